@@ -1,0 +1,106 @@
+# cython: language_level=3
+"""The bridge to the C engine in kernel/. Whatever can take long releases the GIL."""
+
+from libc.stdint cimport int64_t, uint8_t, uint64_t
+
+
+cdef extern from "engine.h" nogil:
+    ctypedef struct Kernel:
+        const char *name
+    ctypedef struct Engine:
+        pass
+    enum: DEPTH
+    const Kernel **KERNELS
+
+    bint kernel_runs_here(const Kernel *)
+    size_t engine_bytes(int64_t, int64_t)
+    Engine *engine_new(int64_t, int64_t, bint, unsigned, unsigned, const Kernel *)
+    Engine *engine_copy(const Engine *)
+    void engine_free(Engine *)
+    void engine_write(Engine *, int64_t, int64_t, const uint8_t *)
+    void engine_read(const Engine *, int64_t, int64_t, uint8_t *)
+    int64_t engine_population(const Engine *)
+    bint engine_equals(const Engine *, const Engine *)
+    uint64_t engine_fingerprint(const Engine *)
+    void engine_advance(Engine *, int64_t, int)
+    bint engine_is_still(Engine *)
+
+
+GENERATIONS_PER_PASS = DEPTH
+
+
+def kernels():
+    """Each kernel that was built, fastest first, and whether this processor can run it."""
+    cdef int count = 0
+    while KERNELS[count]:
+        count += 1
+    return {KERNELS[i].name.decode(): kernel_runs_here(KERNELS[i]) for i in range(count)}
+
+
+def bytes_needed(int64_t width, int64_t height):
+    return engine_bytes(width, height)
+
+
+cdef class Board:
+    cdef Engine *engine
+    cdef int64_t width, height
+
+    def __init__(self, int64_t width, int64_t height, bint torus, unsigned birth,
+                 unsigned survival, str kernel):
+        cdef int index = list(kernels()).index(kernel)
+        self.adopt(engine_new(width, height, torus, birth, survival, KERNELS[index]), width, height)
+
+    cdef adopt(self, Engine *engine, int64_t width, int64_t height):
+        if not engine:
+            raise MemoryError
+        self.engine, self.width, self.height = engine, width, height
+
+    def __dealloc__(self):
+        engine_free(self.engine)
+
+    cdef check_rows(self, int64_t top, int64_t rows, int64_t row_bytes):
+        if top < 0 or top + rows > self.height or row_bytes != (self.width + 7) // 8:
+            raise ValueError("these rows are not part of the board")
+
+    def write(self, int64_t top, const uint8_t[:, ::1] packed not None):
+        self.check_rows(top, packed.shape[0], packed.shape[1])
+        with nogil:
+            engine_write(self.engine, top, packed.shape[0], &packed[0, 0])
+
+    def read(self, int64_t top, uint8_t[:, ::1] zeros not None):
+        self.check_rows(top, zeros.shape[0], zeros.shape[1])
+        with nogil:
+            engine_read(self.engine, top, zeros.shape[0], &zeros[0, 0])
+
+    def advance(self, int64_t generations, int threads):
+        with nogil:
+            engine_advance(self.engine, generations, threads)
+
+    def copy(self):
+        cdef Board board = Board.__new__(Board)
+        with nogil:
+            engine = engine_copy(self.engine)
+        board.adopt(engine, self.width, self.height)
+        return board
+
+    def equals(self, Board other not None):
+        if (self.width, self.height) != (other.width, other.height):
+            return False
+        with nogil:
+            same = engine_equals(self.engine, other.engine)
+        return same
+
+    def is_still(self):
+        with nogil:
+            still = engine_is_still(self.engine)
+        return still
+
+    def population(self):
+        with nogil:
+            live = engine_population(self.engine)
+        return live
+
+    def fingerprint(self):
+        with nogil:
+            value = engine_fingerprint(self.engine)
+        return value

@@ -1,0 +1,68 @@
+/* The rule as logic gates. Each bit of a `vec` is another cell, so every gate works on all of them.
+ * Included by step.h, once for each instruction set. */
+
+/* A number from 0 to 3. */
+typedef struct {
+    vec ones, twos;
+} Sum;
+
+INLINE Sum add(vec a, vec b, vec c) {
+#ifdef TERNARY
+    return (Sum){TERNARY(a, b, c, 0x96), TERNARY(a, b, c, 0xE8)};
+#else
+    vec odd = b ^ c;
+    return (Sum){odd ^ a, (b & c) | (odd & a)};
+#endif
+}
+
+/* Both rules below take the sums of the three columns of a cell's 3x3 square. `left` and
+ * `right` are the columns of a pair of cells, so gates on those alone serve both. */
+
+/* B3/S23: the square holds three, or it holds four and the cell is live. */
+INLINE vec conway(Sum outer, Sum left, Sum right, vec cell) {
+#ifdef TERNARY
+    Sum low = add(outer.ones, left.ones, right.ones), high = add(outer.twos, left.twos, right.twos);
+    /* The total is low.ones + 2 * (low.twos + high.ones) + 4 * high.twos. */
+    vec rules_out_four = TERNARY(low.twos, high.ones, high.twos, 0xBC);
+    vec five_up_or_cell = TERNARY(low.ones, high.twos, cell, 0xCA);
+    return TERNARY(low.ones, rules_out_four, five_up_or_cell, 0x42);
+#else
+    /* Four shared gates and ten of its own. The circuit came from a search, so it has no
+     * story to tell; the conformance suite tries it on all 512 neighbourhoods. */
+    vec odd_ones = left.ones ^ right.ones, odd_twos = left.twos ^ right.twos;
+    vec both_twos = left.twos & right.twos, mixture = odd_twos ^ right.ones;
+    vec odd_total = odd_ones ^ outer.ones;
+    vec ones_differ = odd_ones | (left.ones ^ outer.ones);
+    vec three_or_four = ((mixture | ones_differ) ^ both_twos) & ~(odd_twos ^ ones_differ ^ outer.twos);
+    return three_or_four & (odd_total | cell);
+#endif
+}
+
+/* Any rule is an XOR of ten terms, one for each set of the total's bits, ANDed with one of:
+ * never, if the cell is dead, if it is live, always. Fetching that from a table of four costs
+ * no gates, so the rule can be data and still be fast. */
+typedef struct {
+    vec table[4];
+    const vec *term[TOTALS];
+} Terms;
+
+INLINE void prepare_terms(Terms *terms, const Rule *rule) {
+    terms->table[0] = (vec){0};
+    terms->table[3] = ~(vec){0};
+    for (int i = 0; i < TOTALS; i++) terms->term[i] = &terms->table[rule->terms[i]];
+}
+
+INLINE vec any_rule(Sum outer, Sum left, Sum right, vec cell, vec *table,
+                    const vec *const term[TOTALS]) {
+    vec pair_ones = left.ones ^ right.ones;
+    Sum pair_high = add(left.ones & right.ones, left.twos, right.twos);
+    Sum middle = add(pair_ones & outer.ones, pair_high.ones, outer.twos);
+    vec one = pair_ones ^ outer.ones, two = middle.ones;
+    vec four = pair_high.twos ^ middle.twos, eight = pair_high.twos & middle.twos;
+
+    table[1] = ~cell;
+    table[2] = cell;
+#define PAIR(i) (*term[i] ^ (one & *term[i + 1]))
+    return PAIR(0) ^ (two & PAIR(2)) ^ (four & (PAIR(4) ^ (two & PAIR(6)))) ^ (eight & PAIR(8));
+#undef PAIR
+}

@@ -1,0 +1,160 @@
+/* An engine's memory, and everything that reads or writes it without playing.
+ * All of it visits occupied blocks only, so empty space costs neither time nor pages. */
+#define _DEFAULT_SOURCE
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "engine.h"
+
+enum { PAGE = 4096, HUGE_PAGE = 2 << 20 };
+
+static Shape shape_of(int64_t width, int64_t height, bool torus) {
+    return (Shape){width, height, divide_up(width, STRIP_COLUMNS), divide_up(height, PANEL_ROWS), torus};
+}
+
+static size_t total_blocks(const Shape *shape) {
+    return (size_t)(shape->strips * divide_up(shape->height, BLOCK_ROWS));
+}
+
+size_t engine_bytes(int64_t width, int64_t height) {
+    Shape shape = shape_of(width, height, false);
+    return PAGE + 2 * board_rows(&shape) * sizeof(Row) + 2 * total_blocks(&shape) * sizeof(Tile) +
+           3 * (size_t)panel_count(&shape) * sizeof(Blocks);
+}
+
+static Engine *allocate(Shape shape, Rule rule, const Kernel *kernel) {
+    size_t bytes = engine_bytes(shape.width, shape.height);
+    Engine *engine = malloc(sizeof *engine);
+    char *memory = calloc(bytes, 1);
+    if (!engine || !memory) {
+        free(engine);
+        free(memory);
+        return NULL;
+    }
+    Row *boards = (Row *)(memory + -(uintptr_t)memory % PAGE);
+#ifdef MADV_HUGEPAGE
+    if (bytes > 2 * HUGE_PAGE) madvise(boards, bytes - PAGE, MADV_HUGEPAGE);
+#endif
+    Tile *tiles = (Tile *)(boards + 2 * board_rows(&shape));
+    Blocks *sets = (Blocks *)(tiles + 2 * total_blocks(&shape));
+    *engine = (Engine){
+        .pass = {.shape = shape,
+                 .rule = rule,
+                 .plan = {.tiles = tiles, .spare = tiles + total_blocks(&shape)},
+                 .now = boards,
+                 .next = boards + board_rows(&shape),
+                 .awake = sets,
+                 .occupied = sets + panel_count(&shape)},
+        .rehearsed = sets + 2 * panel_count(&shape),
+        .kernel = kernel,
+        .memory = memory,
+    };
+    return engine;
+}
+
+Engine *engine_new(int64_t width, int64_t height, bool torus, unsigned birth, unsigned survival,
+                   const Kernel *kernel) {
+    return allocate(shape_of(width, height, torus), compile_rule(birth, survival), kernel);
+}
+
+void engine_free(Engine *engine) {
+    if (engine) free(engine->memory);
+    free(engine);
+}
+
+static Row *rows_of(const Engine *engine, Tile tile) {
+    return engine->pass.now + row_index(&engine->pass.shape, tile.strip, tile.top);
+}
+
+static bool next_occupied(const Engine *engine, Walk *walk) {
+    return next_run(&engine->pass.shape, engine->pass.occupied, walk);
+}
+
+Engine *engine_copy(const Engine *engine) {
+    const Pass *pass = &engine->pass;
+    Engine *copy = allocate(pass->shape, pass->rule, engine->kernel);
+    for (Walk walk = {0}; copy && next_occupied(engine, &walk);) {
+        memcpy(rows_of(copy, walk.run), rows_of(engine, walk.run), walk.run.rows * sizeof(Row));
+        copy->pass.occupied[walk.panels_seen - 1] = pass->occupied[walk.panels_seen - 1];
+    }
+    return copy;
+}
+
+static bool is_occupied(const Pass *pass, int64_t strip, int64_t y) {
+    return pass->occupied[panel_index(&pass->shape, strip, y)] & block_bits(y, y + 1);
+}
+
+void engine_write(Engine *engine, int64_t top, int64_t rows, const uint8_t *packed) {
+    static const uint8_t zeros[STRIP_COLUMNS / 8];
+    Pass *pass = &engine->pass;
+    const Shape *shape = &pass->shape;
+    for (int64_t strip = 0; strip < shape->strips; strip++) {
+        int64_t left = strip * STRIP_COLUMNS, columns = strip_columns(shape, strip);
+        bool written = false;
+        for (int64_t y = top; y < top + rows; y++) {
+            const uint8_t *bytes = packed + (y - top) * divide_up(shape->width, 8) + left / 8;
+            if (!is_occupied(pass, strip, y)) {
+                if (!memcmp(bytes, zeros, (size_t)divide_up(columns, 8))) continue;
+                pass->occupied[panel_index(shape, strip, y)] |= block_bits(y, y + 1);
+            }
+            row_from_bytes(pass->now + row_index(shape, strip, y), bytes, columns);
+            written = true;
+        }
+        /* Before the first pass there is no need: it wakes all that is occupied. */
+        if (written && engine->last_pass)
+            wake_around(shape, pass->awake, left, left + columns, top, top + rows);
+    }
+}
+
+void engine_read(const Engine *engine, int64_t top, int64_t rows, uint8_t *packed) {
+    const Shape *shape = &engine->pass.shape;
+    for (int64_t strip = 0; strip < shape->strips; strip++)
+        for (int64_t y = top; y < top + rows; y++)
+            if (is_occupied(&engine->pass, strip, y))
+                row_to_bytes(engine->pass.now + row_index(shape, strip, y),
+                             packed + (y - top) * divide_up(shape->width, 8) + strip * STRIP_COLUMNS / 8,
+                             strip_columns(shape, strip));
+}
+
+int64_t engine_population(const Engine *engine) {
+    int64_t live = 0;
+    for (Walk walk = {0}; next_occupied(engine, &walk);)
+        live += engine->kernel->count(rows_of(engine, walk.run), walk.run.rows);
+    return live;
+}
+
+static bool agrees_where_occupied(const Engine *engine, const Engine *other) {
+    for (Walk walk = {0}; next_occupied(engine, &walk);)
+        if (memcmp(rows_of(engine, walk.run), rows_of(other, walk.run), walk.run.rows * sizeof(Row)))
+            return false;
+    return true;
+}
+
+bool engine_equals(const Engine *engine, const Engine *other) {
+    return agrees_where_occupied(engine, other) && agrees_where_occupied(other, engine);
+}
+
+static inline uint64_t mix(uint64_t x) {
+    x *= UINT64_C(0x9E3779B97F4A7C15);
+    return x << 31 | x >> 33;
+}
+
+/* An empty block adds nothing, whether or not it is marked as occupied. */
+uint64_t engine_fingerprint(const Engine *engine) {
+    uint64_t total = 0;
+    for (Walk walk = {0}; next_occupied(engine, &walk);) {
+        const Row *rows = rows_of(engine, walk.run);
+        for (int64_t y = 0; y < walk.run.rows;) {
+            uint64_t place = (uint64_t)(rows + y - engine->pass.now), a = 0, b = 0, c = 0, d = 0;
+            for (int64_t end = smaller(y + BLOCK_ROWS, walk.run.rows); y < end; y++) {
+                a = mix(a ^ rows[y].word[0]);
+                b = mix(b ^ rows[y].word[1]);
+                c = mix(c ^ rows[y].word[2]);
+                d = mix(d ^ rows[y].word[3]);
+            }
+            total += mix(mix(mix(mix(a) ^ b) ^ c) ^ d) * (mix(mix(place)) | 1);
+        }
+    }
+    return total;
+}

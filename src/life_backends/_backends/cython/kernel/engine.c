@@ -1,0 +1,84 @@
+#include "engine.h"
+
+extern const Kernel AVX512_KERNEL, AVX2_KERNEL, VECTOR_128_KERNEL, PORTABLE_KERNEL;
+
+const Kernel *const KERNELS[] = {
+#ifdef __x86_64__
+    &AVX512_KERNEL, &AVX2_KERNEL,
+#endif
+#if defined(__x86_64__) || defined(__aarch64__)
+    &VECTOR_128_KERNEL,
+#endif
+    &PORTABLE_KERNEL, NULL,
+};
+
+/* In generations of one block, which take about 25 ns: the least work that repays a thread's
+ * waiting for each pass, and its start. */
+enum { WORK_PER_PASS = 2500, WORK_PER_CALL = 20000, JOBS_PER_THREAD = 4 };
+
+Rule compile_rule(unsigned birth, unsigned survival) {
+    Rule rule = {birth == 1 << 3 && survival == (1 << 2 | 1 << 3), birth & 1, {0}};
+    /* Bit 0 is a dead cell's fate and bit 1 a live cell's, whose total includes itself. */
+    for (int total = 0; total < TOTALS; total++)
+        rule.terms[total] = (uint8_t)((birth >> total & 1) | (survival << 1 >> total & 1) << 1);
+    /* The Moebius transform turns a truth table into the terms of an XOR. */
+    for (int bit = 1; bit < TOTALS; bit *= 2)
+        for (int total = 0; total < TOTALS; total++)
+            if (total & bit) rule.terms[total] ^= rule.terms[total ^ bit];
+    return rule;
+}
+
+/* For when nothing is known of the last pass: only empty space can be trusted to stay as it is. */
+static void wake_all_that_may_change(const Pass *pass, Blocks *awake) {
+    const Shape *shape = &pass->shape;
+    if (pass->rule.births_from_nothing) wake_around(shape, awake, 0, shape->width, 0, shape->height);
+    else wake_around_all(shape, awake, pass->occupied);
+}
+
+static int threads_worth_using(const Pass *pass, int64_t generations_left, int threads) {
+    int64_t blocks = pass->plan.blocks;
+    int64_t worth = smaller(blocks * pass->generations / WORK_PER_PASS,
+                            blocks * smaller(generations_left, WORK_PER_CALL) / WORK_PER_CALL);
+    return (int)larger(1, smaller(worth, smaller(threads, MOST_THREADS)));
+}
+
+void engine_advance(Engine *engine, int64_t generations, int threads) {
+    Pass *pass = &engine->pass;
+    int lanes = engine->kernel->lanes;
+    Crew crew;
+    crew_start(&crew, engine->kernel->play, pass);
+    while (generations > 0) {
+        pass->generations = (int)smaller(generations, DEPTH);
+        /* What came back after n generations also does after a multiple of n, but only then. */
+        if (!engine->last_pass || pass->generations % engine->last_pass)
+            wake_all_that_may_change(pass, pass->awake);
+        engine->last_pass = pass->generations;
+        plan_tiles(&pass->plan, &pass->shape, pass->awake);
+        if (!pass->plan.count) { /* all asleep, for as many passes like this one as remain */
+            generations %= pass->generations;
+            continue;
+        }
+        int team = threads_worth_using(pass, generations, threads);
+        cut_tiles(&pass->plan, team > 1 ? lanes * team * JOBS_PER_THREAD : lanes);
+        if (pass->shape.torus) wrap_rows(&pass->shape, pass->now);
+        crew_run(&crew, divide_up(pass->plan.count, lanes), team);
+        /* A sleeping block is the same on both boards, so swapping them carries it along. */
+        Row *finished = pass->next;
+        pass->next = pass->now;
+        pass->now = finished;
+        generations -= pass->generations;
+    }
+    crew_dismiss(&crew);
+}
+
+bool engine_is_still(Engine *engine) {
+    Pass pass = engine->pass;
+    pass.generations = 1;
+    pass.rehearsal = true;
+    wake_all_that_may_change(&pass, engine->rehearsed);
+    plan_tiles(&pass.plan, &pass.shape, engine->rehearsed);
+    if (pass.shape.torus) wrap_rows(&pass.shape, pass.now);
+    for (int64_t job = 0; job * engine->kernel->lanes < pass.plan.count && !pass.changed; job++)
+        engine->kernel->play(&pass, job, -1);
+    return !pass.changed;
+}

@@ -1,0 +1,36 @@
+/* The engine's whole interface. One engine is used by one thread at a time. */
+#ifndef LIFE_ENGINE_H
+#define LIFE_ENGINE_H
+
+#include "pass.h"
+
+typedef struct {
+    Pass pass;
+    const Kernel *kernel;
+    Blocks *rehearsed; /* empty between calls */
+    int last_pass;     /* the generations in the pass that `awake` was measured over; 0 if none */
+    void *memory;
+} Engine;
+
+/* board.c: making, reading and comparing. NULL means that memory ran out. */
+size_t engine_bytes(int64_t width, int64_t height);
+Engine *engine_new(int64_t width, int64_t height, bool torus, unsigned birth, unsigned survival,
+                   const Kernel *kernel);
+Engine *engine_copy(const Engine *engine);
+void engine_free(Engine *engine);
+void engine_write(Engine *engine, int64_t top, int64_t rows, const uint8_t *packed);
+void engine_read(const Engine *engine, int64_t top, int64_t rows, uint8_t *packed); /* into zeros */
+int64_t engine_population(const Engine *engine);
+bool engine_equals(const Engine *engine, const Engine *other);
+uint64_t engine_fingerprint(const Engine *engine);
+
+/* engine.c: playing. */
+Rule compile_rule(unsigned birth, unsigned survival);
+void engine_advance(Engine *engine, int64_t generations, int threads);
+bool engine_is_still(Engine *engine);
+
+static inline bool kernel_runs_here(const Kernel *kernel) {
+    return !kernel->runs_here || kernel->runs_here();
+}
+
+#endif

@@ -1,0 +1,37 @@
+/* AVX-512, whose ternary-logic instruction computes any function of three vectors.
+ * A test can define TERNARY as a stand-in, to run this file on any processor. */
+#ifdef __x86_64__
+#define LANES 8
+#ifdef TERNARY
+#define TARGET
+static _Bool runs_here(void) { return 1; }
+#else
+#include <immintrin.h>
+#define TARGET __attribute__((target("avx512f,popcnt")))
+#define TERNARY(a, b, c, table) \
+    (vec) _mm512_ternarylogic_epi64((__m512i)(a), (__m512i)(b), (__m512i)(c), table)
+static _Bool runs_here(void) { return __builtin_cpu_supports("avx512f"); }
+#endif
+#include "lanes.h"
+
+#define EVEN(a, b) SHUFFLE(a, b, 0, 2, 4, 6, 8, 10, 12, 14)
+#define ODD(a, b) SHUFFLE(a, b, 1, 3, 5, 7, 9, 11, 13, 15)
+#define LOW(a, b) SHUFFLE(a, b, 0, 8, 1, 9, 2, 10, 3, 11)
+#define HIGH(a, b) SHUFFLE(a, b, 4, 12, 5, 13, 6, 14, 7, 15)
+
+INLINE void to_words(const Line *from, Line *to) {
+    const vec *v = from->word;
+    vec a = EVEN(v[0], v[1]), b = EVEN(v[2], v[3]), c = ODD(v[0], v[1]), d = ODD(v[2], v[3]);
+    *to = (Line){.word = {EVEN(a, b), EVEN(c, d), ODD(a, b), ODD(c, d)}};
+}
+
+INLINE void to_tiles(const Line *from, Line *to) {
+    const vec *v = from->word;
+    vec a = LOW(v[0], v[2]), b = HIGH(v[0], v[2]), c = LOW(v[1], v[3]), d = HIGH(v[1], v[3]);
+    *to = (Line){.word = {LOW(a, c), HIGH(a, c), LOW(b, d), HIGH(b, d)}};
+}
+
+#include "kernel.h"
+
+const Kernel AVX512_KERNEL = {"avx512", LANES, runs_here, play, count};
+#endif

@@ -1,0 +1,38 @@
+/* What the engine asks of a kernel, whichever instruction set it was compiled for. */
+#ifndef LIFE_PASS_H
+#define LIFE_PASS_H
+
+#include "crew.h"
+#include "tiles.h"
+
+enum { TOTALS = 10 }; /* a 3x3 square holds 0 to 9 live cells */
+
+typedef struct {
+    bool is_conway, births_from_nothing;
+    uint8_t terms[TOTALS]; /* see any_rule in adder.h */
+} Rule;
+
+/* Up to DEPTH generations of every tile of a plan, from one board into the other. */
+typedef struct {
+    Shape shape;
+    Rule rule;
+    Plan plan;
+    Row *now, *next;
+    Blocks *awake, *occupied;
+    int generations;
+    bool rehearsal; /* write nothing; only set `changed` if anything would change */
+    bool changed;
+} Pass;
+
+typedef struct {
+    const char *name;
+    int lanes;
+    bool (*runs_here)(void);
+    Work *play; /* job n plays `lanes` tiles, from tile n * lanes on */
+    int64_t (*count)(const Row *rows, int64_t height);
+} Kernel;
+
+/* The kernels that were built, fastest first, ending with NULL. */
+extern const Kernel *const KERNELS[];
+
+#endif

@@ -1,0 +1,92 @@
+#include "tiles.h"
+
+typedef struct {
+    int64_t start, end;
+} Span;
+
+/* Widen a span by DEPTH. It is clipped at a dead edge, and may split in two on a torus. */
+static int widen(Span span, int64_t size, bool torus, Span parts[2]) {
+    int64_t start = span.start - DEPTH, end = span.end + DEPTH;
+    parts[0] = (Span){larger(start, 0), smaller(end, size)};
+    if (!torus || (start >= 0 && end <= size)) return 1;
+    parts[1] = start < 0 ? (Span){larger(start + size, 0), size}
+                         : (Span){0, smaller(end - size, size)};
+    return 2;
+}
+
+static void wake(const Shape *shape, Blocks *awake, Span columns, Span rows) {
+    int64_t last_strip = (columns.end - 1) / STRIP_COLUMNS;
+    for (int64_t top = rows.start, bottom; top < rows.end; top = bottom) {
+        bottom = smaller(rows.end, (top / PANEL_ROWS + 1) * PANEL_ROWS);
+        uint16_t bits = block_bits(top, bottom);
+        for (int64_t strip = columns.start / STRIP_COLUMNS; strip <= last_strip; strip++) {
+            Blocks *panel = &awake[panel_index(shape, strip, top)];
+            if (bits & ~*panel) *panel |= bits; /* looking first spares most atomic writes */
+        }
+    }
+}
+
+void wake_around(const Shape *shape, Blocks *awake, int64_t left, int64_t right, int64_t top,
+                 int64_t bottom) {
+    Span columns[2], rows[2];
+    int across = widen((Span){left, right}, shape->width, shape->torus, columns);
+    int down = widen((Span){top, bottom}, shape->height, shape->torus, rows);
+    for (int i = 0; i < across; i++)
+        for (int j = 0; j < down; j++) wake(shape, awake, columns[i], rows[j]);
+}
+
+void wake_around_all(const Shape *shape, Blocks *awake, const Blocks *blocks) {
+    for (Walk walk = {0}; next_run(shape, blocks, &walk);) {
+        int64_t left = (int64_t)walk.run.strip * STRIP_COLUMNS;
+        wake_around(shape, awake, left, left + strip_columns(shape, walk.run.strip), walk.run.top,
+                    walk.run.top + walk.run.rows);
+    }
+}
+
+void record_tile(const Shape *shape, Blocks *awake, Blocks *occupied, Tile tile,
+                 const uint64_t *changes, const uint64_t *cells) {
+    int64_t blocks = block_count(tile), origin = (int64_t)tile.strip * STRIP_COLUMNS - DEPTH;
+    unsigned live = 0;
+    for (int i = 0; i < blocks; i++) live |= (unsigned)(cells[i] != 0) << i;
+    Blocks *panel = &occupied[panel_index(shape, tile.strip, tile.top)];
+    uint16_t flips = (*panel ^ live << tile.top % PANEL_ROWS / BLOCK_ROWS) &
+                     block_bits(tile.top, tile.top + tile.rows);
+    if (flips) *panel ^= flips;
+
+    for (int first = 0, end = 0; first < blocks; first = ++end) {
+        uint64_t bits = 0;
+        while (end < blocks && changes[end]) bits |= changes[end++];
+        if (bits)
+            wake_around(shape, awake, origin + WORDS * __builtin_ctzll(bits),
+                        origin + WORDS * (64 - __builtin_clzll(bits)), tile.top + first * BLOCK_ROWS,
+                        tile.top + smaller(end * BLOCK_ROWS, tile.rows));
+    }
+}
+
+void plan_tiles(Plan *plan, const Shape *shape, Blocks *awake) {
+    plan->count = plan->blocks = 0;
+    for (Walk walk = {0}; next_run(shape, awake, &walk);) {
+        atomic_store_explicit(&awake[walk.panels_seen - 1], 0, memory_order_relaxed);
+        plan->tiles[plan->count++] = walk.run;
+        plan->blocks += block_count(walk.run);
+    }
+}
+
+/* Tiles that share a vector take as long as the tallest, so alike ones must be together.
+ * The sort is stable, which keeps neighbours in the cache for each other. */
+static void sort_tallest_first(const Tile *tiles, int64_t count, Tile *sorted) {
+    int64_t place[PANEL_BLOCKS + 1] = {0};
+    for (int64_t i = 0; i < count; i++) place[block_count(tiles[i]) - 1]++;
+    for (int blocks = PANEL_BLOCKS; blocks > 0; blocks--) place[blocks - 1] += place[blocks];
+    for (int64_t i = 0; i < count; i++) sorted[place[block_count(tiles[i])]++] = tiles[i];
+}
+
+void cut_tiles(Plan *plan, int64_t wanted) {
+    int32_t tallest = (int32_t)smaller(divide_up(plan->blocks, wanted), PANEL_BLOCKS) * BLOCK_ROWS;
+    int64_t count = 0;
+    for (int64_t i = 0; i < plan->count; i++)
+        for (Tile rest = plan->tiles[i]; rest.rows > 0; rest.top += tallest, rest.rows -= tallest)
+            plan->spare[count++] = (Tile){rest.strip, rest.top, (int32_t)smaller(rest.rows, tallest)};
+    plan->count = count;
+    sort_tallest_first(plan->spare, count, plan->tiles);
+}

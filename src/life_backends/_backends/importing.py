@@ -1,0 +1,49 @@
+"""Finds what `path/file.py:name` and `package.module:name` refer to."""
+
+import importlib
+import importlib.util
+import sys
+from operator import attrgetter
+from pathlib import Path
+from types import ModuleType
+
+from .._system.errors import LifeError, quoted
+
+
+def find(reference: str) -> object:
+    place, _, name = reference.rpartition(":")
+    module = _load_file(Path(place).expanduser()) if place.endswith(".py") else _load_module(place)
+    try:
+        return attrgetter(name)(module)
+    except AttributeError:
+        defined = [
+            key
+            for key, value in vars(module).items()
+            if callable(value) and getattr(value, "__module__", None) == module.__name__
+        ]
+        raise LifeError(
+            f"{place} has no {quoted(name)}; it defines {', '.join(defined[:10]) or 'no function'}"
+        ) from None
+
+
+def _load_file(path: Path) -> ModuleType:
+    # A name of its own, so that a file called life.py or numpy.py displaces nothing.
+    spec = importlib.util.spec_from_file_location(f"_life_subject_{path.stem}", path)
+    if not (path.is_file() and spec and spec.loader):
+        raise LifeError(f"there is no file {path}; check the path")
+    _allow_imports_from(path.resolve().parent)
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def _load_module(name: str) -> ModuleType:
+    _allow_imports_from(Path.cwd())
+    if not name.replace(".", "_").isidentifier() or not importlib.util.find_spec(name.split(".")[0]):
+        raise LifeError(f"there is no module {quoted(name)}; for a file, write FILE.py:NAME")
+    return importlib.import_module(name)
+
+
+def _allow_imports_from(folder: Path) -> None:
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))

@@ -1,0 +1,50 @@
+"""Life as array expressions that XLA fuses into one loop, on whichever device JAX uses."""
+
+import copy
+from functools import partial
+from typing import Self
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from .._spec.grid import Grid, Packed, pack
+from .._spec.rule import Boundary, Rule
+from .base import Backend
+
+
+# The number of generations is not static, so a new one needs no new compilation.
+@partial(jax.jit, static_argnames=("rule", "boundary"))
+def _play(cells: jax.Array, generations: int, rule: Rule, boundary: Boundary) -> jax.Array:
+    def step(_: int, cells: jax.Array) -> jax.Array:
+        padded = jnp.pad(cells, 1, mode="wrap" if boundary == "torus" else "constant")
+        columns = padded[:-2] + padded[1:-1] + padded[2:]
+        neighbours = columns[:, :-2] + columns[:, 1:-1] + columns[:, 2:] - cells
+        born = survives = jnp.zeros(cells.shape, bool)
+        for count in rule.birth:
+            born |= neighbours == count
+        for count in rule.survival:
+            survives |= neighbours == count
+        return jnp.where(cells == 1, survives, born).astype(jnp.uint8)
+
+    return jax.lax.fori_loop(0, generations, step, cells)
+
+
+class JaxBackend(Backend):
+    _bytes_per_cell = 7
+
+    def load(self, start: Grid) -> None:
+        self._cells = jax.device_put(start.to_array()).block_until_ready()
+
+    def advance(self, generations: int) -> None:
+        self._cells = _play(self._cells, generations, self.rule, self.boundary).block_until_ready()
+
+    def rows(self, top: int, bottom: int) -> Packed:
+        return pack(np.asarray(self._cells)[top:bottom])
+
+    def copy(self) -> Self:
+        return copy.copy(self)  # JAX arrays never change
+
+    @classmethod
+    def describe(cls) -> str:
+        return f"JAX {jax.__version__} on {jax.devices()[0].device_kind}"

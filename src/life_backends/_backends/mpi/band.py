@@ -1,0 +1,166 @@
+"""One rank's rows of a colony, with a halo of its neighbours' rows above and below.
+
+Errors spread inward from a halo's outer edge by a row a generation, so a halo of k rows lasts for
+k generations. It is refreshed after every advance, so between calls it is always right.
+"""
+
+import copy
+from dataclasses import dataclass
+from typing import Any, Protocol, Self
+
+import numpy as np
+
+from ..._spec.grid import Grid, Packed, PackedGrid, Size, band_spans, count_live, row_bytes, wrapped_rows
+from ..._spec.rule import Boundary, Rule
+from .job import current_job
+
+UPWARD, DOWNWARD = 3, 4
+
+
+class Engine(Protocol):
+    """What a backend needs in order to step a band."""
+
+    def __init__(self, start: Grid, rule: Rule, boundary: Boundary, threads: int) -> None: ...
+    def write_rows(self, top: int, rows: Packed) -> None: ...
+    def rows(self, top: int, bottom: int) -> Packed: ...
+    def advance(self, generations: int) -> None: ...
+    def copy(self) -> Self: ...
+    def population(self) -> int: ...
+    def equals(self, other: Self) -> bool: ...
+    def fingerprint(self) -> int: ...
+    def is_still(self) -> bool: ...
+
+
+@dataclass(frozen=True)
+class Share:
+    """Which rows a rank owns. `above` and `below` are its neighbours' ranks, if it has them."""
+
+    top: int
+    bottom: int
+    halo: int
+    above: int | None
+    below: int | None
+
+    @property
+    def first(self) -> int:
+        return self.top - (0 if self.above is None else self.halo)
+
+    @property
+    def end(self) -> int:
+        return self.bottom + (0 if self.below is None else self.halo)
+
+    def size(self, width: int) -> Size:
+        return Size(width, self.end - self.first)
+
+
+class _Slice(Grid):
+    """The rows of a share and its halo; empty if there is nothing to take them from."""
+
+    def __init__(self, source: Grid | None, width: int, share: Share) -> None:
+        self.width, self.height = share.size(width)
+        self._source, self._first = source, share.first
+
+    def rows(self, top: int, bottom: int) -> Packed:
+        if self._source is None:
+            return np.zeros((bottom - top, row_bytes(self.width)), np.uint8)
+        return wrapped_rows(self._source, self._first + top, self._first + bottom)
+
+
+class Band:
+    """Its methods take and give row numbers of the whole grid."""
+
+    def __init__(
+        self,
+        engine: type[Engine],
+        source: Grid | None,
+        width: int,
+        share: Share,
+        game: tuple[Rule, Boundary, int],
+    ) -> None:
+        self._width, self._share, self._game = width, share, game
+        self._engine = engine(_Slice(source, width, share), *game)
+
+    def rows(self, top: int, bottom: int) -> Packed:
+        return self._engine.rows(top - self._share.first, bottom - self._share.first)
+
+    def write_rows(self, top: int, rows: Packed) -> None:
+        self._engine.write_rows(top - self._share.first, rows)
+
+    def advance(self, generations: int) -> None:
+        self._engine.advance(generations)
+        share = self._share
+        if share.halo:
+            self._upper_edge = self.rows(share.top, share.top + share.halo)
+            self._lower_edge = self.rows(share.bottom - share.halo, share.bottom)
+            self._arrivals = np.empty((2, *self._upper_edge.shape), np.uint8)
+
+    def trade_halos(self) -> None:
+        """Apart from `advance`, so that no rank starts to trade with one that has failed."""
+        world, share = current_job().world, self._share
+        sides = [
+            (share.above, self._upper_edge, UPWARD, DOWNWARD, self._arrivals[0], share.first),
+            (share.below, self._lower_edge, DOWNWARD, UPWARD, self._arrivals[1], share.bottom),
+        ]
+        sides = [side for side in sides if side[0] is not None]
+        transfers = []
+        for rank, edge, outward, inward, arrival, _ in sides:
+            transfers += [world.Irecv(arrival, rank, inward), world.Isend(edge, rank, outward)]
+        for transfer in transfers:
+            transfer.Wait()
+        for *_, arrival, top in sides:
+            self.write_rows(top, arrival)
+
+    def copy(self) -> Self:
+        twin = copy.copy(self)
+        twin._engine = self._engine.copy()
+        return twin
+
+    def population(self) -> int:
+        share = self._share
+        halos = [(share.first, share.top), (share.bottom, share.end)]
+        borrowed = sum(count_live(self.rows(top, bottom)) for top, bottom in halos if top < bottom)
+        return self._engine.population() - borrowed
+
+    def equals(self, other: Self) -> bool:
+        return self._engine.equals(other._engine)
+
+    def fingerprint(self) -> int:
+        return self._engine.fingerprint()
+
+    def is_still(self) -> bool:
+        """Steps thin slices, so that it needs no second band and stops at the first change."""
+        share = self._share
+        if not share.halo:
+            return self._engine.is_still()
+        for top, bottom in band_spans(self._width, share.top, share.bottom):
+            first, end = max(top - 1, share.first), min(bottom + 1, share.end)
+            trial = type(self._engine)(PackedGrid(self.rows(first, end), self._width), *self._game)
+            trial.advance(1)
+            if not np.array_equal(trial.rows(top - first, bottom - first), self.rows(top, bottom)):
+                return False
+        return True
+
+
+# Rank 0 refers to the bands on every rank by number, through the functions below.
+_bands: dict[int, Band] = {}
+
+
+def create(number: int, *arguments: Any) -> None:
+    _bands[number] = Band(*arguments)
+
+
+def duplicate(number: int, original: int) -> None:
+    _bands[number] = _bands[original].copy()
+
+
+def compare(number: int, other: int) -> bool:
+    return _bands[number].equals(_bands[other])
+
+
+def call(number: int, method: str, *arguments: object) -> Any:
+    return getattr(_bands[number], method)(*arguments)
+
+
+def forget(numbers: list[int]) -> None:
+    for number in numbers:
+        _bands.pop(number, None)

@@ -1,0 +1,55 @@
+"""Life as a compiled loop over bytes, with the rows shared among threads."""
+
+import numba
+import numpy as np
+
+from .._spec.grid import Cells, Grid, Packed, pack
+from .._spec.rule import as_bits
+from .base import Backend
+
+
+@numba.njit(parallel=True, nogil=True)
+def _step(grid: Cells, result: Cells, fates: np.uint32, torus: bool) -> None:
+    """Both grids have a one-cell frame. Bit `9 * cell + neighbours` of `fates` is the outcome."""
+    height, width = grid.shape[0] - 2, grid.shape[1] - 2
+    if torus:
+        for y in range(1, height + 1):
+            grid[y, 0], grid[y, width + 1] = grid[y, width], grid[y, 1]
+        for x in range(width + 2):
+            grid[0, x], grid[height + 1, x] = grid[height, x], grid[1, x]
+    for y in numba.prange(height):
+        above, row, below, out = grid[y], grid[y + 1], grid[y + 2], result[y + 1]
+        for x in range(width):
+            # The casts keep Numba from widening to 64 bits, which would quarter the vectors.
+            index = np.uint8(
+                above[x] + above[x + 1] + above[x + 2]
+                + row[x] + 9 * row[x + 1] + row[x + 2]
+                + below[x] + below[x + 1] + below[x + 2]
+            )  # fmt: skip
+            out[x + 1] = np.uint32(fates >> (index & 31)) & 1
+
+
+class NumbaBackend(Backend):
+    _bytes_per_cell = 6
+
+    def load(self, start: Grid) -> None:
+        self._now = np.pad(start.to_array(), 1)
+        self._next = np.zeros_like(self._now)
+        self._fates = np.uint32(as_bits(self.rule.birth) | as_bits(self.rule.survival) << 9)
+
+    def advance(self, generations: int) -> None:
+        numba.set_num_threads(min(self.threads, numba.config.NUMBA_NUM_THREADS))
+        for _ in range(generations):
+            _step(self._now, self._next, self._fates, self.boundary == "torus")
+            self._now, self._next = self._next, self._now
+
+    def rows(self, top: int, bottom: int) -> Packed:
+        return pack(self._now[1 + top : 1 + bottom, 1:-1])
+
+    @classmethod
+    def describe(cls) -> str:
+        return f"Numba {numba.__version__}"
+
+    @classmethod
+    def _threads_used(cls) -> int:
+        return cls._default_threads()

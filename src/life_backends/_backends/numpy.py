@@ -1,0 +1,83 @@
+"""Life by slicing arrays, with no allocation once the grid is loaded.
+
+The grid has a one-cell frame and is treated as one long row. A cell's neighbours then lie at fixed
+distances from it, so every slice is contiguous, which is what NumPy is fastest at.
+"""
+
+import numpy as np
+
+from .._spec.grid import Cells, Grid, Packed, pack, unpack
+from .base import Backend
+
+CELLS_IN_CACHE = 1 << 17  # working on this many at a time keeps the sums out of main memory
+
+
+class NumpyBackend(Backend):
+    _bytes_per_cell = 5
+
+    def load(self, start: Grid) -> None:
+        self._now = np.zeros((self.height + 2, self.width + 2), np.uint8)
+        self._next = np.zeros_like(self._now)
+        for top, band in start.bands():
+            self._now[1 + top : 1 + top + len(band), 1:-1] = unpack(band, self.width)
+        scratch = min(CELLS_IN_CACHE, self._now.size)
+        self._columns = np.empty(scratch + 2, np.uint8)
+        self._totals = np.empty(scratch, np.uint8)
+        self._matches = np.empty(scratch, bool)
+        # The totals of a 3x3 square, its centre included, that leave the centre live.
+        born, survives = self.rule.birth, {count + 1 for count in self.rule.survival}
+        self._outcomes = [(total, total in born, total in survives) for total in born | survives]
+
+    def advance(self, generations: int) -> None:
+        stride = self.width + 2
+        first, end = stride + 1, self._now.size - stride - 1
+        for _ in range(generations):
+            self._fill_frame()
+            now, result = self._now.reshape(-1), self._next.reshape(-1)
+            for start in range(first, end, CELLS_IN_CACHE):
+                stop = min(start + CELLS_IN_CACHE, end)
+                totals = self._square_totals(now, start, stop, stride)
+                self._apply_rule(now[start:stop], totals, result[start:stop])
+            self._now, self._next = self._next, self._now
+
+    def _fill_frame(self) -> None:
+        grid = self._now
+        if self.boundary == "torus":
+            # The other grid is free, and a stop there spares NumPy a copy to rule out overlap.
+            spare = self._next
+            spare[:, 0], spare[:, -1] = grid[:, -2], grid[:, 1]
+            grid[:, 0], grid[:, -1] = spare[:, 0], spare[:, -1]
+            grid[0], grid[-1] = grid[-2], grid[1]
+        else:
+            grid[:, 0] = grid[:, -1] = 0
+
+    def _square_totals(self, cells: Cells, start: int, stop: int, stride: int) -> Cells:
+        columns, totals = self._columns[: stop - start + 2], self._totals[: stop - start]
+        above, level, below = (cells[start - 1 + dy : stop + 1 + dy] for dy in (-stride, 0, stride))
+        np.add(above, level, out=columns)
+        columns += below
+        np.add(columns[:-2], columns[1:-1], out=totals)
+        totals += columns[2:]
+        return totals
+
+    def _apply_rule(self, cells: Cells, totals: Cells, result: Cells) -> None:
+        alive, lives, matches = cells.view(bool), result.view(bool), self._matches[: len(cells)]
+        lives.fill(False)
+        for total, if_dead, if_alive in self._outcomes:
+            np.equal(totals, total, out=matches)
+            if not if_dead:
+                matches &= alive
+            elif not if_alive:
+                np.greater(matches, alive, out=matches)  # a match, and not alive
+            lives |= matches
+
+    def rows(self, top: int, bottom: int) -> Packed:
+        return pack(self._now[1 + top : 1 + bottom, 1:-1])
+
+    @classmethod
+    def describe(cls) -> str:
+        return f"NumPy {np.__version__}"
+
+    @classmethod
+    def _threads_used(cls) -> int:
+        return 1

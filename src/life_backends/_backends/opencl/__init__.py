@@ -1,0 +1,174 @@
+"""Life on any OpenCL device. The grid stays there; only totals come back until it is read."""
+
+import copy
+from functools import cache
+from importlib.resources import files
+from threading import Lock
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+import pyopencl as cl
+
+from ..._spec.grid import Grid, Packed, Size, row_bytes
+from ..._spec.rule import Boundary, Rule, as_bits
+from ..._system.errors import LifeError, Unavailable, quoted
+from ..._system.resources import in_bytes
+from ..base import Backend, require_fit
+
+DEPTH = 8  # generations per launch; the window's sides allow up to 16
+ROWS_ON_CPU, ROWS_ON_GPU = 114, 16  # a GPU must keep the window in registers
+GROUP = 32  # fixed, since some drivers compile again for each new size
+SURVEYORS = 1024
+BUFFERS = 4  # two to play in, and two for a copy
+
+
+class Survey(NamedTuple):
+    live: int
+    hash: int
+    different: int
+
+
+class Kernels:
+    """The program for one device and game."""
+
+    def __init__(self, device: Any, rule: Rule, boundary: Boundary) -> None:
+        self.queue = _queue(device)
+        self.rows = ROWS_ON_CPU if device.type & cl.device_type.CPU else ROWS_ON_GPU
+        self.group = min(GROUP, device.max_work_group_size)
+        constants = {
+            "BIRTH": as_bits(rule.birth),
+            "SURVIVAL": as_bits(rule.survival),
+            "TORUS": int(boundary == "torus"),
+            "DEPTH": DEPTH,
+            "ROWS": self.rows,
+        }
+        source = files(__package__).joinpath("life.cl").read_text()
+        options = [f"-D{name}={value}" for name, value in constants.items()]
+        program = cl.Program(self.queue.context, source).build([*options, "-w"])
+        self._kernels = {kernel.function_name: kernel for kernel in program.all_kernels()}
+        self._lock = Lock()  # a kernel holds its arguments, so two threads cannot launch it at once
+
+    def launch(self, name: str, across: int, down: int, *arguments: object) -> None:
+        size = (-(-across // self.group) * self.group, down)
+        with self._lock:
+            self._kernels[name](self.queue, size, (self.group, 1), *arguments)
+
+
+class OpenclBackend(Backend):
+    _batch = DEPTH
+    _names_its_device = True
+    _wanted_device: ClassVar[str] = ""
+
+    def load(self, start: Grid) -> None:
+        self._kernels = _kernels(_device(self._wanted_device), self.rule, self.boundary)
+        self._queue = self._kernels.queue
+        self._stride = _stride(self.width)
+        self._allocate()
+        for top, band in start.bands():
+            padded = np.zeros((len(band), self._stride), np.uint8)
+            padded[:, : band.shape[1]] = band
+            cl.enqueue_copy(self._queue, self._now, padded, dst_offset=top * self._stride)
+
+    def _allocate(self) -> None:
+        self._now, self._next = (self._buffer(self._stride * self.height) for _ in range(2))
+
+    def _buffer(self, size: int) -> Any:
+        return cl.Buffer(self._queue.context, cl.mem_flags.READ_WRITE, size)
+
+    def advance(self, generations: int) -> None:
+        for done in range(0, generations, DEPTH):
+            self._play(min(DEPTH, generations - done))
+            self._now, self._next = self._next, self._now
+        self._queue.finish()
+
+    def _play(self, generations: int) -> None:
+        numbers = map(np.int32, (self.width, self.height, generations))
+        down = -(-self.height // self._kernels.rows)
+        self._kernels.launch("play", self._stride // 4, down, self._now, self._next, *numbers)
+
+    def _survey(self, other: Any) -> Survey:
+        sums = np.empty((SURVEYORS, 3), np.uint64)
+        buffer = self._buffer(sums.nbytes)
+        count = self._stride // 4 * self.height
+        numbers = map(np.uint64, (count, -(-count // SURVEYORS)))
+        self._kernels.launch("survey", SURVEYORS, 1, self._now, other, *numbers, buffer)
+        cl.enqueue_copy(self._queue, sums, buffer)
+        return Survey(*sums.sum(axis=0).tolist())
+
+    def rows(self, top: int, bottom: int) -> Packed:
+        padded = np.empty((bottom - top, self._stride), np.uint8)
+        cl.enqueue_copy(self._queue, padded, self._now, src_offset=top * self._stride)
+        return np.ascontiguousarray(padded[:, : row_bytes(self.width)])
+
+    def copy(self) -> Self:
+        twin = copy.copy(self)
+        twin._allocate()
+        cl.enqueue_copy(self._queue, twin._now, self._now)
+        return twin
+
+    def population(self) -> int:
+        return self._survey(self._now).live
+
+    def fingerprint(self) -> int:
+        return self._survey(self._now).hash
+
+    def equals(self, other: Self) -> bool:
+        return not self._survey(other._now).different
+
+    def is_still(self) -> bool:
+        self._play(1)
+        return not self._survey(self._next).different
+
+    @classmethod
+    def describe(cls) -> str:
+        return str(_device(cls._wanted_device).name).strip()
+
+    @classmethod
+    def _with_option(cls, option: str) -> type[Self]:
+        return cls._variant(_wanted_device=option)
+
+    @classmethod
+    def _check_fits(cls, size: Size) -> None:
+        device, grid = _device(cls._wanted_device), _stride(size.width) * size.height
+        room = min(device.max_mem_alloc_size, device.global_mem_size // BUFFERS)
+        if grid > room:
+            raise LifeError(
+                f"a {size} grid takes {in_bytes(grid)} and {cls.describe()} has room for "
+                f"{in_bytes(room)}; choose a smaller size, or another device or backend"
+            )
+        if device.type & cl.device_type.CPU:
+            require_fit(BUFFERS * grid, size)
+
+
+def _stride(width: int) -> int:
+    return (width + 31) // 32 * 4
+
+
+@cache
+def _device(wanted: str) -> Any:
+    """The device with this number or with this in its name. GPUs come first."""
+    try:
+        devices = [device for platform in cl.get_platforms() for device in platform.get_devices()]
+    except cl.Error:
+        devices = []
+    if not devices:
+        raise Unavailable(
+            "there is no OpenCL device; install your GPU's driver, or PoCL (pocl-opencl-icd)"
+        )
+    devices.sort(key=lambda device: not device.type & cl.device_type.GPU)
+    by_number = {str(number): device for number, device in enumerate(devices)}
+    if wanted in by_number:
+        return by_number[wanted]
+    for device in devices:
+        if len(wanted) != 1 and wanted.lower() in f"{device.name} {device.platform.name}".lower():
+            return device
+    choices = ", ".join(f"opencl:{key} ({device.name.strip()})" for key, device in by_number.items())
+    raise Unavailable(f"no OpenCL device matches {quoted(wanted)}; choose {choices}")
+
+
+@cache
+def _queue(device: Any) -> Any:
+    return cl.CommandQueue(cl.Context([device]))
+
+
+_kernels = cache(Kernels)

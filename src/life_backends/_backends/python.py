@@ -1,0 +1,56 @@
+"""Life on lists of lists.
+
+Counting eight neighbours for every cell adds the same numbers again and again. Instead, add each
+column of three cells once; a cell's 3x3 square is then three of those sums.
+"""
+
+import copy
+from typing import Self
+
+import numpy as np
+
+from .._spec.grid import Grid, Packed, pack
+from .base import Backend
+
+Row = list[int]
+
+
+class PythonBackend(Backend):
+    _bytes_per_cell = 34  # a pointer for each cell, in up to four grids
+    _copies_are_free = True
+
+    def load(self, start: Grid) -> None:
+        self._rows: list[Row] = start.to_array().tolist()
+        # fate[cell][total], where the total is of the whole square and so includes the cell.
+        self._fate = [
+            [int(self.rule.lives(cell, total - cell)) for total in range(10)] for cell in (0, 1)
+        ]
+
+    def advance(self, generations: int) -> None:
+        for _ in range(generations):
+            rows = self._rows
+            empty = [0] * self.width
+            above, below = (rows[-1], rows[0]) if self.boundary == "torus" else (empty, empty)
+            self._rows = list(map(self._next_row, [above, *rows], rows, [*rows[1:], below]))
+
+    def _next_row(self, above: Row, row: Row, below: Row) -> Row:
+        sums = [a + b + c for a, b, c in zip(above, row, below, strict=True)]
+        before, after = (sums[-1], sums[0]) if self.boundary == "torus" else (0, 0)
+        squares = zip(row, [before, *sums], sums, [*sums[1:], after], strict=False)
+        fate = self._fate
+        return [fate[cell][left + middle + right] for cell, left, middle, right in squares]
+
+    def rows(self, top: int, bottom: int) -> Packed:
+        flat = b"".join(map(bytes, self._rows[top:bottom]))
+        return pack(np.frombuffer(flat, np.uint8).reshape(-1, self.width))
+
+    def copy(self) -> Self:
+        return copy.copy(self)  # rows are replaced and never changed, so they can be shared
+
+    @classmethod
+    def describe(cls) -> str:
+        return "lists"
+
+    @classmethod
+    def _threads_used(cls) -> int:
+        return 1

@@ -1,0 +1,1 @@
+"""Timing: the workloads, the pytest-benchmark suite that plays them, and its results."""

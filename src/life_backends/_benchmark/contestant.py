@@ -1,0 +1,96 @@
+"""One backend in a benchmark: its own process, its verdict, and what it scored."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from .._backends.registry import name_of, worker_for
+from .._conformance.check import check_in_child
+from .._conformance.subject import Naming
+from .._system.errors import BackendFault, Hung, LifeError, Unsupported, WrongOutput
+from . import player
+from .results import Status
+from .workloads import Prepared, Preset
+
+T = TypeVar("T")
+
+FEWEST_ROUNDS = 3
+SHORTEST_ROUND = 0.04  # seconds; a quicker backend plays several colonies in a round
+LONGEST_LOADING, MOST_COPIES, MOST_CELLS_LOADED = 0.2, 1000, 1 << 28
+GRACE_SECONDS = 30
+
+
+class Unranked(Exception):
+    def __init__(self, status: Status, reason: str) -> None:
+        self.status, self.reason = status, reason
+
+
+@dataclass
+class Entry:
+    """One backend on one workload."""
+
+    status: Status | None = None
+    reason: str = ""
+    rounds: int = 1
+    copies: int = 1
+    peak_bytes: int | None = None
+    load_seconds: list[float] = field(default_factory=list)
+    record: Any = None
+    """pytest-benchmark's statistics, once there is a round that gave the right answer."""
+
+
+class Contestant:
+    def __init__(self, naming: Naming, preset: Preset) -> None:
+        self.name, self._naming, self._preset = name_of(naming.backend), naming, preset
+        self.verdict = check_in_child(naming)
+        self.startup: player.Startup | None = None
+        self._worker = worker_for(self.name) if self.verdict else None
+        self._is_ready = False
+
+    def close(self) -> None:
+        if self._worker:
+            self._worker.close()
+
+    def ask(self, function: Callable[..., T], *arguments: object) -> T:
+        """Every way of failing becomes a status."""
+        if not self._worker:
+            raise Unranked(self._status_of_verdict(), self.verdict.reason)
+        try:
+            return self._worker.call(function, *arguments, timeout=GRACE_SECONDS + 2 * self._preset.budget)
+        except Unsupported as error:
+            raise Unranked("unsupported", str(error)) from None
+        except BackendFault as error:
+            self._is_ready = False  # it may need a new process
+            raise Unranked(_status_of(error), f"It {error}.") from None
+        except LifeError as error:  # such as a grid too large for it
+            raise Unranked("unsupported", str(error)) from None
+
+    def admit(self, work: Prepared, entry: Entry) -> None:
+        """Warm up, and fit the rounds to the budget."""
+        if not self._is_ready:
+            boundaries = [boundary for _, boundary in self.verdict._coverage.compared]
+            startup = self.ask(player.start_up, self._naming, next(iter(boundaries), "dead"))
+            self.startup, self._is_ready = self.startup or startup, True
+        assert self.startup
+        cells, allowed = work.start.width * work.start.height, self._preset.budget / FEWEST_ROUNDS
+        seconds = cells * work.generations / self.startup.rough_rate
+        if seconds <= 2 * allowed:
+            loading, seconds, entry.peak_bytes = self.ask(player.warm_up, work.start, work.generations)
+        if seconds > allowed:
+            raise Unranked(
+                "too-slow", f"A round would take about {seconds:.2g} s, and {allowed:.2g} s is allowed."
+            )
+        entry.rounds = min(self._preset.rounds, int(self._preset.budget / seconds))
+        most = min(LONGEST_LOADING / loading, MOST_COPIES, MOST_CELLS_LOADED / cells)
+        entry.copies = max(1, int(min(SHORTEST_ROUND / seconds, most)))
+
+    def _status_of_verdict(self) -> Status:
+        if self.verdict.status == "unavailable":
+            return "unavailable"
+        return _status_of(self.verdict._fault) if self.verdict._fault else "wrong"
+
+
+def _status_of(fault: BackendFault) -> Status:
+    if isinstance(fault, Hung):
+        return "timeout"
+    return "wrong" if isinstance(fault, WrongOutput) else "crashed"

@@ -1,0 +1,101 @@
+"""The part of a benchmark that runs in the backend's own process."""
+
+import gc
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from .._backends.base import Backend
+from .._conformance.subject import Naming, resolved
+from .._spec.grid import digest
+from .._spec.rule import Boundary
+from .._spec.start import Start, soup
+
+PROBE_GENERATIONS, PROBE_SECONDS = 12, 0.1
+PROBE_SIDES = (64, 128, 256, 512, 1024, 2048, 4096)
+
+
+class Startup(NamedTuple):
+    threads: int | None
+    import_seconds: float
+    first_call_seconds: float
+    rough_rate: float
+    """Cell updates a second; only good enough to see which workloads are hopeless."""
+
+
+class WarmUp(NamedTuple):
+    load_seconds: float
+    step_seconds: float
+    peak_bytes: int | None
+
+
+class _Table:
+    """What the process is holding between requests."""
+
+    naming: Naming
+    start: Start
+    states: list[Backend]
+
+
+def start_up(naming: Naming, boundary: Boundary) -> Startup:
+    _Table.naming = naming
+    began = time.perf_counter()
+    choice = resolved(*naming)
+    import_seconds = time.perf_counter() - began
+
+    def probe(side: int, generations: int) -> float:
+        _Table.start = Start(soup(side, side, seed=1)._grid, boundary=boundary)
+        return load(1) * (generations == 1) + advance(generations)
+
+    first_call = max(0.0, probe(PROBE_SIDES[0], 1) - probe(PROBE_SIDES[0], 1))
+    for side in PROBE_SIDES:
+        fixed_cost = min(probe(side, 0), probe(side, 0))  # the first may compile for this size
+        if (seconds := probe(side, PROBE_GENERATIONS) - fixed_cost) > PROBE_SECONDS:
+            break
+    rate = side * side * PROBE_GENERATIONS / max(seconds, 1e-6)
+    return Startup(choice.backend._threads_used(), import_seconds, first_call, rate)
+
+
+def warm_up(start: Start, generations: int) -> WarmUp:
+    _Table.start, _Table.states = start, []
+    gc.collect()
+    measured = _reset_peak_memory() and resolved(*_Table.naming).backend._plays_in_process
+    load(1)
+    advance(0)  # any compilation for this size and rule
+    load_seconds = load(1)
+    return WarmUp(load_seconds, advance(generations), _peak_memory() if measured else None)
+
+
+def load(copies: int) -> float:
+    """Fresh colonies, so that no round plays later generations than another."""
+    start, choice = _Table.start, resolved(*_Table.naming)
+    _Table.states = []
+    began = time.perf_counter()
+    _Table.states = [choice.load(start._grid, start.rule, start.boundary) for _ in range(copies)]
+    return (time.perf_counter() - began) / copies
+
+
+def advance(generations: int) -> float:
+    began = time.perf_counter()
+    for state in _Table.states:
+        state.advance(generations)
+    return time.perf_counter() - began
+
+
+def digests() -> set[str]:
+    found = {digest(state) for state in _Table.states}
+    _Table.states = []
+    return found
+
+
+def _reset_peak_memory() -> bool:
+    """Only Linux can; elsewhere the peak would be that of the largest workload so far."""
+    with suppress(OSError):
+        return bool(Path("/proc/self/clear_refs").write_text("5"))
+    return False
+
+
+def _peak_memory() -> int:
+    _, _, rest = Path("/proc/self/status").read_text().partition("VmHWM:")
+    return int(rest.split()[0]) * 1024

@@ -1,0 +1,176 @@
+"""Reads a results file, trusting nothing in it."""
+
+import json
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, get_args
+
+from .._system.errors import LifeError, printable
+
+SECTION, FORMAT = "life_backends", 1
+MOST_BYTES = 64 << 20
+IQR_PER_DEVIATION = 1.349  # for a normal distribution
+
+Status = Literal["ok", "wrong", "crashed", "timeout", "too-slow", "unsupported", "unavailable"]
+FAULTS: tuple[Status, ...] = ("wrong", "crashed", "timeout")
+
+
+class Work(NamedTuple):
+    name: str
+    kind: str
+    width: int
+    height: int
+    rule: str
+    boundary: str
+    generations: int
+    fingerprint: str
+
+
+class Runner(NamedTuple):
+    """A backend, as it was on the machine that measured it."""
+
+    name: str
+    description: str
+    conformance: str
+    not_covered: list[str]
+    threads: int | None
+    import_seconds: float | None
+    first_call_seconds: float | None
+
+
+class Timing(NamedTuple):
+    seconds: float
+    """The median over the rounds."""
+    spread: float
+    """The standard deviation that the quartiles imply, as a share of the median."""
+    rounds: int
+    load_seconds: float
+    peak_bytes: float | None
+
+
+@dataclass(frozen=True)
+class Result:
+    backend: str
+    work: Work
+    status: Status
+    reason: str = ""
+    timing: Timing | None = None
+
+    @property
+    def rate(self) -> float:
+        """Cell updates a second, or 0 without a figure."""
+        updates = self.work.width * self.work.height * self.work.generations
+        return updates / self.timing.seconds if self.timing else 0
+
+
+@dataclass(frozen=True)
+class Results:
+    machine: str
+    software: str
+    date: str
+    complete: bool
+    backends: list[Runner]
+    workloads: list[Work]
+    results: list[Result]
+
+    def on(self, work: Work) -> list[Result]:
+        """The results for the same work, whatever it is called here; fastest first."""
+        same = [result for result in self.results if result.work.fingerprint == work.fingerprint]
+        return sorted(same, key=lambda result: -result.rate)
+
+    def find(self, backend: str, work: Work) -> Result | None:
+        return next((result for result in self.on(work) if result.backend == backend), None)
+
+
+def read(path: Path) -> Results:
+    try:
+        with path.open("rb") as file:
+            document = json.loads(file.read(MOST_BYTES))
+    except OSError as error:
+        raise LifeError(f"cannot read {path}: {error.strerror}") from None
+    except (ValueError, RecursionError):
+        raise LifeError(
+            f"{path} is not whole JSON of at most {MOST_BYTES >> 20} MiB; "
+            "it may have been cut short, so copy it or run `life bench` again"
+        ) from None
+    if not isinstance(document, dict) or SECTION not in document:
+        raise LifeError(f"{path} is not a results file from `life bench` or `pytest bench/`")
+    try:
+        if (version := document[SECTION]["format"]) > FORMAT:
+            raise LifeError(f"{path} has the newer format {version}; upgrade life-backends to read it")
+        return parse(document)
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise LifeError(f"{path} is damaged ({error!r:.80}); run `life bench` again") from None
+
+
+def parse(document: dict[str, Any]) -> Results:
+    section, machine = document[SECTION], document["machine_info"]
+    workloads = {work.name: work for work in map(_work, section["workloads"])}
+    backends = [_runner(item) for item in section["backends"]]
+    results = [_timed(item, workloads) for item in document["benchmarks"]]
+    for item in section["unranked"]:
+        if item["status"] not in get_args(Status)[1:]:
+            raise ValueError(f"status {item['status']}")
+        work = workloads[_text(item["workload"])]
+        results.append(Result(_text(item["backend"]), work, item["status"], _text(item["reason"])))
+    if strangers := {result.backend for result in results} - {runner.name for runner in backends}:
+        raise LookupError(*strangers)
+    libraries = [f"{name} {version}" for name, version in section["libraries"].items()]
+    return Results(
+        machine=_text(f"{machine['cpu']['brand_raw']}, {machine['cpu']['count']} cores"),
+        software=_text(", ".join([machine["system"], f"Python {machine['python_version']}", *libraries])),
+        date=_text(document["datetime"])[:10],
+        complete=bool(section["complete"]),
+        backends=backends,
+        workloads=list(workloads.values()),
+        results=results,
+    )
+
+
+def _timed(item: dict[str, Any], workloads: dict[str, Work]) -> Result:
+    extra, stats = item["extra_info"], item["stats"]
+    backend, work = _text(extra["backend"]), workloads[_text(extra["workload"])]
+    if extra.get("verified") is not True:
+        return Result(backend, work, "wrong", "Its result was never verified.")
+    seconds = _number(stats["median"], least=1e-15)
+    spread = _number(stats["iqr"]) / IQR_PER_DEVIATION / seconds
+    rounds, loading = int(stats["rounds"]), _number(extra["load_seconds"])
+    timing = Timing(seconds, spread, rounds, loading, _optional(extra["peak_bytes"]))
+    return Result(backend, work, "ok", timing=timing)
+
+
+def _work(item: dict[str, Any]) -> Work:
+    counts = ("width", "height", "generations")
+    values: list[Any] = [
+        int(_number(item[key], least=1)) if key in counts else _text(item[key]) for key in Work._fields
+    ]
+    return Work(*values)
+
+
+def _runner(item: dict[str, Any]) -> Runner:
+    return Runner(
+        _text(item["name"]),
+        _text(item["description"]),
+        _text(item["conformance"]),
+        [_text(gap) for gap in item["not_covered"]],
+        None if item["threads"] is None else int(item["threads"]),
+        _optional(item["import_seconds"]),
+        _optional(item["first_call_seconds"]),
+    )
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"{value!r} is not text")
+    return printable(value.replace("\n", " "))
+
+
+def _number(value: float, least: float = 0) -> float:
+    if not (math.isfinite(value) and least <= value < 1e18):
+        raise ValueError(f"the number {value}")
+    return value
+
+
+def _optional(value: float | None) -> float | None:
+    return None if value is None else _number(value)

@@ -1,0 +1,1 @@
+"""The `life` command: one module for each subcommand."""

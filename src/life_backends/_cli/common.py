@@ -1,0 +1,53 @@
+"""What several commands share."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+import click
+
+from .._spec.grid import Size, checked_size
+from .._spec.rule import BOUNDARIES
+from .._system.errors import LifeError, printable, quoted
+
+WRONG, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+FILE = click.Path(path_type=Path, readable=False)
+BOUNDARY = click.Choice(BOUNDARIES, case_sensitive=False)
+BACKEND_HELP = "A name from `life backends`, FILE.py:NAME, MODULE:NAME or exec:COMMAND."
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value only.")
+lists_option = click.option("--lists", is_flag=True, help="Give a function lists, not arrays.")
+backends_option = click.option(
+    "-b", "--backend", "names", multiple=True, metavar="NAME",
+    help=f"{BACKEND_HELP} Repeat it for several.  [default: all]",
+)  # fmt: skip
+
+
+def parse_size(text: str) -> Size:
+    match = re.fullmatch(r"\s*([0-9]{1,20})(?:\s*[xX×]\s*([0-9]{1,20}))?\s*", text)
+    if not match:
+        raise LifeError(f"cannot read the size {quoted(text)}; write it like 512 or 80x24")
+    return checked_size(int(match[1]), int(match[2] or match[1]))
+
+
+def warn(message: str) -> None:
+    print(f"life: {printable(message)}", file=sys.stderr)
+
+
+def print_json(value: object, output: TextIO | None = None) -> None:
+    print(json.dumps(value, indent=2), file=output)
+
+
+@contextmanager
+def private_stdout() -> Iterator[TextIO]:
+    """Standard output for us alone. What a backend prints, even from C, goes to standard error."""
+    sys.stdout.flush()
+    with os.fdopen(os.dup(1), "w", encoding=sys.stdout.encoding, errors="replace") as ours:
+        os.dup2(2, 1)
+        yield ours

@@ -1,0 +1,97 @@
+"""Finds the subcommand, and turns every way of ending into a short message and an exit status."""
+
+import importlib
+import os
+import re
+import signal
+import sys
+from contextlib import suppress
+from typing import NoReturn
+
+import click
+
+from .. import __version__
+from .._system.errors import BackendFault, LifeError, Unavailable, one_line
+from .._system.resources import launched_rank
+from .common import BAD_INPUT, INTERRUPTED, WRONG, warn
+
+COMMANDS = ("run", "backends", "patterns", "verify", "bench", "report", "compare")
+
+
+class _Commands(click.Group):
+    """Imports only the command that is used, so that `life run` starts quickly."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f".{cmd_name}", __package__).command
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="life-backends")
+def life() -> None:
+    """Play Conway's Game of Life, check an implementation of it, and compare their speeds."""
+
+
+def main() -> NoReturn:
+    for number in (signal.SIGTERM, signal.SIGHUP):  # unwind, to restore the terminal and tidy up
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, lambda number, _: sys.exit(128 + number))
+    arguments = sys.argv[1:] or ["--help"]
+    try:
+        _join_mpi_job(arguments)
+        # Not `life.main`, which would turn Ctrl-C and a closed pipe into exit status 1.
+        with life.make_context("life", arguments) as context:
+            status = life.invoke(context) or 0
+        sys.stdout.flush()
+    except (Exception, KeyboardInterrupt) as error:
+        status = _report(error)
+        with suppress(OSError):
+            sys.stdout.flush()
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would try again
+    sys.exit(status)
+
+
+def _report(error: BaseException) -> int:
+    match error:
+        case click.exceptions.Exit():
+            return error.exit_code
+        case KeyboardInterrupt():
+            return INTERRUPTED
+        case BrokenPipeError():
+            return 0
+        case click.UsageError():
+            command = error.ctx.command_path if error.ctx else "life"
+            warn(f"{error.format_message()} See `{command} --help`.")
+        case BackendFault():
+            warn(f"the backend failed: {error}")
+            return WRONG
+        case LifeError():
+            warn(str(error))
+        case MemoryError():
+            warn("memory ran out; choose a smaller grid, or the cython backend")
+        case OSError():
+            warn(f"{error.strerror or error}" + (f": {error.filename}" if error.filename else ""))
+        case _:
+            warn(f"the backend or this program failed: {one_line(error)}")
+            return WRONG
+    return BAD_INPUT
+
+
+def _join_mpi_job(arguments: list[str]) -> None:
+    """Before anything is parsed, so that only rank 0 ever speaks."""
+    rank = launched_rank()
+    if rank is None or not re.search(r"(^| )(-b ?|--backend[ =])mpi(:\S*)?( |$)", " ".join(arguments)):
+        return
+    from .._backends.registry import choose
+
+    try:
+        choose("mpi")
+    except Unavailable:
+        if rank:
+            sys.exit(0)  # rank 0 meets the same error, and reports it
+        raise

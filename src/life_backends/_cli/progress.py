@@ -1,0 +1,56 @@
+"""A progress bar on standard error, if that is a terminal and the wait is long enough to notice."""
+
+import sys
+import time
+from typing import TYPE_CHECKING, Self
+
+from .._system.errors import printable
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+QUIET_SECONDS = 0.5
+
+
+class ProgressBar:
+    def __init__(self, wanted: bool = True) -> None:
+        self._wanted = wanted and sys.stderr.isatty()
+        self._began = time.monotonic()
+        self._bar: Progress | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._bar:
+            self._bar.stop()
+
+    def show(self, text: str, done: int, total: int) -> None:
+        if not self._wanted or time.monotonic() - self._began < QUIET_SECONDS:
+            return
+        bar = self._bar = self._bar or self._start()
+        # Drawn here and not by a thread of its own, which would disturb what is being timed.
+        bar.update(bar.task_ids[0], description=printable(text), completed=done, total=total)
+        if time.monotonic() - self._drawn > 0.1:
+            bar.refresh()
+            self._drawn = time.monotonic()
+
+    def _start(self) -> "Progress":
+        from rich import progress
+        from rich.console import Console
+
+        bar = progress.Progress(
+            progress.TextColumn("{task.description:.45}", markup=False),
+            progress.BarColumn(),
+            progress.TaskProgressColumn(),
+            progress.TimeRemainingColumn(),
+            console=Console(file=sys.__stderr__),
+            auto_refresh=False,
+            transient=True,
+            redirect_stdout=False,
+            redirect_stderr=False,
+        )
+        bar.add_task("")
+        bar.start()
+        self._drawn = 0.0
+        return bar

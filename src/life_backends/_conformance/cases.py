@@ -1,0 +1,166 @@
+"""The cases, as data. They are the same for every subject, on every machine.
+
+Together they come to about 2.5 million cell updates, which the slowest Python can do in half a
+minute. Raise VERSION with any change, since a verdict records it.
+"""
+
+import itertools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .._spec.grid import Cells, Size
+from .._spec.oracle import expected_after
+from .._spec.rule import CONWAY, Boundary, Rule
+from .._spec.soup import Soup
+
+VERSION = 1
+
+# Among the first four, each count of neighbours has its own pattern of being in or out, for birth
+# and for survival. The others are ones that implementations like to treat specially.
+OTHER_RULES = (
+    "B1357/S02468", "B02356/S1458", "B4567/S2347", "B08/S015678",
+    "B36/S23", "B2/S", "B0/S", "B/S012345678",
+)  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    cells: Cells
+    calls: tuple[int, ...] = (1,)
+    """The generations in each call to `advance`. The grid is compared after each."""
+    rule: Rule = CONWAY
+    boundary: Boundary = "dead"
+    with_others: bool = False
+    """Whether other colonies, and copies of this one, are played between the calls."""
+
+    def expected(self) -> list[Cells]:
+        frames = [self.cells]
+        for generations in self.calls:
+            frames.append(expected_after(frames[-1], generations, self.rule, self.boundary))
+        return frames[1:]
+
+
+def random_cells(width: int, height: int, density: float = 0.42, seed: int = 0) -> Cells:
+    return Soup(Size(width, height), density, seed).to_array()
+
+
+def every_block(height: int, width: int) -> Cells:
+    """All the ways to fill a block, as an array of blocks."""
+    count = height * width
+    bits = np.arange(1 << count)[:, None] >> np.arange(count) & 1
+    return bits.astype(np.uint8).reshape(-1, height, width)
+
+
+def _atlas() -> Cells:
+    """All 512 neighbourhoods, side by side."""
+    return np.pad(every_block(3, 3).reshape(16, 32, 3, 3).swapaxes(1, 2).reshape(48, 96), 1)
+
+
+def _turns(cells: Cells) -> Iterator[Cells]:
+    return (np.ascontiguousarray(np.rot90(cells, turn)) for turn in range(4))
+
+
+def _glider(width: int, height: int) -> Cells:
+    cells = np.zeros((height, width), np.uint8)
+    cells[[0, 1, 2, 2, 2], [1, 2, 0, 1, 2]] = 1
+    return cells
+
+
+def _interior(boundary: Boundary) -> Iterator[Case]:
+    yield Case(np.pad(random_cells(4, 4), 2))
+    yield Case(_atlas())
+
+
+def _edges(boundary: Boundary) -> Iterator[Case]:
+    if boundary == "dead":
+        strip = np.pad(np.hstack(list(every_block(2, 3))), ((0, 2), (1, 1)))
+        corners = [np.pad(block, (0, 1)) for block in every_block(2, 2)]
+        grids = [np.block([[c, np.fliplr(c)], [np.flipud(c), np.flip(c)]]) for c in corners]
+        grids += [grid for corner in corners for grid in _turns(np.pad(corner, (0, 1)))]
+    else:
+        strip = np.roll(np.pad(np.hstack(list(every_block(3, 3))), ((0, 1), (1, 1))), -1, axis=0)
+        # The four corners of a torus are neighbours, and each sees the block in another rotation.
+        around = np.ix_([2, 0, 0, 1], [2, 0, 0, 1])
+        grids = [block[around] for block in every_block(3, 3)]
+    return map(Case, [*_turns(strip), *grids])
+
+
+def _thin(boundary: Boundary) -> Iterator[Case]:
+    for height, width in itertools.product((1, 2), repeat=2):
+        yield from map(Case, every_block(height, width))
+    for length, breadth in itertools.product((3, 5, 70), (1, 2)):
+        for seed, density in enumerate((0.4, 0.6, 0.8, 1)):
+            cells = random_cells(length, breadth, density, seed)
+            yield from (Case(grid, (1, 1)) for grid in (cells, cells.T.copy()))
+
+
+def _sizes(boundary: Boundary) -> Iterator[Case]:
+    # Each width and each height from 3 to 67 occurs once, which covers any unrolling up to 64.
+    for width in range(3, 68):
+        yield Case(random_cells(width, 3 + width * 29 % 65, seed=width), (2,))
+    for power, beyond in itertools.product(range(7, 13), (-1, 0, 1)):
+        # Every cell on or beside a solid line needs all its neighbours, so no lost one can hide.
+        cells = random_cells(2**power + beyond, 7, seed=power)
+        cells[3:] = [[0], [0], [1], [0]]
+        yield from (Case(cells), Case(cells.T.copy()))
+
+
+def _large(boundary: Boundary) -> Iterator[Case]:
+    yield Case(random_cells(301, 263), (2,))
+    yield Case(np.ones((257, 258), np.uint8))
+    if boundary == "dead":
+        cells = random_cells(65539, 2, 0.55)
+        yield from (Case(cells), Case(cells.T.copy()))
+
+
+def _extremes(boundary: Boundary) -> Iterator[Case]:
+    for width, height in ((3, 3), (8, 8), (66, 19)):
+        y, x = np.indices((height, width))
+        for cells in (x < 0, x >= 0, (x + y) % 2, x % 2, y % 2):
+            yield Case(cells.astype(np.uint8), (1, 1))
+        for density in (0.03, 0.8, 0.95):
+            yield Case(random_cells(width, height, density), (1, 1))
+
+
+def _long_runs(boundary: Boundary) -> Iterator[Case]:
+    yield Case(random_cells(20, 16, seed=3), (50, 257))
+    yield Case(_glider(35, 34), (130,))
+    blinker = np.pad(np.ones((1, 3), np.uint8), ((2, 2), (1, 1)))
+    yield Case(_glider(7, 6) if boundary == "torus" else blinker, (1025,))
+
+
+def _calls(boundary: Boundary) -> Iterator[Case]:
+    for seed, calls in enumerate([(0,), (2,), (3,), (1, 1, 1), (0, 1, 0, 2, 5), (12, 13, 4)]):
+        yield Case(random_cells(21, 13, seed=seed), calls)
+    # The same size again and again, so that whatever is left over from one meets the next.
+    for density in (0.5, 0, 1, 0.3, 0):
+        yield Case(random_cells(21, 13, density), (1, 2), with_others=True)
+    yield Case(np.pad(np.ones((2, 2), np.uint8), 1), (1, 1), with_others=True)
+
+
+def _rules(boundary: Boundary) -> Iterator[Case]:
+    for rule in map(Rule, OTHER_RULES):
+        yield Case(_atlas(), (1,), rule)
+        yield from (Case(random_cells(67, 9, density), (1, 3), rule) for density in (0, 0.5))
+        yield Case(np.ones((1, 1), np.uint8), (1, 1), rule)
+
+
+GROUPS: dict[str, Callable[[Boundary], Iterator[Case]]] = {
+    "interior": _interior,
+    "edges": _edges,
+    "thin": _thin,
+    "sizes": _sizes,
+    "large": _large,
+    "extremes": _extremes,
+    "long": _long_runs,
+    "calls": _calls,
+    "rules": _rules,
+}
+
+
+def cases(group: str, boundaries: tuple[Boundary, ...]) -> Iterator[Case]:
+    for boundary in boundaries:
+        for case in GROUPS[group](boundary):
+            yield replace(case, boundary=boundary)

@@ -1,0 +1,93 @@
+"""Plays the cases on a subject and reaches a verdict."""
+
+import inspect
+from collections.abc import Iterable
+
+from .._backends.registry import name_of, worker_for
+from .._spec.rule import BOUNDARIES
+from .._system.errors import BackendFault, Crashed, Hung, LifeError, Unavailable, Unsupported
+from .cases import GROUPS, cases
+from .finding import Finding
+from .mistakes import diagnose, passes_on_lists
+from .shrink import Failure, Shrinker, failure_of
+from .subject import CASE_SECONDS, Naming, Subject
+from .verdict import Verdict
+
+NEEDS_LISTS = (
+    "It was given an array, and is right on lists; on an array, row[:] is a view and not a copy. "
+    "Pass --lists, or annotate its first parameter as a list."
+)
+
+
+def check_here(naming: Naming, groups: Iterable[str] = GROUPS) -> Verdict:
+    try:
+        return _check(Subject(naming), groups)
+    except Unavailable as error:
+        return Verdict(name_of(naming.backend), "unavailable", str(error))
+
+
+def check_in_child(naming: Naming, patience: float = CASE_SECONDS) -> Verdict:
+    name = name_of(naming.backend)
+    try:
+        with worker_for(name) as worker:
+            return _check(Subject(naming, worker, patience), GROUPS)
+    except BackendFault as error:
+        return Verdict(name, "fail", f"While it was being loaded, it {error}.", _fault=error)
+    except LifeError as error:  # a name that means nothing must not stop the others
+        return Verdict(name, "unavailable", str(error))
+
+
+def _check(subject: Subject, groups: Iterable[str]) -> Verdict:
+    verdict = Verdict(name_of(subject.naming.backend), "fail", groups=dict.fromkeys(groups, "not run"))
+    verdict._description = subject.describe()
+    for group in verdict.groups:
+        failure = _first_failure(subject, group, verdict)
+        # Later failures are most likely the same defect, so only the first is explained.
+        if failure and not verdict._finding:
+            verdict._finding = _explain(subject, group, failure)
+        if failure and isinstance(failure.fault, Crashed | Hung):
+            break
+    if verdict._finding:
+        verdict._fault = verdict._finding.failure.fault
+        verdict.reason = " ".join([verdict._finding.cause, *verdict._finding.mistakes.values()])
+    elif verdict._coverage.compared:
+        verdict.status = "pass"
+    else:
+        verdict.reason = "It declined every case, so nothing was compared."
+    return verdict
+
+
+def _first_failure(subject: Subject, group: str, verdict: Verdict) -> Failure | None:
+    verdict.groups[group] = "not covered"
+    only = subject.naming.boundary
+    for case in cases(group, (only,) if only else BOUNDARIES):
+        try:
+            failure = failure_of(subject, case)
+        except Unsupported:
+            verdict._coverage.note(case, compared=False)
+            continue
+        verdict._coverage.note(case, compared=True)
+        verdict.groups[group] = "fail" if failure else "pass"
+        if failure:
+            return failure
+    return None
+
+
+def _explain(subject: Subject, group: str, failure: Failure) -> Finding:
+    if isinstance(failure.fault, Hung):  # each try would cost the whole wait again
+        return Finding(group, failure, {}, _flags(subject.naming))
+    failure = Shrinker(subject, failure).smallest()
+    if passes_on_lists(subject, failure):
+        mistakes = {"needs-lists": NEEDS_LISTS}
+    else:
+        mistakes = diagnose(subject, failure)
+    return Finding(group, failure, mistakes, _flags(subject.naming))
+
+
+def _flags(naming: Naming) -> list[str]:
+    name = name_of(naming.backend)
+    if inspect.isfunction(naming.backend) or inspect.isclass(naming.backend):
+        module = inspect.getmodule(naming.backend)
+        name = f"{getattr(module, '__file__', None) or 'FILE.py'}:{name}"
+    boundary = ["--boundary", naming.boundary] if naming.boundary else []
+    return ["-b", name, *boundary, *["--lists"] * naming.lists]

@@ -1,0 +1,119 @@
+"""Makes a failing case as small as it will go."""
+
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .._spec.grid import Cells
+from .._spec.oracle import expected_after
+from .._system.errors import BackendFault, LifeError, Unsupported
+from .cases import Case, every_block
+from .subject import Subject
+
+SHRINK_SECONDS = 8
+PLACES_TRIED = 16  # and the far end; a fault that needs a great size would cost a try for each line
+TINY_SHAPES = sorted(
+    ((height, width) for height in range(1, 7) for width in range(1, 6 // height + 1)),
+    key=lambda shape: shape[0] * shape[1],
+)
+
+
+@dataclass(frozen=True)
+class Failure:
+    """The case ends with the call that went wrong. There is either a wrong grid or a fault."""
+
+    case: Case
+    actual: Cells | None = None
+    fault: BackendFault | None = None
+
+
+def failure_of(subject: Subject, case: Case) -> Failure | None:
+    try:
+        frames = subject.play(case)
+    except Unsupported:
+        raise
+    except LifeError as error:
+        fault = error if isinstance(error, BackendFault) else BackendFault(f"raised: {error}")
+        return Failure(case, fault=fault)
+    for index, (actual, expected) in enumerate(zip(frames, case.expected(), strict=True)):
+        if not np.array_equal(actual, expected):
+            return Failure(replace(case, calls=case.calls[: index + 1]), actual)
+    return None
+
+
+class Shrinker:
+    def __init__(self, subject: Subject, failure: Failure) -> None:
+        self._subject, self._best = subject, failure
+        self._deadline = time.monotonic() + SHRINK_SECONDS
+
+    def smallest(self) -> Failure:
+        with suppress(TimeoutError):
+            before = None
+            while before is not self._best:
+                before = self._best
+                self._simplify_calls()
+                for axis in (0, 1):
+                    self._remove_lines(axis)
+                self._clear_cells()
+            any(self._try(cells=cells) for cells in self._tiny_grids())
+        return self._best
+
+    def _try(self, **changes: object) -> bool:
+        """Keep the changed case if it still fails in the same way."""
+        if time.monotonic() > self._deadline:
+            raise TimeoutError
+        with suppress(Unsupported):
+            failure = failure_of(self._subject, replace(self._best.case, **changes))  # type: ignore[arg-type]
+            if failure and type(failure.fault) is type(self._best.fault):
+                self._best = failure
+                return True
+        return False
+
+    def _simplify_calls(self) -> None:
+        if self._best.case.with_others:
+            self._try(with_others=False)
+        case = self._best.case
+        total = sum(case.calls)
+        if len(case.calls) > 1:
+            self._try(calls=(total,))
+        if total <= 1:
+            return
+        cells = case.cells
+        for _ in range(total):  # most often, one generation on its own is wrong
+            if self._try(cells=cells, calls=(1,)):
+                return
+            cells = expected_after(cells, 1, case.rule, case.boundary)
+        for fewer in _halvings(total - 1):
+            while (left := sum(self._best.case.calls) - fewer) > 0 and self._try(calls=(left,)):
+                pass
+
+    def _remove_lines(self, axis: int) -> None:
+        for count in _halvings(self._best.case.cells.shape[axis] // 2):
+            first = 0
+            while (length := self._best.case.cells.shape[axis]) > count and first < length:
+                without = np.delete(self._best.case.cells, slice(first, first + count), axis)
+                if not self._try(cells=without):
+                    is_middle = count * PLACES_TRIED <= first + count < length - count
+                    first = length - count if is_middle else first + count
+
+    def _clear_cells(self) -> None:
+        for count in _halvings(np.count_nonzero(self._best.case.cells)):
+            first = 0
+            while first < len(live := np.flatnonzero(self._best.case.cells)):
+                cells = self._best.case.cells.copy()
+                cells.flat[live[first : first + count]] = 0
+                if not self._try(cells=cells):
+                    first += count
+
+    def _tiny_grids(self) -> Iterator[Cells]:
+        """Taking away can miss a smaller grid of another shape, so the very smallest are tried."""
+        for height, width in TINY_SHAPES:
+            if height * width < self._best.case.cells.size:
+                yield from sorted(every_block(height, width), key=np.count_nonzero)
+
+
+def _halvings(number: int) -> Iterator[int]:
+    return (1 << power for power in reversed(range(int(number).bit_length())))

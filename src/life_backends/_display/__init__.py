@@ -1,0 +1,1 @@
+"""Grids as people see them: in a terminal, and as images."""

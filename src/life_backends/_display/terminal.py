@@ -1,0 +1,73 @@
+"""A full-screen terminal that is always given back as it was found."""
+
+import os
+import select
+import signal
+import termios
+import tty
+from contextlib import ExitStack, suppress
+from typing import Self, TextIO
+
+ENTER = "\x1b[?1049h\x1b[?25l\x1b[?7l"  # the other screen, no cursor, no wrapping
+LEAVE = "\x1b[?7h\x1b[?25h\x1b[?1049l"
+HOME, CLEAR_LINE, CLEAR_BELOW = "\x1b[H", "\x1b[K", "\x1b[J"
+
+
+class Screen:
+    def __init__(self, output: TextIO) -> None:
+        self._output = output
+        self._cleanup = ExitStack()
+        self._keyboard: int | None = None
+        self.unicode = "utf" in output.encoding.lower()
+
+    def __enter__(self) -> Self:
+        # Not standard input, which may have brought the pattern.
+        with suppress(OSError):
+            self._keyboard = os.open("/dev/tty", os.O_RDONLY)
+            self._cleanup.callback(os.close, self._keyboard)
+            self._settings = termios.tcgetattr(self._keyboard)
+        self._cleanup.callback(signal.signal, signal.SIGTSTP, signal.getsignal(signal.SIGTSTP))
+        self._cleanup.callback(self._give_back)
+        self._take()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._cleanup.close()
+
+    def _take(self) -> None:
+        signal.signal(signal.SIGTSTP, self._suspend)
+        if self._keyboard is not None:
+            tty.setcbreak(self._keyboard)
+        os.write(self._output.fileno(), ENTER.encode())
+
+    def _give_back(self) -> None:
+        with suppress(OSError, termios.error):  # the terminal may have been closed
+            os.write(self._output.fileno(), LEAVE.encode())
+            if self._keyboard is not None:
+                termios.tcsetattr(self._keyboard, termios.TCSAFLUSH, self._settings)
+
+    def _suspend(self, *signal_and_frame: object) -> None:
+        """Ctrl-Z: the shell gets a usable terminal until the job is resumed."""
+        self._give_back()
+        signal.signal(signal.SIGTSTP, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGTSTP)
+        self._take()
+
+    def size(self) -> tuple[int, int]:
+        columns, lines = os.get_terminal_size(self._output.fileno())
+        return columns or 80, lines or 24
+
+    def draw(self, lines: list[str]) -> None:
+        """Overwrites the last frame in one go. Clearing first is what makes a screen flicker."""
+        columns, _ = self.size()
+        # On a full line, clearing the rest would take the last character too.
+        drawn = [line[:columns] + CLEAR_LINE * (len(line) < columns) for line in lines]
+        below = CLEAR_BELOW * (len(lines[-1]) < columns)
+        self._output.write(HOME + "\r\n".join(drawn) + below)
+        self._output.flush()
+
+    def key(self, seconds: float) -> str:
+        """The next key pressed within this time, if any."""
+        keyboards = [] if self._keyboard is None else [self._keyboard]
+        ready, _, _ = select.select(keyboards, [], [], max(seconds, 0))
+        return os.read(ready[0], 1).decode(errors="replace") if ready else ""

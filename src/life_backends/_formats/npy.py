@@ -1,0 +1,48 @@
+"""NumPy's .npy, a band at a time. Only numbers are read, so nothing is ever unpickled."""
+
+from typing import BinaryIO
+
+import numpy as np
+from numpy.lib import format as npy_format
+
+from .._spec.grid import Box, band_spans, checked_cells, checked_size, unpack
+from .._spec.start import Start
+from .._system.errors import LifeError
+from .canvas import Canvas
+from .pattern import Pattern
+from .source import Source
+
+
+def recognises(source: Source) -> bool:
+    return source.head.startswith(npy_format.MAGIC_PREFIX)
+
+
+def read(source: Source) -> Pattern:
+    file = source.binary
+    file.seek(0)
+    try:
+        old = npy_format.read_magic(file) == (1, 0)
+        read_header = npy_format.read_array_header_1_0 if old else npy_format.read_array_header_2_0
+        shape, by_columns, dtype = read_header(file)
+    except Exception:  # the header is Python source, and fails in as many ways
+        raise LifeError("the .npy header is damaged; save the array again") from None
+    if len(shape) != 2 or dtype.kind not in "biuf":
+        raise LifeError(f"it holds {dtype} in the shape {shape}; a grid is a 2-D array of 0 and 1")
+    size = checked_size(shape[1], shape[0])
+    length, count = reversed(size) if by_columns else size
+    canvas = Canvas()
+    for first, end in band_spans(length, 0, count):
+        wanted = (end - first) * length * dtype.itemsize
+        if len(data := file.read(wanted)) < wanted:
+            raise LifeError("the array ends early; the file may have been cut short")
+        cells = np.frombuffer(data, dtype).reshape(-1, length)
+        x, y, cells = (first, 0, cells.T) if by_columns else (0, first, cells)
+        canvas.add_cells(x, y, checked_cells(cells, y, x))
+    return Pattern(canvas, frame=Box(0, 0, *size), size=size)
+
+
+def write(start: Start, file: BinaryIO) -> None:
+    header = {"descr": "|u1", "fortran_order": False, "shape": (start.height, start.width)}
+    npy_format.write_array_header_1_0(file, header)
+    for _, band in start._grid.bands():
+        file.write(unpack(band, start.width).tobytes())

@@ -1,0 +1,78 @@
+"""What a reader finds in a file, before it is given a grid to live on."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Protocol
+
+from .._spec.grid import Box, Cells, Size, checked_size
+from .._spec.rule import Boundary, Rule
+from .._spec.start import MOST_GENERATIONS, Goal
+from .._system.errors import LifeError, quoted, whole_number
+
+OTHER_SURFACES = {"k": "a Klein bottle", "c": "a cross-surface", "s": "a sphere"}
+DEADLY_STATE = 6
+
+
+class Plane(Protocol):
+    """Live cells at any coordinates. Nothing is drawn until it is asked for."""
+
+    @property
+    def box(self) -> Box | None:
+        """The bounds of the live cells."""
+
+    def pieces(self, top: int, bottom: int) -> Iterator[tuple[int, int, Cells]]:
+        """(x, y, cells) for patches, within these rows, that hold all of their live cells."""
+
+
+@dataclass
+class Pattern:
+    plane: Plane
+    frame: Box | None = None
+    """The rectangle that is centred in the grid; the live cells' own, unless the file gives one."""
+    rule: Rule | None = None
+    has_history: bool = False
+    size: Size | None = None
+    boundary: Boundary | None = None
+    position: tuple[int, int] | None = None
+    """Where the plane's origin lies, counted from the centre of a grid that the rule names."""
+    generation: int = 0
+    goal: Goal | None = None
+
+    def set_rule(self, text: str, overridden: bool = False) -> None:
+        """Read a rule as Golly writes it, such as `LifeHistory:T30,20`."""
+        name, colon, surface = text.strip().partition(":")
+        name, self.has_history = _without_history(name)
+        if name and not overridden:
+            self.rule = Rule(name)
+        if colon:
+            self.size, self.boundary = _surface("".join(surface.split()))
+
+    def set_generation(self, text: str) -> None:
+        if not re.fullmatch(r"[0-9]{1,19}", text):
+            raise LifeError(f"the generation {quoted(text)} is not a whole number up to 2^62")
+        self.generation = whole_number(int(text), "the generation", 0, MOST_GENERATIONS)
+
+
+def deadly_state() -> LifeError:
+    return LifeError("LifeHistory's state 6 (F) kills its neighbours, and is unsupported")
+
+
+def _without_history(name: str) -> tuple[str, bool]:
+    plain, found = re.subn(r"(?i)(?<=.)(history|super)\s*$", "", name)
+    return plain, bool(found)
+
+
+def _surface(text: str) -> tuple[Size, Boundary]:
+    if match := re.fullmatch(r"(?i)([pt])([0-9]{1,18})(?:,([0-9]{1,18}))?", text):
+        width, height = int(match[2]), int(match[3] or match[2])
+        if width and height:
+            return checked_size(width, height), "torus" if match[1] in "tT" else "dead"
+        kind = "endless on one side"
+    elif re.match(r"(?i)t[0-9,]+[-+]", text):
+        kind = "a shifted torus"
+    else:
+        kind = OTHER_SURFACES.get(text[:1].lower(), "not a known kind")
+    raise LifeError(
+        f"unsupported grid: {quoted(':' + text)} is {kind}; use :P30,20 (dead edges) or :T30,20"
+    )

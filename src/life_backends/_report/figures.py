@@ -1,0 +1,48 @@
+"""Numbers as a reader wants them, and when two of them really differ."""
+
+import math
+from typing import NamedTuple
+
+from .._benchmark.results import Timing
+
+# With five rounds each, this many spreads is a little over two standard errors of the ratio.
+SPREADS_APART = 1.25
+SMALLEST_DIFFERENCE = 0.03
+
+
+class Ratio(NamedTuple):
+    """How many times faster one timing is than another."""
+
+    value: float
+    spread: float
+
+    @classmethod
+    def of(cls, timing: Timing, baseline: Timing) -> "Ratio":
+        return cls(baseline.seconds / timing.seconds, math.hypot(timing.spread, baseline.spread))
+
+    @property
+    def is_tie(self) -> bool:
+        return abs(math.log(self.value)) <= max(SPREADS_APART * self.spread, SMALLEST_DIFFERENCE)
+
+    def __str__(self) -> str:
+        if self.is_tie:
+            return "a tie"
+        times = max(self.value, 1 / self.value)
+        places = 0 if times >= 100 else 1 if times >= 10 else 2
+        direction = "faster" if self.value > 1 else "slower"
+        return f"{times:,.{places}f} ± {times * self.spread:,.{places}f} times {direction}"
+
+
+def rate(per_second: float) -> str:
+    return _scaled(per_second, [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k"), (1, "")])
+
+
+def duration(seconds: float | None) -> str:
+    units = [(1, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns")]
+    return "" if seconds is None else _scaled(seconds, units)
+
+
+def _scaled(value: float, units: list[tuple[float, str]]) -> str:
+    value = float(f"{value:.3g}")
+    size, unit = next(((size, unit) for size, unit in units if value >= size), units[-1])
+    return f"{value / size:,.4g} {unit}".strip()

@@ -1,0 +1,153 @@
+"""What a report says, before it takes any one form."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from .._benchmark.results import FAULTS, Result, Results, Work
+from .._system.errors import LifeError, quoted
+from .._system.resources import in_bytes
+from . import figures
+from .figures import Ratio
+
+NOISY_SPREAD = 0.15
+METHOD = (
+    "Each backend ran in its own process, passed the conformance suite, and then played the same "
+    "generations of the same start, loaded afresh for every round. Backends took turns. "
+    "pytest-benchmark timed the stepping alone, less a call for no generations, and every timed "
+    "result was checked against an independent one. Figures are medians; ± is the spread between "
+    "rounds, and a difference within it is a tie. A rate counts every cell of the grid, including "
+    "those that a backend was able to skip."
+)
+
+
+class Table(NamedTuple):
+    title: str
+    headings: list[str]
+    rows: list[list[str]]
+    numeric: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Section:
+    """One machine's results."""
+
+    label: str
+    results: Results
+    baseline: str
+
+    def speed_up(self, result: Result) -> Ratio | None:
+        baseline = self.results.find(self.baseline, result.work)
+        if not (result.timing and baseline and baseline.timing):
+            return None
+        return Ratio.of(result.timing, baseline.timing)
+
+    def workload_tables(self) -> Iterator[Table]:
+        for work in self.results.workloads:
+            rows = [self._row(result) for result in self.results.on(work) if result.status != "unavailable"]
+            headings = ["backend", "cells/s", "spread", "generation", "against the baseline"]
+            if rows:
+                yield Table(_title(work), headings, rows, numeric=(1, 2, 3))
+
+    def _row(self, result: Result) -> list[str]:
+        if not result.timing:
+            return [result.backend, "", "", "", result.status]
+        per_generation = figures.duration(result.timing.seconds / result.work.generations)
+        against = "baseline" if result.backend == self.baseline else str(self.speed_up(result) or "")
+        spread = f"± {result.timing.spread:.0%}"
+        return [result.backend, figures.rate(result.rate), spread, per_generation, against]
+
+    def backends(self) -> Table:
+        rows = [
+            [
+                runner.name,
+                runner.conformance + ", in part" * bool(runner.not_covered),
+                str(runner.threads or ""),
+                figures.duration(runner.import_seconds),
+                figures.duration(runner.first_call_seconds),
+                runner.description.partition(" (also")[0],
+            ]
+            for runner in self.results.backends
+        ]
+        headings = ["backend", "conformance", "threads", "import", "first call", "runs on"]
+        return Table("Backends and their start-up", headings, rows, numeric=(2, 3, 4))
+
+    def memory(self) -> Table:
+        rows = []
+        for runner in self.results.backends:
+            timed = [r for r in self.results.results if r.backend == runner.name and r.timing]
+            largest = max(timed, key=lambda r: r.work.width * r.work.height, default=None)
+            if largest and (timing := largest.timing):
+                peak = in_bytes(timing.peak_bytes) if timing.peak_bytes else ""
+                rows.append([runner.name, largest.work.name, figures.duration(timing.load_seconds), peak])
+        headings = ["backend", "its largest workload", "loading", "peak memory"]
+        return Table("Loading and memory", headings, rows, numeric=(2, 3))
+
+    def best(self) -> Table:
+        rows = []
+        for work in self.results.workloads:
+            timings = [(r.backend, r.timing) for r in self.results.on(work) if r.timing]
+            best = [name for name, timing in timings if Ratio.of(timing, timings[0][1]).is_tie]
+            rows.append([work.name, (" = ".join(best) or "none") + " (a tie)" * (len(best) > 1)])
+        return Table("The best backend for each workload", ["workload", "backend"], rows)
+
+    def notes(self) -> list[str]:
+        results = self.results.results
+        shown = (*FAULTS, "unavailable")
+        notes = list(dict.fromkeys(f"{r.backend}, {r.status}: {r.reason}" for r in results if r.status in shown))
+        if any(result.status == "too-slow" for result in results):
+            notes.append("too-slow: it would overrun the time budget; --preset full allows more.")
+        notes += [
+            f"{runner.name} was not checked on: {'; '.join(runner.not_covered)}."
+            for runner in self.results.backends
+            if runner.not_covered
+        ]
+        timings = [result.timing for result in results if result.timing]
+        if noisy := sum(timing.spread > NOISY_SPREAD for timing in timings):
+            notes.append(
+                f"The machine was noisy: {noisy} of {len(timings)} figures vary by over "
+                f"{NOISY_SPREAD:.0%}. Close other programs, or use --preset full for more rounds."
+            )
+        if not self.results.complete:
+            notes.append("The run was interrupted, so some figures are missing or rest on few rounds.")
+        return notes
+
+
+class Report:
+    def __init__(self, files: list[Results], baseline: str | None = None) -> None:
+        names = list(dict.fromkeys(runner.name for file in files for runner in file.backends))
+        if baseline is not None and baseline not in names:
+            raise LifeError(f"there is no backend {quoted(baseline)}; choose {', '.join(names)}")
+        self.backends = names
+        self.sections = [
+            Section(f"[{number}] " * (len(files) > 1) + file.machine, file, baseline or _usual_baseline(file))
+            for number, file in enumerate(files, 1)
+        ]
+
+    def side_by_side(self) -> Table | None:
+        """Only the same work shares a row."""
+        if len(self.sections) == 1:
+            return None
+        files = [section.results for section in self.sections]
+        workloads = {work.fingerprint: work for file in files for work in file.workloads}
+        rows = []
+        for work in workloads.values():
+            for backend in self.backends:
+                found = [file.find(backend, work) for file in files]
+                if any(result and result.timing for result in found):
+                    cells = [(figures.rate(r.rate) if r.timing else r.status) if r else "" for r in found]
+                    rows.append([work.name, backend, *cells])
+        headings = ["workload", "backend", *(section.label for section in self.sections)]
+        return Table("Cell updates a second, by machine", headings, rows, tuple(range(2, len(headings))))
+
+
+def _title(work: Work) -> str:
+    return f"{work.name}, {work.generations} generations"
+
+
+def _usual_baseline(results: Results) -> str:
+    """NumPy, or else the slowest of the backends that have the most figures."""
+    timed = sorted((result for result in results.results if result.timing), key=lambda r: r.rate)
+    counts = Counter(result.backend for result in timed)
+    return "numpy" if "numpy" in counts else max(counts, key=counts.__getitem__, default="none")

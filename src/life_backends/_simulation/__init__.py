@@ -1,0 +1,1 @@
+"""Playing: generations, stop conditions, and what watches a run."""

@@ -1,0 +1,82 @@
+"""Finds out whether a colony has repeated itself, without keeping past grids.
+
+A fingerprint is kept every `stride` generations. If the colony is in a cycle now, then one of its
+next `stride` generations repeats a fingerprinted one. Looking at those (a sweep) therefore gives an
+exact answer, and the stride can grow as the square root of the run's length. A match is only a
+hint, which is confirmed on the cells themselves.
+"""
+
+from collections import defaultdict
+from math import isqrt
+
+from .stepper import Colony, Stepper
+
+FIRST_SWEEP = 4096  # long periods match the marks late, so a run also sweeps now and then
+
+
+class CycleFinder:
+    def __init__(self, colony: Colony, stepper: Stepper, span: int) -> None:
+        """`span` is about how many generations lie between two exact answers."""
+        self._stepper, self._origin, self._batch = stepper, colony.generation, colony.state._batch
+        self._marks: defaultdict[int, list[int]] = defaultdict(list)
+        self._marks[colony.state.fingerprint()].append(colony.generation)
+        self._widest = isqrt(span // 4) or 1  # a sweep's single steps cost about four each
+        if 2 * self._widest >= self._batch:
+            self._widest = self._in_batches(self._widest)
+        self._next_sweep = FIRST_SWEEP
+        self.next_mark = colony.generation + self._stride(colony)
+
+    def period(self, colony: Colony, exact: bool) -> int | None:
+        """The period of the cycle that the colony is in. Without `exact`, one may be missed."""
+        done = colony.generation - self._origin
+        if done >= self._next_sweep:
+            exact, self._next_sweep = True, 4 * done
+        if not exact and colony.generation < self.next_mark:
+            return None
+        stride = self._stride(colony)
+        self.next_mark = colony.generation + stride
+        fingerprint = colony.state.fingerprint()
+        period = self._confirmed(colony, fingerprint)
+        self._marks[fingerprint].append(colony.generation)
+        if exact and not period and stride > 1:
+            probe = colony.copy()
+            while not period and probe.generation < colony.generation + stride - 1:
+                self._stepper.to(probe, probe.generation + 1)
+                period = self._confirmed(probe, probe.state.fingerprint())
+        return period
+
+    def _stride(self, colony: Colony) -> int:
+        return min(self._widest, self._in_batches(isqrt(colony.generation - self._origin)))
+
+    def _in_batches(self, generations: int) -> int:
+        return max(1, generations // self._batch) * self._batch
+
+    def _confirmed(self, colony: Colony, fingerprint: int) -> int | None:
+        for earlier in reversed(self._marks.get(fingerprint, [])):
+            period = colony.generation - earlier
+            if repeats(colony, period, self._stepper):
+                # The true period divides this one.
+                for prime in _prime_factors(period):
+                    if repeats(colony, period // prime, self._stepper):
+                        period //= prime
+                return period
+        return None
+
+
+def repeats(colony: Colony, period: int, stepper: Stepper) -> bool:
+    """Whether the colony will be the same again after this many generations."""
+    if period == 1:
+        with stepper.on_a_copy():
+            return colony.state.is_still()
+    future = colony.copy()
+    stepper.to(future, colony.generation + period)
+    return colony.state.equals(future.state)
+
+
+def _prime_factors(number: int) -> list[int]:
+    factors = []
+    for divisor in range(2, isqrt(number) + 1):
+        while number % divisor == 0:
+            factors.append(divisor)
+            number //= divisor
+    return factors + [number] * (number > 1)

@@ -1,0 +1,153 @@
+"""What looks at a run while it goes on: frames, animations, counts and checkpoints."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import BinaryIO, TextIO
+
+from .._display.text import framed
+from .._spec.start import Goal
+from .ctrl_c import Interrupted
+from .run import Run
+from .simulation import Simulation
+
+GIF_FRAMES, CHART_POINTS = 500, 2000
+
+
+class Observer:
+    """Sees the first generation, the ones that it asks for, and the last."""
+
+    gap: int | None = None
+    """About how many generations lie between two looks, if it goes by generations."""
+    seconds = math.inf
+    """How long the run may play between two looks, if it goes by time."""
+
+    def look(self, run: Run) -> int | None:
+        """Returns the next generation that it wants to see."""
+        raise NotImplementedError
+
+    def finish(self, run: Run) -> None:
+        """Called once, after the last look."""
+
+
+def play(run: Run, observers: Sequence[Observer]) -> None:
+    """Play until the run ends or is interrupted."""
+    generation_due = dict.fromkeys(observers, run.colony.generation)
+    time_due = dict.fromkeys(observers, 0.0)
+    last_seen: dict[Observer, int] = {}
+
+    def show(observer: Observer) -> None:
+        last_seen[observer] = run.colony.generation
+        generation_due[observer] = observer.look(run) or run.limit
+        time_due[observer] = run.seconds + observer.seconds
+
+    try:
+        while not run.finished:
+            for observer in observers:
+                if run.colony.generation >= generation_due[observer] or run.seconds >= time_due[observer]:
+                    show(observer)
+            seconds = min(time_due.values(), default=math.inf) - run.seconds
+            run.proceed(min(generation_due.values(), default=run.limit), seconds)
+    except Interrupted:
+        pass
+    for observer in observers:
+        if last_seen.get(observer) != run.colony.generation:
+            show(observer)
+        observer.finish(run)
+
+
+class Printer(Observer):
+    def __init__(self, every: int, output: TextIO) -> None:
+        self.gap, self._every, self._output = every, every, output
+
+    def look(self, run: Run) -> int:
+        state, generation = run.colony.state, run.colony.generation
+        self._output.write(f"Generation {generation}, population {state.population()}\n")
+        self._output.writelines(framed(state))
+        self._output.flush()
+        return (generation // self._every + 1) * self._every
+
+
+class Sampler(Observer):
+    """Takes about `count` samples. They are dense at first, in case the run ends early."""
+
+    def __init__(self, generations: int, count: int) -> None:
+        self._count = count
+        self.gap = self._widest = -(-generations // count) | 1  # odd, so that blinkers blink
+
+    def look(self, run: Run) -> int:
+        self.sample(run)
+        done = run.colony.generation - run.first_generation
+        return run.colony.generation + min(self._widest, 4 * done // self._count | 1)
+
+    def sample(self, run: Run) -> None:
+        raise NotImplementedError
+
+
+class GifRecorder(Sampler):
+    def __init__(self, generations: int, file: BinaryIO) -> None:
+        from .._display.image import Animation
+
+        super().__init__(generations, GIF_FRAMES)
+        self._animation = Animation(file)
+
+    def sample(self, run: Run) -> None:
+        self._animation.add(run.colony.state)
+
+    def finish(self, run: Run) -> None:
+        self._animation.finish()
+
+
+class PopulationChart(Sampler):
+    def __init__(self, generations: int, file: BinaryIO, kind: str) -> None:
+        super().__init__(generations, CHART_POINTS)
+        self._file, self._kind = file, kind
+        self._samples: list[tuple[int, int]] = []
+
+    def sample(self, run: Run) -> None:
+        self._samples.append((run.colony.generation, run.colony.state.population()))
+
+    def finish(self, run: Run) -> None:
+        from .._display.chart import write_chart
+
+        state = run.colony.state
+        title = f"{state.rule} on {state.width}×{state.height}, {state.boundary} boundary"
+        write_chart(self._samples, title, self._file, self._kind)
+
+
+class PopulationTable(Observer):
+    gap = 1
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        file.write(b"generation,population\n")
+
+    def look(self, run: Run) -> int:
+        self._file.write(b"%d,%d\n" % (run.colony.generation, run.colony.state.population()))
+        return run.colony.generation + 1
+
+
+POPULATION_RECORDERS: dict[str, Callable[[int, BinaryIO], Observer]] = {
+    ".csv": lambda generations, file: PopulationTable(file),
+    ".png": lambda generations, file: PopulationChart(generations, file, "png"),
+    ".svg": lambda generations, file: PopulationChart(generations, file, "svg"),
+}
+
+
+class Checkpointer(Observer):
+    """Saves after a second of play, then ever less often, and never for over a tenth of the time."""
+
+    LONGEST_WAIT = 60
+
+    def __init__(self, simulation: Simulation, path: Path) -> None:
+        self._simulation, self._path = simulation, path
+
+    def look(self, run: Run) -> None:
+        began = time.perf_counter()
+        # A finished run has nowhere left to go, so running its checkpoint changes nothing.
+        goal = Goal(run.colony.generation if run.finished else run.limit, run.until)
+        self._simulation._save(self._path, replace(self._simulation._snapshot(), _goal=goal))
+        wait = min(max(1, run.seconds / 4), self.LONGEST_WAIT)
+        self.seconds = max(wait, 10 * (time.perf_counter() - began))

@@ -1,0 +1,162 @@
+"""The handle that users hold."""
+
+import io
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy.typing as npt
+
+from .. import _formats
+from .._backends.registry import BackendLike, Choice, choose
+from .._spec.grid import Cells, grid_from
+from .._spec.rule import Rule, parse_boundary
+from .._spec.start import MOST_GENERATIONS, UNTILS, Start, Until
+from .._system.errors import LifeError, quoted, whole_number
+from .._system.files import by_extension, replacing
+from .ctrl_c import CtrlC
+from .run import Outcome, Run
+from .stepper import Colony, Stepper
+
+MOST_THREADS = 4096
+NOTEBOOK_PIXELS = 1024
+
+
+def _write_png(start: Start, file: BinaryIO) -> None:
+    from .._display.image import write_png
+
+    write_png(start._grid, file)
+
+
+SAVERS = {**_formats.WRITERS, ".png": _write_png}
+
+
+class Simulation:
+    """A colony on a backend. Use one from one thread at a time.
+
+    `start` comes from `soup` or `read`, or is a 2-D array or a list of lists of 0 and 1.
+    `rule` and `boundary` default to the start's own, and otherwise to B3/S23 and "dead".
+    `backend` is a name, a `Backend` subclass or a function. `threads` defaults to all cores.
+    """
+
+    def __init__(
+        self,
+        start: Start | npt.ArrayLike,
+        *,
+        rule: str | None = None,
+        boundary: str | None = None,
+        backend: BackendLike = "auto",
+        threads: int | None = None,
+    ) -> None:
+        start = start if isinstance(start, Start) else Start(grid_from(start))
+        game = (
+            start.rule if rule is None else Rule(rule),
+            start.boundary if boundary is None else parse_boundary(boundary),
+        )
+        if threads is not None:
+            threads = whole_number(threads, "the number of threads", 1, MOST_THREADS)
+        if not isinstance(choice := backend, Choice):
+            choice = choose(backend, None if boundary is None else game[1])
+        self._name = choice.name
+
+        def load() -> Colony:
+            return Colony(choice.load(start._grid, *game, threads), start.generation)
+
+        # Until the colony has moved, loading it again is cheaper than keeping a copy.
+        self._reload: Callable[[], Colony] | None = load
+        self._colony = load()
+        self._stepper = Stepper(choice.backend)
+
+    @property
+    def generation(self) -> int:
+        return self._colony.generation
+
+    @property
+    def population(self) -> int:
+        """The number of live cells."""
+        return self._colony.state.population()
+
+    @property
+    def backend(self) -> str:
+        """The backend's name; for "auto", the one that was chosen."""
+        return self._name
+
+    def to_array(self) -> Cells:
+        """A new uint8 array of 0 and 1, indexed [row, column]."""
+        return self._colony.state.to_array()
+
+    def advance(self, generations: int = 1) -> None:
+        """Play exactly this many generations."""
+        self._finish(self._begin(generations, "limit"))
+
+    def run(self, generations: int = 1000, until: Until = "stable") -> Outcome:
+        """Play until the colony is extinct or stable, or repeats (if `until` is "cycle").
+
+        It stops after `generations` in any case; with "limit", nothing else stops it.
+        Ctrl-C raises KeyboardInterrupt as usual, and leaves the colony at a whole generation.
+        """
+        run = self._begin(generations, until)
+        self._finish(run)
+        return run.outcome()
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the grid as .rle, .rle.gz, .cells, .txt, .npy or .png. A failure loses nothing."""
+        self._save(Path(path), self._snapshot())
+
+    def _save(self, path: Path, snapshot: Start) -> None:
+        write = by_extension(path, SAVERS)
+        with replacing(path) as file:
+            write(snapshot, file)
+
+    def _snapshot(self) -> Start:
+        state = self._colony.state
+        return Start(state, state.rule, state.boundary, self.generation)
+
+    def _begin(self, generations: int, until: Until, pause_every: int | None = None) -> Run:
+        most = MOST_GENERATIONS - self.generation
+        generations = whole_number(generations, "the number of generations", 0, most)
+        if until not in UNTILS:
+            raise LifeError(f"until must be 'stable', 'cycle' or 'limit', not {quoted(until)}")
+        restart, self._reload = self._reload, None
+        restart = restart or (self._colony if until == "limit" else self._colony.copy()).copy
+        return Run(self._colony, restart, self._stepper, generations, until, pause_every)
+
+    def _finish(self, run: Run) -> None:
+        with CtrlC() as self._stepper.ctrl_c:
+            run.proceed(run.limit)
+        self._stepper.ctrl_c.check()
+
+    def _repr_png_(self) -> bytes:
+        from .._display.image import write_png
+
+        write_png(self._colony.state, image := io.BytesIO(), NOTEBOOK_PIXELS)
+        return image.getvalue()
+
+    def __repr__(self) -> str:
+        state = self._colony.state
+        game = f"{state.width}x{state.height} {state.rule} {state.boundary}"
+        return f"<Simulation {game} on {self.backend}, generation {self.generation}>"
+
+
+class _Default(str):
+    """Reads as its value, but gives way to a start's own rule or boundary."""
+
+
+def step(
+    cells: Start | npt.ArrayLike,
+    generations: int = 1,
+    *,
+    rule: str = _Default("B3/S23"),
+    boundary: str = _Default("dead"),
+    backend: BackendLike = "auto",
+) -> Cells:
+    """The grid after this many generations, as a new uint8 array."""
+    simulation = Simulation(
+        cells,
+        rule=None if isinstance(rule, _Default) else rule,
+        boundary=None if isinstance(boundary, _Default) else boundary,
+        backend=backend,
+    )
+    simulation.advance(generations)
+    return simulation.to_array()

@@ -1,0 +1,52 @@
+"""Advances a colony in chunks: long enough to be efficient, short enough to answer Ctrl-C."""
+
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+
+from .._backends.base import Backend
+from .ctrl_c import CtrlC
+
+MOST_GROWTH = 4
+
+
+@dataclass
+class Colony:
+    state: Backend
+    generation: int
+
+    def copy(self) -> "Colony":
+        return Colony(self.state.copy(), self.generation)
+
+
+class Stepper:
+    def __init__(self, backend: type[Backend]) -> None:
+        self.ctrl_c = CtrlC()
+        self.after_chunk: Callable[[], None] = lambda: None
+        self._backend = backend
+        self._chunk = backend._batch
+
+    def to(self, colony: Colony, target: int) -> None:
+        while colony.generation < target:
+            self.towards(colony, target)
+
+    def towards(self, colony: Colony, target: int) -> None:
+        """Play one chunk."""
+        self.ctrl_c.check()
+        generations = min(self._chunk, target - colony.generation)
+        state = colony.state.copy() if self._backend._copies_are_free else colony.state
+        began = time.perf_counter()
+        with self.on_a_copy():
+            state.advance(generations)
+        seconds = time.perf_counter() - began
+        colony.state, colony.generation = state, colony.generation + generations
+        if generations == self._chunk or seconds > self._backend._call_seconds:
+            growth = min(MOST_GROWTH, self._backend._call_seconds / max(seconds, 1e-9))
+            batch = self._backend._batch
+            self._chunk = max(1, int(generations * growth / batch)) * batch
+        self.after_chunk()
+
+    def on_a_copy(self) -> AbstractContextManager[None]:
+        """A slow backend can take seconds over one generation, so Ctrl-C cannot wait for it."""
+        return self.ctrl_c.at_once() if self._backend._copies_are_free else nullcontext()

@@ -1,0 +1,47 @@
+"""The reference step on arrays: quick enough to judge backends by, and sharing no code with any."""
+
+import numpy as np
+
+from .grid import Cells, Grid, Packed, pack, unpack, wrapped_rows
+from .reference import DIRECTIONS
+from .rule import Boundary, Rule
+
+
+def expected_after(cells: Cells, generations: int, rule: Rule, boundary: Boundary) -> Cells:
+    height, width = cells.shape
+    padded = np.zeros((height + 2, width + 2), np.uint8)
+    for _ in range(generations):
+        padded[1:-1, 1:-1] = cells
+        if boundary == "torus":
+            padded[0], padded[-1] = padded[-2], padded[1]
+            padded[:, 0], padded[:, -1] = padded[:, -2], padded[:, 1]
+        neighbours = np.zeros((height, width), np.uint8)
+        for dy, dx in DIRECTIONS:
+            neighbours += padded[1 + dy : 1 + dy + height, 1 + dx : 1 + dx + width]
+        born, survives = np.zeros((2, height, width), bool)
+        for count in rule.birth:
+            born |= neighbours == count
+        for count in rule.survival:
+            survives |= neighbours == count
+        cells = (born & (cells == 0) | survives & (cells == 1)).view(np.uint8)
+    return cells
+
+
+class Future(Grid):
+    """A grid some generations on, worked out a band at a time so that memory stays small."""
+
+    def __init__(self, start: Grid, generations: int, rule: Rule, boundary: Boundary) -> None:
+        self.width, self.height = start.width, start.height
+        self._start, self._generations = start, generations
+        self._rule, self._boundary = rule, boundary
+
+    def rows(self, top: int, bottom: int) -> Packed:
+        # Nothing travels faster than a row a generation, so rows farther off cannot matter.
+        first, end = top - self._generations, bottom + self._generations
+        if self._boundary == "dead":
+            first, end = max(first, 0), min(end, self.height)
+        elif end - first >= self.height:
+            first, end = 0, self.height
+        cells = unpack(wrapped_rows(self._start, first, end), self.width)
+        cells = expected_after(cells, self._generations, self._rule, self._boundary)
+        return pack(cells[top - first : bottom - first])

@@ -1,0 +1,25 @@
+"""The definition of one generation. It is written to be read, and is far too slow to use."""
+
+from .rule import Boundary, Rule
+
+DIRECTIONS = [(dy, dx) for dy in (-1, 0, 1) for dx in (-1, 0, 1) if (dy, dx) != (0, 0)]
+
+
+def next_generation(cells: list[list[int]], rule: Rule, boundary: Boundary) -> list[list[int]]:
+    """All births and deaths happen at once, so the new grid is made from the old one alone."""
+    return [
+        [int(rule.lives(alive, live_neighbours(cells, y, x, boundary))) for x, alive in enumerate(row)]
+        for y, row in enumerate(cells)
+    ]
+
+
+def live_neighbours(cells: list[list[int]], y: int, x: int, boundary: Boundary) -> int:
+    return sum(cell_at(cells, y + dy, x + dx, boundary) for dy, dx in DIRECTIONS)
+
+
+def cell_at(cells: list[list[int]], y: int, x: int, boundary: Boundary) -> int:
+    height, width = len(cells), len(cells[0])
+    if boundary == "torus":
+        return cells[y % height][x % width]
+    inside = 0 <= y < height and 0 <= x < width
+    return cells[y][x] if inside else 0

@@ -1,0 +1,1 @@
+"""What the operating system provides: errors, files, cores, memory and child processes."""

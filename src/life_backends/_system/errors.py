@@ -1,0 +1,69 @@
+"""The errors that users see. Each message names the cause and, where there is one, the cure."""
+
+import traceback
+from numbers import Integral
+from pathlib import Path
+
+
+class LifeError(Exception):
+    """The base of every error that bad input raises."""
+
+
+class Unsupported(LifeError):
+    """A backend does not play this rule, boundary or size."""
+
+
+class Unavailable(LifeError):
+    """A backend cannot run on this machine."""
+
+
+class BackendFault(LifeError):
+    """A backend raised an error, or failed in one of the ways below."""
+
+
+class WrongOutput(BackendFault):
+    """A backend answered, with something that cannot be right."""
+
+
+class Crashed(BackendFault):
+    """A child process ended without answering."""
+
+
+class Hung(BackendFault):
+    """A child process did not answer in time."""
+
+
+def whole_number(value: object, name: str, least: int, most: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral):
+        raise LifeError(f"{name} must be a whole number, not {quoted(value)}")
+    if not least <= int(value) <= most:
+        raise LifeError(f"{name} must be from {least} to {most:,}, not {value}")
+    return int(value)
+
+
+def quoted(value: object) -> str:
+    """Enough of a user's value to recognise it by."""
+    text = repr(value)
+    return text if len(text) <= 70 else text[:67] + "..."
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, which a terminal would obey."""
+    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
+
+
+def one_line(error: BaseException) -> str:
+    """An exception from someone's code: its type, its message and their line that raised it."""
+    if isinstance(error, LifeError):
+        return str(error)
+    text = f"{type(error).__name__}: {' '.join(str(error).split())[:300]}".removesuffix(": ")
+    ours = Path(__file__).parents[1]
+    frames = [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if not frame.filename.startswith("<") and not Path(frame.filename).is_relative_to(ours)
+    ]
+    theirs = [frame for frame in frames if "site-packages" not in frame.filename] or frames
+    if not theirs:
+        return text
+    return f"{text} ({Path(theirs[-1].filename).name}, line {theirs[-1].lineno})"

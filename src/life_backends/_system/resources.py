@@ -1,0 +1,64 @@
+"""How many cores and how much memory this process may use."""
+
+import math
+import os
+from pathlib import Path
+
+from .errors import LifeError
+
+ALWAYS_AFFORDABLE = 32 << 20
+
+
+def allowed_cpus() -> set[int]:
+    if hasattr(os, "sched_getaffinity"):
+        return os.sched_getaffinity(0)
+    return set(range(os.cpu_count() or 1))
+
+
+def usable_cores() -> int:
+    cores = len(allowed_cpus())
+    match _container_limit("cpu.max"):
+        case [quota, period]:
+            return min(cores, math.ceil(quota / period))
+    return cores
+
+
+def launched_rank() -> int | None:
+    """This process's rank, if an MPI launcher started it."""
+    names = ("PMI_RANK", "PMIX_RANK", "OMPI_COMM_WORLD_RANK")
+    return next((int(os.environ[name]) for name in names if name in os.environ), None)
+
+
+def launched_size() -> int:
+    return int(os.environ.get("PMI_SIZE") or os.environ.get("OMPI_COMM_WORLD_SIZE") or 1)
+
+
+def free_memory() -> int:
+    import psutil  # only large grids ask, and small runs should start quickly
+
+    limits = [psutil.virtual_memory().available, *_container_limit("memory.max")]
+    if hasattr(psutil, "RLIMIT_AS"):
+        process = psutil.Process()
+        cap, _ = process.rlimit(psutil.RLIMIT_AS)
+        if cap != psutil.RLIM_INFINITY:
+            limits.append(max(0, cap - process.memory_info().vms))
+    return min(limits)
+
+
+def require_memory(needed: int, what: str, cure: str) -> None:
+    if needed > ALWAYS_AFFORDABLE and needed > (free := free_memory()):
+        raise LifeError(
+            f"{what} needs {in_bytes(needed)} of memory and {in_bytes(free)} is free; {cure}"
+        )
+
+
+def in_bytes(count: float) -> str:
+    return f"{count / 2**30:,.1f} GiB" if count >= 2**30 else f"{count / 2**20:.0f} MiB"
+
+
+def _container_limit(name: str) -> list[int]:
+    """The numbers in a cgroup limit; none where there is no such file, or it says "max"."""
+    try:
+        return [int(word) for word in Path("/sys/fs/cgroup", name).read_text().split()]
+    except (OSError, ValueError):
+        return []

@@ -1,0 +1,138 @@
+"""A child process that calls functions on request, so that a crash or a hang harms nothing else."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from multiprocessing.connection import Connection, wait
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from .errors import BackendFault, Crashed, Hung, LifeError, one_line
+
+T = TypeVar("T")
+
+# -P keeps a user's own random.py or numpy.py, in the working folder, out of our imports.
+PYTHON = (sys.executable, "-P", "-m")
+START_SECONDS = 60
+# Variables by which an MPI launcher would claim the child for the job that we may be part of.
+LAUNCHER_VARIABLES = ("PMI_", "PMIX_", "OMPI_COMM_", "HYDRA_")
+
+
+class Worker:
+    """Starts on the first call, and again after a crash. `command` must end up in `serve`."""
+
+    def __init__(self, command: Sequence[str] = (*PYTHON, __name__)) -> None:
+        self._command = command
+        self._cleanup = ExitStack()
+        self._connection: Connection | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._connection = None
+        self._cleanup.close()
+
+    def call(self, function: Callable[..., T], *arguments: object, timeout: float) -> T:
+        try:
+            connection = self._connection or self._start()
+            connection.send((function, arguments))
+            self._await(connection, timeout)
+            error, result = connection.recv()
+        except (EOFError, ConnectionError):
+            cause = self._cause_of_death()
+            self.close()
+            raise Crashed(cause) from None
+        except BaseException:
+            self.close()
+            raise
+        if error:
+            raise error
+        return result  # type: ignore[no-any-return]
+
+    def _start(self) -> Connection:
+        # The guard leads a process group, and kills all of it when its input closes. So nothing
+        # that the child started is left behind, even if this process is killed outright.
+        guard = subprocess.Popen(
+            ["/bin/sh", "-c", "read _; kill -s KILL 0"], stdin=subprocess.PIPE, process_group=0
+        )
+        self._cleanup.enter_context(guard)
+        self._noise = self._cleanup.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        # A socket with a name, since mpiexec passes no open files on.
+        with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
+            address = str(Path(folder, "socket"))
+            listener.bind(address)
+            listener.listen()
+            self._process = subprocess.Popen(
+                [*self._command, address],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=self._noise,
+                process_group=guard.pid,
+                env={k: v for k, v in os.environ.items() if not k.startswith(LAUNCHER_VARIABLES)},
+            )
+            self._cleanup.callback(self._stop)
+            self._await(listener, START_SECONDS)
+            self._connection = Connection(listener.accept()[0].detach())
+        return self._cleanup.enter_context(self._connection)
+
+    def _stop(self) -> None:
+        """An idle child leaves when its connection closes, which lets MPI clean up."""
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(0.3)
+        self._process.kill()
+        self._process.wait()
+
+    def _await(self, source: Connection | socket.socket, timeout: float) -> None:
+        deadline = time.monotonic() + timeout
+        while not wait([source], 0.1):
+            if self._process.poll() is not None:
+                raise EOFError
+            if time.monotonic() > deadline:
+                raise Hung(f"gave no answer within {timeout:.0f} s")
+
+    def _cause_of_death(self) -> str:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(2)
+        self._noise.seek(max(0, self._noise.seek(0, os.SEEK_END) - 2000))
+        return describe_exit(self._process.returncode or 0, self._noise.read(), "exited early")
+
+
+def describe_exit(status: int, stderr: bytes, exited: str = "exited") -> str:
+    if status < 0:
+        cause = f"crashed with signal {-status} ({signal.strsignal(-status)})"
+    else:
+        cause = f"{exited} with status {status}"
+    last_words = stderr.decode(errors="replace").strip().splitlines()[-1:]
+    return "; it last said: ".join([cause, *(line[:200] for line in last_words)])
+
+
+def serve(address: str) -> None:
+    with socket.socket(socket.AF_UNIX) as client:
+        client.connect(address)
+        connection = Connection(client.detach())
+    with suppress(EOFError, ConnectionError):
+        while True:
+            connection.send(_answer(*connection.recv()))
+
+
+def _answer(function: Callable[..., Any], arguments: tuple[object, ...]) -> tuple[Any, Any]:
+    try:
+        return None, function(*arguments)
+    except LifeError as error:
+        return error, None
+    except Exception as error:
+        return BackendFault(f"raised {one_line(error)}"), None
+
+
+if __name__ == "__main__":
+    serve(sys.argv[1])

@@ -1,0 +1,126 @@
+/* Plays every kernel against a cell-by-cell Life, with no Python, so that it can run under
+ * sanitizers and emulators. Prints the name of each kernel that it checked. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "engine.h"
+
+typedef struct {
+    int width, height;
+    bool torus;
+    unsigned birth, survival;
+    uint8_t *cells;
+} Plain;
+
+static uint64_t seed = 1;
+
+static int below(int limit) {
+    seed = seed * 6364136223846793005u + 1442695040888963407u;
+    return (int)((seed >> 33) % (unsigned)limit);
+}
+
+/* Returns whether anything changed. */
+static bool plain_step(Plain *plain) {
+    int width = plain->width, height = plain->height, stride = width + 2;
+    uint8_t *padded = calloc((size_t)stride, (size_t)height + 2);
+    for (int y = -1; y <= height; y++)
+        for (int x = -1; x <= width; x++)
+            if (0 <= x && x < width && 0 <= y && y < height)
+                padded[(y + 1) * stride + x + 1] = plain->cells[y * width + x];
+            else if (plain->torus)
+                padded[(y + 1) * stride + x + 1] = plain->cells[wrap(y, height) * width + wrap(x, width)];
+    bool changed = false;
+    for (int y = 0; y < height; y++)
+        for (int x = 0; x < width; x++) {
+            const uint8_t *a = padded + y * stride + x, *b = a + stride, *c = b + stride;
+            int neighbours = a[0] + a[1] + a[2] + b[0] + b[2] + c[0] + c[1] + c[2];
+            uint8_t next = (b[1] ? plain->survival : plain->birth) >> neighbours & 1;
+            changed |= next != b[1];
+            plain->cells[y * width + x] = next;
+        }
+    free(padded);
+    return changed;
+}
+
+static uint8_t *pack(const Plain *plain, int64_t *population) {
+    int64_t stride = divide_up(plain->width, 8);
+    uint8_t *packed = calloc((size_t)stride, (size_t)plain->height);
+    *population = 0;
+    for (int y = 0; y < plain->height; y++)
+        for (int x = 0; x < plain->width; x++) {
+            packed[y * stride + x / 8] |= plain->cells[y * plain->width + x] << x % 8;
+            *population += plain->cells[y * plain->width + x];
+        }
+    return packed;
+}
+
+#define EXPECT(condition)                                                                    \
+    if (!(condition)) {                                                                      \
+        printf("%s: %dx%d, torus %d, birth %x, survival %x: not %s\n", engine->kernel->name, \
+               plain->width, plain->height, plain->torus, plain->birth, plain->survival,     \
+               #condition);                                                                  \
+        exit(1);                                                                             \
+    }
+
+static void compare(Engine *engine, const Plain *plain, const uint8_t *expected, int64_t population) {
+    size_t bytes = (size_t)(divide_up(plain->width, 8) * plain->height);
+    uint8_t *actual = calloc(bytes, 1);
+    engine_read(engine, 0, plain->height, actual);
+    Engine *copy = engine_copy(engine);
+    EXPECT(!memcmp(actual, expected, bytes));
+    EXPECT(engine_population(engine) == population);
+    EXPECT(engine_equals(engine, copy));
+    EXPECT(engine_fingerprint(engine) == engine_fingerprint(copy));
+    engine_free(copy);
+    free(actual);
+}
+
+/* `patch` is the side of the square of soup, so that a small one leaves the rest asleep. */
+static void check(Plain *plain, int patch, int calls) {
+    plain->cells = calloc((size_t)plain->width, (size_t)plain->height);
+    int left = below(plain->width), top = below(plain->height), count = 0;
+    for (int y = 0; y < smaller(patch, plain->height); y++)
+        for (int x = 0; x < smaller(patch, plain->width); x++)
+            plain->cells[(top + y) % plain->height * plain->width + (left + x) % plain->width] = below(2);
+    int64_t population;
+    uint8_t *packed = pack(plain, &population);
+    Engine *engines[8];
+    for (const Kernel *const *kernel = KERNELS; *kernel; kernel++)
+        if (kernel_runs_here(*kernel)) {
+            engines[count] = engine_new(plain->width, plain->height, plain->torus, plain->birth,
+                                        plain->survival, *kernel);
+            engine_write(engines[count++], 0, plain->height, packed);
+        }
+    for (int call = 0; call < calls; call++) {
+        int generations = call % 3 ? 1 + below(14) : 36;
+        bool still = !plain_step(plain);
+        for (int i = 1; i < generations; i++) plain_step(plain);
+        free(packed);
+        packed = pack(plain, &population);
+        for (int i = 0; i < count; i++) {
+            Engine *engine = engines[i];
+            EXPECT(engine_is_still(engine) == still);
+            engine_advance(engine, generations, 3);
+            compare(engine, plain, packed, population);
+        }
+    }
+    while (count) engine_free(engines[--count]);
+    free(packed);
+    free(plain->cells);
+}
+
+int main(void) {
+    static const int widths[] = {1, 2, 5, 11, 13, 64, 231, 232, 233, 243, 245, 465};
+    static const int heights[] = {1, 2, 3, 11, 16, 17, 40, 257};
+    for (size_t w = 0; w < sizeof widths / sizeof *widths; w++)
+        for (size_t h = 0; h < sizeof heights / sizeof *heights; h++)
+            for (int torus = 0; torus < 2; torus++) {
+                check(&(Plain){widths[w], heights[h], torus, 8, 12, NULL}, below(2) ? 500 : 20, 4);
+                check(&(Plain){widths[w], heights[h], torus, below(512), below(512), NULL}, 30, 2);
+            }
+    check(&(Plain){2100, 2100, true, 8, 12, NULL}, 2100, 1); /* enough work for three threads */
+    for (const Kernel *const *kernel = KERNELS; *kernel; kernel++)
+        if (kernel_runs_here(*kernel)) printf("%s\n", (*kernel)->name);
+    return 0;
+}
