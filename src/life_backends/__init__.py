@@ -3,19 +3,35 @@
 The names in `__all__` and in `life_backends.testing` are public. All else is private.
 """
 
+from typing import TYPE_CHECKING
+
 from ._backends.base import Backend
-from ._conformance import Verdict, verify
 from ._formats import read
 from ._simulation.run import Outcome
 from ._simulation.simulation import Simulation, step
+from ._spec.grid import Grid
 from ._spec.rule import Rule
 from ._spec.start import Start, soup
 from ._system.errors import LifeError, Unsupported
+
+if TYPE_CHECKING:
+    from ._conformance import Verdict, verify
+else:
+
+    def __getattr__(name: str) -> object:
+        """The checker is loaded on first use, since playing does not need it."""
+        if name not in ("Verdict", "verify"):
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from . import _conformance
+
+        return getattr(_conformance, name)
+
 
 __version__ = "1.0.0"
 
 __all__ = [
     "Backend",
+    "Grid",
     "LifeError",
     "Outcome",
     "Rule",

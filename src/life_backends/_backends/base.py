@@ -8,7 +8,7 @@ import numpy.typing as npt
 
 from .._spec.grid import Grid, Packed, PackedGrid, Size, grid_from
 from .._spec.rule import Boundary, Rule
-from .._system.errors import WrongOutput, LifeError, quoted
+from .._system.errors import LifeError, WrongOutput, quoted
 from .._system.resources import require_memory, usable_cores
 
 

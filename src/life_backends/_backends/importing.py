@@ -39,7 +39,9 @@ def _load_file(path: Path) -> ModuleType:
 
 def _load_module(name: str) -> ModuleType:
     _allow_imports_from(Path.cwd())
-    if not name.replace(".", "_").isidentifier() or not importlib.util.find_spec(name.split(".")[0]):
+    if not name.replace(".", "_").isidentifier() or not importlib.util.find_spec(
+        name.split(".")[0]
+    ):
         raise LifeError(f"there is no module {quoted(name)}; for a file, write FILE.py:NAME")
     return importlib.import_module(name)
 

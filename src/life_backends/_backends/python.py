@@ -1,7 +1,8 @@
 """Life on lists of lists.
 
 Counting eight neighbours for every cell adds the same numbers again and again. Instead, add each
-column of three cells once; a cell's 3x3 square is then three of those sums.
+column of three cells once; a cell's 3x3 square is then three of those sums, and two of them carry
+over to the next cell.
 """
 
 import copy
@@ -34,11 +35,18 @@ class PythonBackend(Backend):
             self._rows = list(map(self._next_row, [above, *rows], rows, [*rows[1:], below]))
 
     def _next_row(self, above: Row, row: Row, below: Row) -> Row:
-        sums = [a + b + c for a, b, c in zip(above, row, below, strict=True)]
-        before, after = (sums[-1], sums[0]) if self.boundary == "torus" else (0, 0)
-        squares = zip(row, [before, *sums], sums, [*sums[1:], after], strict=False)
-        fate = self._fate
-        return [fate[cell][left + middle + right] for cell, left, middle, right in squares]
+        if self.boundary == "torus":
+            left, ends = above[-1] + row[-1] + below[-1], (above[0], row[0], below[0])
+        else:
+            left, ends = 0, (0, 0, 0)
+        middle = above[0] + row[0] + below[0]
+        to_the_right = [*above[1:], ends[0]], [*row[1:], ends[1]], [*below[1:], ends[2]]
+        fate, new_row = self._fate, []
+        for cell, a, b, c in zip(row, *to_the_right, strict=True):
+            right = a + b + c
+            new_row.append(fate[cell][left + middle + right])
+            left, middle = middle, right
+        return new_row
 
     def rows(self, top: int, bottom: int) -> Packed:
         flat = b"".join(map(bytes, self._rows[top:bottom]))

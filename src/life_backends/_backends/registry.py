@@ -54,7 +54,9 @@ class Choice:
     backend: type[Backend]
     description: str
 
-    def load(self, grid: Grid, rule: Rule, boundary: Boundary, threads: int | None = None) -> Backend:
+    def load(
+        self, grid: Grid, rule: Rule, boundary: Boundary, threads: int | None = None
+    ) -> Backend:
         self.backend._check_fits(Size(grid.width, grid.height))
         return self.backend(grid, rule, boundary, threads or self.backend._default_threads())
 
@@ -77,8 +79,12 @@ def resolve(subject: BackendLike, boundary: Boundary | None = None, lists: bool 
         raise Unavailable(f"loading it raised {one_line(error)}") from error
 
 
-def choose(subject: BackendLike, boundary: Boundary | None = None, lists: bool = False) -> Choice:
+def choose(
+    subject: BackendLike | Choice, boundary: Boundary | None = None, lists: bool = False
+) -> Choice:
     """Like `resolve`, for where the error is all that the user will see."""
+    if isinstance(subject, Choice):
+        return subject
     try:
         return resolve(subject, boundary, lists)
     except Unavailable as error:

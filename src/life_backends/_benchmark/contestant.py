@@ -56,7 +56,9 @@ class Contestant:
         if not self._worker:
             raise Unranked(self._status_of_verdict(), self.verdict.reason)
         try:
-            return self._worker.call(function, *arguments, timeout=GRACE_SECONDS + 2 * self._preset.budget)
+            return self._worker.call(
+                function, *arguments, timeout=GRACE_SECONDS + 2 * self._preset.budget
+            )
         except Unsupported as error:
             raise Unranked("unsupported", str(error)) from None
         except BackendFault as error:
@@ -75,10 +77,13 @@ class Contestant:
         cells, allowed = work.start.width * work.start.height, self._preset.budget / FEWEST_ROUNDS
         seconds = cells * work.generations / self.startup.rough_rate
         if seconds <= 2 * allowed:
-            loading, seconds, entry.peak_bytes = self.ask(player.warm_up, work.start, work.generations)
+            loading, seconds, entry.peak_bytes = self.ask(
+                player.warm_up, work.start, work.generations
+            )
         if seconds > allowed:
             raise Unranked(
-                "too-slow", f"A round would take about {seconds:.2g} s, and {allowed:.2g} s is allowed."
+                "too-slow",
+                f"A round would take about {seconds:.2g} s, and {allowed:.2g} s is allowed.",
             )
         entry.rounds = min(self._preset.rounds, int(self._preset.budget / seconds))
         most = min(LONGEST_LOADING / loading, MOST_COPIES, MOST_CELLS_LOADED / cells)

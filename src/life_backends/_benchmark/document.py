@@ -57,7 +57,10 @@ def machine_info() -> dict[str, Any]:
         "system": platform.system(),
         "python_implementation": platform.python_implementation(),
         "python_version": platform.python_version(),
-        "cpu": {"brand_raw": get_cpu_info().get("brand_raw", platform.machine()), "count": usable_cores()},
+        "cpu": {
+            "brand_raw": get_cpu_info().get("brand_raw", platform.machine()),
+            "count": usable_cores(),
+        },
     }
 
 
@@ -74,7 +77,12 @@ def build(
         "backends": [_describe_backend(contestant) for contestant in contestants],
         "workloads": list(workloads),
         "unranked": [
-            {"backend": backend, "workload": workload, "status": entry.status, "reason": entry.reason}
+            {
+                "backend": backend,
+                "workload": workload,
+                "status": entry.status,
+                "reason": entry.reason,
+            }
             for (backend, workload), entry in entries.items()
             if entry.status not in (None, "ok")
         ],
@@ -82,7 +90,9 @@ def build(
     document = {
         "machine_info": machine_info(),
         "commit_info": {},
-        "benchmarks": [entry.record.as_dict() for entry in entries.values() if entry.status == "ok"],
+        "benchmarks": [
+            entry.record.as_dict() for entry in entries.values() if entry.status == "ok"
+        ],
         "datetime": datetime.now(UTC).isoformat(timespec="seconds"),
         "version": pytest_benchmark.__version__,
         SECTION: section,

@@ -48,7 +48,11 @@ class Contest:
 
     def take_turn(self, turn: Turn, benchmark: Any) -> Entry:
         doing = "Timing" if turn.naming in self._contestants else "Checking"
-        self._progress(f"{doing} {turn.naming.backend}, {turn.workload.name}", self._turns_done, len(self._turns))
+        self._progress(
+            f"{doing} {turn.naming.backend}, {turn.workload.name}",
+            self._turns_done,
+            len(self._turns),
+        )
         if turn.naming not in self._contestants:
             self._contestants[turn.naming] = Contestant(turn.naming, self._preset)
         contestant, work = self._contestants[turn.naming], self._prepared(turn.workload)
@@ -109,7 +113,9 @@ def _play_round(contestant: Contestant, work: Prepared, entry: Entry, benchmark:
     loading = contestant.ask(player.load, entry.copies)
     calls = iter([0, work.generations])
     try:
-        benchmark.pedantic(contestant.ask, setup=lambda: ((player.advance, next(calls)), {}), rounds=2)
+        benchmark.pedantic(
+            contestant.ask, setup=lambda: ((player.advance, next(calls)), {}), rounds=2
+        )
     finally:  # no time counts until its result has been checked
         times = benchmark.stats.stats.data if benchmark.stats is not None else []
         taken, times[:] = times[:], []

@@ -98,7 +98,9 @@ def read(path: Path) -> Results:
         raise LifeError(f"{path} is not a results file from `life bench` or `pytest bench/`")
     try:
         if (version := document[SECTION]["format"]) > FORMAT:
-            raise LifeError(f"{path} has the newer format {version}; upgrade life-backends to read it")
+            raise LifeError(
+                f"{path} has the newer format {version}; upgrade life-backends to read it"
+            )
         return parse(document)
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
         raise LifeError(f"{path} is damaged ({error!r:.80}); run `life bench` again") from None
@@ -119,7 +121,9 @@ def parse(document: dict[str, Any]) -> Results:
     libraries = [f"{name} {version}" for name, version in section["libraries"].items()]
     return Results(
         machine=_text(f"{machine['cpu']['brand_raw']}, {machine['cpu']['count']} cores"),
-        software=_text(", ".join([machine["system"], f"Python {machine['python_version']}", *libraries])),
+        software=_text(
+            ", ".join([machine["system"], f"Python {machine['python_version']}", *libraries])
+        ),
         date=_text(document["datetime"])[:10],
         complete=bool(section["complete"]),
         backends=backends,
@@ -143,7 +147,8 @@ def _timed(item: dict[str, Any], workloads: dict[str, Work]) -> Result:
 def _work(item: dict[str, Any]) -> Work:
     counts = ("width", "height", "generations")
     values: list[Any] = [
-        int(_number(item[key], least=1)) if key in counts else _text(item[key]) for key in Work._fields
+        int(_number(item[key], least=1)) if key in counts else _text(item[key])
+        for key in Work._fields
     ]
     return Work(*values)
 

@@ -14,7 +14,11 @@ from .plugin import Contest
 
 def run(contest: Contest) -> None:
     """Returns early after Ctrl-C, with what was measured still in the contest."""
-    environment = {"PYTEST_ADDOPTS": "", "PYTEST_PLUGINS": "", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    environment = {
+        "PYTEST_ADDOPTS": "",
+        "PYTEST_PLUGINS": "",
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+    }
     with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, environment):
         Path(folder, "pytest.ini").touch()
         suite = Path(folder, "test_speed.py")

@@ -45,7 +45,9 @@ class Workload:
         generations = self.generations or (48 if start.width * start.height <= 4096**2 else 12)
         expected = digest(Future(start._grid, generations, start.rule, start.boundary))
         work = f"{digest(start._grid)} {start.rule} {start.boundary} {generations}"
-        return Prepared(start, generations, expected, hashlib.sha256(work.encode()).hexdigest()[:16])
+        return Prepared(
+            start, generations, expected, hashlib.sha256(work.encode()).hexdigest()[:16]
+        )
 
 
 def fresh_soup(size: Size, boundary: Boundary = "dead", rule: str = "B3/S23") -> Workload:

@@ -20,22 +20,40 @@ from .report import baseline_option
 OWN_WORKLOAD_BUDGET = 8  # times the preset's: there are few of them, and each was asked for
 
 
-# fmt: off
 @click.command("bench")
 @common.backends_option
-@click.option("--preset", type=click.Choice(list(PRESETS), case_sensitive=False), default="quick",
-              show_default=True, help="Which workloads, how many rounds, and the time budget.")
-@click.option("--size", "sizes", multiple=True, metavar="WxH",
-              help="Time a soup of this size, or the pattern in it, in place of the preset's workloads.")
-@click.option("--pattern", metavar="PATTERN", help="Time this pattern in place of the preset's workloads.")
-@click.option("--boundary", type=common.BOUNDARY,
-              help="For --size and --pattern; a function of one argument plays it.")
+@click.option(
+    "--preset",
+    type=click.Choice(list(PRESETS), case_sensitive=False),
+    default="quick",
+    show_default=True,
+    help="Which workloads, how many rounds, and the time budget.",
+)
+@click.option(
+    "--size",
+    "sizes",
+    multiple=True,
+    metavar="WxH",
+    help="Time a soup of this size, or the pattern in it, in place of the usual workloads.",
+)
+@click.option(
+    "--pattern", metavar="PATTERN", help="Time this pattern in place of the preset's workloads."
+)
+@click.option(
+    "--boundary",
+    type=common.BOUNDARY,
+    help="For --size and --pattern; a function of one argument plays it.",
+)
 @common.lists_option
 @baseline_option
-@click.option("-o", "--output", type=FILE, metavar="RESULTS.json",
-              help="Save the results, for `life report` and `life compare`.")
+@click.option(
+    "-o",
+    "--output",
+    type=FILE,
+    metavar="RESULTS.json",
+    help="Save the results, for `life report` and `life compare`.",
+)
 @click.option("--html", "page", type=FILE, metavar="FILE", help="Write a report as one HTML file.")
-# fmt: on
 def command(
     names: tuple[str, ...],
     preset: str,
@@ -91,7 +109,9 @@ def command(
     return common.BAD_INPUT if names and "unavailable" in statuses else 0
 
 
-def _own_workloads(sizes: tuple[str, ...], pattern: str | None, boundary: Boundary | None) -> list[Workload]:
+def _own_workloads(
+    sizes: tuple[str, ...], pattern: str | None, boundary: Boundary | None
+) -> list[Workload]:
     parsed = list(dict.fromkeys(map(common.parse_size, sizes)))
     if pattern is None:
         return [fresh_soup(size, boundary or "dead") for size in parsed]

@@ -9,13 +9,15 @@ from .._report.comparison import compare
 from .common import FILE, WRONG
 
 
-# fmt: off
 @click.command("compare")
 @click.argument("old", type=FILE)
 @click.argument("new", type=FILE)
-@click.option("--fail-over", type=click.FloatRange(0), metavar="PERCENT",
-              help="Exit with status 1 if a time grew by more than this, or a backend broke.")
-# fmt: on
+@click.option(
+    "--fail-over",
+    type=click.FloatRange(0),
+    metavar="PERCENT",
+    help="Exit with status 1 if a time grew by more than this, or a backend broke.",
+)
 def command(old: Path, new: Path, fail_over: float | None) -> int:
     """Show what changed, beyond noise, between two results files."""
     comparison = compare(results.read(old), results.read(new))

@@ -85,7 +85,9 @@ def _report(error: BaseException) -> int:
 def _join_mpi_job(arguments: list[str]) -> None:
     """Before anything is parsed, so that only rank 0 ever speaks."""
     rank = launched_rank()
-    if rank is None or not re.search(r"(^| )(-b ?|--backend[ =])mpi(:\S*)?( |$)", " ".join(arguments)):
+    if rank is None or not re.search(
+        r"(^| )(-b ?|--backend[ =])mpi(:\S*)?( |$)", " ".join(arguments)
+    ):
         return
     from .._backends.registry import choose
 

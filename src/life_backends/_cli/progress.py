@@ -15,7 +15,7 @@ QUIET_SECONDS = 0.5
 class ProgressBar:
     def __init__(self, wanted: bool = True) -> None:
         self._wanted = wanted and sys.stderr.isatty()
-        self._began = time.monotonic()
+        self._began, self._drawn = time.monotonic(), 0.0
         self._bar: Progress | None = None
 
     def __enter__(self) -> Self:
@@ -52,5 +52,4 @@ class ProgressBar:
         )
         bar.add_task("")
         bar.start()
-        self._drawn = 0.0
         return bar

@@ -13,13 +13,18 @@ baseline_option = click.option(
 )
 
 
-# fmt: off
 @click.command("report")
 @click.argument("files", metavar="RESULTS.json...", type=FILE, nargs=-1, required=True)
 @baseline_option
-@click.option("-o", "--output", "outputs", type=FILE, multiple=True, metavar="FILE",
-              help="Write .html, .md, .csv, or the chart alone as .svg, and print nothing.")
-# fmt: on
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    type=FILE,
+    multiple=True,
+    metavar="FILE",
+    help="Write .html, .md, .csv, or the chart alone as .svg, and print nothing.",
+)
 def command(files: tuple[Path, ...], baseline: str | None, outputs: tuple[Path, ...]) -> None:
     """Show saved results. Several files go side by side."""
     exporters = [by_extension(path, EXPORTERS) for path in outputs]

@@ -48,34 +48,66 @@ class Options:
     as_json: bool
 
 
-# fmt: off
 @click.command("run")
 @click.argument("pattern", required=False)
-@click.option("-b", "--backend", default="auto", metavar="NAME",
-              help=f"{common.BACKEND_HELP}  [default: auto, the fastest]")
-@click.option("-g", "--generations", type=int, metavar="N",
-              help="The most generations to play.  [default: 1000, or the rest of a checkpoint's run]")
-@click.option("--size", metavar="WxH",
-              help="The grid; one number is a square.  [default: 60x20, or to suit the pattern]")
-@click.option("--density", type=float, metavar="D", help="A soup's share of live cells.  [default: 0.5]")
+@click.option(
+    "-b",
+    "--backend",
+    default="auto",
+    metavar="NAME",
+    help=f"{common.BACKEND_HELP}  [default: auto, the fastest]",
+)
+@click.option(
+    "-g",
+    "--generations",
+    type=int,
+    metavar="N",
+    help="The most generations to play.  [default: 1000, or the rest of a checkpoint's run]",
+)
+@click.option(
+    "--size",
+    metavar="WxH",
+    help="The grid; one number is a square.  [default: 60x20, or to suit the pattern]",
+)
+@click.option(
+    "--density", type=float, metavar="D", help="A soup's share of live cells.  [default: 0.5]"
+)
 @click.option("--seed", type=int, metavar="N", help="A soup's seed.  [default: drawn and shown]")
 @click.option("--rule", metavar="R", help="A Life-like rule, such as B36/S23.  [default: B3/S23]")
 @click.option("--boundary", type=common.BOUNDARY, help="What lies past the edges.  [default: dead]")
-@click.option("--until", type=click.Choice(UNTILS, case_sensitive=False),
-              help="Stop when extinct or stable; also on a cycle; or only at the limit.  "
-                   "[default: stable]")
+@click.option(
+    "--until",
+    type=click.Choice(UNTILS, case_sensitive=False),
+    help="Stop when extinct or stable; also on a cycle; or only at the limit.  [default: stable]",
+)
 @click.option("--threads", type=int, metavar="N", help="[default: all cores]")
 @click.option("--every", type=click.IntRange(1), metavar="N", help="Print every Nth generation.")
-@click.option("--watch", is_flag=True, help="Animate in the terminal, with no limit unless -g is given.")
-@click.option("-o", "--output", "outputs", type=FILE, multiple=True, metavar="FILE",
-              help="Save the last grid (.rle, .rle.gz, .cells, .txt, .npy, .png) or the run (.gif).")
-@click.option("--population", type=FILE, metavar="FILE",
-              help="Save population against generation, as a table (.csv) or a chart (.png, .svg).")
-@click.option("--checkpoint", type=FILE, metavar="FILE",
-              help="Save to this .rle now and then; `life run FILE` continues from it.")
+@click.option(
+    "--watch", is_flag=True, help="Animate in the terminal, with no limit unless -g is given."
+)
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    type=FILE,
+    multiple=True,
+    metavar="FILE",
+    help="Save the last grid (.rle, .rle.gz, .cells, .txt, .npy, .png) or the run (.gif).",
+)
+@click.option(
+    "--population",
+    type=FILE,
+    metavar="FILE",
+    help="Save population against generation, as a table (.csv) or a chart (.png, .svg).",
+)
+@click.option(
+    "--checkpoint",
+    type=FILE,
+    metavar="FILE",
+    help="Save to this .rle now and then; `life run FILE` continues from it.",
+)
 @common.lists_option
 @common.json_option
-# fmt: on
 def command(**given: Any) -> int:
     """Play a pattern, or a random soup.
 
@@ -143,7 +175,9 @@ def _goal(options: Options, start: Start, output: TextIO) -> Goal:
     return Goal(goal.generation, options.until or goal.until)
 
 
-def _play(simulation: Simulation, goal: Goal, options: Options, output: TextIO, ctrl_c: CtrlC) -> Run:
+def _play(
+    simulation: Simulation, goal: Goal, options: Options, output: TextIO, ctrl_c: CtrlC
+) -> Run:
     generations = goal.generation - simulation.generation
     with ExitStack() as stack:
         watching = _recorders(simulation, generations, options, stack)
@@ -168,7 +202,9 @@ def _play(simulation: Simulation, goal: Goal, options: Options, output: TextIO, 
             observers.play(run, watching)
         except BrokenPipeError:
             if options.outputs or options.population:
-                raise LifeError("the pipe closed before the run ended, so nothing was saved") from None
+                raise LifeError(
+                    "the pipe closed before the run ended, so nothing was saved"
+                ) from None
             raise
     return run
 

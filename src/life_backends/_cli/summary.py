@@ -21,7 +21,11 @@ ENDINGS = {
 
 def tell(backend: str, start: Start, run: Run, output: TextIO, with_grid: bool) -> None:
     state, outcome = run.colony.state, run.outcome()
-    if with_grid and state.width <= LARGEST_PRINTED.width and state.height <= LARGEST_PRINTED.height:
+    if (
+        with_grid
+        and state.width <= LARGEST_PRINTED.width
+        and state.height <= LARGEST_PRINTED.height
+    ):
         output.writelines(framed(state))
     facts = [
         backend + f" on {state.describe()}" * state._names_its_device,

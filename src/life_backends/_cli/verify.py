@@ -14,16 +14,23 @@ MARKS = {"pass": "ok", "fail": "FAIL", "not covered": "-", "not run": "?"}
 NAME_COLUMNS = 12
 
 
-# fmt: off
 @click.command("verify")
 @common.backends_option
-@click.option("--boundary", type=common.BOUNDARY,
-              help="Check only this boundary; a function of one argument plays it.")
+@click.option(
+    "--boundary",
+    type=common.BOUNDARY,
+    help="Check only this boundary; a function of one argument plays it.",
+)
 @common.lists_option
-@click.option("--timeout", type=click.FloatRange(0.1, 86400), default=CASE_SECONDS, show_default=True,
-              metavar="SECONDS", help="How long a small case may take before it counts as hung.")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0.1, 86400),
+    default=CASE_SECONDS,
+    show_default=True,
+    metavar="SECONDS",
+    help="How long a small case may take before it counts as hung.",
+)
 @common.json_option
-# fmt: on
 def command(
     names: tuple[str, ...], boundary: Boundary | None, lists: bool, timeout: float, as_json: bool
 ) -> int:
@@ -61,7 +68,9 @@ def _show(verdicts: list[Verdict]) -> None:
         marks = (f"{MARKS[verdict.groups.get(g, 'not run')]:{max(4, len(g))}}" for g in GROUPS)
         print(f"{name:{NAME_COLUMNS}}", *marks, verdict.status)
     used = {status for verdict in verdicts for status in verdict.groups.values() or ["not run"]}
-    if key := [f"{MARKS[status]} {status}" for status in ("not covered", "not run") if status in used]:
+    if key := [
+        f"{MARKS[status]} {status}" for status in ("not covered", "not run") if status in used
+    ]:
         print(f"({', '.join(key)})")
     for verdict in verdicts:
         print(f"\n{verdict}")

@@ -15,4 +15,6 @@ def verify(backend: BackendLike, *, boundary: str | None = None, lists: bool = F
     `boundary` limits the check to one boundary, which is then the one that `step(cells)` plays.
     `lists` hands a function lists of lists in place of arrays.
     """
-    return check_here(Naming(backend, None if boundary is None else parse_boundary(boundary), lists))
+    return check_here(
+        Naming(backend, None if boundary is None else parse_boundary(boundary), lists)
+    )

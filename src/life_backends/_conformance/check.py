@@ -38,7 +38,9 @@ def check_in_child(naming: Naming, patience: float = CASE_SECONDS) -> Verdict:
 
 
 def _check(subject: Subject, groups: Iterable[str]) -> Verdict:
-    verdict = Verdict(name_of(subject.naming.backend), "fail", groups=dict.fromkeys(groups, "not run"))
+    verdict = Verdict(
+        name_of(subject.naming.backend), "fail", groups=dict.fromkeys(groups, "not run")
+    )
     verdict._description = subject.describe()
     for group in verdict.groups:
         failure = _first_failure(subject, group, verdict)

@@ -101,7 +101,9 @@ class Finding:
         if case.cells.size <= 64:
             lines = _picture(case.cells)
         else:
-            rle_writer.write(Start(grid_from(case.cells), case.rule, case.boundary), rle := io.BytesIO())
+            rle_writer.write(
+                Start(grid_from(case.cells), case.rule, case.boundary), rle := io.BytesIO()
+            )
             lines = rle.getvalue().decode().splitlines()
         needs_history = len(case.calls) > 1 or case.with_others or "keeps-state" in self.mistakes
         if needs_history or case.calls != (1,) or sum(map(len, lines)) > LONGEST_COMMAND:

@@ -86,7 +86,9 @@ def passes_on_lists(subject: Subject, failure: Failure) -> bool:
     if "function of arrays" not in subject.describe():
         return False
     on_lists = replace(subject, naming=subject.naming._replace(lists=True))
-    probes = [replace(failure.case, cells=cells) for cells in (failure.case.cells, random_cells(9, 8))]
+    probes = [
+        replace(failure.case, cells=cells) for cells in (failure.case.cells, random_cells(9, 8))
+    ]
     return _fits([(probe, _result(on_lists, probe)) for probe in probes], _right)
 
 

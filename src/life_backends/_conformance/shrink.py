@@ -100,7 +100,7 @@ class Shrinker:
                     first = length - count if is_middle else first + count
 
     def _clear_cells(self) -> None:
-        for count in _halvings(np.count_nonzero(self._best.case.cells)):
+        for count in _halvings(int(self._best.case.cells.sum())):
             first = 0
             while first < len(live := np.flatnonzero(self._best.case.cells)):
                 cells = self._best.case.cells.copy()
@@ -116,4 +116,4 @@ class Shrinker:
 
 
 def _halvings(number: int) -> Iterator[int]:
-    return (1 << power for power in reversed(range(int(number).bit_length())))
+    return (1 << power for power in reversed(range(number.bit_length())))

@@ -43,7 +43,9 @@ class Subject:
 
     def describe(self) -> str:
         if self.worker:
-            return self.worker.call(_describe, self.naming, timeout=max(self.patience, IMPORT_SECONDS))
+            return self.worker.call(
+                _describe, self.naming, timeout=max(self.patience, IMPORT_SECONDS)
+            )
         assert self._choice
         return self._choice.description
 
@@ -89,7 +91,9 @@ def _play(choice: Choice, case: Case) -> list[Cells]:
 def _check_answers(state: Backend, cells: Cells, case: Case) -> None:
     """The methods that a backend may override must agree with its cells."""
     if (population := state.population()) != np.count_nonzero(cells):
-        raise WrongOutput(f"gave {population} from population(), for {np.count_nonzero(cells)} cells")
+        raise WrongOutput(
+            f"gave {population} from population(), for {np.count_nonzero(cells)} cells"
+        )
     if not case.with_others or not any(np.array_equal(cells, right) for right in case.expected()):
         return
     altered = cells.copy()

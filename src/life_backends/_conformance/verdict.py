@@ -30,7 +30,9 @@ class Coverage:
     def not_covered(self) -> list[str]:
         games = [(conway, boundary) for conway in (True, False) for boundary in BOUNDARIES]
         return [
-            f"{self.declined[game]} cases of {_game(*game)}" if self.compared[game] else _game(*game)
+            f"{self.declined[game]} cases of {_game(*game)}"
+            if self.compared[game]
+            else _game(*game)
             for game in games
             if self.declined[game] or not self.compared[game]
         ]

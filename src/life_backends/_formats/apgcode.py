@@ -34,7 +34,9 @@ def read(source: Source) -> Pattern:
             points += [(x, top + bit) for bit in range(STRIP_HEIGHT) if int(token, 32) >> bit & 1]
             x += 1
     if prefix.startswith("xs") and int(prefix[2:]) != len(points):
-        raise LifeError(f"{prefix} promises {prefix[2:]} cells but has {len(points)}; check the code")
+        raise LifeError(
+            f"{prefix} promises {prefix[2:]} cells but has {len(points)}; check the code"
+        )
     canvas = Canvas()
     if points:
         canvas.add_points(*np.array(points, np.int64).T)

@@ -82,11 +82,15 @@ class Canvas:
 
             self._file = tempfile.TemporaryFile()  # noqa: SIM115
             weakref.finalize(self, self._file.close)
-        self._pieces.append(_Piece(box, is_bitmap, _OnDisk(self._file, data) if self._file else data))
+        self._pieces.append(
+            _Piece(box, is_bitmap, _OnDisk(self._file, data) if self._file else data)
+        )
 
     @cached_property
     def _row_spans(self) -> Integers:
-        return np.array([(piece.box.top, piece.box.bottom) for piece in self._pieces]).reshape(-1, 2)
+        return np.array([(piece.box.top, piece.box.bottom) for piece in self._pieces]).reshape(
+            -1, 2
+        )
 
     def pieces(self, top: int, bottom: int) -> Iterator[tuple[int, int, Cells]]:
         tops, bottoms = self._row_spans.T

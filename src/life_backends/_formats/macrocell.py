@@ -114,7 +114,9 @@ def read(source: Source) -> Pattern:
 def _read_node(line: str, tree: _Tree, has_history: bool) -> None:
     if LEAF.fullmatch(line):
         text = "".join(row.ljust(8, ".") for row in line.split("$")[:8]).ljust(64, ".")
-        tree.add_leaf((np.frombuffer(text.encode(), np.uint8) == ord("*")).view(np.uint8).reshape(8, 8))
+        tree.add_leaf(
+            (np.frombuffer(text.encode(), np.uint8) == ord("*")).view(np.uint8).reshape(8, 8)
+        )
         return
     if not BRANCH.fullmatch(line):
         raise LifeError(f"{quoted(line)} is not a node: an 8x8 leaf, or a level and four numbers")

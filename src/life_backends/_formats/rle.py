@@ -20,7 +20,9 @@ HEADER_START = re.compile(r"(?i)(x|y|rule)\s*=")
 HEADER_FIELD = re.compile(r"(?i)(?:^|[\s,;]|(?<=[0-9]))(x|y|rule)\s*=")
 HEADERLESS_LINE = re.compile(r"(?i)[0-9boxyz.a$\s]*(?P<end>!.*)?")
 COMMENT_LINE = re.compile(r"(?m)^[^\S\n]*#.*")
-GOAL_COMMENT = re.compile(rf"#C Checkpoint of a run to generation (\d{{1,19}}), until ({'|'.join(UNTILS)})")
+GOAL_COMMENT = re.compile(
+    rf"#C Checkpoint of a run to generation (\d{{1,19}}), until ({'|'.join(UNTILS)})"
+)
 
 
 def recognises(source: Source) -> bool:
@@ -135,8 +137,7 @@ class _Body:
             self._fail_at("[AB.]")  # B is a third state here, and not a b in capitals
         runs = plain.rstrip(b"0123456789p")
         self._unfinished = plain[len(runs) :]
-        runs = runs.replace(b"pA", b"A")  # LifeSuper's state 25
-        if b"p" in runs:
+        if b"p" in runs and b"p" in (runs := runs.replace(b"pA", b"A")):  # pA is state 25
             self._fail_at("p")
         if len(self._unfinished) > MOST_DIGITS:
             self._fail_at(BAD_COUNT)
@@ -152,7 +153,9 @@ class _Body:
             raise LifeError(f"a run's count must be from 1 to {LONGEST_SIDE:,}")
         if found in "ABCDEFGH.":
             raise LifeError("the pattern has more than two states, which is unsupported")
-        raise LifeError(f"{quoted(found)} has no meaning in RLE; cells are b and o, and ! ends them")
+        raise LifeError(
+            f"{quoted(found)} has no meaning in RLE; cells are b and o, and ! ends them"
+        )
 
     def _decode(self, runs: bytes) -> None:
         if not runs:
@@ -164,8 +167,8 @@ class _Body:
         places = np.flatnonzero(digits > 9)
         counts = self._counts(digits, places)
         counts[0] = self._x
-        letters = runs.translate(None, b"0123456789")
-        breaks = np.flatnonzero(np.frombuffer(letters, np.uint8) == ord("$"))
+        letters = codes.take(places)
+        breaks = np.flatnonzero(letters == ord("$"))
         rows_down = counts[breaks]
         counts[breaks] = 0
         row_lengths = np.add.reduceat(counts, np.append(0, breaks))
@@ -174,17 +177,17 @@ class _Body:
         # A $ becomes the dead cells up to the start of the next row, so the runs fill a rectangle.
         counts[breaks] = rows_down * width - row_lengths[:-1]
         if width:
-            live = np.frombuffer(letters.translate(self._is_live) + b"\0", bool)
+            live = np.frombuffer(letters.tobytes().translate(self._is_live) + b"\0", bool)
             lengths = np.append(counts, width - row_lengths[-1])
             self._canvas.add_runs(Box(0, self._y, width, self._y + height), live, lengths)
         self._x, self._y = int(row_lengths[-1]), self._y + height - 1
 
     def _counts(self, digits: npt.NDArray[np.uint8], places: Integers) -> Integers:
         """The number before each letter. The last character is a letter, so index -1 is safe."""
-        units = digits[places - 1]
+        units = digits.take(places - 1)
         has_count = units <= 9
         counts: Integers = (has_count * (units - 1) + np.uint8(1)).astype(np.int64)
-        longer = np.flatnonzero(has_count & (digits[places - 2] <= 9))
+        longer = np.flatnonzero(has_count & (digits.take(places - 2) <= 9))
         for power in range(1, MOST_DIGITS):
             counts[longer] += digits[places[longer] - 1 - power].astype(np.int64) * 10**power
             longer = longer[digits[places[longer] - 2 - power] <= 9]

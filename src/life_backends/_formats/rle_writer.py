@@ -65,7 +65,7 @@ def _encode(cells: Cells, rows_down: npt.NDArray[np.int64]) -> bytes:
     counts[row_starts] = rows_down
     counts[row_ends[kinds[row_ends] == DEAD]] = 0
     long_runs = tuple(counts[counts >= LONG_RUN].tolist())
-    text = _spellings().take(np.minimum(counts, LONG_RUN) * 4 + kinds).tobytes()
+    text: bytes = _spellings().take(np.minimum(counts, LONG_RUN) * 4 + kinds).tobytes()
     return text.translate(None, b"\0") % long_runs
 
 

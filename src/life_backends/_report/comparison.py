@@ -23,13 +23,15 @@ def compare(old: Results, new: Results) -> Comparison:
     pairs = [(before, new.find(before.backend, before.work)) for before in old.results]
     if not any(after for _, after in pairs):
         raise LifeError(
-            "the files have no backend and workload in common; run `life bench` with the same options"
+            "the files have no backend and workload in common; measure both with the same options"
         )
     unchanged = 0
     for before, after in pairs:
         if after and not _note_change(comparison, before, after):
             unchanged += 1
-    comparison.notes.append(f"{unchanged} of {unchanged + len(comparison.table.rows)} are unchanged.")
+    comparison.notes.append(
+        f"{unchanged} of {unchanged + len(comparison.table.rows)} are unchanged."
+    )
     if old.machine != new.machine:
         comparison.notes.append(
             f"Warning: the machines differ ({old.machine}; {new.machine}), which may be the cause."
@@ -38,7 +40,9 @@ def compare(old: Results, new: Results) -> Comparison:
         alone = [r for r in results.results if not other.find(r.backend, r.work)]
         unlike = dict.fromkeys(r.work.name if not other.on(r.work) else r.backend for r in alone)
         if unlike:
-            comparison.notes.append(f"Not compared, with nothing alike outside the {label} file: {', '.join(unlike)}.")
+            comparison.notes.append(
+                f"Not compared, with nothing alike outside the {label} file: {', '.join(unlike)}."
+            )
     return comparison
 
 

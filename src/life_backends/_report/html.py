@@ -29,8 +29,12 @@ def page(report: Report) -> str:
     import jinja2
 
     source = files(__package__).joinpath("page.html.jinja").read_text(encoding="utf-8")
-    template = jinja2.Template(source, autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    return template.render(report=report, chart=_throughput_chart(report), heat=_heat, method=METHOD)
+    template: jinja2.Template = jinja2.Template(
+        source, autoescape=True, trim_blocks=True, lstrip_blocks=True
+    )
+    return template.render(
+        report=report, chart=_throughput_chart(report), heat=_heat, method=METHOD
+    )
 
 
 def chart(report: Report) -> str:
@@ -59,7 +63,7 @@ def _throughput_chart(report: Report) -> str | None:
 
     figure = Figure(figsize=(5.2, 4.4), layout="constrained")
     axes = figure.subplots()
-    lines, labels, sides = [], [], set()
+    lines, labels, sides = [], [], set[float]()
     for number, (section, style) in enumerate(zip(report.sections, cycle(LINE_STYLES)), 1):
         for backend, colour, marker in zip(report.backends, cycle(COLOURS), cycle(MARKERS)):
             points = sorted(
@@ -76,7 +80,12 @@ def _throughput_chart(report: Report) -> str | None:
                 sides.update(xs)
     if not lines:
         return None
-    axes.set(xscale="log", yscale="log", xlabel="grid size (cells a side)", ylabel="cell updates a second")
+    axes.set(
+        xscale="log",
+        yscale="log",
+        xlabel="grid size (cells a side)",
+        ylabel="cell updates a second",
+    )
     axes.set_xticks(sorted(sides), [f"{side:,.0f}" for side in sorted(sides)])
     low, high = axes.get_ylim()
     axes.set_ylim(10 ** math.floor(math.log10(low)), 10 ** math.ceil(math.log10(high)))
@@ -90,7 +99,12 @@ def _throughput_chart(report: Report) -> str | None:
         text.set_parse_math(False)
     output = io.StringIO()
     # As text, a name needs no glyphs from us; a fixed salt makes the same results the same file.
-    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "life"}), warnings.catch_warnings():
+    with (
+        matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "life"}),
+        warnings.catch_warnings(),
+    ):
         warnings.filterwarnings("ignore", "Glyph")
-        figure.savefig(output, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
+        figure.savefig(
+            output, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"])
+        )
     return "<svg" + output.getvalue().partition("<svg")[2]

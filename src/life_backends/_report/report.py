@@ -45,7 +45,11 @@ class Section:
 
     def workload_tables(self) -> Iterator[Table]:
         for work in self.results.workloads:
-            rows = [self._row(result) for result in self.results.on(work) if result.status != "unavailable"]
+            rows = [
+                self._row(result)
+                for result in self.results.on(work)
+                if result.status != "unavailable"
+            ]
             headings = ["backend", "cells/s", "spread", "generation", "against the baseline"]
             if rows:
                 yield Table(_title(work), headings, rows, numeric=(1, 2, 3))
@@ -54,7 +58,9 @@ class Section:
         if not result.timing:
             return [result.backend, "", "", "", result.status]
         per_generation = figures.duration(result.timing.seconds / result.work.generations)
-        against = "baseline" if result.backend == self.baseline else str(self.speed_up(result) or "")
+        against = (
+            "baseline" if result.backend == self.baseline else str(self.speed_up(result) or "")
+        )
         spread = f"± {result.timing.spread:.0%}"
         return [result.backend, figures.rate(result.rate), spread, per_generation, against]
 
@@ -80,7 +86,9 @@ class Section:
             largest = max(timed, key=lambda r: r.work.width * r.work.height, default=None)
             if largest and (timing := largest.timing):
                 peak = in_bytes(timing.peak_bytes) if timing.peak_bytes else ""
-                rows.append([runner.name, largest.work.name, figures.duration(timing.load_seconds), peak])
+                rows.append(
+                    [runner.name, largest.work.name, figures.duration(timing.load_seconds), peak]
+                )
         headings = ["backend", "its largest workload", "loading", "peak memory"]
         return Table("Loading and memory", headings, rows, numeric=(2, 3))
 
@@ -95,7 +103,11 @@ class Section:
     def notes(self) -> list[str]:
         results = self.results.results
         shown = (*FAULTS, "unavailable")
-        notes = list(dict.fromkeys(f"{r.backend}, {r.status}: {r.reason}" for r in results if r.status in shown))
+        notes = list(
+            dict.fromkeys(
+                f"{r.backend}, {r.status}: {r.reason}" for r in results if r.status in shown
+            )
+        )
         if any(result.status == "too-slow" for result in results):
             notes.append("too-slow: it would overrun the time budget; --preset full allows more.")
         notes += [
@@ -110,7 +122,9 @@ class Section:
                 f"{NOISY_SPREAD:.0%}. Close other programs, or use --preset full for more rounds."
             )
         if not self.results.complete:
-            notes.append("The run was interrupted, so some figures are missing or rest on few rounds.")
+            notes.append(
+                "The run was interrupted, so some figures are missing or rest on few rounds."
+            )
         return notes
 
 
@@ -121,7 +135,11 @@ class Report:
             raise LifeError(f"there is no backend {quoted(baseline)}; choose {', '.join(names)}")
         self.backends = names
         self.sections = [
-            Section(f"[{number}] " * (len(files) > 1) + file.machine, file, baseline or _usual_baseline(file))
+            Section(
+                f"[{number}] " * (len(files) > 1) + file.machine,
+                file,
+                baseline or _usual_baseline(file),
+            )
             for number, file in enumerate(files, 1)
         ]
 
@@ -136,10 +154,14 @@ class Report:
             for backend in self.backends:
                 found = [file.find(backend, work) for file in files]
                 if any(result and result.timing for result in found):
-                    cells = [(figures.rate(r.rate) if r.timing else r.status) if r else "" for r in found]
+                    cells = [
+                        (figures.rate(r.rate) if r.timing else r.status) if r else "" for r in found
+                    ]
                     rows.append([work.name, backend, *cells])
         headings = ["workload", "backend", *(section.label for section in self.sections)]
-        return Table("Cell updates a second, by machine", headings, rows, tuple(range(2, len(headings))))
+        return Table(
+            "Cell updates a second, by machine", headings, rows, tuple(range(2, len(headings)))
+        )
 
 
 def _title(work: Work) -> str:

@@ -23,7 +23,10 @@ def _parts(report: Report) -> Iterator[Table | tuple[str] | str]:
         yield (section.label,)
         yield f"{section.results.date}; {section.results.software}; baseline: {section.baseline}."
         yield from section.workload_tables()
-        yield from (section.backends(), section.memory(), *section.notes(), section.best())
+        yield section.backends()
+        yield section.memory()
+        yield from section.notes()
+        yield section.best()
 
 
 def terminal(report: Report) -> str:
@@ -37,7 +40,9 @@ def terminal(report: Report) -> str:
 def terminal_table(table: Table) -> str:
     drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
     for index, heading in enumerate(table.headings):
-        drawn.add_column(Text(heading), justify="right" if index in table.numeric else "left", overflow="fold")
+        drawn.add_column(
+            Text(heading), justify="right" if index in table.numeric else "left", overflow="fold"
+        )
     for row in table.rows:
         drawn.add_row(*map(Text, row))  # as Text, brackets in a name are not markup
     Console(file=(output := io.StringIO()), width=COLUMNS, color_system=None).print(drawn)
@@ -49,9 +54,14 @@ def markdown(report: Report) -> str:
     texts = ["# Game of Life benchmark"]
     for part in _parts(report):
         if isinstance(part, Table):
-            rule = ["--:" if index in part.numeric else "---" for index in range(len(part.headings))]
+            rule = [
+                "--:" if index in part.numeric else "---" for index in range(len(part.headings))
+            ]
             rows = [map(_escape, part.headings), rule, *(map(_escape, row) for row in part.rows)]
-            texts += [f"### {_escape(part.title)}", "\n".join(f"| {' | '.join(row)} |" for row in rows)]
+            texts += [
+                f"### {_escape(part.title)}",
+                "\n".join(f"| {' | '.join(row)} |" for row in rows),
+            ]
         else:
             texts.append(f"## {_escape(part[0])}" if isinstance(part, tuple) else _escape(part))
     return "\n\n".join([*texts, "## Method", METHOD]) + "\n"
@@ -59,5 +69,7 @@ def markdown(report: Report) -> str:
 
 def _escape(text: str) -> str:
     """Also whatever would start a list, or become a link or an emoji by itself."""
-    text = re.sub(r"[\\`*_\[\]|~#$@!]|:(?=\S)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= )", r"\\\g<0>", text.strip())
+    text = re.sub(
+        r"[\\`*_\[\]|~#$@!]|:(?=\S)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= )", r"\\\g<0>", text.strip()
+    )
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")

@@ -11,7 +11,7 @@ from math import isqrt
 
 from .stepper import Colony, Stepper
 
-FIRST_SWEEP = 4096  # long periods match the marks late, so a run also sweeps now and then
+FIRST_SWEEP = 1 << 14  # long periods match the marks late, so a run also sweeps now and then
 
 
 class CycleFinder:

@@ -46,7 +46,10 @@ def play(run: Run, observers: Sequence[Observer]) -> None:
     try:
         while not run.finished:
             for observer in observers:
-                if run.colony.generation >= generation_due[observer] or run.seconds >= time_due[observer]:
+                if (
+                    run.colony.generation >= generation_due[observer]
+                    or run.seconds >= time_due[observer]
+                ):
                     show(observer)
             seconds = min(time_due.values(), default=math.inf) - run.seconds
             run.proceed(min(generation_due.values(), default=run.limit), seconds)
@@ -137,7 +140,7 @@ POPULATION_RECORDERS: dict[str, Callable[[int, BinaryIO], Observer]] = {
 
 
 class Checkpointer(Observer):
-    """Saves after a second of play, then ever less often, and never for over a tenth of the time."""
+    """Saves after a second of play, then ever less often, and for at most a tenth of the time."""
 
     LONGEST_WAIT = 60
 

@@ -64,7 +64,9 @@ class Run:
         if self._searching and self._is_extinct(colony):
             self._end(_Ending(colony.generation, "extinct"))
         elif until == "cycle":
-            self._cycles = CycleFinder(colony, stepper, min(generations, pause_every or generations))
+            self._cycles = CycleFinder(
+                colony, stepper, min(generations, pause_every or generations)
+            )
         self.seconds += time.perf_counter() - began
 
     @property

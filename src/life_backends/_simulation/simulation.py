@@ -9,7 +9,7 @@ from typing import BinaryIO
 import numpy.typing as npt
 
 from .. import _formats
-from .._backends.registry import BackendLike, Choice, choose
+from .._backends.registry import BackendLike, choose
 from .._spec.grid import Cells, grid_from
 from .._spec.rule import Rule, parse_boundary
 from .._spec.start import MOST_GENERATIONS, UNTILS, Start, Until
@@ -56,8 +56,7 @@ class Simulation:
         )
         if threads is not None:
             threads = whole_number(threads, "the number of threads", 1, MOST_THREADS)
-        if not isinstance(choice := backend, Choice):
-            choice = choose(backend, None if boundary is None else game[1])
+        choice = choose(backend, None if boundary is None else game[1])
         self._name = choice.name
 
         def load() -> Colony:

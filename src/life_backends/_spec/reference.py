@@ -8,7 +8,10 @@ DIRECTIONS = [(dy, dx) for dy in (-1, 0, 1) for dx in (-1, 0, 1) if (dy, dx) != 
 def next_generation(cells: list[list[int]], rule: Rule, boundary: Boundary) -> list[list[int]]:
     """All births and deaths happen at once, so the new grid is made from the old one alone."""
     return [
-        [int(rule.lives(alive, live_neighbours(cells, y, x, boundary))) for x, alive in enumerate(row)]
+        [
+            int(rule.lives(alive, live_neighbours(cells, y, x, boundary)))
+            for x, alive in enumerate(row)
+        ]
         for y, row in enumerate(cells)
     ]
 

@@ -83,7 +83,7 @@ def parse_boundary(text: object) -> Boundary:
 
 def _digits(text: object) -> tuple[str, str]:
     plain = "".join(text.lower().split()) if isinstance(text, str) and len(text) < 200 else ""
-    plain = NAMED_RULES.get(re.sub(r"[-_&'\u2019]", "", plain), plain)
+    plain = NAMED_RULES.get(re.sub(r"[-_&'\u2019]", "", plain), plain).lower()
     for spelling in SPELLINGS:
         if (match := re.fullmatch(spelling, plain)) and len(plain) > 1:
             birth, survival = (sorted(set(match[half] or "")) for half in ("birth", "survival"))

@@ -39,7 +39,9 @@ class Soup(Grid):
             return undecided
         positions = np.arange(start, stop, dtype=np.uint64) * GOLDEN_RATIO
         live = np.zeros_like(undecided)
-        keys = _mix(_mix(np.array([self.seed], np.uint64)) + np.arange(1, 65, dtype=np.uint64))
+        keys = np.arange(1, 65, dtype=np.uint64)
+        keys += _mix(np.array([self.seed], np.uint64))
+        keys = _mix(keys)
         open_words: slice | npt.NDArray[np.intp] = slice(None)
         # Compare digit by digit. Each one decides half the cells, so few words stay open for long.
         for place, digit in enumerate(f"{int(self.density * 2**64):064b}".rstrip("0")):

@@ -10,7 +10,16 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 
-from ..._spec.grid import Grid, Packed, PackedGrid, Size, band_spans, count_live, row_bytes, wrapped_rows
+from ..._spec.grid import (
+    Grid,
+    Packed,
+    PackedGrid,
+    Size,
+    band_spans,
+    count_live,
+    row_bytes,
+    wrapped_rows,
+)
 from ..._spec.rule import Boundary, Rule
 from .job import current_job
 

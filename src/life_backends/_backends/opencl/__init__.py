@@ -15,11 +15,20 @@ from ..._system.errors import LifeError, Unavailable, quoted
 from ..._system.resources import in_bytes
 from ..base import Backend, require_fit
 
-DEPTH = 8  # generations per launch; the window's sides allow up to 16
-ROWS_ON_CPU, ROWS_ON_GPU = 114, 16  # a GPU must keep the window in registers
-GROUP = 32  # fixed, since some drivers compile again for each new size
 SURVEYORS = 1024
 BUFFERS = 4  # two to play in, and two for a copy
+
+
+class Tiling(NamedTuple):
+    depth: int  # generations per launch; the window's sides allow up to 16
+    rows: int
+    lanes: int
+    group: int  # fixed, since some drivers compile again for each new size
+
+
+# A CPU wants vectors, and a window that fits its cache. A GPU wants one that fits its registers.
+ON_CPU = Tiling(depth=16, rows=256, lanes=4, group=4)
+ON_GPU = Tiling(depth=8, rows=16, lanes=1, group=32)
 
 
 class Survey(NamedTuple):
@@ -33,14 +42,16 @@ class Kernels:
 
     def __init__(self, device: Any, rule: Rule, boundary: Boundary) -> None:
         self.queue = _queue(device)
-        self.rows = ROWS_ON_CPU if device.type & cl.device_type.CPU else ROWS_ON_GPU
-        self.group = min(GROUP, device.max_work_group_size)
+        self.tiling = tiling = ON_CPU if device.type & cl.device_type.CPU else ON_GPU
+        self._group = min(tiling.group, device.max_work_group_size)
         constants = {
             "BIRTH": as_bits(rule.birth),
             "SURVIVAL": as_bits(rule.survival),
             "TORUS": int(boundary == "torus"),
-            "DEPTH": DEPTH,
-            "ROWS": self.rows,
+            "DEPTH": tiling.depth,
+            "ROWS": tiling.rows,
+            "LANES": tiling.lanes,
+            "VECTOR": f"ulong{tiling.lanes}" if tiling.lanes > 1 else "ulong",
         }
         source = files(__package__).joinpath("life.cl").read_text()
         options = [f"-D{name}={value}" for name, value in constants.items()]
@@ -49,13 +60,13 @@ class Kernels:
         self._lock = Lock()  # a kernel holds its arguments, so two threads cannot launch it at once
 
     def launch(self, name: str, across: int, down: int, *arguments: object) -> None:
-        size = (-(-across // self.group) * self.group, down)
+        size = (-(-across // self._group) * self._group, down)
         with self._lock:
-            self._kernels[name](self.queue, size, (self.group, 1), *arguments)
+            self._kernels[name](self.queue, size, (self._group, 1), *arguments)
 
 
 class OpenclBackend(Backend):
-    _batch = DEPTH
+    _batch = 16
     _names_its_device = True
     _wanted_device: ClassVar[str] = ""
 
@@ -76,15 +87,17 @@ class OpenclBackend(Backend):
         return cl.Buffer(self._queue.context, cl.mem_flags.READ_WRITE, size)
 
     def advance(self, generations: int) -> None:
-        for done in range(0, generations, DEPTH):
-            self._play(min(DEPTH, generations - done))
+        depth = self._kernels.tiling.depth
+        for done in range(0, generations, depth):
+            self._play(min(depth, generations - done))
             self._now, self._next = self._next, self._now
         self._queue.finish()
 
     def _play(self, generations: int) -> None:
         numbers = map(np.int32, (self.width, self.height, generations))
-        down = -(-self.height // self._kernels.rows)
-        self._kernels.launch("play", self._stride // 4, down, self._now, self._next, *numbers)
+        tiling = self._kernels.tiling
+        across, down = -(-self._stride // (4 * tiling.lanes)), -(-self.height // tiling.rows)
+        self._kernels.launch("play", across, down, self._now, self._next, *numbers)
 
     def _survey(self, other: Any) -> Survey:
         sums = np.empty((SURVEYORS, 3), np.uint64)
@@ -162,7 +175,9 @@ def _device(wanted: str) -> Any:
     for device in devices:
         if len(wanted) != 1 and wanted.lower() in f"{device.name} {device.platform.name}".lower():
             return device
-    choices = ", ".join(f"opencl:{key} ({device.name.strip()})" for key, device in by_number.items())
+    choices = ", ".join(
+        f"opencl:{key} ({device.name.strip()})" for key, device in by_number.items()
+    )
     raise Unavailable(f"no OpenCL device matches {quoted(wanted)}; choose {choices}")
 
 

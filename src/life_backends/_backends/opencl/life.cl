@@ -1,11 +1,17 @@
 /* Life on packed rows of 32-bit words; column x is bit x % 32 of word x / 32.
- * BIRTH, SURVIVAL (bit n for n neighbours), TORUS, DEPTH and ROWS are defined when it is built.
+ * BIRTH, SURVIVAL (bit n for n neighbours), TORUS, DEPTH, ROWS, LANES and VECTOR (that many ulongs)
+ * are defined when it is built.
  *
- * A work item owns ROWS rows of one column of words. It reads them with 16 columns on each side
- * and DEPTH rows above and below, and can then play DEPTH generations in private memory, with no
- * barriers and no local memory. */
+ * A work item owns ROWS rows of LANES columns of words. It reads each word with 16 cells on either
+ * side, and DEPTH rows above and below. It can then play DEPTH generations in private memory, with
+ * no barriers and no local memory. */
 
 #define WINDOW (ROWS + 2 * DEPTH)
+
+typedef union {
+    VECTOR all;
+    ulong lane[LANES];
+} Lanes;
 
 inline int wrap(int i, int size) { return (i % size + size) % size; }
 
@@ -35,44 +41,59 @@ inline ulong read_wrapped(global const uint *row, int first_column, int width) {
 #define FATE(total) CHOOSE(ALL(BIRTH >> (total)), ALL(SURVIVAL << 1 >> (total)), cell)
 #define FATES_2(total) CHOOSE(FATE(total), FATE(total + 1), ones)
 #define FATES_4(total) CHOOSE(FATES_2(total), FATES_2(total + 2), twos)
+/* Totals of 8 and 9 look like 0 and 1 to the lower bits, which is right for most rules. */
+#define EIGHT_IS_LIKE_ZERO (!((BIRTH ^ BIRTH >> 8) & 3) && !((SURVIVAL << 1 ^ SURVIVAL >> 7) & 3))
 #define MAJORITY(a, b, c) (((a) & (b)) | (((a) ^ (b)) & (c)))
 
-inline ulong next_row(ulong above, ulong cell, ulong below) {
-    ulong low = above ^ cell ^ below, high = MAJORITY(above, cell, below);
-    ulong ones = low << 1 ^ low ^ low >> 1, carry = MAJORITY(low << 1, low, low >> 1);
-    ulong pairs = high << 1 ^ high ^ high >> 1, quads = MAJORITY(high << 1, high, high >> 1);
-    ulong twos = carry ^ pairs, fours = quads ^ (carry & pairs), eights = quads & carry & pairs;
-    ulong below_eight = CHOOSE(FATES_4(0), FATES_4(4), fours);
-    /* Totals of 8 and 9 look like 0 and 1 to the lower bits, which is right for most rules. */
-    return CHOOSE(below_eight, FATES_2(8), eights & ~ALL(((BIRTH ^ BIRTH >> 8) & 3) == 0 &&
-                  ((SURVIVAL << 1 ^ SURVIVAL >> 7) & 3) == 0));
+inline VECTOR next_row(VECTOR above, VECTOR cell, VECTOR below) {
+    VECTOR low = above ^ cell ^ below, high = MAJORITY(above, cell, below);
+    VECTOR ones = low << 1 ^ low ^ low >> 1, carry = MAJORITY(low << 1, low, low >> 1);
+    VECTOR pairs = high << 1 ^ high ^ high >> 1, quads = MAJORITY(high << 1, high, high >> 1);
+    VECTOR twos = carry ^ pairs, fours = quads ^ (carry & pairs), eights = quads & carry & pairs;
+    VECTOR below_eight = CHOOSE(FATES_4(0), FATES_4(4), fours);
+    return EIGHT_IS_LIKE_ZERO ? below_eight : CHOOSE(below_eight, FATES_2(8), eights);
 }
 
 kernel void play(global const uint *now, global uint *next, int width, int height, int generations) {
-    int words = (width + 31) / 32, word = get_global_id(0), top = get_global_id(1) * ROWS;
-    if (word >= words) return;
-    int origin = 32 * word - 16, columns = min(width - origin, 64);
-    ulong inside = ~0UL >> (64 - columns) & (word ? ~0UL : ~0UL << 16);
-
-    ulong window[WINDOW], keep[WINDOW];
-    for (int i = 0; i < WINDOW; i++) {
-        int y = top - DEPTH + i;
-        bool outside = y < 0 || y >= height;
-        global const uint *row = now + (size_t)(outside ? wrap(y, height) : y) * words;
-        keep[i] = TORUS ? ~0UL : outside ? 0 : inside;
-        window[i] = keep[i] & (TORUS && ~inside ? read_wrapped(row, wrap(origin, width), width)
-                                                : read_inside(row, word, words));
+    int words = (width + 31) / 32, first = get_global_id(0) * LANES, top = get_global_id(1) * ROWS;
+    int lanes = min(LANES, words - first);
+    if (lanes <= 0) return;
+    bool at_side = first == 0 || 32 * (first + LANES) + 16 > width;
+    Lanes inside = {0}, window[WINDOW];
+    for (int j = 0; j < lanes; j++) {
+        int columns = min(width - 32 * (first + j) + 16, 64);
+        inside.lane[j] = ~0UL >> (64 - columns) & (first + j ? ~0UL : ~0UL << 16);
     }
+
+    /* Rows past a dead edge stay zero. */
+    int start = TORUS ? 0 : max(0, DEPTH - top), end = TORUS ? WINDOW : min(WINDOW, height - top + DEPTH);
+    for (int i = 0; i < WINDOW; i++) window[i].all = 0;
+    for (int i = start, y = wrap(top - DEPTH + start, height); i < end; i++, y = y + 1 < height ? y + 1 : 0) {
+        global const uint *row = now + (size_t)y * words;
+        if (!at_side) {
+            for (int j = 0; j < LANES; j++)
+                window[i].lane[j] = row[first + j - 1] >> 16 | (ulong)row[first + j] << 16 | (ulong)row[first + j + 1] << 48;
+        } else {
+            for (int j = 0; j < lanes; j++)
+                window[i].lane[j] = TORUS ? read_wrapped(row, wrap(32 * (first + j) - 16, width), width)
+                                          : read_inside(row, first + j, words);
+        }
+    }
+
     /* Errors creep in from the window's rim by a cell a generation, and never reach the middle. */
     for (int generation = 0; generation < generations; generation++) {
-        ulong result[WINDOW];
-        for (int i = 1; i < WINDOW - 1; i++)
-            result[i] = next_row(window[i - 1], window[i], window[i + 1]) & keep[i];
-        for (int i = 1; i < WINDOW - 1; i++) window[i] = result[i];
+        VECTOR above = window[0].all, level = window[1].all;
+        for (int i = 1; i < WINDOW - 1; i++) {
+            VECTOR below = window[i + 1].all, result = next_row(above, level, below);
+            window[i].all = TORUS ? result : result & inside.all & (start <= i && i < end ? ~0UL : 0);
+            above = level;
+            level = below;
+        }
     }
-    for (int i = 0; i < ROWS; i++)
-        if (top + i < height)
-            next[(size_t)(top + i) * words + word] = (uint)((window[DEPTH + i] & inside) >> 16);
+
+    for (int i = 0; i < ROWS && top + i < height; i++)
+        for (int j = 0; j < lanes; j++)
+            next[(size_t)(top + i) * words + first + j] = (window[DEPTH + i].lane[j] & inside.lane[j]) >> 16;
 }
 
 /* Each work item sums a share of the words: live cells, a hash, and differences from `other`. */

@@ -41,28 +41,34 @@ INLINE vec conway(Sum outer, Sum left, Sum right, vec cell) {
 /* Any rule is an XOR of ten terms, one for each set of the total's bits, ANDed with one of:
  * never, if the cell is dead, if it is live, always. Fetching that from a table of four costs
  * no gates, so the rule can be data and still be fast. */
+enum { NEVER, IF_DEAD, IF_LIVE, ALWAYS };
+
 typedef struct {
-    vec table[4];
+    vec table[4][2 * WORDS]; /* a column for each word of the two rows being played */
     const vec *term[TOTALS];
 } Terms;
 
 INLINE void prepare_terms(Terms *terms, const Rule *rule) {
-    terms->table[0] = (vec){0};
-    terms->table[3] = ~(vec){0};
-    for (int i = 0; i < TOTALS; i++) terms->term[i] = &terms->table[rule->terms[i]];
+    for (int i = 0; i < 2 * WORDS; i++) {
+        terms->table[NEVER][i] = (vec){0};
+        terms->table[ALWAYS][i] = ~(vec){0};
+    }
+    for (int i = 0; i < TOTALS; i++) terms->term[i] = terms->table[rule->terms[i]];
 }
 
-INLINE vec any_rule(Sum outer, Sum left, Sum right, vec cell, vec *table,
-                    const vec *const term[TOTALS]) {
+INLINE void note_cells(Terms *terms, int column, vec cells) {
+    terms->table[IF_DEAD][column] = ~cells;
+    terms->table[IF_LIVE][column] = cells;
+}
+
+INLINE vec any_rule(Sum outer, Sum left, Sum right, const vec *const term[TOTALS], int column) {
     vec pair_ones = left.ones ^ right.ones;
     Sum pair_high = add(left.ones & right.ones, left.twos, right.twos);
     Sum middle = add(pair_ones & outer.ones, pair_high.ones, outer.twos);
     vec one = pair_ones ^ outer.ones, two = middle.ones;
     vec four = pair_high.twos ^ middle.twos, eight = pair_high.twos & middle.twos;
 
-    table[1] = ~cell;
-    table[2] = cell;
-#define PAIR(i) (*term[i] ^ (one & *term[i + 1]))
+#define PAIR(i) (term[i][column] ^ (one & term[i + 1][column]))
     return PAIR(0) ^ (two & PAIR(2)) ^ (four & (PAIR(4) ^ (two & PAIR(6)))) ^ (eight & PAIR(8));
 #undef PAIR
 }

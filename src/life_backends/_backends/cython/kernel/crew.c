@@ -1,40 +1,21 @@
 #include "crew.h"
 
 #include <sched.h>
+#include <stddef.h>
+#include <string.h>
 
 /* Waking a sleeping thread takes longer than the gap between two passes, so idle threads poll. */
 enum { POLLS_BEFORE_SLEEP = 2000, STACK_BYTES = 1 << 20 };
 
-/* Take a run of tickets: long at first, for the cache's sake, and short at the end, for balance. */
-static int64_t take(Crew *crew, int64_t *first) {
-    *first = crew->taken;
-    for (int64_t left; (left = crew->offered - *first) > 0;) {
-        int64_t count = 1 + left / (2 * (crew->hired + 1));
-        if (atomic_compare_exchange_weak(&crew->taken, first, *first + count)) return count;
+static int64_t empty_share(Crew *crew, Share *share) {
+    int64_t done = 0;
+    for (int64_t ticket = share->taken; ticket < share->offered;) {
+        if (!atomic_compare_exchange_weak(&share->taken, &ticket, ticket + 1)) continue;
+        int64_t job = ticket++ + share->ticket_to_job;
+        crew->work(crew->context, job, ticket < share->offered ? job + 1 : -1);
+        done++;
     }
-    return 0;
-}
-
-static void work_while_offered(Crew *crew) {
-    for (int64_t first, count; (count = take(crew, &first));) {
-        int64_t start = first - crew->first_of_round, end = start + count;
-        for (int64_t job = start; job < end; job++)
-            crew->work(crew->context, job, job + 1 < end ? job + 1 : -1);
-        crew->finished += count;
-    }
-}
-
-static bool has_news(Crew *crew) { return crew->taken < crew->offered || crew->dismissed; }
-static bool round_is_over(Crew *crew) { return crew->finished == crew->offered; }
-
-static void wait_until(Crew *crew, bool condition(Crew *)) {
-    for (int poll = 0; poll < POLLS_BEFORE_SLEEP; poll++) {
-        if (condition(crew)) return;
-        sched_yield();
-    }
-    pthread_mutex_lock(&crew->lock);
-    while (!condition(crew)) pthread_cond_wait(&crew->news, &crew->lock);
-    pthread_mutex_unlock(&crew->lock);
+    return done;
 }
 
 static void announce(Crew *crew) {
@@ -43,16 +24,39 @@ static void announce(Crew *crew) {
     pthread_mutex_unlock(&crew->lock);
 }
 
+static void do_jobs(Crew *crew, int own) {
+    int64_t done = 0;
+    for (int i = 0, team = crew->hired + 1; i < team; i++)
+        done += empty_share(crew, &crew->shares[(own + i) % team]);
+    if (done && !(crew->unfinished -= done)) announce(crew);
+}
+
+static bool has_news(Crew *crew, int64_t seen) { return crew->rounds > seen || crew->dismissed; }
+static bool round_is_over(Crew *crew, int64_t seen) { return (void)seen, !crew->unfinished; }
+
+static void wait_until(Crew *crew, bool condition(Crew *, int64_t), int64_t seen) {
+    for (int poll = 0; poll < POLLS_BEFORE_SLEEP; poll++) {
+        if (condition(crew, seen)) return;
+        sched_yield();
+    }
+    pthread_mutex_lock(&crew->lock);
+    while (!condition(crew, seen)) pthread_cond_wait(&crew->news, &crew->lock);
+    pthread_mutex_unlock(&crew->lock);
+}
+
 static void *help(void *argument) {
     Crew *crew = argument;
-    for (; !crew->dismissed; wait_until(crew, has_news)) {
-        work_while_offered(crew);
-        if (round_is_over(crew)) announce(crew);
+    int own = ++crew->arrived;
+    while (!crew->dismissed) {
+        int64_t seen = crew->rounds;
+        do_jobs(crew, own);
+        wait_until(crew, has_news, seen);
     }
     return NULL;
 }
 
 static bool hire(Crew *crew) {
+    crew->shares[crew->hired + 1] = (Share){0};
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES); /* the kernel's window is on the stack */
@@ -62,19 +66,28 @@ static bool hire(Crew *crew) {
 }
 
 void crew_start(Crew *crew, Work *work, void *context) {
-    *crew = (Crew){.work = work, .context = context};
+    memset(crew, 0, offsetof(Crew, helpers)); /* shares are cleared as needed: calls can be tiny */
+    crew->work = work;
+    crew->context = context;
+    crew->shares[0] = (Share){0};
     pthread_mutex_init(&crew->lock, NULL);
     pthread_cond_init(&crew->news, NULL);
 }
 
 void crew_run(Crew *crew, int64_t jobs, int threads) {
-    crew->first_of_round = crew->offered;
-    crew->offered += jobs;
-    announce(crew);
     /* If the system refuses a thread, the others do its share. */
     while (crew->hired + 1 < threads && hire(crew)) crew->hired++;
-    work_while_offered(crew);
-    wait_until(crew, round_is_over);
+    crew->unfinished = jobs;
+    for (int i = 0, team = crew->hired + 1; i < team; i++) {
+        Share *share = &crew->shares[i];
+        int64_t first = jobs * i / team, end = jobs * (i + 1) / team;
+        share->ticket_to_job = first - share->offered;
+        share->offered += end - first;
+    }
+    crew->rounds++;
+    announce(crew);
+    do_jobs(crew, 0);
+    wait_until(crew, round_is_over, 0);
 }
 
 void crew_dismiss(Crew *crew) {

@@ -16,20 +16,25 @@ enum { MOST_THREADS = 256 };
 /* `next` is the job that the same thread will do next, or -1 if that is not known. */
 typedef void Work(void *context, int64_t job, int64_t next);
 
+/* Each thread has its own range of the jobs, and turns to the others' only when that is done.
+ * So it mostly gets the part of the grid that its cache already holds. Jobs have tickets,
+ * numbered on from one round to the next, so a thread that wakes late cannot take a stale one. */
+typedef struct {
+    _Alignas(64) _Atomic int64_t taken;
+    _Atomic int64_t offered, ticket_to_job;
+} Share;
+
 typedef struct {
     Work *work;
     void *context;
-    /* Jobs have tickets, numbered on from one round to the next, so that a
-     * thread that wakes late can never take a job of a round that is over. */
-    _Alignas(64) _Atomic int64_t taken;
-    _Alignas(64) _Atomic int64_t finished;
-    _Alignas(64) _Atomic int64_t offered;
-    _Atomic int64_t first_of_round;
-    _Atomic int hired;
+    _Atomic int64_t rounds;
+    _Atomic int hired, arrived;
     _Atomic bool dismissed;
+    _Alignas(64) _Atomic int64_t unfinished;
     pthread_mutex_t lock;
     pthread_cond_t news;
     pthread_t helpers[MOST_THREADS];
+    Share shares[MOST_THREADS];
 } Crew;
 
 void crew_start(Crew *crew, Work *work, void *context);

@@ -114,7 +114,7 @@ static TARGET void play(void *context, int64_t job, int64_t next_job) {
     _Alignas(64) Line window[WINDOW_ROWS];
     Terms terms;
     vec inside[WORDS];
-    prepare_terms(&terms, &pass->rule);
+    if (!pass->rule.is_conway) prepare_terms(&terms, &pass->rule);
     bool at_dead_edge = mark_inside(&pass->shape, batch, inside);
     gather(pass, batch, window);
     for (int turn = 0; turn < pass->generations; turn++) {

@@ -8,14 +8,14 @@
 
 /* From the sums of each column of three cells to the new row. `term` is NULL for B3/S23, and
  * `inside` where no lane is at a dead edge; both are known when this is inlined. */
-INLINE void finish_row(const Sum sums[WORDS], const Line *cells, Line *result, vec *table,
-                       const vec *const *term, const vec *inside) {
+INLINE void finish_row(const Sum sums[WORDS], const Line *cells, Line *result,
+                       const vec *const *term, int column, const vec *inside) {
     Sum before = {sums[WORDS - 1].ones << 1, sums[WORDS - 1].twos << 1};
     Sum after = {sums[0].ones >> 1, sums[0].twos >> 1};
     Sum outer[WORDS] = {before, sums[2], sums[1], after};
     UNROLLED for (int i = 0; i < WORDS; i++) {
         Sum left = sums[i & ~1], right = sums[i | 1];
-        vec next = term ? any_rule(outer[i], left, right, cells->word[i], table, term)
+        vec next = term ? any_rule(outer[i], left, right, term, column + i)
                         : conway(outer[i], left, right, cells->word[i]);
         result->word[i] = inside ? next & inside[i] : next;
     }
@@ -26,9 +26,10 @@ INLINE void finish_row(const Sum sums[WORDS], const Line *cells, Line *result, v
 INLINE void step(Line *window, int64_t rows, Terms *terms, const vec *inside, const Row *needed_soon) {
     const vec *term[TOTALS];
     if (terms) memcpy(term, terms->term, sizeof term);
-    vec *table = terms ? terms->table : NULL;
     for (Line *line = window; line < window + rows - 2; line += 2, needed_soon += 2) {
         __builtin_prefetch(needed_soon, 0, 2);
+        UNROLLED for (int i = 0; terms && i < 2 * WORDS; i++)
+            note_cells(terms, i, line[1 + i / WORDS].word[i % WORDS]);
         /* Two rows at a time, since they share the gates that add the middle two. */
         Sum upper[WORDS];
         volatile Sum waiting[WORDS]; /* in memory, to leave the registers to the upper row */
@@ -39,11 +40,11 @@ INLINE void step(Line *window, int64_t rows, Terms *terms, const vec *inside, co
             waiting[i].twos = lower.twos;
         }
         FORGET_MEMORY();
-        finish_row(upper, &line[1], &line[0], table, terms ? term : NULL, inside);
+        finish_row(upper, &line[1], &line[0], terms ? term : NULL, 0, inside);
         FORGET_MEMORY();
         Sum lower[WORDS];
         UNROLLED for (int i = 0; i < WORDS; i++) lower[i] = (Sum){waiting[i].ones, waiting[i].twos};
-        finish_row(lower, &line[2], &line[1], table, terms ? term : NULL, inside);
+        finish_row(lower, &line[2], &line[1], terms ? term : NULL, WORDS, inside);
         FORGET_MEMORY();
     }
 }

@@ -1,0 +1,24 @@
+PYTHON ?= python3
+BIN := .venv/bin
+ENGINE := $(wildcard src/life_backends/_backends/cython/*.pyx src/life_backends/_backends/cython/kernel/*)
+
+.PHONY: demo test bench clean
+
+demo: .venv/installed
+	$(BIN)/life run gosper-gun --size 76x24 --generations 90
+	$(BIN)/life run gosper-gun --size 2048x2048 --generations 5000
+	$(BIN)/life bench -b python -b numpy -b cython -o life-results.json --html life-report.html
+
+test: .venv/installed
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
+
+bench: .venv/installed
+	$(BIN)/pytest bench/
+
+.venv/installed: pyproject.toml setup.py $(ENGINE)
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable ".[test]"
+	touch $@
+
+clean:
+	rm -rf .venv build src/*.egg-info src/life_backends/_backends/cython/*.so

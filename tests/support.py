@@ -1,0 +1,103 @@
+"""Running the command as a user does, and drawing small grids."""
+
+import importlib.util
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import life_backends as life
+from life_backends._backends.registry import resolve
+from life_backends._system.errors import Unavailable
+
+ROOT = Path(__file__).parents[1]
+DATA = ROOT / "tests" / "data"
+SCRIPTS = Path(sys.executable).parent
+LIFE = [sys.executable, "-P", "-m", "life_backends"]
+CORE = ["python", "numpy", "cython"]
+KERNELS = [f"cython:{name}" for name in ("avx512", "avx2", "sse2", "neon", "portable")]
+EVERYTHING = bool(os.environ.get("LIFE_TEST_EVERYTHING"))
+
+
+def _missing(reason):
+    (pytest.fail if EVERYTHING else pytest.skip)(reason)
+
+
+def need_program(name):
+    path = shutil.which(name, path=os.pathsep.join([str(SCRIPTS), *os.get_exec_path()]))
+    return path or _missing(f"{name} is not installed")
+
+
+def need_module(name):
+    if not importlib.util.find_spec(name):
+        _missing(f"{name} is not installed")
+
+
+def need_backend(name):
+    try:
+        resolve(name)
+    except Unavailable as error:
+        (pytest.skip if name in KERNELS else _missing)(f"{name}: {error}")
+    return name
+
+
+def command(*arguments, status=0, launcher=(), **options):
+    """Runs `life`. Each argument that is a string is split at blanks; pass a list to avoid that."""
+    done = subprocess.run(
+        [*launcher, *LIFE, *words(arguments)],
+        capture_output=True,
+        text=True,
+        timeout=240,
+        **options,
+    )
+    assert "Traceback" not in done.stderr
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def words(arguments):
+    split = (
+        a.split() if isinstance(a, str) else a if isinstance(a, list) else [a] for a in arguments
+    )
+    return [str(word) for group in split for word in group]
+
+
+def as_json(*arguments, **options):
+    return json.loads(command(*arguments, "--json", **options).stdout)
+
+
+def start(*arguments, launcher=(), **options):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen([*launcher, *LIFE, *words(arguments)], text=True, **pipes | options)
+
+
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return result
+
+
+def grid(*rows):
+    return np.array([[mark == "*" for mark in row] for row in rows], np.uint8)
+
+
+def picture(cells):
+    return ["".join(".*"[cell] for cell in row) for row in np.asarray(cells)]
+
+
+def cropped(cells):
+    ys, xs = np.nonzero(cells)
+    return cells[ys.min() : ys.max() + 1, xs.min() : xs.max() + 1]
+
+
+def read_text(text, name="in.txt", **options):
+    Path(name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    return life.read(name, **options)

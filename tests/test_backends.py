@@ -1,0 +1,99 @@
+"""Every backend and kernel against the specification, published facts and Golly."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+from golly import Golly
+from hypothesis import given
+from hypothesis import strategies as st
+from strategies import boundaries, grids, rules
+from support import CORE, KERNELS, as_json, command, need_backend, need_module, need_program
+
+import life_backends as life
+from life_backends._spec.oracle import expected_after
+
+QUICK_TO_START = ["python", "numpy", *KERNELS]
+
+
+@pytest.mark.parametrize("backend", [*QUICK_TO_START, "numba", "jax", "opencl"])
+def test_conformance(backend):
+    verdict = life.verify(need_backend(backend))
+    assert verdict.passed, str(verdict)
+    assert set(verdict.groups.values()) == {"pass"}
+    assert verdict.to_dict()["not_covered"] == []
+
+
+@pytest.mark.parametrize("backend", QUICK_TO_START)
+@given(grids(260, 40), rules, boundaries, st.integers(0, 15), st.integers(0, 15))
+def test_two_advances_are_one(backend, cells, rule, boundary, first, second):
+    game = {"rule": rule, "boundary": boundary, "backend": need_backend(backend)}
+    simulation = life.Simulation(cells, **game)
+    simulation.advance(first)
+    simulation.advance(second)
+    expected = expected_after(cells, first + second, rule, boundary)
+    assert np.array_equal(simulation.to_array(), expected)
+    assert np.array_equal(life.step(cells, first + second, **game), expected)
+    assert (simulation.generation, simulation.population) == (first + second, expected.sum())
+
+
+@pytest.mark.parametrize("backend", [*QUICK_TO_START, "numba", "jax", "opencl"])
+def test_diehard_vanishes_at_130(backend):
+    outcome = life.Simulation(life.read("diehard"), backend=need_backend(backend)).run(200)
+    assert (outcome.reason, outcome.generation) == ("extinct", 130)
+
+
+@pytest.mark.parametrize("backend", ["numpy", *KERNELS, "numba", "jax", "opencl"])
+def test_the_r_pentomino_has_116_cells_at_1103(backend):
+    start = life.read("r-pentomino", (600, 600))
+    assert life.step(start, 1103, backend=need_backend(backend)).sum() == 116
+
+
+@pytest.mark.parametrize("boundary", ["dead", "torus"])
+@pytest.mark.parametrize("rule", ["B3/S23", "B36/S23", "B2/S", "B3678/S34678"])
+def test_golly_agrees_cell_for_cell(rule, boundary):
+    need_program("bgolly")
+    for width, height in [(1, 1), (2, 5), (7, 1), (65, 33), (240, 50)]:
+        start, game = life.soup(width, height, 0.4, 2), {"rule": rule, "boundary": boundary}
+        expected = life.step(start, 25, backend=Golly, **game)
+        for backend in CORE:
+            assert np.array_equal(
+                life.step(start, 25, backend=need_backend(backend), **game), expected
+            )
+
+
+@pytest.mark.parametrize("boundary", ["dead", "torus"])
+def test_numpy_allocates_no_arrays_while_it_plays(boundary):
+    simulation = life.Simulation(life.soup(300, 20000, seed=1), boundary=boundary, backend="numpy")
+    tracemalloc.start()
+    simulation.advance(3)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 15000  # less than one column; what remains is the slices' own headers
+
+
+@pytest.mark.parametrize("boundary", ["dead", "torus"])
+def test_opencl_with_the_tiling_of_a_gpu(monkeypatch, boundary):
+    need_backend("opencl")
+    from life_backends._backends import opencl
+
+    monkeypatch.setattr(opencl, "ON_CPU", opencl.ON_GPU)
+    monkeypatch.setattr(opencl, "_kernels", opencl.cache(opencl.Kernels))
+    for size in [(1, 1), (33, 17), (1100, 70)]:
+        cells = life.soup(*size, seed=1).to_array()
+        actual = life.step(cells, 19, boundary=boundary, backend="opencl")
+        assert np.array_equal(actual, expected_after(cells, 19, life.Rule("Life"), boundary))
+
+
+def test_opencl_names_its_device_and_refuses_what_it_cannot_hold():
+    need_module("pyopencl")
+    device = as_json("run -b opencl:0 -g 1")["description"]
+    assert device in command("run -b opencl -g 1").stdout
+    assert device in command("run -b opencl:nonesuch", status=2).stderr
+    assert f"{device} has room for" in command("run -b opencl --size 1000000", status=2).stderr
+
+
+def test_a_missing_extra_says_what_to_install(tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['numba'] = None")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    assert ".[numba]" in command("run -b numba", status=2).stderr

@@ -1,0 +1,133 @@
+"""Where a fast engine goes wrong: sleeping tiles, fused generations, threads and raw memory."""
+
+import os
+import platform
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import psutil
+import pytest
+from support import KERNELS, ROOT, need_backend, need_program
+
+import life_backends as life
+
+KERNEL = ROOT / "src/life_backends/_backends/cython/kernel"
+CHECKS = ROOT / "tests/kernel"
+
+
+@pytest.fixture(autouse=True)
+def engine():
+    need_backend("cython")
+
+
+def classic(name):
+    return life.read(name).to_array()[20:-20, 20:-20]
+
+
+def agrees_with_numpy(cells, calls, backend="cython", **game):
+    fast = life.Simulation(cells, backend=backend, **game)
+    plain = life.Simulation(cells, backend="numpy", **game)
+    for generations in calls:
+        fast.advance(generations)
+        plain.advance(generations)
+        assert np.array_equal(fast.to_array(), plain.to_array()), fast.generation
+        assert fast.population == plain.population
+
+
+@pytest.mark.parametrize("boundary", ["dead", "torus"])
+@pytest.mark.parametrize("size", [(464, 272), (467, 259), (233, 513), (700, 5)])
+@pytest.mark.parametrize("turn", range(4))
+def test_ships_enter_sleeping_tiles_and_cross_the_seam(size, boundary, turn):
+    cells = np.zeros(size[::-1], np.uint8)
+    for name, left in [
+        ("glider", 100),
+        ("lwss", 30),
+        ("block", 60),
+        ("blinker", 228),
+        ("pulsar", 160),
+    ]:
+        shape = np.rot90(classic(name), turn)[: size[1] // 2 + 2]
+        top = size[1] // 2 - 2
+        cells[top : top + len(shape), left : left + shape.shape[1]] = shape
+    agrees_with_numpy(cells, [600, 13, 1, 601, 6, 6, 900], boundary=boundary)
+
+
+@pytest.mark.parametrize("backend", KERNELS)
+def test_oscillators_keep_their_phase_however_a_run_is_cut(backend):
+    cells = np.zeros((300, 500), np.uint8)
+    for index, name in enumerate(["blinker", "pulsar", "figure-eight", "pentadecathlon", "block"]):
+        shape = classic(name)
+        cells[10 + 60 * index :, 226:][: len(shape), : shape.shape[1]] = shape
+    calls = [48, 1, 1, 2, 2, 2, 3, 3, 3, 4, 8, 24, 5, 5, 7, 120, 11, 6, 6, 12, 0, 25]
+    agrees_with_numpy(cells, calls, need_backend(backend))
+
+
+@pytest.mark.parametrize("boundary", ["dead", "torus"])
+@pytest.mark.parametrize("rule", ["B3/S23", "B0/S", "B0/S8", "B0123478/S01234678", "B1/S1", "B2/S"])
+def test_a_patch_of_soup_on_a_long_run(rule, boundary):
+    cells = np.zeros((270, 475), np.uint8)
+    cells[-40:, -50:] = life.soup(50, 40, seed=4)
+    agrees_with_numpy(cells, [36, 7, 240, 1, 999], rule=rule, boundary=boundary)
+
+
+def test_a_soup_that_settles():
+    agrees_with_numpy(life.soup(500, 300, 0.4, 8), [3001, 2999], boundary="torus")
+
+
+@pytest.mark.parametrize("threads", [2, 3, 48])
+def test_threads_change_nothing(threads):
+    start = life.soup(3001, 3500, seed=1)
+    many = life.Simulation(start, backend="cython", boundary="torus", threads=threads)
+    one = life.Simulation(start, backend="cython:portable", boundary="torus", threads=1)
+    many.advance(205)
+    one.advance(205)
+    assert np.array_equal(many.to_array(), one.to_array())
+
+
+def population_after_100(seed):
+    simulation = life.Simulation(life.soup(2500, 2500, seed=seed), backend="cython", threads=2)
+    simulation.advance(100)
+    return simulation.population
+
+
+def test_simulations_run_in_separate_python_threads():
+    with ThreadPoolExecutor(4) as pool:
+        together = list(pool.map(population_after_100, range(8)))
+    assert together == list(map(population_after_100, range(8)))
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_threads_work_after_a_fork():
+    expected = population_after_100(1)
+    if not (child := os.fork()):
+        os._exit(population_after_100(1) != expected)
+    assert psutil.Process(child).wait(60) == 0
+
+
+def build_and_run(compiler, *flags, runner=()):
+    sources = [*KERNEL.glob("*.c"), CHECKS / "check.c"]
+    warnings = ["-Wall", "-Wextra", "-Werror", "-Wno-psabi"]
+    subprocess.run(
+        [compiler, *warnings, "-pthread", f"-I{KERNEL}", *flags, *sources, "-o", "check"],
+        check=True,
+    )
+    done = subprocess.run([*runner, "./check"], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout.split()
+
+
+def test_under_the_address_and_undefined_behaviour_sanitizers():
+    flags = ["-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+    assert "portable" in build_and_run(need_program("gcc"), *flags)
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="AVX-512 is built for x86-64 only")
+def test_avx512_with_a_stand_in_for_its_ternary_logic():
+    flags = ["-O1", "-include", CHECKS / "ternary_stand_in.h"]
+    assert "avx512" in build_and_run(need_program("gcc"), *flags)
+
+
+def test_neon_under_emulation():
+    compiler, emulator = need_program("aarch64-linux-gnu-gcc"), need_program("qemu-aarch64")
+    assert "neon" in build_and_run(compiler, "-O3", "-static", runner=[emulator])

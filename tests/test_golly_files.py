@@ -1,0 +1,89 @@
+"""Golly's own collection, and Golly continuing from what we save."""
+
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from golly import golly_cells
+from support import cropped, need_backend, need_program
+
+import life_backends as life
+from life_backends._spec.grid import digest, live_box
+
+COLLECTION = Path("/usr/share/golly/Patterns")
+FILES = sorted(path for path in COLLECTION.rglob("*") if path.is_file())
+MOST_CELLS = 10**9  # larger ones are read, but not played
+
+
+def after_eight(start):
+    simulation = life.Simulation(start, backend=need_backend("cython"))
+    simulation.advance(8)
+    return simulation._colony.state
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
+def test_a_file_matches_bgolly_or_is_refused_by_name(path):
+    try:
+        start = life.read(path)
+    except life.LifeError as error:
+        assert "unsupported" in str(error) or "too large" in str(error)
+        return
+    if start.width * start.height > MOST_CELLS:
+        pytest.skip("too large to play in a test")
+    if 0 in start.rule.birth:  # an endless plane's background has no edge, and nor has a torus
+        start = life.Start(start._grid, start.rule, "torus")
+    ours = after_eight(start)
+    history = b"History" in path.read_bytes()[:2000].partition(b"rule")[2][:20]
+    if history:  # bgolly needs a rule table for these, and plain Life is the same game
+        life.Simulation(start).save(path := "plain.rle")
+    algorithm = ["-a", "HashLife"] if ".mc" in str(path) else []
+    subprocess.run(
+        [
+            need_program("bgolly"),
+            *algorithm,
+            "-m",
+            str(start.generation + 8),
+            "-i",
+            "1",
+            "-o",
+            "out.rle",
+            path,
+        ],
+        check=True,
+        capture_output=True,
+    )
+    # Golly crops what it saves, so both are centred in a grid of the same size.
+    life.Simulation(life.Start(ours)).save("ours.rle")
+    size = live_box(ours).size
+    both = []
+    for name in ("ours.rle", "out.rle"):
+        body = [line for line in Path(name).read_text().splitlines() if line[0] not in "#x"]
+        Path(name).write_text("\n".join(body))
+        both.append(digest(life.read(name, size)._grid))
+    assert both[0] == both[1]
+
+
+@pytest.mark.parametrize("boundary", ["dead", "torus"])
+@pytest.mark.parametrize("size", [(31, 20), (40, 27)])
+def test_golly_continues_from_our_rle(size, boundary):
+    need_program("bgolly")
+    cells = np.zeros(size[::-1], np.uint8)
+    cells[3:12, -9:] = life.soup(9, 9, seed=3)
+    simulation = life.Simulation(cells, boundary=boundary, rule="B36/S23")
+    simulation.advance(5)
+    simulation.save("half.rle")
+    simulation.advance(40)
+    theirs = golly_cells("half.rle", 40, -(size[0] // 2), -(size[1] // 2), *size)
+    assert np.array_equal(theirs, simulation.to_array())
+    said = subprocess.check_output(["bgolly", "-m", "45", "half.rle"], text=True)
+    assert f"45: {simulation.population}" in said
+
+
+def test_a_macrocell_file_keeps_its_place_on_a_bounded_grid():
+    cells = np.zeros((20, 31), np.uint8)
+    cells[2:5, 20:23] = cropped(life.read("glider").to_array())
+    life.Simulation(cells).save("in.rle")
+    arguments = ["-a", "HashLife", "-m", "0", "-o", "out.mc", "in.rle"]
+    subprocess.run([need_program("bgolly"), *arguments], check=True, capture_output=True)
+    assert np.array_equal(life.read("out.mc"), cells)

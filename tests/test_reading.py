@@ -1,0 +1,307 @@
+"""Files as people have them give the right cells, or a message that names the cause."""
+
+import gzip
+import io
+import pickle
+import tracemalloc
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import as_json, cropped, grid, picture, read_text
+
+import life_backends as life
+from life_backends._formats import canvas, rle
+
+GLIDER = [".*.", "..*", "***"]
+GLIDERS = {
+    "rle": "#N Glider\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n",
+    "no header": "bo$2bo$3o!",
+    "no end": "x = 3, y = 3\nbo$2bo$3o\n",
+    "tight header": "x=3,y=3,rule=b3s23\nbo$2bo$3o!",
+    "capitals": "X = 3, Y = 3, Rule = B3/S23\nBO$2BO$3O!",
+    "forum": "Code: Select all\n\nx = 3, y = 3, rule = Life\nbo$2bo$3o! Nice, isn't it?\n3o$3o!",
+    "title, no header": "A glider\nbo$2bo$3o!\n",
+    "indented": "  #C two\n  x = 3, y = 3, rule = 23/3\n  bo$2bo$\n  3o!\n",
+    "other letters": "x = 3, y = 3\nbx$2by$zoo!",
+    "large header": "x = 30, y = 9\n2$bo$2bo$3o!",
+    "small header": "x = 1, y = 1\nbo$2bo$3o!",
+    "comment inside": "x = 3, y = 3\nbo$\n#C half way!\n2bo$3o!",
+    "positions": "#R -1 -1\n#P 5 5\n#r 23/3\nx = 3, y = 3\nbo$2bo$3o!",
+    "no-break spaces": "x\xa0=\xa03, y = 3\nbo$2bo\xa0$3o!",
+    "history": "x = 3, y = 3, rule = LifeHistory\nBA$.DC$AEA!",
+    "super": "x = 3, y = 3, rule = LifeSuper\nHG$2.pA$3O!",
+    "cells": "!Name: Glider\n!\n.O\n..O\nOOO\n",
+    "blanks": " *\n  *\n***\n",
+    "hashes": "# A glider\n.#.\n..#\n###\n",
+    "crosses": "My glider\n=========\n\n.X.  \n..x\nXXX\n\n",
+    "spaced": ". * .\n. . *\n* * *\n",
+    "double spaced": ".*.\n\n..*\n\n***\n",
+    "digits": "010\n001\n111\n",
+    "commas": "Glider\na,b,c\n0,1,0\n0,0,1\n\n1,1,1\n,,\n",
+    "semicolons": 'sep=;\n;"0";"1";"0";\n;"0";"0";"1";\n;"1";"1";"1";\n',
+    "tabs": "0\t1\t0\n0\t0\t1\n1\t1\t1\n",
+    "empty for dead": ",1,\n,,1\n1,1,1\n",
+    "savetxt": "0.000e+00 1.000e+00 0.000e+00\n0.0 0.0 1.0\n1 1 1\n",
+    "booleans": "FALSE,TRUE,FALSE\nFALSE,FALSE,TRUE\nTRUE,TRUE,TRUE\n",
+    "1.05": "#Life 1.05\n#D Glider\n#N\n#P -1 -1\n.*\n..*\n#P -1 1\n***\n",
+    "1.05 unnamed": "#P 7 9\n***\n#P 8 7\n*\n.*\n",
+    "1.06": "#Life 1.06\n0 -1\n1 0\n-1 1\n0 1\n1 1\n1 1\n",
+    "macrocell": "[M2] (golly 3.3)\n$$$$$$.......*$\n$$$$$$$*$\n......**$\n*$\n4 1 2 3 4\n",
+    "apgcode": "xq4_456\n",
+}
+WAYS_TO_SAVE = {
+    "as typed": str.encode,
+    "CRLF and a byte-order mark": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+    "CR": lambda text: text.replace("\n", "\r").encode(),
+    "blank lines around": lambda text: f"\n\n{text}\n\n".encode(),
+    "trailing blanks": lambda text: text.replace("\n", " \n").encode(),
+    "gzip": lambda text: gzip.compress(text.encode()),
+}
+
+
+@pytest.mark.parametrize("way", WAYS_TO_SAVE)
+@pytest.mark.parametrize("kind", GLIDERS)
+def test_every_form_of_a_glider(kind, way):
+    start = read_text(WAYS_TO_SAVE[way](GLIDERS[kind]), "misleading.rle")
+    assert (picture(cropped(start.to_array())), start.rule) == (GLIDER, "B3/S23")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "live"),
+    [
+        ("in.rle", "x = 1, y = 4\no3$o!\n", ["*", ".", ".", "*"]),
+        ("in.rle", "x = 11, y = 1\n1\n1o!\n", ["*" * 11]),
+        ("in.rle", b"#C caf\xe9\n3o!", ["***"]),
+        ("in.rle", "x = 5, y = 1, rule = LifeHistory\nABCDE!\n", ["*.*.*"]),
+        ("in.cells", "!Name: two\r\n.O\r\n\r\nO\r\n", [".*", "..", "*."]),
+        ("in.cells", "OO\n\n\n*o\n", ["**", "..", "..", "**"]),
+        ("in.txt", "* *\n\n * \n", ["*.*", "...", ".*."]),
+        ("in.txt", "#.#\n##.\n", ["*.*", "**."]),
+        ("in.txt", "oo\noo\n", ["**", "**"]),
+        ("in.txt", "xp2_7", ["*", "*", "*"]),
+        ("in.txt", "xs3_1w1y01", ["*..*....*"]),
+        ("in.txt", "xs2_1z1", ["*", ".", ".", ".", ".", "*"]),
+    ],
+)
+def test_live_cells(name, text, live):
+    assert picture(cropped(read_text(text, name).to_array())) == live
+
+
+@pytest.mark.parametrize(
+    ("text", "whole"),
+    [
+        (
+            "x = 3, y = 3, rule = B3/S23:P8,6\nbo$2bo$3o!",
+            ["........"] * 2 + ["....*...", ".....*..", "...***..", "........"],
+        ),
+        (
+            "#CXRLE Pos=-3,-2\nx = 2, y = 2, rule = B3/S23:T6,4\n2o$2o!",
+            ["**....", "**....", "......", "......"],
+        ),
+        ("x = 1, y = 1, rule = B3/S23:T2\no!", ["..", ".*"]),
+        ("x = 0, y = 0, rule = B3/S23:P2,1\n!", [".."]),
+        ("...\n.*.\n", ["...", ".*."]),
+        ("  ..*\n  *..\n", ["..*", "*.."]),
+        ("0;1;0\n0;0;0\n", [".*.", "..."]),
+        ("1 1\n1 1\n", ["**", "**"]),
+        ("0\n1\n0\n", [".", "*", "."]),
+        ("...\n...\n", ["...", "..."]),
+    ],
+)
+def test_files_that_give_the_whole_grid(text, whole):
+    assert picture(read_text(text)) == whole
+
+
+def test_other_files_get_a_margin_or_the_size_asked_for():
+    assert read_text("x = 5, y = 2\no!").to_array().shape == (42, 45)
+    assert read_text(".O.\nOOO\n", "in.cells").to_array().shape == (42, 43)
+    assert picture(read_text("x = 3, y = 1, rule = Life:P9,9\n3o!", size=(4, 2))) == [
+        "....",
+        ".***",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "rule", "boundary", "generation"),
+    [
+        ("#CXRLE Pos=0,0 Gen=7\nx = 1, y = 1, rule = B36 / S23:T6,4\no!", "B36/S23", "torus", 7),
+        ("#r 23/36\nx = 1, y = 1\no!", "B36/S23", "dead", 0),
+        ("x = 1, y = 1\nrule = B2/S\no!", "B2/S", "dead", 0),
+        ("x = 1, y = 1, rule = B36/S23History\nA!", "B36/S23", "dead", 0),
+        ("#Life 1.05\n#R 125/36\n*\n", "B36/S125", "dead", 0),
+        ("[M2]\n#R Seeds\n#G 12\n*$\n", "B2/S", "dead", 12),
+    ],
+)
+def test_the_game_that_a_file_names(text, rule, boundary, generation):
+    start = read_text(text)
+    assert (start.rule, start.boundary, start.generation) == (rule, boundary, generation)
+
+
+def npy(array, **options):
+    np.save(file := io.BytesIO(), array, **options)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("dtype", [bool, np.uint8, ">i4", np.float32])
+@pytest.mark.parametrize("order", "CF")
+def test_npy(dtype, order):
+    cells = life.soup(2100, 2050, seed=1).to_array()
+    assert np.array_equal(read_text(npy(cells.astype(dtype, order=order))), cells)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "empty"),
+        (" \n\n", "empty"),
+        ("Dear all, the pattern is attached.\n", "no pattern"),
+        ("x = 6, y = 1, rule = B3/S23:P4,4\n6o!", "needs 6x1"),
+        ("#CXRLE Pos=2,0\nx = 1, y = 1, rule = B3/S23:P4,4\no!", "needs 5x1"),
+        ("#C one\nx = 3, y = 1, rule = B2-a/S12\n3o!", "line 2.*B2-a/S12"),
+        ("x = 3, y = 1, rule = B3/S23:K8*,6\n3o!", "Klein"),
+        ("x = 3, y = 1, rule = B3/S23:C8,6\n3o!", "cross-surface"),
+        ("x = 3, y = 1, rule = B3/S23:S8\n3o!", "sphere"),
+        ("x = 3, y = 1, rule = B3/S23:T8+1,6\n3o!", "shifted"),
+        ("x = 3, y = 1, rule = B3/S23:T0,68\n3o!", "endless"),
+        ("x = 3, y = 2, rule = LifeHistory\nA$\nAF!", "line 3.*state 6"),
+        ("x = 3, y = 1\n.AB!", "more than two states"),
+        ("x = 3, y = 3\nbo$\n2bo$\n3q!", "line 4.*'q'"),
+        ("bo$2b?o$\n3o!", r"line 1.*'\?'"),
+        ("x = 3, y = 3\nbo$2", "cut short"),
+        ("x = 3, y = 3\n", "cut short"),
+        ("x = 3, y = 1\n0o!", "count"),
+        ("x = -3, y = 1\no!", "not a size"),
+        ("x = 3, y = 3, rule = B3/S23 bo$2bo$3o!", "header's line"),
+        ("#CXRLE Gen=-4\nx = 1, y = 1\no!", "generation"),
+        ("#MCell 4.20\n#L 3A\n", "MCell"),
+        ("..*\n.?.\n", r"line 2.*'\?'"),
+        ("..q\n.*.\n", "line 1.*'q'"),
+        ("XOX\nOXO\n", "unclear"),
+        (".0.\n..0\n", "unclear"),
+        ("*\t*\n**\n", "tab"),
+        ("..*\n.*.\n\n*..\n", "line 3.*empty row"),
+        ("0,1,0\n0,2,0\n", "line 2.*'2'"),
+        ("0,1,0\n0,1\n", "line 2.*lacks values"),
+        ("0,1,0\n0,,1\n", "line 2.*lacks values"),
+        (",0,1,2\n0,0,1,0\n1,0,1,0\n", "'2'"),
+        ("#Life 1.06\n0 0\n1\n", "line 3"),
+        ("[M2]\n*$\n4 1 0 0 2\n", "line 3.*no earlier node 2"),
+        ("xs5_33", "promises 5"),
+        (".*.\n".encode("utf-16"), "UTF-16"),
+        (gzip.compress(b"3o!" * 99)[:-9], "damaged"),
+        (npy(np.array([[{}]]), allow_pickle=True), "object"),
+        (npy(np.zeros(3)), "2-D"),
+        (npy(np.full((2, 2), 7)), "holds 7"),
+        (npy(np.zeros((9, 9)))[:-5], "cut short"),
+    ],
+)
+def test_refusals_name_the_file_and_the_cause(text, cause):
+    with pytest.raises(life.LifeError, match=f"^in.txt.*{cause}"):
+        read_text(text)
+
+
+def quadtree(levels):
+    nodes = [f"{level} {f'{level - 3} ' * 4}" for level in range(4, levels + 1)]
+    return "\n".join(["[M2]", "*$", *nodes])
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: "x = 3000000, y = 3000000\no2999999$2999999bo!",
+        lambda: "x = 1, y = 1\n99999999o!",
+        lambda: "x = 1, y = 1\n" + "9" * 10**6 + "o!",
+        lambda: "x = 1, y = 1\no" + "999999999$" * 10**5 + "o!",
+        lambda: "#Life 1.06\n0 0\n99999999999 99999999999\n",
+        lambda: quadtree(60),
+        lambda: gzip.compress(b"x = 3, y = 3\n") + gzip.compress(b" " * 2**20) * 2000,
+        lambda: npy(np.zeros((1, 1))).replace(
+            b"(1, 1), }" + b" " * 16, b"(999999999, 999999999), }"
+        ),
+    ],
+)
+def test_what_is_past_a_limit_is_refused_in_little_memory(make):
+    text = make()
+    tracemalloc.start()
+    with pytest.raises(life.LifeError, match=r"limit|must be from 1"):
+        read_text(text)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 100e6
+
+
+def test_a_vast_pattern_within_the_limits_is_not_drawn_until_it_is_played():
+    start = read_text(quadtree(19))
+    assert start.width == 2**19 - 7 + 40
+    with pytest.raises(life.LifeError, match="memory"):
+        life.Simulation(start, backend="numpy")
+
+
+@pytest.mark.parametrize("density", [0.0002, 0.5, 0.999])
+def test_chunks_may_end_anywhere_and_cells_may_wait_on_disk(monkeypatch, density):
+    cells = life.soup(3000, 30, density, 1).to_array()
+    life.Simulation(cells).save("soup.rle")
+    monkeypatch.setattr(rle, "CHUNK", 7)
+    monkeypatch.setattr(canvas, "MOST_BYTES_IN_MEMORY", 100)
+    assert np.array_equal(life.read("soup.rle"), cells)
+
+
+def test_standard_input_and_a_flag_that_overrides_the_file():
+    text = "x = 3, y = 1, rule = B2-a/S12\n3o!"
+    result = as_json("run - -g 0 --rule 23/36 --size 5x3 --boundary torus", input=text)
+    assert [result[key] for key in ("rule", "width", "boundary", "population")] == [
+        "B36/S23",
+        5,
+        "torus",
+        3,
+    ]
+
+
+def test_a_start_can_be_sent_to_another_process():
+    assert np.array_equal(
+        cropped(pickle.loads(pickle.dumps(life.read("glider"))).to_array()), grid(*GLIDER)
+    )
+
+
+FRAGMENTS = [
+    *"bo$!.*O#01,; \n\t-Ax",
+    "12",
+    "x = ",
+    "y = 2",
+    "rule = ",
+    ":T",
+    "[M2]\n",
+    "#P ",
+    "#R ",
+]
+FRAGMENTS += [
+    "#Life 1.05\n",
+    "#Life 1.06\n",
+    "4 1 0 0 0\n",
+    "#CXRLE Pos=",
+    "xs4_",
+    "\u0663",
+    "\x85",
+    "\xb2",
+]
+edits = st.tuples(
+    st.sampled_from(list(GLIDERS.values())), st.integers(0, 60), st.sampled_from(["", *FRAGMENTS])
+)
+
+
+@settings(max_examples=1500)
+@given(
+    st.binary()
+    | st.binary().map(b"\x93NUMPY\1\0".__add__)
+    | st.binary().map(b"\x1f\x8b".__add__)
+    | st.lists(st.sampled_from(FRAGMENTS), max_size=14).map("".join)
+    | edits.map(lambda edit: edit[0][: edit[1]] + edit[2] + edit[0][edit[1] + 1 :])
+)
+def test_any_bytes_give_a_grid_or_a_life_error(data):
+    with suppress(life.LifeError):
+        start = read_text(data)
+        if start.width * start.height < 10**7:
+            assert start.to_array().max() <= 1

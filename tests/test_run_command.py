@@ -1,0 +1,217 @@
+"""`life run` and `life backends`, and the API under bad input and stress."""
+
+import gc
+import os
+import resource
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+from support import CORE, LIFE, as_json, command, need_backend, start, wait_for
+
+import life_backends as life
+
+
+def test_the_core_three_agree_to_the_digest():
+    soup = "run --size 60x20 --density 0.3 --seed 1 -g 50 -b"
+    results = [as_json(soup, need_backend(name)) for name in CORE]
+    assert [result["backend"] for result in results] == CORE
+    assert len({result["digest"] for result in results}) == 1
+
+
+def test_the_last_grid_and_the_last_line():
+    lines = command("run blinker --size 3x3 --until cycle").stdout.splitlines()
+    assert lines[:5] == ["+---+", "|   |", "|***|", "|   |", "+---+"]
+    assert lines[5].startswith("In a cycle of period 2 at generation 2, population 3")
+
+
+def test_a_drawn_seed_is_shown_and_gives_the_same_soup():
+    first = as_json("run -g 0")
+    assert as_json("run -g 0 --seed", first["seed"])["digest"] == first["digest"]
+    assert ", seed " in command("run -g 0").stdout
+
+
+def test_every_prints_up_to_the_end_and_keeps_json_clean():
+    headings = [
+        line for line in command("run diehard --every 50").stdout.splitlines() if line[0] == "G"
+    ]
+    assert [line.split()[1] for line in headings] == ["0,", "50,", "100,", "130,"]
+    assert as_json("run diehard --every 50")["generation"] == 130
+
+
+def test_a_pattern_that_reaches_our_margin_gets_a_warning():
+    assert "--size" in command("run glider -g 200").stderr
+    assert command("run glider -g 200 --size 20").stderr == command("run glider -g 9").stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("-b nonesuch", "choose auto, python"),
+        ("-b cython:mmx", "choose"),
+        ("-b numpy:fast", "no option"),
+        ("-b exec:./nonesuch", "no executable"),
+        ("-b nonesuch.py:step", "no file"),
+        ("-b nonesuch:step", "no module"),
+        ("-b math:nonesuch", "has no 'nonesuch'"),
+        ("-b math:pi", "not a backend"),
+        ("--rule B9", "like B3/S23"),
+        ("--size 0", "from 1"),
+        ("--size 3by4", "like 512"),
+        ("--size 1000000", "memory"),
+        ("--size 200000 -b python", "memory"),
+        ("--size 99999999", "16,777,216"),
+        ("--density 1.5", "from 0 to 1"),
+        ("--density nan", "from 0 to 1"),
+        ("--seed -1", "seed"),
+        ("-g -1", "generations"),
+        ("--threads 0", "threads"),
+        ("--boundary klein", "torus"),
+        ("missing.rle", "no such file"),
+        (".", "folder"),
+        ("glider --seed 3", "soup"),
+        ("--nonesuch", "--help"),
+        ("\x1b[2J", r"\x1b[2J"),
+    ],
+)
+def test_bad_input_gets_one_line_and_overwrites_nothing(arguments, cause):
+    Path("kept.rle").write_text("3o!")
+    done = command("run -o kept.rle", arguments, status=2)
+    assert (done.stdout, done.stderr.count("\n"), Path("kept.rle").read_text()) == ("", 1, "3o!")
+    assert cause in done.stderr
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: life.soup(0, 5),
+        lambda: life.soup(5.5, 5),
+        lambda: life.soup(5, 5, "half"),
+        lambda: life.step([[1]], -1),
+        lambda: life.step([[1]], 1.5),
+        lambda: life.step([[1]], boundary="sphere"),
+        lambda: life.step([[1]], backend=3),
+        lambda: life.Simulation([[1]]).run(5, until="never"),
+        lambda: life.Simulation([[1]]).save("out.jpeg"),
+        lambda: life.read(5),
+        lambda: life.read("a\0b"),
+        lambda: life.read("glider", size=5),
+        lambda: life.verify("nonesuch"),
+    ],
+)
+def test_bad_arguments_raise_life_error(call):
+    with pytest.raises(life.LifeError):
+        call()
+
+
+@pytest.mark.parametrize("backend", CORE)
+def test_the_callers_data_is_neither_kept_nor_shared(backend):
+    cells = np.ones((2, 2), np.uint8)
+    simulation = life.Simulation(cells, backend=need_backend(backend))
+    cells[:] = simulation.to_array()[:] = 0
+    assert simulation.run().population == 4
+
+
+def test_step_plays_a_files_own_game_unless_told_otherwise():
+    Path("in.rle").write_text("x = 2, y = 1, rule = Seeds\n2o!")
+    assert life.step(life.read("in.rle")).sum() == 4
+    assert life.step(life.read("in.rle"), rule="B3/S23").sum() == 0
+
+
+@pytest.mark.parametrize(("backend", "size"), [("python", 1500), ("numpy", 500), ("cython", 3000)])
+def test_ctrl_c_ends_at_a_whole_generation_and_saves(backend, size):
+    soup = f"run --size {size} --seed 1 --rule B36/S23 --until limit"
+    options = f"-b {need_backend(backend)} -g 999999999 -o out.rle --checkpoint saved.rle --json"
+    with start(soup, options) as process:
+        wait_for(lambda: Path("saved.rle").exists() and life.read("saved.rle").generation)
+        process.send_signal(signal.SIGINT)
+        process.send_signal(signal.SIGINT)  # as when a launcher passes on what the terminal sent
+        assert '"interrupted"' in process.stdout.read()
+    assert process.returncode == 130
+    saved = as_json("run out.rle -g 0")
+    assert as_json(soup, "-g", saved["generation"])["digest"] == saved["digest"]
+    assert "generation 999999999" in Path("saved.rle").read_text()[:200]
+
+
+def test_ctrl_c_in_the_api_raises_and_leaves_a_usable_simulation():
+    soup = life.soup(200, 200, seed=1)
+    simulation = life.Simulation(soup, backend="numpy")
+    threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        simulation.advance(10**12)
+    simulation.advance(1)
+    assert np.array_equal(simulation.to_array(), life.step(soup, simulation.generation))
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+@pytest.mark.parametrize("flag", ["--every 1", "--watch"])
+def test_a_closed_pipe_ends_the_run_quietly(flag):
+    with start("run blinker -g 999999999", flag) as process:
+        assert process.stdout.readline() == "Generation 0, population 3\n"
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == ("", 0)
+
+
+def test_a_full_standard_output_is_an_error():
+    with Path("/dev/full").open("w") as full, start("run glider -g 1", stdout=full) as process:
+        assert (process.stderr.read(), process.wait()) == ("life: No space left on device\n", 2)
+
+
+def test_a_memory_cap_is_respected():
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
+
+    assert "memory" in command("run --size 100000", status=2, preexec_fn=cap).stderr
+
+
+def peak_bytes(*arguments):
+    """A small process starts it, since a child's peak begins at its parent's size."""
+    measure = "import os, sys; print(os.wait4(os.spawnv(1, sys.argv[1], sys.argv[1:]), 0)[2][2])"
+    output = subprocess.check_output([sys.executable, "-c", measure, *LIFE, "run", *arguments])
+    return int(output.split()[-1]) * 1024
+
+
+def test_a_large_grid_takes_under_four_bits_a_cell():
+    assert peak_bytes("-b", need_backend("cython"), "--size", "32768", "-g", "16") < 32768**2 / 2
+
+
+def test_a_long_run_needs_no_more_memory_than_a_short_one():
+    game = ["glider", "--size", "3001x2999", "--boundary", "torus", "--until", "cycle", "-b"]
+    short, long = (peak_bytes(*game, need_backend("cython"), "-g", n) for n in ("20000", "2000000"))
+    assert long - short < 8e6
+
+
+def test_ten_thousand_simulations_leave_nothing_behind():
+    def churn(count):
+        for _ in range(count):
+            life.Simulation(cells).run(13, "cycle")
+        gc.collect()
+        return process.memory_info().rss, process.num_fds(), threading.active_count()
+
+    cells, process = life.soup(64, 64, seed=1).to_array(), psutil.Process()
+    before, after = churn(500), churn(10000)
+    assert after[0] - before[0] < 8e6
+    assert after[1:] == before[1:]
+
+
+def test_backends_lists_each_with_a_reason_if_it_is_missing():
+    entries = {entry["name"]: entry for entry in as_json("backends")}
+    assert list(entries)[:7] == [*CORE, "numba", "jax", "opencl", "mpi"]
+    assert all(entry["available"] != bool(entry["reason"]) for entry in entries.values())
+    assert entries["numpy"]["available"]
+
+
+def test_a_run_imports_nothing_heavy():
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", *LIFE[1:], "run", "glider"],
+        capture_output=True,
+        text=True,
+    )
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "numpy" in imported
+    assert not imported & {"rich", "matplotlib", "PIL", "pytest", "psutil", "importlib.metadata"}
