@@ -9,3 +9,4 @@ settings.load_profile("seeded")
 def own_folder(tmp_path, monkeypatch):
     """Each test works in an empty folder, outside the checkout."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("PYTEST_XDIST_WORKER", raising=False)  # it would turn children's timing off

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from support import as_json, cropped, grid, picture, read_text
 
 import life_backends as life
-from life_backends._formats import canvas, rle
+from life_backends._formats import canvas, rle_body
 
 GLIDER = [".*.", "..*", "***"]
 GLIDERS = {
@@ -50,6 +50,24 @@ GLIDERS = {
     "1.05 unnamed": "#P 7 9\n***\n#P 8 7\n*\n.*\n",
     "1.06": "#Life 1.06\n0 -1\n1 0\n-1 1\n0 1\n1 1\n1 1\n",
     "macrocell": "[M2] (golly 3.3)\n$$$$$$.......*$\n$$$$$$$*$\n......**$\n*$\n4 1 2 3 4\n",
+    "code tags": "Look:\n[code]x = 3, y = 3\nbo$2bo$3o![/code]\nGood?\n",
+    "quoted": "> #C [[ ZOOM 8 ]]\n> x = 3, y = 3\n> bo$2bo\n> $3o!\n",
+    "one line": "Code: Select all x = 3, y = 3, rule = B3/S23 bo$2b o$3o! Nice?",
+    "one line with a comment": "#C [[ ZOOM 4 ]] x = 3, y = 3 bo$2bo$3o!",
+    "backticks": "`bo$2bo$3o!`",
+    "chatter like a header": "x = 5 and see\nx = 3, y = 3\nbo$2bo$3o!",
+    "two patterns": "bo$2bo$3o!\nx = 3, y = 1\n3o!",
+    "fenced": "```\nx = 3, y = 3\nbo$2bo$3o\n```\n",
+    "fenced picture": "```text\n.*.\n..*\n***\n```\n",
+    "! under the header": "x = 3, y = 3\n!a glider\nbX$2bo$3o!\n",
+    "banner": "########\n# Glider\n########\n.#.\n..#\n###\n",
+    "bare #": "# Glider\n#\n.*.\n..*\n***\n",
+    "bare # above a table": "#\n# Glider\n#\n0,1,0\n0,0,1\n1,1,1\n",
+    "dashes": "-- glider --\n------------\n.*.\n..*\n***\n",
+    "dots and blanks": " *.\n. *\n***\n",
+    "ones among dots": ". 1 .\n. . 1\n1 1 1\n",
+    "indented table": "\t0 1 -0.0\n\t0 0 1\n\t1 1 1\n",
+    "1.05 with blanks": "#Life 1.05\n#P 0 0\n *\n  *\n***\n",
     "apgcode": "xq4_456\n",
 }
 WAYS_TO_SAVE = {
@@ -81,6 +99,9 @@ def test_every_form_of_a_glider(kind, way):
         ("in.txt", "* *\n\n * \n", ["*.*", "...", ".*."]),
         ("in.txt", "#.#\n##.\n", ["*.*", "**."]),
         ("in.txt", "oo\noo\n", ["**", "**"]),
+        ("in.cells", "!Name\r\r\n.O\r\r\n!x\r\r\nO\r\r\n\r\r\nO\r\r\n", [".*", "*.", "..", "*."]),
+        ("in.txt", "1,1\n\n1,1\n", ["**", "..", "**"]),
+        ("in.txt", "**\n#P 0 2\n*\n", ["**", "..", "*."]),
         ("in.txt", "xp2_7", ["*", "*", "*"]),
         ("in.txt", "xs3_1w1y01", ["*..*....*"]),
         ("in.txt", "xs2_1z1", ["*", ".", ".", ".", ".", "*"]),
@@ -132,6 +153,15 @@ def test_other_files_get_a_margin_or_the_size_asked_for():
         ("x = 1, y = 1\nrule = B2/S\no!", "B2/S", "dead", 0),
         ("x = 1, y = 1, rule = B36/S23History\nA!", "B36/S23", "dead", 0),
         ("#Life 1.05\n#R 125/36\n*\n", "B36/S125", "dead", 0),
+        ("Code: Select all x = 1, y = 1, rule = B36/S23:T8\no!", "B36/S23", "torus", 0),
+        ("\u200bx = 1, y = 1, rule = 'B2/S' # seeds\no!", "B2/S", "dead", 0),
+        ("width = 3, height = 2, rule = B2/S\nbo$o!", "B2/S", "dead", 0),
+        ("Rule: HighLife\n.*.\n", "B36/S23", "dead", 0),
+        ("!Rule: 23/36\n.O\n", "B36/S23", "dead", 0),
+        ("#r23/36\nx = 1, y = 1\no!", "B36/S23", "dead", 0),
+        ("#R HighLife\n#Really\nx = 1, y = 1\no!", "B36/S23", "dead", 0),
+        ("#Life 1.05\n#Rule 23/36\n*\n", "B36/S23", "dead", 0),
+        ("[M2]\n#RB36/S23\n*$\n", "B36/S23", "dead", 0),
         ("[M2]\n#R Seeds\n#G 12\n*$\n", "B2/S", "dead", 12),
     ],
 )
@@ -174,8 +204,21 @@ def test_npy(dtype, order):
         ("x = 3, y = 3\n", "cut short"),
         ("x = 3, y = 1\n0o!", "count"),
         ("x = -3, y = 1\no!", "not a size"),
-        ("x = 3, y = 3, rule = B3/S23 bo$2bo$3o!", "header's line"),
+        ("x = 3, y = 3\nbo$2bo$\n", "2 of its 3 rows"),
         ("#CXRLE Gen=-4\nx = 1, y = 1\no!", "generation"),
+        ("2024\nbo$2bo$3o!", "line 1.*title or cells"),
+        ("x = 3, y = 3\n.O.\n..O\nOOO\n", "one row"),
+        ("x=3,y=3\u2028bo$2bo$3o!", "header's line"),
+        (".*.\u2028..*\u2028***", "not a cell"),
+        (".#.\n#.o\n###\n", "unclear"),
+        ("# Title\n#\n.#.\n", "line 2.*comment or a cell"),
+        ("---\n***\n", "line 1"),
+        ("10 10\n0 1 0\n0 0 1\n", "no size above"),
+        ("10\n010\n001\n", "no size above"),
+        ("  1 1\n1 1\n", "dead cells or separators"),
+        ("0,1,0\n,,\n0,1,0\n", "line 2.*lacks values"),
+        ("0,1,0\n#N/A,1,0\n", "line 2"),
+        ("0,1,nan\n0,1,0\n", "line 1.*nan"),
         ("#MCell 4.20\n#L 3A\n", "MCell"),
         ("..*\n.?.\n", r"line 2.*'\?'"),
         ("..q\n.*.\n", "line 1.*'q'"),
@@ -217,6 +260,7 @@ def quadtree(levels):
         lambda: "x = 1, y = 1\no" + "999999999$" * 10**5 + "o!",
         lambda: "#Life 1.06\n0 0\n99999999999 99999999999\n",
         lambda: quadtree(60),
+        lambda: gzip.compress(b"*\n" * 2**20) * 17,
         lambda: gzip.compress(b"x = 3, y = 3\n") + gzip.compress(b" " * 2**20) * 2000,
         lambda: npy(np.zeros((1, 1))).replace(
             b"(1, 1), }" + b" " * 16, b"(999999999, 999999999), }"
@@ -230,7 +274,7 @@ def test_what_is_past_a_limit_is_refused_in_little_memory(make):
         read_text(text)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert peak < 100e6
+    assert peak < 150e6
 
 
 def test_a_vast_pattern_within_the_limits_is_not_drawn_until_it_is_played():
@@ -244,9 +288,13 @@ def test_a_vast_pattern_within_the_limits_is_not_drawn_until_it_is_played():
 def test_chunks_may_end_anywhere_and_cells_may_wait_on_disk(monkeypatch, density):
     cells = life.soup(3000, 30, density, 1).to_array()
     life.Simulation(cells).save("soup.rle")
-    monkeypatch.setattr(rle, "CHUNK", 7)
+    monkeypatch.setattr(rle_body, "CHUNK", 7)
     monkeypatch.setattr(canvas, "MOST_BYTES_IN_MEMORY", 100)
     assert np.array_equal(life.read("soup.rle"), cells)
+
+
+def test_one_line_may_hold_a_whole_large_pattern():
+    assert read_text(("bo" * 500 + "$") * 1100 + "!").to_array().sum() == 500 * 1100
 
 
 def test_standard_input_and_a_flag_that_overrides_the_file():

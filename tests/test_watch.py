@@ -82,6 +82,14 @@ def test_a_backend_that_fails_gives_the_terminal_back(terminal):
     assert terminal.is_as_it_was()
 
 
+def test_a_pasted_pattern_needs_one_ctrl_d(terminal):
+    terminal.run("- -g 0 --size 5x3")
+    terminal.shows("Ctrl-D")
+    terminal.press("3o!", "Enter", "C-d")
+    terminal.shows(r"\| \*\*\* \|[\s\S]*status 0")
+    assert terminal.is_as_it_was()
+
+
 def test_a_long_run_shows_its_progress(terminal):
     terminal.run("--size 600 -b python -g 100000")
     terminal.shows(r"Generation [\d,]+ .* \d+%")

@@ -101,7 +101,9 @@ def require_fit(needed: int, size: Size) -> None:
 def checked_output(cells: object, width: int, height: int) -> PackedGrid:
     """What someone's code returned, if it is a grid of the right size."""
     if cells is None:
-        raise WrongOutput("returned None; it must return the grid")
+        raise WrongOutput(
+            "returned None; it must return the grid, so wrap a function that works in place"
+        )
     try:
         grid = grid_from(cells)
     except LifeError as error:

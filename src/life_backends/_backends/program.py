@@ -57,9 +57,13 @@ class ProgramBackend(Backend):
             raise BackendFault(f"exited with status 0 without a grid of . and *; {found}")
         widths = sorted({len(row) for row in rows})
         if widths != [self.width] or len(rows) != self.height:
+            chatter = [line for line in lines if line and not GRID_ROW.fullmatch(line)]
+            ignored = [
+                f", leaving out {quoted(line.decode(errors='replace'))}" for line in chatter[:1]
+            ]
             raise WrongOutput(
                 f"printed the wrong shape: {len(rows)} rows of {' or '.join(map(str, widths[:3]))} "
-                f"cells for {self.height} rows of {self.width}"
+                f"cells for {self.height} rows of {self.width}{''.join(ignored)}"
             )
         live = np.frombuffer(b"".join(rows), np.uint8) == ord("*")
         return live.view(np.uint8).reshape(self.height, self.width)  # type: ignore[no-any-return]

@@ -35,6 +35,8 @@ class PythonBackend(Backend):
             self._rows = list(map(self._next_row, [above, *rows], rows, [*rows[1:], below]))
 
     def _next_row(self, above: Row, row: Row, below: Row) -> Row:
+        if not (any(row) or any(above) or any(below) or self._fate[0][0]):
+            return row  # nothing comes of nothing, except under a B0 rule
         if self.boundary == "torus":
             left, ends = above[-1] + row[-1] + below[-1], (above[0], row[0], below[0])
         else:

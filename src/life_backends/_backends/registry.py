@@ -141,6 +141,8 @@ def _find(name: str) -> object:
     for plugin in _plugins():
         if plugin.name == name:
             return plugin.load()
+    if os.sep in name and not name.endswith(".py"):
+        raise LifeError(f"to run a program as a backend, write exec:{name}")
     if name.endswith(".py"):
         raise LifeError(f"name the function or class in the file too, as in {name}:step")
     raise LifeError(

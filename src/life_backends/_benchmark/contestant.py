@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from .._backends.registry import name_of, worker_for
 from .._conformance.check import check_in_child
 from .._conformance.subject import Naming
+from .._spec.rule import CONWAY
 from .._system.errors import BackendFault, Hung, LifeError, Unsupported, WrongOutput
 from . import player
 from .results import Status
@@ -69,6 +70,9 @@ class Contestant:
 
     def admit(self, work: Prepared, entry: Entry) -> None:
         """Warm up, and fit the rounds to the budget."""
+        game = work.start.rule == CONWAY, work.start.boundary
+        if self.verdict and not self.verdict._coverage.compared[game]:
+            raise Unranked("unsupported", "It was not checked on this rule and boundary.")
         if not self._is_ready:
             boundaries = [boundary for _, boundary in self.verdict._coverage.compared]
             startup = self.ask(player.start_up, self._naming, next(iter(boundaries), "dead"))

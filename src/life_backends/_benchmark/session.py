@@ -14,12 +14,9 @@ from .plugin import Contest
 
 def run(contest: Contest) -> None:
     """Returns early after Ctrl-C, with what was measured still in the contest."""
-    environment = {
-        "PYTEST_ADDOPTS": "",
-        "PYTEST_PLUGINS": "",
-        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
-    }
-    with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, environment):
+    environment = {name: text for name, text in os.environ.items() if "PYTEST_" not in name}
+    environment["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, environment, clear=True):
         Path(folder, "pytest.ini").touch()
         suite = Path(folder, "test_speed.py")
         suite.write_text(f"from {__package__}.suite import test_speed\n")

@@ -86,9 +86,10 @@ def command(
     document = contest.results()
     measured = results.parse(document)
     statuses = {result.status for result in measured.results}
+    missing = {r.backend: r.reason for r in measured.results if names and r.status == "unavailable"}
+    for name, reason in missing.items():
+        common.warn(f"{name} cannot run: {reason}")
     if not statuses - {"unavailable"}:  # nothing to keep, so whatever was saved before stays
-        for note in dict.fromkeys(f"{r.backend} cannot run: {r.reason}" for r in measured.results):
-            common.warn(note)
         return common.BAD_INPUT if measured.complete else common.INTERRUPTED
 
     shown = dict(zip(backends, (runner.name for runner in measured.backends), strict=False))
@@ -106,7 +107,7 @@ def command(
         return common.INTERRUPTED
     if statuses & set(results.FAULTS):
         return common.WRONG
-    return common.BAD_INPUT if names and "unavailable" in statuses else 0
+    return common.BAD_INPUT if missing else 0
 
 
 def _own_workloads(

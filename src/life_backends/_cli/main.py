@@ -38,6 +38,9 @@ def life() -> None:
 
 
 def main() -> NoReturn:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # started with it closed
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
     for number in (signal.SIGTERM, signal.SIGHUP):  # unwind, to restore the terminal and tidy up
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, lambda number, _: sys.exit(128 + number))

@@ -157,6 +157,8 @@ def _start(options: Options) -> Start:
         if not asked.rule:
             raise LifeError("--rule is empty; write it like B3/S23")
     size = asked.size if options.size is None else common.parse_size(options.size)
+    if options.pattern == "-" and sys.stdin.isatty():
+        common.warn("paste the pattern, then press Enter and Ctrl-D")
     if options.pattern is not None:
         start = read_start(options.pattern, size, rule_overridden=bool(asked.rule))
     else:
@@ -168,6 +170,7 @@ def _start(options: Options) -> Start:
 
 def _goal(options: Options, start: Start, output: TextIO) -> Goal:
     goal = start._goal or Goal(start.generation + DEFAULT_GENERATIONS, "stable")
+    goal = goal._replace(generation=max(goal.generation, start.generation))
     if options.generations is not None:
         goal = goal._replace(generation=start.generation + options.generations)
     elif options.watch and output.isatty() and not start._goal:

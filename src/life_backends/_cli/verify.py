@@ -64,9 +64,10 @@ def _show(verdicts: list[Verdict]) -> None:
     print(f"{'backend':{NAME_COLUMNS}}", *(f"{group:4}" for group in GROUPS), "verdict")
     for verdict in verdicts:
         name = printable(verdict.backend)
+        name = name if len(name) <= NAME_COLUMNS else name.rpartition("/")[2]
         name = name if len(name) <= NAME_COLUMNS else "..." + name[3 - NAME_COLUMNS :]
         marks = (f"{MARKS[verdict.groups.get(g, 'not run')]:{max(4, len(g))}}" for g in GROUPS)
-        print(f"{name:{NAME_COLUMNS}}", *marks, verdict.status)
+        print(f"{name:{NAME_COLUMNS}}", *marks, verdict.status.replace("unavailable", "missing"))
     used = {status for verdict in verdicts for status in verdict.groups.values() or ["not run"]}
     if key := [
         f"{MARKS[status]} {status}" for status in ("not covered", "not run") if status in used

@@ -68,6 +68,8 @@ def _first_failure(subject: Subject, group: str, verdict: Verdict) -> Failure | 
         except Unsupported:
             verdict._coverage.note(case, compared=False)
             continue
+        if not failure and not sum(case.calls):
+            continue  # handing a grid back unplayed proves nothing
         verdict._coverage.note(case, compared=True)
         verdict.groups[group] = "fail" if failure else "pass"
         if failure:

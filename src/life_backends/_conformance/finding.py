@@ -12,10 +12,12 @@ from .._spec.grid import Cells, grid_from
 from .._spec.reference import live_neighbours
 from .._spec.rule import Rule
 from .._spec.start import Start
+from .._system.errors import Hung
 from .shrink import Failure
 
 MOST_COLUMNS, MOST_ROWS = 20, 12
 LONGEST_COMMAND = 2000
+SMALL_SIDE = 16
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Finding:
     def lines(self) -> list[str]:
         paragraphs = [[self.cause], self._grids(), self._first_wrong_cell()]
         paragraphs += [[f"Likely mistake: {text}"] for text in self.mistakes.values()]
+        paragraphs += [[hint] for hint in self._hints()]
         paragraphs.append(["To see it again:", f"  {self._command()}"])
         return [line for paragraph in paragraphs if paragraph for line in [*paragraph, ""]][:-1]
 
@@ -53,8 +56,31 @@ class Finding:
             "actual": None if actual is None else _picture(actual),
             "explanation": " ".join(self._first_wrong_cell()),
             "mistakes": self.mistakes,
+            "hints": self._hints(),
             "command": self._command(),
         }
+
+    def _hints(self) -> list[str]:
+        case, hints = self.failure.case, []
+        if case.boundary == "torus" and min(case.cells.shape) < 3:
+            hints.append("On so narrow a torus, one cell can be a neighbour in several directions.")
+        if case.rule != "B3/S23" or (case.boundary == "torus" and "--boundary" not in self.flags):
+            hints.append(
+                "If it is not meant to play this rule or boundary, it should decline: a program "
+                "exits with status 3, and Python raises life_backends.Unsupported."
+            )
+        if (
+            max(case.cells.shape) > SMALL_SIDE
+            and not self.mistakes
+            and not isinstance(self.failure.fault, Hung)
+        ):
+            hints.append(
+                "No smaller grid was found to fail, so look for an array of fixed size, a narrow "
+                "index, or a seam between words or bands."
+            )
+        if "crashed with signal" in str(self.failure.fault):
+            hints.append("For C or C++, building with -g -fsanitize=address shows the line.")
+        return hints
 
     def _wrong_cell(self) -> tuple[int, int]:
         if self.failure.actual is None:
@@ -73,7 +99,7 @@ class Finding:
         notes = []
         if actual is not None:
             panels["actual"] = _picture((actual + 2 * (actual != expected))[view])
-            notes.append("X should be dead; o should be live.")
+            notes.append("X should be dead; _ should be live.")
         if height > MOST_ROWS or width > MOST_COLUMNS:
             notes.append(f"Only the part from row {top}, column {left} is shown.")
         column = max(min(width, MOST_COLUMNS), len("expected")) + 3
@@ -98,6 +124,7 @@ class Finding:
 
     def _command(self) -> str:
         case = self.failure.case
+        height, width = case.cells.shape
         if case.cells.size <= 64:
             lines = _picture(case.cells)
         else:
@@ -111,12 +138,24 @@ class Finding:
         game = ["--rule", case.rule, "--boundary", case.boundary][2 * (case.rule == "B3/S23") :]
         if "--boundary" in self.flags:
             game = game[:-2]
-        run = ["life", "run", "-", *self.flags, *game, "-g", "1", "--until", "limit"]
+        run = [
+            "life",
+            "run",
+            "-",
+            *self.flags,
+            *game,
+            "--size",
+            f"{width}x{height}",
+            "-g",
+            "1",
+            "--until",
+            "limit",
+        ]
         return shlex.join(["printf", r"%s\n", *lines]) + " | " + shlex.join(run)
 
 
 def _picture(cells: Cells) -> list[str]:
-    return ["".join(".*oX"[cell] for cell in row) for row in cells.tolist()]
+    return ["".join(".*_X"[cell] for cell in row) for row in cells.tolist()]
 
 
 def _fate(rule: Rule, alive: int, count: int) -> str:

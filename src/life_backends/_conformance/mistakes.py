@@ -30,6 +30,14 @@ EXPLANATIONS = {
     "With a flat index, check the column as well as the index.",
     "repeats-edge": "It counts edge cells again in place of those outside, by clamping an index "
     "or padding by reflection.",
+    "skips-first-line": "It never counts neighbours in the first row or column. "
+    "A bounds check may have > 0 for >= 0.",
+    "skips-last-line": "It never counts neighbours in the last row or column. "
+    "A bounds check may have < size - 1 for < size.",
+    "changes-nothing": "It gives back the grid that it was given, or plays a generation too few.",
+    "extra-generation": "It plays a generation too many. A loop may have <= for <.",
+    "empties-the-grid": "It gives back an empty grid. "
+    "Check that the input is read, and that the count starts from 0 for each cell.",
     "clears-border": "It clears the border. Border cells live like any others.",
     "freezes-border": "It never updates the border. Border cells live like any others.",
     "counts-itself": "It counts the cell itself among its neighbours.",
@@ -47,6 +55,8 @@ EDGE_MISTAKES: dict[str, Lookup] = {
     "wraps-sideways": lambda y, x, h, w: (y, x % w),
     "wraps-vertically": lambda y, x, h, w: (y % h, x),
     "joins-rows": lambda y, x, h, w: divmod(y * w + x, w),
+    "skips-first-line": lambda y, x, h, w: (y, x) if y and x else (-1, -1),
+    "skips-last-line": lambda y, x, h, w: (y, x) if y < h - 1 and x < w - 1 else (-1, -1),
     "repeats-edge": lambda y, x, h, w: (min(max(y, 0), h - 1), min(max(x, 0), w - 1)),
 }
 # The same mistake, with the row checked as well, or with the flat index wrapped.
@@ -55,6 +65,11 @@ OTHER_WAYS_TO_JOIN: tuple[Lookup, ...] = (
     lambda y, x, h, w: divmod((y * w + x) % (h * w), w),
 )
 CELL_MISTAKES = ("in-place", "counts-itself", "four-survive", "clears-border", "freezes-border")
+WHOLE_MISTAKES: dict[str, Callable[[Case], Cells]] = {
+    "changes-nothing": lambda case: case.cells,
+    "extra-generation": lambda case: expected_after(case.cells, 2, case.rule, case.boundary),
+    "empties-the-grid": lambda case: case.cells * 0,
+}
 SQUARES = [(9, 9, 0.4), (9, 9, 0.6), (5, 5, 0.5), (14, 14, 0.25), (14, 14, 0.45), (14, 14, 0.8)]
 OBLONGS = [(9, 5, 0.5), (5, 9, 0.5)]
 
@@ -78,7 +93,8 @@ def diagnose(subject: Subject, failure: Failure) -> dict[str, str]:
     squares = evidence[: len(SQUARES)]
     if _fits(squares, _right) or _fits(squares, lambda case: _right(case).T):
         return _explained(["swaps-axes"])
-    return _classic_mistakes(evidence) or _another_rule(evidence)
+    whole = [name for name, model in WHOLE_MISTAKES.items() if _fits(evidence, model)]
+    return _explained(whole) or _classic_mistakes(evidence) or _another_rule(evidence)
 
 
 def passes_on_lists(subject: Subject, failure: Failure) -> bool:

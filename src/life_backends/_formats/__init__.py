@@ -18,22 +18,27 @@ from .source import Source, seekable
 
 Writer = Callable[[Start, BinaryIO], None]
 
+SCRIPTS = (".lua", ".py")
 OTHER_FILES = {
     b"PK\x03\x04": "a zip archive, which is unsupported; unpack it, or save the sheet as CSV",
     b"\x89PNG": "an image, which is unsupported; save the grid as .rle to open it again",
     b"GIF8": "an image, which is unsupported; save the grid as .rle to open it again",
     b"#MCell": "an MCell file, which is unsupported; save it from Golly as RLE",
-    b"-- ": "a script, perhaps in Lua, which is unsupported; give a pattern file",
 }
 
 
 def _is_not_a_pattern(source: Source) -> bool:
-    return not source.opening or b"\0" in source.head or source.head.startswith(tuple(OTHER_FILES))
+    is_other = source.head.startswith(tuple(OTHER_FILES)) or source.name.endswith(SCRIPTS)
+    return is_other or b"\0" in source.head or not source.opening
 
 
 def _refuse(source: Source) -> Pattern:
     if not source.opening:
         raise LifeError("it is empty; give a file with a pattern in it")
+    if source.name.endswith(SCRIPTS):
+        raise LifeError(
+            "it is a script, which is unsupported; run it in Golly and save the pattern"
+        )
     kinds = (kind for magic, kind in OTHER_FILES.items() if source.head.startswith(magic))
     raise LifeError("it is " + next(kinds, "not UTF-8 text; if it is UTF-16, save it as UTF-8"))
 
@@ -78,6 +83,8 @@ def read_start(pattern: str, size: Size | None, rule_overridden: bool = False) -
             source = Source(name, stream, rule_overridden)
             found = next(reader for recognises, reader in READERS if recognises(source))(source)
         source.line = 0
+        if source.rule_in_passing and not found.rule:
+            found.set_rule(source.rule_in_passing, rule_overridden)
         return place(found, size)
     except LifeError as error:
         line = f", line {source.line}" if source and source.line else ""
@@ -101,6 +108,8 @@ def _opened(pattern: str) -> Iterator[IO[bytes]]:
         yield io.BytesIO(pattern.encode())
     elif os.path.isdir(path):  # noqa: PTH112
         raise LifeError("it is a folder; name a file in it")
+    elif pattern.endswith("!"):
+        raise LifeError("there is no such file; to paste a pattern, give - and then paste it")
     else:
         nearest = catalogue.nearest(path.stem)
         hint = f"did you mean {nearest}?" if nearest else "`life patterns` lists the built-in ones"

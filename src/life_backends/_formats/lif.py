@@ -6,9 +6,11 @@ from itertools import islice
 
 import numpy as np
 
+from .._spec.grid import require_within_limits
 from .._system.errors import LifeError, quoted
 from .canvas import Canvas
 from .pattern import Pattern
+from .rows import is_title
 from .source import Source
 
 POINT = re.compile(r"([-+]?[0-9]{1,15})[\s,;]+([-+]?[0-9]{1,15})")
@@ -41,18 +43,22 @@ def read(source: Source) -> Pattern:
 
 
 def _content(source: Source, pattern: Pattern) -> Iterator[str]:
-    """The lines below the first # line, with the rule taken out."""
-    started = False
-    for line in map(str.strip, source.lines()):
-        started = started or line.startswith("#")
-        if match := re.fullmatch(r"(?i)#r(?:\s+|(?=[0-9/]))(.+)", line):
-            pattern.set_rule(match[1], source.rule_overridden)
-        elif started:
-            yield line
+    """The lines below any title, less the indent that the # lines show the whole file to have."""
+    started, indent = False, ""
+    for line in map(str.rstrip, source.lines()):
+        text = line.lstrip()
+        if text.startswith("#"):
+            indent = line[: -len(text)]
+            pattern.read_rule_comment(text, source.rule_overridden)
+        elif not started and (not text or is_title(text)):
+            source.pass_over(text)
+            continue
+        started = True
+        yield line.removeprefix(indent)
 
 
 def _listed(lines: Iterator[str]) -> Iterator[tuple[int, int]]:
-    return (_point(line) for line in lines if line and line[0] != "#")
+    return (_point(line.lstrip()) for line in lines if line and line[0] != "#")
 
 
 def _drawn(lines: Iterator[str]) -> Iterator[tuple[int, int]]:
@@ -61,9 +67,10 @@ def _drawn(lines: Iterator[str]) -> Iterator[tuple[int, int]]:
         if re.match(r"(?i)#p(?![a-z])", line):
             left, y = _point(line[2:].strip() or "0 0")
         elif not line.startswith("#"):
-            if stranger := re.search(r"[^.*Oo]", line):
+            if stranger := re.search(r"[^.*Oo ]", line):
                 raise LifeError(f"{quoted(stranger[0])} is not a cell; Life 1.05 has . and *")
-            yield from ((left + x, y) for x, mark in enumerate(line) if mark != ".")
+            require_within_limits(len(line), 1)
+            yield from ((left + x, y) for x, mark in enumerate(line) if mark not in ". ")
             y += 1
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from .._spec.grid import Box, Cells, box_of, pack, require_within_limits
 from .._system.errors import LifeError, quoted
 from .pattern import DEADLY_STATE, Pattern, deadly_state
-from .source import HEAD_BYTES, Source
+from .source import Source
 
 MOST_LINES = 1 << 22
 HIGHEST_LEVEL = 256
@@ -89,18 +89,14 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Pattern:
-    if sum(chunk.count("\n") for chunk in source.chunks(1, HEAD_BYTES)) > MOST_LINES:
-        source.line = 0
-        raise LifeError(f"a macrocell file may have at most {MOST_LINES:,} lines")
     tree = _Tree()
     pattern = Pattern(tree)
-    lines = map(str.strip, source.lines())
+    lines = map(str.strip, source.lines(MOST_LINES))
     next((line for line in lines if line.upper().startswith("[M2]")), None)
     for line in lines:
-        if match := re.fullmatch(r"(?i)#r\s+(.+)", line):
-            pattern.set_rule(match[1], source.rule_overridden)
-        elif match := re.fullmatch(r"(?i)#g\s+(.+)", line):
-            pattern.set_generation(match[1])
+        pattern.read_rule_comment(line, source.rule_overridden)
+        if re.match(r"(?i)#g[\s0-9]", line):
+            pattern.set_generation(line[2:].strip())
         elif line.upper().startswith("#FRAME"):
             raise LifeError("a macrocell timeline is unsupported; save one frame of it")
         elif line and not line.startswith("#"):

@@ -41,12 +41,19 @@ class Pattern:
 
     def set_rule(self, text: str, overridden: bool = False) -> None:
         """Read a rule as Golly writes it, such as `LifeHistory:T30,20`."""
-        name, colon, surface = text.strip().partition(":")
+        name, colon, surface = text.partition("#")[0].strip().strip("\"'").partition(":")
         name, self.has_history = _without_history(name)
         if name and not overridden:
             self.rule = Rule(name)
         if colon:
             self.size, self.boundary = _surface("".join(surface.split()))
+
+    def read_rule_comment(self, line: str, overridden: bool) -> None:
+        """`#R 23/36` and its like. In RLE, `#R x y` is a position instead."""
+        match = re.match(r"(?i)#r(?:ule)?(?:\s|(?=[bs]?[0-9/]))", line)
+        text = line[match.end() :].strip(" \t=:") if match else ""
+        if text and not re.fullmatch(r"[-+]?[0-9]+[\s,]+[-+]?[0-9]+", text):
+            self.set_rule(text, overridden)
 
     def set_generation(self, text: str) -> None:
         if not re.fullmatch(r"[0-9]{1,19}", text):
@@ -59,7 +66,7 @@ def deadly_state() -> LifeError:
 
 
 def _without_history(name: str) -> tuple[str, bool]:
-    plain, found = re.subn(r"(?i)(?<=.)(history|super)\s*$", "", name)
+    plain, found = re.subn(r"(?i)(?<=.)(history|super)$", "", name.rstrip())
     return plain, bool(found)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import BinaryIO
 
-from .._spec.grid import Box, checked_size, live_box, require_within_limits
+from .._spec.grid import Box, checked_size, live_box
 from .._spec.start import Start
 from .._system.errors import LifeError, quoted
 from .pattern import Pattern
@@ -13,7 +13,7 @@ from .rows import draw, is_title, row_lines, text_rows
 from .source import Source
 
 LIVE_MARKS, DEAD_MARKS = "*OoXx#1", ".0"
-NOT_A_CELL = re.compile(r"[^*OoXx#1.0\s]")
+NOT_A_CELL = re.compile(r"[^*OoXx#1.0 \t\xa0]")
 TOUCHING = re.compile(r"\S\S")
 AS_BITS = bytes(chr(code) in LIVE_MARKS for code in range(256))
 CURE = "draw live cells as * and dead ones as ."
@@ -29,6 +29,8 @@ class _Survey:
     indent: int = 1 << 62
     rows: int = 0
     marks_touch: bool = False
+    first_split_line: int = 0
+    first_ragged_line: int = 0
     first_gap_line: int = 0
     first_tab_line: int = 0
 
@@ -39,12 +41,14 @@ class _Survey:
         if self.rows:
             self.gaps.add(blanks)
         self.rows += 1
-        self.mark_counts.add(sum(map(len, line.split())))
+        pieces = line.split()
+        self.mark_counts.add(sum(map(len, pieces)))
+        self.first_split_line = self.first_split_line or number * (len(pieces) > 1)
+        self.first_ragged_line = self.first_ragged_line or number * (len(self.mark_counts) > 1)
         self.indent = min(self.indent, len(line) - len(line.lstrip()))
         self.marks_touch = self.marks_touch or bool(TOUCHING.search(line))
         self.first_gap_line = self.first_gap_line or (number - 1 if blanks else 0)
-        self.first_tab_line = self.first_tab_line or (number if "\t" in line else 0)
-        require_within_limits(len(line) // 2, self.rows)
+        self.first_tab_line = self.first_tab_line or number * ("\t" in line)
 
 
 def read(source: Source) -> Pattern:
@@ -53,7 +57,7 @@ def read(source: Source) -> Pattern:
     )
     survey = _Survey()
     for blanks, line in row_lines(source, _is_row):
-        survey.note(blanks, line, source.line)
+        survey.note(blanks, line.rstrip("\t "), source.line)
     if not survey.rows:
         raise LifeError(f"there is no pattern in it; give RLE, or {CURE}")
     dead = survey.marks & set(DEAD_MARKS)
@@ -62,11 +66,16 @@ def read(source: Source) -> Pattern:
         raise LifeError(f"it is unclear which of {' '.join(sorted(survey.marks))} are live; {CURE}")
 
     # With every cell marked, blanks are only layout. Otherwise they are dead cells.
-    all_marked = bool(dead) and (len(survey.mark_counts) == 1 or not survey.marks_touch)
+    all_marked = bool(dead) and (
+        not survey.marks_touch or not (survey.first_split_line or survey.first_ragged_line)
+    )
+    if survey.marks == {"0", "1"} and (survey.first_ragged_line or not all_marked):
+        source.line = survey.first_ragged_line or survey.first_split_line
+        raise LifeError("rows of 0 and 1 must be alike in length and spacing, with no size above")
     if survey.first_tab_line and not all_marked:
         source.line = survey.first_tab_line
         raise LifeError(f"a tab could stand for any number of dead cells; {CURE}")
-    gaps_are_rows = is_cells or not all_marked or len(survey.mark_counts) > 1
+    gaps_are_rows = is_cells or not all_marked or bool(survey.first_ragged_line)
     if not gaps_are_rows and len(survey.gaps) > 1:
         source.line = survey.first_gap_line
         raise LifeError("this blank line could be an empty row; delete it, or fill it with dots")
@@ -74,7 +83,7 @@ def read(source: Source) -> Pattern:
     def rows() -> Iterator[bytes]:
         for blanks, line in row_lines(source, _is_row):
             yield from [b""] * (blanks if gaps_are_rows else 0)
-            text = "".join(line.split()) if all_marked else line[survey.indent :]
+            text = "".join(line.split()) if all_marked else line[survey.indent :].rstrip()
             yield text.encode("ascii", "replace").translate(AS_BITS)
 
     canvas, drawn = draw(rows())
@@ -92,5 +101,5 @@ def write_txt(start: Start, file: BinaryIO) -> None:
 
 
 def write_cells(start: Start, file: BinaryIO) -> None:
-    file.write(f"!Generation {start.generation} of {start.rule}\n".encode())
+    file.write(f"!Generation {start.generation}\n!Rule: {start.rule}\n".encode())
     file.writelines(text_rows(start._grid, live_box(start._grid) or Box(0, 0, 1, 1), ".O"))

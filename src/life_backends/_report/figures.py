@@ -8,6 +8,7 @@ from .._benchmark.results import Timing
 # With five rounds each, this many spreads is a little over two standard errors of the ratio.
 SPREADS_APART = 1.25
 SMALLEST_DIFFERENCE = 0.03
+WILD_SPREAD = 0.6  # beyond this, ± would suggest that a time could be negative
 
 
 class Ratio(NamedTuple):
@@ -30,6 +31,8 @@ class Ratio(NamedTuple):
         times = max(self.value, 1 / self.value)
         places = 0 if times >= 100 else 1 if times >= 10 else 2
         direction = "faster" if self.value > 1 else "slower"
+        if self.spread > WILD_SPREAD:
+            return f"roughly {times:,.{max(places - 1, 0)}f} times {direction}"
         return f"{times:,.{places}f} ± {times * self.spread:,.{places}f} times {direction}"
 
 

@@ -44,11 +44,10 @@ class Section:
         return Ratio.of(result.timing, baseline.timing)
 
     def workload_tables(self) -> Iterator[Table]:
+        passed = {runner.name for runner in self.results.backends if runner.conformance == "pass"}
         for work in self.results.workloads:
             rows = [
-                self._row(result)
-                for result in self.results.on(work)
-                if result.status != "unavailable"
+                self._row(result) for result in self.results.on(work) if result.backend in passed
             ]
             headings = ["backend", "cells/s", "spread", "generation", "against the baseline"]
             if rows:
@@ -102,12 +101,10 @@ class Section:
 
     def notes(self) -> list[str]:
         results = self.results.results
-        shown = (*FAULTS, "unavailable")
-        notes = list(
-            dict.fromkeys(
-                f"{r.backend}, {r.status}: {r.reason}" for r in results if r.status in shown
-            )
-        )
+        faults = (f"{r.backend}, {r.status}: {r.reason}" for r in results if r.status in FAULTS)
+        notes = list(dict.fromkeys(faults))
+        if missing := dict.fromkeys(r.backend for r in results if r.status == "unavailable"):
+            notes.append(f"Unavailable on this machine: {', '.join(missing)}.")
         if any(result.status == "too-slow" for result in results):
             notes.append("too-slow: it would overrun the time budget; --preset full allows more.")
         notes += [

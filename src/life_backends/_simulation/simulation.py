@@ -101,6 +101,8 @@ class Simulation:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the grid as .rle, .rle.gz, .cells, .txt, .npy or .png. A failure loses nothing."""
+        if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+            raise LifeError(f"{quoted(path)} is not a path")
         self._save(Path(path), self._snapshot())
 
     def _save(self, path: Path, snapshot: Start) -> None:
@@ -115,7 +117,7 @@ class Simulation:
     def _begin(self, generations: int, until: Until, pause_every: int | None = None) -> Run:
         most = MOST_GENERATIONS - self.generation
         generations = whole_number(generations, "the number of generations", 0, most)
-        if until not in UNTILS:
+        if not isinstance(until, str) or until not in UNTILS:
             raise LifeError(f"until must be 'stable', 'cycle' or 'limit', not {quoted(until)}")
         restart, self._reload = self._reload, None
         restart = restart or (self._colony if until == "limit" else self._colony.copy()).copy

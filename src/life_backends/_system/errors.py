@@ -63,7 +63,7 @@ def one_line(error: BaseException) -> str:
         for frame in traceback.extract_tb(error.__traceback__)
         if not frame.filename.startswith("<") and not Path(frame.filename).is_relative_to(ours)
     ]
-    theirs = [frame for frame in frames if "site-packages" not in frame.filename] or frames
+    theirs = [frame for frame in frames if "numpy" not in Path(frame.filename).parts] or frames
     if not theirs:
         return text
     return f"{text} ({Path(theirs[-1].filename).name}, line {theirs[-1].lineno})"

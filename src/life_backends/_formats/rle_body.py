@@ -1,0 +1,116 @@
+"""Decodes the runs of an RLE file."""
+
+import re
+
+import numpy as np
+import numpy.typing as npt
+
+from .._spec.grid import LONGEST_SIDE, Box, require_within_limits
+from .._system.errors import LifeError, quoted
+from .canvas import Canvas, Integers
+from .pattern import deadly_state
+from .source import Source
+
+CHUNK = 1 << 16  # characters; the arrays made from one stay in the cache
+MOST_DIGITS = 9
+BAD_COUNT = rf"(?<![0-9])(0{{1,{MOST_DIGITS}}}[^0-9\s]|[0-9]{{{MOST_DIGITS + 1}}})"
+NOT_CELLS = re.compile(r"(?im)^[^\S\n]*(#.*|>[> ]*|`+|\[/code\])")  # comments, and a forum's marks
+
+
+class Body:
+    """Decodes a chunk at a time, with array operations in place of a loop over characters."""
+
+    def __init__(self, source: Source, canvas: Canvas, has_history: bool) -> None:
+        self._source, self._canvas, self._has_history = source, canvas, has_history
+        self._x = self._y = 0
+        self._unfinished = b""  # a count, or a state's prefix, that the next chunk completes
+        self._letters = "bo.ABCDEGHIJKLMNOPQRSTUVWXp" if has_history else "bo.AxyzBOXYZ"
+        live = b"oACEGIKMOQSUW" if has_history else b"oAxyzOXYZ"
+        self._is_live = bytes(code in live for code in range(256))
+        self._seen: set[str] = set()
+        self._text = ""
+
+    def read(self, first_line: int, after: str = "") -> bool:
+        """From a line, or from after some text in it. Returns whether a ! ended the cells."""
+        for chunk in self._source.chunks(first_line, CHUNK):
+            chunk, after = chunk.partition(after)[2] if after else chunk, ""
+            if any(mark in chunk for mark in "#>`["):
+                chunk = NOT_CELLS.sub("", chunk)
+            self._text, end, _ = chunk.partition("!")
+            self._decode(self._checked(self._text))
+            if end:
+                return True
+        if self._unfinished:
+            raise LifeError("it ends in the middle of a run; the file may have been cut short")
+        return False
+
+    def _checked(self, text: str) -> bytes:
+        """The text as whole runs, with no blanks."""
+        plain = (text if text.isascii() else "".join(text.split())).encode("ascii", "replace")
+        plain = self._unfinished + plain.translate(None, b" \t\n\r\v\f")
+        if plain.translate(None, f"0123456789${self._letters}".encode()):
+            self._fail_at(rf"[^0-9$\s{self._letters}]|[^\x00-\x7f\s]|[\x1c-\x1f]")
+        self._seen |= {letter for letter in "ABXYZ." if letter in text}
+        if not self._has_history and self._seen & set("BXYZ") and self._seen & set("A."):
+            self._fail_at("[ABXYZ.]")  # further states, and not b, x, y or z in capitals
+        runs = plain.rstrip(b"0123456789p")
+        self._unfinished = plain[len(runs) :]
+        if b"p" in runs and b"p" in (runs := runs.replace(b"pA", b"A")):  # pA is state 25
+            self._fail_at("p")
+        if len(self._unfinished) > MOST_DIGITS:
+            self._fail_at(BAD_COUNT)
+        return runs
+
+    def _fail_at(self, culprit: str) -> None:
+        match = re.search(culprit, self._text)
+        self._source.line += self._text.count("\n", 0, match.start()) if match else 0
+        found = match[0] if match else "0"
+        if found == "F" and self._has_history:
+            raise deadly_state()
+        if found[:1].isdecimal():
+            raise LifeError(f"a run's count must be from 1 to {LONGEST_SIDE:,}")
+        if found in "ABCDEFGHXYZ.":
+            raise LifeError("the pattern has more than two states, which is unsupported")
+        raise LifeError(
+            f"{quoted(found)} has no meaning in RLE; cells are b and o, and ! ends them"
+        )
+
+    def _decode(self, runs: bytes) -> None:
+        if not runs:
+            return
+        # Each chunk begins with the dead cells that bring it to where the last one ended.
+        runs = b"b" + runs
+        codes = np.frombuffer(runs, np.uint8)
+        digits = codes - ord("0")
+        places = np.flatnonzero(digits > 9)
+        counts = self._counts(digits, places)
+        counts[0] = self._x
+        letters = codes.take(places)
+        breaks = np.flatnonzero(letters == ord("$"))
+        rows_down = counts[breaks]
+        counts[breaks] = 0
+        row_lengths = np.add.reduceat(counts, np.append(0, breaks))
+        width, height = int(row_lengths.max()), int(rows_down.sum()) + 1
+        require_within_limits(width, self._y + height - 1)
+        # A $ becomes the dead cells up to the start of the next row, so the runs fill a rectangle.
+        counts[breaks] = rows_down * width - row_lengths[:-1]
+        if width:
+            live = np.frombuffer(letters.tobytes().translate(self._is_live) + b"\0", bool)
+            lengths = np.append(counts, width - row_lengths[-1])
+            self._canvas.add_runs(Box(0, self._y, width, self._y + height), live, lengths)
+        self._x, self._y = int(row_lengths[-1]), self._y + height - 1
+
+    def _counts(self, digits: npt.NDArray[np.uint8], places: Integers) -> Integers:
+        """The number before each letter. The last character is a letter, so index -1 is safe."""
+        units = digits.take(places - 1)
+        has_count = units <= 9
+        counts: Integers = (has_count * (units - 1) + np.uint8(1)).astype(np.int64)
+        longer = np.flatnonzero(has_count & (digits.take(places - 2) <= 9))
+        for power in range(1, MOST_DIGITS):
+            counts[longer] += digits[places[longer] - 1 - power].astype(np.int64) * 10**power
+            longer = longer[digits[places[longer] - 2 - power] <= 9]
+            if not len(longer):
+                break
+        if len(longer) or not counts.all():
+            self._fail_at(BAD_COUNT)
+        return counts

@@ -1,0 +1,166 @@
+"""`life bench` and `pytest bench/` rank only right answers, and keep what they measured."""
+
+import json
+import platform
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import ROOT, command, start, wait_for
+
+from life_backends._benchmark import results
+
+SUBJECTS = """
+import os, pathlib, time
+import life_backends as life
+
+def _step(cells):
+    return life.step(cells, backend="numpy")
+
+def wrong(cells):
+    return cells
+
+def wrong_when_timed(cells):
+    return cells if cells.shape == (100, 100) else _step(cells)
+
+def crashes_when_timed(cells):
+    return os.abort() if cells.shape == (100, 100) else _step(cells)
+
+def hangs_later(cells):
+    if cells.shape == (101, 101):
+        pathlib.Path("hanging").touch()
+        time.sleep(999)
+    return _step(cells)
+
+class Logged(life.Backend):
+    def load(self, start):
+        self.game = life.Simulation(start.to_array(), rule=self.rule, boundary=self.boundary)
+    def advance(self, generations):
+        if self.width == 100 and generations:
+            with open("log", "a") as log:
+                print(type(self).__name__, self.game.generation, generations, file=log)
+        self.game.advance(generations)
+    def cells(self):
+        return self.game.to_array()
+
+class Other(Logged):
+    pass
+"""
+
+
+@pytest.fixture(autouse=True)
+def subjects(own_folder):
+    Path("mine.py").write_text(SUBJECTS)
+
+
+def statuses(path="out.json"):
+    found = results.read(Path(path)).results
+    assert all((result.status == "ok") == (result.rate > 0) for result in found)
+    return {(result.backend.split(":")[-1], result.work.width): result.status for result in found}
+
+
+def test_only_right_answers_are_ranked_and_the_others_go_on():
+    names = ["wrong", "wrong_when_timed", "crashes_when_timed", "absent"]
+    backends = [f"-b mine.py:{name}" for name in names]
+    command("bench --size 100 --size 40 -b numpy -o out.json", *backends, status=1)
+    assert statuses() == {
+        ("numpy", 100): "ok", ("numpy", 40): "ok",
+        ("wrong", 100): "wrong", ("wrong", 40): "wrong",
+        ("wrong_when_timed", 100): "wrong", ("wrong_when_timed", 40): "ok",
+        ("crashes_when_timed", 100): "crashed", ("crashes_when_timed", 40): "ok",
+        ("absent", 100): "unavailable", ("absent", 40): "unavailable",
+    }  # fmt: skip
+
+
+def test_a_backend_that_hangs_or_is_too_slow_gets_that_status():
+    script = """
+import json
+from life_backends._benchmark import contestant, plugin, session, workloads
+from life_backends._conformance.subject import Naming
+from life_backends._spec.grid import Size
+contestant.GRACE_SECONDS = 4
+namings = [Naming("python"), Naming("mine.py:hangs_later")]
+soups = [workloads.fresh_soup(Size(101, 101)), workloads.fresh_soup(Size(2000, 2000), "torus")]
+session.run(contest := plugin.Contest(namings, soups, workloads.PRESETS["quick"]._replace(budget=2)))
+print(json.dumps(contest.results()))
+"""
+    Path("out.json").write_bytes(subprocess.check_output([sys.executable, "-c", script]))
+    found = statuses()
+    assert (found["hangs_later", 101], found["python", 2000]) == ("timeout", "too-slow")
+
+
+def test_backends_take_turns_at_the_same_generations_of_a_fresh_start():
+    command("bench --size 100 -b mine.py:Logged -b mine.py:Other")
+    calls = [line.split() for line in Path("log").read_text().splitlines()]
+    assert {(first, count) for _, first, count in calls} == {("0", "48")}
+    names = [name for name, _, _ in calls]
+    assert [name for name, after in zip(names, [*names[1:], ""], strict=True) if name != after] == [
+        "Logged",
+        "Other",
+    ] * 5
+
+
+def test_ctrl_c_keeps_what_was_measured():
+    with start("bench --size 30 --size 101 -b mine.py:hangs_later -o out.json") as process:
+        wait_for(Path("hanging").exists, 120)
+        process.send_signal(signal.SIGINT)
+        assert "interrupted" in process.stdout.read()
+    assert (process.returncode, statuses()) == (130, {("hangs_later", 30): "ok"})
+
+
+def test_it_ignores_the_folders_own_pytest_set_up_and_tells_nothing_private(tmp_path, monkeypatch):
+    Path("pytest.ini").write_text("[pytest]\naddopts = --nonesuch\n")
+    for name in ("conftest.py", "random.py"):
+        Path(name).write_text("raise SystemExit('the working folder was imported')")
+    monkeypatch.setenv("PYTEST_ADDOPTS", "--benchmark-disable")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    before = set(Path().iterdir())
+    name = f"{tmp_path}/mine.py:Logged"
+    done = command(
+        "bench --pattern glider -b numpy -o out.json --html out.html -b", name, "--baseline", name
+    )
+    assert {path.name for path in set(Path().iterdir()) - before} <= {
+        "out.json",
+        "out.html",
+        "__pycache__",
+        ".cache",
+        ".config",
+    }
+    assert max(map(len, done.stdout.splitlines())) <= 80
+    text = Path("out.json").read_text()
+    assert "~/mine.py:Logged" in text
+    assert str(tmp_path) not in text
+    assert f'"{platform.node()}"' not in text
+    compared = [sys.executable, "-P", "-m", "pytest_benchmark", "compare", "out.json"]
+    assert "numpy on glider 43x43" in subprocess.check_output(compared, text=True)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    ["-b nonesuch", "--size 0", "-b numpy --size 1000000", "--baseline x", "--html no/such.html"],
+)
+def test_bad_input_leaves_earlier_results_alone(arguments):
+    Path("out.json").write_text("earlier")
+    assert command("bench -o out.json", arguments, status=2).stderr.count("\n") == 1
+    assert Path("out.json").read_text() == "earlier"
+
+
+def test_pytest_bench_writes_the_same_kind_of_file():
+    arguments = [
+        ROOT / "bench",
+        "-k",
+        "64x64",
+        "--benchmark-json",
+        "out.json",
+        "-p",
+        "no:cacheprovider",
+    ]
+    backends = ["--backend", "numpy", "--backend", f"{ROOT}/bench/baselines.py:TextbookNumpy"]
+    subprocess.run([sys.executable, "-m", "pytest", *arguments, *backends], check=True)
+    assert statuses() == {("numpy", 64): "ok", ("TextbookNumpy", 64): "ok"}
+    assert [
+        len(entry["stats"]["data"])
+        for entry in json.loads(Path("out.json").read_text())["benchmarks"]
+    ] == [5, 5]

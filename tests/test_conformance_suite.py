@@ -1,0 +1,97 @@
+"""The suite itself: it catches what is wrong, names it rightly, and is honest about the rest."""
+
+import itertools
+
+import numpy as np
+import pytest
+import wrong_backends as wrong
+from support import grid
+
+import life_backends as life
+from life_backends._conformance import shrink
+from life_backends._conformance.cases import cases
+from life_backends._spec.oracle import expected_after
+
+
+@pytest.mark.parametrize("backend", wrong.MISTAKES, ids=lambda backend: backend.__name__)
+def test_each_wrong_backend_gives_one_finding_with_the_right_name(monkeypatch, backend):
+    monkeypatch.setattr(shrink, "SHRINK_SECONDS", 1.5)
+    verdict = life.verify(backend)
+    (finding,) = verdict.to_dict()["findings"]
+    assert (verdict.status, bool(verdict)) == ("fail", False)
+    assert set(finding["mistakes"]) == wrong.MISTAKES[backend]
+    game = finding["generations"], life.Rule(finding["rule"]), finding["boundary"]
+    assert np.array_equal(
+        expected_after(grid(*finding["input"]), *game), grid(*finding["expected"])
+    )
+    assert finding["actual"] != finding["expected"]
+
+
+@pytest.mark.parametrize(
+    ("backend", "cells", "live"),
+    [(wrong.four_survive, 6, 5), (wrong.clears_border, 3, 3), (wrong.carry_lost_at_64, 66, 3)],
+)
+def test_a_failure_is_shrunk(backend, cells, live):
+    (finding,) = life.verify(backend).to_dict()["findings"]
+    text = "".join(finding["input"])
+    assert (len(text), text.count("*"), finding["generations"]) == (cells, live, 1)
+
+
+def test_a_failure_teaches():
+    account = " ".join(str(life.verify(wrong.counts_itself)).split())
+    assert "input expected actual" in account
+    assert "X should be dead" in account
+    assert "live neighbour, so under B3/S23 it dies of loneliness" in account
+    assert "It counts the cell itself" in account
+
+
+def test_a_pass_says_what_it_did_not_cover():
+    verdict = life.verify(wrong.Right)
+    assert (verdict.passed, verdict.groups["rules"]) == (True, "not covered")
+    assert "B3/S23 on a torus" in verdict.to_dict()["not_covered"]
+    assert life.verify(wrong.wraps, boundary="torus").passed
+    assert life.verify(wrong.right_only_on_lists, lists=True).passed
+
+
+def test_nothing_passes_when_nothing_was_compared():
+    def declines(cells):
+        raise life.Unsupported("never")
+
+    verdict = life.verify(declines)
+    assert (verdict.status, "nothing was compared" in verdict.reason) == ("fail", True)
+
+
+@pytest.mark.parametrize("boundary", ["dead", "torus"])
+def test_every_neighbourhood_occurs_at_each_kind_of_place(boundary):
+    seen = {place: set() for place in itertools.product((-1, 0, 1), repeat=2)}
+    for case in itertools.chain(*(cases(group, (boundary,)) for group in ("interior", "edges"))):
+        padded = np.pad(case.cells, 1, "wrap" if boundary == "torus" else "constant")
+        height, width = case.cells.shape
+        for y, x in np.ndindex(height, width):
+            place = (y == height - 1) - (y == 0), (x == width - 1) - (x == 0)
+            seen[place].add(padded[y : y + 3, x : x + 3].tobytes())
+    for (down, across), neighbourhoods in seen.items():
+        cells = 9 if boundary == "torus" else (3 - abs(down)) * (3 - abs(across))
+        assert len(neighbourhoods) == 2**cells
+
+
+def test_every_size_that_is_promised_occurs():
+    shapes = np.array([case.cells.shape for case in cases("sizes", ("dead",))])
+    promised = {*range(3, 68), *(2**power + step for power in range(7, 13) for step in (-1, 0, 1))}
+    assert promised == set(shapes[:, 0]) == set(shapes[:, 1])
+
+
+def takes_an_option(cells, verbose=False, colour=None):
+    return wrong.right(cells) if (verbose, colour) == (False, None) else None
+
+
+Board = list[list[int]]
+
+
+def takes_an_alias(cells: "Board"):
+    return wrong.right_only_on_lists(cells) if type(cells) is list else None
+
+
+@pytest.mark.parametrize("function", [takes_an_option, takes_an_alias])
+def test_signatures_as_people_write_them(function):
+    assert life.step([[1, 1, 1]], backend=function).tolist() == [[0, 1, 0]]

@@ -1,0 +1,50 @@
+"""The examples in the README and the docs run, and show what they say."""
+
+import doctest
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+from support import ROOT, SCRIPTS, need_backend, need_program
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(language):
+    return [
+        pytest.param(block, id=f"{page.name}-{number}")
+        for page in PAGES
+        for number, block in enumerate(
+            re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text())
+        )
+    ]
+
+
+@pytest.mark.parametrize("block", blocks("python"))
+def test_python_examples(block):
+    assert "assert" in block or "conformance_test" in block
+    exec(block, {"__name__": "example"})
+
+
+@pytest.mark.parametrize("block", blocks("console"))
+def test_console_examples(block):
+    need_backend("cython")
+    need_program("cc")
+    shutil.copytree(ROOT / "examples", "examples")
+    environment = os.environ | {"PATH": f"{SCRIPTS}:{os.environ['PATH']}"}
+    for line, shown in re.findall(r"(?m)^\$ (.*)\n((?:[^$].*\n)*)", block):
+        output = subprocess.check_output(line, shell=True, text=True, env=environment)
+        flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+        assert doctest.OutputChecker().check_output(shown or "...", output, flags), output
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text().replace("`", ""))
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]

@@ -1,0 +1,58 @@
+"""A wheel built from the sdist works outside the checkout, with a compiler and without."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+from support import ROOT, as_json, command, need_program
+
+
+def build(**environment):
+    leftovers = shutil.ignore_patterns(".*", "build", "*.so", "*.egg-info", "__pycache__")
+    shutil.copytree(ROOT, "source", ignore=leftovers)
+    environment = os.environ | {"LIFE_REQUIRE_CYTHON": ""} | environment
+    return subprocess.run(
+        [sys.executable, "-m", "build", "source"], env=environment, capture_output=True, text=True
+    )
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    def install(**environment):
+        done = build(**environment)
+        assert done.returncode == 0, done.stdout + done.stderr
+        (wheel,) = Path("source/dist").glob("*.whl")
+        zipfile.ZipFile(wheel).extractall("site")
+        monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+        where = "import life_backends; print(life_backends.__file__)"
+        assert str(tmp_path) in subprocess.check_output([sys.executable, "-c", where], text=True)
+
+    return install
+
+
+def test_the_wheel(install):
+    need_program("cc")
+    install()
+    assert as_json("run glider -g 4")["backend"] == "cython"
+    assert json.loads(command("verify -b cython --json").stdout)[0]["status"] == "pass"
+    command("bench -b cython --size 100 --html report.html")
+    assert "<svg" in Path("report.html").read_text()
+    for shipped in ("py.typed", "_backends/opencl/life.cl", "_backends/cython/_engine.pyi"):
+        assert Path("site/life_backends", shipped).exists()
+
+
+def test_without_a_compiler_it_installs_and_says_why_cython_is_missing(install):
+    install(CC="/nonesuch")
+    assert as_json("run glider -g 4")["backend"] == "numpy"
+    assert "install gcc or clang" in as_json("backends")[2]["reason"]
+    command("run -b cython", status=2)
+
+
+def test_a_failed_build_can_be_made_an_error():
+    done = build(CC="/nonesuch", LIFE_REQUIRE_CYTHON="1")
+    assert (done.returncode, "/nonesuch" in done.stdout + done.stderr) == (1, True)

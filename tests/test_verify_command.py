@@ -1,0 +1,151 @@
+"""Every way of naming a backend, and subjects that misbehave."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+from support import ROOT, SCRIPTS, as_json, command, need_module, need_program, start, wait_for
+
+EXAMPLES = ROOT / "examples"
+RIGHT = (EXAMPLES / "function.py").read_text()
+
+
+def subject(before="", during="pass"):
+    Path("right.py").write_text(RIGHT)
+    Path("mine.py").write_text(
+        f"import os, subprocess, sys, time, right\n{before}\n"
+        f"def step(cells: list):\n    {during}\n    return right.step(cells)\n"
+    )
+    return "mine.py:step"
+
+
+@pytest.fixture
+def c_program():
+    subprocess.run([need_program("cc"), "-O2", "-o", "life in c", EXAMPLES / "life.c"], check=True)
+    return "exec:'./life in c'"
+
+
+def test_the_examples_play_pass_and_are_ranked(c_program):
+    shutil.copy(EXAMPLES / "function.py", "my_life.py")
+    soup = "run --size 30x20 --seed 1 -g 40 -b"
+    expected = as_json(soup, "numpy")["digest"]
+    for name in (c_program, "my_life.py:step", "my_life:step"):
+        assert as_json(soup, [name])["digest"] == expected
+    command("bench --size 16 -b my_life:step -o out.json -b", [c_program])
+    command("report out.json -o out.csv")
+    assert Path("out.csv").read_text().count(",ok,") == 2
+    assert "does not support" in command("run --rule Seeds -b", [c_program], status=2).stderr
+    assert "--boundary torus" in command("run --rule Seeds -b my_life:step", status=2).stderr
+
+
+def test_the_example_plugin_installs_and_passes_its_own_tests(tmp_path, monkeypatch):
+    need_module("scipy")
+    shutil.copytree(EXAMPLES / "plugin", "plugin")
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", "site"]
+    subprocess.run([*pip, "./plugin"], check=True)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    assert as_json("run diehard -b scipy")["generation"] == 130
+    tests = subprocess.run(
+        [sys.executable, "-m", "pytest", "plugin"], capture_output=True, text=True
+    )
+    assert "9 passed" in tests.stdout
+
+
+def test_a_wrong_backend_fails_its_authors_pytest_run():
+    Path("test_mine.py").write_text(
+        "from life_backends.testing import conformance_test\n"
+        "test_life = conformance_test(lambda cells: cells * 0)\n"
+    )
+    tests = subprocess.run([sys.executable, "-m", "pytest", "-x"], capture_output=True, text=True)
+    assert (tests.returncode, "expected" in tests.stdout) == (1, True)
+
+
+def test_bad_plugins_are_reported_and_break_nothing(tmp_path, monkeypatch):
+    Path("crashes.py").write_text("print('noise'); import os; os.abort()")
+    (folder := Path("bad-1.0.dist-info")).mkdir()
+    (folder / "METADATA").write_text("Name: bad\nVersion: 1.0\n")
+    (folder / "entry_points.txt").write_text(
+        "[life_backends]\nabsent = nonesuch:step\ncrashes = crashes:step\nnumpy = crashes:step\n"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    entries = {entry["name"]: entry for entry in as_json("backends")}
+    assert "nonesuch" in entries["absent"]["reason"]
+    assert "signal" in entries["crashes"]["reason"]
+    assert entries["numpy"]["available"]
+    done = command("verify -b absent -b numpy", status=2)
+    assert "'numpy' is built in" in done.stderr
+    assert "numpy: pass" in done.stdout
+
+
+def test_with_no_backend_named_it_checks_all_that_can_run(tmp_path, monkeypatch):
+    hidden = "import sys; sys.modules.update(dict.fromkeys(['numba', 'jax', 'pyopencl', 'mpi4py']))"
+    (tmp_path / "sitecustomize.py").write_text(hidden)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    lines = command("verify").stdout.splitlines()
+    assert lines[0].split()[:3] == ["backend", "interior", "edges"]
+    assert lines[2].split() == ["numpy", *["ok"] * 9, "pass"]
+    assert lines[5].split()[::10] == ["jax", "missing"]
+    assert max(map(len, lines)) <= 80
+
+
+@pytest.mark.parametrize(
+    ("before", "during", "cause"),
+    [
+        ("", "raise KeyError('oh dear')", "KeyError: 'oh dear' (mine.py, line 4)"),
+        ("", "os.abort()", "signal 6"),
+        ("", "sys.exit(0)", "SystemExit"),
+        ("", "os._exit(0)", "exited early with status 0"),
+        ("", "time.sleep(999)", "no answer"),
+        ("os._exit(0)", "pass", "exited early with status 0"),
+    ],
+)
+def test_a_subject_that_dies_or_hangs_fails_with_the_cause(before, during, cause):
+    first, second = as_json("verify --timeout 3 -b", subject(before, during), "-b numpy", status=1)
+    assert (first["status"], second["status"]) == ("fail", "pass")
+    assert cause in first["reason"]
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [("exit 0", "printed nothing"), ("exit 3", "nothing was compared"), ("kill -11 $$", "signal 11"),
+     ("echo no >&2; exit 7", "status 7; it last said: no"), ("echo '.*'", "wrong shape")],
+)  # fmt: skip
+def test_a_program_that_misbehaves(script, cause):
+    (verdict,) = as_json("verify -b", [f"exec:sh -c {shlex.quote(script)}"], status=1)
+    assert cause in verdict["reason"]
+
+
+def test_noise_does_no_harm():
+    name = subject("print('hello')", "os.write(1, b'[noise'); print('more', file=sys.stderr)")
+    assert as_json("verify -b", name)[0]["status"] == "pass"
+    assert as_json("run blinker -g 3 -b", name)["population"] == 3
+
+
+@pytest.mark.parametrize("ending", ["timeout", "kill"])
+def test_no_process_is_left_behind(ending):
+    spawn = "child = subprocess.Popen(['sleep', '999']); open('pids', 'w').write(f'{os.getpid()} {child.pid}')"
+    with start("verify --timeout 3 -b", subject(spawn, "9 ** 9 ** 99")) as process:
+        pids = wait_for(lambda: Path("pids").exists() and Path("pids").read_text().split())
+        if ending == "kill":
+            process.kill()
+        process.communicate()
+
+    def alive():
+        everyone = psutil.process_iter(["status"])
+        return [p for p in everyone if str(p.pid) in pids and p.info["status"] != "zombie"]
+
+    assert wait_for(lambda: not alive(), 10)
+
+
+@pytest.mark.parametrize("name", ["greater_than_zero", "carry_lost_at_64", "never_wraps"])
+def test_the_command_in_a_finding_reproduces_it(name):
+    shutil.copy(ROOT / "tests/wrong_backends.py", "my file.py")
+    (finding,) = as_json("verify -b", [f"my file.py:{name}"], status=1)[0]["findings"]
+    environment = os.environ | {"PATH": f"{SCRIPTS}:{os.environ['PATH']}"}
+    subprocess.run(finding["command"] + " -o seen.txt", shell=True, check=True, env=environment)
+    assert Path("seen.txt").read_text().split() == finding["actual"]

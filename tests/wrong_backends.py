@@ -1,0 +1,299 @@
+"""Deliberately wrong implementations, written as people write them, for the suite to catch."""
+
+import numpy as np
+
+import life_backends as life
+
+AROUND = [(dy, dx) for dy in (-1, 0, 1) for dx in (-1, 0, 1) if dy or dx]
+
+
+def counts(cells, mode="constant"):
+    padded, (height, width) = np.pad(cells, 1, mode), cells.shape
+    return sum(padded[1 + dy : 1 + dy + height, 1 + dx : 1 + dx + width] for dy, dx in AROUND)
+
+
+def conway(cells, count):
+    return ((count == 3) | (count == 2) & (cells == 1)).astype(np.uint8)
+
+
+def right(cells):
+    return conway(cells, counts(cells))
+
+
+def looped(cells, neighbour, result=None):
+    result = [row[:] for row in cells] if result is None else result
+    for y in range(len(cells)):
+        for x in range(len(cells[0])):
+            count = sum(neighbour(cells, y + dy, x + dx) for dy, dx in AROUND)
+            result[y][x] = int(count == 3 or (count == 2 and cells[y][x]))
+    return result
+
+
+def inside(cells, y, x):
+    return cells[y][x] if 0 <= y < len(cells) and 0 <= x < len(cells[0]) else 0
+
+
+def in_place(cells: list):
+    return looped(cells, inside, result=cells)
+
+
+def in_place_and_wrapping(cells: list):
+    return looped(cells, lambda c, y, x: c[y % len(c)][x % len(c[0])], result=cells)
+
+
+def right_only_on_lists(cells):
+    return looped(cells, inside)
+
+
+def wraps(cells):
+    return conway(cells, counts(cells, "wrap"))
+
+
+def wraps_at_minus_one(cells: list):
+    return looped(cells, lambda c, y, x: c[y][x] if y < len(c) and x < len(c[0]) else 0)
+
+
+def wraps_sideways(cells: list):
+    return looped(cells, lambda c, y, x: inside(c, y, x % len(c[0])))
+
+
+def never_wraps(cells, rule, boundary):
+    return life.step(cells, rule=rule, backend="numpy")
+
+
+def joins_rows(cells):
+    flat, width = np.pad(cells.ravel(), cells.shape[1] + 1), cells.shape[1]
+    count = sum(np.roll(flat, dy * width + dx) for dy, dx in AROUND)
+    return conway(flat, count)[width + 1 : -width - 1].reshape(cells.shape)
+
+
+def reflects(cells):
+    return conway(cells, counts(cells, "symmetric"))
+
+
+def clears_border(cells):
+    result = np.zeros_like(cells)
+    result[1:-1, 1:-1] = right(cells)[1:-1, 1:-1]
+    return result
+
+
+def freezes_border(cells):
+    cells[1:-1, 1:-1] = right(cells)[1:-1, 1:-1]
+    return cells
+
+
+def counts_itself(cells):
+    return conway(cells, counts(cells) + cells)
+
+
+def four_survive(cells):
+    return right(cells) | cells & (counts(cells) == 4)
+
+
+def transposes(cells):
+    return right(cells).T
+
+
+def swaps_the_sides(cells):
+    return right(cells.reshape(cells.shape[::-1])).reshape(cells.shape)
+
+
+def assumes_a_square(cells):
+    side = len(cells)
+    return right(np.array([[cells[y][x] for x in range(side)] for y in range(side)]))
+
+
+def highlife(cells):
+    return right(cells) | (1 - cells) & (counts(cells) == 6)
+
+
+def ignores_the_rule(cells, rule, boundary):
+    return life.step(cells, boundary=boundary, backend="numpy")
+
+
+_buffers = {}
+
+
+def stale_buffer(cells):
+    buffer = _buffers.setdefault(cells.shape, np.zeros_like(cells))
+    buffer |= right(cells)
+    return buffer
+
+
+def losing(cells, source, target):
+    """The cells in `target` do not see those in `source`."""
+    hidden, result = cells.copy(), right(cells)
+    hidden[source] = 0
+    result[target] = right(hidden)[target]
+    return result
+
+
+def carry_lost_at_64(cells):
+    return losing(cells, np.s_[:, 63:64], np.s_[:, 64:65])
+
+
+def carry_lost_at_4096(cells):
+    return losing(cells, np.s_[:, 4096:4097], np.s_[:, 4095:4096])
+
+
+def halo_missing_at_256(cells):
+    return losing(cells, np.s_[255:256], np.s_[256:257])
+
+
+def halo_missing_between_two_threads(cells):
+    half = len(cells) // 2
+    return (
+        losing(cells, np.s_[half : half + 1], np.s_[half - 1 : half])
+        if half > 500
+        else right(cells)
+    )
+
+
+def one_corner_unseen(cells):
+    return losing(cells, np.s_[-1, -1], np.s_[-2:-1, -2:-1])
+
+
+def leftover_of_unrolling(cells):
+    result = right(cells)
+    if cells.shape[1] % 32 == 27:
+        result[:, -1] = cells[:, -1]
+    return result
+
+
+def sixteen_bit_index(cells):
+    result = right(cells).ravel()
+    result[65536:] = 0
+    return result.reshape(cells.shape)
+
+
+def eight_overflows(cells, rule, boundary):
+    count = counts(cells, "wrap" if boundary == "torus" else "constant") % 8
+    return np.where(cells, np.isin(count, list(rule.survival)), np.isin(count, list(rule.birth)))
+
+
+def one_neighbourhood(cells):
+    padded = np.pad(cells, 1)
+    is_ring = (counts(cells) == 7) & (cells == 1) & (padded[:-2, 2:] == 0)
+    return right(cells) | is_ring
+
+
+def narrow_torus_counts_once(cells, rule, boundary):
+    return life.step(cells, rule=rule, boundary=boundary if min(cells.shape) > 1 else "dead")
+
+
+def empty_is_a_shortcut(cells, rule, boundary):
+    return life.step(cells, rule=rule, boundary=boundary) if cells.any() else cells
+
+
+def returns_255(cells):
+    return right(cells) * 255
+
+
+def returns_the_padding(cells):
+    return np.pad(right(cells), 1)
+
+
+def returns_nothing(cells):
+    cells[:] = right(cells)
+
+
+def does_nothing(cells):
+    return cells
+
+
+def twice(cells):
+    return right(right(cells))
+
+
+def greater_than_zero(cells: list):
+    return looped(cells, lambda c, y, x: y > 0 and x > 0 and inside(c, y, x))
+
+
+def one_short(cells: list):
+    return looped(cells, lambda c, y, x: y < len(c) - 1 and x < len(c[0]) - 1 and inside(c, y, x))
+
+
+class Right(life.Backend):
+    def load(self, start):
+        if (self.rule, self.boundary) != ("B3/S23", "dead"):
+            raise life.Unsupported("only Life")
+        self.grid = start.to_array()
+
+    def advance(self, generations):
+        for _ in range(generations):
+            self.grid = right(self.grid)
+
+    def cells(self):
+        return self.grid
+
+
+class ByteCounter(Right):
+    def advance(self, generations):
+        super().advance(generations % 256)
+
+
+class AtLeastOnce(Right):
+    def advance(self, generations):
+        super().advance(max(generations, 1))
+
+
+class ForgetsToSwapBack(Right):
+    def advance(self, generations):
+        super().advance(generations - (generations % 2 == 0))
+
+
+class SharesItsGrid(Right):
+    grid = property(lambda self: _buffers["all"], lambda self, cells: _buffers.update(all=cells))
+
+
+class ShallowCopy(Right):
+    def copy(self):
+        return self
+
+
+class Miscounts(Right):
+    def population(self):
+        return super().population() % 4096
+
+
+class CallsBlinkersStill(Right):
+    def is_still(self):
+        return True
+
+
+# What each should be diagnosed as; no name is right where it is no classic mistake.
+MISTAKES = {
+    in_place: {"in-place"},
+    in_place_and_wrapping: {"in-place", "wraps"},
+    right_only_on_lists: {"needs-lists"},
+    wraps: {"wraps"},
+    wraps_at_minus_one: {"wraps-at-minus-one"},
+    wraps_sideways: {"wraps-sideways"},
+    never_wraps: {"never-wraps"},
+    joins_rows: {"joins-rows"},
+    reflects: {"repeats-edge"},
+    clears_border: {"clears-border"},
+    freezes_border: {"freezes-border"},
+    counts_itself: {"counts-itself"},
+    four_survive: {"four-survive"},
+    transposes: {"swaps-axes"},
+    swaps_the_sides: {"swaps-axes"},
+    assumes_a_square: {"swaps-axes"},
+    highlife: {"another-rule"},
+    ignores_the_rule: {"another-rule"},
+    eight_overflows: {"another-rule"},
+    stale_buffer: {"keeps-state"},
+    SharesItsGrid: {"keeps-state"},
+    ShallowCopy: {"keeps-state"},
+    does_nothing: {"changes-nothing"},
+    twice: {"extra-generation"},
+    greater_than_zero: {"skips-first-line"},
+    one_short: {"skips-last-line"},
+}
+UNNAMED = [
+    carry_lost_at_64, carry_lost_at_4096, halo_missing_at_256, halo_missing_between_two_threads,
+    one_corner_unseen, leftover_of_unrolling, sixteen_bit_index, one_neighbourhood,
+    narrow_torus_counts_once, empty_is_a_shortcut, returns_255, returns_the_padding,
+    returns_nothing, ByteCounter, AtLeastOnce, ForgetsToSwapBack, Miscounts, CallsBlinkersStill,
+]  # fmt: skip
+MISTAKES |= {backend: set() for backend in UNNAMED}
