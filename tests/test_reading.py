@@ -218,6 +218,7 @@ def test_npy(dtype, order):
         ("  1 1\n1 1\n", "dead cells or separators"),
         ("0,1,0\n,,\n0,1,0\n", "line 2.*lacks values"),
         ("0,1,0\n#N/A,1,0\n", "line 2"),
+        ("#DIV/0!,1\n0,1\n", "line 1.*DIV"),
         ("0,1,nan\n0,1,0\n", "line 1.*nan"),
         ("#MCell 4.20\n#L 3A\n", "MCell"),
         ("..*\n.?.\n", r"line 2.*'\?'"),

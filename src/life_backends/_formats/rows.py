@@ -12,6 +12,7 @@ from .canvas import Canvas
 from .source import Source
 
 WORD = re.compile(r"[^\W\d_]{2,}")
+SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?][,;\t]")
 FENCE = re.compile(r"(?i)```\w*|\[/?code\]|\x1a")  # around a pasted pattern; and DOS's end of file
 
 
@@ -25,6 +26,8 @@ def is_comment(text: str) -> bool:
     """# also draws live cells, so it starts a comment only where words follow."""
     if text[0] != "#":
         return text[0] == "!" or bool(FENCE.fullmatch(text))
+    if SPREADSHEET_ERROR.match(text):
+        return False
     has_words = any(word.strip("OoXx") for word in WORD.findall(text[:999]))
     return has_words or bool(re.match(r"#[A-Z]( |$)|# +[^\s#.*0-9-]|# +[0-9]+[^\s#.01]", text))
 
