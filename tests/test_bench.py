@@ -133,6 +133,7 @@ def test_it_ignores_the_folders_own_pytest_set_up_and_tells_nothing_private(tmp_
     assert "~/mine.py:Logged" in text
     assert str(tmp_path) not in text
     assert f'"{platform.node()}"' not in text
+    Path("conftest.py").unlink()  # pytest-benchmark's own command does read it
     compared = [sys.executable, "-P", "-m", "pytest_benchmark", "compare", "out.json"]
     assert "numpy on glider 43x43" in subprocess.check_output(compared, text=True)
 

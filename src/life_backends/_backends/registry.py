@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from .._spec.grid import Grid, Size
 from .._spec.rule import Boundary, Rule
-from .._system.errors import LifeError, Unavailable, one_line, quoted
+from .._system.errors import Dismissed, LifeError, Unavailable, one_line, quoted
 from .base import Backend
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ def resolve(subject: BackendLike, boundary: Boundary | None = None, lists: bool 
         found = _find(subject) if isinstance(subject, str) else subject
         backend = _as_backend(found, boundary or "dead", lists)
         return Choice(name, backend, str(backend.describe()))
-    except LifeError:
+    except (LifeError, Dismissed):
         raise
     except (Exception, SystemExit) as error:
         raise Unavailable(f"loading it raised {one_line(error)}") from error

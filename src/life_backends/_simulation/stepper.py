@@ -42,9 +42,11 @@ class Stepper:
         seconds = time.perf_counter() - began
         colony.state, colony.generation = state, colony.generation + generations
         if generations == self._chunk or seconds > self._backend._call_seconds:
-            growth = min(MOST_GROWTH, self._backend._call_seconds / max(seconds, 1e-9))
+            room = self._backend._call_seconds / max(seconds, 1e-9)
+            # Grow warily, since a spreading pattern makes each generation dearer than the last.
+            growth = min(MOST_GROWTH, room, room**0.4)
             batch = self._backend._batch
-            self._chunk = max(1, int(generations * growth / batch)) * batch
+            self._chunk = max(1, round(generations * growth / batch)) * batch
         self.after_chunk()
 
     def on_a_copy(self) -> AbstractContextManager[None]:

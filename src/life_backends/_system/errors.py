@@ -33,6 +33,10 @@ class Hung(BackendFault):
     """A child process did not answer in time."""
 
 
+class Dismissed(SystemExit):
+    """An MPI rank has served its job to the end. Unlike a backend's own exit, it is no fault."""
+
+
 def whole_number(value: object, name: str, least: int, most: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral):
         raise LifeError(f"{name} must be a whole number, not {quoted(value)}")

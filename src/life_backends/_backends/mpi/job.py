@@ -7,15 +7,14 @@ prints. An error on any rank travels back as an answer, and cannot leave the oth
 import atexit
 import os
 import signal
-import sys
 import time
 from collections.abc import Callable, Mapping
 from functools import cache
-from typing import Any, NoReturn
+from typing import Any
 
 import mpi4py  # noqa: F401  (so that its absence shows when this backend is looked up)
 
-from ..._system.errors import BackendFault, LifeError, Unavailable, one_line
+from ..._system.errors import BackendFault, Dismissed, LifeError, Unavailable, one_line
 from ..._system.resources import allowed_cpus, launched_rank, launched_size, usable_cores
 
 REQUEST, ANSWER = 1, 2
@@ -33,7 +32,7 @@ class Job:
         self.ranks_on_machine: int = machine.size
         rivals = sum(bool(cpus & allowed_cpus()) for cpus in machine.allgather(allowed_cpus()))
         self.threads: int = min(self.world.allgather(max(1, usable_cores() // rivals)))
-        self.in_mid_request, self._finalize = False, mpi.Finalize
+        self.in_mid_request = False
         self.library = f"{mpi.get_vendor()[0]} {'.'.join(map(str, mpi.get_vendor()[1]))}"
 
     def ask(self, requests: Mapping[int, Request]) -> list[Any]:
@@ -53,12 +52,6 @@ class Job:
     def serve(self) -> None:
         while request := self._receive(0, REQUEST):
             self.world.send(_attempt(request, f"rank {self.rank}: "), 0, ANSWER)
-
-    def leave(self) -> NoReturn:
-        """Without unwinding, since the caller's code is for rank 0 alone."""
-        sys.stdout.flush()
-        self._finalize()
-        os._exit(0)
 
     def dismiss(self) -> None:
         if self.in_mid_request:
@@ -110,5 +103,5 @@ def join() -> Job:
     if job.rank:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # rank 0 decides what Ctrl-C means
         job.serve()
-        job.leave()
+        raise Dismissed
     return job
