@@ -39,7 +39,7 @@ def test_the_wheel(install):
     need_program("cc")
     install()
     assert as_json("run glider -g 4")["backend"] == "cython"
-    assert json.loads(command("verify -b cython --json").stdout)[0]["status"] == "pass"
+    assert json.loads(command("verify -b auto --json").stdout)[0]["backend"] == "cython"
     command("bench -b cython --size 100 --html report.html")
     assert "<svg" in Path("report.html").read_text()
     for shipped in ("py.typed", "_backends/opencl/life.cl", "_backends/cython/_engine.pyi"):

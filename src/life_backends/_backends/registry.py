@@ -5,7 +5,7 @@ import importlib.util
 import os
 import re
 import sysconfig
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -38,7 +38,7 @@ BUILT_IN = {
     "python": BuiltIn("PythonBackend"),
     "numpy": BuiltIn("NumpyBackend"),
     "cython": BuiltIn(
-        "CythonBackend", "it was not compiled; install gcc or clang, then reinstall life-backends"
+        "CythonBackend", "to compile it, install gcc or clang and then reinstall life-backends"
     ),
     "numba": BuiltIn("NumbaBackend", _extra("numba")),
     "jax": BuiltIn("JaxBackend", _extra("jax")),
@@ -99,6 +99,12 @@ def known_names() -> list[str]:
     return [*BUILT_IN, *sorted({plugin.name for plugin in _plugins()} - RESERVED)]
 
 
+def names_meant(names: Iterable[str]) -> list[str]:
+    """Each once, with `auto` spelt out; all of them if none is given."""
+    spelt_out = (resolve(name).name if name == "auto" else name for name in names)
+    return list(dict.fromkeys(spelt_out)) or known_names()
+
+
 def ignored_plugins() -> list[str]:
     """A warning for each plugin that takes a name which is not free."""
     return [
@@ -157,7 +163,7 @@ def _built_in(name: str) -> type[Backend]:
         module = importlib.import_module(f".{name}", __package__)
     except ModuleNotFoundError as error:
         missing = (error.name or name).rpartition(".")[2]
-        raise Unavailable(f"the module {missing} is missing: {entry.cure}") from error
+        raise Unavailable(f"the module {missing} is missing; {entry.cure}") from error
     backend: type[Backend] = getattr(module, entry.class_name)
     return backend._variant(_engine=_built_in(entry.engine)) if entry.engine else backend
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from .._backends.registry import ignored_plugins, known_names
+from .._backends.registry import ignored_plugins, names_meant
 from .._benchmark import results
 from .._benchmark.workloads import PRESETS, Workload, fresh_soup, from_pattern
 from .._conformance.subject import Naming
@@ -69,7 +69,7 @@ def command(
     from .._benchmark import session  # brings in pytest, which `life --help` can do without
     from .._benchmark.plugin import Contest
 
-    backends = list(dict.fromkeys(names)) or known_names()
+    backends = names_meant(names)
     if baseline is not None and baseline not in backends:
         raise LifeError(f"the baseline {quoted(baseline)} is not being timed; add it with -b")
     for path in filter(None, (output, page)):

@@ -1,6 +1,6 @@
 import click
 
-from .._backends.registry import ignored_plugins, known_names
+from .._backends.registry import ignored_plugins, names_meant
 from .._conformance.cases import GROUPS
 from .._conformance.check import check_in_child
 from .._conformance.subject import CASE_SECONDS, Naming
@@ -42,7 +42,7 @@ def command(
     dead", then HEIGHT lines of . and *. It prints the final grid in the same characters. It exits
     with status 3 for a rule, boundary or size that it does not support.
     """
-    subjects = list(dict.fromkeys(names)) or known_names()
+    subjects = names_meant(names)
     verdicts: list[Verdict] = []
     with ProgressBar() as bar:
         for name in subjects:
