@@ -1,6 +1,7 @@
 """Reads run-length encoding, with Golly's extensions, as it is saved and as it is pasted."""
 
 import re
+from collections.abc import Iterator
 
 from .._spec.grid import Box, require_within_limits
 from .._spec.start import UNTILS, Goal
@@ -30,17 +31,7 @@ def recognises(source: Source) -> bool:
 
 def _first_line(source: Source) -> int:
     """The number of the header's line, or else of the first with runs; 0 if this is not RLE."""
-    lines = [(n, _unquoted(line)) for n, line in source.numbered_opening.items()]
-    lines = [(n, line) for n, line in lines if line[:1] not in "#!"] or [
-        (n, line) for n, line in lines if ALL_ON_ONE_LINE.search(line)
-    ]
-    # A header below a whole pattern belongs to the next one.
-    ends = (
-        i
-        for i, (_, line) in enumerate(lines)
-        if "$" in line and RUNS.fullmatch(line.removesuffix("!"))
-    )
-    lines = lines[: next(ends, len(lines)) + 1]
+    lines = list(_candidates(source))
     for is_header in (HEADER.search, re.compile(r"(?i)[xy]\s*=").match):
         if header := next((n for n, line in lines if is_header(line)), 0):
             return header
@@ -54,6 +45,16 @@ def _first_line(source: Source) -> int:
             source.line = lines[first][0]
             raise LifeError("this could be a title or cells; delete it, or add a line x = W, y = H")
     return lines[first][0]
+
+
+def _candidates(source: Source) -> Iterator[tuple[int, str]]:
+    """Lines that are not comments, up to one of runs: a header below that is the next pattern's."""
+    for number, raw in source.numbered_opening.items():
+        line = _unquoted(raw)
+        if line[:1] not in "#!" or (len(source.opening) == 1 and ALL_ON_ONE_LINE.search(line)):
+            yield number, line
+            if "$" in line and RUNS.fullmatch(line.removesuffix("!")):
+                return
 
 
 def _unquoted(line: str) -> str:

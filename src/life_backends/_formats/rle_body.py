@@ -27,6 +27,8 @@ class Body:
         self._letters = "bo.ABCDEGHIJKLMNOPQRSTUVWXp" if has_history else "bo.AxyzBOXYZ"
         live = b"oACEGIKMOQSUW" if has_history else b"oAxyzOXYZ"
         self._is_live = bytes(code in live for code in range(256))
+        known = f"0123456789${self._letters}".encode()
+        self._or_query = bytes(code if code in known else ord("?") for code in range(256))
         self._seen: set[str] = set()
         self._text = ""
 
@@ -47,8 +49,8 @@ class Body:
     def _checked(self, text: str) -> bytes:
         """The text as whole runs, with no blanks."""
         plain = (text if text.isascii() else "".join(text.split())).encode("ascii", "replace")
-        plain = self._unfinished + plain.translate(None, b" \t\n\r\v\f")
-        if plain.translate(None, f"0123456789${self._letters}".encode()):
+        plain = self._unfinished + plain.translate(self._or_query, b" \t\n\r\v\f")
+        if b"?" in plain:
             self._fail_at(rf"[^0-9$\s{self._letters}]|[^\x00-\x7f\s]|[\x1c-\x1f]")
         self._seen |= {letter for letter in "ABXYZ." if letter in text}
         if not self._has_history and self._seen & set("BXYZ") and self._seen & set("A."):
@@ -102,10 +104,11 @@ class Body:
 
     def _counts(self, digits: npt.NDArray[np.uint8], places: Integers) -> Integers:
         """The number before each letter. The last character is a letter, so index -1 is safe."""
-        units = digits.take(places - 1)
-        has_count = units <= 9
-        counts: Integers = (has_count * (units - 1) + np.uint8(1)).astype(np.int64)
-        longer = np.flatnonzero(has_count & (digits.take(places - 2) <= 9))
+        before = np.roll(digits, 1)
+        units = before.take(places)
+        counts: Integers = ((units <= 9) * (units - 1) + np.uint8(1)).astype(np.int64)
+        after_two_digits = (digits > 9) & (np.maximum(before, np.roll(digits, 2)) <= 9)
+        longer = np.searchsorted(places, np.flatnonzero(after_two_digits))
         for power in range(1, MOST_DIGITS):
             counts[longer] += digits[places[longer] - 1 - power].astype(np.int64) * 10**power
             longer = longer[digits[places[longer] - 2 - power] <= 9]

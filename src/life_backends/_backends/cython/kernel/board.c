@@ -99,6 +99,8 @@ void engine_write(Engine *engine, int64_t top, int64_t rows, const uint8_t *pack
                 pass->occupied[panel_index(shape, strip, y)] |= block_bits(y, y + 1);
             }
             row_from_bytes(pass->now + row_index(shape, strip, y), bytes, columns);
+            /* Claim the other board's page now, so that the first pass does not stall for it. */
+            if (!engine->last_pass) pass->next[row_index(shape, strip, y)].word[0] = 0;
             written = true;
         }
         /* Before the first pass there is no need: it wakes all that is occupied. */
