@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import psutil
 import pytest
-from support import KERNELS, ROOT, need_backend, need_program
+from support import KERNELS, ROOT, need_backend, need_program, takes_long
 
 import life_backends as life
 
@@ -117,6 +117,7 @@ def build_and_run(compiler, *flags, runner=()):
     return done.stdout.split()
 
 
+@takes_long
 def test_under_the_address_and_undefined_behaviour_sanitizers():
     flags = ["-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
     assert "portable" in build_and_run(need_program("gcc"), *flags)
@@ -128,6 +129,7 @@ def test_avx512_with_a_stand_in_for_its_ternary_logic():
     assert "avx512" in build_and_run(need_program("gcc"), *flags)
 
 
+@takes_long
 def test_neon_under_emulation():
     compiler, emulator = need_program("aarch64-linux-gnu-gcc"), need_program("qemu-aarch64")
     assert "neon" in build_and_run(compiler, "-O3", "-static", runner=[emulator])

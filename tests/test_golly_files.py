@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from golly import golly_cells
-from support import cropped, need_backend, need_program
+from support import cropped, need_backend, need_program, takes_long
 
 import life_backends as life
 from life_backends._spec.grid import digest, live_box
@@ -22,6 +22,7 @@ def after_eight(start):
     return simulation._colony.state
 
 
+@takes_long
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
 def test_a_file_matches_bgolly_or_is_refused_by_name(path):
     try:

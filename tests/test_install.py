@@ -9,7 +9,9 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from support import ROOT, as_json, command, need_program
+from support import ROOT, as_json, command, need_program, takes_long
+
+pytestmark = takes_long
 
 
 def build(**environment):
