@@ -235,7 +235,7 @@ def test_npy(dtype, order):
         ("[M2]\n*$\n4 1 0 0 2\n", "line 3.*no earlier node 2"),
         ("xs5_33", "promises 5"),
         (".*.\n".encode("utf-16"), "UTF-16"),
-        (gzip.compress(b"3o!" * 99)[:-9], "damaged"),
+        (gzip.compress(b"3o!" * 99, mtime=0)[:-9], "damaged"),
         (npy(np.array([[{}]]), allow_pickle=True), "object"),
         (npy(np.zeros(3)), "2-D"),
         (npy(np.full((2, 2), 7)), "holds 7"),
