@@ -13,7 +13,7 @@ from support import KERNELS, ROOT, need_backend, need_program, takes_long
 import life_backends as life
 
 KERNEL = ROOT / "src/life_backends/_backends/cython/kernel"
-CHECKS = ROOT / "tests/kernel"
+CHECKS = ROOT / "tests/backends/kernel"
 
 
 @pytest.fixture(autouse=True)

@@ -1,16 +1,11 @@
-"""`life run` and `life backends`, and the API under bad input and stress."""
+"""`life run` and `life backends`, as a user runs them."""
 
-import gc
-import os
 import resource
 import signal
 import subprocess
 import sys
-import threading
 from pathlib import Path
 
-import numpy as np
-import psutil
 import pytest
 from support import CORE, LIFE, as_json, command, need_backend, start, wait_for
 
@@ -86,43 +81,6 @@ def test_bad_input_gets_one_line_and_overwrites_nothing(arguments, cause):
     assert cause in done.stderr
 
 
-@pytest.mark.parametrize(
-    "call",
-    [
-        lambda: life.soup(0, 5),
-        lambda: life.soup(5.5, 5),
-        lambda: life.soup(5, 5, "half"),
-        lambda: life.step([[1]], -1),
-        lambda: life.step([[1]], 1.5),
-        lambda: life.step([[1]], boundary="sphere"),
-        lambda: life.step([[1]], backend=3),
-        lambda: life.Simulation([[1]]).run(5, until="never"),
-        lambda: life.Simulation([[1]]).save("out.jpeg"),
-        lambda: life.read(5),
-        lambda: life.read("a\0b"),
-        lambda: life.read("glider", size=5),
-        lambda: life.verify("nonesuch"),
-    ],
-)
-def test_bad_arguments_raise_life_error(call):
-    with pytest.raises(life.LifeError):
-        call()
-
-
-@pytest.mark.parametrize("backend", CORE)
-def test_the_callers_data_is_neither_kept_nor_shared(backend):
-    cells = np.ones((2, 2), np.uint8)
-    simulation = life.Simulation(cells, backend=need_backend(backend))
-    cells[:] = simulation.to_array()[:] = 0
-    assert simulation.run().population == 4
-
-
-def test_step_plays_a_files_own_game_unless_told_otherwise():
-    Path("in.rle").write_text("x = 2, y = 1, rule = Seeds\n2o!")
-    assert life.step(life.read("in.rle")).sum() == 4
-    assert life.step(life.read("in.rle"), rule="B3/S23").sum() == 0
-
-
 @pytest.mark.parametrize(("backend", "size"), [("python", 1500), ("numpy", 500), ("cython", 3000)])
 def test_ctrl_c_ends_at_a_whole_generation_and_saves(backend, size):
     soup = f"run --size {size} --seed 1 --rule B36/S23 --until limit"
@@ -136,17 +94,6 @@ def test_ctrl_c_ends_at_a_whole_generation_and_saves(backend, size):
     saved = as_json("run out.rle -g 0")
     assert as_json(soup, "-g", saved["generation"])["digest"] == saved["digest"]
     assert "generation 999999999" in Path("saved.rle").read_text()[:200]
-
-
-def test_ctrl_c_in_the_api_raises_and_leaves_a_usable_simulation():
-    soup = life.soup(200, 200, seed=1)
-    simulation = life.Simulation(soup, backend="numpy")
-    threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
-    with pytest.raises(KeyboardInterrupt):
-        simulation.advance(10**12)
-    simulation.advance(1)
-    assert np.array_equal(simulation.to_array(), life.step(soup, simulation.generation))
-    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
 @pytest.mark.parametrize("flag", ["--every 1", "--watch"])
@@ -184,19 +131,6 @@ def test_a_long_run_needs_no_more_memory_than_a_short_one():
     game = ["glider", "--size", "3001x2999", "--boundary", "torus", "--until", "cycle", "-b"]
     short, long = (peak_bytes(*game, need_backend("cython"), "-g", n) for n in ("20000", "2000000"))
     assert long - short < 8e6
-
-
-def test_ten_thousand_simulations_leave_nothing_behind():
-    def churn(count):
-        for _ in range(count):
-            life.Simulation(cells).run(13, "cycle")
-        gc.collect()
-        return process.memory_info().rss, process.num_fds(), threading.active_count()
-
-    cells, process = life.soup(64, 64, seed=1).to_array(), psutil.Process()
-    before, after = churn(500), churn(10000)
-    assert after[0] - before[0] < 8e6
-    assert after[1:] == before[1:]
 
 
 def test_backends_lists_each_with_a_reason_if_it_is_missing():

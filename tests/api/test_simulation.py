@@ -1,0 +1,75 @@
+"""The Python API under bad input and stress."""
+
+import gc
+import os
+import signal
+import threading
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+from support import CORE, need_backend
+
+import life_backends as life
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: life.soup(0, 5),
+        lambda: life.soup(5.5, 5),
+        lambda: life.soup(5, 5, "half"),
+        lambda: life.step([[1]], -1),
+        lambda: life.step([[1]], 1.5),
+        lambda: life.step([[1]], boundary="sphere"),
+        lambda: life.step([[1]], backend=3),
+        lambda: life.Simulation([[1]]).run(5, until="never"),
+        lambda: life.Simulation([[1]]).save("out.jpeg"),
+        lambda: life.read(5),
+        lambda: life.read("a\0b"),
+        lambda: life.read("glider", size=5),
+        lambda: life.verify("nonesuch"),
+    ],
+)
+def test_bad_arguments_raise_life_error(call):
+    with pytest.raises(life.LifeError):
+        call()
+
+
+@pytest.mark.parametrize("backend", CORE)
+def test_the_callers_data_is_neither_kept_nor_shared(backend):
+    cells = np.ones((2, 2), np.uint8)
+    simulation = life.Simulation(cells, backend=need_backend(backend))
+    cells[:] = simulation.to_array()[:] = 0
+    assert simulation.run().population == 4
+
+
+def test_step_plays_a_files_own_game_unless_told_otherwise():
+    Path("in.rle").write_text("x = 2, y = 1, rule = Seeds\n2o!")
+    assert life.step(life.read("in.rle")).sum() == 4
+    assert life.step(life.read("in.rle"), rule="B3/S23").sum() == 0
+
+
+def test_ctrl_c_in_the_api_raises_and_leaves_a_usable_simulation():
+    soup = life.soup(200, 200, seed=1)
+    simulation = life.Simulation(soup, backend="numpy")
+    threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        simulation.advance(10**12)
+    simulation.advance(1)
+    assert np.array_equal(simulation.to_array(), life.step(soup, simulation.generation))
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+def test_ten_thousand_simulations_leave_nothing_behind():
+    def churn(count):
+        for _ in range(count):
+            life.Simulation(cells).run(13, "cycle")
+        gc.collect()
+        return process.memory_info().rss, process.num_fds(), threading.active_count()
+
+    cells, process = life.soup(64, 64, seed=1).to_array(), psutil.Process()
+    before, after = churn(500), churn(10000)
+    assert after[0] - before[0] < 8e6
+    assert after[1:] == before[1:]
