@@ -19,7 +19,7 @@ MOST_CELLS = 10**9  # larger ones are read, but not played
 def after_eight(start):
     simulation = life.Simulation(start, backend=need_backend("cython"))
     simulation.advance(8)
-    return simulation._colony.state
+    return simulation._state.colony
 
 
 @takes_long

@@ -58,8 +58,8 @@ class Witness(observers.Observer):
         self.gap, self.seen = gap, []
 
     def look(self, run):
-        self.seen.append(run.colony.generation)
-        return run.colony.generation + self.gap
+        self.seen.append(run.state.generation)
+        return run.state.generation + self.gap
 
 
 @given(grids(12, 12), boundaries, untils, st.sampled_from([1, 2, 7, 40, 150]))
@@ -73,7 +73,7 @@ def test_an_observer_never_sees_past_the_end(cells, boundary, until, gap):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_replaying_from_a_later_copy(monkeypatch, seed):
-    monkeypatch.setattr(run, "ANCHOR_SECONDS", 0)
+    monkeypatch.setattr(run, "REPLAY_POINT_SECONDS", 0)
     monkeypatch.setattr(run, "WORK_PER_CHECK", 0)
     cells = life.soup(16, 14, seed=seed).to_array()
     for until in ("stable", "cycle"):

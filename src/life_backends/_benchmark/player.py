@@ -35,7 +35,7 @@ class _Table:
 
     naming: Naming
     start: Start
-    states: list[Backend]
+    colonies: list[Backend]
 
 
 def start_up(naming: Naming, boundary: Boundary) -> Startup:
@@ -58,7 +58,7 @@ def start_up(naming: Naming, boundary: Boundary) -> Startup:
 
 
 def warm_up(start: Start, generations: int) -> WarmUp:
-    _Table.start, _Table.states = start, []
+    _Table.start, _Table.colonies = start, []
     gc.collect()
     measured = _reset_peak_memory() and resolved(*_Table.naming).backend._plays_in_process
     load(1)
@@ -70,22 +70,22 @@ def warm_up(start: Start, generations: int) -> WarmUp:
 def load(copies: int) -> float:
     """Fresh colonies, so that no round plays later generations than another."""
     start, choice = _Table.start, resolved(*_Table.naming)
-    _Table.states = []
+    _Table.colonies = []
     began = time.perf_counter()
-    _Table.states = [choice.load(start._grid, start.rule, start.boundary) for _ in range(copies)]
+    _Table.colonies = [choice.load(start._grid, start.rule, start.boundary) for _ in range(copies)]
     return (time.perf_counter() - began) / copies
 
 
 def advance(generations: int) -> float:
     began = time.perf_counter()
-    for state in _Table.states:
-        state.advance(generations)
+    for colony in _Table.colonies:
+        colony.advance(generations)
     return time.perf_counter() - began
 
 
 def digests() -> set[str]:
-    found = {digest(state) for state in _Table.states}
-    _Table.states = []
+    found = {digest(colony) for colony in _Table.colonies}
+    _Table.colonies = []
     return found
 
 

@@ -61,9 +61,9 @@ def fresh_soup(size: Size, boundary: Boundary = "dead", rule: str = "B3/S23") ->
 def settled_soup(size: Size) -> Workload:
     def make() -> Start:
         start = soup(*size, DENSITY, SEED)
-        state = choose("auto").load(start._grid, start.rule, start.boundary)
-        state.advance(SETTLING_GENERATIONS)
-        return Start(state)
+        colony = choose("auto").load(start._grid, start.rule, start.boundary)
+        colony.advance(SETTLING_GENERATIONS)
+        return Start(colony)
 
     return Workload(f"settled {size}", "settled soup", make, generations=240)
 

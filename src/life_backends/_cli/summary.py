@@ -20,21 +20,21 @@ ENDINGS = {
 
 
 def tell(backend: str, start: Start, run: Run, output: TextIO, with_grid: bool) -> None:
-    state, outcome = run.colony.state, run.outcome()
+    colony, outcome = run.state.colony, run.outcome()
     if (
         with_grid
-        and state.width <= LARGEST_PRINTED.width
-        and state.height <= LARGEST_PRINTED.height
+        and colony.width <= LARGEST_PRINTED.width
+        and colony.height <= LARGEST_PRINTED.height
     ):
-        output.writelines(framed(state))
+        output.writelines(framed(colony))
     facts = [
-        backend + f" on {state.describe()}" * state._names_its_device,
-        f"{Size(state.width, state.height)} {state.rule} {state.boundary}",
+        backend + f" on {colony.describe()}" * colony._names_its_device,
+        f"{Size(colony.width, colony.height)} {colony.rule} {colony.boundary}",
     ]
     facts += [f"seed {start.seed}"] * (start.seed is not None)
     facts.append(f"{run.seconds:.3f} s")
     if outcome.reason != "interrupted":  # it reads the whole grid, and Ctrl-C wants an answer
-        facts.append(f"digest {digest(state)[:16]}")
+        facts.append(f"digest {digest(colony)[:16]}")
     ending = ENDINGS[outcome.reason].format(outcome.period)
     result = f"{ending} at generation {outcome.generation}, population {outcome.population}"
     print(printable(f"{result} ({', '.join(facts)})"), file=output, flush=True)
@@ -42,7 +42,7 @@ def tell(backend: str, start: Start, run: Run, output: TextIO, with_grid: bool) 
 
 def warn_if_cramped(start: Start, run: Run) -> None:
     size = Size(start.width, start.height)
-    box = start._margin_added and start.boundary == "dead" and live_box(run.colony.state)
+    box = start._margin_added and start.boundary == "dead" and live_box(run.state.colony)
     if box and (0 in (box.left, box.top) or box.right == size.width or box.bottom == size.height):
         warn(
             f"the pattern has reached the edge of its {size} grid, so the result may differ from "
@@ -51,19 +51,19 @@ def warn_if_cramped(start: Start, run: Run) -> None:
 
 
 def as_json(backend: str, start: Start, run: Run) -> dict[str, object]:
-    state, outcome = run.colony.state, run.outcome()
+    colony, outcome = run.state.colony, run.outcome()
     return {
         "backend": backend,
-        "description": state.describe(),
-        "width": state.width,
-        "height": state.height,
-        "rule": state.rule,
-        "boundary": state.boundary,
+        "description": colony.describe(),
+        "width": colony.width,
+        "height": colony.height,
+        "rule": colony.rule,
+        "boundary": colony.boundary,
         "seed": start.seed,
         "generation": outcome.generation,
         "population": outcome.population,
         "reason": outcome.reason,
         "period": outcome.period,
-        "digest": digest(state),
+        "digest": digest(colony),
         "seconds": run.seconds,
     }

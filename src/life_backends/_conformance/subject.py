@@ -72,15 +72,15 @@ def _play_named(naming: Naming, case: Case) -> list[Cells]:
 
 def _play(choice: Choice, case: Case) -> list[Cells]:
     try:
-        state = choice.load(grid_from(case.cells), case.rule, case.boundary)
+        colony = choice.load(grid_from(case.cells), case.rule, case.boundary)
         frames = []
         for generations in case.calls:
             if case.with_others:
                 choice.load(grid_from(1 - case.cells), case.rule, case.boundary).advance(1)
-                state.copy().advance(1)
-            state.advance(generations)
-            frames.append(state.to_array())
-            _check_answers(state, frames[-1], case)
+                colony.copy().advance(1)
+            colony.advance(generations)
+            frames.append(colony.to_array())
+            _check_answers(colony, frames[-1], case)
         return frames
     except LifeError:
         raise
@@ -88,9 +88,9 @@ def _play(choice: Choice, case: Case) -> list[Cells]:
         raise BackendFault(f"raised {one_line(error)}") from error
 
 
-def _check_answers(state: Backend, cells: Cells, case: Case) -> None:
+def _check_answers(colony: Backend, cells: Cells, case: Case) -> None:
     """The methods that a backend may override must agree with its cells."""
-    if (population := state.population()) != np.count_nonzero(cells):
+    if (population := colony.population()) != np.count_nonzero(cells):
         raise WrongOutput(
             f"gave {population} from population(), for {np.count_nonzero(cells)} cells"
         )
@@ -98,15 +98,17 @@ def _check_answers(state: Backend, cells: Cells, case: Case) -> None:
         return
     altered = cells.copy()
     altered[-1, -1] ^= 1
-    twin, other = (type(state)(grid_from(c), case.rule, case.boundary, 1) for c in (cells, altered))
-    if not np.array_equal(state.to_array(), cells):
+    twin, other = (
+        type(colony)(grid_from(c), case.rule, case.boundary, 1) for c in (cells, altered)
+    )
+    if not np.array_equal(colony.to_array(), cells):
         raise WrongOutput("let its cells change when another colony was loaded")
     is_still = np.array_equal(cells, expected_after(cells, 1, case.rule, case.boundary))
     for method, is_right in {
-        "equals": state.equals(twin) and not state.equals(other),
-        "fingerprint": state.fingerprint() == twin.fingerprint(),
-        "copy": np.array_equal(state.copy().to_array(), cells),
-        "is_still": state.is_still() == is_still,
+        "equals": colony.equals(twin) and not colony.equals(other),
+        "fingerprint": colony.fingerprint() == twin.fingerprint(),
+        "copy": np.array_equal(colony.copy().to_array(), cells),
+        "is_still": colony.is_still() == is_still,
     }.items():
         if not is_right:
             raise WrongOutput(f"gave the wrong answer from {method}()")

@@ -9,68 +9,68 @@ hint, which is confirmed on the cells themselves.
 from collections import defaultdict
 from math import isqrt
 
-from .stepper import Colony, Stepper
+from .stepper import State, Stepper
 
 FIRST_SWEEP = 1 << 14  # long periods match the marks late, so a run also sweeps now and then
 
 
 class CycleFinder:
-    def __init__(self, colony: Colony, stepper: Stepper, span: int) -> None:
+    def __init__(self, state: State, stepper: Stepper, span: int) -> None:
         """`span` is about how many generations lie between two exact answers."""
-        self._stepper, self._origin, self._batch = stepper, colony.generation, colony.state._batch
+        self._stepper, self._origin, self._batch = stepper, state.generation, state.colony._batch
         self._marks: defaultdict[int, list[int]] = defaultdict(list)
-        self._marks[colony.state.fingerprint()].append(colony.generation)
+        self._marks[state.colony.fingerprint()].append(state.generation)
         self._widest = isqrt(span // 4) or 1  # a sweep's single steps cost about four each
         if 2 * self._widest >= self._batch:
             self._widest = self._in_batches(self._widest)
         self._next_sweep = FIRST_SWEEP
-        self.next_mark = colony.generation + self._stride(colony)
+        self.next_mark = state.generation + self._stride(state)
 
-    def period(self, colony: Colony, exact: bool) -> int | None:
+    def period(self, state: State, exact: bool) -> int | None:
         """The period of the cycle that the colony is in. Without `exact`, one may be missed."""
-        done = colony.generation - self._origin
+        done = state.generation - self._origin
         if done >= self._next_sweep:
             exact, self._next_sweep = True, 4 * done
-        if not exact and colony.generation < self.next_mark:
+        if not exact and state.generation < self.next_mark:
             return None
-        stride = self._stride(colony)
-        self.next_mark = colony.generation + stride
-        fingerprint = colony.state.fingerprint()
-        period = self._confirmed(colony, fingerprint)
-        self._marks[fingerprint].append(colony.generation)
+        stride = self._stride(state)
+        self.next_mark = state.generation + stride
+        fingerprint = state.colony.fingerprint()
+        period = self._confirmed(state, fingerprint)
+        self._marks[fingerprint].append(state.generation)
         if exact and not period and stride > 1:
-            probe = colony.copy()
-            while not period and probe.generation < colony.generation + stride - 1:
+            probe = state.copy()
+            while not period and probe.generation < state.generation + stride - 1:
                 self._stepper.to(probe, probe.generation + 1)
-                period = self._confirmed(probe, probe.state.fingerprint())
+                period = self._confirmed(probe, probe.colony.fingerprint())
         return period
 
-    def _stride(self, colony: Colony) -> int:
-        return min(self._widest, self._in_batches(isqrt(colony.generation - self._origin)))
+    def _stride(self, state: State) -> int:
+        return min(self._widest, self._in_batches(isqrt(state.generation - self._origin)))
 
     def _in_batches(self, generations: int) -> int:
         return max(1, generations // self._batch) * self._batch
 
-    def _confirmed(self, colony: Colony, fingerprint: int) -> int | None:
+    def _confirmed(self, state: State, fingerprint: int) -> int | None:
         for earlier in reversed(self._marks.get(fingerprint, [])):
-            period = colony.generation - earlier
-            if repeats(colony, period, self._stepper):
+            period = state.generation - earlier
+            if repeats(state, period, self._stepper):
                 # The true period divides this one.
                 for prime in _prime_factors(period):
-                    if repeats(colony, period // prime, self._stepper):
+                    if repeats(state, period // prime, self._stepper):
                         period //= prime
                 return period
         return None
 
 
-def repeats(colony: Colony, period: int, stepper: Stepper) -> bool:
+def repeats(state: State, period: int, stepper: Stepper) -> bool:
     """Whether the colony will be the same again after this many generations."""
     if period == 1:
         with stepper.on_a_copy():
-            return colony.state.is_still()
-    future = colony.copy()
-    stepper.to(future, colony.generation + period)
-    return colony.state.equals(future.state)
+            return state.colony.is_still()
+    future = state.copy()
+    stepper.to(future, state.generation + period)
+    return state.colony.equals(future.colony)
 
 
 def _prime_factors(number: int) -> list[int]:

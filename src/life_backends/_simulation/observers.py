@@ -34,12 +34,12 @@ class Observer:
 
 def play(run: Run, observers: Sequence[Observer]) -> None:
     """Play until the run ends or is interrupted."""
-    generation_due = dict.fromkeys(observers, run.colony.generation)
+    generation_due = dict.fromkeys(observers, run.state.generation)
     time_due = dict.fromkeys(observers, 0.0)
     last_seen: dict[Observer, int] = {}
 
     def show(observer: Observer) -> None:
-        last_seen[observer] = run.colony.generation
+        last_seen[observer] = run.state.generation
         generation_due[observer] = observer.look(run) or run.limit
         time_due[observer] = run.seconds + observer.seconds
 
@@ -47,7 +47,7 @@ def play(run: Run, observers: Sequence[Observer]) -> None:
         while not run.finished:
             for observer in observers:
                 if (
-                    run.colony.generation >= generation_due[observer]
+                    run.state.generation >= generation_due[observer]
                     or run.seconds >= time_due[observer]
                 ):
                     show(observer)
@@ -56,7 +56,7 @@ def play(run: Run, observers: Sequence[Observer]) -> None:
     except Interrupted:
         pass
     for observer in observers:
-        if last_seen.get(observer) != run.colony.generation:
+        if last_seen.get(observer) != run.state.generation:
             show(observer)
         observer.finish(run)
 
@@ -66,9 +66,9 @@ class Printer(Observer):
         self.gap, self._every, self._output = every, every, output
 
     def look(self, run: Run) -> int:
-        state, generation = run.colony.state, run.colony.generation
-        self._output.write(f"Generation {generation}, population {state.population()}\n")
-        self._output.writelines(framed(state))
+        colony, generation = run.state.colony, run.state.generation
+        self._output.write(f"Generation {generation}, population {colony.population()}\n")
+        self._output.writelines(framed(colony))
         self._output.flush()
         return (generation // self._every + 1) * self._every
 
@@ -82,8 +82,8 @@ class Sampler(Observer):
 
     def look(self, run: Run) -> int:
         self.sample(run)
-        done = run.colony.generation - run.first_generation
-        return run.colony.generation + min(self._widest, 4 * done // self._count | 1)
+        done = run.state.generation - run.first_generation
+        return run.state.generation + min(self._widest, 4 * done // self._count | 1)
 
     def sample(self, run: Run) -> None:
         raise NotImplementedError
@@ -97,7 +97,7 @@ class GifRecorder(Sampler):
         self._animation = Animation(file)
 
     def sample(self, run: Run) -> None:
-        self._animation.add(run.colony.state)
+        self._animation.add(run.state.colony)
 
     def finish(self, run: Run) -> None:
         self._animation.finish()
@@ -110,13 +110,13 @@ class PopulationChart(Sampler):
         self._samples: list[tuple[int, int]] = []
 
     def sample(self, run: Run) -> None:
-        self._samples.append((run.colony.generation, run.colony.state.population()))
+        self._samples.append((run.state.generation, run.state.colony.population()))
 
     def finish(self, run: Run) -> None:
         from .._display.chart import write_chart
 
-        state = run.colony.state
-        title = f"{state.rule} on {state.width}×{state.height}, {state.boundary} boundary"
+        colony = run.state.colony
+        title = f"{colony.rule} on {colony.width}×{colony.height}, {colony.boundary} boundary"
         write_chart(self._samples, title, self._file, self._kind)
 
 
@@ -128,8 +128,8 @@ class PopulationTable(Observer):
         file.write(b"generation,population\n")
 
     def look(self, run: Run) -> int:
-        self._file.write(b"%d,%d\n" % (run.colony.generation, run.colony.state.population()))
-        return run.colony.generation + 1
+        self._file.write(b"%d,%d\n" % (run.state.generation, run.state.colony.population()))
+        return run.state.generation + 1
 
 
 POPULATION_RECORDERS: dict[str, Callable[[int, BinaryIO], Observer]] = {
@@ -150,7 +150,7 @@ class Checkpointer(Observer):
     def look(self, run: Run) -> None:
         began = time.perf_counter()
         # A finished run has nowhere left to go, so running its checkpoint changes nothing.
-        goal = Goal(run.colony.generation if run.finished else run.limit, run.until)
+        goal = Goal(run.state.generation if run.finished else run.limit, run.until)
         self._simulation._save(self._path, replace(self._simulation._snapshot(), _goal=goal))
         wait = min(max(1, run.seconds / 4), self.LONGEST_WAIT)
         self.seconds = max(wait, 10 * (time.perf_counter() - began))

@@ -17,7 +17,7 @@ from .._system.errors import LifeError, quoted, whole_number
 from .._system.files import by_extension, replacing
 from .ctrl_c import CtrlC
 from .run import Outcome, Run
-from .stepper import Colony, Stepper
+from .stepper import State, Stepper
 
 MOST_THREADS = 4096
 NOTEBOOK_PIXELS = 1024
@@ -59,22 +59,22 @@ class Simulation:
         choice = choose(backend, None if boundary is None else game[1])
         self._name = choice.name
 
-        def load() -> Colony:
-            return Colony(choice.load(start._grid, *game, threads), start.generation)
+        def load() -> State:
+            return State(choice.load(start._grid, *game, threads), start.generation)
 
         # Until the colony has moved, loading it again is cheaper than keeping a copy.
-        self._reload: Callable[[], Colony] | None = load
-        self._colony = load()
+        self._reload: Callable[[], State] | None = load
+        self._state = load()
         self._stepper = Stepper(choice.backend)
 
     @property
     def generation(self) -> int:
-        return self._colony.generation
+        return self._state.generation
 
     @property
     def population(self) -> int:
         """The number of live cells."""
-        return self._colony.state.population()
+        return self._state.colony.population()
 
     @property
     def backend(self) -> str:
@@ -83,7 +83,7 @@ class Simulation:
 
     def to_array(self) -> Cells:
         """A new uint8 array of 0 and 1, indexed [row, column]."""
-        return self._colony.state.to_array()
+        return self._state.colony.to_array()
 
     def advance(self, generations: int = 1) -> None:
         """Play exactly this many generations."""
@@ -111,8 +111,8 @@ class Simulation:
             write(snapshot, file)
 
     def _snapshot(self) -> Start:
-        state = self._colony.state
-        return Start(state, state.rule, state.boundary, self.generation)
+        colony = self._state.colony
+        return Start(colony, colony.rule, colony.boundary, self.generation)
 
     def _begin(self, generations: int, until: Until, pause_every: int | None = None) -> Run:
         most = MOST_GENERATIONS - self.generation
@@ -120,8 +120,8 @@ class Simulation:
         if not isinstance(until, str) or until not in UNTILS:
             raise LifeError(f"until must be 'stable', 'cycle' or 'limit', not {quoted(until)}")
         restart, self._reload = self._reload, None
-        restart = restart or (self._colony if until == "limit" else self._colony.copy()).copy
-        return Run(self._colony, restart, self._stepper, generations, until, pause_every)
+        restart = restart or (self._state if until == "limit" else self._state.copy()).copy
+        return Run(self._state, restart, self._stepper, generations, until, pause_every)
 
     def _finish(self, run: Run) -> None:
         with CtrlC() as self._stepper.ctrl_c:
@@ -131,12 +131,12 @@ class Simulation:
     def _repr_png_(self) -> bytes:
         from .._display.image import write_png
 
-        write_png(self._colony.state, image := io.BytesIO(), NOTEBOOK_PIXELS)
+        write_png(self._state.colony, image := io.BytesIO(), NOTEBOOK_PIXELS)
         return image.getvalue()
 
     def __repr__(self) -> str:
-        state = self._colony.state
-        game = f"{state.width}x{state.height} {state.rule} {state.boundary}"
+        colony = self._state.colony
+        game = f"{colony.width}x{colony.height} {colony.rule} {colony.boundary}"
         return f"<Simulation {game} on {self.backend}, generation {self.generation}>"
 
 

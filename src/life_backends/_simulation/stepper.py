@@ -12,12 +12,12 @@ MOST_GROWTH = 4
 
 
 @dataclass
-class Colony:
-    state: Backend
+class State:
+    colony: Backend
     generation: int
 
-    def copy(self) -> "Colony":
-        return Colony(self.state.copy(), self.generation)
+    def copy(self) -> "State":
+        return State(self.colony.copy(), self.generation)
 
 
 class Stepper:
@@ -27,20 +27,20 @@ class Stepper:
         self._backend = backend
         self._chunk = backend._batch
 
-    def to(self, colony: Colony, target: int) -> None:
-        while colony.generation < target:
-            self.towards(colony, target)
+    def to(self, state: State, target: int) -> None:
+        while state.generation < target:
+            self.towards(state, target)
 
-    def towards(self, colony: Colony, target: int) -> None:
+    def towards(self, state: State, target: int) -> None:
         """Play one chunk."""
         self.ctrl_c.check()
-        generations = min(self._chunk, target - colony.generation)
-        state = colony.state.copy() if self._backend._copies_are_free else colony.state
+        generations = min(self._chunk, target - state.generation)
+        colony = state.colony.copy() if self._backend._copies_are_free else state.colony
         began = time.perf_counter()
         with self.on_a_copy():
-            state.advance(generations)
+            colony.advance(generations)
         seconds = time.perf_counter() - began
-        colony.state, colony.generation = state, colony.generation + generations
+        state.colony, state.generation = colony, state.generation + generations
         if generations == self._chunk or seconds > self._backend._call_seconds:
             room = self._backend._call_seconds / max(seconds, 1e-9)
             # Grow warily, since a spreading pattern makes each generation dearer than the last.

@@ -35,14 +35,14 @@ class Watcher(Observer):
             key = self._screen.key(POLL_SECONDS if self._paused else min(remaining, POLL_SECONDS))
             if key in ("n", "."):
                 self._paused = True
-                return run.colony.generation + 1
+                return run.state.generation + 1
             self._obey(key)
             if not (key or self._paused) and remaining <= POLL_SECONDS:
                 self._shown_at = time.monotonic()
-                return run.colony.generation + max(1, speed // FRAMES_A_SECOND)
+                return run.state.generation + max(1, speed // FRAMES_A_SECOND)
         if self.quit and not run.finished and key:
             raise Interrupted
-        return run.colony.generation + 1
+        return run.state.generation + 1
 
     def finish(self, run: Run) -> None:
         if run.finished and not self.quit:
@@ -59,12 +59,12 @@ class Watcher(Observer):
             self.quit = True
 
     def _draw(self, run: Run, columns: int, lines: int) -> None:
-        state = run.colony.state
+        colony = run.state.colony
         pace = "paused" if self._paused else f"{SPEEDS[self._speed]}/s"
         status = [
-            f"Generation {run.colony.generation}, population {state.population()}, "
+            f"Generation {run.state.generation}, population {colony.population()}, "
             f"{self._backend}, {pace}",
             "space pause   n step   + - speed   q quit",
         ]
-        picture = fitted(state, columns, max(1, lines - len(status)), self._screen.unicode)
+        picture = fitted(colony, columns, max(1, lines - len(status)), self._screen.unicode)
         self._screen.draw([*picture, *status][:lines])
