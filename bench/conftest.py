@@ -4,9 +4,9 @@ import os
 import shutil
 from pathlib import Path
 
-from life_backends._benchmark.plugin import Contest
+from life_backends._benchmark.plugin import Benchmark
 from life_backends._benchmark.workloads import PRESETS
-from life_backends._conformance.subject import Naming
+from life_backends._conformance.case_runner import BackendSpec
 
 
 def pytest_addoption(parser):
@@ -20,5 +20,5 @@ def pytest_configure(config):
     usual += [f"{here}/baselines.py:TextbookPython", f"{here}/baselines.py:TextbookNumpy"]
     usual += [f"{here}/golly.py:Golly"] * bool(shutil.which("bgolly"))
     preset = PRESETS[config.getoption("preset")]
-    namings = [Naming(name) for name in config.getoption("backend") or usual]
-    config.pluginmanager.register(Contest(namings, preset.workloads(), preset))
+    specs = [BackendSpec(name) for name in config.getoption("backend") or usual]
+    config.pluginmanager.register(Benchmark(specs, preset.workloads(), preset))

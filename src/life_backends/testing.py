@@ -10,9 +10,9 @@ from collections.abc import Callable
 import pytest
 
 from ._backends.registry import BackendLike
+from ._conformance.case_runner import BackendSpec
 from ._conformance.cases import GROUPS
 from ._conformance.check import check_here
-from ._conformance.subject import Naming
 from ._spec.rule import parse_boundary
 
 __all__ = ["conformance_test"]
@@ -22,11 +22,11 @@ def conformance_test(
     backend: BackendLike, *, boundary: str | None = None, lists: bool = False
 ) -> Callable[[str], None]:
     """A test with a case for each group. It takes the same arguments as `life_backends.verify`."""
-    naming = Naming(backend, None if boundary is None else parse_boundary(boundary), lists)
+    spec = BackendSpec(backend, None if boundary is None else parse_boundary(boundary), lists)
 
     @pytest.mark.parametrize("group", GROUPS)
     def test(group: str) -> None:
-        verdict = check_here(naming, [group])
+        verdict = check_here(spec, [group])
         # Declining even the plainest cases is a failure, so that skips alone never make a pass.
         if verdict.groups.get(group) == "not covered" and group != "interior":
             pytest.skip(f"{verdict.backend} declines all these cases")

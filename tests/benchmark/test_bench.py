@@ -58,7 +58,9 @@ def subjects(own_folder):
 def statuses(path="out.json"):
     found = results.read(Path(path)).results
     assert all((result.status == "ok") == (result.rate > 0) for result in found)
-    return {(result.backend.split(":")[-1], result.work.width): result.status for result in found}
+    return {
+        (result.backend.split(":")[-1], result.workload.width): result.status for result in found
+    }
 
 
 def test_only_right_answers_are_ranked_and_the_others_go_on():
@@ -77,13 +79,13 @@ def test_only_right_answers_are_ranked_and_the_others_go_on():
 def test_a_backend_that_hangs_or_is_too_slow_gets_that_status():
     script = """
 import json
-from life_backends._benchmark import contestant, plugin, session, workloads
-from life_backends._conformance.subject import Naming
+from life_backends._benchmark import timer, plugin, session, workloads
+from life_backends._conformance.case_runner import BackendSpec
 from life_backends._spec.grid import Size
-contestant.GRACE_SECONDS = 4
-namings = [Naming("python"), Naming("mine.py:hangs_later")]
+timer.GRACE_SECONDS = 4
+namings = [BackendSpec("python"), BackendSpec("mine.py:hangs_later")]
 soups = [workloads.fresh_soup(Size(101, 101)), workloads.fresh_soup(Size(2000, 2000), "torus")]
-session.run(contest := plugin.Contest(namings, soups, workloads.PRESETS["quick"]._replace(budget=2)))
+session.run(contest := plugin.Benchmark(namings, soups, workloads.PRESETS["quick"]._replace(budget=2)))
 print(json.dumps(contest.results()))
 """
     Path("out.json").write_bytes(subprocess.check_output([sys.executable, "-c", script]))

@@ -5,7 +5,7 @@ import pytest
 from support import command, cropped, need_backend
 
 import life_backends as life
-from life_backends._formats.catalogue import classics
+from life_backends._formats.catalogue import built_in_patterns
 
 STILL = {"block": 4, "beehive": 6, "loaf": 7, "boat": 5, "tub": 4, "eater": 7}
 PERIODS = {
@@ -26,9 +26,9 @@ SETTLES = {
 
 
 def test_every_pattern_is_tested_and_listed():
-    assert {*STILL, *PERIODS, *SHIPS, *SETTLES, "gosper-gun"} == set(classics())
+    assert {*STILL, *PERIODS, *SHIPS, *SETTLES, "gosper-gun"} == set(built_in_patterns())
     listed = command("patterns").stdout.splitlines()
-    assert [line.split()[0] for line in listed] == list(classics())
+    assert [line.split()[0] for line in listed] == list(built_in_patterns())
 
 
 @pytest.mark.parametrize("name", STILL)

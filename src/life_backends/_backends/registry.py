@@ -26,7 +26,7 @@ class BuiltIn(NamedTuple):
     """The class lives in the module of the backend's name, which is imported only when needed."""
 
     class_name: str
-    cure: str = ""
+    hint: str = ""
     engine: str = ""  # another backend, which this one is handed to do its stepping
 
 
@@ -61,16 +61,16 @@ class Choice:
         return self.backend(grid, rule, boundary, threads or self.backend._default_threads())
 
 
-def resolve(subject: BackendLike, boundary: Boundary | None = None, lists: bool = False) -> Choice:
+def resolve(target: BackendLike, boundary: Boundary | None = None, lists: bool = False) -> Choice:
     """`boundary` and `lists` say what a plain function plays and takes."""
-    if isinstance(subject, str) and subject == "auto":
+    if isinstance(target, str) and target == "auto":
         try:
             return resolve("cython")
         except Unavailable:
             return resolve("numpy")
-    name = name_of(subject)
+    name = name_of(target)
     try:
-        found = _find(subject) if isinstance(subject, str) else subject
+        found = _find(target) if isinstance(target, str) else target
         backend = _as_backend(found, boundary or "dead", lists)
         return Choice(name, backend, str(backend.describe()))
     except (LifeError, Dismissed):
@@ -80,19 +80,19 @@ def resolve(subject: BackendLike, boundary: Boundary | None = None, lists: bool 
 
 
 def choose(
-    subject: BackendLike | Choice, boundary: Boundary | None = None, lists: bool = False
+    target: BackendLike | Choice, boundary: Boundary | None = None, lists: bool = False
 ) -> Choice:
     """Like `resolve`, for where the error is all that the user will see."""
-    if isinstance(subject, Choice):
-        return subject
+    if isinstance(target, Choice):
+        return target
     try:
-        return resolve(subject, boundary, lists)
+        return resolve(target, boundary, lists)
     except Unavailable as error:
-        raise Unavailable(f"the backend {name_of(subject)} cannot run: {error}") from error
+        raise Unavailable(f"the backend {name_of(target)} cannot run: {error}") from error
 
 
-def name_of(subject: BackendLike) -> str:
-    return subject if isinstance(subject, str) else getattr(subject, "__name__", quoted(subject))
+def name_of(target: BackendLike) -> str:
+    return target if isinstance(target, str) else getattr(target, "__name__", quoted(target))
 
 
 def known_names() -> list[str]:
@@ -163,7 +163,7 @@ def _built_in(name: str) -> type[Backend]:
         module = importlib.import_module(f".{name}", __package__)
     except ModuleNotFoundError as error:
         missing = (error.name or name).rpartition(".")[2]
-        raise Unavailable(f"the module {missing} is missing; {entry.cure}") from error
+        raise Unavailable(f"the module {missing} is missing; {entry.hint}") from error
     backend: type[Backend] = getattr(module, entry.class_name)
     return backend._variant(_engine=_built_in(entry.engine)) if entry.engine else backend
 

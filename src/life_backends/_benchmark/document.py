@@ -14,25 +14,25 @@ import pytest_benchmark
 from pytest_benchmark.plugin import get_cpu_info
 
 from .._system.resources import usable_cores
-from .contestant import Contestant, Entry
 from .results import FORMAT, SECTION
+from .timer import BackendTimer, Measurement
 from .workloads import Prepared, Workload
 
 LIBRARIES = ("life-backends", "numpy", "numba", "jax", "pyopencl", "mpi4py", "pytest-benchmark")
 
 
-def label(entry: Entry, backend: str, workload: str) -> None:
+def label(measurement: Measurement, backend: str, workload: str) -> None:
     """Name a record for all of its rounds, and not for the test that happened to begin it."""
-    record = entry.record
+    record = measurement.record
     record.group, record.param = workload, backend
     record.name = record.fullname = f"{backend} on {workload}"
     record.params = {"backend": backend, "workload": workload}
     record.extra_info.update(
         record.params,
         verified=True,
-        colonies_per_round=entry.copies,
-        load_seconds=statistics.median(entry.load_seconds),
-        peak_bytes=entry.peak_bytes,
+        colonies_per_round=measurement.copies,
+        load_seconds=statistics.median(measurement.load_seconds),
+        peak_bytes=measurement.peak_bytes,
     )
 
 
@@ -65,33 +65,35 @@ def machine_info() -> dict[str, Any]:
 
 
 def build(
-    contestants: Iterable[Contestant],
+    timers: Iterable[BackendTimer],
     workloads: Iterable[dict[str, Any]],
-    entries: Mapping[tuple[str, str], Entry],
+    measurements: Mapping[tuple[str, str], Measurement],
     complete: bool,
 ) -> dict[str, Any]:
     section = {
         "format": FORMAT,
         "complete": complete,
         "libraries": _library_versions(),
-        "backends": [_describe_backend(contestant) for contestant in contestants],
+        "backends": [_describe_backend(timer) for timer in timers],
         "workloads": list(workloads),
         "unranked": [
             {
                 "backend": backend,
                 "workload": workload,
-                "status": entry.status,
-                "reason": entry.reason,
+                "status": measurement.status,
+                "reason": measurement.reason,
             }
-            for (backend, workload), entry in entries.items()
-            if entry.status not in (None, "ok")
+            for (backend, workload), measurement in measurements.items()
+            if measurement.status not in (None, "ok")
         ],
     }
     document = {
         "machine_info": machine_info(),
         "commit_info": {},
         "benchmarks": [
-            entry.record.as_dict() for entry in entries.values() if entry.status == "ok"
+            measurement.record.as_dict()
+            for measurement in measurements.values()
+            if measurement.status == "ok"
         ],
         "datetime": datetime.now(UTC).isoformat(timespec="seconds"),
         "version": pytest_benchmark.__version__,
@@ -100,13 +102,13 @@ def build(
     return dict(_without_home(document))
 
 
-def _describe_backend(contestant: Contestant) -> dict[str, Any]:
-    startup, verdict = contestant.startup, contestant.verdict.to_dict()
+def _describe_backend(timer: BackendTimer) -> dict[str, Any]:
+    startup, verdict = timer.startup, timer.verdict.to_dict()
     return {
-        "name": contestant.name,
+        "name": timer.name,
         "description": verdict["description"],
         "conformance": verdict["status"],
-        "not_covered": verdict["not_covered"] if contestant.verdict else [],
+        "not_covered": verdict["not_covered"] if timer.verdict else [],
         "threads": startup and startup.threads,
         "import_seconds": startup and startup.import_seconds,
         "first_call_seconds": startup and startup.first_call_seconds,

@@ -9,66 +9,70 @@ from typing import Any, NamedTuple
 
 import pytest
 
-from .._conformance.subject import Naming
-from . import document, player
-from .contestant import Contestant, Entry, Unranked
+from .._conformance.case_runner import BackendSpec
+from . import child, document
+from .timer import BackendTimer, Measurement, Unranked
 from .workloads import Prepared, Preset, Workload
 
 
 class Turn(NamedTuple):
     workload: Workload
     round: int
-    naming: Naming
+    spec: BackendSpec
 
     def __str__(self) -> str:
-        return f"{self.workload.name}-{self.naming.backend}-round{self.round + 1}"
+        return f"{self.workload.name}-{self.spec.backend}-round{self.round + 1}"
 
 
-class Contest:
+class Benchmark:
     def __init__(
         self,
-        namings: Sequence[Naming],
+        specs: Sequence[BackendSpec],
         workloads: Sequence[Workload],
         preset: Preset,
         progress: Callable[[str, int, int], None] = lambda text, done, total: None,
     ) -> None:
         self._preset, self._progress = preset, progress
         self._turns = [
-            Turn(workload, round, naming)
+            Turn(workload, round, spec)
             for workload in workloads
             for round in range(preset.rounds)
-            for naming in namings
+            for spec in specs
         ]
         self._turns_done = 0
-        self._contestants: dict[Naming, Contestant] = {}
+        self._timers: dict[BackendSpec, BackendTimer] = {}
         self._workloads: dict[str, dict[str, Any]] = {}
-        self._entries: dict[tuple[str, str], Entry] = {}
+        self._measurements: dict[tuple[str, str], Measurement] = {}
         self._current: tuple[Workload, Prepared] | None = None
         self.errors: list[BaseException] = []
 
-    def take_turn(self, turn: Turn, benchmark: Any) -> Entry:
-        doing = "Timing" if turn.naming in self._contestants else "Checking"
+    def take_turn(self, turn: Turn, benchmark: Any) -> Measurement:
+        doing = "Timing" if turn.spec in self._timers else "Checking"
         self._progress(
-            f"{doing} {turn.naming.backend}, {turn.workload.name}",
+            f"{doing} {turn.spec.backend}, {turn.workload.name}",
             self._turns_done,
             len(self._turns),
         )
-        if turn.naming not in self._contestants:
-            self._contestants[turn.naming] = Contestant(turn.naming, self._preset)
-        contestant, work = self._contestants[turn.naming], self._prepared(turn.workload)
-        entry = self._entries.setdefault((contestant.name, turn.workload.name), Entry())
+        if turn.spec not in self._timers:
+            self._timers[turn.spec] = BackendTimer(turn.spec, self._preset)
+        timer, work = self._timers[turn.spec], self._prepared(turn.workload)
+        measurement = self._measurements.setdefault((timer.name, turn.workload.name), Measurement())
         try:
-            if entry.status is None:
-                contestant.admit(work, entry)
-            if entry.status in (None, "ok") and turn.round < entry.rounds:
-                _play_round(contestant, work, entry, benchmark)
-                document.label(entry, contestant.name, turn.workload.name)
+            if measurement.status is None:
+                timer.admit(work, measurement)
+            if measurement.status in (None, "ok") and turn.round < measurement.rounds:
+                _play_round(timer, work, measurement, benchmark)
+                document.label(measurement, timer.name, turn.workload.name)
         except Unranked as unranked:
-            if entry.record is not None:
-                entry.record.stats.data.clear()
-            entry.status, entry.reason, entry.record = unranked.status, unranked.reason, None
+            if measurement.record is not None:
+                measurement.record.stats.data.clear()
+            measurement.status, measurement.reason, measurement.record = (
+                unranked.status,
+                unranked.reason,
+                None,
+            )
         self._turns_done += 1
-        return entry
+        return measurement
 
     def _prepared(self, workload: Workload) -> Prepared:
         if not self._current or self._current[0] is not workload:
@@ -77,7 +81,7 @@ class Contest:
         return self._current[1]
 
     @pytest.fixture
-    def contest(self) -> "Contest":
+    def contest(self) -> "Benchmark":
         return self
 
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
@@ -91,8 +95,8 @@ class Contest:
             node.session.shouldstop = str(call.excinfo.value)
 
     def pytest_unconfigure(self) -> None:
-        for contestant in self._contestants.values():
-            contestant.close()
+        for timer in self._timers.values():
+            timer.close()
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_benchmark_generate_machine_info(self) -> dict[str, Any]:
@@ -104,29 +108,29 @@ class Contest:
 
     def results(self) -> dict[str, Any]:
         complete = self._turns_done == len(self._turns)
-        contestants, workloads = self._contestants.values(), self._workloads.values()
-        return document.build(contestants, workloads, self._entries, complete)
+        timers, workloads = self._timers.values(), self._workloads.values()
+        return document.build(timers, workloads, self._measurements, complete)
 
 
-def _play_round(contestant: Contestant, work: Prepared, entry: Entry, benchmark: Any) -> None:
+def _play_round(
+    timer: BackendTimer, work: Prepared, measurement: Measurement, benchmark: Any
+) -> None:
     """Times no generations and then all, so that the cost of asking can be taken out."""
-    loading = contestant.ask(player.load, entry.copies)
+    loading = timer.ask(child.load, measurement.copies)
     calls = iter([0, work.generations])
     try:
-        benchmark.pedantic(
-            contestant.ask, setup=lambda: ((player.advance, next(calls)), {}), rounds=2
-        )
+        benchmark.pedantic(timer.ask, setup=lambda: ((child.advance, next(calls)), {}), rounds=2)
     finally:  # no time counts until its result has been checked
         times = benchmark.stats.stats.data if benchmark.stats is not None else []
         taken, times[:] = times[:], []
     if not taken:
         pytest.skip("pytest-benchmark is disabled, as it is under xdist")
-    if contestant.ask(player.digests) != {work.expected}:
+    if timer.ask(child.digests) != {work.expected}:
         raise Unranked("wrong", "The timed run gave the wrong cells.")
     idle, busy = taken
-    if entry.record is None:
-        entry.record = benchmark.stats
+    if measurement.record is None:
+        measurement.record = benchmark.stats
     # If noise swamps the difference, the whole time is the only honest figure.
-    entry.record.update((busy - idle if busy > idle else busy) / entry.copies)
-    entry.load_seconds.append(loading)
-    entry.status = "ok"
+    measurement.record.update((busy - idle if busy > idle else busy) / measurement.copies)
+    measurement.load_seconds.append(loading)
+    measurement.status = "ok"

@@ -12,11 +12,13 @@ SECTION, FORMAT = "life_backends", 1
 MOST_BYTES = 64 << 20
 IQR_PER_DEVIATION = 1.349  # for a normal distribution
 
-Status = Literal["ok", "wrong", "crashed", "timeout", "too-slow", "unsupported", "unavailable"]
-FAULTS: tuple[Status, ...] = ("wrong", "crashed", "timeout")
+ResultStatus = Literal[
+    "ok", "wrong", "crashed", "timeout", "too-slow", "unsupported", "unavailable"
+]
+FAULTS: tuple[ResultStatus, ...] = ("wrong", "crashed", "timeout")
 
 
-class Work(NamedTuple):
+class WorkloadInfo(NamedTuple):
     name: str
     kind: str
     width: int
@@ -27,7 +29,7 @@ class Work(NamedTuple):
     fingerprint: str
 
 
-class Runner(NamedTuple):
+class BackendInfo(NamedTuple):
     """A backend, as it was on the machine that measured it."""
 
     name: str
@@ -52,15 +54,15 @@ class Timing(NamedTuple):
 @dataclass(frozen=True)
 class Result:
     backend: str
-    work: Work
-    status: Status
+    workload: WorkloadInfo
+    status: ResultStatus
     reason: str = ""
     timing: Timing | None = None
 
     @property
     def rate(self) -> float:
         """Cell updates a second, or 0 without a figure."""
-        updates = self.work.width * self.work.height * self.work.generations
+        updates = self.workload.width * self.workload.height * self.workload.generations
         return updates / self.timing.seconds if self.timing else 0
 
 
@@ -70,17 +72,19 @@ class Results:
     software: str
     date: str
     complete: bool
-    backends: list[Runner]
-    workloads: list[Work]
+    backends: list[BackendInfo]
+    workloads: list[WorkloadInfo]
     results: list[Result]
 
-    def on(self, work: Work) -> list[Result]:
+    def on(self, workload: WorkloadInfo) -> list[Result]:
         """The results for the same work, whatever it is called here; fastest first."""
-        same = [result for result in self.results if result.work.fingerprint == work.fingerprint]
+        same = [
+            result for result in self.results if result.workload.fingerprint == workload.fingerprint
+        ]
         return sorted(same, key=lambda result: -result.rate)
 
-    def find(self, backend: str, work: Work) -> Result | None:
-        return next((result for result in self.on(work) if result.backend == backend), None)
+    def find(self, backend: str, workload: WorkloadInfo) -> Result | None:
+        return next((result for result in self.on(workload) if result.backend == backend), None)
 
 
 def read(path: Path) -> Results:
@@ -108,15 +112,17 @@ def read(path: Path) -> Results:
 
 def parse(document: dict[str, Any]) -> Results:
     section, machine = document[SECTION], document["machine_info"]
-    workloads = {work.name: work for work in map(_work, section["workloads"])}
-    backends = [_runner(item) for item in section["backends"]]
+    workloads = {workload.name: workload for workload in map(_workload_info, section["workloads"])}
+    backends = [_backend_info(item) for item in section["backends"]]
     results = [_timed(item, workloads) for item in document["benchmarks"]]
     for item in section["unranked"]:
-        if item["status"] not in get_args(Status)[1:]:
+        if item["status"] not in get_args(ResultStatus)[1:]:
             raise ValueError(f"status {item['status']}")
-        work = workloads[_text(item["workload"])]
-        results.append(Result(_text(item["backend"]), work, item["status"], _text(item["reason"])))
-    if strangers := {result.backend for result in results} - {runner.name for runner in backends}:
+        workload = workloads[_text(item["workload"])]
+        results.append(
+            Result(_text(item["backend"]), workload, item["status"], _text(item["reason"]))
+        )
+    if strangers := {result.backend for result in results} - {info.name for info in backends}:
         raise LookupError(*strangers)
     libraries = [f"{name} {version}" for name, version in section["libraries"].items()]
     return Results(
@@ -132,29 +138,29 @@ def parse(document: dict[str, Any]) -> Results:
     )
 
 
-def _timed(item: dict[str, Any], workloads: dict[str, Work]) -> Result:
+def _timed(item: dict[str, Any], workloads: dict[str, WorkloadInfo]) -> Result:
     extra, stats = item["extra_info"], item["stats"]
-    backend, work = _text(extra["backend"]), workloads[_text(extra["workload"])]
+    backend, workload = _text(extra["backend"]), workloads[_text(extra["workload"])]
     if extra.get("verified") is not True:
-        return Result(backend, work, "wrong", "Its result was never verified.")
+        return Result(backend, workload, "wrong", "Its result was never verified.")
     seconds = _number(stats["median"], least=1e-15)
     spread = _number(stats["iqr"]) / IQR_PER_DEVIATION / seconds
     rounds, loading = int(stats["rounds"]), _number(extra["load_seconds"])
     timing = Timing(seconds, spread, rounds, loading, _optional(extra["peak_bytes"]))
-    return Result(backend, work, "ok", timing=timing)
+    return Result(backend, workload, "ok", timing=timing)
 
 
-def _work(item: dict[str, Any]) -> Work:
+def _workload_info(item: dict[str, Any]) -> WorkloadInfo:
     counts = ("width", "height", "generations")
     values: list[Any] = [
         int(_number(item[key], least=1)) if key in counts else _text(item[key])
-        for key in Work._fields
+        for key in WorkloadInfo._fields
     ]
-    return Work(*values)
+    return WorkloadInfo(*values)
 
 
-def _runner(item: dict[str, Any]) -> Runner:
-    return Runner(
+def _backend_info(item: dict[str, Any]) -> BackendInfo:
+    return BackendInfo(
         _text(item["name"]),
         _text(item["description"]),
         _text(item["conformance"]),

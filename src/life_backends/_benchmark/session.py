@@ -9,10 +9,10 @@ from unittest.mock import patch
 
 import pytest
 
-from .plugin import Contest
+from .plugin import Benchmark
 
 
-def run(contest: Contest) -> None:
+def run(contest: Benchmark) -> None:
     """Returns early after Ctrl-C, with what was measured still in the contest."""
     environment = {name: text for name, text in os.environ.items() if "PYTEST_" not in name}
     environment["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"

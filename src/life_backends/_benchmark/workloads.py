@@ -11,7 +11,7 @@ import numpy as np
 from .._backends.registry import choose
 from .._formats import read_start
 from .._spec.grid import Grid, PackedGrid, Size, digest
-from .._spec.oracle import Future
+from .._spec.oracle import ExpectedGrid
 from .._spec.rule import Boundary, Rule
 from .._spec.start import Start, soup
 from .._system.resources import require_memory
@@ -43,7 +43,7 @@ class Workload:
         start = replace(start, _grid=_in_memory(start._grid))
         # Short, so that soup stays fresh; shorter on huge grids, so that slow backends take part.
         generations = self.generations or (48 if start.width * start.height <= 4096**2 else 12)
-        expected = digest(Future(start._grid, generations, start.rule, start.boundary))
+        expected = digest(ExpectedGrid(start._grid, generations, start.rule, start.boundary))
         work = f"{digest(start._grid)} {start.rule} {start.boundary} {generations}"
         return Prepared(
             start, generations, expected, hashlib.sha256(work.encode()).hexdigest()[:16]

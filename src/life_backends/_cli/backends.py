@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from .._backends.registry import ignored_plugins, known_names
-from .._conformance.subject import Naming, Subject
+from .._conformance.case_runner import BackendSpec, CaseRunner
 from .._system.errors import LifeError, printable
 from .._system.worker import Worker
 from . import common
@@ -30,7 +30,7 @@ def command(as_json: bool) -> None:
 
 def _entry(name: str, worker: Worker) -> dict[str, Any]:
     try:
-        description, reason = Subject(Naming(name), worker).describe(), None
+        description, reason = CaseRunner(BackendSpec(name), worker).describe(), None
     except LifeError as error:
         description, reason = None, str(error)
     return {"name": name, "available": not reason, "reason": reason, "description": description}

@@ -6,7 +6,7 @@ import click
 from .._backends.registry import ignored_plugins, names_meant
 from .._benchmark import results
 from .._benchmark.workloads import PRESETS, Workload, fresh_soup, from_pattern
-from .._conformance.subject import Naming
+from .._conformance.case_runner import BackendSpec
 from .._report import html, text
 from .._report.report import Report
 from .._spec.rule import Boundary
@@ -67,7 +67,7 @@ def command(
 ) -> int:
     """Check the backends, and time the ones that are right."""
     from .._benchmark import session  # brings in pytest, which `life --help` can do without
-    from .._benchmark.plugin import Contest
+    from .._benchmark.plugin import Benchmark
 
     backends = names_meant(names)
     if baseline is not None and baseline not in backends:
@@ -79,9 +79,9 @@ def command(
     settings = PRESETS[preset]
     if workloads := _own_workloads(sizes, pattern, boundary):
         settings = settings._replace(budget=settings.budget * OWN_WORKLOAD_BUDGET)
-    namings = [Naming(name, boundary, lists) for name in backends]
+    specs = [BackendSpec(name, boundary, lists) for name in backends]
     with ProgressBar() as bar:
-        contest = Contest(namings, workloads or settings.workloads(), settings, bar.show)
+        contest = Benchmark(specs, workloads or settings.workloads(), settings, bar.show)
         session.run(contest)
     document = contest.results()
     measured = results.parse(document)
@@ -92,7 +92,7 @@ def command(
     if not statuses - {"unavailable"}:  # nothing to keep, so whatever was saved before stays
         return common.BAD_INPUT if measured.complete else common.INTERRUPTED
 
-    shown = dict(zip(backends, (runner.name for runner in measured.backends), strict=False))
+    shown = dict(zip(backends, (info.name for info in measured.backends), strict=False))
     report = Report([measured], shown.get(baseline or ""))
     try:
         if output:

@@ -1,9 +1,9 @@
 import click
 
 from .._backends.registry import ignored_plugins, names_meant
+from .._conformance.case_runner import CASE_SECONDS, BackendSpec
 from .._conformance.cases import GROUPS
 from .._conformance.check import check_in_child
-from .._conformance.subject import CASE_SECONDS, Naming
 from .._conformance.verdict import Verdict
 from .._spec.rule import Boundary
 from .._system.errors import printable
@@ -42,12 +42,12 @@ def command(
     dead", then HEIGHT lines of . and *. It prints the final grid in the same characters. It exits
     with status 3 for a rule, boundary or size that it does not support.
     """
-    subjects = names_meant(names)
+    backends = names_meant(names)
     verdicts: list[Verdict] = []
     with ProgressBar() as bar:
-        for name in subjects:
-            bar.show(f"Checking {name}", len(verdicts), len(subjects))
-            verdicts.append(check_in_child(Naming(name, boundary, lists), timeout))
+        for name in backends:
+            bar.show(f"Checking {name}", len(verdicts), len(backends))
+            verdicts.append(check_in_child(BackendSpec(name, boundary, lists), timeout))
     missing = [verdict for verdict in verdicts if names and verdict.status == "unavailable"]
     for warning in ignored_plugins() + [f"{v.backend} cannot run: {v.reason}" for v in missing]:
         common.warn(warning)

@@ -2,8 +2,8 @@
 
 from .._backends.registry import BackendLike
 from .._spec.rule import parse_boundary
+from .case_runner import BackendSpec
 from .check import check_here
-from .subject import Naming
 from .verdict import Verdict
 
 __all__ = ["Verdict", "verify"]
@@ -16,5 +16,5 @@ def verify(backend: BackendLike, *, boundary: str | None = None, lists: bool = F
     `lists` hands a function lists of lists in place of arrays.
     """
     return check_here(
-        Naming(backend, None if boundary is None else parse_boundary(boundary), lists)
+        BackendSpec(backend, None if boundary is None else parse_boundary(boundary), lists)
     )

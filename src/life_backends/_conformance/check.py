@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from .._backends.registry import name_of, worker_for
 from .._spec.rule import BOUNDARIES
 from .._system.errors import BackendFault, Crashed, Hung, LifeError, Unavailable, Unsupported
+from .case_runner import CASE_SECONDS, BackendSpec, CaseRunner
 from .cases import GROUPS, cases
 from .finding import Finding
 from .mistakes import diagnose, passes_on_lists
 from .shrink import Failure, Shrinker, failure_of
-from .subject import CASE_SECONDS, Naming, Subject
 from .verdict import Verdict
 
 NEEDS_LISTS = (
@@ -19,34 +19,32 @@ NEEDS_LISTS = (
 )
 
 
-def check_here(naming: Naming, groups: Iterable[str] = GROUPS) -> Verdict:
+def check_here(spec: BackendSpec, groups: Iterable[str] = GROUPS) -> Verdict:
     try:
-        return _check(Subject(naming), groups)
+        return _check(CaseRunner(spec), groups)
     except Unavailable as error:
-        return Verdict(name_of(naming.backend), "unavailable", str(error))
+        return Verdict(name_of(spec.backend), "unavailable", str(error))
 
 
-def check_in_child(naming: Naming, patience: float = CASE_SECONDS) -> Verdict:
-    name = name_of(naming.backend)
+def check_in_child(spec: BackendSpec, timeout: float = CASE_SECONDS) -> Verdict:
+    name = name_of(spec.backend)
     try:
         with worker_for(name) as worker:
-            return _check(Subject(naming, worker, patience), GROUPS)
+            return _check(CaseRunner(spec, worker, timeout), GROUPS)
     except BackendFault as error:
         return Verdict(name, "fail", f"While it was being loaded, it {error}.", _fault=error)
     except LifeError as error:  # a name that means nothing must not stop the others
         return Verdict(name, "unavailable", str(error))
 
 
-def _check(subject: Subject, groups: Iterable[str]) -> Verdict:
-    verdict = Verdict(
-        name_of(subject.naming.backend), "fail", groups=dict.fromkeys(groups, "not run")
-    )
-    verdict._description = subject.describe()
+def _check(runner: CaseRunner, groups: Iterable[str]) -> Verdict:
+    verdict = Verdict(name_of(runner.spec.backend), "fail", groups=dict.fromkeys(groups, "not run"))
+    verdict._description = runner.describe()
     for group in verdict.groups:
-        failure = _first_failure(subject, group, verdict)
+        failure = _first_failure(runner, group, verdict)
         # Later failures are most likely the same defect, so only the first is explained.
         if failure and not verdict._finding:
-            verdict._finding = _explain(subject, group, failure)
+            verdict._finding = _explain(runner, group, failure)
         if failure and isinstance(failure.fault, Crashed | Hung):
             break
     if verdict._finding:
@@ -59,12 +57,12 @@ def _check(subject: Subject, groups: Iterable[str]) -> Verdict:
     return verdict
 
 
-def _first_failure(subject: Subject, group: str, verdict: Verdict) -> Failure | None:
+def _first_failure(runner: CaseRunner, group: str, verdict: Verdict) -> Failure | None:
     verdict.groups[group] = "not covered"
-    only = subject.naming.boundary
+    only = runner.spec.boundary
     for case in cases(group, (only,) if only else BOUNDARIES):
         try:
-            failure = failure_of(subject, case)
+            failure = failure_of(runner, case)
         except Unsupported:
             verdict._coverage.note(case, compared=False)
             continue
@@ -77,21 +75,21 @@ def _first_failure(subject: Subject, group: str, verdict: Verdict) -> Failure | 
     return None
 
 
-def _explain(subject: Subject, group: str, failure: Failure) -> Finding:
+def _explain(runner: CaseRunner, group: str, failure: Failure) -> Finding:
     if isinstance(failure.fault, Hung):  # each try would cost the whole wait again
-        return Finding(group, failure, {}, _flags(subject.naming))
-    failure = Shrinker(subject, failure).smallest()
-    if passes_on_lists(subject, failure):
+        return Finding(group, failure, {}, _flags(runner.spec))
+    failure = Shrinker(runner, failure).smallest()
+    if passes_on_lists(runner, failure):
         mistakes = {"needs-lists": NEEDS_LISTS}
     else:
-        mistakes = diagnose(subject, failure)
-    return Finding(group, failure, mistakes, _flags(subject.naming))
+        mistakes = diagnose(runner, failure)
+    return Finding(group, failure, mistakes, _flags(runner.spec))
 
 
-def _flags(naming: Naming) -> list[str]:
-    name = name_of(naming.backend)
-    if inspect.isfunction(naming.backend) or inspect.isclass(naming.backend):
-        module = inspect.getmodule(naming.backend)
+def _flags(spec: BackendSpec) -> list[str]:
+    name = name_of(spec.backend)
+    if inspect.isfunction(spec.backend) or inspect.isclass(spec.backend):
+        module = inspect.getmodule(spec.backend)
         name = f"{getattr(module, '__file__', None) or 'FILE.py'}:{name}"
-    boundary = ["--boundary", naming.boundary] if naming.boundary else []
-    return ["-b", name, *boundary, *["--lists"] * naming.lists]
+    boundary = ["--boundary", spec.boundary] if spec.boundary else []
+    return ["-b", name, *boundary, *["--lists"] * spec.lists]

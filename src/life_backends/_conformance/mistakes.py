@@ -12,9 +12,9 @@ from .._spec.oracle import expected_after
 from .._spec.reference import DIRECTIONS, live_neighbours
 from .._spec.rule import Rule
 from .._system.errors import LifeError
+from .case_runner import CaseRunner
 from .cases import Case, random_cells
 from .shrink import Failure
-from .subject import Subject
 
 EXPLANATIONS = {
     "in-place": "It updates the grid in place, so later cells see neighbours that have already "
@@ -76,17 +76,17 @@ OBLONGS = [(9, 5, 0.5), (5, 9, 0.5)]
 Evidence = list[tuple[Case, Cells | None]]
 
 
-def diagnose(subject: Subject, failure: Failure) -> dict[str, str]:
+def diagnose(runner: CaseRunner, failure: Failure) -> dict[str, str]:
     """Each mistake's name and explanation; nothing unless it explains all that was seen."""
     probes = [
         Case(random_cells(*shape, seed=seed), (1,), failure.case.rule, failure.case.boundary)
         for seed, shape in enumerate(SQUARES + OBLONGS)
     ]
-    evidence = [(probe, _result(subject, probe)) for probe in probes]
+    evidence = [(probe, _result(runner, probe)) for probe in probes]
     if failure.case.with_others and not (failure.fault and "()" in str(failure.fault)):
         return _explained(["keeps-state"])
     first, result = evidence[0]
-    if any(not np.array_equal(_result(subject, first), result) for _ in range(2)):  # type: ignore[arg-type]
+    if any(not np.array_equal(_result(runner, first), result) for _ in range(2)):  # type: ignore[arg-type]
         return _explained(["keeps-state"])
     if _fits(evidence, _right):
         return {}
@@ -97,20 +97,20 @@ def diagnose(subject: Subject, failure: Failure) -> dict[str, str]:
     return _explained(whole) or _classic_mistakes(evidence) or _another_rule(evidence)
 
 
-def passes_on_lists(subject: Subject, failure: Failure) -> bool:
+def passes_on_lists(runner: CaseRunner, failure: Failure) -> bool:
     """`row[:]` copies a list but not an array, so right code for lists can look wrong."""
-    if "function of arrays" not in subject.describe():
+    if "function of arrays" not in runner.describe():
         return False
-    on_lists = replace(subject, naming=subject.naming._replace(lists=True))
+    on_lists = replace(runner, spec=runner.spec._replace(lists=True))
     probes = [
         replace(failure.case, cells=cells) for cells in (failure.case.cells, random_cells(9, 8))
     ]
     return _fits([(probe, _result(on_lists, probe)) for probe in probes], _right)
 
 
-def _result(subject: Subject, case: Case) -> Cells | None:
+def _result(runner: CaseRunner, case: Case) -> Cells | None:
     with suppress(LifeError):
-        return subject.play(case)[-1]
+        return runner.play(case)[-1]
     return None
 
 

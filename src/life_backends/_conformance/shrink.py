@@ -10,8 +10,8 @@ import numpy as np
 from .._spec.grid import Cells
 from .._spec.oracle import expected_after
 from .._system.errors import BackendFault, LifeError, Unsupported
+from .case_runner import CaseRunner
 from .cases import Case, every_block
-from .subject import Subject
 
 SHRINK_SECONDS = 8
 PLACES_TRIED = 16  # and the far end; a fault that needs a great size would cost a try for each line
@@ -30,9 +30,9 @@ class Failure:
     fault: BackendFault | None = None
 
 
-def failure_of(subject: Subject, case: Case) -> Failure | None:
+def failure_of(runner: CaseRunner, case: Case) -> Failure | None:
     try:
-        frames = subject.play(case)
+        frames = runner.play(case)
     except Unsupported:
         raise
     except LifeError as error:
@@ -45,8 +45,8 @@ def failure_of(subject: Subject, case: Case) -> Failure | None:
 
 
 class Shrinker:
-    def __init__(self, subject: Subject, failure: Failure) -> None:
-        self._subject, self._best = subject, failure
+    def __init__(self, runner: CaseRunner, failure: Failure) -> None:
+        self._runner, self._best = runner, failure
         self._deadline = time.monotonic() + SHRINK_SECONDS
 
     def smallest(self) -> Failure:
@@ -66,7 +66,7 @@ class Shrinker:
         if time.monotonic() > self._deadline:
             raise TimeoutError
         with suppress(Unsupported):
-            failure = failure_of(self._subject, replace(self._best.case, **changes))  # type: ignore[arg-type]
+            failure = failure_of(self._runner, replace(self._best.case, **changes))  # type: ignore[arg-type]
             if failure and type(failure.fault) is type(self._best.fault):
                 self._best = failure
                 return True

@@ -10,7 +10,7 @@ from .._system.errors import BackendFault, printable
 from .cases import VERSION, Case
 from .finding import Finding
 
-Status = Literal["pass", "fail", "unavailable"]
+VerdictStatus = Literal["pass", "fail", "unavailable"]
 GroupStatus = Literal["pass", "fail", "not covered", "not run"]
 
 
@@ -48,7 +48,7 @@ class Verdict:
     """The result of `verify`. Printing it gives the whole account; it is true only if it passed."""
 
     backend: str
-    status: Status
+    status: VerdictStatus
     reason: str = ""
     """Why it failed, or cannot run."""
     groups: dict[str, GroupStatus] = field(default_factory=dict)

@@ -102,8 +102,8 @@ def _opened(pattern: str) -> Iterator[IO[bytes]]:
     elif os.path.exists(path) and not path.is_dir():  # noqa: PTH110  (no name is too long for it)
         with path.open("rb") as file, seekable(file, path.is_file()) as stream:
             yield stream
-    elif classic := catalogue.find(pattern):
-        yield io.BytesIO(classic.cells.encode())
+    elif built_in := catalogue.find(pattern):
+        yield io.BytesIO(built_in.cells.encode())
     elif apgcode.APGCODE.fullmatch(pattern):
         yield io.BytesIO(pattern.encode())
     elif os.path.isdir(path):  # noqa: PTH112

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 
-class Classic(NamedTuple):
+class BuiltInPattern(NamedTuple):
     kind: str
     cells: str
     about: str
@@ -14,24 +14,26 @@ class Classic(NamedTuple):
 
 
 @cache
-def classics() -> dict[str, Classic]:
+def built_in_patterns() -> dict[str, BuiltInPattern]:
     import tomllib
 
     table = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-    return {name: Classic(**fields) for name, fields in table.items()}
+    return {name: BuiltInPattern(**fields) for name, fields in table.items()}
 
 
-def find(name: str) -> Classic | None:
+def find(name: str) -> BuiltInPattern | None:
     """Letter case, blanks and hyphens do not matter."""
-    matches = (entry for key, entry in classics().items() if _letters(key) == _letters(name))
+    matches = (
+        entry for key, entry in built_in_patterns().items() if _letters(key) == _letters(name)
+    )
     return next(matches, None)
 
 
 def nearest(name: str) -> str | None:
     from difflib import get_close_matches
 
-    partial = [key for key in classics() if name.lower() in key.split("-")]
-    return next(iter(partial + get_close_matches(name.lower(), classics(), n=1)), None)
+    partial = [key for key in built_in_patterns() if name.lower() in key.split("-")]
+    return next(iter(partial + get_close_matches(name.lower(), built_in_patterns(), n=1)), None)
 
 
 def _letters(name: str) -> str:

@@ -14,7 +14,7 @@ OTHER_SURFACES = {"k": "a Klein bottle", "c": "a cross-surface", "s": "a sphere"
 DEADLY_STATE = 6
 
 
-class Plane(Protocol):
+class LiveCells(Protocol):
     """Live cells at any coordinates. Nothing is drawn until it is asked for."""
 
     @property
@@ -27,7 +27,7 @@ class Plane(Protocol):
 
 @dataclass
 class Pattern:
-    plane: Plane
+    cells: LiveCells
     frame: Box | None = None
     """The rectangle that is centred in the grid; the live cells' own, unless the file gives one."""
     rule: Rule | None = None

@@ -16,11 +16,11 @@ LIVE_MARKS, DEAD_MARKS = "*OoXx#1", ".0"
 NOT_A_CELL = re.compile(r"[^*OoXx#1.0 \t\xa0]")
 TOUCHING = re.compile(r"\S\S")
 AS_BITS = bytes(chr(code) in LIVE_MARKS for code in range(256))
-CURE = "draw live cells as * and dead ones as ."
+HINT = "draw live cells as * and dead ones as ."
 
 
 @dataclass
-class _Survey:
+class _Layout:
     """What a first pass learns, since the meaning of a blank depends on the whole picture."""
 
     marks: set[str] = field(default_factory=set)
@@ -36,7 +36,7 @@ class _Survey:
 
     def note(self, blanks: int, line: str, number: int) -> None:
         if stranger := NOT_A_CELL.search(line):
-            raise LifeError(f"{quoted(stranger[0])} is not a cell; {CURE}")
+            raise LifeError(f"{quoted(stranger[0])} is not a cell; {HINT}")
         self.marks |= {mark.upper() for mark in LIVE_MARKS + DEAD_MARKS if mark in line}
         if self.rows:
             self.gaps.add(blanks)
@@ -55,35 +55,35 @@ def read(source: Source) -> Pattern:
     is_cells = source.name.lower().removesuffix(".gz").endswith(".cells") or any(
         line.startswith("!") for line in source.opening
     )
-    survey = _Survey()
+    layout = _Layout()
     for blanks, line in row_lines(source, _is_row):
-        survey.note(blanks, line.rstrip("\t "), source.line)
-    if not survey.rows:
-        raise LifeError(f"there is no pattern in it; give RLE, or {CURE}")
-    dead = survey.marks & set(DEAD_MARKS)
-    live = survey.marks - dead
+        layout.note(blanks, line.rstrip("\t "), source.line)
+    if not layout.rows:
+        raise LifeError(f"there is no pattern in it; give RLE, or {HINT}")
+    dead = layout.marks & set(DEAD_MARKS)
+    live = layout.marks - dead
     if len(dead) > 1 or (len(live) > 1 and not (live == {"*", "O"} and (dead or is_cells))):
-        raise LifeError(f"it is unclear which of {' '.join(sorted(survey.marks))} are live; {CURE}")
+        raise LifeError(f"it is unclear which of {' '.join(sorted(layout.marks))} are live; {HINT}")
 
     # With every cell marked, blanks are only layout. Otherwise they are dead cells.
     all_marked = bool(dead) and (
-        not survey.marks_touch or not (survey.first_split_line or survey.first_ragged_line)
+        not layout.marks_touch or not (layout.first_split_line or layout.first_ragged_line)
     )
-    if survey.marks == {"0", "1"} and (survey.first_ragged_line or not all_marked):
-        source.line = survey.first_ragged_line or survey.first_split_line
+    if layout.marks == {"0", "1"} and (layout.first_ragged_line or not all_marked):
+        source.line = layout.first_ragged_line or layout.first_split_line
         raise LifeError("rows of 0 and 1 must be alike in length and spacing, with no size above")
-    if survey.first_tab_line and not all_marked:
-        source.line = survey.first_tab_line
-        raise LifeError(f"a tab could stand for any number of dead cells; {CURE}")
-    gaps_are_rows = is_cells or not all_marked or bool(survey.first_ragged_line)
-    if not gaps_are_rows and len(survey.gaps) > 1:
-        source.line = survey.first_gap_line
+    if layout.first_tab_line and not all_marked:
+        source.line = layout.first_tab_line
+        raise LifeError(f"a tab could stand for any number of dead cells; {HINT}")
+    gaps_are_rows = is_cells or not all_marked or bool(layout.first_ragged_line)
+    if not gaps_are_rows and len(layout.gaps) > 1:
+        source.line = layout.first_gap_line
         raise LifeError("this blank line could be an empty row; delete it, or fill it with dots")
 
     def rows() -> Iterator[bytes]:
         for blanks, line in row_lines(source, _is_row):
             yield from [b""] * (blanks if gaps_are_rows else 0)
-            text = "".join(line.split()) if all_marked else line[survey.indent :].rstrip()
+            text = "".join(line.split()) if all_marked else line[layout.indent :].rstrip()
             yield text.encode("ascii", "replace").translate(AS_BITS)
 
     canvas, drawn = draw(rows())

@@ -6,21 +6,21 @@ from .._spec.grid import Box, Grid, Packed, Size, checked_size, pack, row_bytes
 from .._spec.rule import CONWAY
 from .._spec.start import Start
 from .._system.errors import LifeError
-from .pattern import Pattern, Plane
+from .pattern import LiveCells, Pattern
 
 MARGIN = 20  # the Gosper gun with this on each side, and a frame, just fits 80 columns
 
 
 class Placed(Grid):
-    """A plane, with its origin at column `x` and row `y`. All its live cells are inside."""
+    """Live cells on a grid that holds them all, with their origin at column `x` and row `y`."""
 
-    def __init__(self, plane: Plane, size: Size, x: int, y: int) -> None:
+    def __init__(self, live_cells: LiveCells, size: Size, x: int, y: int) -> None:
         self.width, self.height = size
-        self._plane, self._x, self._y = plane, x, y
+        self._live_cells, self._x, self._y = live_cells, x, y
 
     def rows(self, top: int, bottom: int) -> Packed:
         band = np.zeros((bottom - top, row_bytes(self.width)), np.uint8)
-        for x, y, cells in self._plane.pieces(top - self._y, bottom - self._y):
+        for x, y, cells in self._live_cells.pieces(top - self._y, bottom - self._y):
             x, y = x + self._x, y + self._y - top
             visible = cells[:, max(-x, 0) : max(self.width - x, 0)]
             first_byte, spare_bits = divmod(max(x, 0), 8)
@@ -33,7 +33,7 @@ class Placed(Grid):
 
 
 def place(pattern: Pattern, size: Size | None) -> Start:
-    live = pattern.plane.box
+    live = pattern.cells.box
     frame = pattern.frame or live or Box(0, 0, 0, 0)
     width, height = frame.size
     margin_added = not (size or pattern.size)
@@ -45,7 +45,7 @@ def place(pattern: Pattern, size: Size | None) -> Start:
         _require_fit(live.moved(*from_centre), size)
     x, y = from_centre[0] + size.width // 2, from_centre[1] + size.height // 2
     return Start(
-        Placed(pattern.plane, size, x, y),
+        Placed(pattern.cells, size, x, y),
         pattern.rule or CONWAY,
         pattern.boundary or "dead",
         pattern.generation,

@@ -20,7 +20,7 @@ class Comparison:
 def compare(old: Results, new: Results) -> Comparison:
     headings = ["workload", "backend", "old cells/s", "new cells/s", "change"]
     comparison = Comparison(Table("Changes beyond noise", headings, [], numeric=(2, 3)))
-    pairs = [(before, new.find(before.backend, before.work)) for before in old.results]
+    pairs = [(before, new.find(before.backend, before.workload)) for before in old.results]
     if not any(after for _, after in pairs):
         raise LifeError(
             "the files have no backend and workload in common; measure both with the same options"
@@ -37,8 +37,10 @@ def compare(old: Results, new: Results) -> Comparison:
             f"Warning: the machines differ ({old.machine}; {new.machine}), which may be the cause."
         )
     for label, results, other in (("old", old, new), ("new", new, old)):
-        alone = [r for r in results.results if not other.find(r.backend, r.work)]
-        unlike = dict.fromkeys(r.work.name if not other.on(r.work) else r.backend for r in alone)
+        alone = [r for r in results.results if not other.find(r.backend, r.workload)]
+        unlike = dict.fromkeys(
+            r.workload.name if not other.on(r.workload) else r.backend for r in alone
+        )
         if unlike:
             comparison.notes.append(
                 f"Not compared, with nothing alike outside the {label} file: {', '.join(unlike)}."
@@ -60,5 +62,5 @@ def _note_change(comparison: Comparison, before: Result, after: Result) -> bool:
         if after.status in FAULTS or (before.timing and after.status != "unavailable"):
             comparison.slowdowns.append(float("inf"))
     rates = [figures.rate(r.rate) if r.timing else r.status for r in (before, after)]
-    comparison.table.rows.append([before.work.name, before.backend, *rates, change])
+    comparison.table.rows.append([before.workload.name, before.backend, *rates, change])
     return True

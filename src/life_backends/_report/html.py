@@ -7,7 +7,7 @@ from importlib.resources import files
 from itertools import cycle
 from typing import NamedTuple
 
-from .._benchmark.results import Work
+from .._benchmark.results import WorkloadInfo
 from .._benchmark.workloads import FRESH
 from .._system.errors import LifeError
 from . import figures
@@ -43,9 +43,9 @@ def chart(report: Report) -> str:
     raise LifeError("the chart shows fresh soup, and these results have none")
 
 
-def _heat(section: Section, backend: str, work: Work) -> HeatCell:
+def _heat(section: Section, backend: str, workload: WorkloadInfo) -> HeatCell:
     """Blue is faster and orange slower, and both stay pale enough for black text."""
-    result = section.results.find(backend, work)
+    result = section.results.find(backend, workload)
     ratio = result and section.speed_up(result)
     if not (result and ratio):
         return HeatCell(result.status if result and not result.timing else "–")
@@ -67,9 +67,9 @@ def _throughput_chart(report: Report) -> str | None:
     for number, (section, style) in enumerate(zip(report.sections, cycle(LINE_STYLES)), 1):
         for backend, colour, marker in zip(report.backends, cycle(COLOURS), cycle(MARKERS)):
             points = sorted(
-                (math.sqrt(result.work.width * result.work.height), result.rate)
+                (math.sqrt(result.workload.width * result.workload.height), result.rate)
                 for result in section.results.results
-                if result.backend == backend and result.timing and result.work.kind == FRESH
+                if result.backend == backend and result.timing and result.workload.kind == FRESH
             )
             if points:
                 xs, ys = zip(*points, strict=True)

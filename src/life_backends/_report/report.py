@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from .._benchmark.results import FAULTS, Result, Results, Work
+from .._benchmark.results import FAULTS, Result, Results, WorkloadInfo
 from .._system.errors import LifeError, quoted
 from .._system.resources import in_bytes
 from . import figures
@@ -38,25 +38,27 @@ class Section:
     baseline: str
 
     def speed_up(self, result: Result) -> Ratio | None:
-        baseline = self.results.find(self.baseline, result.work)
+        baseline = self.results.find(self.baseline, result.workload)
         if not (result.timing and baseline and baseline.timing):
             return None
         return Ratio.of(result.timing, baseline.timing)
 
     def workload_tables(self) -> Iterator[Table]:
-        passed = {runner.name for runner in self.results.backends if runner.conformance == "pass"}
-        for work in self.results.workloads:
+        passed = {info.name for info in self.results.backends if info.conformance == "pass"}
+        for workload in self.results.workloads:
             rows = [
-                self._row(result) for result in self.results.on(work) if result.backend in passed
+                self._row(result)
+                for result in self.results.on(workload)
+                if result.backend in passed
             ]
             headings = ["backend", "cells/s", "spread", "generation", "against the baseline"]
             if rows:
-                yield Table(_title(work), headings, rows, numeric=(1, 2, 3))
+                yield Table(_title(workload), headings, rows, numeric=(1, 2, 3))
 
     def _row(self, result: Result) -> list[str]:
         if not result.timing:
             return [result.backend, "", "", "", result.status]
-        per_generation = figures.duration(result.timing.seconds / result.work.generations)
+        per_generation = figures.duration(result.timing.seconds / result.workload.generations)
         against = (
             "baseline" if result.backend == self.baseline else str(self.speed_up(result) or "")
         )
@@ -66,37 +68,39 @@ class Section:
     def backends(self) -> Table:
         rows = [
             [
-                runner.name,
-                runner.conformance + ", in part" * bool(runner.not_covered),
-                str(runner.threads or ""),
-                figures.duration(runner.import_seconds),
-                figures.duration(runner.first_call_seconds),
-                runner.description.partition(" (also")[0],
+                info.name,
+                info.conformance + ", in part" * bool(info.not_covered),
+                str(info.threads or ""),
+                figures.duration(info.import_seconds),
+                figures.duration(info.first_call_seconds),
+                info.description.partition(" (also")[0],
             ]
-            for runner in self.results.backends
+            for info in self.results.backends
         ]
         headings = ["backend", "conformance", "threads", "import", "first call", "runs on"]
         return Table("Backends and their start-up", headings, rows, numeric=(2, 3, 4))
 
     def memory(self) -> Table:
         rows = []
-        for runner in self.results.backends:
-            timed = [r for r in self.results.results if r.backend == runner.name and r.timing]
-            largest = max(timed, key=lambda r: r.work.width * r.work.height, default=None)
+        for info in self.results.backends:
+            timed = [r for r in self.results.results if r.backend == info.name and r.timing]
+            largest = max(timed, key=lambda r: r.workload.width * r.workload.height, default=None)
             if largest and (timing := largest.timing):
                 peak = in_bytes(timing.peak_bytes) if timing.peak_bytes else ""
                 rows.append(
-                    [runner.name, largest.work.name, figures.duration(timing.load_seconds), peak]
+                    [info.name, largest.workload.name, figures.duration(timing.load_seconds), peak]
                 )
         headings = ["backend", "its largest workload", "loading", "peak memory"]
         return Table("Loading and memory", headings, rows, numeric=(2, 3))
 
     def best(self) -> Table:
         rows = []
-        for work in self.results.workloads:
-            timings = [(r.backend, r.timing) for r in self.results.on(work) if r.timing]
+        for workload in self.results.workloads:
+            timings = [(r.backend, r.timing) for r in self.results.on(workload) if r.timing]
             best = [name for name, timing in timings if Ratio.of(timing, timings[0][1]).is_tie]
-            rows.append([work.name, (" = ".join(best) or "none") + " (a tie)" * (len(best) > 1)])
+            rows.append(
+                [workload.name, (" = ".join(best) or "none") + " (a tie)" * (len(best) > 1)]
+            )
         return Table("The best backend for each workload", ["workload", "backend"], rows)
 
     def notes(self) -> list[str]:
@@ -108,9 +112,9 @@ class Section:
         if any(result.status == "too-slow" for result in results):
             notes.append("too-slow: it would overrun the time budget; --preset full allows more.")
         notes += [
-            f"{runner.name} was not checked on: {'; '.join(runner.not_covered)}."
-            for runner in self.results.backends
-            if runner.not_covered
+            f"{info.name} was not checked on: {'; '.join(info.not_covered)}."
+            for info in self.results.backends
+            if info.not_covered
         ]
         timings = [result.timing for result in results if result.timing]
         if noisy := sum(timing.spread > NOISY_SPREAD for timing in timings):
@@ -127,7 +131,7 @@ class Section:
 
 class Report:
     def __init__(self, files: list[Results], baseline: str | None = None) -> None:
-        names = list(dict.fromkeys(runner.name for file in files for runner in file.backends))
+        names = list(dict.fromkeys(info.name for file in files for info in file.backends))
         if baseline is not None and baseline not in names:
             raise LifeError(f"there is no backend {quoted(baseline)}; choose {', '.join(names)}")
         self.backends = names
@@ -145,24 +149,26 @@ class Report:
         if len(self.sections) == 1:
             return None
         files = [section.results for section in self.sections]
-        workloads = {work.fingerprint: work for file in files for work in file.workloads}
+        workloads = {
+            workload.fingerprint: workload for file in files for workload in file.workloads
+        }
         rows = []
-        for work in workloads.values():
+        for workload in workloads.values():
             for backend in self.backends:
-                found = [file.find(backend, work) for file in files]
+                found = [file.find(backend, workload) for file in files]
                 if any(result and result.timing for result in found):
                     cells = [
                         (figures.rate(r.rate) if r.timing else r.status) if r else "" for r in found
                     ]
-                    rows.append([work.name, backend, *cells])
+                    rows.append([workload.name, backend, *cells])
         headings = ["workload", "backend", *(section.label for section in self.sections)]
         return Table(
             "Cell updates a second, by machine", headings, rows, tuple(range(2, len(headings)))
         )
 
 
-def _title(work: Work) -> str:
-    return f"{work.name}, {work.generations} generations"
+def _title(workload: WorkloadInfo) -> str:
+    return f"{workload.name}, {workload.generations} generations"
 
 
 def _usual_baseline(results: Results) -> str:

@@ -16,14 +16,14 @@ def rows(report: Report) -> str:
     writer = csv.DictWriter(output := io.StringIO(), HEADINGS, extrasaction="ignore")
     writer.writeheader()
     for section in report.sections:
-        for work in section.results.workloads:
-            for result in section.results.on(work):
-                row = work._asdict() | {"workload": work.name, "machine": section.label}
+        for workload in section.results.workloads:
+            for result in section.results.on(workload):
+                row = workload._asdict() | {"workload": workload.name, "machine": section.label}
                 row |= {"backend": result.backend, "status": result.status, "reason": result.reason}
                 if timing := result.timing:
                     ratio = section.speed_up(result)
                     row |= timing._asdict() | {"cells_per_second": round(result.rate)}
-                    row["seconds_per_generation"] = timing.seconds / work.generations
+                    row["seconds_per_generation"] = timing.seconds / workload.generations
                     row["speed_up"] = ratio and ratio.value
                 writer.writerow({key: _as_text(value) for key, value in row.items()})
     return output.getvalue()

@@ -27,7 +27,7 @@ def expected_after(cells: Cells, generations: int, rule: Rule, boundary: Boundar
     return cells
 
 
-class Future(Grid):
+class ExpectedGrid(Grid):
     """A grid some generations on, worked out a band at a time so that memory stays small."""
 
     def __init__(self, start: Grid, generations: int, rule: Rule, boundary: Boundary) -> None:

@@ -45,10 +45,10 @@ def free_memory() -> int:
     return min(limits)
 
 
-def require_memory(needed: int, what: str, cure: str) -> None:
+def require_memory(needed: int, what: str, hint: str) -> None:
     if needed > ALWAYS_AFFORDABLE and needed > (free := free_memory()):
         raise LifeError(
-            f"{what} needs {in_bytes(needed)} of memory and {in_bytes(free)} is free; {cure}"
+            f"{what} needs {in_bytes(needed)} of memory and {in_bytes(free)} is free; {hint}"
         )
 
 

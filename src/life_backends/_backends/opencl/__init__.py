@@ -15,7 +15,7 @@ from ..._system.errors import LifeError, Unavailable, quoted
 from ..._system.resources import in_bytes
 from ..base import Backend, require_fit
 
-SURVEYORS = 1024
+SUMMING_ITEMS = 1024
 BUFFERS = 4  # two to play in, and two for a copy
 
 
@@ -31,7 +31,7 @@ ON_CPU = Tiling(depth=16, rows=256, lanes=4, group=4)
 ON_GPU = Tiling(depth=8, rows=16, lanes=1, group=32)
 
 
-class Survey(NamedTuple):
+class Totals(NamedTuple):
     live: int
     hash: int
     different: int
@@ -99,14 +99,14 @@ class OpenclBackend(Backend):
         across, down = -(-self._stride // (4 * tiling.lanes)), -(-self.height // tiling.rows)
         self._kernels.launch("play", across, down, self._now, self._next, *numbers)
 
-    def _survey(self, other: Any) -> Survey:
-        sums = np.empty((SURVEYORS, 3), np.uint64)
+    def _totals(self, other: Any) -> Totals:
+        sums = np.empty((SUMMING_ITEMS, 3), np.uint64)
         buffer = self._buffer(sums.nbytes)
         count = self._stride // 4 * self.height
-        numbers = map(np.uint64, (count, -(-count // SURVEYORS)))
-        self._kernels.launch("survey", SURVEYORS, 1, self._now, other, *numbers, buffer)
+        numbers = map(np.uint64, (count, -(-count // SUMMING_ITEMS)))
+        self._kernels.launch("add_up", SUMMING_ITEMS, 1, self._now, other, *numbers, buffer)
         cl.enqueue_copy(self._queue, sums, buffer)
-        return Survey(*sums.sum(axis=0).tolist())
+        return Totals(*sums.sum(axis=0).tolist())
 
     def rows(self, top: int, bottom: int) -> Packed:
         padded = np.empty((bottom - top, self._stride), np.uint8)
@@ -120,17 +120,17 @@ class OpenclBackend(Backend):
         return twin
 
     def population(self) -> int:
-        return self._survey(self._now).live
+        return self._totals(self._now).live
 
     def fingerprint(self) -> int:
-        return self._survey(self._now).hash
+        return self._totals(self._now).hash
 
     def equals(self, other: Self) -> bool:
-        return not self._survey(other._now).different
+        return not self._totals(other._now).different
 
     def is_still(self) -> bool:
         self._play(1)
-        return not self._survey(self._next).different
+        return not self._totals(self._next).different
 
     @classmethod
     def describe(cls) -> str:

@@ -97,7 +97,7 @@ kernel void play(global const uint *now, global uint *next, int width, int heigh
 }
 
 /* Each work item sums a share of the words: live cells, a hash, and differences from `other`. */
-kernel void survey(global const uint *cells, global const uint *other, ulong count, ulong share,
+kernel void add_up(global const uint *cells, global const uint *other, ulong count, ulong share,
                    global ulong *sums) {
     ulong live = 0, hash = 0, different = 0, item = get_global_id(0);
     for (ulong i = item * share; i < min(count, (item + 1) * share); i++) {

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from .._backends.registry import name_of, worker_for
+from .._conformance.case_runner import BackendSpec
 from .._conformance.check import check_in_child
-from .._conformance.subject import Naming
 from .._spec.rule import CONWAY
 from .._system.errors import BackendFault, Hung, LifeError, Unsupported, WrongOutput
-from . import player
-from .results import Status
+from . import child
+from .results import ResultStatus
 from .workloads import Prepared, Preset
 
 T = TypeVar("T")
@@ -22,15 +22,15 @@ GRACE_SECONDS = 30
 
 
 class Unranked(Exception):
-    def __init__(self, status: Status, reason: str) -> None:
+    def __init__(self, status: ResultStatus, reason: str) -> None:
         self.status, self.reason = status, reason
 
 
 @dataclass
-class Entry:
+class Measurement:
     """One backend on one workload."""
 
-    status: Status | None = None
+    status: ResultStatus | None = None
     reason: str = ""
     rounds: int = 1
     copies: int = 1
@@ -40,11 +40,11 @@ class Entry:
     """pytest-benchmark's statistics, once there is a round that gave the right answer."""
 
 
-class Contestant:
-    def __init__(self, naming: Naming, preset: Preset) -> None:
-        self.name, self._naming, self._preset = name_of(naming.backend), naming, preset
-        self.verdict = check_in_child(naming)
-        self.startup: player.Startup | None = None
+class BackendTimer:
+    def __init__(self, spec: BackendSpec, preset: Preset) -> None:
+        self.name, self._spec, self._preset = name_of(spec.backend), spec, preset
+        self.verdict = check_in_child(spec)
+        self.startup: child.Startup | None = None
         self._worker = worker_for(self.name) if self.verdict else None
         self._is_ready = False
 
@@ -68,38 +68,38 @@ class Contestant:
         except LifeError as error:  # such as a grid too large for it
             raise Unranked("unsupported", str(error)) from None
 
-    def admit(self, work: Prepared, entry: Entry) -> None:
+    def admit(self, work: Prepared, measurement: Measurement) -> None:
         """Warm up, and fit the rounds to the budget."""
         game = work.start.rule == CONWAY, work.start.boundary
         if self.verdict and not self.verdict._coverage.compared[game]:
             raise Unranked("unsupported", "It was not checked on this rule and boundary.")
         if not self._is_ready:
             boundaries = [boundary for _, boundary in self.verdict._coverage.compared]
-            startup = self.ask(player.start_up, self._naming, next(iter(boundaries), "dead"))
+            startup = self.ask(child.start_up, self._spec, next(iter(boundaries), "dead"))
             self.startup, self._is_ready = self.startup or startup, True
         assert self.startup
         cells, allowed = work.start.width * work.start.height, self._preset.budget / FEWEST_ROUNDS
         seconds = cells * work.generations / self.startup.rough_rate
         if seconds <= 2 * allowed:
-            loading, seconds, entry.peak_bytes = self.ask(
-                player.warm_up, work.start, work.generations
+            loading, seconds, measurement.peak_bytes = self.ask(
+                child.warm_up, work.start, work.generations
             )
         if seconds > allowed:
             raise Unranked(
                 "too-slow",
                 f"A round would take about {seconds:.2g} s, and {allowed:.2g} s is allowed.",
             )
-        entry.rounds = min(self._preset.rounds, int(self._preset.budget / seconds))
+        measurement.rounds = min(self._preset.rounds, int(self._preset.budget / seconds))
         most = min(LONGEST_LOADING / loading, MOST_COPIES, MOST_CELLS_LOADED / cells)
-        entry.copies = max(1, int(min(SHORTEST_ROUND / seconds, most)))
+        measurement.copies = max(1, int(min(SHORTEST_ROUND / seconds, most)))
 
-    def _status_of_verdict(self) -> Status:
+    def _status_of_verdict(self) -> ResultStatus:
         if self.verdict.status == "unavailable":
             return "unavailable"
         return _status_of(self.verdict._fault) if self.verdict._fault else "wrong"
 
 
-def _status_of(fault: BackendFault) -> Status:
+def _status_of(fault: BackendFault) -> ResultStatus:
     if isinstance(fault, Hung):
         return "timeout"
     return "wrong" if isinstance(fault, WrongOutput) else "crashed"

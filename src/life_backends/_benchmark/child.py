@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .._backends.base import Backend
-from .._conformance.subject import Naming, resolved
+from .._conformance.case_runner import BackendSpec, resolved
 from .._spec.grid import digest
 from .._spec.rule import Boundary
 from .._spec.start import Start, soup
@@ -33,15 +33,15 @@ class WarmUp(NamedTuple):
 class _Table:
     """What the process is holding between requests."""
 
-    naming: Naming
+    spec: BackendSpec
     start: Start
     colonies: list[Backend]
 
 
-def start_up(naming: Naming, boundary: Boundary) -> Startup:
-    _Table.naming = naming
+def start_up(spec: BackendSpec, boundary: Boundary) -> Startup:
+    _Table.spec = spec
     began = time.perf_counter()
-    choice = resolved(*naming)
+    choice = resolved(*spec)
     import_seconds = time.perf_counter() - began
 
     def probe(side: int, generations: int) -> float:
@@ -60,7 +60,7 @@ def start_up(naming: Naming, boundary: Boundary) -> Startup:
 def warm_up(start: Start, generations: int) -> WarmUp:
     _Table.start, _Table.colonies = start, []
     gc.collect()
-    measured = _reset_peak_memory() and resolved(*_Table.naming).backend._plays_in_process
+    measured = _reset_peak_memory() and resolved(*_Table.spec).backend._plays_in_process
     load(1)
     advance(0)  # any compilation for this size and rule
     load_seconds = load(1)
@@ -69,7 +69,7 @@ def warm_up(start: Start, generations: int) -> WarmUp:
 
 def load(copies: int) -> float:
     """Fresh colonies, so that no round plays later generations than another."""
-    start, choice = _Table.start, resolved(*_Table.naming)
+    start, choice = _Table.start, resolved(*_Table.spec)
     _Table.colonies = []
     began = time.perf_counter()
     _Table.colonies = [choice.load(start._grid, start.rule, start.boundary) for _ in range(copies)]

@@ -22,7 +22,7 @@ IMPORT_SECONDS = 30
 SLOWEST_CELLS_A_SECOND = 20_000
 
 
-class Naming(NamedTuple):
+class BackendSpec(NamedTuple):
     """All that `resolve` needs to find a backend."""
 
     backend: BackendLike
@@ -31,29 +31,27 @@ class Naming(NamedTuple):
 
 
 @dataclass
-class Subject:
+class CaseRunner:
     """With a worker, the backend must be named by a string."""
 
-    naming: Naming
+    spec: BackendSpec
     worker: "Worker | None" = None
-    patience: float = CASE_SECONDS
+    timeout: float = CASE_SECONDS
 
     def __post_init__(self) -> None:
-        self._choice = None if self.worker else resolve(*self.naming)
+        self._choice = None if self.worker else resolve(*self.spec)
 
     def describe(self) -> str:
         if self.worker:
-            return self.worker.call(
-                _describe, self.naming, timeout=max(self.patience, IMPORT_SECONDS)
-            )
+            return self.worker.call(_describe, self.spec, timeout=max(self.timeout, IMPORT_SECONDS))
         assert self._choice
         return self._choice.description
 
     def play(self, case: Case) -> list[Cells]:
         """The grid after each call. Raises BackendFault or Unsupported."""
         if self.worker:
-            seconds = self.patience + case.cells.size * sum(case.calls) / SLOWEST_CELLS_A_SECOND
-            return self.worker.call(_play_named, self.naming, case, timeout=seconds)
+            seconds = self.timeout + case.cells.size * sum(case.calls) / SLOWEST_CELLS_A_SECOND
+            return self.worker.call(_play_named, self.spec, case, timeout=seconds)
         assert self._choice
         return _play(self._choice, case)
 
@@ -62,12 +60,12 @@ resolved = cache(resolve)
 """A child finds its backend once."""
 
 
-def _describe(naming: Naming) -> str:
-    return resolved(*naming).description
+def _describe(spec: BackendSpec) -> str:
+    return resolved(*spec).description
 
 
-def _play_named(naming: Naming, case: Case) -> list[Cells]:
-    return _play(resolved(*naming), case)
+def _play_named(spec: BackendSpec, case: Case) -> list[Cells]:
+    return _play(resolved(*spec), case)
 
 
 def _play(choice: Choice, case: Case) -> list[Cells]:
