@@ -65,10 +65,10 @@ def test_bad_input_is_one_message(arguments):
 def test_an_error_on_another_rank_is_one_message():
     script = """
 import sys
-from life_backends._backends.mpi import band, job
+from life_backends._backends.mpi import slab, job
 from life_backends._cli.main import main
 if job.current_job().rank == 1:
-    band.Band.advance = lambda *_: 1 / 0
+    slab.Slab.advance = lambda *_: 1 / 0
 sys.argv[1:] = ["run", "-b", "mpi"]
 main()
 """

@@ -9,7 +9,7 @@ from ..._spec.grid import Grid, Packed, Size, row_bytes
 from ..._spec.rule import as_bits
 from ..._system.errors import Unavailable, quoted
 from ..base import Backend, require_fit
-from ._engine import GENERATIONS_PER_PASS, Board, bytes_needed, kernels
+from ._engine import GENERATIONS_PER_PASS, Engine, bytes_needed, kernels
 
 RUNNABLE_KERNELS = [name for name, runs_here in kernels().items() if runs_here]
 
@@ -21,38 +21,38 @@ class CythonBackend(Backend):
     def load(self, start: Grid) -> None:
         birth, survival = as_bits(self.rule.birth), as_bits(self.rule.survival)
         torus = self.boundary == "torus"
-        self._board = Board(self.width, self.height, torus, birth, survival, self._kernel)
+        self._engine = Engine(self.width, self.height, torus, birth, survival, self._kernel)
         for top, band in start.bands():
             if band.max():
                 self.write_rows(top, band)
 
     def write_rows(self, top: int, rows: Packed) -> None:
-        self._board.write(top, rows)
+        self._engine.write(top, rows)
 
     def advance(self, generations: int) -> None:
-        self._board.advance(generations, self.threads)
+        self._engine.advance(generations, self.threads)
 
     def rows(self, top: int, bottom: int) -> Packed:
         packed = np.zeros((bottom - top, row_bytes(self.width)), np.uint8)
-        self._board.read(top, packed)
+        self._engine.read(top, packed)
         return packed
 
     def copy(self) -> Self:
         twin = copy.copy(self)
-        twin._board = self._board.copy()
+        twin._engine = self._engine.copy()
         return twin
 
     def population(self) -> int:
-        return self._board.population()
+        return self._engine.population()
 
     def equals(self, other: Self) -> bool:
-        return self._board.equals(other._board)
+        return self._engine.equals(other._engine)
 
     def is_still(self) -> bool:
-        return self._board.is_still()
+        return self._engine.is_still()
 
     def fingerprint(self) -> int:
-        return self._board.fingerprint()
+        return self._engine.fingerprint()
 
     @classmethod
     def describe(cls) -> str:

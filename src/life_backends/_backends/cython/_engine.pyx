@@ -7,23 +7,23 @@ from libc.stdint cimport int64_t, uint8_t, uint64_t
 cdef extern from "engine.h" nogil:
     ctypedef struct Kernel:
         const char *name
-    ctypedef struct Engine:
+    ctypedef struct CEngine "Engine":
         pass
     enum: DEPTH
     const Kernel **KERNELS
 
     bint kernel_runs_here(const Kernel *)
     size_t engine_bytes(int64_t, int64_t)
-    Engine *engine_new(int64_t, int64_t, bint, unsigned, unsigned, const Kernel *)
-    Engine *engine_copy(const Engine *)
-    void engine_free(Engine *)
-    void engine_write(Engine *, int64_t, int64_t, const uint8_t *)
-    void engine_read(const Engine *, int64_t, int64_t, uint8_t *)
-    int64_t engine_population(const Engine *)
-    bint engine_equals(const Engine *, const Engine *)
-    uint64_t engine_fingerprint(const Engine *)
-    void engine_advance(Engine *, int64_t, int)
-    bint engine_is_still(Engine *)
+    CEngine *engine_new(int64_t, int64_t, bint, unsigned, unsigned, const Kernel *)
+    CEngine *engine_copy(const CEngine *)
+    void engine_free(CEngine *)
+    void engine_write(CEngine *, int64_t, int64_t, const uint8_t *)
+    void engine_read(const CEngine *, int64_t, int64_t, uint8_t *)
+    int64_t engine_population(const CEngine *)
+    bint engine_equals(const CEngine *, const CEngine *)
+    uint64_t engine_fingerprint(const CEngine *)
+    void engine_advance(CEngine *, int64_t, int)
+    bint engine_is_still(CEngine *)
 
 
 GENERATIONS_PER_PASS = DEPTH
@@ -41,8 +41,8 @@ def bytes_needed(int64_t width, int64_t height):
     return engine_bytes(width, height)
 
 
-cdef class Board:
-    cdef Engine *engine
+cdef class Engine:
+    cdef CEngine *engine
     cdef int64_t width, height
 
     def __init__(self, int64_t width, int64_t height, bint torus, unsigned birth,
@@ -50,7 +50,7 @@ cdef class Board:
         cdef int index = list(kernels()).index(kernel)
         self.adopt(engine_new(width, height, torus, birth, survival, KERNELS[index]), width, height)
 
-    cdef adopt(self, Engine *engine, int64_t width, int64_t height):
+    cdef adopt(self, CEngine *engine, int64_t width, int64_t height):
         if not engine:
             raise MemoryError
         self.engine, self.width, self.height = engine, width, height
@@ -60,7 +60,7 @@ cdef class Board:
 
     cdef check_rows(self, int64_t top, int64_t rows, int64_t row_bytes):
         if top < 0 or top + rows > self.height or row_bytes != (self.width + 7) // 8:
-            raise ValueError("these rows are not part of the board")
+            raise ValueError("these rows are not part of the grid")
 
     def write(self, int64_t top, const uint8_t[:, ::1] packed not None):
         self.check_rows(top, packed.shape[0], packed.shape[1])
@@ -77,13 +77,13 @@ cdef class Board:
             engine_advance(self.engine, generations, threads)
 
     def copy(self):
-        cdef Board board = Board.__new__(Board)
+        cdef Engine twin = Engine.__new__(Engine)
         with nogil:
             engine = engine_copy(self.engine)
-        board.adopt(engine, self.width, self.height)
-        return board
+        twin.adopt(engine, self.width, self.height)
+        return twin
 
-    def equals(self, Board other not None):
+    def equals(self, Engine other not None):
         if (self.width, self.height) != (other.width, other.height):
             return False
         with nogil:

@@ -1,4 +1,4 @@
-"""Life across the ranks of an MPI job, each of which steps one band of rows."""
+"""Life across the ranks of an MPI job, each of which steps one slab of rows."""
 
 import copy
 import itertools
@@ -12,14 +12,14 @@ from ..._spec.grid import Grid, Packed, Size, band_spans, wrapped_rows
 from ..._spec.soup import Soup
 from ..._system.errors import LifeError, Unavailable, quoted
 from ..base import Backend
-from . import band
-from .band import Share
+from . import slab
 from .job import current_job, join
+from .slab import Extent
 
 DEEPEST_HALO = 48  # rows traded, and generations between trades: four of the engine's passes
 
 _numbers = itertools.count()
-_dropped: list[int] = []  # colonies whose bands the ranks still hold
+_dropped: list[int] = []  # colonies whose slabs the ranks still hold
 
 
 class MpiBackend(Backend):
@@ -28,19 +28,19 @@ class MpiBackend(Backend):
     _engine: ClassVar[type[Backend]]
 
     def load(self, start: Grid) -> None:
-        self._shares = share_out(self.height, join().size, self.boundary == "torus")
+        self._extents = split_rows(self.height, join().size, self.boundary == "torus")
         self._take_number()
         recipe = start if isinstance(start, Soup) else None
         game = (self.rule, self.boundary, self.threads)
         join().ask(
             {
-                rank: (band.create, (self._number, self._engine, recipe, self.width, share, game))
-                for rank, share in enumerate(self._shares)
+                rank: (slab.create, (self._number, self._engine, recipe, self.width, extent, game))
+                for rank, extent in enumerate(self._extents)
             }
         )
         if not recipe:
-            for rank, share in enumerate(self._shares):
-                for top, bottom in band_spans(self.width, share.first, share.end):
+            for rank, extent in enumerate(self._extents):
+                for top, bottom in band_spans(self.width, extent.first, extent.end):
                     if (rows := wrapped_rows(start, top, bottom)).any():
                         self._ask_one(rank, "write_rows", top, rows)
 
@@ -48,52 +48,52 @@ class MpiBackend(Backend):
         # A finaliser may run in the middle of a request, so it only leaves a note for later.
         numbers = [_dropped.pop() for _ in range(len(_dropped))]
         if numbers:
-            join().ask(dict.fromkeys(range(join().size), (band.forget, (numbers,))))
+            join().ask(dict.fromkeys(range(join().size), (slab.forget, (numbers,))))
         self._number = next(_numbers)
         weakref.finalize(self, _dropped.append, self._number)
 
     def _ask_all(self, function: Callable[..., Any], *arguments: object) -> list[Any]:
         request = (function, (self._number, *arguments))
-        return join().ask(dict.fromkeys(range(len(self._shares)), request))
+        return join().ask(dict.fromkeys(range(len(self._extents)), request))
 
     def _ask_one(self, rank: int, method: str, *arguments: object) -> Any:
-        return join().ask({rank: (band.call, (self._number, method, *arguments))})[0]
+        return join().ask({rank: (slab.call, (self._number, method, *arguments))})[0]
 
     def advance(self, generations: int) -> None:
-        halo = self._shares[0].halo
+        halo = self._extents[0].halo
         while generations:
             stretch = min(generations, halo or generations)
-            self._ask_all(band.call, "advance", stretch)
+            self._ask_all(slab.call, "advance", stretch)
             if halo:
-                self._ask_all(band.call, "trade_halos")
+                self._ask_all(slab.call, "trade_halos")
             generations -= stretch
 
     def rows(self, top: int, bottom: int) -> Packed:
         return np.concatenate(
             [
-                self._ask_one(rank, "rows", max(top, share.top), min(bottom, share.bottom))
-                for rank, share in enumerate(self._shares)
-                if share.top < bottom and top < share.bottom
+                self._ask_one(rank, "rows", max(top, extent.top), min(bottom, extent.bottom))
+                for rank, extent in enumerate(self._extents)
+                if extent.top < bottom and top < extent.bottom
             ]
         )
 
     def copy(self) -> Self:
         twin = copy.copy(self)
         twin._take_number()
-        twin._ask_all(band.duplicate, self._number)
+        twin._ask_all(slab.duplicate, self._number)
         return twin
 
     def population(self) -> int:
-        return sum(self._ask_all(band.call, "population"))
+        return sum(self._ask_all(slab.call, "population"))
 
     def equals(self, other: Self) -> bool:
-        return all(self._ask_all(band.compare, other._number))
+        return all(self._ask_all(slab.compare, other._number))
 
     def is_still(self) -> bool:
-        return all(self._ask_all(band.call, "is_still"))
+        return all(self._ask_all(slab.call, "is_still"))
 
     def fingerprint(self) -> int:
-        return hash(tuple(self._ask_all(band.call, "fingerprint")))
+        return hash(tuple(self._ask_all(slab.call, "fingerprint")))
 
     @classmethod
     def describe(cls) -> str:
@@ -118,31 +118,31 @@ class MpiBackend(Backend):
 
     @classmethod
     def _check_fits(cls, size: Size) -> None:
-        shares = share_out(size.height, join().size, torus=True)
+        extents = split_rows(size.height, join().size, torus=True)
         join().ask(
             {
-                rank: (_check_machine, (cls._engine, share.size(size.width), size))
-                for rank, share in enumerate(shares)
+                rank: (_check_machine, (cls._engine, extent.size(size.width), size))
+                for rank, extent in enumerate(extents)
             }
         )
 
 
-def _check_machine(engine: type[Backend], share: Size, whole: Size) -> None:
+def _check_machine(engine: type[Backend], extent: Size, whole: Size) -> None:
     """The ranks on one machine draw on the same memory."""
-    height = min(share.height * current_job().ranks_on_machine, whole.height)
+    height = min(extent.height * current_job().ranks_on_machine, whole.height)
     try:
-        engine._check_fits(Size(share.width, height))
+        engine._check_fits(Size(extent.width, height))
     except LifeError as error:
         raise LifeError(f"one machine's part of {whole}: {error}, or more machines") from None
 
 
-def share_out(height: int, ranks: int, torus: bool) -> list[Share]:
-    """Ranks beyond the number of rows get no share."""
+def split_rows(height: int, ranks: int, torus: bool) -> list[Extent]:
+    """Ranks beyond the number of rows get none."""
     count = min(ranks, height)
     if count == 1:
-        return [Share(0, height, 0, None, None)]
+        return [Extent(0, height, 0, None, None)]
     return [
-        Share(
+        Extent(
             top=height * rank // count,
             bottom=height * (rank + 1) // count,
             halo=min(DEEPEST_HALO, height // count),

@@ -53,7 +53,7 @@ class Job:
         while request := self._receive(0, REQUEST):
             self.world.send(_attempt(request, f"rank {self.rank}: "), 0, ANSWER)
 
-    def dismiss(self) -> None:
+    def shut_down(self) -> None:
         if self.in_mid_request:
             self.world.Abort(130)  # a second Ctrl-C: the others would wait for ever
         for rank in range(1, self.size):
@@ -93,7 +93,7 @@ def current_job() -> Job:
     if job.size == 1 and (launched_rank() or launched_size() > 1):
         raise Unavailable("this mpiexec belongs to another MPI than the one that mpi4py loaded")
     if not job.rank:
-        atexit.register(job.dismiss)
+        atexit.register(job.shut_down)
     return job
 
 

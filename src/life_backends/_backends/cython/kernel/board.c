@@ -46,7 +46,7 @@ static Engine *allocate(Shape shape, Rule rule, const Kernel *kernel) {
                  .next = boards + board_rows(&shape),
                  .awake = sets,
                  .occupied = sets + panel_count(&shape)},
-        .rehearsed = sets + 2 * panel_count(&shape),
+        .dry_run_awake = sets + 2 * panel_count(&shape),
         .kernel = kernel,
         .memory = memory,
     };

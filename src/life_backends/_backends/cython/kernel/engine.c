@@ -45,8 +45,8 @@ static int threads_worth_using(const Pass *pass, int64_t generations_left, int t
 void engine_advance(Engine *engine, int64_t generations, int threads) {
     Pass *pass = &engine->pass;
     int lanes = engine->kernel->lanes;
-    Crew crew;
-    crew_start(&crew, engine->kernel->play, pass);
+    Pool pool;
+    pool_start(&pool, engine->kernel->play, pass);
     while (generations > 0) {
         pass->generations = (int)smaller(generations, DEPTH);
         /* What came back after n generations also does after a multiple of n, but only then. */
@@ -58,25 +58,25 @@ void engine_advance(Engine *engine, int64_t generations, int threads) {
             generations %= pass->generations;
             continue;
         }
-        int team = threads_worth_using(pass, generations, threads);
-        cut_tiles(&pass->plan, team > 1 ? lanes * team * JOBS_PER_THREAD : lanes);
+        int in_use = threads_worth_using(pass, generations, threads);
+        cut_tiles(&pass->plan, in_use > 1 ? lanes * in_use * JOBS_PER_THREAD : lanes);
         if (pass->shape.torus) wrap_rows(&pass->shape, pass->now);
-        crew_run(&crew, divide_up(pass->plan.count, lanes), team);
+        pool_run(&pool, divide_up(pass->plan.count, lanes), in_use);
         /* A sleeping block is the same on both boards, so swapping them carries it along. */
         Row *finished = pass->next;
         pass->next = pass->now;
         pass->now = finished;
         generations -= pass->generations;
     }
-    crew_dismiss(&crew);
+    pool_join(&pool);
 }
 
 bool engine_is_still(Engine *engine) {
     Pass pass = engine->pass;
     pass.generations = 1;
-    pass.rehearsal = true;
-    wake_all_that_may_change(&pass, engine->rehearsed);
-    plan_tiles(&pass.plan, &pass.shape, engine->rehearsed);
+    pass.dry_run = true;
+    wake_all_that_may_change(&pass, engine->dry_run_awake);
+    plan_tiles(&pass.plan, &pass.shape, engine->dry_run_awake);
     if (pass.shape.torus) wrap_rows(&pass.shape, pass.now);
     for (int64_t job = 0; job * engine->kernel->lanes < pass.plan.count && !pass.changed; job++)
         engine->kernel->play(&pass, job, -1);

@@ -7,7 +7,7 @@
 typedef struct {
     Pass pass;
     const Kernel *kernel;
-    Blocks *rehearsed; /* empty between calls */
+    Blocks *dry_run_awake; /* empty between calls */
     int last_pass;     /* the generations in the pass that `awake` was measured over; 0 if none */
     void *memory;
 } Engine;

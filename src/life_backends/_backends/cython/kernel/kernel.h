@@ -88,7 +88,7 @@ static TARGET void scatter(Pass *pass, Batch batch, Line *window) {
         Tile tile = batch.tiles[lane];
         int64_t index = row_index(shape, tile.strip, tile.top);
         const quad *old = (const quad *)(pass->now + index);
-        quad own, discarded[PANEL_ROWS], *new = pass->rehearsal ? discarded : (quad *)(pass->next + index);
+        quad own, discarded[PANEL_ROWS], *new = pass->dry_run ? discarded : (quad *)(pass->next + index);
         for (int i = 0; i < WORDS; i++)
             own[i] = column_bits(i, DEPTH, DEPTH + strip_columns(shape, tile.strip));
         uint64_t changes[PANEL_BLOCKS], cells[PANEL_BLOCKS];
@@ -102,9 +102,9 @@ static TARGET void scatter(Pass *pass, Batch batch, Line *window) {
             }
             changes[block] = changed[0] | changed[1] | changed[2] | changed[3];
             cells[block] = live[0] | live[1] | live[2] | live[3];
-            if (pass->rehearsal && changes[block]) pass->changed = true;
+            if (pass->dry_run && changes[block]) pass->changed = true;
         }
-        if (!pass->rehearsal) record_tile(shape, pass->awake, pass->occupied, tile, changes, cells);
+        if (!pass->dry_run) record_tile(shape, pass->awake, pass->occupied, tile, changes, cells);
     }
 }
 

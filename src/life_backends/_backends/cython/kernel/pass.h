@@ -2,7 +2,7 @@
 #ifndef LIFE_PASS_H
 #define LIFE_PASS_H
 
-#include "crew.h"
+#include "pool.h"
 #include "tiles.h"
 
 enum { TOTALS = 10 }; /* a 3x3 square holds 0 to 9 live cells */
@@ -20,7 +20,7 @@ typedef struct {
     Row *now, *next;
     Blocks *awake, *occupied;
     int generations;
-    bool rehearsal; /* write nothing; only set `changed` if anything would change */
+    bool dry_run; /* write nothing; only set `changed` if anything would change */
     bool changed;
 } Pass;
 

@@ -27,7 +27,7 @@ UPWARD, DOWNWARD = 3, 4
 
 
 class Engine(Protocol):
-    """What a backend needs in order to step a band."""
+    """What a backend needs in order to step a slab."""
 
     def __init__(self, start: Grid, rule: Rule, boundary: Boundary, threads: int) -> None: ...
     def write_rows(self, top: int, rows: Packed) -> None: ...
@@ -41,7 +41,7 @@ class Engine(Protocol):
 
 
 @dataclass(frozen=True)
-class Share:
+class Extent:
     """Which rows a rank owns. `above` and `below` are its neighbours' ranks, if it has them."""
 
     top: int
@@ -63,11 +63,11 @@ class Share:
 
 
 class _Slice(Grid):
-    """The rows of a share and its halo; empty if there is nothing to take them from."""
+    """The rows of an extent and its halo; empty if there is nothing to take them from."""
 
-    def __init__(self, source: Grid | None, width: int, share: Share) -> None:
-        self.width, self.height = share.size(width)
-        self._source, self._first = source, share.first
+    def __init__(self, source: Grid | None, width: int, extent: Extent) -> None:
+        self.width, self.height = extent.size(width)
+        self._source, self._first = source, extent.first
 
     def rows(self, top: int, bottom: int) -> Packed:
         if self._source is None:
@@ -75,7 +75,7 @@ class _Slice(Grid):
         return wrapped_rows(self._source, self._first + top, self._first + bottom)
 
 
-class Band:
+class Slab:
     """Its methods take and give row numbers of the whole grid."""
 
     def __init__(
@@ -83,32 +83,32 @@ class Band:
         engine: type[Engine],
         source: Grid | None,
         width: int,
-        share: Share,
+        extent: Extent,
         game: tuple[Rule, Boundary, int],
     ) -> None:
-        self._width, self._share, self._game = width, share, game
-        self._engine = engine(_Slice(source, width, share), *game)
+        self._width, self._extent, self._game = width, extent, game
+        self._engine = engine(_Slice(source, width, extent), *game)
 
     def rows(self, top: int, bottom: int) -> Packed:
-        return self._engine.rows(top - self._share.first, bottom - self._share.first)
+        return self._engine.rows(top - self._extent.first, bottom - self._extent.first)
 
     def write_rows(self, top: int, rows: Packed) -> None:
-        self._engine.write_rows(top - self._share.first, rows)
+        self._engine.write_rows(top - self._extent.first, rows)
 
     def advance(self, generations: int) -> None:
         self._engine.advance(generations)
-        share = self._share
-        if share.halo:
-            self._upper_edge = self.rows(share.top, share.top + share.halo)
-            self._lower_edge = self.rows(share.bottom - share.halo, share.bottom)
+        extent = self._extent
+        if extent.halo:
+            self._upper_edge = self.rows(extent.top, extent.top + extent.halo)
+            self._lower_edge = self.rows(extent.bottom - extent.halo, extent.bottom)
             self._arrivals = np.empty((2, *self._upper_edge.shape), np.uint8)
 
     def trade_halos(self) -> None:
         """Apart from `advance`, so that no rank starts to trade with one that has failed."""
-        world, share = current_job().world, self._share
+        world, extent = current_job().world, self._extent
         sides = [
-            (share.above, self._upper_edge, UPWARD, DOWNWARD, self._arrivals[0], share.first),
-            (share.below, self._lower_edge, DOWNWARD, UPWARD, self._arrivals[1], share.bottom),
+            (extent.above, self._upper_edge, UPWARD, DOWNWARD, self._arrivals[0], extent.first),
+            (extent.below, self._lower_edge, DOWNWARD, UPWARD, self._arrivals[1], extent.bottom),
         ]
         sides = [side for side in sides if side[0] is not None]
         transfers = []
@@ -125,8 +125,8 @@ class Band:
         return twin
 
     def population(self) -> int:
-        share = self._share
-        halos = [(share.first, share.top), (share.bottom, share.end)]
+        extent = self._extent
+        halos = [(extent.first, extent.top), (extent.bottom, extent.end)]
         borrowed = sum(count_live(self.rows(top, bottom)) for top, bottom in halos if top < bottom)
         return self._engine.population() - borrowed
 
@@ -137,12 +137,12 @@ class Band:
         return self._engine.fingerprint()
 
     def is_still(self) -> bool:
-        """Steps thin slices, so that it needs no second band and stops at the first change."""
-        share = self._share
-        if not share.halo:
+        """Steps thin slices, so that it needs no second slab and stops at the first change."""
+        extent = self._extent
+        if not extent.halo:
             return self._engine.is_still()
-        for top, bottom in band_spans(self._width, share.top, share.bottom):
-            first, end = max(top - 1, share.first), min(bottom + 1, share.end)
+        for top, bottom in band_spans(self._width, extent.top, extent.bottom):
+            first, end = max(top - 1, extent.first), min(bottom + 1, extent.end)
             trial = type(self._engine)(PackedGrid(self.rows(first, end), self._width), *self._game)
             trial.advance(1)
             if not np.array_equal(trial.rows(top - first, bottom - first), self.rows(top, bottom)):
@@ -150,26 +150,26 @@ class Band:
         return True
 
 
-# Rank 0 refers to the bands on every rank by number, through the functions below.
-_bands: dict[int, Band] = {}
+# Rank 0 refers to the slabs on every rank by number, through the functions below.
+_slabs: dict[int, Slab] = {}
 
 
 def create(number: int, *arguments: Any) -> None:
-    _bands[number] = Band(*arguments)
+    _slabs[number] = Slab(*arguments)
 
 
 def duplicate(number: int, original: int) -> None:
-    _bands[number] = _bands[original].copy()
+    _slabs[number] = _slabs[original].copy()
 
 
 def compare(number: int, other: int) -> bool:
-    return _bands[number].equals(_bands[other])
+    return _slabs[number].equals(_slabs[other])
 
 
 def call(number: int, method: str, *arguments: object) -> Any:
-    return getattr(_bands[number], method)(*arguments)
+    return getattr(_slabs[number], method)(*arguments)
 
 
 def forget(numbers: list[int]) -> None:
     for number in numbers:
-        _bands.pop(number, None)
+        _slabs.pop(number, None)

@@ -1,10 +1,10 @@
 /* Threads that share out numbered jobs.
  *
- * A crew lasts for one call into the engine. No thread outlives the call, so a
+ * A pool lasts for one call into the engine. No thread outlives the call, so a
  * fork finds nothing half-owned, and simulations share nothing with each other.
  */
-#ifndef LIFE_CREW_H
-#define LIFE_CREW_H
+#ifndef LIFE_POOL_H
+#define LIFE_POOL_H
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -22,24 +22,24 @@ typedef void Work(void *context, int64_t job, int64_t next);
 typedef struct {
     _Alignas(64) _Atomic int64_t taken;
     _Atomic int64_t offered, ticket_to_job;
-} Share;
+} Queue;
 
 typedef struct {
     Work *work;
     void *context;
     _Atomic int64_t rounds;
-    _Atomic int hired, arrived;
-    _Atomic bool dismissed;
+    _Atomic int spawned, started;
+    _Atomic bool stopping;
     _Alignas(64) _Atomic int64_t unfinished;
     pthread_mutex_t lock;
-    pthread_cond_t news;
+    pthread_cond_t changed;
     pthread_t helpers[MOST_THREADS];
-    Share shares[MOST_THREADS];
-} Crew;
+    Queue queues[MOST_THREADS];
+} Pool;
 
-void crew_start(Crew *crew, Work *work, void *context);
-/* Do jobs 0 to `jobs` - 1 on the calling thread and helpers, hiring up to `threads` in all. */
-void crew_run(Crew *crew, int64_t jobs, int threads);
-void crew_dismiss(Crew *crew);
+void pool_start(Pool *pool, Work *work, void *context);
+/* Do jobs 0 to `jobs` - 1 on the calling thread and helpers, spawning up to `threads` in all. */
+void pool_run(Pool *pool, int64_t jobs, int threads);
+void pool_join(Pool *pool);
 
 #endif

@@ -1,0 +1,99 @@
+#include "pool.h"
+
+#include <sched.h>
+#include <stddef.h>
+#include <string.h>
+
+/* Waking a sleeping thread takes longer than the gap between two passes, so idle threads poll. */
+enum { POLLS_BEFORE_SLEEP = 2000, STACK_BYTES = 1 << 20 };
+
+static int64_t drain(Pool *pool, Queue *queue) {
+    int64_t done = 0;
+    for (int64_t ticket = queue->taken; ticket < queue->offered;) {
+        if (!atomic_compare_exchange_weak(&queue->taken, &ticket, ticket + 1)) continue;
+        int64_t job = ticket++ + queue->ticket_to_job;
+        pool->work(pool->context, job, ticket < queue->offered ? job + 1 : -1);
+        done++;
+    }
+    return done;
+}
+
+static void notify_all(Pool *pool) {
+    pthread_mutex_lock(&pool->lock);
+    pthread_cond_broadcast(&pool->changed);
+    pthread_mutex_unlock(&pool->lock);
+}
+
+static void do_jobs(Pool *pool, int own) {
+    int64_t done = 0;
+    for (int i = 0, in_use = pool->spawned + 1; i < in_use; i++)
+        done += drain(pool, &pool->queues[(own + i) % in_use]);
+    if (done && !(pool->unfinished -= done)) notify_all(pool);
+}
+
+static bool has_work_or_stops(Pool *pool, int64_t seen) { return pool->rounds > seen || pool->stopping; }
+static bool round_is_over(Pool *pool, int64_t seen) { return (void)seen, !pool->unfinished; }
+
+static void wait_until(Pool *pool, bool condition(Pool *, int64_t), int64_t seen) {
+    for (int poll = 0; poll < POLLS_BEFORE_SLEEP; poll++) {
+        if (condition(pool, seen)) return;
+        sched_yield();
+    }
+    pthread_mutex_lock(&pool->lock);
+    while (!condition(pool, seen)) pthread_cond_wait(&pool->changed, &pool->lock);
+    pthread_mutex_unlock(&pool->lock);
+}
+
+static void *run_helper(void *argument) {
+    Pool *pool = argument;
+    int own = ++pool->started;
+    while (!pool->stopping) {
+        int64_t seen = pool->rounds;
+        do_jobs(pool, own);
+        wait_until(pool, has_work_or_stops, seen);
+    }
+    return NULL;
+}
+
+static bool spawn(Pool *pool) {
+    pool->queues[pool->spawned + 1] = (Queue){0};
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES); /* the kernel's window is on the stack */
+    int error = pthread_create(&pool->helpers[pool->spawned], &attributes, run_helper, pool);
+    pthread_attr_destroy(&attributes);
+    return !error;
+}
+
+void pool_start(Pool *pool, Work *work, void *context) {
+    memset(pool, 0, offsetof(Pool, helpers)); /* queues are cleared as needed: calls can be tiny */
+    pool->work = work;
+    pool->context = context;
+    pool->queues[0] = (Queue){0};
+    pthread_mutex_init(&pool->lock, NULL);
+    pthread_cond_init(&pool->changed, NULL);
+}
+
+void pool_run(Pool *pool, int64_t jobs, int threads) {
+    /* If the system refuses a thread, the others do its share. */
+    while (pool->spawned + 1 < threads && spawn(pool)) pool->spawned++;
+    pool->unfinished = jobs;
+    for (int i = 0, in_use = pool->spawned + 1; i < in_use; i++) {
+        Queue *queue = &pool->queues[i];
+        int64_t first = jobs * i / in_use, end = jobs * (i + 1) / in_use;
+        queue->ticket_to_job = first - queue->offered;
+        queue->offered += end - first;
+    }
+    pool->rounds++;
+    notify_all(pool);
+    do_jobs(pool, 0);
+    wait_until(pool, round_is_over, 0);
+}
+
+void pool_join(Pool *pool) {
+    pool->stopping = true;
+    notify_all(pool);
+    for (int i = 0; i < pool->spawned; i++) pthread_join(pool->helpers[i], NULL);
+    pthread_mutex_destroy(&pool->lock);
+    pthread_cond_destroy(&pool->changed);
+}
