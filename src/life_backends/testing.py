@@ -13,7 +13,7 @@ from ._backends.registry import BackendLike
 from ._conformance.case_runner import BackendSpec
 from ._conformance.cases import GROUPS
 from ._conformance.check import check_here
-from ._spec.rule import parse_boundary
+from ._spec.game import parse_boundary
 
 __all__ = ["conformance_test"]
 

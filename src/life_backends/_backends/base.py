@@ -6,8 +6,9 @@ from typing import ClassVar, Self
 import numpy as np
 import numpy.typing as npt
 
+from .._spec.game import Boundary
 from .._spec.grid import Grid, Packed, PackedGrid, Size, grid_from
-from .._spec.rule import Boundary, Rule
+from .._spec.rule import Rule
 from .._system.errors import LifeError, WrongOutput, quoted
 from .._system.resources import require_memory, usable_cores
 

@@ -8,8 +8,9 @@ from typing import ClassVar, Self
 
 import numpy as np
 
+from .._spec.game import Boundary
 from .._spec.grid import Cells, Grid, Packed, pack
-from .._spec.rule import CONWAY, Boundary
+from .._spec.rule import CONWAY
 from .._system.errors import BackendFault, LifeError, Unsupported, one_line
 from .base import Backend, checked_output
 

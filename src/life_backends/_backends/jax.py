@@ -8,8 +8,9 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from .._spec.game import Boundary
 from .._spec.grid import Grid, Packed, pack
-from .._spec.rule import Boundary, Rule
+from .._spec.rule import Rule
 from .base import Backend
 
 

@@ -9,8 +9,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
+from .._spec.game import Boundary
 from .._spec.grid import Grid, Size
-from .._spec.rule import Boundary, Rule
+from .._spec.rule import Rule
 from .._system.errors import Dismissed, LifeError, Unavailable, one_line, quoted
 from .base import Backend
 
@@ -28,6 +29,7 @@ class BuiltIn(NamedTuple):
     class_name: str
     hint: str = ""
     engine: str = ""  # another backend, which this one is handed to do its stepping
+    module: str = ""
 
 
 def _extra(name: str) -> str:
@@ -43,7 +45,7 @@ BUILT_IN = {
     "numba": BuiltIn("NumbaBackend", _extra("numba")),
     "jax": BuiltIn("JaxBackend", _extra("jax")),
     "opencl": BuiltIn("OpenclBackend", _extra("opencl")),
-    "mpi": BuiltIn("MpiBackend", _extra("mpi"), engine="cython"),
+    "mpi": BuiltIn("MpiBackend", _extra("mpi"), engine="cython", module="mpi.backend"),
 }
 RESERVED = {*BUILT_IN, "auto", "exec"}
 
@@ -160,7 +162,7 @@ def _find(name: str) -> object:
 def _built_in(name: str) -> type[Backend]:
     entry = BUILT_IN[name]
     try:
-        module = importlib.import_module(f".{name}", __package__)
+        module = importlib.import_module(f".{entry.module or name}", __package__)
     except ModuleNotFoundError as error:
         missing = (error.name or name).rpartition(".")[2]
         raise Unavailable(f"the module {missing} is missing; {entry.hint}") from error

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from .._backends.base import Backend
 from .._conformance.case_runner import BackendSpec, resolved
+from .._spec.game import Boundary
 from .._spec.grid import digest
-from .._spec.rule import Boundary
-from .._spec.start import Start, soup
+from .._spec.snapshot import Start, soup
 
 PROBE_GENERATIONS, PROBE_SECONDS = 12, 0.1
 PROBE_SIDES = (64, 128, 256, 512, 1024, 2048, 4096)

@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from .._backends.registry import choose
-from .._formats import read_start
+from .._formats.reading import read_start
+from .._spec.game import Boundary
 from .._spec.grid import Grid, PackedGrid, Size, digest
 from .._spec.oracle import ExpectedGrid
-from .._spec.rule import Boundary, Rule
-from .._spec.start import Start, soup
+from .._spec.rule import Rule
+from .._spec.snapshot import Start, soup
 from .._system.resources import require_memory
 
 DENSITY, SEED = 0.5, 1

@@ -9,7 +9,7 @@ from .._benchmark.workloads import PRESETS, Workload, fresh_soup, from_pattern
 from .._conformance.case_runner import BackendSpec
 from .._report import html, text
 from .._report.report import Report
-from .._spec.rule import Boundary
+from .._spec.game import Boundary
 from .._system.errors import LifeError, quoted
 from .._system.files import check_writable, replacing
 from . import common

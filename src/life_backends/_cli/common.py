@@ -11,8 +11,8 @@ from typing import TextIO
 
 import click
 
+from .._spec.game import BOUNDARIES
 from .._spec.grid import Size, checked_size
-from .._spec.rule import BOUNDARIES
 from .._system.errors import LifeError, printable, quoted
 
 WRONG, BAD_INPUT, INTERRUPTED = 1, 2, 130

@@ -7,17 +7,19 @@ from typing import Any, TextIO
 
 import click
 
+from .._api.simulation import Simulation
 from .._backends.registry import choose
-from .._formats import RESUMABLE, read_start
 from .._formats.canvas import Canvas
 from .._formats.pattern import Pattern
+from .._formats.reading import read_start
+from .._formats.writing import RESUMABLE
 from .._simulation import observers
 from .._simulation.ctrl_c import CtrlC
+from .._simulation.outputs import SAVERS
 from .._simulation.run import Run
-from .._simulation.simulation import SAVERS, Simulation
+from .._spec.game import Boundary
 from .._spec.grid import Size
-from .._spec.rule import Boundary
-from .._spec.start import MOST_GENERATIONS, UNTILS, Goal, Start, Until, soup
+from .._spec.snapshot import MOST_GENERATIONS, UNTILS, Goal, Start, Until, soup
 from .._system.errors import LifeError
 from .._system.files import by_extension, check_writable, replacing
 from . import common, summary

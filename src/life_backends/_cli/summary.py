@@ -5,7 +5,7 @@ from typing import TextIO
 from .._display.text import framed
 from .._simulation.run import Run
 from .._spec.grid import Size, digest, live_box
-from .._spec.start import Start
+from .._spec.snapshot import Start
 from .._system.errors import printable
 from .common import warn
 

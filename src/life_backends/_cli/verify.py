@@ -5,7 +5,7 @@ from .._conformance.case_runner import CASE_SECONDS, BackendSpec
 from .._conformance.cases import GROUPS
 from .._conformance.check import check_in_child
 from .._conformance.verdict import Verdict
-from .._spec.rule import Boundary
+from .._spec.game import Boundary
 from .._system.errors import printable
 from . import common
 from .progress import ProgressBar

@@ -8,9 +8,9 @@ import numpy as np
 
 from .._backends.base import Backend
 from .._backends.registry import BackendLike, Choice, resolve
+from .._spec.game import Boundary
 from .._spec.grid import Cells, grid_from
 from .._spec.oracle import expected_after
-from .._spec.rule import Boundary
 from .._system.errors import BackendFault, LifeError, WrongOutput, one_line
 from .cases import Case
 

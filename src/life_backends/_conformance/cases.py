@@ -10,9 +10,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from .._spec.game import Boundary
 from .._spec.grid import Cells, Size
 from .._spec.oracle import expected_after
-from .._spec.rule import CONWAY, Boundary, Rule
+from .._spec.rule import CONWAY, Rule
 from .._spec.soup import Soup
 
 VERSION = 1

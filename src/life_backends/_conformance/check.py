@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Iterable
 
 from .._backends.registry import name_of, worker_for
-from .._spec.rule import BOUNDARIES
+from .._spec.game import BOUNDARIES
 from .._system.errors import BackendFault, Crashed, Hung, LifeError, Unavailable, Unsupported
 from .case_runner import CASE_SECONDS, BackendSpec, CaseRunner
 from .cases import GROUPS, cases

@@ -11,7 +11,7 @@ from .._formats import rle_writer
 from .._spec.grid import Cells, grid_from
 from .._spec.reference import live_neighbours
 from .._spec.rule import Rule
-from .._spec.start import Start
+from .._spec.snapshot import Start
 from .._system.errors import Hung
 from .shrink import Failure
 

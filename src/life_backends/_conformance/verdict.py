@@ -5,7 +5,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from .._spec.rule import BOUNDARIES, CONWAY, Boundary
+from .._spec.game import BOUNDARIES, Boundary
+from .._spec.rule import CONWAY
 from .._system.errors import BackendFault, printable
 from .cases import VERSION, Case
 from .finding import Finding

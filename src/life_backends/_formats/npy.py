@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib import format as npy_format
 
 from .._spec.grid import Box, band_spans, checked_cells, checked_size, unpack
-from .._spec.start import Start
+from .._spec.snapshot import Start
 from .._system.errors import LifeError
 from .canvas import Canvas
 from .pattern import Pattern

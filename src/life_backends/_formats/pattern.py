@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
+from .._spec.game import Boundary
 from .._spec.grid import Box, Cells, Size, checked_size
-from .._spec.rule import Boundary, Rule
-from .._spec.start import MOST_GENERATIONS, Goal
+from .._spec.rule import Rule
+from .._spec.snapshot import MOST_GENERATIONS, Goal
 from .._system.errors import LifeError, quoted, whole_number
 
 OTHER_SURFACES = {"k": "a Klein bottle", "c": "a cross-surface", "s": "a sphere"}

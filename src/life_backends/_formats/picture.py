@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import BinaryIO
 
 from .._spec.grid import Box, checked_size, live_box
-from .._spec.start import Start
+from .._spec.snapshot import Start
 from .._system.errors import LifeError, quoted
 from .pattern import Pattern
 from .rows import draw, is_title, row_lines, text_rows

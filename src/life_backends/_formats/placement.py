@@ -4,7 +4,7 @@ import numpy as np
 
 from .._spec.grid import Box, Grid, Packed, Size, checked_size, pack, row_bytes
 from .._spec.rule import CONWAY
-from .._spec.start import Start
+from .._spec.snapshot import Start
 from .._system.errors import LifeError
 from .pattern import LiveCells, Pattern
 

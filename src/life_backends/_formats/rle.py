@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from .._spec.grid import Box, require_within_limits
-from .._spec.start import UNTILS, Goal
+from .._spec.snapshot import UNTILS, Goal
 from .._system.errors import LifeError, quoted
 from .canvas import Canvas
 from .pattern import Pattern

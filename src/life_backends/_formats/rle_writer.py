@@ -9,7 +9,7 @@ import numpy as np
 import numpy.typing as npt
 
 from .._spec.grid import Box, Cells, Grid, live_box, unpack
-from .._spec.start import Start
+from .._spec.snapshot import Start
 
 CELLS_IN_CACHE = 1 << 17
 LINE = re.compile(rb".{0,69}[bo$!]")  # at most 70 characters, and never half a run

@@ -5,13 +5,12 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import Any, BinaryIO, TextIO
 
 from .._display.text import framed
-from .._spec.start import Goal
+from .._spec.snapshot import Goal
 from .ctrl_c import Interrupted
 from .run import Run
-from .simulation import Simulation
 
 GIF_FRAMES, CHART_POINTS = 500, 2000
 
@@ -144,7 +143,7 @@ class Checkpointer(Observer):
 
     LONGEST_WAIT = 60
 
-    def __init__(self, simulation: Simulation, path: Path) -> None:
+    def __init__(self, simulation: Any, path: Path) -> None:
         self._simulation, self._path = simulation, path
 
     def look(self, run: Run) -> None:

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from .._spec.start import Until
+from .._spec.snapshot import Until
 from .ctrl_c import Interrupted
 from .cycles import CycleFinder, repeats
 from .stepper import State, Stepper

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from .game import Boundary
 from .grid import Cells, Grid, Packed, pack, unpack, wrapped_rows
 from .reference import DIRECTIONS
-from .rule import Boundary, Rule
+from .rule import Rule
 
 
 def expected_after(cells: Cells, generations: int, rule: Rule, boundary: Boundary) -> Cells:

@@ -1,12 +1,9 @@
-"""Life-like rules and boundaries, and the ways that people spell them."""
+"""Life-like rules, and the ways that people spell them."""
 
 import re
-from typing import Literal, Self
+from typing import Self
 
 from .._system.errors import LifeError, quoted
-
-Boundary = Literal["dead", "torus"]
-BOUNDARIES: tuple[Boundary, ...] = ("dead", "torus")
 
 NAMED_RULES = {
     "life": "B3/S23",
@@ -72,13 +69,6 @@ class Rule(str):
 def as_bits(counts: frozenset[int]) -> int:
     """Half of a rule as compiled code wants it: bit n stands for n neighbours."""
     return sum(1 << count for count in counts)
-
-
-def parse_boundary(text: object) -> Boundary:
-    for boundary in BOUNDARIES:
-        if isinstance(text, str) and text.lower() == boundary:
-            return boundary
-    raise LifeError(f"unknown boundary {quoted(text)}; use 'dead' or 'torus'")
 
 
 def _digits(text: object) -> tuple[str, str]:

@@ -10,6 +10,7 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 
+from ..._spec.game import Boundary
 from ..._spec.grid import (
     Grid,
     Packed,
@@ -20,7 +21,7 @@ from ..._spec.grid import (
     row_bytes,
     wrapped_rows,
 )
-from ..._spec.rule import Boundary, Rule
+from ..._spec.rule import Rule
 from .job import current_job
 
 UPWARD, DOWNWARD = 3, 4

@@ -9,8 +9,9 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 import pyopencl as cl
 
+from ..._spec.game import Boundary
 from ..._spec.grid import Grid, Packed, Size, row_bytes
-from ..._spec.rule import Boundary, Rule, as_bits
+from ..._spec.rule import Rule, as_bits
 from ..._system.errors import LifeError, Unavailable, quoted
 from ..._system.resources import in_bytes
 from ..base import Backend, require_fit

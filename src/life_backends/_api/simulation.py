@@ -4,32 +4,23 @@ import io
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy.typing as npt
 
-from .. import _formats
 from .._backends.registry import BackendLike, choose
+from .._simulation.ctrl_c import CtrlC
+from .._simulation.outputs import SAVERS
+from .._simulation.run import Outcome, Run
+from .._simulation.stepper import State, Stepper
+from .._spec.game import parse_boundary
 from .._spec.grid import Cells, grid_from
-from .._spec.rule import Rule, parse_boundary
-from .._spec.start import MOST_GENERATIONS, UNTILS, Start, Until
+from .._spec.rule import Rule
+from .._spec.snapshot import MOST_GENERATIONS, UNTILS, Start, Until
 from .._system.errors import LifeError, quoted, whole_number
 from .._system.files import by_extension, replacing
-from .ctrl_c import CtrlC
-from .run import Outcome, Run
-from .stepper import State, Stepper
 
 MOST_THREADS = 4096
 NOTEBOOK_PIXELS = 1024
-
-
-def _write_png(start: Start, file: BinaryIO) -> None:
-    from .._display.image import write_png
-
-    write_png(start._grid, file)
-
-
-SAVERS = {**_formats.WRITERS, ".png": _write_png}
 
 
 class Simulation:

@@ -6,8 +6,9 @@ from numbers import Real
 from typing import Any, Literal, NamedTuple
 
 from .._system.errors import LifeError, quoted, whole_number
+from .game import Boundary
 from .grid import Cells, Grid, checked_size
-from .rule import CONWAY, Boundary, Rule
+from .rule import CONWAY, Rule
 from .soup import Soup
 
 Until = Literal["stable", "cycle", "limit"]

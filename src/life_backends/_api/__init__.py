@@ -1,0 +1,1 @@
+"""What Python programs use. It checks their arguments and calls the packages below."""

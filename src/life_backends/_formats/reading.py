@@ -1,0 +1,107 @@
+"""Opens a pattern and finds its format. A new format is a module, and a line in READERS."""
+
+import io
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from .._spec.grid import Size, checked_size
+from .._spec.snapshot import Start
+from .._system.errors import LifeError, quoted
+from . import apgcode, catalogue, lif, macrocell, npy, picture, rle, table
+from .pattern import Pattern
+from .placement import place
+from .source import Source, seekable
+
+SCRIPTS = (".lua", ".py")
+OTHER_FILES = {
+    b"PK\x03\x04": "a zip archive, which is unsupported; unpack it, or save the sheet as CSV",
+    b"\x89PNG": "an image, which is unsupported; save the grid as .rle to open it again",
+    b"GIF8": "an image, which is unsupported; save the grid as .rle to open it again",
+    b"#MCell": "an MCell file, which is unsupported; save it from Golly as RLE",
+}
+
+
+def _is_not_a_pattern(source: Source) -> bool:
+    is_other = source.head.startswith(tuple(OTHER_FILES)) or source.name.endswith(SCRIPTS)
+    return is_other or b"\0" in source.head or not source.opening
+
+
+def _refuse(source: Source) -> Pattern:
+    if not source.opening:
+        raise LifeError("it is empty; give a file with a pattern in it")
+    if source.name.endswith(SCRIPTS):
+        raise LifeError(
+            "it is a script, which is unsupported; run it in Golly and save the pattern"
+        )
+    kinds = (kind for magic, kind in OTHER_FILES.items() if source.head.startswith(magic))
+    raise LifeError("it is " + next(kinds, "not UTF-8 text; if it is UTF-16, save it as UTF-8"))
+
+
+# The first whose test passes reads the file.
+READERS: list[tuple[Callable[[Source], bool], Callable[[Source], Pattern]]] = [
+    (npy.recognises, npy.read),
+    (_is_not_a_pattern, _refuse),
+    (macrocell.recognises, macrocell.read),
+    (lif.recognises, lif.read),
+    (apgcode.recognises, apgcode.read),
+    (rle.recognises, rle.read),
+    (lif.has_blocks, lif.read),
+    (table.recognises, table.read),
+    (lambda source: True, picture.read),
+]
+
+
+def read(pattern: str | os.PathLike[str], size: tuple[int, int] | None = None) -> Start:
+    """A start from a file, "-" for standard input, a built-in name or an apgcode.
+
+    `size` is (width, height), and overrides the grid that the file would get.
+    """
+    if not isinstance(pattern, str | os.PathLike):
+        raise LifeError(f"a pattern is a path or a name, not {quoted(pattern)}")
+    if size is not None and not (isinstance(size, tuple | list) and len(size) == 2):
+        raise LifeError(f"a size is (width, height), not {quoted(size)}")
+    return read_start(os.fspath(pattern), checked_size(*size) if size else None)
+
+
+def read_start(pattern: str, size: Size | None, rule_overridden: bool = False) -> Start:
+    name, source = "standard input" if pattern == "-" else pattern, None
+    try:
+        with _opened(pattern) as stream:
+            source = Source(name, stream, rule_overridden)
+            found = next(reader for recognises, reader in READERS if recognises(source))(source)
+        source.line = 0
+        if source.rule_in_passing and not found.rule:
+            found.set_rule(source.rule_in_passing, rule_overridden)
+        return place(found, size)
+    except LifeError as error:
+        line = f", line {source.line}" if source and source.line else ""
+        raise LifeError(f"{name}{line}: {error}") from None
+    except OSError as error:
+        raise LifeError(f"cannot read {name}: {error.strerror or error}") from error
+
+
+@contextmanager
+def _opened(pattern: str) -> Iterator[IO[bytes]]:
+    path = Path(pattern)
+    if pattern == "-":
+        with seekable(sys.stdin.buffer, is_file=False) as stream:
+            yield stream
+    elif os.path.exists(path) and not path.is_dir():  # noqa: PTH110  (no name is too long for it)
+        with path.open("rb") as file, seekable(file, path.is_file()) as stream:
+            yield stream
+    elif built_in := catalogue.find(pattern):
+        yield io.BytesIO(built_in.cells.encode())
+    elif apgcode.APGCODE.fullmatch(pattern):
+        yield io.BytesIO(pattern.encode())
+    elif os.path.isdir(path):  # noqa: PTH112
+        raise LifeError("it is a folder; name a file in it")
+    elif pattern.endswith("!"):
+        raise LifeError("there is no such file; to paste a pattern, give - and then paste it")
+    else:
+        nearest = catalogue.nearest(path.stem)
+        hint = f"did you mean {nearest}?" if nearest else "`life patterns` lists the built-in ones"
+        raise LifeError(f"there is no such file or built-in pattern; {hint}")
