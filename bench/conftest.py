@@ -4,9 +4,9 @@ import os
 import shutil
 from pathlib import Path
 
+from life_backends._backends.spec import BackendSpec
 from life_backends._benchmark.plugin import Benchmark
 from life_backends._benchmark.workloads import PRESETS
-from life_backends._conformance.case_runner import BackendSpec
 
 
 def pytest_addoption(parser):

@@ -10,7 +10,7 @@ from collections.abc import Callable
 import pytest
 
 from ._backends.registry import BackendLike
-from ._conformance.case_runner import BackendSpec
+from ._backends.spec import BackendSpec
 from ._conformance.cases import GROUPS
 from ._conformance.check import check_here
 from ._spec.game import parse_boundary

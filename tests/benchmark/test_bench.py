@@ -80,7 +80,7 @@ def test_a_backend_that_hangs_or_is_too_slow_gets_that_status():
     script = """
 import json
 from life_backends._benchmark import timer, plugin, session, workloads
-from life_backends._conformance.case_runner import BackendSpec
+from life_backends._backends.spec import BackendSpec
 from life_backends._spec.grid import Size
 timer.GRACE_SECONDS = 4
 namings = [BackendSpec("python"), BackendSpec("mine.py:hangs_later")]

@@ -7,12 +7,13 @@ from pathlib import Path
 
 import numpy.typing as npt
 
-from .._backends.registry import BackendLike, choose
+from .._backends.registry import BackendLike
+from .._backends.spec import BackendSpec, choose
 from .._simulation.ctrl_c import CtrlC
 from .._simulation.outputs import SAVERS
 from .._simulation.run import Outcome, Run
 from .._simulation.stepper import State, Stepper
-from .._spec.game import parse_boundary
+from .._spec.game import Game, parse_boundary
 from .._spec.grid import Cells, grid_from
 from .._spec.rule import Rule
 from .._spec.snapshot import MOST_GENERATIONS, UNTILS, Start, Until
@@ -41,22 +42,26 @@ class Simulation:
         threads: int | None = None,
     ) -> None:
         start = start if isinstance(start, Start) else Start(grid_from(start))
-        game = (
+        game = Game(
             start.rule if rule is None else Rule(rule),
             start.boundary if boundary is None else parse_boundary(boundary),
         )
         if threads is not None:
             threads = whole_number(threads, "the number of threads", 1, MOST_THREADS)
-        choice = choose(backend, None if boundary is None else game[1])
-        self._name = choice.name
+        spec = (
+            backend
+            if isinstance(backend, BackendSpec)
+            else choose(backend, None if boundary is None else game.boundary)
+        )
+        self._name = spec.name
 
         def load() -> State:
-            return State(choice.load(start._grid, *game, threads), start.generation)
+            return State(spec.load(start._grid, game, threads), start.generation)
 
         # Until the colony has moved, loading it again is cheaper than keeping a copy.
         self._reload: Callable[[], State] | None = load
         self._state = load()
-        self._stepper = Stepper(choice.backend)
+        self._stepper = Stepper(spec.traits)
 
     @property
     def generation(self) -> int:

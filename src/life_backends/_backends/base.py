@@ -1,16 +1,20 @@
-"""What a backend is."""
+"""The class that every backend extends.
+
+Users extend it too, so it never gains a name: one of theirs could be the same. Whatever else the
+program must know about a backend is in traits.py.
+"""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar, Self
+from collections.abc import Iterator
+from typing import Self
 
 import numpy as np
 import numpy.typing as npt
 
 from .._spec.game import Boundary
-from .._spec.grid import Grid, Packed, PackedGrid, Size, grid_from
+from .._spec.grid import Grid, Packed, PackedGrid, grid_from
 from .._spec.rule import Rule
-from .._system.errors import LifeError, WrongOutput, quoted
-from .._system.resources import require_memory, usable_cores
+from .._system.errors import LifeError, WrongOutput
 
 
 class Backend(Grid, ABC):
@@ -19,14 +23,6 @@ class Backend(Grid, ABC):
     A subclass writes `load`, `advance` and `cells`. The other methods have defaults, which it may
     override for speed. `width`, `height`, `rule`, `boundary` and `threads` are set before `load`.
     """
-
-    # What the simulation layer may rely on. These are for the built-in backends.
-    _bytes_per_cell: ClassVar[float] = 4
-    _batch: ClassVar[int] = 1  # advancing by multiples of this is cheapest
-    _call_seconds: ClassVar[float] = 0.1  # how long one `advance` should take
-    _copies_are_free: ClassVar[bool] = False  # so Ctrl-C can abandon a copy in mid-step
-    _plays_in_process: ClassVar[bool] = True  # so that this process's memory is the backend's
-    _names_its_device: ClassVar[bool] = False  # whether a run's last line gives `describe()`
 
     def __init__(self, start: Grid, rule: Rule, boundary: Boundary, threads: int) -> None:
         self.width, self.height = start.width, start.height
@@ -53,6 +49,11 @@ class Backend(Grid, ABC):
     def rows(self, top: int, bottom: int) -> Packed:
         return checked_output(self.cells(), self.width, self.height).rows(top, bottom)
 
+    def bands(self) -> Iterator[tuple[int, Packed]]:
+        if type(self).rows is Backend.rows:  # one call of `cells` serves every band
+            return checked_output(self.cells(), self.width, self.height).bands()
+        return super().bands()
+
     def copy(self) -> Self:
         """An independent colony in the same state."""
         return type(self)(self, self.rule, self.boundary, self.threads)
@@ -64,39 +65,13 @@ class Backend(Grid, ABC):
 
     def is_still(self) -> bool:
         """Whether the next generation would equal this one."""
-        future = self.copy()
-        future.advance(1)
-        return self.equals(future)
+        later = self.copy()
+        later.advance(1)
+        return self.equals(later)
 
     def fingerprint(self) -> int:
         """A hash of the cells. Equal grids must agree; a clash of unequal ones only costs time."""
         return hash(tuple(hash(band.tobytes()) for _, band in self.bands()))
-
-    @classmethod
-    def _with_option(cls, option: str) -> type[Self]:
-        """The backend that `NAME:option` means."""
-        raise LifeError(f"this backend takes no option; leave out {quoted(':' + option)}")
-
-    @classmethod
-    def _variant(cls, **attributes: object) -> type[Self]:
-        return type(cls.__name__, (cls,), attributes)
-
-    @classmethod
-    def _default_threads(cls) -> int:
-        return usable_cores()
-
-    @classmethod
-    def _threads_used(cls) -> int | None:
-        """How many threads play by default, for the record; None if that is not known."""
-        return None
-
-    @classmethod
-    def _check_fits(cls, size: Size) -> None:
-        require_fit(int(size.width * size.height * cls._bytes_per_cell), size)
-
-
-def require_fit(needed: int, size: Size) -> None:
-    require_memory(needed, f"a {size} grid on this backend", "choose a smaller size")
 
 
 def checked_output(cells: object, width: int, height: int) -> PackedGrid:

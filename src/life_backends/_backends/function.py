@@ -4,41 +4,40 @@ import copy
 import inspect
 import re
 from collections.abc import Callable
-from typing import ClassVar, Self
+from dataclasses import replace
+from functools import partial
+from typing import Self
 
 import numpy as np
 
 from .._spec.game import Boundary
 from .._spec.grid import Cells, Grid, Packed, pack
-from .._spec.rule import CONWAY
+from .._spec.rule import CONWAY, Rule
 from .._system.errors import BackendFault, LifeError, Unsupported, one_line
 from .base import Backend, checked_output
+from .traits import Traits, bytes_per_cell
+
+Step = Callable[[Cells, Rule, Boundary], object]
 
 LIST_ANNOTATION = re.compile(r"['\"]?(<class '|typing\.)?list\b", re.IGNORECASE)
 
 
 class FunctionBackend(Backend):
-    _bytes_per_cell = 12
-    _copies_are_free = True
-    _function: ClassVar[Callable[..., object]]
-    _takes_lists: ClassVar[bool]
-    _only_boundary: ClassVar[Boundary | None]  # None if the function is told the game
+    """A colony in an array, which a user's function turns into the next."""
+
+    def __init__(
+        self, start: Grid, rule: Rule, boundary: Boundary, threads: int, step: Step
+    ) -> None:
+        self._step = step
+        super().__init__(start, rule, boundary, threads)
 
     def load(self, start: Grid) -> None:
-        only = self._only_boundary
-        if only and (self.rule, self.boundary) != (CONWAY, only):
-            raise Unsupported(
-                f"a function of one argument plays B3/S23 with the {only} boundary; for others, "
-                "write step(cells, rule, boundary), or pass --boundary torus if it wraps"
-            )
         self._cells = start.to_array()
 
     def advance(self, generations: int) -> None:
-        game = () if self._only_boundary else (self.rule, self.boundary)
         for _ in range(generations):
-            cells = self._cells.tolist() if self._takes_lists else self._cells.copy()
             try:
-                result = type(self)._function(cells, *game)
+                result = self._step(self._cells, self.rule, self.boundary)
             except Unsupported:
                 raise
             except (Exception, SystemExit) as error:
@@ -62,12 +61,9 @@ class FunctionBackend(Backend):
     def copy(self) -> Self:
         return copy.copy(self)  # the function only ever sees copies of the array
 
-    @classmethod
-    def describe(cls) -> str:
-        return "a function of lists" if cls._takes_lists else "a function of arrays"
 
-
-def backend_for(function: Callable[..., object], boundary: Boundary, lists: bool) -> type[Backend]:
+def traits(function: Callable[..., object], boundary: Boundary, lists: bool) -> Traits:
+    """`boundary` is the one that the function plays, if it has no parameter to be told by."""
     try:
         signature = inspect.signature(function)
     except ValueError:  # compiled functions may not tell
@@ -83,11 +79,27 @@ def backend_for(function: Callable[..., object], boundary: Boundary, lists: bool
             f"the function takes ({', '.join(names)}); "
             "it must be step(cells) or step(cells, rule, boundary)"
         )
-    return FunctionBackend._variant(
-        _function=staticmethod(function),
-        _takes_lists=lists or _annotated_as_list(function, parameters[0]),
-        _only_boundary=None if takes_game else boundary,
+    takes_lists = lists or _annotated_as_list(function, parameters[0])
+
+    def step(cells: Cells, *game: str) -> object:
+        own_cells = cells.tolist() if takes_lists else cells.copy()
+        return function(own_cells, *game) if takes_game else function(own_cells)
+
+    declared = Traits(
+        partial(FunctionBackend, step=step),
+        "a function of lists" if takes_lists else "a function of arrays",
+        bytes_per_cell(12),
+        boundaries=("dead", "torus"),
+        copies_are_free=True,
+        could_take_lists=not takes_lists,
     )
+    if takes_game:
+        return declared
+    refusal = (
+        f"a function of one argument plays B3/S23 with the {boundary} boundary; for others, "
+        "write step(cells, rule, boundary), or pass --boundary torus if it wraps"
+    )
+    return replace(declared, boundaries=(boundary,), only_rule=CONWAY, refusal=refusal)
 
 
 def _accepts(signature: inspect.Signature, count: int) -> bool:

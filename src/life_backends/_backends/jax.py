@@ -12,6 +12,7 @@ from .._spec.game import Boundary
 from .._spec.grid import Grid, Packed, pack
 from .._spec.rule import Rule
 from .base import Backend
+from .traits import Traits, bytes_per_cell
 
 
 # The number of generations is not static, so a new one needs no new compilation.
@@ -32,7 +33,7 @@ def _play(cells: jax.Array, generations: int, rule: Rule, boundary: Boundary) ->
 
 
 class JaxBackend(Backend):
-    _bytes_per_cell = 7
+    """A colony in an array on the device."""
 
     def load(self, start: Grid) -> None:
         self._cells = jax.device_put(start.to_array()).block_until_ready()
@@ -46,6 +47,7 @@ class JaxBackend(Backend):
     def copy(self) -> Self:
         return copy.copy(self)  # JAX arrays never change
 
-    @classmethod
-    def describe(cls) -> str:
-        return f"JAX {jax.__version__} on {jax.devices()[0].device_kind}"
+
+def traits() -> Traits:
+    description = f"JAX {jax.__version__} on {jax.devices()[0].device_kind}"
+    return Traits(JaxBackend, description, bytes_per_cell(7), boundaries=("dead", "torus"))

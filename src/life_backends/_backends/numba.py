@@ -5,7 +5,9 @@ import numpy as np
 
 from .._spec.grid import Cells, Grid, Packed, pack
 from .._spec.rule import as_bits
+from .._system.resources import usable_cores
 from .base import Backend
+from .traits import Traits, bytes_per_cell
 
 
 @numba.njit(parallel=True, nogil=True)
@@ -30,7 +32,7 @@ def _step(grid: Cells, result: Cells, fates: np.uint32, torus: bool) -> None:
 
 
 class NumbaBackend(Backend):
-    _bytes_per_cell = 6
+    """A colony in two framed arrays, which take turns to hold the current generation."""
 
     def load(self, start: Grid) -> None:
         self._now = np.pad(start.to_array(), 1)
@@ -46,10 +48,9 @@ class NumbaBackend(Backend):
     def rows(self, top: int, bottom: int) -> Packed:
         return pack(self._now[1 + top : 1 + bottom, 1:-1])
 
-    @classmethod
-    def describe(cls) -> str:
-        return f"Numba {numba.__version__}"
 
-    @classmethod
-    def _threads_used(cls) -> int:
-        return cls._default_threads()
+def traits() -> Traits:
+    description, cores = f"Numba {numba.__version__}", usable_cores()
+    return Traits(
+        NumbaBackend, description, bytes_per_cell(6), ("dead", "torus"), threads_used=cores
+    )

@@ -8,12 +8,13 @@ import numpy as np
 
 from .._spec.grid import Cells, Grid, Packed, pack, unpack
 from .base import Backend
+from .traits import Traits, bytes_per_cell
 
 CELLS_IN_CACHE = 1 << 17  # working on this many at a time keeps the sums out of main memory
 
 
 class NumpyBackend(Backend):
-    _bytes_per_cell = 5
+    """A colony in two framed arrays, which take turns to hold the current generation."""
 
     def load(self, start: Grid) -> None:
         self._now = np.zeros((self.height + 2, self.width + 2), np.uint8)
@@ -43,7 +44,7 @@ class NumpyBackend(Backend):
     def _fill_frame(self) -> None:
         grid = self._now
         if self.boundary == "torus":
-            # The other grid is free, and a stop there spares NumPy a copy to rule out overlap.
+            # Copying columns within one array would make NumPy allocate, so go by the other.
             spare = self._next
             spare[:, 0], spare[:, -1] = grid[:, -2], grid[:, 1]
             grid[:, 0], grid[:, -1] = spare[:, 0], spare[:, -1]
@@ -74,10 +75,7 @@ class NumpyBackend(Backend):
     def rows(self, top: int, bottom: int) -> Packed:
         return pack(self._now[1 + top : 1 + bottom, 1:-1])
 
-    @classmethod
-    def describe(cls) -> str:
-        return f"NumPy {np.__version__}"
 
-    @classmethod
-    def _threads_used(cls) -> int:
-        return 1
+def traits() -> Traits:
+    description = f"NumPy {np.__version__}"
+    return Traits(NumpyBackend, description, bytes_per_cell(5), ("dead", "torus"), threads_used=1)

@@ -5,25 +5,31 @@ import re
 import shlex
 import shutil
 import subprocess
-from typing import ClassVar, Self
+from functools import partial
+from typing import Self
 
 import numpy as np
 
+from .._spec.game import Boundary
 from .._spec.grid import Cells, Grid, Packed, pack
+from .._spec.rule import Rule
 from .._system.errors import BackendFault, LifeError, Unavailable, Unsupported, WrongOutput, quoted
 from .._system.worker import describe_exit
 from .base import Backend
+from .traits import Traits, bytes_per_cell
 
 UNSUPPORTED_STATUS = 3
 GRID_ROW = re.compile(rb"[.*]+")
 
 
 class ProgramBackend(Backend):
-    _bytes_per_cell = 8
-    _call_seconds = 10  # every call starts the program and sends it the whole grid
-    _copies_are_free = True
-    _plays_in_process = False
-    _command: ClassVar[list[str]]
+    """A colony in an array, which is sent to a user's program for each call."""
+
+    def __init__(
+        self, start: Grid, rule: Rule, boundary: Boundary, threads: int, command: list[str]
+    ) -> None:
+        self._command = command
+        super().__init__(start, rule, boundary, threads)
 
     def load(self, start: Grid) -> None:
         self._cells = start.to_array()
@@ -31,7 +37,7 @@ class ProgramBackend(Backend):
     def advance(self, generations: int) -> None:
         header = f"{self.width} {self.height} {generations} {self.rule} {self.boundary}\n"
         picture = np.full((self.height, self.width + 1), ord("\n"), np.uint8)
-        picture[:, :-1] = ord(".") - self._cells * (ord(".") - ord("*"))
+        picture[:, :-1] = np.where(self._cells, np.uint8(ord("*")), np.uint8(ord(".")))
         try:
             done = subprocess.run(
                 self._command, input=header.encode() + picture.tobytes(), capture_output=True
@@ -74,12 +80,8 @@ class ProgramBackend(Backend):
     def copy(self) -> Self:
         return copy.copy(self)  # the array is replaced and never changed
 
-    @classmethod
-    def describe(cls) -> str:
-        return "a program"
 
-
-def backend_for(command: str) -> type[Backend]:
+def traits(command: str) -> Traits:
     try:
         words = shlex.split(command)
     except ValueError as error:
@@ -91,4 +93,12 @@ def backend_for(command: str) -> type[Backend]:
             f"there is no executable program {quoted(words[0])}; "
             "build it first, and write ./NAME for one in this folder"
         )
-    return ProgramBackend._variant(_command=words)
+    return Traits(
+        partial(ProgramBackend, command=words),
+        "a program",
+        bytes_per_cell(8),
+        boundaries=("dead", "torus"),
+        call_seconds=10,  # every call starts the program and sends it the whole grid
+        copies_are_free=True,
+        plays_in_process=False,
+    )

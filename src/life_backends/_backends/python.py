@@ -12,13 +12,13 @@ import numpy as np
 
 from .._spec.grid import Grid, Packed, pack
 from .base import Backend
+from .traits import Traits, bytes_per_cell
 
 Row = list[int]
 
 
 class PythonBackend(Backend):
-    _bytes_per_cell = 34  # a pointer for each cell, in up to four grids
-    _copies_are_free = True
+    """A colony as a list of rows, each a list of 0 and 1."""
 
     def load(self, start: Grid) -> None:
         self._rows: list[Row] = start.to_array().tolist()
@@ -35,8 +35,8 @@ class PythonBackend(Backend):
             self._rows = list(map(self._next_row, [above, *rows], rows, [*rows[1:], below]))
 
     def _next_row(self, above: Row, row: Row, below: Row) -> Row:
-        if not (any(row) or any(above) or any(below) or self._fate[0][0]):
-            return row  # nothing comes of nothing, except under a B0 rule
+        if not (any(row) or any(above) or any(below) or 0 in self.rule.birth):
+            return row  # an empty row between empty rows stays empty, unless the rule has B0
         if self.boundary == "torus":
             left, ends = above[-1] + row[-1] + below[-1], (above[0], row[0], below[0])
         else:
@@ -57,10 +57,13 @@ class PythonBackend(Backend):
     def copy(self) -> Self:
         return copy.copy(self)  # rows are replaced and never changed, so they can be shared
 
-    @classmethod
-    def describe(cls) -> str:
-        return "lists"
 
-    @classmethod
-    def _threads_used(cls) -> int:
-        return 1
+def traits() -> Traits:
+    return Traits(
+        PythonBackend,
+        "lists",
+        bytes_per_cell(34),  # a pointer for each cell, in up to four grids
+        boundaries=("dead", "torus"),
+        threads_used=1,
+        copies_are_free=True,
+    )

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .._backends.base import Backend
-from .._conformance.case_runner import BackendSpec, resolved
-from .._spec.game import Boundary
+from .._backends.spec import BackendSpec
+from .._spec.game import Boundary, Game
 from .._spec.grid import digest
 from .._spec.snapshot import Start, soup
 
@@ -41,7 +41,7 @@ class _Table:
 def start_up(spec: BackendSpec, boundary: Boundary) -> Startup:
     _Table.spec = spec
     began = time.perf_counter()
-    choice = resolved(*spec)
+    traits = spec.traits
     import_seconds = time.perf_counter() - began
 
     def probe(side: int, generations: int) -> float:
@@ -54,13 +54,13 @@ def start_up(spec: BackendSpec, boundary: Boundary) -> Startup:
         if (seconds := probe(side, PROBE_GENERATIONS) - fixed_cost) > PROBE_SECONDS:
             break
     rate = side * side * PROBE_GENERATIONS / max(seconds, 1e-6)
-    return Startup(choice.backend._threads_used(), import_seconds, first_call, rate)
+    return Startup(traits.threads_used, import_seconds, first_call, rate)
 
 
 def warm_up(start: Start, generations: int) -> WarmUp:
     _Table.start, _Table.colonies = start, []
     gc.collect()
-    measured = _reset_peak_memory() and resolved(*_Table.spec).backend._plays_in_process
+    measured = _reset_peak_memory() and _Table.spec.traits.plays_in_process
     load(1)
     advance(0)  # any compilation for this size and rule
     load_seconds = load(1)
@@ -69,10 +69,12 @@ def warm_up(start: Start, generations: int) -> WarmUp:
 
 def load(copies: int) -> float:
     """Fresh colonies, so that no round plays later generations than another."""
-    start, choice = _Table.start, resolved(*_Table.spec)
+    start, spec = _Table.start, _Table.spec
     _Table.colonies = []
     began = time.perf_counter()
-    _Table.colonies = [choice.load(start._grid, start.rule, start.boundary) for _ in range(copies)]
+    _Table.colonies = [
+        spec.load(start._grid, Game(start.rule, start.boundary)) for _ in range(copies)
+    ]
     return (time.perf_counter() - began) / copies
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import pytest
 
-from .._conformance.case_runner import BackendSpec
+from .._backends.spec import BackendSpec
 from . import child, document
 from .timer import BackendTimer, Measurement, Unranked
 from .workloads import Prepared, Preset, Workload
@@ -21,7 +21,7 @@ class Turn(NamedTuple):
     spec: BackendSpec
 
     def __str__(self) -> str:
-        return f"{self.workload.name}-{self.spec.backend}-round{self.round + 1}"
+        return f"{self.workload.name}-{self.spec.name}-round{self.round + 1}"
 
 
 class Benchmark:
@@ -49,7 +49,7 @@ class Benchmark:
     def take_turn(self, turn: Turn, benchmark: Any) -> Measurement:
         doing = "Timing" if turn.spec in self._timers else "Checking"
         self._progress(
-            f"{doing} {turn.spec.backend}, {turn.workload.name}",
+            f"{doing} {turn.spec.name}, {turn.workload.name}",
             self._turns_done,
             len(self._turns),
         )

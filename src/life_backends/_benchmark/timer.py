@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from .._backends.registry import name_of, worker_for
-from .._conformance.case_runner import BackendSpec
+from .._backends.processes import worker_for
+from .._backends.spec import BackendSpec
 from .._conformance.check import check_in_child
 from .._spec.rule import CONWAY
 from .._system.errors import BackendFault, Hung, LifeError, Unsupported, WrongOutput
@@ -42,7 +42,7 @@ class Measurement:
 
 class BackendTimer:
     def __init__(self, spec: BackendSpec, preset: Preset) -> None:
-        self.name, self._spec, self._preset = name_of(spec.backend), spec, preset
+        self.name, self._spec, self._preset = spec.name, spec, preset
         self.verdict = check_in_child(spec)
         self.startup: child.Startup | None = None
         self._worker = worker_for(self.name) if self.verdict else None

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._backends.registry import choose
+from .._backends.spec import choose
 from .._formats.reading import read_start
-from .._spec.game import Boundary
+from .._spec.game import Boundary, Game
 from .._spec.grid import Grid, PackedGrid, Size, digest
 from .._spec.oracle import ExpectedGrid
 from .._spec.rule import Rule
@@ -62,7 +62,7 @@ def fresh_soup(size: Size, boundary: Boundary = "dead", rule: str = "B3/S23") ->
 def settled_soup(size: Size) -> Workload:
     def make() -> Start:
         start = soup(*size, DENSITY, SEED)
-        colony = choose("auto").load(start._grid, start.rule, start.boundary)
+        colony = choose("auto").load(start._grid, Game())
         colony.advance(SETTLING_GENERATIONS)
         return Start(colony)
 

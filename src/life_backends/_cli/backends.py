@@ -3,8 +3,10 @@ from typing import Any
 
 import click
 
+from .._backends.processes import worker_for
 from .._backends.registry import ignored_plugins, known_names
-from .._conformance.case_runner import BackendSpec, CaseRunner
+from .._backends.spec import BackendSpec
+from .._conformance.case_runner import CaseRunner
 from .._system.errors import LifeError, printable
 from .._system.worker import Worker
 from . import common
@@ -14,7 +16,7 @@ from . import common
 @common.json_option
 def command(as_json: bool) -> None:
     """List the backends, and say why any cannot run here."""
-    with Worker() as worker:  # a plugin or a driver may crash or print as it loads
+    with worker_for() as worker:  # a plugin or a driver may crash or print as it loads
         entries = [_entry(name, worker) for name in known_names()]
     for warning in ignored_plugins():
         common.warn(warning)

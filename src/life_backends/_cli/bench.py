@@ -4,9 +4,9 @@ from pathlib import Path
 import click
 
 from .._backends.registry import ignored_plugins, names_meant
+from .._backends.spec import BackendSpec
 from .._benchmark import results
 from .._benchmark.workloads import PRESETS, Workload, fresh_soup, from_pattern
-from .._conformance.case_runner import BackendSpec
 from .._report import html, text
 from .._report.report import Report
 from .._spec.game import Boundary

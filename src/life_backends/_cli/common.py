@@ -29,6 +29,15 @@ backends_option = click.option(
 )  # fmt: skip
 
 
+def backends_named(arguments: list[str]) -> tuple[str, ...]:
+    """What follows each -b, whatever else is on the command line and however wrong it is."""
+    parser = backends_option(click.Command("life", add_help_option=False))
+    context = parser.make_context(
+        "life", list(arguments), resilient_parsing=True, ignore_unknown_options=True
+    )
+    return context.params["names"] or ()
+
+
 def parse_size(text: str) -> Size:
     match = re.fullmatch(r"\s*([0-9]{1,20})(?:\s*[xX×]\s*([0-9]{1,20}))?\s*", text)
     if not match:

@@ -2,7 +2,6 @@
 
 import importlib
 import os
-import re
 import signal
 import sys
 from contextlib import suppress
@@ -11,9 +10,9 @@ from typing import NoReturn
 import click
 
 from .. import __version__
-from .._system.errors import BackendFault, LifeError, Unavailable, one_line
-from .._system.resources import launched_rank
-from .common import BAD_INPUT, INTERRUPTED, WRONG, warn
+from .._backends.processes import join_launched_job
+from .._system.errors import BackendFault, LifeError, one_line
+from .common import BAD_INPUT, INTERRUPTED, WRONG, backends_named, warn
 
 COMMANDS = ("run", "backends", "patterns", "verify", "bench", "report", "compare")
 
@@ -46,7 +45,7 @@ def main() -> NoReturn:
             signal.signal(number, lambda number, _: sys.exit(128 + number))
     arguments = sys.argv[1:] or ["--help"]
     try:
-        _join_mpi_job(arguments)
+        join_launched_job(backends_named(arguments))  # first, so that a mistake is told only once
         # Not `life.main`, which would turn Ctrl-C and a closed pipe into exit status 1.
         with life.make_context("life", arguments) as context:
             status = life.invoke(context) or 0
@@ -83,20 +82,3 @@ def _report(error: BaseException) -> int:
             warn(f"the backend or this program failed: {one_line(error)}")
             return WRONG
     return BAD_INPUT
-
-
-def _join_mpi_job(arguments: list[str]) -> None:
-    """Before anything is parsed, so that only rank 0 ever speaks."""
-    rank = launched_rank()
-    if rank is None or not re.search(
-        r"(^| )(-b ?|--backend[ =])mpi(:\S*)?( |$)", " ".join(arguments)
-    ):
-        return
-    from .._backends.registry import choose
-
-    try:
-        choose("mpi")
-    except Unavailable:
-        if rank:
-            sys.exit(0)  # rank 0 meets the same error, and reports it
-        raise

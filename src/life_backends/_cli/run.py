@@ -8,7 +8,7 @@ from typing import Any, TextIO
 import click
 
 from .._api.simulation import Simulation
-from .._backends.registry import choose
+from .._backends.spec import choose
 from .._formats.canvas import Canvas
 from .._formats.pattern import Pattern
 from .._formats.reading import read_start
@@ -118,18 +118,18 @@ def command(**given: Any) -> int:
     options = Options(**given)
     _check(options)
     with common.private_stdout() as output:
-        choice = choose(options.backend, options.boundary, options.lists)
+        spec = choose(options.backend, options.boundary, options.lists)
         start = _start(options)
-        simulation = Simulation(start, backend=choice, threads=options.threads)  # type: ignore[arg-type]
+        simulation = Simulation(start, backend=spec, threads=options.threads)  # type: ignore[arg-type]
         goal = _goal(options, start, output)
         with CtrlC() as ctrl_c:
             run = _play(simulation, goal, options, output, ctrl_c)
             failures = _save(simulation, options.outputs)
             if options.as_json:
-                common.print_json(summary.as_json(simulation.backend, start, run), output)
+                common.print_json(summary.as_json(spec, start, run), output)
             else:
                 was_printed = options.every or (options.watch and not output.isatty())
-                summary.tell(simulation.backend, start, run, output, with_grid=not was_printed)
+                summary.tell(spec, start, run, output, with_grid=not was_printed)
             summary.warn_if_cramped(start, run)
     for failure in failures:
         common.warn(failure)

@@ -2,6 +2,7 @@
 
 from typing import TextIO
 
+from .._backends.spec import BackendSpec
 from .._display.text import framed
 from .._simulation.run import Run
 from .._spec.grid import Size, digest, live_box
@@ -19,7 +20,7 @@ ENDINGS = {
 }
 
 
-def tell(backend: str, start: Start, run: Run, output: TextIO, with_grid: bool) -> None:
+def tell(spec: BackendSpec, start: Start, run: Run, output: TextIO, with_grid: bool) -> None:
     colony, outcome = run.state.colony, run.outcome()
     if (
         with_grid
@@ -28,7 +29,7 @@ def tell(backend: str, start: Start, run: Run, output: TextIO, with_grid: bool) 
     ):
         output.writelines(framed(colony))
     facts = [
-        backend + f" on {colony.describe()}" * colony._names_its_device,
+        f"{spec.name} on {spec.describe()}" if spec.traits.names_its_device else spec.name,
         f"{Size(colony.width, colony.height)} {colony.rule} {colony.boundary}",
     ]
     facts += [f"seed {start.seed}"] * (start.seed is not None)
@@ -50,11 +51,11 @@ def warn_if_cramped(start: Start, run: Run) -> None:
         )
 
 
-def as_json(backend: str, start: Start, run: Run) -> dict[str, object]:
+def as_json(spec: BackendSpec, start: Start, run: Run) -> dict[str, object]:
     colony, outcome = run.state.colony, run.outcome()
     return {
-        "backend": backend,
-        "description": colony.describe(),
+        "backend": spec.name,
+        "description": spec.describe(),
         "width": colony.width,
         "height": colony.height,
         "rule": colony.rule,

@@ -1,7 +1,8 @@
 import click
 
 from .._backends.registry import ignored_plugins, names_meant
-from .._conformance.case_runner import CASE_SECONDS, BackendSpec
+from .._backends.spec import BackendSpec
+from .._conformance.case_runner import CASE_SECONDS
 from .._conformance.cases import GROUPS
 from .._conformance.check import check_in_child
 from .._conformance.verdict import Verdict

@@ -1,8 +1,8 @@
 """The conformance suite: one set of cases for `life verify`, `verify()` and pytest."""
 
 from .._backends.registry import BackendLike
+from .._backends.spec import BackendSpec
 from .._spec.game import parse_boundary
-from .case_runner import BackendSpec
 from .check import check_here
 from .verdict import Verdict
 

@@ -1,14 +1,14 @@
-"""The implementation under test, in this process or in a child."""
+"""Plays cases on the backend that is being checked, in this process or in a child."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
 from .._backends.base import Backend
-from .._backends.registry import BackendLike, Choice, resolve
-from .._spec.game import Boundary
+from .._backends.spec import BackendSpec
+from .._spec.game import Game
 from .._spec.grid import Cells, grid_from
 from .._spec.oracle import expected_after
 from .._system.errors import BackendFault, LifeError, WrongOutput, one_line
@@ -17,68 +17,54 @@ from .cases import Case
 if TYPE_CHECKING:
     from .._system.worker import Worker
 
+T = TypeVar("T")
+
 CASE_SECONDS = 15
 IMPORT_SECONDS = 30
 SLOWEST_CELLS_A_SECOND = 20_000
 
 
-class BackendSpec(NamedTuple):
-    """All that `resolve` needs to find a backend."""
-
-    backend: BackendLike
-    boundary: Boundary | None = None
-    lists: bool = False
-
-
 @dataclass
 class CaseRunner:
-    """With a worker, the backend must be named by a string."""
+    """Makes every call to the backend: in the worker if there is one, and otherwise here."""
 
     spec: BackendSpec
     worker: "Worker | None" = None
     timeout: float = CASE_SECONDS
 
-    def __post_init__(self) -> None:
-        self._choice = None if self.worker else resolve(*self.spec)
-
     def describe(self) -> str:
-        if self.worker:
-            return self.worker.call(_describe, self.spec, timeout=max(self.timeout, IMPORT_SECONDS))
-        assert self._choice
-        return self._choice.description
+        return self._call(BackendSpec.describe, seconds=max(self.timeout, IMPORT_SECONDS))
+
+    def could_take_lists(self) -> bool:
+        return self._call(_could_take_lists, seconds=max(self.timeout, IMPORT_SECONDS))
 
     def play(self, case: Case) -> list[Cells]:
         """The grid after each call. Raises BackendFault or Unsupported."""
+        seconds = self.timeout + case.cells.size * sum(case.calls) / SLOWEST_CELLS_A_SECOND
+        return self._call(_play, case, seconds=seconds)
+
+    def _call(self, function: Callable[..., T], *arguments: object, seconds: float) -> T:
         if self.worker:
-            seconds = self.timeout + case.cells.size * sum(case.calls) / SLOWEST_CELLS_A_SECOND
-            return self.worker.call(_play_named, self.spec, case, timeout=seconds)
-        assert self._choice
-        return _play(self._choice, case)
+            return self.worker.call(function, self.spec, *arguments, timeout=seconds)
+        return function(self.spec, *arguments)
 
 
-resolved = cache(resolve)
-"""A child finds its backend once."""
+def _could_take_lists(spec: BackendSpec) -> bool:
+    return spec.traits.could_take_lists
 
 
-def _describe(spec: BackendSpec) -> str:
-    return resolved(*spec).description
-
-
-def _play_named(spec: BackendSpec, case: Case) -> list[Cells]:
-    return _play(resolved(*spec), case)
-
-
-def _play(choice: Choice, case: Case) -> list[Cells]:
+def _play(spec: BackendSpec, case: Case) -> list[Cells]:
     try:
-        colony = choice.load(grid_from(case.cells), case.rule, case.boundary)
+        game = Game(case.rule, case.boundary)
+        colony = spec.load(grid_from(case.cells), game)
         frames = []
         for generations in case.calls:
             if case.with_others:
-                choice.load(grid_from(1 - case.cells), case.rule, case.boundary).advance(1)
+                spec.load(grid_from(1 - case.cells), game).advance(1)
                 colony.copy().advance(1)
             colony.advance(generations)
             frames.append(colony.to_array())
-            _check_answers(colony, frames[-1], case)
+            _check_answers(spec, colony, frames[-1], case)
         return frames
     except LifeError:
         raise
@@ -86,7 +72,7 @@ def _play(choice: Choice, case: Case) -> list[Cells]:
         raise BackendFault(f"raised {one_line(error)}") from error
 
 
-def _check_answers(colony: Backend, cells: Cells, case: Case) -> None:
+def _check_answers(spec: BackendSpec, colony: Backend, cells: Cells, case: Case) -> None:
     """The methods that a backend may override must agree with its cells."""
     if (population := colony.population()) != np.count_nonzero(cells):
         raise WrongOutput(
@@ -97,7 +83,7 @@ def _check_answers(colony: Backend, cells: Cells, case: Case) -> None:
     altered = cells.copy()
     altered[-1, -1] ^= 1
     twin, other = (
-        type(colony)(grid_from(c), case.rule, case.boundary, 1) for c in (cells, altered)
+        spec.load(grid_from(c), Game(case.rule, case.boundary)) for c in (cells, altered)
     )
     if not np.array_equal(colony.to_array(), cells):
         raise WrongOutput("let its cells change when another colony was loaded")

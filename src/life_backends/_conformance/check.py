@@ -3,10 +3,11 @@
 import inspect
 from collections.abc import Iterable
 
-from .._backends.registry import name_of, worker_for
+from .._backends.processes import worker_for
+from .._backends.spec import BackendSpec
 from .._spec.game import BOUNDARIES
 from .._system.errors import BackendFault, Crashed, Hung, LifeError, Unavailable, Unsupported
-from .case_runner import CASE_SECONDS, BackendSpec, CaseRunner
+from .case_runner import CASE_SECONDS, CaseRunner
 from .cases import GROUPS, cases
 from .finding import Finding
 from .mistakes import diagnose, passes_on_lists
@@ -23,11 +24,11 @@ def check_here(spec: BackendSpec, groups: Iterable[str] = GROUPS) -> Verdict:
     try:
         return _check(CaseRunner(spec), groups)
     except Unavailable as error:
-        return Verdict(name_of(spec.backend), "unavailable", str(error))
+        return Verdict(spec.name, "unavailable", str(error))
 
 
 def check_in_child(spec: BackendSpec, timeout: float = CASE_SECONDS) -> Verdict:
-    name = name_of(spec.backend)
+    name = spec.name
     try:
         with worker_for(name) as worker:
             return _check(CaseRunner(spec, worker, timeout), GROUPS)
@@ -38,7 +39,7 @@ def check_in_child(spec: BackendSpec, timeout: float = CASE_SECONDS) -> Verdict:
 
 
 def _check(runner: CaseRunner, groups: Iterable[str]) -> Verdict:
-    verdict = Verdict(name_of(runner.spec.backend), "fail", groups=dict.fromkeys(groups, "not run"))
+    verdict = Verdict(runner.spec.name, "fail", groups=dict.fromkeys(groups, "not run"))
     verdict._description = runner.describe()
     for group in verdict.groups:
         failure = _first_failure(runner, group, verdict)
@@ -87,9 +88,9 @@ def _explain(runner: CaseRunner, group: str, failure: Failure) -> Finding:
 
 
 def _flags(spec: BackendSpec) -> list[str]:
-    name = name_of(spec.backend)
-    if inspect.isfunction(spec.backend) or inspect.isclass(spec.backend):
-        module = inspect.getmodule(spec.backend)
+    name = spec.name
+    if inspect.isfunction(spec.target) or inspect.isclass(spec.target):
+        module = inspect.getmodule(spec.target)
         name = f"{getattr(module, '__file__', None) or 'FILE.py'}:{name}"
     boundary = ["--boundary", spec.boundary] if spec.boundary else []
     return ["-b", name, *boundary, *["--lists"] * spec.lists]

@@ -99,9 +99,9 @@ def diagnose(runner: CaseRunner, failure: Failure) -> dict[str, str]:
 
 def passes_on_lists(runner: CaseRunner, failure: Failure) -> bool:
     """`row[:]` copies a list but not an array, so right code for lists can look wrong."""
-    if "function of arrays" not in runner.describe():
+    if not runner.could_take_lists():
         return False
-    on_lists = replace(runner, spec=runner.spec._replace(lists=True))
+    on_lists = replace(runner, spec=replace(runner.spec, lists=True))
     probes = [
         replace(failure.case, cells=cells) for cells in (failure.case.cells, random_cells(9, 8))
     ]

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 import numpy as np
 
-from .._spec.grid import BAND_CELLS, Box, Grid, Size, band_spans, unpack
+from .._spec.grid import BAND_CELLS, Box, Grid, Size, unpack
 from .._system.errors import LifeError
 from .canvas import Canvas
 from .source import Source
@@ -94,7 +94,8 @@ def _batches(rows: Iterable[bytes]) -> Iterator[list[bytes]]:
 def text_rows(grid: Grid, box: Box, marks: str) -> Iterator[bytes]:
     """Part of a grid as lines of text, many at a time. `marks` is the dead one, then the live."""
     table = bytes.maketrans(b"\0\1\2", f"{marks}\n".encode())
-    for top, bottom in band_spans(grid.width, box.top, box.bottom):
-        lines = np.full((bottom - top, box.size.width + 1), 2, np.uint8)
-        lines[:, :-1] = unpack(grid.rows(top, bottom), box.right)[:, box.left :]
+    for top, band in grid.bands():
+        rows = band[max(box.top - top, 0) : max(box.bottom - top, 0)]
+        lines = np.full((len(rows), box.size.width + 1), 2, np.uint8)
+        lines[:, :-1] = unpack(rows, box.right)[:, box.left :]
         yield lines.tobytes().translate(table)

@@ -17,7 +17,7 @@ FIRST_SWEEP = 1 << 14  # long periods match the marks late, so a run also sweeps
 class CycleFinder:
     def __init__(self, state: State, stepper: Stepper, span: int) -> None:
         """`span` is about how many generations lie between two exact answers."""
-        self._stepper, self._origin, self._batch = stepper, state.generation, state.colony._batch
+        self._stepper, self._origin, self._batch = stepper, state.generation, stepper.traits.batch
         self._marks: defaultdict[int, list[int]] = defaultdict(list)
         self._marks[state.colony.fingerprint()].append(state.generation)
         self._widest = isqrt(span // 4) or 1  # a sweep's single steps cost about four each

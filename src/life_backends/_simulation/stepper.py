@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 from .._backends.base import Backend
+from .._backends.traits import Traits
 from .ctrl_c import CtrlC
 
 MOST_GROWTH = 4
@@ -21,11 +22,11 @@ class State:
 
 
 class Stepper:
-    def __init__(self, backend: type[Backend]) -> None:
+    def __init__(self, traits: Traits) -> None:
         self.ctrl_c = CtrlC()
         self.after_chunk: Callable[[], None] = lambda: None
-        self._backend = backend
-        self._chunk = backend._batch
+        self.traits = traits
+        self._chunk = traits.batch
 
     def to(self, state: State, target: int) -> None:
         while state.generation < target:
@@ -35,20 +36,20 @@ class Stepper:
         """Play one chunk."""
         self.ctrl_c.check()
         generations = min(self._chunk, target - state.generation)
-        colony = state.colony.copy() if self._backend._copies_are_free else state.colony
+        colony = state.colony.copy() if self.traits.copies_are_free else state.colony
         began = time.perf_counter()
         with self.on_a_copy():
             colony.advance(generations)
         seconds = time.perf_counter() - began
         state.colony, state.generation = colony, state.generation + generations
-        if generations == self._chunk or seconds > self._backend._call_seconds:
-            room = self._backend._call_seconds / max(seconds, 1e-9)
+        if generations == self._chunk or seconds > self.traits.call_seconds:
+            room = self.traits.call_seconds / max(seconds, 1e-9)
             # Grow warily, since a spreading pattern makes each generation dearer than the last.
             growth = min(MOST_GROWTH, room, room**0.4)
-            batch = self._backend._batch
+            batch = self.traits.batch
             self._chunk = max(1, round(generations * growth / batch)) * batch
         self.after_chunk()
 
     def on_a_copy(self) -> AbstractContextManager[None]:
         """A slow backend can take seconds over one generation, so Ctrl-C cannot wait for it."""
-        return self.ctrl_c.at_once() if self._backend._copies_are_free else nullcontext()
+        return self.ctrl_c.at_once() if self.traits.copies_are_free else nullcontext()

@@ -1,13 +1,22 @@
 """A game: a rule, and what lies beyond the edges."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from .._system.errors import LifeError, quoted
+from .rule import CONWAY, Rule
 
 Boundary = Literal["dead", "torus"]
-
-
 BOUNDARIES: tuple[Boundary, ...] = ("dead", "torus")
+
+
+class Game(NamedTuple):
+    """All that decides the next generation, apart from the cells."""
+
+    rule: Rule = CONWAY
+    boundary: Boundary = "dead"
+
+    def __str__(self) -> str:
+        return f"{self.rule} {self.boundary}"
 
 
 def parse_boundary(text: object) -> Boundary:

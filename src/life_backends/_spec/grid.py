@@ -23,6 +23,8 @@ BAND_CELLS = 1 << 22
 
 
 class Size(NamedTuple):
+    """A width and a height, in cells."""
+
     width: int
     height: int
 
@@ -106,7 +108,7 @@ class Grid:
 
     def to_array(self) -> Cells:
         """A new uint8 array of 0 and 1, indexed [row, column]."""
-        size = Size(self.width, self.height)
+        size = size_of(self)
         require_memory(self.width * self.height, f"a {size} array", "save it to a file instead")
         cells = np.empty((self.height, self.width), np.uint8)
         for top, band in self.bands():
@@ -118,7 +120,13 @@ class Grid:
         return sum(count_live(band) for _, band in self.bands())
 
 
+def size_of(grid: Grid) -> Size:
+    return Size(grid.width, grid.height)
+
+
 class PackedGrid(Grid):
+    """A grid whose rows are all in memory."""
+
     def __init__(self, packed: Packed, width: int) -> None:
         self.width, self.height = width, len(packed)
         self._packed = packed

@@ -33,10 +33,6 @@ class Hung(BackendFault):
     """A child process did not answer in time."""
 
 
-class Dismissed(SystemExit):
-    """An MPI rank has served its job to the end. Unlike a backend's own exit, it is no fault."""
-
-
 def whole_number(value: object, name: str, least: int, most: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral):
         raise LifeError(f"{name} must be a whole number, not {quoted(value)}")
@@ -49,6 +45,10 @@ def quoted(value: object) -> str:
     """Enough of a user's value to recognise it by."""
     text = repr(value)
     return text if len(text) <= 70 else text[:67] + "..."
+
+
+def counted(number: int, noun: str) -> str:
+    return f"1 {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def printable(text: str) -> str:

@@ -23,16 +23,6 @@ def usable_cores() -> int:
     return cores
 
 
-def launched_rank() -> int | None:
-    """This process's rank, if an MPI launcher started it."""
-    names = ("PMI_RANK", "PMIX_RANK", "OMPI_COMM_WORLD_RANK")
-    return next((int(os.environ[name]) for name in names if name in os.environ), None)
-
-
-def launched_size() -> int:
-    return int(os.environ.get("PMI_SIZE") or os.environ.get("OMPI_COMM_WORLD_SIZE") or 1)
-
-
 def free_memory() -> int:
     import psutil  # only large grids ask, and small runs should start quickly
 

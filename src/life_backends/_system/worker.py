@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
@@ -20,15 +20,13 @@ T = TypeVar("T")
 # -P keeps a user's own random.py or numpy.py, in the working folder, out of our imports.
 PYTHON = (sys.executable, "-P", "-m")
 START_SECONDS = 60
-# Variables by which an MPI launcher would claim the child for the job that we may be part of.
-LAUNCHER_VARIABLES = ("PMI_", "PMIX_", "OMPI_COMM_", "HYDRA_")
 
 
 class Worker:
     """Starts on the first call, and again after a crash. `command` must end up in `serve`."""
 
-    def __init__(self, command: Sequence[str] = (*PYTHON, __name__)) -> None:
-        self._command = command
+    def __init__(self, command: Sequence[str] | None, environment: Mapping[str, str]) -> None:
+        self._command, self._environment = command or (*PYTHON, __name__), environment
         self._cleanup = ExitStack()
         self._connection: Connection | None = None
 
@@ -67,7 +65,7 @@ class Worker:
         )
         self._cleanup.enter_context(guard)
         self._noise = self._cleanup.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-        # A socket with a name, since mpiexec passes no open files on.
+        # A socket with a name, since a launcher in the command would pass no open files on.
         with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
             address = str(Path(folder, "socket"))
             listener.bind(address)
@@ -78,7 +76,7 @@ class Worker:
                 stdout=subprocess.DEVNULL,
                 stderr=self._noise,
                 process_group=guard.pid,
-                env={k: v for k, v in os.environ.items() if not k.startswith(LAUNCHER_VARIABLES)},
+                env=self._environment,
             )
             self._cleanup.callback(self._stop)
             self._await(listener, START_SECONDS)
@@ -86,7 +84,7 @@ class Worker:
         return self._cleanup.enter_context(self._connection)
 
     def _stop(self) -> None:
-        """An idle child leaves when its connection closes, which lets MPI clean up."""
+        """An idle child leaves when its connection closes, which lets it clean up."""
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(0.3)
         self._process.kill()

@@ -1,22 +1,32 @@
 """Life at a bit per cell on vector instructions. docs/engine.md explains the C engine."""
 
 import copy
-from typing import ClassVar, Self
+from functools import partial
+from typing import Self
 
 import numpy as np
 
+from ..._spec.game import Boundary
 from ..._spec.grid import Grid, Packed, Size, row_bytes
-from ..._spec.rule import as_bits
+from ..._spec.rule import Rule, as_bits
 from ..._system.errors import Unavailable, quoted
-from ..base import Backend, require_fit
+from ..._system.resources import usable_cores
+from ..base import Backend
+from ..traits import Traits, require_fit
 from ._engine import GENERATIONS_PER_PASS, Engine, bytes_needed, kernels
 
 RUNNABLE_KERNELS = [name for name, runs_here in kernels().items() if runs_here]
+BEST_KERNEL = RUNNABLE_KERNELS[0]
 
 
 class CythonBackend(Backend):
-    _batch = GENERATIONS_PER_PASS
-    _kernel: ClassVar[str] = RUNNABLE_KERNELS[0]
+    """A colony in the C engine, played by the kernel for one instruction set."""
+
+    def __init__(
+        self, start: Grid, rule: Rule, boundary: Boundary, threads: int, kernel: str = BEST_KERNEL
+    ) -> None:
+        self._kernel = kernel
+        super().__init__(start, rule, boundary, threads)
 
     def load(self, start: Grid) -> None:
         birth, survival = as_bits(self.rule.birth), as_bits(self.rule.survival)
@@ -54,22 +64,23 @@ class CythonBackend(Backend):
     def fingerprint(self) -> int:
         return self._engine.fingerprint()
 
-    @classmethod
-    def describe(cls) -> str:
-        others = [f"cython:{name}" for name in RUNNABLE_KERNELS if name != cls._kernel]
-        return cls._kernel + (f" (also {', '.join(others)})" if others else "")
 
-    @classmethod
-    def _with_option(cls, option: str) -> type[Self]:
-        if option not in RUNNABLE_KERNELS:
-            cause = "this processor cannot run" if option in kernels() else "there is no kernel"
-            raise Unavailable(f"{cause} {quoted(option)}; choose {', '.join(RUNNABLE_KERNELS)}")
-        return cls._variant(_kernel=option)
+def traits(kernel: str = BEST_KERNEL) -> Traits:
+    if kernel not in RUNNABLE_KERNELS:
+        cause = "this processor cannot run" if kernel in kernels() else "there is no kernel"
+        raise Unavailable(f"{cause} {quoted(kernel)}; choose {', '.join(RUNNABLE_KERNELS)}")
+    cores = usable_cores()
+    return Traits(
+        partial(CythonBackend, kernel=kernel),
+        kernel,
+        check_fits,
+        boundaries=("dead", "torus"),
+        variants=tuple(f"cython:{other}" for other in RUNNABLE_KERNELS if other != kernel),
+        default_threads=cores,
+        threads_used=cores,
+        batch=GENERATIONS_PER_PASS,
+    )
 
-    @classmethod
-    def _threads_used(cls) -> int:
-        return cls._default_threads()
 
-    @classmethod
-    def _check_fits(cls, size: Size) -> None:
-        require_fit(bytes_needed(*size) * 3 // 2, size)  # two boards, and a copy to replay from
+def check_fits(size: Size) -> None:
+    require_fit(bytes_needed(*size) * 3 // 2, size)  # two boards, and a copy to replay from

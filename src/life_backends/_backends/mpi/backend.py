@@ -4,17 +4,20 @@ import copy
 import itertools
 import weakref
 from collections.abc import Callable
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 
+from ..._spec.game import Game
 from ..._spec.grid import Grid, Packed, Size, band_spans, wrapped_rows
 from ..._spec.soup import Soup
-from ..._system.errors import LifeError, Unavailable, quoted
+from ..._system.errors import LifeError, Unavailable, counted, quoted
+from .. import cython
 from ..base import Backend
+from ..traits import Traits
 from . import slab
 from .job import current_job, join
-from .slab import Extent
+from .slab import Extent, Slab
 
 DEEPEST_HALO = 48  # rows traded, and generations between trades: four of the engine's passes
 
@@ -23,18 +26,16 @@ _dropped: list[int] = []  # colonies whose slabs the ranks still hold
 
 
 class MpiBackend(Backend):
-    _batch = 12
-    _names_its_device = True
-    _engine: ClassVar[type[Backend]]
+    """A colony whose slabs are on the ranks, where they are known by its number."""
 
     def load(self, start: Grid) -> None:
         self._extents = split_rows(self.height, join().size, self.boundary == "torus")
         self._take_number()
-        recipe = start if isinstance(start, Soup) else None
-        game = (self.rule, self.boundary, self.threads)
+        recipe = start if isinstance(start, Soup) else None  # each rank makes its own part
+        game = Game(self.rule, self.boundary)
         join().ask(
             {
-                rank: (slab.create, (self._number, self._engine, recipe, self.width, extent, game))
+                rank: (slab.create, (self._number, recipe, self.width, extent, game, self.threads))
                 for rank, extent in enumerate(self._extents)
             }
         )
@@ -42,7 +43,7 @@ class MpiBackend(Backend):
             for rank, extent in enumerate(self._extents):
                 for top, bottom in band_spans(self.width, extent.first, extent.end):
                     if (rows := wrapped_rows(start, top, bottom)).any():
-                        self._ask_one(rank, "write_rows", top, rows)
+                        self._ask_one(rank, Slab.write_rows, top, rows)
 
     def _take_number(self) -> None:
         # A finaliser may run in the middle of a request, so it only leaves a note for later.
@@ -56,22 +57,22 @@ class MpiBackend(Backend):
         request = (function, (self._number, *arguments))
         return join().ask(dict.fromkeys(range(len(self._extents)), request))
 
-    def _ask_one(self, rank: int, method: str, *arguments: object) -> Any:
+    def _ask_one(self, rank: int, method: Callable[..., Any], *arguments: object) -> Any:
         return join().ask({rank: (slab.call, (self._number, method, *arguments))})[0]
 
     def advance(self, generations: int) -> None:
         halo = self._extents[0].halo
         while generations:
             stretch = min(generations, halo or generations)
-            self._ask_all(slab.call, "advance", stretch)
+            self._ask_all(slab.call, Slab.advance, stretch)
             if halo:
-                self._ask_all(slab.call, "trade_halos")
+                self._ask_all(slab.call, Slab.trade_halos)
             generations -= stretch
 
     def rows(self, top: int, bottom: int) -> Packed:
         return np.concatenate(
             [
-                self._ask_one(rank, "rows", max(top, extent.top), min(bottom, extent.bottom))
+                self._ask_one(rank, Slab.rows, max(top, extent.top), min(bottom, extent.bottom))
                 for rank, extent in enumerate(self._extents)
                 if extent.top < bottom and top < extent.bottom
             ]
@@ -84,54 +85,47 @@ class MpiBackend(Backend):
         return twin
 
     def population(self) -> int:
-        return sum(self._ask_all(slab.call, "population"))
+        return sum(self._ask_all(slab.call, Slab.population))
 
     def equals(self, other: Self) -> bool:
         return all(self._ask_all(slab.compare, other._number))
 
     def is_still(self) -> bool:
-        return all(self._ask_all(slab.call, "is_still"))
+        return all(self._ask_all(slab.call, Slab.is_still))
 
     def fingerprint(self) -> int:
-        return hash(tuple(self._ask_all(slab.call, "fingerprint")))
-
-    @classmethod
-    def describe(cls) -> str:
-        job = join()
-        return f"{job.size} rank{'s' * (job.size > 1)} of {job.library}"
-
-    @classmethod
-    def _with_option(cls, option: str) -> type[Self]:
-        if not option.isdecimal():
-            raise LifeError(f"mpi:N takes a number of ranks, not {quoted(option)}")
-        if int(option) != join().size:
-            raise Unavailable(f"this job has {cls.describe()}; start it with mpiexec -n {option}")
-        return cls
-
-    @classmethod
-    def _default_threads(cls) -> int:
-        return join().threads
-
-    @classmethod
-    def _threads_used(cls) -> int:
-        return join().threads * join().size
-
-    @classmethod
-    def _check_fits(cls, size: Size) -> None:
-        extents = split_rows(size.height, join().size, torus=True)
-        join().ask(
-            {
-                rank: (_check_machine, (cls._engine, extent.size(size.width), size))
-                for rank, extent in enumerate(extents)
-            }
-        )
+        return hash(tuple(self._ask_all(slab.call, Slab.fingerprint)))
 
 
-def _check_machine(engine: type[Backend], extent: Size, whole: Size) -> None:
+def traits(ranks: str | None = None) -> Traits:
+    if ranks is not None and not ranks.isdecimal():
+        raise LifeError(f"mpi:N takes a number of ranks, not {quoted(ranks)}")
+    job = join()
+    description = f"{counted(job.size, 'rank')} of {job.library}"
+    if ranks is not None and int(ranks) != job.size:
+        raise Unavailable(f"this job has {description}; start it with mpiexec -n {ranks}")
+    return Traits(
+        MpiBackend,
+        description,
+        _check_fits,
+        boundaries=("dead", "torus"),
+        default_threads=job.threads,
+        threads_used=job.threads * job.size,
+        batch=cython.traits().batch,
+        names_its_device=True,
+    )
+
+
+def _check_fits(size: Size) -> None:
+    extents = enumerate(split_rows(size.height, join().size, torus=True))
+    join().ask({rank: (_check_machine, (extent, size)) for rank, extent in extents})
+
+
+def _check_machine(extent: Extent, whole: Size) -> None:
     """The ranks on one machine draw on the same memory."""
-    height = min(extent.height * current_job().ranks_on_machine, whole.height)
+    height = min((extent.end - extent.first) * current_job().ranks_on_machine, whole.height)
     try:
-        engine._check_fits(Size(extent.width, height))
+        cython.check_fits(Size(whole.width, height))
     except LifeError as error:
         raise LifeError(f"one machine's part of {whole}: {error}, or more machines") from None
 

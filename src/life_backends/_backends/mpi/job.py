@@ -7,6 +7,7 @@ prints. An error on any rank travels back as an answer, and cannot leave the oth
 import atexit
 import os
 import signal
+import sys
 import time
 from collections.abc import Callable, Mapping
 from functools import cache
@@ -14,8 +15,9 @@ from typing import Any
 
 import mpi4py  # noqa: F401  (so that its absence shows when this backend is looked up)
 
-from ..._system.errors import BackendFault, Dismissed, LifeError, Unavailable, one_line
-from ..._system.resources import allowed_cpus, launched_rank, launched_size, usable_cores
+from ..._system.errors import BackendFault, LifeError, Unavailable, one_line
+from ..._system.resources import allowed_cpus, usable_cores
+from .launcher import launched_rank, launched_size
 
 REQUEST, ANSWER = 1, 2
 LONGEST_NAP = 0.005
@@ -24,14 +26,16 @@ Request = tuple[Callable[..., Any], tuple[object, ...]]
 
 
 class Job:
+    """All the ranks, as one of them sees them."""
+
     def __init__(self, mpi: Any) -> None:
         self.world = mpi.COMM_WORLD.Dup()
         self.rank: int = self.world.rank
         self.size: int = self.world.size
         machine = self.world.Split_type(mpi.COMM_TYPE_SHARED)
         self.ranks_on_machine: int = machine.size
-        rivals = sum(bool(cpus & allowed_cpus()) for cpus in machine.allgather(allowed_cpus()))
-        self.threads: int = min(self.world.allgather(max(1, usable_cores() // rivals)))
+        rivals = [cpus for cpus in machine.allgather(allowed_cpus()) if cpus & allowed_cpus()]
+        self.threads: int = min(self.world.allgather(max(1, usable_cores() // len(rivals))))
         self.in_mid_request = False
         self.library = f"{mpi.get_vendor()[0]} {'.'.join(map(str, mpi.get_vendor()[1]))}"
 
@@ -103,5 +107,5 @@ def join() -> Job:
     if job.rank:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # rank 0 decides what Ctrl-C means
         job.serve()
-        raise Dismissed
+        sys.exit(0)
     return job

@@ -5,40 +5,26 @@ k generations. It is refreshed after every advance, so between calls it is alway
 """
 
 import copy
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Protocol, Self
+from typing import Any, Self
 
 import numpy as np
 
-from ..._spec.game import Boundary
+from ..._spec.game import Game
 from ..._spec.grid import (
     Grid,
     Packed,
     PackedGrid,
-    Size,
     band_spans,
     count_live,
     row_bytes,
     wrapped_rows,
 )
-from ..._spec.rule import Rule
+from ..cython import CythonBackend
 from .job import current_job
 
 UPWARD, DOWNWARD = 3, 4
-
-
-class Engine(Protocol):
-    """What a backend needs in order to step a slab."""
-
-    def __init__(self, start: Grid, rule: Rule, boundary: Boundary, threads: int) -> None: ...
-    def write_rows(self, top: int, rows: Packed) -> None: ...
-    def rows(self, top: int, bottom: int) -> Packed: ...
-    def advance(self, generations: int) -> None: ...
-    def copy(self) -> Self: ...
-    def population(self) -> int: ...
-    def equals(self, other: Self) -> bool: ...
-    def fingerprint(self) -> int: ...
-    def is_still(self) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -59,15 +45,12 @@ class Extent:
     def end(self) -> int:
         return self.bottom + (0 if self.below is None else self.halo)
 
-    def size(self, width: int) -> Size:
-        return Size(width, self.end - self.first)
-
 
 class _Slice(Grid):
     """The rows of an extent and its halo; empty if there is nothing to take them from."""
 
     def __init__(self, source: Grid | None, width: int, extent: Extent) -> None:
-        self.width, self.height = extent.size(width)
+        self.width, self.height = width, extent.end - extent.first
         self._source, self._first = source, extent.first
 
     def rows(self, top: int, bottom: int) -> Packed:
@@ -77,27 +60,22 @@ class _Slice(Grid):
 
 
 class Slab:
-    """Its methods take and give row numbers of the whole grid."""
+    """One rank's part of a colony. Its methods take and give row numbers of the whole grid."""
 
     def __init__(
-        self,
-        engine: type[Engine],
-        source: Grid | None,
-        width: int,
-        extent: Extent,
-        game: tuple[Rule, Boundary, int],
+        self, source: Grid | None, width: int, extent: Extent, game: Game, threads: int
     ) -> None:
-        self._width, self._extent, self._game = width, extent, game
-        self._engine = engine(_Slice(source, width, extent), *game)
+        self._width, self._extent, self._game, self._threads = width, extent, game, threads
+        self._colony = CythonBackend(_Slice(source, width, extent), *game, threads)
 
     def rows(self, top: int, bottom: int) -> Packed:
-        return self._engine.rows(top - self._extent.first, bottom - self._extent.first)
+        return self._colony.rows(top - self._extent.first, bottom - self._extent.first)
 
     def write_rows(self, top: int, rows: Packed) -> None:
-        self._engine.write_rows(top - self._extent.first, rows)
+        self._colony.write_rows(top - self._extent.first, rows)
 
     def advance(self, generations: int) -> None:
-        self._engine.advance(generations)
+        self._colony.advance(generations)
         extent = self._extent
         if extent.halo:
             self._upper_edge = self.rows(extent.top, extent.top + extent.halo)
@@ -105,7 +83,7 @@ class Slab:
             self._arrivals = np.empty((2, *self._upper_edge.shape), np.uint8)
 
     def trade_halos(self) -> None:
-        """Apart from `advance`, so that no rank starts to trade with one that has failed."""
+        """A request of its own, so that no rank waits for one whose `advance` has failed."""
         world, extent = current_job().world, self._extent
         sides = [
             (extent.above, self._upper_edge, UPWARD, DOWNWARD, self._arrivals[0], extent.first),
@@ -122,29 +100,30 @@ class Slab:
 
     def copy(self) -> Self:
         twin = copy.copy(self)
-        twin._engine = self._engine.copy()
+        twin._colony = self._colony.copy()
         return twin
 
     def population(self) -> int:
         extent = self._extent
         halos = [(extent.first, extent.top), (extent.bottom, extent.end)]
         borrowed = sum(count_live(self.rows(top, bottom)) for top, bottom in halos if top < bottom)
-        return self._engine.population() - borrowed
+        return self._colony.population() - borrowed
 
     def equals(self, other: Self) -> bool:
-        return self._engine.equals(other._engine)
+        return self._colony.equals(other._colony)
 
     def fingerprint(self) -> int:
-        return self._engine.fingerprint()
+        return self._colony.fingerprint()
 
     def is_still(self) -> bool:
         """Steps thin slices, so that it needs no second slab and stops at the first change."""
         extent = self._extent
         if not extent.halo:
-            return self._engine.is_still()
+            return self._colony.is_still()
         for top, bottom in band_spans(self._width, extent.top, extent.bottom):
             first, end = max(top - 1, extent.first), min(bottom + 1, extent.end)
-            trial = type(self._engine)(PackedGrid(self.rows(first, end), self._width), *self._game)
+            rows = PackedGrid(self.rows(first, end), self._width)
+            trial = CythonBackend(rows, *self._game, self._threads)
             trial.advance(1)
             if not np.array_equal(trial.rows(top - first, bottom - first), self.rows(top, bottom)):
                 return False
@@ -167,8 +146,8 @@ def compare(number: int, other: int) -> bool:
     return _slabs[number].equals(_slabs[other])
 
 
-def call(number: int, method: str, *arguments: object) -> Any:
-    return getattr(_slabs[number], method)(*arguments)
+def call(number: int, method: Callable[..., Any], *arguments: object) -> Any:
+    return method(_slabs[number], *arguments)
 
 
 def forget(numbers: list[int]) -> None:

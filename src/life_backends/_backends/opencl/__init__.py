@@ -1,10 +1,10 @@
 """Life on any OpenCL device. The grid stays there; only totals come back until it is read."""
 
 import copy
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from threading import Lock
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pyopencl as cl
@@ -14,13 +14,16 @@ from ..._spec.grid import Grid, Packed, Size, row_bytes
 from ..._spec.rule import Rule, as_bits
 from ..._system.errors import LifeError, Unavailable, quoted
 from ..._system.resources import in_bytes
-from ..base import Backend, require_fit
+from ..base import Backend
+from ..traits import Traits, require_fit
 
 SUMMING_ITEMS = 1024
 BUFFERS = 4  # two to play in, and two for a copy
 
 
 class Tiling(NamedTuple):
+    """How much of the grid one work item plays, and for how long."""
+
     depth: int  # generations per launch; the window's sides allow up to 16
     rows: int
     lanes: int
@@ -33,6 +36,8 @@ ON_GPU = Tiling(depth=8, rows=16, lanes=1, group=32)
 
 
 class Totals(NamedTuple):
+    """What the device adds up over a grid, so that the grid need not be read."""
+
     live: int
     hash: int
     different: int
@@ -67,12 +72,15 @@ class Kernels:
 
 
 class OpenclBackend(Backend):
-    _batch = 16
-    _names_its_device = True
-    _wanted_device: ClassVar[str] = ""
+    """A colony in two buffers on a device, a bit to a cell."""
+
+    def __init__(
+        self, start: Grid, rule: Rule, boundary: Boundary, threads: int, device: Any
+    ) -> None:
+        self._kernels = _kernels(device, rule, boundary)
+        super().__init__(start, rule, boundary, threads)
 
     def load(self, start: Grid) -> None:
-        self._kernels = _kernels(_device(self._wanted_device), self.rule, self.boundary)
         self._queue = self._kernels.queue
         self._stride = _stride(self.width)
         self._allocate()
@@ -133,25 +141,29 @@ class OpenclBackend(Backend):
         self._play(1)
         return not self._totals(self._next).different
 
-    @classmethod
-    def describe(cls) -> str:
-        return str(_device(cls._wanted_device).name).strip()
 
-    @classmethod
-    def _with_option(cls, option: str) -> type[Self]:
-        return cls._variant(_wanted_device=option)
+def traits(wanted: str = "") -> Traits:
+    device = _device(wanted)
+    return Traits(
+        partial(OpenclBackend, device=device),
+        device.name.strip(),
+        partial(_check_fits, device),
+        boundaries=("dead", "torus"),
+        batch=16,
+        names_its_device=True,
+    )
 
-    @classmethod
-    def _check_fits(cls, size: Size) -> None:
-        device, grid = _device(cls._wanted_device), _stride(size.width) * size.height
-        room = min(device.max_mem_alloc_size, device.global_mem_size // BUFFERS)
-        if grid > room:
-            raise LifeError(
-                f"a {size} grid takes {in_bytes(grid)} and {cls.describe()} has room for "
-                f"{in_bytes(room)}; choose a smaller size, or another device or backend"
-            )
-        if device.type & cl.device_type.CPU:
-            require_fit(BUFFERS * grid, size)
+
+def _check_fits(device: Any, size: Size) -> None:
+    grid = _stride(size.width) * size.height
+    room = min(device.max_mem_alloc_size, device.global_mem_size // BUFFERS)
+    if grid > room:
+        raise LifeError(
+            f"a {size} grid takes {in_bytes(grid)} and {device.name.strip()} has room for "
+            f"{in_bytes(room)}; choose a smaller size, or another device or backend"
+        )
+    if device.type & cl.device_type.CPU:
+        require_fit(BUFFERS * grid, size)
 
 
 def _stride(width: int) -> int:
