@@ -6,12 +6,11 @@ The names in `__all__` and in `life_backends.testing` are public. All else is pr
 from typing import TYPE_CHECKING
 
 from ._api.simulation import Simulation, step
+from ._api.start import Start, read, soup
 from ._backends.base import Backend
-from ._formats.reading import read
 from ._simulation.run import Outcome
 from ._spec.grid import Grid
 from ._spec.rule import Rule
-from ._spec.snapshot import Start, soup
 from ._system.errors import LifeError, Unsupported
 
 if TYPE_CHECKING:

@@ -9,7 +9,12 @@ from golly import golly_cells
 from support import cropped, need_backend, need_program, takes_long
 
 import life_backends as life
+from life_backends._backends.spec import choose
+from life_backends._formats.reading import read_pattern
+from life_backends._simulation.outputs import save
+from life_backends._spec.game import Game
 from life_backends._spec.grid import digest, live_box
+from life_backends._spec.snapshot import Snapshot
 
 COLLECTION = Path("/usr/share/golly/Patterns")
 FILES = sorted(path for path in COLLECTION.rglob("*") if path.is_file())
@@ -17,27 +22,27 @@ MOST_CELLS = 10**9  # larger ones are read, but not played
 
 
 def after_eight(start):
-    simulation = life.Simulation(start, backend=need_backend("cython"))
-    simulation.advance(8)
-    return simulation._state.colony
+    colony = choose(need_backend("cython")).load(start.grid, start.game)
+    colony.advance(8)
+    return colony
 
 
 @takes_long
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
 def test_a_file_matches_bgolly_or_is_refused_by_name(path):
     try:
-        start = life.read(path)
+        start = read_pattern(str(path), None)
     except life.LifeError as error:
         assert "unsupported" in str(error) or "too large" in str(error)
         return
-    if start.width * start.height > MOST_CELLS:
+    if start.grid.width * start.grid.height > MOST_CELLS:
         pytest.skip("too large to play in a test")
-    if 0 in start.rule.birth:  # an endless plane's background has no edge, and nor has a torus
-        start = life.Start(start._grid, start.rule, "torus")
+    if 0 in start.game.rule.birth:  # an endless plane's background has no edge, and nor has a torus
+        start = Snapshot(start.grid, Game(start.game.rule, "torus"))
     ours = after_eight(start)
     history = b"History" in path.read_bytes()[:2000].partition(b"rule")[2][:20]
     if history:  # bgolly needs a rule table for these, and plain Life is the same game
-        life.Simulation(start).save(path := "plain.rle")
+        save(path := Path("plain.rle"), start)
     algorithm = ["-a", "HashLife"] if ".mc" in str(path) else []
     subprocess.run(
         [
@@ -55,13 +60,13 @@ def test_a_file_matches_bgolly_or_is_refused_by_name(path):
         capture_output=True,
     )
     # Golly crops what it saves, so both are centred in a grid of the same size.
-    life.Simulation(life.Start(ours)).save("ours.rle")
+    save(Path("ours.rle"), Snapshot(ours))
     size = live_box(ours).size
     both = []
     for name in ("ours.rle", "out.rle"):
         body = [line for line in Path(name).read_text().splitlines() if line[0] not in "#x"]
         Path(name).write_text("\n".join(body))
-        both.append(digest(life.read(name, size)._grid))
+        both.append(digest(read_pattern(name, size).grid))
     assert both[0] == both[1]
 
 

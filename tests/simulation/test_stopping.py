@@ -1,5 +1,8 @@
 """A run ends at exactly the right generation, whatever the backend and however it is watched."""
 
+import itertools
+import signal
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -8,8 +11,14 @@ from strategies import boundaries, grids, rules
 from support import CORE, grid, need_backend
 
 import life_backends as life
-from life_backends._simulation import observers, run
+from life_backends._backends.spec import choose
+from life_backends._simulation import observers, pacing
+from life_backends._simulation.ctrl_c import CtrlC
+from life_backends._simulation.simulator import Simulator
+from life_backends._spec.game import Game
+from life_backends._spec.grid import grid_from
 from life_backends._spec.oracle import expected_after
+from life_backends._spec.snapshot import Goal, Snapshot
 
 
 def by_definition(cells, rule, boundary, limit, until):
@@ -53,6 +62,12 @@ def test_against_the_definition(backend, cells, rule, boundary, limit, until):
         assert (simulation.generation, outcome.population) == (expected[1], last.sum())
 
 
+def simulator(cells, boundary="dead", backend="auto", **options):
+    return Simulator(
+        choose(backend), Snapshot(grid_from(cells), Game(boundary=boundary)), **options
+    )
+
+
 class Witness(observers.Observer):
     def __init__(self, gap):
         self.gap, self.seen = gap, []
@@ -65,7 +80,7 @@ class Witness(observers.Observer):
 @given(grids(12, 12), boundaries, untils, st.sampled_from([1, 2, 7, 40, 150]))
 def test_an_observer_never_sees_past_the_end(cells, boundary, until, gap):
     expected, _ = by_definition(cells, life.Rule("Life"), boundary, 500, until)
-    playing = life.Simulation(cells, boundary=boundary)._begin(500, until, gap)
+    playing = simulator(cells, boundary).begin(Goal(500, until), CtrlC(), gap)
     observers.play(playing, [witness := Witness(gap)])
     assert ending(playing.outcome()) == expected
     assert witness.seen == [*range(0, expected[1], gap), expected[1]]
@@ -73,12 +88,54 @@ def test_an_observer_never_sees_past_the_end(cells, boundary, until, gap):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_replaying_from_a_later_copy(monkeypatch, seed):
-    monkeypatch.setattr(run, "REPLAY_POINT_SECONDS", 0)
-    monkeypatch.setattr(run, "WORK_PER_CHECK", 0)
+    monkeypatch.setattr(pacing, "REPLAY_POINT_SECONDS", 0)
+    monkeypatch.setattr(pacing, "WORK_PER_CHECK", 0)
     cells = life.soup(16, 14, seed=seed).to_array()
     for until in ("stable", "cycle"):
         expected, _ = by_definition(cells, life.Rule("Life"), "dead", 900, until)
         assert ending(life.Simulation(cells).run(900, until)) == expected
+
+
+def set_clock(ticks):
+    """Each reading is later than the last by the next of these, round and round."""
+    return itertools.accumulate(itertools.cycle(ticks)).__next__
+
+
+ticks = st.lists(st.sampled_from([0, 1e-6, 0.01, 0.3, 5]), min_size=1, max_size=7)
+
+
+@given(grids(14, 14), boundaries, untils, ticks)
+def test_the_pace_never_changes_the_ending(cells, boundary, until, ticks):
+    expected, last = by_definition(cells, life.Rule("Life"), boundary, 500, until)
+    run = simulator(cells, boundary, clock=set_clock(ticks)).begin(Goal(500, until), CtrlC())
+    run.proceed(500)
+    assert ending(run.outcome()) == expected
+    assert np.array_equal(run.state.colony.to_array(), last)
+
+
+@pytest.mark.parametrize(("tick", "chunks"), [(0, [1, 4, 16, 64, 15]), (0.1, [1] * 100)])
+def test_the_clock_decides_the_chunks(tick, chunks):
+    playing = simulator(life.read("blinker"), backend="numpy", clock=set_clock([tick]))
+    seen = [0]
+    run = playing.begin(
+        Goal(100, "limit"), CtrlC(), after_chunk=lambda: seen.append(playing.state.generation)
+    )
+    run.proceed(100)
+    assert np.diff(seen).tolist() == chunks
+
+
+def test_an_interruption_can_be_placed_exactly():
+    readings = itertools.count()
+
+    def clock():
+        if next(readings) == 10:  # a chunk reads it four times, so this is as the third one ends
+            signal.raise_signal(signal.SIGINT)
+        return 0
+
+    playing = simulator(life.read("blinker"), backend="numpy", clock=clock)
+    with CtrlC() as ctrl_c:
+        observers.play(run := playing.begin(Goal(1000, "limit"), ctrl_c), [])
+    assert ending(run.outcome()) == ("interrupted", 1 + 4 + 16, None)
 
 
 GLIDER = grid(".*.", "..*", "***")

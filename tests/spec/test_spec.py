@@ -8,6 +8,7 @@ from strategies import boundaries, grids, rules
 from support import grid, picture
 
 import life_backends as life
+from life_backends._api.start import snapshot_of
 from life_backends._spec.grid import grid_from, unpack
 from life_backends._spec.oracle import ExpectedGrid, expected_after
 from life_backends._spec.reference import next_generation
@@ -104,7 +105,9 @@ def test_a_soup_has_its_density_and_no_pattern(density):
 
 def test_any_band_of_a_soup_can_be_made_alone():
     soup = life.soup(1300, 2000, 0.37, seed=9)
-    assert np.array_equal(unpack(soup._grid.rows(777, 1901), 1300), soup.to_array()[777:1901])
+    assert np.array_equal(
+        unpack(snapshot_of(soup).grid.rows(777, 1901), 1300), soup.to_array()[777:1901]
+    )
 
 
 def test_a_soup_without_a_seed_says_which_it_drew():

@@ -2,25 +2,24 @@
 
 import io
 import os
-from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy.typing as npt
 
 from .._backends.registry import BackendLike
-from .._backends.spec import BackendSpec, choose
+from .._backends.spec import choose
 from .._simulation.ctrl_c import CtrlC
-from .._simulation.outputs import SAVERS
+from .._simulation.outputs import save
 from .._simulation.run import Outcome, Run
-from .._simulation.stepper import State, Stepper
+from .._simulation.simulator import Simulator
 from .._spec.game import Game, parse_boundary
-from .._spec.grid import Cells, grid_from
+from .._spec.grid import Cells
 from .._spec.rule import Rule
-from .._spec.snapshot import MOST_GENERATIONS, UNTILS, Start, Until
-from .._system.errors import LifeError, quoted, whole_number
-from .._system.files import by_extension, replacing
+from .._spec.snapshot import Until
+from .._system.errors import LifeError, quoted
+from .start import Start, snapshot_of
 
-MOST_THREADS = 4096
 NOTEBOOK_PIXELS = 1024
 
 
@@ -41,49 +40,35 @@ class Simulation:
         backend: BackendLike = "auto",
         threads: int | None = None,
     ) -> None:
-        start = start if isinstance(start, Start) else Start(grid_from(start))
+        snapshot = snapshot_of(start)
         game = Game(
-            start.rule if rule is None else Rule(rule),
-            start.boundary if boundary is None else parse_boundary(boundary),
+            snapshot.game.rule if rule is None else Rule(rule),
+            snapshot.game.boundary if boundary is None else parse_boundary(boundary),
         )
-        if threads is not None:
-            threads = whole_number(threads, "the number of threads", 1, MOST_THREADS)
-        spec = (
-            backend
-            if isinstance(backend, BackendSpec)
-            else choose(backend, None if boundary is None else game.boundary)
-        )
-        self._name = spec.name
-
-        def load() -> State:
-            return State(spec.load(start._grid, game, threads), start.generation)
-
-        # Until the colony has moved, loading it again is cheaper than keeping a copy.
-        self._reload: Callable[[], State] | None = load
-        self._state = load()
-        self._stepper = Stepper(spec.traits)
+        spec = choose(backend, None if boundary is None else game.boundary)
+        self._simulator = Simulator(spec, replace(snapshot, game=game), threads)
 
     @property
     def generation(self) -> int:
-        return self._state.generation
+        return self._simulator.state.generation
 
     @property
     def population(self) -> int:
         """The number of live cells."""
-        return self._state.colony.population()
+        return self._simulator.state.colony.population()
 
     @property
     def backend(self) -> str:
         """The backend's name; for "auto", the one that was chosen."""
-        return self._name
+        return self._simulator.spec.name
 
     def to_array(self) -> Cells:
         """A new uint8 array of 0 and 1, indexed [row, column]."""
-        return self._state.colony.to_array()
+        return self._simulator.state.colony.to_array()
 
     def advance(self, generations: int = 1) -> None:
         """Play exactly this many generations."""
-        self._finish(self._begin(generations, "limit"))
+        self._play(generations, "limit")
 
     def run(self, generations: int = 1000, until: Until = "stable") -> Outcome:
         """Play until the colony is extinct or stable, or repeats (if `until` is "cycle").
@@ -91,53 +76,35 @@ class Simulation:
         It stops after `generations` in any case; with "limit", nothing else stops it.
         Ctrl-C raises KeyboardInterrupt as usual, and leaves the colony at a whole generation.
         """
-        run = self._begin(generations, until)
-        self._finish(run)
-        return run.outcome()
+        return self._play(generations, until).outcome()
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the grid as .rle, .rle.gz, .cells, .txt, .npy or .png. A failure loses nothing."""
         if not isinstance(path, str | os.PathLike) or "\0" in str(path):
             raise LifeError(f"{quoted(path)} is not a path")
-        self._save(Path(path), self._snapshot())
+        save(Path(path), self._simulator.state.snapshot())
 
-    def _save(self, path: Path, snapshot: Start) -> None:
-        write = by_extension(path, SAVERS)
-        with replacing(path) as file:
-            write(snapshot, file)
-
-    def _snapshot(self) -> Start:
-        colony = self._state.colony
-        return Start(colony, colony.rule, colony.boundary, self.generation)
-
-    def _begin(self, generations: int, until: Until, pause_every: int | None = None) -> Run:
-        most = MOST_GENERATIONS - self.generation
-        generations = whole_number(generations, "the number of generations", 0, most)
-        if not isinstance(until, str) or until not in UNTILS:
-            raise LifeError(f"until must be 'stable', 'cycle' or 'limit', not {quoted(until)}")
-        restart, self._reload = self._reload, None
-        restart = restart or (self._state if until == "limit" else self._state.copy()).copy
-        return Run(self._state, restart, self._stepper, generations, until, pause_every)
-
-    def _finish(self, run: Run) -> None:
-        with CtrlC() as self._stepper.ctrl_c:
-            run.proceed(run.limit)
-        self._stepper.ctrl_c.check()
+    def _play(self, generations: int, until: Until) -> Run:
+        goal = self._simulator.goal(generations, until)
+        with CtrlC() as ctrl_c:
+            run = self._simulator.begin(goal, ctrl_c)
+            run.proceed(goal.generation)
+        ctrl_c.check()
+        return run
 
     def _repr_png_(self) -> bytes:
         from .._display.image import write_png
 
-        write_png(self._state.colony, image := io.BytesIO(), NOTEBOOK_PIXELS)
+        write_png(self._simulator.state.colony, image := io.BytesIO(), NOTEBOOK_PIXELS)
         return image.getvalue()
 
     def __repr__(self) -> str:
-        colony = self._state.colony
-        game = f"{colony.width}x{colony.height} {colony.rule} {colony.boundary}"
-        return f"<Simulation {game} on {self.backend}, generation {self.generation}>"
+        snapshot = self._simulator.state.snapshot()
+        return f"<Simulation {snapshot} on {self.backend}, generation {self.generation}>"
 
 
 class _Default(str):
-    """Reads as its value, but gives way to a start's own rule or boundary."""
+    """A default argument that can be told from the same text given by the caller."""
 
 
 def step(
@@ -148,7 +115,10 @@ def step(
     boundary: str = _Default("dead"),
     backend: BackendLike = "auto",
 ) -> Cells:
-    """The grid after this many generations, as a new uint8 array."""
+    """The grid after this many generations, as a new uint8 array.
+
+    A `Start` keeps its own rule and boundary, unless others are given.
+    """
     simulation = Simulation(
         cells,
         rule=None if isinstance(rule, _Default) else rule,

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from .._backends.base import Backend
 from .._backends.spec import BackendSpec
 from .._spec.game import Boundary, Game
-from .._spec.grid import digest
-from .._spec.snapshot import Start, soup
+from .._spec.grid import Size, digest
+from .._spec.snapshot import Snapshot
+from .._spec.soup import Soup
 
 PROBE_GENERATIONS, PROBE_SECONDS = 12, 0.1
 PROBE_SIDES = (64, 128, 256, 512, 1024, 2048, 4096)
@@ -34,7 +35,7 @@ class _Table:
     """What the process is holding between requests."""
 
     spec: BackendSpec
-    start: Start
+    start: Snapshot
     colonies: list[Backend]
 
 
@@ -45,7 +46,7 @@ def start_up(spec: BackendSpec, boundary: Boundary) -> Startup:
     import_seconds = time.perf_counter() - began
 
     def probe(side: int, generations: int) -> float:
-        _Table.start = Start(soup(side, side, seed=1)._grid, boundary=boundary)
+        _Table.start = Snapshot(Soup(Size(side, side), 0.5, 1), Game(boundary=boundary))
         return load(1) * (generations == 1) + advance(generations)
 
     first_call = max(0.0, probe(PROBE_SIDES[0], 1) - probe(PROBE_SIDES[0], 1))
@@ -57,7 +58,7 @@ def start_up(spec: BackendSpec, boundary: Boundary) -> Startup:
     return Startup(traits.threads_used, import_seconds, first_call, rate)
 
 
-def warm_up(start: Start, generations: int) -> WarmUp:
+def warm_up(start: Snapshot, generations: int) -> WarmUp:
     _Table.start, _Table.colonies = start, []
     gc.collect()
     measured = _reset_peak_memory() and _Table.spec.traits.plays_in_process
@@ -72,9 +73,7 @@ def load(copies: int) -> float:
     start, spec = _Table.start, _Table.spec
     _Table.colonies = []
     began = time.perf_counter()
-    _Table.colonies = [
-        spec.load(start._grid, Game(start.rule, start.boundary)) for _ in range(copies)
-    ]
+    _Table.colonies = [spec.load(start.grid, start.game) for _ in range(copies)]
     return (time.perf_counter() - began) / copies
 
 

@@ -40,10 +40,10 @@ def describe_workload(workload: Workload, work: Prepared) -> dict[str, Any]:
     return {
         "name": workload.name,
         "kind": workload.kind,
-        "width": work.start.width,
-        "height": work.start.height,
-        "rule": str(work.start.rule),
-        "boundary": work.start.boundary,
+        "width": work.start.grid.width,
+        "height": work.start.grid.height,
+        "rule": str(work.start.game.rule),
+        "boundary": work.start.game.boundary,
         "generations": work.generations,
         "fingerprint": work.fingerprint,
     }

@@ -70,7 +70,7 @@ class BackendTimer:
 
     def admit(self, work: Prepared, measurement: Measurement) -> None:
         """Warm up, and fit the rounds to the budget."""
-        game = work.start.rule == CONWAY, work.start.boundary
+        game = work.start.game.rule == CONWAY, work.start.game.boundary
         if self.verdict and not self.verdict._coverage.compared[game]:
             raise Unranked("unsupported", "It was not checked on this rule and boundary.")
         if not self._is_ready:
@@ -78,7 +78,10 @@ class BackendTimer:
             startup = self.ask(child.start_up, self._spec, next(iter(boundaries), "dead"))
             self.startup, self._is_ready = self.startup or startup, True
         assert self.startup
-        cells, allowed = work.start.width * work.start.height, self._preset.budget / FEWEST_ROUNDS
+        cells, allowed = (
+            work.start.grid.width * work.start.grid.height,
+            self._preset.budget / FEWEST_ROUNDS,
+        )
         seconds = cells * work.generations / self.startup.rough_rate
         if seconds <= 2 * allowed:
             loading, seconds, measurement.peak_bytes = self.ask(

@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from .._backends.spec import choose
-from .._formats.reading import read_start
+from .._formats.reading import read_pattern
 from .._spec.game import Boundary, Game
 from .._spec.grid import Grid, PackedGrid, Size, digest
 from .._spec.oracle import ExpectedGrid
 from .._spec.rule import Rule
-from .._spec.snapshot import Start, soup
+from .._spec.snapshot import Snapshot
+from .._spec.soup import Soup
 from .._system.resources import require_memory
 
 DENSITY, SEED = 0.5, 1
@@ -23,7 +24,7 @@ FRESH = "fresh soup"
 
 
 class Prepared(NamedTuple):
-    start: Start
+    start: Snapshot
     generations: int
     expected: str
     """The digest of the right result, from code that no backend shares."""
@@ -35,45 +36,51 @@ class Prepared(NamedTuple):
 class Workload:
     name: str
     kind: str
-    make: Callable[[], Start]
+    make: Callable[[], Snapshot]
     generations: int | None = None
 
     def prepare(self) -> Prepared:
         start = self.make()
-        require_memory(start.width * start.height // 2, self.name, "choose a smaller size")
-        start = replace(start, _grid=_in_memory(start._grid))
+        require_memory(
+            start.grid.width * start.grid.height // 2, self.name, "choose a smaller size"
+        )
+        start = replace(start, grid=_in_memory(start.grid))
         # Short, so that soup stays fresh; shorter on huge grids, so that slow backends take part.
-        generations = self.generations or (48 if start.width * start.height <= 4096**2 else 12)
-        expected = digest(ExpectedGrid(start._grid, generations, start.rule, start.boundary))
-        work = f"{digest(start._grid)} {start.rule} {start.boundary} {generations}"
+        generations = self.generations or (
+            48 if start.grid.width * start.grid.height <= 4096**2 else 12
+        )
+        expected = digest(
+            ExpectedGrid(start.grid, generations, start.game.rule, start.game.boundary)
+        )
+        work = f"{digest(start.grid)} {start.game.rule} {start.game.boundary} {generations}"
         return Prepared(
             start, generations, expected, hashlib.sha256(work.encode()).hexdigest()[:16]
         )
 
 
 def fresh_soup(size: Size, boundary: Boundary = "dead", rule: str = "B3/S23") -> Workload:
-    def make() -> Start:
-        return replace(soup(*size, DENSITY, SEED), rule=Rule(rule), boundary=boundary)
+    def make() -> Snapshot:
+        return Snapshot(Soup(size, DENSITY, SEED), Game(Rule(rule), boundary))
 
     label = "torus" if boundary == "torus" else "soup" if rule == "B3/S23" else rule
     return Workload(f"{label} {size}", FRESH if label == "soup" else label, make)
 
 
 def settled_soup(size: Size) -> Workload:
-    def make() -> Start:
-        start = soup(*size, DENSITY, SEED)
-        colony = choose("auto").load(start._grid, Game())
+    def make() -> Snapshot:
+        start = Snapshot(Soup(size, DENSITY, SEED))
+        colony = choose("auto").load(start.grid, Game())
         colony.advance(SETTLING_GENERATIONS)
-        return Start(colony)
+        return Snapshot(colony)
 
     return Workload(f"settled {size}", "settled soup", make, generations=240)
 
 
 def from_pattern(pattern: str, size: Size | None, boundary: Boundary | None = None) -> Workload:
-    start = read_start(pattern, size)
-    start = replace(start, boundary=boundary or start.boundary)
-    name = f"{Path(pattern).name} {Size(start.width, start.height)}"
-    generations = 240 if start.width * start.height <= 2048**2 else None
+    start = read_pattern(pattern, size)
+    start = replace(start, game=Game(start.game.rule, boundary or start.game.boundary))
+    name = f"{Path(pattern).name} {Size(start.grid.width, start.grid.height)}"
+    generations = 240 if start.grid.width * start.grid.height <= 2048**2 else None
     return Workload(name, "pattern", lambda: start, generations)
 
 

@@ -1,36 +1,33 @@
+"""`life run`."""
+
 import sys
-from collections.abc import Mapping
-from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TextIO
 
 import click
 
-from .._api.simulation import Simulation
 from .._backends.spec import choose
-from .._formats.canvas import Canvas
-from .._formats.pattern import Pattern
-from .._formats.reading import read_start
-from .._formats.writing import RESUMABLE
-from .._simulation import observers
 from .._simulation.ctrl_c import CtrlC
-from .._simulation.outputs import SAVERS
+from .._simulation.defaults import choose_generations, choose_start
+from .._simulation.observers import Observer, Printer
+from .._simulation.outputs import Outputs
 from .._simulation.run import Run
+from .._simulation.simulator import Simulator
 from .._spec.game import Boundary
-from .._spec.grid import Size
-from .._spec.snapshot import MOST_GENERATIONS, UNTILS, Goal, Start, Until, soup
+from .._spec.snapshot import UNTILS, Snapshot, Until
 from .._system.errors import LifeError
-from .._system.files import by_extension, check_writable, replacing
 from . import common, summary
 from .common import FILE
 from .progress import ProgressBar
 
-DEFAULT_SIZE, DEFAULT_GENERATIONS = Size(60, 20), 1000
-
 
 @dataclass
 class Options:
+    """The command line, parsed."""
+
     pattern: str | None
     backend: str
     generations: int | None
@@ -116,15 +113,16 @@ def command(**given: Any) -> int:
     PATTERN is a file, - for standard input, a name from `life patterns`, or an apgcode.
     """
     options = Options(**given)
-    _check(options)
+    _refuse_clashes(options)
+    outputs = Outputs(options.outputs, options.population, options.checkpoint)
+    outputs.check()
     with common.private_stdout() as output:
         spec = choose(options.backend, options.boundary, options.lists)
         start = _start(options)
-        simulation = Simulation(start, backend=spec, threads=options.threads)  # type: ignore[arg-type]
-        goal = _goal(options, start, output)
+        simulator = Simulator(spec, start, options.threads)
         with CtrlC() as ctrl_c:
-            run = _play(simulation, goal, options, output, ctrl_c)
-            failures = _save(simulation, options.outputs)
+            run = _play(simulator, start, options, outputs, output, ctrl_c)
+            failures = outputs.save_last(run.state.snapshot())
             if options.as_json:
                 common.print_json(summary.as_json(spec, start, run), output)
             else:
@@ -133,114 +131,59 @@ def command(**given: Any) -> int:
             summary.warn_if_cramped(start, run)
     for failure in failures:
         common.warn(failure)
-    return common.BAD_INPUT if failures else common.INTERRUPTED if ctrl_c.pressed else 0
+    if failures:
+        return common.BAD_INPUT
+    return common.INTERRUPTED if ctrl_c.pressed else 0
 
 
-def _check(options: Options) -> None:
+def _refuse_clashes(options: Options) -> None:
     if options.pattern is not None and (options.density, options.seed) != (None, None):
         raise LifeError("--density and --seed make a soup; leave them out, or the pattern")
     if options.watch and (options.as_json or options.every):
         raise LifeError("--watch takes over the terminal; leave out --json and --every")
-    files: list[tuple[Path | None, Mapping[str, object]]]
-    files = [(path, {**SAVERS, ".gif": None}) for path in options.outputs]
-    files += [(options.population, observers.POPULATION_RECORDERS), (options.checkpoint, RESUMABLE)]
-    for path, formats in files:
-        if path:
-            by_extension(path, formats)
-            check_writable(path)
-    if options.population in options.outputs:
-        raise LifeError(f"-o and --population both name {options.population}; change one")
 
 
-def _start(options: Options) -> Start:
-    asked = Pattern(Canvas())
-    if options.rule is not None:
-        asked.set_rule(options.rule)
-        if not asked.rule:
-            raise LifeError("--rule is empty; write it like B3/S23")
-    size = asked.size if options.size is None else common.parse_size(options.size)
+def _start(options: Options) -> Snapshot:
+    size = None if options.size is None else common.parse_size(options.size)
     if options.pattern == "-" and sys.stdin.isatty():
         common.warn("paste the pattern, then press Enter and Ctrl-D")
-    if options.pattern is not None:
-        start = read_start(options.pattern, size, rule_overridden=bool(asked.rule))
-    else:
-        density = 0.5 if options.density is None else options.density
-        start = soup(*(size or DEFAULT_SIZE), density, options.seed)
-    boundary = options.boundary or asked.boundary or start.boundary
-    return replace(start, rule=asked.rule or start.rule, boundary=boundary)
-
-
-def _goal(options: Options, start: Start, output: TextIO) -> Goal:
-    goal = start._goal or Goal(start.generation + DEFAULT_GENERATIONS, "stable")
-    goal = goal._replace(generation=max(goal.generation, start.generation))
-    if options.generations is not None:
-        goal = goal._replace(generation=start.generation + options.generations)
-    elif options.watch and output.isatty() and not start._goal:
-        goal = goal._replace(generation=MOST_GENERATIONS)
-    return Goal(goal.generation, options.until or goal.until)
+    return choose_start(
+        options.pattern, size, options.density, options.seed, options.rule, options.boundary
+    )
 
 
 def _play(
-    simulation: Simulation, goal: Goal, options: Options, output: TextIO, ctrl_c: CtrlC
+    simulator: Simulator,
+    start: Snapshot,
+    options: Options,
+    outputs: Outputs,
+    output: TextIO,
+    ctrl_c: CtrlC,
 ) -> Run:
-    generations = goal.generation - simulation.generation
-    with ExitStack() as stack:
-        watching = _recorders(simulation, generations, options, stack)
-        if options.watch and output.isatty():
-            from .._display.terminal import Screen
-            from .._simulation.watch import Watcher
+    generations = choose_generations(start, options.generations, options.watch and output.isatty())
+    until = options.until or (start.goal.until if start.goal else "stable")
+    goal = simulator.goal(generations, until)
+    with (
+        _viewers(options, output, simulator.spec.name) as viewers,
+        ProgressBar(wanted=not viewers) as bar,
+    ):
 
-            watching.append(Watcher(stack.enter_context(Screen(output)), simulation.backend))
-        elif options.watch or options.every:
-            frames = sys.stderr if options.as_json else output
-            watching.append(observers.Printer(options.every or 1, frames))
-        gaps = [observer.gap for observer in watching if observer.gap]
-        run = simulation._begin(generations, goal.until, min(gaps, default=None))
-        bar = stack.enter_context(ProgressBar(wanted=not (options.watch or options.every)))
-        run.stepper.ctrl_c = ctrl_c
-        run.stepper.after_chunk = lambda: bar.show(
-            f"Generation {simulation.generation:,}",
-            simulation.generation - run.first_generation,
-            generations,
-        )
-        try:
-            observers.play(run, watching)
-        except BrokenPipeError:
-            if options.outputs or options.population:
-                raise LifeError(
-                    "the pipe closed before the run ended, so nothing was saved"
-                ) from None
-            raise
-    return run
+        def show_progress() -> None:
+            now = simulator.state.generation
+            bar.show(f"Generation {now:,}", now - start.generation, generations)
+
+        return outputs.record(simulator, goal, viewers, ctrl_c, show_progress)
 
 
-def _recorders(
-    simulation: Simulation, generations: int, options: Options, stack: ExitStack
-) -> list[observers.Observer]:
-    recorders: list[observers.Observer] = [
-        observers.GifRecorder(generations, stack.enter_context(replacing(path)))
-        for path in options.outputs
-        if _is_gif(path)
-    ]
-    if options.population:
-        make = by_extension(options.population, observers.POPULATION_RECORDERS)
-        recorders.append(make(generations, stack.enter_context(replacing(options.population))))
-    if options.checkpoint:
-        recorders.append(observers.Checkpointer(simulation, options.checkpoint))
-    return recorders
+@contextmanager
+def _viewers(options: Options, output: TextIO, backend: str) -> Iterator[list[Observer]]:
+    if options.watch and output.isatty():
+        from .._display.terminal import Screen
+        from .._simulation.watch import Watcher
 
-
-def _is_gif(path: Path) -> bool:
-    return path.name.lower().endswith(".gif")
-
-
-def _save(simulation: Simulation, paths: tuple[Path, ...]) -> list[str]:
-    """One file that fails must not cost the others, or the result."""
-    failures = []
-    for path in paths:
-        try:
-            if not _is_gif(path):
-                simulation.save(path)
-        except LifeError as error:
-            failures.append(str(error))
-    return failures
+        with Screen(output) as screen:
+            yield [Watcher(screen, backend)]
+    elif options.watch or options.every:
+        yield [Printer(options.every or 1, sys.stderr if options.as_json else output)]
+    else:
+        yield []

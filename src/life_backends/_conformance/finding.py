@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from .._formats import rle_writer
+from .._spec.game import Game
 from .._spec.grid import Cells, grid_from
 from .._spec.reference import live_neighbours
 from .._spec.rule import Rule
-from .._spec.snapshot import Start
+from .._spec.snapshot import Snapshot
 from .._system.errors import Hung
 from .shrink import Failure
 
@@ -129,7 +130,7 @@ class Finding:
             lines = _picture(case.cells)
         else:
             rle_writer.write(
-                Start(grid_from(case.cells), case.rule, case.boundary), rle := io.BytesIO()
+                Snapshot(grid_from(case.cells), Game(case.rule, case.boundary)), rle := io.BytesIO()
             )
             lines = rle.getvalue().decode().splitlines()
         needs_history = len(case.calls) > 1 or case.with_others or "keeps-state" in self.mistakes

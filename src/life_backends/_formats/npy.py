@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib import format as npy_format
 
 from .._spec.grid import Box, band_spans, checked_cells, checked_size, unpack
-from .._spec.snapshot import Start
+from .._spec.snapshot import Snapshot
 from .._system.errors import LifeError
 from .canvas import Canvas
 from .pattern import Pattern
@@ -41,8 +41,9 @@ def read(source: Source) -> Pattern:
     return Pattern(canvas, frame=Box(0, 0, *size), size=size)
 
 
-def write(start: Start, file: BinaryIO) -> None:
-    header = {"descr": "|u1", "fortran_order": False, "shape": (start.height, start.width)}
+def write(snapshot: Snapshot, file: BinaryIO) -> None:
+    grid = snapshot.grid
+    header = {"descr": "|u1", "fortran_order": False, "shape": (grid.height, grid.width)}
     npy_format.write_array_header_1_0(file, header)
-    for _, band in start._grid.bands():
-        file.write(unpack(band, start.width).tobytes())
+    for _, band in grid.bands():
+        file.write(unpack(band, grid.width).tobytes())

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from .._spec.game import Boundary
-from .._spec.grid import Box, Cells, Size, checked_size
+from .._spec.grid import Box, Cells, Size
 from .._spec.rule import Rule
 from .._spec.snapshot import MOST_GENERATIONS, Goal
 from .._system.errors import LifeError, quoted, whole_number
+from .rule_field import parse_rule_field
 
-OTHER_SURFACES = {"k": "a Klein bottle", "c": "a cross-surface", "s": "a sphere"}
 DEADLY_STATE = 6
 
 
@@ -41,13 +41,9 @@ class Pattern:
     goal: Goal | None = None
 
     def set_rule(self, text: str, overridden: bool = False) -> None:
-        """Read a rule as Golly writes it, such as `LifeHistory:T30,20`."""
-        name, colon, surface = text.partition("#")[0].strip().strip("\"'").partition(":")
-        name, self.has_history = _without_history(name)
-        if name and not overridden:
-            self.rule = Rule(name)
-        if colon:
-            self.size, self.boundary = _surface("".join(surface.split()))
+        field = parse_rule_field(text, overridden)
+        self.rule, self.has_history = field.rule or self.rule, field.has_history
+        self.size, self.boundary = field.size or self.size, field.boundary or self.boundary
 
     def read_rule_comment(self, line: str, overridden: bool) -> None:
         """`#R 23/36` and its like. In RLE, `#R x y` is a position instead."""
@@ -64,23 +60,3 @@ class Pattern:
 
 def deadly_state() -> LifeError:
     return LifeError("LifeHistory's state 6 (F) kills its neighbours, and is unsupported")
-
-
-def _without_history(name: str) -> tuple[str, bool]:
-    plain, found = re.subn(r"(?i)(?<=.)(history|super)$", "", name.rstrip())
-    return plain, bool(found)
-
-
-def _surface(text: str) -> tuple[Size, Boundary]:
-    if match := re.fullmatch(r"(?i)([pt])([0-9]{1,18})(?:,([0-9]{1,18}))?", text):
-        width, height = int(match[2]), int(match[3] or match[2])
-        if width and height:
-            return checked_size(width, height), "torus" if match[1] in "tT" else "dead"
-        kind = "endless on one side"
-    elif re.match(r"(?i)t[0-9,]+[-+]", text):
-        kind = "a shifted torus"
-    else:
-        kind = OTHER_SURFACES.get(text[:1].lower(), "not a known kind")
-    raise LifeError(
-        f"unsupported grid: {quoted(':' + text)} is {kind}; use :P30,20 (dead edges) or :T30,20"
-    )

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import BinaryIO
 
-from .._spec.grid import Box, checked_size, live_box
-from .._spec.snapshot import Start
+from .._spec.grid import Box, checked_size, live_box, size_of
+from .._spec.snapshot import Snapshot
 from .._system.errors import LifeError, quoted
 from .pattern import Pattern
 from .rows import draw, is_title, row_lines, text_rows
@@ -96,10 +96,10 @@ def _is_row(line: str) -> bool:
     return not (NOT_A_CELL.search(line) and is_title(line))
 
 
-def write_txt(start: Start, file: BinaryIO) -> None:
-    file.writelines(text_rows(start._grid, Box(0, 0, start.width, start.height), ".*"))
+def write_txt(snapshot: Snapshot, file: BinaryIO) -> None:
+    file.writelines(text_rows(snapshot.grid, Box(0, 0, *size_of(snapshot.grid)), ".*"))
 
 
-def write_cells(start: Start, file: BinaryIO) -> None:
-    file.write(f"!Generation {start.generation}\n!Rule: {start.rule}\n".encode())
-    file.writelines(text_rows(start._grid, live_box(start._grid) or Box(0, 0, 1, 1), ".O"))
+def write_cells(snapshot: Snapshot, file: BinaryIO) -> None:
+    file.write(f"!Generation {snapshot.generation}\n!Rule: {snapshot.game.rule}\n".encode())
+    file.writelines(text_rows(snapshot.grid, live_box(snapshot.grid) or Box(0, 0, 1, 1), ".O"))

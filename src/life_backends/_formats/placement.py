@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from .._spec.game import Game
 from .._spec.grid import Box, Grid, Packed, Size, checked_size, pack, row_bytes
 from .._spec.rule import CONWAY
-from .._spec.snapshot import Start
+from .._spec.snapshot import Snapshot
 from .._system.errors import LifeError
 from .pattern import LiveCells, Pattern
 
@@ -32,7 +33,7 @@ class Placed(Grid):
         return band
 
 
-def place(pattern: Pattern, size: Size | None) -> Start:
+def place(pattern: Pattern, size: Size | None) -> Snapshot:
     live = pattern.cells.box
     frame = pattern.frame or live or Box(0, 0, 0, 0)
     width, height = frame.size
@@ -44,10 +45,9 @@ def place(pattern: Pattern, size: Size | None) -> Start:
     if live:
         _require_fit(live.moved(*from_centre), size)
     x, y = from_centre[0] + size.width // 2, from_centre[1] + size.height // 2
-    return Start(
+    return Snapshot(
         Placed(pattern.cells, size, x, y),
-        pattern.rule or CONWAY,
-        pattern.boundary or "dead",
+        Game(pattern.rule or CONWAY, pattern.boundary or "dead"),
         pattern.generation,
         pattern.goal,
         margin_added,

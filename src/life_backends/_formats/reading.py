@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from .._spec.grid import Size, checked_size
-from .._spec.snapshot import Start
-from .._system.errors import LifeError, quoted
+from .._spec.grid import Size
+from .._spec.snapshot import Snapshot
+from .._system.errors import LifeError
 from . import apgcode, catalogue, lif, macrocell, npy, picture, rle, table
 from .pattern import Pattern
 from .placement import place
@@ -55,19 +55,7 @@ READERS: list[tuple[Callable[[Source], bool], Callable[[Source], Pattern]]] = [
 ]
 
 
-def read(pattern: str | os.PathLike[str], size: tuple[int, int] | None = None) -> Start:
-    """A start from a file, "-" for standard input, a built-in name or an apgcode.
-
-    `size` is (width, height), and overrides the grid that the file would get.
-    """
-    if not isinstance(pattern, str | os.PathLike):
-        raise LifeError(f"a pattern is a path or a name, not {quoted(pattern)}")
-    if size is not None and not (isinstance(size, tuple | list) and len(size) == 2):
-        raise LifeError(f"a size is (width, height), not {quoted(size)}")
-    return read_start(os.fspath(pattern), checked_size(*size) if size else None)
-
-
-def read_start(pattern: str, size: Size | None, rule_overridden: bool = False) -> Start:
+def read_pattern(pattern: str, size: Size | None, rule_overridden: bool = False) -> Snapshot:
     name, source = "standard input" if pattern == "-" else pattern, None
     try:
         with _opened(pattern) as stream:

@@ -9,36 +9,38 @@ import numpy as np
 import numpy.typing as npt
 
 from .._spec.grid import Box, Cells, Grid, live_box, unpack
-from .._spec.snapshot import Start
+from .._spec.snapshot import Snapshot
 
 CELLS_IN_CACHE = 1 << 17
 LINE = re.compile(rb".{0,69}[bo$!]")  # at most 70 characters, and never half a run
+SURFACES = {"dead": "P", "torus": "T"}
 LONG_RUN = 1000
 DEAD, LIVE, NEW_ROW = 0, 1, 2
 
 
-def write(start: Start, file: BinaryIO) -> None:
-    box = live_box(start._grid) or Box(0, 0, 0, 0)
-    position = f"{box.left - start.width // 2},{box.top - start.height // 2}"
-    surface = f"{'T' if start.boundary == 'torus' else 'P'}{start.width},{start.height}"
-    lines = [f"#CXRLE Pos={position} Gen={start.generation}"]
-    if goal := start._goal:
+def write(snapshot: Snapshot, file: BinaryIO) -> None:
+    grid, (rule, boundary) = snapshot.grid, snapshot.game
+    box = live_box(grid) or Box(0, 0, 0, 0)
+    position = f"{box.left - grid.width // 2},{box.top - grid.height // 2}"
+    surface = f"{SURFACES[boundary]}{grid.width},{grid.height}"
+    lines = [f"#CXRLE Pos={position} Gen={snapshot.generation}"]
+    if goal := snapshot.goal:
         lines.append(f"#C Checkpoint of a run to generation {goal.generation}, until {goal.until}")
-    lines.append(f"x = {box.size.width}, y = {box.size.height}, rule = {start.rule}:{surface}")
+    lines.append(f"x = {box.size.width}, y = {box.size.height}, rule = {rule}:{surface}")
     file.write("".join(line + "\n" for line in lines).encode())
     unfinished = b""
-    for runs in _runs(start._grid, box):
+    for runs in _runs(grid, box):
         *full, unfinished = LINE.findall(unfinished + runs)
         file.write(b"\n".join([*full, b""]))
     file.write(unfinished + b"\n")
 
 
-def write_gzip(start: Start, file: BinaryIO) -> None:
+def write_gzip(snapshot: Snapshot, file: BinaryIO) -> None:
     import gzip
 
     # Level 1 is several times quicker, and soup hardly packs tighter at any other.
     with gzip.GzipFile("", "wb", compresslevel=1, fileobj=file, mtime=0) as packed:
-        write(start, packed)  # type: ignore[arg-type]
+        write(snapshot, packed)  # type: ignore[arg-type]
 
 
 def _runs(grid: Grid, box: Box) -> Iterator[bytes]:

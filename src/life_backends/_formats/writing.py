@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import BinaryIO
 
-from .._spec.snapshot import Start
+from .._spec.snapshot import Snapshot
 from . import npy, picture, rle_writer
 
-Writer = Callable[[Start, BinaryIO], None]
+Writer = Callable[[Snapshot, BinaryIO], None]
 
 
 RESUMABLE: dict[str, Writer] = {".rle": rle_writer.write, ".rle.gz": rle_writer.write_gzip}

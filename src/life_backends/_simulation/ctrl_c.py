@@ -16,6 +16,8 @@ class Interrupted(KeyboardInterrupt):
 
 
 class CtrlC:
+    """Inside its `with` block, Ctrl-C is only noted, and `check` raises it."""
+
     def __init__(self) -> None:
         self._pressed_at: float | None = None
         self._at_once = self._installed = False

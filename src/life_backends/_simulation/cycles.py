@@ -11,16 +11,20 @@ from math import isqrt
 
 from .stepper import State, Stepper
 
-FIRST_SWEEP = 1 << 14  # long periods match the marks late, so a run also sweeps now and then
+# With a long period it can be ages before one mark repeats another, so a run sweeps now and then.
+FIRST_SWEEP = 1 << 14
 
 
 class CycleFinder:
+    """Keeps a run's fingerprints. The generations at which it takes them are its marks."""
+
     def __init__(self, state: State, stepper: Stepper, span: int) -> None:
         """`span` is about how many generations lie between two exact answers."""
         self._stepper, self._origin, self._batch = stepper, state.generation, stepper.traits.batch
         self._marks: defaultdict[int, list[int]] = defaultdict(list)
         self._marks[state.colony.fingerprint()].append(state.generation)
-        self._widest = isqrt(span // 4) or 1  # a sweep's single steps cost about four each
+        # This stride balances marks against a sweep, each step of which costs about four marks.
+        self._widest = isqrt(span // 4) or 1
         if 2 * self._widest >= self._batch:
             self._widest = self._in_batches(self._widest)
         self._next_sweep = FIRST_SWEEP
@@ -41,7 +45,7 @@ class CycleFinder:
         if exact and not period and stride > 1:
             probe = state.copy()
             while not period and probe.generation < state.generation + stride - 1:
-                self._stepper.to(probe, probe.generation + 1)
+                self._stepper.play_to(probe, probe.generation + 1)
                 period = self._confirmed(probe, probe.colony.fingerprint())
         return period
 
@@ -54,23 +58,13 @@ class CycleFinder:
     def _confirmed(self, state: State, fingerprint: int) -> int | None:
         for earlier in reversed(self._marks.get(fingerprint, [])):
             period = state.generation - earlier
-            if repeats(state, period, self._stepper):
+            if self._stepper.repeats(state, period):
                 # The true period divides this one.
                 for prime in _prime_factors(period):
-                    if repeats(state, period // prime, self._stepper):
+                    if self._stepper.repeats(state, period // prime):
                         period //= prime
                 return period
         return None
-
-
-def repeats(state: State, period: int, stepper: Stepper) -> bool:
-    """Whether the colony will be the same again after this many generations."""
-    if period == 1:
-        with stepper.on_a_copy():
-            return state.colony.is_still()
-    future = state.copy()
-    stepper.to(future, state.generation + period)
-    return state.colony.equals(future.colony)
 
 
 def _prime_factors(number: int) -> list[int]:
@@ -79,4 +73,4 @@ def _prime_factors(number: int) -> list[int]:
         while number % divisor == 0:
             factors.append(divisor)
             number //= divisor
-    return factors + [number] * (number > 1)
+    return [*factors, number] if number > 1 else factors

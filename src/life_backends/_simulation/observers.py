@@ -1,15 +1,13 @@
 """What looks at a run while it goes on: frames, animations, counts and checkpoints."""
 
 import math
-import time
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from pathlib import Path
-from typing import Any, BinaryIO, TextIO
+from typing import BinaryIO, TextIO
 
 from .._display.text import framed
-from .._spec.snapshot import Goal
+from .._spec.snapshot import Goal, Snapshot
 from .ctrl_c import Interrupted
+from .pacing import Stopwatch
 from .run import Run
 
 GIF_FRAMES, CHART_POINTS = 500, 2000
@@ -39,7 +37,7 @@ def play(run: Run, observers: Sequence[Observer]) -> None:
 
     def show(observer: Observer) -> None:
         last_seen[observer] = run.state.generation
-        generation_due[observer] = observer.look(run) or run.limit
+        generation_due[observer] = observer.look(run) or run.goal.generation
         time_due[observer] = run.seconds + observer.seconds
 
     try:
@@ -51,7 +49,7 @@ def play(run: Run, observers: Sequence[Observer]) -> None:
                 ):
                     show(observer)
             seconds = min(time_due.values(), default=math.inf) - run.seconds
-            run.proceed(min(generation_due.values(), default=run.limit), seconds)
+            run.proceed(min(generation_due.values(), default=run.goal.generation), seconds)
     except Interrupted:
         pass
     for observer in observers:
@@ -61,6 +59,8 @@ def play(run: Run, observers: Sequence[Observer]) -> None:
 
 
 class Printer(Observer):
+    """Prints every so many generations."""
+
     def __init__(self, every: int, output: TextIO) -> None:
         self.gap, self._every, self._output = every, every, output
 
@@ -89,6 +89,8 @@ class Sampler(Observer):
 
 
 class GifRecorder(Sampler):
+    """Writes the run as an animation."""
+
     def __init__(self, generations: int, file: BinaryIO) -> None:
         from .._display.image import Animation
 
@@ -103,6 +105,8 @@ class GifRecorder(Sampler):
 
 
 class PopulationChart(Sampler):
+    """Draws population against generation."""
+
     def __init__(self, generations: int, file: BinaryIO, kind: str) -> None:
         super().__init__(generations, CHART_POINTS)
         self._file, self._kind = file, kind
@@ -120,6 +124,8 @@ class PopulationChart(Sampler):
 
 
 class PopulationTable(Observer):
+    """Writes the population of every generation as CSV."""
+
     gap = 1
 
     def __init__(self, file: BinaryIO) -> None:
@@ -143,13 +149,13 @@ class Checkpointer(Observer):
 
     LONGEST_WAIT = 60
 
-    def __init__(self, simulation: Any, path: Path) -> None:
-        self._simulation, self._path = simulation, path
+    def __init__(self, save: Callable[[Snapshot], None]) -> None:
+        self._save = save
 
     def look(self, run: Run) -> None:
-        began = time.perf_counter()
         # A finished run has nowhere left to go, so running its checkpoint changes nothing.
-        goal = Goal(run.state.generation if run.finished else run.limit, run.until)
-        self._simulation._save(self._path, replace(self._simulation._snapshot(), _goal=goal))
+        goal = Goal(run.state.generation, run.goal.until) if run.finished else run.goal
+        with Stopwatch(run.stepper.clock) as saving:
+            self._save(run.state.snapshot(goal))
         wait = min(max(1, run.seconds / 4), self.LONGEST_WAIT)
-        self.seconds = max(wait, 10 * (time.perf_counter() - began))
+        self.seconds = max(wait, 10 * saving.seconds)

@@ -1,15 +1,104 @@
-"""The files that a run writes."""
+"""The files that a run writes: as it goes, and when it has ended."""
 
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from typing import BinaryIO
 
-from .._formats.writing import WRITERS
-from .._spec.snapshot import Start
+from .._formats.writing import RESUMABLE, WRITERS
+from .._spec.snapshot import Goal, Snapshot
+from .._system.errors import LifeError
+from .._system.files import by_extension, check_writable, replacing
+from . import observers
+from .ctrl_c import CtrlC
+from .observers import POPULATION_RECORDERS, Observer
+from .run import Run
+from .simulator import Simulator
 
 
-def _write_png(start: Start, file: BinaryIO) -> None:
+def _write_png(snapshot: Snapshot, file: BinaryIO) -> None:
     from .._display.image import write_png
 
-    write_png(start._grid, file)
+    write_png(snapshot.grid, file)
 
 
 SAVERS = {**WRITERS, ".png": _write_png}
+
+
+def save(path: Path, snapshot: Snapshot) -> None:
+    write = by_extension(path, SAVERS)
+    with replacing(path) as file:
+        write(snapshot, file)
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """The paths after -o, --population and --checkpoint."""
+
+    files: Sequence[Path]
+    population: Path | None
+    checkpoint: Path | None
+
+    def check(self) -> None:
+        """Fail now, and not after an hour's work."""
+        wanted: list[tuple[Path | None, Mapping[str, object]]]
+        wanted = [(path, {**SAVERS, ".gif": None}) for path in self.files]
+        wanted += [(self.population, POPULATION_RECORDERS), (self.checkpoint, RESUMABLE)]
+        for path, formats in wanted:
+            if path:
+                by_extension(path, formats)
+                check_writable(path)
+        if self.population in self.files:
+            raise LifeError(f"-o and --population both name {self.population}; change one")
+
+    def record(
+        self,
+        simulator: Simulator,
+        goal: Goal,
+        viewers: Sequence[Observer],
+        ctrl_c: CtrlC,
+        after_chunk: Callable[[], None],
+    ) -> Run:
+        """Play to the goal, writing the files that follow the whole run."""
+        with ExitStack() as stack:
+            generations = goal.generation - simulator.state.generation
+            everyone = [*self._recorders(generations, stack), *viewers]
+            gaps = [observer.gap for observer in everyone if observer.gap]
+            run = simulator.begin(goal, ctrl_c, min(gaps, default=None), after_chunk)
+            try:
+                observers.play(run, everyone)
+            except BrokenPipeError:
+                if not (self.files or self.population):
+                    raise
+                problem = "the pipe closed before the run ended, so nothing was saved"
+                raise LifeError(problem) from None
+        return run
+
+    def save_last(self, snapshot: Snapshot) -> list[str]:
+        """Returns what went wrong, since one file must not cost the others or the result."""
+        failures = []
+        for path in self.files:
+            try:
+                if not _is_gif(path):
+                    save(path, snapshot)
+            except LifeError as error:
+                failures.append(str(error))
+        return failures
+
+    def _recorders(self, generations: int, stack: ExitStack) -> list[Observer]:
+        recorders: list[Observer] = [
+            observers.GifRecorder(generations, stack.enter_context(replacing(path)))
+            for path in filter(_is_gif, self.files)
+        ]
+        if self.population:
+            make = by_extension(self.population, POPULATION_RECORDERS)
+            recorders.append(make(generations, stack.enter_context(replacing(self.population))))
+        if self.checkpoint:
+            recorders.append(observers.Checkpointer(partial(save, self.checkpoint)))
+        return recorders
+
+
+def _is_gif(path: Path) -> bool:
+    return path.name.lower().endswith(".gif")

@@ -1,55 +1,66 @@
-"""Advances a colony in chunks: long enough to be efficient, short enough to answer Ctrl-C."""
+"""Advances a colony in chunks, between which Ctrl-C is answered and progress is shown."""
 
-import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 from .._backends.base import Backend
 from .._backends.traits import Traits
+from .._spec.game import Game
+from .._spec.snapshot import Goal, Snapshot
 from .ctrl_c import CtrlC
-
-MOST_GROWTH = 4
+from .pacing import ChunkSize, Clock, Stopwatch
 
 
 @dataclass
 class State:
+    """A colony, and the generation that it has reached."""
+
     colony: Backend
     generation: int
 
     def copy(self) -> "State":
         return State(self.colony.copy(), self.generation)
 
+    def snapshot(self, goal: Goal | None = None) -> Snapshot:
+        """It shares the colony, so it holds only until the next generation is played."""
+        game = Game(self.colony.rule, self.colony.boundary)
+        return Snapshot(self.colony, game, self.generation, goal)
 
+
+@dataclass
 class Stepper:
-    def __init__(self, traits: Traits) -> None:
-        self.ctrl_c = CtrlC()
-        self.after_chunk: Callable[[], None] = lambda: None
-        self.traits = traits
-        self._chunk = traits.batch
+    """Makes all of one run's long calls to the backend."""
 
-    def to(self, state: State, target: int) -> None:
+    traits: Traits
+    chunk: ChunkSize
+    clock: Clock
+    ctrl_c: CtrlC
+    after_chunk: Callable[[], None]
+
+    def play_to(self, state: State, target: int) -> None:
         while state.generation < target:
-            self.towards(state, target)
+            self.play_chunk(state, target)
 
-    def towards(self, state: State, target: int) -> None:
-        """Play one chunk."""
+    def play_chunk(self, state: State, target: int) -> None:
         self.ctrl_c.check()
-        generations = min(self._chunk, target - state.generation)
+        generations = min(self.chunk.generations, target - state.generation)
         colony = state.colony.copy() if self.traits.copies_are_free else state.colony
-        began = time.perf_counter()
-        with self.on_a_copy():
+        with Stopwatch(self.clock) as call, self._abandoned_on_ctrl_c():
             colony.advance(generations)
-        seconds = time.perf_counter() - began
         state.colony, state.generation = colony, state.generation + generations
-        if generations == self._chunk or seconds > self.traits.call_seconds:
-            room = self.traits.call_seconds / max(seconds, 1e-9)
-            # Grow warily, since a spreading pattern makes each generation dearer than the last.
-            growth = min(MOST_GROWTH, room, room**0.4)
-            batch = self.traits.batch
-            self._chunk = max(1, round(generations * growth / batch)) * batch
+        self.chunk.adjust(generations, call.seconds)
         self.after_chunk()
 
-    def on_a_copy(self) -> AbstractContextManager[None]:
-        """A slow backend can take seconds over one generation, so Ctrl-C cannot wait for it."""
+    def repeats(self, state: State, period: int) -> bool:
+        """Whether the colony will be the same again after this many generations."""
+        if period == 1:
+            with self._abandoned_on_ctrl_c():
+                return state.colony.is_still()
+        later = state.copy()
+        self.play_to(later, state.generation + period)
+        return state.colony.equals(later.colony)
+
+    def _abandoned_on_ctrl_c(self) -> AbstractContextManager[None]:
+        """A slow backend can take seconds over a generation. If it plays on a copy, do not wait."""
         return self.ctrl_c.at_once() if self.traits.copies_are_free else nullcontext()

@@ -16,6 +16,8 @@ LAST_FRAME_SECONDS = 0.5
 
 
 class Watcher(Observer):
+    """Draws each frame, and holds the run back until the next one is due or a key asks for it."""
+
     gap = 1
 
     def __init__(self, screen: Screen, backend: str) -> None:

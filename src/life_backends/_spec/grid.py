@@ -204,3 +204,10 @@ def live_box(grid: Grid) -> Box | None:
         if box := box_of(band):
             whole = box.moved(0, top).joined(whole)
     return whole
+
+
+def touches_an_edge(grid: Grid) -> bool:
+    box = live_box(grid)
+    if not box:
+        return False
+    return 0 in (box.left, box.top) or box.right == grid.width or box.bottom == grid.height

@@ -6,9 +6,13 @@ So any rows can be made alone, and no library's generator is involved. Saved see
 detail here.
 """
 
+import os
+from numbers import Real
+
 import numpy as np
 import numpy.typing as npt
 
+from .._system.errors import LifeError, quoted, whole_number
 from .grid import Grid, Packed, Size, row_bytes
 
 Words = npt.NDArray[np.uint64]
@@ -18,6 +22,8 @@ WORDS_IN_CACHE = 1 << 14
 
 
 class Soup(Grid):
+    """A random grid, whose rows are made when they are asked for."""
+
     def __init__(self, size: Size, density: float, seed: int) -> None:
         self.width, self.height = size
         self.density, self.seed = density, seed
@@ -56,6 +62,15 @@ class Soup(Grid):
             else:
                 undecided[open_words] &= ~random_digits
         return live
+
+
+def checked_soup(size: Size, density: float, seed: object) -> Soup:
+    """A soup as a user asked for it. If the seed is None, one is drawn."""
+    if not isinstance(density, Real) or not 0 <= density <= 1:
+        raise LifeError(f"the density must be a number from 0 to 1, not {quoted(density)}")
+    if seed is None:
+        seed = int.from_bytes(os.urandom(4))
+    return Soup(size, float(density), whole_number(seed, "the seed", 0, 2**64 - 1))
 
 
 def _mix(words: Words) -> Words:

@@ -1,0 +1,83 @@
+"""Starts, and the two ways to make one."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+import numpy.typing as npt
+
+from .._formats.reading import read_pattern
+from .._spec.game import Boundary
+from .._spec.grid import Cells, checked_size, grid_from
+from .._spec.rule import Rule
+from .._spec.snapshot import Snapshot
+from .._spec.soup import checked_soup
+from .._system.errors import LifeError, quoted
+
+
+@dataclass(frozen=True)
+class Start:
+    """What `soup` and `read` return: a grid, with its `rule`, `boundary` and `generation`."""
+
+    _snapshot: Snapshot
+
+    @property
+    def width(self) -> int:
+        return self._snapshot.grid.width
+
+    @property
+    def height(self) -> int:
+        return self._snapshot.grid.height
+
+    @property
+    def rule(self) -> Rule:
+        return self._snapshot.game.rule
+
+    @property
+    def boundary(self) -> Boundary:
+        return self._snapshot.game.boundary
+
+    @property
+    def generation(self) -> int:
+        return self._snapshot.generation
+
+    @property
+    def seed(self) -> int | None:
+        """The seed, if this is a soup."""
+        return self._snapshot.seed
+
+    def to_array(self) -> Cells:
+        """A new uint8 array of 0 and 1, indexed [row, column]."""
+        return self._snapshot.grid.to_array()
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Cells:
+        return self.to_array()
+
+    def __repr__(self) -> str:
+        return f"<Start {self._snapshot}, generation {self.generation}>"
+
+
+def snapshot_of(start: Start | npt.ArrayLike) -> Snapshot:
+    if isinstance(start, Start):
+        return start._snapshot
+    return Snapshot(grid_from(start))
+
+
+def soup(width: int, height: int, density: float = 0.5, seed: int | None = None) -> Start:
+    """A random start, in which each cell is live with probability `density`.
+
+    The same size, density and seed give the same cells everywhere. Without a seed, one is drawn.
+    """
+    return Start(Snapshot(checked_soup(checked_size(width, height), density, seed)))
+
+
+def read(pattern: str | os.PathLike[str], size: tuple[int, int] | None = None) -> Start:
+    """A start from a file, "-" for standard input, a built-in name or an apgcode.
+
+    `size` is (width, height), and overrides the grid that the file would get.
+    """
+    if not isinstance(pattern, str | os.PathLike):
+        raise LifeError(f"a pattern is a path or a name, not {quoted(pattern)}")
+    if size is not None and not (isinstance(size, tuple | list) and len(size) == 2):
+        raise LifeError(f"a size is (width, height), not {quoted(size)}")
+    return Start(read_pattern(os.fspath(pattern), checked_size(*size) if size else None))

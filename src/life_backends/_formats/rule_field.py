@@ -1,0 +1,44 @@
+"""A rule as Golly writes it, with marks for history and for the grid: `LifeHistory:T30,20`."""
+
+import re
+from typing import NamedTuple
+
+from .._spec.game import Boundary
+from .._spec.grid import Size, checked_size
+from .._spec.rule import Rule
+from .._system.errors import LifeError, quoted
+
+OTHER_SURFACES = {"k": "a Klein bottle", "c": "a cross-surface", "s": "a sphere"}
+
+
+class RuleField(NamedTuple):
+    """What the text says. A part that it leaves out is None."""
+
+    rule: Rule | None = None
+    has_history: bool = False
+    size: Size | None = None
+    boundary: Boundary | None = None
+
+
+def parse_rule_field(text: str, rule_overridden: bool = False) -> RuleField:
+    """A rule that a flag overrides is not read, so it may be one that we cannot play."""
+    name, colon, surface = text.partition("#")[0].strip().strip("\"'").partition(":")
+    name, has_history = re.subn(r"(?i)(?<=.)(history|super)$", "", name.rstrip())
+    rule = Rule(name) if name and not rule_overridden else None
+    size, boundary = _surface("".join(surface.split())) if colon else (None, None)
+    return RuleField(rule, bool(has_history), size, boundary)
+
+
+def _surface(text: str) -> tuple[Size, Boundary]:
+    if match := re.fullmatch(r"(?i)([pt])([0-9]{1,18})(?:,([0-9]{1,18}))?", text):
+        width, height = int(match[2]), int(match[3] or match[2])
+        if width and height:
+            return checked_size(width, height), "torus" if match[1] in "tT" else "dead"
+        kind = "endless on one side"
+    elif re.match(r"(?i)t[0-9,]+[-+]", text):
+        kind = "a shifted torus"
+    else:
+        kind = OTHER_SURFACES.get(text[:1].lower(), "not a known kind")
+    raise LifeError(
+        f"unsupported grid: {quoted(':' + text)} is {kind}; use :P30,20 (dead edges) or :T30,20"
+    )

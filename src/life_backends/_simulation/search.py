@@ -1,0 +1,104 @@
+"""The stop conditions, written once for every backend. Nothing here reads a clock.
+
+Extinct, stable and cycling are all permanent. So it is enough to test now and then; when a test
+passes, replaying from an earlier copy finds the exact generation.
+"""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from .._spec.snapshot import Goal
+from .cycles import CycleFinder
+from .stepper import State, Stepper
+
+Reason = Literal["extinct", "stable", "cycle", "limit", "interrupted"]
+
+
+class Ending(NamedTuple):
+    """Where a run ends, and why."""
+
+    generation: int
+    reason: Reason
+    period: int | None = None
+
+
+class Search:
+    """Looks for a run's ending. `ending` is the limit until an earlier one is found."""
+
+    def __init__(
+        self, state: State, restart: Callable[[], State], stepper: Stepper, goal: Goal, span: int
+    ) -> None:
+        """`restart` gives a copy of the state as it is now. `span` is for the `CycleFinder`."""
+        self.ending, self.is_open = Ending(goal.generation, "limit"), goal.until != "limit"
+        self._state, self._restart, self._stepper = state, restart, stepper
+        self._replay_point: State | None = None
+        self._last_moving = state.generation - 1  # the last generation known not to be still
+        self._cycles: CycleFinder | None = None
+        if self.is_open and _is_extinct(state):
+            self._close(Ending(state.generation, "extinct"))
+        elif goal.until == "cycle":
+            self._cycles = CycleFinder(state, stepper, span)
+
+    @property
+    def next_stop(self) -> int:
+        """The generation past which the colony must not be played without a test."""
+        if self._cycles:
+            return min(self._cycles.next_mark, self.ending.generation)
+        return self.ending.generation
+
+    def test_for_stillness(self) -> None:
+        if self._stepper.repeats(self._state, 1):
+            self._conclude(1)
+        else:
+            self._last_moving = self._state.generation
+
+    def test_for_a_cycle(self, exact: bool) -> None:
+        """Without `exact`, a cycle may be left for a later test to find."""
+        if self._cycles and (period := self._cycles.period(self._state, exact)):
+            self._conclude(period)
+
+    def renew_replay_point(self) -> None:
+        self._replay_point = None  # so that two are never held at once
+        self._replay_point = self._state.copy()
+
+    def _conclude(self, period: int) -> None:
+        """The colony repeats with this period. Find out from when, and go back if that is past."""
+        first = self._first_that_repeats(period)
+        if period > 1:
+            ending = Ending(first.generation + period, "cycle", period)
+        elif _is_extinct(first):
+            ending = Ending(first.generation, "extinct")
+        else:
+            ending = Ending(first.generation + 1, "stable")
+        if ending.generation < self._state.generation:
+            self._state.colony, self._state.generation = first.colony, ending.generation
+        self._close(ending)
+
+    def _close(self, ending: Ending) -> None:
+        self.is_open, self._replay_point, self._cycles = False, None, None
+        if ending.generation <= self.ending.generation:
+            self.ending = ending
+
+    def _first_that_repeats(self, period: int) -> State:
+        """Bisects between a state that does not repeat and one that does."""
+        found, repeats = self._state, self._stepper.repeats
+        if period == 1 and self._last_moving == found.generation - 1:
+            return found
+        if self._replay_point and not repeats(self._replay_point, period):
+            before = self._replay_point
+        else:
+            before = self._restart()
+            if repeats(before, period):
+                return before
+        while found.generation - before.generation > 1:
+            middle = before.copy()
+            self._stepper.play_to(middle, (before.generation + found.generation) // 2)
+            if repeats(middle, period):
+                found = middle
+            else:
+                before = middle
+        return found
+
+
+def _is_extinct(state: State) -> bool:
+    return 0 not in state.colony.rule.birth and not state.colony.population()
