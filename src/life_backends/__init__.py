@@ -14,16 +14,16 @@ from ._spec.rule import Rule
 from ._system.errors import LifeError, Unsupported
 
 if TYPE_CHECKING:
-    from ._conformance import Verdict, verify
+    from ._api.verdict import Verdict, verify
 else:
 
     def __getattr__(name: str) -> object:
         """The checker is loaded on first use, since playing does not need it."""
         if name not in ("Verdict", "verify"):
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from . import _conformance
+        from ._api import verdict
 
-        return getattr(_conformance, name)
+        return getattr(verdict, name)
 
 
 __version__ = "1.0.0"

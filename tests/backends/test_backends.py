@@ -11,6 +11,7 @@ from strategies import boundaries, grids, rules
 from support import CORE, KERNELS, as_json, command, need_backend, need_module, need_program
 
 import life_backends as life
+from life_backends._spec.game import Game
 from life_backends._spec.oracle import expected_after
 
 QUICK_TO_START = ["python", "numpy", *KERNELS]
@@ -31,7 +32,7 @@ def test_two_advances_are_one(backend, cells, rule, boundary, first, second):
     simulation = life.Simulation(cells, **game)
     simulation.advance(first)
     simulation.advance(second)
-    expected = expected_after(cells, first + second, rule, boundary)
+    expected = expected_after(cells, first + second, Game(rule, boundary))
     assert np.array_equal(simulation.to_array(), expected)
     assert np.array_equal(life.step(cells, first + second, **game), expected)
     assert (simulation.generation, simulation.population) == (first + second, expected.sum())
@@ -82,7 +83,7 @@ def test_opencl_with_the_tiling_of_a_gpu(monkeypatch, boundary):
     for size in [(1, 1), (33, 17), (1100, 70)]:
         cells = life.soup(*size, seed=1).to_array()
         actual = life.step(cells, 19, boundary=boundary, backend="opencl")
-        assert np.array_equal(actual, expected_after(cells, 19, life.Rule("Life"), boundary))
+        assert np.array_equal(actual, expected_after(cells, 19, Game(life.Rule("Life"), boundary)))
 
 
 def test_opencl_names_its_device_and_refuses_what_it_cannot_hold():

@@ -10,6 +10,7 @@ from support import grid
 import life_backends as life
 from life_backends._conformance import shrink
 from life_backends._conformance.cases import cases
+from life_backends._spec.game import Game
 from life_backends._spec.oracle import expected_after
 
 
@@ -20,7 +21,7 @@ def test_each_wrong_backend_gives_one_finding_with_the_right_name(monkeypatch, b
     (finding,) = verdict.to_dict()["findings"]
     assert (verdict.status, bool(verdict)) == ("fail", False)
     assert set(finding["mistakes"]) == wrong.MISTAKES[backend]
-    game = finding["generations"], life.Rule(finding["rule"]), finding["boundary"]
+    game = finding["generations"], Game(life.Rule(finding["rule"]), finding["boundary"])
     assert np.array_equal(
         expected_after(grid(*finding["input"]), *game), grid(*finding["expected"])
     )

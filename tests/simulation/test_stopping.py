@@ -35,7 +35,7 @@ def by_definition(cells, rule, boundary, limit, until):
         if generation == limit:
             return ("limit", generation, None), cells
         seen[cells.tobytes()] = generation
-        cells = expected_after(cells, 1, rule, boundary)
+        cells = expected_after(cells, 1, Game(rule, boundary))
 
 
 def ending(outcome):

@@ -9,6 +9,7 @@ from support import grid, picture
 
 import life_backends as life
 from life_backends._api.start import snapshot_of
+from life_backends._spec.game import Game
 from life_backends._spec.grid import grid_from, unpack
 from life_backends._spec.oracle import ExpectedGrid, expected_after
 from life_backends._spec.reference import next_generation
@@ -31,14 +32,14 @@ def test_on_a_torus_one_cell_wide_a_cell_counts_itself():
 @given(grids(12, 12), rules, boundaries)
 def test_the_oracle_is_the_reference(cells, rule, boundary):
     expected = next_generation(cells.tolist(), rule, boundary)
-    assert expected_after(cells, 1, rule, boundary).tolist() == expected
+    assert expected_after(cells, 1, Game(rule, boundary)).tolist() == expected
 
 
 @given(grids(9, 40), rules, boundaries, st.integers(0, 9), st.data())
 def test_a_band_of_the_future_is_part_of_the_whole(cells, rule, boundary, generations, data):
     top = data.draw(st.integers(0, len(cells) - 1))
-    band = ExpectedGrid(grid_from(cells), generations, rule, boundary).rows(top, top + 1)
-    whole = expected_after(cells, generations, rule, boundary)
+    band = ExpectedGrid(grid_from(cells), generations, Game(rule, boundary)).rows(top, top + 1)
+    whole = expected_after(cells, generations, Game(rule, boundary))
     assert np.array_equal(unpack(band, cells.shape[1]), whole[top : top + 1])
 
 

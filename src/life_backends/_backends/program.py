@@ -14,7 +14,7 @@ from .._spec.game import Boundary
 from .._spec.grid import Cells, Grid, Packed, pack
 from .._spec.rule import Rule
 from .._system.errors import BackendFault, LifeError, Unavailable, Unsupported, WrongOutput, quoted
-from .._system.worker import describe_exit
+from .._system.worker import exit_fault
 from .base import Backend
 from .traits import Traits, bytes_per_cell
 
@@ -50,11 +50,11 @@ class ProgramBackend(Backend):
                 f"at {self.width}x{self.height} (exit status 3)"
             )
         if done.returncode:
-            raise BackendFault(describe_exit(done.returncode, done.stderr))
+            raise exit_fault(done.returncode, done.stderr)
         self._cells = self._parse(done.stdout)
 
     def _parse(self, output: bytes) -> Cells:
-        """Lines that are not made of . and * alone are the program's chatter."""
+        """A line with anything but . and * in it is passed over."""
         lines = [line.strip() for line in output.splitlines()]
         rows = [line for line in lines if GRID_ROW.fullmatch(line)]
         if not rows:
@@ -63,14 +63,13 @@ class ProgramBackend(Backend):
             raise BackendFault(f"exited with status 0 without a grid of . and *; {found}")
         widths = sorted({len(row) for row in rows})
         if widths != [self.width] or len(rows) != self.height:
-            chatter = [line for line in lines if line and not GRID_ROW.fullmatch(line)]
-            ignored = [
-                f", leaving out {quoted(line.decode(errors='replace'))}" for line in chatter[:1]
-            ]
-            raise WrongOutput(
+            problem = (
                 f"printed the wrong shape: {len(rows)} rows of {' or '.join(map(str, widths[:3]))} "
-                f"cells for {self.height} rows of {self.width}{''.join(ignored)}"
+                f"cells for {self.height} rows of {self.width}"
             )
+            if others := [line for line in lines if line and not GRID_ROW.fullmatch(line)]:
+                problem += f", leaving out {quoted(others[0].decode(errors='replace'))}"
+            raise WrongOutput(problem)
         live = np.frombuffer(b"".join(rows), np.uint8) == ord("*")
         return live.view(np.uint8).reshape(self.height, self.width)  # type: ignore[no-any-return]
 

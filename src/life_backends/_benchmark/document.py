@@ -108,7 +108,7 @@ def _describe_backend(timer: BackendTimer) -> dict[str, Any]:
         "name": timer.name,
         "description": verdict["description"],
         "conformance": verdict["status"],
-        "not_covered": verdict["not_covered"] if timer.verdict else [],
+        "not_covered": verdict["not_covered"] if timer.verdict.passed else [],
         "threads": startup and startup.threads,
         "import_seconds": startup and startup.import_seconds,
         "first_call_seconds": startup and startup.first_call_seconds,

@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 from .._backends.processes import worker_for
 from .._backends.spec import BackendSpec
 from .._conformance.check import check_in_child
-from .._spec.rule import CONWAY
 from .._system.errors import BackendFault, Hung, LifeError, Unsupported, WrongOutput
 from . import child
 from .results import ResultStatus
@@ -45,7 +44,7 @@ class BackendTimer:
         self.name, self._spec, self._preset = spec.name, spec, preset
         self.verdict = check_in_child(spec)
         self.startup: child.Startup | None = None
-        self._worker = worker_for(self.name) if self.verdict else None
+        self._worker = worker_for(self.name) if self.verdict.passed else None
         self._is_ready = False
 
     def close(self) -> None:
@@ -70,11 +69,10 @@ class BackendTimer:
 
     def admit(self, work: Prepared, measurement: Measurement) -> None:
         """Warm up, and fit the rounds to the budget."""
-        game = work.start.game.rule == CONWAY, work.start.game.boundary
-        if self.verdict and not self.verdict._coverage.compared[game]:
+        if self.verdict.passed and not self.verdict.coverage.includes(work.start.game):
             raise Unranked("unsupported", "It was not checked on this rule and boundary.")
         if not self._is_ready:
-            boundaries = [boundary for _, boundary in self.verdict._coverage.compared]
+            boundaries = [boundary for _, boundary in self.verdict.coverage.compared]
             startup = self.ask(child.start_up, self._spec, next(iter(boundaries), "dead"))
             self.startup, self._is_ready = self.startup or startup, True
         assert self.startup
@@ -99,7 +97,7 @@ class BackendTimer:
     def _status_of_verdict(self) -> ResultStatus:
         if self.verdict.status == "unavailable":
             return "unavailable"
-        return _status_of(self.verdict._fault) if self.verdict._fault else "wrong"
+        return _status_of(self.verdict.fault) if self.verdict.fault else "wrong"
 
 
 def _status_of(fault: BackendFault) -> ResultStatus:

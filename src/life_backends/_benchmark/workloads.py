@@ -49,9 +49,7 @@ class Workload:
         generations = self.generations or (
             48 if start.grid.width * start.grid.height <= 4096**2 else 12
         )
-        expected = digest(
-            ExpectedGrid(start.grid, generations, start.game.rule, start.game.boundary)
-        )
+        expected = digest(ExpectedGrid(start.grid, generations, start.game))
         work = f"{digest(start.grid)} {start.game.rule} {start.game.boundary} {generations}"
         return Prepared(
             start, generations, expected, hashlib.sha256(work.encode()).hexdigest()[:16]
@@ -69,7 +67,7 @@ def fresh_soup(size: Size, boundary: Boundary = "dead", rule: str = "B3/S23") ->
 def settled_soup(size: Size) -> Workload:
     def make() -> Snapshot:
         start = Snapshot(Soup(size, DENSITY, SEED))
-        colony = choose("auto").load(start.grid, Game())
+        colony = choose("auto").load(start.grid, start.game)
         colony.advance(SETTLING_GENERATIONS)
         return Snapshot(colony)
 

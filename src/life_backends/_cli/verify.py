@@ -5,7 +5,7 @@ from .._backends.spec import BackendSpec
 from .._conformance.case_runner import CASE_SECONDS
 from .._conformance.cases import GROUPS
 from .._conformance.check import check_in_child
-from .._conformance.verdict import Verdict
+from .._conformance.record import CheckRecord
 from .._spec.game import Boundary
 from .._system.errors import printable
 from . import common
@@ -44,7 +44,7 @@ def command(
     with status 3 for a rule, boundary or size that it does not support.
     """
     backends = names_meant(names)
-    verdicts: list[Verdict] = []
+    verdicts: list[CheckRecord] = []
     with ProgressBar() as bar:
         for name in backends:
             bar.show(f"Checking {name}", len(verdicts), len(backends))
@@ -61,7 +61,7 @@ def command(
     return common.BAD_INPUT if missing else 0
 
 
-def _show(verdicts: list[Verdict]) -> None:
+def _show(verdicts: list[CheckRecord]) -> None:
     print(f"{'backend':{NAME_COLUMNS}}", *(f"{group:4}" for group in GROUPS), "verdict")
     for verdict in verdicts:
         name = printable(verdict.backend)

@@ -8,10 +8,9 @@ import numpy as np
 
 from .._backends.base import Backend
 from .._backends.spec import BackendSpec
-from .._spec.game import Game
 from .._spec.grid import Cells, grid_from
 from .._spec.oracle import expected_after
-from .._system.errors import BackendFault, LifeError, WrongOutput, one_line
+from .._system.errors import BackendFault, LifeError, WrongAnswer, WrongOutput, one_line
 from .cases import Case
 
 if TYPE_CHECKING:
@@ -55,12 +54,11 @@ def _could_take_lists(spec: BackendSpec) -> bool:
 
 def _play(spec: BackendSpec, case: Case) -> list[Cells]:
     try:
-        game = Game(case.rule, case.boundary)
-        colony = spec.load(grid_from(case.cells), game)
+        colony = spec.load(grid_from(case.cells), case.game)
         frames = []
         for generations in case.calls:
             if case.with_others:
-                spec.load(grid_from(1 - case.cells), game).advance(1)
+                spec.load(grid_from(1 - case.cells), case.game).advance(1)
                 colony.copy().advance(1)
             colony.advance(generations)
             frames.append(colony.to_array())
@@ -75,19 +73,17 @@ def _play(spec: BackendSpec, case: Case) -> list[Cells]:
 def _check_answers(spec: BackendSpec, colony: Backend, cells: Cells, case: Case) -> None:
     """The methods that a backend may override must agree with its cells."""
     if (population := colony.population()) != np.count_nonzero(cells):
-        raise WrongOutput(
+        raise WrongAnswer(
             f"gave {population} from population(), for {np.count_nonzero(cells)} cells"
         )
     if not case.with_others or not any(np.array_equal(cells, right) for right in case.expected()):
         return
     altered = cells.copy()
     altered[-1, -1] ^= 1
-    twin, other = (
-        spec.load(grid_from(c), Game(case.rule, case.boundary)) for c in (cells, altered)
-    )
+    twin, other = (spec.load(grid_from(c), case.game) for c in (cells, altered))
     if not np.array_equal(colony.to_array(), cells):
         raise WrongOutput("let its cells change when another colony was loaded")
-    is_still = np.array_equal(cells, expected_after(cells, 1, case.rule, case.boundary))
+    is_still = np.array_equal(cells, expected_after(cells, 1, case.game))
     for method, is_right in {
         "equals": colony.equals(twin) and not colony.equals(other),
         "fingerprint": colony.fingerprint() == twin.fingerprint(),
@@ -95,4 +91,4 @@ def _check_answers(spec: BackendSpec, colony: Backend, cells: Cells, case: Case)
         "is_still": colony.is_still() == is_still,
     }.items():
         if not is_right:
-            raise WrongOutput(f"gave the wrong answer from {method}()")
+            raise WrongAnswer(f"gave the wrong answer from {method}()")

@@ -1,4 +1,4 @@
-"""The cases, as data. They are the same for every subject, on every machine.
+"""The cases, as data. They are the same for every backend, on every machine.
 
 Together they come to about 2.5 million cell updates, which the slowest Python can do in half a
 minute. Raise VERSION with any change, since a verdict records it.
@@ -10,10 +10,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .._spec.game import Boundary
+from .._spec.game import LIFE, Boundary, Game
 from .._spec.grid import Cells, Size
 from .._spec.oracle import expected_after
-from .._spec.rule import CONWAY, Rule
+from .._spec.rule import Rule
 from .._spec.soup import Soup
 
 VERSION = 1
@@ -28,18 +28,19 @@ OTHER_RULES = (
 
 @dataclass(frozen=True, eq=False)
 class Case:
+    """A grid, and how to play it."""
+
     cells: Cells
     calls: tuple[int, ...] = (1,)
     """The generations in each call to `advance`. The grid is compared after each."""
-    rule: Rule = CONWAY
-    boundary: Boundary = "dead"
+    game: Game = LIFE
     with_others: bool = False
     """Whether other colonies, and copies of this one, are played between the calls."""
 
     def expected(self) -> list[Cells]:
         frames = [self.cells]
         for generations in self.calls:
-            frames.append(expected_after(frames[-1], generations, self.rule, self.boundary))
+            frames.append(expected_after(frames[-1], generations, self.game))
         return frames[1:]
 
 
@@ -135,17 +136,17 @@ def _long_runs(boundary: Boundary) -> Iterator[Case]:
 def _calls(boundary: Boundary) -> Iterator[Case]:
     for seed, calls in enumerate([(0,), (2,), (3,), (1, 1, 1), (0, 1, 0, 2, 5), (12, 13, 4)]):
         yield Case(random_cells(21, 13, seed=seed), calls)
-    # The same size again and again, so that whatever is left over from one meets the next.
+    # The same size again and again, to catch a buffer that is reused without being cleared.
     for density in (0.5, 0, 1, 0.3, 0):
         yield Case(random_cells(21, 13, density), (1, 2), with_others=True)
     yield Case(np.pad(np.ones((2, 2), np.uint8), 1), (1, 1), with_others=True)
 
 
 def _rules(boundary: Boundary) -> Iterator[Case]:
-    for rule in map(Rule, OTHER_RULES):
-        yield Case(_atlas(), (1,), rule)
-        yield from (Case(random_cells(67, 9, density), (1, 3), rule) for density in (0, 0.5))
-        yield Case(np.ones((1, 1), np.uint8), (1, 1), rule)
+    for game in (Game(Rule(text)) for text in OTHER_RULES):
+        yield Case(_atlas(), (1,), game)
+        yield from (Case(random_cells(67, 9, density), (1, 3), game) for density in (0, 0.5))
+        yield Case(np.ones((1, 1), np.uint8), (1, 1), game)
 
 
 GROUPS: dict[str, Callable[[Boundary], Iterator[Case]]] = {
@@ -164,4 +165,4 @@ GROUPS: dict[str, Callable[[Boundary], Iterator[Case]]] = {
 def cases(group: str, boundaries: tuple[Boundary, ...]) -> Iterator[Case]:
     for boundary in boundaries:
         for case in GROUPS[group](boundary):
-            yield replace(case, boundary=boundary)
+            yield replace(case, game=Game(case.game.rule, boundary))

@@ -1,6 +1,5 @@
-"""Plays the cases on a subject and reaches a verdict."""
+"""Plays the cases on a backend and reaches a verdict."""
 
-import inspect
 from collections.abc import Iterable
 
 from .._backends.processes import worker_for
@@ -11,8 +10,8 @@ from .case_runner import CASE_SECONDS, CaseRunner
 from .cases import GROUPS, cases
 from .finding import Finding
 from .mistakes import diagnose, passes_on_lists
+from .record import CheckRecord
 from .shrink import Failure, Shrinker, failure_of
-from .verdict import Verdict
 
 NEEDS_LISTS = (
     "It was given an array, and is right on lists; on an array, row[:] is a view and not a copy. "
@@ -20,57 +19,57 @@ NEEDS_LISTS = (
 )
 
 
-def check_here(spec: BackendSpec, groups: Iterable[str] = GROUPS) -> Verdict:
+def check_here(spec: BackendSpec, groups: Iterable[str] = GROUPS) -> CheckRecord:
     try:
         return _check(CaseRunner(spec), groups)
     except Unavailable as error:
-        return Verdict(spec.name, "unavailable", str(error))
+        return CheckRecord(spec.name, "unavailable", str(error))
 
 
-def check_in_child(spec: BackendSpec, timeout: float = CASE_SECONDS) -> Verdict:
+def check_in_child(spec: BackendSpec, timeout: float = CASE_SECONDS) -> CheckRecord:
     name = spec.name
     try:
         with worker_for(name) as worker:
             return _check(CaseRunner(spec, worker, timeout), GROUPS)
     except BackendFault as error:
-        return Verdict(name, "fail", f"While it was being loaded, it {error}.", _fault=error)
+        return CheckRecord(name, "fail", f"While it was being loaded, it {error}.", fault=error)
     except LifeError as error:  # a name that means nothing must not stop the others
-        return Verdict(name, "unavailable", str(error))
+        return CheckRecord(name, "unavailable", str(error))
 
 
-def _check(runner: CaseRunner, groups: Iterable[str]) -> Verdict:
-    verdict = Verdict(runner.spec.name, "fail", groups=dict.fromkeys(groups, "not run"))
-    verdict._description = runner.describe()
-    for group in verdict.groups:
-        failure = _first_failure(runner, group, verdict)
+def _check(runner: CaseRunner, groups: Iterable[str]) -> CheckRecord:
+    record = CheckRecord(runner.spec.name, "fail", groups=dict.fromkeys(groups, "not run"))
+    record.description = runner.describe()
+    for group in record.groups:
+        failure = _first_failure(runner, group, record)
         # Later failures are most likely the same defect, so only the first is explained.
-        if failure and not verdict._finding:
-            verdict._finding = _explain(runner, group, failure)
+        if failure and not record.finding:
+            record.finding = _explain(runner, group, failure)
         if failure and isinstance(failure.fault, Crashed | Hung):
             break
-    if verdict._finding:
-        verdict._fault = verdict._finding.failure.fault
-        verdict.reason = " ".join([verdict._finding.cause, *verdict._finding.mistakes.values()])
-    elif verdict._coverage.compared:
-        verdict.status = "pass"
+    if record.finding:
+        record.fault = record.finding.failure.fault
+        record.reason = " ".join([record.finding.cause, *record.finding.mistakes.values()])
+    elif record.coverage.compared:
+        record.status = "pass"
     else:
-        verdict.reason = "It declined every case, so nothing was compared."
-    return verdict
+        record.reason = "It declined every case, so nothing was compared."
+    return record
 
 
-def _first_failure(runner: CaseRunner, group: str, verdict: Verdict) -> Failure | None:
-    verdict.groups[group] = "not covered"
+def _first_failure(runner: CaseRunner, group: str, record: CheckRecord) -> Failure | None:
+    record.groups[group] = "not covered"
     only = runner.spec.boundary
     for case in cases(group, (only,) if only else BOUNDARIES):
         try:
             failure = failure_of(runner, case)
         except Unsupported:
-            verdict._coverage.note(case, compared=False)
+            record.coverage.note(case, compared=False)
             continue
         if not failure and not sum(case.calls):
             continue  # handing a grid back unplayed proves nothing
-        verdict._coverage.note(case, compared=True)
-        verdict.groups[group] = "fail" if failure else "pass"
+        record.coverage.note(case, compared=True)
+        record.groups[group] = "fail" if failure else "pass"
         if failure:
             return failure
     return None
@@ -78,19 +77,10 @@ def _first_failure(runner: CaseRunner, group: str, verdict: Verdict) -> Failure 
 
 def _explain(runner: CaseRunner, group: str, failure: Failure) -> Finding:
     if isinstance(failure.fault, Hung):  # each try would cost the whole wait again
-        return Finding(group, failure, {}, _flags(runner.spec))
+        return Finding(group, failure, {}, runner.spec)
     failure = Shrinker(runner, failure).smallest()
     if passes_on_lists(runner, failure):
         mistakes = {"needs-lists": NEEDS_LISTS}
     else:
         mistakes = diagnose(runner, failure)
-    return Finding(group, failure, mistakes, _flags(runner.spec))
-
-
-def _flags(spec: BackendSpec) -> list[str]:
-    name = spec.name
-    if inspect.isfunction(spec.target) or inspect.isclass(spec.target):
-        module = inspect.getmodule(spec.target)
-        name = f"{getattr(module, '__file__', None) or 'FILE.py'}:{name}"
-    boundary = ["--boundary", spec.boundary] if spec.boundary else []
-    return ["-b", name, *boundary, *["--lists"] * spec.lists]
+    return Finding(group, failure, mistakes, runner.spec)

@@ -1,5 +1,6 @@
 """A failure, told so that it teaches."""
 
+import inspect
 import io
 import shlex
 from dataclasses import dataclass
@@ -7,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from .._backends.spec import BackendSpec
 from .._formats import rle_writer
-from .._spec.game import Game
 from .._spec.grid import Cells, grid_from
 from .._spec.reference import live_neighbours
-from .._spec.rule import Rule
+from .._spec.rule import CONWAY, Rule
 from .._spec.snapshot import Snapshot
-from .._system.errors import Hung
+from .._system.errors import Hung, counted
 from .shrink import Failure
 
 MOST_COLUMNS, MOST_ROWS = 20, 12
@@ -23,34 +24,39 @@ SMALL_SIDE = 16
 
 @dataclass(frozen=True)
 class Finding:
+    """A failure in one group of cases, with the mistakes that would explain it."""
+
     group: str
     failure: Failure
     mistakes: dict[str, str]
-    flags: list[str]
-    """What names the subject on a command line."""
+    spec: BackendSpec
 
     @property
     def cause(self) -> str:
         case, fault = self.failure.case, self.failure.fault
         height, width = case.cells.shape
-        steps = " + ".join(map(str, case.calls)) + " generation" + "s" * (case.calls != (1,))
-        game = f"this {width}x{height} grid ({case.rule}, {case.boundary} boundary, {steps})"
+        steps = " + ".join(map(str, case.calls))
+        steps += " generation" if case.calls == (1,) else " generations"
+        game = (
+            f"this {width}x{height} grid ({case.game.rule}, {case.game.boundary} boundary, {steps})"
+        )
         return f"On {game} it {fault or 'gave the wrong cells'}."
 
     def lines(self) -> list[str]:
+        """Paragraphs, each after an empty line."""
         paragraphs = [[self.cause], self._grids(), self._first_wrong_cell()]
         paragraphs += [[f"Likely mistake: {text}"] for text in self.mistakes.values()]
         paragraphs += [[hint] for hint in self._hints()]
         paragraphs.append(["To see it again:", f"  {self._command()}"])
-        return [line for paragraph in paragraphs if paragraph for line in [*paragraph, ""]][:-1]
+        return [line for paragraph in paragraphs if paragraph for line in ["", *paragraph]]
 
     def as_json(self) -> dict[str, Any]:
         case, actual = self.failure.case, self.failure.actual
         return {
             "group": self.group,
             "cause": self.cause,
-            "rule": case.rule,
-            "boundary": case.boundary,
+            "rule": case.game.rule,
+            "boundary": case.game.boundary,
             "generations": sum(case.calls),
             "input": _picture(case.cells),
             "expected": _picture(case.expected()[-1]),
@@ -63,9 +69,9 @@ class Finding:
 
     def _hints(self) -> list[str]:
         case, hints = self.failure.case, []
-        if case.boundary == "torus" and min(case.cells.shape) < 3:
+        if case.game.boundary == "torus" and min(case.cells.shape) < 3:
             hints.append("On so narrow a torus, one cell can be a neighbour in several directions.")
-        if case.rule != "B3/S23" or (case.boundary == "torus" and "--boundary" not in self.flags):
+        if case.game.rule != CONWAY or (case.game.boundary == "torus" and not self.spec.boundary):
             hints.append(
                 "If it is not meant to play this rule or boundary, it should decline: a program "
                 "exits with status 3, and Python raises life_backends.Unsupported."
@@ -79,7 +85,7 @@ class Finding:
                 "No smaller grid was found to fail, so look for an array of fixed size, a narrow "
                 "index, or a seam between words or bands."
             )
-        if "crashed with signal" in str(self.failure.fault):
+        if self.failure.fault and self.failure.fault.signal:
             hints.append("For C or C++, building with -g -fsanitize=address shows the line.")
         return hints
 
@@ -99,7 +105,7 @@ class Finding:
         panels = {"input": _picture(case.cells[view]), "expected": _picture(expected[view])}
         notes = []
         if actual is not None:
-            panels["actual"] = _picture((actual + 2 * (actual != expected))[view])
+            panels["actual"] = _picture(np.where(actual == expected, actual, actual + 2)[view])
             notes.append("X should be dead; _ should be live.")
         if height > MOST_ROWS or width > MOST_COLUMNS:
             notes.append(f"Only the part from row {top}, column {left} is shown.")
@@ -117,45 +123,52 @@ class Finding:
                 f"The first wrong cell is at row {y}, column {x}. No single generation was found "
                 "to be wrong, so look at what is carried from one to the next."
             ]
-        alive, count = case.cells[y, x], live_neighbours(case.cells.tolist(), y, x, case.boundary)
+        alive, count = (
+            case.cells[y, x],
+            live_neighbours(case.cells.tolist(), y, x, case.game.boundary),
+        )
         return [
-            f"The cell at row {y}, column {x} is {'live' if alive else 'empty'} and has {count} "
-            f"live neighbour{'s' * (count != 1)}, so {_fate(case.rule, alive, count)}."
+            f"The cell at row {y}, column {x} is {'live' if alive else 'empty'} and has "
+            f"{counted(count, 'live neighbour')}, so {_fate(case.game.rule, alive, count)}."
         ]
 
     def _command(self) -> str:
-        case = self.failure.case
+        """A `life run` of the failing grid where that would show the fault, else `life verify`."""
+        case, lines = self.failure.case, self._input_lines()
+        needs_history = case.calls != (1,) or case.with_others or "keeps-state" in self.mistakes
+        if needs_history or sum(map(len, lines)) > LONGEST_COMMAND:
+            return shlex.join(["life", "verify", *self._backend_flags()])
+        run = ["life", "run", "-", *self._backend_flags()]
+        if case.game.rule != CONWAY:
+            run += ["--rule", case.game.rule]
+        if not self.spec.boundary:
+            run += ["--boundary", case.game.boundary]
         height, width = case.cells.shape
-        if case.cells.size <= 64:
-            lines = _picture(case.cells)
-        else:
-            rle_writer.write(
-                Snapshot(grid_from(case.cells), Game(case.rule, case.boundary)), rle := io.BytesIO()
-            )
-            lines = rle.getvalue().decode().splitlines()
-        needs_history = len(case.calls) > 1 or case.with_others or "keeps-state" in self.mistakes
-        if needs_history or case.calls != (1,) or sum(map(len, lines)) > LONGEST_COMMAND:
-            return shlex.join(["life", "verify", *self.flags])
-        game = ["--rule", case.rule, "--boundary", case.boundary][2 * (case.rule == "B3/S23") :]
-        if "--boundary" in self.flags:
-            game = game[:-2]
-        run = [
-            "life",
-            "run",
-            "-",
-            *self.flags,
-            *game,
-            "--size",
-            f"{width}x{height}",
-            "-g",
-            "1",
-            "--until",
-            "limit",
-        ]
+        run += ["--size", f"{width}x{height}", "-g", "1", "--until", "limit"]
         return shlex.join(["printf", r"%s\n", *lines]) + " | " + shlex.join(run)
+
+    def _input_lines(self) -> list[str]:
+        case = self.failure.case
+        if case.cells.size <= 64:
+            return _picture(case.cells)
+        rle_writer.write(Snapshot(grid_from(case.cells), case.game), rle := io.BytesIO())
+        return rle.getvalue().decode().splitlines()
+
+    def _backend_flags(self) -> list[str]:
+        spec, name = self.spec, self.spec.name
+        if inspect.isfunction(spec.target) or inspect.isclass(spec.target):
+            module = inspect.getmodule(spec.target)
+            name = f"{getattr(module, '__file__', None) or 'FILE.py'}:{name}"
+        flags = ["-b", name]
+        if spec.boundary:
+            flags += ["--boundary", spec.boundary]
+        if spec.lists:
+            flags.append("--lists")
+        return flags
 
 
 def _picture(cells: Cells) -> list[str]:
+    """Beside 0 and 1, 2 is a cell that is wrongly dead, and 3 one that is wrongly live."""
     return ["".join(".*_X"[cell] for cell in row) for row in cells.tolist()]
 
 
@@ -164,5 +177,6 @@ def _fate(rule: Rule, alive: int, count: int) -> str:
         return f"under {rule} it {'is born' if rule.lives(alive, count) else 'stays empty'}"
     if rule.lives(alive, count):
         return f"under {rule} it survives"
-    cause = " of loneliness" if count < 2 else " of overcrowding"
-    return f"under {rule} it dies{cause * (rule == 'B3/S23')}"
+    if rule != CONWAY:
+        return f"under {rule} it dies"
+    return f"under {rule} it dies of {'loneliness' if count < 2 else 'overcrowding'}"

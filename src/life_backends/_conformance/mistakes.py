@@ -1,4 +1,4 @@
-"""Names a classic mistake, by making it on purpose and seeing whether the subject agrees."""
+"""Names a classic mistake, by making it on purpose and seeing whether the backend agrees."""
 
 import itertools
 from collections.abc import Callable, Collection
@@ -7,11 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from .._spec.game import Game
 from .._spec.grid import Cells
 from .._spec.oracle import expected_after
 from .._spec.reference import DIRECTIONS, live_neighbours
 from .._spec.rule import Rule
-from .._system.errors import LifeError
+from .._system.errors import LifeError, WrongAnswer
 from .case_runner import CaseRunner
 from .cases import Case, random_cells
 from .shrink import Failure
@@ -51,7 +52,7 @@ Lookup = Callable[[int, int, int, int], tuple[int, int]]
 EDGE_MISTAKES: dict[str, Lookup] = {
     "wraps": lambda y, x, h, w: (y % h, x % w),
     "never-wraps": lambda y, x, h, w: (y, x),
-    "wraps-at-minus-one": lambda y, x, h, w: (y + h * (y < 0), x + w * (x < 0)),
+    "wraps-at-minus-one": lambda y, x, h, w: (h - 1 if y < 0 else y, w - 1 if x < 0 else x),
     "wraps-sideways": lambda y, x, h, w: (y, x % w),
     "wraps-vertically": lambda y, x, h, w: (y % h, x),
     "joins-rows": lambda y, x, h, w: divmod(y * w + x, w),
@@ -67,23 +68,24 @@ OTHER_WAYS_TO_JOIN: tuple[Lookup, ...] = (
 CELL_MISTAKES = ("in-place", "counts-itself", "four-survive", "clears-border", "freezes-border")
 WHOLE_MISTAKES: dict[str, Callable[[Case], Cells]] = {
     "changes-nothing": lambda case: case.cells,
-    "extra-generation": lambda case: expected_after(case.cells, 2, case.rule, case.boundary),
-    "empties-the-grid": lambda case: case.cells * 0,
+    "extra-generation": lambda case: expected_after(case.cells, 2, case.game),
+    "empties-the-grid": lambda case: np.zeros_like(case.cells),
 }
 SQUARES = [(9, 9, 0.4), (9, 9, 0.6), (5, 5, 0.5), (14, 14, 0.25), (14, 14, 0.45), (14, 14, 0.8)]
 OBLONGS = [(9, 5, 0.5), (5, 9, 0.5)]
 
 Evidence = list[tuple[Case, Cells | None]]
+"""Cases, each with the backend's answer, or None where it gave none."""
 
 
 def diagnose(runner: CaseRunner, failure: Failure) -> dict[str, str]:
     """Each mistake's name and explanation; nothing unless it explains all that was seen."""
     probes = [
-        Case(random_cells(*shape, seed=seed), (1,), failure.case.rule, failure.case.boundary)
+        Case(random_cells(*shape, seed=seed), (1,), failure.case.game)
         for seed, shape in enumerate(SQUARES + OBLONGS)
     ]
     evidence = [(probe, _result(runner, probe)) for probe in probes]
-    if failure.case.with_others and not (failure.fault and "()" in str(failure.fault)):
+    if failure.case.with_others and not isinstance(failure.fault, WrongAnswer):
         return _explained(["keeps-state"])
     first, result = evidence[0]
     if any(not np.array_equal(_result(runner, first), result) for _ in range(2)):  # type: ignore[arg-type]
@@ -127,7 +129,7 @@ def _explained(names: Collection[str]) -> dict[str, str]:
 
 
 def _classic_mistakes(evidence: Evidence) -> dict[str, str]:
-    right_edge = "wraps" if evidence[0][0].boundary == "torus" else "never-wraps"
+    right_edge = {"dead": "never-wraps", "torus": "wraps"}[evidence[0][0].game.boundary]
     edges = [*EDGE_MISTAKES.items(), *(("joins-rows", lookup) for lookup in OTHER_WAYS_TO_JOIN)]
     suspects = [
         ([*names, edge] if edge != right_edge else list(names), lookup)
@@ -153,23 +155,30 @@ def _mistaken_step(case: Case, mistakes: Collection[str], lookup: Lookup) -> Cel
                 continue
         around = (lookup(y + dy, x + dx, height, width) for dy, dx in DIRECTIONS)
         count = sum(old[v][u] for v, u in around if 0 <= v < height and 0 <= u < width)
-        count += old[y][x] * ("counts-itself" in mistakes)
+        if "counts-itself" in mistakes:
+            count += old[y][x]
         spared = "four-survive" in mistakes and old[y][x] and count == 4
-        new[y][x] = int(case.rule.lives(old[y][x], count) or spared)
+        new[y][x] = int(case.game.rule.lives(old[y][x], count) or spared)
     return np.array(new, np.uint8)
 
 
 def _another_rule(evidence: Evidence) -> dict[str, str]:
-    asked = evidence[0][0].rule
-    halves = set(asked.birth), set(asked.survival)
+    asked = evidence[0][0].game.rule
+    birth, survival = set(asked.birth), set(asked.survival)
     for case, seen in evidence:
         if seen is None:
             return {}
         cells = case.cells.tolist()
         for (y, x), lives in np.ndenumerate(seen):
-            note = halves[cells[y][x]].add if lives else halves[cells[y][x]].discard
-            note(live_neighbours(cells, y, x, case.boundary))
-    played = Rule("B{}/S{}".format(*("".join(map(str, half)) for half in halves)))
-    if _fits(evidence, lambda case: expected_after(case.cells, 1, played, case.boundary)):
+            counts = survival if cells[y][x] else birth
+            count = live_neighbours(cells, y, x, case.game.boundary)
+            if lives:
+                counts.add(count)
+            else:
+                counts.discard(count)
+    played = Rule(f"B{''.join(map(str, birth))}/S{''.join(map(str, survival))}")
+    if _fits(
+        evidence, lambda case: expected_after(case.cells, 1, Game(played, case.game.boundary))
+    ):
         return {"another-rule": f"It plays the rule {played}, and not {asked}."}
     return {}

@@ -14,7 +14,9 @@ from .case_runner import CaseRunner
 from .cases import Case, every_block
 
 SHRINK_SECONDS = 8
-PLACES_TRIED = 16  # and the far end; a fault that needs a great size would cost a try for each line
+# Lines are removed at this many places, and then at the far end. Trying every place is too slow
+# for a fault that shows only on a large grid.
+PLACES_TRIED = 16
 TINY_SHAPES = sorted(
     ((height, width) for height in range(1, 7) for width in range(1, 6 // height + 1)),
     key=lambda shape: shape[0] * shape[1],
@@ -45,6 +47,8 @@ def failure_of(runner: CaseRunner, case: Case) -> Failure | None:
 
 
 class Shrinker:
+    """Tries smaller and simpler cases for a few seconds, and keeps each one that still fails."""
+
     def __init__(self, runner: CaseRunner, failure: Failure) -> None:
         self._runner, self._best = runner, failure
         self._deadline = time.monotonic() + SHRINK_SECONDS
@@ -58,7 +62,9 @@ class Shrinker:
                 for axis in (0, 1):
                     self._remove_lines(axis)
                 self._clear_cells()
-            any(self._try(cells=cells) for cells in self._tiny_grids())
+            for cells in self._tiny_grids():
+                if self._try(cells=cells):
+                    break
         return self._best
 
     def _try(self, **changes: object) -> bool:
@@ -85,7 +91,7 @@ class Shrinker:
         for _ in range(total):  # most often, one generation on its own is wrong
             if self._try(cells=cells, calls=(1,)):
                 return
-            cells = expected_after(cells, 1, case.rule, case.boundary)
+            cells = expected_after(cells, 1, case.game)
         for fewer in _halvings(total - 1):
             while (left := sum(self._best.case.calls) - fewer) > 0 and self._try(calls=(left,)):
                 pass
@@ -109,7 +115,7 @@ class Shrinker:
                     first += count
 
     def _tiny_grids(self) -> Iterator[Cells]:
-        """Taking away can miss a smaller grid of another shape, so the very smallest are tried."""
+        """Removing lines never reaches a smaller grid of another shape, so try all tiny ones."""
         for height, width in TINY_SHAPES:
             if height * width < self._best.case.cells.size:
                 yield from sorted(every_block(height, width), key=np.count_nonzero)

@@ -73,7 +73,7 @@ class Section:
                 str(info.threads or ""),
                 figures.duration(info.import_seconds),
                 figures.duration(info.first_call_seconds),
-                info.description.partition(" (also")[0],
+                info.description,
             ]
             for info in self.results.backends
         ]

@@ -19,6 +19,10 @@ class Game(NamedTuple):
         return f"{self.rule} {self.boundary}"
 
 
+LIFE = Game()
+"""The default game: B3/S23 with dead edges."""
+
+
 def parse_boundary(text: object) -> Boundary:
     for boundary in BOUNDARIES:
         if isinstance(text, str) and text.lower() == boundary:

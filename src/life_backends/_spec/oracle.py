@@ -2,18 +2,19 @@
 
 import numpy as np
 
-from .game import Boundary
+from .game import Game
 from .grid import Cells, Grid, Packed, pack, unpack, wrapped_rows
 from .reference import DIRECTIONS
-from .rule import Rule
+
+WRAPS = {"dead": False, "torus": True}  # a table, so that a new boundary cannot pass for either
 
 
-def expected_after(cells: Cells, generations: int, rule: Rule, boundary: Boundary) -> Cells:
-    height, width = cells.shape
+def expected_after(cells: Cells, generations: int, game: Game) -> Cells:
+    rule, (height, width) = game.rule, cells.shape
     padded = np.zeros((height + 2, width + 2), np.uint8)
     for _ in range(generations):
         padded[1:-1, 1:-1] = cells
-        if boundary == "torus":
+        if WRAPS[game.boundary]:
             padded[0], padded[-1] = padded[-2], padded[1]
             padded[:, 0], padded[:, -1] = padded[:, -2], padded[:, 1]
         neighbours = np.zeros((height, width), np.uint8)
@@ -31,18 +32,17 @@ def expected_after(cells: Cells, generations: int, rule: Rule, boundary: Boundar
 class ExpectedGrid(Grid):
     """A grid some generations on, worked out a band at a time so that memory stays small."""
 
-    def __init__(self, start: Grid, generations: int, rule: Rule, boundary: Boundary) -> None:
+    def __init__(self, start: Grid, generations: int, game: Game) -> None:
         self.width, self.height = start.width, start.height
-        self._start, self._generations = start, generations
-        self._rule, self._boundary = rule, boundary
+        self._start, self._generations, self._game = start, generations, game
 
     def rows(self, top: int, bottom: int) -> Packed:
         # Nothing travels faster than a row a generation, so rows farther off cannot matter.
         first, end = top - self._generations, bottom + self._generations
-        if self._boundary == "dead":
+        if not WRAPS[self._game.boundary]:
             first, end = max(first, 0), min(end, self.height)
         elif end - first >= self.height:
             first, end = 0, self.height
         cells = unpack(wrapped_rows(self._start, first, end), self.width)
-        cells = expected_after(cells, self._generations, self._rule, self._boundary)
+        cells = expected_after(cells, self._generations, self._game)
         return pack(cells[top - first : bottom - first])

@@ -23,7 +23,8 @@ def live_neighbours(cells: list[list[int]], y: int, x: int, boundary: Boundary) 
 
 def cell_at(cells: list[list[int]], y: int, x: int, boundary: Boundary) -> int:
     height, width = len(cells), len(cells[0])
-    if boundary == "torus":
-        return cells[y % height][x % width]
-    inside = 0 <= y < height and 0 <= x < width
-    return cells[y][x] if inside else 0
+    match boundary:
+        case "dead":
+            return cells[y][x] if 0 <= y < height and 0 <= x < width else 0
+        case "torus":
+            return cells[y % height][x % width]

@@ -1,9 +1,9 @@
 """A colony at one generation, as it is read from a file or written to one."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from .game import Game
+from .game import LIFE, Game
 from .grid import Grid, size_of
 from .soup import Soup
 
@@ -24,7 +24,7 @@ class Snapshot:
     """A grid, with its game and its generation. The first one of a run is its start."""
 
     grid: Grid
-    game: Game = field(default_factory=Game)
+    game: Game = LIFE
     generation: int = 0
     goal: Goal | None = None
     """In a checkpoint, the goal of the run that wrote it."""

@@ -20,9 +20,16 @@ class Unavailable(LifeError):
 class BackendFault(LifeError):
     """A backend raised an error, or failed in one of the ways below."""
 
+    signal: int | None = None
+    """The signal that killed its process, if one did."""
+
 
 class WrongOutput(BackendFault):
     """A backend answered, with something that cannot be right."""
+
+
+class WrongAnswer(WrongOutput):
+    """One of a colony's methods, such as `population`, disagrees with its cells."""
 
 
 class Crashed(BackendFault):

@@ -47,9 +47,9 @@ class Worker:
             self._await(connection, timeout)
             error, result = connection.recv()
         except (EOFError, ConnectionError):
-            cause = self._cause_of_death()
+            crash = self._crash()
             self.close()
-            raise Crashed(cause) from None
+            raise crash from None
         except BaseException:
             self.close()
             raise
@@ -64,7 +64,7 @@ class Worker:
             ["/bin/sh", "-c", "read _; kill -s KILL 0"], stdin=subprocess.PIPE, process_group=0
         )
         self._cleanup.enter_context(guard)
-        self._noise = self._cleanup.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        self._stderr = self._cleanup.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         # A socket with a name, since a launcher in the command would pass no open files on.
         with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
             address = str(Path(folder, "socket"))
@@ -74,7 +74,7 @@ class Worker:
                 [*self._command, address],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
-                stderr=self._noise,
+                stderr=self._stderr,
                 process_group=guard.pid,
                 env=self._environment,
             )
@@ -98,20 +98,24 @@ class Worker:
             if time.monotonic() > deadline:
                 raise Hung(f"gave no answer within {timeout:.0f} s")
 
-    def _cause_of_death(self) -> str:
+    def _crash(self) -> BackendFault:
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(2)
-        self._noise.seek(max(0, self._noise.seek(0, os.SEEK_END) - 2000))
-        return describe_exit(self._process.returncode or 0, self._noise.read(), "exited early")
+        self._stderr.seek(max(0, self._stderr.seek(0, os.SEEK_END) - 2000))
+        return exit_fault(self._process.returncode or 0, self._stderr.read(), Crashed)
 
 
-def describe_exit(status: int, stderr: bytes, exited: str = "exited") -> str:
+def exit_fault(status: int, stderr: bytes, kind: type[BackendFault] = BackendFault) -> BackendFault:
+    """How a process ended, with the last line that it printed."""
     if status < 0:
         cause = f"crashed with signal {-status} ({signal.strsignal(-status)})"
     else:
-        cause = f"{exited} with status {status}"
-    last_words = stderr.decode(errors="replace").strip().splitlines()[-1:]
-    return "; it last said: ".join([cause, *(line[:200] for line in last_words)])
+        cause = f"{'exited early' if kind is Crashed else 'exited'} with status {status}"
+    if lines := stderr.decode(errors="replace").strip().splitlines():
+        cause += f"; it last said: {lines[-1][:200]}"
+    fault = kind(cause)
+    fault.signal = -status if status < 0 else None
+    return fault
 
 
 def serve(address: str) -> None:
