@@ -26,25 +26,25 @@ EVERYTHING = bool(os.environ.get("LIFE_TEST_EVERYTHING"))
 takes_long = pytest.mark.skipif(not EVERYTHING, reason="slow; set LIFE_TEST_EVERYTHING to run it")
 
 
-def _missing(reason):
+def missing(reason):
     (pytest.fail if EVERYTHING else pytest.skip)(reason)
 
 
 def need_program(name):
     path = shutil.which(name, path=os.pathsep.join([str(SCRIPTS), *os.get_exec_path()]))
-    return path or _missing(f"{name} is not installed")
+    return path or missing(f"{name} is not installed")
 
 
 def need_module(name):
     if not importlib.util.find_spec(name):
-        _missing(f"{name} is not installed")
+        missing(f"{name} is not installed")
 
 
 def need_backend(name):
     try:
         find_traits(name)
     except Unavailable as error:
-        (pytest.skip if name in KERNELS else _missing)(f"{name}: {error}")
+        (pytest.skip if name in KERNELS else missing)(f"{name}: {error}")
     return name
 
 

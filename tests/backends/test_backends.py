@@ -1,4 +1,4 @@
-"""Every backend and kernel against the specification, published facts and Golly."""
+"""Random games, published facts, Golly, and what is particular to one backend."""
 
 import tracemalloc
 
@@ -17,14 +17,6 @@ from life_backends._spec.oracle import expected_after
 QUICK_TO_START = ["python", "numpy", *KERNELS]
 
 
-@pytest.mark.parametrize("backend", [*QUICK_TO_START, "numba", "jax", "opencl"])
-def test_conformance(backend):
-    verdict = life.verify(need_backend(backend))
-    assert verdict.passed, str(verdict)
-    assert set(verdict.groups.values()) == {"pass"}
-    assert verdict.to_dict()["not_covered"] == []
-
-
 @pytest.mark.parametrize("backend", QUICK_TO_START)
 @given(grids(260, 40), rules, boundaries, st.integers(0, 15), st.integers(0, 15))
 def test_two_advances_are_one(backend, cells, rule, boundary, first, second):
@@ -36,12 +28,6 @@ def test_two_advances_are_one(backend, cells, rule, boundary, first, second):
     assert np.array_equal(simulation.to_array(), expected)
     assert np.array_equal(life.step(cells, first + second, **game), expected)
     assert (simulation.generation, simulation.population) == (first + second, expected.sum())
-
-
-@pytest.mark.parametrize("backend", [*QUICK_TO_START, "numba", "jax", "opencl"])
-def test_diehard_vanishes_at_130(backend):
-    outcome = life.Simulation(life.read("diehard"), backend=need_backend(backend)).run(200)
-    assert (outcome.reason, outcome.generation) == ("extinct", 130)
 
 
 @pytest.mark.parametrize("backend", ["numpy", *KERNELS, "numba", "jax", "opencl"])

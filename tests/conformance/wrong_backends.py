@@ -261,6 +261,34 @@ class CallsBlinkersStill(Right):
         return True
 
 
+class RowsIgnoresTop(Right):
+    def rows(self, top, bottom):
+        return np.packbits(self.grid[: bottom - top], axis=1, bitorder="little")
+
+
+class RowsIgnoresBottom(Right):
+    def rows(self, top, bottom):
+        return np.packbits(self.grid[top:], axis=1, bitorder="little")
+
+
+class RowsLeavesSpareBitsSet(Right):
+    def rows(self, top, bottom):
+        return ~np.packbits(1 - self.grid[top:bottom], axis=1, bitorder="little")
+
+    def population(self):
+        return int(self.grid.sum())
+
+
+class AlwaysEqual(Right):
+    def equals(self, other):
+        return True
+
+
+class FingerprintsItsAddress(Right):
+    def fingerprint(self):
+        return id(self)
+
+
 # What each should be diagnosed as; no name is right where it is no classic mistake.
 MISTAKES = {
     in_place: {"in-place"},
@@ -295,5 +323,6 @@ UNNAMED = [
     one_corner_unseen, leftover_of_unrolling, sixteen_bit_index, one_neighbourhood,
     narrow_torus_counts_once, empty_is_a_shortcut, returns_255, returns_the_padding,
     returns_nothing, ByteCounter, AtLeastOnce, ForgetsToSwapBack, Miscounts, CallsBlinkersStill,
+    RowsIgnoresTop, RowsIgnoresBottom, RowsLeavesSpareBitsSet, AlwaysEqual, FingerprintsItsAddress,
 ]  # fmt: skip
 MISTAKES |= {backend: set() for backend in UNNAMED}

@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from .._backends.base import Backend
 from .._backends.spec import BackendSpec
 from .._spec.grid import Cells, grid_from
-from .._spec.oracle import expected_after
-from .._system.errors import BackendFault, LifeError, WrongAnswer, WrongOutput, one_line
+from .._system.errors import BackendFault, LifeError, one_line
 from .cases import Case
+from .methods import check_comparing, check_reading
 
 if TYPE_CHECKING:
     from .._system.worker import Worker
@@ -61,34 +60,13 @@ def _play(spec: BackendSpec, case: Case) -> list[Cells]:
                 spec.load(grid_from(1 - case.cells), case.game).advance(1)
                 colony.copy().advance(1)
             colony.advance(generations)
-            frames.append(colony.to_array())
-            _check_answers(spec, colony, frames[-1], case)
+            frames.append(cells := colony.to_array())
+            check_reading(colony, cells)
+            # If the cells are wrong, that is the finding, and not what follows from it.
+            if case.with_others and any(np.array_equal(cells, right) for right in case.expected()):
+                check_comparing(spec, case.game, colony, cells)
         return frames
     except LifeError:
         raise
     except (Exception, SystemExit) as error:
         raise BackendFault(f"raised {one_line(error)}") from error
-
-
-def _check_answers(spec: BackendSpec, colony: Backend, cells: Cells, case: Case) -> None:
-    """The methods that a backend may override must agree with its cells."""
-    if (population := colony.population()) != np.count_nonzero(cells):
-        raise WrongAnswer(
-            f"gave {population} from population(), for {np.count_nonzero(cells)} cells"
-        )
-    if not case.with_others or not any(np.array_equal(cells, right) for right in case.expected()):
-        return
-    altered = cells.copy()
-    altered[-1, -1] ^= 1
-    twin, other = (spec.load(grid_from(c), case.game) for c in (cells, altered))
-    if not np.array_equal(colony.to_array(), cells):
-        raise WrongOutput("let its cells change when another colony was loaded")
-    is_still = np.array_equal(cells, expected_after(cells, 1, case.game))
-    for method, is_right in {
-        "equals": colony.equals(twin) and not colony.equals(other),
-        "fingerprint": colony.fingerprint() == twin.fingerprint(),
-        "copy": np.array_equal(colony.copy().to_array(), cells),
-        "is_still": colony.is_still() == is_still,
-    }.items():
-        if not is_right:
-            raise WrongAnswer(f"gave the wrong answer from {method}()")

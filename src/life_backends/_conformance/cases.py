@@ -16,7 +16,7 @@ from .._spec.oracle import expected_after
 from .._spec.rule import Rule
 from .._spec.soup import Soup
 
-VERSION = 1
+VERSION = 2
 
 # Among the first four, each count of neighbours has its own pattern of being in or out, for birth
 # and for survival. The others are ones that implementations like to treat specially.

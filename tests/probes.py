@@ -1,0 +1,40 @@
+"""What test_conformance.py runs in a backend's own process. Each takes the backend first."""
+
+import numpy as np
+
+import life_backends as life
+from life_backends._spec.grid import grid_from
+
+
+def plays(spec, game):
+    return spec.traits.plays(game)
+
+
+def load(spec, cells, game):
+    return spec.load(grid_from(cells), game)
+
+
+def step(spec, cells, generations):
+    return life.step(cells, generations, backend=spec.name)
+
+
+def run(spec, cells, generations):
+    return life.Simulation(cells, backend=spec.name).run(generations)
+
+
+def ask_everything(spec, cells, game, generations, spans):
+    colony = load(spec, cells, game)
+    colony.advance(generations)
+    twin, copy = load(spec, colony.to_array(), game), colony.copy()
+    copy.advance(2)
+    return {
+        "is_still": bool(colony.is_still()),  # first, in case asking changes the cells
+        "to_array": colony.to_array(),
+        "rows": [colony.rows(top, bottom) for top, bottom in spans],
+        "bands": np.concatenate([band for _, band in colony.bands()]),
+        "population": colony.population(),
+        "equals": {"a twin": colony.equals(twin), "its copy, played on": colony.equals(copy)},
+        "fingerprint": colony.fingerprint(),
+        "the twin's fingerprint": twin.fingerprint(),
+        "its copy, played on": copy.to_array(),
+    }
