@@ -1,12 +1,24 @@
-"""`pytest bench/` runs the same contest as `life bench`, with the yardsticks added."""
+"""Chooses what test_speed.py times, and makes its JSON one that `life report` reads."""
 
+import math
 import os
-import shutil
+from functools import cache
 from pathlib import Path
 
-from life_backends._backends.spec import BackendSpec
-from life_backends._benchmark.plugin import Benchmark
+import pytest
+
+from life_backends._backends.spec import BackendSpec, choose
+from life_backends._benchmark.child import rough_rate
+from life_backends._benchmark.document import Document
+from life_backends._benchmark.timer import Unranked, require_checked, require_quick_enough
 from life_backends._benchmark.workloads import PRESETS
+from life_backends._conformance.check import check_in_child
+
+BASELINES = os.path.relpath(Path(__file__).with_name("baselines.py"))
+USUAL = ["python", "numpy", "cython", f"{BASELINES}:TextbookPython", f"{BASELINES}:TextbookNumpy"]
+
+document = Document()
+checks = {}
 
 
 def pytest_addoption(parser):
@@ -14,11 +26,42 @@ def pytest_addoption(parser):
     parser.addoption("--backend", action="append", help="time this in place of the usual ones")
 
 
-def pytest_configure(config):
-    here = os.path.relpath(Path(__file__).parent)
-    usual = ["python", "numpy", "cython"]
-    usual += [f"{here}/baselines.py:TextbookPython", f"{here}/baselines.py:TextbookNumpy"]
-    usual += [f"{here}/golly.py:Golly"] * bool(shutil.which("bgolly"))
-    preset = PRESETS[config.getoption("preset")]
-    specs = [BackendSpec(name) for name in config.getoption("backend") or usual]
-    config.pluginmanager.register(Benchmark(specs, preset.workloads(), preset))
+def pytest_generate_tests(metafunc):
+    workloads = PRESETS[metafunc.config.getoption("preset")].workloads()
+    metafunc.parametrize("workload", workloads, ids=lambda workload: workload.name)
+    names = metafunc.config.getoption("backend") or USUAL
+    metafunc.parametrize("backend", names, ids=lambda name: name.removeprefix(f"{BASELINES}:"))
+
+
+@pytest.fixture
+def preset(request):
+    return PRESETS[request.config.getoption("preset")]
+
+
+@pytest.fixture(autouse=True)
+def skip_what_cannot_be_timed(backend, workload, preset):
+    """A wrong backend fails once, with its verdict. Its other tests are skipped."""
+    is_new = backend not in checks
+    if is_new:
+        checks[backend] = check_in_child(BackendSpec(backend))
+        document.add_backend(checks[backend])
+    document.add_workload(workload)
+    try:
+        require_checked(checks[backend], workload)
+        updates = math.prod(workload.size) * workload.generations
+        require_quick_enough(updates / rate_of(backend), preset.budget)
+    except Unranked as unranked:
+        document.unranked[backend, workload.name] = unranked
+        if is_new and checks[backend].status == "fail":
+            pytest.fail(str(checks[backend]), pytrace=False)
+        pytest.skip(f"{backend}, {unranked.status}: {unranked.reason}")
+
+
+@cache
+def rate_of(backend):
+    return rough_rate(choose(backend), checks[backend].coverage.first_boundary())
+
+
+def pytest_benchmark_update_json(output_json):
+    machine_info, benchmarks = output_json["machine_info"], output_json["benchmarks"]
+    output_json.update(document.as_json(machine_info, benchmarks, complete=True))

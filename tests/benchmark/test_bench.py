@@ -8,9 +8,13 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import ROOT, command, start, wait_for
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest_benchmark.stats import Stats
+from support import ROOT, command, start, wait_for, words
 
 from life_backends._benchmark import results
+from life_backends._benchmark.rounds import join_rounds
 
 SUBJECTS = """
 import os, pathlib, time
@@ -79,14 +83,14 @@ def test_only_right_answers_are_ranked_and_the_others_go_on():
 def test_a_backend_that_hangs_or_is_too_slow_gets_that_status():
     script = """
 import json
-from life_backends._benchmark import timer, plugin, session, workloads
 from life_backends._backends.spec import BackendSpec
+from life_backends._benchmark import session, suite, timer, workloads
+from life_backends._spec.game import Game
 from life_backends._spec.grid import Size
 timer.GRACE_SECONDS = 4
-namings = [BackendSpec("python"), BackendSpec("mine.py:hangs_later")]
-soups = [workloads.fresh_soup(Size(101, 101)), workloads.fresh_soup(Size(2000, 2000), "torus")]
-session.run(contest := plugin.Benchmark(namings, soups, workloads.PRESETS["quick"]._replace(budget=2)))
-print(json.dumps(contest.results()))
+specs = [BackendSpec("python"), BackendSpec("mine.py:hangs_later")]
+soups = [workloads.fresh_soup(Size(101, 101)), workloads.fresh_soup(Size(2000, 2000), Game(boundary="torus"))]
+print(json.dumps(session.run(suite.Suite(specs, soups, workloads.PRESETS["quick"]._replace(budget=2)))))
 """
     Path("out.json").write_bytes(subprocess.check_output([sys.executable, "-c", script]))
     found = statuses()
@@ -150,20 +154,46 @@ def test_bad_input_leaves_earlier_results_alone(arguments):
     assert Path("out.json").read_text() == "earlier"
 
 
+def pytest_bench(*arguments):
+    options = ["--benchmark-json", "out.json", "-p", "no:cacheprovider", "-W", "error", "-rs"]
+    bench = [sys.executable, "-m", "pytest", ROOT / "bench", *options, *words(arguments)]
+    return subprocess.run(bench, capture_output=True, text=True).stdout
+
+
 def test_pytest_bench_writes_the_same_kind_of_file():
-    arguments = [
-        ROOT / "bench",
-        "-k",
-        "64x64",
-        "--benchmark-json",
-        "out.json",
-        "-p",
-        "no:cacheprovider",
-    ]
-    backends = ["--backend", "numpy", "--backend", f"{ROOT}/bench/baselines.py:TextbookNumpy"]
-    subprocess.run([sys.executable, "-m", "pytest", *arguments, *backends], check=True)
+    textbook = f"{ROOT}/bench/baselines.py:TextbookNumpy"
+    said = pytest_bench("-k 64x64 --backend numpy --backend", [textbook])
+    assert " 2 passed, 14 deselected in " in said
     assert statuses() == {("numpy", 64): "ok", ("TextbookNumpy", 64): "ok"}
-    assert [
-        len(entry["stats"]["data"])
-        for entry in json.loads(Path("out.json").read_text())["benchmarks"]
-    ] == [5, 5]
+    text = Path("out.json").read_text()
+    assert [len(entry["stats"]["data"]) for entry in json.loads(text)["benchmarks"]] == [5, 5]
+    assert f'"{platform.node()}"' not in text
+
+
+def test_pytest_bench_fails_a_wrong_backend_once_and_says_why_it_skips():
+    said = pytest_bench("--backend mine.py:wrong --backend python", ["-k", "64x64 or 4096"])
+    assert " 1 passed, 2 skipped, 12 deselected, 1 error in " in said
+    assert "python, too-slow: A round would take" in said
+    assert statuses() == {
+        ("wrong", 64): "wrong", ("wrong", 4096): "wrong",
+        ("python", 64): "ok", ("python", 4096): "too-slow",
+    }  # fmt: skip
+
+
+@given(st.lists(st.integers(1, 10**6).map(lambda number: number / 1024), min_size=1, max_size=12))
+def test_joined_rounds_have_the_statistics_that_the_library_would_give(times):
+    extra = {
+        "backend": "b",
+        "workload": "w",
+        "verified": True,
+        "colonies_per_round": 2,
+        "load_seconds": 1,
+    }
+    (entry,) = join_rounds(
+        [{"extra_info": extra, "stats": {"data": [1, 1 + 2 * t]}} for t in times]
+    )
+    theirs = Stats()
+    for time in times:
+        theirs.update(time)
+    assert entry["stats"].pop("data") == times
+    assert entry["stats"] == pytest.approx(theirs.as_dict() | {"iterations": 1})

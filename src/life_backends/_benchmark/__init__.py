@@ -1,1 +1,1 @@
-"""Timing: the workloads, the pytest-benchmark suite that plays them, and its results."""
+"""Timing: the workloads, the pytest-benchmark suite of `life bench`, and the results file."""

@@ -18,75 +18,83 @@ PROBE_SIDES = (64, 128, 256, 512, 1024, 2048, 4096)
 
 
 class Startup(NamedTuple):
+    """What a backend costs before it has done any work."""
+
     threads: int | None
     import_seconds: float
     first_call_seconds: float
-    rough_rate: float
-    """Cell updates a second; only good enough to see which workloads are hopeless."""
 
 
 class WarmUp(NamedTuple):
+    """One colony's round, played to see how many will fit the budget."""
+
     load_seconds: float
     step_seconds: float
     peak_bytes: int | None
 
 
-class _Table:
-    """What the process is holding between requests."""
-
-    spec: BackendSpec
-    start: Snapshot
-    colonies: list[Backend]
+# What the process holds between requests.
+_starts: dict[BackendSpec, Snapshot] = {}
+_colonies: list[Backend] = []
 
 
 def start_up(spec: BackendSpec, boundary: Boundary) -> Startup:
-    _Table.spec = spec
     began = time.perf_counter()
-    traits = spec.traits
+    threads = spec.traits.threads_used
     import_seconds = time.perf_counter() - began
+    first, second = (sum(_probe(spec, boundary, PROBE_SIDES[0], 1)) for _ in range(2))
+    return Startup(threads, import_seconds, max(0.0, first - second))
 
-    def probe(side: int, generations: int) -> float:
-        _Table.start = Snapshot(Soup(Size(side, side), 0.5, 1), Game(boundary=boundary))
-        return load(1) * (generations == 1) + advance(generations)
 
-    first_call = max(0.0, probe(PROBE_SIDES[0], 1) - probe(PROBE_SIDES[0], 1))
+def rough_rate(spec: BackendSpec, boundary: Boundary) -> float:
+    """Cell updates a second; only good enough to see which workloads are hopeless."""
     for side in PROBE_SIDES:
-        fixed_cost = min(probe(side, 0), probe(side, 0))  # the first may compile for this size
-        if (seconds := probe(side, PROBE_GENERATIONS) - fixed_cost) > PROBE_SECONDS:
+        # Twice, since the first call may compile for this size.
+        fixed_cost = min(_probe(spec, boundary, side, 0)[1] for _ in range(2))
+        seconds = _probe(spec, boundary, side, PROBE_GENERATIONS)[1] - fixed_cost
+        if seconds > PROBE_SECONDS:
             break
-    rate = side * side * PROBE_GENERATIONS / max(seconds, 1e-6)
-    return Startup(traits.threads_used, import_seconds, first_call, rate)
+    return side * side * PROBE_GENERATIONS / max(seconds, 1e-6)
 
 
-def warm_up(start: Snapshot, generations: int) -> WarmUp:
-    _Table.start, _Table.colonies = start, []
+def _probe(
+    spec: BackendSpec, boundary: Boundary, side: int, generations: int
+) -> tuple[float, float]:
+    """The seconds to load a soup, and to play it."""
+    _starts[spec] = Snapshot(Soup(Size(side, side), 0.5, 1), Game(boundary=boundary))
+    return load(spec, 1), advance(generations)
+
+
+def warm_up(spec: BackendSpec, start: Snapshot, generations: int) -> WarmUp:
+    _starts[spec] = start
+    _colonies.clear()
     gc.collect()
-    measured = _reset_peak_memory() and _Table.spec.traits.plays_in_process
-    load(1)
+    can_measure = _reset_peak_memory() and spec.traits.plays_in_process
+    load(spec, 1)
     advance(0)  # any compilation for this size and rule
-    load_seconds = load(1)
-    return WarmUp(load_seconds, advance(generations), _peak_memory() if measured else None)
+    load_seconds, step_seconds = load(spec, 1), advance(generations)
+    return WarmUp(load_seconds, step_seconds, _peak_memory() if can_measure else None)
 
 
-def load(copies: int) -> float:
+def load(spec: BackendSpec, copies: int) -> float:
     """Fresh colonies, so that no round plays later generations than another."""
-    start, spec = _Table.start, _Table.spec
-    _Table.colonies = []
+    start = _starts[spec]
+    _colonies.clear()
     began = time.perf_counter()
-    _Table.colonies = [spec.load(start.grid, start.game) for _ in range(copies)]
+    _colonies.extend(spec.load(start.grid, start.game) for _ in range(copies))
     return (time.perf_counter() - began) / copies
 
 
 def advance(generations: int) -> float:
     began = time.perf_counter()
-    for colony in _Table.colonies:
+    for colony in _colonies:
         colony.advance(generations)
     return time.perf_counter() - began
 
 
 def digests() -> set[str]:
-    found = {digest(colony) for colony in _Table.colonies}
-    _Table.colonies = []
+    found = {digest(colony) for colony in _colonies}
+    _colonies.clear()
     return found
 
 

@@ -1,118 +1,88 @@
 """Makes the results file: pytest-benchmark's JSON, with a section of our own."""
 
 import platform
-import statistics
-from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import cache
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-import pytest_benchmark
-from pytest_benchmark.plugin import get_cpu_info
-
+from .._conformance.record import CheckRecord
 from .._system.resources import usable_cores
+from .child import Startup
 from .results import FORMAT, SECTION
-from .timer import BackendTimer, Measurement
-from .workloads import Prepared, Workload
+from .timer import Unranked
+from .workloads import Workload
 
 LIBRARIES = ("life-backends", "numpy", "numba", "jax", "pyopencl", "mpi4py", "pytest-benchmark")
+# The rest of what pytest-benchmark says of a machine includes the host's name.
+MACHINE_KEYS = ("machine", "system", "python_implementation", "python_version")
 
 
-def label(measurement: Measurement, backend: str, workload: str) -> None:
-    """Name a record for all of its rounds, and not for the test that happened to begin it."""
-    record = measurement.record
-    record.group, record.param = workload, backend
-    record.name = record.fullname = f"{backend} on {workload}"
-    record.params = {"backend": backend, "workload": workload}
-    record.extra_info.update(
-        record.params,
-        verified=True,
-        colonies_per_round=measurement.copies,
-        load_seconds=statistics.median(measurement.load_seconds),
-        peak_bytes=measurement.peak_bytes,
-    )
+class Document:
+    """Collects our section of the file, for `life bench` and for `pytest bench/`."""
 
+    def __init__(self) -> None:
+        self.unranked: dict[tuple[str, str], Unranked] = {}
+        """By the names of the backend and the workload."""
+        self._backends: list[dict[str, Any]] = []
+        self._workloads: dict[str, dict[str, Any]] = {}
 
-def describe_workload(workload: Workload, work: Prepared) -> dict[str, Any]:
-    return {
-        "name": workload.name,
-        "kind": workload.kind,
-        "width": work.start.grid.width,
-        "height": work.start.grid.height,
-        "rule": str(work.start.game.rule),
-        "boundary": work.start.game.boundary,
-        "generations": work.generations,
-        "fingerprint": work.fingerprint,
-    }
+    def add_backend(self, check: CheckRecord, startup: Startup | None = None) -> None:
+        entry = {
+            "name": check.backend,
+            "description": check.description,
+            "conformance": check.status,
+            "not_covered": check.coverage.not_covered() if check.passed else [],
+        }
+        self._backends.append(
+            entry | (startup._asdict() if startup else dict.fromkeys(Startup._fields))
+        )
 
+    def add_workload(self, workload: Workload) -> None:
+        self._workloads[workload.name] = {
+            "name": workload.name,
+            "kind": workload.kind,
+            **workload.size._asdict(),
+            **workload.game._asdict(),
+            "generations": workload.generations,
+            "fingerprint": workload.fingerprint,
+        }
 
-@cache
-def machine_info() -> dict[str, Any]:
-    """Under pytest-benchmark's own names, but for the host's."""
-    return {
-        "machine": platform.machine(),
-        "system": platform.system(),
-        "python_implementation": platform.python_implementation(),
-        "python_version": platform.python_version(),
-        "cpu": {
-            "brand_raw": get_cpu_info().get("brand_raw", platform.machine()),
-            "count": usable_cores(),
-        },
-    }
+    def as_json(
+        self, machine_info: dict[str, Any], benchmarks: list[dict[str, Any]], complete: bool
+    ) -> dict[str, Any]:
+        """Both dictionaries are pytest-benchmark's."""
+        processor = machine_info["cpu"].get("brand_raw", platform.machine())
+        machine = {key: machine_info[key] for key in MACHINE_KEYS}
+        document = {
+            "machine_info": machine | {"cpu": {"brand_raw": processor, "count": usable_cores()}},
+            "commit_info": {},
+            "benchmarks": [entry for entry in benchmarks if self._is_ranked(entry["extra_info"])],
+            "datetime": datetime.now(UTC).isoformat(timespec="seconds"),
+            "version": metadata.version("pytest-benchmark"),
+            SECTION: {
+                "format": FORMAT,
+                "complete": complete,
+                "libraries": _library_versions(),
+                "backends": self._backends,
+                "workloads": list(self._workloads.values()),
+                "unranked": [
+                    {
+                        "backend": backend,
+                        "workload": workload,
+                        "status": why.status,
+                        "reason": why.reason,
+                    }
+                    for (backend, workload), why in self.unranked.items()
+                ],
+            },
+        }
+        return dict(_without_home(document))
 
-
-def build(
-    timers: Iterable[BackendTimer],
-    workloads: Iterable[dict[str, Any]],
-    measurements: Mapping[tuple[str, str], Measurement],
-    complete: bool,
-) -> dict[str, Any]:
-    section = {
-        "format": FORMAT,
-        "complete": complete,
-        "libraries": _library_versions(),
-        "backends": [_describe_backend(timer) for timer in timers],
-        "workloads": list(workloads),
-        "unranked": [
-            {
-                "backend": backend,
-                "workload": workload,
-                "status": measurement.status,
-                "reason": measurement.reason,
-            }
-            for (backend, workload), measurement in measurements.items()
-            if measurement.status not in (None, "ok")
-        ],
-    }
-    document = {
-        "machine_info": machine_info(),
-        "commit_info": {},
-        "benchmarks": [
-            measurement.record.as_dict()
-            for measurement in measurements.values()
-            if measurement.status == "ok"
-        ],
-        "datetime": datetime.now(UTC).isoformat(timespec="seconds"),
-        "version": pytest_benchmark.__version__,
-        SECTION: section,
-    }
-    return dict(_without_home(document))
-
-
-def _describe_backend(timer: BackendTimer) -> dict[str, Any]:
-    startup, verdict = timer.startup, timer.verdict.to_dict()
-    return {
-        "name": timer.name,
-        "description": verdict["description"],
-        "conformance": verdict["status"],
-        "not_covered": verdict["not_covered"] if timer.verdict.passed else [],
-        "threads": startup and startup.threads,
-        "import_seconds": startup and startup.import_seconds,
-        "first_call_seconds": startup and startup.first_call_seconds,
-    }
+    def _is_ranked(self, extra_info: dict[str, Any]) -> bool:
+        """A backend that goes wrong in a late round loses the earlier ones too."""
+        return (extra_info["backend"], extra_info["workload"]) not in self.unranked
 
 
 def _library_versions() -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Reads a results file, trusting nothing in it."""
+"""Reads a results file, and checks every value, since people edit and truncate them."""
 
 import json
 import math
@@ -19,6 +19,8 @@ FAULTS: tuple[ResultStatus, ...] = ("wrong", "crashed", "timeout")
 
 
 class WorkloadInfo(NamedTuple):
+    """What a results file says of a workload."""
+
     name: str
     kind: str
     width: int
@@ -30,7 +32,7 @@ class WorkloadInfo(NamedTuple):
 
 
 class BackendInfo(NamedTuple):
-    """A backend, as it was on the machine that measured it."""
+    """What a results file says of a backend."""
 
     name: str
     description: str
@@ -42,17 +44,21 @@ class BackendInfo(NamedTuple):
 
 
 class Timing(NamedTuple):
+    """The figures of one backend on one workload."""
+
     seconds: float
     """The median over the rounds."""
     spread: float
     """The standard deviation that the quartiles imply, as a share of the median."""
     rounds: int
-    load_seconds: float
+    load_seconds: float | None
     peak_bytes: float | None
 
 
 @dataclass(frozen=True)
 class Result:
+    """How one backend did on one workload. It has a timing only if its status is "ok"."""
+
     backend: str
     workload: WorkloadInfo
     status: ResultStatus
@@ -68,6 +74,8 @@ class Result:
 
 @dataclass(frozen=True)
 class Results:
+    """A results file."""
+
     machine: str
     software: str
     date: str
@@ -75,6 +83,18 @@ class Results:
     backends: list[BackendInfo]
     workloads: list[WorkloadInfo]
     results: list[Result]
+
+    @property
+    def has_faults(self) -> bool:
+        return any(result.status in FAULTS for result in self.results)
+
+    @property
+    def is_empty(self) -> bool:
+        return all(result.status == "unavailable" for result in self.results)
+
+    def unavailable(self) -> dict[str, str]:
+        """The backends that could not run, each with the reason."""
+        return {r.backend: r.reason for r in self.results if r.status == "unavailable"}
 
     def on(self, workload: WorkloadInfo) -> list[Result]:
         """The results for the same work, whatever it is called here; fastest first."""
@@ -145,8 +165,8 @@ def _timed(item: dict[str, Any], workloads: dict[str, WorkloadInfo]) -> Result:
         return Result(backend, workload, "wrong", "Its result was never verified.")
     seconds = _number(stats["median"], least=1e-15)
     spread = _number(stats["iqr"]) / IQR_PER_DEVIATION / seconds
-    rounds, loading = int(stats["rounds"]), _number(extra["load_seconds"])
-    timing = Timing(seconds, spread, rounds, loading, _optional(extra["peak_bytes"]))
+    rounds, loading = int(stats["rounds"]), _optional(extra.get("load_seconds"))
+    timing = Timing(seconds, spread, rounds, loading, _optional(extra.get("peak_bytes")))
     return Result(backend, workload, "ok", timing=timing)
 
 

@@ -1,3 +1,5 @@
+"""`life bench`."""
+
 import json
 from pathlib import Path
 
@@ -6,18 +8,16 @@ import click
 from .._backends.registry import ignored_plugins, names_meant
 from .._backends.spec import BackendSpec
 from .._benchmark import results
-from .._benchmark.workloads import PRESETS, Workload, fresh_soup, from_pattern
+from .._benchmark.workloads import PRESETS, choose_workloads
 from .._report import html, text
 from .._report.report import Report
 from .._spec.game import Boundary
 from .._system.errors import LifeError, quoted
-from .._system.files import check_writable, replacing
+from .._system.files import check_writable, write_text
 from . import common
 from .common import FILE
 from .progress import ProgressBar
 from .report import baseline_option
-
-OWN_WORKLOAD_BUDGET = 8  # times the preset's: there are few of them, and each was asked for
 
 
 @click.command("bench")
@@ -66,8 +66,7 @@ def command(
     page: Path | None,
 ) -> int:
     """Check the backends, and time the ones that are right."""
-    from .._benchmark import session  # brings in pytest, which `life --help` can do without
-    from .._benchmark.plugin import Benchmark
+    from .._benchmark import session, suite  # these bring in pytest, which --help can do without
 
     backends = names_meant(names)
     if baseline is not None and baseline not in backends:
@@ -76,46 +75,30 @@ def command(
         check_writable(path)
     for warning in ignored_plugins():
         common.warn(warning)
-    settings = PRESETS[preset]
-    if workloads := _own_workloads(sizes, pattern, boundary):
-        settings = settings._replace(budget=settings.budget * OWN_WORKLOAD_BUDGET)
+    parsed_sizes = [common.parse_size(size) for size in sizes]
+    workloads, settings = choose_workloads(PRESETS[preset], parsed_sizes, pattern, boundary)
     specs = [BackendSpec(name, boundary, lists) for name in backends]
     with ProgressBar() as bar:
-        contest = Benchmark(specs, workloads or settings.workloads(), settings, bar.show)
-        session.run(contest)
-    document = contest.results()
+        document = session.run(suite.Suite(specs, workloads, settings, bar.show))
+
     measured = results.parse(document)
-    statuses = {result.status for result in measured.results}
-    missing = {r.backend: r.reason for r in measured.results if names and r.status == "unavailable"}
+    missing = measured.unavailable() if names else {}
     for name, reason in missing.items():
         common.warn(f"{name} cannot run: {reason}")
-    if not statuses - {"unavailable"}:  # nothing to keep, so whatever was saved before stays
+    if measured.is_empty:  # nothing to keep, so whatever was saved before stays
         return common.BAD_INPUT if measured.complete else common.INTERRUPTED
-
-    shown = dict(zip(backends, (info.name for info in measured.backends), strict=False))
-    report = Report([measured], shown.get(baseline or ""))
+    # The file may spell a name otherwise, with ~ for the home folder.
+    as_saved = dict(zip(backends, (info.name for info in measured.backends), strict=False))
+    report = Report([measured], as_saved.get(baseline or ""))
     try:
         if output:
-            with replacing(output) as file:
-                file.write(json.dumps(document, indent=1).encode())
+            write_text(output, json.dumps(document, indent=1))
         if page:
-            with replacing(page) as file:
-                file.write(html.page(report).encode())
+            write_text(page, html.page(report))
     finally:
         print(text.terminal(report))
     if not measured.complete:
         return common.INTERRUPTED
-    if statuses & set(results.FAULTS):
+    if measured.has_faults:
         return common.WRONG
     return common.BAD_INPUT if missing else 0
-
-
-def _own_workloads(
-    sizes: tuple[str, ...], pattern: str | None, boundary: Boundary | None
-) -> list[Workload]:
-    parsed = list(dict.fromkeys(map(common.parse_size, sizes)))
-    if pattern is None:
-        return [fresh_soup(size, boundary or "dead") for size in parsed]
-    if not parsed:
-        return [from_pattern(pattern, None, boundary)]
-    return [from_pattern(pattern, size, boundary) for size in parsed]

@@ -5,7 +5,7 @@ import click
 from .._benchmark import results
 from .._report import EXPORTERS, text
 from .._report.report import Report
-from .._system.files import by_extension, replacing
+from .._system.files import by_extension, write_text
 from .common import FILE
 
 baseline_option = click.option(
@@ -30,7 +30,6 @@ def command(files: tuple[Path, ...], baseline: str | None, outputs: tuple[Path, 
     exporters = [by_extension(path, EXPORTERS) for path in outputs]
     report = Report([results.read(path) for path in files], baseline)
     for path, export in zip(outputs, exporters, strict=True):
-        with replacing(path) as file:
-            file.write(export(report).encode())
+        write_text(path, export(report))
     if not outputs:
         print(text.terminal(report))

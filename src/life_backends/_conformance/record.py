@@ -29,6 +29,10 @@ class Coverage:
     def includes(self, game: Game) -> bool:
         return self.compared[_kind(game)] > 0
 
+    def first_boundary(self) -> Boundary:
+        """One on which something was compared."""
+        return next(boundary for _, boundary in self.compared)
+
     def covered(self) -> list[str]:
         return [f"{_game(*game)} ({count} cases)" for game, count in self.compared.items()]
 

@@ -107,7 +107,7 @@ class Section:
         results = self.results.results
         faults = (f"{r.backend}, {r.status}: {r.reason}" for r in results if r.status in FAULTS)
         notes = list(dict.fromkeys(faults))
-        if missing := dict.fromkeys(r.backend for r in results if r.status == "unavailable"):
+        if missing := self.results.unavailable():
             notes.append(f"Unavailable on this machine: {', '.join(missing)}.")
         if any(result.status == "too-slow" for result in results):
             notes.append("too-slow: it would overrun the time budget; --preset full allows more.")

@@ -44,6 +44,11 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             temporary.unlink(missing_ok=True)
 
 
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as file:
+        file.write(text.encode())
+
+
 def _destination(path: Path) -> Path:
     destination = Path(os.path.realpath(path))  # keep a symbolic link, and replace its target
     if not destination.parent.is_dir():
