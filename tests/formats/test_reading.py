@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from support import as_json, cropped, grid, picture, read_text
 
 import life_backends as life
-from life_backends._formats import canvas, rle_body
+from life_backends._formats import canvas, rle_cleaning
 
 GLIDER = [".*.", "..*", "***"]
 GLIDERS = {
@@ -74,6 +74,7 @@ WAYS_TO_SAVE = {
     "as typed": str.encode,
     "CRLF and a byte-order mark": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     "CR": lambda text: text.replace("\n", "\r").encode(),
+    "CRLF converted twice": lambda text: text.replace("\n", "\r\r\n").encode(),
     "blank lines around": lambda text: f"\n\n{text}\n\n".encode(),
     "trailing blanks": lambda text: text.replace("\n", " \n").encode(),
     "gzip": lambda text: gzip.compress(text.encode()),
@@ -289,7 +290,7 @@ def test_a_vast_pattern_within_the_limits_is_not_drawn_until_it_is_played():
 def test_chunks_may_end_anywhere_and_cells_may_wait_on_disk(monkeypatch, density):
     cells = life.soup(3000, 30, density, 1).to_array()
     life.Simulation(cells).save("soup.rle")
-    monkeypatch.setattr(rle_body, "CHUNK", 7)
+    monkeypatch.setattr(rle_cleaning, "CHUNK", 7)
     monkeypatch.setattr(canvas, "MOST_BYTES_IN_MEMORY", 100)
     assert np.array_equal(life.read("soup.rle"), cells)
 

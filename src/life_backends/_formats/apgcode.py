@@ -14,11 +14,11 @@ STRIP_HEIGHT = 5
 
 
 def recognises(source: Source) -> bool:
-    return len(source.opening) == 1 and bool(APGCODE.fullmatch(source.opening[0]))
+    return len(source.opening) == 1 and bool(APGCODE.fullmatch(source.opening[0].text))
 
 
-def read(source: Source) -> Pattern:
-    prefix, _, body = source.opening[0].lower().partition("_")
+def read(source: Source, pattern: Pattern) -> None:
+    prefix, _, body = source.opening[0].text.lower().partition("_")
     points: list[tuple[int, int]] = []
     x = top = 0
     for token in re.findall(r"y.?|.", body):
@@ -37,7 +37,6 @@ def read(source: Source) -> Pattern:
         raise LifeError(
             f"{prefix} promises {prefix[2:]} cells but has {len(points)}; check the code"
         )
-    canvas = Canvas()
+    pattern.cells = canvas = Canvas()
     if points:
         canvas.add_points(*np.array(points, np.int64).T)
-    return Pattern(canvas)

@@ -9,7 +9,7 @@ import numpy as np
 from .._spec.grid import Box, Cells, box_of, pack, require_within_limits
 from .._system.errors import LifeError, quoted
 from .pattern import DEADLY_STATE, Pattern, deadly_state
-from .source import Source
+from .source import Line, Source, at_line
 
 MOST_LINES = 1 << 22
 HIGHEST_LEVEL = 256
@@ -20,6 +20,8 @@ BRANCH = re.compile(r"[0-9]{1,9}(?:\s+[0-9]{1,9}){4}")
 
 
 class _Node(NamedTuple):
+    """A square of 2^level cells a side: four earlier nodes, or a leaf's own cells."""
+
     level: int
     box: Box | None
     children: tuple[int, ...] = ()
@@ -34,6 +36,8 @@ class _Node(NamedTuple):
 
 
 class _Tree:
+    """The nodes in the order of the file. The first is empty, and the last is the root."""
+
     def __init__(self) -> None:
         self.nodes = [_Node(0, None)]
         self._drawn: dict[int, Cells] = {}
@@ -85,26 +89,34 @@ class _Tree:
 
 
 def recognises(source: Source) -> bool:
-    return any(line.upper().startswith("[M2]") for line in source.opening[:10])
+    return any(_is_first(line) for line in source.opening[:10])
 
 
-def read(source: Source) -> Pattern:
-    tree = _Tree()
-    pattern = Pattern(tree)
-    lines = map(str.strip, source.lines(MOST_LINES))
-    next((line for line in lines if line.upper().startswith("[M2]")), None)
-    for line in lines:
-        pattern.read_rule_comment(line, source.rule_overridden)
-        if re.match(r"(?i)#g[\s0-9]", line):
-            pattern.set_generation(line[2:].strip())
-        elif line.upper().startswith("#FRAME"):
-            raise LifeError("a macrocell timeline is unsupported; save one frame of it")
-        elif line and not line.startswith("#"):
-            _read_node(line, tree, pattern.has_history)
+def _is_first(line: Line) -> bool:
+    return line.text.strip().upper().startswith("[M2]")
+
+
+def read(source: Source, pattern: Pattern) -> None:
+    pattern.cells = tree = _Tree()
+    lines = source.lines(MOST_LINES)
+    next(filter(_is_first, lines), None)  # what lies above it is a title
+    for number, text in lines:
+        with at_line(number):
+            _read_line(text.strip(), tree, pattern)
     # Golly centres the root on the origin, and counts its rows upward from there.
     half = (1 << tree.nodes[-1].level) // 2
     pattern.position = (-half, 1 - half)
-    return pattern
+
+
+def _read_line(line: str, tree: _Tree, pattern: Pattern) -> None:
+    if re.match(r"(?i)#g[\s0-9]", line):
+        pattern.set_generation(line[2:].strip())
+    elif line.upper().startswith("#FRAME"):
+        raise LifeError("a macrocell timeline is unsupported; save one frame of it")
+    elif line.startswith("#"):
+        pattern.read_rule_comment(line)
+    elif line:
+        _read_node(line, tree, pattern.has_history)
 
 
 def _read_node(line: str, tree: _Tree, has_history: bool) -> None:

@@ -5,7 +5,7 @@ from typing import BinaryIO
 import numpy as np
 from numpy.lib import format as npy_format
 
-from .._spec.grid import Box, band_spans, checked_cells, checked_size, unpack
+from .._spec.grid import band_spans, checked_cells, checked_size, unpack
 from .._spec.snapshot import Snapshot
 from .._system.errors import LifeError
 from .canvas import Canvas
@@ -17,7 +17,7 @@ def recognises(source: Source) -> bool:
     return source.head.startswith(npy_format.MAGIC_PREFIX)
 
 
-def read(source: Source) -> Pattern:
+def read(source: Source, pattern: Pattern) -> None:
     file = source.binary
     file.seek(0)
     try:
@@ -30,7 +30,7 @@ def read(source: Source) -> Pattern:
         raise LifeError(f"it holds {dtype} in the shape {shape}; a grid is a 2-D array of 0 and 1")
     size = checked_size(shape[1], shape[0])
     length, count = reversed(size) if by_columns else size
-    canvas = Canvas()
+    pattern.cells = canvas = Canvas()
     for first, end in band_spans(length, 0, count):
         wanted = (end - first) * length * dtype.itemsize
         if len(data := file.read(wanted)) < wanted:
@@ -38,7 +38,7 @@ def read(source: Source) -> Pattern:
         cells = np.frombuffer(data, dtype).reshape(-1, length)
         x, y, cells = (first, 0, cells.T) if by_columns else (0, first, cells)
         canvas.add_cells(x, y, checked_cells(cells, y, x))
-    return Pattern(canvas, frame=Box(0, 0, *size), size=size)
+    pattern.fill_grid(size)
 
 
 def write(snapshot: Snapshot, file: BinaryIO) -> None:

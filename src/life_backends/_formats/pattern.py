@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from .._spec.game import Boundary
-from .._spec.grid import Box, Cells, Size
+from .._spec.grid import Box, Cells, Size, checked_size
 from .._spec.rule import Rule
 from .._spec.snapshot import MOST_GENERATIONS, Goal
 from .._system.errors import LifeError, quoted, whole_number
+from .canvas import Canvas
 from .rule_field import parse_rule_field
 
 DEADLY_STATE = 6
+RULE_IN_TITLE = re.compile(r"(?i)\brule\s*[=:]\s*(\S.*)")
+RULE_IN_COMMENT = re.compile(r"(?i)\s*[#!]\s*rule\s*[=:]\s*(\S.*)")
 
 
 class LiveCells(Protocol):
@@ -28,7 +31,10 @@ class LiveCells(Protocol):
 
 @dataclass
 class Pattern:
-    cells: LiveCells
+    """What a file says. Its reader fills this in."""
+
+    rule_overridden: bool = False
+    cells: LiveCells = field(default_factory=Canvas)
     frame: Box | None = None
     """The rectangle that is centred in the grid; the live cells' own, unless the file gives one."""
     rule: Rule | None = None
@@ -36,21 +42,33 @@ class Pattern:
     size: Size | None = None
     boundary: Boundary | None = None
     position: tuple[int, int] | None = None
-    """Where the plane's origin lies, counted from the centre of a grid that the rule names."""
+    """Where the cells' origin lies, counted from the centre of a grid that the rule names."""
     generation: int = 0
     goal: Goal | None = None
+    remarked_rule: str = ""
+    """A rule that a title or a comment names, which counts only if the format gives none."""
 
-    def set_rule(self, text: str, overridden: bool = False) -> None:
-        field = parse_rule_field(text, overridden)
-        self.rule, self.has_history = field.rule or self.rule, field.has_history
-        self.size, self.boundary = field.size or self.size, field.boundary or self.boundary
+    def set_rule(self, text: str) -> None:
+        parsed = parse_rule_field(text, self.rule_overridden)
+        self.rule, self.has_history = parsed.rule or self.rule, parsed.has_history
+        self.size, self.boundary = parsed.size or self.size, parsed.boundary or self.boundary
 
-    def read_rule_comment(self, line: str, overridden: bool) -> None:
+    def read_rule_comment(self, line: str) -> None:
         """`#R 23/36` and its like. In RLE, `#R x y` is a position instead."""
         match = re.match(r"(?i)#r(?:ule)?(?:\s|(?=[bs]?[0-9/]))", line)
         text = line[match.end() :].strip(" \t=:") if match else ""
         if text and not re.fullmatch(r"[-+]?[0-9]+[\s,]+[-+]?[0-9]+", text):
-            self.set_rule(text, overridden)
+            self.set_rule(text)
+
+    def read_remark(self, line: str) -> None:
+        """A title may name a rule anywhere in it, but a comment only at its start."""
+        is_comment = line.lstrip().startswith(("#", "!"))
+        if match := (RULE_IN_COMMENT.match if is_comment else RULE_IN_TITLE.search)(line[:999]):
+            self.remarked_rule = match[1]
+
+    def fill_grid(self, size: Size) -> None:
+        """The file draws its dead cells too, so it shows the whole grid."""
+        self.frame, self.size = Box(0, 0, *size), checked_size(*size)
 
     def set_generation(self, text: str) -> None:
         if not re.fullmatch(r"[0-9]{1,19}", text):

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import BinaryIO
 
-from .._spec.grid import Box, checked_size, live_box, size_of
+from .._spec.grid import Box, live_box, size_of
 from .._spec.snapshot import Snapshot
 from .._system.errors import LifeError, quoted
+from .cleaning import is_title, row_lines
 from .pattern import Pattern
-from .rows import draw, is_title, row_lines, text_rows
-from .source import Source
+from .rows import draw, text_rows
+from .source import Line, LineError, Source
 
 LIVE_MARKS, DEAD_MARKS = "*OoXx#1", ".0"
 NOT_A_CELL = re.compile(r"[^*OoXx#1.0 \t\xa0]")
@@ -29,35 +30,41 @@ class _Layout:
     indent: int = 1 << 62
     rows: int = 0
     marks_touch: bool = False
-    first_split_line: int = 0
-    first_ragged_line: int = 0
-    first_gap_line: int = 0
-    first_tab_line: int = 0
+    # The number of the first line of each of these kinds, or 0 if there is none.
+    split_line: int = 0  # with a blank between marks
+    ragged_line: int = 0  # with another number of marks than the first row
+    blank_line: int = 0
+    tab_line: int = 0
 
-    def note(self, blanks: int, line: str, number: int) -> None:
-        if stranger := NOT_A_CELL.search(line):
-            raise LifeError(f"{quoted(stranger[0])} is not a cell; {HINT}")
-        self.marks |= {mark.upper() for mark in LIVE_MARKS + DEAD_MARKS if mark in line}
+    def note(self, blanks: int, line: Line) -> None:
+        number, text = line.number, line.text.rstrip("\t ")
+        if stranger := NOT_A_CELL.search(text):
+            raise LineError(number, f"{quoted(stranger[0])} is not a cell; {HINT}")
+        self.marks |= {mark.upper() for mark in LIVE_MARKS + DEAD_MARKS if mark in text}
         if self.rows:
             self.gaps.add(blanks)
         self.rows += 1
-        pieces = line.split()
+        pieces = text.split()
         self.mark_counts.add(sum(map(len, pieces)))
-        self.first_split_line = self.first_split_line or number * (len(pieces) > 1)
-        self.first_ragged_line = self.first_ragged_line or number * (len(self.mark_counts) > 1)
-        self.indent = min(self.indent, len(line) - len(line.lstrip()))
-        self.marks_touch = self.marks_touch or bool(TOUCHING.search(line))
-        self.first_gap_line = self.first_gap_line or (number - 1 if blanks else 0)
-        self.first_tab_line = self.first_tab_line or number * ("\t" in line)
+        self.indent = min(self.indent, len(text) - len(text.lstrip()))
+        self.marks_touch = self.marks_touch or bool(TOUCHING.search(text))
+        if len(pieces) > 1:
+            self.split_line = self.split_line or number
+        if len(self.mark_counts) > 1:
+            self.ragged_line = self.ragged_line or number
+        if blanks:
+            self.blank_line = self.blank_line or number - 1
+        if "\t" in text:
+            self.tab_line = self.tab_line or number
 
 
-def read(source: Source) -> Pattern:
+def read(source: Source, pattern: Pattern) -> None:
     is_cells = source.name.lower().removesuffix(".gz").endswith(".cells") or any(
-        line.startswith("!") for line in source.opening
+        line.text.startswith("!") for line in source.opening
     )
     layout = _Layout()
-    for blanks, line in row_lines(source, _is_row):
-        layout.note(blanks, line.rstrip("\t "), source.line)
+    for blanks, line in row_lines(source, _is_row, pattern.read_remark):
+        layout.note(blanks, line)
     if not layout.rows:
         raise LifeError(f"there is no pattern in it; give RLE, or {HINT}")
     dead = layout.marks & set(DEAD_MARKS)
@@ -66,30 +73,28 @@ def read(source: Source) -> Pattern:
         raise LifeError(f"it is unclear which of {' '.join(sorted(layout.marks))} are live; {HINT}")
 
     # With every cell marked, blanks are only layout. Otherwise they are dead cells.
-    all_marked = bool(dead) and (
-        not layout.marks_touch or not (layout.first_split_line or layout.first_ragged_line)
-    )
-    if layout.marks == {"0", "1"} and (layout.first_ragged_line or not all_marked):
-        source.line = layout.first_ragged_line or layout.first_split_line
-        raise LifeError("rows of 0 and 1 must be alike in length and spacing, with no size above")
-    if layout.first_tab_line and not all_marked:
-        source.line = layout.first_tab_line
-        raise LifeError(f"a tab could stand for any number of dead cells; {HINT}")
-    gaps_are_rows = is_cells or not all_marked or bool(layout.first_ragged_line)
+    is_irregular = layout.split_line or layout.ragged_line
+    all_marked = bool(dead) and not (layout.marks_touch and is_irregular)
+    if layout.marks == {"0", "1"} and (layout.ragged_line or not all_marked):
+        problem = "rows of 0 and 1 must be alike in length and spacing, with no size above"
+        raise LineError(layout.ragged_line or layout.split_line, problem)
+    if layout.tab_line and not all_marked:
+        raise LineError(layout.tab_line, f"a tab could stand for any number of dead cells; {HINT}")
+    gaps_are_rows = is_cells or not all_marked or bool(layout.ragged_line)
     if not gaps_are_rows and len(layout.gaps) > 1:
-        source.line = layout.first_gap_line
-        raise LifeError("this blank line could be an empty row; delete it, or fill it with dots")
+        problem = "this blank line could be an empty row; delete it, or fill it with dots"
+        raise LineError(layout.blank_line, problem)
 
     def rows() -> Iterator[bytes]:
-        for blanks, line in row_lines(source, _is_row):
-            yield from [b""] * (blanks if gaps_are_rows else 0)
+        for blanks, (_, line) in row_lines(source, _is_row, pattern.read_remark):
+            if gaps_are_rows:
+                yield from [b""] * blanks
             text = "".join(line.split()) if all_marked else line[layout.indent :].rstrip()
             yield text.encode("ascii", "replace").translate(AS_BITS)
 
-    canvas, drawn = draw(rows())
-    if is_cells or not dead:
-        return Pattern(canvas)
-    return Pattern(canvas, frame=Box(0, 0, *drawn), size=checked_size(*drawn))
+    pattern.cells, drawn = draw(rows())
+    if dead and not is_cells:
+        pattern.fill_grid(drawn)
 
 
 def _is_row(line: str) -> bool:

@@ -14,7 +14,7 @@ from .._system.errors import LifeError
 from . import apgcode, catalogue, lif, macrocell, npy, picture, rle, table
 from .pattern import Pattern
 from .placement import place
-from .source import Source, seekable
+from .source import LineError, Source, seekable
 
 SCRIPTS = (".lua", ".py")
 OTHER_FILES = {
@@ -30,7 +30,7 @@ def _is_not_a_pattern(source: Source) -> bool:
     return is_other or b"\0" in source.head or not source.opening
 
 
-def _refuse(source: Source) -> Pattern:
+def _refuse(source: Source, pattern: Pattern) -> None:
     if not source.opening:
         raise LifeError("it is empty; give a file with a pattern in it")
     if source.name.endswith(SCRIPTS):
@@ -42,7 +42,7 @@ def _refuse(source: Source) -> Pattern:
 
 
 # The first whose test passes reads the file.
-READERS: list[tuple[Callable[[Source], bool], Callable[[Source], Pattern]]] = [
+READERS: list[tuple[Callable[[Source], bool], Callable[[Source, Pattern], None]]] = [
     (npy.recognises, npy.read),
     (_is_not_a_pattern, _refuse),
     (macrocell.recognises, macrocell.read),
@@ -56,18 +56,20 @@ READERS: list[tuple[Callable[[Source], bool], Callable[[Source], Pattern]]] = [
 
 
 def read_pattern(pattern: str, size: Size | None, rule_overridden: bool = False) -> Snapshot:
-    name, source = "standard input" if pattern == "-" else pattern, None
+    name = "standard input" if pattern == "-" else pattern
+    found = Pattern(rule_overridden)
     try:
         with _opened(pattern) as stream:
-            source = Source(name, stream, rule_overridden)
-            found = next(reader for recognises, reader in READERS if recognises(source))(source)
-        source.line = 0
-        if source.rule_in_passing and not found.rule:
-            found.set_rule(source.rule_in_passing, rule_overridden)
+            source = Source(name, stream)
+            reader = next(reader for recognises, reader in READERS if recognises(source))
+            reader(source, found)
+        if found.remarked_rule and not found.rule:
+            found.set_rule(found.remarked_rule)
         return place(found, size)
+    except LineError as error:
+        raise LifeError(f"{name}, line {error.number}: {error}") from None
     except LifeError as error:
-        line = f", line {source.line}" if source and source.line else ""
-        raise LifeError(f"{name}{line}: {error}") from None
+        raise LifeError(f"{name}: {error}") from None
     except OSError as error:
         raise LifeError(f"cannot read {name}: {error.strerror or error}") from error
 
@@ -78,7 +80,7 @@ def _opened(pattern: str) -> Iterator[IO[bytes]]:
     if pattern == "-":
         with seekable(sys.stdin.buffer, is_file=False) as stream:
             yield stream
-    elif os.path.exists(path) and not path.is_dir():  # noqa: PTH110  (no name is too long for it)
+    elif os.path.exists(path) and not path.is_dir():  # noqa: PTH110  (Path.exists raises on a long name)
         with path.open("rb") as file, seekable(file, path.is_file()) as stream:
             yield stream
     elif built_in := catalogue.find(pattern):

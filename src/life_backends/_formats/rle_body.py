@@ -9,47 +9,40 @@ from .._spec.grid import LONGEST_SIDE, Box, require_within_limits
 from .._system.errors import LifeError, quoted
 from .canvas import Canvas, Integers
 from .pattern import deadly_state
-from .source import Source
+from .source import Line, at_line
 
-CHUNK = 1 << 16  # characters; the arrays made from one stay in the cache
 MOST_DIGITS = 9
 BAD_COUNT = rf"(?<![0-9])(0{{1,{MOST_DIGITS}}}[^0-9\s]|[0-9]{{{MOST_DIGITS + 1}}})"
-NOT_CELLS = re.compile(r"(?im)^[^\S\n]*(#.*|>[> ]*|`+|\[/code\])")  # comments, and a forum's marks
 
 
 class Body:
     """Decodes a chunk at a time, with array operations in place of a loop over characters."""
 
-    def __init__(self, source: Source, canvas: Canvas, has_history: bool) -> None:
-        self._source, self._canvas, self._has_history = source, canvas, has_history
+    def __init__(self, canvas: Canvas, has_history: bool) -> None:
+        self._canvas, self._has_history = canvas, has_history
         self._x = self._y = 0
         self._unfinished = b""  # a count, or a state's prefix, that the next chunk completes
         self._letters = "bo.ABCDEGHIJKLMNOPQRSTUVWXp" if has_history else "bo.AxyzBOXYZ"
         live = b"oACEGIKMOQSUW" if has_history else b"oAxyzOXYZ"
         self._is_live = bytes(code in live for code in range(256))
         known = f"0123456789${self._letters}".encode()
-        self._or_query = bytes(code if code in known else ord("?") for code in range(256))
+        self._known_or_question_mark = bytes(
+            code if code in known else ord("?") for code in range(256)
+        )
         self._seen: set[str] = set()
-        self._text = ""
 
-    def read(self, first_line: int, after: str = "") -> bool:
-        """From a line, or from after some text in it. Returns whether a ! ended the cells."""
-        for chunk in self._source.chunks(first_line, CHUNK):
-            chunk, after = chunk.partition(after)[2] if after else chunk, ""
-            if any(mark in chunk for mark in "#>`["):
-                chunk = NOT_CELLS.sub("", chunk)
-            self._text, end, _ = chunk.partition("!")
-            self._decode(self._checked(self._text))
-            if end:
-                return True
-        if self._unfinished:
-            raise LifeError("it ends in the middle of a run; the file may have been cut short")
-        return False
+    @property
+    def is_in_a_run(self) -> bool:
+        return bool(self._unfinished)
+
+    def add(self, chunk: Line) -> None:
+        self._chunk = chunk
+        self._decode(self._checked(chunk.text))
 
     def _checked(self, text: str) -> bytes:
         """The text as whole runs, with no blanks."""
         plain = (text if text.isascii() else "".join(text.split())).encode("ascii", "replace")
-        plain = self._unfinished + plain.translate(self._or_query, b" \t\n\r\v\f")
+        plain = self._unfinished + plain.translate(self._known_or_question_mark, b" \t\n\r\v\f")
         if b"?" in plain:
             self._fail_at(rf"[^0-9$\s{self._letters}]|[^\x00-\x7f\s]|[\x1c-\x1f]")
         self._seen |= {letter for letter in "ABXYZ." if letter in text}
@@ -64,18 +57,20 @@ class Body:
         return runs
 
     def _fail_at(self, culprit: str) -> None:
-        match = re.search(culprit, self._text)
-        self._source.line += self._text.count("\n", 0, match.start()) if match else 0
+        """`culprit` is a regular expression for what is wrong in the current chunk."""
+        number, text = self._chunk
+        match = re.search(culprit, text)
         found = match[0] if match else "0"
-        if found == "F" and self._has_history:
-            raise deadly_state()
-        if found[:1].isdecimal():
-            raise LifeError(f"a run's count must be from 1 to {LONGEST_SIDE:,}")
-        if found in "ABCDEFGHXYZ.":
-            raise LifeError("the pattern has more than two states, which is unsupported")
-        raise LifeError(
-            f"{quoted(found)} has no meaning in RLE; cells are b and o, and ! ends them"
-        )
+        with at_line(number + text.count("\n", 0, match.start() if match else 0)):
+            if found == "F" and self._has_history:
+                raise deadly_state()
+            if found[:1].isdecimal():
+                raise LifeError(f"a run's count must be from 1 to {LONGEST_SIDE:,}")
+            if found in "ABCDEFGHXYZ.":
+                raise LifeError("the pattern has more than two states, which is unsupported")
+            raise LifeError(
+                f"{quoted(found)} has no meaning in RLE; cells are b and o, and ! ends them"
+            )
 
     def _decode(self, runs: bytes) -> None:
         if not runs:
@@ -106,7 +101,7 @@ class Body:
         """The number before each letter. The last character is a letter, so index -1 is safe."""
         before = np.roll(digits, 1)
         units = before.take(places)
-        counts: Integers = ((units <= 9) * (units - 1) + np.uint8(1)).astype(np.int64)
+        counts: Integers = np.where(units <= 9, units, np.uint8(1)).astype(np.int64)
         after_two_digits = (digits > 9) & (np.maximum(before, np.roll(digits, 2)) <= 9)
         longer = np.searchsorted(places, np.flatnonzero(after_two_digits))
         for power in range(1, MOST_DIGITS):

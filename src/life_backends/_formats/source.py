@@ -1,11 +1,12 @@
-"""A file on its way to a reader: unpacked, decoded, and able to say which line is at fault."""
+"""A file on its way to a reader: unpacked, decoded, and cut into numbered lines."""
 
 import io
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
-from typing import IO
+from itertools import islice
+from typing import IO, NamedTuple
 
 from .._spec.grid import LONGEST_SIDE, MOST_CELLS
 from .._system.errors import LifeError
@@ -16,67 +17,85 @@ LONGEST_LINE = 2 * LONGEST_SIDE
 MOST_STREAMED_BYTES = 256 << 20
 MOST_LINES, LINES_BEFORE_COUNTING = LONGEST_SIDE, 1 << 14
 GZIP_MAGIC = b"\x1f\x8b"
-RULE_IN_TITLE = re.compile(r"(?i)\brule\s*[=:]\s*(\S.*)")
-RULE_IN_COMMENT = re.compile(r"(?i)\s*[#!]\s*rule\s*[=:]\s*(\S.*)")
+LINE_END = re.compile(r"\r\r\n|\r\n|\r")  # the first is CRLF that was converted once too often
+
+
+class Line(NamedTuple):
+    """Text from a file, and the number of the line on which it begins."""
+
+    number: int
+    text: str
+
+
+class LineError(LifeError):
+    """Something is wrong on one line of a file."""
+
+    def __init__(self, number: int, problem: str) -> None:
+        super().__init__(problem)
+        self.number = number
+
+
+@contextmanager
+def at_line(number: int) -> Iterator[None]:
+    """Blame this line for any error that does not name one."""
+    try:
+        yield
+    except LineError:
+        raise
+    except LifeError as error:
+        raise LineError(number, str(error)) from None
 
 
 class Source:
-    def __init__(self, name: str, binary: IO[bytes], rule_overridden: bool = False) -> None:
-        self.name, self.binary, self.rule_overridden = name, binary, rule_overridden
-        self.line = 0
-        """The line that a reader is at, or 0 when an error would be about the whole file."""
-        self.rule_in_passing = ""
+    """A file that can be read from its start again and again, as bytes or as lines."""
+
+    def __init__(self, name: str, binary: IO[bytes]) -> None:
+        self.name, self.binary = name, binary
         self.head = binary.read(HEAD_BYTES)
-        self._text = io.TextIOWrapper(binary, encoding="utf-8-sig", errors="replace")
+        self._text = io.TextIOWrapper(binary, encoding="utf-8-sig", errors="replace", newline="")
 
     @cached_property
-    def numbered_opening(self) -> dict[int, str]:
+    def opening(self) -> list[Line]:
         """The first lines that are not blank, stripped: enough to tell the format by."""
         self._text.seek(0)
-        lines = map(str.strip, self._text.read(HEAD_BYTES).split("\n"))
-        return {number: line for number, line in enumerate(lines, 1) if line}
+        texts = map(str.strip, LINE_END.sub("\n", self._text.read(HEAD_BYTES)).split("\n"))
+        return [Line(number, text) for number, text in enumerate(texts, 1) if text]
 
-    @cached_property
-    def opening(self) -> list[str]:
-        return list(self.numbered_opening.values())
-
-    def pass_over(self, line: str) -> None:
-        """Skip a title or a comment, but not a rule that it names."""
-        is_comment = line.lstrip().startswith(("#", "!"))
-        if match := (RULE_IN_COMMENT.match if is_comment else RULE_IN_TITLE.search)(line[:999]):
-            self.rule_in_passing = match[1]
-
-    def lines(self, most: int = MOST_LINES) -> Iterator[str]:
+    def lines(self, most: int = MOST_LINES) -> Iterator[Line]:
         """Every line from the start, without its end."""
         self._text.seek(0)
-        self.line = 0
-        while line := self._text.readline(LONGEST_LINE):
-            self.line += 1
-            if len(line) == LONGEST_LINE:
-                raise LifeError(f"the line is beyond the limit of {LONGEST_LINE:,} characters")
-            if self.line == LINES_BEFORE_COUNTING and self._count_lines() > most:
-                self.line = 0
+        number, text = 0, ""
+        while following := self._text.readline(LONGEST_LINE):
+            previous, text = text, following
+            if text == "\r\n" and previous.endswith("\r"):
+                continue  # the rest of the previous line's end
+            number += 1
+            if len(text) == LONGEST_LINE:
+                raise LineError(
+                    number, f"the line is beyond the limit of {LONGEST_LINE:,} characters"
+                )
+            if number == LINES_BEFORE_COUNTING and self._count_lines() > most:
                 raise LifeError(f"it has more lines than the limit of {most:,} for its format")
-            yield line.removesuffix("\n")
-        self.line = 0
+            yield Line(number, text.rstrip("\r\n"))
 
     def _count_lines(self) -> int:
         """Far quicker than finding out by parsing them."""
-        position, end = self.binary.tell(), b"\n" if b"\n" in self.head else b"\r"
+        position = self.binary.tell()
         self.binary.seek(0)
-        count = sum(chunk.count(end) for chunk in iter(lambda: self.binary.read(HEAD_BYTES), b""))
+        chunks = iter(lambda: self.binary.read(HEAD_BYTES), b"")
+        count = sum(chunk.count(b"\n") or chunk.count(b"\r") for chunk in chunks)
         self.binary.seek(position)
         return count
 
-    def chunks(self, first_line: int, characters: int) -> Iterator[str]:
-        """The text from a line on. `self.line` is where each chunk begins."""
+    def chunks(self, first_line: int, characters: int) -> Iterator[Line]:
+        """The text from a line on, many lines at a time."""
         self._text.seek(0)
-        for _ in range(first_line - 1):
-            self._text.readline()
-        self.line = first_line
-        while chunk := self._text.read(characters) + self._text.readline(characters):
-            yield chunk
-            self.line += chunk.count("\n")
+        for _ in islice(self.lines(), first_line - 1):
+            pass
+        number = first_line
+        while text := self._text.read(characters) + self._text.readline(characters):
+            yield Line(number, text := LINE_END.sub("\n", text))
+            number += text.count("\n")
 
 
 @contextmanager

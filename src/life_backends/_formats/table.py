@@ -2,31 +2,31 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 
-from .._spec.grid import Box, checked_size
 from .._system.errors import LifeError, quoted
+from .cleaning import is_comment, is_title, row_lines
 from .pattern import Pattern
-from .rows import draw, is_comment, is_title, row_lines
-from .source import Source
+from .rows import draw
+from .source import Line, LineError, Source
 
 SEPARATOR = re.compile(r"[,;\t]")
 BLANK = b"\2"
 
 
 def recognises(source: Source) -> bool:
-    """Digits that touch are a picture, and so are those among dots."""
-    rows = (
-        line for line in source.opening if line[0] != "#" and not is_comment(line) and _is_row(line)
-    )
-    fields = _fields(next(rows, ""))
+    """A first row of separate values. Digits that touch, or that lie among dots, are a picture."""
+    texts = (line.text for line in source.opening if line.text[0] != "#")
+    fields = _fields(next((text for text in texts if not is_comment(text) and _is_row(text)), ""))
     return "." not in fields and any(map(_is_cell, fields))
 
 
-def read(source: Source) -> Pattern:
+def read(source: Source, pattern: Pattern) -> None:
+    lines = partial(row_lines, source, _is_row, pattern.read_remark)
     # Spreadsheets leave empty rows and columns around a table, so find where its values are.
     left, right, has_zeros, is_solid = 1 << 62, 0, False, True
-    for blanks, row in _rows(source):
+    for blanks, line in lines():
+        row = _values(line)
         is_solid = is_solid and not blanks and BLANK not in row and right in (0, len(row))
         if row.strip(BLANK):
             left = min(left, len(row) - len(row.lstrip(BLANK)))
@@ -34,40 +34,37 @@ def read(source: Source) -> Pattern:
             has_zeros = has_zeros or 0 in row
     if not right:
         raise LifeError("there is no pattern in it; give a table of 0 and 1")
-    is_doubtful = not has_zeros and not SEPARATOR.search("".join(source.opening))
-    if is_doubtful and (not is_solid or len({line for _, line in row_lines(source, _is_row)}) > 1):
+    is_doubtful = not has_zeros and not any(SEPARATOR.search(line.text) for line in source.opening)
+    if is_doubtful and (not is_solid or len({line.text for _, line in lines()}) > 1):
         raise LifeError("the blanks could be dead cells or separators; write dead cells as 0")
     if has_zeros or is_solid:
-        canvas, drawn = draw(_whole_rows(source, left, right))
-        return Pattern(canvas, frame=Box(0, 0, *drawn), size=checked_size(*drawn))
-    # With no zeros, dead cells are left empty, as the blanks in a picture are.
-    rows = (part for blanks, row in _rows(source) for part in [*[b""] * blanks, row])
-    return Pattern(draw(row.replace(BLANK, b"\0") for row in rows)[0])
+        pattern.cells, drawn = draw(_whole_rows((line for _, line in lines()), left, right))
+        pattern.fill_grid(drawn)
+    else:  # with no zeros, dead cells are left empty, as the blanks in a picture are
+        rows = (row for blanks, line in lines() for row in [*[b""] * blanks, _values(line)])
+        pattern.cells, _ = draw(row.replace(BLANK, b"\0") for row in rows)
 
 
-def _whole_rows(source: Source, left: int, right: int) -> Iterator[bytes]:
+def _whole_rows(lines: Iterator[Line], left: int, right: int) -> Iterator[bytes]:
     empty_line = 0
-    for _, row in _rows(source):
-        if not (cells := row[left:right]).strip(BLANK):
-            empty_line = empty_line or source.line
+    for line in lines:
+        if not (cells := _values(line)[left:right]).strip(BLANK):
+            empty_line = empty_line or line.number
         elif empty_line or len(cells) < right - left or BLANK in cells:
-            source.line = empty_line or source.line
-            raise LifeError(f"this row lacks values; give all {right - left}, each 0 or 1")
+            problem = f"this row lacks values; give all {right - left}, each 0 or 1"
+            raise LineError(empty_line or line.number, problem)
         else:
             yield cells
 
 
-def _rows(source: Source) -> Iterator[tuple[int, bytes]]:
-    for blanks, line in row_lines(source, _is_row):
-        fields = _fields(line)
-        try:
-            row = b"".join(map(_value, fields))  # type: ignore[arg-type]
-        except TypeError:
-            stranger = next(text for text in fields if _value(text) is None)
-            raise LifeError(
-                f"{quoted(stranger)} is not 0 or 1; a table holds only those, with no index"
-            ) from None
-        yield blanks, row
+def _values(line: Line) -> bytes:
+    fields = _fields(line.text)
+    try:
+        return b"".join(map(_value, fields))  # type: ignore[arg-type]
+    except TypeError:
+        stranger = next(text for text in fields if _value(text) is None)
+        problem = f"{quoted(stranger)} is not 0 or 1; a table holds only those, with no index"
+        raise LineError(line.number, problem) from None
 
 
 def _is_row(line: str) -> bool:
