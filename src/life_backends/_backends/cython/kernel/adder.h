@@ -27,13 +27,19 @@ INLINE vec conway(Sum outer, Sum left, Sum right, vec cell) {
     vec five_up_or_cell = TERNARY(low.ones, high.twos, cell, 0xCA);
     return TERNARY(low.ones, rules_out_four, five_up_or_cell, 0x42);
 #else
-    /* Four shared gates and ten of its own. The circuit came from a search, so it has no
-     * story to tell; the conformance suite tries it on all 512 neighbourhoods. */
+    /* The total is (the three ones) + 2 * (the three twos). It is three or four just when
+     *   the ones differ, so add up to 1 or 2, and one of the twos is set; or
+     *   the ones are all set, and none of the twos is; or
+     *   the ones are all clear, and two of the twos are set.
+     * So an odd number of twos must be set exactly if the ones differ. That leaves one count to
+     * tell from another in each case, which the pair's twos do: they must not both be set in the
+     * first, neither may be in the second, and one or both must be in the third. */
     vec odd_ones = left.ones ^ right.ones, odd_twos = left.twos ^ right.twos;
-    vec both_twos = left.twos & right.twos, mixture = odd_twos ^ right.ones;
+    vec both_twos = left.twos & right.twos, odd_with_one = odd_twos ^ right.ones;
     vec odd_total = odd_ones ^ outer.ones;
     vec ones_differ = odd_ones | (left.ones ^ outer.ones);
-    vec three_or_four = ((mixture | ones_differ) ^ both_twos) & ~(odd_twos ^ ones_differ ^ outer.twos);
+    vec pair_fits = (odd_with_one | ones_differ) ^ both_twos;
+    vec three_or_four = pair_fits & ~(odd_twos ^ ones_differ ^ outer.twos);
     return three_or_four & (odd_total | cell);
 #endif
 }
