@@ -27,7 +27,7 @@ def conformance_test(
     @pytest.mark.parametrize("group", GROUPS)
     def test(group: str) -> None:
         verdict = check_here(spec, [group])
-        # Declining even the plainest cases is a failure, so that skips alone never make a pass.
+        # "interior" is never skipped, or a backend that declines everything would pass.
         if verdict.groups.get(group) == "not covered" and group != "interior":
             pytest.skip(f"{verdict.backend} declines all these cases")
         if not verdict.passed:

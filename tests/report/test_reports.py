@@ -110,7 +110,8 @@ def test_the_page_in_a_browser_the_size_of_a_phone():
     flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
     flags += ["--disable-background-networking", "--disable-component-update"]
     flags += ["--allow-file-access-from-files", "--user-data-dir=profile", "--dump-dom"]
-    flags += ["--no-sandbox"] * (os.geteuid() == 0)
+    if os.geteuid() == 0:
+        flags.append("--no-sandbox")
     page = Path("phone.html").resolve().as_uri()
     dom = subprocess.check_output([need_program("chromium"), *flags, page], text=True, timeout=120)
     assert "<title>true,0,true,2</title>" in dom

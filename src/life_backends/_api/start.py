@@ -59,7 +59,7 @@ class Start:
 
 def snapshot_of(start: Start | npt.ArrayLike) -> Snapshot:
     if isinstance(start, Start):
-        return start._snapshot
+        return start._snapshot  # noqa: SLF001  (it is hidden from users, not from this module)
     return Snapshot(grid_from(start))
 
 

@@ -28,7 +28,7 @@ def find(reference: str) -> object:
 
 def _load_file(path: Path) -> ModuleType:
     # A name of its own, so that a file called life.py or numpy.py displaces nothing.
-    spec = importlib.util.spec_from_file_location(f"_life_subject_{path.stem}", path)
+    spec = importlib.util.spec_from_file_location(f"_life_backend_{path.stem}", path)
     if not (path.is_file() and spec and spec.loader):
         raise LifeError(f"there is no file {path}; check the path")
     _allow_imports_from(path.resolve().parent)

@@ -1,3 +1,5 @@
+"""`life compare`."""
+
 import textwrap
 from pathlib import Path
 
@@ -23,8 +25,9 @@ def command(old: Path, new: Path, fail_over: float | None) -> int:
     comparison = compare(results.read(old), results.read(new))
     if comparison.table.rows:
         print(text.terminal_table(comparison.table), end="\n\n")
-    failures = 0 if fail_over is None else sum(not s <= fail_over for s in comparison.slowdowns)
-    verdict = [f"Failed: {failures} broke or slowed by over {fail_over:g}%."] if failures else []
-    for note in comparison.notes + verdict:
+    failures = 0 if fail_over is None else comparison.failures(fail_over)
+    for note in comparison.notes:
         print(textwrap.fill(note, text.COLUMNS))
+    if failures:
+        print(f"Failed: {failures} broke or slowed by over {fail_over:g}%.")
     return WRONG if failures else 0

@@ -1,3 +1,5 @@
+"""`life patterns`."""
+
 import click
 
 from .._formats.catalogue import built_in_patterns

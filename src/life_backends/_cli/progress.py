@@ -13,6 +13,8 @@ QUIET_SECONDS = 0.5
 
 
 class ProgressBar:
+    """Appears at the first `show` after half a second, and vanishes with its `with` block."""
+
     def __init__(self, wanted: bool = True) -> None:
         self._wanted = wanted and sys.stderr.isatty()
         self._began, self._drawn = time.monotonic(), 0.0

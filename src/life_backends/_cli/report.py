@@ -1,3 +1,5 @@
+"""`life report`."""
+
 from pathlib import Path
 
 import click

@@ -1,3 +1,5 @@
+"""`life verify`."""
+
 import click
 
 from .._backends.registry import ignored_plugins, names_meant
@@ -64,9 +66,7 @@ def command(
 def _show(verdicts: list[CheckRecord]) -> None:
     print(f"{'backend':{NAME_COLUMNS}}", *(f"{group:4}" for group in GROUPS), "verdict")
     for verdict in verdicts:
-        name = printable(verdict.backend)
-        name = name if len(name) <= NAME_COLUMNS else name.rpartition("/")[2]
-        name = name if len(name) <= NAME_COLUMNS else "..." + name[3 - NAME_COLUMNS :]
+        name = _shortened(printable(verdict.backend))
         marks = (f"{MARKS[verdict.groups.get(g, 'not run')]:{max(4, len(g))}}" for g in GROUPS)
         print(f"{name:{NAME_COLUMNS}}", *marks, verdict.status.replace("unavailable", "missing"))
     used = {status for verdict in verdicts for status in verdict.groups.values() or ["not run"]}
@@ -76,3 +76,9 @@ def _show(verdicts: list[CheckRecord]) -> None:
         print(f"({', '.join(key)})")
     for verdict in verdicts:
         print(f"\n{verdict}")
+
+
+def _shortened(name: str) -> str:
+    if len(name) > NAME_COLUMNS:
+        name = name.rpartition("/")[2]
+    return name if len(name) <= NAME_COLUMNS else "..." + name[3 - NAME_COLUMNS :]

@@ -1,8 +1,10 @@
 """Plays the cases on a backend and reaches a verdict."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from .._backends.processes import worker_for
+from .._backends.registry import known_names
 from .._backends.spec import BackendSpec
 from .._spec.game import BOUNDARIES
 from .._system.errors import BackendFault, Crashed, Hung, LifeError, Unavailable, Unsupported
@@ -33,8 +35,22 @@ def check_in_child(spec: BackendSpec, timeout: float = CASE_SECONDS) -> CheckRec
             return _check(CaseRunner(spec, worker, timeout), GROUPS)
     except BackendFault as error:
         return CheckRecord(name, "fail", f"While it was being loaded, it {error}.", fault=error)
-    except LifeError as error:  # a name that means nothing must not stop the others
+    except LifeError as error:  # an unknown name must not stop the other backends' checks
         return CheckRecord(name, "unavailable", str(error))
+
+
+def list_backends() -> list[dict[str, Any]]:
+    """Whether each can run here. A child asks, since a plugin or a driver may crash as it loads."""
+    entries = []
+    with worker_for() as worker:
+        for name in known_names():
+            try:
+                description, reason = CaseRunner(BackendSpec(name), worker).describe(), None
+            except LifeError as error:
+                description, reason = None, str(error)
+            entry = {"name": name, "available": not reason, "reason": reason}
+            entries.append(entry | {"description": description})
+    return entries
 
 
 def _check(runner: CaseRunner, groups: Iterable[str]) -> CheckRecord:

@@ -23,7 +23,8 @@ def picture(grid: Grid, most_pixels: int) -> Image.Image:
     counts = shrink(grid, factor)
     shades = (FAINTEST + counts * ((SHADES - 1 - FAINTEST) / factor**2)).astype(np.uint8)
     zoom = max(1, min(LARGEST_CELL, COMFORTABLE_PIXELS // side))
-    pixels = (shades * (counts > 0)).repeat(zoom, axis=0).repeat(zoom, axis=1)
+    shades[counts == 0] = 0
+    pixels = shades.repeat(zoom, axis=0).repeat(zoom, axis=1)
     if zoom >= 6:  # a gap between cells, so that they can be counted
         pixels[zoom - 1 :: zoom] = pixels[:, zoom - 1 :: zoom] = 0
     image = Image.fromarray(pixels)

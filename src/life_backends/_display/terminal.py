@@ -14,6 +14,8 @@ HOME, CLEAR_LINE, CLEAR_BELOW = "\x1b[H", "\x1b[K", "\x1b[J"
 
 
 class Screen:
+    """Inside its `with` block, the terminal shows only our frames and gives us single keys."""
+
     def __init__(self, output: TextIO) -> None:
         self._output = output
         self._cleanup = ExitStack()
@@ -61,8 +63,8 @@ class Screen:
         """Overwrites the last frame in one go. Clearing first is what makes a screen flicker."""
         columns, _ = self.size()
         # On a full line, clearing the rest would take the last character too.
-        drawn = [line[:columns] + CLEAR_LINE * (len(line) < columns) for line in lines]
-        below = CLEAR_BELOW * (len(lines[-1]) < columns)
+        drawn = [line + CLEAR_LINE if len(line) < columns else line[:columns] for line in lines]
+        below = CLEAR_BELOW if len(lines[-1]) < columns else ""
         self._output.write(HOME + "\r\n".join(drawn) + below)
         self._output.flush()
 

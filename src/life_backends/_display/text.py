@@ -47,6 +47,6 @@ def fitted(grid: Grid, columns: int, lines: int, unicode: bool) -> list[str]:
 
 
 def _dots(counts: npt.NDArray[np.uint32], factor: int) -> npt.NDArray[np.bool_]:
-    """In a crowd every dot would cover a live cell, so only the busier ones are lit."""
+    """Which dots to light. Where most cover some live cell, only those above the average are."""
     crowded = factor > 1 and np.count_nonzero(counts) > counts.size / 2
     return counts >= (counts.mean() if crowded else 1)

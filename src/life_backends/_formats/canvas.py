@@ -13,7 +13,7 @@ from .._spec.grid import Box, Cells, box_of, pack, require_within_limits, unpack
 
 Integers = npt.NDArray[np.int64]
 
-MOST_BYTES_IN_MEMORY = 32 << 20  # the rest waits on disk, so that rank 0 can read a giant grid
+MOST_BYTES_IN_MEMORY = 32 << 20  # the rest waits on disk, so a grid may be larger than memory
 CELLS_PER_RUN = 64  # where a bitmap and a list of runs take about the same room
 
 
@@ -34,6 +34,8 @@ class _OnDisk:
 
 
 class _Piece(NamedTuple):
+    """The cells that a reader added in one call."""
+
     box: Box
     is_bitmap: bool
     data: npt.NDArray[Any] | _OnDisk
@@ -41,6 +43,8 @@ class _Piece(NamedTuple):
 
 
 class Canvas:
+    """Live cells, kept as the bitmaps and lists of runs in which they were added."""
+
     def __init__(self) -> None:
         self.box: Box | None = None
         self._pieces: list[_Piece] = []
@@ -54,7 +58,7 @@ class Canvas:
             self._keep(box, live.moved(x, y), True, packed)
 
     def add_runs(self, box: Box, live: npt.NDArray[np.bool_], lengths: Integers) -> None:
-        """Runs of live or dead cells that fill the box exactly, none crossing a row's end alive."""
+        """Runs of live or dead cells that fill the box exactly. No live run spans two rows."""
         width, height = box.size
         if width * height <= CELLS_PER_RUN * len(live):
             self.add_cells(box.left, box.top, np.repeat(live, lengths).reshape(height, width))

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 
 class BuiltInPattern(NamedTuple):
+    """A line of catalogue.toml."""
+
     kind: str
     cells: str
     about: str

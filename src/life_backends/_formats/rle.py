@@ -9,7 +9,7 @@ from . import rle_cleaning
 from .canvas import Canvas
 from .pattern import Pattern
 from .rle_body import Body
-from .source import Source, at_line
+from .source import LineError, Source, at_line
 
 HEADER_FIELD = re.compile(r"(?i)(?<![a-z])(x|y|rule)\s*=")
 GOAL_COMMENT = re.compile(
@@ -39,7 +39,10 @@ def read(source: Source, pattern: Pattern) -> None:
                 case "end":
                     has_end = True
     if body and body.is_in_a_run and not has_end:
-        raise LifeError("it ends in the middle of a run; the file may have been cut short")
+        last_line = line.number + line.text.rstrip().count("\n")
+        raise LineError(
+            last_line, "it ends in the middle of a run; the file may have been cut short"
+        )
     live = canvas.box or Box(0, 0, 0, 0)
     if live.bottom == 1 < sides["y"] and live.right > sides["x"]:
         raise LifeError("the cells are all in one row, wider than the header says; end rows with $")

@@ -11,10 +11,16 @@ from .report import Table
 
 @dataclass
 class Comparison:
+    """The changes, and what else a reader should know about them."""
+
     table: Table
     notes: list[str] = field(default_factory=list)
     slowdowns: list[float] = field(default_factory=list)
     """By how many percent each time grew, beyond noise. A lost figure is infinitely slower."""
+
+    def failures(self, percent: float) -> int:
+        """How many broke, or slowed by more than this."""
+        return len([slowdown for slowdown in self.slowdowns if not slowdown <= percent])
 
 
 def compare(old: Results, new: Results) -> Comparison:

@@ -21,6 +21,8 @@ LONGEST_LABEL = 24
 
 
 class HeatCell(NamedTuple):
+    """One cell of the table of speed-ups."""
+
     text: str
     colour: str = "transparent"
 
@@ -76,7 +78,7 @@ def _throughput_chart(report: Report) -> str | None:
                 lines += axes.plot(xs, ys, color=colour, marker=marker, linestyle=style)
                 name = backend if len(backend) <= LONGEST_LABEL else "…" + backend[-LONGEST_LABEL:]
                 # The blank keeps a name that starts with _ in the legend.
-                labels.append(f" {name}" + f" [{number}]" * (len(report.sections) > 1))
+                labels.append(f" {name} [{number}]" if len(report.sections) > 1 else f" {name}")
                 sides.update(xs)
     if not lines:
         return None
@@ -98,7 +100,7 @@ def _throughput_chart(report: Report) -> str | None:
     for text in legend.get_texts():
         text.set_parse_math(False)
     output = io.StringIO()
-    # As text, a name needs no glyphs from us; a fixed salt makes the same results the same file.
+    # Names are left as text, for the browser's fonts. A fixed salt makes the file reproducible.
     with (
         matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "life"}),
         warnings.catch_warnings(),

@@ -23,6 +23,8 @@ METHOD = (
 
 
 class Table(NamedTuple):
+    """Rows of text. `numeric` lists the columns that are aligned to the right."""
+
     title: str
     headings: list[str]
     rows: list[list[str]]
@@ -69,7 +71,7 @@ class Section:
         rows = [
             [
                 info.name,
-                info.conformance + ", in part" * bool(info.not_covered),
+                f"{info.conformance}, in part" if info.not_covered else info.conformance,
                 str(info.threads or ""),
                 figures.duration(info.import_seconds),
                 figures.duration(info.first_call_seconds),
@@ -98,9 +100,8 @@ class Section:
         for workload in self.results.workloads:
             timings = [(r.backend, r.timing) for r in self.results.on(workload) if r.timing]
             best = [name for name, timing in timings if Ratio.of(timing, timings[0][1]).is_tie]
-            rows.append(
-                [workload.name, (" = ".join(best) or "none") + " (a tie)" * (len(best) > 1)]
-            )
+            names = " = ".join(best) or "none"
+            rows.append([workload.name, f"{names} (a tie)" if len(best) > 1 else names])
         return Table("The best backend for each workload", ["workload", "backend"], rows)
 
     def notes(self) -> list[str]:
@@ -117,9 +118,9 @@ class Section:
             if info.not_covered
         ]
         timings = [result.timing for result in results if result.timing]
-        if noisy := sum(timing.spread > NOISY_SPREAD for timing in timings):
+        if noisy := [timing for timing in timings if timing.spread > NOISY_SPREAD]:
             notes.append(
-                f"The machine was noisy: {noisy} of {len(timings)} figures vary by over "
+                f"The machine was noisy: {len(noisy)} of {len(timings)} figures vary by over "
                 f"{NOISY_SPREAD:.0%}. Close other programs, or use --preset full for more rounds."
             )
         if not self.results.complete:
@@ -130,6 +131,8 @@ class Section:
 
 
 class Report:
+    """One or more results files, each with its baseline."""
+
     def __init__(self, files: list[Results], baseline: str | None = None) -> None:
         names = list(dict.fromkeys(info.name for file in files for info in file.backends))
         if baseline is not None and baseline not in names:
@@ -137,7 +140,7 @@ class Report:
         self.backends = names
         self.sections = [
             Section(
-                f"[{number}] " * (len(files) > 1) + file.machine,
+                f"[{number}] {file.machine}" if len(files) > 1 else file.machine,
                 file,
                 baseline or _usual_baseline(file),
             )

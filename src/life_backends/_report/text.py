@@ -4,6 +4,7 @@ import io
 import re
 import textwrap
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from rich import box
 from rich.console import Console
@@ -15,12 +16,18 @@ from .report import METHOD, Report, Table
 COLUMNS = 80
 
 
-def _parts(report: Report) -> Iterator[Table | tuple[str] | str]:
-    """Tables, headings (in a tuple) and paragraphs, in the order in which they are read."""
+class Heading(NamedTuple):
+    """The name of a section."""
+
+    text: str
+
+
+def _parts(report: Report) -> Iterator[Table | Heading | str]:
+    """Tables, headings and paragraphs, in the order in which they are read."""
     if table := report.side_by_side():
         yield table
     for section in report.sections:
-        yield (section.label,)
+        yield Heading(section.label)
         yield f"{section.results.date}; {section.results.software}; baseline: {section.baseline}."
         yield from section.workload_tables()
         yield section.backends()
@@ -30,11 +37,13 @@ def _parts(report: Report) -> Iterator[Table | tuple[str] | str]:
 
 
 def terminal(report: Report) -> str:
-    texts = [
-        terminal_table(part) if isinstance(part, Table) else textwrap.fill("".join(part), COLUMNS)
-        for part in _parts(report)
-    ]
-    return "\n\n".join(texts)
+    return "\n\n".join(map(_as_plain_text, _parts(report)))
+
+
+def _as_plain_text(part: Table | Heading | str) -> str:
+    if isinstance(part, Table):
+        return terminal_table(part)
+    return textwrap.fill(part.text if isinstance(part, Heading) else part, COLUMNS)
 
 
 def terminal_table(table: Table) -> str:
@@ -51,24 +60,22 @@ def terminal_table(table: Table) -> str:
 
 
 def markdown(report: Report) -> str:
-    texts = ["# Game of Life benchmark"]
-    for part in _parts(report):
-        if isinstance(part, Table):
-            rule = [
-                "--:" if index in part.numeric else "---" for index in range(len(part.headings))
-            ]
-            rows = [map(_escape, part.headings), rule, *(map(_escape, row) for row in part.rows)]
-            texts += [
-                f"### {_escape(part.title)}",
-                "\n".join(f"| {' | '.join(row)} |" for row in rows),
-            ]
-        else:
-            texts.append(f"## {_escape(part[0])}" if isinstance(part, tuple) else _escape(part))
-    return "\n\n".join([*texts, "## Method", METHOD]) + "\n"
+    parts = map(_as_markdown, _parts(report))
+    return "\n\n".join(["# Game of Life benchmark", *parts, "## Method", METHOD]) + "\n"
+
+
+def _as_markdown(part: Table | Heading | str) -> str:
+    if isinstance(part, Table):
+        rule = ["--:" if index in part.numeric else "---" for index in range(len(part.headings))]
+        rows = [map(_escape, part.headings), rule, *(map(_escape, row) for row in part.rows)]
+        return "\n".join(
+            [f"### {_escape(part.title)}\n", *(f"| {' | '.join(row)} |" for row in rows)]
+        )
+    return f"## {_escape(part.text)}" if isinstance(part, Heading) else _escape(part)
 
 
 def _escape(text: str) -> str:
-    """Also whatever would start a list, or become a link or an emoji by itself."""
+    """Escapes Markdown's marks, and what a renderer would turn into a list, link or emoji."""
     text = re.sub(
         r"[\\`*_\[\]|~#$@!]|:(?=\S)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= )", r"\\\g<0>", text.strip()
     )

@@ -77,7 +77,7 @@ class Sampler(Observer):
 
     def __init__(self, generations: int, count: int) -> None:
         self._count = count
-        self.gap = self._widest = -(-generations // count) | 1  # odd, so that blinkers blink
+        self.gap = self._widest = -(-generations // count) | 1  # odd, or period 2 would look still
 
     def look(self, run: Run) -> int:
         self.sample(run)

@@ -10,7 +10,7 @@ from .observers import Observer
 from .run import Run
 
 SPEEDS = (1, 2, 5, 10, 20, 30, 90, 330, 990, 3330, 9990, 99990)  # generations a second
-FRAMES_A_SECOND = 30  # the faster speeds are odd multiples of this, so that blinkers blink
+FRAMES_A_SECOND = 30  # faster speeds are odd multiples of this, or period 2 would look still
 POLL_SECONDS = 0.05
 LAST_FRAME_SECONDS = 0.5
 

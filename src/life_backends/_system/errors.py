@@ -1,4 +1,4 @@
-"""The errors that users see. Each message names the cause and, where there is one, the cure."""
+"""The errors that users see. Each message names the cause and, where it can, what to do."""
 
 import traceback
 from numbers import Integral

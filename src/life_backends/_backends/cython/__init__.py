@@ -48,7 +48,7 @@ class CythonBackend(Backend):
         return packed
 
     def copy(self) -> Self:
-        twin = copy.copy(self)
+        twin: Self = copy.copy(self)
         twin._engine = self._engine.copy()
         return twin
 

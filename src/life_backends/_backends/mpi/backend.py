@@ -46,7 +46,7 @@ class MpiBackend(Backend):
                         self._ask_one(rank, Slab.write_rows, top, rows)
 
     def _take_number(self) -> None:
-        # A finaliser may run in the middle of a request, so it only leaves a note for later.
+        # A finaliser may run during a request, so it only notes the number. Free those slabs now.
         numbers = [_dropped.pop() for _ in range(len(_dropped))]
         if numbers:
             join().ask(dict.fromkeys(range(join().size), (slab.forget, (numbers,))))
@@ -79,7 +79,7 @@ class MpiBackend(Backend):
         )
 
     def copy(self) -> Self:
-        twin = copy.copy(self)
+        twin: Self = copy.copy(self)
         twin._take_number()
         twin._ask_all(slab.duplicate, self._number)
         return twin

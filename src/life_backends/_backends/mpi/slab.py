@@ -47,7 +47,7 @@ class Extent:
 
 
 class _Slice(Grid):
-    """The rows of an extent and its halo; empty if there is nothing to take them from."""
+    """The rows of an extent, with its halo. Without a source, they are all dead."""
 
     def __init__(self, source: Grid | None, width: int, extent: Extent) -> None:
         self.width, self.height = width, extent.end - extent.first
@@ -99,7 +99,7 @@ class Slab:
             self.write_rows(top, arrival)
 
     def copy(self) -> Self:
-        twin = copy.copy(self)
+        twin: Self = copy.copy(self)
         twin._colony = self._colony.copy()
         return twin
 

@@ -30,7 +30,7 @@ class Tiling(NamedTuple):
     group: int  # fixed, since some drivers compile again for each new size
 
 
-# A CPU wants vectors, and a window that fits its cache. A GPU wants one that fits its registers.
+# On a CPU, a work item's window should fit the cache. On a GPU it must fit the registers.
 ON_CPU = Tiling(depth=16, rows=256, lanes=4, group=4)
 ON_GPU = Tiling(depth=8, rows=16, lanes=1, group=32)
 
@@ -123,7 +123,7 @@ class OpenclBackend(Backend):
         return np.ascontiguousarray(padded[:, : row_bytes(self.width)])
 
     def copy(self) -> Self:
-        twin = copy.copy(self)
+        twin: Self = copy.copy(self)
         twin._allocate()
         cl.enqueue_copy(self._queue, twin._now, self._now)
         return twin

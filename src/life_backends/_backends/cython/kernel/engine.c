@@ -12,8 +12,8 @@ const Kernel *const KERNELS[] = {
     &PORTABLE_KERNEL, NULL,
 };
 
-/* In generations of one block, which take about 25 ns: the least work that repays a thread's
- * waiting for each pass, and its start. */
+/* A thread costs some waiting in each pass, and its start in each call. These are the least work
+ * that repays each, counted in generations of one block, which take about 25 ns. */
 enum { WORK_PER_PASS = 2500, WORK_PER_CALL = 20000, JOBS_PER_THREAD = 4 };
 
 Rule compile_rule(unsigned birth, unsigned survival) {
@@ -49,7 +49,7 @@ void engine_advance(Engine *engine, int64_t generations, int threads) {
     pool_start(&pool, engine->kernel->play, pass);
     while (generations > 0) {
         pass->generations = (int)smaller(generations, DEPTH);
-        /* What came back after n generations also does after a multiple of n, but only then. */
+        /* A sleeping block repeats after the last pass's length, so also after a multiple of it. */
         if (!engine->last_pass || pass->generations % engine->last_pass)
             wake_all_that_may_change(pass, pass->awake);
         engine->last_pass = pass->generations;

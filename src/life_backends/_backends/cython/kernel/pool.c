@@ -31,7 +31,7 @@ static void do_jobs(Pool *pool, int own) {
     if (done && !(pool->unfinished -= done)) notify_all(pool);
 }
 
-static bool has_work_or_stops(Pool *pool, int64_t seen) { return pool->rounds > seen || pool->stopping; }
+static bool is_called(Pool *pool, int64_t seen) { return pool->rounds > seen || pool->stopping; }
 static bool round_is_over(Pool *pool, int64_t seen) { return (void)seen, !pool->unfinished; }
 
 static void wait_until(Pool *pool, bool condition(Pool *, int64_t), int64_t seen) {
@@ -50,7 +50,7 @@ static void *run_helper(void *argument) {
     while (!pool->stopping) {
         int64_t seen = pool->rounds;
         do_jobs(pool, own);
-        wait_until(pool, has_work_or_stops, seen);
+        wait_until(pool, is_called, seen);
     }
     return NULL;
 }

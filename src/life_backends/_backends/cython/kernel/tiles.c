@@ -47,7 +47,7 @@ void record_tile(const Shape *shape, Blocks *awake, Blocks *occupied, Tile tile,
                  const uint64_t *changes, const uint64_t *cells) {
     int64_t blocks = block_count(tile), origin = (int64_t)tile.strip * STRIP_COLUMNS - DEPTH;
     unsigned live = 0;
-    for (int i = 0; i < blocks; i++) live |= (unsigned)(cells[i] != 0) << i;
+    for (int i = 0; i < blocks; i++) live |= cells[i] ? 1u << i : 0;
     Blocks *panel = &occupied[panel_index(shape, tile.strip, tile.top)];
     uint16_t flips = (*panel ^ live << tile.top % PANEL_ROWS / BLOCK_ROWS) &
                      block_bits(tile.top, tile.top + tile.rows);
