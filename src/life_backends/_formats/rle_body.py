@@ -12,6 +12,7 @@ from .pattern import deadly_state
 from .source import Line, at_line
 
 MOST_DIGITS = 9
+DIGIT_OR_ONE = np.array([*range(10), *[1] * 246], np.int64)  # a run with no count is one cell
 BAD_COUNT = rf"(?<![0-9])(0{{1,{MOST_DIGITS}}}[^0-9\s]|[0-9]{{{MOST_DIGITS + 1}}})"
 
 
@@ -100,8 +101,7 @@ class Body:
     def _counts(self, digits: npt.NDArray[np.uint8], places: Integers) -> Integers:
         """The number before each letter. The last character is a letter, so index -1 is safe."""
         before = np.roll(digits, 1)
-        units = before.take(places)
-        counts: Integers = np.where(units <= 9, units, np.uint8(1)).astype(np.int64)
+        counts: Integers = DIGIT_OR_ONE.take(before.take(places))
         after_two_digits = (digits > 9) & (np.maximum(before, np.roll(digits, 2)) <= 9)
         longer = np.searchsorted(places, np.flatnonzero(after_two_digits))
         for power in range(1, MOST_DIGITS):

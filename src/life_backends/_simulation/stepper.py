@@ -9,7 +9,7 @@ from .._backends.traits import Traits
 from .._spec.game import Game
 from .._spec.snapshot import Goal, Snapshot
 from .ctrl_c import CtrlC
-from .pacing import ChunkSize, Clock, Stopwatch
+from .pacing import ChunkSize, Clock
 
 
 @dataclass
@@ -46,10 +46,11 @@ class Stepper:
         self.ctrl_c.check()
         generations = min(self.chunk.generations, target - state.generation)
         colony = state.colony.copy() if self.traits.copies_are_free else state.colony
-        with Stopwatch(self.clock) as call, self._abandoned_on_ctrl_c():
+        began = self.clock()
+        with self._abandoned_on_ctrl_c():
             colony.advance(generations)
         state.colony, state.generation = colony, state.generation + generations
-        self.chunk.adjust(generations, call.seconds)
+        self.chunk.adjust(generations, self.clock() - began)
         self.after_chunk()
 
     def repeats(self, state: State, period: int) -> bool:
