@@ -1,8 +1,9 @@
-"""Measures the project's speed targets, each as the median of ratios of runs taken in turn.
+"""Small differences, peers and whole commands: the comparisons that must be timed in turn.
 
-    python bench/targets.py [--rounds N] [--avx23 PROGRAM] [WORD ...]
+    python bench/ratios.py [--rounds N] [--avx23 PROGRAM] [WORD ...]
 
-A word picks the targets whose names contain it. PROGRAM is a build of rokicki/lifealg.
+pytest-benchmark finishes one test before it starts the next, so a machine's drift would swamp
+these. A word picks the comparisons whose names contain it. PROGRAM is a build of rokicki/lifealg.
 """
 
 import argparse
@@ -17,7 +18,7 @@ import time
 from functools import cache
 from pathlib import Path
 
-from baselines import TextbookNumpy, TextbookPython
+from baselines import TextbookNumpy
 
 import life_backends as life
 
@@ -77,79 +78,44 @@ def soup_file(folder):
     return path
 
 
-def targets(peer, folder):
-    """Each target's name, the least ratio that meets it, and the two things measured."""
+def comparisons(peer, folder):
+    """Each one's name, and the two things measured."""
     dense = rate()
-    yield (
-        "python / textbook loop",
-        8,
-        rate(256, 20, backend="python"),
-        rate(256, 4, backend=TextbookPython),
-    )
-    yield (
-        "numpy / textbook NumPy",
-        2,
-        rate(1024, 200, backend="numpy"),
-        rate(1024, 200, backend=TextbookNumpy),
-    )
-    yield "cython / textbook NumPy", 80, dense, rate(4096, 16, backend=TextbookNumpy)
     for side in (1024, 4096, 16384) if peer else ():
-        yield f"cython / avx23, {side}", 1.5, rate(side), avx23(peer, side)
+        yield f"cython / avx23, {side}", rate(side), avx23(peer, side)
     for size in (16384, 65536, (4099, 4093)):
-        yield f"size {size} / dense", 0.8, rate(size), dense
+        yield f"size {size} / dense", rate(size), dense
     for side in (4096, 16384):
-        yield f"two threads / one, {side}", 1.7, rate(side, threads=2), rate(side)
+        yield f"two threads / one, {side}", rate(side, threads=2), rate(side)
     for side in (64, 512, 1024, 2048):
-        yield f"default threads / one, {side}", 1, rate(side, threads=None), rate(side)
-    yield "torus / dense", 0.9, rate(boundary="torus"), dense
+        yield f"default threads / one, {side}", rate(side, threads=None), rate(side)
+    yield "torus / dense", rate(boundary="torus"), dense
     for rule in ("B36/S23", "B3678/S34678", "B01357/S02468"):
-        yield f"rule {rule} / dense", 1 / 3, rate(rule=rule), dense
-    yield "soup to 16,000 / dense", 2, rate(generations=16000), dense
-    yield "acorn in 16384 / dense", 50, rate(16384, 5206, "acorn"), dense
-    for until, most in (("stable", 1.1), ("cycle", 1.5)):
-        for name, work in {
-            "soup, 256": (4096, 256),
-            "soup, 4000": (4096, 4000),
-            "acorn": (16384, 5206, "acorn"),
-        }.items():
-            yield f"until {until} / limit, {name}", 1 / most, rate(*work, until=until), rate(*work)
+        yield f"rule {rule} / dense", rate(rule=rule), dense
+    yield "soup to 16,000 / dense", rate(generations=16000), dense
+    yield "acorn in 16384 / dense", rate(16384, 5206, "acorn"), dense
+    runs = {"soup, 256": (4096, 256), "soup, 4000": (4096, 4000), "acorn": (16384, 5206, "acorn")}
+    for until in ("stable", "cycle"):
+        for name, run in runs.items():
+            yield f"until {until} / limit, {name}", rate(*run, until=until), rate(*run)
     bare = launches(sys.executable, "-c", "import numpy")
-    yield "start-up / import numpy", 1 / 2, launches(LIFE, "run", "glider", "-g", "1"), bare
-    extras = {
-        entry["name"]
-        for entry in json.loads(subprocess.check_output([LIFE, "backends", "--json"]))
-        if entry["available"]
-    }
+    yield "start-up / import numpy", launches(LIFE, "run", "glider", "-g", "1"), bare
+    listed = json.loads(subprocess.check_output([LIFE, "backends", "--json"]))
+    extras = {entry["name"] for entry in listed if entry["available"]}
     for name in sorted(extras & {"numba", "jax"}):
-        yield (
-            f"{name} / textbook NumPy",
-            None,
-            rate(4096, 64, threads=None, backend=name),
-            rate(4096, 16, backend=TextbookNumpy),
-        )
+        textbook = rate(4096, 16, backend=TextbookNumpy)
+        yield f"{name} / textbook NumPy", rate(4096, 64, threads=None, backend=name), textbook
     if {"opencl", "numba"} <= extras:
-        yield (
-            "opencl / numba",
-            2,
-            *(rate(threads=None, backend=name) for name in ("opencl", "numba")),
-        )
+        yield "opencl / numba", *(rate(threads=None, backend=name) for name in ("opencl", "numba"))
     if "mpi" in extras and MPIEXEC:
-        yield (
-            "two mpi ranks / one thread",
-            1.6,
-            command_rate(MPIEXEC, "-n", "2", backend="mpi"),
-            command_rate(backend="cython"),
-        )
+        two_ranks = command_rate(MPIEXEC, "-n", "2", backend="mpi")
+        yield "two mpi ranks / one thread", two_ranks, command_rate(backend="cython")
     if shutil.which("bgolly"):
         path, copy = soup_file(folder), f"{folder}/copy.rle"
         ours, golly = (LIFE, "run", path, "-g", "0"), ("bgolly", "-m", "0", "-q", "-q")
-        yield "RLE read / bgolly", 1, launches(*ours), launches(*golly, path)
-        yield (
-            "RLE read and write / bgolly",
-            1,
-            launches(*ours, "-o", copy),
-            launches(*golly, "-o", copy, path),
-        )
+        yield "RLE read / bgolly", launches(*ours), launches(*golly, path)
+        ours, golly = launches(*ours, "-o", copy), launches(*golly, "-o", copy, path)
+        yield "RLE read and write / bgolly", ours, golly
 
 
 def main():
@@ -158,11 +124,9 @@ def main():
     parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--avx23")
     options = parser.parse_args()
-    print(
-        f"{'speed of':38} {'ratio':>8} {'quartiles':>17} {'target':>7} {'first':>9} {'second':>9}"
-    )
+    print(f"{'speed of':38} {'ratio':>8} {'quartiles':>17} {'first':>9} {'second':>9}")
     with tempfile.TemporaryDirectory() as folder:
-        for name, target, first, second in targets(options.avx23, folder):
+        for name, first, second in comparisons(options.avx23, folder):
             if options.words and not any(word in name for word in options.words):
                 continue
             # The first pair is a warm-up.
@@ -171,11 +135,7 @@ def main():
             speeds = " ".join(
                 f"{statistics.median(column):9.3g}" for column in zip(*pairs, strict=True)
             )
-            verdict = " short" * (target is not None and ratio < target)
-            quartiles, wanted = f"{low:.2f} to {high:.2f}", f"{target:.2f}" if target else ""
-            print(
-                f"{name:38} {ratio:8.2f} {quartiles:>17} {wanted:>7} {speeds}{verdict}", flush=True
-            )
+            print(f"{name:38} {ratio:8.2f} {f'{low:.2f} to {high:.2f}':>17} {speeds}", flush=True)
 
 
 if __name__ == "__main__":
