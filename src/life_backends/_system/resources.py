@@ -2,6 +2,7 @@
 
 import math
 import os
+from functools import cache
 from pathlib import Path
 
 from .errors import LifeError
@@ -17,10 +18,15 @@ def allowed_cpus() -> set[int]:
 
 def usable_cores() -> int:
     cores = len(allowed_cpus())
+    return min(cores, _container_cores() or cores)
+
+
+@cache  # every new colony asks, and reading the file takes longer than loading a small grid
+def _container_cores() -> int | None:
     match _container_limit("cpu.max"):
         case [quota, period]:
-            return min(cores, math.ceil(quota / period))
-    return cores
+            return math.ceil(quota / period)
+    return None
 
 
 def free_memory() -> int:
