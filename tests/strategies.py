@@ -13,3 +13,6 @@ def grids(widest, tallest):
         life.soup, st.integers(1, widest), st.integers(1, tallest), densities, st.integers(0, 999)
     )
     return soups.map(life.Start.to_array)
+
+
+places = st.integers(-70, 70) | st.sampled_from([-(2**31) - 3, 2**32 - 5, -(2**63) - 1, 10**25])

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from .._system.errors import LifeError, quoted, whole_number
+from .._system.errors import LifeError, TooLarge, quoted, whole_number
 from .._system.resources import require_memory
 
 Cells = npt.NDArray[np.uint8]
@@ -64,7 +64,7 @@ def checked_size(width: object, height: object) -> Size:
 def require_within_limits(width: int, height: int) -> None:
     if max(width, height) > LONGEST_SIDE or width * height > MOST_CELLS:
         size = Size(width, height) if max(width, height) < 1 << 64 else "a size beyond 2^64"
-        raise LifeError(
+        raise TooLarge(
             f"{size} is too large; the limits are {LONGEST_SIDE:,} cells a side and 2^40 in all"
         )
 
@@ -86,7 +86,7 @@ def count_live(packed: Packed) -> int:
 
 
 def band_spans(width: int, top: int, bottom: int) -> Iterator[tuple[int, int]]:
-    rows = max(1, BAND_CELLS // width)
+    rows = max(1, BAND_CELLS // max(width, 1))
     for start in range(top, bottom, rows):
         yield start, min(start + rows, bottom)
 

@@ -17,6 +17,10 @@ class Unavailable(LifeError):
     """A backend cannot run on this machine."""
 
 
+class TooLarge(LifeError):
+    """Something is past a limit on its size, or would not fit in memory."""
+
+
 class BackendFault(LifeError):
     """A backend raised an error, or failed in one of the ways below."""
 

@@ -5,7 +5,7 @@ import os
 from functools import cache
 from pathlib import Path
 
-from .errors import LifeError
+from .errors import TooLarge
 
 ALWAYS_AFFORDABLE = 32 << 20
 
@@ -43,7 +43,7 @@ def free_memory() -> int:
 
 def require_memory(needed: int, what: str, hint: str) -> None:
     if needed > ALWAYS_AFFORDABLE and needed > (free := free_memory()):
-        raise LifeError(
+        raise TooLarge(
             f"{what} needs {in_bytes(needed)} of memory and {in_bytes(free)} is free; {hint}"
         )
 

@@ -11,7 +11,7 @@ import numpy as np
 from ..._spec.game import Game
 from ..._spec.grid import Grid, Packed, Size, band_spans, wrapped_rows
 from ..._spec.soup import Soup
-from ..._system.errors import LifeError, Unavailable, counted, quoted
+from ..._system.errors import LifeError, TooLarge, Unavailable, counted, quoted
 from .. import cython
 from ..base import Backend
 from ..traits import Traits
@@ -126,8 +126,8 @@ def _check_machine(extent: Extent, whole: Size) -> None:
     height = min((extent.end - extent.first) * current_job().ranks_on_machine, whole.height)
     try:
         cython.check_fits(Size(whole.width, height))
-    except LifeError as error:
-        raise LifeError(f"one machine's part of {whole}: {error}, or more machines") from None
+    except TooLarge as error:
+        raise TooLarge(f"one machine's part of {whole}: {error}, or more machines") from None
 
 
 def split_rows(height: int, ranks: int, torus: bool) -> list[Extent]:

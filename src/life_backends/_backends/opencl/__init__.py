@@ -12,7 +12,7 @@ import pyopencl as cl
 from ..._spec.game import Boundary
 from ..._spec.grid import Grid, Packed, Size, row_bytes
 from ..._spec.rule import Rule, as_bits
-from ..._system.errors import LifeError, Unavailable, quoted
+from ..._system.errors import TooLarge, Unavailable, quoted
 from ..._system.resources import in_bytes
 from ..base import Backend
 from ..traits import Traits, require_fit
@@ -158,7 +158,7 @@ def _check_fits(device: Any, size: Size) -> None:
     grid = _stride(size.width) * size.height
     room = min(device.max_mem_alloc_size, device.global_mem_size // BUFFERS)
     if grid > room:
-        raise LifeError(
+        raise TooLarge(
             f"a {size} grid takes {in_bytes(grid)} and {device.name.strip()} has room for "
             f"{in_bytes(room)}; choose a smaller size, or another device or backend"
         )
