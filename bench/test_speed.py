@@ -7,13 +7,14 @@ with the reason, if the backend is missing, wrong or too slow for it.
 """
 
 import life_backends as life
+from life_backends._api.start import start_of
 from life_backends._spec.grid import digest, grid_from
 
 
 def test_advance(benchmark, backend, workload, preset):
     def load():
         """A fresh start for every round, or a fast backend would be timed on emptier grids."""
-        simulation = life.Simulation(life.Start(workload.start), backend=backend, threads=1)
+        simulation = life.Simulation(start_of(workload.start), backend=backend, threads=1)
         return (simulation,), {}
 
     def advance(simulation):

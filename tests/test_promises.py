@@ -3,6 +3,7 @@
 Each test asks only that what is pinned is still there, so a later release adds lines of its own.
 """
 
+import dataclasses
 import hashlib
 import inspect
 import re
@@ -152,3 +153,12 @@ def test_results_from_the_first_release_open_whole():
     assert (len(saved.workloads), len(saved.results)) == (8, 24)
     assert f"{saved.find('cython', saved.workloads[2]).rate:.3g}" == "1.05e+11"
     assert saved.find("python", saved.workloads[2]).status == "too-slow"
+
+
+def test_starts_and_verdicts_are_dataclasses():
+    start = dataclasses.replace(life.soup(8, 8), boundary="torus", generation=5)
+    assert (
+        repr(life.Simulation(start, backend="numpy"))
+        == "<Simulation 8x8 B3/S23 torus on numpy, generation 5>"
+    )
+    assert life.Verdict("mine", "pass").to_dict()["status"] == "pass"

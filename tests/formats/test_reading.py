@@ -273,7 +273,7 @@ def test_what_is_past_a_limit_is_refused_in_little_memory(make):
     text = make()
     tracemalloc.start()
     with pytest.raises(life.LifeError, match=r"limit|must be from 1"):
-        read_text(text)
+        life.Simulation(read_text(text))
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 150e6

@@ -1,14 +1,14 @@
 """Starts, and the two ways to make one."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy.typing as npt
 
 from .._formats.reading import read_pattern
-from .._spec.game import Boundary
-from .._spec.grid import Cells, checked_size, grid_from
+from .._spec.game import Boundary, Game
+from .._spec.grid import Cells, Grid, checked_size, grid_from
 from .._spec.rule import Rule
 from .._spec.snapshot import Snapshot
 from .._spec.soup import checked_soup
@@ -19,48 +19,50 @@ from .._system.errors import LifeError, quoted
 class Start:
     """What `soup` and `read` return: a grid, with its `rule`, `boundary` and `generation`."""
 
-    _snapshot: Snapshot
+    _as_made: Snapshot
+    rule: Rule
+    boundary: Boundary
+    generation: int
+
+    @property
+    def _grid(self) -> Grid:
+        is_endless = self.boundary == "plane" and not self._as_made.size_was_given
+        return self._as_made.on_plane if is_endless else self._as_made.grid
 
     @property
     def width(self) -> int:
-        return self._snapshot.grid.width
+        return self._grid.width
 
     @property
     def height(self) -> int:
-        return self._snapshot.grid.height
-
-    @property
-    def rule(self) -> Rule:
-        return self._snapshot.game.rule
-
-    @property
-    def boundary(self) -> Boundary:
-        return self._snapshot.game.boundary
-
-    @property
-    def generation(self) -> int:
-        return self._snapshot.generation
+        return self._grid.height
 
     @property
     def seed(self) -> int | None:
         """The seed, if this is a soup."""
-        return self._snapshot.seed
+        return self._as_made.seed
 
     def to_array(self) -> Cells:
         """A new uint8 array of 0 and 1, indexed [row, column]."""
-        return self._snapshot.grid.to_array()
+        return self._grid.to_array()
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Cells:
         return self.to_array()
 
     def __repr__(self) -> str:
-        return f"<Start {self._snapshot}, generation {self.generation}>"
+        game = f"{self.width}x{self.height} {self.rule} {self.boundary}"
+        return f"<Start {game}, generation {self.generation}>"
+
+
+def start_of(snapshot: Snapshot) -> Start:
+    return Start(snapshot, *snapshot.game, snapshot.generation)
 
 
 def snapshot_of(start: Start | npt.ArrayLike) -> Snapshot:
-    if isinstance(start, Start):
-        return start._snapshot  # noqa: SLF001  (it is hidden from users, not from this module)
-    return Snapshot(grid_from(start))
+    if not isinstance(start, Start):
+        return Snapshot(grid_from(start))
+    as_made = start._as_made  # noqa: SLF001  (it is hidden from users, not from this module)
+    return replace(as_made, game=Game(start.rule, start.boundary), generation=start.generation)
 
 
 def soup(width: int, height: int, density: float = 0.5, seed: int | None = None) -> Start:
@@ -68,7 +70,7 @@ def soup(width: int, height: int, density: float = 0.5, seed: int | None = None)
 
     The same size, density and seed give the same cells everywhere. Without a seed, one is drawn.
     """
-    return Start(Snapshot(checked_soup(checked_size(width, height), density, seed)))
+    return start_of(Snapshot(checked_soup(checked_size(width, height), density, seed)))
 
 
 def read(pattern: str | os.PathLike[str], size: tuple[int, int] | None = None) -> Start:
@@ -80,4 +82,4 @@ def read(pattern: str | os.PathLike[str], size: tuple[int, int] | None = None) -
         raise LifeError(f"a pattern is a path or a name, not {quoted(pattern)}")
     if size is not None and not (isinstance(size, tuple | list) and len(size) == 2):
         raise LifeError(f"a size is (width, height), not {quoted(size)}")
-    return Start(read_pattern(os.fspath(pattern), checked_size(*size) if size else None))
+    return start_of(read_pattern(os.fspath(pattern), checked_size(*size) if size else None))

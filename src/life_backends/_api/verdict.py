@@ -16,10 +16,14 @@ class Verdict:
 
     backend: str
     status: VerdictStatus
-    reason: str
+    reason: str = ""
     """Why it failed, or cannot run."""
-    groups: dict[str, GroupStatus]
-    _record: CheckRecord = field(repr=False)
+    groups: dict[str, GroupStatus] = field(default_factory=dict)
+    _details: CheckRecord | None = field(default=None, repr=False)
+
+    @property
+    def _record(self) -> CheckRecord:
+        return self._details or CheckRecord(self.backend, self.status, self.reason, self.groups)
 
     @property
     def passed(self) -> bool:

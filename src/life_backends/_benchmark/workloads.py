@@ -88,7 +88,8 @@ def settled_soup(size: Size) -> Workload:
 
 def from_pattern(pattern: str, size: Size | None, boundary: Boundary | None = None) -> Workload:
     start = read_pattern(pattern, size)
-    size, game = size_of(start.grid), Game(start.game.rule, boundary or start.game.boundary)
+    boundary = boundary or ("torus" if start.game.boundary == "torus" else "dead")  # always a grid
+    size, game = size_of(start.grid), Game(start.game.rule, boundary)
     generations = 240 if math.prod(size) <= 2048**2 else _soup_generations(size)
     name = f"{Path(pattern).name} {size}"
     return Workload(name, "pattern", size, game, generations, lambda: start.grid)

@@ -39,7 +39,7 @@ def tell(spec: BackendSpec, start: Snapshot, run: Run, output: TextIO, with_grid
 
 def warn_if_cramped(start: Snapshot, run: Run) -> None:
     colony = run.state.colony
-    if start.margin_added and start.game.boundary == "dead" and touches_an_edge(colony):
+    if start.edges_are_ours and start.game.boundary == "dead" and touches_an_edge(colony):
         warn(
             f"the pattern has reached the edge of its {size_of(colony)} grid, so the result may "
             "differ from an endless plane's; give it more room with --size"

@@ -6,7 +6,7 @@ from typing import Any
 from .._backends.processes import worker_for
 from .._backends.registry import known_names
 from .._backends.spec import BackendSpec
-from .._spec.game import BOUNDARIES
+from .._spec.game import GRID_BOUNDARIES
 from .._system.errors import BackendFault, Crashed, Hung, LifeError, Unavailable, Unsupported
 from .case_runner import CASE_SECONDS, CaseRunner
 from .cases import GROUPS, cases
@@ -76,7 +76,7 @@ def _check(runner: CaseRunner, groups: Iterable[str]) -> CheckRecord:
 def _first_failure(runner: CaseRunner, group: str, record: CheckRecord) -> Failure | None:
     record.groups[group] = "not covered"
     only = runner.spec.boundary
-    for case in cases(group, (only,) if only else BOUNDARIES):
+    for case in cases(group, (only,) if only else GRID_BOUNDARIES):
         try:
             failure = failure_of(runner, case)
         except Unsupported:

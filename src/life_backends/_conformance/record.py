@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from .._spec.game import BOUNDARIES, Boundary, Game
+from .._spec.game import GRID_BOUNDARIES, Boundary, Game
 from .._spec.rule import CONWAY
 from .._system.errors import BackendFault, printable
 from .cases import VERSION, Case
@@ -37,7 +37,7 @@ class Coverage:
         return [f"{_game(*game)} ({count} cases)" for game, count in self.compared.items()]
 
     def not_covered(self) -> list[str]:
-        games = [(conway, boundary) for conway in (True, False) for boundary in BOUNDARIES]
+        games = [(conway, boundary) for conway in (True, False) for boundary in GRID_BOUNDARIES]
         return [
             f"{self.declined[game]} cases of {_game(*game)}"
             if self.compared[game]

@@ -9,12 +9,11 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from .._spec.grid import Box, Cells, box_of, pack, require_within_limits, unpack
-
-Integers = npt.NDArray[np.int64]
+from .._spec.grid import Box, Cells, Packed, box_of, pack, row_bytes, unpack
+from .._spec.quadtree import Integers, Quadtree
+from .._spec.quadtree_builder import QuadtreeBuilder
 
 MOST_BYTES_IN_MEMORY = 32 << 20  # the rest waits on disk, so a grid may be larger than memory
-CELLS_PER_RUN = 64  # where a bitmap and a list of runs take about the same room
 
 
 class _OnDisk:
@@ -39,7 +38,7 @@ class _Piece(NamedTuple):
     box: Box
     is_bitmap: bool
     data: npt.NDArray[Any] | _OnDisk
-    """Packed rows; or the start and end of each live run, counting along the rows of the box."""
+    """Packed rows; or the x, y and length of each live run, in the order of reading."""
 
 
 class Canvas:
@@ -57,29 +56,18 @@ class Canvas:
             box = Box(x, y, x + cells.shape[1], y + len(cells))
             self._keep(box, live.moved(x, y), True, packed)
 
-    def add_runs(self, box: Box, live: npt.NDArray[np.bool_], lengths: Integers) -> None:
-        """Runs of live or dead cells that fill the box exactly. No live run spans two rows."""
-        width, height = box.size
-        if width * height <= CELLS_PER_RUN * len(live):
-            self.add_cells(box.left, box.top, np.repeat(live, lengths).reshape(height, width))
-        elif live.any():
-            ends = np.cumsum(lengths)[live]
-            self._add_spans(box, ends - lengths[live], ends)
+    def add_runs(self, xs: Integers, ys: Integers, lengths: Integers) -> None:
+        """Runs of live cells that do not overlap, in the order of reading."""
+        if len(xs):
+            box = Box(int(xs.min()), int(ys[0]), int((xs + lengths).max()), int(ys[-1]) + 1)
+            self._keep(box, box, False, np.stack([xs, ys, lengths], axis=1))
 
     def add_points(self, xs: Integers, ys: Integers) -> None:
-        box = Box(int(xs.min()), int(ys.min()), int(xs.max()) + 1, int(ys.max()) + 1)
-        require_within_limits(*box.size)
-        starts = np.unique((ys - box.top) * box.size.width + (xs - box.left))
-        self._add_spans(box, starts, starts + 1)
-
-    def _add_spans(self, box: Box, starts: Integers, ends: Integers) -> None:
-        ys, xs = np.divmod(starts, box.size.width)
-        live = Box(int(xs.min()), int(ys[0]), int((xs + ends - starts).max()), int(ys[-1]) + 1)
-        self._keep(box, live.moved(box.left, box.top), False, np.stack([starts, ends], axis=1))
+        ys, xs = np.unique(np.stack([ys, xs], axis=1), axis=0).T
+        self.add_runs(xs, ys, np.ones_like(xs))
 
     def _keep(self, box: Box, live: Box, is_bitmap: bool, data: npt.NDArray[Any]) -> None:
         self.box = live.joined(self.box)
-        require_within_limits(*self.box.size)
         self._bytes += data.nbytes
         if self._bytes > MOST_BYTES_IN_MEMORY and not self._file:
             import tempfile
@@ -90,34 +78,56 @@ class Canvas:
             _Piece(box, is_bitmap, _OnDisk(self._file, data) if self._file else data)
         )
 
+    def quadtree(self, left: int, top: int) -> Quadtree:
+        """The cells, with the canvas's origin at this place on the plane."""
+        builder = QuadtreeBuilder(left, top)
+        for box, is_bitmap, data in self._pieces:
+            if is_bitmap:
+                builder.add_packed(box.left, box.top, data[:])
+            else:
+                builder.add_runs(*data[:].T)
+        return builder.finish()
+
+    def packed(self, box: Box) -> Packed:
+        """The rows of a rectangle that is wide enough for all their live cells."""
+        width, height = box.size
+        band = np.zeros((height, row_bytes(width)), np.uint8)
+        for x, y, cells in self._patches(box.top, box.bottom):
+            x, y = x - box.left, y - box.top
+            visible = cells[:, max(-x, 0) : max(width - x, 0)]
+            first_byte, spare_bits = divmod(max(x, 0), 8)
+            aligned = np.zeros((len(visible), spare_bits + visible.shape[1]), np.uint8)
+            aligned[:, spare_bits:] = visible
+            if visible.size:
+                packed = pack(aligned)
+                band[y : y + len(packed), first_byte : first_byte + packed.shape[1]] |= packed
+        return band
+
     @cached_property
     def _row_spans(self) -> Integers:
-        return np.array([(piece.box.top, piece.box.bottom) for piece in self._pieces]).reshape(
-            -1, 2
-        )
+        spans = [(piece.box.top, piece.box.bottom) for piece in self._pieces]
+        return np.array(spans, np.int64).reshape(-1, 2)
 
-    def pieces(self, top: int, bottom: int) -> Iterator[tuple[int, int, Cells]]:
+    def _patches(self, top: int, bottom: int) -> Iterator[tuple[int, int, Cells]]:
+        """(x, y, cells) for rectangles within these rows that, together, hold their live cells."""
         tops, bottoms = self._row_spans.T
         for index in np.flatnonzero((tops < bottom) & (bottoms > top)):
             box, is_bitmap, data = self._pieces[index]
-            first, end = max(top - box.top, 0), min(bottom, box.bottom) - box.top
             if is_bitmap:
+                first, end = max(top - box.top, 0), min(bottom, box.bottom) - box.top
                 yield box.left, box.top + first, unpack(data[first:end], box.size.width)
             else:
-                yield from _draw_runs(data[:], box, first, end)
+                runs = data[:]
+                first, end = np.searchsorted(runs[:, 1], [top, bottom])
+                if first < end:
+                    yield _draw_runs(*runs[first:end].T)
 
 
-def _draw_runs(runs: Integers, box: Box, first: int, end: int) -> Iterator[tuple[int, int, Cells]]:
-    runs = runs[slice(*np.searchsorted(runs[:, 0], np.array([first, end]) * box.size.width))]
-    if not len(runs):
-        return
-    # Only the rectangle that the runs touch is drawn: the box may be vastly wider.
-    ys, xs = np.divmod(runs[:, 0], box.size.width)
-    lengths = runs[:, 1] - runs[:, 0]
+def _draw_runs(xs: Integers, ys: Integers, lengths: Integers) -> tuple[int, int, Cells]:
     left, top = int(xs.min()), int(ys[0])
     width, height = int((xs + lengths).max()) - left, int(ys[-1]) + 1 - top
     starts = (ys - top) * width + xs - left
     edges = np.stack([starts, starts + lengths], axis=1).reshape(-1)
     stretches = np.diff(edges, prepend=0, append=width * height)
     cells = np.repeat((np.arange(len(stretches)) % 2).astype(np.uint8), stretches)
-    yield box.left + left, box.top + top, cells.reshape(height, width)
+    return left, top, cells.reshape(height, width)

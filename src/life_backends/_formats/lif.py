@@ -6,8 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from .._spec.grid import require_within_limits
-from .._system.errors import LifeError, quoted
+from .._system.errors import quoted
 from .canvas import Canvas
 from .cleaning import below_title
 from .pattern import Pattern
@@ -58,10 +57,10 @@ def _drawn(lines: Iterator[Line]) -> Iterator[tuple[int, int]]:
         if re.match(r"(?i)#p(?![a-z])", text):
             left, y = _point(number, text[2:].strip() or "0 0")
         elif not text.startswith("#"):
-            with at_line(number):
-                if stranger := re.search(r"[^.*Oo ]", text):
-                    raise LifeError(f"{quoted(stranger[0])} is not a cell; Life 1.05 has . and *")
-                require_within_limits(len(text), 1)
+            if stranger := re.search(r"[^.*Oo ]", text):
+                raise LineError(
+                    number, f"{quoted(stranger[0])} is not a cell; Life 1.05 has . and *"
+                )
             yield from ((left + x, y) for x, mark in enumerate(text) if mark not in ". ")
             y += 1
 

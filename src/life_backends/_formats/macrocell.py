@@ -1,91 +1,74 @@
 """Golly's macrocell format: a quadtree, in which a few lines can describe a vast area."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections import defaultdict
+from functools import cache
+from typing import BinaryIO
 
 import numpy as np
 
-from .._spec.grid import Box, Cells, box_of, pack, require_within_limits
-from .._system.errors import LifeError, quoted
-from .pattern import DEADLY_STATE, Pattern, deadly_state
+from .._spec.quadtree import LEAF_LEVEL, ORIGIN_ROW, Quadtree, leaf_rows
+from .._spec.quadtree_builder import QuadtreeBuilder, quadtree_of_grid, standard_form
+from .._spec.snapshot import Snapshot
+from .._system.errors import LifeError, TooLarge, quoted
+from .pattern import DEADLY_STATE, Pattern, deadly_state, own_comments
+from .rule_field import write_rule_field
 from .source import Line, Source, at_line
 
 MOST_LINES = 1 << 22
 HIGHEST_LEVEL = 256
-DRAWN_LEVEL = 8  # nodes up to 256 cells across are drawn whole
-MOST_REMEMBERED = 4096
 LEAF = re.compile(r"(?:[.*]{0,8}\$){0,7}[.*]{0,8}\$?")
 BRANCH = re.compile(r"[0-9]{1,9}(?:\s+[0-9]{1,9}){4}")
 
 
-class _Node(NamedTuple):
-    """A square of 2^level cells a side: four earlier nodes, or a leaf's own cells."""
-
-    level: int
-    box: Box | None
-    children: tuple[int, ...] = ()
-    cells: Cells | None = None
-
-    def quarters(self, x: int, y: int) -> Iterator[tuple[int, int, int]]:
-        """Each child that is not node 0, with its corner."""
-        half = 1 << (self.level - 1)
-        for index, child in enumerate(self.children):
-            if child:
-                yield child, x + index % 2 * half, y + index // 2 * half
-
-
-class _Tree:
-    """The nodes in the order of the file. The first is empty, and the last is the root."""
+class _Nodes:
+    """A file's nodes, which it numbers from 1 in one list, sorted into their levels."""
 
     def __init__(self) -> None:
-        self.nodes = [_Node(0, None)]
-        self._drawn: dict[int, Cells] = {}
+        self._levels = [0]
+        self._values = [0]  # the cells, as a word, up to the level of a leaf; above it, an index
+        self._leaves = [0]
+        self._branches: defaultdict[int, list[list[int]]] = defaultdict(lambda: [[0] * 4])
 
-    @property
-    def box(self) -> Box | None:
-        return self.nodes[-1].box
-
-    def add_leaf(self, cells: Cells) -> None:
-        self.nodes.append(_Node(len(cells).bit_length() - 1, box_of(pack(cells)), cells=cells))
+    def add_cells(self, level: int, word: int) -> None:
+        self._levels.append(level)
+        if level == LEAF_LEVEL:
+            self._values.append(len(self._leaves))
+            self._leaves.append(word)
+        else:
+            self._values.append(word)
 
     def add_branch(self, level: int, children: list[int]) -> None:
         if not 1 < level <= HIGHEST_LEVEL:
             raise LifeError(f"a node's level must be from 1 to {HIGHEST_LEVEL}, not {level}")
-        node, box = _Node(level, None, tuple(children)), None
-        for child, x, y in node.quarters(0, 0):
-            if child >= len(self.nodes) or self.nodes[child].level != level - 1:
+        for child in filter(None, children):
+            if child >= len(self._levels) or self._levels[child] != level - 1:
                 raise LifeError(f"there is no earlier node {child} of level {level - 1}")
-            if part := self.nodes[child].box:
-                box = part.moved(x, y).joined(box)
-        if box:
-            require_within_limits(*box.size)
-        self.nodes.append(node._replace(box=box))
+        quarters = [self._values[child] for child in children]
+        if level <= LEAF_LEVEL:
+            self.add_cells(level, _joined(quarters, 1 << (level - 1)))
+        else:
+            self._levels.append(level)
+            self._values.append(len(self._branches[level]))
+            self._branches[level].append(quarters)
 
-    def pieces(self, top: int, bottom: int) -> Iterator[tuple[int, int, Cells]]:
-        pending = [(len(self.nodes) - 1, 0, 0)]
-        while pending:
-            number, x, y = pending.pop()
-            node = self.nodes[number]
-            if not node.box or y + node.box.bottom <= top or y + node.box.top >= bottom:
-                continue
-            if node.level > DRAWN_LEVEL:
-                pending.extend(node.quarters(x, y))
-            else:
-                yield x, max(y, top), self._draw(number)[max(top - y, 0) : bottom - y]
+    def quadtree(self) -> Quadtree:
+        """The last node is the root, and Golly centres it on the origin."""
+        level, root = self._levels[-1], self._values[-1]
+        leaves = np.array(self._leaves, np.uint64)
+        if level > LEAF_LEVEL:
+            levels = range(LEAF_LEVEL + 1, level + 1)
+            return standard_form(leaves, [np.array(self._branches[n]) for n in levels], root)
+        word = self._leaves[root] if level == LEAF_LEVEL else root
+        builder = QuadtreeBuilder(-(2**level // 2), ORIGIN_ROW - 2**level // 2)
+        builder.add_packed(0, 0, leaf_rows(np.array([word], np.uint64)).T)
+        return builder.finish()
 
-    def _draw(self, number: int) -> Cells:
-        node = self.nodes[number]
-        cells = self._drawn.get(number, node.cells)
-        if cells is None:
-            side = 1 << node.level
-            cells = np.zeros((side, side), np.uint8)
-            for child, x, y in node.quarters(0, 0):
-                cells[y : y + side // 2, x : x + side // 2] = self._draw(child)
-            if len(self._drawn) == MOST_REMEMBERED:
-                self._drawn.clear()
-            self._drawn[number] = cells
-        return cells
+
+def _joined(quarters: list[int], side: int) -> int:
+    """Four squares of this side as one, each at the top left of a leaf's word."""
+    nw, ne, sw, se = quarters
+    return nw | ne << side | (sw | se << side) << 8 * side
 
 
 def recognises(source: Source) -> bool:
@@ -97,43 +80,69 @@ def _is_first(line: Line) -> bool:
 
 
 def read(source: Source, pattern: Pattern) -> None:
-    pattern.cells = tree = _Tree()
-    lines = source.lines(MOST_LINES)
+    nodes, lines = _Nodes(), source.lines(MOST_LINES)
     next(filter(_is_first, lines), None)  # what lies above it is a title
     for number, text in lines:
         with at_line(number):
-            _read_line(text.strip(), tree, pattern)
-    # Golly centres the root on the origin, and counts its rows upward from there.
-    half = (1 << tree.nodes[-1].level) // 2
-    pattern.position = (-half, 1 - half)
+            if (text := text.strip()).startswith("#"):
+                _read_comment(text, pattern)
+            elif text:
+                _read_node(text, nodes, pattern.has_history)
+    pattern.cells, pattern.position = nodes.quadtree(), (0, 0)
 
 
-def _read_line(line: str, tree: _Tree, pattern: Pattern) -> None:
+def _read_comment(line: str, pattern: Pattern) -> None:
+    if line.upper().startswith("#FRAME"):
+        raise LifeError("a macrocell timeline is unsupported; save one frame of it")
     if re.match(r"(?i)#g[\s0-9]", line):
         pattern.set_generation(line[2:].strip())
-    elif line.upper().startswith("#FRAME"):
-        raise LifeError("a macrocell timeline is unsupported; save one frame of it")
-    elif line.startswith("#"):
-        pattern.read_rule_comment(line)
-    elif line:
-        _read_node(line, tree, pattern.has_history)
+    pattern.read_own_comment(line)
+    pattern.read_rule_comment(line)
 
 
-def _read_node(line: str, tree: _Tree, has_history: bool) -> None:
+def _read_node(line: str, nodes: _Nodes, has_history: bool) -> None:
     if LEAF.fullmatch(line):
-        text = "".join(row.ljust(8, ".") for row in line.split("$")[:8]).ljust(64, ".")
-        tree.add_leaf(
-            (np.frombuffer(text.encode(), np.uint8) == ord("*")).view(np.uint8).reshape(8, 8)
-        )
+        nodes.add_cells(LEAF_LEVEL, int.from_bytes(map(_read_row, line.split("$")), "little"))
         return
     if not BRANCH.fullmatch(line):
         raise LifeError(f"{quoted(line)} is not a node: an 8x8 leaf, or a level and four numbers")
     level, *parts = map(int, line.split())
     if level != 1:
-        tree.add_branch(level, parts)
+        nodes.add_branch(level, parts)
     elif has_history and DEADLY_STATE in parts:
         raise deadly_state()
     elif not has_history and max(parts) > 1:
         raise LifeError("the pattern has more than two states, which is unsupported")
     else:
-        tree.add_leaf((np.array(parts) % 2).astype(np.uint8).reshape(2, 2))
+        nodes.add_cells(1, _joined([state % 2 for state in parts], 1))
+
+
+@cache
+def _read_row(text: str) -> int:
+    return sum(1 << x for x, mark in enumerate(text) if mark == "*")
+
+
+def write(snapshot: Snapshot, file: BinaryIO) -> None:
+    grid = snapshot.grid
+    if snapshot.game.boundary == "plane":
+        tree = snapshot.on_plane.tree
+    else:
+        tree = quadtree_of_grid(grid, -(grid.width // 2), -(grid.height // 2))
+    top = ["[M2] (life-backends)", f"#R {write_rule_field(snapshot)}", f"#G {snapshot.generation}"]
+    top += own_comments(snapshot)
+    counts = [len(nodes) - 1 for nodes in (tree.leaves, *tree.branches)]
+    if len(top) + sum(counts) > MOST_LINES:
+        raise TooLarge(f"a macrocell file is limited to {MOST_LINES:,} lines; save it as .rle")
+    file.writelines(f"{line}\n".encode() for line in top)
+    rows = [
+        f"{byte:08b}"[::-1].rstrip("0").replace("0", ".").replace("1", "*") for byte in range(256)
+    ]
+    for leaf in tree.leaves[1:].astype("<u8"):
+        file.write(
+            "".join(f"{rows[byte]}$" for byte in leaf.tobytes().rstrip(b"\0")).encode() + b"\n"
+        )
+    before = 0  # the number of lines of nodes above those of the level below
+    for level, nodes in enumerate(tree.branches, LEAF_LEVEL + 1):
+        numbers = np.where(nodes[1:], nodes[1:] + before, 0).tolist()
+        file.writelines(b"%d %d %d %d %d\n" % (level, *children) for children in numbers)
+        before += counts[level - LEAF_LEVEL - 1]

@@ -1,32 +1,24 @@
 """What a reader finds in a file, before it is given a grid to live on."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Protocol
 
 from .._spec.game import Boundary
-from .._spec.grid import Box, Cells, Size, checked_size
+from .._spec.grid import Box, Size, checked_size
+from .._spec.quadtree import Quadtree
 from .._spec.rule import Rule
-from .._spec.snapshot import MOST_GENERATIONS, Goal
+from .._spec.snapshot import MOST_GENERATIONS, UNTILS, Goal, Snapshot
 from .._system.errors import LifeError, quoted, whole_number
 from .canvas import Canvas
 from .rule_field import parse_rule_field
 
 DEADLY_STATE = 6
+PLANE_COMMENT = "#C Boundary: plane"
+GOAL_COMMENT = re.compile(
+    rf"#C Checkpoint of a run to generation (\d{{1,19}}), until ({'|'.join(UNTILS)})"
+)
 RULE_IN_TITLE = re.compile(r"(?i)\brule\s*[=:]\s*(\S.*)")
 RULE_IN_COMMENT = re.compile(r"(?i)\s*[#!]\s*rule\s*[=:]\s*(\S.*)")
-
-
-class LiveCells(Protocol):
-    """Live cells at any coordinates. Nothing is drawn until it is asked for."""
-
-    @property
-    def box(self) -> Box | None:
-        """The bounds of the live cells."""
-
-    def pieces(self, top: int, bottom: int) -> Iterator[tuple[int, int, Cells]]:
-        """(x, y, cells) for patches, within these rows, that hold all of their live cells."""
 
 
 @dataclass
@@ -34,7 +26,7 @@ class Pattern:
     """What a file says. Its reader fills this in."""
 
     rule_overridden: bool = False
-    cells: LiveCells = field(default_factory=Canvas)
+    cells: Canvas | Quadtree = field(default_factory=Canvas)
     frame: Box | None = None
     """The rectangle that is centred in the grid; the live cells' own, unless the file gives one."""
     rule: Rule | None = None
@@ -42,9 +34,11 @@ class Pattern:
     size: Size | None = None
     boundary: Boundary | None = None
     position: tuple[int, int] | None = None
-    """Where the cells' origin lies, counted from the centre of a grid that the rule names."""
+    """The cells' origin: on the plane, or from the centre of a grid that the rule names."""
     generation: int = 0
     goal: Goal | None = None
+    is_cropped: bool = False
+    """Whether it is a picture that was cut to its live cells, so that its edges are not meant."""
     remarked_rule: str = ""
     """A rule that a title or a comment names, which counts only if the format gives none."""
 
@@ -60,6 +54,13 @@ class Pattern:
         if text and not re.fullmatch(r"[-+]?[0-9]+[\s,]+[-+]?[0-9]+", text):
             self.set_rule(text)
 
+    def read_own_comment(self, line: str) -> None:
+        """The comments in which we save what RLE and macrocell have no place for."""
+        if line == PLANE_COMMENT:
+            self.boundary = self.boundary or "plane"
+        elif match := GOAL_COMMENT.fullmatch(line):
+            self.goal = Goal(int(match[1]), UNTILS[UNTILS.index(match[2])])
+
     def read_remark(self, line: str) -> None:
         """A title may name a rule anywhere in it, but a comment only at its start."""
         is_comment = line.lstrip().startswith(("#", "!"))
@@ -74,6 +75,16 @@ class Pattern:
         if not re.fullmatch(r"[0-9]{1,19}", text):
             raise LifeError(f"the generation {quoted(text)} is not a whole number up to 2^62")
         self.generation = whole_number(int(text), "the generation", 0, MOST_GENERATIONS)
+
+
+def own_comments(snapshot: Snapshot) -> list[str]:
+    """What `Pattern.read_own_comment` reads."""
+    comments = [PLANE_COMMENT] if snapshot.game.boundary == "plane" else []
+    if goal := snapshot.goal:
+        comments.append(
+            f"#C Checkpoint of a run to generation {goal.generation}, until {goal.until}"
+        )
+    return comments
 
 
 def deadly_state() -> LifeError:

@@ -95,6 +95,7 @@ def read(source: Source, pattern: Pattern) -> None:
     pattern.cells, drawn = draw(rows())
     if dead and not is_cells:
         pattern.fill_grid(drawn)
+        pattern.is_cropped = pattern.cells.box == pattern.frame
 
 
 def _is_row(line: str) -> bool:
@@ -107,4 +108,5 @@ def write_txt(snapshot: Snapshot, file: BinaryIO) -> None:
 
 def write_cells(snapshot: Snapshot, file: BinaryIO) -> None:
     file.write(f"!Generation {snapshot.generation}\n!Rule: {snapshot.game.rule}\n".encode())
-    file.writelines(text_rows(snapshot.grid, live_box(snapshot.grid) or Box(0, 0, 1, 1), ".O"))
+    box = live_box(snapshot.grid)
+    file.writelines(text_rows(snapshot.grid, box, ".O") if box else [b".\n"])

@@ -2,8 +2,7 @@
 
 import re
 
-from .._spec.grid import Box, require_within_limits
-from .._spec.snapshot import UNTILS, Goal
+from .._spec.grid import Box
 from .._system.errors import LifeError, quoted
 from . import rle_cleaning
 from .canvas import Canvas
@@ -12,9 +11,6 @@ from .rle_body import Body
 from .source import LineError, Source, at_line
 
 HEADER_FIELD = re.compile(r"(?i)(?<![a-z])(x|y|rule)\s*=")
-GOAL_COMMENT = re.compile(
-    rf"#C Checkpoint of a run to generation (\d{{1,19}}), until ({'|'.join(UNTILS)})"
-)
 
 
 def recognises(source: Source) -> bool:
@@ -63,9 +59,8 @@ def _read_comment(line: str, pattern: Pattern) -> None:
             pattern.position = int(match[1]), int(match[2])
         if match := re.search(r"(?i)\bgen\s*=\s*(\S*)", line):
             pattern.set_generation(match[1])
-    elif match := GOAL_COMMENT.fullmatch(line):
-        pattern.goal = Goal(int(match[1]), UNTILS[UNTILS.index(match[2])])
     else:
+        pattern.read_own_comment(line)
         pattern.read_rule_comment(line)
         pattern.read_remark(line)
 
@@ -82,4 +77,3 @@ def _read_header(line: str, sides: dict[str, int], pattern: Pattern) -> None:
             sides[key.lower()] = int(value)
         else:
             raise LifeError(f"{key} = {quoted(value)} is not a size; write it like x = 3, y = 3")
-    require_within_limits(sides["x"], sides["y"])

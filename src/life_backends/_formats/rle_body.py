@@ -5,13 +5,15 @@ import re
 import numpy as np
 import numpy.typing as npt
 
-from .._spec.grid import LONGEST_SIDE, Box, require_within_limits
+from .._spec.plane import LONGEST_EXTENT
+from .._spec.quadtree import Integers
 from .._system.errors import LifeError, quoted
-from .canvas import Canvas, Integers
+from .canvas import Canvas
 from .pattern import deadly_state
 from .source import Line, at_line
 
-MOST_DIGITS = 9
+MOST_DIGITS = 19
+CELLS_PER_RUN = 128  # where a bitmap and a list of runs take about the same room
 DIGIT_OR_ONE = np.array([*range(10), *[1] * 246], np.int64)  # a run with no count is one cell
 BAD_COUNT = rf"(?<![0-9])(0{{1,{MOST_DIGITS}}}[^0-9\s]|[0-9]{{{MOST_DIGITS + 1}}})"
 
@@ -66,7 +68,7 @@ class Body:
             if found == "F" and self._has_history:
                 raise deadly_state()
             if found[:1].isdecimal():
-                raise LifeError(f"a run's count must be from 1 to {LONGEST_SIDE:,}")
+                raise LifeError("a run's count must be from 1 to 2^62")
             if found in "ABCDEFGHXYZ.":
                 raise LifeError("the pattern has more than two states, which is unsupported")
             raise LifeError(
@@ -87,15 +89,25 @@ class Body:
         breaks = np.flatnonzero(letters == ord("$"))
         rows_down = counts[breaks]
         counts[breaks] = 0
-        row_lengths = np.add.reduceat(counts, np.append(0, breaks))
+        row_starts = np.append(0, breaks)
+        widest = np.add.reduceat(counts, row_starts, dtype=float).max()  # a float cannot overflow
+        if max(widest, self._y + rows_down.sum(dtype=float)) > LONGEST_EXTENT:
+            raise LifeError("the pattern is beyond RLE's limit of 2^62 cells a side")
+        row_lengths = np.add.reduceat(counts, row_starts)
         width, height = int(row_lengths.max()), int(rows_down.sum()) + 1
-        require_within_limits(width, self._y + height - 1)
-        # A $ becomes the dead cells up to the start of the next row, so the runs fill a rectangle.
-        counts[breaks] = rows_down * width - row_lengths[:-1]
-        if width:
-            live = np.frombuffer(letters.tobytes().translate(self._is_live) + b"\0", bool)
-            lengths = np.append(counts, width - row_lengths[-1])
-            self._canvas.add_runs(Box(0, self._y, width, self._y + height), live, lengths)
+        live = np.frombuffer(letters.tobytes().translate(self._is_live) + b"\0", bool)
+        if 0 < width * height <= CELLS_PER_RUN * len(live):
+            # A $ becomes the dead cells up to the start of the next row, to fill a rectangle.
+            counts[breaks] = rows_down * width - row_lengths[:-1]
+            cells = np.repeat(live, np.append(counts, width - row_lengths[-1]))
+            self._canvas.add_cells(0, self._y, cells.reshape(height, width))
+        else:
+            # A $ becomes a step back to the left edge, and a step down.
+            counts[breaks] = -row_lengths[:-1]
+            down = np.zeros_like(counts)
+            down[breaks] = rows_down
+            xs, ys, live = np.cumsum(counts) - counts, self._y + np.cumsum(down), live[:-1]
+            self._canvas.add_runs(xs[live], ys[live], counts[live])
         self._x, self._y = int(row_lengths[-1]), self._y + height - 1
 
     def _counts(self, digits: npt.NDArray[np.uint8], places: Integers) -> Integers:
@@ -109,6 +121,6 @@ class Body:
             longer = longer[digits[places[longer] - 2 - power] <= 9]
             if not len(longer):
                 break
-        if len(longer) or not counts.all():
+        if len(longer) or counts.min() <= 0:
             self._fail_at(BAD_COUNT)
         return counts

@@ -9,38 +9,35 @@ import numpy as np
 import numpy.typing as npt
 
 from .._spec.grid import Box, Cells, Grid, live_box, unpack
+from .._spec.plane import live_points
+from .._spec.quadtree import Integers, Quadtree
 from .._spec.snapshot import Snapshot
+from .pattern import own_comments
+from .rule_field import write_rule_field
 
 CELLS_IN_CACHE = 1 << 17
 LINE = re.compile(rb".{0,69}[bo$!]")  # at most 70 characters, and never half a run
-SURFACES = {"dead": "P", "torus": "T"}
 LONG_RUN = 1000
 DEAD, LIVE, NEW_ROW = 0, 1, 2
 
 
 def write(snapshot: Snapshot, file: BinaryIO) -> None:
-    grid, (rule, boundary) = snapshot.grid, snapshot.game
-    box = live_box(grid) or Box(0, 0, 0, 0)
-    position = f"{box.left - grid.width // 2},{box.top - grid.height // 2}"
-    surface = f"{SURFACES[boundary]}{grid.width},{grid.height}"
-    lines = [f"#CXRLE Pos={position} Gen={snapshot.generation}"]
-    if goal := snapshot.goal:
-        lines.append(f"#C Checkpoint of a run to generation {goal.generation}, until {goal.until}")
-    lines.append(f"x = {box.size.width}, y = {box.size.height}, rule = {rule}:{surface}")
+    grid = snapshot.grid
+    if snapshot.game.boundary == "plane":
+        box, chunks = snapshot.on_plane.box, _runs_on_plane(snapshot.on_plane.tree)
+    else:
+        box = live_box(grid) or Box(0, 0, 0, 0)
+        box, chunks = box.moved(-(grid.width // 2), -(grid.height // 2)), _runs(grid, box)
+    lines = [f"#CXRLE Pos={box.left},{box.top} Gen={snapshot.generation}", *own_comments(snapshot)]
+    lines.append(
+        f"x = {box.size.width}, y = {box.size.height}, rule = {write_rule_field(snapshot)}"
+    )
     file.write("".join(line + "\n" for line in lines).encode())
     unfinished = b""
-    for runs in _runs(grid, box):
+    for runs in chunks:
         *full, unfinished = LINE.findall(unfinished + runs)
         file.write(b"\n".join([*full, b""]))
     file.write(unfinished + b"\n")
-
-
-def write_gzip(snapshot: Snapshot, file: BinaryIO) -> None:
-    import gzip
-
-    # Level 1 is several times quicker, and soup hardly packs tighter at any other.
-    with gzip.GzipFile("", "wb", compresslevel=1, fileobj=file, mtime=0) as packed:
-        write(snapshot, packed)  # type: ignore[arg-type]
 
 
 def _runs(grid: Grid, box: Box) -> Iterator[bytes]:
@@ -55,7 +52,23 @@ def _runs(grid: Grid, box: Box) -> Iterator[bytes]:
     yield b"!"
 
 
-def _encode(cells: Cells, rows_down: npt.NDArray[np.int64]) -> bytes:
+def _runs_on_plane(tree: Quadtree) -> Iterator[bytes]:
+    """From the live cells alone, since the space between them may be vast."""
+    last_row = 0
+    for xs, ys in live_points(tree):
+        rows_down = np.diff(ys, prepend=last_row)
+        dead_before = np.where(rows_down, xs, np.diff(xs, prepend=-1) - 1)
+        is_first = (rows_down > 0) | (dead_before > 0)
+        is_first[0] = True
+        firsts = np.flatnonzero(is_first)
+        lengths = np.diff(firsts, append=len(xs))
+        counts = np.stack([rows_down[firsts], dead_before[firsts], lengths], axis=1).reshape(-1)
+        yield _spell(np.tile(np.array([NEW_ROW, DEAD, LIVE], np.uint8), len(firsts)), counts)
+        last_row = int(ys[-1])
+    yield b"!"
+
+
+def _encode(cells: Cells, rows_down: Integers) -> bytes:
     """Rows that each hold a live cell, and lie `rows_down` below the one before."""
     marked = np.full((len(cells), cells.shape[1] + 1), NEW_ROW, np.uint8)
     marked[:, 1:] = cells
@@ -66,6 +79,11 @@ def _encode(cells: Cells, rows_down: npt.NDArray[np.int64]) -> bytes:
     row_ends = row_starts - 1
     counts[row_starts] = rows_down
     counts[row_ends[kinds[row_ends] == DEAD]] = 0
+    return _spell(kinds, counts)
+
+
+def _spell(kinds: npt.NDArray[np.uint8], counts: Integers) -> bytes:
+    """A run whose count is 0 is left out."""
     long_runs = tuple(counts[counts >= LONG_RUN].tolist())
     text: bytes = _spellings().take(np.minimum(counts, LONG_RUN) * 4 + kinds).tobytes()
     return text.translate(None, b"\0") % long_runs

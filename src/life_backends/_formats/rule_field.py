@@ -6,8 +6,10 @@ from typing import NamedTuple
 from .._spec.game import Boundary
 from .._spec.grid import Size, checked_size
 from .._spec.rule import Rule
+from .._spec.snapshot import Snapshot
 from .._system.errors import LifeError, quoted
 
+SURFACES = {"dead": "P", "torus": "T"}
 OTHER_SURFACES = {"k": "a Klein bottle", "c": "a cross-surface", "s": "a sphere"}
 
 
@@ -27,6 +29,13 @@ def parse_rule_field(text: str, rule_overridden: bool = False) -> RuleField:
     rule = Rule(name) if name and not rule_overridden else None
     size, boundary = _surface("".join(surface.split())) if colon else (None, None)
     return RuleField(rule, bool(has_history), size, boundary)
+
+
+def write_rule_field(snapshot: Snapshot) -> str:
+    (rule, boundary), grid = snapshot.game, snapshot.grid
+    if boundary == "plane":
+        return rule
+    return f"{rule}:{SURFACES[boundary]}{grid.width},{grid.height}"
 
 
 def _surface(text: str) -> tuple[Size, Boundary]:

@@ -5,8 +5,9 @@ from typing import Literal, NamedTuple
 from .._system.errors import LifeError, quoted
 from .rule import CONWAY, Rule
 
-Boundary = Literal["dead", "torus"]
-BOUNDARIES: tuple[Boundary, ...] = ("dead", "torus")
+Boundary = Literal["dead", "torus", "plane"]
+GRID_BOUNDARIES: tuple[Boundary, ...] = ("dead", "torus")
+BOUNDARIES: tuple[Boundary, ...] = (*GRID_BOUNDARIES, "plane")
 
 
 class Game(NamedTuple):
@@ -27,4 +28,4 @@ def parse_boundary(text: object) -> Boundary:
     for boundary in BOUNDARIES:
         if isinstance(text, str) and text.lower() == boundary:
             return boundary
-    raise LifeError(f"unknown boundary {quoted(text)}; use 'dead' or 'torus'")
+    raise LifeError(f"unknown boundary {quoted(text)}; use 'dead', 'torus' or 'plane'")

@@ -20,6 +20,10 @@ class PlaneGrid(Grid):
     def __init__(self, tree: Quadtree, box: Box | None = None) -> None:
         self.tree, self.box = tree, box or tree.box or NOWHERE
         self.width, self.height = self.box.size
+        self._is_whole = box is None
+
+    def __str__(self) -> str:
+        return f"{self.box.size} at {self.box.left},{self.box.top}"
 
     def rows(self, top: int, bottom: int) -> Packed:
         return self.tree.packed(
@@ -27,7 +31,7 @@ class PlaneGrid(Grid):
         )
 
     def bands(self) -> Iterator[tuple[int, Packed]]:
-        if self.width * self.height > MOST_CELLS_DRAWN:
+        if self._is_whole and self.width * self.height > MOST_CELLS_DRAWN:
             raise TooLarge(
                 f"the live cells span {size_of(self)}, and the limit for drawing them one by one "
                 "is 2^34 cells; save them as .mc, .rle or .png"
@@ -41,7 +45,7 @@ def live_points(tree: Quadtree) -> Iterator[tuple[Integers, Integers]]:
     They come in batches of whole rows.
     """
     box = tree.box or NOWHERE
-    if max(box.size) > LONGEST_EXTENT or tree.leaf_count() > MOST_LEAVES_LISTED:
+    if max(box.size) > LONGEST_EXTENT or tree.count_squares() > MOST_LEAVES_LISTED:
         raise TooLarge(
             f"{tree.population():,} live cells in {box.size} are too many, or too far apart, to "
             "list; the backend hashlife and the format .mc have no such limit"

@@ -45,17 +45,20 @@ class Quadtree:
 
     def populations(self, level: int) -> npt.NDArray[Any]:
         """The live cells in each node of a level."""
-        return self._sums(BITS_IN_BYTE[leaf_rows(self.leaves)].sum(axis=1, dtype=np.int64), level)
+        in_leaves = BITS_IN_BYTE[leaf_rows(self.leaves)].sum(axis=1, dtype=np.int64)
+        return self._add_up(in_leaves, LEAF_LEVEL, level)
 
-    def leaf_count(self) -> int:
-        """How many places on the plane hold a leaf that is not empty."""
-        return int(self._sums(np.minimum(self.leaves, 1).astype(np.int64), self.level)[self.root])
+    def count_squares(self, level: int = LEAF_LEVEL) -> int:
+        """How many squares of a level hold a live cell. Equal ones are counted again."""
+        nodes = self.leaves if level == LEAF_LEVEL else self.children(level)
+        return int(self._add_up(np.minimum(np.arange(len(nodes)), 1), level, self.level)[self.root])
 
-    def _sums(self, sums: npt.NDArray[Any], level: int) -> npt.NDArray[Any]:
-        for above in range(LEAF_LEVEL + 1, level + 1):
-            if above == 32:  # from here on, a sum may need more than 64 bits
+    def _add_up(self, sums: npt.NDArray[Any], low: int, high: int) -> npt.NDArray[Any]:
+        """From a number for each node of a low level to their sum in each node of a high one."""
+        for level in range(low + 1, high + 1):
+            if level == 32:  # from here on, a sum may need more than 64 bits
                 sums = sums.astype(object)
-            sums = sums[self.children(above)].sum(axis=1)
+            sums = sums[self.children(level)].sum(axis=1)
         return sums
 
     @cached_property

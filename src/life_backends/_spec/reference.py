@@ -28,3 +28,17 @@ def cell_at(cells: list[list[int]], y: int, x: int, boundary: Boundary) -> int:
             return cells[y][x] if 0 <= y < height and 0 <= x < width else 0
         case "torus":
             return cells[y % height][x % width]
+    raise ValueError("the plane has no edges; see `next_on_plane`")
+
+
+def next_on_plane(live: set[tuple[int, int]], rule: Rule) -> set[tuple[int, int]]:
+    """The same rule on the endless plane, where only the live cells can be written down.
+
+    A cell with no live cell near it stays dead, since rules with B0 are not played here.
+    """
+    near = live | {(x + dx, y + dy) for x, y in live for dy, dx in DIRECTIONS}
+    return {
+        (x, y)
+        for x, y in near
+        if rule.lives((x, y) in live, sum((x + dx, y + dy) in live for dy, dx in DIRECTIONS))
+    }

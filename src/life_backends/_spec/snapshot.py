@@ -1,10 +1,16 @@
-"""A colony at one generation, as it is read from a file or written to one."""
+"""A grid at one generation, as it is read from a file or written to one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
+from .._system.errors import LifeError
 from .game import LIFE, Game
-from .grid import Grid, size_of
+from .grid import Grid, digest, size_of
+from .plane import PlaneGrid
+from .quadtree import Quadtree
+from .quadtree_builder import quadtree_of_grid
 from .soup import Soup
 
 Until = Literal["stable", "cycle", "limit"]
@@ -28,12 +34,32 @@ class Snapshot:
     generation: int = 0
     goal: Goal | None = None
     """In a checkpoint, the goal of the run that wrote it."""
-    margin_added: bool = False
-    """Whether the grid's edges are ours, and not the pattern's own."""
+    edges_are_ours: bool = False
+    """Whether the cells were meant for the plane, so that a dead edge may change their fate."""
+    place_on_plane: Callable[[], Quadtree] | None = None
+    """A pattern's cells at their own position. Other grids have their top left corner at 0,0."""
+    size_was_given: bool = False
+
+    @cached_property
+    def on_plane(self) -> PlaneGrid:
+        if isinstance(self.grid, PlaneGrid):
+            return self.grid
+        if self.size_was_given:
+            raise LifeError(
+                "a pattern on the plane has no size; leave that out, or give the boundary dead"
+            )
+        return PlaneGrid(
+            self.place_on_plane() if self.place_on_plane else quadtree_of_grid(self.grid)
+        )
 
     @property
     def seed(self) -> int | None:
         return self.grid.seed if isinstance(self.grid, Soup) else None
 
+    def digest(self) -> str:
+        return self.grid.tree.digest if isinstance(self.grid, PlaneGrid) else digest(self.grid)
+
     def __str__(self) -> str:
-        return f"{size_of(self.grid)} {self.game}"
+        return (
+            f"{self.grid if isinstance(self.grid, PlaneGrid) else size_of(self.grid)} {self.game}"
+        )
