@@ -35,6 +35,7 @@ BUILT_IN = {
     "jax": BuiltIn(".jax"),
     "opencl": BuiltIn(".opencl", takes_option=True),
     "mpi": BuiltIn(".mpi.backend", takes_option=True, launcher=".mpi.launcher"),
+    "sparse": BuiltIn(".sparse"),
 }
 RESERVED = {*BUILT_IN, "auto", "exec"}
 
@@ -54,17 +55,23 @@ def find_traits(target: BackendLike, boundary: Boundary = "dead", lists: bool = 
 
 
 def spelt_out(target: BackendLike) -> BackendLike:
-    """The backend that `auto` stands for; any other as it is."""
-    return _fastest() if isinstance(target, str) and target == "auto" else target
+    """The backend that `auto` stands for on a grid; any other as it is."""
+    if is_auto(target):
+        return "cython" if can_run("cython") else "numpy"
+    return target
+
+
+def is_auto(target: BackendLike) -> bool:
+    return isinstance(target, str) and target == "auto"
 
 
 @cache
-def _fastest() -> str:
+def can_run(name: str) -> bool:
     try:
-        find_traits("cython")
+        find_traits(name)
     except Unavailable:
-        return "numpy"
-    return "cython"
+        return False
+    return True
 
 
 def known_names() -> list[str]:

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 from .._spec.game import Boundary, Game
-from .._spec.grid import Grid, Size
+from .._spec.grid import Box, Grid, Size, live_box
+from .._spec.quadtree import Quadtree
 from .._spec.rule import Rule
 from .._system.resources import require_memory, usable_cores
 from .base import Backend
+from .plane import PlaneColony
 
 
 @dataclass(frozen=True)
@@ -20,7 +23,10 @@ class Traits:
     check_fits: Callable[[Size], None]
     """Raises LifeError if there is no room for a grid of this size."""
     boundaries: tuple[Boundary, ...]
-    """Always spelt out, so that no backend is handed a boundary that is newer than it is."""
+    """Those that `create` may be given. They are spelt out, so none is ever added unawares."""
+    create_on_plane: Callable[[Quadtree, Rule], PlaneColony] | None = None
+    """Without this, a backend with dead edges plays the plane on a grid that grows."""
+    plays_b0: bool = True
     only_rule: Rule | None = None
     refusal: str = ""
     """What to say of any other game, if there is advice to give."""
@@ -35,10 +41,26 @@ class Traits:
     copies_are_free: bool = False  # if so, it plays on a copy, which Ctrl-C can abandon
     plays_in_process: bool = True  # if so, this process's memory is the backend's
     names_its_device: bool = False  # if so, the last line of a run has the description
-    could_take_lists: bool = False  # a function that is given arrays, for want of --lists
+    could_take_lists: bool = False  # a function that is given arrays, which may be wrong for it
+    jumps: bool = False  # if so, twice the generations in a call may take hardly any longer
+    with_memory: Callable[[int], "Traits"] | None = None
+    """The same backend, kept under this many bytes, if it can choose how much to keep."""
+    live_box: Callable[[Any], Box | None] = live_box
+    """Finds the bounds of a colony's live cells."""
+    advance_clear_of_edges: Callable[[Any, int], int] | None = None
+    """Plays a colony only for as long as no dead edge matters, and returns how long that was.
+
+    No edge is within `batch` cells of a live one when it is called.
+    """
 
     def plays(self, game: Game) -> bool:
-        return game.boundary in self.boundaries and self.only_rule in (None, game.rule)
+        if self.only_rule not in (None, game.rule):
+            return False
+        if game.boundary == "plane":
+            return 0 not in game.rule.birth and bool(
+                self.create_on_plane or "dead" in self.boundaries
+            )
+        return game.boundary in self.boundaries and (self.plays_b0 or 0 not in game.rule.birth)
 
 
 def bytes_per_cell(count: float) -> Callable[[Size], None]:

@@ -55,6 +55,15 @@ static uint8_t *pack(const Plain *plain, int64_t *population) {
     return packed;
 }
 
+static Bounds bounds_of(const Plain *plain) {
+    Bounds b = {INT64_MAX, INT64_MAX, 0, 0};
+    for (int y = 0; y < plain->height; y++)
+        for (int x = 0; x < plain->width; x++)
+            if (plain->cells[y * plain->width + x])
+                b = (Bounds){smaller(b.left, x), smaller(b.top, y), larger(b.right, x + 1), y + 1};
+    return b;
+}
+
 #define EXPECT(condition)                                                                    \
     if (!(condition)) {                                                                      \
         printf("%s: %dx%d, torus %d, birth %x, survival %x: not %s\n", engine->kernel->name, \
@@ -70,6 +79,8 @@ static void compare(Engine *engine, const Plain *plain, const uint8_t *expected,
     Engine *copy = engine_copy(engine);
     EXPECT(!memcmp(actual, expected, bytes));
     EXPECT(engine_population(engine) == population);
+    Bounds bounds = engine_bounds(engine), plain_bounds = bounds_of(plain);
+    EXPECT(!memcmp(&bounds, &plain_bounds, sizeof bounds));
     EXPECT(engine_equals(engine, copy));
     EXPECT(engine_fingerprint(engine) == engine_fingerprint(copy));
     engine_free(copy);
@@ -101,7 +112,7 @@ static void check(Plain *plain, int patch, int calls) {
         for (int i = 0; i < count; i++) {
             Engine *engine = engines[i];
             EXPECT(engine_is_still(engine) == still);
-            engine_advance(engine, generations, 3);
+            EXPECT(engine_advance(engine, generations, 3, false) == generations);
             compare(engine, plain, packed, population);
         }
     }
@@ -110,7 +121,26 @@ static void check(Plain *plain, int patch, int calls) {
     free(plain->cells);
 }
 
+/* A patch that spreads at the speed of light must be stopped before it can touch an edge. */
+static void check_stopping(Plain *plain, int x, int y) {
+    plain->cells = calloc((size_t)plain->width, (size_t)plain->height);
+    plain->cells[y * plain->width + x] = 1;
+    int64_t population, room = smaller(smaller(x, plain->width - 1 - x), smaller(y, plain->height - 1 - y));
+    uint8_t *packed = pack(plain, &population);
+    Engine *engine = engine_new(plain->width, plain->height, false, plain->birth, plain->survival,
+                                KERNELS[kernel_runs_here(KERNELS[0]) ? 0 : 2]);
+    engine_write(engine, 0, plain->height, packed);
+    EXPECT(engine_advance(engine, 9999, 1, true) == room / DEPTH * DEPTH);
+    engine_free(engine);
+    free(packed);
+    free(plain->cells);
+}
+
 int main(void) {
+    for (int i = 0; i < 200; i++) {
+        Plain plain = {25 + below(500), 25 + below(90), false, 2, 0, NULL};
+        check_stopping(&plain, DEPTH + below(plain.width - 2 * DEPTH), DEPTH + below(plain.height - 2 * DEPTH));
+    }
     static const int widths[] = {1, 2, 5, 11, 13, 64, 231, 232, 233, 243, 245, 465};
     static const int heights[] = {1, 2, 3, 11, 16, 17, 40, 257};
     for (size_t w = 0; w < sizeof widths / sizeof *widths; w++)

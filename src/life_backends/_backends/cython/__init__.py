@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from ..._spec.game import Boundary
-from ..._spec.grid import Grid, Packed, Size, row_bytes
+from ..._spec.grid import Box, Grid, Packed, Size, row_bytes
 from ..._spec.rule import Rule, as_bits
 from ..._system.errors import Unavailable, quoted
 from ..._system.resources import usable_cores
@@ -41,6 +41,13 @@ class CythonBackend(Backend):
 
     def advance(self, generations: int) -> None:
         self._engine.advance(generations, self.threads)
+
+    def advance_clear_of_edges(self, generations: int) -> int:
+        return self._engine.advance(generations, self.threads, stop_near_edge=True)
+
+    def live_box(self) -> Box | None:
+        bounds = self._engine.bounds()
+        return Box(*bounds) if bounds else None
 
     def rows(self, top: int, bottom: int) -> Packed:
         packed = np.zeros((bottom - top, row_bytes(self.width)), np.uint8)
@@ -79,6 +86,8 @@ def traits(kernel: str = BEST_KERNEL) -> Traits:
         default_threads=cores,
         threads_used=cores,
         batch=GENERATIONS_PER_PASS,
+        live_box=CythonBackend.live_box,
+        advance_clear_of_edges=CythonBackend.advance_clear_of_edges,
     )
 
 

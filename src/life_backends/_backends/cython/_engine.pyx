@@ -9,6 +9,8 @@ cdef extern from "engine.h" nogil:
         const char *name
     ctypedef struct CEngine "Engine":
         pass
+    ctypedef struct Bounds:
+        int64_t left, top, right, bottom
     enum: DEPTH
     const Kernel **KERNELS
 
@@ -20,9 +22,10 @@ cdef extern from "engine.h" nogil:
     void engine_write(CEngine *, int64_t, int64_t, const uint8_t *)
     void engine_read(const CEngine *, int64_t, int64_t, uint8_t *)
     int64_t engine_population(const CEngine *)
+    Bounds engine_bounds(const CEngine *)
     bint engine_equals(const CEngine *, const CEngine *)
     uint64_t engine_fingerprint(const CEngine *)
-    void engine_advance(CEngine *, int64_t, int)
+    int64_t engine_advance(CEngine *, int64_t, int, bint)
     bint engine_is_still(CEngine *)
 
 
@@ -72,9 +75,15 @@ cdef class Engine:
         with nogil:
             engine_read(self.engine, top, zeros.shape[0], &zeros[0, 0])
 
-    def advance(self, int64_t generations, int threads):
+    def advance(self, int64_t generations, int threads, bint stop_near_edge=False):
         with nogil:
-            engine_advance(self.engine, generations, threads)
+            played = engine_advance(self.engine, generations, threads, stop_near_edge)
+        return played
+
+    def bounds(self):
+        with nogil:
+            bounds = engine_bounds(self.engine)
+        return (bounds.left, bounds.top, bounds.right, bounds.bottom) if bounds.right else None
 
     def copy(self):
         cdef Engine twin = Engine.__new__(Engine)

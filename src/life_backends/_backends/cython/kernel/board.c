@@ -126,6 +126,27 @@ int64_t engine_population(const Engine *engine) {
     return live;
 }
 
+Bounds engine_bounds(const Engine *engine) {
+    Bounds bounds = {INT64_MAX, INT64_MAX, 0, 0};
+    for (Walk walk = {0}; next_occupied(engine, &walk);) {
+        const Row *rows = rows_of(engine, walk.run);
+        int64_t first = 0, end = walk.run.rows;
+        while (first < end && !any_live(rows, first, first + 1)) first++;
+        while (first < end && !any_live(rows, end - 1, end)) end--;
+        if (first == end) continue;
+        bounds.top = smaller(bounds.top, walk.run.top + first);
+        bounds.bottom = larger(bounds.bottom, walk.run.top + end);
+        Row columns = merge_rows(rows, first, end);
+        for (int i = 0; i < WORDS; i++) {
+            if (!columns.word[i]) continue;
+            int64_t origin = (int64_t)walk.run.strip * STRIP_COLUMNS - DEPTH + i;
+            bounds.left = smaller(bounds.left, origin + WORDS * __builtin_ctzll(columns.word[i]));
+            bounds.right = larger(bounds.right, origin + WORDS * (63 - __builtin_clzll(columns.word[i])) + 1);
+        }
+    }
+    return bounds;
+}
+
 static bool agrees_where_occupied(const Engine *engine, const Engine *other) {
     for (Walk walk = {0}; next_occupied(engine, &walk);)
         if (memcmp(rows_of(engine, walk.run), rows_of(other, walk.run), walk.run.rows * sizeof(Row)))

@@ -42,7 +42,30 @@ static int threads_worth_using(const Pass *pass, int64_t generations_left, int t
     return (int)larger(1, smaller(worth, smaller(threads, MOST_THREADS)));
 }
 
-void engine_advance(Engine *engine, int64_t generations, int threads) {
+/* Whether a tile has a live cell within DEPTH cells of an edge of the grid. */
+static bool is_near_edge(const Shape *shape, const Row *board, Tile tile) {
+    const Row *rows = board + row_index(shape, tile.strip, 0);
+    int64_t top = tile.top, bottom = top + tile.rows;
+    if (any_live(rows, top, smaller(bottom, DEPTH))) return true;
+    if (any_live(rows, larger(top, shape->height - DEPTH), bottom)) return true;
+    if (!strip_at_edge(shape, tile.strip)) return false;
+    int64_t origin = (int64_t)tile.strip * STRIP_COLUMNS - DEPTH;
+    int64_t first_far = larger(0, DEPTH - origin);
+    int64_t end_far = smaller(shape->width - DEPTH - origin, WINDOW_COLUMNS);
+    Row columns = merge_rows(rows, top, bottom);
+    for (int i = 0; i < WORDS; i++) columns.word[i] &= ~column_bits(i, first_far, end_far);
+    return any_live(&columns, 0, 1);
+}
+
+/* Only the tiles of the last pass have changed, so only they can have come near. */
+static bool came_near_edge(const Pass *pass) {
+    for (int64_t i = 0; i < pass->plan.count; i++)
+        if (is_near_edge(&pass->shape, pass->now, pass->plan.tiles[i])) return true;
+    return false;
+}
+
+int64_t engine_advance(Engine *engine, int64_t wanted, int threads, bool stop_near_edge) {
+    int64_t generations = wanted;
     Pass *pass = &engine->pass;
     int lanes = engine->kernel->lanes;
     Pool pool;
@@ -67,8 +90,10 @@ void engine_advance(Engine *engine, int64_t generations, int threads) {
         pass->next = pass->now;
         pass->now = finished;
         generations -= pass->generations;
+        if (stop_near_edge && came_near_edge(pass)) break;
     }
     pool_join(&pool);
+    return wanted - generations;
 }
 
 bool engine_is_still(Engine *engine) {

@@ -12,6 +12,11 @@ typedef struct {
     void *memory;
 } Engine;
 
+/* The live cells' rectangle. `right` and `bottom` lie just outside it, and are 0 if there are none. */
+typedef struct {
+    int64_t left, top, right, bottom;
+} Bounds;
+
 /* board.c: making, reading and comparing. NULL means that memory ran out. */
 size_t engine_bytes(int64_t width, int64_t height);
 Engine *engine_new(int64_t width, int64_t height, bool torus, unsigned birth, unsigned survival,
@@ -21,12 +26,15 @@ void engine_free(Engine *engine);
 void engine_write(Engine *engine, int64_t top, int64_t rows, const uint8_t *packed);
 void engine_read(const Engine *engine, int64_t top, int64_t rows, uint8_t *packed); /* into zeros */
 int64_t engine_population(const Engine *engine);
+Bounds engine_bounds(const Engine *engine);
 bool engine_equals(const Engine *engine, const Engine *other);
 uint64_t engine_fingerprint(const Engine *engine);
 
 /* engine.c: playing. */
 Rule compile_rule(unsigned birth, unsigned survival);
-void engine_advance(Engine *engine, int64_t generations, int threads);
+/* Returns how many were played. With `stop_near_edge`, no live cell may start within DEPTH cells of
+ * an edge, and it stops after the pass in which one comes that near. So no edge has any effect. */
+int64_t engine_advance(Engine *engine, int64_t generations, int threads, bool stop_near_edge);
 bool engine_is_still(Engine *engine);
 
 static inline bool kernel_runs_here(const Kernel *kernel) {

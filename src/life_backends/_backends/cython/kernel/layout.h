@@ -63,6 +63,19 @@ static inline uint64_t column_bits(int word, int64_t first, int64_t end) {
     return high > low ? ~UINT64_C(0) >> (64 - (high - low)) << low : 0;
 }
 
+/* The OR of the rows from `first` to before `end`: the columns in which they have a live cell. */
+static inline Row merge_rows(const Row *rows, int64_t first, int64_t end) {
+    Row merged = {{0}};
+    for (int64_t y = first; y < end; y++)
+        for (int i = 0; i < WORDS; i++) merged.word[i] |= rows[y].word[i];
+    return merged;
+}
+
+static inline bool any_live(const Row *rows, int64_t first, int64_t end) {
+    Row merged = merge_rows(rows, first, end);
+    return merged.word[0] | merged.word[1] | merged.word[2] | merged.word[3];
+}
+
 /* Convert from and to plain packed bytes, lowest bit first. */
 void row_from_bytes(Row *row, const uint8_t *bytes, int64_t columns);
 void row_to_bytes(const Row *row, uint8_t *bytes, int64_t columns);

@@ -1,0 +1,124 @@
+"""Life as a set of live cells. The work follows the population, and empty space costs nothing."""
+
+import copy
+import itertools
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import Self
+
+import numpy as np
+
+from .._spec.grid import Grid, Packed, row_bytes, unpack
+from .._spec.plane import live_points
+from .._spec.quadtree import Quadtree
+from .._spec.quadtree_builder import quadtree_of_points
+from .._spec.rule import Rule
+from .._system.resources import require_memory
+from .base import Backend
+from .plane import PlaneColony
+from .traits import Traits
+
+Cell = tuple[int, int]  # x, y
+
+BYTES_PER_LIVE_CELL = 1000  # it and its neighbours, in two sets and a Counter
+
+
+def next_generation(
+    live: set[Cell],
+    rule: Rule,
+    neighbours: Callable[[Cell], Iterable[Cell]],
+    also: Iterable[Cell] = (),
+) -> set[Cell]:
+    """Only a live cell or a neighbour of one can be live next, unless `also` names others."""
+    counts = Counter(neighbour for cell in live for neighbour in neighbours(cell))
+    return {cell for cell in {*live, *counts, *also} if rule.lives(cell in live, counts[cell])}
+
+
+def around(cell: Cell) -> list[Cell]:
+    x, y = cell
+    return [
+        (x - 1, y - 1), (x, y - 1), (x + 1, y - 1),
+        (x - 1, y),                 (x + 1, y),
+        (x - 1, y + 1), (x, y + 1), (x + 1, y + 1),
+    ]  # fmt: skip
+
+
+class SparsePlane(PlaneColony):
+    """A set of live cells on the plane."""
+
+    def __init__(self, tree: Quadtree, rule: Rule) -> None:
+        _require_room(tree.population())
+        left, top, _, _ = tree.box or (0, 0, 0, 0)
+        self.rule = rule
+        self._live = {
+            (left + x, top + y)
+            for xs, ys in live_points(tree)
+            for x, y in zip(xs.tolist(), ys.tolist(), strict=True)
+        }
+
+    def advance_some(self, generations: int) -> int:
+        _require_room(len(self._live))
+        for _ in range(generations):
+            self._live = next_generation(self._live, self.rule, around)
+        return generations
+
+    def quadtree(self) -> Quadtree:
+        return quadtree_of_points(self._live)
+
+    def population(self) -> int:
+        return len(self._live)
+
+    def copy(self) -> Self:
+        return copy.copy(self)  # the set is replaced and never changed, so it can be shared
+
+
+class SparseBackend(Backend):
+    """A set of live cells on a grid."""
+
+    def load(self, start: Grid) -> None:
+        self._live: set[Cell] = set()
+        _require_room(self.width * self.height if 0 in self.rule.birth else start.population())
+        for top, band in start.bands():
+            self._live |= {(x, top + y) for y, x in np.argwhere(unpack(band, self.width)).tolist()}
+
+    def advance(self, generations: int) -> None:
+        every_cell = range(self.width), range(self.height)
+        for _ in range(generations):
+            # Under B0, a cell with no live neighbour is born.
+            also = itertools.product(*every_cell) if 0 in self.rule.birth else ()
+            self._live = next_generation(self._live, self.rule, self._neighbours, also)
+
+    def _neighbours(self, cell: Cell) -> list[Cell]:
+        if self.boundary == "torus":
+            return [(x % self.width, y % self.height) for x, y in around(cell)]
+        return [(x, y) for x, y in around(cell) if 0 <= x < self.width and 0 <= y < self.height]
+
+    def rows(self, top: int, bottom: int) -> Packed:
+        packed = np.zeros((bottom - top, row_bytes(self.width)), np.uint8)
+        for x, y in self._live:
+            if top <= y < bottom:
+                packed[y - top, x // 8] |= 1 << x % 8
+        return packed
+
+    def population(self) -> int:
+        return len(self._live)
+
+    def copy(self) -> Self:
+        return copy.copy(self)  # the set is replaced and never changed, so it can be shared
+
+
+def _require_room(population: int) -> None:
+    needed = population * BYTES_PER_LIVE_CELL
+    require_memory(needed, f"a set of {population:,} live cells", "choose hashlife, or auto")
+
+
+def traits() -> Traits:
+    return Traits(
+        SparseBackend,
+        "a set of live cells",
+        check_fits=lambda size: None,  # the population decides, so `load` checks
+        boundaries=("dead", "torus"),
+        create_on_plane=SparsePlane,
+        threads_used=1,
+        copies_are_free=True,
+    )
