@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-ENGINE := $(wildcard src/life_backends/_backends/cython/*.pyx src/life_backends/_backends/cython/kernel/*)
+ENGINE := $(shell find src -name '*.pyx' -o -name '*.px[di]' -o -name '*.[ch]')
 
 .PHONY: demo test bench clean
 
@@ -21,4 +21,4 @@ bench: .venv/installed
 	touch $@
 
 clean:
-	rm -rf .venv build src/*.egg-info src/life_backends/_backends/cython/*.so
+	rm -rf .venv build src/*.egg-info src/life_backends/_backends/*/*.so

@@ -36,6 +36,7 @@ BUILT_IN = {
     "opencl": BuiltIn(".opencl", takes_option=True),
     "mpi": BuiltIn(".mpi.backend", takes_option=True, launcher=".mpi.launcher"),
     "sparse": BuiltIn(".sparse"),
+    "hashlife": BuiltIn(".hashlife"),
 }
 RESERVED = {*BUILT_IN, "auto", "exec"}
 

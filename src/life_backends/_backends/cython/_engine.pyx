@@ -5,8 +5,6 @@ from libc.stdint cimport int64_t, uint8_t, uint64_t
 
 
 cdef extern from "engine.h" nogil:
-    ctypedef struct Kernel:
-        const char *name
     ctypedef struct CEngine "Engine":
         pass
     ctypedef struct Bounds:
@@ -15,6 +13,7 @@ cdef extern from "engine.h" nogil:
     const Kernel **KERNELS
 
     bint kernel_runs_here(const Kernel *)
+    Rule compile_rule(unsigned, unsigned)
     size_t engine_bytes(int64_t, int64_t)
     CEngine *engine_new(int64_t, int64_t, bint, unsigned, unsigned, const Kernel *)
     CEngine *engine_copy(const CEngine *)
@@ -38,6 +37,17 @@ def kernels():
     while KERNELS[count]:
         count += 1
     return {KERNELS[i].name.decode(): kernel_runs_here(KERNELS[i]) for i in range(count)}
+
+
+cdef const Kernel *best_kernel() noexcept:
+    cdef int index = 0
+    while not kernel_runs_here(KERNELS[index]):
+        index += 1
+    return KERNELS[index]
+
+
+cdef Rule compiled_rule(unsigned birth, unsigned survival) noexcept:
+    return compile_rule(birth, survival)
 
 
 def bytes_needed(int64_t width, int64_t height):

@@ -18,10 +18,11 @@ INLINE void to_tiles(const Line *from, Line *to) {
 }
 
 #include "kernel.h"
+#include "leaves.h"
 
 #ifdef __x86_64__
-const Kernel VECTOR_128_KERNEL = {"sse2", LANES, NULL, play, count};
+const Kernel VECTOR_128_KERNEL = {"sse2", LANES, NULL, play, count, play_leaves};
 #else
-const Kernel VECTOR_128_KERNEL = {"neon", LANES, NULL, play, count};
+const Kernel VECTOR_128_KERNEL = {"neon", LANES, NULL, play, count, play_leaves};
 #endif
 #endif

@@ -15,8 +15,9 @@ INLINE void to_words(const Line *from, Line *to) {
 #define to_tiles to_words
 
 #include "kernel.h"
+#include "leaves.h"
 
 static bool runs_here(void) { return __builtin_cpu_supports("avx2"); }
 
-const Kernel AVX2_KERNEL = {"avx2", LANES, runs_here, play, count};
+const Kernel AVX2_KERNEL = {"avx2", LANES, runs_here, play, count, play_leaves};
 #endif

@@ -32,6 +32,7 @@ INLINE void to_tiles(const Line *from, Line *to) {
 }
 
 #include "kernel.h"
+#include "leaves.h"
 
-const Kernel AVX512_KERNEL = {"avx512", LANES, runs_here, play, count};
+const Kernel AVX512_KERNEL = {"avx512", LANES, runs_here, play, count, play_leaves};
 #endif

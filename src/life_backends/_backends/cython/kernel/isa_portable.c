@@ -7,5 +7,6 @@ INLINE void to_words(const Line *from, Line *to) { *to = *from; }
 #define to_tiles to_words
 
 #include "kernel.h"
+#include "leaves.h"
 
-const Kernel PORTABLE_KERNEL = {"portable", LANES, NULL, play, count};
+const Kernel PORTABLE_KERNEL = {"portable", LANES, NULL, play, count, play_leaves};

@@ -24,12 +24,21 @@ typedef struct {
     bool changed;
 } Pass;
 
+/* The smallest square that HashLife keeps. Column x of a row is its bit x.
+ * A wall is a whole row or column in which no cell is ever born: the outside of a dead edge. */
+enum { LEAF_SIDE = 32 };
+typedef struct {
+    uint32_t rows[LEAF_SIDE];
+    uint32_t wall_columns, wall_rows;
+} Leaf;
+
 typedef struct {
     const char *name;
     int lanes;
     bool (*runs_here)(void);
     Work *play; /* job n plays `lanes` tiles, from tile n * lanes on */
     int64_t (*count)(const Row *rows, int64_t height);
+    bool (*play_leaves)(const Leaf *const quarters[4], int generations, const Rule *rule, Leaf *centre);
 } Kernel;
 
 /* The kernels that were built, fastest first, ending with NULL. */

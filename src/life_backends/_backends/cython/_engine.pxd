@@ -1,0 +1,19 @@
+# What `hashlife` borrows from the engine, so that the kernels are compiled only once.
+
+from libc.stdint cimport uint32_t
+
+
+cdef extern from "engine.h" nogil:
+    enum: LEAF_SIDE
+    ctypedef struct Rule:
+        pass
+    ctypedef struct Leaf:
+        uint32_t rows[LEAF_SIDE]
+        uint32_t wall_columns, wall_rows
+    ctypedef struct Kernel:
+        const char *name
+        bint (*play_leaves)(const Leaf *const *, int, const Rule *, Leaf *) noexcept nogil
+
+
+cdef const Kernel *best_kernel() noexcept
+cdef Rule compiled_rule(unsigned birth, unsigned survival) noexcept

@@ -1,0 +1,146 @@
+"""HashLife: what becomes of each square is worked out once. docs/hashlife.md explains it."""
+
+import copy
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Self
+
+from ..._spec.game import Boundary
+from ..._spec.grid import Box, Grid, Packed
+from ..._spec.quadtree import ORIGIN_ROW, Quadtree
+from ..._spec.quadtree_builder import quadtree_of_grid
+from ..._spec.rule import Rule, as_bits
+from ..._system.errors import TooLarge
+from ..._system.resources import free_memory, in_bytes
+from ..base import Backend
+from ..plane import PlaneColony
+from ..traits import Traits
+from ._hashlife import Pattern, Universe
+from .leaves import from_large_leaves, to_large_leaves
+
+LEAF_GENERATIONS = 16
+
+
+class HashLifePlane(PlaneColony):
+    """A pattern in a universe, which its copies share. `walls` encloses a grid with dead edges."""
+
+    def __init__(self, tree: Quadtree, rule: Rule, memory: int | None, walls: Box | None = None):
+        self.rule, self._memory, self._walls = rule, memory or free_memory() // 2, walls
+        with self._explaining():
+            universe = Universe(as_bits(rule.birth), as_bits(rule.survival), self._memory)
+            pattern = universe.load(*to_large_leaves(tree))
+            self.pattern = _walled(pattern, walls) if walls else pattern
+        self._tree: Quadtree | None = tree
+
+    def advance_some(self, generations: int) -> int:
+        self.try_to_advance(generations, stop_at_walls=False)
+        return generations
+
+    def try_to_advance(self, generations: int, stop_at_walls: bool) -> bool:
+        with self._explaining():
+            later = self.pattern.later(generations, bool(self._walls), stop_at_walls)
+        if later:
+            self.pattern, self._tree = later, None
+        return bool(later)
+
+    def quadtree(self) -> Quadtree:
+        self._tree = self._tree or from_large_leaves(*self.pattern.export())
+        return self._tree
+
+    def copy(self) -> Self:
+        return copy.copy(self)  # a pattern never changes
+
+    def population(self) -> int:
+        return self.pattern.population()
+
+    def equals(self, other: PlaneColony) -> bool:
+        if isinstance(other, HashLifePlane):
+            mine, theirs = self.pattern, other.pattern
+            if mine.universe is theirs.universe:
+                return mine.id == theirs.id
+        return super().equals(other)
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except MemoryError:
+            raise TooLarge(
+                f"hashlife cannot hold this pattern in {in_bytes(self._memory)}; "
+                "give it more with --memory, or choose auto"
+            ) from None
+
+
+def _walled(pattern: Pattern, grid: Box) -> Pattern:
+    left, top, right, bottom = grid.moved(0, -ORIGIN_ROW)
+    pattern = pattern.enlarged(max(-left, -top, right, bottom).bit_length() + 2)
+    for position, is_row in ((left - 1, False), (right, False), (top - 1, True), (bottom, True)):
+        pattern = pattern.with_wall(position, is_row)
+    return pattern
+
+
+class HashLifeBackend(Backend):
+    """A grid with dead edges: the plane, with walls round the grid."""
+
+    def __init__(
+        self, start: Grid, rule: Rule, boundary: Boundary, threads: int, memory: int | None
+    ):
+        self._memory = memory
+        super().__init__(start, rule, boundary, threads)
+
+    def load(self, start: Grid) -> None:
+        walls = Box(0, 0, self.width, self.height)
+        self._plane = HashLifePlane(quadtree_of_grid(start), self.rule, self._memory, walls)
+
+    def advance(self, generations: int) -> None:
+        self._plane.advance(generations)
+
+    def advance_clear_of_edges(self, generations: int) -> int:
+        """What was worked out for a try that failed is remembered, so the next costs little."""
+        while not self._plane.try_to_advance(generations, stop_at_walls=True):
+            generations //= 2
+        return generations
+
+    def live_box(self) -> Box | None:
+        return self._plane.quadtree().box
+
+    def rows(self, top: int, bottom: int) -> Packed:
+        return self._plane.quadtree().packed(Box(0, top, self.width, bottom))
+
+    def copy(self) -> Self:
+        twin: Self = copy.copy(self)
+        twin._plane = self._plane.copy()
+        return twin
+
+    def population(self) -> int:
+        return self._plane.population()
+
+    def equals(self, other: Self) -> bool:
+        return self._plane.equals(other._plane)
+
+    def fingerprint(self) -> int:
+        return self._plane.fingerprint()
+
+
+def traits() -> Traits:
+    return _with_memory(None)
+
+
+def _with_memory(memory: int | None) -> Traits:
+    return Traits(
+        partial(HashLifeBackend, memory=memory),
+        "a quadtree that remembers",
+        check_fits=lambda size: None,  # the pattern decides, and not the size
+        boundaries=("dead",),
+        create_on_plane=partial(HashLifePlane, memory=memory),
+        plays_b0=False,
+        threads_used=1,
+        batch=LEAF_GENERATIONS,
+        call_seconds=1,
+        copies_are_free=True,
+        jumps=True,
+        with_memory=_with_memory,
+        live_box=HashLifeBackend.live_box,
+        advance_clear_of_edges=HashLifeBackend.advance_clear_of_edges,
+    )

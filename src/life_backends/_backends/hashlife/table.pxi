@@ -1,0 +1,131 @@
+# A table of records of one kind, in which each different key is stored once.
+#
+# A record's id is its place in an array, so it survives growth and collection. A separate hash index
+# leads from a key to its id. Record 0 is all zeros, and stands for empty space.
+
+cdef struct Table:
+    char *records
+    size_t record_bytes, key_words  # the key is the start of the record, in 64-bit words
+    Id capacity
+    Id used  # no record from here on has ever been handed out
+    Id first_free, free_count  # freed records are chained by their first word
+    Id *slots  # 0 if vacant; else an id, with spare bits of its key's hash above `slot_mask`
+    Id slot_mask
+
+
+cdef inline uint64_t *record_at(const Table *table, Id id) noexcept nogil:
+    return <uint64_t *>(table.records + id * table.record_bytes)
+
+
+cdef inline Id room_left(const Table *table) noexcept nogil:
+    return table.capacity - table.used + table.free_count
+
+
+cdef inline uint64_t hash_key(const uint64_t *key, size_t words) noexcept nogil:
+    """The words are multiplied apart from each other, so the processor can overlap them."""
+    cdef uint64_t total = 0, factor = 0x9E3779B97F4A7C15ULL, product
+    cdef size_t i
+    for i in range(words):
+        product = key[i] * factor
+        total += product ^ product >> 29
+        factor += 0x6A09E667F3BCC908ULL
+    total *= 0xBF58476D1CE4E5B9ULL
+    return total ^ total >> 32
+
+
+cdef inline void prefetch_slot(const Table *table, uint64_t hash) noexcept nogil:
+    prefetch(&table.slots[hash & table.slot_mask])
+
+
+cdef inline Id find_or_add(
+    Table *table, const uint64_t *key, size_t words, uint64_t hash, bint *is_new
+) noexcept nogil:
+    """The id of the record with this key. The caller has made sure that there is room."""
+    cdef Id mask = table.slot_mask, tag = <Id>(hash >> 32) & ~mask, place = hash & mask, id
+    while table.slots[place]:
+        id = table.slots[place] ^ tag
+        if id <= mask and same_words(record_at(table, id), key, words):
+            is_new[0] = False
+            return id
+        place = (place + 1) & mask
+    if table.free_count:
+        id = table.first_free
+        table.first_free = <Id>record_at(table, id)[0]
+        table.free_count -= 1
+    else:
+        id = table.used
+        table.used += 1
+    memcpy(record_at(table, id), key, 8 * words)
+    table.slots[place] = id | tag
+    is_new[0] = True
+    return id
+
+
+cdef inline bint same_words(const uint64_t *a, const uint64_t *b, size_t words) noexcept nogil:
+    cdef uint64_t difference = 0
+    cdef size_t i
+    for i in range(words):
+        difference |= a[i] ^ b[i]
+    return difference == 0
+
+
+cdef void rebuild_index(Table *table, const uint8_t *is_kept) noexcept nogil:
+    """Keep the records that `is_kept` marks, and free all others."""
+    cdef Id mask = table.slot_mask, id, place
+    cdef uint64_t hash
+    memset(table.slots, 0, (<size_t>mask + 1) * sizeof(Id))
+    table.free_count = 0
+    for id in range(table.used - 1, 0, -1):
+        if is_kept[id]:
+            hash = hash_key(record_at(table, id), table.key_words)
+            place = hash & mask
+            while table.slots[place]:
+                place = (place + 1) & mask
+            table.slots[place] = id | <Id>(hash >> 32) & ~mask
+        else:
+            record_at(table, id)[0] = table.first_free
+            table.first_free = id
+            table.free_count += 1
+
+
+cdef size_t slots_for(size_t capacity) noexcept nogil:
+    """A power of two, so that the index is never more than two thirds full."""
+    cdef size_t slots = 1
+    while 2 * slots < 3 * capacity:
+        slots *= 2
+    return slots
+
+
+cdef size_t bytes_for(const Table *table, size_t capacity) noexcept nogil:
+    """With the byte for each record that marking needs."""
+    return capacity * (table.record_bytes + 1) + slots_for(capacity) * sizeof(Id)
+
+
+cdef int resize(Table *table, size_t capacity) except -1:
+    """If memory runs out, the table is left as it was."""
+    cdef size_t slots = slots_for(capacity)
+    cdef Id id = table.first_free
+    cdef uint8_t[::1] is_kept
+    table.records = <char *>reallocate(table.records, capacity * table.record_bytes)
+    if not table.used:
+        memset(table.records, 0, table.record_bytes)
+        table.used = 1
+    if slots > <size_t>table.slot_mask + 1:
+        is_kept = bytearray(b"\1") * table.used
+        for _ in range(table.free_count):
+            is_kept[id] = False
+            id = <Id>record_at(table, id)[0]
+        table.slots = <Id *>reallocate(table.slots, slots * sizeof(Id))
+        table.slot_mask = slots - 1
+        with nogil:
+            rebuild_index(table, &is_kept[0])
+    table.capacity = capacity
+    return 0
+
+
+cdef void *reallocate(void *old, size_t size) except NULL:
+    cdef void *new = realloc(old, size)
+    if not new:
+        raise MemoryError
+    prefer_huge_pages(new, size)
+    return new
