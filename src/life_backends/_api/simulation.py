@@ -18,6 +18,7 @@ from .._spec.grid import Cells
 from .._spec.rule import Rule
 from .._spec.snapshot import Until
 from .._system.errors import LifeError, quoted
+from .._system.resources import parse_memory
 from .start import Start, snapshot_of
 
 NOTEBOOK_PIXELS = 1024
@@ -29,6 +30,7 @@ class Simulation:
     `start` comes from `soup` or `read`, or is a 2-D array or a list of lists of 0 and 1.
     `rule` and `boundary` default to the start's own, and otherwise to B3/S23 and "dead".
     `backend` is a name, a `Backend` subclass or a function. `threads` defaults to all cores.
+    `memory` caps what hashlife keeps, in bytes or as text such as "2G".
     """
 
     def __init__(
@@ -39,13 +41,16 @@ class Simulation:
         boundary: str | None = None,
         backend: BackendLike = "auto",
         threads: int | None = None,
+        memory: int | str | None = None,
     ) -> None:
         snapshot = snapshot_of(start)
         game = Game(
             snapshot.game.rule if rule is None else Rule(rule),
             snapshot.game.boundary if boundary is None else parse_boundary(boundary),
         )
-        spec = choose(backend, None if boundary is None else game.boundary)
+        spec = choose(
+            backend, None if boundary is None else game.boundary, memory=parse_memory(memory)
+        )
         self._simulator = Simulator(spec, replace(snapshot, game=game), threads)
 
     @property
@@ -59,12 +64,17 @@ class Simulation:
 
     @property
     def backend(self) -> str:
-        """The backend's name; for "auto", the one that was chosen."""
-        return self._simulator.spec.name
+        """The backend's name; for "auto", the one that holds the colony now."""
+        return self._simulator.state.spec.name
+
+    @property
+    def clipped_at(self) -> int | None:
+        """The first generation that a dead edge made differ from the plane's, for a pattern."""
+        return self._simulator.clipped_at
 
     def to_array(self) -> Cells:
-        """A new uint8 array of 0 and 1, indexed [row, column]."""
-        return self._simulator.state.colony.to_array()
+        """A new uint8 array of 0 and 1, indexed [row, column]; on the plane, the live part."""
+        return self._simulator.state.grid().to_array()
 
     def advance(self, generations: int = 1) -> None:
         """Play exactly this many generations."""
@@ -79,7 +89,7 @@ class Simulation:
         return self._play(generations, until).outcome()
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the grid as .rle, .rle.gz, .cells, .txt, .npy or .png. A failure loses nothing."""
+        """Write .rle[.gz], .mc[.gz], .cells, .txt, .npy or .png. A failure loses nothing."""
         if not isinstance(path, str | os.PathLike) or "\0" in str(path):
             raise LifeError(f"{quoted(path)} is not a path")
         save(Path(path), self._simulator.state.snapshot())
@@ -95,7 +105,7 @@ class Simulation:
     def _repr_png_(self) -> bytes:
         from .._display.image import write_png
 
-        write_png(self._simulator.state.colony, image := io.BytesIO(), NOTEBOOK_PIXELS)
+        write_png(self._simulator.state.grid(), image := io.BytesIO(), NOTEBOOK_PIXELS)
         return image.getvalue()
 
     def __repr__(self) -> str:

@@ -41,7 +41,7 @@ from .report import baseline_option
 )
 @click.option(
     "--boundary",
-    type=common.BOUNDARY,
+    type=common.GRID_BOUNDARY,
     help="For --size and --pattern; a function of one argument plays it.",
 )
 @common.lists_option

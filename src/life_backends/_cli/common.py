@@ -6,12 +6,13 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from fractions import Fraction
 from pathlib import Path
 from typing import TextIO
 
 import click
 
-from .._spec.game import BOUNDARIES
+from .._spec.game import BOUNDARIES, GRID_BOUNDARIES
 from .._spec.grid import Size, checked_size
 from .._system.errors import LifeError, printable, quoted
 
@@ -19,6 +20,7 @@ WRONG, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 FILE = click.Path(path_type=Path, readable=False)
 BOUNDARY = click.Choice(BOUNDARIES, case_sensitive=False)
+GRID_BOUNDARY = click.Choice(GRID_BOUNDARIES, case_sensitive=False)
 BACKEND_HELP = "A name from `life backends`, FILE.py:NAME, MODULE:NAME or exec:COMMAND."
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value only.")
@@ -36,6 +38,17 @@ def backends_named(arguments: list[str]) -> tuple[str, ...]:
         "life", list(arguments), resilient_parsing=True, ignore_unknown_options=True
     )
     return context.params["names"] or ()
+
+
+def parse_generations(text: str) -> int:
+    """1000000, 1_000_000, 1e6 or 2^20."""
+    plain = text.strip().lower().replace("_", "")
+    if match := re.fullmatch(r"([0-9]{1,20})(?:\^|\*\*)([0-9]{1,3})", plain):
+        return int(int(match[1]) ** int(match[2]))
+    is_number = re.fullmatch(r"[-+]?\d{1,40}(\.\d{0,40})?(e\+?\d{1,2})?", plain)
+    if is_number and (number := Fraction(plain)).denominator == 1:
+        return int(number)
+    raise click.BadParameter(f"{quoted(text)} is not a whole number such as 1000, 1e6 or 2^20.")
 
 
 def parse_size(text: str) -> Size:

@@ -11,7 +11,7 @@ import click
 
 from .._backends.spec import choose
 from .._simulation.ctrl_c import CtrlC
-from .._simulation.defaults import choose_generations, choose_start
+from .._simulation.defaults import choose_generations, choose_start, choose_until
 from .._simulation.observers import Observer, Printer
 from .._simulation.outputs import Outputs
 from .._simulation.run import Run
@@ -19,6 +19,7 @@ from .._simulation.simulator import Simulator
 from .._spec.game import Boundary
 from .._spec.snapshot import UNTILS, Snapshot, Until
 from .._system.errors import LifeError
+from .._system.resources import parse_memory
 from . import common, summary
 from .common import FILE
 from .progress import ProgressBar
@@ -38,6 +39,7 @@ class Options:
     boundary: Boundary | None
     until: Until | None
     threads: int | None
+    memory: str | None
     every: int | None
     watch: bool
     outputs: tuple[Path, ...]
@@ -59,9 +61,10 @@ class Options:
 @click.option(
     "-g",
     "--generations",
-    type=int,
+    type=common.parse_generations,
     metavar="N",
-    help="The most generations to play.  [default: 1000, or the rest of a checkpoint's run]",
+    help="The most generations to play, such as 500, 1e6 or 2^20.  "
+    "[default: 1000, or the rest of a checkpoint's run]",
 )
 @click.option(
     "--size",
@@ -73,14 +76,25 @@ class Options:
 )
 @click.option("--seed", type=int, metavar="N", help="A soup's seed.  [default: drawn and shown]")
 @click.option("--rule", metavar="R", help="A Life-like rule, such as B36/S23.  [default: B3/S23]")
-@click.option("--boundary", type=common.BOUNDARY, help="What lies past the edges.  [default: dead]")
+@click.option(
+    "--boundary",
+    type=common.BOUNDARY,
+    help="What lies past the edges; the plane has none.  [default: dead]",
+)
 @click.option(
     "--until",
     type=click.Choice(UNTILS, case_sensitive=False),
     help="Stop when extinct or stable; also on a cycle; or only at the limit.  [default: stable]",
 )
 @click.option("--threads", type=int, metavar="N", help="[default: all cores]")
-@click.option("--every", type=click.IntRange(1), metavar="N", help="Print every Nth generation.")
+@click.option(
+    "--memory",
+    metavar="SIZE",
+    help="The most that hashlife keeps, such as 2G.  [default: half of what is free]",
+)
+@click.option(
+    "--every", type=common.parse_generations, metavar="N", help="Print every Nth generation."
+)
 @click.option(
     "--watch", is_flag=True, help="Animate in the terminal, with no limit unless -g is given."
 )
@@ -91,7 +105,7 @@ class Options:
     type=FILE,
     multiple=True,
     metavar="FILE",
-    help="Save the last grid (.rle, .rle.gz, .cells, .txt, .npy, .png) or the run (.gif).",
+    help="Save the last grid (.rle[.gz], .mc[.gz], .cells, .txt, .npy, .png) or the run (.gif).",
 )
 @click.option(
     "--population",
@@ -103,7 +117,7 @@ class Options:
     "--checkpoint",
     type=FILE,
     metavar="FILE",
-    help="Save to this .rle now and then; `life run FILE` continues from it.",
+    help="Save to this .rle or .mc now and then; `life run FILE` continues from it.",
 )
 @common.lists_option
 @common.json_option
@@ -117,18 +131,22 @@ def command(**given: Any) -> int:
     outputs = Outputs(options.outputs, options.population, options.checkpoint)
     outputs.check()
     with common.private_stdout() as output:
-        spec = choose(options.backend, options.boundary, options.lists)
+        spec = choose(
+            options.backend, options.boundary, options.lists, parse_memory(options.memory)
+        )
         start = _start(options)
         simulator = Simulator(spec, start, options.threads)
         with CtrlC() as ctrl_c:
             run = _play(simulator, start, options, outputs, output, ctrl_c)
             failures = outputs.save_last(run.state.snapshot())
             if options.as_json:
-                common.print_json(summary.as_json(spec, start, run), output)
+                common.print_json(summary.as_json(simulator, start, run), output)
             else:
                 was_printed = options.every or (options.watch and not output.isatty())
-                summary.tell(spec, start, run, output, with_grid=not was_printed)
-            summary.warn_if_cramped(start, run)
+                summary.tell(simulator, start, run, output, with_grid=not was_printed)
+            summary.warn_if_clipped(simulator)
+    if run.failure:
+        failures.insert(0, run.failure)
     for failure in failures:
         common.warn(failure)
     if failures:
@@ -137,6 +155,8 @@ def command(**given: Any) -> int:
 
 
 def _refuse_clashes(options: Options) -> None:
+    if options.every is not None and options.every < 1:
+        raise LifeError("--every must be at least 1")
     if options.pattern is not None and (options.density, options.seed) != (None, None):
         raise LifeError("--density and --seed make a soup; leave them out, or the pattern")
     if options.watch and (options.as_json or options.every):
@@ -161,28 +181,27 @@ def _play(
     ctrl_c: CtrlC,
 ) -> Run:
     generations = choose_generations(start, options.generations, options.watch and output.isatty())
-    until = options.until or (start.goal.until if start.goal else "stable")
-    goal = simulator.goal(generations, until)
+    goal = simulator.goal(generations, choose_until(start, options.until))
     with (
-        _viewers(options, output, simulator.spec.name) as viewers,
-        ProgressBar(wanted=not viewers) as bar,
+        _on_screen(options, output) as on_screen,
+        ProgressBar(wanted=not on_screen) as bar,
     ):
 
         def show_progress() -> None:
             now = simulator.state.generation
             bar.show(f"Generation {now:,}", now - start.generation, generations)
 
-        return outputs.record(simulator, goal, viewers, ctrl_c, show_progress)
+        return outputs.record(simulator, goal, on_screen, ctrl_c, show_progress)
 
 
 @contextmanager
-def _viewers(options: Options, output: TextIO, backend: str) -> Iterator[list[Observer]]:
+def _on_screen(options: Options, output: TextIO) -> Iterator[list[Observer]]:
     if options.watch and output.isatty():
         from .._display.terminal import Screen
         from .._simulation.watch import Watcher
 
         with Screen(output) as screen:
-            yield [Watcher(screen, backend)]
+            yield [Watcher(screen)]
     elif options.watch or options.every:
         yield [Printer(options.every or 1, sys.stderr if options.as_json else output)]
     else:

@@ -2,10 +2,11 @@
 
 from typing import TextIO
 
-from .._backends.spec import BackendSpec
 from .._display.text import framed
 from .._simulation.run import Run
-from .._spec.grid import Size, digest, size_of, touches_an_edge
+from .._simulation.simulator import Simulator
+from .._spec.grid import Size, size_of
+from .._spec.plane import PlaneGrid
 from .._spec.snapshot import Snapshot
 from .._system.errors import printable
 from .common import warn
@@ -20,46 +21,54 @@ ENDINGS = {
 }
 
 
-def tell(spec: BackendSpec, start: Snapshot, run: Run, output: TextIO, with_grid: bool) -> None:
-    colony, outcome = run.state.colony, run.outcome()
-    is_small = colony.width <= LARGEST_PRINTED.width and colony.height <= LARGEST_PRINTED.height
-    if with_grid and is_small:
-        output.writelines(framed(colony))
-    backend = f"{spec.name} on {spec.describe()}" if spec.traits.names_its_device else spec.name
-    facts = [backend, str(run.state.snapshot())]
+def tell(simulator: Simulator, start: Snapshot, run: Run, output: TextIO, with_grid: bool) -> None:
+    spec, last, outcome = run.state.spec, run.state.snapshot(), run.outcome()
+    width, height = size_of(last.grid)
+    if with_grid and 0 < width <= LARGEST_PRINTED.width and height <= LARGEST_PRINTED.height:
+        output.writelines(framed(last.grid))
+    backend = " and ".join(simulator.played_by)
+    facts = [
+        f"{backend} on {spec.describe()}" if spec.traits.names_its_device else backend,
+        str(last),
+    ]
     if start.seed is not None:
         facts.append(f"seed {start.seed}")
     facts.append(f"{run.seconds:.3f} s")
     if outcome.reason != "interrupted":  # a digest of a vast grid would keep Ctrl-C waiting
-        facts.append(f"digest {digest(colony)[:16]}")
+        facts.append(f"digest {last.digest()[:16]}")
     ending = ENDINGS[outcome.reason].format(outcome.period)
     result = f"{ending} at generation {outcome.generation}, population {outcome.population}"
     print(printable(f"{result} ({', '.join(facts)})"), file=output, flush=True)
 
 
-def warn_if_cramped(start: Snapshot, run: Run) -> None:
-    colony = run.state.colony
-    if start.edges_are_ours and start.game.boundary == "dead" and touches_an_edge(colony):
+def warn_if_clipped(simulator: Simulator) -> None:
+    if generation := simulator.clipped_at:
+        size = size_of(simulator.state.grid())
         warn(
-            f"the pattern has reached the edge of its {size_of(colony)} grid, so the result may "
-            "differ from an endless plane's; give it more room with --size"
+            f"from generation {generation} on, the edge of the {size} grid has changed the "
+            "pattern; play it with --boundary plane, or give it room with --size"
         )
 
 
-def as_json(spec: BackendSpec, start: Snapshot, run: Run) -> dict[str, object]:
-    colony, outcome = run.state.colony, run.outcome()
-    return {
+def as_json(simulator: Simulator, start: Snapshot, run: Run) -> dict[str, object]:
+    spec, last, outcome = run.state.spec, run.state.snapshot(), run.outcome()
+    result: dict[str, object] = {
         "backend": spec.name,
         "description": spec.describe(),
-        "width": colony.width,
-        "height": colony.height,
-        "rule": colony.rule,
-        "boundary": colony.boundary,
+        "width": last.grid.width,
+        "height": last.grid.height,
+        "rule": last.game.rule,
+        "boundary": last.game.boundary,
         "seed": start.seed,
         "generation": outcome.generation,
         "population": outcome.population,
         "reason": outcome.reason,
         "period": outcome.period,
-        "digest": digest(colony),
+        "digest": last.digest(),
         "seconds": run.seconds,
+        "clipped_at": simulator.clipped_at,
     }
+    if isinstance(last.grid, PlaneGrid):
+        result |= {"left": last.grid.box.left, "top": last.grid.box.top}
+        result["played_by"] = simulator.played_by
+    return result

@@ -7,7 +7,7 @@ import numpy.typing as npt
 
 from .._formats.rows import text_rows
 from .._spec.grid import Box, Grid
-from .scale import shrink
+from .scale import Counts, shrink
 
 HALF_BLOCKS = np.array([ord(mark) for mark in " ▀▄█"])
 BRAILLE_BLANK = 0x2800
@@ -33,8 +33,7 @@ def fitted(grid: Grid, columns: int, lines: int, unicode: bool) -> list[str]:
         across, down = 1, 2
     else:
         across, down = 2, 4
-    factor = max(-(-grid.width // (columns * across)), -(-grid.height // (lines * down)))
-    dots = _dots(shrink(grid, factor), factor)
+    dots = _dots(*shrink(grid, columns * across, lines * down))
     dots = np.pad(dots, ((0, -len(dots) % down), (0, -dots.shape[1] % across)))
     groups = dots.reshape(len(dots) // down, down, -1, across).transpose(0, 2, 1, 3)
     if down == 1:
@@ -46,7 +45,7 @@ def fitted(grid: Grid, columns: int, lines: int, unicode: bool) -> list[str]:
     return ["".join(map(chr, row)) for row in codes.tolist()]
 
 
-def _dots(counts: npt.NDArray[np.uint32], factor: int) -> npt.NDArray[np.bool_]:
+def _dots(counts: Counts, factor: int) -> npt.NDArray[np.bool_]:
     """Which dots to light. Where most cover some live cell, only those above the average are."""
     crowded = factor > 1 and np.count_nonzero(counts) > counts.size / 2
-    return counts >= (counts.mean() if crowded else 1)
+    return np.greater_equal(counts, counts.mean() if crowded else 1)

@@ -9,9 +9,10 @@ hint, which is confirmed on the cells themselves.
 from collections import defaultdict
 from math import isqrt
 
-from .stepper import State, Stepper
+from .state import State
+from .stepper import Stepper
 
-# With a long period it can be ages before one mark repeats another, so a run sweeps now and then.
+# A long cycle may keep missing the saved fingerprints, so a run also sweeps now and then.
 FIRST_SWEEP = 1 << 14
 
 
@@ -20,10 +21,14 @@ class CycleFinder:
 
     def __init__(self, state: State, stepper: Stepper, span: int) -> None:
         """`span` is about how many generations lie between two exact answers."""
-        self._stepper, self._origin, self._batch = stepper, state.generation, stepper.traits.batch
+        self._stepper, self._origin, self._batch = (
+            stepper,
+            state.generation,
+            state.spec.traits.batch,
+        )
         self._marks: defaultdict[int, list[int]] = defaultdict(list)
         self._marks[state.colony.fingerprint()].append(state.generation)
-        # This stride balances marks against a sweep, each step of which costs about four marks.
+        # A step of a sweep costs about as much as four marks, and this stride minimises the total.
         self._widest = isqrt(span // 4) or 1
         if 2 * self._widest >= self._batch:
             self._widest = self._in_batches(self._widest)
@@ -57,14 +62,20 @@ class CycleFinder:
 
     def _confirmed(self, state: State, fingerprint: int) -> int | None:
         for earlier in reversed(self._marks.get(fingerprint, [])):
-            period = state.generation - earlier
-            if self._stepper.repeats(state, period):
-                # The true period divides this one.
-                for prime in _prime_factors(period):
-                    if self._stepper.repeats(state, period // prime):
-                        period //= prime
+            if period := confirmed_period(state, state.generation - earlier, self._stepper):
                 return period
         return None
+
+
+def confirmed_period(state: State, multiple: int, stepper: Stepper) -> int | None:
+    """The colony's period, if it really repeats after this many generations."""
+    if not stepper.repeats(state, multiple):
+        return None
+    period = multiple
+    for prime in _prime_factors(multiple):
+        if stepper.repeats(state, period // prime):
+            period //= prime
+    return period
 
 
 def _prime_factors(number: int) -> list[int]:

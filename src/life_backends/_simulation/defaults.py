@@ -1,4 +1,4 @@
-"""The start of `life run`, and its length: from its flags, else from its file, else by default."""
+"""The start of `life run`, and its goal: from its flags, else from its file, else by default."""
 
 from dataclasses import replace
 
@@ -6,7 +6,7 @@ from .._formats.reading import read_pattern
 from .._formats.rule_field import RuleField, parse_rule_field
 from .._spec.game import Boundary, Game
 from .._spec.grid import Size
-from .._spec.snapshot import MOST_GENERATIONS, Snapshot
+from .._spec.snapshot import MOST_GENERATIONS, Snapshot, Until
 from .._spec.soup import checked_soup
 from .._system.errors import LifeError
 
@@ -40,3 +40,7 @@ def choose_generations(start: Snapshot, generations: int | None, is_watched: boo
     if start.goal:
         return max(start.goal.generation - start.generation, 0)
     return MOST_GENERATIONS - start.generation if is_watched else DEFAULT_GENERATIONS
+
+
+def choose_until(start: Snapshot, until: Until | None) -> Until:
+    return until or (start.goal.until if start.goal else "stable")

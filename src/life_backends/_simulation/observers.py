@@ -2,15 +2,21 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import BinaryIO, TextIO
+from typing import TYPE_CHECKING, BinaryIO, TextIO
 
 from .._display.text import framed
+from .._spec.plane import PlaneGrid
 from .._spec.snapshot import Goal, Snapshot
+from .._system.errors import TooLarge
 from .ctrl_c import Interrupted
 from .pacing import Stopwatch
 from .run import Run
 
+if TYPE_CHECKING:
+    from .._display.image import Animation
+
 GIF_FRAMES, CHART_POINTS = 500, 2000
+MOST_CELLS_PRINTED = 1 << 24  # on the plane, where no one chose the size
 
 
 class Observer:
@@ -30,7 +36,7 @@ class Observer:
 
 
 def play(run: Run, observers: Sequence[Observer]) -> None:
-    """Play until the run ends or is interrupted."""
+    """Play until the run ends, is interrupted or outgrows its backend."""
     generation_due = dict.fromkeys(observers, run.state.generation)
     time_due = dict.fromkeys(observers, 0.0)
     last_seen: dict[Observer, int] = {}
@@ -52,6 +58,8 @@ def play(run: Run, observers: Sequence[Observer]) -> None:
             run.proceed(min(generation_due.values(), default=run.goal.generation), seconds)
     except Interrupted:
         pass
+    except TooLarge as error:  # what was played is whole, and can still be saved
+        run.failure = str(error)
     for observer in observers:
         if last_seen.get(observer) != run.state.generation:
             show(observer)
@@ -65,9 +73,16 @@ class Printer(Observer):
         self.gap, self._every, self._output = every, every, output
 
     def look(self, run: Run) -> int:
-        colony, generation = run.state.colony, run.state.generation
-        self._output.write(f"Generation {generation}, population {colony.population()}\n")
-        self._output.writelines(framed(colony))
+        grid, generation = run.state.grid(), run.state.generation
+        self._output.write(f"Generation {generation}, population {run.state.colony.population()}")
+        if not isinstance(grid, PlaneGrid):
+            self._output.write("\n")
+            self._output.writelines(framed(grid))
+        elif grid.width * grid.height <= MOST_CELLS_PRINTED:
+            self._output.write(f", {grid}\n")
+            self._output.writelines(framed(grid))
+        else:
+            self._output.write(f", {grid}, which is too large to print\n")
         self._output.flush()
         return (generation // self._every + 1) * self._every
 
@@ -91,14 +106,12 @@ class Sampler(Observer):
 class GifRecorder(Sampler):
     """Writes the run as an animation."""
 
-    def __init__(self, generations: int, file: BinaryIO) -> None:
-        from .._display.image import Animation
-
+    def __init__(self, generations: int, animation: "Animation") -> None:
         super().__init__(generations, GIF_FRAMES)
-        self._animation = Animation(file)
+        self._animation = animation
 
     def sample(self, run: Run) -> None:
-        self._animation.add(run.state.colony)
+        self._animation.add(run.state.grid())
 
     def finish(self, run: Run) -> None:
         self._animation.finish()
@@ -118,8 +131,10 @@ class PopulationChart(Sampler):
     def finish(self, run: Run) -> None:
         from .._display.chart import write_chart
 
-        colony = run.state.colony
-        title = f"{colony.rule} on {colony.width}×{colony.height}, {colony.boundary} boundary"
+        grid, colony = run.state.grid(), run.state.colony
+        title = f"{colony.rule} on {grid.width}×{grid.height}, {colony.boundary} boundary"
+        if isinstance(grid, PlaneGrid):
+            title = f"{colony.rule} on the plane"
         write_chart(self._samples, title, self._file, self._kind)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from .._formats.writing import RESUMABLE, WRITERS
+from .._spec.game import Boundary
 from .._spec.snapshot import Goal, Snapshot
 from .._system.errors import LifeError
 from .._system.files import by_extension, check_writable, replacing
@@ -57,18 +58,21 @@ class Outputs:
         self,
         simulator: Simulator,
         goal: Goal,
-        viewers: Sequence[Observer],
+        on_screen: Sequence[Observer],
         ctrl_c: CtrlC,
         after_chunk: Callable[[], None],
     ) -> Run:
         """Play to the goal, writing the files that follow the whole run."""
         with ExitStack() as stack:
             generations = goal.generation - simulator.state.generation
-            everyone = [*self._recorders(generations, stack), *viewers]
-            gaps = [observer.gap for observer in everyone if observer.gap]
+            all_observers = [
+                *self._observers(generations, simulator.state.colony.boundary, stack),
+                *on_screen,
+            ]
+            gaps = [observer.gap for observer in all_observers if observer.gap]
             run = simulator.begin(goal, ctrl_c, min(gaps, default=None), after_chunk)
             try:
-                observers.play(run, everyone)
+                observers.play(run, all_observers)
             except BrokenPipeError:
                 if not (self.files or self.population):
                     raise
@@ -87,17 +91,20 @@ class Outputs:
                 failures.append(str(error))
         return failures
 
-    def _recorders(self, generations: int, stack: ExitStack) -> list[Observer]:
-        recorders: list[Observer] = [
-            observers.GifRecorder(generations, stack.enter_context(replacing(path)))
-            for path in filter(_is_gif, self.files)
-        ]
+    def _observers(self, generations: int, boundary: Boundary, stack: ExitStack) -> list[Observer]:
+        writers: list[Observer] = []
+        for path in filter(_is_gif, self.files):
+            from .._display.image import Animation, PlaneAnimation
+
+            kind = PlaneAnimation if boundary == "plane" else Animation
+            animation = kind(stack.enter_context(replacing(path)))
+            writers.append(observers.GifRecorder(generations, animation))
         if self.population:
             make = by_extension(self.population, POPULATION_RECORDERS)
-            recorders.append(make(generations, stack.enter_context(replacing(self.population))))
+            writers.append(make(generations, stack.enter_context(replacing(self.population))))
         if self.checkpoint:
-            recorders.append(observers.Checkpointer(partial(save, self.checkpoint)))
-        return recorders
+            writers.append(observers.Checkpointer(partial(save, self.checkpoint)))
+        return writers
 
 
 def _is_gif(path: Path) -> bool:

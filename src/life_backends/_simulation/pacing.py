@@ -7,10 +7,12 @@ from collections.abc import Callable
 from typing import Self
 
 from .._backends.traits import Traits
+from .._spec.snapshot import MOST_GENERATIONS
 
 Clock = Callable[[], float]
 
 MOST_GROWTH = 4  # from one chunk to the next
+LEAST_GAIN = 1.25  # in speed, for which a slow chunk is doubled
 FIRST_TEST = 32  # generations
 WORK_PER_CHECK = 30  # play this many times longer than a test or a copy took, before the next one
 REPLAY_POINT_SECONDS = 2.0  # the least time between copies to replay from
@@ -44,6 +46,27 @@ class ChunkSize:
             # Grow warily, since a spreading pattern makes each generation dearer than the last.
             growth = min(MOST_GROWTH, room, room**0.4)
             self.generations = max(1, round(generations * growth / self._batch)) * self._batch
+
+
+class DoublingChunkSize(ChunkSize):
+    """For a backend that jumps: a long call is its quickest way, and Ctrl-C can abandon one.
+
+    Lengths are powers of two, so that each call meets the same moments as the last.
+    """
+
+    _rate = 0.0  # generations a second, in the last whole chunk
+
+    def adjust(self, generations: int, seconds: float) -> None:
+        if generations == self.generations:
+            rate = generations / max(seconds, 1e-9)
+            # Progress and checkpoints wait for a call, so a slow one grows only while that pays.
+            if seconds < self._call_seconds or rate > LEAST_GAIN * self._rate:
+                self.generations = min(2 * generations, MOST_GENERATIONS)
+            self._rate = rate
+
+
+def chunk_size_for(traits: Traits) -> ChunkSize:
+    return DoublingChunkSize(traits) if traits.jumps else ChunkSize(traits)
 
 
 class Schedule:

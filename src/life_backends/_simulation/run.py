@@ -4,10 +4,12 @@ import math
 from dataclasses import dataclass
 
 from .._spec.snapshot import Goal
+from .._system.errors import TooLarge
 from .ctrl_c import Interrupted
 from .pacing import Schedule, Stopwatch
 from .search import Ending, Reason, Search
-from .stepper import State, Stepper
+from .state import State
+from .stepper import Stepper
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class Run:
         self._playing = Stopwatch(stepper.clock)
         self._schedule = Schedule(self._playing)
         self._interrupted = False
+        self.failure: str | None = None
+        """Why it could go no farther, if an observed run outgrew its backend."""
 
     @property
     def seconds(self) -> float:
@@ -57,7 +61,7 @@ class Run:
                     pausing = self.state.generation == stop or self.seconds >= deadline
                     if self._search.is_open:
                         self._test(exact=pausing)
-        except Interrupted:  # perhaps at the limit, but before the reason was known
+        except (Interrupted, TooLarge):  # perhaps at the limit, but before the reason was known
             self._interrupted = True
             raise
 

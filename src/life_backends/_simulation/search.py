@@ -9,7 +9,9 @@ from typing import Literal, NamedTuple
 
 from .._spec.snapshot import Goal
 from .cycles import CycleFinder
-from .stepper import State, Stepper
+from .far_cycles import FAR, FarCycleFinder
+from .state import State
+from .stepper import Stepper
 
 Reason = Literal["extinct", "stable", "cycle", "limit", "interrupted"]
 
@@ -28,14 +30,16 @@ class Search:
     def __init__(
         self, state: State, restart: Callable[[], State], stepper: Stepper, goal: Goal, span: int
     ) -> None:
-        """`restart` gives a copy of the state as it is now. `span` is for the `CycleFinder`."""
+        """`restart` makes this state again. About `span` generations pass between pauses."""
         self.ending, self.is_open = Ending(goal.generation, "limit"), goal.until != "limit"
         self._state, self._restart, self._stepper = state, restart, stepper
         self._replay_point: State | None = None
         self._last_moving = state.generation - 1  # the last generation known not to be still
-        self._cycles: CycleFinder | None = None
+        self._cycles: CycleFinder | FarCycleFinder | None = None
         if self.is_open and _is_extinct(state):
             self._close(Ending(state.generation, "extinct"))
+        elif goal.until == "cycle" and state.colony.boundary == "plane" and span > FAR:
+            self._cycles = FarCycleFinder(state, stepper)
         elif goal.until == "cycle":
             self._cycles = CycleFinder(state, stepper, span)
 
@@ -71,7 +75,8 @@ class Search:
         else:
             ending = Ending(first.generation + 1, "stable")
         if ending.generation < self._state.generation:
-            self._state.colony, self._state.generation = first.colony, ending.generation
+            self._state.take_colony(first)
+            self._state.generation = ending.generation
         self._close(ending)
 
     def _close(self, ending: Ending) -> None:

@@ -3,14 +3,19 @@
 import time
 from collections.abc import Callable
 
-from .._backends.spec import BackendSpec
+from .._backends.plane import Colony
+from .._backends.registry import can_run
+from .._backends.spec import BackendSpec, choose
 from .._spec.snapshot import MOST_GENERATIONS, UNTILS, Goal, Snapshot, Until
-from .._system.errors import LifeError, quoted, whole_number
+from .._system.errors import LifeError, TooLarge, quoted, whole_number
+from .automatic import Chooser
+from .clipping import EdgeWatch
 from .ctrl_c import CtrlC
-from .pacing import ChunkSize, Clock
+from .pacing import Clock, chunk_size_for
 from .run import Run
 from .search import Search
-from .stepper import State, Stepper
+from .state import State
+from .stepper import Stepper
 
 MOST_THREADS = 4096
 
@@ -28,13 +33,52 @@ class Simulator:
         if threads is not None:
             threads = whole_number(threads, "the number of threads", 1, MOST_THREADS)
 
-        def load() -> State:
-            return State(spec.load(start.grid, start.game, threads), start.generation)
+        self._spec, self._start, self._threads, self._clock = spec, start, threads, clock
+        is_choice = spec.was_auto and start.game.boundary == "plane" and can_run("hashlife")
+        self._chooser = Chooser(spec, threads) if is_choice else None
+        self.state, self._has_moved = self._load(), False
+        self._stand_in: Simulator | None = None
+        if (
+            start.edges_are_ours
+            and start.game.boundary == "dead"
+            and 0 not in start.game.rule.birth
+        ):
+            if spec.traits.plays_in_process:
+                self.state.edge_watch = EdgeWatch(spec.traits)
+            else:  # watching makes calls short, and a program is started for each one
+                self._stand_in = Simulator(choose("auto"), start)
 
-        self.spec, self.state = spec, load()
-        # Until the colony has moved, loading it again is cheaper than keeping a copy.
-        self._reload: Callable[[], State] | None = load
-        self._clock, self._chunk = clock, ChunkSize(spec.traits)
+    def _load(self) -> State:
+        spec, start = self._spec, self._start
+        colony: Colony
+        if self._chooser:
+            return self._chooser.load(start.on_plane.tree, start.game.rule, start.generation)
+        if start.game.boundary == "plane":
+            colony = spec.load_on_plane(start.on_plane.tree, start.game.rule, self._threads)
+        else:
+            try:
+                colony = spec.load(start.grid, start.game, self._threads)
+            except TooLarge as error:
+                if not start.place_on_plane:
+                    raise
+                raise TooLarge(
+                    f"{error}; a pattern of any extent plays with --boundary plane"
+                ) from None
+        return State(colony, start.generation, spec, chunk_size_for(spec.traits))
+
+    @property
+    def played_by(self) -> list[str]:
+        """The backend's name; or, if `auto` has changed backends, all their names."""
+        return list(self._chooser.played_by if self._chooser else []) or [self.state.spec.name]
+
+    @property
+    def clipped_at(self) -> int | None:
+        """The first generation so far that differs from the plane's because of a dead edge."""
+        generation, watch = self.state.generation, self.state.edge_watch
+        if self._stand_in:
+            self._stand_in.begin(Goal(generation, "limit"), CtrlC()).proceed(generation)
+            return self._stand_in.clipped_at
+        return watch.clips_at if watch and watch.clips_at and watch.clips_at <= generation else None
 
     def goal(self, generations: int, until: Until) -> Goal:
         """A goal this many generations from now, as a user gave it."""
@@ -52,13 +96,12 @@ class Simulator:
         after_chunk: Callable[[], None] = lambda: None,
     ) -> Run:
         """`pause_every` is about how many generations the caller will play at a time."""
-        if self._reload:
-            restart, self._reload = self._reload, None
-        elif goal.until == "limit":
-            restart = self.state.copy  # never called, so no copy is kept for it
-        else:
-            restart = self.state.copy().copy
-        stepper = Stepper(self.spec.traits, self._chunk, self._clock, ctrl_c, after_chunk)
+        restart = self._load  # until the colony has moved, this is cheaper than keeping a copy
+        if self._has_moved and goal.until != "limit":
+            saved = self.state.copy()
+            restart = saved.copy
+        self._has_moved = True
+        stepper = Stepper(self._clock, ctrl_c, after_chunk, self._chooser)
         generations = goal.generation - self.state.generation
         span = min(generations, pause_every or generations)
         return Run(self.state, goal, stepper, Search(self.state, restart, stepper, goal, span))

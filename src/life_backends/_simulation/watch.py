@@ -4,6 +4,8 @@ import time
 
 from .._display.terminal import Screen
 from .._display.text import fitted
+from .._spec.grid import Box, Grid
+from .._spec.plane import PlaneGrid
 from .._system.errors import printable
 from .ctrl_c import Interrupted
 from .observers import Observer
@@ -11,6 +13,7 @@ from .run import Run
 
 SPEEDS = (1, 2, 5, 10, 20, 30, 90, 330, 990, 3330, 9990, 99990)  # generations a second
 FRAMES_A_SECOND = 30  # faster speeds are odd multiples of this, or period 2 would look still
+VIEW_MARGIN = 8
 POLL_SECONDS = 0.05
 LAST_FRAME_SECONDS = 0.5
 
@@ -20,9 +23,10 @@ class Watcher(Observer):
 
     gap = 1
 
-    def __init__(self, screen: Screen, backend: str) -> None:
+    def __init__(self, screen: Screen) -> None:
         self.quit = False
-        self._screen, self._backend = screen, printable(backend)
+        self._screen = screen
+        self._view: Box | None = None
         self._speed, self._paused = SPEEDS.index(10), False
         self._shown_at = 0.0
 
@@ -65,8 +69,23 @@ class Watcher(Observer):
         pace = "paused" if self._paused else f"{SPEEDS[self._speed]}/s"
         status = [
             f"Generation {run.state.generation}, population {colony.population()}, "
-            f"{self._backend}, {pace}",
+            f"{printable(run.state.spec.name)}, {pace}",
             "space pause   n step   + - speed   q quit",
         ]
-        picture = fitted(colony, columns, max(1, lines - len(status)), self._screen.unicode)
+        picture = fitted(
+            self._in_view(run.state.grid()),
+            columns,
+            max(1, lines - len(status)),
+            self._screen.unicode,
+        )
         self._screen.draw([*picture, *status][:lines])
+
+    def _in_view(self, grid: Grid) -> Grid:
+        """On the plane the view stands still, and widens only when the live cells leave it."""
+        if not isinstance(grid, PlaneGrid):
+            return grid
+        if not (self._view and self._view.holds(grid.tree.box)):
+            self._view = grid.box.grown(max(VIEW_MARGIN, min(grid.box.size) // 8)).joined(
+                self._view
+            )
+        return PlaneGrid(grid.tree, self._view)

@@ -47,6 +47,12 @@ class Box(NamedTuple):
     def moved(self, x: int, y: int) -> "Box":
         return Box(self.left + x, self.top + y, self.right + x, self.bottom + y)
 
+    def grown(self, margin: int) -> "Box":
+        return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
+
+    def holds(self, other: "Box | None") -> bool:
+        return self.joined(other) == self
+
     def joined(self, other: "Box | None") -> "Box":
         other = other or self
         return Box(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
@@ -204,10 +210,3 @@ def live_box(grid: Grid) -> Box | None:
         if box := box_of(band):
             whole = box.moved(0, top).joined(whole)
     return whole
-
-
-def touches_an_edge(grid: Grid) -> bool:
-    box = live_box(grid)
-    if not box:
-        return False
-    return 0 in (box.left, box.top) or box.right == grid.width or box.bottom == grid.height

@@ -2,12 +2,15 @@
 
 import math
 import os
+import re
 from functools import cache
 from pathlib import Path
 
-from .errors import TooLarge
+from .errors import LifeError, TooLarge, quoted
 
 ALWAYS_AFFORDABLE = 32 << 20
+LEAST_MEMORY = 1 << 20
+UNITS = {None: 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40}
 
 
 def allowed_cpus() -> set[int]:
@@ -46,6 +49,17 @@ def require_memory(needed: int, what: str, hint: str) -> None:
         raise TooLarge(
             f"{what} needs {in_bytes(needed)} of memory and {in_bytes(free)} is free; {hint}"
         )
+
+
+def parse_memory(size: object) -> int | None:
+    """Bytes, from a number or from text such as "500M" or "1.5 GiB". None stays None."""
+    if size is None:
+        return None
+    match = re.fullmatch(r"(\d{1,18}(?:\.\d*)?) *(?:([kmgt])i?)?b?", str(size).strip().lower())
+    count = int(float(match[1]) * UNITS[match[2]]) if match else 0
+    if not LEAST_MEMORY <= count < 1 << 60:
+        raise LifeError(f"cannot use {quoted(size)} of memory; give at least 1M, like 500M or 2G")
+    return count
 
 
 def in_bytes(count: float) -> str:

@@ -1,0 +1,57 @@
+"""Finds the first generation at which a dead edge makes a pattern differ from the plane's."""
+
+import numpy as np
+
+from .._backends.base import Backend
+from .._backends.clearance import Clearance
+from .._backends.traits import Traits
+from .._spec.grid import unpack
+
+FIRST_COPY = 64  # most patterns are clipped after fewer measurements, and then need no copy
+
+
+class EdgeWatch:
+    """Plays a colony no farther at a time than its edges are sure not to matter.
+
+    It is over once they have mattered, or the colony has repeated itself without that happening.
+    """
+
+    def __init__(self, traits: Traits) -> None:
+        self.clips_at: int | None = None
+        self.is_over = False
+        self._clearance = Clearance(traits)
+        self._comparisons, self._next_copy = 0, FIRST_COPY
+        self._earlier: tuple[int, Backend] | None = None
+
+    def advance(self, colony: Backend, generation: int, wanted: int) -> int:
+        """Play some of the generations that are wanted, and return how many."""
+        clear = self._clearance.measure(colony, wanted)
+        if not clear and _has_birth_outside(colony):
+            self.clips_at, self.is_over = generation + 1, True
+        elif clear < wanted and self._has_repeated(colony, generation):
+            self.is_over, self._earlier = True, None
+        elif clear:
+            return self._clearance.advance(colony, wanted)
+        played = wanted if self.is_over else 1
+        colony.advance(played)
+        return played
+
+    def _has_repeated(self, colony: Backend, generation: int) -> bool:
+        """Brent's method: compare with one earlier copy, which is renewed ever more rarely."""
+        if self._earlier and self._earlier[0] < generation and colony.equals(self._earlier[1]):
+            return True
+        self._comparisons += 1
+        if self._comparisons == self._next_copy:
+            self._earlier, self._next_copy = (generation, colony.copy()), 2 * self._next_copy
+        return False
+
+
+def _has_birth_outside(colony: Backend) -> bool:
+    """Whether, on the plane, a cell just beyond an edge would be born in the next generation."""
+    width, height = colony.width, colony.height
+    columns = [(band[:, 0] & 1, band[:, -1] >> (width - 1) % 8 & 1) for _, band in colony.bands()]
+    left, right = map(np.concatenate, zip(*columns, strict=True))
+    top, bottom = (unpack(colony.rows(y, y + 1), width)[0] for y in (0, height - 1))
+    # A cell outside has at most three neighbours inside, side by side on the edge.
+    counts = np.concatenate([np.convolve(edge, [1, 1, 1]) for edge in (left, right, top, bottom)])
+    return not colony.rule.birth.isdisjoint(np.flatnonzero(np.bincount(counts)).tolist())
