@@ -2,9 +2,12 @@
 
 import copy
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple, Self
 
-from .._spec.grid import MOST_CELLS, Box, Grid
+import numpy as np
+
+from .._spec.grid import MOST_CELLS, Box, Grid, Packed, row_bytes
 from .._spec.plane import PlaneGrid
 from .._spec.quadtree import Quadtree
 from .._spec.quadtree_builder import quadtree_of_grid
@@ -26,6 +29,23 @@ class _Placed(NamedTuple):
     clearance: Clearance
 
 
+class _Moved(Grid):
+    """A colony's cells in another box, which holds all that live. Both begin at a whole byte."""
+
+    def __init__(self, old: _Placed, box: Box) -> None:
+        self.width, self.height = box.size
+        self._colony, self._old_box = old.colony, old.box.moved(-box.left, -box.top)
+
+    def rows(self, top: int, bottom: int) -> Packed:
+        rows, old = np.zeros((bottom - top, row_bytes(self.width)), np.uint8), self._old_box
+        first, end = max(top, old.top), min(bottom, old.bottom)
+        if first < end:
+            left, right = max(old.left, 0) // 8, row_bytes(min(old.right, self.width))
+            taken = self._colony.rows(first - old.top, end - old.top)[:, left - old.left // 8 :]
+            rows[first - top : end - top, left:right] = taken[:, : right - left]
+        return rows
+
+
 class GrowingGrid(PlaneColony):
     """A dead-edged colony whose grid follows the live cells. `load` makes one from a grid."""
 
@@ -39,19 +59,20 @@ class GrowingGrid(PlaneColony):
     ) -> None:
         self.rule, self._traits, self._load, self._most_cells = rule, traits, load, most_cells
         self._tree: Quadtree | None = tree
-        self._placed = self._place(tree)
+        self._placed = self._place(tree.box, lambda box: PlaneGrid(tree, box))
 
-    def _place(self, tree: Quadtree) -> _Placed:
-        live = tree.box or Box(0, 0, 1, 1)
+    def _place(self, live: Box | None, grid_in: Callable[[Box], Grid]) -> _Placed:
+        live = live or Box(0, 0, 1, 1)
         if self._traits.advance_clear_of_edges:  # such a backend spends no time on empty space
             across, down = (max(256, side // 2) for side in live.size)
         else:
             across, down = (max(2 * LEAST_CLEARANCE, side // 8) for side in live.size)
-        box = Box(live.left - across, live.top - down, live.right + across, live.bottom + down)
+        left = (live.left - across) // 8 * 8
+        box = Box(left, live.top - down, live.right + across, live.bottom + down)
         try:
             if box.size.width * box.size.height > self._most_cells:
                 raise MemoryError
-            return _Placed(self._load(PlaneGrid(tree, box)), box, Clearance(self._traits))
+            return _Placed(self._load(grid_in(box)), box, Clearance(self._traits))
         except (TooLarge, MemoryError) as error:
             raise TooLarge(
                 f"the live cells span {live.size}, and this backend has no room for a grid around "
@@ -59,9 +80,10 @@ class GrowingGrid(PlaneColony):
             ) from error
 
     def _make_room(self, wanted: int) -> _Placed:
-        colony, _, clearance = self._placed
+        colony, box, clearance = old = self._placed
         if clearance.measure(colony, wanted) < min(wanted, LEAST_CLEARANCE):
-            self._placed = self._place(self.quadtree())
+            live = self._traits.live_box(colony)
+            self._placed = self._place(live and live.moved(box.left, box.top), partial(_Moved, old))
             self._placed.clearance.measure(self._placed.colony, wanted)
         return self._placed
 

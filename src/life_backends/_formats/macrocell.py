@@ -13,7 +13,7 @@ from .._spec.snapshot import Snapshot
 from .._system.errors import LifeError, TooLarge, quoted
 from .pattern import DEADLY_STATE, Pattern, deadly_state, own_comments
 from .rule_field import write_rule_field
-from .source import Line, Source, at_line
+from .source import Line, LineError, Source
 
 MOST_LINES = 1 << 22
 HIGHEST_LEVEL = 256
@@ -83,11 +83,13 @@ def read(source: Source, pattern: Pattern) -> None:
     nodes, lines = _Nodes(), source.lines(MOST_LINES)
     next(filter(_is_first, lines), None)  # what lies above it is a title
     for number, text in lines:
-        with at_line(number):
+        try:
             if (text := text.strip()).startswith("#"):
                 _read_comment(text, pattern)
             elif text:
                 _read_node(text, nodes, pattern.has_history)
+        except LifeError as error:  # `at_line` would take as long as the reading
+            raise LineError(number, str(error)) from None
     pattern.cells, pattern.position = nodes.quadtree(), (0, 0)
 
 

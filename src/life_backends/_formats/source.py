@@ -17,7 +17,6 @@ LONGEST_LINE = 2 * LONGEST_SIDE
 MOST_STREAMED_BYTES = 256 << 20
 MOST_LINES, LINES_BEFORE_COUNTING = LONGEST_SIDE, 1 << 14
 GZIP_MAGIC = b"\x1f\x8b"
-LINE_END = re.compile(r"\r\r\n|\r\n|\r")  # the first is CRLF that was converted once too often
 
 
 class Line(NamedTuple):
@@ -58,7 +57,7 @@ class Source:
     def opening(self) -> list[Line]:
         """The first lines that are not blank, stripped: enough to tell the format by."""
         self._text.seek(0)
-        texts = map(str.strip, LINE_END.sub("\n", self._text.read(HEAD_BYTES)).split("\n"))
+        texts = map(str.strip, _with_plain_ends(self._text.read(HEAD_BYTES)).split("\n"))
         return [Line(number, text) for number, text in enumerate(texts, 1) if text]
 
     def lines(self, most: int = MOST_LINES) -> Iterator[Line]:
@@ -94,8 +93,13 @@ class Source:
             pass
         number = first_line
         while text := self._text.read(characters) + self._text.readline(characters):
-            yield Line(number, text := LINE_END.sub("\n", text))
+            yield Line(number, text := _with_plain_ends(text))
             number += text.count("\n")
+
+
+def _with_plain_ends(text: str) -> str:
+    """The first kind is CRLF that was converted once too often."""
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
 @contextmanager

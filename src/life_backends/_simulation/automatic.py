@@ -16,6 +16,7 @@ from .state import State
 
 SHARE_TO_RISK = 0.25
 SHORTEST_TRY = 0.01  # seconds
+TO_TRY_A_LEAF = 3e-6  # what hashlife needs to get going, for each leaf that is unlike the others
 MOST_GRID_CELLS = 1 << 31
 # Rough costs of the grid, in seconds. They need only be right to a factor of a few.
 TO_PLAY_A_SQUARE, SQUARE_LEVEL = 40e-9, 6  # one generation of 64x64 cells
@@ -36,11 +37,13 @@ class Chooser:
         self._lost_seconds = 0.0  # in tries of hashlife that were given up
         self._try_seconds, self._try_generations = 0.0, 0
         self._hashlife_pace = 0.0
+        self._shortest_try = SHORTEST_TRY
 
     def load(self, tree: Quadtree, rule: Rule, generation: int) -> State:
-        """On a grid if that is quick to make, or no slower to make than hashlife's tables."""
+        """On a grid, unless making one would take longer than a try of hashlife."""
         self._grid_pace = _estimated_pace(tree)
-        is_quick = _seconds_to_load(tree) < SHORTEST_TRY + 3 * TO_LOAD_A_LEAF * len(tree.leaves)
+        self._shortest_try = SHORTEST_TRY + TO_TRY_A_LEAF * len(tree.leaves)
+        is_quick = _seconds_to_load(tree) < self._shortest_try
         on_grid = self._on_grid(tree, rule, generation) if is_quick else None
         return on_grid or self._on_hashlife(tree, rule, generation)
 
@@ -57,7 +60,9 @@ class Chooser:
 
     def reconsider(self, state: State, generations_left: int) -> None:
         if state.spec is self._grid:
-            if self._seconds_to_risk(generations_left) > max(SHORTEST_TRY, self._lost_seconds):
+            if self._seconds_to_risk(generations_left) > max(
+                self._shortest_try, self._lost_seconds
+            ):
                 self.leave_grid(state)
         elif self._is_losing(generations_left):
             self._return_to_grid(state, generations_left)
@@ -89,7 +94,7 @@ class Chooser:
 
     def _is_losing(self, generations_left: int) -> bool:
         """The next chunk will double the loss, so this counts it twice."""
-        allowed = max(SHORTEST_TRY, self._seconds_to_risk(generations_left))
+        allowed = max(self._shortest_try, self._seconds_to_risk(generations_left))
         return self._hashlife_pace > self._grid_pace and 2 * self._loss() > allowed
 
     def _on_grid(self, tree: Quadtree, rule: Rule, generation: int) -> State | None:

@@ -64,13 +64,13 @@ cdef inline Id from_nodes(Store *store, Id id, int level, uint64_t generations) 
     cdef int i
     lay_out_grandchildren(store, id, sixteen)
     if first:
-        join_neighbours(store, sixteen, 4, nine)
+        join_nine(store, id, sixteen, nine)
         if not play_each(store, nine, 9, level - 1, first):
             return UNKNOWN
     else:
         for i in range(9):
             nine[i] = centre_at(store, sixteen + i // 3 * 4 + i % 3)
-    join_neighbours(store, nine, 3, four)
+    join_blocks(store, nine, 3, [0, 1, 3, 4], 4, four)
     if not play_each(store, four, 4, level - 1, second):
         return UNKNOWN
     store.depth -= 13
@@ -90,15 +90,33 @@ cdef inline Id centre_at(Store *store, const Id *corner) noexcept nogil:
     return centre_of(store, corner[0], corner[1], corner[4], corner[5])
 
 
-cdef inline void join_neighbours(Store *store, const Id *square, int side, Id *joined) noexcept nogil:
-    """A node for each 2x2 of a square of ids."""
-    cdef Key keys[9]
+cdef inline void join_nine(Store *store, Id id, const Id *sixteen, Id *nine) noexcept nogil:
+    """The four in the corners are the node's own quarters, so only five need looking up."""
+    cdef Id five[5]
+    cdef const Id *own = node_at(store, id).quarters
+    join_blocks(store, sixteen, 4, [1, 4, 5, 6, 9], 5, five)
+    nine[0], nine[1], nine[2] = own[NW], five[0], own[NE]
+    nine[3], nine[4], nine[5] = five[1], five[2], five[3]
+    nine[6], nine[7], nine[8] = own[SW], five[4], own[SE]
+
+
+cdef inline void join_blocks(
+    Store *store, const Id *square, int side, const int *corners, int count, Id *joined
+) noexcept nogil:
+    """A node for each 2x2 block of a square of ids that has its top left at one of `corners`.
+
+    Each stage is done for all before the next, so that their waits for memory overlap.
+    """
+    cdef Key keys[5]
     cdef const Id *corner
-    cdef int i, across = side - 1
-    for i in range(across * across):
-        corner = square + i // across * side + i % across
-        keys[i] = key_of(store, corner[0], corner[1], corner[side], corner[side + 1])
-    for i in range(across * across):
+    cdef int i
+    for i in range(count):
+        corner = square + corners[i]
+        keys[i] = key_of(corner[0], corner[1], corner[side], corner[side + 1])
+        prefetch_slot(&store.nodes, keys[i].hash)
+    for i in range(count):
+        prefetch_record(&store.nodes, keys[i].hash)
+    for i in range(count):
         joined[i] = node_with(store, keys[i])
 
 

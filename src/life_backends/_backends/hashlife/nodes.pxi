@@ -46,13 +46,11 @@ cdef struct Key:
     uint64_t hash
 
 
-cdef inline Key key_of(const Store *store, Id nw, Id ne, Id sw, Id se) noexcept nogil:
-    """Making several keys before using any lets their waits for memory overlap."""
+cdef inline Key key_of(Id nw, Id ne, Id sw, Id se) noexcept nogil:
     cdef Key key
     key.words[0] = nw | <uint64_t>ne << 32
     key.words[1] = sw | <uint64_t>se << 32
     key.hash = hash_key(key.words, NODE_KEY_WORDS)
-    prefetch_slot(&store.nodes, key.hash)
     return key
 
 
@@ -72,7 +70,7 @@ cdef inline void forget_results(Node *node) noexcept nogil:
 
 
 cdef inline Id join(Store *store, Id nw, Id ne, Id sw, Id se) noexcept nogil:
-    return node_with(store, key_of(store, nw, ne, sw, se))
+    return node_with(store, key_of(nw, ne, sw, se))
 
 
 cdef inline Id leaf_with(Store *store, const Leaf *leaf) noexcept nogil:

@@ -3,6 +3,9 @@
 # A record's id is its place in an array, so it survives growth and collection. A separate hash index
 # leads from a key to its id. Record 0 is all zeros, and stands for empty space.
 
+cdef enum:
+    BATCH = 64  # slots that are fetched from memory together, as an index is rebuilt
+
 cdef struct Table:
     char *records
     size_t record_bytes, key_words  # the key is the start of the record, in 64-bit words
@@ -35,6 +38,11 @@ cdef inline uint64_t hash_key(const uint64_t *key, size_t words) noexcept nogil:
 
 cdef inline void prefetch_slot(const Table *table, uint64_t hash) noexcept nogil:
     prefetch(&table.slots[hash & table.slot_mask])
+
+
+cdef inline void prefetch_record(const Table *table, uint64_t hash) noexcept nogil:
+    """The one in the key's first slot, which is usually the right one if there is any."""
+    prefetch(record_at(table, table.slots[hash & table.slot_mask] & table.slot_mask))
 
 
 cdef inline Id find_or_add(
@@ -71,21 +79,31 @@ cdef inline bint same_words(const uint64_t *a, const uint64_t *b, size_t words) 
 
 cdef void rebuild_index(Table *table, const uint8_t *is_kept) noexcept nogil:
     """Keep the records that `is_kept` marks, and free all others."""
-    cdef Id mask = table.slot_mask, id, place
-    cdef uint64_t hash
-    memset(table.slots, 0, (<size_t>mask + 1) * sizeof(Id))
+    cdef Id ids[BATCH]
+    cdef uint64_t hashes[BATCH]
+    cdef Id id, count = 0
+    memset(table.slots, 0, (<size_t>table.slot_mask + 1) * sizeof(Id))
     table.free_count = 0
     for id in range(table.used - 1, 0, -1):
         if is_kept[id]:
-            hash = hash_key(record_at(table, id), table.key_words)
-            place = hash & mask
-            while table.slots[place]:
-                place = (place + 1) & mask
-            table.slots[place] = id | <Id>(hash >> 32) & ~mask
+            ids[count], hashes[count] = id, hash_key(record_at(table, id), table.key_words)
+            prefetch_slot(table, hashes[count])
+            count += 1
         else:
             record_at(table, id)[0] = table.first_free
             table.first_free = id
             table.free_count += 1
+        if count == BATCH or id == 1:
+            while count:
+                count -= 1
+                add_to_index(table, ids[count], hashes[count])
+
+
+cdef inline void add_to_index(Table *table, Id id, uint64_t hash) noexcept nogil:
+    cdef Id mask = table.slot_mask, place = hash & mask
+    while table.slots[place]:
+        place = (place + 1) & mask
+    table.slots[place] = id | <Id>(hash >> 32) & ~mask
 
 
 cdef size_t slots_for(size_t capacity) noexcept nogil:

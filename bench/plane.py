@@ -1,0 +1,124 @@
+"""Times the plane against other engines, in turn, on one thread and on patterns from Golly.
+
+    python bench/plane.py [--rounds N] [--lifelib PYTHON] [--more] [WORD ...]
+
+PYTHON is an interpreter that has python-lifelib. Each time is that of a fresh process from reading
+the file to knowing the population, which all must agree on. It leaves out starting Python, but not
+starting `bgolly`, which takes a few milliseconds. A word picks the patterns whose names contain it.
+"""
+
+import argparse
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+import life_backends as life
+
+COLLECTION = Path("/usr/share/golly/Patterns")
+# Each pattern's generations, and whether a grid can play it in a bearable time.
+PATTERNS = {
+    "soup-1024": (4096, True),
+    "lidka-predecessor": (2**15, True),
+    "rake-breeder": (2**24, False),
+    "Turing-Machine-3-state": (2**24, False),
+    "metapixel-galaxy": (2**20, False),
+    "catacryst": (2**22, False),
+    "gotts-dots": (2**24, False),
+    "unlimited-novelty": (2**17, False),
+    "demonoid-c512-hashlife-friendly": (2**21, False),
+}
+MORE = {
+    "soup-256": (2**16, False),
+    "soup-2048": (1000, True),
+    "iwona": (30_000, True),
+    "breeder.lif": (10**6, False),
+    "spacefiller": (2**30, False),
+    "metacatacryst": (2**24, False),
+    "mosquito5": (2**24, False),
+    "hexadecimal": (2**20, False),
+    "jagged2": (2**22, False),
+}
+OURS = """
+import life_backends as life, hashlib, psutil, time
+life.Simulation([[1]], boundary="plane", backend={backend!r})  # so that its imports are done
+began = time.perf_counter()
+simulation = life.Simulation(life.read({path!r}), boundary="plane", backend={backend!r}, threads=1)
+population = simulation.run({generations}).population
+print([time.perf_counter() - began, population])
+"""
+LIFELIB = """
+import lifelib, time
+tree = lifelib.load_rules("b3s23").lifetree(memory=2000, n_layers=1)
+began = time.perf_counter()
+population = tree.load({path!r})[{generations}].population
+print([time.perf_counter() - began, int(population)])
+"""
+
+
+def in_python(python, script, **values):
+    output = subprocess.check_output([python, "-c", script.format(**values)], text=True)
+    return json.loads(output.splitlines()[-1])
+
+
+def in_golly(algorithm, path, generations):
+    arguments = ["-a", algorithm, "-M", "2000", "-m", str(generations), "-i", str(generations)]
+    began = time.perf_counter()
+    output = subprocess.check_output(["bgolly", *arguments, path], text=True)
+    return time.perf_counter() - began, int(output.split()[-1].replace(",", ""))
+
+
+def path_of(name, folder):
+    if not name.startswith("soup-"):
+        return str(min(COLLECTION.rglob(f"{name}*"), key=lambda path: len(path.name)))
+    side, path = int(name.removeprefix("soup-")), f"{folder}/{name}.rle"
+    life.Simulation(life.soup(side, side, seed=1), boundary="plane").save(path)
+    return path
+
+
+def one_round(name, path, generations, on_grid, lifelib):
+    work = {"path": path, "generations": generations}
+    backends = ["hashlife", "auto", "cython"] if on_grid else ["hashlife", "auto"]
+    found = {
+        backend: in_python(sys.executable, OURS, backend=backend, **work) for backend in backends
+    }
+    found["bgolly"] = in_golly("HashLife", **work)
+    if name.startswith("soup-"):
+        found["QuickLife"] = in_golly("QuickLife", **work)
+    if lifelib:
+        found["lifelib"] = in_python(lifelib, LIFELIB, **work)
+    assert len({population for _, population in found.values()}) == 1, found
+    return {engine: seconds for engine, (seconds, _) in found.items()}
+
+
+def main():
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("words", nargs="*", default=[""])
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--lifelib")
+    parser.add_argument("--more", action="store_true", help="time the other patterns")
+    options = parser.parse_args()
+    leads = {"lifelib": [], "bgolly": []}
+    with tempfile.TemporaryDirectory() as folder:
+        for name, (generations, on_grid) in (MORE if options.more else PATTERNS).items():
+            if not any(word in name for word in options.words):
+                continue
+            work = name, path_of(name, folder), generations, on_grid, options.lifelib
+            rounds = [one_round(*work) for _ in range(options.rounds)]
+            times = [f"{key} {np.median([r[key] for r in rounds]):.3f} s" for key in rounds[0]]
+            for peer in leads.keys() & rounds[0].keys():
+                leads[peer].append(np.median([r[peer] / r["hashlife"] for r in rounds]))
+                times.append(f"{leads[peer][-1]:.2f} x {peer}")
+            print(f"{name}: {', '.join(times)}", flush=True)
+    for peer, ratios in leads.items():
+        if ratios:
+            print(f"hashlife is {statistics.geometric_mean(ratios):.2f} times as fast as {peer}")
+
+
+if __name__ == "__main__":
+    main()
