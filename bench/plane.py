@@ -37,10 +37,11 @@ MORE = {
     "soup-256": (2**16, False),
     "soup-2048": (1000, True),
     "iwona": (30_000, True),
-    "breeder.lif": (10**6, False),
+    "switch-engine-breeder": (10**6, False),
     "spacefiller": (2**30, False),
     "metacatacryst": (2**24, False),
     "mosquito5": (2**24, False),
+    "p690-PT-Cordership-gun": (10**9, False),
     "hexadecimal": (2**20, False),
     "jagged2": (2**22, False),
 }

@@ -14,11 +14,12 @@ STRIP_HEIGHT = 5
 
 
 def recognises(source: Source) -> bool:
-    return len(source.opening) == 1 and bool(APGCODE.fullmatch(source.opening[0].text))
+    return len(source.opening) == 1 and any(map(APGCODE.fullmatch, source.opening.values()))
 
 
 def read(source: Source, pattern: Pattern) -> None:
-    prefix, _, body = source.opening[0].text.lower().partition("_")
+    (code,) = source.opening.values()
+    prefix, _, body = code.lower().partition("_")
     points: list[tuple[int, int]] = []
     x = top = 0
     for token in re.findall(r"y.?|.", body):

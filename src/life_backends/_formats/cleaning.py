@@ -5,7 +5,7 @@ Readers get only the lines that are theirs to parse. RLE has its own cleaning, i
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import takewhile
+from itertools import starmap, takewhile
 
 from .source import Line, LineError, Source
 
@@ -66,7 +66,7 @@ def below_title(source: Source, read_remark: Callable[[str], None]) -> Iterator[
 
 def _end_of_banner(source: Source) -> int:
     """The last line of the # comments at the top, among which a line of # alone is decoration."""
-    top = list(takewhile(lambda line: line.text[0] == "#", source.opening))
+    top = list(takewhile(lambda line: line.text[0] == "#", starmap(Line, source.opening.items())))
     comments = [index for index, line in enumerate(top) if is_comment(line.text)]
     if not comments:
         return 0
@@ -75,7 +75,7 @@ def _end_of_banner(source: Source) -> int:
         return below.number
     if below.text != "#":
         return above[-1].number
-    if any("#" in line.text for line in source.opening[len(above) + 1 :]):
+    if any("#" in text for number, text in source.opening.items() if number > below.number):
         problem = "this # could be a comment or a cell; delete it, or add its row's dots"
         raise LineError(below.number, problem)
     return below.number

@@ -22,11 +22,15 @@ def recognises(source: Source) -> bool:
 
 def has_blocks(source: Source) -> bool:
     """Some Life 1.05 files lack their first line."""
-    return any(text[:2] == "#P" and POINT.fullmatch(text[2:].strip()) for _, text in source.opening)
+    return any(
+        text[:2] == "#P" and POINT.fullmatch(text[2:].strip()) for text in source.opening.values()
+    )
 
 
 def _version(source: Source) -> str:
-    matches = (re.match(r"(?i)#\s*life\s*(1\.0[56])", text) for _, text in source.opening[:10])
+    matches = (
+        re.match(r"(?i)#\s*life\s*(1\.0[56])", text) for text in islice(source.opening.values(), 10)
+    )
     return next((match[1] for match in matches if match), "")
 
 

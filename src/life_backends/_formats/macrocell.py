@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from functools import cache
+from itertools import islice
 from typing import BinaryIO
 
 import numpy as np
@@ -13,7 +14,7 @@ from .._spec.snapshot import Snapshot
 from .._system.errors import LifeError, TooLarge, quoted
 from .pattern import DEADLY_STATE, Pattern, deadly_state, own_comments
 from .rule_field import write_rule_field
-from .source import Line, LineError, Source
+from .source import LineError, Source
 
 MOST_LINES = 1 << 22
 HIGHEST_LEVEL = 256
@@ -72,16 +73,16 @@ def _joined(quarters: list[int], side: int) -> int:
 
 
 def recognises(source: Source) -> bool:
-    return any(_is_first(line) for line in source.opening[:10])
+    return any(map(_is_first, islice(source.opening.values(), 10)))
 
 
-def _is_first(line: Line) -> bool:
-    return line.text.strip().upper().startswith("[M2]")
+def _is_first(line: str) -> bool:
+    return line.strip().upper().startswith("[M2]")
 
 
 def read(source: Source, pattern: Pattern) -> None:
     nodes, lines = _Nodes(), source.lines(MOST_LINES)
-    next(filter(_is_first, lines), None)  # what lies above it is a title
+    next((line for line in lines if _is_first(line.text)), None)  # what lies above it is a title
     for number, text in lines:
         try:
             if (text := text.strip()).startswith("#"):

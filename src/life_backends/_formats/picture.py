@@ -60,7 +60,7 @@ class _Layout:
 
 def read(source: Source, pattern: Pattern) -> None:
     is_cells = source.name.lower().removesuffix(".gz").endswith(".cells") or any(
-        line.text.startswith("!") for line in source.opening
+        text.startswith("!") for text in source.opening.values()
     )
     layout = _Layout()
     for blanks, line in row_lines(source, _is_row, pattern.read_remark):

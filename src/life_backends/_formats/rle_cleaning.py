@@ -39,7 +39,7 @@ def parts(source: Source) -> Iterator[tuple[Kind, Line]]:
             has_width = has_width or bool(SOME_WIDTH.search(text))
             yield "header", Line(number, text[header.start() :])
         elif has_width and text.startswith("!") and text != "!":
-            continue  # a comment as .cells has them, since the pattern is not empty
+            continue  # the header promised cells, so this is a comment and not the end
         elif text:
             yield from _cells(source, number)
             return
@@ -78,7 +78,7 @@ def first_line(source: Source) -> int:
 
 def _candidates(source: Source) -> Iterator[Line]:
     """Lines that are not comments, up to one of runs: a header below that is the next pattern's."""
-    for number, raw in source.opening:
+    for number, raw in source.opening.items():
         text = _unquoted(raw)
         if text[:1] not in "#!" or (len(source.opening) == 1 and ALL_ON_ONE_LINE.search(text)):
             yield Line(number, text)

@@ -54,11 +54,11 @@ class Source:
         self._text = io.TextIOWrapper(binary, encoding="utf-8-sig", errors="replace", newline="")
 
     @cached_property
-    def opening(self) -> list[Line]:
-        """The first lines that are not blank, stripped: enough to tell the format by."""
+    def opening(self) -> dict[int, str]:
+        """The first lines that are not blank, stripped, by number: enough to tell the format by."""
         self._text.seek(0)
         texts = map(str.strip, _with_plain_ends(self._text.read(HEAD_BYTES)).split("\n"))
-        return [Line(number, text) for number, text in enumerate(texts, 1) if text]
+        return {number: text for number, text in enumerate(texts, 1) if text}
 
     def lines(self, most: int = MOST_LINES) -> Iterator[Line]:
         """Every line from the start, without its end."""
@@ -98,7 +98,9 @@ class Source:
 
 
 def _with_plain_ends(text: str) -> str:
-    """The first kind is CRLF that was converted once too often."""
+    if "\r" not in text:
+        return text
+    # The first kind is CRLF that was converted once too often.
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -16,7 +16,7 @@ BLANK = b"\2"
 
 def recognises(source: Source) -> bool:
     """A first row of separate values. Digits that touch, or that lie among dots, are a picture."""
-    texts = (line.text for line in source.opening if line.text[0] != "#")
+    texts = (text for text in source.opening.values() if text[0] != "#")
     fields = _fields(next((text for text in texts if not is_comment(text) and _is_row(text)), ""))
     return "." not in fields and any(map(_is_cell, fields))
 
@@ -34,7 +34,7 @@ def read(source: Source, pattern: Pattern) -> None:
             has_zeros = has_zeros or 0 in row
     if not right:
         raise LifeError("there is no pattern in it; give a table of 0 and 1")
-    is_doubtful = not has_zeros and not any(SEPARATOR.search(line.text) for line in source.opening)
+    is_doubtful = not has_zeros and not any(map(SEPARATOR.search, source.opening.values()))
     if is_doubtful and (not is_solid or len({line.text for _, line in lines()}) > 1):
         raise LifeError("the blanks could be dead cells or separators; write dead cells as 0")
     if has_zeros or is_solid:
