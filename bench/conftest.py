@@ -17,7 +17,14 @@ from life_backends._conformance.check import check_in_child
 BASELINES = os.path.relpath(Path(__file__).with_name("baselines.py"))
 USUAL = ["python", "numpy", "cython", f"{BASELINES}:TextbookPython", f"{BASELINES}:TextbookNumpy"]
 
-document = Document()
+METHOD = (
+    "Each backend passed the conformance suite, and then pytest-benchmark timed Simulation.advance "
+    "on one thread, from a fresh start in every round. The last result was checked against an "
+    "independent one. Backends did not take turns. Figures are medians; ± is the spread."
+)
+
+document = Document(METHOD)
+not_run = set()
 checks = {}
 
 
@@ -62,6 +69,14 @@ def rate_of(backend):
     return rough_rate(choose(backend), checks[backend].coverage.first_boundary())
 
 
+def pytest_collection_finish(session):
+    not_run.update(item.nodeid for item in session.items)
+
+
+def pytest_runtest_logfinish(nodeid):
+    not_run.discard(nodeid)
+
+
 def pytest_benchmark_update_json(output_json):
     machine_info, benchmarks = output_json["machine_info"], output_json["benchmarks"]
-    output_json.update(document.as_json(machine_info, benchmarks, complete=True))
+    output_json.update(document.as_json(machine_info, benchmarks, complete=not not_run))

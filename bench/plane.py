@@ -43,7 +43,7 @@ MORE = {
     "mosquito5": (2**24, False),
     "p690-PT-Cordership-gun": (10**9, False),
     "hexadecimal": (2**20, False),
-    "jagged2": (2**22, False),
+    "jagged2": (2**18, False),
 }
 OURS = """
 import life_backends as life, hashlib, psutil, time

@@ -1,13 +1,32 @@
 """What test_conformance.py runs in a backend's own process. Each takes the backend first."""
 
+from dataclasses import replace
+
 import numpy as np
 
 import life_backends as life
+from life_backends._formats.reading import read_pattern
 from life_backends._spec.grid import grid_from
 
 
 def plays(spec, game):
     return spec.traits.plays(game)
+
+
+def jumps(spec):
+    return spec.traits.jumps
+
+
+def has_a_cap(spec):
+    return bool(spec.traits.with_memory)
+
+
+def on_plane(spec, pattern, calls, memory=None, rule="B3/S23"):
+    tree = read_pattern(pattern, None).on_plane.tree
+    colony = replace(spec, memory=memory).load_on_plane(tree, life.Rule(rule))
+    for generations in calls:
+        colony.advance(generations)
+    return colony.quadtree()
 
 
 def load(spec, cells, game):

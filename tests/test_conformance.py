@@ -9,16 +9,18 @@ import os
 import numpy as np
 import probes
 import pytest
-from support import ROOT, missing
+from support import EVERYTHING, ROOT, missing
 
 import life_backends as life
 from life_backends._backends.processes import worker_for
 from life_backends._backends.registry import BUILT_IN, find_traits, known_names
 from life_backends._backends.spec import BackendSpec
 from life_backends._conformance.check import check_in_child
-from life_backends._spec.game import BOUNDARIES, Game
+from life_backends._conformance.plane_cases import GLIDER
+from life_backends._spec.game import GRID_BOUNDARIES, Game
 from life_backends._spec.grid import BAND_CELLS, pack
-from life_backends._spec.oracle import expected_after
+from life_backends._spec.oracle import expected_after, expected_on_plane
+from life_backends._spec.rule import CONWAY
 from life_backends._system.errors import Unavailable
 
 BACKENDS = [*known_names(), *find_traits("auto").variants]
@@ -57,11 +59,11 @@ def test_every_case_of_life_verify(backend):
     if backend.spec.name.partition(":")[0] in BUILT_IN:  # a plugin may decline as it loads
         for is_conway, boundary in record.coverage.declined:
             assert not backend(
-                probes.plays, Game(life.Rule("Life" if is_conway else "B2"), boundary)
+                probes.plays, Game(life.Rule("Life" if is_conway else "B0"), boundary)
             )
 
 
-@pytest.mark.parametrize("boundary", BOUNDARIES)
+@pytest.mark.parametrize("boundary", GRID_BOUNDARIES)
 @pytest.mark.parametrize("rule", ["B3/S23", "B036/S125"])
 def test_every_method_of_a_colony(backend, rule, boundary):
     game = Game(life.Rule(rule), boundary)
@@ -100,6 +102,49 @@ def test_diehard_vanishes_at_130(backend):
     backend.skip_unless_it_plays(Game())
     outcome = backend(probes.run, life.read("diehard").to_array(), 200)
     assert outcome == life.Outcome("extinct", 130, 0)
+
+
+def test_the_cases_for_the_plane(backend):
+    if backend.spec.name == "jax" and not EVERYTHING:
+        pytest.skip("it compiles for each size; set LIFE_TEST_EVERYTHING to run it")
+    backend.skip_unless_it_plays(Game(boundary="plane"))
+    record = check_in_child(BackendSpec(backend.spec.name, "plane"))
+    assert record.passed, str(record)
+    assert "B3/S23 on the plane" in record.coverage.covered()[0]
+
+
+def test_the_r_pentomino_settles_on_the_plane_with_116_cells(backend):
+    if backend.spec.name == "python" and not EVERYTHING:
+        pytest.skip("slow; set LIFE_TEST_EVERYTHING to run it")
+    backend.skip_unless_it_plays(Game(boundary="plane"))
+    tree = backend(probes.on_plane, "r-pentomino", [1103])
+    assert (tree.population(), tree.box) == (116, (-240, -258, 261, 267))
+    assert tree.digest == "e364419ea22e484e36de9d886b2658ce2c103554f3ebfda830ff482e14354e5a"
+
+
+@pytest.mark.parametrize("calls", [[2**62], [10**18 + 3, 1], [1, 2**40 - 1, 4 * 3**30]])
+def test_long_jumps_with_known_answers(backend, calls):
+    if not backend(probes.jumps):
+        pytest.skip(f"{backend.spec.name} takes a time in proportion to the generations")
+    total = sum(calls)
+    glider = backend(probes.on_plane, "glider", calls)
+    assert glider.digest == expected_on_plane(GLIDER, (total // 4, total // 4), 0, CONWAY).digest
+    # The gun repeats every 30 generations, with one more glider of five cells.
+    gun, early = (backend(probes.on_plane, "gosper-gun", n) for n in (calls, [60 + total % 30]))
+    assert gun.population() == early.population() + 5 * (total // 30 - 2)
+
+
+def test_collection_under_a_tight_cap_changes_nothing(backend):
+    if not backend(probes.has_a_cap):
+        pytest.skip(f"{backend.spec.name} has no cap on its memory")
+    capped = backend(probes.on_plane, "rabbits", [17331], 2 << 20)
+    assert capped.population() == 1744
+    assert capped.digest == backend(probes.on_plane, "rabbits", [17331]).digest
+
+
+def test_b0_is_declined_on_the_plane(backend):
+    with pytest.raises(life.Unsupported, match="B0"):
+        backend(probes.on_plane, "glider", [1], None, "B03/S23")
 
 
 def test_a_boundary_that_it_did_not_declare_is_declined(backend):

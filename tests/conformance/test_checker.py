@@ -8,6 +8,8 @@ import wrong_backends as wrong
 from support import grid
 
 import life_backends as life
+from life_backends._backends import sparse
+from life_backends._backends.sparse import next_generation as right_on_sets
 from life_backends._conformance import shrink
 from life_backends._conformance.cases import cases
 from life_backends._spec.game import Game
@@ -96,3 +98,24 @@ def takes_an_alias(cells: "Board"):
 @pytest.mark.parametrize("function", [takes_an_option, takes_an_alias])
 def test_signatures_as_people_write_them(function):
     assert life.step([[1, 1, 1]], backend=function).tolist() == [[0, 1, 0]]
+
+
+def forgets_negative_cells(live, *game):
+    return {(x, y) for x, y in right_on_sets(live, *game) if x >= 0}
+
+
+def wraps_at_32_bits(live, *game):
+    return {((x + 2**31) % 2**32 - 2**31, y) for x, y in right_on_sets(live, *game)}
+
+
+@pytest.mark.parametrize("fault", [forgets_negative_cells, wraps_at_32_bits])
+def test_a_fault_on_the_plane_is_found(monkeypatch, fault):
+    monkeypatch.setattr(shrink, "SHRINK_SECONDS", 1)
+    monkeypatch.setattr(sparse, "next_generation", fault)
+    verdict = life.verify("sparse", boundary="plane")
+    assert (verdict.status, "plane boundary" in str(verdict).replace("\n", " ")) == ("fail", True)
+
+
+def test_a_function_of_one_argument_plays_the_plane():
+    assert life.verify(wrong.right, boundary="plane").passed
+    assert not life.verify(wrong.four_survive, boundary="plane").passed

@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from strategies import boundaries, grids, rules
-from support import grid, picture
+from strategies import boundaries, grids, places, rules
+from support import grid, picture, points_of
 
 import life_backends as life
 from life_backends._api.start import snapshot_of
 from life_backends._spec.game import Game
 from life_backends._spec.grid import grid_from, unpack
-from life_backends._spec.oracle import ExpectedGrid, expected_after
-from life_backends._spec.reference import next_generation
+from life_backends._spec.oracle import ExpectedGrid, expected_after, expected_on_plane
+from life_backends._spec.reference import next_generation, next_on_plane
 
 
 def test_the_reference_follows_the_rule_table():
@@ -33,6 +33,14 @@ def test_on_a_torus_one_cell_wide_a_cell_counts_itself():
 def test_the_oracle_is_the_reference(cells, rule, boundary):
     expected = next_generation(cells.tolist(), rule, boundary)
     assert expected_after(cells, 1, Game(rule, boundary)).tolist() == expected
+
+
+@given(grids(7, 7), rules.filter(lambda rule: 0 not in rule.birth), places, st.integers(0, 4))
+def test_the_oracle_is_the_reference_on_the_plane(cells, rule, place, generations):
+    live = {(place + x, y - place) for y, x in np.argwhere(cells).tolist()}
+    for _ in range(generations):
+        live = next_on_plane(live, rule)
+    assert points_of(expected_on_plane(cells, (place, -place), generations, rule)) == live
 
 
 @given(grids(9, 40), rules, boundaries, st.integers(0, 9), st.data())

@@ -69,7 +69,7 @@ class NumpyBackend(Backend):
             if not if_dead:
                 matches &= alive
             elif not if_alive:
-                np.greater(matches, alive, out=matches)  # a match, and not alive
+                np.greater(matches, alive, out=matches)  # on booleans, a > b is `a and not b`
             lives |= matches
 
     def rows(self, top: int, bottom: int) -> Packed:

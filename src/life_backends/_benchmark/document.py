@@ -22,7 +22,9 @@ MACHINE_KEYS = ("machine", "system", "python_implementation", "python_version")
 class Document:
     """Collects our section of the file, for `life bench` and for `pytest bench/`."""
 
-    def __init__(self) -> None:
+    def __init__(self, method: str = "") -> None:
+        """`method` says how the times were taken, if not as `life bench` takes them."""
+        self._method = {"method": method} if method else {}
         self.unranked: dict[tuple[str, str], Unranked] = {}
         """By the names of the backend and the workload."""
         self._backends: list[dict[str, Any]] = []
@@ -31,7 +33,7 @@ class Document:
     def add_backend(self, check: CheckRecord, startup: Startup | None = None) -> None:
         entry = {
             "name": check.backend,
-            "description": check.description,
+            "description": check.summary.runs_on,
             "conformance": check.status,
             "not_covered": check.coverage.not_covered() if check.passed else [],
         }
@@ -64,6 +66,7 @@ class Document:
             SECTION: {
                 "format": FORMAT,
                 "complete": complete,
+                **self._method,
                 "libraries": _library_versions(),
                 "backends": self._backends,
                 "workloads": list(self._workloads.values()),

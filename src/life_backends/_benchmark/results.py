@@ -83,6 +83,7 @@ class Results:
     backends: list[BackendInfo]
     workloads: list[WorkloadInfo]
     results: list[Result]
+    method: str = ""
 
     @property
     def has_faults(self) -> bool:
@@ -155,6 +156,7 @@ def parse(document: dict[str, Any]) -> Results:
         backends=backends,
         workloads=list(workloads.values()),
         results=results,
+        method=_text(section.get("method", "")),
     )
 
 

@@ -31,7 +31,7 @@ def test_round(suite: "Suite", turn: Turn, benchmark: Any) -> None:
     def advance(generations: int) -> None:
         try:
             timer.call(child.advance, generations)
-        except KeyboardInterrupt:  # the library drops a timing for an Exception, but not for this
+        except KeyboardInterrupt:  # the library would keep half a timing; `exit` makes it drop that
             pytest.exit("interrupted")
 
     load_seconds = timer.call(child.load, turn.spec, plan.copies)

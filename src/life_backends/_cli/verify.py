@@ -46,36 +46,36 @@ def command(
     with status 3 for a rule, boundary or size that it does not support.
     """
     backends = names_meant(names)
-    verdicts: list[CheckRecord] = []
+    records: list[CheckRecord] = []
     with ProgressBar() as bar:
         for name in backends:
-            bar.show(f"Checking {name}", len(verdicts), len(backends))
-            verdicts.append(check_in_child(BackendSpec(name, boundary, lists), timeout))
-    missing = [verdict for verdict in verdicts if names and verdict.status == "unavailable"]
+            bar.show(f"Checking {name}", len(records), len(backends))
+            records.append(check_in_child(BackendSpec(name, boundary, lists), timeout))
+    missing = [record for record in records if names and record.status == "unavailable"]
     for warning in ignored_plugins() + [f"{v.backend} cannot run: {v.reason}" for v in missing]:
         common.warn(warning)
     if as_json:
-        common.print_json([verdict.to_dict() for verdict in verdicts])
-    elif len(missing) < len(verdicts):
-        _show([verdict for verdict in verdicts if not names or verdict.status != "unavailable"])
-    if any(verdict.status == "fail" for verdict in verdicts):
+        common.print_json([record.to_dict() for record in records])
+    elif len(missing) < len(records):
+        _show([record for record in records if not names or record.status != "unavailable"])
+    if any(record.status == "fail" for record in records):
         return common.WRONG
     return common.BAD_INPUT if missing else 0
 
 
-def _show(verdicts: list[CheckRecord]) -> None:
+def _show(records: list[CheckRecord]) -> None:
     print(f"{'backend':{NAME_COLUMNS}}", *(f"{group:4}" for group in GROUPS), "verdict")
-    for verdict in verdicts:
-        name = _shortened(printable(verdict.backend))
-        marks = (f"{MARKS[verdict.groups.get(g, 'not run')]:{max(4, len(g))}}" for g in GROUPS)
-        print(f"{name:{NAME_COLUMNS}}", *marks, verdict.status.replace("unavailable", "missing"))
-    used = {status for verdict in verdicts for status in verdict.groups.values() or ["not run"]}
+    for record in records:
+        name = _shortened(printable(record.backend))
+        marks = (f"{MARKS[record.groups.get(g, 'not run')]:{max(4, len(g))}}" for g in GROUPS)
+        print(f"{name:{NAME_COLUMNS}}", *marks, record.status.replace("unavailable", "missing"))
+    used = {status for record in records for status in record.groups.values() or ["not run"]}
     if key := [
         f"{MARKS[status]} {status}" for status in ("not covered", "not run") if status in used
     ]:
         print(f"({', '.join(key)})")
-    for verdict in verdicts:
-        print(f"\n{verdict}")
+    for record in records:
+        print(f"\n{record}")
 
 
 def _shortened(name: str) -> str:

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 
 from .._backends.spec import BackendSpec
-from .._spec.grid import Cells, grid_from
+from .._spec.grid import Box, Cells, grid_from
+from .._spec.plane import PlaneGrid
+from .._spec.quadtree_builder import quadtree_of_grid
 from .._system.errors import BackendFault, LifeError, one_line
-from .cases import Case
-from .methods import check_comparing, check_reading
+from .case import Case
+from .methods import check_comparing, check_on_plane, check_reading
 
 if TYPE_CHECKING:
     from .._system.worker import Worker
@@ -22,6 +24,16 @@ IMPORT_SECONDS = 30
 SLOWEST_CELLS_A_SECOND = 20_000
 
 
+class Summary(NamedTuple):
+    """What the checker must know of a backend's traits, which stay in the backend's process."""
+
+    description: str = ""
+    runs_on: str = ""
+    """The description, without the backend's variants."""
+    could_take_lists: bool = False
+    has_own_plane: bool = False
+
+
 @dataclass
 class CaseRunner:
     """Makes every call to the backend: in the worker if there is one, and otherwise here."""
@@ -30,11 +42,8 @@ class CaseRunner:
     worker: "Worker | None" = None
     timeout: float = CASE_SECONDS
 
-    def describe(self) -> str:
-        return self._call(BackendSpec.describe, seconds=max(self.timeout, IMPORT_SECONDS))
-
-    def could_take_lists(self) -> bool:
-        return self._call(_could_take_lists, seconds=max(self.timeout, IMPORT_SECONDS))
+    def summary(self) -> Summary:
+        return self._call(_summary, seconds=max(self.timeout, IMPORT_SECONDS))
 
     def play(self, case: Case) -> list[Cells]:
         """The grid after each call. Raises BackendFault or Unsupported."""
@@ -47,26 +56,47 @@ class CaseRunner:
         return function(self.spec, *arguments)
 
 
-def _could_take_lists(spec: BackendSpec) -> bool:
-    return spec.traits.could_take_lists
+def _summary(spec: BackendSpec) -> Summary:
+    traits = spec.traits
+    return Summary(
+        spec.describe(), traits.description, traits.could_take_lists, bool(traits.create_on_plane)
+    )
 
 
 def _play(spec: BackendSpec, case: Case) -> list[Cells]:
     try:
-        colony = spec.load(grid_from(case.cells), case.game)
-        frames = []
-        for generations in case.calls:
-            if case.with_others:
-                spec.load(grid_from(1 - case.cells), case.game).advance(1)
-                colony.copy().advance(1)
-            colony.advance(generations)
-            frames.append(cells := colony.to_array())
-            check_reading(colony, cells)
-            # If the cells are wrong, that is the finding, and not what follows from it.
-            if case.with_others and any(np.array_equal(cells, right) for right in case.expected()):
-                check_comparing(spec, case.game, colony, cells)
-        return frames
+        return _on_plane(spec, case) if case.game.boundary == "plane" else _on_grid(spec, case)
     except LifeError:
         raise
     except (Exception, SystemExit) as error:
         raise BackendFault(f"raised {one_line(error)}") from error
+
+
+def _on_grid(spec: BackendSpec, case: Case) -> list[Cells]:
+    colony, frames = spec.load(grid_from(case.cells), case.game), []
+    for generations in case.calls:
+        if case.with_others:
+            spec.load(grid_from(1 - case.cells), case.game).advance(1)
+            colony.copy().advance(1)
+        colony.advance(generations)
+        frames.append(cells := colony.to_array())
+        check_reading(colony, cells)
+        # If the cells are wrong, that is the finding, and not what follows from it.
+        if case.with_others and any(np.array_equal(cells, right) for right in case.expected()):
+            check_comparing(spec, case.game, colony, cells)
+    return frames
+
+
+def _on_plane(spec: BackendSpec, case: Case) -> list[Cells]:
+    """Each frame is the rectangle that the case's cells began in."""
+    grid, frames = grid_from(case.cells), []
+    window = Box(0, 0, grid.width, grid.height).moved(*case.corner)
+    colony = spec.load_on_plane(quadtree_of_grid(grid, *case.corner), case.game.rule)
+    for generations, right in zip(case.calls, case.expected_on_plane(), strict=True):
+        if case.with_others:
+            colony.copy().advance(1)
+        colony.advance(generations)
+        frames.append(PlaneGrid(colony.quadtree(), window).to_array())
+        if np.array_equal(frames[-1], PlaneGrid(right, window).to_array()):
+            check_on_plane(spec, colony, right)
+    return frames

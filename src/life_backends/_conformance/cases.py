@@ -6,15 +6,15 @@ minute. Raise VERSION with any change, since a verdict records it.
 
 import itertools
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from .._spec.game import LIFE, Boundary, Game
-from .._spec.grid import Cells, Size
-from .._spec.oracle import expected_after
+from .._spec.game import Boundary, Game
+from .._spec.grid import Cells
 from .._spec.rule import Rule
-from .._spec.soup import Soup
+from .case import Case, random_cells
+from .plane_cases import PLANE_GROUPS
 
 VERSION = 2
 
@@ -24,28 +24,6 @@ OTHER_RULES = (
     "B1357/S02468", "B02356/S1458", "B4567/S2347", "B08/S015678",
     "B36/S23", "B2/S", "B0/S", "B/S012345678",
 )  # fmt: skip
-
-
-@dataclass(frozen=True, eq=False)
-class Case:
-    """A grid, and how to play it."""
-
-    cells: Cells
-    calls: tuple[int, ...] = (1,)
-    """The generations in each call to `advance`. The grid is compared after each."""
-    game: Game = LIFE
-    with_others: bool = False
-    """Whether other colonies, and copies of this one, are played between the calls."""
-
-    def expected(self) -> list[Cells]:
-        frames = [self.cells]
-        for generations in self.calls:
-            frames.append(expected_after(frames[-1], generations, self.game))
-        return frames[1:]
-
-
-def random_cells(width: int, height: int, density: float = 0.42, seed: int = 0) -> Cells:
-    return Soup(Size(width, height), density, seed).to_array()
 
 
 def every_block(height: int, width: int) -> Cells:
@@ -164,5 +142,7 @@ GROUPS: dict[str, Callable[[Boundary], Iterator[Case]]] = {
 
 def cases(group: str, boundaries: tuple[Boundary, ...]) -> Iterator[Case]:
     for boundary in boundaries:
-        for case in GROUPS[group](boundary):
+        if boundary == "plane" and group not in PLANE_GROUPS:
+            continue
+        for case in PLANE_GROUPS[group]() if boundary == "plane" else GROUPS[group](boundary):
             yield replace(case, game=Game(case.game.rule, boundary))

@@ -6,7 +6,7 @@ from typing import Any
 from .._backends.processes import worker_for
 from .._backends.registry import known_names
 from .._backends.spec import BackendSpec
-from .._spec.game import GRID_BOUNDARIES
+from .._spec.game import BOUNDARIES, GRID_BOUNDARIES
 from .._system.errors import BackendFault, Crashed, Hung, LifeError, Unavailable, Unsupported
 from .case_runner import CASE_SECONDS, CaseRunner
 from .cases import GROUPS, cases
@@ -45,7 +45,10 @@ def list_backends() -> list[dict[str, Any]]:
     with worker_for() as worker:
         for name in known_names():
             try:
-                description, reason = CaseRunner(BackendSpec(name), worker).describe(), None
+                description, reason = (
+                    CaseRunner(BackendSpec(name), worker).summary().description,
+                    None,
+                )
             except LifeError as error:
                 description, reason = None, str(error)
             entry = {"name": name, "available": not reason, "reason": reason}
@@ -55,7 +58,7 @@ def list_backends() -> list[dict[str, Any]]:
 
 def _check(runner: CaseRunner, groups: Iterable[str]) -> CheckRecord:
     record = CheckRecord(runner.spec.name, "fail", groups=dict.fromkeys(groups, "not run"))
-    record.description = runner.describe()
+    record.summary = runner.summary()
     for group in record.groups:
         failure = _first_failure(runner, group, record)
         # Later failures are most likely the same defect, so only the first is explained.
@@ -75,8 +78,9 @@ def _check(runner: CaseRunner, groups: Iterable[str]) -> CheckRecord:
 
 def _first_failure(runner: CaseRunner, group: str, record: CheckRecord) -> Failure | None:
     record.groups[group] = "not covered"
-    only = runner.spec.boundary
-    for case in cases(group, (only,) if only else GRID_BOUNDARIES):
+    # Any other backend plays the plane through its dead edges, so checking those is enough.
+    boundaries = BOUNDARIES if record.summary.has_own_plane else GRID_BOUNDARIES
+    for case in cases(group, (runner.spec.boundary,) if runner.spec.boundary else boundaries):
         try:
             failure = failure_of(runner, case)
         except Unsupported:

@@ -20,6 +20,7 @@ from .shrink import Failure
 MOST_COLUMNS, MOST_ROWS = 20, 12
 LONGEST_COMMAND = 2000
 SMALL_SIDE = 16
+MARKS, WRONGLY_DEAD, WRONGLY_LIVE = ".*_X", 2, 3
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,8 @@ class Finding:
         panels = {"input": _picture(case.cells[view]), "expected": _picture(expected[view])}
         notes = []
         if actual is not None:
-            panels["actual"] = _picture(np.where(actual == expected, actual, actual + 2)[view])
+            wrong = np.where(actual, WRONGLY_LIVE, WRONGLY_DEAD)
+            panels["actual"] = _picture(np.where(actual == expected, actual, wrong)[view])
             notes.append("X should be dead; _ should be live.")
         if height > MOST_ROWS or width > MOST_COLUMNS:
             notes.append(f"Only the part from row {top}, column {left} is shown.")
@@ -136,7 +138,7 @@ class Finding:
         """A `life run` of the failing grid where that would show the fault, else `life verify`."""
         case, lines = self.failure.case, self._input_lines()
         needs_history = case.calls != (1,) or case.with_others or "keeps-state" in self.mistakes
-        if needs_history or sum(map(len, lines)) > LONGEST_COMMAND:
+        if needs_history or case.game.boundary == "plane" or sum(map(len, lines)) > LONGEST_COMMAND:
             return shlex.join(["life", "verify", *self._backend_flags()])
         run = ["life", "run", "-", *self._backend_flags()]
         if case.game.rule != CONWAY:
@@ -168,8 +170,7 @@ class Finding:
 
 
 def _picture(cells: Cells) -> list[str]:
-    """Beside 0 and 1, 2 is a cell that is wrongly dead, and 3 one that is wrongly live."""
-    return ["".join(".*_X"[cell] for cell in row) for row in cells.tolist()]
+    return ["".join(MARKS[cell] for cell in row) for row in cells.tolist()]
 
 
 def _fate(rule: Rule, alive: int, count: int) -> str:

@@ -3,22 +3,24 @@
 import numpy as np
 
 from .._backends.base import Backend
+from .._backends.plane import PlaneColony
 from .._backends.spec import BackendSpec
 from .._spec.game import Game
 from .._spec.grid import Cells, grid_from, pack
 from .._spec.oracle import expected_after
-from .._system.errors import WrongAnswer, WrongOutput
+from .._spec.quadtree import Quadtree
+from .._system.errors import InconsistentMethod, WrongOutput
 
 
 def check_reading(colony: Backend, cells: Cells) -> None:
     """`cells` is what `to_array` gave."""
     live, height, packed = np.count_nonzero(cells), len(cells), pack(cells)
     if (population := colony.population()) != live:
-        raise WrongAnswer(f"gave {population} from population(), for {live} cells")
+        raise InconsistentMethod(f"gave {population} from population(), for {live} cells")
     # Large grids and saved files are read in parts, which no case is large enough to need.
     for top, bottom in ((0, height), (height // 2, height), (height // 3, height // 3 + 1)):
         if not np.array_equal(colony.rows(top, bottom), packed[top:bottom]):
-            raise WrongAnswer(f"gave the wrong answer from rows({top}, {bottom})")
+            raise InconsistentMethod(f"gave the wrong answer from rows({top}, {bottom})")
 
 
 def check_comparing(spec: BackendSpec, game: Game, colony: Backend, cells: Cells) -> None:
@@ -29,12 +31,30 @@ def check_comparing(spec: BackendSpec, game: Game, colony: Backend, cells: Cells
         raise WrongOutput("let its cells change when another colony was loaded")
     is_still = np.array_equal(cells, expected_after(cells, 1, game))
     bands = np.concatenate([band for _, band in colony.bands()])
-    for method, is_right in {
-        "bands": np.array_equal(bands, pack(cells)),
-        "equals": colony.equals(twin) and not colony.equals(other),
-        "fingerprint": colony.fingerprint() == twin.fingerprint(),
-        "copy": np.array_equal(colony.copy().to_array(), cells),
-        "is_still": colony.is_still() == is_still,
-    }.items():
-        if not is_right:
-            raise WrongAnswer(f"gave the wrong answer from {method}()")
+    _require_right(
+        bands=np.array_equal(bands, pack(cells)),
+        equals=colony.equals(twin) and not colony.equals(other),
+        fingerprint=colony.fingerprint() == twin.fingerprint(),
+        copy=np.array_equal(colony.copy().to_array(), cells),
+        is_still=colony.is_still() == is_still,
+    )
+
+
+def check_on_plane(spec: BackendSpec, colony: PlaneColony, right: Quadtree) -> None:
+    if colony.quadtree().digest != right.digest:
+        raise WrongOutput("gave the wrong cells outside the grid that it began in")
+    twin, later = spec.load_on_plane(right, colony.rule), colony.copy()
+    later.advance(1)
+    is_still = later.quadtree().digest == right.digest
+    _require_right(
+        population=colony.population() == right.population(),
+        equals=colony.equals(twin) and colony.equals(later) == is_still,
+        fingerprint=colony.fingerprint() == twin.fingerprint(),
+        is_still=colony.is_still() == is_still,
+    )
+
+
+def _require_right(**is_right: object) -> None:
+    for method in is_right:
+        if not is_right[method]:
+            raise InconsistentMethod(f"gave the wrong answer from {method}()")

@@ -7,14 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._spec.game import Game
 from .._spec.grid import Cells
-from .._spec.oracle import expected_after
 from .._spec.reference import DIRECTIONS, live_neighbours
 from .._spec.rule import Rule
-from .._system.errors import LifeError, WrongAnswer
+from .._system.errors import InconsistentMethod, LifeError
+from .case import Case, random_cells
 from .case_runner import CaseRunner
-from .cases import Case, random_cells
 from .shrink import Failure
 
 EXPLANATIONS = {
@@ -68,7 +66,7 @@ OTHER_WAYS_TO_JOIN: tuple[Lookup, ...] = (
 CELL_MISTAKES = ("in-place", "counts-itself", "four-survive", "clears-border", "freezes-border")
 WHOLE_MISTAKES: dict[str, Callable[[Case], Cells]] = {
     "changes-nothing": lambda case: case.cells,
-    "extra-generation": lambda case: expected_after(case.cells, 2, case.game),
+    "extra-generation": lambda case: _right(replace(case, calls=(2,))),
     "empties-the-grid": lambda case: np.zeros_like(case.cells),
 }
 SQUARES = [(9, 9, 0.4), (9, 9, 0.6), (5, 5, 0.5), (14, 14, 0.25), (14, 14, 0.45), (14, 14, 0.8)]
@@ -85,7 +83,7 @@ def diagnose(runner: CaseRunner, failure: Failure) -> dict[str, str]:
         for seed, shape in enumerate(SQUARES + OBLONGS)
     ]
     evidence = [(probe, _result(runner, probe)) for probe in probes]
-    if failure.case.with_others and not isinstance(failure.fault, WrongAnswer):
+    if failure.case.with_others and not isinstance(failure.fault, InconsistentMethod):
         return _explained(["keeps-state"])
     first, result = evidence[0]
     if any(not np.array_equal(_result(runner, first), result) for _ in range(2)):  # type: ignore[arg-type]
@@ -101,7 +99,7 @@ def diagnose(runner: CaseRunner, failure: Failure) -> dict[str, str]:
 
 def passes_on_lists(runner: CaseRunner, failure: Failure) -> bool:
     """`row[:]` copies a list but not an array, so right code for lists can look wrong."""
-    if not runner.could_take_lists():
+    if not runner.summary().could_take_lists:
         return False
     on_lists = replace(runner, spec=replace(runner.spec, lists=True))
     probes = [
@@ -129,7 +127,7 @@ def _explained(names: Collection[str]) -> dict[str, str]:
 
 
 def _classic_mistakes(evidence: Evidence) -> dict[str, str]:
-    right_edge = {"dead": "never-wraps", "torus": "wraps"}[evidence[0][0].game.boundary]
+    right_edge = "wraps" if evidence[0][0].game.boundary == "torus" else "never-wraps"
     edges = [*EDGE_MISTAKES.items(), *(("joins-rows", lookup) for lookup in OTHER_WAYS_TO_JOIN)]
     suspects = [
         ([*names, edge] if edge != right_edge else list(names), lookup)
@@ -177,8 +175,6 @@ def _another_rule(evidence: Evidence) -> dict[str, str]:
             else:
                 counts.discard(count)
     played = Rule(f"B{''.join(map(str, birth))}/S{''.join(map(str, survival))}")
-    if _fits(
-        evidence, lambda case: expected_after(case.cells, 1, Game(played, case.game.boundary))
-    ):
+    if _fits(evidence, lambda case: _right(replace(case, game=case.game._replace(rule=played)))):
         return {"another-rule": f"It plays the rule {played}, and not {asked}."}
     return {}

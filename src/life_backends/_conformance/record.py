@@ -8,7 +8,9 @@ from typing import Any, Literal
 from .._spec.game import GRID_BOUNDARIES, Boundary, Game
 from .._spec.rule import CONWAY
 from .._system.errors import BackendFault, printable
-from .cases import VERSION, Case
+from .case import Case
+from .case_runner import Summary
+from .cases import VERSION
 from .finding import Finding
 
 VerdictStatus = Literal["pass", "fail", "unavailable"]
@@ -52,7 +54,7 @@ def _kind(game: Game) -> tuple[bool, Boundary]:
 
 
 def _game(conway: bool, boundary: Boundary) -> str:
-    edges = {"dead": "with dead edges", "torus": "on a torus"}[boundary]
+    edges = {"dead": "with dead edges", "torus": "on a torus", "plane": "on the plane"}[boundary]
     return f"{'B3/S23' if conway else 'other rules'} {edges}"
 
 
@@ -65,7 +67,7 @@ class CheckRecord:
     reason: str = ""
     """Why it failed, or cannot run."""
     groups: dict[str, GroupStatus] = field(default_factory=dict)
-    description: str = ""
+    summary: Summary = field(default_factory=Summary)
     coverage: Coverage = field(default_factory=Coverage)
     finding: Finding | None = None
     fault: BackendFault | None = None
@@ -80,7 +82,7 @@ class CheckRecord:
             "backend": self.backend,
             "status": self.status,
             "reason": self.reason or None,
-            "description": self.description,
+            "description": self.summary.description,
             "cases_version": VERSION,
             "groups": self.groups,
             "compared": self.coverage.compared.total(),

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .._spec.grid import Cells
-from .._spec.oracle import expected_after
 from .._system.errors import BackendFault, LifeError, Unsupported
+from .case import Case
 from .case_runner import CaseRunner
-from .cases import Case, every_block
+from .cases import every_block
 
 SHRINK_SECONDS = 8
 # Lines are removed at this many places, and then at the far end. Trying every place is too slow
@@ -91,7 +91,7 @@ class Shrinker:
         for _ in range(total):  # most often, one generation on its own is wrong
             if self._try(cells=cells, calls=(1,)):
                 return
-            cells = expected_after(cells, 1, case.game)
+            cells = replace(case, cells=cells, calls=(1,)).expected()[0]
         for fewer in _halvings(total - 1):
             while (left := sum(self._best.case.calls) - fewer) > 0 and self._try(calls=(left,)):
                 pass

@@ -61,9 +61,9 @@ def _drawn(lines: Iterator[Line]) -> Iterator[tuple[int, int]]:
         if re.match(r"(?i)#p(?![a-z])", text):
             left, y = _point(number, text[2:].strip() or "0 0")
         elif not text.startswith("#"):
-            if stranger := re.search(r"[^.*Oo ]", text):
+            if unknown := re.search(r"[^.*Oo ]", text):
                 raise LineError(
-                    number, f"{quoted(stranger[0])} is not a cell; Life 1.05 has . and *"
+                    number, f"{quoted(unknown[0])} is not a cell; Life 1.05 has . and *"
                 )
             yield from ((left + x, y) for x, mark in enumerate(text) if mark not in ". ")
             y += 1

@@ -38,8 +38,8 @@ class _Layout:
 
     def note(self, blanks: int, line: Line) -> None:
         number, text = line.number, line.text.rstrip("\t ")
-        if stranger := NOT_A_CELL.search(text):
-            raise LineError(number, f"{quoted(stranger[0])} is not a cell; {HINT}")
+        if unknown := NOT_A_CELL.search(text):
+            raise LineError(number, f"{quoted(unknown[0])} is not a cell; {HINT}")
         self.marks |= {mark.upper() for mark in LIVE_MARKS + DEAD_MARKS if mark in text}
         if self.rows:
             self.gaps.add(blanks)

@@ -50,7 +50,7 @@ class Body:
             self._fail_at(rf"[^0-9$\s{self._letters}]|[^\x00-\x7f\s]|[\x1c-\x1f]")
         self._seen |= {letter for letter in "ABXYZ." if letter in text}
         if not self._has_history and self._seen & set("BXYZ") and self._seen & set("A."):
-            self._fail_at("[ABXYZ.]")  # further states, and not b, x, y or z in capitals
+            self._fail_at("[ABXYZ.]")  # beside A or a dot, these capitals are extra states
         runs = plain.rstrip(b"0123456789p")
         self._unfinished = plain[len(runs) :]
         if b"p" in runs and b"p" in (runs := runs.replace(b"pA", b"A")):  # pA is state 25
@@ -59,10 +59,10 @@ class Body:
             self._fail_at(BAD_COUNT)
         return runs
 
-    def _fail_at(self, culprit: str) -> None:
-        """`culprit` is a regular expression for what is wrong in the current chunk."""
+    def _fail_at(self, wrong: str) -> None:
+        """`wrong` is a regular expression for what is wrong in the current chunk."""
         number, text = self._chunk
-        match = re.search(culprit, text)
+        match = re.search(wrong, text)
         found = match[0] if match else "0"
         with at_line(number + text.count("\n", 0, match.start() if match else 0)):
             if found == "F" and self._has_history:

@@ -62,8 +62,8 @@ def _values(line: Line) -> bytes:
     try:
         return b"".join(map(_value, fields))  # type: ignore[arg-type]
     except TypeError:
-        stranger = next(text for text in fields if _value(text) is None)
-        problem = f"{quoted(stranger)} is not 0 or 1; a table holds only those, with no index"
+        unknown = next(text for text in fields if _value(text) is None)
+        problem = f"{quoted(unknown)} is not 0 or 1; a table holds only those, with no index"
         raise LineError(line.number, problem) from None
 
 

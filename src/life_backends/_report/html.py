@@ -11,7 +11,7 @@ from .._benchmark.results import WorkloadInfo
 from .._benchmark.workloads import FRESH
 from .._system.errors import LifeError
 from . import figures
-from .report import METHOD, Report, Section
+from .report import Report, Section
 
 # Okabe and Ito's colours. Each line also has a marker of its own, so none relies on colour.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#000000")
@@ -35,7 +35,7 @@ def page(report: Report) -> str:
         source, autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
     return template.render(
-        report=report, chart=_throughput_chart(report), heat=_heat, method=METHOD
+        report=report, chart=_throughput_chart(report), heat=_heat, method=report.method()
     )
 
 

@@ -147,6 +147,11 @@ class Report:
             for number, file in enumerate(files, 1)
         ]
 
+    def method(self) -> str:
+        return " ".join(
+            dict.fromkeys(section.results.method or METHOD for section in self.sections)
+        )
+
     def side_by_side(self) -> Table | None:
         """Only the same work shares a row."""
         if len(self.sections) == 1:

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from .report import METHOD, Report, Table
+from .report import Report, Table
 
 COLUMNS = 80
 
@@ -61,7 +61,10 @@ def terminal_table(table: Table) -> str:
 
 def markdown(report: Report) -> str:
     parts = map(_as_markdown, _parts(report))
-    return "\n\n".join(["# Game of Life benchmark", *parts, "## Method", METHOD]) + "\n"
+    return (
+        "\n\n".join(["# Game of Life benchmark", *parts, "## Method", _escape(report.method())])
+        + "\n"
+    )
 
 
 def _as_markdown(part: Table | Heading | str) -> str:

@@ -3,8 +3,11 @@
 import numpy as np
 
 from .game import Game
-from .grid import Cells, Grid, Packed, pack, unpack, wrapped_rows
+from .grid import Cells, Grid, Packed, grid_from, pack, unpack, wrapped_rows
+from .quadtree import Quadtree
+from .quadtree_builder import quadtree_of_grid
 from .reference import DIRECTIONS
+from .rule import Rule
 
 WRAPS = {"dead": False, "torus": True}  # a table, so that a new boundary cannot pass for either
 
@@ -27,6 +30,14 @@ def expected_after(cells: Cells, generations: int, game: Game) -> Cells:
             survives |= neighbours == count
         cells = (born & (cells == 0) | survives & (cells == 1)).view(np.uint8)
     return cells
+
+
+def expected_on_plane(
+    cells: Cells, corner: tuple[int, int], generations: int, rule: Rule
+) -> Quadtree:
+    """Nothing travels faster than a cell a generation, so a margin that wide is the whole plane."""
+    after = expected_after(np.pad(cells, generations), generations, Game(rule, "dead"))
+    return quadtree_of_grid(grid_from(after), corner[0] - generations, corner[1] - generations)
 
 
 class ExpectedGrid(Grid):

@@ -24,11 +24,10 @@ def live_neighbours(cells: list[list[int]], y: int, x: int, boundary: Boundary) 
 def cell_at(cells: list[list[int]], y: int, x: int, boundary: Boundary) -> int:
     height, width = len(cells), len(cells[0])
     match boundary:
-        case "dead":
+        case "dead" | "plane":  # on the plane this gives the grid's own part, and no more
             return cells[y][x] if 0 <= y < height and 0 <= x < width else 0
         case "torus":
             return cells[y % height][x % width]
-    raise ValueError("the plane has no edges; see `next_on_plane`")
 
 
 def next_on_plane(live: set[tuple[int, int]], rule: Rule) -> set[tuple[int, int]]:

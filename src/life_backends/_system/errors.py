@@ -32,7 +32,7 @@ class WrongOutput(BackendFault):
     """A backend answered, with something that cannot be right."""
 
 
-class WrongAnswer(WrongOutput):
+class InconsistentMethod(WrongOutput):
     """One of a colony's methods, such as `population`, disagrees with its cells."""
 
 

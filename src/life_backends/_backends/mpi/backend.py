@@ -31,15 +31,15 @@ class MpiBackend(Backend):
     def load(self, start: Grid) -> None:
         self._extents = split_rows(self.height, join().size, self.boundary == "torus")
         self._take_number()
-        recipe = start if isinstance(start, Soup) else None  # each rank makes its own part
+        soup = start if isinstance(start, Soup) else None  # each rank makes its own part
         game = Game(self.rule, self.boundary)
         join().ask(
             {
-                rank: (slab.create, (self._number, recipe, self.width, extent, game, self.threads))
+                rank: (slab.create, (self._number, soup, self.width, extent, game, self.threads))
                 for rank, extent in enumerate(self._extents)
             }
         )
-        if not recipe:
+        if not soup:
             for rank, extent in enumerate(self._extents):
                 for top, bottom in band_spans(self.width, extent.first, extent.end):
                     if (rows := wrapped_rows(start, top, bottom)).any():

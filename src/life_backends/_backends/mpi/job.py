@@ -34,8 +34,12 @@ class Job:
         self.size: int = self.world.size
         machine = self.world.Split_type(mpi.COMM_TYPE_SHARED)
         self.ranks_on_machine: int = machine.size
-        rivals = [cpus for cpus in machine.allgather(allowed_cpus()) if cpus & allowed_cpus()]
-        self.threads: int = min(self.world.allgather(max(1, usable_cores() // len(rivals))))
+        sharing_our_cores = [
+            cpus for cpus in machine.allgather(allowed_cpus()) if cpus & allowed_cpus()
+        ]
+        self.threads: int = min(
+            self.world.allgather(max(1, usable_cores() // len(sharing_our_cores)))
+        )
         self.in_mid_request = False
         self.library = f"{mpi.get_vendor()[0]} {'.'.join(map(str, mpi.get_vendor()[1]))}"
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from ..._system.errors import Unavailable
 
-# By these a launcher would claim any child process for the job that its parent is part of.
+# These are hidden from workers, or MPI would take a worker for a rank of our own job.
 JOB_VARIABLES = ("PMI_", "PMIX_", "OMPI_COMM_", "HYDRA_")
 
 

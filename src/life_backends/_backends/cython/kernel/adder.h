@@ -27,7 +27,7 @@ INLINE vec conway(Sum outer, Sum left, Sum right, vec cell) {
     vec five_up_or_cell = TERNARY(low.ones, high.twos, cell, 0xCA);
     return TERNARY(low.ones, rules_out_four, five_up_or_cell, 0x42);
 #else
-    /* The total is (the three ones) + 2 * (the three twos). It is three or four just when
+    /* The ones and the twos are the low and high bits of the three sums. The total is 3 or 4 if
      *   the ones differ, so add up to 1 or 2, and one of the twos is set; or
      *   the ones are all set, and none of the twos is; or
      *   the ones are all clear, and two of the twos are set.

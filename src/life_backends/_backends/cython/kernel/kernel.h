@@ -73,7 +73,7 @@ INLINE void clear_rows_outside(const Shape *shape, Batch batch, Line *window, in
 INLINE const Row *needed_soon(const Pass *pass, Batch batch, Batch next, int turn) {
     if (turn >= batch.count && turn - batch.count < next.count) {
         Tile tile = next.tiles[turn - batch.count];
-        int64_t strip = smaller(tile.strip + 1, pass->shape.strips - 1); /* its own is cached already */
+        int64_t strip = smaller(tile.strip + 1, pass->shape.strips - 1); /* its own was read as a neighbour */
         return pass->now + row_index(&pass->shape, strip, tile.top - DEPTH);
     }
     Tile tile = batch.tiles[turn % batch.count];

@@ -1,0 +1,45 @@
+"""One case, and what it should give."""
+
+import itertools
+from dataclasses import dataclass
+
+from .._spec.game import LIFE, Game
+from .._spec.grid import Box, Cells, Size
+from .._spec.oracle import expected_after, expected_on_plane
+from .._spec.plane import PlaneGrid
+from .._spec.quadtree import Quadtree
+from .._spec.soup import Soup
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """A grid, and how to play it."""
+
+    cells: Cells
+    calls: tuple[int, ...] = (1,)
+    """The generations in each call to `advance`. The grid is compared after each."""
+    game: Game = LIFE
+    with_others: bool = False
+    """Whether other colonies, and copies of this one, are played between the calls."""
+    corner: tuple[int, int] = (0, 0)
+    """On the plane, the x and y at which the grid's top left corner starts."""
+
+    def expected_on_plane(self) -> list[Quadtree]:
+        totals = itertools.accumulate(self.calls)
+        return [
+            expected_on_plane(self.cells, self.corner, total, self.game.rule) for total in totals
+        ]
+
+    def expected(self) -> list[Cells]:
+        """The grid after each call; on the plane, the same rectangle of it."""
+        if self.game.boundary == "plane":
+            window = Box(0, 0, *reversed(self.cells.shape)).moved(*self.corner)
+            return [PlaneGrid(tree, window).to_array() for tree in self.expected_on_plane()]
+        frames = [self.cells]
+        for generations in self.calls:
+            frames.append(expected_after(frames[-1], generations, self.game))
+        return frames[1:]
+
+
+def random_cells(width: int, height: int, density: float = 0.42, seed: int = 0) -> Cells:
+    return Soup(Size(width, height), density, seed).to_array()
