@@ -112,3 +112,10 @@ def points_of(tree):
 def read_text(text, name="in.txt", **options):
     Path(name).write_bytes(text if isinstance(text, bytes) else text.encode())
     return life.read(name, **options)
+
+
+def peak_bytes(*arguments):
+    """A small process starts it, since a child's peak begins at its parent's size."""
+    measure = "import os, sys; print(os.wait4(os.spawnv(1, sys.argv[1], sys.argv[1:]), 0)[2][2])"
+    output = subprocess.check_output([sys.executable, "-c", measure, *LIFE, "run", *arguments])
+    return int(output.split()[-1]) * 1024

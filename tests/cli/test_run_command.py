@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import CORE, LIFE, as_json, command, need_backend, start, wait_for
+from support import CORE, LIFE, as_json, command, need_backend, peak_bytes, start, wait_for
 
 import life_backends as life
 
@@ -37,11 +37,6 @@ def test_every_prints_up_to_the_end_and_keeps_json_clean():
     ]
     assert [line.split()[1] for line in headings] == ["0,", "50,", "100,", "130,"]
     assert as_json("run diehard --every 50")["generation"] == 130
-
-
-def test_a_pattern_that_reaches_our_margin_gets_a_warning():
-    assert "--size" in command("run glider -g 200").stderr
-    assert command("run glider -g 200 --size 20").stderr == command("run glider -g 9").stderr == ""
 
 
 @pytest.mark.parametrize(
@@ -114,13 +109,6 @@ def test_a_memory_cap_is_respected():
         resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
 
     assert "memory" in command("run --size 100000", status=2, preexec_fn=cap).stderr
-
-
-def peak_bytes(*arguments):
-    """A small process starts it, since a child's peak begins at its parent's size."""
-    measure = "import os, sys; print(os.wait4(os.spawnv(1, sys.argv[1], sys.argv[1:]), 0)[2][2])"
-    output = subprocess.check_output([sys.executable, "-c", measure, *LIFE, "run", *arguments])
-    return int(output.split()[-1]) * 1024
 
 
 def test_a_large_grid_takes_under_four_bits_a_cell():

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageSequence
-from support import command
+from support import command, cropped, need_backend
 
 import life_backends as life
 from life_backends._display.image import LIVE
@@ -49,3 +49,30 @@ def test_a_simulation_shows_itself_in_a_notebook():
     Path("shown.png").write_bytes(simulation._repr_png_())
     with Image.open("shown.png") as image:
         assert np.array_equal(shown(image, 12, 9), simulation.to_array())
+
+
+def test_a_gif_of_the_plane_has_one_frame_for_the_whole_run():
+    command("run glider --boundary plane -g 16 -o run.gif -o last.png")
+    frames = [
+        life.step(np.pad(cropped(life.read("glider").to_array()), (1, 5)), n) for n in range(17)
+    ]
+    with Image.open("run.gif") as gif, Image.open("last.png") as png:
+        assert np.array_equal([shown(frame, 9, 9) for frame in ImageSequence.Iterator(gif)], frames)
+        assert np.array_equal(shown(png, 3, 3), cropped(frames[-1]))
+
+
+def test_pictures_of_a_vast_pattern_are_made_from_its_quadtree():
+    options = "--boundary plane -g 2^50 -o last.png -b"
+    command("run gosper-gun", options, need_backend("hashlife"))
+    with Image.open("last.png") as png:
+        ys, xs = np.nonzero(np.asarray(png))
+        assert 2048 <= png.width <= 4096
+        assert (abs(xs - ys).max() <= 1, len(set(xs.tolist()))) == (True, png.width)
+
+
+def test_pictures_of_an_empty_plane():
+    command("run diehard --boundary plane -o last.png -o run.gif --population count.csv")
+    command("run diehard --boundary plane --population count.svg")
+    assert Path("count.csv").read_text().endswith("130,0\n")
+    with Image.open("last.png") as png:
+        assert len(png.getcolors()) == 1

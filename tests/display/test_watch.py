@@ -75,6 +75,14 @@ def test_a_resize_and_ctrl_c(terminal):
     assert terminal.is_as_it_was()
 
 
+def test_on_the_plane_the_view_widens_to_keep_the_cells(terminal):
+    terminal.run("lwss --boundary plane --watch")
+    terminal.tmux("resize-window", "-x", "110", "-y", "45")
+    terminal.shows(r"\+-{28,}\+[^G]*\*\*\*[^G]*Generation")
+    terminal.press("q")
+    terminal.shows("status 0")
+
+
 def test_a_backend_that_fails_gives_the_terminal_back(terminal):
     Path("broken.py").write_text("def step(cells): raise ValueError('oh dear')")
     terminal.run("glider --watch -b broken.py:step")
