@@ -41,6 +41,7 @@ def test_the_wheel(install):
     need_program("cc")
     install()
     assert as_json("run glider -g 4")["backend"] == "cython"
+    assert as_json("run glider -g 2^40 --boundary plane")["backend"] == "hashlife"
     assert json.loads(command("verify -b auto --json").stdout)[0]["backend"] == "cython"
     command("bench -b cython --size 100 --html report.html")
     assert "<svg" in Path("report.html").read_text()
@@ -51,7 +52,9 @@ def test_the_wheel(install):
 def test_without_a_compiler_it_installs_and_says_why_cython_is_missing(install):
     install(CC="/nonesuch")
     assert as_json("run glider -g 4")["backend"] == "numpy"
-    assert "install gcc or clang" in as_json("backends")[2]["reason"]
+    reasons = {entry["name"]: entry["reason"] for entry in as_json("backends")}
+    assert all("install gcc or clang" in reasons[name] for name in ("cython", "hashlife"))
+    assert as_json("run glider -g 4 --boundary plane")["backend"] == "numpy"
     command("run -b cython", status=2)
 
 

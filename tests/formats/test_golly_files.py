@@ -1,5 +1,7 @@
 """Golly's own collection, and Golly continuing from what we save."""
 
+import gzip
+import re
 import subprocess
 from pathlib import Path
 
@@ -33,7 +35,7 @@ def test_a_file_matches_bgolly_or_is_refused_by_name(path):
     try:
         start = read_pattern(str(path), None)
     except life.LifeError as error:
-        assert "unsupported" in str(error) or "too large" in str(error)
+        assert "unsupported" in str(error)
         return
     if start.grid.width * start.grid.height > MOST_CELLS:
         pytest.skip("too large to play in a test")
@@ -68,6 +70,54 @@ def test_a_file_matches_bgolly_or_is_refused_by_name(path):
         Path(name).write_text("\n".join(body))
         both.append(digest(read_pattern(name, size).grid))
     assert both[0] == both[1]
+
+
+def golly_on_plane(path, last_generation):
+    """Macrocell is the one format in which `bgolly -o` keeps the position."""
+    arguments = [
+        "-a",
+        "HashLife",
+        "-m",
+        str(last_generation),
+        "-i",
+        "1000",
+        "-o",
+        "theirs.mc",
+        path,
+    ]
+    subprocess.run([need_program("bgolly"), *arguments], check=True, capture_output=True)
+    return read_pattern("theirs.mc", None).on_plane.tree
+
+
+@takes_long
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
+def test_a_file_matches_bgolly_on_the_plane_after_1000_generations(path):
+    try:
+        start = life.read(path)
+    except life.LifeError as error:
+        assert "unsupported" in str(error)
+        return
+    if 0 in start.rule.birth:
+        pytest.skip("B0 is refused on the plane")
+    simulation = life.Simulation(start, boundary="plane")
+    data = path.read_bytes()
+    head = (gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data)[:5000]
+    if re.search(rb"(rule *=|#R) *\S*(History|:)", head):  # bgolly would play another game
+        simulation.save(path := "plain.rle")
+    simulation.advance(1000)
+    simulation.save("ours.mc")
+    ours = read_pattern("ours.mc", None).on_plane.tree
+    assert ours.digest == golly_on_plane(path, simulation.generation).digest
+
+
+@pytest.mark.parametrize("name", ["half.rle", "half.mc", "half.mc.gz"])
+def test_golly_continues_in_place_from_the_plane(name):
+    simulation = life.Simulation(life.read("acorn"), boundary="plane")
+    simulation.advance(777)
+    simulation.save(name)
+    simulation.advance(1000)
+    simulation.save("ours.rle")
+    assert golly_on_plane(name, 1777).digest == read_pattern("ours.rle", None).on_plane.tree.digest
 
 
 @pytest.mark.parametrize("boundary", ["dead", "torus"])

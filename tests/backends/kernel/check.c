@@ -13,6 +13,8 @@ typedef struct {
     uint8_t *cells;
 } Plain;
 
+extern const Kernel PORTABLE_KERNEL;
+
 static uint64_t seed = 1;
 
 static int below(int limit) {
@@ -128,7 +130,7 @@ static void check_stopping(Plain *plain, int x, int y) {
     int64_t population, room = smaller(smaller(x, plain->width - 1 - x), smaller(y, plain->height - 1 - y));
     uint8_t *packed = pack(plain, &population);
     Engine *engine = engine_new(plain->width, plain->height, false, plain->birth, plain->survival,
-                                KERNELS[kernel_runs_here(KERNELS[0]) ? 0 : 2]);
+                                &PORTABLE_KERNEL);
     engine_write(engine, 0, plain->height, packed);
     EXPECT(engine_advance(engine, 9999, 1, true) == room / DEPTH * DEPTH);
     engine_free(engine);
@@ -136,7 +138,34 @@ static void check_stopping(Plain *plain, int x, int y) {
     free(plain->cells);
 }
 
+/* HashLife's step, against the same square with dead edges, whose centre cannot tell. */
+static void check_leaves(const Kernel *kernel, unsigned birth, unsigned survival) {
+    enum { SIDE = 2 * LEAF_SIDE };
+    uint8_t cells[SIDE * SIDE];
+    Leaf leaves[4] = {0}, centre;
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        int x = i % SIDE, y = i / SIDE;
+        cells[i] = below(2);
+        leaves[y / LEAF_SIDE * 2 + x / LEAF_SIDE].rows[y % LEAF_SIDE] |= (uint32_t)cells[i] << x % LEAF_SIDE;
+    }
+    Rule rule = compile_rule(birth, survival);
+    int generations = below(17);
+    kernel->play_leaves((const Leaf *[]){leaves, leaves + 1, leaves + 2, leaves + 3}, generations, &rule, &centre);
+    for (int i = 0; i < generations; i++) plain_step(&(Plain){SIDE, SIDE, false, birth, survival, cells});
+    for (int y = 0; y < LEAF_SIDE; y++)
+        for (int x = 0; x < LEAF_SIDE; x++)
+            if ((centre.rows[y] >> x & 1) != cells[(y + LEAF_SIDE / 2) * SIDE + x + LEAF_SIDE / 2]) {
+                printf("%s: wrong leaf for birth %x, survival %x\n", kernel->name, birth, survival);
+                exit(1);
+            }
+}
+
 int main(void) {
+    for (const Kernel *const *kernel = KERNELS; *kernel; kernel++)
+        for (int i = 0; i < 20 && kernel_runs_here(*kernel); i++) {
+            check_leaves(*kernel, 8, 12);
+            check_leaves(*kernel, below(512), below(512));
+        }
     for (int i = 0; i < 200; i++) {
         Plain plain = {25 + below(500), 25 + below(90), false, 2, 0, NULL};
         check_stopping(&plain, DEPTH + below(plain.width - 2 * DEPTH), DEPTH + below(plain.height - 2 * DEPTH));

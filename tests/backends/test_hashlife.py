@@ -1,0 +1,129 @@
+"""Where HashLife goes wrong: remembered results, walls, collection and being interrupted."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from strategies import grids, rules
+from support import ROOT, as_json, command, need_backend, need_program, peak_bytes, takes_long
+
+import life_backends as life
+
+without_b0 = rules.filter(lambda rule: 0 not in rule.birth)
+
+
+@pytest.fixture(autouse=True)
+def compiled():
+    need_backend("hashlife")
+
+
+@pytest.mark.parametrize("boundary", ["dead", "plane"])
+@given(
+    grids(140, 70),
+    without_b0,
+    st.lists(st.integers(0, 140), max_size=4),
+    st.sampled_from([None, "4M"]),
+)
+def test_any_rule_and_any_steps(boundary, cells, rule, calls, memory):
+    game = {"rule": rule, "boundary": boundary}
+    ours, plain = (
+        life.Simulation(cells, backend=name, memory=memory, **game)
+        for name in ("hashlife", "cython")
+    )
+    for generations in calls:
+        ours.advance(generations)
+        plain.advance(generations)
+        assert np.array_equal(ours.to_array(), plain.to_array())
+        assert ours.population == plain.population
+
+
+@pytest.mark.parametrize("size", [(62, 63), (64, 64), (127, 65), (300, 257)])
+def test_dead_edges_over_a_long_time_under_a_tight_cap(size):
+    soup = life.soup(*size, seed=3)
+    simulation = life.Simulation(soup, backend="hashlife", memory="1M")
+    simulation.advance(12 * 10**15 + 7)
+    assert np.array_equal(simulation.to_array(), life.step(soup, 12 * 10**4 + 7, backend="cython"))
+
+
+def test_a_torus_and_b0_are_declined():
+    assert "torus" in command("run -b hashlife --boundary torus", status=2).stderr
+    assert "B03" in command("run -b hashlife --rule B03/S23", status=2).stderr
+
+
+def test_a_pattern_that_cannot_be_held_says_so_and_stays_whole():
+    simulation = life.Simulation(
+        life.soup(60, 60, seed=1), rule="Seeds", boundary="plane", backend="hashlife", memory="1M"
+    )
+    with pytest.raises(life.LifeError, match="--memory"):
+        simulation.advance(10**6)
+    expected = life.step(
+        life.soup(60, 60, seed=1), simulation.generation, rule="Seeds", boundary="plane"
+    )
+    assert np.array_equal(simulation.to_array(), expected)
+
+
+def test_it_stays_under_its_cap():
+    run = ["--size", "1500", "--seed", "1", "--boundary", "plane", "-b", "hashlife", "-g"]
+    idle = peak_bytes(*run, "0")
+    assert peak_bytes(*run, "3000") - idle > 40 << 20
+    assert peak_bytes(*run, "3000", "--memory", "20M") - idle < 26 << 20
+    assert (
+        as_json("run", run, "3000 --memory 20M")["digest"] == as_json("run", run, "3000")["digest"]
+    )
+
+
+def test_ctrl_c_abandons_a_long_call_and_leaves_it_usable():
+    game = {"rule": "B34/S34", "boundary": "plane"}
+    simulation = life.Simulation(soup := life.soup(200, 200, seed=1), backend="hashlife", **game)
+    threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        simulation.advance(2**40)
+    simulation.advance(3)
+    expected = life.step(soup, simulation.generation, backend="cython", **game)
+    assert np.array_equal(simulation.to_array(), expected)
+
+
+@takes_long
+def test_under_the_address_and_undefined_behaviour_sanitizers():
+    leftovers = shutil.ignore_patterns(".*", "build", "*.so", "*.egg-info", "__pycache__")
+    shutil.copytree(ROOT, "source", ignore=leftovers)
+    flags = "-fsanitize=address,undefined -fno-sanitize-recover=all -fno-wrapv"
+    install = [
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--no-deps",
+        "--target",
+        "site",
+        "./source",
+    ]
+    subprocess.run(
+        install, check=True, env=os.environ | {"CC": need_program("gcc"), "CFLAGS": flags}
+    )
+    (built,) = Path("site").rglob("_hashlife*.so")
+    assert b"__asan_report" in built.read_bytes()
+    runtime = subprocess.check_output(["gcc", "-print-file-name=libasan.so"], text=True).strip()
+    sanitized = {
+        "LD_PRELOAD": runtime,
+        "ASAN_OPTIONS": "detect_leaks=0",
+        "PYTHONPATH": str(Path("site").resolve()),
+    }
+    tests = [
+        __file__,
+        "-s",
+        "-p",
+        "no:cacheprovider",
+        "-k",
+        "any_steps or tight_cap or cannot_be_held or ctrl_c",
+    ]
+    subprocess.run([sys.executable, "-m", "pytest", *tests], check=True, env=os.environ | sanitized)

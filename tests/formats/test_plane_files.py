@@ -1,0 +1,115 @@
+"""Patterns of any extent, and their places on the plane, in files."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from strategies import boundaries, grids, places
+from support import as_json, command, need_backend, points_of, read_text
+
+import life_backends as life
+from life_backends._api.start import snapshot_of
+from life_backends._simulation.outputs import save
+from life_backends._spec.game import Game
+from life_backends._spec.plane import PlaneGrid
+from life_backends._spec.quadtree_builder import quadtree_of_points
+from life_backends._spec.snapshot import Goal, Snapshot
+
+EXTENSIONS = [".rle", ".rle.gz", ".mc", ".mc.gz"]
+
+
+def points(start):
+    return points_of(snapshot_of(start).on_plane.tree)
+
+
+@pytest.mark.parametrize(
+    ("text", "live"),
+    [
+        ("x = 9, y = 9\n$2bo!", {(2, 1)}),
+        ("#CXRLE Pos=-5,70000000000000000000\nx = 2, y = 1\nbo!", {(-4, 7 * 10**19)}),
+        ("#CXRLE Pos=-2,-1\nx = 1, y = 1, rule = Life:T9,9\no!", {(-2, -1)}),
+        ("o999999999999$4000000000000000000bo!", {(0, 0), (4 * 10**18, 10**12 - 1)}),
+        ("...\n..*\n", {(2, 1)}),
+        ("#Life 1.06\n-7 3\n99999999999999 -99999999999999\n", {(-7, 3), (10**14 - 1, 1 - 10**14)}),
+        ("[M2]\n*$\n4 0 0 0 1\n", {(0, 1)}),
+        ("[M2]\n*$\n", {(-4, -3)}),
+        ("[M2]\n#R LifeHistory\n1 0 2 0 1\n2 1 0 0 0\n", {(-1, 0)}),
+        ("[M2]\n", set()),
+    ],
+)
+def test_where_a_file_starts(text, live):
+    assert points(read_text(text)) == live
+
+
+offsets = st.integers(-40, 40) | st.integers(-(2**60), 2**60)
+
+
+@given(st.sets(st.tuples(offsets, offsets), max_size=60), places, st.sampled_from(EXTENSIONS))
+def test_what_is_saved_on_the_plane_opens_in_its_place(live, place, extension):
+    live = {(x + place, y - place) for x, y in live}
+    game, goal = Game(life.Rule("B36/S23"), "plane"), Goal(2**62, "cycle")
+    save(Path(f"out{extension}"), Snapshot(PlaneGrid(quadtree_of_points(live)), game, 77, goal))
+    start = life.read(f"out{extension}")
+    assert (start.rule, start.boundary, start.generation) == (*game, 77)
+    assert (points(start), snapshot_of(start).goal) == (live, goal)
+
+
+@given(grids(70, 30), boundaries)
+def test_macrocell_keeps_a_bounded_grid(cells, boundary):
+    life.Simulation(cells, boundary=boundary).save("out.mc")
+    start = life.read("out.mc")
+    assert (np.array_equal(start, cells), start.boundary) == (True, boundary)
+
+
+def test_a_large_soup_is_written_in_batches():
+    simulation = life.Simulation(life.soup(1300, 1100, seed=1), boundary="plane")
+    simulation.save("out.rle")
+    assert np.array_equal(life.read("out.rle"), simulation.to_array())
+    assert "rule = B3/S23\n" in Path("out.rle").read_text()[:200]
+
+
+@pytest.mark.parametrize("extension", EXTENSIONS)
+def test_a_run_continues_on_the_plane_from_what_it_saved(extension):
+    command(
+        "run acorn --boundary plane -g 2^59 -b", need_backend("hashlife"), f"-o half{extension}"
+    )
+    rest, whole = (
+        as_json(f"run half{extension} -g 2^59"),
+        as_json("run acorn --boundary plane -g 2^60"),
+    )
+    assert (rest["generation"], rest["boundary"], rest["digest"]) == (
+        2**60,
+        "plane",
+        whole["digest"],
+    )
+
+
+@pytest.mark.parametrize("text", ["o99999999$99999999bo!", "o999999$999999bo!"])
+def test_a_pattern_too_large_for_a_grid_names_the_plane(text):
+    start = read_text(text)
+    with pytest.raises(life.LifeError, match="--boundary plane"):
+        life.Simulation(start)
+    assert life.Simulation(start, boundary="plane", backend="sparse").population == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("o4000000000000000000b4000000000000000000bo!", "limit of 2.62"),
+        ("9999999999999999999o!", "count"),
+        ("999999999999999o!", "memory"),
+    ],
+)
+def test_the_limits_of_rle(text, cause):
+    with pytest.raises(life.LifeError, match=cause):
+        life.Simulation(read_text(text), boundary="plane")
+
+
+def test_a_file_that_cannot_hold_the_pattern_says_which_can():
+    need_backend("hashlife")
+    outputs = "-o out.txt -o out.rle -o out.mc"
+    done = command("run gosper-gun --boundary plane -g 2^50", outputs, status=2)
+    assert [".mc" in line for line in done.stderr.splitlines()] == [True, True]
+    assert [path.name for path in Path().iterdir()] == ["out.mc"]
