@@ -52,6 +52,8 @@ class Traits:
 
     No edge is within `batch` cells of a live one when it is called.
     """
+    advance_until_clipped: Callable[[Any, int], int] | None = None
+    """The same, but from anywhere, and up to the very last generation in which no edge matters."""
 
     def plays(self, game: Game) -> bool:
         if self.only_rule not in (None, game.rule):

@@ -5,9 +5,10 @@ import numpy as np
 from .._backends.base import Backend
 from .._backends.clearance import Clearance
 from .._backends.traits import Traits
-from .._spec.grid import unpack
+from .._spec.grid import Size, unpack
 
-FIRST_COPY = 64  # most patterns are clipped after fewer measurements, and then need no copy
+# The looks before a first copy is kept. Most patterns are clipped within the larger number.
+LOOKS_ON_A_SMALL_GRID, LOOKS_ON_A_LARGE_GRID, SMALL_GRID = 4, 64, 1 << 16
 
 
 class EdgeWatch:
@@ -16,15 +17,25 @@ class EdgeWatch:
     It is over once they have mattered, or the colony has repeated itself without that happening.
     """
 
-    def __init__(self, traits: Traits) -> None:
+    def __init__(self, traits: Traits, size: Size) -> None:
         self.clips_at: int | None = None
         self.is_over = False
         self._clearance = Clearance(traits)
-        self._comparisons, self._next_copy = 0, FIRST_COPY
+        self._advance_until_clipped = traits.advance_until_clipped
+        is_small = size.width * size.height <= SMALL_GRID
+        self._looks, self._next_copy = (
+            0,
+            LOOKS_ON_A_SMALL_GRID if is_small else LOOKS_ON_A_LARGE_GRID,
+        )
         self._earlier: tuple[int, Backend] | None = None
 
     def advance(self, colony: Backend, generation: int, wanted: int) -> int:
         """Play some of the generations that are wanted, and return how many."""
+        if self._advance_until_clipped:
+            if (played := self._advance_until_clipped(colony, wanted)) < wanted:
+                colony.advance(wanted - played)
+                self.clips_at, self.is_over = generation + played + 1, True
+            return wanted
         clear = self._clearance.measure(colony, wanted)
         if not clear and _has_birth_outside(colony):
             self.clips_at, self.is_over = generation + 1, True
@@ -40,8 +51,8 @@ class EdgeWatch:
         """Brent's method: compare with one earlier copy, which is renewed ever more rarely."""
         if self._earlier and self._earlier[0] < generation and colony.equals(self._earlier[1]):
             return True
-        self._comparisons += 1
-        if self._comparisons == self._next_copy:
+        self._looks += 1
+        if self._looks == self._next_copy:
             self._earlier, self._next_copy = (generation, colony.copy()), 2 * self._next_copy
         return False
 

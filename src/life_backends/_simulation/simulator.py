@@ -6,6 +6,7 @@ from collections.abc import Callable
 from .._backends.plane import Colony
 from .._backends.registry import can_run
 from .._backends.spec import BackendSpec, choose
+from .._spec.grid import size_of
 from .._spec.snapshot import MOST_GENERATIONS, UNTILS, Goal, Snapshot, Until
 from .._system.errors import LifeError, TooLarge, quoted, whole_number
 from .automatic import Chooser
@@ -44,7 +45,7 @@ class Simulator:
             and 0 not in start.game.rule.birth
         ):
             if spec.traits.plays_in_process:
-                self.state.edge_watch = EdgeWatch(spec.traits)
+                self.state.edge_watch = EdgeWatch(spec.traits, size_of(start.grid))
             else:  # watching makes calls short, and a program is started for each one
                 self._stand_in = Simulator(choose("auto"), start)
 

@@ -96,14 +96,18 @@ class HashLifeBackend(Backend):
     def advance(self, generations: int) -> None:
         self._plane.advance(generations)
 
-    def advance_clear_of_edges(self, generations: int) -> int:
-        """What was worked out for a try that failed is remembered, so the next costs little."""
-        while not self._plane.try_to_advance(generations, stop_at_walls=True):
-            generations //= 2
-        return generations
-
-    def live_box(self) -> Box | None:
-        return self._plane.quadtree().box
+    def advance_until_clipped(self, generations: int) -> int:
+        """Bisects. What was worked out for a try that failed is remembered, so it costs little."""
+        if self._plane.try_to_advance(generations, stop_at_walls=True):
+            return generations
+        played, too_many = 0, generations
+        while too_many > 1:
+            half = too_many // 2
+            if self._plane.try_to_advance(half, stop_at_walls=True):
+                played, too_many = played + half, too_many - half
+            else:
+                too_many = half
+        return played
 
     def rows(self, top: int, bottom: int) -> Packed:
         return self._plane.quadtree().packed(Box(0, top, self.width, bottom))
@@ -141,6 +145,5 @@ def _with_memory(memory: int | None) -> Traits:
         copies_are_free=True,
         jumps=True,
         with_memory=_with_memory,
-        live_box=HashLifeBackend.live_box,
-        advance_clear_of_edges=HashLifeBackend.advance_clear_of_edges,
+        advance_until_clipped=HashLifeBackend.advance_until_clipped,
     )
