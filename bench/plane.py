@@ -50,8 +50,9 @@ import life_backends as life, hashlib, psutil, time
 life.Simulation([[1]], boundary="plane", backend={backend!r})  # so that its imports are done
 began = time.perf_counter()
 simulation = life.Simulation(life.read({path!r}), boundary="plane", backend={backend!r}, threads=1)
+loaded = time.perf_counter()
 population = simulation.run({generations}).population
-print([time.perf_counter() - began, population])
+print([time.perf_counter() - (loaded if {playing_alone} else began), population])
 """
 LIFELIB = """
 import lifelib, time
@@ -86,10 +87,14 @@ def one_round(name, path, generations, on_grid, lifelib):
     work = {"path": path, "generations": generations}
     backends = ["hashlife", "auto", "cython"] if on_grid else ["hashlife", "auto"]
     found = {
-        backend: in_python(sys.executable, OURS, backend=backend, **work) for backend in backends
+        backend: in_python(sys.executable, OURS, backend=backend, playing_alone=False, **work)
+        for backend in backends
     }
     found["bgolly"] = in_golly("HashLife", **work)
     if name.startswith("soup-"):
+        found["auto, once loaded"] = in_python(
+            sys.executable, OURS, backend="auto", playing_alone=True, **work
+        )
         found["QuickLife"] = in_golly("QuickLife", **work)
     if lifelib:
         found["lifelib"] = in_python(lifelib, LIFELIB, **work)
