@@ -5,8 +5,8 @@ ENGINE := $(shell find src -name '*.pyx' -o -name '*.px[di]' -o -name '*.[ch]')
 .PHONY: demo test bench clean
 
 demo: .venv/installed
-	$(BIN)/life run gosper-gun --size 76x24 --generations 90
-	$(BIN)/life run gosper-gun --size 2048x2048 --generations 5000
+	$(BIN)/life run gosper-gun --boundary plane --generations 90
+	$(BIN)/life run gosper-gun --boundary plane --generations 1e12
 	$(BIN)/life bench -b python -b numpy -b cython -o life-results.json --html life-report.html
 
 test: .venv/installed

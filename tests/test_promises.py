@@ -30,6 +30,7 @@ PARAMETERS = [
     (life.read, "pattern size=None"),
     (life.verify, "backend * boundary=None lists=False"),
     (testing.conformance_test, "backend * boundary=None lists=False"),
+    (life.Simulation, "start * rule=None boundary=None backend='auto' threads=None memory=None"),
     (life.Rule, "text"),
     (life.Rule.lives, "self alive neighbours"),
     (life.Outcome, "reason generation population period=None"),
@@ -44,10 +45,12 @@ ATTRIBUTES = [
     (life.Grid, "bands height population rows to_array width"),
     (life.Backend, "advance bands cells copy describe equals fingerprint is_still load population rows to_array"),
     (life.Rule, "birth lives survival"),
+    (life.Simulation, "clipped_at"),
 ]  # fmt: skip
 FLAGS = [
     ("run", "-b --backend -g --generations --size --density --seed --rule --boundary --until --threads"),
     ("run", "--every --watch -o --output --population --checkpoint --lists --json"),
+    ("run", "--memory"),
     ("backends", "--json"),
     ("patterns", ""),
     ("verify", "-b --backend --boundary --lists --timeout --json"),
@@ -57,6 +60,7 @@ FLAGS = [
 ]  # fmt: skip
 JSON_KEYS = [
     ("run -g 0", "backend description width height rule boundary seed generation population reason period digest seconds"),
+    ("run -g 0 --boundary plane", "clipped_at left top played_by"),
     ("backends", "name available reason description"),
     ("verify -b numpy", "backend status reason description cases_version groups compared covered not_covered findings"),
 ]  # fmt: skip

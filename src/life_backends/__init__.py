@@ -1,4 +1,4 @@
-"""Conway's Game of Life on a bounded grid, with interchangeable backends.
+"""Conway's Game of Life on a grid or the endless plane, with interchangeable backends.
 
 The names in `__all__` and in `life_backends.testing` are public. All else is private.
 """
