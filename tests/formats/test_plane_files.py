@@ -109,7 +109,7 @@ def test_the_limits_of_rle(text, cause):
 
 def test_a_file_that_cannot_hold_the_pattern_says_which_can():
     need_backend("hashlife")
-    outputs = "-o out.txt -o out.rle -o out.mc"
+    outputs = "--checkpoint saved.rle -o out.txt -o out.rle -o out.mc"
     done = command("run gosper-gun --boundary plane -g 2^50", outputs, status=2)
-    assert [".mc" in line for line in done.stderr.splitlines()] == [True, True]
-    assert [path.name for path in Path().iterdir()] == ["out.mc"]
+    assert [".mc" in line for line in done.stderr.splitlines()] == [True] * 3
+    assert {path.name for path in Path().iterdir()} == {"saved.rle", "out.mc"}

@@ -41,7 +41,7 @@ class Traits:
     copies_are_free: bool = False  # if so, it plays on a copy, which Ctrl-C can abandon
     plays_in_process: bool = True  # if so, this process's memory is the backend's
     names_its_device: bool = False  # if so, the last line of a run has the description
-    could_take_lists: bool = False  # a function that is given arrays, which may be wrong for it
+    could_take_lists: bool = False  # if so, a failed check is tried again with --lists
     jumps: bool = False  # if so, twice the generations in a call may take hardly any longer
     with_memory: Callable[[int], "Traits"] | None = None
     """The same backend, kept under this many bytes, if it can choose how much to keep."""
@@ -59,9 +59,8 @@ class Traits:
         if self.only_rule not in (None, game.rule):
             return False
         if game.boundary == "plane":
-            return 0 not in game.rule.birth and bool(
-                self.create_on_plane or "dead" in self.boundaries
-            )
+            has_a_way = self.create_on_plane is not None or "dead" in self.boundaries
+            return has_a_way and 0 not in game.rule.birth
         return game.boundary in self.boundaries and (self.plays_b0 or 0 not in game.rule.birth)
 
 

@@ -171,6 +171,9 @@ class Checkpointer(Observer):
         # A finished run has nowhere left to go, so running its checkpoint changes nothing.
         goal = Goal(run.state.generation, run.goal.until) if run.finished else run.goal
         with Stopwatch(run.stepper.clock) as saving:
-            self._save(run.state.snapshot(goal))
+            try:
+                self._save(run.state.snapshot(goal))
+            except TooLarge as error:  # for this format; the run and its other files may be fine
+                run.failure = str(error)
         wait = min(max(1, run.seconds / 4), self.LONGEST_WAIT)
         self.seconds = max(wait, 10 * saving.seconds)

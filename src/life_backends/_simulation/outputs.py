@@ -10,7 +10,7 @@ from typing import BinaryIO
 from .._formats.writing import RESUMABLE, WRITERS
 from .._spec.game import Boundary
 from .._spec.snapshot import Goal, Snapshot
-from .._system.errors import LifeError
+from .._system.errors import LifeError, TooLarge
 from .._system.files import by_extension, check_writable, replacing
 from . import observers
 from .ctrl_c import CtrlC
@@ -30,8 +30,11 @@ SAVERS = {**WRITERS, ".png": _write_png}
 
 def save(path: Path, snapshot: Snapshot) -> None:
     write = by_extension(path, SAVERS)
-    with replacing(path) as file:
-        write(snapshot, file)
+    try:
+        with replacing(path) as file:
+            write(snapshot, file)
+    except TooLarge as error:
+        raise TooLarge(f"cannot write {path}: {error}") from None
 
 
 @dataclass(frozen=True)

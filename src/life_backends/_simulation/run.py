@@ -34,7 +34,7 @@ class Run:
         self._schedule = Schedule(self._playing)
         self._interrupted = False
         self.failure: str | None = None
-        """Why it could go no farther, if an observed run outgrew its backend."""
+        """What to tell the user, if the colony outgrew its backend or its checkpoint."""
 
     @property
     def seconds(self) -> float:

@@ -33,39 +33,27 @@ class Simulator:
     ) -> None:
         if threads is not None:
             threads = whole_number(threads, "the number of threads", 1, MOST_THREADS)
+        rule, boundary = start.game
+        can_choose = spec.was_auto and boundary == "plane" and can_run("hashlife")
+        self._chooser = chooser = Chooser(spec, threads) if can_choose else None
+        self._clock = clock
 
-        self._spec, self._start, self._threads, self._clock = spec, start, threads, clock
-        is_choice = spec.was_auto and start.game.boundary == "plane" and can_run("hashlife")
-        self._chooser = Chooser(spec, threads) if is_choice else None
-        self.state, self._has_moved = self._load(), False
+        def load() -> State:
+            if chooser:
+                return chooser.load(start.on_plane.tree, rule, start.generation)
+            return State(
+                _load(spec, start, threads), start.generation, spec, chunk_size_for(spec.traits)
+            )
+
+        self.state = load()
+        # Until the colony has moved, loading it again is cheaper than keeping a copy.
+        self._reload: Callable[[], State] | None = load
         self._stand_in: Simulator | None = None
-        if (
-            start.edges_are_ours
-            and start.game.boundary == "dead"
-            and 0 not in start.game.rule.birth
-        ):
+        if start.edges_are_ours and boundary == "dead" and 0 not in rule.birth:
             if spec.traits.plays_in_process:
                 self.state.edge_watch = EdgeWatch(spec.traits, size_of(start.grid))
             else:  # watching makes calls short, and a program is started for each one
                 self._stand_in = Simulator(choose("auto"), start)
-
-    def _load(self) -> State:
-        spec, start = self._spec, self._start
-        colony: Colony
-        if self._chooser:
-            return self._chooser.load(start.on_plane.tree, start.game.rule, start.generation)
-        if start.game.boundary == "plane":
-            colony = spec.load_on_plane(start.on_plane.tree, start.game.rule, self._threads)
-        else:
-            try:
-                colony = spec.load(start.grid, start.game, self._threads)
-            except TooLarge as error:
-                if not start.place_on_plane:
-                    raise
-                raise TooLarge(
-                    f"{error}; a pattern of any extent plays with --boundary plane"
-                ) from None
-        return State(colony, start.generation, spec, chunk_size_for(spec.traits))
 
     @property
     def played_by(self) -> list[str]:
@@ -97,12 +85,23 @@ class Simulator:
         after_chunk: Callable[[], None] = lambda: None,
     ) -> Run:
         """`pause_every` is about how many generations the caller will play at a time."""
-        restart = self._load  # until the colony has moved, this is cheaper than keeping a copy
-        if self._has_moved and goal.until != "limit":
-            saved = self.state.copy()
-            restart = saved.copy
-        self._has_moved = True
+        restart, self._reload = self._reload, None
+        if not restart:
+            # A run that only stops at its limit never goes back, so no copy is kept for it.
+            first = self.state if goal.until == "limit" else self.state.copy()
+            restart = first.copy
         stepper = Stepper(self._clock, ctrl_c, after_chunk, self._chooser)
         generations = goal.generation - self.state.generation
         span = min(generations, pause_every or generations)
         return Run(self.state, goal, stepper, Search(self.state, restart, stepper, goal, span))
+
+
+def _load(spec: BackendSpec, start: Snapshot, threads: int | None) -> Colony:
+    if start.game.boundary == "plane":
+        return spec.load_on_plane(start.on_plane.tree, start.game.rule, threads)
+    try:
+        return spec.load(start.grid, start.game, threads)
+    except TooLarge as error:
+        if not start.place_on_plane:  # a soup or an array is no smaller on the plane
+            raise
+        raise TooLarge(f"{error}; a pattern of any extent plays with --boundary plane") from None
