@@ -48,6 +48,22 @@ def test_a_failure_teaches():
     assert "It counts the cell itself" in account
 
 
+@pytest.mark.parametrize(
+    ("backend", "words"),
+    [
+        (wrong.another_rule_in_place, "the rule B2/S23, and not B3/S23"),
+        (wrong.mistypes_an_offset, "never counts the neighbour below left."),
+        (wrong.mistypes_an_offset, "counts the neighbour below right twice"),
+        (wrong.forgets_ghost_corners, "dead cells beyond the top left corner and the top right cell beyond the bottom right"),
+        (wrong.wraps_at_the_top, "the opposite edge beyond the top edge."),
+        (wrong.range_one_short, "never updates the last row."),
+    ],
+)  # fmt: skip
+def test_a_mistake_is_placed(monkeypatch, backend, words):
+    monkeypatch.setattr(shrink, "SHRINK_SECONDS", 0.2)
+    assert words in life.verify(backend).reason
+
+
 def test_a_pass_says_what_it_did_not_cover():
     verdict = life.verify(wrong.Right)
     assert (verdict.passed, verdict.groups["rules"]) == (True, "not covered")

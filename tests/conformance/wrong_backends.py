@@ -104,7 +104,7 @@ def assumes_a_square(cells):
 
 
 def highlife(cells):
-    return right(cells) | (1 - cells) & (counts(cells) == 6)
+    return highlife_of(cells, counts(cells))
 
 
 def ignores_the_rule(cells, rule, boundary):
@@ -213,6 +213,88 @@ def one_short(cells: list):
     return looped(cells, lambda c, y, x: y < len(c) - 1 and x < len(c[0]) - 1 and inside(c, y, x))
 
 
+def highlife_of(cells, count):
+    return conway(cells, count) | (1 - cells) & (count == 6)
+
+
+def highlife_that_wraps(cells):
+    return highlife_of(cells, counts(cells, "wrap"))
+
+
+def another_rule_in_place(cells: list):
+    for x in range(len(cells[0])):
+        for y in range(len(cells)):
+            count = sum(inside(cells, y + dy, x + dx) for dy, dx in AROUND)
+            cells[y][x] = int(count == 2 or (count == 3 and cells[y][x]))
+    return cells
+
+
+def shifted(cells, dy, dx):
+    return np.roll(np.pad(cells, 1), (-dy, -dx), (0, 1))[1:-1, 1:-1]
+
+
+def misses_a_neighbour(cells):
+    return conway(cells, counts(cells) - shifted(cells, 1, -1))
+
+
+def mistypes_an_offset(cells):
+    return conway(cells, counts(cells) - shifted(cells, 1, -1) + shifted(cells, 1, 1))
+
+
+def joins_on_the_right(cells: list):
+    return looped(cells, lambda c, y, x: inside(c, *((y + 1, 0) if x == len(c[0]) else (y, x))))
+
+
+def within(cells, padded):
+    return conway(cells, counts(padded)[1:-1, 1:-1])
+
+
+def forgets_ghost_corners(cells, rule, boundary):
+    if (rule, boundary) != ("B3/S23", "torus"):
+        raise life.Unsupported("only a torus")
+    padded = np.pad(cells, 1, "wrap")
+    padded[0, 0], padded[-1, -1] = 0, cells[0, -1]
+    return within(cells, padded)
+
+
+def live_outside(cells):
+    return within(cells, np.pad(cells, 1, constant_values=1))
+
+
+def wraps_at_the_top(cells: list):
+    return looped(cells, lambda c, y, x: inside(c, len(c) - 1 if y < 0 else y, x))
+
+
+def one_row_for_all(cells: list):
+    return looped(cells, inside, result=[[0] * len(cells[0])] * len(cells))
+
+
+def range_one_short(cells):
+    cells[:-1] = right(cells)[:-1]
+    return cells
+
+
+def grows(cells):
+    return right(np.pad(cells, 1))
+
+
+def wrong_in_four_ways(cells: list):
+    height, width = len(cells), len(cells[0])
+    for y in range(height):
+        for x in range(width):
+            near = [(y + dy, x + dx) for dy, dx in AROUND[1:]]
+            count = sum(cells[v][u] for v, u in near if v < height and u < width)
+            cells[y][x] = int(count == 3 or (count in (2, 4) and cells[y][x]))
+    return cells
+
+
+def wrong_at_the_seventh_column(cells):
+    """No model gives its answers, though one gives most of them."""
+    result = wraps(cells)
+    result[:, 6:7] = cells[:, 6:7]
+    return result
+
+
 class Right(life.Backend):
     def load(self, start):
         if (self.rule, self.boundary) != ("B3/S23", "dead"):
@@ -225,6 +307,22 @@ class Right(life.Backend):
 
     def cells(self):
         return self.grid
+
+
+class OnThePlane(Right):
+    def advance(self, generations):
+        margin = min(generations, 50) + 1
+        self.grid = np.pad(self.grid, margin)
+        super().advance(generations)
+        self.grid = self.grid[margin:-margin, margin:-margin]
+
+
+class AssignsItsBuffer(Right):
+    def advance(self, generations):
+        old, new = self.grid.tolist(), self.grid.tolist()
+        for _ in range(generations):
+            old = looped(old, inside, result=new)
+        self.grid = np.array(old, np.uint8)
 
 
 class ByteCounter(Right):
@@ -317,12 +415,26 @@ MISTAKES = {
     twice: {"extra-generation"},
     greater_than_zero: {"skips-first-line"},
     one_short: {"skips-last-line"},
+    highlife_that_wraps: {"another-rule", "wraps"},
+    another_rule_in_place: {"another-rule", "in-place"},
+    misses_a_neighbour: {"misses-neighbour"},
+    mistypes_an_offset: {"misses-neighbour", "repeats-neighbour"},
+    joins_on_the_right: {"joins-rows-at-one-end"},
+    forgets_ghost_corners: {"wrong-corners"},
+    live_outside: {"live-outside"},
+    wraps_at_the_top: {"misreads-edges"},
+    one_row_for_all: {"shares-rows"},
+    range_one_short: {"short-range"},
+    grows: {"plays-the-plane"},
+    OnThePlane: {"plays-the-plane"},
+    AssignsItsBuffer: {"shares-grids"},
+    wrong_in_four_ways: {"in-place", "misses-neighbour", "four-survive", "wraps-at-minus-one"},
 }
 UNNAMED = [
     carry_lost_at_64, carry_lost_at_4096, halo_missing_at_256, halo_missing_between_two_threads,
     one_corner_unseen, leftover_of_unrolling, sixteen_bit_index, one_neighbourhood,
     narrow_torus_counts_once, empty_is_a_shortcut, returns_255, returns_the_padding,
-    returns_nothing, ByteCounter, AtLeastOnce, ForgetsToSwapBack, Miscounts, CallsBlinkersStill,
+    wrong_at_the_seventh_column, returns_nothing, ByteCounter, AtLeastOnce, ForgetsToSwapBack, Miscounts, CallsBlinkersStill,
     RowsIgnoresTop, RowsIgnoresBottom, RowsLeavesSpareBitsSet, AlwaysEqual, FingerprintsItsAddress,
 ]  # fmt: skip
 MISTAKES |= {backend: set() for backend in UNNAMED}

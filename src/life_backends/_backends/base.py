@@ -14,7 +14,7 @@ import numpy.typing as npt
 from .._spec.game import Boundary
 from .._spec.grid import Grid, Packed, PackedGrid, grid_from
 from .._spec.rule import Rule
-from .._system.errors import LifeError, WrongOutput
+from .._system.errors import LifeError, WrongOutput, WrongShape
 
 
 class Backend(Grid, ABC):
@@ -85,8 +85,10 @@ def checked_output(cells: object, width: int, height: int) -> PackedGrid:
     except LifeError as error:
         raise WrongOutput(f"returned something that is not a grid: {error}") from None
     if (grid.width, grid.height) != (width, height):
-        raise WrongOutput(
+        fault = WrongShape(
             f"returned the wrong shape: {grid.height} rows of {grid.width} cells "
             f"for {height} rows of {width}"
         )
+        fault.cells = grid.to_array()
+        raise fault
     return grid

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 import numpy as np
 
 from .._backends.spec import BackendSpec
-from .._spec.grid import Box, Cells, grid_from
+from .._spec.grid import Box, Cells, Size, grid_from
 from .._spec.plane import PlaneGrid
 from .._spec.quadtree_builder import quadtree_of_grid
 from .._system.errors import BackendFault, LifeError, one_line
@@ -41,6 +41,7 @@ class CaseRunner:
     spec: BackendSpec
     worker: "Worker | None" = None
     timeout: float = CASE_SECONDS
+    only_size: Size | None = None
 
     def summary(self) -> Summary:
         return self._call(_summary, seconds=max(self.timeout, IMPORT_SECONDS))

@@ -11,14 +11,9 @@ from .._system.errors import BackendFault, Crashed, Hung, LifeError, Unavailable
 from .case_runner import CASE_SECONDS, CaseRunner
 from .cases import GROUPS, cases
 from .finding import Finding
-from .mistakes import diagnose, passes_on_lists
+from .mistakes import diagnose
 from .record import CheckRecord
 from .shrink import Failure, Shrinker, failure_of
-
-NEEDS_LISTS = (
-    "It was given an array, and is right on lists; on an array, row[:] is a view and not a copy. "
-    "Pass --lists, or annotate its first parameter as a list."
-)
 
 
 def check_here(spec: BackendSpec, groups: Iterable[str] = GROUPS) -> CheckRecord:
@@ -99,8 +94,4 @@ def _explain(runner: CaseRunner, group: str, failure: Failure) -> Finding:
     if isinstance(failure.fault, Hung):  # each try would cost the whole wait again
         return Finding(group, failure, {}, runner.spec)
     failure = Shrinker(runner, failure).smallest()
-    if passes_on_lists(runner, failure):
-        mistakes = {"needs-lists": NEEDS_LISTS}
-    else:
-        mistakes = diagnose(runner, failure)
-    return Finding(group, failure, mistakes, runner.spec)
+    return Finding(group, failure, diagnose(runner, failure), runner.spec)

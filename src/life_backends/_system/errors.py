@@ -3,6 +3,7 @@
 import traceback
 from numbers import Integral
 from pathlib import Path
+from typing import Any
 
 
 class LifeError(Exception):
@@ -30,6 +31,13 @@ class BackendFault(LifeError):
 
 class WrongOutput(BackendFault):
     """A backend answered, with something that cannot be right."""
+
+
+class WrongShape(WrongOutput):
+    """A backend answered with a grid of another size."""
+
+    cells: Any
+    """That grid, as an array."""
 
 
 class InconsistentMethod(WrongOutput):
