@@ -80,10 +80,61 @@ def test_nothing_passes_when_nothing_was_compared():
     assert (verdict.status, "nothing was compared" in verdict.reason) == ("fail", True)
 
 
+def limited(takes, step=wrong.right):
+    def declining(cells):
+        if not takes(cells):
+            raise life.Unsupported("not this one")
+        return step(cells)
+
+    return declining
+
+
+@pytest.mark.parametrize(
+    "takes",
+    [lambda cells: cells.size == 1, lambda cells: max(cells.shape) <= 4, lambda cells: not cells.any()],
+)  # fmt: skip
+def test_too_little_compared_is_incomplete(takes):
+    verdict = life.verify(limited(takes))
+    assert (verdict.status, bool(verdict)) == ("incomplete", False)
+
+
+@pytest.mark.parametrize(
+    ("takes", "sizes"),
+    [
+        (lambda cells: True, "any"),
+        (lambda cells: min(cells.shape) >= 3, "at least 3x3"),
+        (lambda cells: cells.shape == (8, 8), "only 8x8"),
+        (lambda cells: len(cells) == len(cells[0]) > 4, "square, at least 5x5"),
+        (lambda cells: max(cells.shape) <= 64, "up to 64 a side"),
+    ],
+)
+def test_a_backend_that_declines_some_sizes_passes_and_its_limit_is_given(takes, sizes):
+    verdict = life.verify(limited(takes))
+    assert (verdict.status, verdict.to_dict()["sizes"]) == ("pass", sizes)
+
+
+@pytest.mark.parametrize("step", [wrong.one_corner_unseen, wrong.one_neighbourhood])
+def test_a_limit_on_sizes_hides_no_mistake(monkeypatch, step):
+    monkeypatch.setattr(shrink, "SHRINK_SECONDS", 0.2)
+    assert life.verify(limited(lambda cells: cells.shape == (21, 21), step)).status == "fail"
+
+
+def test_a_crash_on_tiny_grids_does_not_hide_the_real_mistake(monkeypatch):
+    class Both(wrong.AssignsItsBuffer):
+        def load(self, start):
+            super().load(start)
+            self.corner = self.grid[3, 3]
+
+    monkeypatch.setattr(shrink, "SHRINK_SECONDS", 0.2)
+    verdict = life.verify(Both).to_dict()
+    assert list(verdict["findings"][0]["mistakes"]) == ["shares-grids"]
+    assert "IndexError" in verdict["notes"][0]
+
+
 @pytest.mark.parametrize("boundary", ["dead", "torus"])
 def test_every_neighbourhood_occurs_at_each_kind_of_place(boundary):
     seen = {place: set() for place in itertools.product((-1, 0, 1), repeat=2)}
-    for case in itertools.chain(*(cases(group, (boundary,)) for group in ("interior", "edges"))):
+    for case in itertools.chain(*(cases(group, boundary) for group in ("interior", "edges"))):
         padded = np.pad(case.cells, 1, "wrap" if boundary == "torus" else "constant")
         height, width = case.cells.shape
         for y, x in np.ndindex(height, width):
@@ -95,7 +146,7 @@ def test_every_neighbourhood_occurs_at_each_kind_of_place(boundary):
 
 
 def test_every_size_that_is_promised_occurs():
-    shapes = np.array([case.cells.shape for case in cases("sizes", ("dead",))])
+    shapes = np.array([case.cells.shape for case in cases("sizes", "dead")])
     promised = {*range(3, 68), *(2**power + step for power in range(7, 13) for step in (-1, 0, 1))}
     assert promised == set(shapes[:, 0]) == set(shapes[:, 1])
 

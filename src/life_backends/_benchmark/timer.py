@@ -63,7 +63,7 @@ class BackendTimer:
         """Warm up, and fit the rounds to the budget."""
         require_checked(self.check, workload)
         if self._rough_rate is None:
-            boundary = self.check.coverage.first_boundary()
+            boundary = self.check.coverage.boundaries()[0]
             startup = self.call(child.start_up, self.spec, boundary)
             self.startup = self.startup or startup
             self._rough_rate = self.call(child.rough_rate, self.spec, boundary)

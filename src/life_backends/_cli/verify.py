@@ -6,7 +6,7 @@ from .._backends.registry import ignored_plugins, names_meant
 from .._backends.spec import BackendSpec
 from .._conformance.case_runner import CASE_SECONDS
 from .._conformance.cases import GROUPS
-from .._conformance.check import check_in_child
+from .._conformance.check import Options, check_in_child
 from .._conformance.record import CheckRecord
 from .._spec.game import Boundary
 from .._system.errors import printable
@@ -50,7 +50,7 @@ def command(
     with ProgressBar() as bar:
         for name in backends:
             bar.show(f"Checking {name}", len(records), len(backends))
-            records.append(check_in_child(BackendSpec(name, boundary, lists), timeout))
+            records.append(check_in_child(BackendSpec(name, boundary, lists), Options(timeout)))
     missing = [record for record in records if names and record.status == "unavailable"]
     for warning in ignored_plugins() + [f"{v.backend} cannot run: {v.reason}" for v in missing]:
         common.warn(warning)
@@ -58,7 +58,7 @@ def command(
         common.print_json([record.to_dict() for record in records])
     elif len(missing) < len(records):
         _show([record for record in records if not names or record.status != "unavailable"])
-    if any(record.status == "fail" for record in records):
+    if any(record.status in ("fail", "incomplete") for record in records):
         return common.WRONG
     return common.BAD_INPUT if missing else 0
 

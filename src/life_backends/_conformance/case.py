@@ -3,6 +3,8 @@
 import itertools
 from dataclasses import dataclass
 
+import numpy as np
+
 from .._spec.game import LIFE, Game
 from .._spec.grid import Box, Cells, Size
 from .._spec.oracle import expected_after, expected_on_plane
@@ -24,6 +26,14 @@ class Case:
     corner: tuple[int, int] = (0, 0)
     """On the plane, the x and y at which the grid's top left corner starts."""
 
+    @property
+    def size(self) -> Size:
+        return Size(*reversed(self.cells.shape))
+
+    @property
+    def updates(self) -> int:
+        return self.cells.size * sum(self.calls)
+
     def expected_on_plane(self) -> list[Quadtree]:
         totals = itertools.accumulate(self.calls)
         return [
@@ -33,7 +43,7 @@ class Case:
     def expected(self) -> list[Cells]:
         """The grid after each call; on the plane, the same rectangle of it."""
         if self.game.boundary == "plane":
-            window = Box(0, 0, *reversed(self.cells.shape)).moved(*self.corner)
+            window = Box(0, 0, *self.size).moved(*self.corner)
             return [PlaneGrid(tree, window).to_array() for tree in self.expected_on_plane()]
         frames = [self.cells]
         for generations in self.calls:
@@ -43,3 +53,15 @@ class Case:
 
 def random_cells(width: int, height: int, density: float = 0.42, seed: int = 0) -> Cells:
     return Soup(Size(width, height), density, seed).to_array()
+
+
+def every_block(height: int, width: int) -> Cells:
+    """All the ways to fill a block, as an array of blocks."""
+    count = height * width
+    bits = np.arange(1 << count)[:, None] >> np.arange(count) & 1
+    return bits.astype(np.uint8).reshape(-1, height, width)
+
+
+def atlas() -> Cells:
+    """All 512 neighbourhoods, side by side."""
+    return np.pad(every_block(3, 3).reshape(16, 32, 3, 3).swapaxes(1, 2).reshape(48, 96), 1)

@@ -42,16 +42,21 @@ class CaseRunner:
     worker: "Worker | None" = None
     timeout: float = CASE_SECONDS
     only_size: Size | None = None
+    excuses_sizes: bool = False
+    """Whether raising on a size, or failing on a tiny one, is a limit and not a failure."""
 
     def summary(self) -> Summary:
-        return self._call(_summary, seconds=max(self.timeout, IMPORT_SECONDS))
+        return self.call(_summary, seconds=max(self.timeout, IMPORT_SECONDS))
 
     def play(self, case: Case) -> list[Cells]:
         """The grid after each call. Raises BackendFault or Unsupported."""
-        seconds = self.timeout + case.cells.size * sum(case.calls) / SLOWEST_CELLS_A_SECOND
-        return self._call(_play, case, seconds=seconds)
+        return self.call(_play, case, seconds=self.seconds_for([case]))
 
-    def _call(self, function: Callable[..., T], *arguments: object, seconds: float) -> T:
+    def seconds_for(self, cases: list[Case]) -> float:
+        return self.timeout + sum(case.updates for case in cases) / SLOWEST_CELLS_A_SECOND
+
+    def call(self, function: Callable[..., T], *arguments: object, seconds: float) -> T:
+        """The function is given the backend's spec, and then the arguments."""
         if self.worker:
             return self.worker.call(function, self.spec, *arguments, timeout=seconds)
         return function(self.spec, *arguments)

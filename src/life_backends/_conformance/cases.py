@@ -11,12 +11,12 @@ from dataclasses import replace
 import numpy as np
 
 from .._spec.game import Boundary, Game
-from .._spec.grid import Cells
+from .._spec.grid import Cells, Size
 from .._spec.rule import Rule
-from .case import Case, random_cells
+from .case import Case, atlas, every_block, random_cells
 from .plane_cases import PLANE_GROUPS
 
-VERSION = 2
+VERSION = 3
 
 # Among the first four, each count of neighbours has its own pattern of being in or out, for birth
 # and for survival. The others are ones that implementations like to treat specially.
@@ -24,18 +24,6 @@ OTHER_RULES = (
     "B1357/S02468", "B02356/S1458", "B4567/S2347", "B08/S015678",
     "B36/S23", "B2/S", "B0/S", "B/S012345678",
 )  # fmt: skip
-
-
-def every_block(height: int, width: int) -> Cells:
-    """All the ways to fill a block, as an array of blocks."""
-    count = height * width
-    bits = np.arange(1 << count)[:, None] >> np.arange(count) & 1
-    return bits.astype(np.uint8).reshape(-1, height, width)
-
-
-def _atlas() -> Cells:
-    """All 512 neighbourhoods, side by side."""
-    return np.pad(every_block(3, 3).reshape(16, 32, 3, 3).swapaxes(1, 2).reshape(48, 96), 1)
 
 
 def _turns(cells: Cells) -> Iterator[Cells]:
@@ -50,7 +38,7 @@ def _glider(width: int, height: int) -> Cells:
 
 def _interior(boundary: Boundary) -> Iterator[Case]:
     yield Case(np.pad(random_cells(4, 4), 2))
-    yield Case(_atlas())
+    yield Case(atlas())
 
 
 def _edges(boundary: Boundary) -> Iterator[Case]:
@@ -96,12 +84,16 @@ def _large(boundary: Boundary) -> Iterator[Case]:
 
 
 def _extremes(boundary: Boundary) -> Iterator[Case]:
-    for width, height in ((3, 3), (8, 8), (66, 19)):
-        y, x = np.indices((height, width))
-        for cells in (x < 0, x >= 0, (x + y) % 2, x % 2, y % 2):
-            yield Case(cells.astype(np.uint8), (1, 1))
-        for density in (0.03, 0.8, 0.95):
-            yield Case(random_cells(width, height, density), (1, 1))
+    for size in (Size(3, 3), Size(8, 8), Size(66, 19)):
+        yield from extreme_cases(size)
+
+
+def extreme_cases(size: Size) -> Iterator[Case]:
+    y, x = np.indices((size.height, size.width))
+    for cells in (x < 0, x >= 0, (x + y) % 2, x % 2, y % 2):
+        yield Case(cells.astype(np.uint8), (1, 1))
+    for density in (0.03, 0.8, 0.95):
+        yield Case(random_cells(*size, density), (1, 1))
 
 
 def _long_runs(boundary: Boundary) -> Iterator[Case]:
@@ -122,7 +114,7 @@ def _calls(boundary: Boundary) -> Iterator[Case]:
 
 def _rules(boundary: Boundary) -> Iterator[Case]:
     for game in (Game(Rule(text)) for text in OTHER_RULES):
-        yield Case(_atlas(), (1,), game)
+        yield Case(atlas(), (1,), game)
         yield from (Case(random_cells(67, 9, density), (1, 3), game) for density in (0, 0.5))
         yield Case(np.ones((1, 1), np.uint8), (1, 1), game)
 
@@ -140,9 +132,8 @@ GROUPS: dict[str, Callable[[Boundary], Iterator[Case]]] = {
 }
 
 
-def cases(group: str, boundaries: tuple[Boundary, ...]) -> Iterator[Case]:
-    for boundary in boundaries:
-        if boundary == "plane" and group not in PLANE_GROUPS:
-            continue
-        for case in PLANE_GROUPS[group]() if boundary == "plane" else GROUPS[group](boundary):
-            yield replace(case, game=Game(case.game.rule, boundary))
+def cases(group: str, boundary: Boundary) -> Iterator[Case]:
+    if boundary == "plane" and group not in PLANE_GROUPS:
+        return
+    for case in PLANE_GROUPS[group]() if boundary == "plane" else GROUPS[group](boundary):
+        yield replace(case, game=Game(case.game.rule, boundary))

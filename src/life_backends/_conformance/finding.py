@@ -15,7 +15,7 @@ from .._spec.reference import live_neighbours
 from .._spec.rule import CONWAY, Rule
 from .._spec.snapshot import Snapshot
 from .._system.errors import Hung, counted
-from .shrink import Failure
+from .failure import Failure
 
 MOST_COLUMNS, MOST_ROWS = 20, 12
 LONGEST_COMMAND = 2000

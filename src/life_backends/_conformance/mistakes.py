@@ -12,9 +12,9 @@ from .._system.errors import InconsistentMethod, LifeError, Unsupported, WrongSh
 from .case import Case, random_cells
 from .case_runner import CaseRunner
 from .explanations import Mistakes, explained, mistakes_in
+from .failure import Failure
 from .inference import infer
 from .model import Observation
-from .shrink import Failure
 
 # Large grids of every density show the rule, and many small ones show the corners.
 PROBES = [

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._spec.game import Game
 from .._spec.rule import Rule
-from .case import Case, random_cells
+from .case import Case, atlas, random_cells
 
 # Both sides of the origin, and of the limits of 32-bit and 64-bit integers.
 PLACES = (0, -9, -70, 2**31 - 9, -(2**31) - 5, 2**32 - 3, 2**63 - 7, -(2**64) - 11, 10**25)
@@ -16,6 +16,7 @@ GLIDER = np.array([[0, 1, 0], [0, 0, 1], [1, 1, 1]], np.uint8)
 def _interior() -> Iterator[Case]:
     for seed, (x, y) in enumerate(zip(PLACES, reversed(PLACES), strict=True)):
         yield Case(random_cells(20, 18, seed=seed), (1, 6), corner=(x, y))
+    yield Case(atlas(), corner=(-50, -20))
 
 
 def _edges() -> Iterator[Case]:

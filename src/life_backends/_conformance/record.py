@@ -1,61 +1,17 @@
 """What a check found, and what it did not look at."""
 
 import textwrap
-from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from .._spec.game import GRID_BOUNDARIES, Boundary, Game
-from .._spec.rule import CONWAY
 from .._system.errors import BackendFault, printable
-from .case import Case
 from .case_runner import Summary
 from .cases import VERSION
+from .coverage import Coverage
 from .finding import Finding
 
-VerdictStatus = Literal["pass", "fail", "unavailable"]
+VerdictStatus = Literal["pass", "fail", "incomplete", "unavailable"]
 GroupStatus = Literal["pass", "fail", "not covered", "not run"]
-
-
-@dataclass
-class Coverage:
-    """Counts of cases by their kind of game: whether the rule is B3/S23, and the boundary."""
-
-    compared: Counter[tuple[bool, Boundary]] = field(default_factory=Counter)
-    declined: Counter[tuple[bool, Boundary]] = field(default_factory=Counter)
-
-    def note(self, case: Case, compared: bool) -> None:
-        counts = self.compared if compared else self.declined
-        counts[_kind(case.game)] += 1
-
-    def includes(self, game: Game) -> bool:
-        return self.compared[_kind(game)] > 0
-
-    def first_boundary(self) -> Boundary:
-        """One on which something was compared."""
-        return next(boundary for _, boundary in self.compared)
-
-    def covered(self) -> list[str]:
-        return [f"{_game(*game)} ({count} cases)" for game, count in self.compared.items()]
-
-    def not_covered(self) -> list[str]:
-        games = [(conway, boundary) for conway in (True, False) for boundary in GRID_BOUNDARIES]
-        return [
-            f"{self.declined[game]} cases of {_game(*game)}"
-            if self.compared[game]
-            else _game(*game)
-            for game in games
-            if self.declined[game] or not self.compared[game]
-        ]
-
-
-def _kind(game: Game) -> tuple[bool, Boundary]:
-    return game.rule == CONWAY, game.boundary
-
-
-def _game(conway: bool, boundary: Boundary) -> str:
-    edges = {"dead": "with dead edges", "torus": "on a torus", "plane": "on the plane"}[boundary]
-    return f"{'B3/S23' if conway else 'other rules'} {edges}"
 
 
 @dataclass
@@ -71,6 +27,12 @@ class CheckRecord:
     coverage: Coverage = field(default_factory=Coverage)
     finding: Finding | None = None
     fault: BackendFault | None = None
+    call: str | None = None
+    """What was called, and with what."""
+    edges: str | None = None
+    sizes: str | None = None
+    notes: list[str] = field(default_factory=list)
+    """What else to know, a paragraph each."""
 
     @property
     def passed(self) -> bool:
@@ -83,6 +45,10 @@ class CheckRecord:
             "status": self.status,
             "reason": self.reason or None,
             "description": self.summary.description,
+            "call": self.call,
+            "edges": self.edges,
+            "sizes": self.sizes,
+            "notes": self.notes,
             "cases_version": VERSION,
             "groups": self.groups,
             "compared": self.coverage.compared.total(),
@@ -101,5 +67,11 @@ class CheckRecord:
             lines.append(f"Covered: {'; '.join(self.coverage.covered())}.")
             if gaps := self.coverage.not_covered():
                 lines.append(f"Not covered: {'; '.join(gaps)}.")
-        wrapped = (line if line.startswith("  ") else textwrap.fill(line, 79) for line in lines)
-        return printable("\n".join(wrapped))
+        for note in self.notes:
+            lines += ["", *note.splitlines()]
+        return printable("\n".join(map(_wrapped, lines)))
+
+
+def _wrapped(line: str) -> str:
+    """An indented line is a grid, a command or code, and stays as it is."""
+    return line if line.startswith("  ") else textwrap.fill(line, 79, break_on_hyphens=False)

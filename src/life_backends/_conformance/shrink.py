@@ -3,15 +3,15 @@
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from .._spec.grid import Cells
-from .._system.errors import BackendFault, LifeError, Unsupported
-from .case import Case
+from .._system.errors import Unsupported
+from .case import every_block
 from .case_runner import CaseRunner
-from .cases import every_block
+from .failure import Failure, failure_of
 
 SHRINK_SECONDS = 8
 # Lines are removed at this many places, and then at the far end. Trying every place is too slow
@@ -21,29 +21,6 @@ TINY_SHAPES = sorted(
     ((height, width) for height in range(1, 7) for width in range(1, 6 // height + 1)),
     key=lambda shape: shape[0] * shape[1],
 )
-
-
-@dataclass(frozen=True)
-class Failure:
-    """The case ends with the call that went wrong. There is either a wrong grid or a fault."""
-
-    case: Case
-    actual: Cells | None = None
-    fault: BackendFault | None = None
-
-
-def failure_of(runner: CaseRunner, case: Case) -> Failure | None:
-    try:
-        frames = runner.play(case)
-    except Unsupported:
-        raise
-    except LifeError as error:
-        fault = error if isinstance(error, BackendFault) else BackendFault(f"raised: {error}")
-        return Failure(case, fault=fault)
-    for index, (actual, expected) in enumerate(zip(frames, case.expected(), strict=True)):
-        if not np.array_equal(actual, expected):
-            return Failure(replace(case, calls=case.calls[: index + 1]), actual)
-    return None
 
 
 class Shrinker:

@@ -1,0 +1,162 @@
+"""Plays the groups of cases on one backend, and reaches a verdict."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from .._spec.game import BOUNDARIES, GRID_BOUNDARIES, Boundary, Game
+from .._spec.grid import Size
+from .._system.errors import Crashed, Hung, Unsupported
+from .case import Case
+from .case_runner import CaseRunner
+from .cases import GROUPS, cases
+from .explanations import EDGE_MISTAKES
+from .failure import Failure, SizeRefused, failure_of
+from .finding import Finding
+from .mistakes import diagnose
+from .record import CheckRecord
+from .shrink import Shrinker
+from .sized_cases import MANY_SQUARES, USUAL_SQUARES, cases_of_sizes
+from .sizes import ANY, LEAST_USUAL_SIDE
+
+LARGEST_TINY_SIDE = 4
+LARGEST_SPARE_SIDE = 128
+
+
+class Found(NamedTuple):
+    """A failure, and the group that it came in."""
+
+    group: str
+    failure: Failure
+
+
+class Checker:
+    """One check. With `strict`, a size that is declined counts against the backend."""
+
+    def __init__(self, runner: CaseRunner, strict: bool = False) -> None:
+        self._runner, self._strict = runner, strict
+        self._record = CheckRecord(runner.spec.name, "fail", summary=runner.summary())
+        self._coverage = self._record.coverage
+        self._first: Found | None = None
+        self._on_tiny_grid: Found | None = None
+        self._first_refusal: Found | None = None
+        self._too_narrow = 0  # grids that are no wider than this are not tried again
+
+    def check(self, groups: Iterable[str] = GROUPS) -> CheckRecord:
+        record = self._record
+        record.groups = dict.fromkeys(groups, "not run")
+        for group in record.groups:
+            failure = self._play_group(group)
+            # Later failures are most likely the same defect, so only the first is explained.
+            if failure and not self._first:
+                self._first = Found(group, failure)
+            if failure and isinstance(failure.fault, Crashed | Hung):
+                break
+        self._conclude()
+        return record
+
+    def _boundaries(self) -> tuple[Boundary, ...]:
+        if self._runner.spec.boundary:
+            return (self._runner.spec.boundary,)
+        # Any other backend plays the plane through its dead edges, so checking those is enough.
+        return BOUNDARIES if self._record.summary.has_own_plane else GRID_BOUNDARIES
+
+    def _play_group(self, group: str) -> Failure | None:
+        self._record.groups[group] = "not covered"
+        for boundary in self._boundaries():
+            if self._runner.only_size and boundary != "plane":
+                usual = cases_of_sizes(group, [self._runner.only_size], boundary)
+            else:
+                usual = cases(group, boundary)
+            failure, declined = self._play(group, list(usual))
+            if not failure and (sizes := self._spare_sizes(group, boundary, declined)):
+                failure, _ = self._play(group, list(cases_of_sizes(group, sizes, boundary)))
+            if failure:
+                return failure
+        return None
+
+    def _spare_sizes(self, group: str, boundary: Boundary, declined: list[Case]) -> list[Size]:
+        """Sizes with which to make up for the cases that were declined."""
+        game = Game(boundary=boundary)
+        is_short = any(c.game == game and min(c.size) >= LEAST_USUAL_SIDE for c in declined)
+        if not is_short or self._runner.only_size or boundary == "plane":
+            return []
+        if group == "sizes":
+            return MANY_SQUARES
+        taken = [s for s in self._coverage.accepted_sizes[game] if max(s) <= LARGEST_SPARE_SIDE]
+        widest = sorted(taken, key=lambda size: (min(size), size))[-1:]
+        return USUAL_SQUARES if set(USUAL_SQUARES) & set(taken) else [*USUAL_SQUARES, *widest]
+
+    def _play(self, group: str, batch: list[Case]) -> tuple[Failure | None, list[Case]]:
+        """The first failure, and the cases that were declined before it."""
+        declined = []
+        for case in batch:
+            try:
+                failure = self._failure_of(group, case)
+            except Unsupported:
+                self._coverage.note_declined(case)
+                declined.append(case)
+                continue
+            if not failure and not sum(case.calls):
+                continue  # handing a grid back unplayed proves nothing
+            self._coverage.note_compared(case)
+            if failure or self._record.groups[group] != "fail":
+                self._record.groups[group] = "fail" if failure else "pass"
+            if failure and not _is_on_tiny_grid(failure):
+                return failure, declined
+            if failure:  # go on, since it may hide a mistake that matters more
+                self._on_tiny_grid = self._on_tiny_grid or Found(group, failure)
+                self._too_narrow = min(case.size)
+        return None, declined
+
+    def _failure_of(self, group: str, case: Case) -> Failure | None:
+        if min(case.size) <= self._too_narrow and case.game.boundary != "plane":
+            raise Unsupported("it has failed on a grid as narrow")
+        try:
+            return failure_of(self._runner, case)
+        except SizeRefused as refusal:
+            self._first_refusal = self._first_refusal or Found(group, refusal.failure)
+            if min(case.size) < LEAST_USUAL_SIDE and max(case.size) <= LARGEST_TINY_SIDE:
+                self._too_narrow = min(case.size)
+            raise
+
+    def _conclude(self) -> None:
+        record, coverage, only_size = self._record, self._coverage, self._runner.only_size
+        record.call = record.summary.runs_on
+        if coverage.compared:
+            record.edges = coverage.boundaries()[0]
+            record.sizes = f"only {only_size}" if only_size else coverage.sizes()
+        if found := self._first or self._on_tiny_grid:
+            self._explain(found)
+        elif not coverage.compared and self._first_refusal:
+            self._runner.excuses_sizes = False  # it raises on every size, so no size is the cause
+            self._explain(self._first_refusal)
+        elif not coverage.compared:
+            record.reason = "It declined every case, so nothing was compared."
+        elif list(record.groups) == list(GROUPS) and (why := coverage.shortfall(bool(only_size))):
+            record.status, record.reason = "incomplete", why
+        elif self._strict and record.sizes != ANY:
+            record.reason = f"--strict demands every size, and its sizes are: {record.sizes}."
+        else:
+            record.status = "pass"
+
+    def _explain(self, found: Found) -> None:
+        record, runner, failure, mistakes = self._record, self._runner, found.failure, {}
+        if not isinstance(failure.fault, Hung):  # or each try would cost the whole wait again
+            failure = Shrinker(runner, failure).smallest()
+            mistakes = diagnose(runner, failure)
+        record.finding = Finding(found.group, failure, mistakes, runner.spec)
+        record.fault = failure.fault
+        record.reason = " ".join([record.finding.cause, *mistakes.values()])
+        if not mistakes or EDGE_MISTAKES & set(mistakes):
+            record.edges = None
+        if self._on_tiny_grid and self._on_tiny_grid is not found:
+            tiny = self._on_tiny_grid.failure
+            what = tiny.fault or "gave the wrong cells"
+            record.notes.append(f"It also fails on tiny grids: on {tiny.case.size} it {what}.")
+
+
+def _is_on_tiny_grid(failure: Failure) -> bool:
+    if failure.case.game.boundary == "plane":
+        return False
+    side = min(failure.case.size)
+    return side <= LARGEST_TINY_SIDE if failure.fault else side < LEAST_USUAL_SIDE

@@ -1,0 +1,99 @@
+"""What a check compared, what was declined, and whether that is enough to go on."""
+
+from collections import Counter, defaultdict
+
+import numpy as np
+
+from .._spec.game import GRID_BOUNDARIES, Boundary, Game
+from .._spec.grid import Size
+from .._spec.reference import DIRECTIONS
+from .._spec.rule import CONWAY
+from .._system.errors import counted
+from .case import Case
+from .sizes import describe_sizes
+
+SITUATIONS = 2 * 9  # a cell is live or dead, and has from 0 to 8 live neighbours
+LEAST_TELLING_SIDE = 5
+EDGES = {"dead": "with dead edges", "torus": "on a torus", "plane": "on the plane"}
+
+
+class Coverage:
+    """Cases are counted by their kind of game: whether the rule is B3/S23, and the boundary."""
+
+    def __init__(self) -> None:
+        self.compared: Counter[tuple[bool, Boundary]] = Counter()
+        self.declined: Counter[tuple[bool, Boundary]] = Counter()
+        self.too_slow = 0
+        """The cases that were left out because they would have taken too long."""
+        self.accepted_sizes: defaultdict[Game, set[Size]] = defaultdict(set)
+        self._refused_sizes: defaultdict[Game, set[Size]] = defaultdict(set)
+        self._situations: set[int] = set()
+
+    def note_compared(self, case: Case) -> None:
+        self.compared[_kind(case.game)] += 1
+        self.accepted_sizes[case.game].add(case.size)
+        if len(self._situations) < SITUATIONS:
+            self._situations |= _situations_in(case)
+
+    def note_declined(self, case: Case) -> None:
+        self.declined[_kind(case.game)] += 1
+        self._refused_sizes[case.game].add(case.size)
+
+    def includes(self, game: Game) -> bool:
+        return self.compared[_kind(game)] > 0
+
+    def boundaries(self) -> list[Boundary]:
+        """Those on which something was compared."""
+        return list(dict.fromkeys(boundary for _, boundary in self.compared))
+
+    def sizes(self) -> str:
+        """A game that was declined whole says nothing about sizes."""
+        games = [game for game, sizes in self.accepted_sizes.items() if sizes]
+        accepted, refused = (
+            {size for game in games for size in sizes[game]}
+            for sizes in (self.accepted_sizes, self._refused_sizes)
+        )
+        return describe_sizes(accepted, refused)
+
+    def shortfall(self, has_one_size: bool) -> str:
+        """Why too little was compared to call it right, if so."""
+        widest = max((size for sizes in self.accepted_sizes.values() for size in sizes), key=min)
+        if min(widest) < LEAST_TELLING_SIDE and not has_one_size:
+            return f"It took no grid larger than {widest}, which is too little to call it right."
+        if (count := len(self._situations)) < SITUATIONS:
+            return (
+                f"The cases that it took show only {count} of the {SITUATIONS} combinations of a "
+                "cell's state and its number of neighbours, which is too little to call it right."
+            )
+        return ""
+
+    def covered(self) -> list[str]:
+        return [f"{_game(*game)} ({count} cases)" for game, count in self.compared.items()]
+
+    def not_covered(self) -> list[str]:
+        games = [(conway, boundary) for conway in (True, False) for boundary in GRID_BOUNDARIES]
+        gaps = [
+            f"{self.declined[game]} cases of {_game(*game)}"
+            if self.compared[game]
+            else _game(*game)
+            for game in games
+            if self.declined[game] or not self.compared[game]
+        ]
+        if self.too_slow:
+            gaps.append(f"{counted(self.too_slow, 'large case')}, for which it is too slow")
+        return gaps
+
+
+def _situations_in(case: Case) -> set[int]:
+    width, height = case.size
+    padded = np.pad(case.cells, 1, "wrap" if case.game.boundary == "torus" else "constant")
+    counts = sum(padded[1 + y : 1 + y + height, 1 + x : 1 + x + width] for y, x in DIRECTIONS)
+    return set(np.unique(2 * counts + case.cells).tolist())
+
+
+def _kind(game: Game) -> tuple[bool, Boundary]:
+    return game.rule == CONWAY, game.boundary
+
+
+def _game(conway: bool, boundary: Boundary) -> str:
+    return f"{'B3/S23' if conway else 'other rules'} {EDGES[boundary]}"

@@ -1,0 +1,69 @@
+"""Whether a case fails, or only shows a limit on the sizes that the code takes."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .._spec.grid import Cells
+from .._system.errors import BackendFault, LifeError, Unsupported
+from .case import Case, random_cells
+from .case_runner import CaseRunner
+from .sizes import LEAST_USUAL_SIDE
+
+
+@dataclass(frozen=True)
+class Failure:
+    """The case ends with the call that went wrong. There is either a wrong grid or a fault."""
+
+    case: Case
+    actual: Cells | None = None
+    fault: BackendFault | None = None
+
+    @property
+    def raised(self) -> bool:
+        """Whether it was an exception or an exit status: not a wrong answer, a crash or a hang."""
+        return type(self.fault) is BackendFault and not self.fault.signal
+
+
+class SizeRefused(Unsupported):
+    """Code with no way to decline a size has failed on it in a way that amounts to that."""
+
+    def __init__(self, failure: Failure) -> None:
+        self.failure = failure
+
+
+def failure_of(runner: CaseRunner, case: Case) -> Failure | None:
+    """Raises Unsupported if the case is declined."""
+    if runner.only_size not in (None, case.size) and case.game.boundary != "plane":
+        raise Unsupported(f"it plays only {runner.only_size}")
+    failure = _failure_of(runner, case)
+    if failure and runner.excuses_sizes and _is_down_to_size(runner, failure):
+        raise SizeRefused(failure)
+    return failure
+
+
+def _failure_of(runner: CaseRunner, case: Case) -> Failure | None:
+    try:
+        frames = runner.play(case)
+    except Unsupported:
+        raise
+    except LifeError as error:
+        fault = error if isinstance(error, BackendFault) else BackendFault(f"raised: {error}")
+        return Failure(case, fault=fault)
+    for index, (actual, expected) in enumerate(zip(frames, case.expected(), strict=True)):
+        if not np.array_equal(actual, expected):
+            return Failure(replace(case, calls=case.calls[: index + 1]), actual)
+    return None
+
+
+def _is_down_to_size(runner: CaseRunner, failure: Failure) -> bool:
+    """An error is the size's doing only if it comes whatever the cells are."""
+    case = failure.case
+    if case.game.boundary == "plane":
+        return False
+    if min(case.size) < LEAST_USUAL_SIDE:
+        return True
+    if not failure.raised:
+        return False
+    others = (Case(random_cells(*case.size, density), (1,), case.game) for density in (0, 0.4))
+    return all((found := _failure_of(runner, other)) and found.raised for other in others)
