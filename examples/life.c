@@ -26,13 +26,8 @@ static void step(const char *grid, char *next) {
         }
 }
 
-int main(void) {
-    long generations;
-    char rule[32], boundary[16], mark;
-    if (scanf("%d %d %ld %31s %15s", &width, &height, &generations, rule, boundary) != 5) return 1;
-    if (strcmp(rule, "B3/S23")) return UNSUPPORTED;
-    torus = !strcmp(boundary, "torus");
-
+static int answer(long generations) {
+    char mark;
     size_t count = (size_t)width * height;
     char *grid = malloc(count), *next = malloc(count);
     if (!grid || !next) return 1;
@@ -52,5 +47,17 @@ int main(void) {
     }
     free(grid);
     free(next);
+    return 0;
+}
+
+int main(void) {
+    long generations;
+    char rule[32], boundary[16];
+    /* Answering every request in the input, and not only the first, saves a launch for each. */
+    while (scanf("%d %d %ld %31s %15s", &width, &height, &generations, rule, boundary) == 5) {
+        if (strcmp(rule, "B3/S23")) return UNSUPPORTED;
+        torus = !strcmp(boundary, "torus");
+        if (answer(generations)) return 1;
+    }
     return 0;
 }

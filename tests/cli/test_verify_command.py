@@ -149,3 +149,59 @@ def test_the_command_in_a_finding_reproduces_it(name):
     environment = os.environ | {"PATH": f"{SCRIPTS}:{os.environ['PATH']}"}
     subprocess.run(finding["command"] + " -o seen.txt", shell=True, check=True, env=environment)
     assert Path("seen.txt").read_text().split() == finding["actual"]
+
+
+COUNTS_ITS_LAUNCHES = 'echo >> launches; exec "$@"'
+
+
+def launches_to_check(*program, status=0):
+    name = "exec:" + shlex.join(["sh", "-c", COUNTS_ITS_LAUNCHES, "sh", *map(str, program)])
+    (verdict,) = as_json("verify -b", [name], status=status)
+    return verdict, len(Path("launches").read_text())
+
+
+@pytest.mark.parametrize("language", ["node", "java"])
+def test_the_examples_in_other_languages_pass_with_few_launches(language):
+    if language == "java":
+        subprocess.run([need_program("javac"), "-d", ".", EXAMPLES / "Life.java"], check=True)
+    source = "Life" if language == "java" else EXAMPLES / "life.js"
+    verdict, launches = launches_to_check(need_program(language), source)
+    assert (verdict["status"], verdict["covered"]) == (
+        "pass",
+        ["B3/S23 with dead edges (303 cases)"],
+    )
+    assert launches < 40
+
+
+def compiled(*replacements):
+    source = (EXAMPLES / "life.c").read_text()
+    for old, new in replacements:
+        assert old in source
+        source = source.replace(old, new)
+    subprocess.run(
+        [need_program("cc"), "-xc", "-", "-o", "mine"], input=source.encode(), check=True
+    )
+    return "./mine"
+
+
+ONE_REQUEST = ("while (scanf", "if (scanf")
+NO_TORUS = ('if (strcmp(rule, "B3/S23"))', 'if (strcmp(rule, "B3/S23") || *boundary == 116)')
+
+
+def test_a_program_that_answers_one_request_passes_and_is_spared_what_it_declined():
+    verdict, launches = launches_to_check(compiled(ONE_REQUEST, NO_TORUS))
+    assert (verdict["status"], verdict["compared"]) == ("pass", 303)
+    assert launches < 500
+
+
+def test_declining_some_sizes_is_not_taken_for_declining_the_game():
+    only_wide = ("torus = !strcmp", "if (width < 40) return UNSUPPORTED; torus = !strcmp")
+    verdict, _ = launches_to_check(compiled(only_wide))
+    assert (verdict["status"], len(verdict["covered"])) == ("pass", 2)
+
+
+@pytest.mark.parametrize("requests", [[], [ONE_REQUEST]])
+def test_a_late_mistake_is_found_however_requests_are_sent(requests):
+    fault = ("grid[i] ? '*'", "grid[i] && i < 70000 ? '*'")
+    (verdict,) = as_json("verify -b", f"exec:{compiled(fault, *requests)}", status=1)
+    assert verdict["groups"]["large"] == "fail"

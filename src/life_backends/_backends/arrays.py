@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable
-from typing import Self
+from typing import NamedTuple, Self
 
 from .._spec.game import Boundary, Game
 from .._spec.grid import Cells, Grid, Packed, pack
@@ -11,6 +11,14 @@ from .base import Backend
 
 Play = Callable[[Cells, int, Game], Cells]
 """Gives the grid after some generations, and leaves the array that it was given as it is."""
+
+
+class Request(NamedTuple):
+    """The arguments of one call of a `Play`."""
+
+    cells: Cells
+    generations: int
+    game: Game
 
 
 class ArrayBackend(Backend):

@@ -4,6 +4,7 @@ import re
 import shlex
 import shutil
 import subprocess
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -11,8 +12,8 @@ import numpy as np
 from .._spec.game import Game
 from .._spec.grid import Cells
 from .._system.errors import BackendFault, LifeError, Unavailable, Unsupported, WrongOutput, quoted
-from .._system.worker import exit_fault
-from .arrays import ArrayBackend
+from .._system.exits import exit_fault
+from .arrays import ArrayBackend, Request
 from .traits import Traits, bytes_per_cell
 
 UNSUPPORTED_STATUS = 3
@@ -40,17 +41,13 @@ def traits(command: str) -> Traits:
         call_seconds=10,  # every call starts the program and sends it the whole grid
         copies_are_free=True,
         plays_in_process=False,
+        play_many=partial(_play_many, words),
     )
 
 
 def _play(command: list[str], cells: Cells, generations: int, game: Game) -> Cells:
     height, width = cells.shape
-    header = f"{width} {height} {generations} {game.rule} {game.boundary}\n".encode()
-    picture = b"".join(row.tobytes().translate(AS_MARKS) + b"\n" for row in cells)
-    try:
-        done = subprocess.run(command, input=header + picture, capture_output=True)
-    except OSError as error:
-        raise Unavailable(f"cannot start {command[0]}: {error.strerror}") from None
+    done = _launch(command, [Request(cells, generations, game)])
     if done.returncode == UNSUPPORTED_STATUS:
         raise Unsupported(
             f"the program does not support {game.rule} with the {game.boundary} boundary "
@@ -61,11 +58,39 @@ def _play(command: list[str], cells: Cells, generations: int, game: Game) -> Cel
     return _parse(done.stdout, width, height)
 
 
+def _play_many(command: list[str], requests: list[Request]) -> list[Cells]:
+    """A program may stop after any request: at one that it declines, or after the first."""
+    done, answers, top = _launch(command, requests), [], 0
+    if done.returncode in (0, UNSUPPORTED_STATUS):
+        rows = [line for line in map(bytes.strip, done.stdout.splitlines()) if _is_row(line)]
+        with suppress(BackendFault):
+            for height, width in (request.cells.shape for request in requests):
+                answers.append(_parse(b"\n".join(rows[top : top + height]), width, height))
+                top += height
+    return answers
+
+
+def _launch(command: list[str], requests: list[Request]) -> subprocess.CompletedProcess[bytes]:
+    lines = []
+    for cells, generations, game in requests:
+        height, width = cells.shape
+        lines.append(f"{width} {height} {generations} {game.rule} {game.boundary}".encode())
+        lines += [row.tobytes().translate(AS_MARKS) for row in cells]
+    try:
+        return subprocess.run(command, input=b"\n".join([*lines, b""]), capture_output=True)
+    except OSError as error:
+        raise Unavailable(f"cannot start {command[0]}: {error.strerror}") from None
+
+
+def _is_row(line: bytes) -> bool:
+    return bool(GRID_ROW.fullmatch(line))
+
+
 def _parse(output: bytes, width: int, height: int) -> Cells:
     """A line with anything but . and * in it is passed over."""
     lines = [line.strip() for line in output.splitlines()]
-    rows = [line for line in lines if GRID_ROW.fullmatch(line)]
-    others = (line for line in lines if line and not GRID_ROW.fullmatch(line))
+    rows = [line for line in lines if _is_row(line)]
+    others = (line for line in lines if line and not _is_row(line))
     other = next(others, b"").decode(errors="replace")
     if not rows:
         found = f"its output began {quoted(other)}" if other else "it printed nothing"

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .._spec.game import Boundary, Game
-from .._spec.grid import Box, Grid, Size, live_box
+from .._spec.grid import Box, Cells, Grid, Size, live_box
 from .._spec.quadtree import Quadtree
 from .._spec.rule import Rule
 from .._system.resources import require_memory, usable_cores
+from .arrays import Request
 from .base import Backend
 from .plane import PlaneColony
 
@@ -45,6 +46,8 @@ class Traits:
     jumps: bool = False  # if so, twice the generations in a call may take hardly any longer
     with_memory: Callable[[int], "Traits"] | None = None
     """The same backend, kept under this many bytes, if it can choose how much to keep."""
+    play_many: Callable[[list[Request]], list[Cells]] | None = None
+    """For a program: the answers that one launch gives, to as many of these as it will answer."""
     live_box: Callable[[Any], Box | None] = live_box
     """Finds the bounds of a colony's live cells."""
     advance_clear_of_edges: Callable[[Any, int], int] | None = None

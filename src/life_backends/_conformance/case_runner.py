@@ -32,6 +32,7 @@ class Summary(NamedTuple):
     """The description, without the backend's variants."""
     could_take_lists: bool = False
     has_own_plane: bool = False
+    is_program: bool = False
 
 
 @dataclass
@@ -65,7 +66,11 @@ class CaseRunner:
 def _summary(spec: BackendSpec) -> Summary:
     traits = spec.traits
     return Summary(
-        spec.describe(), traits.description, traits.could_take_lists, bool(traits.create_on_plane)
+        spec.describe(),
+        traits.description,
+        traits.could_take_lists,
+        has_own_plane=bool(traits.create_on_plane),
+        is_program=bool(traits.play_many),
     )
 
 

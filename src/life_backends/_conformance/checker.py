@@ -12,6 +12,7 @@ from .cases import GROUPS, cases
 from .explanations import EDGE_MISTAKES
 from .failure import Failure, SizeRefused, failure_of
 from .finding import Finding
+from .launches import Launches
 from .mistakes import diagnose
 from .record import CheckRecord
 from .shrink import Shrinker
@@ -36,6 +37,7 @@ class Checker:
         self._runner, self._strict = runner, strict
         self._record = CheckRecord(runner.spec.name, "fail", summary=runner.summary())
         self._coverage = self._record.coverage
+        self._launches = Launches(runner) if self._record.summary.is_program else None
         self._first: Found | None = None
         self._on_tiny_grid: Found | None = None
         self._first_refusal: Found | None = None
@@ -89,9 +91,9 @@ class Checker:
     def _play(self, group: str, batch: list[Case]) -> tuple[Failure | None, list[Case]]:
         """The first failure, and the cases that were declined before it."""
         declined = []
-        for case in batch:
+        for index, case in enumerate(batch):
             try:
-                failure = self._failure_of(group, case)
+                failure = self._failure_of(group, batch[index:])
             except Unsupported:
                 self._coverage.note_declined(case)
                 declined.append(case)
@@ -108,9 +110,16 @@ class Checker:
                 self._too_narrow = min(case.size)
         return None, declined
 
-    def _failure_of(self, group: str, case: Case) -> Failure | None:
+    def _failure_of(self, group: str, upcoming: list[Case]) -> Failure | None:
+        """Plays the first of the cases."""
+        case = upcoming[0]
         if min(case.size) <= self._too_narrow and case.game.boundary != "plane":
             raise Unsupported("it has failed on a grid as narrow")
+        if self._launches and case.game.boundary != "plane":
+            if not self._launches.plays(case.game):
+                raise Unsupported("it has declined this game")
+            if self._launches.is_right(upcoming):
+                return None
         try:
             return failure_of(self._runner, case)
         except SizeRefused as refusal:

@@ -1,7 +1,6 @@
 """A child process that calls functions on request, so that a crash or a hang harms nothing else."""
 
 import os
-import signal
 import socket
 import subprocess
 import sys
@@ -14,6 +13,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from .errors import BackendFault, Crashed, Hung, LifeError, one_line
+from .exits import exit_fault
 
 T = TypeVar("T")
 
@@ -103,19 +103,6 @@ class Worker:
             self._process.wait(2)
         self._stderr.seek(max(0, self._stderr.seek(0, os.SEEK_END) - 2000))
         return exit_fault(self._process.returncode or 0, self._stderr.read(), Crashed)
-
-
-def exit_fault(status: int, stderr: bytes, kind: type[BackendFault] = BackendFault) -> BackendFault:
-    """How a process ended, with the last line that it printed."""
-    if status < 0:
-        cause = f"crashed with signal {-status} ({signal.strsignal(-status)})"
-    else:
-        cause = f"{'exited early' if kind is Crashed else 'exited'} with status {status}"
-    if lines := stderr.decode(errors="replace").strip().splitlines():
-        cause += f"; it last said: {lines[-1][:200]}"
-    fault = kind(cause)
-    fault.signal = -status if status < 0 else None
-    return fault
 
 
 def serve(address: str) -> None:
