@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from .._system.worker import Worker
 
 
-def worker_for(name: str = "") -> "Worker":
+def worker_for(name: str = "", is_confined: bool = False) -> "Worker":
     """A child process in which this backend can run. Without a name, a plain one."""
     from .._system.worker import Worker  # `life run` needs none, and should start quickly
 
@@ -22,7 +22,8 @@ def worker_for(name: str = "") -> "Worker":
     if head in launchers:
         command = launchers[head].worker_command(option if colon else None)
     hidden = tuple(prefix for module in launchers.values() for prefix in module.JOB_VARIABLES)
-    return Worker(command, {k: v for k, v in os.environ.items() if not k.startswith(hidden)})
+    environment = {key: value for key, value in os.environ.items() if not key.startswith(hidden)}
+    return Worker(command, environment, is_confined)
 
 
 def join_launched_job(names: Collection[str]) -> None:

@@ -49,7 +49,7 @@ class Crashed(BackendFault):
 
 
 class Hung(BackendFault):
-    """A child process did not answer in time."""
+    """A child process did not answer within its limit of time or memory."""
 
 
 def whole_number(value: object, name: str, least: int, most: int) -> int:

@@ -3,6 +3,7 @@
 import math
 import os
 import re
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -42,6 +43,18 @@ def free_memory() -> int:
         if cap != psutil.RLIM_INFINITY:
             limits.append(max(0, cap - process.memory_info().vms))
     return min(limits)
+
+
+def memory_of_family(pid: int) -> int:
+    """The bytes that a process and all its descendants hold."""
+    import psutil
+
+    total = 0
+    with suppress(psutil.Error):  # one of them has just ended
+        parent = psutil.Process(pid)
+        for process in (parent, *parent.children(recursive=True)):
+            total += process.memory_info().rss
+    return total
 
 
 def require_memory(needed: int, what: str, hint: str) -> None:

@@ -14,18 +14,27 @@ from typing import Any, Self, TypeVar
 
 from .errors import BackendFault, Crashed, Hung, LifeError, one_line
 from .exits import exit_fault
+from .resources import in_bytes, memory_of_family
 
 T = TypeVar("T")
 
 # -P keeps a user's own random.py or numpy.py, in the working folder, out of our imports.
 PYTHON = (sys.executable, "-P", "-m")
 START_SECONDS = 60
+CONFINED_BYTES = 2 << 30
 
 
 class Worker:
-    """Starts on the first call, and again after a crash. `command` must end up in `serve`."""
+    """Starts on the first call, and again after a crash. `command` must end up in `serve`.
 
-    def __init__(self, command: Sequence[str] | None, environment: Mapping[str, str]) -> None:
+    A confined one works in a scratch folder, and is ended if it takes too much memory. That guards
+    against accidents, and is no sandbox.
+    """
+
+    def __init__(
+        self, command: Sequence[str] | None, environment: Mapping[str, str], is_confined: bool
+    ) -> None:
+        self._is_confined = is_confined
         self._command, self._environment = command or (*PYTHON, __name__), environment
         self._cleanup = ExitStack()
         self._connection: Connection | None = None
@@ -58,6 +67,11 @@ class Worker:
         return result  # type: ignore[no-any-return]
 
     def _start(self) -> Connection:
+        scratch = None
+        if self._is_confined:
+            scratch = self._cleanup.enter_context(
+                tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+            )
         # The guard leads a process group, and kills all of it when its input closes. So nothing
         # that the child started is left behind, even if this process is killed outright.
         guard = subprocess.Popen(
@@ -81,7 +95,10 @@ class Worker:
             self._cleanup.callback(self._stop)
             self._await(listener, START_SECONDS)
             self._connection = Connection(listener.accept()[0].detach())
-        return self._cleanup.enter_context(self._connection)
+        connection = self._cleanup.enter_context(self._connection)
+        if scratch:  # only now, so that a relative PYTHONPATH has been resolved
+            self.call(os.chdir, scratch, timeout=START_SECONDS)
+        return connection
 
     def _stop(self) -> None:
         """An idle child leaves when its connection closes, which lets it clean up."""
@@ -97,6 +114,8 @@ class Worker:
                 raise EOFError
             if time.monotonic() > deadline:
                 raise Hung(f"gave no answer within {timeout:.0f} s")
+            if self._is_confined and memory_of_family(self._process.pid) > CONFINED_BYTES:
+                raise Hung(f"took more than {in_bytes(CONFINED_BYTES)} of memory")
 
     def _crash(self) -> BackendFault:
         with suppress(subprocess.TimeoutExpired):
