@@ -1,0 +1,134 @@
+"""The functions and methods that could be the step, and what the code of each one mentions."""
+
+import inspect
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any, NamedTuple
+
+from .script import Script
+
+STEP_NAME = re.compile(
+    r"step|next|tick|evol|updat|gen|iter|advance|life|rule|turn|cycle|progress|simul|transition",
+    re.IGNORECASE,
+)
+CALLED_UNSEEN = ("__getitem__", "__setitem__", "__iter__", "__contains__")
+
+
+class Definition(NamedTuple):
+    """A function or a class, by its file and its name, so that it can be sent to a process."""
+
+    file: Path
+    name: str
+
+    def find(self, script: Script) -> Any:
+        return getattr(script.module_at(self.file), self.name)
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A function, or a method of `definition`. What it mentions includes whatever it calls."""
+
+    definition: Definition
+    method: str | None
+    code: CodeType
+    reaches: frozenset[CodeType]
+    names: frozenset[str]
+    constants: tuple[Any, ...]
+
+    @property
+    def name(self) -> str:
+        return f"{self.definition.name}.{self.method}" if self.method else self.definition.name
+
+    @property
+    def is_named_like_a_step(self) -> bool:
+        return bool(STEP_NAME.search(self.method or self.definition.name))
+
+    @property
+    def counts_neighbours(self) -> bool:
+        """A guess: it is hard to write the rule, even wrongly, without one of these."""
+        return any(type(constant) is int and constant in (2, 3) for constant in self.constants)
+
+    @property
+    def promise(self) -> int:
+        return [self.is_named_like_a_step, self.counts_neighbours].count(True)
+
+
+def own_definitions(script: Script) -> dict[Definition, Any]:
+    return {
+        Definition(file, name): value
+        for file, module in list(script.modules.items())
+        for name, value in list(vars(module).items())
+        if _is_defined_in(value, module)
+    }
+
+
+def own_classes(script: Script) -> dict[str, type]:
+    definitions = own_definitions(script).items()
+    return {definition.name: value for definition, value in definitions if inspect.isclass(value)}
+
+
+def candidates_in(script: Script) -> list[Candidate]:
+    """The most promising first, and among those a function before any that calls it."""
+    found: list[tuple[Definition, str | None, CodeType]] = []
+    for definition, value in own_definitions(script).items():
+        if inspect.isclass(value) and not issubclass(value, Enum | BaseException):
+            found += [(definition, name, code) for name, code in _methods(value, script)]
+        elif code := _code_of(value):
+            found.append((definition, None, code))
+    by_name = defaultdict(list)
+    for definition, method, code in found:
+        by_name[method or definition.name].append(code)
+    candidates = [
+        Candidate(definition, method, code, *_mentions(code, by_name))
+        for definition, method, code in found
+        if method != "__init__"
+    ]
+    return sorted(candidates, key=lambda candidate: (-candidate.promise, len(candidate.reaches)))
+
+
+def constants_of_class(owner: type, script: Script) -> list[Any]:
+    return [item for _, code in _methods(owner, script) for item in _mentions(code, {})[2]]
+
+
+def _is_defined_in(value: object, module: ModuleType) -> bool:
+    return callable(value) and getattr(value, "__module__", None) == module.__name__
+
+
+def _methods(owner: type, script: Script) -> Iterator[tuple[str, CodeType]]:
+    members = {
+        name: member
+        for base in reversed(owner.__mro__)
+        if script.owns(base)
+        for name, member in vars(base).items()
+    }
+    for name, member in members.items():
+        if code := _code_of(member.fget if isinstance(member, property) else member):
+            yield name, code
+
+
+def _code_of(function: Any) -> CodeType | None:
+    code = getattr(inspect.unwrap(function), "__code__", None)
+    return code if isinstance(code, CodeType) else None
+
+
+def _mentions(
+    start: CodeType, by_name: dict[str, list[CodeType]]
+) -> tuple[frozenset[CodeType], frozenset[str], tuple[Any, ...]]:
+    """Any function or method whose name is mentioned is taken to be called."""
+    reached = [start]
+    unseen = [code for name in CALLED_UNSEEN for code in by_name.get(name, [])]
+    for code in reached:  # it grows as it is gone through
+        called = [other for name in code.co_names for other in by_name.get(name, [])]
+        nested = [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+        reached += [
+            other for other in dict.fromkeys([*nested, *called, *unseen]) if other not in reached
+        ]
+    names = frozenset(name for code in reached for name in code.co_names)
+    constants = [constant for code in reached for constant in code.co_consts]
+    inside = [item for group in constants if isinstance(group, tuple | frozenset) for item in group]
+    return frozenset(reached), names, (*constants, *inside)

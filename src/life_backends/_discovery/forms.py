@@ -1,0 +1,184 @@
+"""The forms that people keep cells in. A new container is one line in CONTAINERS."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from enum import Enum
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._spec.grid import Cells, Size
+from .._system.errors import WrongOutput, quoted
+
+Point = tuple[int, int]  # row, column
+Rows = list[list[Any]]
+
+
+class Container(NamedTuple):
+    """One way to hold a grid."""
+
+    kind: type
+    build: Callable[[Any], object]
+    """It is given rows of marks or, if it is sparse, a dictionary of the live cells' marks."""
+    is_sparse: bool = False
+    needs_text: bool = False
+
+
+def _every_cell(rows: Rows) -> dict[Point, Any]:
+    return {(y, x): mark for y, row in enumerate(rows) for x, mark in enumerate(row)}
+
+
+CONTAINERS = {
+    "lists": Container(list, lambda rows: rows),
+    "an array": Container(np.ndarray, np.array),
+    "a set of coordinates": Container(set, set, is_sparse=True),
+    "a list of strings": Container(list, lambda rows: list(map("".join, rows)), needs_text=True),
+    "a string": Container(str, lambda rows: "\n".join(map("".join, rows)), needs_text=True),
+    "a flat list": Container(list, lambda rows: [mark for row in rows for mark in row]),
+    "a list of coordinates": Container(list, list, is_sparse=True),
+    "a list of coordinate lists": Container(list, lambda live: list(map(list, live)), True),
+    "a dictionary": Container(dict, _every_cell),
+    "a dictionary of live cells": Container(dict, dict, is_sparse=True),
+    "a defaultdict": Container(dict, lambda live: defaultdict(int, live), is_sparse=True),
+    "tuples": Container(tuple, lambda rows: tuple(map(tuple, rows))),
+}
+
+
+class Member(NamedTuple):
+    """A member of one of their enumerations, by name, so that it can be sent to a process."""
+
+    enumeration: str
+    name: str
+
+    def __repr__(self) -> str:
+        return f"{self.enumeration}.{self.name}"
+
+
+class Form(NamedTuple):
+    """A container, and the marks for a dead cell and a live one."""
+
+    container: str
+    dead: Any = 0
+    live: Any = 1
+    attribute: str | None = None
+    """If each cell is an object, the attribute that holds its mark."""
+
+    def __str__(self) -> str:
+        if self.is_sparse:
+            return self.container
+        cells = f"objects whose {self.attribute} is " if self.attribute else ""
+        return f"{self.container} of {cells}{self.dead!r} {'or' if cells else 'and'} {self.live!r}"
+
+    @property
+    def is_sparse(self) -> bool:
+        return CONTAINERS[self.container].is_sparse
+
+    def with_members(self, classes: Mapping[str, Any]) -> "Form":
+        dead, live = (
+            classes[mark.enumeration][mark.name] if isinstance(mark, Member) else mark
+            for mark in (self.dead, self.live)
+        )
+        return self._replace(dead=dead, live=live)
+
+    def build(self, cells: Cells, corner: Point = (0, 0)) -> object:
+        """Only a sparse form can have its corner anywhere but at 0,0."""
+        build = CONTAINERS[self.container].build
+        if self.is_sparse:
+            points = np.argwhere(cells).tolist()
+            return build({(y + corner[0], x + corner[1]): self.live for y, x in points})
+        if build is np.array and _is_number(self.live):
+            return np.where(cells, self.live, self.dead)
+        return build(self._rows(cells))
+
+    def write_into(self, grid: Any, cells: Cells) -> None:
+        """Keeps what their own code made: its type of number, its objects, even its shared rows."""
+        if isinstance(grid, np.ndarray) and not self.attribute:
+            grid[...] = self.build(cells)
+            return
+        for (y, x), mark in _every_cell(self._rows(cells)).items():
+            holder, key = (grid, (y, x)) if isinstance(grid, dict) else (grid[y], x)
+            if self.attribute:
+                setattr(holder[key], self.attribute, mark)
+            else:
+                holder[key] = mark
+
+    def _rows(self, cells: Cells) -> Rows:
+        marks = (self.dead, self.live)
+        return [[marks[cell] for cell in row] for row in cells.tolist()]
+
+    def live_points(self, value: Any) -> set[Point]:
+        """The cells of a sparse form."""
+        if isinstance(value, dict):
+            value = [point for point, mark in value.items() if mark]
+        try:
+            return {(int(y), int(x)) for y, x in value}
+        except (TypeError, ValueError):
+            raise WrongOutput(f"gave {quoted(value)}, where {self} was expected") from None
+
+    def read(self, value: Any, size: Size) -> Cells:
+        """Any container will do, if it has these marks. Its shape may differ from `size`."""
+        if self.is_sparse:
+            return window(self.live_points(value), size)
+        try:
+            cells = self._liveness(self._as_rows(value, size))
+        except (TypeError, ValueError, LookupError, AttributeError):
+            cells = None
+        if cells is None or cells.ndim != 2:
+            raise WrongOutput(f"gave {quoted(value)}, where {self} was expected")
+        return np.asarray(cells, np.uint8)
+
+    def _as_rows(self, value: Any, size: Size) -> Any:
+        if isinstance(value, dict):
+            return [[value[y, x] for x in range(size.width)] for y in range(size.height)]
+        if isinstance(value, str):
+            return value.strip("\n").split("\n")
+        if self.container == "a flat list":
+            return [value[at : at + size.width] for at in range(0, len(value), size.width)]
+        return value
+
+    def _liveness(self, rows: Any) -> Any:
+        if self.attribute:
+            rows = [[getattr(cell, self.attribute) for cell in row] for row in rows]
+        if _is_number(self.live) and _is_number(self.dead):
+            numbers = np.asarray(rows)
+            # Live cells may count their age; whether that holds up shows in the next generation.
+            return numbers != self.dead if numbers.dtype.kind in "biuf" else None
+        marks = [[_comparable(mark) for mark in row] for row in rows]
+        if len({mark for row in marks for mark in row} - {self.live}) > 1:
+            return None
+        return np.array([[mark == self.live for mark in row] for row in marks])
+
+
+def window(points: Iterable[Point], size: Size) -> Cells:
+    cells = np.zeros((size.height, size.width), np.uint8)
+    for y, x in points:
+        if 0 <= y < size.height and 0 <= x < size.width:
+            cells[y, x] = 1
+    return cells
+
+
+def size_of_grid(value: Any) -> Size | None:
+    """The size of anything that has rows and columns, or a key for each of them."""
+    if isinstance(value, np.ndarray):
+        return Size(value.shape[1], value.shape[0]) if value.ndim > 1 and value.size else None
+    if isinstance(value, dict) and (0, 0) in value:
+        height = next(y for y in range(len(value) + 1) if (y, 0) not in value)
+        width = next(x for x in range(len(value) + 1) if (0, x) not in value)
+        return (
+            Size(width, height) if width * height == len(value) and min(width, height) > 2 else None
+        )
+    if isinstance(value, list | tuple) and len(value) > 2:
+        widths = {
+            len(row) if isinstance(row, list | tuple | str | np.ndarray) else 0 for row in value
+        }
+        # Rows of two are more likely to be coordinates.
+        return Size(max(widths), len(value)) if len(widths) == 1 and max(widths) > 2 else None
+    return None
+
+
+def _is_number(mark: object) -> bool:
+    return isinstance(mark, int | float) and not isinstance(mark, Enum)
+
+
+def _comparable(mark: Any) -> Any:
+    return tuple(mark) if isinstance(mark, list | np.ndarray) else mark

@@ -1,0 +1,88 @@
+"""One way to understand someone's code: what to call, with what, and where the answer is."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from .._spec.game import Boundary
+from .._spec.grid import Size
+from .candidates import Definition
+from .forms import Form
+from .places import MODULE, RESULT, Place, describe
+from .roles import BOUNDARY, HEIGHT, RULE, WIDTH, Arguments, Call, roles_in
+from .submissions import Submission
+
+Edges = Literal["dead", "torus", "plane", "frame"]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """It holds none of their objects, so it can be sent to any process."""
+
+    submission: Submission
+    definition: Definition
+    """The function, or the class whose method it is."""
+    method: str | None
+    construction: Arguments | None
+    """The class's arguments, or None if the method is called on a blank object."""
+    arguments: Arguments
+    source: Place
+    """Where the cells are put."""
+    form: Form
+    answer: Place = (RESULT,)
+    edges: Edges = "dead"
+    has_ring: bool = False
+    """Whether its grid has an outer ring of cells that are not played."""
+    sizes_omit_ring: bool = False
+    only_size: Size | None = None
+    """The one size of its grid, with any ring."""
+    size_is_declared: bool = False
+    """Whether the code names that size or has a grid of it, rather than having bare numbers."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.definition.name}.{self.method}" if self.method else self.definition.name
+
+    @property
+    def spelling(self) -> str:
+        """FILE:NAME."""
+        return f"{self.submission.spelling_of(self.definition.file)}:{self.name}"
+
+    @property
+    def boundary(self) -> Boundary:
+        return "dead" if self.edges == "frame" else self.edges
+
+    @property
+    def playing_size(self) -> Size | None:
+        """The one size, without any ring."""
+        if self.only_size and self.has_ring:
+            return Size(self.only_size.width - 2, self.only_size.height - 2)
+        return self.only_size
+
+    @property
+    def roles(self) -> list[str]:
+        return roles_in((*(self.construction or ()), *self.arguments))
+
+    @property
+    def takes_one_side(self) -> bool:
+        return HEIGHT in self.roles and WIDTH not in self.roles
+
+    @property
+    def takes_the_game(self) -> bool:
+        return RULE in self.roles and BOUNDARY in self.roles
+
+    def __str__(self) -> str:
+        """Such as "Life(rows, cols).step(), on lists of 0 and 1 in self.grid"."""
+        call = str(Call(self.definition, self.arguments))
+        if self.method:
+            method = Call(self.definition._replace(name=self.method), self.arguments)
+            call = f"{Call(self.definition, self.construction or ())}.{method}"
+        text = f"{call}, on {self.form}"
+        if len(self.source) > 1:
+            text += (
+                f" in {'the global ' if self.source[0] == MODULE else ''}{describe(self.source)}"
+            )
+        elif self.answer == self.source:
+            text += ", in place"
+        if self.answer not in (self.source, (RESULT,)) and self.answer[0] != RESULT:
+            text += f", answering in {describe(self.answer)}"
+        return text
