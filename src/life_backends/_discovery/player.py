@@ -1,0 +1,148 @@
+"""Plays one grid on someone's code, as a reading says, and keeps it in their own form."""
+
+import copy
+import inspect
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from .._spec.game import Game
+from .._spec.grid import Cells, Size
+from .._system.errors import Unsupported
+from .candidates import own_classes
+from .forms import Point, size_of_grid
+from .global_state import reset_globals
+from .places import MODULE, OBJECT, RESULT, Roots, put_at, value_at
+from .reading import Reading
+from .roles import COPY, GRID, HEIGHT, SHAPE, SIZE, SPARE, Arguments, Call, parameters_of, value_of
+from .script import script_of
+from .stand_ins import BeganToPlay, setting_up
+
+SWITCH_NAME = re.compile(r"(?P<off>pause|stop)|run|start|play|active", re.IGNORECASE)
+
+
+class Player:
+    """Whatever their code raises comes straight through."""
+
+    def __init__(self, reading: Reading, cells: Cells, game: Game, corner: Point = (0, 0)) -> None:
+        """Makes the object and the arguments. `cells` includes any ring."""
+        self._reading, self._script = reading, script_of(reading.submission)
+        self._cells, self._game, self._corner = cells, game, corner
+        self.size = Size(*reversed(cells.shape))
+        self.form = reading.form.with_members(_classes_of(self._script))
+        module = self._script.module_at(reading.definition.file)
+        reset_globals(self._script)
+        self.roots: Roots = {MODULE: module}
+        function = reading.definition.find(self._script)
+        if reading.method:
+            self.roots[OBJECT] = self._construct(function, reading.construction)
+            function = getattr(self.roots[OBJECT], reading.method)
+        for owner in self.roots.values():
+            _switch_on(owner)
+        self._call = _caller(function, [name for name, _ in reading.arguments])
+        self.roots |= self._values(reading.arguments)
+        self._spares = [(name, role) for name, role in reading.arguments if role in (SPARE, COPY)]
+
+    def load(self) -> None:
+        """Puts the cells where the code looks for them."""
+        reading, form = self._reading, self.form
+        if len(reading.source) == 1:
+            return  # they were made as an argument
+        own = value_at(self.roots, reading.source)
+        own_size = None if form.is_sparse else size_of_grid(own)
+        if own_size == self.size and not _is_immutable(own):
+            form.write_into(own, self._cells)
+        elif own_size not in (None, self.size) and (form.attribute or self._was_told_size()):
+            raise Unsupported(f"its own grid is {own_size}, and not {self.size}")
+        else:
+            grid = form.build(self._cells, self._corner)
+            is_array = isinstance(own, np.ndarray) and isinstance(grid, np.ndarray)
+            put_at(self.roots, reading.source, np.asarray(grid, own.dtype) if is_array else grid)
+
+    def call(self) -> None:
+        result = self._call(self.roots)
+        self.roots[RESULT] = (
+            list(result) if _is_stream_of_points(result, self.form.is_sparse) else result
+        )
+
+    def step(self) -> None:
+        """One generation, whose answer is then put where the next one will look for it."""
+        self.call()
+        source, answer = self._reading.source, self._reading.answer
+        if answer != source:
+            grid = value_at(self.roots, answer)
+            # They keep a grid of their own to answer in, so whoever calls them must copy from it.
+            is_kept = len(answer) > 1 and answer[0] != RESULT
+            put_at(self.roots, source, copy.deepcopy(grid) if is_kept else grid)
+        for name, role in self._spares:
+            self.roots[name] = self._value(role) if role == SPARE else copy.deepcopy(self.grid)
+
+    @property
+    def grid(self) -> Any:
+        return value_at(self.roots, self._reading.source)
+
+    def _was_told_size(self) -> bool:
+        return self._reading.source[0] != MODULE and bool(
+            {HEIGHT, SHAPE, SIZE} & set(self._reading.roles)
+        )
+
+    def _construct(self, kind: Any, arguments: Arguments | None) -> object:
+        """Without arguments the object stays blank, for a method that needs nothing from it."""
+        instance = object.__new__(kind) if kind.__new__ is object.__new__ else kind.__new__(kind)
+        if arguments is not None:
+            initialise = _caller(instance.__init__, [name for name, _ in arguments])
+            with suppress(BeganToPlay), setting_up():  # some begin to play as soon as they are made
+                initialise(self._values(arguments))
+        return instance
+
+    def _values(self, arguments: Arguments) -> Roots:
+        return {name: self._value(role) for name, role in arguments}
+
+    def _value(self, role: str | Call) -> object:
+        if isinstance(role, Call):
+            return self._construct(role.definition.find(self._script), role.arguments)
+        if role in (GRID, COPY, SPARE):
+            cells = np.zeros_like(self._cells) if role == SPARE else self._cells
+            return self.form.build(cells, self._corner)
+        inside = self._cells[1:-1, 1:-1] if self._reading.sizes_omit_ring else self._cells
+        return value_of(role, inside, self._game)
+
+
+def _caller(function: Callable[..., Any], names: list[str]) -> Callable[[Roots], Any]:
+    """Arguments go by position until one is left out, and by name from there on."""
+    positional = []
+    for name, parameter in zip(names, parameters_of(function), strict=False):
+        if name != parameter.name or parameter.kind is parameter.KEYWORD_ONLY:
+            break
+        positional.append(name)
+    return partial(_call, function, positional, names[len(positional) :])
+
+
+def _call(
+    function: Callable[..., Any], positional: list[str], named: list[str], values: Roots
+) -> Any:
+    return function(
+        *[values[name] for name in positional], **{name: values[name] for name in named}
+    )
+
+
+def _switch_on(owner: object) -> None:
+    """A game often does nothing until someone has pressed Start."""
+    for name, value in getattr(owner, "__dict__", {}).items():
+        if isinstance(value, bool) and (switch := SWITCH_NAME.search(name)):
+            vars(owner)[name] = not switch["off"]
+
+
+def _is_stream_of_points(result: object, is_sparse: bool) -> bool:
+    return is_sparse and (inspect.isgenerator(result) or isinstance(result, filter | map))
+
+
+def _is_immutable(grid: Any) -> bool:
+    return isinstance(grid, list | tuple) and isinstance(grid[0], str | tuple)
+
+
+_classes_of = cache(own_classes)

@@ -1,0 +1,101 @@
+"""How close an answer comes to Life, under whichever edges suit it best."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from .._spec.game import LIFE, Game
+from .._spec.grid import Cells, Size
+from .._spec.oracle import expected_after
+from .._spec.soup import Soup
+from .forms import Point, window
+from .reading import Edges
+
+EXACT, NEARLY = 1.0, 0.999
+INSIDE = np.s_[1:-1, 1:-1]
+
+
+class Closeness(NamedTuple):
+    """A score of 1 is exact, and one of 0 is no better than leaving the grid as it is."""
+
+    score: float
+    edges: Edges = "dead"
+    has_ring: bool = False
+
+
+@lru_cache(8)
+def probe_of(size: Size) -> Cells:
+    """A soup with a line of three on each side, so that every kind of edge gives another answer."""
+    cells = Soup(size, 0.38, 7).to_array()
+    if min(size) > 4:
+        cells[0, 1:4] = cells[-1, -4:-1] = cells[1:4, -1] = cells[-4:-1, 0] = 1
+    return cells
+
+
+def closeness_of_grid(probe: Cells, answer: Cells) -> Closeness:
+    if answer.shape == probe.shape:
+        return max(_under_each_edge(probe, answer), key=lambda closeness: closeness.score)
+    # A grid that grows or is cropped does not say where it lies, so only its pattern can count.
+    is_right = np.array_equal(_cropped(answer), _cropped(_next(np.pad(probe, 1))))
+    return Closeness(EXACT, "plane") if is_right else Closeness(0)
+
+
+def closeness_of_points(probe: Cells, points: set[Point]) -> Closeness:
+    before = np.pad(probe, 1)
+    answer = window({(y + 1, x + 1) for y, x in points}, Size(*reversed(before.shape)))
+    expected: dict[Edges, Cells] = {
+        "plane": _next(before),
+        "dead": np.pad(_next(probe), 1),
+        "torus": np.pad(_next(probe, Game(boundary="torus")), 1),
+    }
+    ceiling = EXACT if answer.sum() == len(points) else NEARLY  # some are far outside
+    scores = (
+        Closeness(min(_score(before, answer, right), ceiling), edges)
+        for edges, right in expected.items()
+    )
+    return max(scores, key=lambda closeness: closeness.score)
+
+
+def _under_each_edge(probe: Cells, answer: Cells) -> Iterator[Closeness]:
+    torus = Game(boundary="torus")
+    yield Closeness(_score(probe, answer, _next(probe)), "dead")
+    yield Closeness(_score(probe, answer, _next(probe, torus)), "torus")
+    if min(probe.shape) < 5:
+        return
+    ring = np.pad(np.zeros_like(probe[INSIDE]), 1, constant_values=1) == 1
+    if not answer[ring].any() or np.array_equal(answer[ring], probe[ring]):
+        for right in (_next(probe)[INSIDE], _next(probe[INSIDE])):  # it may clear the ring first
+            yield Closeness(_score(probe[INSIDE], answer[INSIDE], right), "frame", has_ring=True)
+    if np.array_equal(answer[INSIDE], _next(probe[INSIDE], torus)):  # the ring holds ghost cells
+        yield Closeness(EXACT, "torus", has_ring=True)
+
+
+def _score(before: Cells, answer: Cells, right: Cells) -> float:
+    """The correlation with the right answer, among the live cells and among the dead."""
+    if np.array_equal(answer, right):
+        return EXACT
+    halves = [(answer[before == state], right[before == state]) for state in (0, 1)]
+    correlations = [
+        np.corrcoef(mine, theirs)[0, 1] if _varies(mine) and _varies(theirs) else 0
+        for mine, theirs in halves
+    ]
+    return min(float(np.mean(correlations)), NEARLY)
+
+
+def _varies(cells: Cells) -> bool:
+    return bool(cells.any() and not cells.all())
+
+
+def _next(cells: Cells, game: Game = LIFE) -> Cells:
+    return expected_after(cells, 1, game)
+
+
+def _cropped(cells: Cells) -> Cells:
+    rows, columns = np.nonzero(cells)
+    return (
+        cells[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
+        if len(rows)
+        else cells
+    )
