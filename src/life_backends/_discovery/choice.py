@@ -1,0 +1,169 @@
+"""Chooses the step of a submission among its candidates. All of this runs in a worker."""
+
+import inspect
+import time
+from dataclasses import dataclass, field
+
+from .._backends.base import Backend
+from .._spec.grid import Size
+from .._system.errors import LifeError, one_line, quoted
+from .candidates import Candidate, Definition, candidates_in, own_definitions
+from .reading import Reading
+from .roles import BOUNDARY, GRID, HEIGHT, RULE, SPARE, WIDTH
+from .scoring import EXACT
+from .script import Script, script_of
+from .search import LIKE_LIFE, UNLIKE_LIFE, Search, is_misuse
+from .stand_ins import StandIn
+from .submissions import Submission
+
+SEARCH_SECONDS = 20
+SECONDS_BY_PROMISE = (0.3, 1.5, 5)  # for one candidate, at each of the two stages
+MOST_CHOSEN = 4
+
+
+@dataclass
+class Discovery:
+    """What was found in a submission. With neither readings nor a subclass, `reason` says why."""
+
+    readings: list[Reading] = field(default_factory=list)
+    """More than one if nothing tells them apart."""
+    is_exact: bool = False
+    subclass: Definition | None = None
+    passed_over: list[str] = field(default_factory=list)
+    """The FILE:NAME of each other attempt at Life, which is further from it."""
+    reason: str = ""
+    problems: list[str] = field(default_factory=list)
+    """What went wrong while it was loaded."""
+
+
+def discover(submission: Submission, size: Size | None) -> Discovery:
+    """Raises LifeError if it cannot be loaded."""
+    script = script_of(submission)
+    for definition, value in own_definitions(script).items():
+        is_backend = inspect.isclass(value) and issubclass(value, Backend)
+        if (
+            is_backend
+            and not inspect.isabstract(value)
+            and submission.chosen in (None, definition.name)
+        ):
+            return Discovery(subclass=definition)
+    searches = [
+        Search(candidate, submission, size) for candidate in _candidates(script, submission)
+    ]
+    deadline = time.process_time() + SEARCH_SECONDS
+    # What it imports from beside it may be someone else's, so that comes into it only at need.
+    own = [search for search in searches if search.candidate.definition.file in script.files]
+    for group in (own, [search for search in searches if search not in own]):
+        _run(group, deadline)
+        if any(_is_an_attempt(search) for search in group):
+            break
+    discovery = _choose(searches, script, is_named=bool(submission.chosen))
+    discovery.problems = [*script.unreadable, *script.problems]
+    return discovery
+
+
+def _candidates(script: Script, submission: Submission) -> list[Candidate]:
+    candidates, chosen = candidates_in(script), submission.chosen
+    if script.unreadable and not candidates:
+        raise LifeError(script.unreadable[0])
+    named = [c for c in candidates if chosen in (None, c.name, c.definition.name, c.method)]
+    if chosen and not named:
+        defined = ", ".join(candidate.name for candidate in candidates[:10]) or "no function"
+        raise LifeError(f"it has no {quoted(chosen)}; it defines {defined}")
+    return named
+
+
+def _run(searches: list[Search], deadline: float) -> None:
+    """The promising ones go through both stages before any time is spent on the rest."""
+    promising = [search for search in searches if search.candidate.counts_neighbours]
+    for group in (promising, [search for search in searches if search not in promising]):
+        for stage in (Search.at_any_size, Search.at_its_own_size):
+            for search in group:
+                exact = [other for other in searches if other.score == EXACT]
+                if any(_calls(search, other) for other in exact):
+                    continue  # it is the game loop, or a wrapper
+                if exact and search.candidate.promise < 2 and stage is Search.at_its_own_size:
+                    continue
+                seconds = SECONDS_BY_PROMISE[-1 if len(searches) < 3 else search.candidate.promise]
+                stage(search, min(deadline, time.process_time() + seconds))
+
+
+def _calls(caller: Search, callee: Search) -> bool:
+    return callee.candidate.code in caller.candidate.reaches
+
+
+def _is_an_attempt(search: Search) -> bool:
+    return search.score >= (UNLIKE_LIFE if search.candidate.promise == 2 else LIKE_LIFE)
+
+
+def _choose(searches: list[Search], script: Script, is_named: bool) -> Discovery:
+    attempts: list[Search] = []
+    for search in sorted(filter(_is_an_attempt, searches), key=lambda search: -search.score):
+        if not any(_calls(search, closer) or _calls(closer, search) for closer in attempts):
+            attempts.append(search)
+    if not attempts or attempts[0].score < LIKE_LIFE:
+        if script.unreadable:
+            raise LifeError(script.unreadable[0])
+        if missing := _missing_module(attempts or searches[:1], script):
+            raise LifeError(f"it needs the module {missing}, which is not installed")
+    if not attempts:
+        return _without_an_attempt(searches, is_named)
+    closest = [search for search in attempts if search.score == attempts[0].score]
+    # A right step that the program never uses does not make up for a wrong one that it does.
+    if not any(_is_used(search, script) for search in closest):
+        closest += [s for s in attempts if s.score >= LIKE_LIFE and _is_used(s, script)]
+    return Discovery(
+        [search.best.reading for search in closest[:MOST_CHOSEN] if search.best],
+        is_exact=closest[-1].score == EXACT,
+        passed_over=[s.best.reading.spelling for s in attempts if s not in closest and s.best],
+    )
+
+
+def _is_used(search: Search, script: Script) -> bool:
+    return (search.candidate.method or search.candidate.name) in script.names_read
+
+
+def _missing_module(searches: list[Search], script: Script) -> str | None:
+    for search in searches:
+        for module in script.modules.values():
+            for name in sorted(search.candidate.names):
+                if isinstance(value := vars(module).get(name), StandIn) and value.missing_module:
+                    return value.missing_module
+    return None
+
+
+def _without_an_attempt(searches: list[Search], is_named: bool) -> Discovery:
+    """One that looks like a step is checked all the same, to show how it fails."""
+    likely = [s for s in searches if s.best and (is_named or s.candidate.is_named_like_a_step)]
+    # A step calls the helpers that count and decide, so one that is called is the less likely.
+    likely.sort(
+        key=lambda search: (
+            not _has_plain_call(search)
+            or any(
+                _calls(other, search)
+                and _has_plain_call(other)
+                and other.candidate.counts_neighbours
+                for other in likely
+                if other is not search
+            )
+        )
+    )
+    reason = "No function or method was found that plays a generation."
+    if likely and (trial := likely[0].best):
+        if _has_plain_call(likely[0]) and not is_misuse(trial):
+            return Discovery([trial.reading])
+        fate = f"raised {one_line(trial.error)}" if trial.error else "gave nothing like one"
+        reason += f" The likeliest, {likely[0].candidate.name}, {fate}."
+    elif endless := [s for s in searches if s.is_endless and s.candidate.is_named_like_a_step]:
+        reason += f" The likeliest, {endless[0].candidate.name}, did not finish on a small grid."
+    return Discovery(reason=reason)
+
+
+def _has_plain_call(search: Search) -> bool:
+    """Whether it takes a grid or has one, and needs nothing but that and its size."""
+    if not search.best:
+        return False
+    reading = search.best.reading
+    roles = {role for _, role in reading.arguments}
+    is_given_grid = GRID in roles and roles <= {GRID, SPARE, HEIGHT, WIDTH, RULE, BOUNDARY}
+    return is_given_grid or (not roles and search.candidate.promise == 2)
