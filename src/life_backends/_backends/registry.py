@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from .._spec.game import Boundary
 from .._system.errors import LifeError, Unavailable, one_line, quoted
 from .base import Backend
-from .traits import Traits, bytes_per_cell
+from .traits import Adapter, Traits, bytes_per_cell
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
 
-BackendLike = str | type[Backend] | Callable[..., object]
+BackendLike = str | type[Backend] | Callable[..., object] | Adapter
 
 
 class BuiltIn(NamedTuple):
@@ -113,6 +113,8 @@ def _built_in(name_and_option: str) -> Traits:
 def _users_own(target: BackendLike, boundary: Boundary, lists: bool) -> Traits:
     from . import function, program  # most runs need neither, and should start quickly
 
+    if isinstance(target, Adapter):
+        return target.traits()
     if isinstance(target, str) and target.startswith("exec:"):
         return program.traits(target.removeprefix("exec:"))
     found = _look_up(target) if isinstance(target, str) else target

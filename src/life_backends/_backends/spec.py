@@ -13,7 +13,7 @@ from .base import Backend
 from .growing import GrowingGrid
 from .plane import PlaneColony
 from .registry import BackendLike, find_traits, is_auto, spelt_out
-from .traits import Traits
+from .traits import Adapter, Traits
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,8 @@ class BackendSpec:
     def name(self) -> str:
         if isinstance(self.target, str):
             return self.target
+        if isinstance(self.target, Adapter):
+            return self.target.name
         return getattr(self.target, "__name__", quoted(self.target))
 
     @cached_property

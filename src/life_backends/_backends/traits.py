@@ -1,5 +1,6 @@
 """What a backend declares about itself. Nothing else in the program knows one from another."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -43,6 +44,8 @@ class Traits:
     plays_in_process: bool = True  # if so, this process's memory is the backend's
     names_its_device: bool = False  # if so, the last line of a run has the description
     could_take_lists: bool = False  # if so, a failed check is tried again with --lists
+    loses_position: bool = False  # if so, on the plane only its pattern of cells can be checked
+    holds_one_colony: bool = False  # if so, turning to another costs as much as loading it
     jumps: bool = False  # if so, twice the generations in a call may take hardly any longer
     with_memory: Callable[[int], "Traits"] | None = None
     """The same backend, kept under this many bytes, if it can choose how much to keep."""
@@ -65,6 +68,24 @@ class Traits:
             has_a_way = self.create_on_plane is not None or "dead" in self.boundaries
             return has_a_way and 0 not in game.rule.birth
         return game.boundary in self.boundaries and (self.plays_b0 or 0 not in game.rule.birth)
+
+
+class Adapter(ABC):
+    """Someone's code, with what was found out about how to call it. It stands for a backend."""
+
+    @property
+    @abstractmethod
+    def name(self) -> str:
+        """What it is shown as."""
+
+    @property
+    @abstractmethod
+    def path(self) -> str:
+        """How to name it to `life verify`."""
+
+    @abstractmethod
+    def traits(self) -> Traits:
+        """Loads the code, so it is only for a worker."""
 
 
 def bytes_per_cell(count: float) -> Callable[[Size], None]:

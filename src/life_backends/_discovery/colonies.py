@@ -1,0 +1,129 @@
+"""Colonies that are played by someone's code, and stay in its own form between generations."""
+
+import weakref
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+import numpy as np
+
+from .._backends.base import Backend
+from .._backends.plane import PlaneColony
+from .._spec.game import Boundary, Game
+from .._spec.grid import Cells, Grid, Size, grid_from
+from .._spec.plane import NOWHERE, PlaneGrid
+from .._spec.quadtree import Quadtree
+from .._spec.quadtree_builder import quadtree_of_grid, quadtree_of_points
+from .._spec.rule import Rule
+from .._system.errors import LifeError, Unsupported, WrongOutput
+from .player import Player
+from .reading import Reading
+
+State = TypeVar("State")
+
+FARTHEST = 1 << 30  # their coordinates may be 32-bit integers
+
+
+class _Seat(Generic[State]):
+    """Their code may keep its grid in a global, so only the colony last used has a player."""
+
+    _taken: ClassVar[Callable[[], "_Seat[Any] | None"]] = lambda: None
+
+    def __init__(
+        self, state: State, begin: Callable[[State], Player], read: Callable[[Player], State]
+    ) -> None:
+        self._state, self._begin, self._read = state, begin, read
+        self._player: Player | None = None
+        self.player()
+
+    def player(self) -> Player:
+        if not self._player:
+            if other := _Seat._taken():
+                other.leave()
+            self._player, _Seat._taken = self._begin(self._state), weakref.ref(self)
+            self._player.load()
+        return self._player
+
+    def leave(self) -> None:
+        with suppress(LifeError):  # then it has failed already, and is not used again
+            self._state = self.state()
+        self._player = None
+
+    def state(self) -> State:
+        return self._read(self._player) if self._player else self._state
+
+    def advance(self, generations: int) -> None:
+        player = self.player()
+        for _ in range(generations):
+            player.step()
+
+
+class GridColony(Backend):
+    """A grid. If their code has an outer ring, this is the part inside it."""
+
+    def __init__(self, start: Grid, rule: Rule, boundary: Boundary, threads: int, reading: Reading):
+        self._reading = reading
+        super().__init__(start, rule, boundary, threads)
+
+    def load(self, start: Grid) -> None:
+        reading = self._reading
+        if reading.playing_size not in (None, Size(self.width, self.height)):
+            raise Unsupported(f"it plays only {reading.playing_size}")
+        if reading.takes_one_side and self.width != self.height and not reading.only_size:
+            raise Unsupported("it takes one number for a size, so its grid is square")
+        self._seat = _Seat(start.to_array(), self._begin, self._read)
+
+    def advance(self, generations: int) -> None:
+        self._seat.advance(generations)
+
+    def cells(self) -> Cells:
+        return self._seat.state()
+
+    def copy(self) -> Self:
+        return type(self)(self, self.rule, self.boundary, self.threads, self._reading)
+
+    def _begin(self, cells: Cells) -> Player:
+        whole = np.pad(cells, 1) if self._reading.has_ring else cells
+        return Player(self._reading, whole, Game(self.rule, self.boundary))
+
+    def _read(self, player: Player) -> Cells:
+        cells = player.form.read(player.grid, player.size)
+        if not self._reading.has_ring:
+            return cells
+        if self.boundary == "dead" and cells.sum() > cells[1:-1, 1:-1].sum():
+            raise WrongOutput("brought a cell of its outer ring to life")
+        return cells[1:-1, 1:-1]
+
+
+class FreeColony(PlaneColony):
+    """Coordinates on the plane, or a grid that their code grows."""
+
+    def __init__(self, tree: Quadtree, rule: Rule, reading: Reading) -> None:
+        if tree.box and max(map(abs, tree.box)) > FARTHEST:
+            raise Unsupported("it is not asked about cells so far away")
+        self.rule, self._reading = rule, reading
+        self._seat = _Seat(tree, partial(_begin_on_plane, reading), _read_from_plane)
+
+    def advance_some(self, generations: int) -> int:
+        self._seat.advance(generations)
+        return generations
+
+    def quadtree(self) -> Quadtree:
+        return self._seat.state()
+
+    def copy(self) -> Self:
+        return type(self)(self.quadtree(), self.rule, self._reading)
+
+
+def _begin_on_plane(reading: Reading, tree: Quadtree) -> Player:
+    box = tree.box or NOWHERE.grown(1)
+    return Player(reading, PlaneGrid(tree, box).to_array(), Game(), corner=(box.top, box.left))
+
+
+def _read_from_plane(player: Player) -> Quadtree:
+    if player.form.is_sparse:
+        return quadtree_of_points((x, y) for y, x in player.form.live_points(player.grid))
+    if not np.size(player.grid):  # it has cropped an empty grid to nothing
+        return quadtree_of_points([])
+    return quadtree_of_grid(grid_from(player.form.read(player.grid, player.size)))
