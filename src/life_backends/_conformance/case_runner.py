@@ -10,7 +10,7 @@ from .._backends.spec import BackendSpec
 from .._spec.grid import Box, Cells, Size, grid_from
 from .._spec.plane import PlaneGrid
 from .._spec.quadtree_builder import quadtree_of_grid
-from .._system.errors import BackendFault, LifeError, one_line
+from .._system.errors import BackendFault, LifeError, WrongOutput, one_line
 from .case import Case
 from .methods import check_comparing, check_on_plane, check_reading
 
@@ -43,6 +43,7 @@ class CaseRunner:
     worker: "Worker | None" = None
     timeout: float = CASE_SECONDS
     only_size: Size | None = None
+    only_conway: bool = False
     excuses_sizes: bool = False
     """Whether raising on a size, or failing on a tiny one, is a limit and not a failure."""
 
@@ -107,7 +108,13 @@ def _on_plane(spec: BackendSpec, case: Case) -> list[Cells]:
         if case.with_others:
             colony.copy().advance(1)
         colony.advance(generations)
-        frames.append(PlaneGrid(colony.quadtree(), window).to_array())
+        tree = colony.quadtree()
+        if spec.traits.loses_position and tree.box and right.box:
+            tree = quadtree_of_grid(PlaneGrid(tree), right.box.left, right.box.top)
+        frames.append(PlaneGrid(tree, window).to_array())
         if np.array_equal(frames[-1], PlaneGrid(right, window).to_array()):
-            check_on_plane(spec, colony, right)
+            if tree.digest != right.digest:
+                raise WrongOutput("gave the wrong cells outside the grid that it began in")
+            if not spec.traits.loses_position:
+                check_on_plane(spec, colony, right)
     return frames

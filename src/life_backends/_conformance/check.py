@@ -13,6 +13,8 @@ from .cases import GROUPS
 from .checker import Checker
 from .record import CheckRecord
 
+CASES_TO_A_SUBMISSION = 8  # how many times the limit for one case a whole submission may take
+
 
 class Options(NamedTuple):
     """What the flags of `life verify` ask for."""
@@ -20,6 +22,16 @@ class Options(NamedTuple):
     timeout: float = CASE_SECONDS
     strict: bool = False
     size: Size | None = None
+
+    @property
+    def submission_seconds(self) -> float:
+        return CASES_TO_A_SUBMISSION * max(self.timeout, CASE_SECONDS)
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        """Those that bear on a verdict, as they are typed."""
+        strict = ("--strict",) if self.strict else ()
+        return (*strict, "--size", str(self.size)) if self.size else strict
 
 
 USUAL = Options()
@@ -38,10 +50,14 @@ def check_in_child(spec: BackendSpec, options: Options = USUAL) -> CheckRecord:
         with worker_for(name) as worker:
             runner = CaseRunner(spec, worker, options.timeout, options.size)
             return Checker(runner, options.strict).check()
-    except BackendFault as error:
-        return CheckRecord(name, "fail", f"While it was being loaded, it {error}.", fault=error)
     except LifeError as error:  # an unknown name must not stop the other backends' checks
-        return CheckRecord(name, "unavailable", str(error))
+        return record_of_error(name, error)
+
+
+def record_of_error(name: str, error: LifeError) -> CheckRecord:
+    if isinstance(error, BackendFault):
+        return CheckRecord(name, "fail", f"While it was being loaded, it {error}.", fault=error)
+    return CheckRecord(name, "unavailable", str(error))
 
 
 def list_backends() -> list[dict[str, Any]]:

@@ -1,11 +1,13 @@
 """Plays the groups of cases on one backend, and reaches a verdict."""
 
+import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from .._spec.game import BOUNDARIES, GRID_BOUNDARIES, Boundary, Game
 from .._spec.grid import Size
 from .._system.errors import Crashed, Hung, Unsupported
+from .allowance import Allowance
 from .case import Case
 from .case_runner import CaseRunner
 from .cases import GROUPS, cases
@@ -33,9 +35,13 @@ class Found(NamedTuple):
 class Checker:
     """One check. With `strict`, a size that is declined counts against the backend."""
 
-    def __init__(self, runner: CaseRunner, strict: bool = False) -> None:
-        self._runner, self._strict = runner, strict
-        self._record = CheckRecord(runner.spec.name, "fail", summary=runner.summary())
+    def __init__(
+        self, runner: CaseRunner, strict: bool = False, allowance: Allowance | None = None
+    ) -> None:
+        self._runner, self._strict, self._allowance = runner, strict, allowance
+        self._record = CheckRecord(
+            runner.spec.name, "fail", summary=runner.summary(), spec=runner.spec
+        )
         self._coverage = self._record.coverage
         self._launches = Launches(runner) if self._record.summary.is_program else None
         self._first: Found | None = None
@@ -92,6 +98,9 @@ class Checker:
         """The first failure, and the cases that were declined before it."""
         declined = []
         for index, case in enumerate(batch):
+            if self._allowance and not self._allowance.affords(case, bool(self._runner.only_size)):
+                self._coverage.too_slow += 1
+                continue
             try:
                 failure = self._failure_of(group, batch[index:])
             except Unsupported:
@@ -120,13 +129,17 @@ class Checker:
                 raise Unsupported("it has declined this game")
             if self._launches.is_right(upcoming):
                 return None
+        began = time.monotonic()
         try:
-            return failure_of(self._runner, case)
+            failure = failure_of(self._runner, case)
         except SizeRefused as refusal:
             self._first_refusal = self._first_refusal or Found(group, refusal.failure)
             if min(case.size) < LEAST_USUAL_SIDE and max(case.size) <= LARGEST_TINY_SIDE:
                 self._too_narrow = min(case.size)
             raise
+        if self._allowance:
+            self._allowance.note(case, time.monotonic() - began)
+        return failure
 
     def _conclude(self) -> None:
         record, coverage, only_size = self._record, self._coverage, self._runner.only_size
@@ -136,6 +149,9 @@ class Checker:
             record.sizes = f"only {only_size}" if only_size else coverage.sizes()
         if found := self._first or self._on_tiny_grid:
             self._explain(found)
+        elif self._allowance and self._allowance.is_spent:
+            record.status = "incomplete"
+            record.reason = f"Its {self._allowance.seconds:.0f} s ran out before the cases did."
         elif not coverage.compared and self._first_refusal:
             self._runner.excuses_sizes = False  # it raises on every size, so no size is the cause
             self._explain(self._first_refusal)
@@ -154,7 +170,7 @@ class Checker:
             failure = Shrinker(runner, failure).smallest()
             mistakes = diagnose(runner, failure)
         record.finding = Finding(found.group, failure, mistakes, runner.spec)
-        record.fault = failure.fault
+        record.fault, record.sizes = failure.fault, None
         record.reason = " ".join([record.finding.cause, *mistakes.values()])
         if not mistakes or EDGE_MISTAKES & set(mistakes):
             record.edges = None

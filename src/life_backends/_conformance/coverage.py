@@ -14,7 +14,12 @@ from .sizes import describe_sizes
 
 SITUATIONS = 2 * 9  # a cell is live or dead, and has from 0 to 8 live neighbours
 LEAST_TELLING_SIDE = 5
-EDGES = {"dead": "with dead edges", "torus": "on a torus", "plane": "on the plane"}
+EDGES = {
+    "dead": "with dead edges",
+    "torus": "on a torus",
+    "plane": "on the plane",
+    "frame": "in a dead frame",
+}
 
 
 class Coverage:
@@ -48,7 +53,8 @@ class Coverage:
 
     def sizes(self) -> str:
         """A game that was declined whole says nothing about sizes."""
-        games = [game for game, sizes in self.accepted_sizes.items() if sizes]
+        taken = self.accepted_sizes.items()
+        games = [game for game, sizes in taken if sizes and game.boundary != "plane"]
         accepted, refused = (
             {size for game in games for size in sizes[game]}
             for sizes in (self.accepted_sizes, self._refused_sizes)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .._spec.grid import Cells
+from .._spec.rule import CONWAY
 from .._system.errors import BackendFault, LifeError, Unsupported
 from .case import Case, random_cells
 from .case_runner import CaseRunner
@@ -36,6 +37,8 @@ def failure_of(runner: CaseRunner, case: Case) -> Failure | None:
     """Raises Unsupported if the case is declined."""
     if runner.only_size not in (None, case.size) and case.game.boundary != "plane":
         raise Unsupported(f"it plays only {runner.only_size}")
+    if runner.only_conway and case.game.rule != CONWAY:
+        raise Unsupported(f"it plays only {CONWAY}")
     failure = _failure_of(runner, case)
     if failure and runner.excuses_sizes and _is_down_to_size(runner, failure):
         raise SizeRefused(failure)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._backends.spec import BackendSpec
+from .._backends.traits import Adapter
 from .._formats import rle_writer
 from .._spec.grid import Cells, grid_from
 from .._spec.reference import live_neighbours
@@ -31,6 +32,8 @@ class Finding:
     failure: Failure
     mistakes: dict[str, str]
     spec: BackendSpec
+    flags: tuple[str, ...] = ()
+    """Those that `life verify` was given, if they bear on the verdict."""
 
     @property
     def cause(self) -> str:
@@ -45,9 +48,9 @@ class Finding:
 
     def lines(self) -> list[str]:
         """Paragraphs, each after an empty line."""
-        paragraphs = [[self.cause], self._grids(), self._first_wrong_cell()]
+        paragraphs = [[self.cause], self._grids(), self.first_wrong_cell()]
         paragraphs += [[f"Likely mistake: {text}"] for text in self.mistakes.values()]
-        paragraphs += [[hint] for hint in self._hints()]
+        paragraphs += [[hint] for hint in self.hints()]
         paragraphs.append(["To see it again:", f"  {self._command()}"])
         return [line for paragraph in paragraphs if paragraph for line in ["", *paragraph]]
 
@@ -62,13 +65,13 @@ class Finding:
             "input": _picture(case.cells),
             "expected": _picture(case.expected()[-1]),
             "actual": None if actual is None else _picture(actual),
-            "explanation": " ".join(self._first_wrong_cell()),
+            "explanation": " ".join(self.first_wrong_cell()),
             "mistakes": self.mistakes,
-            "hints": self._hints(),
+            "hints": self.hints(),
             "command": self._command(),
         }
 
-    def _hints(self) -> list[str]:
+    def hints(self) -> list[str]:
         case, hints = self.failure.case, []
         if case.game.boundary == "torus" and min(case.cells.shape) < 3:
             hints.append("On so narrow a torus, one cell can be a neighbour in several directions.")
@@ -96,27 +99,43 @@ class Finding:
         y, x = np.argwhere(self.failure.actual != self.failure.case.expected()[-1])[0]
         return int(y), int(x)
 
-    def _grids(self) -> list[str]:
-        case, actual = self.failure.case, self.failure.actual
-        expected = case.expected()[-1]
-        (height, width), (y, x) = case.cells.shape, self._wrong_cell()
+    def _corner_shown(self) -> tuple[int, int]:
+        (height, width), (y, x) = self.failure.case.cells.shape, self._wrong_cell()
         top = max(0, min(y - MOST_ROWS // 2, height - MOST_ROWS))
-        left = max(0, min(x - MOST_COLUMNS // 2, width - MOST_COLUMNS))
+        return top, max(0, min(x - MOST_COLUMNS // 2, width - MOST_COLUMNS))
+
+    def panels(self) -> dict[str, list[str]]:
+        """The grids around the first wrong cell, by their captions."""
+        case, actual = self.failure.case, self.failure.actual
+        expected, (top, left) = case.expected()[-1], self._corner_shown()
         view = np.s_[top : top + MOST_ROWS, left : left + MOST_COLUMNS]
         panels = {"input": _picture(case.cells[view]), "expected": _picture(expected[view])}
-        notes = []
         if actual is not None:
             wrong = np.where(actual, WRONGLY_LIVE, WRONGLY_DEAD)
             panels["actual"] = _picture(np.where(actual == expected, actual, wrong)[view])
-            notes.append("X should be dead; _ should be live.")
-        if height > MOST_ROWS or width > MOST_COLUMNS:
-            notes.append(f"Only the part from row {top}, column {left} is shown.")
-        column = max(min(width, MOST_COLUMNS), len("expected")) + 3
+        return panels
+
+    def part_shown(self) -> str:
+        """Nothing, if the panels show the whole grid."""
+        width, height = self.failure.case.size
+        if height <= MOST_ROWS and width <= MOST_COLUMNS:
+            return ""
+        top, left = self._corner_shown()
+        return f"Only the part from row {top}, column {left} is shown."
+
+    def small_input(self) -> str:
+        """The failing grid on one line, unless it is too large for that."""
+        return "" if self.part_shown() else "/".join(self.panels()["input"])
+
+    def _grids(self) -> list[str]:
+        panels = self.panels()
+        key = "X should be dead; _ should be live." if "actual" in panels else ""
+        column = max(len(panels["input"][0]), len("expected")) + 3
         rows = [list(panels), *zip(*panels.values(), strict=True)]
         drawn = ["  " + "".join(text.ljust(column) for text in row).rstrip() for row in rows]
-        return drawn + [f"  ({note})" for note in notes]
+        return drawn + [f"  ({note})" for note in (key, self.part_shown()) if note]
 
-    def _first_wrong_cell(self) -> list[str]:
+    def first_wrong_cell(self) -> list[str]:
         case, (y, x) = self.failure.case, self._wrong_cell()
         if self.failure.actual is None:
             return []
@@ -136,10 +155,12 @@ class Finding:
 
     def _command(self) -> str:
         """A `life run` of the failing grid where that would show the fault, else `life verify`."""
+        if isinstance(self.spec.target, Adapter):
+            return shlex.join(["life", "verify", self.spec.target.path, *self.flags])
         case, lines = self.failure.case, self._input_lines()
         needs_history = case.calls != (1,) or case.with_others or "keeps-state" in self.mistakes
         if needs_history or case.game.boundary == "plane" or sum(map(len, lines)) > LONGEST_COMMAND:
-            return shlex.join(["life", "verify", *self._backend_flags()])
+            return shlex.join(["life", "verify", *self._backend_flags(), *self.flags])
         run = ["life", "run", "-", *self._backend_flags()]
         if case.game.rule != CONWAY:
             run += ["--rule", case.game.rule]

@@ -41,8 +41,6 @@ def check_comparing(spec: BackendSpec, game: Game, colony: Backend, cells: Cells
 
 
 def check_on_plane(spec: BackendSpec, colony: PlaneColony, right: Quadtree) -> None:
-    if colony.quadtree().digest != right.digest:
-        raise WrongOutput("gave the wrong cells outside the grid that it began in")
     twin, later = spec.load_on_plane(right, colony.rule), colony.copy()
     later.advance(1)
     is_still = later.quadtree().digest == right.digest

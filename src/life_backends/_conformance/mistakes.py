@@ -65,9 +65,18 @@ def diagnose(runner: CaseRunner, failure: Failure) -> Mistakes:
     for name, answer_to in WHOLE_MISTAKES:
         if _fits(evidence, answer_to):
             return explained(name)
+    return _inferred(evidence, case.game) or {}
+
+
+def mistakes_on_probes(runner: CaseRunner, game: Game) -> Mistakes | None:
+    """None if no model gives its answers."""
+    return _inferred(_gather(runner, game), game)
+
+
+def _inferred(evidence: Evidence, game: Game) -> Mistakes | None:
     answered = [Observation(probe.cells, seen) for probe, seen in evidence if seen is not None]
-    model = infer(answered, case.game) if answered else None
-    return mistakes_in(model, case.game) if model else {}
+    model = infer(answered, game) if answered else None
+    return mistakes_in(model, game) if model else None
 
 
 def _gather(runner: CaseRunner, game: Game) -> Evidence:

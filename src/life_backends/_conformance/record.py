@@ -4,11 +4,13 @@ import textwrap
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from .._backends.spec import BackendSpec
 from .._system.errors import BackendFault, printable
 from .case_runner import Summary
 from .cases import VERSION
-from .coverage import Coverage
+from .coverage import EDGES, Coverage
 from .finding import Finding
+from .sizes import ANY
 
 VerdictStatus = Literal["pass", "fail", "incomplete", "unavailable"]
 GroupStatus = Literal["pass", "fail", "not covered", "not run"]
@@ -33,10 +35,20 @@ class CheckRecord:
     sizes: str | None = None
     notes: list[str] = field(default_factory=list)
     """What else to know, a paragraph each."""
+    spec: BackendSpec | None = None
+    """What was checked, if it got so far."""
+    was_discovered: bool = False
+    """Whether its conventions were found by trying, so that a verdict must say what they are."""
 
     @property
     def passed(self) -> bool:
         return self.status == "pass"
+
+    @property
+    def conventions(self) -> str:
+        """Such as "on a torus (sizes: square)"."""
+        edges = EDGES[self.edges or "dead"]
+        return edges if self.sizes in (None, ANY) else f"{edges} (sizes: {self.sizes})"
 
     def to_dict(self) -> dict[str, Any]:
         """The details, as `life verify --json` gives them."""
@@ -59,6 +71,10 @@ class CheckRecord:
 
     def __str__(self) -> str:
         lines = [f"{self.backend}: {self.status}"]
+        if self.was_discovered and self.passed:
+            lines[0] += f", {self.conventions}"
+        if self.was_discovered and self.call:
+            lines.append(f"Called {self.call}.")
         if self.finding:
             lines += self.finding.lines()
         elif not self.passed:
@@ -69,7 +85,7 @@ class CheckRecord:
                 lines.append(f"Not covered: {'; '.join(gaps)}.")
         for note in self.notes:
             lines += ["", *note.splitlines()]
-        return printable("\n".join(map(_wrapped, lines)))
+        return printable("\n".join([lines[0], *map(_wrapped, lines[1:])]))
 
 
 def _wrapped(line: str) -> str:

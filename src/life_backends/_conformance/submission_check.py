@@ -1,0 +1,171 @@
+"""Checks a submission: finds out how its code works, and then holds it to that."""
+
+import re
+from dataclasses import replace
+
+from .._backends.processes import worker_for
+from .._backends.spec import BackendSpec
+from .._discovery.adapters import FoundStep, FoundSubclass
+from .._discovery.choice import SEARCH_SECONDS, Discovery, discover
+from .._discovery.reading import Reading
+from .._discovery.submissions import Submission
+from .._spec.game import LIFE, Boundary
+from .._spec.grid import Size
+from .._system.errors import BackendFault, LifeError, Unsupported
+from .._system.worker import Worker
+from .allowance import Allowance
+from .case import Case, random_cells
+from .case_runner import IMPORT_SECONDS, CaseRunner
+from .check import Options, record_of_error
+from .checker import Checker
+from .coverage import EDGES
+from .failure import failure_of
+from .mistakes import mistakes_on_probes
+from .program_check import check_program
+from .record import CheckRecord
+
+WORST_FIRST = ("fail", "incomplete", "unavailable", "pass")
+MOST_PROBLEMS_SHOWN = 3
+WRAPPER = """\
+If it has a step of another shape, fill this in, save it beside the file, and verify it instead:
+  {importing}
+
+  def step(cells):
+      # cells is a list of rows, and each row is a list of 0 and 1.
+      return ...  # the next generation in the same form, from {module}"""
+
+
+def check_submission(
+    submission: Submission, boundary: Boundary | None, options: Options
+) -> CheckRecord:
+    """Whatever the submission does, there is one record of it."""
+    if not submission.path:
+        return check_program(submission.given, boundary, options)
+    try:
+        with worker_for(is_confined=True) as worker:
+            record = _SubmissionCheck(submission, boundary, options, worker).record()
+    except BackendFault as error:
+        record = record_of_error(submission.name, error)
+    except LifeError as error:
+        record = CheckRecord(submission.name, "fail", f"It cannot be loaded: {error}.")
+    record.was_discovered = True
+    return record
+
+
+class _SubmissionCheck:
+    """One submission, in its own worker."""
+
+    def __init__(
+        self, submission: Submission, boundary: Boundary | None, options: Options, worker: Worker
+    ) -> None:
+        self._submission, self._demanded = submission, boundary
+        self._options, self._worker = options, worker
+        self._allowance = Allowance(options.submission_seconds)
+
+    def record(self) -> CheckRecord:
+        submission = self._submission
+        seconds = max(self._options.timeout, IMPORT_SECONDS) + SEARCH_SECONDS
+        found = self._worker.call(discover, submission, self._options.size, timeout=seconds)
+        if found.subclass:
+            spec = BackendSpec(FoundSubclass(submission, found.subclass), self._demanded)
+            return self._check(self._runner(spec, self._options.size))
+        if found.readings:
+            records = [self._check_reading(reading, found.is_exact) for reading in found.readings]
+            record = min(records, key=lambda record: WORST_FIRST.index(record.status))
+            record.notes += _on_other_candidates(found, records)
+        else:
+            record = CheckRecord(submission.name, "fail", found.reason)
+        if found.problems and not record.passed:
+            problems = "; ".join(found.problems[:MOST_PROBLEMS_SHOWN])
+            record.notes.append(f"Some statements were left out as it was loaded: {problems}.")
+        if not found.readings:
+            record.notes.append(_wrapper(submission))
+        return record
+
+    def _check_reading(self, reading: Reading, is_exact: bool) -> CheckRecord:
+        demanded, notes = self._demanded, []
+        if reading.only_size and not reading.size_is_declared and self._takes_larger(reading):
+            size, reading = reading.playing_size, replace(reading, only_size=None)
+            notes.append(f"It seems to be written for {size} alone. If so, pass --size {size}.")
+        if not is_exact and not demanded:
+            reading = self._with_inferred_edges(reading)
+        own_edges = reading.edges
+        if demanded and demanded != own_edges and not reading.takes_the_game:
+            if demanded == "plane" and not reading.form.is_sparse:
+                reason = f"It plays {EDGES[own_edges]}, and --boundary demands the plane."
+                return CheckRecord(
+                    self._submission.name, "fail", reason, call=str(reading), edges=own_edges
+                )
+            reading = replace(reading, edges=demanded, has_ring=False)
+        record = self._check(self._runner_of(reading))
+        if not reading.takes_the_game and (is_exact or record.edges):
+            record.edges = own_edges if is_exact else reading.edges
+        if reading.has_ring and record.finding:
+            notes.append("The grids above leave out its outer ring, which is dead.")
+        record.notes += notes
+        return record
+
+    def _takes_larger(self, reading: Reading) -> bool:
+        """Whether it answers on a larger grid, where it could have raised."""
+        assert reading.playing_size
+        runner = self._runner_of(replace(reading, only_size=None))
+        larger = random_cells(*(side + 3 for side in reading.playing_size))
+        try:
+            failure_of(runner, Case(larger, game=LIFE._replace(boundary=reading.boundary)))
+        except Unsupported:
+            return False
+        return True
+
+    def _with_inferred_edges(self, reading: Reading) -> Reading:
+        """Other mistakes blur which edges come closest, but not which a model of it has."""
+        if reading.edges == "plane" or reading.takes_the_game:
+            return reading
+        plain = replace(reading, edges="dead", has_ring=False)
+        mistakes = mistakes_on_probes(self._runner_of(plain), LIFE)
+        if mistakes is None:
+            return reading
+        if {"clears-border", "freezes-border"} & set(mistakes):
+            return replace(plain, edges="frame", has_ring=True)
+        return replace(plain, edges="torus") if "wraps" in mistakes else plain
+
+    def _runner_of(self, reading: Reading) -> CaseRunner:
+        boundary = self._demanded if reading.takes_the_game else reading.boundary
+        spec = BackendSpec(FoundStep(self._submission, reading), boundary)
+        return self._runner(spec, reading.playing_size)
+
+    def _runner(self, spec: BackendSpec, size: Size | None) -> CaseRunner:
+        options = self._options
+        return CaseRunner(
+            spec, self._worker, options.timeout, size, excuses_sizes=not options.strict
+        )
+
+    def _check(self, runner: CaseRunner) -> CheckRecord:
+        record = Checker(runner, self._options.strict, self._allowance).check()
+        if record.finding:
+            flags = self._options.flags + (("--boundary", self._demanded) if self._demanded else ())
+            record.finding = replace(record.finding, flags=flags)
+        return record
+
+
+def _on_other_candidates(found: Discovery, records: list[CheckRecord]) -> list[str]:
+    notes = []
+    if len(records) > 1:
+        verdicts = zip(found.readings, records, strict=True)
+        listed = "".join(f"\n  {reading.spelling}: {record.status}" for reading, record in verdicts)
+        notes.append(
+            f"It has {len(records)} candidates, and the worst verdict stands. "
+            f"Name one to check it alone:{listed}"
+        )
+    if found.passed_over:
+        listed = "".join(f"\n  {spelling}" for spelling in found.passed_over)
+        notes.append(
+            f"These look like steps too, but are further from Life, and were not checked:{listed}"
+        )
+    return notes
+
+
+def _wrapper(submission: Submission) -> str:
+    stem = submission.files()[0].stem
+    if re.fullmatch(r"[A-Za-z_]\w*", stem):
+        return WRAPPER.format(importing=f"import {stem}", module=stem)
+    return WRAPPER.format(importing=f"theirs = __import__({stem!r})", module="theirs")
