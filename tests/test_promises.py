@@ -54,6 +54,7 @@ FLAGS = [
     ("backends", "--json"),
     ("patterns", ""),
     ("verify", "-b --backend --boundary --lists --timeout --json"),
+    ("verify", "--strict --size -j --jobs -o --output"),
     ("bench", "-b --backend --preset --size --pattern --boundary --lists --baseline -o --output --html"),
     ("report", "--baseline -o --output"),
     ("compare", "--fail-over"),
@@ -63,6 +64,7 @@ JSON_KEYS = [
     ("run -g 0 --boundary plane", "clipped_at left top played_by"),
     ("backends", "name available reason description"),
     ("verify -b numpy", "backend status reason description cases_version groups compared covered not_covered findings"),
+    ("verify -b numpy", "call edges sizes notes"),
 ]  # fmt: skip
 
 

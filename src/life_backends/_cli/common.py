@@ -23,11 +23,12 @@ BOUNDARY = click.Choice(BOUNDARIES, case_sensitive=False)
 GRID_BOUNDARY = click.Choice(GRID_BOUNDARIES, case_sensitive=False)
 BACKEND_HELP = "A name from `life backends`, FILE.py:NAME, MODULE:NAME or exec:COMMAND."
 
+paths_argument = click.argument("paths", metavar="[PATH]...", nargs=-1)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value only.")
 lists_option = click.option("--lists", is_flag=True, help="Give a function lists, not arrays.")
 backends_option = click.option(
     "-b", "--backend", "names", multiple=True, metavar="NAME",
-    help=f"{BACKEND_HELP} Repeat it for several.  [default: all]",
+    help=f"{BACKEND_HELP} Repeat it for several.  [default: all, if no PATH is given]",
 )  # fmt: skip
 
 

@@ -1,30 +1,46 @@
 """`life verify`."""
 
+from pathlib import Path
+
 import click
 
-from .._backends.registry import ignored_plugins, names_meant
-from .._backends.spec import BackendSpec
+from .._backends.registry import ignored_plugins
 from .._conformance.case_runner import CASE_SECONDS
 from .._conformance.cases import GROUPS
-from .._conformance.check import Options, check_in_child
+from .._conformance.check import Options
 from .._conformance.record import CheckRecord
+from .._conformance.subjects import check_all, subjects_of
+from .._report import grades, text
 from .._spec.game import Boundary
 from .._system.errors import printable
+from .._system.files import by_extension, check_writable, write_text
 from . import common
 from .progress import ProgressBar
 
 MARKS = {"pass": "ok", "fail": "FAIL", "not covered": "-", "not run": "?"}
 NAME_COLUMNS = 12
+MOST_SHOWN_IN_FULL = 3
 
 
 @click.command("verify")
+@common.paths_argument
 @common.backends_option
 @click.option(
     "--boundary",
     type=common.BOUNDARY,
-    help="Check only this boundary; a function of one argument plays it.",
+    help="Demand these edges; with -b, a function of one argument plays them.",
 )
+@click.option("--strict", is_flag=True, help="Demand every size, down to 1x1.")
+@click.option("--size", metavar="WxH", help="Check this size alone, for code that has only one.")
 @common.lists_option
+@click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(1, 256),
+    default=1,
+    metavar="N",
+    help="How many to check at a time.  [default: 1]",
+)
 @click.option(
     "--timeout",
     type=click.FloatRange(0.1, 86400),
@@ -33,37 +49,77 @@ NAME_COLUMNS = 12
     metavar="SECONDS",
     help="How long a small case may take before it counts as hung.",
 )
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    type=common.FILE,
+    multiple=True,
+    metavar="FILE",
+    help="Also write the verdicts as .csv, .md or .html.",
+)
 @common.json_option
 def command(
-    names: tuple[str, ...], boundary: Boundary | None, lists: bool, timeout: float, as_json: bool
+    paths: tuple[str, ...],
+    names: tuple[str, ...],
+    boundary: Boundary | None,
+    strict: bool,
+    size: str | None,
+    lists: bool,
+    jobs: int,
+    timeout: float,
+    outputs: tuple[Path, ...],
+    as_json: bool,
 ) -> int:
     """Check that an implementation is right, or show what is wrong with it.
 
-    A function is step(cells) or step(cells, rule, boundary), and returns the next generation.
+    A PATH is a .py or .ipynb file, FILE:NAME, exec:COMMAND, or a folder with one submission in
+    each file or subfolder. Its step, its cells and its edges are found by trying it. This runs
+    the code, and is no sandbox.
+
+    With -b, a function is step(cells) or step(cells, rule, boundary), and returns the next
+    generation.
 
     An exec: program reads a line "WIDTH HEIGHT GENERATIONS RULE BOUNDARY", such as "5 4 1 B3/S23
     dead", then HEIGHT lines of . and *. It prints the final grid in the same characters. It exits
     with status 3 for a rule, boundary or size that it does not support.
     """
-    backends = names_meant(names)
-    records: list[CheckRecord] = []
+    exporters = [by_extension(path, grades.EXPORTERS) for path in outputs]
+    for path in outputs:
+        check_writable(path)
+    options = Options(timeout, strict, common.parse_size(size) if size is not None else None)
+    subjects = subjects_of(paths, names, boundary, lists, outputs)
     with ProgressBar() as bar:
-        for name in backends:
-            bar.show(f"Checking {name}", len(records), len(backends))
-            records.append(check_in_child(BackendSpec(name, boundary, lists), Options(timeout)))
-    missing = [record for record in records if names and record.status == "unavailable"]
+        records = check_all(subjects, boundary, options, jobs, bar.show)
+    were_named = bool(paths or names)
+    missing = [record for record in records if were_named and record.status == "unavailable"]
     for warning in ignored_plugins() + [f"{v.backend} cannot run: {v.reason}" for v in missing]:
         common.warn(warning)
-    if as_json:
-        common.print_json([record.to_dict() for record in records])
-    elif len(missing) < len(records):
-        _show([record for record in records if not names or record.status != "unavailable"])
+    try:
+        for path, export in zip(outputs, exporters, strict=True):
+            write_text(path, export(records))
+    finally:
+        if as_json:
+            common.print_json([record.to_dict() for record in records])
+        elif shown := [
+            record for record in records if record.status != "unavailable" or not were_named
+        ]:
+            (_show_submissions if paths else _show_backends)(shown)
     if any(record.status in ("fail", "incomplete") for record in records):
         return common.WRONG
     return common.BAD_INPUT if missing else 0
 
 
-def _show(records: list[CheckRecord]) -> None:
+def _show_submissions(records: list[CheckRecord]) -> None:
+    """Of a whole class, only the accounts of what failed, and then the overview."""
+    is_class = len(records) > MOST_SHOWN_IN_FULL
+    parts = [str(record) for record in records if not (is_class and record.passed)]
+    if len(records) > 1:
+        parts.append(text.terminal_table(grades.overview(records)))
+    print(*parts, sep="\n\n")
+
+
+def _show_backends(records: list[CheckRecord]) -> None:
     print(f"{'backend':{NAME_COLUMNS}}", *(f"{group:4}" for group in GROUPS), "verdict")
     for record in records:
         name = _shortened(printable(record.backend))

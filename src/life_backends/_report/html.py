@@ -3,7 +3,6 @@
 import io
 import math
 import warnings
-from importlib.resources import files
 from itertools import cycle
 from typing import NamedTuple
 
@@ -28,15 +27,25 @@ class HeatCell(NamedTuple):
 
 
 def page(report: Report) -> str:
+    chart = _throughput_chart(report)
+    return render(
+        "page.html.jinja",
+        title="Game of Life benchmark",
+        report=report,
+        chart=chart,
+        heat=_heat,
+        method=report.method(),
+    )
+
+
+def render(template: str, **values: object) -> str:
     import jinja2
 
-    source = files(__package__).joinpath("page.html.jinja").read_text(encoding="utf-8")
-    template: jinja2.Template = jinja2.Template(
-        source, autoescape=True, trim_blocks=True, lstrip_blocks=True
+    loader = jinja2.PackageLoader(__package__, "templates")
+    templates = jinja2.Environment(
+        loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
-    return template.render(
-        report=report, chart=_throughput_chart(report), heat=_heat, method=report.method()
-    )
+    return templates.get_template(template).render(values)
 
 
 def chart(report: Report) -> str:

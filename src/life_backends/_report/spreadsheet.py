@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Iterable, Iterator, Sequence
 
 from .report import Report
 
@@ -13,8 +14,17 @@ HEADINGS = (
 
 
 def rows(report: Report) -> str:
-    writer = csv.DictWriter(output := io.StringIO(), HEADINGS, extrasaction="ignore")
+    return csv_of(HEADINGS, _rows(report))
+
+
+def csv_of(headings: Sequence[str], rows: Iterable[dict[str, object]]) -> str:
+    writer = csv.DictWriter(output := io.StringIO(), headings, extrasaction="ignore")
     writer.writeheader()
+    writer.writerows({key: _as_text(value) for key, value in row.items()} for row in rows)
+    return output.getvalue()
+
+
+def _rows(report: Report) -> Iterator[dict[str, object]]:
     for section in report.sections:
         for workload in section.results.workloads:
             for result in section.results.on(workload):
@@ -25,8 +35,7 @@ def rows(report: Report) -> str:
                     row |= timing._asdict() | {"cells_per_second": round(result.rate)}
                     row["seconds_per_generation"] = timing.seconds / workload.generations
                     row["speed_up"] = ratio and ratio.value
-                writer.writerow({key: _as_text(value) for key, value in row.items()})
-    return output.getvalue()
+                yield row
 
 
 def _as_text(value: object) -> object:

@@ -60,14 +60,14 @@ def terminal_table(table: Table) -> str:
 
 
 def markdown(report: Report) -> str:
-    parts = map(_as_markdown, _parts(report))
+    parts = map(as_markdown, _parts(report))
     return (
         "\n\n".join(["# Game of Life benchmark", *parts, "## Method", _escape(report.method())])
         + "\n"
     )
 
 
-def _as_markdown(part: Table | Heading | str) -> str:
+def as_markdown(part: Table | Heading | str) -> str:
     if isinstance(part, Table):
         rule = ["--:" if index in part.numeric else "---" for index in range(len(part.headings))]
         rows = [map(_escape, part.headings), rule, *(map(_escape, row) for row in part.rows)]

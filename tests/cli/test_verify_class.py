@@ -1,0 +1,85 @@
+"""`life verify` on a folder of submissions, and the files that it writes for the teacher."""
+
+import csv
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+from student_code import FOUR_SURVIVE, ROLLING, save
+from support import as_json, command
+
+NAME, MESSAGE = "=<b>eve|*\x1b[2J.py", "<script>alert(1)</script>"
+
+
+def test_each_submission_gets_one_row_and_its_words_stay_text():
+    save("class/ann.py", ROLLING, "kept = open('left behind.txt', 'w')")
+    save("class/bob/life.py", FOUR_SURVIVE)
+    save("class/bob/test_life.py", ROLLING)
+    save("class/cat.docx", "not code")
+    save(f"class/{NAME}", f"def step(grid):\n    raise ValueError({MESSAGE!r})")
+    save("class/.DS_Store", "")
+    save("class/grades.csv", "from an earlier run")
+    before = set(Path().rglob("*"))
+
+    done = command("verify class -j 2 -o class/grades.csv -o out.html -o out.md", status=1)
+
+    assert set(Path().rglob("*")) - before == {Path("out.html"), Path("out.md")}
+    rows = list(csv.DictReader(Path("class/grades.csv").read_text().splitlines()))
+    assert [(row["submission"], row["status"], row["mistakes"]) for row in rows] == [
+        (r"'=<b>eve|*\x1b[2J.py", "fail", ""),
+        ("ann.py", "pass", ""),
+        ("bob", "fail", "four-survive"),
+        ("cat.docx", "fail", ""),
+    ]
+    assert (rows[1]["edges"], rows[2]["grid"].count("*")) == ("torus", 5)
+    page, markdown = Path("out.html").read_text(), Path("out.md").read_text()
+    assert "&lt;script&gt;alert(1)" in page
+    assert not any(markup in page for markup in ("<script>", "<b>", "\x1b"))
+    assert all(
+        line.startswith("    ")
+        for line in markdown.splitlines()
+        if "<script>" in line.replace(r"\<", "")
+    )
+    assert "4 submissions: 3 fail, 1 pass." in done.stdout
+    assert "\x1b" not in done.stdout + markdown
+
+
+def test_names_tell_submissions_apart():
+    for name in ("a/life.py", "b/life.py", "b/other.py"):
+        save(name, "")
+    names = [record["backend"] for record in as_json("verify a b a -j 2", status=1)]
+    assert names == ["a/life.py", "b/life.py", "other.py"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("numpy", "needs -b"),
+        ("empty", "no submissions"),
+        ("notes.txt", "exec:COMMAND"),
+        ("mine.py -o grades.xlsx", ".csv"),
+        ("mine.py -o nowhere/grades.csv", "nowhere"),
+    ],
+)
+def test_bad_input_is_refused_before_any_check(arguments, message):
+    Path("empty").mkdir()
+    save("notes.txt", "")
+    save("mine.py", "")
+    done = command("verify", arguments, status=2)
+    assert (message in done.stderr, done.stdout) == (True, "")
+
+
+def test_a_program_that_ignores_the_boundary_passes_on_the_one_that_it_plays():
+    program = """
+        import sys
+        while header := sys.stdin.readline().split():
+            X = np.array([[c == "*" for c in input()] for _ in range(int(header[1]))], int)
+            for _ in range(int(header[2])):
+                X = evolve(X)
+            for row in X:
+                print("".join(".*"[cell] for cell in row))
+        """
+    path = f"exec:{shlex.quote(sys.executable)} {save('program.py', ROLLING, program)}"
+    [record] = as_json("verify", [path])
+    assert (record["status"], record["edges"]) == ("pass", "torus")
