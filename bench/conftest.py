@@ -66,7 +66,7 @@ def skip_what_cannot_be_timed(backend, workload, preset):
 
 @cache
 def rate_of(backend):
-    return rough_rate(choose(backend), checks[backend].coverage.first_boundary())
+    return rough_rate(choose(backend), checks[backend].coverage.boundaries()[0])
 
 
 def pytest_collection_finish(session):
