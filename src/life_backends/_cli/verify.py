@@ -99,12 +99,13 @@ def command(
         for path, export in zip(outputs, exporters, strict=True):
             write_text(path, export(records))
     finally:
+        shown = [record for record in records if record not in missing]
         if as_json:
             common.print_json([record.to_dict() for record in records])
-        elif shown := [
-            record for record in records if record.status != "unavailable" or not were_named
-        ]:
-            (_show_submissions if paths else _show_backends)(shown)
+        elif shown and paths:
+            _show_submissions(shown)
+        elif shown:
+            _show_backends(shown)
     if any(record.status in ("fail", "incomplete") for record in records):
         return common.WRONG
     return common.BAD_INPUT if missing else 0
@@ -126,9 +127,8 @@ def _show_backends(records: list[CheckRecord]) -> None:
         marks = (f"{MARKS[record.groups.get(g, 'not run')]:{max(4, len(g))}}" for g in GROUPS)
         print(f"{name:{NAME_COLUMNS}}", *marks, record.status.replace("unavailable", "missing"))
     used = {status for record in records for status in record.groups.values() or ["not run"]}
-    if key := [
-        f"{MARKS[status]} {status}" for status in ("not covered", "not run") if status in used
-    ]:
+    key = [f"{MARKS[status]} {status}" for status in ("not covered", "not run") if status in used]
+    if key:
         print(f"({', '.join(key)})")
     for record in records:
         print(f"\n{record}")

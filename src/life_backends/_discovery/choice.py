@@ -40,12 +40,7 @@ def discover(submission: Submission, size: Size | None) -> Discovery:
     """Raises LifeError if it cannot be loaded."""
     script = script_of(submission)
     for definition, value in own_definitions(script).items():
-        is_backend = inspect.isclass(value) and issubclass(value, Backend)
-        if (
-            is_backend
-            and not inspect.isabstract(value)
-            and submission.chosen in (None, definition.name)
-        ):
+        if _is_a_backend(value) and submission.chosen in (None, definition.name):
             return Discovery(subclass=definition)
     searches = [
         Search(candidate, submission, size) for candidate in _candidates(script, submission)
@@ -60,6 +55,10 @@ def discover(submission: Submission, size: Size | None) -> Discovery:
     discovery = _choose(searches, script, is_named=bool(submission.chosen))
     discovery.problems = [*script.unreadable, *script.problems]
     return discovery
+
+
+def _is_a_backend(value: object) -> bool:
+    return inspect.isclass(value) and issubclass(value, Backend) and not inspect.isabstract(value)
 
 
 def _candidates(script: Script, submission: Submission) -> list[Candidate]:
@@ -135,19 +134,7 @@ def _missing_module(searches: list[Search], script: Script) -> str | None:
 def _without_an_attempt(searches: list[Search], is_named: bool) -> Discovery:
     """One that looks like a step is checked all the same, to show how it fails."""
     likely = [s for s in searches if s.best and (is_named or s.candidate.is_named_like_a_step)]
-    # A step calls the helpers that count and decide, so one that is called is the less likely.
-    likely.sort(
-        key=lambda search: (
-            not _has_plain_call(search)
-            or any(
-                _calls(other, search)
-                and _has_plain_call(other)
-                and other.candidate.counts_neighbours
-                for other in likely
-                if other is not search
-            )
-        )
-    )
+    likely = sorted(likely, key=lambda search: _is_a_helper(search, likely))
     reason = "No function or method was found that plays a generation."
     if likely and (trial := likely[0].best):
         if _has_plain_call(likely[0]) and not is_misuse(trial):
@@ -157,6 +144,13 @@ def _without_an_attempt(searches: list[Search], is_named: bool) -> Discovery:
     elif endless := [s for s in searches if s.is_endless and s.candidate.is_named_like_a_step]:
         reason += f" The likeliest, {endless[0].candidate.name}, did not finish on a small grid."
     return Discovery(reason=reason)
+
+
+def _is_a_helper(search: Search, searches: list[Search]) -> bool:
+    """A step calls the helpers that count and decide, so one that is called is the less likely."""
+    steps = [s for s in searches if _has_plain_call(s) and s.candidate.counts_neighbours]
+    is_called = any(_calls(step, search) for step in steps if step is not search)
+    return is_called or not _has_plain_call(search)
 
 
 def _has_plain_call(search: Search) -> bool:

@@ -43,6 +43,7 @@ GRID_NAME = (
 SIZE_NAME = (
     r"row|col(?!o[unr])|width|height|len|size|dim|shape|side|lin|^[nmwhrcxyl]$|^n?[xy]|[xy]$"
 )
+GRID_BUT_NOT_SIZE = rf"^(?!.*(size|width|height|length|rows|cols|shape|dim)).*({GRID_NAME})"
 # The first pattern that a name matches gives its roles, the likeliest first.
 ROLES_BY_NAME = {
     r"^rules?$|rule_?str": (RULE, ITS_WORDS),
@@ -59,13 +60,7 @@ ROLES_BY_NAME = {
     r"file|path|config": ("None", STAND_IN, GRID),
     r"steps|generations|iter|times|turns|epochs|count": ("1", "1000", GRID),
     r"next|new|future|out|buf|te?mp": (SPARE, COPY, GRID),
-    r"^(?!.*(size|width|height|length|rows|cols|shape|dim))" f".*({GRID_NAME})": (
-        GRID,
-        "1",
-        SPARE,
-        STAND_IN,
-        "None",
-    ),
+    GRID_BUT_NOT_SIZE: (GRID, "1", SPARE, STAND_IN, "None"),
     SIZE_NAME: (HEIGHT, WIDTH, "1", SHAPE, SIZE, GRID, "0"),
     r"": (GRID, "1", STAND_IN, HEIGHT, WIDTH, SPARE, "0"),
 }

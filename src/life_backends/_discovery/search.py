@@ -58,11 +58,7 @@ class Search:
             answers_on_lists = False
             for form in forms_to_try(setup.own, setup.named, self.candidate.constants, script):
                 # grid.copy() is a right copy of an array, and a classic wrong one of lists.
-                if (
-                    form.container == "an array"
-                    and answers_on_lists
-                    and not self._uses_arrays(setup)
-                ):
+                if form.container == "an array" and answers_on_lists and not self._uses_arrays():
                     continue
                 reading = replace(setup.reading, form=form)
                 for trial in self._trials_of(reading):
@@ -72,17 +68,12 @@ class Search:
                 if trial.may_need_another_size or (trial.score or 0) > UNLIKE_LIFE:
                     self._may_need_a_size.append((setup, trial))
 
-    def _uses_arrays(self, setup: Setup) -> bool:
-        script = script_of(self._submission)
-        namespace = vars(script.module_at(self.candidate.definition.file))
-        modules = (
-            getattr(value, "__module__", getattr(value, "__name__", ""))
-            for value in namespace.values()
-        )
-        has_lists = any(
-            isinstance(value, list) and size_of_grid(value) for value in namespace.values()
-        )
-        return any(str(module).startswith("numpy") for module in modules) and not has_lists
+    def _uses_arrays(self) -> bool:
+        """Whether its file has imported NumPy, and keeps no grid of lists."""
+        module = script_of(self._submission).module_at(self.candidate.definition.file)
+        values = vars(module).values()
+        has_lists = any(isinstance(value, list) and size_of_grid(value) for value in values)
+        return any(map(_is_from_numpy, values)) and not has_lists
 
     def _trials_of(self, reading: Reading) -> Iterator[Trial]:
         if self._size:
@@ -111,6 +102,10 @@ class Search:
     def _at_one_size(self, reading: Reading, size: Size, is_declared: bool) -> Trial:
         fixed = replace(reading, only_size=size, size_is_declared=is_declared)
         return try_reading(self.candidate, fixed, size)
+
+
+def _is_from_numpy(value: object) -> bool:
+    return str(getattr(value, "__module__", getattr(value, "__name__", ""))).startswith("numpy")
 
 
 def is_misuse(trial: Trial) -> bool:
