@@ -140,7 +140,7 @@ def test_an_object_for_each_cell():
                     for x, cell in enumerate(row):
                         cell.alive = lives(before, y, x)
         """
-    call = "Board(rows, columns).update(), on lists of objects whose alive is False or True"
+    call = "Board(rows, columns).update(), on lists of cells whose alive is False or True"
     assert_found(save("mine.py", COUNT, source), f"{call} in self.cells")
 
 
@@ -151,6 +151,67 @@ def test_a_torus_in_arrays():
 def test_a_set_on_the_plane():
     call = "next_generation(world), on a set of coordinates"
     assert_found(save("mine.py", SETS), call, "plane")
+
+
+OWN_CELLS = {
+    "tick(board), on lists of cells whose alive is 0 or 1, in place": """
+        class Cell:
+            def __init__(self, row, col, colour):
+                self.row, self.col, self.alive = row, col, False
+        def tick(board):
+            after = step([[int(cell.alive) for cell in row] for row in board])
+            for cell in sum(board, []):
+                cell.alive = after[cell.row][cell.col]
+        """,
+    "Table(size).process(), on lists of cells whose first item is 0 or 1 in self.cells": """
+        class Table:
+            def __init__(self, size):
+                self.cells = [[[0, 0] for x in range(size)] for y in range(size)]
+            def process(self):
+                after = step([[cell[0] for cell in row] for row in self.cells])
+                self.cells = [[[state, state] for state in row] for row in after]
+        """,
+}
+
+
+@pytest.mark.parametrize("call", OWN_CELLS)
+def test_cells_that_are_objects(call):
+    save("rules.py", RIGHT)
+    assert_found(save("mine.py", "from rules import step", OWN_CELLS[call]), call)
+
+
+def test_coordinates_of_their_own_class():
+    source = """
+        from collections import Counter
+        from dataclasses import dataclass
+        @dataclass(frozen=True)
+        class Point:
+            x: int
+            y: int
+        def evolve(world):
+            near = (-1, 0, 1)
+            counts = Counter(Point(p.x + i, p.y + j) for p in world for i in near for j in near)
+            return {p for p, n in counts.items() if n == 3 or (n == 4 and p in world)}
+        """
+    assert_found(save("mine.py", source), "evolve(world), on a set of Point objects", "plane")
+
+
+def test_a_second_global_grid_that_the_script_did_not_get_to_make():
+    source = """
+        def update(grid):
+            for y in range(len(grid)):
+                for x in range(len(grid[0])):
+                    if lives(grid, y, x) != grid[y][x]:
+                        new_grid[y][x] = 1 - grid[y][x]
+            grid[:] = [row[:] for row in new_grid]
+        new_grid = {"glider": [], "gun": []}[input()]
+        """
+    assert_found(save("mine.py", COUNT, source), "update(grid), on lists of 0 and 1, in place")
+
+
+def test_code_for_arrays_gets_its_own_kind_even_if_it_is_right_on_lists():
+    source = ROLLING.replace("(X):", "(X):\n    X = np.asarray(X)").replace("(int)", "(np.uint8)")
+    assert_found(save("mine.py", source), "evolve(X), on an array of 0 and 1 as uint8", "torus")
 
 
 def test_a_frame():

@@ -1,6 +1,6 @@
 """How much time one submission may take, so that a slow one does not hold up a class."""
 
-import math
+import statistics
 import time
 
 from .case import Case
@@ -14,16 +14,19 @@ class Allowance:
 
     def __init__(self, seconds: float) -> None:
         self.seconds, self._deadline = seconds, time.monotonic() + seconds
-        self._seconds_an_update = math.inf
+        self._seconds_an_update: list[float] = []
         self.is_spent = False
 
     def affords(self, case: Case, has_one_size: bool) -> bool:
         self.is_spent = time.monotonic() > self._deadline
         is_optional = case.updates >= LEAST_LARGE_UPDATES and not has_one_size
-        is_too_long = LARGE_CASE_SECONDS < case.updates * self._seconds_an_update < math.inf
+        # On the plane, code that searches a list gets ever slower as the colony grows.
+        typical = max if case.game.boundary == "plane" else statistics.median_low
+        expected = case.updates * typical(self._seconds_an_update or [0])
+        is_too_long = expected > LARGE_CASE_SECONDS
         return not self.is_spent and not (is_optional and is_too_long)
 
     def note(self, case: Case, seconds: float) -> None:
-        """The best rate counts, since small cases are mostly overhead."""
+        """Small cases are mostly overhead, so they do not count."""
         if case.updates >= LEAST_LARGE_UPDATES // 10:
-            self._seconds_an_update = min(self._seconds_an_update, seconds / case.updates)
+            self._seconds_an_update.append(seconds / case.updates)

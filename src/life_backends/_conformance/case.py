@@ -32,7 +32,9 @@ class Case:
 
     @property
     def updates(self) -> int:
-        return self.cells.size * sum(self.calls)
+        generations = sum(self.calls)
+        growth = generations if self.game.boundary == "plane" else 0  # half of the most there is
+        return (self.size.width + growth) * (self.size.height + growth) * generations
 
     def expected_on_plane(self) -> list[Quadtree]:
         totals = itertools.accumulate(self.calls)

@@ -1,9 +1,16 @@
 """The sizes that an implementation takes, put in a few words."""
 
+from collections.abc import Callable
+
 from .._spec.grid import Size
 
 ANY = "any"
 LEAST_USUAL_SIDE = 3  # on a narrower grid, a cell has two opposite edges at once
+SHAPES: dict[str, Callable[[Size], bool]] = {
+    "square": lambda size: size.width == size.height,
+    "no taller than wide": lambda size: size.height <= size.width,
+    "no wider than tall": lambda size: size.width <= size.height,
+}
 
 
 def describe_sizes(accepted: set[Size], refused: set[Size]) -> str:
@@ -15,9 +22,11 @@ def describe_sizes(accepted: set[Size], refused: set[Size]) -> str:
         return "none"
     if len(accepted) == 1:
         return f"only {next(iter(accepted))}"
-    if all(size.width == size.height for size in accepted):
-        limits.append("square")
-        refused = {size for size in refused if size.width == size.height}
+    for name, has_shape in SHAPES.items():
+        if all(map(has_shape, accepted)) and not all(map(has_shape, refused)):
+            limits.append(name)
+            refused = set(filter(has_shape, refused))
+            break
     narrowest, longest = min(map(min, accepted)), max(map(max, accepted))
     too_narrow = [
         min(size)

@@ -78,7 +78,13 @@ class _SubmissionCheck:
         if found.problems and not record.passed:
             problems = "; ".join(found.problems[:MOST_PROBLEMS_SHOWN])
             record.notes.append(f"Some statements were left out as it was loaded: {problems}.")
-        if not found.readings:
+        if found.missing_modules and not record.passed:
+            missing = ", ".join(found.missing_modules)
+            record.notes.append(f"It imports modules that are not installed: {missing}.")
+        if found.is_a_guess and not record.passed:
+            record.edges = None
+            record.notes.append("Nothing in it came near to Life, so this may not be its step.")
+        if not record.passed and (found.is_a_guess or not found.readings):
             record.notes.append(_wrapper(submission))
         return record
 

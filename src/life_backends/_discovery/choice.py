@@ -1,7 +1,9 @@
 """Chooses the step of a submission among its candidates. All of this runs in a worker."""
 
 import inspect
+import itertools
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from .._backends.base import Backend
@@ -16,8 +18,9 @@ from .search import LIKE_LIFE, UNLIKE_LIFE, Search, is_misuse
 from .stand_ins import StandIn
 from .submissions import Submission
 
-SEARCH_SECONDS = 20
+SEARCH_SECONDS = 12
 SECONDS_BY_PROMISE = (0.3, 1.5, 5)  # for one candidate, at each of the two stages
+GLANCE, SECOND_LOOK = 0.05, 0.3  # shares of those
 MOST_CHOSEN = 4
 
 
@@ -28,12 +31,15 @@ class Discovery:
     readings: list[Reading] = field(default_factory=list)
     """More than one if nothing tells them apart."""
     is_exact: bool = False
+    is_a_guess: bool = False
+    """Whether nothing came near to Life, so that the reading rests on a name."""
     subclass: Definition | None = None
     passed_over: list[str] = field(default_factory=list)
     """The FILE:NAME of each other attempt at Life, which is further from it."""
     reason: str = ""
     problems: list[str] = field(default_factory=list)
     """What went wrong while it was loaded."""
+    missing_modules: list[str] = field(default_factory=list)
 
 
 def discover(submission: Submission, size: Size | None) -> Discovery:
@@ -54,6 +60,7 @@ def discover(submission: Submission, size: Size | None) -> Discovery:
             break
     discovery = _choose(searches, script, is_named=bool(submission.chosen))
     discovery.problems = [*script.unreadable, *script.problems]
+    discovery.missing_modules = sorted(script.missing_modules)
     return discovery
 
 
@@ -73,18 +80,30 @@ def _candidates(script: Script, submission: Submission) -> list[Candidate]:
 
 
 def _run(searches: list[Search], deadline: float) -> None:
-    """The promising ones go through both stages before any time is spent on the rest."""
+    """After a glance at each, the promising ones go through both stages before the rest."""
+
+    def spend(stage: Callable[[Search, float], None], search: Search, share: float = 1) -> None:
+        seconds = SECONDS_BY_PROMISE[-1 if len(searches) < 3 else search.candidate.promise]
+        stage(search, min(deadline, time.process_time() + share * seconds))
+
+    for search in searches:
+        if _could_still_matter(search, searches):
+            spend(Search.at_any_size, search, GLANCE)
     promising = [search for search in searches if search.candidate.counts_neighbours]
     for group in (promising, [search for search in searches if search not in promising]):
-        for stage in (Search.at_any_size, Search.at_its_own_size):
-            for search in group:
-                exact = [other for other in searches if other.score == EXACT]
-                if any(_calls(search, other) for other in exact):
-                    continue  # it is the game loop, or a wrapper
-                if exact and search.candidate.promise < 2 and stage is Search.at_its_own_size:
-                    continue
-                seconds = SECONDS_BY_PROMISE[-1 if len(searches) < 3 else search.candidate.promise]
-                stage(search, min(deadline, time.process_time() + seconds))
+        for stage, search in itertools.product((Search.at_any_size, Search.at_its_own_size), group):
+            if _could_still_matter(search, searches):
+                has_a_lead = any(other.score >= LIKE_LIFE for other in searches)
+                is_an_outsider = has_a_lead and search.score < LIKE_LIFE
+                spend(stage, search, SECOND_LOOK if is_an_outsider else 1)
+
+
+def _could_still_matter(search: Search, searches: list[Search]) -> bool:
+    """Once one is exact, only a rival to it does: not its helper, its wrapper or the game loop."""
+    exact = [other for other in searches if other.score == EXACT]
+    if any(_calls(search, other) or _calls(other, search) for other in exact):
+        return False
+    return not exact or not search.has_begun or search.candidate.promise == 2
 
 
 def _calls(caller: Search, callee: Search) -> bool:
@@ -111,6 +130,8 @@ def _choose(searches: list[Search], script: Script, is_named: bool) -> Discovery
     # A right step that the program never uses does not make up for a wrong one that it does.
     if not any(_is_used(search, script) for search in closest):
         closest += [s for s in attempts if s.score >= LIKE_LIFE and _is_used(s, script)]
+    for search in closest:
+        search.prefer_arrays()
     return Discovery(
         [search.best.reading for search in closest[:MOST_CHOSEN] if search.best],
         is_exact=closest[-1].score == EXACT,
@@ -138,7 +159,7 @@ def _without_an_attempt(searches: list[Search], is_named: bool) -> Discovery:
     reason = "No function or method was found that plays a generation."
     if likely and (trial := likely[0].best):
         if _has_plain_call(likely[0]) and not is_misuse(trial):
-            return Discovery([trial.reading])
+            return Discovery([trial.reading], is_a_guess=True)
         fate = f"raised {one_line(trial.error)}" if trial.error else "gave nothing like one"
         reason += f" The likeliest, {likely[0].candidate.name}, {fate}."
     elif endless := [s for s in searches if s.is_endless and s.candidate.is_named_like_a_step]:

@@ -1,5 +1,6 @@
 """The forms that people keep cells in. A new container is one line in CONTAINERS."""
 
+import reprlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from enum import Enum
@@ -8,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._spec.grid import Cells, Size
-from .._system.errors import WrongOutput, quoted
+from .._system.errors import WrongOutput
+from .cell_objects import CellClass, Key, mark_of, set_mark
 
 Point = tuple[int, int]  # row, column
 Rows = list[list[Any]]
@@ -60,47 +62,71 @@ class Form(NamedTuple):
     container: str
     dead: Any = 0
     live: Any = 1
-    attribute: str | None = None
-    """If each cell is an object, the attribute that holds its mark."""
+    key: Key | None = None
+    """If each cell is an object, where in that its mark is."""
+    cell_class: CellClass | None = None
+    """If we must make those objects, or coordinates of their own class."""
+    kind_of_cell: Any = None
+    """That class itself, which only the worker has."""
+    dtype: str | None = None
 
     def __str__(self) -> str:
+        if self.cell_class and self.is_sparse:
+            return self.container.replace("coordinates", f"{self.cell_class.name} objects")
         if self.is_sparse:
             return self.container
-        cells = f"objects whose {self.attribute} is " if self.attribute else ""
-        return f"{self.container} of {cells}{self.dead!r} {'or' if cells else 'and'} {self.live!r}"
+        if self.key is not None:
+            where = self.key if isinstance(self.key, str) else "first item"
+            return f"{self.container} of cells whose {where} is {self.dead!r} or {self.live!r}"
+        marks = f"{self.container} of {self.dead!r} and {self.live!r}"
+        return f"{marks} as {self.dtype}" if self.dtype else marks
 
     @property
     def is_sparse(self) -> bool:
         return CONTAINERS[self.container].is_sparse
 
-    def with_members(self, classes: Mapping[str, Any]) -> "Form":
+    def with_classes(self, classes: Mapping[str, Any]) -> "Form":
         dead, live = (
             classes[mark.enumeration][mark.name] if isinstance(mark, Member) else mark
             for mark in (self.dead, self.live)
         )
-        return self._replace(dead=dead, live=live)
+        kind = classes[self.cell_class.name] if self.cell_class else None
+        return self._replace(dead=dead, live=live, kind_of_cell=kind)
 
     def build(self, cells: Cells, corner: Point = (0, 0)) -> object:
         """Only a sparse form can have its corner anywhere but at 0,0."""
         build = CONTAINERS[self.container].build
         if self.is_sparse:
-            points = np.argwhere(cells).tolist()
-            return build({(y + corner[0], x + corner[1]): self.live for y, x in points})
+            points = (np.argwhere(cells) + corner).tolist()
+            return build({self._point(y, x): self.live for y, x in points})
+        if self.cell_class:
+            return build([self._cell_objects(y, row) for y, row in enumerate(self._rows(cells))])
         if build is np.array and _is_number(self.live):
-            return np.where(cells, self.live, self.dead)
+            return np.asarray(np.where(cells, self.live, self.dead), self.dtype)
         return build(self._rows(cells))
 
     def write_into(self, grid: Any, cells: Cells) -> None:
         """Keeps what their own code made: its type of number, its objects, even its shared rows."""
-        if isinstance(grid, np.ndarray) and not self.attribute:
+        if isinstance(grid, np.ndarray) and self.key is None:
             grid[...] = self.build(cells)
             return
         for (y, x), mark in _every_cell(self._rows(cells)).items():
-            holder, key = (grid, (y, x)) if isinstance(grid, dict) else (grid[y], x)
-            if self.attribute:
-                setattr(holder[key], self.attribute, mark)
+            holder, index = (grid, (y, x)) if isinstance(grid, dict) else (grid[y], x)
+            if self.key is None:
+                holder[index] = mark
             else:
-                holder[key] = mark
+                set_mark(holder[index], self.key, mark)
+
+    def _point(self, y: int, x: int) -> object:
+        return self.cell_class.make(self.kind_of_cell, y, x, True) if self.cell_class else (y, x)
+
+    def _cell_objects(self, y: int, marks: list[Any]) -> list[object]:
+        assert self.cell_class
+        assert self.key
+        row = [self.cell_class.make(self.kind_of_cell, y, x, mark) for x, mark in enumerate(marks)]
+        for cell, mark in zip(row, marks, strict=True):
+            set_mark(cell, self.key, mark)
+        return row
 
     def _rows(self, cells: Cells) -> Rows:
         marks = (self.dead, self.live)
@@ -109,11 +135,12 @@ class Form(NamedTuple):
     def live_points(self, value: Any) -> set[Point]:
         """The cells of a sparse form."""
         if isinstance(value, dict):
-            value = [point for point, mark in value.items() if mark]
+            value = [point for point, mark in value.items() if mark or mark is None]
         try:
-            return {(int(y), int(x)) for y, x in value}
-        except (TypeError, ValueError):
-            raise WrongOutput(f"gave {quoted(value)}, where {self} was expected") from None
+            points = map(self.cell_class.position_of, value) if self.cell_class else value
+            return {(int(y), int(x)) for y, x in points}
+        except (TypeError, ValueError, AttributeError):
+            raise self._mismatch(value) from None
 
     def read(self, value: Any, size: Size) -> Cells:
         """Any container will do, if it has these marks. Its shape may differ from `size`."""
@@ -124,8 +151,12 @@ class Form(NamedTuple):
         except (TypeError, ValueError, LookupError, AttributeError):
             cells = None
         if cells is None or cells.ndim != 2:
-            raise WrongOutput(f"gave {quoted(value)}, where {self} was expected")
+            raise self._mismatch(value)
         return np.asarray(cells, np.uint8)
+
+    def _mismatch(self, value: object) -> WrongOutput:
+        # reprlib stops early, where cells that link to their neighbours would never end.
+        return WrongOutput(f"gave {reprlib.repr(value):.70}, where {self} was expected")
 
     def _as_rows(self, value: Any, size: Size) -> Any:
         if isinstance(value, dict):
@@ -137,8 +168,8 @@ class Form(NamedTuple):
         return value
 
     def _liveness(self, rows: Any) -> Any:
-        if self.attribute:
-            rows = [[getattr(cell, self.attribute) for cell in row] for row in rows]
+        if self.key is not None:
+            rows = [[mark_of(cell, self.key) for cell in row] for row in rows]
         if _is_number(self.live) and _is_number(self.dead):
             numbers = np.asarray(rows)
             # Live cells may count their age; whether that holds up shows in the next generation.

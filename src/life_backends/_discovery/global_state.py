@@ -14,6 +14,8 @@ def reset_globals(script: Script) -> None:
     """Global objects get their attributes back too."""
     copies: dict[int, Any] = {}
     for namespace, as_loaded, grid_names in _as_loaded(script):
+        for name in set(namespace) - set(as_loaded):
+            del namespace[name]
         namespace.update(as_loaded)
         namespace.update({name: _copy_of_grid(as_loaded[name], copies) for name in grid_names})
 

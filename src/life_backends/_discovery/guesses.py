@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from .._spec.grid import Size
-from .candidates import Candidate
+from .candidates import Candidate, own_classes
+from .cell_objects import COLUMN_NAME, ROW_NAME, STATE_NAME, CellClass, members_of
 from .forms import CONTAINERS, Form, Member, size_of_grid
 from .places import HOLDERS, Roots
 from .script import Script
@@ -19,6 +20,7 @@ USUAL_MARKS = [(0, 1), (False, True), (0, 255), (0.0, 1.0)]
 USUAL_DEAD_MARKS = (" ", ".")
 LIVE_NAME = re.compile(r"live|^on$|full|fill|occupied|viv", re.IGNORECASE)
 DEAD_NAME = re.compile(r"dead|^off$|empty|blank|mort|muert", re.IGNORECASE)
+CELL_CLASS_NAME = re.compile(r"(cell|cellule|celula|tile|square|node)$", re.IGNORECASE)
 LONGEST_MARK, MOST_MARKS = 12, 7
 LARGEST_SIDE, MOST_CELLS, MOST_SIDES = 2000, 500_000, 6
 
@@ -40,20 +42,48 @@ def values_mentioned(candidate: Candidate, roots: Roots, script: Script) -> Name
     return found
 
 
-def forms_to_try(
-    own: Any, named: Named, constants: Iterable[Any], script: Script
-) -> Iterator[Form]:
+def forms_to_try(own: Any, named: Named, candidate: Candidate, script: Script) -> Iterator[Form]:
     """`own` is what the code itself keeps where the cells are to go, if anything."""
-    has_grid = size_of_grid(own) is not None
-    cells = _cells_of(own) if has_grid else []
-    if cells and script.owns(type(cells[0])) and not isinstance(cells[0], Enum):
-        for attribute, value in getattr(cells[0], "__dict__", {}).items():
-            if _is_mark(value) and attribute not in ("x", "y", "row", "col"):
-                for dead, live in _mark_pairs([value], named, constants):
-                    if type(_portable(value)) is type(dead):
-                        yield Form("lists", dead, live, attribute)
+    cells = _cells_of(own) if size_of_grid(own) else []
+    if cells and _holds_its_mark(cells[0], script):
+        yield from _forms_of_own_cells(cells[0], named, candidate)
         return
-    pairs = _mark_pairs([cell for cell in cells if _is_mark(cell)], named, constants)
+    pairs = _mark_pairs([cell for cell in cells if _is_mark(cell)], named, candidate.constants)
+    yield from _plain_forms(own, pairs)
+    if not cells:
+        yield from _forms_with_their_classes(pairs, candidate, script)
+
+
+def _holds_its_mark(cell: object, script: Script) -> bool:
+    return isinstance(cell, list | dict) or (script.owns(type(cell)) and not isinstance(cell, Enum))
+
+
+def _forms_of_own_cells(cell: object, named: Named, candidate: Candidate) -> Iterator[Form]:
+    for key, value in members_of(cell).items():
+        is_position = ROW_NAME.fullmatch(str(key)) or COLUMN_NAME.fullmatch(str(key))
+        if _is_mark(value) and not is_position:
+            for dead, live in _mark_pairs([value], named, candidate.constants):
+                if type(_portable(value)) is type(dead):
+                    yield Form("lists", dead, live, key)
+
+
+def _forms_with_their_classes(
+    pairs: list[tuple[Any, Any]], candidate: Candidate, script: Script
+) -> Iterator[Form]:
+    for name, kind in own_classes(script).items():
+        cell_class = CellClass.of(kind)
+        if cell_class.is_a_point:
+            yield Form("a set of coordinates", cell_class=cell_class)
+            yield Form("a list of coordinates", cell_class=cell_class)
+        if CELL_CLASS_NAME.search(name) and not issubclass(kind, Enum):
+            keys = filter(STATE_NAME.fullmatch, sorted(candidate.names))
+            for key, (dead, live) in itertools.product(keys, pairs[:2]):
+                yield Form("lists", dead, live, key, cell_class)
+                yield Form("an array", dead, live, key, cell_class)
+
+
+def _plain_forms(own: Any, pairs: list[tuple[Any, Any]]) -> Iterator[Form]:
+    has_grid = size_of_grid(own) is not None
     for index, (dead, live) in enumerate(pairs):
         for name, container in CONTAINERS.items():
             if isinstance(own, HOLDERS) and not _is_kind(own, container.kind):
@@ -78,12 +108,13 @@ def _is_kind(own: Any, kind: type) -> bool:
 
 
 def _cells_of(grid: Any) -> list[Any]:
-    """The first few that differ."""
+    """The first few marks that differ, or else one cell."""
     rows = [list(grid.values())] if isinstance(grid, dict) else grid[:20]
     cells = [
         cell for row in rows for cell in (row.tolist() if isinstance(row, np.ndarray) else row)
     ]
-    return list({repr(cell): cell for cell in cells[:2000]}.values())[:MOST_MARKS]
+    marks = {repr(cell): cell for cell in cells[:2000] if _is_mark(cell)}
+    return list(marks.values())[:MOST_MARKS] or cells[:1]
 
 
 def _mark_pairs(seen: list[Any], named: Named, constants: Iterable[Any]) -> list[tuple[Any, Any]]:

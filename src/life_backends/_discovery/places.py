@@ -1,5 +1,6 @@
 """Where a grid can be: in an argument, an attribute, a global, or what was returned."""
 
+import builtins
 import re
 from collections.abc import Collection, Iterator
 from types import ModuleType
@@ -51,7 +52,8 @@ def holders_in(value: Any, place: Place, names: Collection[str], script: Script)
         member = (
             getattr(value, name, None) if name in getattr(value, "__slots__", ()) else own.get(name)
         )
-        is_unset = member is None or isinstance(member, StandIn)
+        is_built_in = place == (MODULE,) and name not in own and hasattr(builtins, name)
+        is_unset = isinstance(member, StandIn | None) and not is_built_in
         if isinstance(member, HOLDERS) or (is_unset and re.search(GRID_NAME, name.lower())):
             yield (*place, name)
         if is_theirs and not (isinstance(member, StandIn) and place[0] == MODULE):

@@ -33,7 +33,7 @@ class Player:
         self._reading, self._script = reading, script_of(reading.submission)
         self._cells, self._game, self._corner = cells, game, corner
         self.size = Size(*reversed(cells.shape))
-        self.form = reading.form.with_members(_classes_of(self._script))
+        self.form = reading.form.with_classes(_classes_of(self._script))
         module = self._script.module_at(reading.definition.file)
         reset_globals(self._script)
         self.roots: Roots = {MODULE: module}
@@ -50,13 +50,15 @@ class Player:
     def load(self) -> None:
         """Puts the cells where the code looks for them."""
         reading, form = self._reading, self.form
+        if reading.copied_to:
+            put_at(self.roots, reading.copied_to, form.build(self._cells))
         if len(reading.source) == 1:
             return  # they were made as an argument
         own = value_at(self.roots, reading.source)
         own_size = None if form.is_sparse else size_of_grid(own)
         if own_size == self.size and not _is_immutable(own):
             form.write_into(own, self._cells)
-        elif own_size not in (None, self.size) and (form.attribute or self._was_told_size()):
+        elif own_size not in (None, self.size) and (form.key is not None or self._was_told_size()):
             raise Unsupported(f"its own grid is {own_size}, and not {self.size}")
         else:
             grid = form.build(self._cells, self._corner)

@@ -29,6 +29,8 @@ class Reading:
     """Where the cells are put."""
     form: Form
     answer: Place = (RESULT,)
+    copied_to: Place | None = None
+    """A second global grid, which its script would have set up as a copy of the first."""
     edges: Edges = "dead"
     has_ring: bool = False
     """Whether its grid has an outer ring of cells that are not played."""

@@ -6,6 +6,7 @@ import inspect
 import itertools
 import re
 from collections.abc import Callable, Iterator, Mapping
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,6 +34,7 @@ VALUES: dict[str, Callable[[Cells, Game], object]] = {
     RULE: lambda cells, game: game.rule,
     BOUNDARY: lambda cells, game: game.boundary,
     STAND_IN: lambda cells, game: StandIn(),
+    "a pool": lambda cells, game: SimpleNamespace(map=lambda *given: list(map(*given))),
     "the eight neighbours": lambda cells, game: np.array([[1, 1, 1], [1, 0, 1], [1, 1, 1]]),
 }
 
@@ -43,6 +45,7 @@ GRID_NAME = (
 SIZE_NAME = (
     r"row|col(?!o[unr])|width|height|len|size|dim|shape|side|lin|^[nmwhrcxyl]$|^n?[xy]|[xy]$"
 )
+SPARE_NAME = r"next|new|future|out|buf|te?mp"
 GRID_BUT_NOT_SIZE = rf"^(?!.*(size|width|height|length|rows|cols|shape|dim)).*({GRID_NAME})"
 # The first pattern that a name matches gives its roles, the likeliest first.
 ROLES_BY_NAME = {
@@ -54,12 +57,13 @@ ROLES_BY_NAME = {
     r"surviv|live_rule|stay": ("[2, 3]", "1"),
     r"kernel|neighbou?rhood|filter": ("the eight neighbours", "1"),
     r"(cell|tile|block|pixel|square)_?(size|width|height|len)|scale|resolution": ("1",),
+    r"pool|executor": ("a pool",),
     r"density|prob|chance|ratio|percent": ("0.5",),
     r"screen|surface|^im(g|age)?$|^win|^ax|^fig|root|master|parent|event|option": (STAND_IN,),
     r"frame": ("0", STAND_IN, GRID),
     r"file|path|config": ("None", STAND_IN, GRID),
     r"steps|generations|iter|times|turns|epochs|count": ("1", "1000", GRID),
-    r"next|new|future|out|buf|te?mp": (SPARE, COPY, GRID),
+    SPARE_NAME: (SPARE, COPY, GRID),
     GRID_BUT_NOT_SIZE: (GRID, "1", SPARE, STAND_IN, "None"),
     SIZE_NAME: (HEIGHT, WIDTH, "1", SHAPE, SIZE, GRID, "0"),
     r"": (GRID, "1", STAND_IN, HEIGHT, WIDTH, SPARE, "0"),

@@ -37,6 +37,7 @@ class Script:
         self.names_read: set[str] = set()
         self.problems: list[str] = []
         self.unreadable: list[str] = []
+        self.missing_modules: set[str] = set()
         self._stands_in_for_missing = False
         self._statement_seconds = STATEMENT_SECONDS
         self.files = submission.files()
@@ -120,6 +121,7 @@ class Script:
             except ImportError:
                 if not self._stands_in_for_missing:
                     raise
+                self.missing_modules.add(parts[0])
         return module_standing_in(
             name, (globals or {}).get("__undefined__", set()) - set(globals or {})
         )

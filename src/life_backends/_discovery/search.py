@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from .._spec.grid import Size
@@ -20,6 +21,7 @@ LIKE_LIFE = 0.3
 """A score that only an attempt at Life gets."""
 UNLIKE_LIFE = 0.05
 CLEARLY_BETTER = 0.2
+NARROW_DTYPES = ("uint8", "int8")
 
 
 class Search:
@@ -30,19 +32,22 @@ class Search:
         self.best: Trial | None = None
         """The closest so far or, if none has given a grid, the likeliest."""
         self._may_need_a_size: list[tuple[Setup, Trial]] = []
-        self.is_endless = False
+        self._at_any_size = self._trials_at_any_size()
+        self.has_begun = self.is_endless = False
 
     @property
     def score(self) -> float:
         return self.best.score or 0 if self.best else 0
 
     def at_any_size(self, deadline: float) -> None:
-        self._run(self._trials_at_any_size(), deadline)
+        """It goes on from where the last call left off."""
+        self._run(self._at_any_size, deadline)
 
     def at_its_own_size(self, deadline: float) -> None:
         self._run(self._trials_at_own_size(), deadline)
 
     def _run(self, trials: Iterator[Trial], deadline: float) -> None:
+        self.has_begun = True
         try:
             while self.score < EXACT and not self.is_endless and time.process_time() < deadline:
                 if not (trial := next(trials, None)):
@@ -52,11 +57,23 @@ class Search:
         except Stopped:
             self.is_endless = True
 
+    def prefer_arrays(self) -> None:
+        """Code for arrays is often right on lists too, but should be timed on what it is for."""
+        if not self.best or self.score < EXACT or len(self.best.reading.source) > 1:
+            return
+        reading, names = self.best.reading, script_of(self._submission).names_read
+        if reading.form.container == "an array" or self.best.answered_with_array:
+            dtype = next((name for name in NARROW_DTYPES if name in names), None)
+            form = reading.form._replace(container="an array", dtype=dtype)
+            with suppress(Stopped):
+                trial = try_reading(self.candidate, replace(reading, form=form), self.best.size)
+                self.best = trial if trial.score == EXACT else self.best
+
     def _trials_at_any_size(self) -> Iterator[Trial]:
         script = script_of(self._submission)
         for setup in setups_of(self.candidate, self._submission):
             answers_on_lists = False
-            for form in forms_to_try(setup.own, setup.named, self.candidate.constants, script):
+            for form in forms_to_try(setup.own, setup.named, self.candidate, script):
                 # grid.copy() is a right copy of an array, and a classic wrong one of lists.
                 if form.container == "an array" and answers_on_lists and not self._uses_arrays():
                     continue

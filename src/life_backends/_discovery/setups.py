@@ -1,11 +1,13 @@
 """The ways in which one candidate might be called, before any of them is tried."""
 
 import inspect
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from enum import Enum
 from functools import cache
+from types import ModuleType
 from typing import Any, NamedTuple
 
 from .._spec.game import LIFE
@@ -18,9 +20,11 @@ from .player import Player
 from .reading import Reading
 from .roles import (
     GRID,
+    GRID_NAME,
     HEIGHT,
     SHAPE,
     SIZE,
+    SPARE_NAME,
     Arguments,
     Call,
     Offer,
@@ -29,6 +33,7 @@ from .roles import (
 )
 from .scoring import probe_of
 from .script import Script, script_of
+from .stand_ins import StandIn
 from .submissions import Submission
 from .watchdog import Stopped, call_within
 
@@ -74,6 +79,7 @@ def _with_each_source(candidate: Candidate, reading: Reading, script: Script) ->
     if not player:
         return
     named = values_mentioned(candidate, player.roots, script)
+    reading = replace(reading, copied_to=_unset_second_grid(candidate, player.roots[MODULE]))
     sources: list[Place] = [(name,) for name, role in reading.arguments if role == GRID]
     if not sources:
         objects = [name for name, role in reading.arguments if isinstance(role, Call)]
@@ -90,6 +96,14 @@ def _with_each_source(candidate: Candidate, reading: Reading, script: Script) ->
             yield Setup(replace(reading, source=source), owns[source], named)
         if has_ring or (is_told_size and not own_size):
             yield Setup(replace(reading, source=source, sizes_omit_ring=True), owns[source], named)
+
+
+def _unset_second_grid(candidate: Candidate, module: ModuleType) -> Place | None:
+    for name in sorted(candidate.names):
+        is_second_grid = all(re.search(part, name.lower()) for part in (SPARE_NAME, GRID_NAME))
+        if is_second_grid and isinstance(vars(module).get(name), StandIn):
+            return (MODULE, name)
+    return None
 
 
 def first_size(reading: Reading) -> Size:

@@ -30,10 +30,12 @@ class Trial(NamedTuple):
     """How a reading fared. Without a score, it gave no grid."""
 
     reading: Reading
+    size: Size
     score: float | None = None
     error: BaseException | None = None
     other_size: Size | None = None
     """The size of its answer, if that was not the size of the question."""
+    answered_with_array: bool = False
 
     @property
     def may_need_another_size(self) -> bool:
@@ -55,16 +57,19 @@ def try_reading(candidate: Candidate, reading: Reading, size: Size) -> Trial:
     try:
         player = call_within(seconds, play)
     except (Exception, SystemExit) as error:
-        return Trial(reading, error=error)
-    best = Trial(reading)
+        return Trial(reading, size, error=error)
+    best = Trial(reading, size)
     for place in _places_for_an_answer(candidate, reading, player, probe):
         with suppress(LifeError):
-            closeness, other_size = _closeness(player, value_at(player.roots, place), probe)
+            answer = value_at(player.roots, place)
+            closeness, other_size = _closeness(player, answer, probe)
             if best.score is None or closeness.score > best.score:
                 found = replace(
                     reading, answer=place, edges=closeness.edges, has_ring=closeness.has_ring
                 )
-                best = Trial(found, closeness.score, other_size=other_size)
+                best = Trial(
+                    found, size, closeness.score, None, other_size, isinstance(answer, np.ndarray)
+                )
     return best
 
 
