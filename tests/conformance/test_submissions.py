@@ -38,6 +38,11 @@ def test_right_code_passes_under_its_own_conventions(source, first_line, edges, 
     assert (record.to_dict()["edges"], record.to_dict()["sizes"]) == (edges, sizes)
 
 
+def test_the_failing_grid_of_code_for_squares_is_small_too():
+    record = checked(SQUARE.replace("count == 2", "(count == 2) | (count == 4) & (X == 1)"))
+    assert max(record.finding.failure.case.size) <= 4
+
+
 def test_flags_demand_more():
     assert mistakes(checked(ROLLING, boundary="dead")) == ["wraps"]
     assert "demands the plane" in checked(ROLLING, boundary="plane").reason

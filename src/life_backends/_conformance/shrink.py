@@ -39,6 +39,7 @@ class Shrinker:
                 for axis in (0, 1):
                     self._remove_lines(axis)
                 self._clear_cells()
+                self._remove_empty_crosses()
             for cells in self._tiny_grids():
                 if self._try(cells=cells):
                     break
@@ -81,6 +82,16 @@ class Shrinker:
                 if not self._try(cells=without):
                     is_middle = count * PLACES_TRIED <= first + count < length - count
                     first = length - count if is_middle else first + count
+
+    def _remove_empty_crosses(self) -> None:
+        """Code that takes only squares can lose a row only together with a column."""
+        while len(set((cells := self._best.case.cells).shape)) == 1:
+            rows, columns = (np.flatnonzero(~cells.any(axis)) for axis in (1, 0))
+            if not (len(rows) and len(columns)) or len(cells) == 1:
+                return
+            row, column = rows[len(rows) // 2], columns[len(columns) // 2]
+            if not self._try(cells=np.delete(np.delete(cells, row, 0), column, 1)):
+                return
 
     def _clear_cells(self) -> None:
         for count in _halvings(int(self._best.case.cells.sum())):

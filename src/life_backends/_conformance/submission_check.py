@@ -82,7 +82,7 @@ class _SubmissionCheck:
             missing = ", ".join(found.missing_modules)
             record.notes.append(f"It imports modules that are not installed: {missing}.")
         if found.is_a_guess and not record.passed:
-            record.edges = None
+            record.edges, record.step_is_a_guess = None, True
             record.notes.append("Nothing in it came near to Life, so this may not be its step.")
         if not record.passed and (found.is_a_guess or not found.readings):
             record.notes.append(_wrapper(submission))

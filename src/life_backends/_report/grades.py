@@ -67,6 +67,8 @@ def overview(records: list[CheckRecord]) -> Table:
 def _in_brief(record: CheckRecord, grade: Grade) -> str:
     if record.passed:
         return record.conventions
+    if record.step_is_a_guess:
+        return f"nothing comes near to Life ({grade.mistakes or 'no known mistake'})"
     if grade.mistakes:
         return grade.mistakes
     if record.finding:
