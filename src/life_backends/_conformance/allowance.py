@@ -20,9 +20,7 @@ class Allowance:
     def affords(self, case: Case, has_one_size: bool) -> bool:
         self.is_spent = time.monotonic() > self._deadline
         is_optional = case.updates >= LEAST_LARGE_UPDATES and not has_one_size
-        # On the plane, code that searches a list gets ever slower as the colony grows.
-        typical = max if case.game.boundary == "plane" else statistics.median_low
-        expected = case.updates * typical(self._seconds_an_update or [0])
+        expected = case.updates * statistics.median_low(self._seconds_an_update or [0])
         is_too_long = expected > LARGE_CASE_SECONDS
         return not self.is_spent and not (is_optional and is_too_long)
 

@@ -14,6 +14,8 @@ GLIDER = np.array([[0, 1, 0], [0, 0, 1], [1, 1, 1]], np.uint8)
 
 
 def _interior() -> Iterator[Case]:
+    for seed in range(2):
+        yield Case(random_cells(20, 18, seed=seed), (1, 14), corner=(-9, -7))
     for seed, (x, y) in enumerate(zip(PLACES, reversed(PLACES), strict=True)):
         yield Case(random_cells(20, 18, seed=seed), (1, 6), corner=(x, y))
     for part in np.split(atlas()[1:-1], 8):  # in parts, since a list of cells is slow to search
