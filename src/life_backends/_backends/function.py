@@ -14,6 +14,7 @@ from .._spec.rule import CONWAY
 from .._system.errors import BackendFault, LifeError, Unsupported, one_line
 from .arrays import ArrayBackend
 from .base import checked_output
+from .stopwatch import call_timed
 from .traits import Traits, bytes_per_cell
 
 LIST_ANNOTATION = re.compile(r"['\"]?(<class '|typing\.)?list\b", re.IGNORECASE)
@@ -42,7 +43,7 @@ def traits(function: Callable[..., object], boundary: Boundary, lists: bool) -> 
         for _ in range(generations):
             own_cells = cells.tolist() if takes_lists else cells.copy()
             try:
-                result = function(own_cells, *game) if takes_game else function(own_cells)
+                result = call_timed(function, own_cells, *(game if takes_game else ()))
             except Unsupported:
                 raise
             except (Exception, SystemExit) as error:
@@ -56,6 +57,7 @@ def traits(function: Callable[..., object], boundary: Boundary, lists: bool) -> 
         bytes_per_cell(12),
         boundaries=("dead", "torus"),
         copies_are_free=True,
+        uses_stopwatch=True,
         could_take_lists=not takes_lists,
     )
     if takes_game:

@@ -45,7 +45,7 @@ class Traits:
     names_its_device: bool = False  # if so, the last line of a run has the description
     could_take_lists: bool = False  # if so, a failed check is tried again with --lists
     loses_position: bool = False  # if so, on the plane only its pattern of cells can be checked
-    holds_one_colony: bool = False  # if so, turning to another costs as much as loading it
+    uses_stopwatch: bool = False  # if so, only the time on that is the backend's own
     jumps: bool = False  # if so, twice the generations in a call may take hardly any longer
     with_memory: Callable[[int], "Traits"] | None = None
     """The same backend, kept under this many bytes, if it can choose how much to keep."""

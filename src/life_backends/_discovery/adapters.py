@@ -44,7 +44,7 @@ class FoundStep(_InSubmission):
             str(reading),
             bytes_per_cell(BYTES_PER_CELL),
             boundaries=GRID_BOUNDARIES,
-            holds_one_colony=True,
+            uses_stopwatch=True,
         )
         if reading.takes_the_game:
             return on_grid

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from .._backends.stopwatch import call_timed
 from .._spec.game import Game
 from .._spec.grid import Cells, Size
 from .._system.errors import Unsupported
@@ -127,9 +128,8 @@ def _caller(function: Callable[..., Any], names: list[str]) -> Callable[[Roots],
 def _call(
     function: Callable[..., Any], positional: list[str], named: list[str], values: Roots
 ) -> Any:
-    return function(
-        *[values[name] for name in positional], **{name: values[name] for name in named}
-    )
+    keywords = {name: values[name] for name in named}
+    return call_timed(function, *[values[name] for name in positional], **keywords)
 
 
 def _switch_on(owner: object) -> None:
