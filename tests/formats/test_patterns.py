@@ -26,7 +26,9 @@ SETTLES = {
 
 
 def test_every_pattern_is_tested_and_listed():
-    assert {*STILL, *PERIODS, *SHIPS, *SETTLES, "gosper-gun"} == set(built_in_patterns())
+    assert {*STILL, *PERIODS, *SHIPS, *SETTLES, "gosper-gun", "riley-breeder"} == set(
+        built_in_patterns()
+    )
     listed = command("patterns").stdout.splitlines()
     assert [line.split()[0] for line in listed] == list(built_in_patterns())
 
@@ -52,6 +54,13 @@ def test_the_gun_adds_a_glider_every_30():
     start = life.read("Gosper gun", (200, 200))
     assert [life.step(start, 30 * n).sum() for n in range(5)] == [36 + 5 * n for n in range(5)]
     assert np.array_equal(cropped(life.step(start, 30))[:9], cropped(start.to_array()))
+
+
+def test_the_breeder_has_a_hundred_times_the_cells_in_ten_times_as_long():
+    breeder = life.read("riley-breeder")
+    simulation = life.Simulation(breeder, boundary="plane", backend=need_backend("hashlife"))
+    sooner, later = (simulation.run(count, "limit").population for count in (10**6, 9 * 10**6))
+    assert later / sooner == pytest.approx(100, rel=0.01)
 
 
 @pytest.mark.parametrize("name", SETTLES)

@@ -74,6 +74,13 @@ def read_pattern(pattern: str, size: Size | None, rule_overridden: bool = False)
         raise LifeError(f"cannot read {name}: {error.strerror or error}") from error
 
 
+def read_built_in(name: str, size: Size | None = None) -> Snapshot:
+    """Unlike `read_pattern`, it never takes a file of that name instead."""
+    stream = io.BytesIO(catalogue.built_in_patterns()[name].cells.encode())
+    rle.read(Source(name, stream), found := Pattern(False))
+    return place(found, size)
+
+
 @contextmanager
 def _opened(pattern: str) -> Iterator[IO[bytes]]:
     path = Path(pattern)

@@ -130,6 +130,10 @@ def size_of(grid: Grid) -> Size:
     return Size(grid.width, grid.height)
 
 
+def in_memory(grid: Grid) -> "PackedGrid":
+    return PackedGrid(np.concatenate([band for _, band in grid.bands()]), grid.width)
+
+
 class PackedGrid(Grid):
     """A grid whose rows are all in memory."""
 
