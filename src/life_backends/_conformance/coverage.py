@@ -52,14 +52,18 @@ class Coverage:
         return list(dict.fromkeys(boundary for _, boundary in self.compared))
 
     def sizes(self) -> str:
+        return describe_sizes(
+            self._on_grids(self.accepted_sizes), self._on_grids(self._refused_sizes)
+        )
+
+    def has_refused_a_usual_size(self) -> bool:
+        return any(min(size) >= LEAST_TELLING_SIDE for size in self._on_grids(self._refused_sizes))
+
+    def _on_grids(self, sizes: defaultdict[Game, set[Size]]) -> set[Size]:
         """A game that was declined whole says nothing about sizes."""
         taken = self.accepted_sizes.items()
-        games = [game for game, sizes in taken if sizes and game.boundary != "plane"]
-        accepted, refused = (
-            {size for game in games for size in sizes[game]}
-            for sizes in (self.accepted_sizes, self._refused_sizes)
-        )
-        return describe_sizes(accepted, refused)
+        games = [game for game, accepted in taken if accepted and game.boundary != "plane"]
+        return {size for game in games for size in sizes[game]}
 
     def shortfall(self, has_one_size: bool) -> str:
         """Why too little was compared to call it right, if so."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from .._backends.spec import BackendSpec
+from .._spec.grid import Size
 from .._system.errors import BackendFault, printable
 from .case_runner import Summary
 from .cases import VERSION
@@ -33,6 +34,7 @@ class CheckRecord:
     """What was called, and with what."""
     edges: str | None = None
     sizes: str | None = None
+    only_size: Size | None = None
     notes: list[str] = field(default_factory=list)
     """What else to know, a paragraph each."""
     spec: BackendSpec | None = None
@@ -44,6 +46,11 @@ class CheckRecord:
     @property
     def passed(self) -> bool:
         return self.status == "pass"
+
+    @property
+    def takes_usual_sizes(self) -> bool:
+        """Whether it has refused none but narrow grids."""
+        return not self.only_size and not self.coverage.has_refused_a_usual_size()
 
     @property
     def conventions(self) -> str:

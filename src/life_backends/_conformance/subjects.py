@@ -8,6 +8,7 @@ from .._backends.registry import names_meant
 from .._backends.spec import BackendSpec
 from .._discovery.submissions import Submission, submissions_at
 from .._spec.game import Boundary
+from .._system.errors import LifeError, quoted
 from .check import USUAL, Options, check_in_child
 from .record import CheckRecord
 from .submission_check import check_submission
@@ -27,6 +28,18 @@ def subjects_of(
     backends = names_meant(names) if names or not paths else []
     submissions = submissions_at(paths, outputs, taken_names=backends)
     return [*submissions, *(BackendSpec(name, boundary, lists) for name in backends)]
+
+
+def name_among(subjects: Sequence[Subject], baseline: str) -> str:
+    """A submission in a folder may be named by its path too."""
+    by_path = {s.path: s.name for s in subjects if isinstance(s, Submission) and s.path}
+    if baseline in (subject.name for subject in subjects):
+        return baseline
+    if name := by_path.get(Path(baseline).absolute()):
+        return name
+    raise LifeError(
+        f"the baseline {quoted(baseline)} is not being timed; add it with -b, or as a PATH"
+    )
 
 
 def check(subject: Subject, boundary: Boundary | None, options: Options = USUAL) -> CheckRecord:

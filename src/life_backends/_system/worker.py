@@ -45,6 +45,10 @@ class Worker:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    @property
+    def is_running(self) -> bool:
+        return self._connection is not None
+
     def close(self) -> None:
         self._connection = None
         self._cleanup.close()
