@@ -2,28 +2,32 @@
 
 import hashlib
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from .._backends.spec import choose
-from .._formats.reading import read_pattern
+from .._formats.reading import read_built_in, read_pattern
 from .._spec.game import LIFE, Boundary, Game
-from .._spec.grid import Grid, PackedGrid, Size, digest, size_of
-from .._spec.oracle import ExpectedGrid
-from .._spec.rule import Rule
-from .._spec.snapshot import Snapshot
+from .._spec.grid import Grid, PackedGrid, Size, digest, in_memory, size_of
 from .._spec.soup import Soup
 from .._system.resources import require_memory
+from .answers import Answer, answer_of
 
 DENSITY, SEED = 0.5, 1
 SETTLING_GENERATIONS = 6000
+SHORT_RUN, LONG_RUN = 48, 240
 FRESH = "fresh soup"
-OWN_WORKLOAD_BUDGET = 8  # times the preset's: there are few of them, and each was asked for
+
+
+class Job(NamedTuple):
+    """A workload as one subject plays it. It can be sent to a child process."""
+
+    start: PackedGrid
+    game: Game
+    generations: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,34 +40,34 @@ class Workload:
     game: Game
     generations: int
     make_grid: Callable[[], Grid]
-
-    @property
-    def start(self) -> Snapshot:
-        return Snapshot(_in_memory(self), self.game)
+    answers: dict[Boundary, Answer] = field(default_factory=dict)
+    """Those that are known so far."""
 
     @cached_property
-    def expected(self) -> str:
-        """The digest of the right result, from code that no backend shares."""
-        return digest(ExpectedGrid(self.start.grid, self.generations, self.game))
+    def start(self) -> PackedGrid:
+        """It is kept, so that loading times do not include making it."""
+        require_memory(math.prod(self.size) // 2, self.name, "choose a smaller size")
+        return in_memory(self.make_grid())
+
+    def job(self, boundary: Boundary) -> Job:
+        return Job(self.start, self.game._replace(boundary=boundary), self.generations)
+
+    def answer(self, boundary: Boundary) -> Answer:
+        if boundary not in self.answers:
+            game = self.game._replace(boundary=boundary)
+            self.answers[boundary] = answer_of(self.start, self.generations, game)
+        return self.answers[boundary]
 
     @cached_property
     def fingerprint(self) -> str:
         """The same for two workloads only if they are the same work."""
-        work = f"{digest(self.start.grid)} {self.game} {self.generations}"
+        work = f"{digest(self.start)} {self.game} {self.generations}"
         return hashlib.sha256(work.encode()).hexdigest()[:16]
-
-
-@lru_cache(1)
-def _in_memory(workload: Workload) -> PackedGrid:
-    """So that loading times do not include making the start, and a child can be sent it."""
-    require_memory(math.prod(workload.size) // 2, workload.name, "choose a smaller size")
-    grid = workload.make_grid()
-    return PackedGrid(np.concatenate([band for _, band in grid.bands()]), grid.width)
 
 
 def _soup_generations(size: Size) -> int:
     """Few, so that soup stays fresh; fewer on huge grids, so that slow backends take part."""
-    return 48 if math.prod(size) <= 4096**2 else 12
+    return SHORT_RUN if math.prod(size) <= 4096**2 else 12
 
 
 def fresh_soup(size: Size, game: Game = LIFE) -> Workload:
@@ -77,61 +81,24 @@ def fresh_soup(size: Size, game: Game = LIFE) -> Workload:
     )
 
 
-def settled_soup(size: Size) -> Workload:
+def settled_soup(size: Size, generations: int) -> Workload:
     def settle() -> Grid:
         colony = choose("auto").load(Soup(size, DENSITY, SEED), LIFE)
         colony.advance(SETTLING_GENERATIONS)
         return colony
 
-    return Workload(f"settled {size}", "settled soup", size, LIFE, 240, settle)
+    return Workload(f"settled {size}", "settled soup", size, LIFE, generations, settle)
+
+
+def acorn(size: Size, generations: int) -> Workload:
+    start = read_built_in("acorn", size)
+    return Workload(f"acorn {size}", "pattern", size, LIFE, generations, lambda: start.grid)
 
 
 def from_pattern(pattern: str, size: Size | None, boundary: Boundary | None = None) -> Workload:
     start = read_pattern(pattern, size)
-    boundary = boundary or ("torus" if start.game.boundary == "torus" else "dead")  # always a grid
+    boundary = boundary or ("torus" if start.game.boundary == "torus" else "dead")
     size, game = size_of(start.grid), Game(start.game.rule, boundary)
-    generations = 240 if math.prod(size) <= 2048**2 else _soup_generations(size)
+    generations = LONG_RUN if math.prod(size) <= 2048**2 else _soup_generations(size)
     name = f"{Path(pattern).name} {size}"
     return Workload(name, "pattern", size, game, generations, lambda: start.grid)
-
-
-class Preset(NamedTuple):
-    """Which workloads are timed, and for how long."""
-
-    soup_sides: tuple[int, ...]
-    other_side: int
-    rounds: int
-    budget: float
-    """The seconds of stepping that one backend may spend on one workload."""
-
-    def workloads(self) -> list[Workload]:
-        size = Size(self.other_side, self.other_side)
-        return [
-            *(fresh_soup(Size(side, side)) for side in self.soup_sides),
-            settled_soup(size),
-            from_pattern("acorn", size),
-            fresh_soup(size, Game(boundary="torus")),
-            fresh_soup(size, Game(Rule("B36/S23"))),
-        ]
-
-
-PRESETS = {
-    "quick": Preset((64, 256, 1024, 4096), 1024, rounds=5, budget=3),
-    "full": Preset((64, 256, 1024, 4096, 16384), 2048, rounds=9, budget=20),
-}
-
-
-def choose_workloads(
-    preset: Preset, sizes: Sequence[Size], pattern: str | None, boundary: Boundary | None
-) -> tuple[list[Workload], Preset]:
-    """The user's own workloads, with a larger budget; or, if there are none, the preset's."""
-    sizes = list(dict.fromkeys(sizes))
-    if pattern is None and not sizes:
-        return preset.workloads(), preset
-    if pattern is None:
-        workloads = [fresh_soup(size, Game(boundary=boundary or "dead")) for size in sizes]
-    elif sizes:
-        workloads = [from_pattern(pattern, size, boundary) for size in sizes]
-    else:
-        workloads = [from_pattern(pattern, None, boundary)]
-    return workloads, preset._replace(budget=preset.budget * OWN_WORKLOAD_BUDGET)
