@@ -1,17 +1,20 @@
 """Chooses what test_speed.py times, and makes its JSON one that `life report` reads."""
 
-import math
 import os
-from functools import cache
 from pathlib import Path
 
 import pytest
 
 from life_backends._backends.spec import BackendSpec, choose
-from life_backends._benchmark.child import rough_rate
 from life_backends._benchmark.document import Document
-from life_backends._benchmark.timer import Unranked, require_checked, require_quick_enough
-from life_backends._benchmark.workloads import PRESETS
+from life_backends._benchmark.eligibility import (
+    FEWEST_ROUNDS,
+    Unranked,
+    boundary_for,
+    require_quick_enough,
+)
+from life_backends._benchmark.forecast import hopeless_seconds
+from life_backends._benchmark.presets import PRESETS
 from life_backends._conformance.check import check_in_child
 
 BASELINES = os.path.relpath(Path(__file__).with_name("baselines.py"))
@@ -34,7 +37,7 @@ def pytest_addoption(parser):
 
 
 def pytest_generate_tests(metafunc):
-    workloads = PRESETS[metafunc.config.getoption("preset")].workloads()
+    workloads = PRESETS[metafunc.config.getoption("preset")].grid_workloads()
     metafunc.parametrize("workload", workloads, ids=lambda workload: workload.name)
     names = metafunc.config.getoption("backend") or USUAL
     metafunc.parametrize("backend", names, ids=lambda name: name.removeprefix(f"{BASELINES}:"))
@@ -54,19 +57,17 @@ def skip_what_cannot_be_timed(backend, workload, preset):
         document.add_backend(checks[backend])
     document.add_workload(workload)
     try:
-        require_checked(checks[backend], workload)
-        updates = math.prod(workload.size) * workload.generations
-        require_quick_enough(updates / rate_of(backend), preset.budget)
+        boundary = workload.game.boundary
+        if boundary_for(checks[backend], workload) != boundary:
+            raise Unranked("unsupported", "It has other edges; `life bench` times it on those.")
+        allowed = preset.budget / FEWEST_ROUNDS
+        seconds = hopeless_seconds(choose(backend), workload.job(boundary), allowed)
+        require_quick_enough(seconds, preset.budget)
     except Unranked as unranked:
         document.unranked[backend, workload.name] = unranked
         if is_new and checks[backend].status == "fail":
             pytest.fail(str(checks[backend]), pytrace=False)
         pytest.skip(f"{backend}, {unranked.status}: {unranked.reason}")
-
-
-@cache
-def rate_of(backend):
-    return rough_rate(choose(backend), checks[backend].coverage.boundaries()[0])
 
 
 def pytest_collection_finish(session):

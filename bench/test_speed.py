@@ -9,12 +9,15 @@ with the reason, if the backend is missing, wrong or too slow for it.
 import life_backends as life
 from life_backends._api.start import start_of
 from life_backends._spec.grid import digest, grid_from
+from life_backends._spec.snapshot import Snapshot
 
 
 def test_advance(benchmark, backend, workload, preset):
     def load():
         """A fresh start for every round, or a fast backend would be timed on emptier grids."""
-        simulation = life.Simulation(start_of(workload.start), backend=backend, threads=1)
+        simulation = life.Simulation(
+            start_of(Snapshot(workload.start, workload.game)), backend=backend, threads=1
+        )
         return (simulation,), {}
 
     def advance(simulation):
@@ -26,5 +29,6 @@ def test_advance(benchmark, backend, workload, preset):
 
     simulation = benchmark.pedantic(advance, setup=load, rounds=preset.rounds, warmup_rounds=1)
 
-    assert digest(grid_from(simulation.to_array())) == workload.expected
+    right = workload.answer(workload.game.boundary)
+    assert digest(grid_from(simulation.to_array())).startswith(right.digest)
     benchmark.extra_info["verified"] = True  # a test that fails stays in the JSON, but without this

@@ -6,15 +6,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from .._backends.base import Backend
+from .._backends.plane import Colony, PlaneColony
 from .._backends.spec import BackendSpec
-from .._spec.game import Boundary, Game
-from .._spec.grid import Size, digest
-from .._spec.snapshot import Snapshot
-from .._spec.soup import Soup
-
-PROBE_GENERATIONS, PROBE_SECONDS = 12, 0.1
-PROBE_SIDES = (64, 128, 256, 512, 1024, 2048, 4096)
+from .._spec.grid import digest
+from .._spec.plane import PlaneGrid
+from .._spec.quadtree_builder import quadtree_of_grid
+from . import playing
+from .answers import DIGITS, Answer
+from .playing import Elapsed
+from .reference import reference_seconds
+from .workloads import Job
 
 
 class Startup(NamedTuple):
@@ -29,73 +30,66 @@ class WarmUp(NamedTuple):
     """One colony's round, played to see how many will fit the budget."""
 
     load_seconds: float
-    step_seconds: float
+    stepping: Elapsed
     peak_bytes: int | None
 
 
 # What the process holds between requests.
-_starts: dict[BackendSpec, Snapshot] = {}
-_colonies: list[Backend] = []
+_jobs: dict[str, Job] = {}
+_colonies: list[Colony] = []
 
 
-def start_up(spec: BackendSpec, boundary: Boundary) -> Startup:
+def start_up(spec: BackendSpec, job: Job) -> Startup:
     began = time.perf_counter()
     threads = spec.traits.threads_used
     import_seconds = time.perf_counter() - began
-    first, second = (sum(_probe(spec, boundary, PROBE_SIDES[0], 1)) for _ in range(2))
+    _jobs[""] = job
+    first, second = (load(spec, "", 1) + advance(spec, job.generations).own for _ in range(2))
     return Startup(threads, import_seconds, max(0.0, first - second))
 
 
-def rough_rate(spec: BackendSpec, boundary: Boundary) -> float:
-    """Cell updates a second; only good enough to see which workloads are hopeless."""
-    for side in PROBE_SIDES:
-        # Twice, since the first call may compile for this size.
-        fixed_cost = min(_probe(spec, boundary, side, 0)[1] for _ in range(2))
-        seconds = _probe(spec, boundary, side, PROBE_GENERATIONS)[1] - fixed_cost
-        if seconds > PROBE_SECONDS:
-            break
-    return side * side * PROBE_GENERATIONS / max(seconds, 1e-6)
-
-
-def _probe(
-    spec: BackendSpec, boundary: Boundary, side: int, generations: int
-) -> tuple[float, float]:
-    """The seconds to load a soup, and to play it."""
-    _starts[spec] = Snapshot(Soup(Size(side, side), 0.5, 1), Game(boundary=boundary))
-    return load(spec, 1), advance(generations)
-
-
-def warm_up(spec: BackendSpec, start: Snapshot, generations: int) -> WarmUp:
-    _starts[spec] = start
+def warm_up(spec: BackendSpec, name: str, job: Job) -> WarmUp:
+    """The job is kept under this name."""
+    _jobs[name] = job
     _colonies.clear()
     gc.collect()
     can_measure = _reset_peak_memory() and spec.traits.plays_in_process
-    load(spec, 1)
-    advance(0)  # any compilation for this size and rule
-    load_seconds, step_seconds = load(spec, 1), advance(generations)
-    return WarmUp(load_seconds, step_seconds, _peak_memory() if can_measure else None)
+    load(spec, name, 1)
+    advance(spec, 0)  # any compilation for this size and rule
+    load_seconds, stepping = load(spec, name, 1), advance(spec, job.generations)
+    _colonies.clear()
+    return WarmUp(load_seconds, stepping, _peak_memory() if can_measure else None)
 
 
-def load(spec: BackendSpec, copies: int) -> float:
+def load(spec: BackendSpec, name: str, copies: int) -> float:
     """Fresh colonies, so that no round plays later generations than another."""
-    start = _starts[spec]
     _colonies.clear()
     began = time.perf_counter()
-    _colonies.extend(spec.load(start.grid, start.game) for _ in range(copies))
+    _colonies.extend(playing.load(spec, _jobs[name]) for _ in range(copies))
     return (time.perf_counter() - began) / copies
 
 
-def advance(generations: int) -> float:
-    began = time.perf_counter()
-    for colony in _colonies:
-        colony.advance(generations)
-    return time.perf_counter() - began
+def advance(spec: BackendSpec, generations: int) -> Elapsed:
+    return playing.advance(spec, _colonies, generations)
 
 
-def digests() -> set[str]:
-    found = {digest(colony) for colony in _colonies}
+def time_reference(spec: BackendSpec) -> float:
+    return reference_seconds()
+
+
+def are_right(spec: BackendSpec, answer: Answer) -> bool:
+    found = {_digest(spec, colony, answer)[:DIGITS] for colony in _colonies}
     _colonies.clear()
-    return found
+    return found == {answer.digest}
+
+
+def _digest(spec: BackendSpec, colony: Colony, answer: Answer) -> str:
+    if not isinstance(colony, PlaneColony):
+        return digest(colony)
+    tree = colony.quadtree()
+    if spec.traits.loses_position and tree.box and answer.corner:
+        tree = quadtree_of_grid(PlaneGrid(tree), *answer.corner)
+    return tree.digest
 
 
 def _reset_peak_memory() -> bool:

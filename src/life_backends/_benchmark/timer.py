@@ -1,102 +1,98 @@
-"""One backend in a benchmark: its check, its own process, and the rounds that fit its budget."""
+"""One subject in a benchmark: its own process, and the rounds that fit its budget."""
 
 import math
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 from .._backends.processes import worker_for
-from .._backends.spec import BackendSpec
-from .._conformance.check import check_in_child
+from .._backends.traits import Adapter
 from .._conformance.record import CheckRecord
-from .._system.errors import BackendFault, Hung, LifeError, WrongOutput
+from .._spec.game import Boundary, Game
+from .._spec.grid import Size
+from .._system.errors import BackendFault, LifeError
 from . import child
-from .results import ResultStatus
-from .workloads import Preset, Workload
+from .eligibility import FEWEST_ROUNDS, Unranked, boundary_for, require_quick_enough, status_of
+from .forecast import hopeless_seconds
+from .presets import SMALL, Preset
+from .workloads import Job, Workload, fresh_soup
 
 T = TypeVar("T")
 
-FEWEST_ROUNDS = 3
-SHORTEST_ROUND = 0.04  # seconds; a quicker backend plays several colonies in a round
-LONGEST_LOADING, MOST_COPIES, MOST_CELLS_LOADED = 0.2, 1000, 1 << 28
+SHORTEST_ROUND = 0.04  # seconds; a quicker subject plays several colonies in a round
+LONGEST_OVERHEAD, MOST_COPIES, MOST_CELLS_LOADED = 0.1, 1000, 1 << 28
 GRACE_SECONDS = 30
 
 
-class Unranked(Exception):
-    """Why a backend gets no figure on a workload."""
-
-    def __init__(self, status: ResultStatus, reason: str) -> None:
-        self.status, self.reason = status, reason
-
-
 class Plan(NamedTuple):
-    """How one backend plays one workload, and the memory that a colony of it took."""
+    """How one subject plays one workload, and the memory that a colony of it took."""
 
+    boundary: Boundary
     rounds: int
     copies: int
     peak_bytes: int | None
 
 
-class BackendTimer:
-    """Calls a backend in its process. Every way of failing is raised as Unranked."""
+class Timer:
+    """Calls a subject in its process. Every way of failing is raised as Unranked."""
 
-    def __init__(self, spec: BackendSpec, preset: Preset) -> None:
-        self.spec, self._preset = spec, preset
-        self.check = check_in_child(spec)
+    def __init__(self, check: CheckRecord, preset: Preset) -> None:
+        self.check, self._preset = check, preset
         self.startup: child.Startup | None = None
-        self._worker = worker_for(spec.name if self.check.passed else "")
-        self._rough_rate: float | None = None  # None while the process is not warmed up
+        is_found = check.spec is not None and isinstance(check.spec.target, Adapter)
+        is_named = check.passed and not check.was_discovered
+        self._worker = worker_for(check.backend if is_named else "", is_confined=is_found)
+        self._plans: dict[Workload, Plan] = {}
 
     def close(self) -> None:
         self._worker.close()
 
     def call(self, function: Callable[..., T], *arguments: object) -> T:
+        """The function is given the subject's spec, and then the arguments."""
         timeout = GRACE_SECONDS + 2 * self._preset.budget
         try:
-            return self._worker.call(function, *arguments, timeout=timeout)
+            return self._worker.call(function, self.check.spec, *arguments, timeout=timeout)
         except BackendFault as error:
-            self._rough_rate = None  # it may need a new process
-            raise Unranked(_status_of(error), f"It {error}.") from None
+            if not self._worker.is_running:
+                self._plans.clear()  # the next process must be warmed up for each again
+            if type(error) is BackendFault and self._may_refuse_by_raising():
+                reason = f"Its sizes are {self.check.sizes}, and it {error}."
+                raise Unranked("unsupported", reason) from None
+            raise Unranked(status_of(error), f"It {error}.") from None
         except LifeError as error:  # it declined the game, or has no room for the grid
             raise Unranked("unsupported", str(error)) from None
 
+    def _may_refuse_by_raising(self) -> bool:
+        return self.check.was_discovered and not self.check.takes_usual_sizes
+
     def plan(self, workload: Workload) -> Plan:
-        """Warm up, and fit the rounds to the budget."""
-        require_checked(self.check, workload)
-        if self._rough_rate is None:
-            boundary = self.check.coverage.boundaries()[0]
-            startup = self.call(child.start_up, self.spec, boundary)
-            self.startup = self.startup or startup
-            self._rough_rate = self.call(child.rough_rate, self.spec, boundary)
-        cells, budget = math.prod(workload.size), self._preset.budget
-        require_quick_enough(cells * workload.generations / self._rough_rate, budget, leeway=2)
-        warm_up = self.call(child.warm_up, self.spec, workload.start, workload.generations)
-        require_quick_enough(warm_up.step_seconds, budget)
-        most = min(LONGEST_LOADING / warm_up.load_seconds, MOST_COPIES, MOST_CELLS_LOADED / cells)
-        return Plan(
-            rounds=min(self._preset.rounds, int(budget / warm_up.step_seconds)),
-            copies=max(1, int(min(SHORTEST_ROUND / warm_up.step_seconds, most))),
-            peak_bytes=warm_up.peak_bytes,
+        if workload not in self._plans:
+            self._plans[workload] = self._warm_up(workload)
+        return self._plans[workload]
+
+    def _warm_up(self, workload: Workload) -> Plan:
+        boundary, budget = boundary_for(self.check, workload), self._preset.budget
+        job = workload.job(boundary)
+        self.startup = self.startup or self.call(child.start_up, self._first_job(job.game))
+        require_quick_enough(self.call(hopeless_seconds, job, budget / FEWEST_ROUNDS), budget)
+        warm_up = self.call(child.warm_up, workload.name, job)
+        seconds = warm_up.stepping.own
+        require_quick_enough(seconds, budget)
+        most_copies = min(
+            LONGEST_OVERHEAD / (warm_up.load_seconds + warm_up.stepping.converting),
+            MOST_CELLS_LOADED / math.prod(workload.size),
+            MOST_COPIES,
         )
+        rounds = min(self._preset.rounds, int(budget / seconds))
+        copies = max(1, int(min(SHORTEST_ROUND / seconds, most_copies)))
+        return Plan(boundary, rounds, copies, warm_up.peak_bytes)
+
+    def _first_job(self, game: Game) -> Job:
+        """One generation of a small soup, of a size that it took when it was checked."""
+        size = min(
+            self.check.coverage.accepted_sizes[game], key=_distance_from_small, default=SMALL
+        )
+        return Job(fresh_soup(size).start, game, 1)
 
 
-def require_checked(check: CheckRecord, workload: Workload) -> None:
-    if check.status == "unavailable":
-        raise Unranked("unavailable", check.reason)
-    if not check.passed:
-        raise Unranked(_status_of(check.fault) if check.fault else "wrong", check.reason)
-    if not check.coverage.includes(workload.game):
-        raise Unranked("unsupported", "It was not checked on this rule and boundary.")
-
-
-def require_quick_enough(round_seconds: float, budget: float, leeway: float = 1) -> None:
-    """`leeway` is the factor by which `round_seconds` may be an overestimate."""
-    allowed = budget / FEWEST_ROUNDS
-    if round_seconds > leeway * allowed:
-        reason = f"A round would take about {round_seconds:.2g} s, and {allowed:.2g} s is allowed."
-        raise Unranked("too-slow", reason)
-
-
-def _status_of(fault: BackendFault) -> ResultStatus:
-    if isinstance(fault, Hung):
-        return "timeout"
-    return "wrong" if isinstance(fault, WrongOutput) else "crashed"
+def _distance_from_small(size: Size) -> int:
+    return abs(size.width - SMALL.width) + abs(size.height - SMALL.height)

@@ -1,0 +1,98 @@
+"""The workloads' answers and marks are right, and a slow backend is judged on each one apart."""
+
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import need_program, takes_long
+
+import life_backends as life
+from life_backends._backends.spec import choose
+from life_backends._benchmark import child, playing
+from life_backends._benchmark.forecast import hopeless_seconds
+from life_backends._benchmark.plane_workloads import FUTURES, plane_workloads
+from life_backends._benchmark.presets import PRESETS, SMALL
+from life_backends._benchmark.workloads import acorn, fresh_soup, from_pattern
+from life_backends._formats.reading import read_pattern
+from life_backends._spec.grid import Size
+
+
+@takes_long
+@pytest.mark.parametrize("future", FUTURES.values(), ids=list(FUTURES))
+def test_the_answers_on_the_plane_are_gollys(future):
+    life.Simulation(life.read(future.pattern), boundary="plane").save("start.rle")
+    steps = ["-m", str(future.generations), "-i", str(future.generations)]
+    golly = [need_program("bgolly"), "-a", "HashLife", *steps, "-o", "end.mc", "start.rle"]
+    subprocess.run(golly, check=True, capture_output=True)
+    tree = read_pattern("end.mc", None).on_plane.tree
+    assert (tree.digest[:16], tree.box[:2]) == (future.digest, future.corner)
+
+
+@pytest.mark.parametrize(("missed", "is_right"), [(0, True), (1, False)])
+def test_a_run_on_the_plane_is_checked(missed, is_right):
+    spec, workload = choose("numpy"), plane_workloads()[0]
+    child.warm_up(spec, "job", workload.job("plane"))
+    child.load(spec, "job", 2)
+    child.advance(spec, workload.generations - missed)
+    assert child.are_right(spec, workload.answer("plane")) == is_right
+
+
+def test_each_kind_of_work_comes_in_a_size_for_plain_python():
+    workloads = PRESETS["quick"].workloads()
+    small = {w.kind for w in workloads if w.size == SMALL or w.generations == 100}
+    assert small == {workload.kind for workload in workloads}
+
+
+def test_a_file_named_like_a_built_in_pattern_changes_no_workload():
+    before = acorn(SMALL, 48).fingerprint
+    life.Simulation(life.read("block")).save("acorn.txt")
+    Path("acorn.txt").rename("acorn")
+    assert acorn(SMALL, 48).fingerprint == before
+
+
+@pytest.mark.parametrize("boundary", ["dead", "torus", "plane"])
+@pytest.mark.parametrize(
+    ("pattern", "activity"), [("diehard", "dies out"), ("pulsar", "sleeps"), ("rabbits", "")]
+)
+def test_workloads_in_which_little_happens_are_marked(pattern, activity, boundary):
+    assert from_pattern(pattern, Size(48, 48)).answer(boundary).activity == activity
+
+
+def test_a_small_pattern_in_a_large_grid_is_mostly_idle():
+    assert acorn(Size(300, 300), 48).answer("dead").activity == "mostly idle"
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Time passes only when a test says so."""
+    now = [0.0]
+    monkeypatch.setattr(time, "perf_counter", lambda: now[0])
+    return now
+
+
+def test_too_slow_is_judged_on_the_workload_itself(clock):
+    def like_a_set(cells):
+        clock[0] += 1e-5 * int(cells.sum())
+        return life.step(cells, backend="numpy")
+
+    spec, size = choose(like_a_set), Size(1024, 1024)
+    assert hopeless_seconds(spec, fresh_soup(size).job("dead"), 1) > 3
+    assert clock[0] < 1  # and that was cheap to learn
+    assert hopeless_seconds(spec, acorn(size, 48).job("dead"), 1) is None
+
+
+def test_our_conversions_are_not_charged_to_a_function(clock):
+    class Dear(list):
+        def __array__(self, dtype=None, copy=None):
+            clock[0] += 100
+            return np.array(list(self))
+
+    def step(cells: list):
+        clock[0] += 1
+        return Dear(cells)
+
+    spec = choose(step)
+    elapsed = playing.advance(spec, [playing.load(spec, fresh_soup(SMALL).job("dead"))], 3)
+    assert (elapsed.own, elapsed.converting) == (3, 300)
