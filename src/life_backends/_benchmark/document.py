@@ -4,14 +4,13 @@ import platform
 from contextlib import suppress
 from datetime import UTC, datetime
 from importlib import metadata
-from pathlib import Path
 from typing import Any
 
 from .._conformance.record import CheckRecord
 from .._system.resources import usable_cores
 from .child import Startup
-from .results import FORMAT, SECTION
-from .timer import Unranked
+from .eligibility import Unranked
+from .results import FORMAT, SECTION, without_home
 from .workloads import Workload
 
 LIBRARIES = ("life-backends", "numpy", "numba", "jax", "pyopencl", "mpi4py", "pytest-benchmark")
@@ -28,7 +27,7 @@ class Document:
         self.unranked: dict[tuple[str, str], Unranked] = {}
         """By the names of the backend and the workload."""
         self._backends: list[dict[str, Any]] = []
-        self._workloads: dict[str, dict[str, Any]] = {}
+        self._workloads: dict[str, Workload] = {}
 
     def add_backend(self, check: CheckRecord, startup: Startup | None = None) -> None:
         entry = {
@@ -36,20 +35,15 @@ class Document:
             "description": check.summary.runs_on,
             "conformance": check.status,
             "not_covered": check.coverage.not_covered() if check.passed else [],
+            "edges": check.edges,
+            "sizes": check.sizes,
         }
         self._backends.append(
             entry | (startup._asdict() if startup else dict.fromkeys(Startup._fields))
         )
 
     def add_workload(self, workload: Workload) -> None:
-        self._workloads[workload.name] = {
-            "name": workload.name,
-            "kind": workload.kind,
-            **workload.size._asdict(),
-            **workload.game._asdict(),
-            "generations": workload.generations,
-            "fingerprint": workload.fingerprint,
-        }
+        self._workloads[workload.name] = workload
 
     def as_json(
         self, machine_info: dict[str, Any], benchmarks: list[dict[str, Any]], complete: bool
@@ -69,23 +63,39 @@ class Document:
                 **self._method,
                 "libraries": _library_versions(),
                 "backends": self._backends,
-                "workloads": list(self._workloads.values()),
+                "workloads": [_entry_of(workload) for workload in self._workloads.values()],
                 "unranked": [
                     {
                         "backend": backend,
                         "workload": workload,
                         "status": why.status,
                         "reason": why.reason,
+                        "seconds": why.seconds,
                     }
                     for (backend, workload), why in self.unranked.items()
                 ],
             },
         }
-        return dict(_without_home(document))
+        return dict(_private(document))
 
     def _is_ranked(self, extra_info: dict[str, Any]) -> bool:
         """A backend that goes wrong in a late round loses the earlier ones too."""
         return (extra_info["backend"], extra_info["workload"]) not in self.unranked
+
+
+def _entry_of(workload: Workload) -> dict[str, Any]:
+    """Its activity is known only if someone has played it, and then perhaps on other edges."""
+    answers = workload.answers
+    answer = answers.get(workload.game.boundary) or next(iter(answers.values()), None)
+    return {
+        "name": workload.name,
+        "kind": workload.kind,
+        **workload.size._asdict(),
+        **workload.game._asdict(),
+        "generations": workload.generations,
+        "fingerprint": workload.fingerprint,
+        "activity": answer.activity if answer else "",
+    }
 
 
 def _library_versions() -> dict[str, str]:
@@ -96,13 +106,12 @@ def _library_versions() -> dict[str, str]:
     return versions
 
 
-def _without_home(value: Any) -> Any:
-    """Results get sent on, and a home folder names its owner."""
+def _private(value: Any) -> Any:
     match value:
         case str():
-            return value.replace(f"{Path.home()}/", "~/")
+            return without_home(value)
         case list():
-            return [_without_home(item) for item in value]
+            return [_private(item) for item in value]
         case dict():
-            return {key: _without_home(item) for key, item in value.items()}
+            return {key: _private(item) for key, item in value.items()}
     return value

@@ -1,111 +1,30 @@
-"""Reads a results file, and checks every value, since people edit and truncate them."""
+"""Reads a results file, and checks every value, since people edit and truncate them.
+
+Keys are only ever added to the format, so those that a file may lack are read with `get`.
+"""
 
 import json
 import math
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, get_args
 
 from .._system.errors import LifeError, printable
+from .measurements import BackendInfo, Result, Results, ResultStatus, Round, Timing, WorkloadInfo
 
 SECTION, FORMAT = "life_backends", 1
 MOST_BYTES = 64 << 20
+SHORTEST = 1e-15  # seconds
 IQR_PER_DEVIATION = 1.349  # for a normal distribution
 
-ResultStatus = Literal[
-    "ok", "wrong", "crashed", "timeout", "too-slow", "unsupported", "unavailable"
-]
-FAULTS: tuple[ResultStatus, ...] = ("wrong", "crashed", "timeout")
+
+def as_saved(text: str) -> str:
+    """How a name reads once it has been through a file."""
+    return _text(without_home(text))
 
 
-class WorkloadInfo(NamedTuple):
-    """What a results file says of a workload."""
-
-    name: str
-    kind: str
-    width: int
-    height: int
-    rule: str
-    boundary: str
-    generations: int
-    fingerprint: str
-
-
-class BackendInfo(NamedTuple):
-    """What a results file says of a backend."""
-
-    name: str
-    description: str
-    conformance: str
-    not_covered: list[str]
-    threads: int | None
-    import_seconds: float | None
-    first_call_seconds: float | None
-
-
-class Timing(NamedTuple):
-    """The figures of one backend on one workload."""
-
-    seconds: float
-    """The median over the rounds."""
-    spread: float
-    """The standard deviation that the quartiles imply, as a share of the median."""
-    rounds: int
-    load_seconds: float | None
-    peak_bytes: float | None
-
-
-@dataclass(frozen=True)
-class Result:
-    """How one backend did on one workload. It has a timing only if its status is "ok"."""
-
-    backend: str
-    workload: WorkloadInfo
-    status: ResultStatus
-    reason: str = ""
-    timing: Timing | None = None
-
-    @property
-    def rate(self) -> float:
-        """Cell updates a second, or 0 without a figure."""
-        updates = self.workload.width * self.workload.height * self.workload.generations
-        return updates / self.timing.seconds if self.timing else 0
-
-
-@dataclass(frozen=True)
-class Results:
-    """A results file."""
-
-    machine: str
-    software: str
-    date: str
-    complete: bool
-    backends: list[BackendInfo]
-    workloads: list[WorkloadInfo]
-    results: list[Result]
-    method: str = ""
-
-    @property
-    def has_faults(self) -> bool:
-        return any(result.status in FAULTS for result in self.results)
-
-    @property
-    def is_empty(self) -> bool:
-        return all(result.status == "unavailable" for result in self.results)
-
-    def unavailable(self) -> dict[str, str]:
-        """The backends that could not run, each with the reason."""
-        return {r.backend: r.reason for r in self.results if r.status == "unavailable"}
-
-    def on(self, workload: WorkloadInfo) -> list[Result]:
-        """The results for the same work, whatever it is called here; fastest first."""
-        same = [
-            result for result in self.results if result.workload.fingerprint == workload.fingerprint
-        ]
-        return sorted(same, key=lambda result: -result.rate)
-
-    def find(self, backend: str, workload: WorkloadInfo) -> Result | None:
-        return next((result for result in self.on(workload) if result.backend == backend), None)
+def without_home(text: str) -> str:
+    """Results get sent on, and a home folder names its owner."""
+    return text.replace(f"{Path.home()}/", "~/")
 
 
 def read(path: Path) -> Results:
@@ -136,13 +55,7 @@ def parse(document: dict[str, Any]) -> Results:
     workloads = {workload.name: workload for workload in map(_workload_info, section["workloads"])}
     backends = [_backend_info(item) for item in section["backends"]]
     results = [_timed(item, workloads) for item in document["benchmarks"]]
-    for item in section["unranked"]:
-        if item["status"] not in get_args(ResultStatus)[1:]:
-            raise ValueError(f"status {item['status']}")
-        workload = workloads[_text(item["workload"])]
-        results.append(
-            Result(_text(item["backend"]), workload, item["status"], _text(item["reason"]))
-        )
+    results += [_unranked(item, workloads) for item in section["unranked"]]
     if strangers := {result.backend for result in results} - {info.name for info in backends}:
         raise LookupError(*strangers)
     libraries = [f"{name} {version}" for name, version in section["libraries"].items()]
@@ -165,15 +78,42 @@ def _timed(item: dict[str, Any], workloads: dict[str, WorkloadInfo]) -> Result:
     backend, workload = _text(extra["backend"]), workloads[_text(extra["workload"])]
     if extra.get("verified") is not True:
         return Result(backend, workload, "wrong", "Its result was never verified.")
-    seconds = _number(stats["median"], least=1e-15)
+    seconds = _number(stats["median"], SHORTEST)
     spread = _number(stats["iqr"]) / IQR_PER_DEVIATION / seconds
-    rounds, loading = int(stats["rounds"]), _optional(extra.get("load_seconds"))
-    timing = Timing(seconds, spread, rounds, loading, _optional(extra.get("peak_bytes")))
-    return Result(backend, workload, "ok", timing=timing)
+    timing = Timing(
+        seconds,
+        spread,
+        int(stats["rounds"]),
+        _optional(extra.get("load_seconds")),
+        _optional(extra.get("peak_bytes")),
+        _rounds(stats, extra) if "reference_seconds" in extra else (),
+    )
+    boundary = _text(extra.get("boundary", workload.boundary))
+    return Result(backend, workload, "ok", timing=timing, boundary=boundary)
+
+
+def _rounds(stats: dict[str, Any], extra: dict[str, Any]) -> tuple[Round, ...]:
+    columns = zip(stats["data"], extra["reference_seconds"], extra["cores"], strict=True)
+    return tuple(
+        Round(_number(seconds, SHORTEST), _number(reference, SHORTEST), _number(cores))
+        for seconds, reference, cores in columns
+    )
+
+
+def _unranked(item: dict[str, Any], workloads: dict[str, WorkloadInfo]) -> Result:
+    if item["status"] not in get_args(ResultStatus)[1:]:
+        raise ValueError(f"status {item['status']}")
+    return Result(
+        _text(item["backend"]),
+        workloads[_text(item["workload"])],
+        item["status"],
+        _text(item["reason"]),
+        least_seconds=_optional(item.get("seconds")),
+    )
 
 
 def _workload_info(item: dict[str, Any]) -> WorkloadInfo:
-    counts = ("width", "height", "generations")
+    counts, item = ("width", "height", "generations"), {"activity": ""} | item
     values: list[Any] = [
         int(_number(item[key], least=1)) if key in counts else _text(item[key])
         for key in WorkloadInfo._fields
@@ -190,6 +130,8 @@ def _backend_info(item: dict[str, Any]) -> BackendInfo:
         None if item["threads"] is None else int(item["threads"]),
         _optional(item["import_seconds"]),
         _optional(item["first_call_seconds"]),
+        _text(item.get("edges") or ""),
+        _text(item.get("sizes") or ""),
     )
 
 

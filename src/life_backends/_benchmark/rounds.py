@@ -19,21 +19,26 @@ def join_rounds(rounds: list[Entry]) -> list[Entry]:
 
 def _joined(backend: str, workload: str, rounds: list[Entry]) -> Entry:
     load_seconds = statistics.median(entry["extra_info"]["load_seconds"] for entry in rounds)
+    per_round = {
+        key: [entry["extra_info"][key] for entry in rounds]
+        for key in ("converting_seconds", "cores", "reference_seconds")
+    }
     return rounds[0] | {
         "group": workload,
         "name": f"{backend} on {workload}",
         "fullname": f"{backend} on {workload}",
         "params": {"backend": backend, "workload": workload},
         "param": backend,
-        "extra_info": rounds[0]["extra_info"] | {"load_seconds": load_seconds},
+        "extra_info": rounds[0]["extra_info"] | {"load_seconds": load_seconds} | per_round,
         "stats": _statistics([_seconds_per_colony(entry) for entry in rounds]),
     }
 
 
 def _seconds_per_colony(entry: Entry) -> float:
     idle, busy = entry["stats"]["data"]
+    own = busy - idle - entry["extra_info"]["converting_seconds"]
     # If noise swamps the difference, the whole time is the only honest figure.
-    return float((busy - idle if busy > idle else busy) / entry["extra_info"]["colonies_per_round"])
+    return float((own if own > 0 else busy) / entry["extra_info"]["colonies_per_round"])
 
 
 def _statistics(times: list[float]) -> dict[str, Any]:

@@ -1,21 +1,59 @@
-"""Runs the suite under pytest, shut off from whatever pytest set-up the user has."""
+"""Checks the subjects, and then runs the suite under pytest."""
 
 import io
 import os
 import tempfile
+from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
 import pytest
 
+from .._conformance.check import USUAL
+from .._conformance.record import CheckRecord
+from .._conformance.subjects import Subject, check, check_all
+from .._discovery.guesses import LARGEST_SIDE
+from .._discovery.submissions import Submission
+from .._spec.game import Boundary
+from .._system.resources import usable_cores
+from .presets import Preset
 from .suite import Suite
+from .workloads import Workload
 
 HERE = Path(__file__).parent
+MOST_CHECKS = 4  # at a time
 
 
-def run(suite: Suite) -> dict[str, Any]:
+def measure(
+    subjects: Sequence[Subject],
+    boundary: Boundary | None,
+    own_workloads: Sequence[Workload],
+    preset: Preset,
+    show_progress: Callable[[str, int, int], None] = lambda text, done, total: None,
+) -> dict[str, Any]:
     """The results file's content; after Ctrl-C, with as much as was measured."""
+    checks = check_all(subjects, boundary, USUAL, min(usable_cores(), MOST_CHECKS), show_progress)
+    if len(own_workloads) == 1:
+        pairs = zip(subjects, checks, strict=True)
+        checks = [_at_one_size(*pair, boundary, own_workloads[0]) for pair in pairs]
+    only_sizes = [record.only_size for record in checks if record.passed and record.only_size]
+    workloads = own_workloads or preset.workloads(only_sizes)
+    return _run(Suite(checks, workloads, preset, show_progress))
+
+
+def _at_one_size(
+    subject: Subject, record: CheckRecord, boundary: Boundary | None, workload: Workload
+) -> CheckRecord:
+    """As for `life verify`, --size gives code that has only that size a second chance."""
+    if record.passed or not isinstance(subject, Submission) or max(workload.size) > LARGEST_SIDE:
+        return record
+    again = check(subject, boundary, USUAL._replace(size=workload.size))
+    return again if again.passed else record
+
+
+def _run(suite: Suite) -> dict[str, Any]:
+    """It is shut off from whatever pytest set-up the user has."""
     for name in [name for name in os.environ if name.startswith("PYTEST_")]:
         del os.environ[name]
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
