@@ -1,6 +1,7 @@
 """What several commands share."""
 
 import json
+import math
 import os
 import re
 import sys
@@ -8,11 +9,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 import click
 
-from .._spec.game import BOUNDARIES, GRID_BOUNDARIES
+from .._spec.game import BOUNDARIES
 from .._spec.grid import Size, checked_size
 from .._system.errors import LifeError, printable, quoted
 
@@ -20,7 +21,6 @@ WRONG, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 FILE = click.Path(path_type=Path, readable=False)
 BOUNDARY = click.Choice(BOUNDARIES, case_sensitive=False)
-GRID_BOUNDARY = click.Choice(GRID_BOUNDARIES, case_sensitive=False)
 BACKEND_HELP = "A name from `life backends`, FILE.py:NAME, MODULE:NAME or exec:COMMAND."
 
 paths_argument = click.argument("paths", metavar="[PATH]...", nargs=-1)
@@ -30,6 +30,19 @@ backends_option = click.option(
     "-b", "--backend", "names", multiple=True, metavar="NAME",
     help=f"{BACKEND_HELP} Repeat it for several.  [default: all, if no PATH is given]",
 )  # fmt: skip
+
+
+class Number(click.FloatRange):
+    """Unlike its base, it refuses "nan", which is in every range, and allows a percent sign."""
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> float:
+        value = str(value).removesuffix("%")
+        number = float(super().convert(value, param, ctx))
+        if math.isnan(number):
+            self.fail(f"{quoted(value)} is not a number.", param, ctx)
+        return number
 
 
 def backends_named(arguments: list[str]) -> tuple[str, ...]:

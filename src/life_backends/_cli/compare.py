@@ -1,14 +1,14 @@
 """`life compare`."""
 
-import textwrap
 from pathlib import Path
 
 import click
 
 from .._benchmark import results
 from .._report import text
-from .._report.comparison import compare
-from .common import FILE, WRONG
+from .._report.comparison import changes, pairs_of
+from .._report.gate import slower_than_before
+from .common import FILE, WRONG, Number
 
 
 @click.command("compare")
@@ -16,18 +16,16 @@ from .common import FILE, WRONG
 @click.argument("new", type=FILE)
 @click.option(
     "--fail-over",
-    type=click.FloatRange(0),
+    type=Number(0),
     metavar="PERCENT",
     help="Exit with status 1 if a time grew by more than this, or a backend broke.",
 )
 def command(old: Path, new: Path, fail_over: float | None) -> int:
     """Show what changed, beyond noise, between two results files."""
-    comparison = compare(results.read(old), results.read(new))
-    if comparison.table.rows:
-        print(text.terminal_table(comparison.table), end="\n\n")
-    failures = 0 if fail_over is None else comparison.failures(fail_over)
-    for note in comparison.notes:
-        print(textwrap.fill(note, text.COLUMNS))
-    if failures:
-        print(f"Failed: {failures} broke or slowed by over {fail_over:g}%.")
+    before, after = results.read(old), results.read(new)
+    table = changes(before, after)
+    print(text.terminal_table(table) if table.rows else "\n".join(map(text.paragraph, table.notes)))
+    failures = [] if fail_over is None else slower_than_before(pairs_of(before, after), fail_over)
+    for failure in failures:
+        print(text.paragraph(failure))
     return WRONG if failures else 0

@@ -1,72 +1,59 @@
 """What changed between two results files."""
 
-from dataclasses import dataclass, field
-
-from .._benchmark.results import FAULTS, Result, Results
+from .._benchmark.measurements import Result, Results
 from .._system.errors import LifeError
-from . import figures
-from .figures import Ratio
+from . import slowdown
+from .details import time_or_status
+from .gate import Pair, slowdown_of
 from .report import Table
 
 
-@dataclass
-class Comparison:
-    """The changes, and what else a reader should know about them."""
-
-    table: Table
-    notes: list[str] = field(default_factory=list)
-    slowdowns: list[float] = field(default_factory=list)
-    """By how many percent each time grew, beyond noise. A lost figure is infinitely slower."""
-
-    def failures(self, percent: float) -> int:
-        """How many broke, or slowed by more than this."""
-        return len([slowdown for slowdown in self.slowdowns if not slowdown <= percent])
-
-
-def compare(old: Results, new: Results) -> Comparison:
-    headings = ["workload", "backend", "old cells/s", "new cells/s", "change"]
-    comparison = Comparison(Table("Changes beyond noise", headings, [], numeric=(2, 3)))
-    pairs = [(before, new.find(before.backend, before.workload)) for before in old.results]
-    if not any(after for _, after in pairs):
+def pairs_of(old: Results, new: Results) -> list[Pair]:
+    """The same backend on the same work."""
+    pairs = [(before, after) for before in old.results if (after := _match(before, new))]
+    if not pairs:
         raise LifeError(
             "the files have no backend and workload in common; measure both with the same options"
         )
-    unchanged = 0
-    for before, after in pairs:
-        if after and not _note_change(comparison, before, after):
-            unchanged += 1
-    comparison.notes.append(
-        f"{unchanged} of {unchanged + len(comparison.table.rows)} are unchanged."
-    )
+    return pairs
+
+
+def _match(result: Result, others: Results) -> Result | None:
+    other = others.find(result.backend, result.workload)
+    has_other_edges = other and other.timing and result.timing and other.boundary != result.boundary
+    return None if has_other_edges else other
+
+
+def changes(old: Results, new: Results) -> Table:
+    pairs = pairs_of(old, new)
+    rows = [
+        [before.workload.name, before.backend, *map(time_or_status, (before, after)), change]
+        for before, after in pairs
+        if (change := _change(before, after))
+    ]
+    notes = [f"{len(pairs) - len(rows)} of {len(pairs)} are unchanged."]
+    if rows and old.has_reference and new.has_reference:
+        notes.append("Each change allows for how fast the machine ran a fixed job at the time.")
     if old.machine != new.machine:
-        comparison.notes.append(
+        notes.append(
             f"Warning: the machines differ ({old.machine}; {new.machine}), which may be the cause."
         )
     for label, results, other in (("old", old, new), ("new", new, old)):
-        alone = [r for r in results.results if not other.find(r.backend, r.workload)]
-        unlike = dict.fromkeys(
-            r.workload.name if not other.on(r.workload) else r.backend for r in alone
-        )
-        if unlike:
-            comparison.notes.append(
-                f"Not compared, with nothing alike outside the {label} file: {', '.join(unlike)}."
-            )
-    return comparison
+        if unlike := ", ".join(_unmatched(results, other)):
+            notes.append(f"Not compared, with nothing alike outside the {label} file: {unlike}.")
+    headings = ["workload", "backend", "old", "new", "change"]
+    return Table("Changes beyond noise", headings, rows, (2, 3), tuple(notes))
 
 
-def _note_change(comparison: Comparison, before: Result, after: Result) -> bool:
-    if before.timing and after.timing:
-        ratio = Ratio.of(after.timing, before.timing)
-        if ratio.is_tie:
-            return False
-        change = str(ratio)
-        comparison.slowdowns.append(100 * (1 / ratio.value - 1))
-    elif before.status == after.status:
-        return False
-    else:
-        change = f"now {after.status}"
-        if after.status in FAULTS or (before.timing and after.status != "unavailable"):
-            comparison.slowdowns.append(float("inf"))
-    rates = [figures.rate(r.rate) if r.timing else r.status for r in (before, after)]
-    comparison.table.rows.append([before.workload.name, before.backend, *rates, change])
-    return True
+def _change(before: Result, after: Result) -> str:
+    if before.status != after.status:
+        return f"now {after.status}"
+    found = slowdown_of((before, after), slowdown.between_runs)
+    return str(found) if found and found.is_beyond_noise else ""
+
+
+def _unmatched(results: Results, other: Results) -> list[str]:
+    """Workloads that the other file lacks, and backends that it lacks or has on other edges."""
+    alone = [result for result in results.results if not _match(result, other)]
+    names = (r.backend if other.on(r.workload) else r.workload.name for r in alone)
+    return list(dict.fromkeys(names))

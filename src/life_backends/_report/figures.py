@@ -1,9 +1,11 @@
 """Numbers as a reader wants them, and when two of them really differ."""
 
 import math
+import statistics
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from .._benchmark.results import Timing
+from .._benchmark.measurements import Timing
 
 # With five rounds each, this many spreads is a little over two standard errors of the ratio.
 SPREADS_APART = 1.25
@@ -22,8 +24,32 @@ class Ratio(NamedTuple):
         return cls(baseline.seconds / timing.seconds, math.hypot(timing.spread, baseline.spread))
 
     @property
+    def noise(self) -> float:
+        return max(SPREADS_APART * self.spread, SMALLEST_DIFFERENCE)
+
+    @property
     def is_tie(self) -> bool:
-        return abs(math.log(self.value)) <= max(SPREADS_APART * self.spread, SMALLEST_DIFFERENCE)
+        return abs(math.log(self.value)) <= self.noise
+
+    @classmethod
+    def mean_of(cls, ratios: Sequence["Ratio"]) -> "Ratio":
+        """The geometric mean."""
+        spread = math.hypot(*(ratio.spread for ratio in ratios)) / len(ratios)
+        return cls(statistics.geometric_mean(ratio.value for ratio in ratios), spread)
+
+    @property
+    def factor(self) -> str:
+        """Such as "170×", whichever way it goes."""
+        times = max(self.value, 1 / self.value)
+        if times < 1.3:
+            return f"{times:.2f}×"
+        return f"{times:.1f}×" if times < 9.95 else f"{float(f'{times:.2g}'):,.0f}×"
+
+    @property
+    def in_brief(self) -> str:
+        if self.is_tie:
+            return "a tie"
+        return f"{self.factor} {'faster' if self.value > 1 else 'slower'}"
 
     def __str__(self) -> str:
         if self.is_tie:

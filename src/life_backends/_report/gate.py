@@ -1,0 +1,80 @@
+"""Whether code has broken or slowed: since a saved run, or against a baseline in the same run."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+
+from .._backends.registry import BUILT_IN
+from .._benchmark.measurements import FAULTS, Result, Results, Timing
+from .._system.errors import counted
+from . import slowdown
+from .slowdown import Slowdown
+
+Pair = tuple[Result, Result]
+"""What is measured against, and what is measured."""
+Measure = Callable[[Timing, Timing], Slowdown]
+
+
+def slowdown_of(pair: Pair, measure: Measure) -> Slowdown | None:
+    before, after = pair
+    if before.timing and after.timing:
+        return measure(before.timing, after.timing)
+    if before.timing and after.least_seconds:
+        return slowdown.past_the_budget(before.timing, after.least_seconds)
+    return None
+
+
+def slower_than_before(pairs: list[Pair], percent: float) -> list[str]:
+    """A sentence for each backend that fails."""
+    broken = {after.backend: after for before, after in pairs if _has_broken(before, after)}
+    sentences = [f"Failed: {name} is now {r.status}. {r.reason}" for name, r in broken.items()]
+    rest = [pair for pair in pairs if pair[1].backend not in broken]
+    return sentences + _slow_ones(rest, slowdown.between_runs, percent, "than before")
+
+
+def _has_broken(before: Result, after: Result) -> bool:
+    if after.timing or after.least_seconds or after.status == before.status:
+        return False
+    if after.status == "unavailable":  # one of ours may only lack a library or a device here
+        return after.backend.partition(":")[0] not in BUILT_IN
+    return after.status in FAULTS or bool(before.timing)
+
+
+def slower_than_baseline(results: Results, baseline: str, percent: float) -> list[str]:
+    """A sentence for each backend that fails."""
+    pairs = [
+        (ours, theirs)
+        for workload in results.workloads
+        if (ours := results.find(baseline, workload)) and ours.timing
+        for theirs in results.on(workload)
+        if theirs.backend != baseline and (theirs.timing or theirs.least_seconds)
+    ]
+    if not any(result.timing for result in results.results if result.backend == baseline):
+        return [f"Failed: the baseline {baseline} has no figure."]
+    compared = {baseline, *(theirs.backend for _, theirs in pairs)}
+    sentences = [
+        f"Failed: {info.name} has no figure to set beside those of {baseline}."
+        for info in results.backends
+        if info.name not in compared
+    ]
+    return sentences + _slow_ones(pairs, slowdown.in_one_run, percent, f"than {baseline}")
+
+
+def _slow_ones(pairs: Iterable[Pair], measure: Measure, percent: float, than: str) -> list[str]:
+    """A backend fails on any one workload, or on the mean of all that it finished."""
+    each: defaultdict[str, dict[Result, Slowdown]] = defaultdict(dict)
+    for before, after in pairs:
+        if found := slowdown_of((before, after), measure):
+            each[after.backend][after] = found
+    sentences = []
+    for name, slowdowns in each.items():
+        timed = [found for result, found in slowdowns.items() if result.timing]
+        over = [result for result, found in slowdowns.items() if found.exceeds(percent)]
+        if len(timed) > 1 and (mean := slowdown.overall(timed)).exceeds(percent):
+            where = f"in the geometric mean of {counted(len(timed), 'workload')}"
+            sentences.append(f"Failed: {name} is {mean} {than}, {where}.")
+        elif over:
+            worst = max(over, key=lambda result: slowdowns[result].factor)
+            sentences.append(
+                f"Failed: {name} is {slowdowns[worst]} {than}, on {worst.workload.name}."
+            )
+    return sentences
