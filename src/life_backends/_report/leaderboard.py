@@ -1,0 +1,103 @@
+"""Ranks the backends on the workloads that they have in common."""
+
+from collections import Counter
+
+from .._benchmark.measurements import FAULTS, BackendInfo, Results, WorkloadInfo
+from .._conformance.coverage import EDGES
+from .._conformance.sizes import ANY
+from .advice import winners
+from .figures import Ratio
+from .names import listed
+from .report import Section, Table
+
+BRIEF = 28  # characters
+
+
+def common_workloads(results: Results) -> list[WorkloadInfo]:
+    """All that were finished by the largest field. Code with only one size does not narrow it."""
+    fields = {workload: set(results.timings(workload)) for workload in results.workloads}
+    flexible = {info.name for info in results.backends if not info.sizes.startswith("only")}
+    fields_to_match = [field & flexible for field in fields.values()]
+    if not any(fields_to_match):
+        fields_to_match = list(fields.values())
+    largest = max(fields_to_match, key=len, default=set())
+    return [workload for workload, field in fields.items() if largest and largest <= field]
+
+
+def standings(section: Section) -> dict[str, Ratio]:
+    """Fastest first, each against the baseline or, if that is not among them, the slowest."""
+    fields = [section.results.timings(workload) for workload in common_workloads(section.results)]
+    names = [name for name in section.short_names if all(name in field for field in fields)]
+    if not fields or not names:
+        return {}
+
+    def against(other: str) -> dict[str, Ratio]:
+        ratios = {n: Ratio.mean_of([Ratio.of(f[n], f[other]) for f in fields]) for n in names}
+        return dict(sorted(ratios.items(), key=lambda pair: -pair[1].value))
+
+    slowest = list(against(names[0]))[-1]
+    return against(section.baseline if section.baseline in names else slowest)
+
+
+def in_order(section: Section) -> list[str]:
+    """Every backend that passed its check: those that are ranked, and then the rest."""
+    passed = [info.name for info in section.results.backends if info.conformance == "pass"]
+    return list(dict.fromkeys([*standings(section), *passed]))
+
+
+def leaderboard(section: Section, is_brief: bool = False) -> Table:
+    results, ranked = section.results, standings(section)
+    infos = {info.name: info for info in results.backends if info.conformance != "unavailable"}
+    wins = Counter(name for w in results.workloads for name in winners(results.timings(w)))
+    timed = Counter(result.backend for result in results.results if result.timing)
+    base = section.baseline if section.baseline in ranked else next(reversed(ranked), "")
+    places = {name: str(place) for place, name in enumerate(ranked, 1)}
+    rows = [
+        [
+            places.get(name, ""),
+            name,
+            "baseline" if name == base else _standing(infos[name], ranked.get(name)),
+            f"{wins[name]} of {timed[name]}" if timed[name] else "",
+            _manner(infos[name], is_brief),
+        ]
+        for name in dict.fromkeys([*ranked, *infos])
+        if name in infos
+    ]
+    headings = ["", "backend", "speed", "fastest on", "how it plays"]
+    return Table("Leaderboard", headings, rows, (0, 2, 3), tuple(_notes(results, rows)))
+
+
+def _standing(info: BackendInfo, ratio: Ratio | None) -> str:
+    if ratio:
+        return ratio.in_brief
+    return "not ranked" if info.conformance == "pass" else info.conformance
+
+
+def _manner(info: BackendInfo, is_brief: bool) -> str:
+    if info.conformance != "pass":
+        return ""
+    edges = EDGES.get(info.edges, info.edges) if info.edges != "dead" else ""
+    sizes = f"sizes: {info.sizes}" if info.sizes not in ("", ANY) else ""
+    description = "" if is_brief and len(info.description) > BRIEF else info.description
+    return "; ".join(filter(None, [edges, sizes, description]))
+
+
+def _notes(results: Results, rows: list[list[str]]) -> list[str]:
+    notes = []
+    if common := [workload.name for workload in common_workloads(results)]:
+        notes.append(
+            "Speed is the geometric mean over the workloads that all who are ranked have finished: "
+            f"{listed(common)}."
+        )
+    if any("not ranked" in row for row in rows):
+        notes.append("One that is not ranked lacks a figure on some of those.")
+    incomplete = {info.name for info in results.backends if info.conformance == "incomplete"}
+    notes += dict.fromkeys(
+        f"{result.backend}, {'incomplete' if result.backend in incomplete else result.status}: "
+        f"{result.reason}"
+        for result in results.results
+        if result.status in FAULTS or result.backend in incomplete
+    )
+    if missing := results.unavailable():
+        notes.append(f"Unavailable on this machine: {', '.join(missing)}.")
+    return notes
