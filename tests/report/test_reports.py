@@ -36,18 +36,42 @@ def timed(**seconds):
     return change
 
 
-def test_the_terminal_report():
-    lines = command(
-        "report", saved(change=timed(python=1, numpy=0.1, cython=0.099))
-    ).stdout.splitlines()
-    rows = [" ".join(line.split()) for line in lines]
-    assert "python 197 k ± 2% 20.8 ms 10.0 ± 0.3 times slower" in rows
-    assert "cython 1.99 M ± 2% 2.06 ms a tie" in rows
-    best = rows[rows.index("The best backend for each workload") :]
-    assert "soup 64x64 cython = numpy (a tie)" in best
-    assert best[-1] == "B36/S23 1024x1024 cython"
-    assert max(map(len, lines)) <= 80
-    assert "10.0 ± 0.3 times faster" in command("report results.json --baseline python").stdout
+def test_the_terminal_report_opens_with_the_answer():
+    said = command("report", saved(change=timed(python=17, numpy=0.1, cython=0.099))).stdout
+    answer, _, table = " ".join(said.split()).partition("Time for each workload")
+    assert "Use cython or numpy for soup 64x64: they tie, and 170× faster than the next" in answer
+    assert "have finished: soup 64x64 and soup 256x256." in answer
+    assert answer.index("Use cython for soup 256x256") < answer.index("Leaderboard")
+    assert "soup 64x64 99 ms, a tie 100 ms 17 s, 170× slower" in table
+    assert max(map(len, said.splitlines())) <= 80
+    assert "100 ms, 170× faster" in command("report results.json --baseline python").stdout
+
+
+def test_the_files_have_the_long_form():
+    command("report -o out.md", saved(change=timed(python=1, numpy=0.1)))
+    row = "| python | 1 s | ± 2% | 197 k | dead | 10.0 ± 0.3 times slower |"
+    assert row in Path("out.md").read_text()
+
+
+def thirty(document):
+    """Copies of one backend, whose names differ only in the middle."""
+    section = document["life_backends"]
+    own = [entry for entry in document["benchmarks"] if entry["extra_info"]["backend"] == "numpy"]
+    for name in CLASS:
+        section["backends"].append(section["backends"][0] | {"name": name})
+        for entry in own:
+            extra_info = entry["extra_info"] | {"backend": name}
+            document["benchmarks"].append(entry | {"extra_info": extra_info})
+
+
+CLASS = [f"submissions/of/week/three/student{n}/game_of_life.py:step" for n in range(27)]
+
+
+def test_names_are_never_cut_so_that_two_look_alike():
+    said = command("report", saved(change=thirty)).stdout
+    headings = " ".join(line for line in said.splitlines() if line.startswith("workload"))
+    assert set(CLASS) <= set(headings.split())
+    assert max(map(len, said.splitlines())) <= 80
 
 
 def test_noise_gets_a_warning():
@@ -97,7 +121,7 @@ def test_several_files_go_side_by_side():
 
 
 def test_the_page_in_a_browser_the_size_of_a_phone():
-    command("report -o report.html", saved(rename=HOSTILE), saved("other.json", elsewhere))
+    command("report -o report.html", saved(rename=HOSTILE), saved("other.json", thirty))
     assert not re.search(r"<script|<link|(src|href)=\"[^#]", Path("report.html").read_text())
     # In a frame, since a headless window cannot be made as narrow as a phone.
     Path("phone.html").write_text(
@@ -138,7 +162,7 @@ def test_compare_fails_only_beyond_noise_and_the_threshold():
     saved("old.json", timed(numpy=1, cython=1))
     saved("new.json", timed(numpy=1.5, cython=1.02))
     said = command("compare old.json new.json").stdout
-    assert "1.50 ± 0.04 times slower" in said
+    assert "1.5× slower" in said
     assert "cython" not in said
     command("compare old.json new.json --fail-over 60")
     command("compare old.json new.json --fail-over 40", status=1)

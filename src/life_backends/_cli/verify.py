@@ -11,6 +11,7 @@ from .._conformance.check import Options
 from .._conformance.record import CheckRecord
 from .._conformance.subjects import check_all, subjects_of
 from .._report import grades, text
+from .._report.names import short_names
 from .._spec.game import Boundary
 from .._system.errors import printable
 from .._system.files import by_extension, check_writable, write_text
@@ -43,7 +44,7 @@ MOST_SHOWN_IN_FULL = 3
 )
 @click.option(
     "--timeout",
-    type=click.FloatRange(0.1, 86400),
+    type=common.Number(0.1, 86400),
     default=CASE_SECONDS,
     show_default=True,
     metavar="SECONDS",
@@ -121,9 +122,12 @@ def _show_submissions(records: list[CheckRecord]) -> None:
 
 
 def _show_backends(records: list[CheckRecord]) -> None:
+    names = short_names([record.backend for record in records])
     print(f"{'backend':{NAME_COLUMNS}}", *(f"{group:4}" for group in GROUPS), "verdict")
     for record in records:
-        name = _shortened(printable(record.backend))
+        name = printable(names[record.backend])
+        if len(name) > NAME_COLUMNS:  # it gets a line of its own
+            name += "\n" + " " * NAME_COLUMNS
         marks = (f"{MARKS[record.groups.get(g, 'not run')]:{max(4, len(g))}}" for g in GROUPS)
         print(f"{name:{NAME_COLUMNS}}", *marks, record.status.replace("unavailable", "missing"))
     used = {status for record in records for status in record.groups.values() or ["not run"]}
@@ -132,9 +136,3 @@ def _show_backends(records: list[CheckRecord]) -> None:
         print(f"({', '.join(key)})")
     for record in records:
         print(f"\n{record}")
-
-
-def _shortened(name: str) -> str:
-    if len(name) > NAME_COLUMNS:
-        name = name.rpartition("/")[2]
-    return name if len(name) <= NAME_COLUMNS else "..." + name[3 - NAME_COLUMNS :]

@@ -9,7 +9,7 @@ from .report import Report
 HEADINGS = (
     "backend", "workload", "status", "cells_per_second", "seconds_per_generation", "spread",
     "speed_up", "rounds", "load_seconds", "peak_bytes", "width", "height", "generations", "rule",
-    "boundary", "machine", "reason",
+    "boundary", "machine", "reason", "seconds", "edges", "activity",
 )  # fmt: skip
 
 
@@ -32,7 +32,8 @@ def _rows(report: Report) -> Iterator[dict[str, object]]:
                 row |= {"backend": result.backend, "status": result.status, "reason": result.reason}
                 if timing := result.timing:
                     ratio = section.speed_up(result)
-                    row |= timing._asdict() | {"cells_per_second": round(result.rate)}
+                    row |= timing._asdict() | {"edges": result.boundary}
+                    row["cells_per_second"] = round(result.rate) if result.rate else None
                     row["seconds_per_generation"] = timing.seconds / workload.generations
                     row["speed_up"] = ratio and ratio.value
                 yield row

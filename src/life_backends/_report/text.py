@@ -3,17 +3,21 @@
 import io
 import re
 import textwrap
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from rich import box
-from rich.console import Console
+from rich.cells import cell_len
+from rich.console import Console, JustifyMethod
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from .report import Report, Table
+from . import details
+from .advice import advice
+from .leaderboard import leaderboard
+from .matrix import Matrix
+from .report import Report, Section, Table
 
-COLUMNS = 80
+COLUMNS, GAP = 80, 2
 
 
 class Heading(NamedTuple):
@@ -22,58 +26,94 @@ class Heading(NamedTuple):
     text: str
 
 
-def _parts(report: Report) -> Iterator[Table | Heading | str]:
-    """Tables, headings and paragraphs, in the order in which they are read."""
-    if table := report.side_by_side():
-        yield table
-    for section in report.sections:
-        yield Heading(section.label)
-        yield f"{section.results.date}; {section.results.software}; baseline: {section.baseline}."
-        yield from section.workload_tables()
-        yield section.backends()
-        yield section.memory()
-        yield from section.notes()
-        yield section.best()
+Part = Table | Heading | str
+
+
+def _answer(section: Section, is_brief: bool) -> list[Part]:
+    return [Heading(section.label), *advice(section), leaderboard(section, is_brief)]
 
 
 def terminal(report: Report) -> str:
-    return "\n\n".join(map(_as_plain_text, _parts(report)))
+    parts: list[Part] = []
+    for section in report.sections:
+        parts += [*_answer(section, is_brief=True), *_matrix_that_fits(Matrix(section))]
+    if table := details.side_by_side(report):
+        parts.append(table)
+    return "\n\n".join(map(_as_plain_text, parts))
 
 
-def _as_plain_text(part: Table | Heading | str) -> str:
+def _matrix_that_fits(matrix: Matrix) -> list[Table]:
+    """It loses its ratios if it is too wide, and then goes on in further blocks of columns."""
+    if not matrix.rows:
+        return []
+    if sum(_widths(table := matrix.table())) <= COLUMNS:
+        return [table]
+    table = matrix.table(with_ratios=False)
+    widths, blocks = _widths(table), [[0]]
+    for column in range(1, len(widths)):
+        if len(blocks[-1]) > 1 and sum(widths[c] for c in [*blocks[-1], column]) > COLUMNS:
+            blocks.append([0])
+        blocks[-1].append(column)
+    return [
+        Table(
+            table.title if block is blocks[0] else "(continued)",
+            [table.headings[column] for column in block],
+            [[row[column] for column in block] for row in table.rows],
+            table.numeric,
+            table.notes if block is blocks[-1] else (),
+        )
+        for block in blocks
+    ]
+
+
+def _widths(table: Table) -> list[int]:
+    columns = zip(table.headings, *table.rows, strict=True)
+    return [max(map(cell_len, column)) + GAP for column in columns]
+
+
+def _as_plain_text(part: Part) -> str:
     if isinstance(part, Table):
         return terminal_table(part)
-    return textwrap.fill(part.text if isinstance(part, Heading) else part, COLUMNS)
+    return paragraph(part.text if isinstance(part, Heading) else part)
+
+
+def paragraph(text: str) -> str:
+    return textwrap.fill(text, COLUMNS, break_on_hyphens=False)
 
 
 def terminal_table(table: Table) -> str:
     drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
     for index, heading in enumerate(table.headings):
-        drawn.add_column(
-            Text(heading), justify="right" if index in table.numeric else "left", overflow="fold"
-        )
+        is_number = index in table.numeric
+        justify: JustifyMethod = "right" if is_number else "left"
+        drawn.add_column(Text(heading), justify=justify, overflow="fold")
     for row in table.rows:
         drawn.add_row(*map(Text, row))  # as Text, brackets in a name are not markup
     Console(file=(output := io.StringIO()), width=COLUMNS, color_system=None).print(drawn)
-    lines = [textwrap.fill(table.title, COLUMNS), *output.getvalue().splitlines()]
+    lines = [paragraph(table.title), *output.getvalue().splitlines()]
+    if table.notes:
+        lines += ["", *map(paragraph, table.notes)]
     return "\n".join(line.rstrip() for line in lines)
 
 
 def markdown(report: Report) -> str:
-    parts = map(as_markdown, _parts(report))
-    return (
-        "\n\n".join(["# Game of Life benchmark", *parts, "## Method", _escape(report.method())])
-        + "\n"
-    )
+    parts: list[Part] = []
+    for section in report.sections:
+        parts += [*_answer(section, is_brief=False), Matrix(section).table(), section.circumstances]
+        parts += [*details.workload_tables(section), details.start_up(section)]
+        parts.append(details.memory(section))
+    if table := details.side_by_side(report):
+        parts.append(table)
+    parts += [Heading("Method"), report.method()]
+    return "\n\n".join(["# Game of Life benchmark", *map(as_markdown, parts)]) + "\n"
 
 
-def as_markdown(part: Table | Heading | str) -> str:
+def as_markdown(part: Part) -> str:
     if isinstance(part, Table):
         rule = ["--:" if index in part.numeric else "---" for index in range(len(part.headings))]
         rows = [map(_escape, part.headings), rule, *(map(_escape, row) for row in part.rows)]
-        return "\n".join(
-            [f"### {_escape(part.title)}\n", *(f"| {' | '.join(row)} |" for row in rows)]
-        )
+        lines = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        return "\n\n".join([f"### {_escape(part.title)}", lines, *map(_escape, part.notes)])
     return f"## {_escape(part.text)}" if isinstance(part, Heading) else _escape(part)
 
 
