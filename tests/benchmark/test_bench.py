@@ -11,6 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest_benchmark.stats import Stats
+from student_code import RIGHT, ROLLING, SETS, save
 from support import ROOT, command, start, wait_for, words
 
 from life_backends._benchmark import results
@@ -84,13 +85,13 @@ def test_a_backend_that_hangs_or_is_too_slow_gets_that_status():
     script = """
 import json
 from life_backends._backends.spec import BackendSpec
-from life_backends._benchmark import session, suite, timer, workloads
+from life_backends._benchmark import presets, session, timer, workloads
 from life_backends._spec.game import Game
 from life_backends._spec.grid import Size
 timer.GRACE_SECONDS = 4
 specs = [BackendSpec("python"), BackendSpec("mine.py:hangs_later")]
 soups = [workloads.fresh_soup(Size(101, 101)), workloads.fresh_soup(Size(2000, 2000), Game(boundary="torus"))]
-print(json.dumps(session.run(suite.Suite(specs, soups, workloads.PRESETS["quick"]._replace(budget=2)))))
+print(json.dumps(session.measure(specs, None, soups, presets.PRESETS["quick"]._replace(budget=2))))
 """
     Path("out.json").write_bytes(subprocess.check_output([sys.executable, "-c", script]))
     found = statuses()
@@ -144,9 +145,44 @@ def test_it_ignores_the_folders_own_pytest_set_up_and_tells_nothing_private(tmp_
     assert "numpy on glider 43x43" in subprocess.check_output(compared, text=True)
 
 
+def test_submissions_are_ranked_together_each_on_its_own_edges():
+    for name, source in {"rolls": ROLLING, "sets": SETS, "lists": RIGHT, "typo": "def ("}.items():
+        save(f"class/{name}.py", source)
+    said = command("bench class --size 12 -o out.json", status=1).stdout
+    found = {r.backend: (r.status, r.boundary) for r in results.read(Path("out.json")).results}
+    assert found == {
+        "rolls.py": ("ok", "torus"), "sets.py": ("ok", "plane"),
+        "lists.py": ("ok", "dead"), "typo.py": ("wrong", ""),
+    }  # fmt: skip
+    assert all(words in said for words in ("on a torus", "on the plane", "SyntaxError"))
+
+
+def test_code_of_one_size_gets_a_figure_at_that_size():
+    save("fixed.py", RIGHT.replace("len(grid[0])", "12").replace("len(grid)", "8"))
+    command("bench fixed.py --size 12x8 -o out.json")
+    assert statuses() == {("fixed.py", 12): "ok"}
+
+
+def test_the_gate_in_one_run_fails_what_does_not_load():
+    save("old.py", ROLLING)
+    save("typo.py", "def (")
+    gate = "--size 24 --budget 30 --fail-over 10 --baseline old.py"
+    said = command("bench old.py -b typo.py:step", gate, status=1).stdout
+    assert "Failed: typo.py:step has no figure" in said
+
+
 @pytest.mark.parametrize(
     "arguments",
-    ["-b nonesuch", "--size 0", "-b numpy --size 1000000", "--baseline x", "--html no/such.html"],
+    [
+        "-b nonesuch",
+        "--size 0",
+        "-b numpy --size 1000000",
+        "--baseline x",
+        "--html no/such.html",
+        "--fail-over 10",
+        "--budget nan",
+        "absent.py",
+    ],
 )
 def test_bad_input_leaves_earlier_results_alone(arguments):
     Path("out.json").write_text("earlier")
@@ -162,8 +198,8 @@ def pytest_bench(*arguments):
 
 def test_pytest_bench_writes_the_same_kind_of_file():
     textbook = f"{ROOT}/bench/baselines.py:TextbookNumpy"
-    said = pytest_bench("-k 64x64 --backend numpy --backend", [textbook])
-    assert " 2 passed, 14 deselected in " in said
+    said = pytest_bench("--backend numpy --backend", [textbook, "-k", "soup and 64x64"])
+    assert " 2 passed, 24 deselected in " in said
     assert statuses() == {("numpy", 64): "ok", ("TextbookNumpy", 64): "ok"}
     text = Path("out.json").read_text()
     assert [len(entry["stats"]["data"]) for entry in json.loads(text)["benchmarks"]] == [5, 5]
@@ -172,7 +208,7 @@ def test_pytest_bench_writes_the_same_kind_of_file():
 
 def test_pytest_bench_fails_a_wrong_backend_once_and_says_why_it_skips():
     said = pytest_bench("--backend mine.py:wrong --backend python", ["-k", "64x64 or 4096"])
-    assert " 1 passed, 2 skipped, 12 deselected, 1 error in " in said
+    assert " 1 passed, 2 skipped, 22 deselected, 1 error in " in said
     assert "python, too-slow: A round would take" in said
     assert statuses() == {
         ("wrong", 64): "wrong", ("wrong", 4096): "wrong",
@@ -188,9 +224,12 @@ def test_joined_rounds_have_the_statistics_that_the_library_would_give(times):
         "verified": True,
         "colonies_per_round": 2,
         "load_seconds": 1,
+        "converting_seconds": 2,
+        "cores": 1,
+        "reference_seconds": 1,
     }
     (entry,) = join_rounds(
-        [{"extra_info": extra, "stats": {"data": [1, 1 + 2 * t]}} for t in times]
+        [{"extra_info": extra, "stats": {"data": [1, 3 + 2 * t]}} for t in times]
     )
     theirs = Stats()
     for time in times:

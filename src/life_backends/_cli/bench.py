@@ -5,14 +5,16 @@ from pathlib import Path
 
 import click
 
-from .._backends.registry import ignored_plugins, names_meant
-from .._backends.spec import BackendSpec
+from .._backends.registry import ignored_plugins
 from .._benchmark import results
-from .._benchmark.workloads import PRESETS, choose_workloads
+from .._benchmark.measurements import Results
+from .._benchmark.presets import PRESETS, own_workloads
+from .._conformance.subjects import name_among, subjects_of
 from .._report import html, text
+from .._report.gate import slower_than_baseline
 from .._report.report import Report
 from .._spec.game import Boundary
-from .._system.errors import LifeError, quoted
+from .._system.errors import LifeError
 from .._system.files import check_writable, write_text
 from . import common
 from .common import FILE
@@ -21,6 +23,7 @@ from .report import baseline_option
 
 
 @click.command("bench")
+@common.paths_argument
 @common.backends_option
 @click.option(
     "--preset",
@@ -41,11 +44,23 @@ from .report import baseline_option
 )
 @click.option(
     "--boundary",
-    type=common.GRID_BOUNDARY,
-    help="For --size and --pattern; a function of one argument plays it.",
+    type=common.BOUNDARY,
+    help="Demand these edges, and use them for --size and --pattern.",
+)
+@click.option(
+    "--budget",
+    type=common.Number(0.001, 86400),
+    metavar="SECONDS",
+    help="The stepping time for each subject on each workload.  [default: the preset's]",
 )
 @common.lists_option
 @baseline_option
+@click.option(
+    "--fail-over",
+    type=common.Number(0),
+    metavar="PERCENT",
+    help="Exit with status 1 if another is slower than the baseline by more than this.",
+)
 @click.option(
     "-o",
     "--output",
@@ -55,41 +70,51 @@ from .report import baseline_option
 )
 @click.option("--html", "page", type=FILE, metavar="FILE", help="Write a report as one HTML file.")
 def command(
+    paths: tuple[str, ...],
     names: tuple[str, ...],
     preset: str,
     sizes: tuple[str, ...],
     pattern: str | None,
     boundary: Boundary | None,
+    budget: float | None,
     lists: bool,
     baseline: str | None,
+    fail_over: float | None,
     output: Path | None,
     page: Path | None,
 ) -> int:
-    """Check the backends, and time the ones that are right."""
-    from .._benchmark import session, suite  # these bring in pytest, which --help can do without
+    """Check the backends and each PATH, and time the ones that are right.
 
-    backends = names_meant(names)
-    if baseline is not None and baseline not in backends:
-        raise LifeError(f"the baseline {quoted(baseline)} is not being timed; add it with -b")
-    for path in filter(None, (output, page)):
+    A PATH is anything that `life verify` takes. This runs the code, and is no sandbox.
+    """
+    from .._benchmark.session import measure  # it brings in pytest, which --help can do without
+
+    outputs = [path for path in (output, page) if path]
+    subjects = subjects_of(paths, names, boundary, lists, outputs)
+    if baseline is not None:
+        baseline = results.as_saved(name_among(subjects, baseline))
+    elif fail_over is not None:
+        raise LifeError(
+            "--fail-over needs --baseline NAME; for two saved files, use `life compare`"
+        )
+    if fail_over is not None and len(subjects) < 2:
+        raise LifeError("--fail-over needs something to time beside the baseline")
+    for path in outputs:
         check_writable(path)
     for warning in ignored_plugins():
         common.warn(warning)
-    parsed_sizes = [common.parse_size(size) for size in sizes]
-    workloads, settings = choose_workloads(PRESETS[preset], parsed_sizes, pattern, boundary)
-    specs = [BackendSpec(name, boundary, lists) for name in backends]
+    own = own_workloads([common.parse_size(size) for size in sizes], pattern, boundary)
+    settings = PRESETS[preset].adjusted(budget, bool(own), is_gate=fail_over is not None)
     with ProgressBar() as bar:
-        document = session.run(suite.Suite(specs, workloads, settings, bar.show))
+        document = measure(subjects, boundary, own, settings, bar.show)
 
     measured = results.parse(document)
-    missing = measured.unavailable() if names else {}
+    missing = measured.unavailable() if paths or names else {}
     for name, reason in missing.items():
         common.warn(f"{name} cannot run: {reason}")
     if measured.is_empty:  # nothing to keep, so whatever was saved before stays
         return common.BAD_INPUT if measured.complete else common.INTERRUPTED
-    # The file may spell a name otherwise, with ~ for the home folder.
-    as_saved = dict(zip(backends, (info.name for info in measured.backends), strict=False))
-    report = Report([measured], as_saved.get(baseline or ""))
+    report = Report([measured], baseline)
     try:
         if output:
             write_text(output, json.dumps(document, indent=1))
@@ -99,6 +124,15 @@ def command(
         print(text.terminal(report))
     if not measured.complete:
         return common.INTERRUPTED
-    if measured.has_faults:
+    fails_gate = baseline and fail_over is not None and _show_gate(measured, baseline, fail_over)
+    if fails_gate or measured.has_faults:
         return common.WRONG
     return common.BAD_INPUT if missing else 0
+
+
+def _show_gate(measured: Results, baseline: str, percent: float) -> bool:
+    """Returns whether it failed."""
+    failures = slower_than_baseline(measured, baseline, percent)
+    passed = f"Passed: none is over {percent:g}% slower than {baseline}, beyond noise."
+    print("", *map(text.paragraph, failures or [passed]), sep="\n")
+    return bool(failures)
