@@ -19,7 +19,9 @@ MEDIAN_ERROR = 1.25  # a median's standard error, over a mean's
 # All the rounds of a run share one process and its layout in memory, which no spread can show.
 LEAST_NOISE_BETWEEN_RUNS, LEAST_NOISE_IN_ONE_RUN = 0.25, 0.14
 LEAST_NOISE_OVERALL = 0.07
+DOUBT_OF_DRIFT = 0.3  # no two pieces of code are slowed by quite the same share
 MOST_NOISE = math.log(1.5)  # so that no noise can hide a doubling
+MANY_PAIRS, MOST_NOISE_OF_MANY = 12, 0.17  # the median of so many shrugs off a few wild ones
 SEVERAL_CORES = 1.2
 
 
@@ -53,11 +55,13 @@ def between_runs(before: Timing, after: Timing) -> Slowdown:
         ratio = Ratio.of(before, after)
         return Slowdown(ratio.value, ratio.noise)
     drift = _reference(after) / _reference(before)
-    factor = after.seconds / before.seconds / drift * _for_cores_lost(before, after)
-    errors = [
-        _error([r.seconds / r.reference_seconds for r in t.each_round]) for t in (before, after)
-    ]
-    return Slowdown(factor, max(STANDARD_ERRORS * math.hypot(*errors), LEAST_NOISE_BETWEEN_RUNS))
+    factor = after.seconds / before.seconds / drift
+    if factor > 1:  # a true slowdown shows in the best round too, which a slow spell may spare
+        best = max(_best(after) / _best(before), _best_in_units(after) / _best_in_units(before))
+        factor = max(min(factor, best) * _for_cores_lost(before, after), 1)
+    errors = [_error(_in_units(timing)) for timing in (before, after)]
+    noise = max(STANDARD_ERRORS * math.hypot(*errors), LEAST_NOISE_BETWEEN_RUNS)
+    return Slowdown(factor, noise + DOUBT_OF_DRIFT * abs(math.log(drift)))
 
 
 def in_one_run(baseline: Timing, other: Timing) -> Slowdown:
@@ -65,7 +69,10 @@ def in_one_run(baseline: Timing, other: Timing) -> Slowdown:
     pairs = zip(baseline.each_round, other.each_round, strict=False)
     factors = [theirs.seconds / ours.seconds for ours, theirs in pairs]
     noise = max(STANDARD_ERRORS * _error(factors), LEAST_NOISE_IN_ONE_RUN)
-    return Slowdown(statistics.median(factors), noise)
+    is_settled = len(factors) >= MANY_PAIRS
+    return Slowdown(
+        statistics.median(factors), min(noise, MOST_NOISE_OF_MANY) if is_settled else noise
+    )
 
 
 def past_the_budget(before: Timing, seconds: float) -> Slowdown:
@@ -73,11 +80,26 @@ def past_the_budget(before: Timing, seconds: float) -> Slowdown:
     return Slowdown(max(seconds / before.seconds, 1), MOST_NOISE)
 
 
+def _in_units(timing: Timing) -> list[float]:
+    return [r.seconds / r.reference_seconds for r in timing.each_round]
+
+
 def _reference(timing: Timing) -> float:
     """The reference job's seconds at the speed at which the machine played the median round."""
-    rounds = timing.each_round
-    units = statistics.median(r.seconds / r.reference_seconds for r in rounds)
-    return statistics.median(r.seconds for r in rounds) / units
+    seconds = statistics.median(r.seconds for r in timing.each_round)
+    return seconds / statistics.median(_in_units(timing))
+
+
+def _best(timing: Timing) -> float:
+    return timing.seconds * _least_over_median([r.seconds for r in timing.each_round])
+
+
+def _best_in_units(timing: Timing) -> float:
+    return timing.seconds / _reference(timing) * _least_over_median(_in_units(timing))
+
+
+def _least_over_median(values: Sequence[float]) -> float:
+    return min(values) / statistics.median(values)
 
 
 def _for_cores_lost(before: Timing, after: Timing) -> float:
