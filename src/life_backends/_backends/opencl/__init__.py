@@ -1,6 +1,8 @@
 """Life on any OpenCL device. The grid stays there; only totals come back until it is read."""
 
 import copy
+import math
+from contextlib import suppress
 from functools import cache, partial
 from importlib.resources import files
 from threading import Lock
@@ -17,7 +19,6 @@ from ..._system.resources import in_bytes
 from ..base import Backend
 from ..traits import Traits, require_fit
 
-SUMMING_ITEMS = 1024
 BUFFERS = 4  # two to play in, and two for a copy
 
 
@@ -28,11 +29,13 @@ class Tiling(NamedTuple):
     rows: int
     lanes: int
     group: int  # fixed, since some drivers compile again for each new size
+    summing_items: int
+    summing_run: int  # words in a row; a GPU reads fastest when neighbouring items read neighbours
 
 
 # On a CPU, a work item's window should fit the cache. On a GPU it must fit the registers.
-ON_CPU = Tiling(depth=16, rows=256, lanes=4, group=4)
-ON_GPU = Tiling(depth=8, rows=16, lanes=1, group=32)
+ON_CPU = Tiling(depth=16, rows=256, lanes=4, group=4, summing_items=256, summing_run=4096)
+ON_GPU = Tiling(depth=8, rows=16, lanes=1, group=32, summing_items=1 << 15, summing_run=1)
 
 
 class Totals(NamedTuple):
@@ -49,7 +52,6 @@ class Kernels:
     def __init__(self, device: Any, rule: Rule, boundary: Boundary) -> None:
         self.queue = _queue(device)
         self.tiling = tiling = ON_CPU if device.type & cl.device_type.CPU else ON_GPU
-        self._group = min(tiling.group, device.max_work_group_size)
         constants = {
             "BIRTH": as_bits(rule.birth),
             "SURVIVAL": as_bits(rule.survival),
@@ -63,6 +65,10 @@ class Kernels:
         options = [f"-D{name}={value}" for name, value in constants.items()]
         program = cl.Program(self.queue.context, source).build([*options, "-w"])
         self._kernels = {kernel.function_name: kernel for kernel in program.all_kernels()}
+        # A kernel that needs many registers allows a smaller group than its device does.
+        limit = cl.kernel_work_group_info.WORK_GROUP_SIZE
+        limits = [kernel.get_work_group_info(limit, device) for kernel in self._kernels.values()]
+        self._group = math.gcd(tiling.group, *limits)
         self._lock = Lock()  # a kernel holds its arguments, so two threads cannot launch it at once
 
     def launch(self, name: str, across: int, down: int, *arguments: object) -> None:
@@ -109,11 +115,13 @@ class OpenclBackend(Backend):
         self._kernels.launch("play", across, down, self._now, self._next, *numbers)
 
     def _totals(self, other: Any) -> Totals:
-        sums = np.empty((SUMMING_ITEMS, 3), np.uint64)
-        buffer = self._buffer(sums.nbytes)
-        count = self._stride // 4 * self.height
-        numbers = map(np.uint64, (count, -(-count // SUMMING_ITEMS)))
-        self._kernels.launch("add_up", SUMMING_ITEMS, 1, self._now, other, *numbers, buffer)
+        tiling, count = self._kernels.tiling, self._stride // 4 * self.height
+        # No more items than there is work for, in whole groups.
+        groups = -(-count // (tiling.summing_run * tiling.group))
+        items = min(tiling.summing_items, groups * tiling.group)
+        sums = np.empty((items, 3), np.uint64)
+        buffer, numbers = self._buffer(sums.nbytes), map(np.uint64, (count, tiling.summing_run))
+        self._kernels.launch("add_up", items, 1, self._now, other, *numbers, buffer)
         cl.enqueue_copy(self._queue, sums, buffer)
         return Totals(*sums.sum(axis=0).tolist())
 
@@ -173,10 +181,11 @@ def _stride(width: int) -> int:
 @cache
 def _device(wanted: str) -> Any:
     """The device with this number or with this in its name. GPUs come first."""
-    try:
-        devices = [device for platform in cl.get_platforms() for device in platform.get_devices()]
-    except cl.Error:
-        devices = []
+    devices = []
+    with suppress(cl.Error):  # there is no platform at all
+        for platform in cl.get_platforms():
+            with suppress(cl.Error):  # one broken driver must not hide the others
+                devices += platform.get_devices()
     if not devices:
         raise Unavailable(
             "there is no OpenCL device; install your GPU's driver, or PoCL (pocl-opencl-icd)"
