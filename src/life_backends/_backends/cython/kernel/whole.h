@@ -1,0 +1,149 @@
+/* Plays a small grid whole: it stays in the cache for the length of a call, and needs no ghosts.
+ * Each isa_*.c file includes it once, after kernel.h.
+ *
+ * Columns are dealt out as in layout.h, but to as few words as will hold a row. Each lane of the
+ * vectors has its own band of rows, and the last band overlaps the one before if it must. A line
+ * is one row of every band. */
+#include <stdlib.h>
+
+typedef struct {
+    int words;
+    int64_t lines;
+    int top_bit; /* the bit that has a torus's last column; -1 for dead edges */
+    vec inside[MOST_WHOLE_WORDS];
+    /* Where each band finds the rows just above and below it, counted in 64-bit words. */
+    int64_t above[LANES], below[LANES];
+    Terms terms;
+} Bands;
+
+typedef uint64_t Word __attribute__((may_alias));
+
+/* A buffer has a line that stays empty, the line above, the grid's own, and the line below. */
+enum { FIRST_LINE = 2, EXTRA_LINES = 3 };
+enum { WORDS_SUMMED = 256 };
+
+INLINE int64_t top_of_band(const Shape *shape, int64_t lines, int lane) {
+    return smaller(lane * lines, shape->height - lines);
+}
+
+static TARGET int64_t place_of_row(const Shape *shape, const Bands *bands, int64_t y) {
+    if (y < 0 || y >= shape->height) {
+        if (!shape->torus) return 0;
+        y = wrap(y, shape->height);
+    }
+    int lane = (int)(y / bands->lines);
+    return (FIRST_LINE + y - top_of_band(shape, bands->lines, lane)) * bands->words * LANES + lane;
+}
+
+static TARGET void lay_out(Bands *bands, const Shape *shape, const Rule *rule) {
+    int words = bands->words = whole_words(shape);
+    bands->lines = divide_up(shape->height, LANES);
+    bands->top_bit = shape->torus ? (int)(shape->width / words) - 1 : -1;
+    for (int i = 0; i < words; i++)
+        bands->inside[i] = (vec){0} + (~UINT64_C(0) >> (64 - divide_up(shape->width - i, words)));
+    for (int lane = 0; lane < LANES; lane++) {
+        int64_t top = top_of_band(shape, bands->lines, lane);
+        bands->above[lane] = place_of_row(shape, bands, top - 1);
+        bands->below[lane] = place_of_row(shape, bands, top + bands->lines);
+    }
+    if (!rule->is_conway) prepare_terms(&bands->terms, rule);
+}
+
+INLINE vec fetch(const vec *buffer, const int64_t places[LANES], int word) {
+    vec fetched = {0};
+    UNROLLED for (int lane = 0; lane < LANES; lane++)
+        fetched[lane] = ((const Word *)buffer)[places[lane] + word * LANES];
+    return fetched;
+}
+
+INLINE Sum column_sum(const vec *line, int words, int word) {
+    return add(line[word - words], line[word], line[word + words]);
+}
+
+/* One generation. `words`, and whether `terms` is NULL, are known when this is inlined. */
+INLINE void step_bands(const Bands *bands, vec *restrict now, vec *restrict next, int words, Terms *terms) {
+    vec *line = now + FIRST_LINE * words, *end = line + bands->lines * words;
+    int top_bit = bands->top_bit;
+    UNROLLED for (int i = 0; i < words; i++) {
+        line[i - words] = fetch(now, bands->above, i);
+        end[i] = fetch(now, bands->below, i);
+    }
+    for (vec *result = next + FIRST_LINE * words; line < end; line += words, result += words) {
+        Sum left = column_sum(line, words, 0), last = column_sum(line, words, words - 1);
+        Sum before = {last.ones << 1, last.twos << 1}, after = {left.ones >> 1, left.twos >> 1};
+        if (top_bit >= 0) {
+            before = (Sum){before.ones | last.ones >> top_bit, before.twos | last.twos >> top_bit};
+            after = (Sum){after.ones | left.ones << top_bit, after.twos | left.twos << top_bit};
+        }
+        /* Two words at a time, since they share the gates that add their own two columns. */
+        UNROLLED for (int i = 0; i < words; i += 2) {
+            Sum right = words > 1 ? column_sum(line, words, i + 1) : after;
+            Sum beyond = i + 2 < words ? column_sum(line, words, i + 2) : after;
+            UNROLLED for (int j = i; j < smaller(i + 2, words); j++) {
+                Sum outer = j == i ? before : beyond;
+                if (terms) note_cells(terms, 0, line[j]);
+                vec cells = terms ? any_rule(outer, left, right, terms->term, 0) : conway(outer, left, right, line[j]);
+                result[j] = cells & bands->inside[j];
+            }
+            before = right;
+            left = beyond;
+            if (words > 1) FORGET_MEMORY();
+        }
+    }
+}
+
+INLINE void step_with_words(Bands *bands, bool is_conway, vec *now, vec *next, int words) {
+    if (is_conway) step_bands(bands, now, next, words, NULL);
+    else step_bands(bands, now, next, words, &bands->terms);
+}
+
+static TARGET void step_whole(Bands *bands, bool is_conway, vec *now, vec *next) {
+    switch (bands->words) {
+    case 1: step_with_words(bands, is_conway, now, next, 1); break;
+    case 2: step_with_words(bands, is_conway, now, next, 2); break;
+    case 4: step_with_words(bands, is_conway, now, next, 4); break;
+    case 8: step_with_words(bands, is_conway, now, next, 8); break;
+    default: step_with_words(bands, is_conway, now, next, 16);
+    }
+}
+
+/* Running sums, as in Fletcher's checksum, which cost an instruction a word each. With only two,
+ * symmetrical patterns would often clash. Of a grid above 128x128, a part is hint enough. */
+static TARGET uint64_t checksum(const Bands *bands, const vec *buffer) {
+    vec first = {0}, second = {0}, third = {0};
+    const vec *cells = buffer + FIRST_LINE * bands->words;
+    int64_t count = smaller(bands->lines * bands->words, WORDS_SUMMED / LANES);
+    UNROLLED for (int64_t i = 0; i < count; i++) {
+        first += cells[i];
+        second += first;
+        third ^= second;
+    }
+    vec all = first + (second << 21 | second >> 43) + (third << 43 | third >> 21);
+    uint64_t total = 0;
+    UNROLLED for (int lane = 0; lane < LANES; lane++) total = mix(total ^ all[lane]);
+    return total;
+}
+
+#include "dealing.h"
+
+static TARGET int64_t play_whole(const Shape *shape, const Rule *rule, uint8_t *packed, int64_t generations,
+                                 History *history) {
+    Bands bands;
+    lay_out(&bands, shape, rule);
+    int64_t count = (bands.lines + EXTRA_LINES) * bands.words;
+    vec *memory = calloc(2 * (size_t)count + 1, sizeof(vec));
+    if (!memory) return 0;
+    vec *now = (vec *)((uintptr_t)memory + -(uintptr_t)memory % sizeof(vec)), *next = now + count;
+    read_bands(shape, &bands, packed, now);
+    int64_t played = 0;
+    while (!(history && has_been_seen(history, checksum(&bands, now), played)) && played < generations) {
+        step_whole(&bands, rule->is_conway, now, next);
+        vec *finished = next;
+        next = now;
+        now = finished;
+        played++;
+    }
+    write_bands(shape, &bands, now, packed);
+    free(memory);
+    return played;
+}
