@@ -71,6 +71,23 @@ def test_a_patch_of_soup_on_a_long_run(rule, boundary):
     agrees_with_numpy(cells, [36, 7, 240, 1, 999], rule=rule, boundary=boundary)
 
 
+@pytest.mark.parametrize("backend", KERNELS)
+@pytest.mark.parametrize("game", [{}, {"boundary": "torus"}, {"rule": "B036/S125"}], ids=str)
+def test_on_both_sides_of_each_size_that_is_played_whole(backend, game):
+    widths = [64, 65, 66, 128, 129, 132, 256, 257, 264, 512, 513, 528, 1024, 1025]
+    for size in [*((width, 23) for width in widths), (64, 16384), (64, 16385)]:
+        calls = [35, 36, 100] if size[1] > 23 else [35, 36, 800, 1, 48]
+        agrees_with_numpy(life.soup(*size, seed=2), calls, need_backend(backend), **game)
+
+
+def test_a_small_grid_that_settles_is_skipped_to_any_generation():
+    simulation = life.Simulation(life.soup(48, 40, seed=1), backend="cython")
+    simulation.advance(6 * 10**14)
+    assert np.array_equal(
+        simulation.to_array(), life.step(life.soup(48, 40, seed=1), 6000, backend="numpy")
+    )
+
+
 def test_a_soup_that_settles():
     agrees_with_numpy(life.soup(500, 300, 0.4, 8), [3001, 2999], boundary="torus")
 

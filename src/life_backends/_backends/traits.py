@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
 from .._spec.game import Boundary, Game
 from .._spec.grid import Box, Cells, Grid, Size, live_box
@@ -13,6 +13,15 @@ from .._system.resources import require_memory, usable_cores
 from .arrays import Request
 from .base import Backend
 from .plane import PlaneColony
+
+ArrayStep = Callable[[Cells], Cells | None]
+"""Gives the next generation of a contiguous array, or None if a cell is neither 0 nor 1."""
+
+
+class Counter(Protocol):
+    """Whatever keeps the number of a colony's generation."""
+
+    generation: int
 
 
 @dataclass(frozen=True)
@@ -60,6 +69,15 @@ class Traits:
     """
     advance_until_clipped: Callable[[Any, int], int] | None = None
     """The same, but from anywhere, and up to the very last generation in which no edge matters."""
+    array_step: Callable[[Game], ArrayStep] | None = None
+    """A way to play one generation without making a colony."""
+    advance_and_count: Callable[[Any, int, Counter], None] | None = None
+    """Plays a colony and adds to the counter, as one act that Ctrl-C cannot split."""
+    advance_to_repeat: Callable[[Any, int], tuple[int, int | None]] | None = None
+    """Plays up to so many generations, and stops at the first that may be like an earlier one.
+
+    It returns how many it played, perhaps none, and after how many the earlier one came, if any.
+    """
 
     def plays(self, game: Game) -> bool:
         if self.only_rule not in (None, game.rule):

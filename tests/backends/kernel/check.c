@@ -106,7 +106,7 @@ static void check(Plain *plain, int patch, int calls) {
             engine_write(engines[count++], 0, plain->height, packed);
         }
     for (int call = 0; call < calls; call++) {
-        int generations = call % 3 ? 1 + below(14) : 36;
+        int generations = call % 3 ? 1 + below(14) : 36 + 64 * below(2);
         bool still = !plain_step(plain);
         for (int i = 1; i < generations; i++) plain_step(plain);
         free(packed);
@@ -121,6 +121,63 @@ static void check(Plain *plain, int patch, int calls) {
     while (count) engine_free(engines[--count]);
     free(packed);
     free(plain->cells);
+}
+
+/* The first repeat must be where keeping every grid finds it, or at an earlier clash. */
+static void check_repeat(const Kernel *kernel, Plain *plain) {
+    enum { LIMIT = 150 };
+    size_t area = (size_t)(plain->width * plain->height);
+    uint8_t *kept = malloc((LIMIT + 1) * area);
+    plain->cells = malloc(area);
+    for (size_t i = 0; i < area; i++) plain->cells[i] = below(2);
+    int64_t population;
+    uint8_t *packed = pack(plain, &population);
+    Engine *engine = engine_new(plain->width, plain->height, plain->torus, plain->birth, plain->survival, kernel);
+    engine_write(engine, 0, plain->height, packed);
+    Repeat repeat = engine_advance_to_repeat(engine, LIMIT);
+    EXPECT(repeat.seen_at >= 0 || repeat.played == (can_play_whole(&engine->pass.shape) ? LIMIT : 0));
+    for (int64_t done = 0; done < repeat.played; done++, plain_step(plain)) {
+        for (int64_t earlier = 0; earlier < done; earlier++) EXPECT(memcmp(kept + earlier * area, plain->cells, area));
+        memcpy(kept + done * area, plain->cells, area);
+    }
+    free(packed);
+    packed = pack(plain, &population);
+    compare(engine, plain, packed, population);
+    engine_free(engine);
+    free(packed);
+    free(kept);
+    free(plain->cells);
+}
+
+static void check_bytes(const Kernel *kernel, Plain *plain) {
+    size_t area = (size_t)(plain->width * plain->height);
+    uint8_t *result = malloc(area);
+    plain->cells = malloc(area);
+    for (size_t i = 0; i < area; i++) plain->cells[i] = below(2);
+    Shape shape = {.width = plain->width, .height = plain->height, .torus = plain->torus};
+    Rule rule = compile_rule(plain->birth, plain->survival);
+    const Engine *engine = &(Engine){.kernel = kernel};
+    EXPECT(engine_step_bytes(kernel, &shape, &rule, plain->cells, result));
+    plain_step(plain);
+    EXPECT(!memcmp(result, plain->cells, area));
+    plain->cells[below((int)area)] = (uint8_t)(2 + below(254));
+    EXPECT(!engine_step_bytes(kernel, &shape, &rule, plain->cells, result));
+    free(result);
+    free(plain->cells);
+}
+
+/* Both sides of each width at which a row needs more words, and heights that leave lanes over. */
+static void check_small_paths(const Kernel *kernel) {
+    static const int widths[] = {1, 2, 3, 9, 63, 64, 65, 66, 128, 129, 132, 256, 257, 264, 512, 513, 528, 1024, 1025};
+    static const int heights[] = {1, 2, 3, 5, 9, 17};
+    for (size_t w = 0; w < sizeof widths / sizeof *widths; w++)
+        for (size_t h = 0; h < sizeof heights / sizeof *heights; h++)
+            for (int torus = 0; torus < 2; torus++) {
+                bool is_conway = below(2);
+                Plain plain = {widths[w], heights[h], torus, is_conway ? 8 : below(512), is_conway ? 12 : below(512), NULL};
+                check_repeat(kernel, &plain);
+                check_bytes(kernel, &plain);
+            }
 }
 
 /* A patch that spreads at the speed of light must be stopped before it can touch an edge. */
@@ -166,6 +223,8 @@ int main(void) {
             check_leaves(*kernel, 8, 12);
             check_leaves(*kernel, below(512), below(512));
         }
+    for (const Kernel *const *kernel = KERNELS; *kernel; kernel++)
+        if (kernel_runs_here(*kernel)) check_small_paths(*kernel);
     for (int i = 0; i < 200; i++) {
         Plain plain = {25 + below(500), 25 + below(90), false, 2, 0, NULL};
         check_stopping(&plain, DEPTH + below(plain.width - 2 * DEPTH), DEPTH + below(plain.height - 2 * DEPTH));

@@ -9,6 +9,11 @@ cdef extern from "engine.h" nogil:
         pass
     ctypedef struct Bounds:
         int64_t left, top, right, bottom
+    ctypedef struct Shape:
+        int64_t width, height
+        bint torus
+    ctypedef struct Repeat:
+        int64_t played, seen_at
     enum: DEPTH
     const Kernel **KERNELS
 
@@ -26,6 +31,8 @@ cdef extern from "engine.h" nogil:
     uint64_t engine_fingerprint(const CEngine *)
     int64_t engine_advance(CEngine *, int64_t, int, bint)
     bint engine_is_still(CEngine *)
+    Repeat engine_advance_to_repeat(CEngine *, int64_t)
+    bint engine_step_bytes(const Kernel *, const Shape *, const Rule *, const uint8_t *, uint8_t *)
 
 
 GENERATIONS_PER_PASS = DEPTH
@@ -37,6 +44,9 @@ def kernels():
     while KERNELS[count]:
         count += 1
     return {KERNELS[i].name.decode(): kernel_runs_here(KERNELS[i]) for i in range(count)}
+
+
+cdef list NAMES = list(kernels())
 
 
 cdef const Kernel *best_kernel() noexcept:
@@ -54,13 +64,35 @@ def bytes_needed(int64_t width, int64_t height):
     return engine_bytes(width, height)
 
 
+cdef class ByteStep:
+    """One generation of one game, on arrays with a byte for each cell."""
+
+    cdef const Kernel *kernel
+    cdef Rule rule
+    cdef bint torus
+
+    def __init__(self, bint torus, unsigned birth, unsigned survival, str kernel):
+        cdef int index = NAMES.index(kernel)
+        self.kernel, self.rule, self.torus = KERNELS[index], compile_rule(birth, survival), torus
+
+    def play(self, const uint8_t[:, ::1] cells not None, uint8_t[:, ::1] result not None):
+        cdef Shape shape
+        shape.height, shape.width, shape.torus = cells.shape[0], cells.shape[1], self.torus
+        if result.shape[0] != shape.height or result.shape[1] != shape.width:
+            raise ValueError("the arrays differ in shape")
+        cdef const uint8_t *first = &cells[0, 0]
+        with nogil:
+            is_done = engine_step_bytes(self.kernel, &shape, &self.rule, first, &result[0, 0])
+        return is_done
+
+
 cdef class Engine:
     cdef CEngine *engine
     cdef int64_t width, height
 
     def __init__(self, int64_t width, int64_t height, bint torus, unsigned birth,
                  unsigned survival, str kernel):
-        cdef int index = list(kernels()).index(kernel)
+        cdef int index = NAMES.index(kernel)
         self.adopt(engine_new(width, height, torus, birth, survival, KERNELS[index]), width, height)
 
     cdef adopt(self, CEngine *engine, int64_t width, int64_t height):
@@ -89,6 +121,17 @@ cdef class Engine:
         with nogil:
             played = engine_advance(self.engine, generations, threads, stop_near_edge)
         return played
+
+    def advance_and_count(self, int64_t generations, int threads, counter):
+        """No Python runs between the playing and the counting, so Ctrl-C cannot part them."""
+        with nogil:
+            engine_advance(self.engine, generations, threads, False)
+        counter.generation += generations
+
+    def advance_to_repeat(self, int64_t generations):
+        with nogil:
+            repeat = engine_advance_to_repeat(self.engine, generations)
+        return repeat.played, repeat.seen_at if repeat.seen_at >= 0 else None
 
     def bounds(self):
         with nogil:

@@ -158,11 +158,6 @@ bool engine_equals(const Engine *engine, const Engine *other) {
     return agrees_where_occupied(engine, other) && agrees_where_occupied(other, engine);
 }
 
-static inline uint64_t mix(uint64_t x) {
-    x *= UINT64_C(0x9E3779B97F4A7C15);
-    return x << 31 | x >> 33;
-}
-
 /* An empty block adds nothing, whether or not it is marked as occupied. */
 uint64_t engine_fingerprint(const Engine *engine) {
     uint64_t total = 0;

@@ -1,5 +1,7 @@
 #include "engine.h"
 
+#include <stdlib.h>
+
 extern const Kernel AVX512_KERNEL, AVX2_KERNEL, VECTOR_128_KERNEL, PORTABLE_KERNEL;
 
 const Kernel *const KERNELS[] = {
@@ -15,9 +17,11 @@ const Kernel *const KERNELS[] = {
 /* A thread costs some waiting in each pass, and its start in each call. These are the least work
  * that repays each, counted in generations of one block, which take about 25 ns. */
 enum { WORK_PER_PASS = 2500, WORK_PER_CALL = 20000, JOBS_PER_THREAD = 4 };
+/* After this many generations whole, a pass in tiles shows whether the grid has gone to sleep. */
+enum { LONGEST_STINT = 64 * DEPTH };
 
 Rule compile_rule(unsigned birth, unsigned survival) {
-    Rule rule = {birth == 1 << 3 && survival == (1 << 2 | 1 << 3), birth & 1, {0}};
+    Rule rule = {birth, survival, birth == 1 << 3 && survival == (1 << 2 | 1 << 3), birth & 1, {0}};
     /* Bit 0 is a dead cell's fate and bit 1 a live cell's, whose total includes itself. */
     for (int total = 0; total < TOTALS; total++)
         rule.terms[total] = (uint8_t)((birth >> total & 1) | (survival << 1 >> total & 1) << 1);
@@ -71,6 +75,9 @@ int64_t engine_advance(Engine *engine, int64_t wanted, int threads, bool stop_ne
     Pool pool;
     pool_start(&pool, engine->kernel->play, pass);
     while (generations > 0) {
+        if (!stop_near_edge && is_quicker_whole(engine, generations))
+            generations -= advance_whole(engine, smaller(generations, LONGEST_STINT), NULL);
+        if (!generations) break;
         pass->generations = (int)smaller(generations, DEPTH);
         /* A sleeping block repeats after the last pass's length, so also after a multiple of it. */
         if (!engine->last_pass || pass->generations % engine->last_pass)
@@ -82,7 +89,7 @@ int64_t engine_advance(Engine *engine, int64_t wanted, int threads, bool stop_ne
             continue;
         }
         int in_use = threads_worth_using(pass, generations, threads);
-        cut_tiles(&pass->plan, in_use > 1 ? lanes * in_use * JOBS_PER_THREAD : lanes);
+        cut_tiles(&pass->plan, in_use > 1 ? lanes * in_use * JOBS_PER_THREAD : lanes, lanes);
         if (pass->shape.torus) wrap_rows(&pass->shape, pass->now);
         pool_run(&pool, divide_up(pass->plan.count, lanes), in_use);
         /* A sleeping block is the same on both boards, so swapping them carries it along. */
@@ -106,4 +113,12 @@ bool engine_is_still(Engine *engine) {
     for (int64_t job = 0; job * engine->kernel->lanes < pass.plan.count && !pass.changed; job++)
         engine->kernel->play(&pass, job, -1);
     return !pass.changed;
+}
+
+bool engine_step_bytes(const Kernel *kernel, const Shape *shape, const Rule *rule, const uint8_t *cells,
+                       uint8_t *result) {
+    uint8_t *empty_row = calloc((size_t)shape->width, 1);
+    bool is_done = empty_row && kernel->play_bytes(shape, rule, cells, empty_row, result);
+    free(empty_row);
+    return is_done;
 }

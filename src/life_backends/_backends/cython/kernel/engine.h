@@ -36,6 +36,19 @@ Rule compile_rule(unsigned birth, unsigned survival);
  * an edge, and it stops after the pass in which one comes that near. So no edge has any effect. */
 int64_t engine_advance(Engine *engine, int64_t generations, int threads, bool stop_near_edge);
 bool engine_is_still(Engine *engine);
+/* One generation of an array. Returns false if a cell is neither 0 nor 1, or memory ran out. */
+bool engine_step_bytes(const Kernel *kernel, const Shape *shape, const Rule *rule, const uint8_t *cells,
+                       uint8_t *result);
+
+/* small.c: playing a small grid whole. Each may play fewer generations than it is asked, even none. */
+typedef struct {
+    int64_t played, seen_at; /* the generation whose checksum the last one matched, or -1 */
+} Repeat;
+
+bool can_play_whole(const Shape *shape);
+bool is_quicker_whole(const Engine *engine, int64_t generations);
+int64_t advance_whole(Engine *engine, int64_t generations, History *history);
+Repeat engine_advance_to_repeat(Engine *engine, int64_t generations);
 
 static inline bool kernel_runs_here(const Kernel *kernel) {
     return !kernel->runs_here || kernel->runs_here();

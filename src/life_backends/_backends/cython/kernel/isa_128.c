@@ -19,10 +19,12 @@ INLINE void to_tiles(const Line *from, Line *to) {
 
 #include "kernel.h"
 #include "leaves.h"
+#include "whole.h"
+#include "bytes.h"
 
 #ifdef __x86_64__
-const Kernel VECTOR_128_KERNEL = {"sse2", LANES, NULL, play, count, play_leaves};
+const Kernel VECTOR_128_KERNEL = {"sse2", LANES, NULL, play, count, play_leaves, play_whole, play_bytes};
 #else
-const Kernel VECTOR_128_KERNEL = {"neon", LANES, NULL, play, count, play_leaves};
+const Kernel VECTOR_128_KERNEL = {"neon", LANES, NULL, play, count, play_leaves, play_whole, play_bytes};
 #endif
 #endif

@@ -16,8 +16,10 @@ INLINE void to_words(const Line *from, Line *to) {
 
 #include "kernel.h"
 #include "leaves.h"
+#include "whole.h"
+#include "bytes.h"
 
 static bool runs_here(void) { return __builtin_cpu_supports("avx2"); }
 
-const Kernel AVX2_KERNEL = {"avx2", LANES, runs_here, play, count, play_leaves};
+const Kernel AVX2_KERNEL = {"avx2", LANES, runs_here, play, count, play_leaves, play_whole, play_bytes};
 #endif

@@ -33,6 +33,8 @@ INLINE void to_tiles(const Line *from, Line *to) {
 
 #include "kernel.h"
 #include "leaves.h"
+#include "whole.h"
+#include "bytes.h"
 
-const Kernel AVX512_KERNEL = {"avx512", LANES, runs_here, play, count, play_leaves};
+const Kernel AVX512_KERNEL = {"avx512", LANES, runs_here, play, count, play_leaves, play_whole, play_bytes};
 #endif

@@ -8,5 +8,7 @@ INLINE void to_words(const Line *from, Line *to) { *to = *from; }
 
 #include "kernel.h"
 #include "leaves.h"
+#include "whole.h"
+#include "bytes.h"
 
-const Kernel PORTABLE_KERNEL = {"portable", LANES, NULL, play, count, play_leaves};
+const Kernel PORTABLE_KERNEL = {"portable", LANES, NULL, play, count, play_leaves, play_whole, play_bytes};

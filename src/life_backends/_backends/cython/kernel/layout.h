@@ -27,6 +27,7 @@ enum {
     PANEL_BLOCKS = 16,           /* a panel is the most that one tile covers */
     PANEL_ROWS = PANEL_BLOCKS * BLOCK_ROWS,
     WINDOW_ROWS = PANEL_ROWS + 2 * DEPTH,
+    MOST_WHOLE_WORDS = 16, /* in a row of a grid that is played whole */
 };
 
 typedef struct {
@@ -42,6 +43,21 @@ static inline int64_t smaller(int64_t a, int64_t b) { return a < b ? a : b; }
 static inline int64_t larger(int64_t a, int64_t b) { return a > b ? a : b; }
 static inline int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
 static inline int64_t wrap(int64_t a, int64_t size) { return (a % size + size) % size; }
+
+#define GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)
+
+/* One round of a hash. */
+static inline uint64_t mix(uint64_t x) {
+    x *= GOLDEN_RATIO;
+    return x << 31 | x >> 33;
+}
+
+/* The least power of two of words that holds a whole row. */
+static inline int whole_words(const Shape *shape) {
+    int words = 1;
+    while (64 * words < shape->width) words *= 2;
+    return words;
+}
 
 /* Each strip has DEPTH rows of padding above and below: zero, or the far side of a torus. */
 static inline int64_t row_index(const Shape *shape, int64_t strip, int64_t y) {

@@ -2,12 +2,14 @@
 #ifndef LIFE_PASS_H
 #define LIFE_PASS_H
 
+#include "history.h"
 #include "pool.h"
 #include "tiles.h"
 
 enum { TOTALS = 10 }; /* a 3x3 square holds 0 to 9 live cells */
 
 typedef struct {
+    unsigned birth, survival; /* bit n stands for n neighbours */
     bool is_conway, births_from_nothing;
     uint8_t terms[TOTALS]; /* see any_rule in adder.h */
 } Rule;
@@ -39,6 +41,10 @@ typedef struct {
     Work *play; /* job n plays `lanes` tiles, from tile n * lanes on */
     int64_t (*count)(const Row *rows, int64_t height);
     bool (*play_leaves)(const Leaf *const quarters[4], int generations, const Rule *rule, Leaf *centre);
+    /* In place. With a history, it stops at a checksum that was seen before. Returns how many it played. */
+    int64_t (*play_whole)(const Shape *shape, const Rule *rule, uint8_t *packed, int64_t generations, History *history);
+    /* Returns whether every cell was 0 or 1. */
+    bool (*play_bytes)(const Shape *shape, const Rule *rule, const uint8_t *cells, const uint8_t *empty_row, uint8_t *result);
 } Kernel;
 
 /* The kernels that were built, fastest first, ending with NULL. */

@@ -3,8 +3,13 @@
 
 #include "adder.h"
 
-/* Keeps the compiler from holding rows in registers, which the adders need; reloading is free. */
+#ifdef TERNARY /* AVX-512 has 32 registers, which hold everything */
+#define FORGET_MEMORY() (void)0
+#define IN_MEMORY
+#else /* with 16, the adders need them all; so rows are loaded again, which is free */
 #define FORGET_MEMORY() __asm__("" ::: "memory")
+#define IN_MEMORY volatile
+#endif
 
 /* From the sums of each column of three cells to the new row. `term` is NULL for B3/S23, and
  * `inside` where no lane is at a dead edge; both are known when this is inlined. */
@@ -32,7 +37,7 @@ INLINE void step(Line *window, int64_t rows, Terms *terms, const vec *inside, co
             note_cells(terms, i, line[1 + i / WORDS].word[i % WORDS]);
         /* Two rows at a time, since they share the gates that add the middle two. */
         Sum upper[WORDS];
-        volatile Sum waiting[WORDS]; /* in memory, to leave the registers to the upper row */
+        IN_MEMORY Sum waiting[WORDS]; /* to leave the registers to the upper row */
         UNROLLED for (int i = 0; i < WORDS; i++) {
             upper[i] = add(line[0].word[i], line[1].word[i], line[2].word[i]);
             Sum lower = add(line[3].word[i], line[1].word[i], line[2].word[i]);

@@ -1,5 +1,7 @@
 #include "tiles.h"
 
+enum { FEW_BATCHES = 8 };
+
 typedef struct {
     int64_t start, end;
 } Span;
@@ -81,8 +83,25 @@ static void sort_tallest_first(const Tile *tiles, int64_t count, Tile *sorted) {
     for (int64_t i = 0; i < count; i++) sorted[place[block_count(tiles[i])]++] = tiles[i];
 }
 
-void cut_tiles(Plan *plan, int64_t wanted) {
-    int32_t tallest = (int32_t)smaller(divide_up(plan->blocks, wanted), PANEL_BLOCKS) * BLOCK_ROWS;
+/* With few tiles, a last batch that is half empty costs more than the margins of shorter ones. */
+static int64_t best_height(const Plan *plan, int lanes) {
+    int64_t best = PANEL_BLOCKS, least_rows = INT64_MAX;
+    for (int64_t blocks = PANEL_BLOCKS; blocks >= PANEL_BLOCKS / 4; blocks /= 2) {
+        int64_t pieces = 0;
+        for (int64_t i = 0; i < plan->count; i++) pieces += divide_up(block_count(plan->tiles[i]), blocks);
+        int64_t rows = divide_up(pieces, lanes) * (blocks * BLOCK_ROWS + 2 * DEPTH);
+        if (rows < least_rows) {
+            best = blocks;
+            least_rows = rows;
+        }
+    }
+    return best;
+}
+
+void cut_tiles(Plan *plan, int64_t wanted, int lanes) {
+    int64_t blocks = divide_up(plan->blocks, wanted);
+    if (blocks > PANEL_BLOCKS) blocks = plan->count < FEW_BATCHES * lanes ? best_height(plan, lanes) : PANEL_BLOCKS;
+    int32_t tallest = (int32_t)blocks * BLOCK_ROWS;
     int64_t count = 0;
     for (int64_t i = 0; i < plan->count; i++)
         for (Tile rest = plan->tiles[i]; rest.rows > 0; rest.top += tallest, rest.rows -= tallest)

@@ -74,6 +74,6 @@ typedef struct {
 /* Empty `awake` into the plan. */
 void plan_tiles(Plan *plan, const Shape *shape, Blocks *awake);
 /* Cut the tiles finely enough to give about `wanted` of them, and put the tallest first. */
-void cut_tiles(Plan *plan, int64_t wanted);
+void cut_tiles(Plan *plan, int64_t wanted, int lanes);
 
 #endif

@@ -1,0 +1,50 @@
+/* When and how an engine leaves its tiles, and has a small grid played whole (see whole.h). */
+#include <stdlib.h>
+
+#include "engine.h"
+
+/* Moving a grid out and back costs about as much as twenty generations. */
+enum { SHORTEST_STINT = 2 * DEPTH, MOST_WHOLE_WORDS_IN_ALL = 1 << 14 };
+
+bool can_play_whole(const Shape *shape) {
+    if (shape->width > 64 * MOST_WHOLE_WORDS) return false;
+    int words = whole_words(shape);
+    bool wraps_evenly = !shape->torus || shape->width % words == 0;
+    return wraps_evenly && words * shape->height <= MOST_WHOLE_WORDS_IN_ALL;
+}
+
+bool is_quicker_whole(const Engine *engine, int64_t generations) {
+    const Pass *pass = &engine->pass;
+    if (generations < SHORTEST_STINT || engine->last_pass != DEPTH || !can_play_whole(&pass->shape)) return false;
+    int64_t tiles = 0, rows = 0;
+    for (Walk walk = {0}; next_run(&pass->shape, pass->awake, &walk); tiles++) rows += walk.run.rows;
+    if (!tiles) return false;
+    /* Both count the words played in a generation. Every lane has a tile's margin to play. */
+    int64_t in_tiles = WORDS * (rows + larger(tiles, engine->kernel->lanes) * 2 * DEPTH);
+    int64_t whole = whole_words(&pass->shape) * pass->shape.height;
+    return whole * (generations + 20) < in_tiles * generations;
+}
+
+int64_t advance_whole(Engine *engine, int64_t generations, History *history) {
+    const Shape *shape = &engine->pass.shape;
+    uint8_t *packed = calloc((size_t)shape->height, (size_t)divide_up(shape->width, 8));
+    if (!packed) return 0;
+    engine_read(engine, 0, shape->height, packed);
+    int64_t played = engine->kernel->play_whole(shape, &engine->pass.rule, packed, generations, history);
+    engine->last_pass = 0;
+    engine_write(engine, 0, shape->height, packed);
+    free(packed);
+    return played;
+}
+
+Repeat engine_advance_to_repeat(Engine *engine, int64_t generations) {
+    generations = smaller(generations, LONGEST_HISTORY);
+    if (!can_play_whole(&engine->pass.shape)) return (Repeat){0, -1};
+    History *history = malloc(sizeof *history + ((size_t)generations + 1) * sizeof *history->generations);
+    if (!history) return (Repeat){0, -1};
+    *history = (History){.seen_at = -1};
+    int64_t played = advance_whole(engine, generations, history);
+    Repeat repeat = {played, history->seen_at};
+    free(history);
+    return repeat;
+}
