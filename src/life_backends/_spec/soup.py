@@ -18,6 +18,11 @@ from .grid import Grid, Packed, Size, row_bytes
 Words = npt.NDArray[np.uint64]
 
 GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+ROUNDS = [
+    (np.uint64(30), np.uint64(0xBF58476D1CE4E5B9)),
+    (np.uint64(27), np.uint64(0x94D049BB133111EB)),
+]
+LAST_SHIFT = np.uint64(31)
 WORDS_IN_CACHE = 1 << 14
 
 
@@ -45,9 +50,7 @@ class Soup(Grid):
             return undecided
         positions = np.arange(start, stop, dtype=np.uint64) * GOLDEN_RATIO
         live = np.zeros_like(undecided)
-        keys = np.arange(1, 65, dtype=np.uint64)
-        keys += _mix(np.array([self.seed], np.uint64))
-        keys = _mix(keys)
+        first_key = _mix_one(self.seed) + 1
         open_words: slice | npt.NDArray[np.intp] = slice(None)
         # Compare digit by digit. Each one decides half the cells, so few words stay open for long.
         for place, digit in enumerate(f"{int(self.density * 2**64):064b}".rstrip("0")):
@@ -55,7 +58,7 @@ class Soup(Grid):
                 open_words = np.flatnonzero(undecided)
                 if not len(open_words):
                     break
-            random_digits = _mix(positions[open_words] ^ keys[place])
+            random_digits = _mix(positions[open_words] ^ np.uint64(_mix_one(first_key + place)))
             if digit == "1":
                 live[open_words] |= undecided[open_words] & ~random_digits
                 undecided[open_words] &= random_digits
@@ -75,6 +78,14 @@ def checked_soup(size: Size, density: float, seed: object) -> Soup:
 
 def _mix(words: Words) -> Words:
     """The output function of SplitMix64."""
-    words = (words ^ (words >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    words = (words ^ (words >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return words ^ (words >> np.uint64(31))
+    for shift, factor in ROUNDS:
+        words = (words ^ (words >> shift)) * factor
+    return words ^ (words >> LAST_SHIFT)
+
+
+def _mix_one(word: int) -> int:
+    """The same for one number, for which an array would be slow."""
+    word %= 2**64
+    for shift, factor in ROUNDS:
+        word = (word ^ (word >> int(shift))) * int(factor) % 2**64
+    return word ^ (word >> int(LAST_SHIFT))

@@ -5,6 +5,8 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
+WHOLE = (int, Integral)  # int comes first, since it is far quicker to test for
+
 
 class LifeError(Exception):
     """The base of every error that bad input raises."""
@@ -53,7 +55,7 @@ class Hung(BackendFault):
 
 
 def whole_number(value: object, name: str, least: int, most: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral):
+    if isinstance(value, bool) or not isinstance(value, WHOLE):
         raise LifeError(f"{name} must be a whole number, not {quoted(value)}")
     if not least <= int(value) <= most:
         raise LifeError(f"{name} must be from {least} to {most:,}, not {value}")
