@@ -9,11 +9,14 @@ hint, which is confirmed on the cells themselves.
 from collections import defaultdict
 from math import isqrt
 
+from .sample_band import SampleBand
 from .state import State
 from .stepper import Stepper
 
 # A long cycle may keep missing the saved fingerprints, so a run also sweeps now and then.
 FIRST_SWEEP = 1 << 14
+SHORT_SPAN = 1000  # in a longer run sweeps matter less, and a few rows would have settled
+WIDER_WITH_BAND = 3  # the stride, where a sample band makes most sweeps needless
 
 
 class CycleFinder:
@@ -21,15 +24,17 @@ class CycleFinder:
 
     def __init__(self, state: State, stepper: Stepper, span: int) -> None:
         """`span` is about how many generations lie between two exact answers."""
-        self._stepper, self._origin, self._batch = (
-            stepper,
-            state.generation,
-            state.spec.traits.batch,
-        )
+        self._stepper, self._origin = stepper, state.generation
+        self._batch = state.spec.traits.batch
         self._marks: defaultdict[int, list[int]] = defaultdict(list)
         self._marks[state.colony.fingerprint()].append(state.generation)
         # A step of a sweep costs about as much as four marks, and this stride minimises the total.
         self._widest = isqrt(span // 4) or 1
+        widest_with_band = WIDER_WITH_BAND * self._widest + self._batch
+        self._band = SampleBand.of(state, widest_with_band) if span <= SHORT_SPAN else None
+        if self._band:
+            self._band.mark(state)
+            self._widest *= WIDER_WITH_BAND
         if 2 * self._widest >= self._batch:
             self._widest = self._in_batches(self._widest)
         self._next_sweep = FIRST_SWEEP
@@ -47,14 +52,21 @@ class CycleFinder:
         fingerprint = state.colony.fingerprint()
         period = self._confirmed(state, fingerprint)
         self._marks[fingerprint].append(state.generation)
-        if exact and not period and stride > 1:
+        if self._band:
+            self._band.mark(state)
+        if exact and not period and stride > 1 and self._needs_sweep(state, stride):
             probe = state.copy()
             while not period and probe.generation < state.generation + stride - 1:
                 self._stepper.play_to(probe, probe.generation + 1)
                 period = self._confirmed(probe, probe.colony.fingerprint())
         return period
 
+    def _needs_sweep(self, state: State, stride: int) -> bool:
+        return not self._band or self._band.may_repeat(state, stride - 1)
+
     def _stride(self, state: State) -> int:
+        if self._band:
+            return self._widest
         return min(self._widest, self._in_batches(isqrt(state.generation - self._origin)))
 
     def _in_batches(self, generations: int) -> int:
