@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import deque
 from functools import cache
 from pathlib import Path
 
@@ -41,20 +42,60 @@ def rate(size=4096, generations=256, pattern=None, until="limit", threads=1, **g
     width, height = size if isinstance(size, tuple) else (size, size)
     game.setdefault("backend", "cython")
 
-    def measure():
+    def seconds():
         start = life.read(pattern, (width, height)) if pattern else life.soup(width, height, 0.5, 1)
         simulation = life.Simulation(start, threads=threads, **game)
-        seconds = timed(simulation.run, generations, until)
+        taken = timed(simulation.run, generations, until)
         assert simulation.generation == generations
-        return width * height * generations / seconds
+        return taken
+
+    def measure():
+        updates = width * height * generations
+        return updates / statistics.median(seconds() for _ in range(15 if updates < 1e9 else 1))
 
     return measure
+
+
+def repeated(count, prepare):
+    """`prepare` gives a function to call, and the speed is calls a second."""
+
+    def measure():
+        call = prepare()
+        return count / timed(lambda: deque((call() for _ in range(count)), maxlen=1))
+
+    return measure
+
+
+def one_generation(side, way):
+    def prepare():
+        start = life.soup(side, side, 0.5, 1)
+        if way == "life.step":
+            cells = start.to_array()
+            return lambda: life.step(cells)
+        if way == "advance":
+            return life.Simulation(start, threads=1).advance
+        colony = TextbookNumpy(start, life.Rule("Life"), "dead", 1)
+        return lambda: colony.advance(1)
+
+    return repeated(max(5, min(1000, 10**8 // side**2)), prepare)
+
+
+def soups_until_they_cycle():
+    seeds = iter(range(200))
+
+    def run():
+        soup = life.soup(64, 64, seed=next(seeds))
+        return life.Simulation(soup, boundary="torus").run(100_000, "cycle")
+
+    return run
 
 
 def avx23(program, side, generations=256):
     def measure():
         arguments = f"-r -w {side} -h {side} -m {generations} -i {generations} avx23".split()
-        return float(subprocess.check_output([program, *arguments]).split()[-1])
+        runs = range(5 if side < 2048 else 1)
+        outputs = (subprocess.check_output([program, *arguments]) for _ in runs)
+        return statistics.median(float(output.split()[-1]) for output in outputs)
 
     return measure
 
@@ -81,9 +122,18 @@ def soup_file(folder):
 def comparisons(peer, folder):
     """Each one's name, and the two things measured."""
     dense = rate()
-    for side in (1024, 4096, 16384) if peer else ():
+    for side in (16, 64, 256, 1024, 4096):
+        for way in ("life.step", "advance"):
+            pair = one_generation(side, way), one_generation(side, "textbook")
+            yield f"{way} / textbook NumPy, {side}", *pair
+    yield (
+        "soups to a cycle / textbook steps",
+        repeated(200, soups_until_they_cycle),
+        one_generation(64, "textbook"),
+    )
+    for side in (256, 512, 1024, 2048, 4096, 16384) if peer else ():
         yield f"cython / avx23, {side}", rate(side), avx23(peer, side)
-    for size in (16384, 65536, (4099, 4093)):
+    for size in ((60, 20), 64, 128, 256, 512, 1024, 16384, 65536, (4099, 4093)):
         yield f"size {size} / dense", rate(size), dense
     for side in (4096, 16384):
         yield f"two threads / one, {side}", rate(side, threads=2), rate(side)
@@ -94,7 +144,12 @@ def comparisons(peer, folder):
         yield f"rule {rule} / dense", rate(rule=rule), dense
     yield "soup to 16,000 / dense", rate(generations=16000), dense
     yield "acorn in 16384 / dense", rate(16384, 5206, "acorn"), dense
-    runs = {"soup, 256": (4096, 256), "soup, 4000": (4096, 4000), "acorn": (16384, 5206, "acorn")}
+    runs = {f"{side}, 256": (side, 256) for side in (64, 256, 1024, 2048, 4096)}
+    runs |= {
+        "1024, 4000": (1024, 4000),
+        "4096, 4000": (4096, 4000),
+        "acorn": (16384, 5206, "acorn"),
+    }
     for until in ("stable", "cycle"):
         for name, run in runs.items():
             yield f"until {until} / limit, {name}", rate(*run, until=until), rate(*run)
@@ -135,7 +190,7 @@ def main():
             speeds = " ".join(
                 f"{statistics.median(column):9.3g}" for column in zip(*pairs, strict=True)
             )
-            print(f"{name:38} {ratio:8.2f} {f'{low:.2f} to {high:.2f}':>17} {speeds}", flush=True)
+            print(f"{name:38} {ratio:8.3g} {f'{low:.3g} to {high:.3g}':>17} {speeds}", flush=True)
 
 
 if __name__ == "__main__":

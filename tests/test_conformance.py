@@ -63,6 +63,15 @@ def test_every_case_of_life_verify(backend):
             )
 
 
+@pytest.mark.parametrize("name", ["auto", *find_traits("auto").variants])
+def test_one_generation_of_an_array_which_needs_no_colony(name):
+    def step(cells, rule, boundary):
+        return life.step(cells, rule=rule, boundary=boundary, backend=name)
+
+    verdict = life.verify(step)
+    assert verdict.passed, str(verdict)
+
+
 @pytest.mark.parametrize("boundary", GRID_BOUNDARIES)
 @pytest.mark.parametrize("rule", ["B3/S23", "B036/S125"])
 def test_every_method_of_a_colony(backend, rule, boundary):

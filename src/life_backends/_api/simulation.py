@@ -9,6 +9,7 @@ import numpy.typing as npt
 
 from .._backends.registry import BackendLike
 from .._backends.spec import choose
+from .._simulation.array_step import stepped
 from .._simulation.ctrl_c import CtrlC
 from .._simulation.outputs import save
 from .._simulation.run import Outcome, Run
@@ -78,7 +79,8 @@ class Simulation:
 
     def advance(self, generations: int = 1) -> None:
         """Play exactly this many generations."""
-        self._play(generations, "limit")
+        if not self._simulator.short_runs.advance(generations):
+            self._play(generations, "limit")
 
     def run(self, generations: int = 1000, until: Until = "stable") -> Outcome:
         """Play until the colony is extinct or stable, or repeats (if `until` is "cycle").
@@ -86,6 +88,11 @@ class Simulation:
         It stops after `generations` in any case; with "limit", nothing else stops it.
         Ctrl-C raises KeyboardInterrupt as usual, and leaves the colony at a whole generation.
         """
+        goal, short_runs = self._simulator.goal(generations, until), self._simulator.short_runs
+        if until == "limit" and short_runs.advance(generations):
+            return Outcome("limit", self.generation, self.population)
+        if until == "cycle" and (end := short_runs.until_cycle(goal.generation - self.generation)):
+            return Outcome(end.reason, end.generation, self.population, end.period)
         return self._play(generations, until).outcome()
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -129,6 +136,8 @@ def step(
 
     A `Start` keeps its own rule and boundary, unless others are given.
     """
+    if (after := stepped(cells, generations, rule, boundary, backend)) is not None:
+        return after
     simulation = Simulation(
         cells,
         rule=None if isinstance(rule, _Default) else rule,

@@ -29,6 +29,15 @@ class EdgeWatch:
         )
         self._earlier: tuple[int, Backend] | None = None
 
+    def lets_pass(self, generations: int) -> bool:
+        """Whether these may be played unwatched. If so, they are taken to be played."""
+        if self.is_over:
+            return True
+        if self._clearance.generations < generations:
+            return False
+        self._clearance.generations -= generations
+        return True
+
     def advance(self, colony: Backend, generation: int, wanted: int) -> int:
         """Play some of the generations that are wanted, and return how many."""
         if self._advance_until_clipped:

@@ -7,6 +7,7 @@ passes, replaying from an earlier copy finds the exact generation.
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
+from .._backends.plane import Colony
 from .._spec.snapshot import Goal
 from .cycles import CycleFinder
 from .far_cycles import FAR, FarCycleFinder
@@ -36,7 +37,7 @@ class Search:
         self._replay_point: State | None = None
         self._last_moving = state.generation - 1  # the last generation known not to be still
         self._cycles: CycleFinder | FarCycleFinder | None = None
-        if self.is_open and _is_extinct(state):
+        if self.is_open and is_extinct(state.colony):
             self._close(Ending(state.generation, "extinct"))
         elif goal.until == "cycle" and state.colony.boundary == "plane" and span > FAR:
             self._cycles = FarCycleFinder(state, stepper)
@@ -70,7 +71,7 @@ class Search:
         first = self._first_that_repeats(period)
         if period > 1:
             ending = Ending(first.generation + period, "cycle", period)
-        elif _is_extinct(first):
+        elif is_extinct(first.colony):
             ending = Ending(first.generation, "extinct")
         else:
             ending = Ending(first.generation + 1, "stable")
@@ -105,5 +106,5 @@ class Search:
         return found
 
 
-def _is_extinct(state: State) -> bool:
-    return 0 not in state.colony.rule.birth and not state.colony.population()
+def is_extinct(colony: Colony) -> bool:
+    return 0 not in colony.rule.birth and not colony.population()

@@ -15,6 +15,7 @@ from .ctrl_c import CtrlC
 from .pacing import Clock, chunk_size_for
 from .run import Run
 from .search import Search
+from .short_runs import ShortRuns
 from .state import State
 from .stepper import Stepper
 
@@ -48,6 +49,8 @@ class Simulator:
         self.state = load()
         # Until the colony has moved, loading it again is cheaper than keeping a copy.
         self._reload: Callable[[], State] | None = load
+        self._first_generation = start.generation
+        self.short_runs = ShortRuns(self.state)
         self._stand_in: Simulator | None = None
         if start.edges_are_ours and boundary == "dead" and 0 not in rule.birth:
             if spec.traits.plays_in_process:
@@ -86,7 +89,7 @@ class Simulator:
     ) -> Run:
         """`pause_every` is about how many generations the caller will play at a time."""
         restart, self._reload = self._reload, None
-        if not restart:
+        if not restart or self.state.generation != self._first_generation:
             # A run that only stops at its limit never goes back, so no copy is kept for it.
             first = self.state if goal.until == "limit" else self.state.copy()
             restart = first.copy
