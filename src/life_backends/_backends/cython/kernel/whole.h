@@ -10,6 +10,7 @@ typedef struct {
     int words;
     int64_t lines;
     int top_bit; /* the bit that has a torus's last column; -1 for dead edges */
+    bool fills_words;
     vec inside[MOST_WHOLE_WORDS];
     /* Where each band finds the rows just above and below it, counted in 64-bit words. */
     int64_t above[LANES], below[LANES];
@@ -38,6 +39,7 @@ static TARGET int64_t place_of_row(const Shape *shape, const Bands *bands, int64
 static TARGET void lay_out(Bands *bands, const Shape *shape, const Rule *rule) {
     int words = bands->words = whole_words(shape);
     bands->lines = divide_up(shape->height, LANES);
+    bands->fills_words = shape->width == 64 * words;
     bands->top_bit = shape->torus ? (int)(shape->width / words) - 1 : -1;
     for (int i = 0; i < words; i++)
         bands->inside[i] = (vec){0} + (~UINT64_C(0) >> (64 - divide_up(shape->width - i, words)));
@@ -50,9 +52,9 @@ static TARGET void lay_out(Bands *bands, const Shape *shape, const Rule *rule) {
 }
 
 INLINE vec fetch(const vec *buffer, const int64_t places[LANES], int word) {
-    vec fetched = {0};
-    UNROLLED for (int lane = 0; lane < LANES; lane++)
-        fetched[lane] = ((const Word *)buffer)[places[lane] + word * LANES];
+    const Word *words = (const Word *)buffer + word * LANES;
+    vec fetched = {words[places[0]]};
+    UNROLLED for (int lane = 1; lane < LANES; lane++) fetched[lane] = words[places[lane]];
     return fetched;
 }
 
@@ -60,8 +62,10 @@ INLINE Sum column_sum(const vec *line, int words, int word) {
     return add(line[word - words], line[word], line[word + words]);
 }
 
-/* One generation. `words`, and whether `terms` is NULL, are known when this is inlined. */
-INLINE void step_bands(const Bands *bands, vec *restrict now, vec *restrict next, int words, Terms *terms) {
+/* One generation. `terms` is NULL for B3/S23, and `inside` if a row fills its words. Those, and
+ * `words`, are known when this is inlined. */
+INLINE void step_bands(const Bands *bands, vec *restrict now, vec *restrict next, int words, Terms *terms,
+                       const vec *inside) {
     vec *line = now + FIRST_LINE * words, *end = line + bands->lines * words;
     int top_bit = bands->top_bit;
     UNROLLED for (int i = 0; i < words; i++) {
@@ -83,7 +87,7 @@ INLINE void step_bands(const Bands *bands, vec *restrict now, vec *restrict next
                 Sum outer = j == i ? before : beyond;
                 if (terms) note_cells(terms, 0, line[j]);
                 vec cells = terms ? any_rule(outer, left, right, terms->term, 0) : conway(outer, left, right, line[j]);
-                result[j] = cells & bands->inside[j];
+                result[j] = inside ? cells & inside[j] : cells;
             }
             before = right;
             left = beyond;
@@ -93,8 +97,9 @@ INLINE void step_bands(const Bands *bands, vec *restrict now, vec *restrict next
 }
 
 INLINE void step_with_words(Bands *bands, bool is_conway, vec *now, vec *next, int words) {
-    if (is_conway) step_bands(bands, now, next, words, NULL);
-    else step_bands(bands, now, next, words, &bands->terms);
+    if (!is_conway) step_bands(bands, now, next, words, &bands->terms, bands->inside);
+    else if (bands->fills_words) step_bands(bands, now, next, words, NULL, NULL);
+    else step_bands(bands, now, next, words, NULL, bands->inside);
 }
 
 static TARGET void step_whole(Bands *bands, bool is_conway, vec *now, vec *next) {
