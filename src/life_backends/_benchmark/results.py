@@ -8,7 +8,7 @@ import math
 from pathlib import Path
 from typing import Any, get_args
 
-from .._system.errors import LifeError, printable
+from .._system.errors import LifeError, counted, printable
 from .measurements import BackendInfo, Result, Results, ResultStatus, Round, Timing, WorkloadInfo
 
 SECTION, FORMAT = "life_backends", 1
@@ -60,7 +60,7 @@ def parse(document: dict[str, Any]) -> Results:
         raise LookupError(*strangers)
     libraries = [f"{name} {version}" for name, version in section["libraries"].items()]
     return Results(
-        machine=_text(f"{machine['cpu']['brand_raw']}, {machine['cpu']['count']} cores"),
+        machine=_text(f"{machine['cpu']['brand_raw']}, {counted(machine['cpu']['count'], 'core')}"),
         software=_text(
             ", ".join([machine["system"], f"Python {machine['python_version']}", *libraries])
         ),

@@ -1,4 +1,7 @@
-/* Between plain packed rows and the lines of whole.h, which includes this. */
+/* Between the board and the lines of whole.h, which includes this.
+ *
+ * On the board, columns are dealt out to four hands. A line is first those four hands, end to end.
+ * Splitting it deals them out to twice as many, and unsplitting to half as many. */
 
 #define LOW_HALF UINT64_C(0xFFFFFFFF)
 
@@ -20,6 +23,7 @@ INLINE void split(vec *line, int words) {
         parted[i] = line[i];
         UNROLLED for (int stage = 0; stage < STAGES; stage++) parted[i] = exchange(parted[i], stage);
     }
+    line[0] = parted[0]; /* enough for a line of one word */
     for (int i = 0; i < words / 2; i++) {
         line[i] = (parted[2 * i] & LOW_HALF) | parted[2 * i + 1] << 32;
         line[words / 2 + i] = parted[2 * i] >> 32 | (parted[2 * i + 1] & ~LOW_HALF);
@@ -28,42 +32,71 @@ INLINE void split(vec *line, int words) {
 
 INLINE void unsplit(vec *line, int words) {
     vec parted[MOST_WHOLE_WORDS];
+    parted[0] = line[0]; /* enough for a line of one word */
     for (int i = 0; i < words / 2; i++) {
         parted[2 * i] = (line[i] & LOW_HALF) | line[words / 2 + i] << 32;
         parted[2 * i + 1] = line[i] >> 32 | (line[words / 2 + i] & ~LOW_HALF);
     }
-    for (int i = 0; i < words / 2 * 2; i++) {
+    for (int i = 0; i < words; i++) {
         UNROLLED for (int stage = STAGES - 1; stage >= 0; stage--) parted[i] = exchange(parted[i], stage);
         line[i] = parted[i];
     }
 }
 
-/* Whole words are the common case, and a constant length makes the copy one instruction. */
-INLINE void copy_word(void *to, const void *from, int64_t bytes) {
-    if (bytes >= 8) memcpy(to, from, 8);
-    else memcpy(to, from, (size_t)bytes);
+INLINE void deal_again(vec *line, int words, int hands, int wanted) {
+    for (; hands < wanted; hands *= 2) split(line, words);
+    for (; hands > wanted; hands /= 2) unsplit(line, words);
 }
 
-static TARGET void read_bands(const Shape *shape, const Bands *bands, const uint8_t *packed, vec *buffer) {
-    int64_t bytes = divide_up(shape->width, 8);
+/* Where one word of a strip lies in a line. It may run over into the next word. */
+typedef struct {
+    int word, shift, bits;
+} Piece;
+
+INLINE Piece piece_of(int words, int strip, int hand) {
+    int hand_bits = 64 * words / WORDS, place = hand * hand_bits + strip * OWN_BITS;
+    return (Piece){place / 64, place % 64, (int)smaller(OWN_BITS, hand_bits - strip * OWN_BITS)};
+}
+
+INLINE quad *row_of_band(const Pass *pass, const Bands *bands, int strip, int lane, int64_t y) {
+    return (quad *)(pass->now + row_index(&pass->shape, strip, top_of_band(&pass->shape, bands->lines, lane) + y));
+}
+
+/* The buffer must be empty. */
+static TARGET void read_bands(const Pass *pass, const Bands *bands, vec *buffer) {
+    int words = bands->words;
     for (int64_t y = 0; y < bands->lines; y++) {
-        vec *line = buffer + (FIRST_LINE + y) * bands->words;
-        for (int lane = 0; lane < LANES; lane++) {
-            const uint8_t *row = packed + (top_of_band(shape, bands->lines, lane) + y) * bytes;
-            for (int i = 0; 8 * i < bytes; i++) copy_word((Word *)&line[i] + lane, row + 8 * i, bytes - 8 * i);
+        vec *line = buffer + (FIRST_LINE + y) * words;
+        for (int strip = 0; strip < pass->shape.strips; strip++) {
+            Line rows;
+            UNROLLED for (int lane = 0; lane < LANES; lane++) rows.tile[lane] = *row_of_band(pass, bands, strip, lane, y);
+            to_words(&rows, &rows);
+            UNROLLED for (int hand = 0; hand < WORDS; hand++) {
+                Piece piece = piece_of(words, strip, hand);
+                vec bits = rows.word[hand] >> GHOST_BITS;
+                line[piece.word] |= bits << piece.shift;
+                if (piece.shift + piece.bits > 64) line[piece.word + 1] |= bits >> (64 - piece.shift);
+            }
         }
-        for (int hands = 1; hands < bands->words; hands *= 2) split(line, bands->words);
+        deal_again(line, words, WORDS, words);
     }
 }
 
-static TARGET void write_bands(const Shape *shape, const Bands *bands, vec *buffer, uint8_t *packed) {
-    int64_t bytes = divide_up(shape->width, 8);
+static TARGET void write_bands(Pass *pass, const Bands *bands, vec *buffer) {
+    int words = bands->words;
     for (int64_t y = 0; y < bands->lines; y++) {
-        vec *line = buffer + (FIRST_LINE + y) * bands->words;
-        for (int hands = 1; hands < bands->words; hands *= 2) unsplit(line, bands->words);
-        for (int lane = 0; lane < LANES; lane++) {
-            uint8_t *row = packed + (top_of_band(shape, bands->lines, lane) + y) * bytes;
-            for (int i = 0; 8 * i < bytes; i++) copy_word(row + 8 * i, (Word *)&line[i] + lane, bytes - 8 * i);
+        vec *line = buffer + (FIRST_LINE + y) * words;
+        deal_again(line, words, words, WORDS);
+        for (int strip = 0; strip < pass->shape.strips; strip++) {
+            Line rows;
+            UNROLLED for (int hand = 0; hand < WORDS; hand++) {
+                Piece piece = piece_of(words, strip, hand);
+                vec bits = line[piece.word] >> piece.shift;
+                if (piece.shift + piece.bits > 64) bits |= line[piece.word + 1] << (64 - piece.shift);
+                rows.word[hand] = (bits & ((UINT64_C(1) << piece.bits) - 1)) << GHOST_BITS;
+            }
+            to_tiles(&rows, &rows);
+            UNROLLED for (int lane = 0; lane < LANES; lane++) *row_of_band(pass, bands, strip, lane, y) = rows.tile[lane];
         }
     }
 }

@@ -42,7 +42,7 @@ typedef struct {
     int64_t (*count)(const Row *rows, int64_t height);
     bool (*play_leaves)(const Leaf *const quarters[4], int generations, const Rule *rule, Leaf *centre);
     /* In place. With a history, it stops at a checksum that was seen before. Returns how many it played. */
-    int64_t (*play_whole)(const Shape *shape, const Rule *rule, uint8_t *packed, int64_t generations, History *history);
+    int64_t (*play_whole)(Pass *pass, int64_t generations, History *history);
     /* Returns whether every cell was 0 or 1. */
     bool (*play_bytes)(const Shape *shape, const Rule *rule, const uint8_t *cells, const uint8_t *empty_row, uint8_t *result);
 } Kernel;

@@ -26,14 +26,11 @@ bool is_quicker_whole(const Engine *engine, int64_t generations) {
 }
 
 int64_t advance_whole(Engine *engine, int64_t generations, History *history) {
-    const Shape *shape = &engine->pass.shape;
-    uint8_t *packed = calloc((size_t)shape->height, (size_t)divide_up(shape->width, 8));
-    if (!packed) return 0;
-    engine_read(engine, 0, shape->height, packed);
-    int64_t played = engine->kernel->play_whole(shape, &engine->pass.rule, packed, generations, history);
+    Pass *pass = &engine->pass;
+    int64_t played = engine->kernel->play_whole(pass, generations, history);
+    /* Nothing is known of where the cells are now, or which are asleep. The next pass finds out. */
+    wake_around(&pass->shape, pass->occupied, 0, pass->shape.width, 0, pass->shape.height);
     engine->last_pass = 0;
-    engine_write(engine, 0, shape->height, packed);
-    free(packed);
     return played;
 }
 

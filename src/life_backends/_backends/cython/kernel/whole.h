@@ -131,24 +131,23 @@ static TARGET uint64_t checksum(const Bands *bands, const vec *buffer) {
 
 #include "dealing.h"
 
-static TARGET int64_t play_whole(const Shape *shape, const Rule *rule, uint8_t *packed, int64_t generations,
-                                 History *history) {
+static TARGET int64_t play_whole(Pass *pass, int64_t generations, History *history) {
     Bands bands;
-    lay_out(&bands, shape, rule);
+    lay_out(&bands, &pass->shape, &pass->rule);
     int64_t count = (bands.lines + EXTRA_LINES) * bands.words;
     vec *memory = calloc(2 * (size_t)count + 1, sizeof(vec));
     if (!memory) return 0;
     vec *now = (vec *)((uintptr_t)memory + -(uintptr_t)memory % sizeof(vec)), *next = now + count;
-    read_bands(shape, &bands, packed, now);
+    read_bands(pass, &bands, now);
     int64_t played = 0;
     while (!(history && has_been_seen(history, checksum(&bands, now), played)) && played < generations) {
-        step_whole(&bands, rule->is_conway, now, next);
+        step_whole(&bands, pass->rule.is_conway, now, next);
         vec *finished = next;
         next = now;
         now = finished;
         played++;
     }
-    write_bands(shape, &bands, now, packed);
+    write_bands(pass, &bands, now);
     free(memory);
     return played;
 }
