@@ -82,7 +82,7 @@ def test_a_clash_of_checksums_is_never_believed():
     traits = replace(choose("numpy").traits, advance_and_count=print, advance_to_repeat=clash)
     state = state_of(CELLS)
     state.spec = SimpleNamespace(traits=traits)
-    assert short_runs.ShortRuns(state).until_cycle(100) is None
+    assert short_runs.ShortRuns(state).run(100, "cycle") is None
     assert (state.generation, state.colony.to_array().tolist()) == (0, CELLS.tolist())
 
 

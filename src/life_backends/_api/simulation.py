@@ -88,10 +88,8 @@ class Simulation:
         It stops after `generations` in any case; with "limit", nothing else stops it.
         Ctrl-C raises KeyboardInterrupt as usual, and leaves the colony at a whole generation.
         """
-        goal, short_runs = self._simulator.goal(generations, until), self._simulator.short_runs
-        if until == "limit" and short_runs.advance(generations):
-            return Outcome("limit", self.generation, self.population)
-        if until == "cycle" and (end := short_runs.until_cycle(goal.generation - self.generation)):
+        count = self._simulator.goal(generations, until).generation - self.generation
+        if end := self._simulator.short_runs.run(count, until):
             return Outcome(end.reason, end.generation, self.population, end.period)
         return self._play(generations, until).outcome()
 

@@ -4,7 +4,7 @@ Ctrl-C need not be held back, since the colony and its generation change togethe
 """
 
 from .._backends.base import Backend
-from .._spec.snapshot import MOST_GENERATIONS
+from .._spec.snapshot import MOST_GENERATIONS, Until
 from .search import Ending, is_extinct
 from .state import State
 
@@ -36,7 +36,26 @@ class ShortRuns:
         advance_and_count(state.colony, generations, state)
         return True
 
-    def until_cycle(self, generations: int) -> Ending | None:
+    def run(self, generations: int, until: Until) -> Ending | None:
+        if until == "limit":
+            return Ending(self._state.generation, "limit") if self.advance(generations) else None
+        watch = self._state.edge_watch
+        if not generations or not self._most_generations or (watch and not watch.is_over):
+            return None
+        return self._until_cycle(generations) if until == "cycle" else self._if_moving(generations)
+
+    def _if_moving(self, generations: int) -> Ending | None:
+        """Stillness is permanent, so a colony that moves at the limit never stopped before it."""
+        if generations > self._most_generations:
+            return None
+        state, later = self._state, self._state.colony.copy()
+        later.advance(generations)
+        if later.is_still():
+            return None
+        state.colony, state.generation = later, state.generation + generations
+        return Ending(state.generation, "limit")
+
+    def _until_cycle(self, generations: int) -> Ending | None:
         state, advance_to_repeat = self._state, self._traits.advance_to_repeat
         if not advance_to_repeat or not self._suits_looking_at_each(generations):
             return None
@@ -61,9 +80,6 @@ class ShortRuns:
         return ending
 
     def _suits_looking_at_each(self, generations: int) -> bool:
-        watch = self._state.edge_watch
-        if not generations or not self._most_generations or (watch and not watch.is_over):
-            return False
         return self._cells <= SMALL_GRID or (
             generations <= self._most_generations
             and self._state.colony.population() >= BUSY_SHARE * self._cells
