@@ -7,7 +7,7 @@ ENGINE := $(shell find src -name '*.pyx' -o -name '*.px[di]' -o -name '*.[ch]')
 demo: .venv/installed
 	$(BIN)/life run gosper-gun --boundary plane --generations 90
 	$(BIN)/life run gosper-gun --boundary plane --generations 1e12
-	$(BIN)/life bench -b python -b numpy -b cython -o life-results.json --html life-report.html
+	$(BIN)/life bench -b python -b numpy -b cython -b hashlife -o life-results.json --html life-report.html
 
 test: .venv/installed
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
