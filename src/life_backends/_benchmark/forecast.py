@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from .._backends.spec import BackendSpec
-from .._spec.grid import PackedGrid, pack, size_of, unpack
+from .._spec.grid import PackedGrid, size_of
 from .playing import advance, load
 from .workloads import Job
 
@@ -37,8 +37,7 @@ def _middle_parts(job: Job) -> Iterator[Job]:
     while min(side, width) * min(side, height) * 2 < _area(job):
         left, top = max(0, (width - side) // 16), max(0, (height - side) // 2)  # left is in bytes
         rows = job.start.rows(top, top + side)[:, left : left + side // 8]
-        cells = unpack(rows, min(side, width))
-        yield job._replace(start=PackedGrid(pack(cells), cells.shape[1]))
+        yield job._replace(start=PackedGrid(rows.copy(), min(side, width)))
         side *= 2
 
 
