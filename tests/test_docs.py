@@ -7,7 +7,7 @@ import shutil
 import subprocess
 
 import pytest
-from support import ROOT, SCRIPTS, need_backend, need_program
+from support import ROOT, SCRIPTS, need_backend, need_program, takes_long
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -28,6 +28,7 @@ def test_python_examples(block):
     exec(block, {"__name__": "example"})
 
 
+@takes_long
 @pytest.mark.parametrize("block", blocks("console"))
 def test_console_examples(block):
     need_backend("cython")

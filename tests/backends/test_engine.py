@@ -140,6 +140,7 @@ def test_under_the_address_and_undefined_behaviour_sanitizers():
     assert "portable" in build_and_run(need_program("gcc"), *flags)
 
 
+@takes_long
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="AVX-512 is built for x86-64 only")
 def test_avx512_with_a_stand_in_for_its_ternary_logic():
     flags = ["-O1", "-include", CHECKS / "ternary_stand_in.h"]

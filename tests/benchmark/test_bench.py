@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest_benchmark.stats import Stats
 from student_code import RIGHT, ROLLING, SETS, save
-from support import ROOT, command, start, wait_for, words
+from support import ROOT, command, start, takes_long, wait_for, words
 
 from life_backends._benchmark import results
 from life_backends._benchmark.rounds import join_rounds
@@ -81,6 +81,7 @@ def test_only_right_answers_are_ranked_and_the_others_go_on():
     }  # fmt: skip
 
 
+@takes_long
 def test_a_backend_that_hangs_or_is_too_slow_gets_that_status():
     script = """
 import json
@@ -117,6 +118,7 @@ def test_ctrl_c_keeps_what_was_measured():
     assert (process.returncode, statuses()) == (130, {("hangs_later", 30): "ok"})
 
 
+@takes_long
 def test_it_ignores_the_folders_own_pytest_set_up_and_tells_nothing_private(tmp_path, monkeypatch):
     Path("pytest.ini").write_text("[pytest]\naddopts = --nonesuch\n")
     for name in ("conftest.py", "random.py"):
@@ -145,6 +147,7 @@ def test_it_ignores_the_folders_own_pytest_set_up_and_tells_nothing_private(tmp_
     assert "numpy on glider 43x43" in subprocess.check_output(compared, text=True)
 
 
+@takes_long
 def test_submissions_are_ranked_together_each_on_its_own_edges():
     for name, source in {"rolls": ROLLING, "sets": SETS, "lists": RIGHT, "typo": "def ("}.items():
         save(f"class/{name}.py", source)
@@ -157,12 +160,14 @@ def test_submissions_are_ranked_together_each_on_its_own_edges():
     assert all(words in said for words in ("on a torus", "on the plane", "SyntaxError"))
 
 
+@takes_long
 def test_code_of_one_size_gets_a_figure_at_that_size():
     save("fixed.py", RIGHT.replace("len(grid[0])", "12").replace("len(grid)", "8"))
     command("bench fixed.py --size 12x8 -o out.json")
     assert statuses() == {("fixed.py", 12): "ok"}
 
 
+@takes_long
 def test_the_gate_in_one_run_fails_what_does_not_load():
     save("old.py", ROLLING)
     save("typo.py", "def (")
@@ -206,6 +211,7 @@ def test_pytest_bench_writes_the_same_kind_of_file():
     assert f'"{platform.node()}"' not in text
 
 
+@takes_long
 def test_pytest_bench_fails_a_wrong_backend_once_and_says_why_it_skips():
     said = pytest_bench("--backend mine.py:wrong --backend python", ["-k", "64x64 or 4096"])
     assert " 1 passed, 2 skipped, 22 deselected, 1 error in " in said

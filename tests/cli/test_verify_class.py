@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from student_code import FOUR_SURVIVE, ROLLING, save
-from support import as_json, command
+from support import as_json, command, takes_long
 
 NAME, MESSAGE = "=<b>eve|*\x1b[2J.py", "<script>alert(1)</script>"
 
@@ -70,6 +70,7 @@ def test_bad_input_is_refused_before_any_check(arguments, message):
     assert (message in done.stderr, done.stdout) == (True, "")
 
 
+@takes_long
 def test_a_program_that_ignores_the_boundary_passes_on_the_one_that_it_plays():
     program = """
         import sys

@@ -9,7 +9,17 @@ from pathlib import Path
 
 import psutil
 import pytest
-from support import ROOT, SCRIPTS, as_json, command, need_module, need_program, start, wait_for
+from support import (
+    ROOT,
+    SCRIPTS,
+    as_json,
+    command,
+    need_module,
+    need_program,
+    start,
+    takes_long,
+    wait_for,
+)
 
 EXAMPLES = ROOT / "examples"
 RIGHT = (EXAMPLES / "function.py").read_text()
@@ -30,6 +40,7 @@ def c_program():
     return "exec:'./life in c'"
 
 
+@takes_long
 def test_the_examples_play_pass_and_are_ranked(c_program):
     shutil.copy(EXAMPLES / "function.py", "my_life.py")
     soup = "run --size 30x20 --seed 1 -g 40 -b"
@@ -82,6 +93,7 @@ def test_bad_plugins_are_reported_and_break_nothing(tmp_path, monkeypatch):
     assert "numpy: pass" in done.stdout
 
 
+@takes_long
 def test_with_no_backend_named_it_checks_all_that_can_run(tmp_path, monkeypatch):
     hidden = "import sys; sys.modules.update(dict.fromkeys(['numba', 'jax', 'pyopencl', 'mpi4py']))"
     (tmp_path / "sitecustomize.py").write_text(hidden)
@@ -93,6 +105,7 @@ def test_with_no_backend_named_it_checks_all_that_can_run(tmp_path, monkeypatch)
     assert max(map(len, lines)) <= 80
 
 
+@takes_long
 @pytest.mark.parametrize(
     ("before", "during", "cause"),
     [
@@ -110,6 +123,7 @@ def test_a_subject_that_dies_or_hangs_fails_with_the_cause(before, during, cause
     assert cause in first["reason"]
 
 
+@takes_long
 @pytest.mark.parametrize(
     ("script", "cause"),
     [("exit 0", "printed nothing"), ("exit 3", "nothing was compared"), ("kill -11 $$", "signal 11"),
@@ -120,12 +134,14 @@ def test_a_program_that_misbehaves(script, cause):
     assert cause in verdict["reason"]
 
 
+@takes_long
 def test_noise_does_no_harm():
     name = subject("print('hello')", "os.write(1, b'[noise'); print('more', file=sys.stderr)")
     assert as_json("verify -b", name)[0]["status"] == "pass"
     assert as_json("run blinker -g 3 -b", name)["population"] == 3
 
 
+@takes_long
 @pytest.mark.parametrize("ending", ["timeout", "kill"])
 def test_no_process_is_left_behind(ending):
     spawn = "child = subprocess.Popen(['sleep', '999']); open('pids', 'w').write(f'{os.getpid()} {child.pid}')"
@@ -160,6 +176,7 @@ def launches_to_check(*program, status=0):
     return verdict, len(Path("launches").read_text())
 
 
+@takes_long
 @pytest.mark.parametrize("language", ["node", "java"])
 def test_the_examples_in_other_languages_pass_with_few_launches(language):
     if language == "java":
@@ -194,12 +211,14 @@ def test_a_program_that_answers_one_request_passes_and_is_spared_what_it_decline
     assert launches < 500
 
 
+@takes_long
 def test_declining_some_sizes_is_not_taken_for_declining_the_game():
     only_wide = ("torus = !strcmp", "if (width < 40) return UNSUPPORTED; torus = !strcmp")
     verdict, _ = launches_to_check(compiled(only_wide))
     assert (verdict["status"], len(verdict["covered"])) == ("pass", 2)
 
 
+@takes_long
 @pytest.mark.parametrize("requests", [[], [ONE_REQUEST]])
 def test_a_late_mistake_is_found_however_requests_are_sent(requests):
     fault = ("grid[i] ? '*'", "grid[i] && i < 70000 ? '*'")

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pytest
 import wrong_backends as wrong
-from support import grid
+from support import grid, takes_long
 
 import life_backends as life
 from life_backends._backends import sparse
@@ -64,6 +64,7 @@ def test_a_mistake_is_placed(monkeypatch, backend, words):
     assert words in life.verify(backend).reason
 
 
+@takes_long
 def test_a_pass_says_what_it_did_not_cover():
     verdict = life.verify(wrong.Right)
     assert (verdict.passed, verdict.groups["rules"]) == (True, "not covered")

@@ -2,6 +2,7 @@
 
 import pytest
 from student_code import COUNT, FOUR_SURVIVE, IN_PLACE, RIGHT, ROLLING, SETS, STEP, save
+from support import takes_long
 
 from life_backends._conformance.check import Options
 from life_backends._conformance.submission_check import check_submission
@@ -49,6 +50,7 @@ def test_flags_demand_more():
     assert checked(SQUARE, strict=True).status == "fail"
 
 
+@takes_long
 def test_a_size_in_bare_numbers_must_be_given():
     record = checked(ONE_SIZE)
     assert (record.status, "pass --size 12x8" in " ".join(record.notes)) == ("fail", True)
@@ -83,6 +85,7 @@ WRONG = {
 }
 
 
+@takes_long
 @pytest.mark.parametrize(("source", "expected"), WRONG.values(), ids=list(WRONG))
 def test_wrong_code_is_found_and_diagnosed(source, expected):
     assert mistakes(checked(source)) == expected
@@ -95,11 +98,13 @@ def test_wrong_cells_on_oblongs_are_no_limit_of_size():
     assert (record.status, record.to_dict()["sizes"]) == ("fail", None)
 
 
+@takes_long
 def test_an_error_that_depends_on_the_cells_is_no_limit_of_size():
     record = checked(COUNT, STEP.replace("    return", "    1 / sum(map(sum, grid))\n    return"))
     assert (record.status, "ZeroDivisionError" in record.reason) == ("fail", True)
 
 
+@takes_long
 def test_a_right_step_that_is_never_used_does_not_excuse_the_one_that_is():
     unused = ROLLING.replace("evolve", "evolve_quickly")
     record = checked(FOUR_SURVIVE, unused, "while True:\n    grid = step(grid)")
@@ -107,6 +112,7 @@ def test_a_right_step_that_is_never_used_does_not_excuse_the_one_that_is():
     assert "mine.py:evolve_quickly: pass" in str(record)
 
 
+@takes_long
 def test_two_candidates_are_shown_and_one_can_be_chosen():
     text = str(checked(SQUARE, ROLLING.replace("evolve", "evolve_any")))
     assert "mine.py:evolve: pass" in text
@@ -120,6 +126,7 @@ def test_a_stub_that_takes_only_small_grids_is_incomplete():
     assert checked(COUNT, STEP.replace("    return", guard + "    return")).status == "incomplete"
 
 
+@takes_long
 def test_without_a_step_it_prints_a_wrapper_that_works_once_filled_in():
     odd = RIGHT.replace("def step(grid):", "def step(options):\n    grid = options['g']['rid']")
     record = checked(odd)
@@ -129,6 +136,7 @@ def test_without_a_step_it_prints_a_wrapper_that_works_once_filled_in():
     assert check_submission(submissions_at(["wrapper.py"])[0], None, Options()).passed
 
 
+@takes_long
 @pytest.mark.parametrize(
     ("source", "cause"),
     [
