@@ -93,18 +93,18 @@ def test_a_cycle_beyond_one_call_is_found_the_usual_way(monkeypatch):
     assert quick[0].generation > 23
 
 
-@pytest.mark.parametrize("limit", [30, 44, 45, 46, 200])
+@pytest.mark.parametrize("limit", [64, 74, 75, 76, 200])
 @pytest.mark.parametrize("sampled", ["pentadecathlon", "block"])
 def test_a_sample_band_never_hides_a_cycle(sampled, limit, monkeypatch):
     """The grid is tall enough for one, and its period of 30 begins when a fuse has burnt."""
-    cells = np.zeros((900, 67), np.uint8)
+    cells = np.zeros((900, 107), np.uint8)
     cells[420:480, :60] = life.read(sampled, (60, 60))
     cells[:60, :60] = life.read("blinker", (60, 60))
     cells[100:160, :60] = life.read("pentadecathlon", (60, 60))
-    cells[range(700, 730), range(10, 40)] = 1
+    cells[range(700, 790), range(10, 100)] = 1
     start = life.Simulation(cells, backend="numpy")
     assert SampleBand.of(state_of(cells), 40)
     with_band = start.run(limit, "cycle")
     monkeypatch.setattr(SampleBand, "of", lambda state, stride: None)
     assert with_band == life.Simulation(cells, backend="numpy").run(limit, "cycle")
-    assert with_band.reason == ("limit" if limit < 45 else "cycle")
+    assert with_band.reason == ("limit" if limit < 75 else "cycle")

@@ -15,7 +15,8 @@ from .stepper import Stepper
 
 # A long cycle may keep missing the saved fingerprints, so a run also sweeps now and then.
 FIRST_SWEEP = 1 << 14
-SHORT_SPAN = 1000  # in a longer run sweeps matter less, and a few rows would have settled
+# In a shorter span a sweep is a step or two; in a longer one, a few rows would have settled.
+SPANS_WITH_BAND = range(64, 1001)
 WIDER_WITH_BAND = 3  # the stride, where a sample band makes most sweeps needless
 
 
@@ -31,7 +32,7 @@ class CycleFinder:
         # A step of a sweep costs about as much as four marks, and this stride minimises the total.
         self._widest = isqrt(span // 4) or 1
         widest_with_band = WIDER_WITH_BAND * self._widest + self._batch
-        self._band = SampleBand.of(state, widest_with_band) if span <= SHORT_SPAN else None
+        self._band = SampleBand.of(state, widest_with_band) if span in SPANS_WITH_BAND else None
         if self._band:
             self._band.mark(state)
             self._widest *= WIDER_WITH_BAND

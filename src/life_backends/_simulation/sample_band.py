@@ -11,6 +11,7 @@ from .._spec.grid import PackedGrid
 from .state import State
 
 ROWS = 32
+MOST_COLUMNS = 1 << 18  # the rows are played in this process, even if the grid is on a cluster
 LEAST_SAVING = 4  # how many times as tall the grid must be as the rows that are played
 
 
@@ -26,6 +27,8 @@ class SampleBand:
         """None where it would save little, or show nothing because it is empty."""
         colony = state.colony
         if not isinstance(colony, Backend) or colony.height < LEAST_SAVING * (ROWS + 2 * stride):
+            return None
+        if colony.width > MOST_COLUMNS:
             return None
         band = cls(colony)
         return band if colony.rows(band._top, band._top + ROWS).any() else None

@@ -3,7 +3,8 @@
 
 #include "engine.h"
 
-/* Moving a grid out and back costs about as much as twenty generations. */
+/* Moving a grid out of the board and back costs about as much as this many generations. */
+enum { MOVING_COST = 12 };
 enum { SHORTEST_STINT = 2 * DEPTH, MOST_WHOLE_WORDS_IN_ALL = 1 << 14 };
 
 bool can_play_whole(const Shape *shape) {
@@ -18,11 +19,11 @@ bool is_quicker_whole(const Engine *engine, int64_t generations) {
     if (generations < SHORTEST_STINT || engine->last_pass != DEPTH || !can_play_whole(&pass->shape)) return false;
     int64_t tiles = 0, rows = 0;
     for (Walk walk = {0}; next_run(&pass->shape, pass->awake, &walk); tiles++) rows += walk.run.rows;
-    if (!tiles) return false;
+    if (!tiles) return false; /* all asleep, which costs nothing */
     /* Both count the words played in a generation. Every lane has a tile's margin to play. */
     int64_t in_tiles = WORDS * (rows + larger(tiles, engine->kernel->lanes) * 2 * DEPTH);
     int64_t whole = whole_words(&pass->shape) * pass->shape.height;
-    return whole * (generations + 20) < in_tiles * generations;
+    return whole * (generations + MOVING_COST) < in_tiles * generations;
 }
 
 int64_t advance_whole(Engine *engine, int64_t generations, History *history) {
