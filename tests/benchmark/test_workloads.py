@@ -96,3 +96,14 @@ def test_our_conversions_are_not_charged_to_a_function(clock):
     spec = choose(step)
     elapsed = playing.advance(spec, [playing.load(spec, fresh_soup(SMALL).job("dead"))], 3)
     assert (elapsed.own, elapsed.converting) == (3, 300)
+
+
+def test_work_that_a_function_puts_off_is_charged_to_it(clock):
+    class Lazy:
+        def __array__(self, dtype=None, copy=None):
+            clock[0] += 100
+            return np.zeros(SMALL, np.uint8)
+
+    spec = choose(lambda cells: Lazy())
+    elapsed = playing.advance(spec, [playing.load(spec, fresh_soup(SMALL).job("dead"))], 3)
+    assert (elapsed.own, elapsed.converting) == (300, 0)

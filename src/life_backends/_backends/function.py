@@ -44,6 +44,8 @@ def traits(function: Callable[..., object], boundary: Boundary, lists: bool) -> 
             own_cells = cells.tolist() if takes_lists else cells.copy()
             try:
                 result = call_timed(function, own_cells, *(game if takes_game else ()))
+                if hasattr(result, "__array__") and not isinstance(result, np.ndarray | list):
+                    result = call_timed(np.asarray, result)  # a device may still be at work on it
             except Unsupported:
                 raise
             except (Exception, SystemExit) as error:

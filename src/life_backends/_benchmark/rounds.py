@@ -36,9 +36,11 @@ def _joined(backend: str, workload: str, rounds: list[Entry]) -> Entry:
 
 def _seconds_per_colony(entry: Entry) -> float:
     idle, busy = entry["stats"]["data"]
-    own = busy - idle - entry["extra_info"]["converting_seconds"]
+    whole = max(busy - entry["extra_info"]["converting_seconds"], 0) or busy
     # If noise swamps the difference, the whole time is the only honest figure.
-    return float((own if own > 0 else busy) / entry["extra_info"]["colonies_per_round"])
+    return float(
+        (whole - idle if whole > idle else whole) / entry["extra_info"]["colonies_per_round"]
+    )
 
 
 def _statistics(times: list[float]) -> dict[str, Any]:

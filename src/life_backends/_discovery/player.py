@@ -1,9 +1,8 @@
 """Plays one grid on someone's code, as a reading says, and keeps it in their own form."""
 
 import copy
-import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial
 from typing import Any
@@ -68,9 +67,12 @@ class Player:
 
     def call(self) -> None:
         result = self._call(self.roots)
-        self.roots[RESULT] = (
-            list(result) if _is_stream_of_points(result, self.form.is_sparse) else result
-        )
+        # Work that was put off is theirs too, so it is done now, on the stopwatch.
+        if _is_stream_of_points(result, self.form.is_sparse):
+            result = call_timed(list, result)
+        elif hasattr(type(result), "block_until_ready"):  # JAX
+            result = call_timed(result.block_until_ready)
+        self.roots[RESULT] = result
 
     def step(self) -> None:
         """One generation, whose answer is then put where the next one will look for it."""
@@ -140,7 +142,7 @@ def _switch_on(owner: object) -> None:
 
 
 def _is_stream_of_points(result: object, is_sparse: bool) -> bool:
-    return is_sparse and (inspect.isgenerator(result) or isinstance(result, filter | map))
+    return is_sparse and isinstance(result, Iterator)
 
 
 def _is_immutable(grid: Any) -> bool:
