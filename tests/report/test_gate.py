@@ -1,5 +1,7 @@
 """The gates pass noise and drift, and fail what has slowed or broken."""
 
+from dataclasses import replace
+
 import pytest
 
 from life_backends._benchmark.measurements import (
@@ -50,6 +52,7 @@ def failures(old, new):
         (timed(cores=2), timed(2, cores=2), True),
         (timed(0.9), untimed("too-slow", 1.1), False),
         (timed(0.9), untimed("too-slow", 1.8), True),
+        (timed(), replace(timed(), boundary="torus"), True),
         (timed(), untimed("unavailable"), True),
         (timed(), untimed("wrong"), True),
         (untimed("wrong"), untimed("wrong"), False),

@@ -190,3 +190,11 @@ def test_compare_never_pairs_unlike_work():
 
     assert "Not compared" in command("compare --fail-over 1", saved(), other_work(1)).stdout
     assert "in common" in command("compare results.json", other_work(99), status=2).stderr
+
+
+def test_no_spread_makes_a_tie_of_a_vast_difference():
+    def wild(document):
+        timed(python=100, numpy=0.1)(document)
+        entry(document, "python")["stats"].update(iqr=2000)
+
+    assert "~100 s, 1,000× slower" in command("report", saved(change=wild)).stdout

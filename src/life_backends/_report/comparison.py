@@ -19,9 +19,7 @@ def pairs_of(old: Results, new: Results) -> list[Pair]:
 
 
 def _match(result: Result, others: Results) -> Result | None:
-    other = others.find(result.backend, result.workload)
-    has_other_edges = other and other.timing and result.timing and other.boundary != result.boundary
-    return None if has_other_edges else other
+    return others.find(result.backend, result.workload)
 
 
 def changes(old: Results, new: Results) -> Table:
@@ -39,6 +37,8 @@ def changes(old: Results, new: Results) -> Table:
             f"Warning: the machines differ ({old.machine}; {new.machine}), which may be the cause."
         )
     for label, results, other in (("old", old, new), ("new", new, old)):
+        if not results.complete:
+            notes.append(f"Warning: the {label} run was interrupted, and rests on few rounds.")
         if unlike := ", ".join(_unmatched(results, other)):
             notes.append(f"Not compared, with nothing alike outside the {label} file: {unlike}.")
     headings = ["workload", "backend", "old", "new", "change"]
@@ -48,12 +48,14 @@ def changes(old: Results, new: Results) -> Table:
 def _change(before: Result, after: Result) -> str:
     if before.status != after.status:
         return f"now {after.status}"
+    if before.boundary != after.boundary:
+        return f"now with the boundary {after.boundary}"
     found = slowdown_of((before, after), slowdown.between_runs)
     return str(found) if found and found.is_beyond_noise else ""
 
 
 def _unmatched(results: Results, other: Results) -> list[str]:
-    """Workloads that the other file lacks, and backends that it lacks or has on other edges."""
+    """Workloads that the other file lacks, and backends that it lacks."""
     alone = [result for result in results.results if not _match(result, other)]
     names = (r.backend if other.on(r.workload) else r.workload.name for r in alone)
     return list(dict.fromkeys(names))

@@ -10,6 +10,7 @@ from .._benchmark.measurements import Timing
 # With five rounds each, this many spreads is a little over two standard errors of the ratio.
 SPREADS_APART = 1.25
 SMALLEST_DIFFERENCE = 0.03
+WIDEST_TIE = math.log(3)
 WILD_SPREAD = 0.6  # beyond this, ± would suggest that a time could be negative
 
 
@@ -25,7 +26,7 @@ class Ratio(NamedTuple):
 
     @property
     def noise(self) -> float:
-        return max(SPREADS_APART * self.spread, SMALLEST_DIFFERENCE)
+        return min(max(SPREADS_APART * self.spread, SMALLEST_DIFFERENCE), WIDEST_TIE)
 
     @property
     def is_tie(self) -> bool:

@@ -26,12 +26,19 @@ def slowdown_of(pair: Pair, measure: Measure) -> Slowdown | None:
 def slower_than_before(pairs: list[Pair], percent: float) -> list[str]:
     """A sentence for each backend that fails."""
     broken = {after.backend: after for before, after in pairs if _has_broken(before, after)}
-    sentences = [f"Failed: {name} is now {r.status}. {r.reason}" for name, r in broken.items()]
+    sentences = [
+        f"Failed: {name} now has the boundary {result.boundary}."
+        if result.timing
+        else f"Failed: {name} is now {result.status}. {result.reason}"
+        for name, result in broken.items()
+    ]
     rest = [pair for pair in pairs if pair[1].backend not in broken]
     return sentences + _slow_ones(rest, slowdown.between_runs, percent, "than before")
 
 
 def _has_broken(before: Result, after: Result) -> bool:
+    if before.timing and after.timing:
+        return before.boundary != after.boundary
     if after.timing or after.least_seconds or after.status == before.status:
         return False
     if after.status == "unavailable":  # one of ours may only lack a library or a device here

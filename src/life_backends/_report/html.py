@@ -41,7 +41,9 @@ def render(template: str, **values: object) -> str:
 def chart(report: Report) -> str:
     if svg := charts.throughput(report):
         return svg
-    raise LifeError("the chart shows fresh soup, and these results have none")
+    raise LifeError(
+        "the chart shows fresh soup under B3/S23 with dead edges, and these results have none"
+    )
 
 
 def _tint(ratio: Ratio | None) -> str:

@@ -89,8 +89,16 @@ def _notes(results: Results, rows: list[list[str]]) -> list[str]:
             "Speed is the geometric mean over the workloads that all who are ranked have finished: "
             f"{listed(common)}."
         )
-    if any("not ranked" in row for row in rows):
-        notes.append("One that is not ranked lacks a figure on some of those.")
+        if any("not ranked" in row for row in rows):
+            notes.append("One that is not ranked lacks a figure on some of those.")
+    timed = {result.backend for result in results.results if result.timing}
+    passed = {info.name for info in results.backends if info.conformance == "pass"}
+    firsts = {result.backend: result for result in reversed(results.results)}
+    notes += [
+        f"{name} has no figure. On {first.workload.name}: {first.reason}"
+        for name, first in firsts.items()
+        if name in passed - timed and first.status not in FAULTS
+    ]
     incomplete = {info.name for info in results.backends if info.conformance == "incomplete"}
     notes += dict.fromkeys(
         f"{result.backend}, {'incomplete' if result.backend in incomplete else result.status}: "
