@@ -8,9 +8,10 @@ from .._backends import stopwatch
 from .._backends.plane import Colony
 from .._backends.spec import BackendSpec
 from .._spec.quadtree_builder import quadtree_of_grid
+from .._system.resources import queued_seconds
 from .workloads import Job
 
-SHORTEST_TIME = 1e-9
+SHORTEST_TIME, LEAST_SHARE = 1e-9, 0.01
 
 
 class Elapsed(NamedTuple):
@@ -21,6 +22,8 @@ class Elapsed(NamedTuple):
     """Ours, around the calls of a user's function."""
     cores: float
     """How many were busy, on average."""
+    share_of_core: float
+    """Less than 1 if other programs kept it waiting. Waiting by its own choice does not count."""
 
 
 def load(spec: BackendSpec, job: Job) -> Colony:
@@ -31,10 +34,11 @@ def load(spec: BackendSpec, job: Job) -> Colony:
 
 def advance(spec: BackendSpec, colonies: Sequence[Colony], generations: int) -> Elapsed:
     on_stopwatch, on_processor = stopwatch.seconds_so_far(), time.process_time()
-    began = time.perf_counter()
+    queued, began = queued_seconds(), time.perf_counter()
     for colony in colonies:
         colony.advance(generations)
     whole = max(time.perf_counter() - began, SHORTEST_TIME)
     cores = (time.process_time() - on_processor) / whole
     own = stopwatch.seconds_so_far() - on_stopwatch if spec.traits.uses_stopwatch else whole
-    return Elapsed(own, whole - own, cores)
+    unhindered = 1 - (queued_seconds() - queued) / whole
+    return Elapsed(own, whole - own, cores, min(max(cores, unhindered, LEAST_SHARE), 1))

@@ -11,7 +11,9 @@ from .workloads import LONG_RUN, SHORT_RUN, Workload, acorn, fresh_soup, from_pa
 
 SMALL = Size(32, 32)  # even a slow cell-by-cell function in plain Python finishes this
 OWN_WORKLOAD_BUDGET = 8  # times the preset's: there are few of them, and each was asked for
-GATE_ROUNDS = 3  # times the preset's, to tell a tenth from a quarter
+# Times the preset's rounds. A gate must tell a tenth from a quarter, and the rounds of a single
+# workload must outlast a slow spell.
+MORE_ROUNDS = 3
 
 
 class Preset(NamedTuple):
@@ -41,7 +43,7 @@ class Preset(NamedTuple):
         return [*usual, *(soup for name, soup in soups.items() if name not in names)]
 
     def adjusted(self, budget: float | None, has_own_workloads: bool, is_gate: bool) -> "Preset":
-        rounds = self.rounds * GATE_ROUNDS if is_gate else self.rounds
+        rounds = self.rounds * MORE_ROUNDS if is_gate or has_own_workloads else self.rounds
         usual = self.budget * OWN_WORKLOAD_BUDGET if has_own_workloads else self.budget
         return self._replace(rounds=rounds, budget=budget or usual)
 

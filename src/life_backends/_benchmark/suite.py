@@ -54,7 +54,8 @@ def test_round(suite: "Suite", turn: Turn, benchmark: Any) -> None:
         load_seconds=load_seconds,
         converting_seconds=elapsed[1].converting - elapsed[0].converting,
         cores=elapsed[1].cores,
-        reference_seconds=(before + after) / 2,
+        # The reference job is too short to be kept waiting, as the round may have been.
+        reference_seconds=(before + after) / 2 / elapsed[1].share_of_core,
         peak_bytes=plan.peak_bytes,
     )
 

@@ -33,6 +33,13 @@ def _container_cores() -> int | None:
     return None
 
 
+def queued_seconds() -> float:
+    """How long this thread has been ready to run with no core free. Only Linux tells."""
+    with suppress(OSError):
+        return int(Path("/proc/thread-self/schedstat").read_bytes().split()[1]) / 1e9
+    return 0
+
+
 def free_memory() -> int:
     import psutil  # only large grids ask, and small runs should start quickly
 
