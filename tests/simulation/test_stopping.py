@@ -154,6 +154,17 @@ def test_clashing_fingerprints_are_never_believed(monkeypatch):
     assert ending(simulation.run(99, "cycle")) == ("cycle", 24, 24)
 
 
+@pytest.mark.parametrize("seed", [10, *range(20, 40)])
+@pytest.mark.parametrize("gap", [57, 16])
+def test_clashing_fingerprints_do_not_move_the_ending(monkeypatch, seed, gap):
+    monkeypatch.setattr(life.Backend, "fingerprint", lambda self: self.population())
+    cells = life.soup(8, 8, 0.4, seed).to_array()
+    expected, last = by_definition(cells, life.Rule("Life"), "dead", 300, "cycle")
+    run = simulator(cells, backend="numpy").begin(Goal(300, "cycle"), CtrlC(), gap)
+    observers.play(run, [Witness(gap)])
+    assert (ending(run.outcome()), run.outcome().population) == (expected, last.sum())
+
+
 def test_a_second_run_counts_from_where_it_begins():
     simulation = life.Simulation(life.read("blinker"))
     simulation.advance(5)

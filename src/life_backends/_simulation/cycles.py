@@ -51,7 +51,7 @@ class CycleFinder:
         stride = self._stride(state)
         self.next_mark = state.generation + stride
         fingerprint = state.colony.fingerprint()
-        period = self._confirmed(state, fingerprint)
+        period = self._confirmed(state, state.generation, fingerprint)
         self._marks[fingerprint].append(state.generation)
         if self._band:
             self._band.mark(state)
@@ -59,7 +59,7 @@ class CycleFinder:
             probe = state.copy()
             while not period and probe.generation < state.generation + stride - 1:
                 self._stepper.play_to(probe, probe.generation + 1)
-                period = self._confirmed(probe, probe.colony.fingerprint())
+                period = self._confirmed(state, probe.generation, probe.colony.fingerprint())
         return period
 
     def _needs_sweep(self, state: State, stride: int) -> bool:
@@ -73,9 +73,10 @@ class CycleFinder:
     def _in_batches(self, generations: int) -> int:
         return max(1, generations // self._batch) * self._batch
 
-    def _confirmed(self, state: State, fingerprint: int) -> int | None:
+    def _confirmed(self, state: State, generation: int, fingerprint: int) -> int | None:
+        """The fingerprint may be a later generation's, but it is this state that must repeat."""
         for earlier in reversed(self._marks.get(fingerprint, [])):
-            if period := confirmed_period(state, state.generation - earlier, self._stepper):
+            if period := confirmed_period(state, generation - earlier, self._stepper):
                 return period
         return None
 
