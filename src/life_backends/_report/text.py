@@ -18,6 +18,7 @@ from .matrix import Matrix
 from .report import Report, Section, Table
 
 COLUMNS, GAP = 80, 2
+RULED_HEADINGS = box.Box(str(box.SIMPLE_HEAD).replace("─", "-"))  # which any encoding has
 
 
 class Heading(NamedTuple):
@@ -82,7 +83,7 @@ def paragraph(text: str) -> str:
 
 
 def terminal_table(table: Table) -> str:
-    drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    drawn = RichTable(box=RULED_HEADINGS, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
     for index, heading in enumerate(table.headings):
         is_number = index in table.numeric
         justify: JustifyMethod = "right" if is_number else "left"
