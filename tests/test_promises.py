@@ -15,7 +15,7 @@ from support import DATA, ROOT, as_json, cropped, picture
 import life_backends as life
 from life_backends import testing
 from life_backends._benchmark import results
-from life_backends._cli.main import life as commands
+from life_backends._cli.dispatch import life as commands
 
 NAMES = [
     "Backend Grid LifeError Outcome Rule Simulation Start Unsupported Verdict read soup step verify",

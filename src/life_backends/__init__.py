@@ -3,27 +3,41 @@
 The names in `__all__` and in `life_backends.testing` are public. All else is private.
 """
 
-from typing import TYPE_CHECKING
+import importlib
 
-from ._api.simulation import Simulation, step
-from ._api.start import Start, read, soup
-from ._backends.base import Backend
-from ._simulation.run import Outcome
-from ._spec.grid import Grid
-from ._spec.rule import Rule
-from ._system.errors import LifeError, Unsupported
+TYPE_CHECKING = False  # as in `typing`, which takes time to import
 
 if TYPE_CHECKING:
+    from ._api.simulation import Simulation, step
+    from ._api.start import Start, read, soup
     from ._api.verdict import Verdict, verify
+    from ._backends.base import Backend
+    from ._simulation.run import Outcome
+    from ._spec.grid import Grid
+    from ._spec.rule import Rule
+    from ._system.errors import LifeError, Unsupported
 else:
+    _NAMES_BY_MODULE = {
+        "._api.simulation": ("Simulation", "step"),
+        "._api.start": ("Start", "read", "soup"),
+        "._api.verdict": ("Verdict", "verify"),
+        "._backends.base": ("Backend",),
+        "._simulation.run": ("Outcome",),
+        "._spec.grid": ("Grid",),
+        "._spec.rule": ("Rule",),
+        "._system.errors": ("LifeError", "Unsupported"),
+    }
 
     def __getattr__(name: str) -> object:
-        """The checker is loaded on first use, since playing does not need it."""
-        if name not in ("Verdict", "verify"):
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from ._api import verdict
+        """Names are loaded on first use, so that a command is ready for Ctrl-C before NumPy is."""
+        for module, names in _NAMES_BY_MODULE.items():
+            if name in names:
+                globals()[name] = getattr(importlib.import_module(module, __name__), name)
+                return globals()[name]
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
-        return getattr(verdict, name)
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
 
 
 __version__ = "1.0.0"

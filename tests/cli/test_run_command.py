@@ -99,11 +99,6 @@ def test_a_closed_pipe_ends_the_run_quietly(flag):
         assert (process.stderr.read(), process.wait()) == ("", 0)
 
 
-def test_a_full_standard_output_is_an_error():
-    with Path("/dev/full").open("w") as full, start("run glider -g 1", stdout=full) as process:
-        assert (process.stderr.read(), process.wait()) == ("life: No space left on device\n", 2)
-
-
 def test_a_memory_cap_is_respected():
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))

@@ -37,14 +37,22 @@ def test_a_full_disk_leaves_the_old_file_whole(option):
     assert (kept.read_text(), list(Path().iterdir())) == ("3o!", [kept])
 
 
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
-def test_a_kill_while_writing_leaves_the_old_file_whole(number):
+def stop_while_writing(number):
     Path("kept.rle").write_text("3o!")
     with start("run --size 9000 -g 0 -o kept.rle") as process:
         wait_for(lambda: subprocess.check_output(["find", "-name", "*.part", "-size", "+9"]))
         process.send_signal(number)
+        process.communicate()
+
+
+def test_a_kill_while_writing_leaves_the_old_file_whole():
+    stop_while_writing(signal.SIGKILL)
     assert Path("kept.rle").read_text() == "3o!"
-    assert number == signal.SIGKILL or len(list(Path().iterdir())) == 1
+
+
+def test_sigterm_lets_the_writing_finish():
+    stop_while_writing(signal.SIGTERM)
+    assert (life.read("kept.rle").width, len(list(Path().iterdir()))) == (9000, 1)
 
 
 def test_saving_keeps_a_link_and_the_permissions():

@@ -7,16 +7,16 @@ import click
 
 from .._backends.registry import ignored_plugins
 from .._benchmark import results
-from .._benchmark.measurements import Results
 from .._benchmark.presets import PRESETS, own_workloads
 from .._conformance.subjects import name_among, subjects_of
 from .._report import html, text
 from .._report.gate import slower_than_baseline
 from .._report.report import Report
 from .._spec.game import Boundary
+from .._system import signals
 from .._system.errors import LifeError
-from .._system.files import check_writable, write_text
-from . import common
+from .._system.files import check_writable
+from . import common, streams
 from .common import FILE
 from .progress import ProgressBar
 from .report import baseline_option
@@ -113,26 +113,21 @@ def command(
     for name, reason in missing.items():
         common.warn(f"{name} cannot run: {reason}")
     if measured.is_empty:  # nothing to keep, so whatever was saved before stays
-        return common.BAD_INPUT if measured.complete else common.INTERRUPTED
+        return common.BAD_INPUT if measured.complete else signals.exit_status()
     report = Report([measured], baseline)
-    try:
-        if output:
-            write_text(output, json.dumps(document, indent=1))
-        if page:
-            write_text(page, html.page(report))
-    finally:
-        print(text.terminal(report))
+    texts = [(output, lambda: json.dumps(document, indent=1)), (page, lambda: html.page(report))]
+    are_written = common.write_each((path, make_text) for path, make_text in texts if path)
+    parts, failures = [text.terminal(report)], []
+    if measured.complete and baseline and fail_over is not None:
+        failures = slower_than_baseline(measured, baseline, fail_over)
+        passed = f"Passed: none is over {fail_over:g}% slower than {baseline}, beyond noise."
+        parts += ["", *map(text.paragraph, failures or [passed])]
+    with streams.reader_may_leave():
+        print(*parts, sep="\n")
+    if not are_written:
+        return common.BAD_INPUT
     if not measured.complete:
-        return common.INTERRUPTED
-    fails_gate = baseline and fail_over is not None and _show_gate(measured, baseline, fail_over)
-    if fails_gate or measured.has_faults:
+        return signals.exit_status()
+    if failures or measured.has_faults:
         return common.WRONG
     return common.BAD_INPUT if missing else 0
-
-
-def _show_gate(measured: Results, baseline: str, percent: float) -> bool:
-    """Returns whether it failed."""
-    failures = slower_than_baseline(measured, baseline, percent)
-    passed = f"Passed: none is over {percent:g}% slower than {baseline}, beyond noise."
-    print("", *map(text.paragraph, failures or [passed]), sep="\n")
-    return bool(failures)

@@ -2,11 +2,9 @@
 
 import json
 import math
-import os
 import re
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, TextIO
@@ -16,8 +14,10 @@ import click
 from .._spec.game import BOUNDARIES
 from .._spec.grid import Size, checked_size
 from .._system.errors import LifeError, printable, quoted
+from .._system.files import replacing
+from . import streams
 
-WRONG, BAD_INPUT, INTERRUPTED = 1, 2, 130
+WRONG, BAD_INPUT = 1, 2
 
 FILE = click.Path(path_type=Path, readable=False)
 BOUNDARY = click.Choice(BOUNDARIES, case_sensitive=False)
@@ -73,17 +73,24 @@ def parse_size(text: str) -> Size:
 
 
 def warn(message: str) -> None:
-    print(f"life: {printable(message)}", file=sys.stderr)
+    try:
+        print(f"life: {printable(message)}", file=sys.stderr)
+    except OSError:  # there is nowhere to say so, and the exit status must still be right
+        streams.abandon(sys.stderr)
 
 
 def print_json(value: object, output: TextIO | None = None) -> None:
     print(json.dumps(value, indent=2), file=output)
 
 
-@contextmanager
-def private_stdout() -> Iterator[TextIO]:
-    """Standard output for us alone. What a backend prints, even from C, goes to standard error."""
-    sys.stdout.flush()
-    with os.fdopen(os.dup(1), "w", encoding=sys.stdout.encoding, errors="replace") as ours:
-        os.dup2(2, 1)
-        yield ours
+def write_each(texts: Iterable[tuple[Path, Callable[[], str]]]) -> bool:
+    """Returns whether all were written. One that fails is told of, and costs no other."""
+    are_written = True
+    for path, make_text in texts:
+        try:
+            with replacing(path) as file:
+                file.write(make_text().encode())
+        except LifeError as error:
+            warn(str(error))
+            are_written = False
+    return are_written

@@ -8,6 +8,7 @@ from .._benchmark import results
 from .._report import text
 from .._report.comparison import changes, pairs_of
 from .._report.gate import slower_than_before
+from . import streams
 from .common import FILE, WRONG, Number
 
 
@@ -24,8 +25,8 @@ def command(old: Path, new: Path, fail_over: float | None) -> int:
     """Show what changed, beyond noise, between two results files."""
     before, after = results.read(old), results.read(new)
     table = changes(before, after)
-    print(text.terminal_table(table) if table.rows else "\n".join(map(text.paragraph, table.notes)))
     failures = [] if fail_over is None else slower_than_before(pairs_of(before, after), fail_over)
-    for failure in failures:
-        print(text.paragraph(failure))
+    parts = [text.terminal_table(table)] if table.rows else map(text.paragraph, table.notes)
+    with streams.reader_may_leave():
+        print(*parts, *map(text.paragraph, failures), sep="\n")
     return WRONG if failures else 0

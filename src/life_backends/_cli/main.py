@@ -1,84 +1,19 @@
-"""Finds the subcommand, and turns every way of ending into a short message and an exit status."""
+"""Where the program starts. It imports little, so that it is soon ready for Ctrl-C."""
 
-import importlib
-import os
-import signal
 import sys
-from contextlib import suppress
 from typing import NoReturn
 
-import click
-
-from .. import __version__
-from .._backends.processes import join_launched_job
-from .._system.errors import BackendFault, LifeError, one_line
-from .common import BAD_INPUT, INTERRUPTED, WRONG, backends_named, warn
-
-COMMANDS = ("run", "backends", "patterns", "verify", "bench", "report", "compare")
-
-
-class _Commands(click.Group):
-    """Imports only the command that is used, so that `life run` starts quickly."""
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        command: click.Command = importlib.import_module(f".{cmd_name}", __package__).command
-        return command
-
-
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(__version__, prog_name="life-backends")
-def life() -> None:
-    """Play Conway's Game of Life, check an implementation of it, and compare their speeds."""
+from .._system import signals
 
 
 def main() -> NoReturn:
-    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
-        if getattr(sys, name) is None:  # started with it closed
-            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
-    for number in (signal.SIGTERM, signal.SIGHUP):  # unwind, to restore the terminal and tidy up
-        if signal.getsignal(number) == signal.SIG_DFL:
-            signal.signal(number, lambda number, _: sys.exit(128 + number))
-    arguments = sys.argv[1:] or ["--help"]
     try:
-        join_launched_job(backends_named(arguments))  # first, so that a mistake is told only once
-        # Not `life.main`, which would turn Ctrl-C and a closed pipe into exit status 1.
-        with life.make_context("life", arguments) as context:
-            status = life.invoke(context) or 0
-        sys.stdout.flush()
-    except (Exception, KeyboardInterrupt) as error:
-        status = _report(error)
-        with suppress(OSError):
-            sys.stdout.flush()
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would try again
+        signals.interrupt_on_all()
+        from .dispatch import run_command
+
+        status = run_command(sys.argv[1:])
+    except (Exception, KeyboardInterrupt):  # an import that is interrupted can raise anything
+        if not signals.was_received():
+            raise
+        status = signals.exit_status()
     sys.exit(status)
-
-
-def _report(error: BaseException) -> int:
-    match error:
-        case click.exceptions.Exit():
-            return error.exit_code
-        case KeyboardInterrupt():
-            return INTERRUPTED
-        case BrokenPipeError():
-            return 0
-        case click.UsageError():
-            command = error.ctx.command_path if error.ctx else "life"
-            warn(f"{error.format_message()} See `{command} --help`.")
-        case BackendFault():
-            warn(f"the backend failed: {error}")
-            return WRONG
-        case LifeError():
-            warn(str(error))
-        case MemoryError():
-            warn("memory ran out; choose a smaller grid, or the cython backend")
-        case OSError():
-            warn(f"{error.strerror or error}" + (f": {error.filename}" if error.filename else ""))
-        case _:
-            warn(f"the backend or this program failed: {one_line(error)}")
-            return WRONG
-    return BAD_INPUT

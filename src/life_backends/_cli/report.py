@@ -1,5 +1,6 @@
 """`life report`."""
 
+from functools import partial
 from pathlib import Path
 
 import click
@@ -7,8 +8,8 @@ import click
 from .._benchmark import results
 from .._report import EXPORTERS, text
 from .._report.report import Report
-from .._system.files import by_extension, write_text
-from .common import FILE
+from .._system.files import by_extension
+from .common import BAD_INPUT, FILE, write_each
 
 baseline_option = click.option(
     "--baseline", metavar="NAME", help="The backend that others are measured by.  [default: numpy]"
@@ -27,11 +28,11 @@ baseline_option = click.option(
     metavar="FILE",
     help="Write .html, .md, .csv, or the chart alone as .svg, and print nothing.",
 )
-def command(files: tuple[Path, ...], baseline: str | None, outputs: tuple[Path, ...]) -> None:
+def command(files: tuple[Path, ...], baseline: str | None, outputs: tuple[Path, ...]) -> int:
     """Show saved results. Several files go side by side."""
     exporters = [by_extension(path, EXPORTERS) for path in outputs]
     report = Report([results.read(path) for path in files], baseline)
-    for path, export in zip(outputs, exporters, strict=True):
-        write_text(path, export(report))
     if not outputs:
         print(text.terminal(report))
+    texts = zip(outputs, (partial(export, report) for export in exporters), strict=True)
+    return 0 if write_each(texts) else BAD_INPUT

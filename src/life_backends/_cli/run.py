@@ -11,16 +11,17 @@ import click
 
 from .._backends.spec import choose
 from .._simulation.ctrl_c import CtrlC
-from .._simulation.defaults import choose_generations, choose_start, choose_until
+from .._simulation.defaults import choose_goal, choose_start
 from .._simulation.observers import Observer, Printer
 from .._simulation.outputs import Outputs
 from .._simulation.run import Run
 from .._simulation.simulator import Simulator
 from .._spec.game import Boundary
 from .._spec.snapshot import UNTILS, Snapshot, Until
+from .._system import signals
 from .._system.errors import LifeError
 from .._system.resources import parse_memory
-from . import common, summary
+from . import common, streams, summary
 from .common import FILE
 from .progress import ProgressBar
 
@@ -128,30 +129,69 @@ def command(**given: Any) -> int:
     """
     options = Options(**given)
     _refuse_clashes(options)
-    outputs = Outputs(options.outputs, options.population, options.checkpoint)
+    failures = _Failures(are_held_back=options.watch)
+    outputs = Outputs(options.outputs, options.population, options.checkpoint, failures.add)
     outputs.check()
-    with common.private_stdout() as output:
+    with streams.private_stdout() as output:
         spec = choose(
             options.backend, options.boundary, options.lists, parse_memory(options.memory)
         )
         start = _start(options)
         simulator = Simulator(spec, start, options.threads)
         with CtrlC() as ctrl_c:
-            run = _play(simulator, start, options, outputs, output, ctrl_c)
-            failures = outputs.save_last(run.state.snapshot())
-            if options.as_json:
-                common.print_json(summary.as_json(simulator, start, run), output)
-            else:
-                was_printed = options.every or (options.watch and not output.isatty())
-                summary.tell(simulator, start, run, output, with_grid=not was_printed)
+            try:
+                run = _play(simulator, start, options, outputs, output, ctrl_c)
+            finally:
+                failures.release()
+            outputs.save_last(run)
+            _show_result(simulator, start, run, options, output, failures)
             summary.warn_if_clipped(simulator)
-    if run.failure:
-        failures.insert(0, run.failure)
-    for failure in failures:
-        common.warn(failure)
-    if failures:
+    if failures.messages:
         return common.BAD_INPUT
-    return common.INTERRUPTED if ctrl_c.pressed else 0
+    return signals.exit_status() if ctrl_c.pressed else 0
+
+
+class _Failures:
+    """What went wrong without ending the run. Each is told once, as soon as it can be seen."""
+
+    def __init__(self, are_held_back: bool) -> None:
+        self.messages: list[str] = []
+        self._are_held_back = are_held_back
+
+    def add(self, message: str) -> None:
+        if message not in self.messages:
+            self.messages.append(message)
+            if not self._are_held_back:
+                common.warn(message)
+
+    def release(self) -> None:
+        if self._are_held_back:
+            self._are_held_back = False
+            for message in self.messages:
+                common.warn(message)
+
+
+def _show_result(
+    simulator: Simulator,
+    start: Snapshot,
+    run: Run,
+    options: Options,
+    output: TextIO,
+    failures: _Failures,
+) -> None:
+    try:
+        if options.as_json:
+            common.print_json(summary.as_json(simulator, start, run), output)
+        else:
+            if not (options.every or (options.watch and not output.isatty())):
+                summary.print_grid_if_small(run, output)
+            print(summary.last_line(simulator, start, run), file=output)
+        output.flush()
+    except OSError as error:
+        streams.abandon(output)
+        if failures.messages or not streams.is_closed_pipe(error):
+            failures.add(f"cannot write standard output: {error.strerror}")
+            common.warn(summary.last_line(simulator, start, run))
 
 
 def _refuse_clashes(options: Options) -> None:
@@ -180,8 +220,9 @@ def _play(
     output: TextIO,
     ctrl_c: CtrlC,
 ) -> Run:
-    generations = choose_generations(start, options.generations, options.watch and output.isatty())
-    goal = simulator.goal(generations, choose_until(start, options.until))
+    is_watched = options.watch and output.isatty()
+    goal = choose_goal(simulator, start.goal, options.generations, options.until, is_watched)
+    generations = goal.generation - start.generation
     with (
         _on_screen(options, output) as on_screen,
         ProgressBar(wanted=not on_screen) as bar,

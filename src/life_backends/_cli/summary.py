@@ -21,11 +21,14 @@ ENDINGS = {
 }
 
 
-def tell(simulator: Simulator, start: Snapshot, run: Run, output: TextIO, with_grid: bool) -> None:
+def print_grid_if_small(run: Run, output: TextIO) -> None:
+    grid = run.state.grid()
+    if 0 < grid.width <= LARGEST_PRINTED.width and grid.height <= LARGEST_PRINTED.height:
+        output.writelines(framed(grid))
+
+
+def last_line(simulator: Simulator, start: Snapshot, run: Run) -> str:
     spec, last, outcome = run.state.spec, run.state.snapshot(), run.outcome()
-    width, height = size_of(last.grid)
-    if with_grid and 0 < width <= LARGEST_PRINTED.width and height <= LARGEST_PRINTED.height:
-        output.writelines(framed(last.grid))
     backend = " and ".join(simulator.played_by)
     facts = [
         f"{backend} on {spec.describe()}" if spec.traits.names_its_device else backend,
@@ -38,7 +41,7 @@ def tell(simulator: Simulator, start: Snapshot, run: Run, output: TextIO, with_g
         facts.append(f"digest {last.digest()[:16]}")
     ending = ENDINGS[outcome.reason].format(outcome.period)
     result = f"{ending} at generation {outcome.generation}, population {outcome.population}"
-    print(printable(f"{result} ({', '.join(facts)})"), file=output, flush=True)
+    return printable(f"{result} ({', '.join(facts)})")
 
 
 def warn_if_clipped(simulator: Simulator) -> None:

@@ -1,5 +1,6 @@
 """`life verify`."""
 
+from functools import partial
 from pathlib import Path
 
 import click
@@ -14,8 +15,8 @@ from .._report import grades, text
 from .._report.names import short_names
 from .._spec.game import Boundary
 from .._system.errors import printable
-from .._system.files import by_extension, check_writable, write_text
-from . import common
+from .._system.files import by_extension, check_writable
+from . import common, streams
 from .progress import ProgressBar
 
 MARKS = {"pass": "ok", "fail": "FAIL", "not covered": "-", "not run": "?"}
@@ -96,10 +97,9 @@ def command(
     missing = [record for record in records if were_named and record.status == "unavailable"]
     for warning in ignored_plugins() + [f"{v.backend} cannot run: {v.reason}" for v in missing]:
         common.warn(warning)
-    try:
-        for path, export in zip(outputs, exporters, strict=True):
-            write_text(path, export(records))
-    finally:
+    texts = zip(outputs, (partial(export, records) for export in exporters), strict=True)
+    are_written = common.write_each(texts)
+    with streams.reader_may_leave():
         shown = [record for record in records if record not in missing]
         if as_json:
             common.print_json([record.to_dict() for record in records])
@@ -107,6 +107,8 @@ def command(
             _show_submissions(shown)
         elif shown:
             _show_backends(shown)
+    if not are_written:
+        return common.BAD_INPUT
     if any(record.status in ("fail", "incomplete") for record in records):
         return common.WRONG
     return common.BAD_INPUT if missing else 0

@@ -17,6 +17,7 @@ PLANE_COMMENT = "#C Boundary: plane"
 GOAL_COMMENT = re.compile(
     rf"#C Checkpoint of a run to generation (\d{{1,19}}), until ({'|'.join(UNTILS)})"
 )
+ENDED_COMMENT = re.compile(r"#C It has ended there, with period ([1-9][0-9]{0,18})")
 RULE_IN_TITLE = re.compile(r"(?i)\brule\s*[=:]\s*(\S.*)")
 RULE_IN_COMMENT = re.compile(r"(?i)\s*[#!]\s*rule\s*[=:]\s*(\S.*)")
 
@@ -60,6 +61,8 @@ class Pattern:
             self.boundary = self.boundary or "plane"
         elif match := GOAL_COMMENT.fullmatch(line):
             self.goal = Goal(int(match[1]), UNTILS[UNTILS.index(match[2])])
+        elif self.goal and (match := ENDED_COMMENT.fullmatch(line)):
+            self.goal = self.goal._replace(period=int(match[1]))
 
     def read_remark(self, line: str) -> None:
         """A title may name a rule anywhere in it, but a comment only at its start."""
@@ -84,6 +87,8 @@ def own_comments(snapshot: Snapshot) -> list[str]:
         comments.append(
             f"#C Checkpoint of a run to generation {goal.generation}, until {goal.until}"
         )
+        if goal.period:
+            comments.append(f"#C It has ended there, with period {goal.period}")
     return comments
 
 

@@ -1,11 +1,13 @@
-"""Holds Ctrl-C back until the colony is at a whole generation."""
+"""Holds Ctrl-C back until the colony is at a whole generation. SIGTERM may count as a press."""
 
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Self
+from typing import Any, Self
+
+from .._system import signals
 
 # One press can arrive twice, from the terminal and from a launcher that passes it on.
 SAME_PRESS_SECONDS = 1
@@ -20,25 +22,26 @@ class CtrlC:
 
     def __init__(self) -> None:
         self._pressed_at: float | None = None
-        self._at_once = self._installed = False
+        self._at_once = False
+        self._put_off_while: Callable[[], bool] = lambda: False
+        self._old_handlers: dict[int, Any] = {}
 
     def __enter__(self) -> Self:
-        is_ours = signal.getsignal(signal.SIGINT) is signal.default_int_handler
-        if is_ours and threading.current_thread() is threading.main_thread():
-            signal.signal(signal.SIGINT, self._note)
-            self._installed = True
+        if threading.current_thread() is threading.main_thread():
+            for number in signals.interrupting():
+                self._old_handlers[number] = signal.signal(number, self._note)
         return self
 
     def __exit__(self, *exception: object) -> None:
-        if self._installed:
-            signal.signal(signal.SIGINT, signal.default_int_handler)
+        for number, handler in self._old_handlers.items():
+            signal.signal(number, handler)
 
     @property
     def pressed(self) -> bool:
         return self._pressed_at is not None
 
     def check(self) -> None:
-        if self.pressed:
+        if self.pressed and not self._put_off_while():
             raise Interrupted
 
     @contextmanager
@@ -51,10 +54,20 @@ class CtrlC:
         finally:
             self._at_once = False
 
-    def _note(self, *signal_and_frame: object) -> None:
+    @contextmanager
+    def put_off(self, condition: Callable[[], bool]) -> Iterator[None]:
+        """For work that should go on after a first press, for as long as the condition holds."""
+        before, self._put_off_while = self._put_off_while, condition
+        try:
+            yield
+        finally:
+            self._put_off_while = before
+
+    def _note(self, number: int, frame: object) -> None:
+        signals.note(number)
         if self._pressed_at is None:
             self._pressed_at = time.monotonic()
             if self._at_once:
-                raise Interrupted
+                self.check()
         elif time.monotonic() - self._pressed_at > SAME_PRESS_SECONDS:
             raise KeyboardInterrupt

@@ -6,9 +6,10 @@ from .._formats.reading import read_pattern
 from .._formats.rule_field import RuleField, parse_rule_field
 from .._spec.game import Boundary, Game
 from .._spec.grid import Size
-from .._spec.snapshot import MOST_GENERATIONS, Snapshot, Until
+from .._spec.snapshot import MOST_GENERATIONS, Goal, Snapshot, Until
 from .._spec.soup import checked_soup
 from .._system.errors import LifeError
+from .simulator import Simulator
 
 DEFAULT_SIZE, DEFAULT_DENSITY, DEFAULT_GENERATIONS = Size(60, 20), 0.5, 1000
 
@@ -34,13 +35,19 @@ def choose_start(
     return replace(start, game=game)
 
 
-def choose_generations(start: Snapshot, generations: int | None, is_watched: bool) -> int:
-    if generations is not None:
-        return generations
-    if start.goal:
-        return max(start.goal.generation - start.generation, 0)
-    return MOST_GENERATIONS - start.generation if is_watched else DEFAULT_GENERATIONS
-
-
-def choose_until(start: Snapshot, until: Until | None) -> Until:
-    return until or (start.goal.until if start.goal else "stable")
+def choose_goal(
+    simulator: Simulator,
+    saved: Goal | None,
+    generations: int | None,
+    until: Until | None,
+    is_watched: bool,
+) -> Goal:
+    """`saved` is a checkpoint's."""
+    now = simulator.state.generation
+    if saved and generations is None and until in (None, saved.until) and saved.generation == now:
+        return saved
+    if generations is None and saved:
+        generations = max(saved.generation - now, 0)
+    elif generations is None:
+        generations = MOST_GENERATIONS - now if is_watched else DEFAULT_GENERATIONS
+    return simulator.goal(generations, until or (saved.until if saved else "stable"))

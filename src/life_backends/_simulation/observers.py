@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, BinaryIO, TextIO
 
 from .._display.text import framed
 from .._spec.plane import PlaneGrid
-from .._spec.snapshot import Goal, Snapshot
-from .._system.errors import TooLarge
+from .._spec.snapshot import Snapshot
+from .._system.errors import CannotWrite, TooLarge
 from .ctrl_c import Interrupted
 from .pacing import Stopwatch
 from .run import Run
@@ -26,6 +26,8 @@ class Observer:
     """About how many generations lie between two looks, if it goes by generations."""
     seconds = math.inf
     """How long the run may play between two looks, if it goes by time."""
+    must_not_pass_the_end = False
+    """Whether it is worth a short wait after Ctrl-C, to learn if the run had already ended."""
 
     def look(self, run: Run) -> int | None:
         """Returns the next generation that it wants to see."""
@@ -35,8 +37,9 @@ class Observer:
         """Called once, after the last look."""
 
 
-def play(run: Run, observers: Sequence[Observer]) -> None:
-    """Play until the run ends, is interrupted or outgrows its backend."""
+def play(run: Run, observers: Sequence[Observer]) -> str | None:
+    """Play until the run ends, is interrupted or lacks room. If it is the last, returns why."""
+    failure = None
     generation_due = dict.fromkeys(observers, run.state.generation)
     time_due = dict.fromkeys(observers, 0.0)
     last_seen: dict[Observer, int] = {}
@@ -57,13 +60,19 @@ def play(run: Run, observers: Sequence[Observer]) -> None:
             seconds = min(time_due.values(), default=math.inf) - run.seconds
             run.proceed(min(generation_due.values(), default=run.goal.generation), seconds)
     except Interrupted:
-        pass
+        if any(observer.must_not_pass_the_end for observer in observers):
+            run.catch_up()
     except TooLarge as error:  # what was played is whole, and can still be saved
-        run.failure = str(error)
+        failure = str(error)
+    except MemoryError:
+        if not run.is_whole:
+            raise
+        failure = "memory ran out before the run's end was found; it needs less with --until limit"
     for observer in observers:
         if last_seen.get(observer) != run.state.generation:
             show(observer)
         observer.finish(run)
+    return failure
 
 
 class Printer(Observer):
@@ -163,17 +172,18 @@ class Checkpointer(Observer):
     """Saves after a second of play, then ever less often, and for at most a tenth of the time."""
 
     LONGEST_WAIT = 60
+    must_not_pass_the_end = True
 
-    def __init__(self, save: Callable[[Snapshot], None]) -> None:
-        self._save = save
+    def __init__(self, save: Callable[[Snapshot], None], fail: Callable[[str], None]) -> None:
+        self._save, self._fail = save, fail
 
     def look(self, run: Run) -> None:
-        # A finished run has nowhere left to go, so running its checkpoint changes nothing.
-        goal = Goal(run.state.generation, run.goal.until) if run.finished else run.goal
+        if run.may_be_past_its_end:
+            return  # the last one saved is sure to lead to the same end
         with Stopwatch(run.stepper.clock) as saving:
             try:
-                self._save(run.state.snapshot(goal))
-            except TooLarge as error:  # for this format; the run and its other files may be fine
-                run.failure = str(error)
+                self._save(run.state.snapshot(run.what_is_left()))
+            except CannotWrite as error:  # there may be room next time
+                self._fail(str(error))
         wait = min(max(1, run.seconds / 4), self.LONGEST_WAIT)
         self.seconds = max(wait, 10 * saving.seconds)

@@ -1,7 +1,7 @@
 """The files that a run writes: as it goes, and when it has ended."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,10 +10,11 @@ from typing import BinaryIO
 from .._formats.writing import RESUMABLE, WRITERS
 from .._spec.game import Boundary
 from .._spec.snapshot import Goal, Snapshot
-from .._system.errors import LifeError, TooLarge
-from .._system.files import by_extension, check_writable, replacing
+from .._system.errors import CannotWrite, LifeError
+from .._system.files import NewFile, by_extension, check_writable, is_same_place, replacing, writing
 from . import observers
 from .ctrl_c import CtrlC
+from .guard import Guarded
 from .observers import POPULATION_RECORDERS, Observer
 from .run import Run
 from .simulator import Simulator
@@ -30,20 +31,18 @@ SAVERS = {**WRITERS, ".png": _write_png}
 
 def save(path: Path, snapshot: Snapshot) -> None:
     write = by_extension(path, SAVERS)
-    try:
-        with replacing(path) as file:
-            write(snapshot, file)
-    except TooLarge as error:
-        raise TooLarge(f"cannot write {path}: {error}") from None
+    with replacing(path) as file:
+        write(snapshot, file)
 
 
 @dataclass(frozen=True)
 class Outputs:
-    """The paths after -o, --population and --checkpoint."""
+    """The paths after -o, --population and --checkpoint. `fail` is told of each that fails."""
 
     files: Sequence[Path]
     population: Path | None
     checkpoint: Path | None
+    fail: Callable[[str], None]
 
     def check(self) -> None:
         """Fail now, and not after an hour's work."""
@@ -54,7 +53,7 @@ class Outputs:
             if path:
                 by_extension(path, formats)
                 check_writable(path)
-        if self.population in self.files:
+        if any(is_same_place(path, self.population) for path in self.files):
             raise LifeError(f"-o and --population both name {self.population}; change one")
 
     def record(
@@ -66,6 +65,8 @@ class Outputs:
         after_chunk: Callable[[], None],
     ) -> Run:
         """Play to the goal, writing the files that follow the whole run."""
+        if self.files or self.population or self.checkpoint:  # the run is wanted even if unseen
+            on_screen = [Guarded(each, "standard output", self.fail) for each in on_screen]
         with ExitStack() as stack:
             generations = goal.generation - simulator.state.generation
             all_observers = [
@@ -74,40 +75,39 @@ class Outputs:
             ]
             gaps = [observer.gap for observer in all_observers if observer.gap]
             run = simulator.begin(goal, ctrl_c, min(gaps, default=None), after_chunk)
-            try:
-                observers.play(run, all_observers)
-            except BrokenPipeError:
-                if not (self.files or self.population):
-                    raise
-                problem = "the pipe closed before the run ended, so nothing was saved"
-                raise LifeError(problem) from None
+            if failure := observers.play(run, all_observers):
+                self.fail(failure)
         return run
 
-    def save_last(self, snapshot: Snapshot) -> list[str]:
-        """Returns what went wrong, since one file must not cost the others or the result."""
-        failures = []
+    def save_last(self, run: Run) -> None:
         for path in self.files:
-            try:
-                if not _is_gif(path):
-                    save(path, snapshot)
-            except LifeError as error:
-                failures.append(str(error))
-        return failures
+            # The checkpoint of an unfinished run also says where it was heading, so it must stay.
+            if not _is_gif(path) and (run.finished or not is_same_place(path, self.checkpoint)):
+                try:
+                    save(path, run.state.snapshot())
+                except CannotWrite as error:
+                    self.fail(str(error))
 
     def _observers(self, generations: int, boundary: Boundary, stack: ExitStack) -> list[Observer]:
+        makers: dict[Path, Callable[[int, BinaryIO], Observer]]
+        makers = dict.fromkeys(filter(_is_gif, self.files), partial(_gif_recorder, boundary))
         writers: list[Observer] = []
-        for path in filter(_is_gif, self.files):
-            from .._display.image import Animation, PlaneAnimation
-
-            kind = PlaneAnimation if boundary == "plane" else Animation
-            animation = kind(stack.enter_context(replacing(path)))
-            writers.append(observers.GifRecorder(generations, animation))
+        if self.checkpoint:  # first, since a kill may follow SIGTERM closely
+            writers.append(observers.Checkpointer(partial(save, self.checkpoint), self.fail))
         if self.population:
-            make = by_extension(self.population, POPULATION_RECORDERS)
-            writers.append(make(generations, stack.enter_context(replacing(self.population))))
-        if self.checkpoint:
-            writers.append(observers.Checkpointer(partial(save, self.checkpoint)))
+            makers[self.population] = by_extension(self.population, POPULATION_RECORDERS)
+        for path, make in makers.items():
+            with writing(path):
+                new = stack.enter_context(closing(NewFile(path)))
+                writers.append(Guarded(make(generations, new.file), path, self.fail, new))
         return writers
+
+
+def _gif_recorder(boundary: Boundary, generations: int, file: BinaryIO) -> Observer:
+    from .._display.image import Animation, PlaneAnimation
+
+    kind = PlaneAnimation if boundary == "plane" else Animation
+    return observers.GifRecorder(generations, kind(file))
 
 
 def _is_gif(path: Path) -> bool:

@@ -1,6 +1,7 @@
 """One run: it plays chunks, and has the search test the colony whenever the pacing says so."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 
 from .._spec.snapshot import Goal
@@ -10,6 +11,8 @@ from .pacing import Schedule, Stopwatch
 from .search import Ending, Reason, Search
 from .state import State
 from .stepper import Stepper
+
+CATCH_UP_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -32,9 +35,9 @@ class Run:
         self._search = search
         self._playing = Stopwatch(stepper.clock)
         self._schedule = Schedule(self._playing)
-        self._interrupted = False
-        self.failure: str | None = None
-        """What to tell the user, if the colony outgrew its backend or its checkpoint."""
+        self._last_exact_test = state.generation
+        self.is_whole = True
+        """False while a backend changes the colony in place, and for good if that fails."""
 
     @property
     def seconds(self) -> float:
@@ -42,8 +45,25 @@ class Run:
         return self._playing.seconds
 
     @property
+    def may_be_past_its_end(self) -> bool:
+        """Between pauses a run plays ahead of its tests, and it may have been stopped there."""
+        return self._search.is_open and self.state.generation != self._last_exact_test
+
+    @property
     def finished(self) -> bool:
-        return not self._interrupted and self.state.generation >= self._search.ending.generation
+        return self._is_at_last_generation and not self.may_be_past_its_end
+
+    @property
+    def _is_at_last_generation(self) -> bool:
+        return self.state.generation >= self._search.ending.generation
+
+    def what_is_left(self) -> Goal:
+        """The goal with which a run from here would end as this one does."""
+        if not self.finished:
+            return self.goal
+        ending = self._search.ending
+        period = 1 if ending.reason == "stable" else ending.period
+        return Goal(self.state.generation, self.goal.until, period)
 
     def outcome(self) -> Outcome:
         generation = self.state.generation
@@ -53,17 +73,29 @@ class Run:
     def proceed(self, target: int, seconds: float = math.inf) -> None:
         """Play to a generation, or for about this long, but never return past the run's end."""
         deadline, pausing = self.seconds + seconds, False
-        try:
-            while not (pausing or self.finished):
-                with self._playing:
-                    stop = min(target, self._search.ending.generation)
-                    self.stepper.play_chunk(self.state, min(stop, self._search.next_stop))
-                    pausing = self.state.generation == stop or self.seconds >= deadline
-                    if self._search.is_open:
-                        self._test(exact=pausing)
-        except (Interrupted, TooLarge):  # perhaps at the limit, but before the reason was known
-            self._interrupted = True
-            raise
+        while not (pausing or self.finished):
+            with self._playing:
+                stop = min(target, self._search.ending.generation)
+                self._play_chunk(min(stop, self._search.next_stop))
+                pausing = self.state.generation == stop or self.seconds >= deadline
+                if self._search.is_open:
+                    self._test(exact=pausing)
+
+    def catch_up(self) -> None:
+        """After Ctrl-C, make the tests that were put off, if that can be done quickly."""
+        if self.may_be_past_its_end:
+            clock = self.stepper.clock
+            deadline = clock() + CATCH_UP_SECONDS
+            with (
+                suppress(Interrupted, TooLarge, MemoryError),
+                self.stepper.ctrl_c.put_off(lambda: clock() < deadline),
+            ):
+                self._test(exact=True)
+
+    def _play_chunk(self, target: int) -> None:
+        self.is_whole = self.state.spec.traits.copies_are_free
+        self.stepper.play_chunk(self.state, target)
+        self.is_whole = True
 
     def _test(self, exact: bool) -> None:
         """A test before a pause is exact, since someone is about to see the colony."""
@@ -72,8 +104,14 @@ class Run:
             with Stopwatch(clock) as test:
                 search.test_for_stillness()
             schedule.note_test(test.seconds)
-            if search.is_open and schedule.replay_point_is_due() and not self.finished:
-                with Stopwatch(clock) as copying:
+            if (
+                search.is_open
+                and schedule.replay_point_is_due()
+                and not self._is_at_last_generation
+            ):
+                with Stopwatch(clock) as copying, suppress(MemoryError):  # it only saves time
                     search.renew_replay_point()
                 schedule.note_replay_point(copying.seconds)
         search.test_for_a_cycle(exact)
+        if exact:
+            self._last_exact_test = self.state.generation

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from .._backends.plane import Colony
 from .._spec.snapshot import Goal
+from .._system.errors import LifeError, TooLarge
 from .cycles import CycleFinder
 from .far_cycles import FAR, FarCycleFinder
 from .state import State
@@ -39,10 +40,17 @@ class Search:
         self._cycles: CycleFinder | FarCycleFinder | None = None
         if self.is_open and is_extinct(state.colony):
             self._close(Ending(state.generation, "extinct"))
+        elif goal.period and self._has_ended(goal, goal.period):
+            self._close(_by_repeating(state.generation, goal.period))
         elif goal.until == "cycle" and state.colony.boundary == "plane" and span > FAR:
             self._cycles = FarCycleFinder(state, stepper)
         elif goal.until == "cycle":
             self._cycles = CycleFinder(state, stepper, span)
+
+    def _has_ended(self, goal: Goal, period: int) -> bool:
+        """A checkpoint says so, but its cells or its rule may have been changed since."""
+        is_there = self._state.generation == goal.generation >= period
+        return is_there and self._stepper.repeats(self._state, period)
 
     @property
     def next_stop(self) -> int:
@@ -68,13 +76,11 @@ class Search:
 
     def _conclude(self, period: int) -> None:
         """The colony repeats with this period. Find out from when, and go back if that is past."""
-        first = self._first_that_repeats(period)
-        if period > 1:
-            ending = Ending(first.generation + period, "cycle", period)
-        elif is_extinct(first.colony):
+        first = self._first_if_there_is_room(period) or self._first_still_without_copies()
+        if is_extinct(first.colony):
             ending = Ending(first.generation, "extinct")
         else:
-            ending = Ending(first.generation + 1, "stable")
+            ending = _by_repeating(first.generation + period, period)
         if ending.generation < self._state.generation:
             self._state.take_colony(first)
             self._state.generation = ending.generation
@@ -84,6 +90,28 @@ class Search:
         self.is_open, self._replay_point, self._cycles = False, None, None
         if ending.generation <= self.ending.generation:
             self.ending = ending
+
+    def _first_if_there_is_room(self, period: int) -> State | None:
+        try:
+            return self._first_that_repeats(period)
+        except (MemoryError, TooLarge):
+            if period > 1 or self._state.spec.traits.jumps:
+                raise
+            return None
+
+    def _first_still_without_copies(self) -> State:
+        """Lets the colony go, and plays it again. It must finish, to give the same cells back."""
+        self._replay_point, stepper = None, self._stepper
+        del self._state.colony
+        try:
+            with stepper.ctrl_c.put_off(lambda: True):
+                stepper.play_to(again := self._restart(), self._last_moving + 1)
+                while not stepper.repeats(again, 1):
+                    stepper.play_to(again, again.generation + 1)
+        except (MemoryError, TooLarge):
+            raise LifeError("memory ran out; the run needs less with --until limit") from None
+        self._state.take_colony(again)
+        return again
 
     def _first_that_repeats(self, period: int) -> State:
         """Bisects between a state that does not repeat and one that does."""
@@ -104,6 +132,10 @@ class Search:
             else:
                 before = middle
         return found
+
+
+def _by_repeating(generation: int, period: int) -> Ending:
+    return Ending(generation, "stable") if period == 1 else Ending(generation, "cycle", period)
 
 
 def is_extinct(colony: Colony) -> bool:

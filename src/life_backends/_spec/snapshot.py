@@ -23,6 +23,8 @@ class Goal(NamedTuple):
 
     generation: int
     until: Until
+    period: int | None = None
+    """If the run has already ended there by repeating, after how many generations it does so."""
 
 
 @dataclass(frozen=True)

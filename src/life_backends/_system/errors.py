@@ -24,6 +24,10 @@ class TooLarge(LifeError):
     """Something is past a limit on its size, or would not fit in memory."""
 
 
+class CannotWrite(LifeError):
+    """One output failed. The others may be fine."""
+
+
 class BackendFault(LifeError):
     """A backend raised an error, or failed in one of the ways below."""
 

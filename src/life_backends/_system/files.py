@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
-from .errors import LifeError
+from .errors import CannotWrite, LifeError, TooLarge
 
 T = TypeVar("T")
 
@@ -18,59 +18,66 @@ def by_extension(path: Path, table: Mapping[str, T]) -> T:
     raise LifeError(f"cannot tell what to write to {path}; end its name in {', '.join(table)}")
 
 
+class NewFile:
+    """A file beside `path`, which takes its place only if it is kept."""
+
+    def __init__(self, path: Path) -> None:
+        self._destination = _destination(path)
+        name = f".{self._destination.name[:40]}.{os.urandom(4).hex()}.part"
+        self._temporary = self._destination.with_name(name)
+        self.file: BinaryIO = self._temporary.open("xb")
+        with suppress(OSError):  # there is no old file, or the file system keeps no modes
+            self._temporary.chmod(self._destination.stat().st_mode)
+
+    def keep(self) -> None:
+        with self.file:
+            self.file.flush()
+            os.fsync(self.file.fileno())
+        self._temporary.replace(self._destination)
+
+    def close(self) -> None:
+        """Discards it, unless it has been kept."""
+        with suppress(OSError):  # the disk may still be full
+            self.file.close()
+        self._temporary.unlink(missing_ok=True)
+
+
 def check_writable(path: Path) -> None:
     """Fail now, and not after an hour's work."""
-    with _explaining(path):
-        temporary = _temporary_beside(_destination(path))
-        temporary.touch(exist_ok=False)
-        temporary.unlink()
+    with writing(path):
+        NewFile(path).close()
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A new file that takes the place of `path` once the block has ended well."""
-    with _explaining(path):
-        destination = _destination(path)
-        temporary = _temporary_beside(destination)
-        try:
-            with temporary.open("xb") as file:
-                if destination.exists():
-                    temporary.chmod(destination.stat().st_mode)
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            temporary.replace(destination)
-        finally:
-            temporary.unlink(missing_ok=True)
+    with writing(path), closing(NewFile(path)) as new:
+        yield new.file
+        new.keep()
 
 
-def write_text(path: Path, text: str) -> None:
-    with replacing(path) as file:
-        file.write(text.encode())
+@contextmanager
+def writing(name: Path | str) -> Iterator[None]:
+    """Whatever room or right is lacking in this block is raised as CannotWrite."""
+    try:
+        yield
+    except OSError as error:
+        raise CannotWrite(f"cannot write {name}: {error.strerror or error}") from error
+    except (TooLarge, MemoryError) as error:
+        cause = error if isinstance(error, TooLarge) else "memory ran out"
+        raise CannotWrite(f"cannot write {name}: {cause}") from None
+
+
+def is_same_place(path: Path, other: Path | None) -> bool:
+    return other is not None and Path(os.path.realpath(path)) == Path(os.path.realpath(other))
 
 
 def _destination(path: Path) -> Path:
     destination = Path(os.path.realpath(path))  # keep a symbolic link, and replace its target
     if not destination.parent.is_dir():
-        raise LifeError(f"cannot write {path}: there is no folder {path.parent}; make it first")
+        raise CannotWrite(f"cannot write {path}: there is no folder {path.parent}; make it first")
     if destination.exists() and not destination.is_file():
-        raise LifeError(f"cannot write {path}: it is not an ordinary file; choose another name")
+        raise CannotWrite(f"cannot write {path}: it is not an ordinary file; choose another name")
     if destination.exists() and not os.access(destination, os.W_OK):
-        raise LifeError(f"cannot write {path}: it is read-only; choose another name")
+        raise CannotWrite(f"cannot write {path}: it is read-only; choose another name")
     return destination
-
-
-def _temporary_beside(path: Path) -> Path:
-    return path.with_name(f".{path.name[:40]}.{os.urandom(4).hex()}.part")
-
-
-@contextmanager
-def _explaining(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except BrokenPipeError:
-        raise  # standard output was closed while the file was open; the file is not at fault
-    except OSError as error:
-        raise LifeError(
-            f"cannot write {path}: {error.strerror or error}; choose another place"
-        ) from error

@@ -1,0 +1,78 @@
+"""Finds the subcommand, and turns every way of ending into a short message and an exit status."""
+
+import importlib
+import sys
+from contextlib import suppress
+
+import click
+
+from .. import __version__
+from .._backends.processes import join_launched_job
+from .._system import signals
+from .._system.errors import BackendFault, LifeError, one_line
+from . import streams
+from .common import BAD_INPUT, WRONG, backends_named, warn
+
+COMMANDS = ("run", "backends", "patterns", "verify", "bench", "report", "compare")
+
+
+class _Commands(click.Group):
+    """Imports only the command that is used, so that `life run` starts quickly."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f".{cmd_name}", __package__).command
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="life-backends")
+def life() -> None:
+    """Play Conway's Game of Life, check an implementation of it, and compare their speeds."""
+
+
+def run_command(arguments: list[str]) -> int:
+    streams.prepare()
+    try:
+        join_launched_job(backends_named(arguments))  # first, so that a mistake is told only once
+        # Not `life.main`, which would turn Ctrl-C and a closed pipe into exit status 1.
+        with life.make_context("life", arguments or ["--help"]) as context:
+            status: int = life.invoke(context) or 0
+        with streams.reader_may_leave():
+            sys.stdout.flush()
+    except (Exception, KeyboardInterrupt) as error:
+        status = _report(error)
+        with suppress(OSError):
+            sys.stdout.flush()
+        streams.abandon(sys.stdout)
+    return status
+
+
+def _report(error: BaseException) -> int:
+    if isinstance(error, KeyboardInterrupt) or signals.was_received():
+        return signals.exit_status()
+    match error:
+        case click.exceptions.Exit():
+            return error.exit_code
+        case OSError() if streams.is_closed_pipe(error):
+            return 0
+        case click.UsageError():
+            command = error.ctx.command_path if error.ctx else "life"
+            warn(f"{error.format_message()} See `{command} --help`.")
+        case BackendFault():
+            warn(f"the backend failed: {error}")
+            return WRONG
+        case LifeError():
+            warn(str(error))
+        case MemoryError():
+            warn("memory ran out; choose a smaller grid, or a machine with more")
+        case OSError():
+            warn(f"{error.strerror or error}" + (f": {error.filename}" if error.filename else ""))
+        case _:
+            warn(f"the backend or this program failed: {one_line(error)}")
+            return WRONG
+    return BAD_INPUT

@@ -1,0 +1,48 @@
+"""Standard output and standard error, which may be closed, full, or in any encoding."""
+
+import errno
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from typing import TextIO
+
+UNENCODABLE = "backslashreplace"  # a question mark could make two names look alike
+
+
+def prepare() -> None:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # started with it closed
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
+    sys.stdout.reconfigure(errors=UNENCODABLE)  # type: ignore[union-attr]
+
+
+def is_closed_pipe(error: OSError) -> bool:
+    is_windows_kind = os.name == "nt" and error.errno == errno.EINVAL and not error.filename
+    return isinstance(error, BrokenPipeError) or is_windows_kind
+
+
+def abandon(stream: TextIO) -> None:
+    """What it still holds goes nowhere, or Python would try to write that again at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+@contextmanager
+def reader_may_leave() -> Iterator[None]:
+    """A reader such as `head` ends the printing in this block, but not the command."""
+    try:
+        yield
+    except OSError as error:
+        if not is_closed_pipe(error):
+            raise
+        abandon(sys.stdout)
+
+
+@contextmanager
+def private_stdout() -> Iterator[TextIO]:
+    """Standard output for us alone. What a backend prints, even from C, goes to standard error."""
+    sys.stdout.flush()
+    with os.fdopen(os.dup(1), "w", encoding=sys.stdout.encoding, errors=UNENCODABLE) as ours:
+        os.dup2(2, 1)
+        with redirect_stdout(sys.stderr):
+            yield ours
