@@ -1,10 +1,98 @@
-"""A run that is stopped continues from what it saved."""
+"""A run that is stopped continues from what it saved, and ends as it would have."""
 
+import itertools
+import json
+import signal
+from contextlib import suppress
 from pathlib import Path
 
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from strategies import grids
 from support import as_json, command, need_backend, start, wait_for
 
 import life_backends as life
+from life_backends._backends.spec import choose
+from life_backends._simulation.ctrl_c import CtrlC
+from life_backends._simulation.defaults import choose_goal, choose_start
+from life_backends._simulation.outputs import Outputs
+from life_backends._simulation.simulator import Simulator
+
+LIMIT = 300
+
+
+class Killed(BaseException):
+    """Stands for kill -9: nothing more is saved."""
+
+
+def kill():
+    raise Killed
+
+
+def press_ctrl_c():
+    signal.raise_signal(signal.SIGINT)
+
+
+def clock_that_stops(ticks, moment=None, stop=None):
+    """It advances by each tick in turn, and calls `stop` when it is read for the nth time."""
+    readings = enumerate(itertools.accumulate(itertools.cycle(ticks)))
+
+    def clock():
+        count, seconds = next(readings)
+        if count == moment:
+            stop()
+        return seconds
+
+    return clock
+
+
+def play(path, backend, clock, until=None, checkpoint=None):
+    """As `life run` does. Without `until`, the file says where the run is heading."""
+    first = choose_start(path, None, None, None, None, None)
+    simulator = Simulator(choose(backend), first, clock=clock)
+    goal = choose_goal(simulator, first.goal, LIMIT if until else None, until, is_watched=False)
+    with CtrlC() as ctrl_c:
+        outputs = Outputs([], None, checkpoint, pytest.fail)
+        run = outputs.record(simulator, goal, [], ctrl_c, lambda: None)
+    return run.outcome(), run.state.snapshot().digest()
+
+
+@settings(max_examples=250)
+@given(
+    cells=grids(10, 10),
+    rule=st.sampled_from(["B3/S23", "B3/S012345678", "B36/S23"]),
+    boundary=st.sampled_from(["dead", "torus", "plane"]),
+    until=st.sampled_from(["stable", "cycle", "limit"]),
+    backend=st.sampled_from(["python", "numpy", "auto"]),
+    ticks=st.lists(st.sampled_from([0, 1e-6, 0.01, 0.3, 5]), min_size=1, max_size=5),
+    moment=st.integers(0, 30) | st.integers(0, 200),
+    stop=st.sampled_from([press_ctrl_c, press_ctrl_c, kill]),
+)
+def test_a_stop_at_any_moment_changes_nothing(
+    cells, rule, boundary, until, backend, ticks, moment, stop
+):
+    if boundary == "plane" and backend == "python":
+        backend = "sparse"
+    saved = Path("saved.rle")
+    saved.unlink(missing_ok=True)
+    life.Simulation(cells, rule=rule, boundary=boundary).save("start.rle")
+    whole, digest = play("start.rle", "auto", clock_that_stops([0]), until)
+    with suppress(Killed):
+        play("start.rle", backend, clock_that_stops(ticks, moment, stop), until, saved)
+    if not saved.exists():
+        assert stop is kill
+        return
+    stopped_at = life.read(saved).generation
+    rest, digest_of_rest = play("saved.rle", "auto", clock_that_stops([0]))
+    assert stopped_at <= whole.generation
+    if whole.reason == "cycle" and whole.generation - whole.period < stopped_at < whole.generation:
+        expected = ("cycle", stopped_at + whole.period)  # inside the cycle's first turn
+        assert (rest.reason, rest.generation) == (
+            expected if expected[1] <= LIMIT else ("limit", LIMIT)
+        )
+    else:
+        assert (rest, digest_of_rest) == (whole, digest)
 
 
 def test_stopping_and_continuing_is_one_long_run():
@@ -15,13 +103,25 @@ def test_stopping_and_continuing_is_one_long_run():
     assert life.read("half.rle").generation == 100
 
 
-def test_a_killed_run_continues_from_its_checkpoint_on_another_backend():
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_stopped_run_continues_from_its_checkpoint_on_another_backend(number):
     run = "run --size 300 --seed 1 -g 3000 --until limit"
-    with start(run, "-b python --checkpoint saved.rle") as process:
+    with start(run, "-b python --checkpoint saved.rle -o saved.rle -o last.npy --json") as process:
         wait_for(lambda: Path("saved.rle").exists() and life.read("saved.rle").generation)
-        process.kill()
+        process.send_signal(number)
+        output = process.stdout.read()
     assert life.read("saved.rle").generation < 3000
+    if number != signal.SIGKILL:
+        assert process.returncode == 128 + number
+        assert json.loads(output)["digest"] == as_json("run last.npy -g 0")["digest"]
+        assert json.loads(output)["generation"] == life.read("saved.rle").generation
     whole = as_json(run)
     for _ in range(2):  # the second time, it has already finished
         rest = as_json("run saved.rle --checkpoint saved.rle -b", need_backend("cython"))
         assert (rest["generation"], rest["digest"]) == (3000, whole["digest"])
+
+
+def test_a_checkpoint_whose_cells_were_changed_is_not_taken_to_have_ended():
+    command("run block --size 6 --checkpoint saved.rle")
+    assert as_json("run saved.rle")["reason"] == "stable"
+    assert as_json("run saved.rle --rule B2/S")["reason"] == "limit"
