@@ -3,6 +3,7 @@
 import os
 import platform
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -120,6 +121,24 @@ def test_threads_work_after_a_fork():
     if not (child := os.fork()):
         os._exit(population_after_100(1) != expected)
     assert psutil.Process(child).wait(60) == 0
+
+
+def test_a_thread_with_a_small_stack_can_play():
+    script = """
+import threading, life_backends as life
+from life_backends import Simulation
+
+def play():
+    for boundary in ("dead", "torus", "plane"):
+        print(Simulation(life.soup(1100, 600, seed=1), boundary=boundary).run(40).generation)
+    print(Simulation(life.read("acorn"), boundary="plane", backend="hashlife").run(2**40).generation)
+
+play()  # so that the thread imports nothing
+threading.stack_size(96 << 10)
+threading.Thread(target=play).start()
+"""
+    lines = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert lines == ["40", "40", "40", str(2**40)] * 2
 
 
 def build_and_run(compiler, *flags, runner=()):

@@ -1,4 +1,4 @@
-# cython: language_level=3
+# cython: language_level=3, freethreading_compatible=True
 """The bridge to the C engine in kernel/. Whatever can take long releases the GIL."""
 
 from libc.stdint cimport int64_t, uint8_t, uint64_t
@@ -14,7 +14,7 @@ cdef extern from "engine.h" nogil:
         bint torus
     ctypedef struct Repeat:
         int64_t played, seen_at
-    enum: DEPTH
+    enum: DEPTH, NO_MEMORY
     const Kernel **KERNELS
 
     bint kernel_runs_here(const Kernel *)
@@ -30,7 +30,7 @@ cdef extern from "engine.h" nogil:
     bint engine_equals(const CEngine *, const CEngine *)
     uint64_t engine_fingerprint(const CEngine *)
     int64_t engine_advance(CEngine *, int64_t, int, bint)
-    bint engine_is_still(CEngine *)
+    int engine_is_still(CEngine *)
     Repeat engine_advance_to_repeat(CEngine *, int64_t)
     bint engine_step_bytes(const Kernel *, const Shape *, const Rule *, const uint8_t *, uint8_t *)
 
@@ -58,6 +58,12 @@ cdef const Kernel *best_kernel() noexcept:
 
 cdef Rule compiled_rule(unsigned birth, unsigned survival) noexcept:
     return compile_rule(birth, survival)
+
+
+cdef int64_t checked(int64_t result) except -1:
+    if result == NO_MEMORY:
+        raise MemoryError
+    return result
 
 
 def bytes_needed(int64_t width, int64_t height):
@@ -120,13 +126,14 @@ cdef class Engine:
     def advance(self, int64_t generations, int threads, bint stop_near_edge=False):
         with nogil:
             played = engine_advance(self.engine, generations, threads, stop_near_edge)
-        return played
+        return checked(played)
 
     def advance_and_count(self, int64_t generations, int threads, counter):
         """No Python runs between the playing and the counting, so Ctrl-C cannot part them."""
+        cdef int64_t played
         with nogil:
-            engine_advance(self.engine, generations, threads, False)
-        counter.generation += generations
+            played = engine_advance(self.engine, generations, threads, False)
+        counter.generation += checked(played)
 
     def advance_to_repeat(self, int64_t generations):
         with nogil:
@@ -155,7 +162,7 @@ cdef class Engine:
     def is_still(self):
         with nogil:
             still = engine_is_still(self.engine)
-        return still
+        return bool(checked(still))
 
     def population(self):
         with nogil:

@@ -1,4 +1,5 @@
 # cython: language_level=3, cdivision=True, boundscheck=False, wraparound=False
+# cython: freethreading_compatible=True
 """HashLife, as Python sees it. The files that are included below each do one part of the work."""
 
 import weakref

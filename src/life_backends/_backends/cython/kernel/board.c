@@ -3,11 +3,9 @@
 #define _DEFAULT_SOURCE
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "engine.h"
-
-enum { PAGE = 4096, HUGE_PAGE = 2 << 20 };
+#include "pages.h"
 
 static Shape shape_of(int64_t width, int64_t height, bool torus) {
     return (Shape){width, height, divide_up(width, STRIP_COLUMNS), divide_up(height, PANEL_ROWS), torus};
@@ -33,9 +31,7 @@ static Engine *allocate(Shape shape, Rule rule, const Kernel *kernel) {
         return NULL;
     }
     Row *boards = (Row *)(memory + -(uintptr_t)memory % PAGE);
-#ifdef MADV_HUGEPAGE
-    if (bytes > 2 * HUGE_PAGE) madvise(boards, bytes - PAGE, MADV_HUGEPAGE);
-#endif
+    prefer_huge_pages(boards, bytes - PAGE);
     Tile *tiles = (Tile *)(boards + 2 * board_rows(&shape));
     Blocks *sets = (Blocks *)(tiles + 2 * total_blocks(&shape));
     *engine = (Engine){

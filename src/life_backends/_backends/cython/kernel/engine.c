@@ -73,7 +73,7 @@ int64_t engine_advance(Engine *engine, int64_t wanted, int threads, bool stop_ne
     Pass *pass = &engine->pass;
     int lanes = engine->kernel->lanes;
     Pool pool;
-    pool_start(&pool, engine->kernel->play, pass);
+    if (!pool_start(&pool, engine->kernel->play, pass, scratch_bytes(engine->kernel))) return NO_MEMORY;
     while (generations > 0) {
         if (!stop_near_edge && is_quicker_whole(engine, generations))
             generations -= advance_whole(engine, smaller(generations, LONGEST_STINT), NULL);
@@ -103,7 +103,9 @@ int64_t engine_advance(Engine *engine, int64_t wanted, int threads, bool stop_ne
     return wanted - generations;
 }
 
-bool engine_is_still(Engine *engine) {
+int engine_is_still(Engine *engine) {
+    void *scratch = malloc(scratch_bytes(engine->kernel));
+    if (!scratch) return NO_MEMORY;
     Pass pass = engine->pass;
     pass.generations = 1;
     pass.dry_run = true;
@@ -111,7 +113,8 @@ bool engine_is_still(Engine *engine) {
     plan_tiles(&pass.plan, &pass.shape, engine->dry_run_awake);
     if (pass.shape.torus) wrap_rows(&pass.shape, pass.now);
     for (int64_t job = 0; job * engine->kernel->lanes < pass.plan.count && !pass.changed; job++)
-        engine->kernel->play(&pass, job, -1);
+        engine->kernel->play(&pass, scratch, job, -1);
+    free(scratch);
     return !pass.changed;
 }
 

@@ -30,12 +30,13 @@ Bounds engine_bounds(const Engine *engine);
 bool engine_equals(const Engine *engine, const Engine *other);
 uint64_t engine_fingerprint(const Engine *engine);
 
-/* engine.c: playing. */
+/* engine.c: playing. Two of these return NO_MEMORY if that ran out, and have then changed nothing. */
+enum { NO_MEMORY = -1 };
 Rule compile_rule(unsigned birth, unsigned survival);
 /* Returns how many were played. With `stop_near_edge`, no live cell may start within DEPTH cells of
  * an edge, and it stops after the pass in which one comes that near. So no edge has any effect. */
 int64_t engine_advance(Engine *engine, int64_t generations, int threads, bool stop_near_edge);
-bool engine_is_still(Engine *engine);
+int engine_is_still(Engine *engine);
 /* One generation of an array. Returns false if a cell is neither 0 nor 1, or memory ran out. */
 bool engine_step_bytes(const Kernel *kernel, const Shape *shape, const Rule *rule, const uint8_t *cells,
                        uint8_t *result);

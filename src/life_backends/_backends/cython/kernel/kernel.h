@@ -8,6 +8,11 @@ typedef struct {
     int64_t rows; /* of the tallest tile, rounded up to be even */
 } Batch;
 
+typedef struct {
+    Line window[WINDOW_ROWS];
+    Row wrapped[LANES][WINDOW_ROWS]; /* tiles at the seam of a torus, with the columns across it */
+} Scratch;
+
 INLINE Batch batch_of(const Pass *pass, int64_t job) {
     const Tile *tiles = pass->plan.tiles + job * LANES;
     Batch batch = {tiles, (int)smaller(LANES, pass->plan.count - job * LANES), 0};
@@ -17,11 +22,10 @@ INLINE Batch batch_of(const Pass *pass, int64_t job) {
 }
 
 /* Read the tiles, with one extra row above and below for each generation, and their ghosts. */
-static TARGET void gather(const Pass *pass, Batch batch, Line *window) {
+static TARGET void gather(const Pass *pass, Batch batch, Scratch *scratch) {
     static const Row nothing[WINDOW_ROWS];
     const Shape *shape = &pass->shape;
     int64_t rows = batch.rows + 2 * pass->generations;
-    Row wrapped[LANES][WINDOW_ROWS];
     const Row *left[LANES], *own[LANES], *right[LANES];
     for (int lane = 0; lane < LANES; lane++) {
         left[lane] = own[lane] = right[lane] = nothing;
@@ -31,8 +35,8 @@ static TARGET void gather(const Pass *pass, Batch batch, Line *window) {
         if (strip > 0) left[lane] = pass->now + row_index(shape, strip - 1, top);
         if (strip + 1 < shape->strips) right[lane] = pass->now + row_index(shape, strip + 1, top);
         if (shape->torus && strip_at_edge(shape, strip)) {
-            wrap_columns(shape, pass->now, strip, top, rows, wrapped[lane]);
-            own[lane] = wrapped[lane];
+            wrap_columns(shape, pass->now, strip, top, rows, scratch->wrapped[lane]);
+            own[lane] = scratch->wrapped[lane];
         }
     }
     for (int64_t y = 0; y < rows; y++) {
@@ -40,7 +44,7 @@ static TARGET void gather(const Pass *pass, Batch batch, Line *window) {
         UNROLLED for (int lane = 0; lane < LANES; lane++)
             line.tile[lane] = *(const quad *)&left[lane][y] >> OWN_BITS | *(const quad *)&own[lane][y] |
                               *(const quad *)&right[lane][y] << OWN_BITS;
-        to_words(&line, &window[y]);
+        to_words(&line, &scratch->window[y]);
     }
 }
 
@@ -108,15 +112,16 @@ static TARGET void scatter(Pass *pass, Batch batch, Line *window) {
     }
 }
 
-static TARGET void play(void *context, int64_t job, int64_t next_job) {
+static TARGET void play(void *context, void *memory, int64_t job, int64_t next_job) {
     Pass *pass = context;
     Batch batch = batch_of(pass, job), next = next_job < 0 ? (Batch){0} : batch_of(pass, next_job);
-    _Alignas(64) Line window[WINDOW_ROWS];
+    Scratch *scratch = (Scratch *)((char *)memory + -(uintptr_t)memory % 64);
+    Line *window = scratch->window;
     Terms terms;
     vec inside[WORDS];
     if (!pass->rule.is_conway) prepare_terms(&terms, &pass->rule);
     bool at_dead_edge = mark_inside(&pass->shape, batch, inside);
-    gather(pass, batch, window);
+    gather(pass, batch, scratch);
     for (int turn = 0; turn < pass->generations; turn++) {
         int64_t margin = pass->generations - turn, rows = batch.rows + 2 * margin;
         const Row *soon = needed_soon(pass, batch, next, turn);

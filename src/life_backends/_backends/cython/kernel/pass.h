@@ -47,6 +47,11 @@ typedef struct {
     bool (*play_bytes)(const Shape *shape, const Rule *rule, const uint8_t *cells, const uint8_t *empty_row, uint8_t *result);
 } Kernel;
 
+/* Enough for the Scratch in kernel.h, and to align it. */
+static inline size_t scratch_bytes(const Kernel *kernel) {
+    return ((size_t)2 * WINDOW_ROWS + 2) * (size_t)kernel->lanes * sizeof(Row);
+}
+
 /* The kernels that were built, fastest first, ending with NULL. */
 extern const Kernel *const KERNELS[];
 

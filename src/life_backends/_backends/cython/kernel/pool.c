@@ -1,18 +1,18 @@
 #include "pool.h"
 
 #include <sched.h>
-#include <stddef.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Waking a sleeping thread takes longer than the gap between two passes, so idle threads poll. */
 enum { POLLS_BEFORE_SLEEP = 2000, STACK_BYTES = 1 << 20 };
 
-static int64_t drain(Pool *pool, Queue *queue) {
+static int64_t drain(Pool *pool, Queue *queue, void *scratch) {
     int64_t done = 0;
     for (int64_t ticket = queue->taken; ticket < queue->offered;) {
         if (!atomic_compare_exchange_weak(&queue->taken, &ticket, ticket + 1)) continue;
         int64_t job = ticket++ + queue->ticket_to_job;
-        pool->work(pool->context, job, ticket < queue->offered ? job + 1 : -1);
+        pool->work(pool->context, scratch, job, ticket < queue->offered ? job + 1 : -1);
         done++;
     }
     return done;
@@ -24,10 +24,10 @@ static void notify_all(Pool *pool) {
     pthread_mutex_unlock(&pool->lock);
 }
 
-static void do_jobs(Pool *pool, int own) {
+static void do_jobs(Pool *pool, int own, void *scratch) {
     int64_t done = 0;
     for (int i = 0, in_use = pool->spawned + 1; i < in_use; i++)
-        done += drain(pool, &pool->queues[(own + i) % in_use]);
+        done += drain(pool, &pool->queues[(own + i) % in_use], scratch);
     if (done && !(pool->unfinished -= done)) notify_all(pool);
 }
 
@@ -47,11 +47,13 @@ static void wait_until(Pool *pool, bool condition(Pool *, int64_t), int64_t seen
 static void *run_helper(void *argument) {
     Pool *pool = argument;
     int own = ++pool->started;
-    while (!pool->stopping) {
+    void *scratch = malloc(pool->scratch_bytes);
+    while (scratch && !pool->stopping) { /* without it, the others do this one's share */
         int64_t seen = pool->rounds;
-        do_jobs(pool, own);
+        do_jobs(pool, own, scratch);
         wait_until(pool, is_called, seen);
     }
+    free(scratch);
     return NULL;
 }
 
@@ -59,19 +61,22 @@ static bool spawn(Pool *pool) {
     pool->queues[pool->spawned + 1] = (Queue){0};
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES); /* the kernel's window is on the stack */
+    pthread_attr_setstacksize(&attributes, STACK_BYTES); /* the default would count 8 MB against a ulimit */
     int error = pthread_create(&pool->helpers[pool->spawned], &attributes, run_helper, pool);
     pthread_attr_destroy(&attributes);
     return !error;
 }
 
-void pool_start(Pool *pool, Work *work, void *context) {
+bool pool_start(Pool *pool, Work *work, void *context, size_t scratch_bytes) {
     memset(pool, 0, offsetof(Pool, helpers)); /* queues are cleared as needed: calls can be tiny */
     pool->work = work;
     pool->context = context;
+    pool->scratch_bytes = scratch_bytes;
+    if (!(pool->callers_scratch = malloc(scratch_bytes))) return false;
     pool->queues[0] = (Queue){0};
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->changed, NULL);
+    return true;
 }
 
 void pool_run(Pool *pool, int64_t jobs, int threads) {
@@ -86,7 +91,7 @@ void pool_run(Pool *pool, int64_t jobs, int threads) {
     }
     pool->rounds++;
     notify_all(pool);
-    do_jobs(pool, 0);
+    do_jobs(pool, 0, pool->callers_scratch);
     wait_until(pool, round_is_over, 0);
 }
 
@@ -96,4 +101,5 @@ void pool_join(Pool *pool) {
     for (int i = 0; i < pool->spawned; i++) pthread_join(pool->helpers[i], NULL);
     pthread_mutex_destroy(&pool->lock);
     pthread_cond_destroy(&pool->changed);
+    free(pool->callers_scratch);
 }

@@ -9,12 +9,14 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 enum { MOST_THREADS = 256 };
 
-/* `next` is the job that the same thread will do next, or -1 if that is not known. */
-typedef void Work(void *context, int64_t job, int64_t next);
+/* `scratch` is the thread's own memory. It is not on the stack, of which a caller may have little.
+ * `next` is the job that the same thread will do next, or -1 if that is not known. */
+typedef void Work(void *context, void *scratch, int64_t job, int64_t next);
 
 /* Each thread has its own range of the jobs, and turns to the others' only when that is done.
  * So it mostly gets the part of the grid that its cache already holds. Jobs have tickets,
@@ -26,7 +28,8 @@ typedef struct {
 
 typedef struct {
     Work *work;
-    void *context;
+    void *context, *callers_scratch;
+    size_t scratch_bytes;
     _Atomic int64_t rounds;
     _Atomic int spawned, started;
     _Atomic bool stopping;
@@ -37,7 +40,8 @@ typedef struct {
     Queue queues[MOST_THREADS];
 } Pool;
 
-void pool_start(Pool *pool, Work *work, void *context);
+/* Returns false if memory ran out. There is then nothing to join. */
+bool pool_start(Pool *pool, Work *work, void *context, size_t scratch_bytes);
 /* Do jobs 0 to `jobs` - 1 on the calling thread and helpers, spawning up to `threads` in all. */
 void pool_run(Pool *pool, int64_t jobs, int threads);
 void pool_join(Pool *pool);
