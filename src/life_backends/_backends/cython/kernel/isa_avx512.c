@@ -4,12 +4,16 @@
 #define LANES 8
 #ifdef TERNARY
 #define TARGET
+#define TWO_TILES(line, i) (line)->word[i]
 static _Bool runs_here(void) { return 1; }
 #else
 #include <immintrin.h>
 #define TARGET __attribute__((target("avx512f,popcnt")))
 #define TERNARY(a, b, c, table) \
     (vec) _mm512_ternarylogic_epi64((__m512i)(a), (__m512i)(b), (__m512i)(c), table)
+/* The halves have just been made apart. Reading them back as one would wait for both to be stored. */
+#define TWO_TILES(line, i) \
+    (vec) _mm512_inserti64x4(_mm512_castsi256_si512((__m256i)(line)->tile[2 * i]), (__m256i)(line)->tile[2 * i + 1], 1)
 static _Bool runs_here(void) { return __builtin_cpu_supports("avx512f"); }
 #endif
 #include "lanes.h"
@@ -20,7 +24,7 @@ static _Bool runs_here(void) { return __builtin_cpu_supports("avx512f"); }
 #define HIGH(a, b) SHUFFLE(a, b, 4, 12, 5, 13, 6, 14, 7, 15)
 
 INLINE void to_words(const Line *from, Line *to) {
-    const vec *v = from->word;
+    vec v[] = {TWO_TILES(from, 0), TWO_TILES(from, 1), TWO_TILES(from, 2), TWO_TILES(from, 3)};
     vec a = EVEN(v[0], v[1]), b = EVEN(v[2], v[3]), c = ODD(v[0], v[1]), d = ODD(v[2], v[3]);
     *to = (Line){.word = {EVEN(a, b), EVEN(c, d), ODD(a, b), ODD(c, d)}};
 }
