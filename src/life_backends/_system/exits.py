@@ -2,8 +2,9 @@
 
 import re
 import signal
+import textwrap
 
-from .errors import BackendFault, Crashed
+from .errors import BackendFault, Crashed, Unavailable
 
 # How Python, Java, JavaScript, C#, Ruby, Rust, Go and C++ announce an exception that nobody caught.
 PREAMBLE = r'Exception in thread ".*" |Unhandled exception\. |Caused by: |Uncaught '
@@ -16,11 +17,24 @@ ANNOUNCEMENTS = (
 )
 EXCEPTION = re.compile(f"({PREAMBLE})?(?P<what>{'|'.join(ANNOUNCEMENTS)})")
 LONGEST_QUOTATION = 300
+# Windows has no signals for these, and gives an exit status instead.
+WINDOWS_CRASHES = {
+    0xC0000005: ("an access violation", signal.SIGSEGV),
+    0xC000001D: ("an illegal instruction", signal.SIGILL),
+    0xC0000094: ("a division by zero", signal.SIGFPE),
+    0xC00000FD: ("a stack overflow", signal.SIGSEGV),
+    0xC0000374: ("a corrupt heap", signal.SIGABRT),
+    0xC0000409: ("a call of abort, or a buffer overrun", signal.SIGABRT),
+}
 
 
 def exit_fault(status: int, stderr: bytes, kind: type[BackendFault] = BackendFault) -> BackendFault:
+    number = None
     if status < 0:
-        cause = f"crashed with signal {-status} ({signal.strsignal(-status)})"
+        cause, number = f"crashed with signal {-status} ({signal.strsignal(-status)})", -status
+    elif status in WINDOWS_CRASHES:
+        what, number = WINDOWS_CRASHES[status]
+        cause = f"crashed with {what} (0x{status:X})"
     else:
         cause = f"{'exited early' if kind is Crashed else 'exited'} with status {status}"
     lines = stderr.decode(errors="replace").strip().splitlines()
@@ -29,8 +43,15 @@ def exit_fault(status: int, stderr: bytes, kind: type[BackendFault] = BackendFau
     elif lines:
         cause += f"; it last said: {lines[-1][:LONGEST_QUOTATION]}"
     fault = kind(cause)
-    fault.signal = -status if status < 0 else None
+    fault.signal = number
     return fault
+
+
+def refusal(launcher: str, stderr: bytes) -> Unavailable:
+    """A launcher gives its reason first, often between lines of dashes."""
+    said = re.sub("-{4,}", " ", stderr.decode(errors="replace"))
+    reason = textwrap.shorten(said, LONGEST_QUOTATION, placeholder=" ...") or "it gave no reason"
+    return Unavailable(f"{launcher} did not start the job: {reason}")
 
 
 def _exception_in(lines: list[str]) -> str | None:

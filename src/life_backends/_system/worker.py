@@ -7,13 +7,15 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from .errors import BackendFault, Crashed, Hung, LifeError, one_line
-from .exits import exit_fault
+from .exits import exit_fault, refusal
+from .family import Family
+from .rendezvous import Rendezvous, call_parent
 from .resources import in_bytes, memory_of_family
 
 T = TypeVar("T")
@@ -25,7 +27,7 @@ CONFINED_BYTES = 2 << 30
 
 
 class Worker:
-    """Starts on the first call, and again after a crash. `command` must end up in `serve`.
+    """Starts on the first call, and again after a crash. `command` is a launcher's, if any.
 
     A confined one works in a scratch folder, and is ended if it takes too much memory. That guards
     against accidents, and is no sandbox.
@@ -35,7 +37,7 @@ class Worker:
         self, command: Sequence[str] | None, environment: Mapping[str, str], is_confined: bool
     ) -> None:
         self._is_confined = is_confined
-        self._command, self._environment = command or (*PYTHON, __name__), environment
+        self._command, self._environment = command, environment
         self._cleanup = ExitStack()
         self._connection: Connection | None = None
 
@@ -76,33 +78,35 @@ class Worker:
             scratch = self._cleanup.enter_context(
                 tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
             )
-        # The guard leads a process group, and kills all of it when its input closes. So nothing
-        # that the child started is left behind, even if this process is killed outright.
-        guard = subprocess.Popen(
-            ["/bin/sh", "-c", "read _; kill -s KILL 0"], stdin=subprocess.PIPE, process_group=0
-        )
-        self._cleanup.enter_context(guard)
+        family = self._cleanup.enter_context(closing(Family()))
         self._stderr = self._cleanup.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-        # A socket with a name, since a launcher in the command would pass no open files on.
-        with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
-            address = str(Path(folder, "socket"))
-            listener.bind(address)
-            listener.listen()
+        with closing(Rendezvous()) as rendezvous:
             self._process = subprocess.Popen(
-                [*self._command, address],
+                self._command or (*PYTHON, __name__),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=self._stderr,
-                process_group=guard.pid,
-                env=self._environment,
+                env={**self._environment, **rendezvous.environment},
+                **family.popen_options,
             )
             self._cleanup.callback(self._stop)
-            self._await(listener, START_SECONDS)
-            self._connection = Connection(listener.accept()[0].detach())
-        connection = self._cleanup.enter_context(self._connection)
+            self._connection = connection = self._cleanup.enter_context(self._meet(rendezvous))
+        family.adopt(connection.recv())
         if scratch:  # only now, so that a relative PYTHONPATH has been resolved
             self.call(os.chdir, scratch, timeout=START_SECONDS)
         return connection
+
+    def _meet(self, rendezvous: Rendezvous) -> Connection:
+        while True:
+            try:
+                self._await(rendezvous.listener, START_SECONDS)
+            except EOFError:
+                if not self._command:
+                    raise
+                self._stderr.seek(0)
+                raise refusal(Path(self._command[0]).name, self._stderr.read(4000)) from None
+            if connection := rendezvous.accept():
+                return connection
 
     def _stop(self) -> None:
         """An idle child leaves when its connection closes, which lets it clean up."""
@@ -128,11 +132,10 @@ class Worker:
         return exit_fault(self._process.returncode or 0, self._stderr.read(), Crashed)
 
 
-def serve(address: str) -> None:
-    with socket.socket(socket.AF_UNIX) as client:
-        client.connect(address)
-        connection = Connection(client.detach())
+def serve() -> None:
+    connection = call_parent()
     with suppress(EOFError, ConnectionError):
+        connection.send(os.getpid())
         while True:
             connection.send(_answer(*connection.recv()))
 
@@ -147,4 +150,4 @@ def _answer(function: Callable[..., Any], arguments: tuple[object, ...]) -> tupl
 
 
 if __name__ == "__main__":
-    serve(sys.argv[1])
+    serve()
