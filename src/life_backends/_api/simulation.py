@@ -1,9 +1,11 @@
 """The handle that users hold."""
 
+import copy
 import io
 import os
 from dataclasses import replace
 from pathlib import Path
+from typing import Self
 
 import numpy.typing as npt
 
@@ -98,6 +100,13 @@ class Simulation:
         if not isinstance(path, str | os.PathLike) or "\0" in str(path):
             raise LifeError(f"{quoted(path)} is not a path")
         save(Path(path), self._simulator.state.snapshot())
+
+    def copy(self) -> Self:
+        """An independent simulation in the same state. It may be used from another thread."""
+        return copy.deepcopy(self)
+
+    def __copy__(self) -> Self:
+        return self.copy()
 
     def _play(self, generations: int, until: Until) -> Run:
         goal = self._simulator.goal(generations, until)

@@ -12,7 +12,10 @@ from .._spec.game import Boundary
 from .._spec.grid import Grid, Packed, pack
 from .._spec.rule import Rule
 from .base import Backend
+from .forks import Birthplace
 from .traits import Traits, bytes_per_cell
+
+_birthplace = Birthplace("JAX")
 
 
 # The number of generations is not static, so a new one needs no new compilation.
@@ -36,12 +39,15 @@ class JaxBackend(Backend):
     """A colony in an array on the device."""
 
     def load(self, start: Grid) -> None:
+        _birthplace.require()
         self._cells = jax.device_put(start.to_array()).block_until_ready()
 
     def advance(self, generations: int) -> None:
+        _birthplace.require()
         self._cells = _play(self._cells, generations, self.rule, self.boundary).block_until_ready()
 
     def rows(self, top: int, bottom: int) -> Packed:
+        _birthplace.require()
         return pack(np.asarray(self._cells)[top:bottom])
 
     def copy(self) -> Self:
@@ -49,5 +55,6 @@ class JaxBackend(Backend):
 
 
 def traits() -> Traits:
+    _birthplace.require()
     description = f"JAX {jax.__version__} on {jax.devices()[0].device_kind}"
     return Traits(JaxBackend, description, bytes_per_cell(7), boundaries=("dead", "torus"))

@@ -1,5 +1,8 @@
 """Life as a compiled loop over bytes, with the rows shared among threads."""
 
+from collections.abc import Callable
+from threading import Lock
+
 import numba
 import numpy as np
 
@@ -7,10 +10,10 @@ from .._spec.grid import Cells, Grid, Packed, pack
 from .._spec.rule import as_bits
 from .._system.resources import usable_cores
 from .base import Backend
+from .forks import Birthplace
 from .traits import Traits, bytes_per_cell
 
 
-@numba.njit(parallel=True, nogil=True)
 def _step(grid: Cells, result: Cells, fates: np.uint32, torus: bool) -> None:
     """Both grids have a one-cell frame. Bit `9 * cell + neighbours` of `fates` is the outcome."""
     height, width = grid.shape[0] - 2, grid.shape[1] - 2
@@ -31,6 +34,12 @@ def _step(grid: Cells, result: Cells, fates: np.uint32, torus: bool) -> None:
             out[x + 1] = np.uint32(fates >> (index & 31)) & 1
 
 
+_step_in_threads = numba.njit(_step, parallel=True, nogil=True)
+_step_alone = numba.njit(_step, nogil=True)
+# Not every kind of Numba's thread pool survives a fork, or two callers at once.
+_pool_birthplace, _pool_lock = Birthplace("Numba"), Lock()
+
+
 class NumbaBackend(Backend):
     """A colony in two framed arrays, which take turns to hold the current generation."""
 
@@ -40,9 +49,16 @@ class NumbaBackend(Backend):
         self._fates = np.uint32(as_bits(self.rule.birth) | as_bits(self.rule.survival) << 9)
 
     def advance(self, generations: int) -> None:
-        numba.set_num_threads(min(self.threads, numba.config.NUMBA_NUM_THREADS))
+        if _pool_birthplace.is_here:
+            with _pool_lock:
+                numba.set_num_threads(min(self.threads, numba.config.NUMBA_NUM_THREADS))
+                self._play(_step_in_threads, generations)
+        else:
+            self._play(_step_alone, generations)
+
+    def _play(self, step: Callable[..., None], generations: int) -> None:
         for _ in range(generations):
-            _step(self._now, self._next, self._fates, self.boundary == "torus")
+            step(self._now, self._next, self._fates, self.boundary == "torus")
             self._now, self._next = self._next, self._now
 
     def rows(self, top: int, bottom: int) -> Packed:

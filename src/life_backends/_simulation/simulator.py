@@ -1,12 +1,15 @@
 """Loads a start onto a backend, and begins runs from wherever the last one ended."""
 
+import pickle
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from .._backends.plane import Colony
 from .._backends.registry import can_run
 from .._backends.spec import BackendSpec, choose
-from .._spec.grid import size_of
+from .._spec.grid import in_memory, size_of
+from .._spec.plane import PlaneGrid
 from .._spec.snapshot import MOST_GENERATIONS, UNTILS, Goal, Snapshot, Until
 from .._system.errors import LifeError, TooLarge, quoted, whole_number
 from .automatic import Chooser
@@ -37,7 +40,8 @@ class Simulator:
         rule, boundary = start.game
         can_choose = spec.was_auto and boundary == "plane" and can_run("hashlife")
         self._chooser = chooser = Chooser(spec, threads) if can_choose else None
-        self._clock = clock
+        self._clock, self._spec, self._threads = clock, spec, threads
+        self._clipped_before: int | None = None
 
         def load() -> State:
             if chooser:
@@ -67,10 +71,36 @@ class Simulator:
     def clipped_at(self) -> int | None:
         """The first generation so far that differs from the plane's because of a dead edge."""
         generation, watch = self.state.generation, self.state.edge_watch
+        if self._clipped_before:
+            return self._clipped_before
         if self._stand_in:
             self._stand_in.begin(Goal(generation, "limit"), CtrlC()).proceed(generation)
             return self._stand_in.clipped_at
         return watch.clips_at if watch and watch.clips_at and watch.clips_at <= generation else None
+
+    def __deepcopy__(self, memo: object) -> "Simulator":
+        """Loads the cells afresh, since a colony's own copy may share what is for one thread."""
+        return _continued(self._spec, self._as_start(), self._threads, self.clipped_at)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        try:
+            pickle.dumps(self._spec)
+        except (pickle.PicklingError, AttributeError):
+            raise LifeError(
+                f"the backend {self._spec.name} cannot be pickled; define it at the top level"
+            ) from None
+        start = self._as_start()
+        if not isinstance(start.grid, PlaneGrid):
+            start = replace(start, grid=in_memory(start.grid))
+        return _continued, (self._spec, start, self._threads, self.clipped_at)
+
+    def forget_start(self, clipped_at: int | None) -> None:
+        """For a start that is another's colony, which will move on."""
+        self._reload, self._clipped_before = None, clipped_at
+
+    def _as_start(self) -> Snapshot:
+        is_watched = bool(self.state.edge_watch or self._stand_in) and not self.clipped_at
+        return replace(self.state.snapshot(), edges_are_ours=is_watched)
 
     def goal(self, generations: int, until: Until) -> Goal:
         """A goal this many generations from now, as a user gave it."""
@@ -97,6 +127,14 @@ class Simulator:
         generations = goal.generation - self.state.generation
         span = min(generations, pause_every or generations)
         return Run(self.state, goal, stepper, Search(self.state, restart, stepper, goal, span))
+
+
+def _continued(
+    spec: BackendSpec, start: Snapshot, threads: int | None, clipped_at: int | None
+) -> Simulator:
+    simulator = Simulator(spec, start, threads)
+    simulator.forget_start(clipped_at)
+    return simulator
 
 
 def _load(spec: BackendSpec, start: Snapshot, threads: int | None) -> Colony:

@@ -17,9 +17,12 @@ from ..._spec.rule import Rule, as_bits
 from ..._system.errors import TooLarge, Unavailable, quoted
 from ..._system.resources import in_bytes
 from ..base import Backend
+from ..forks import Birthplace
 from ..traits import Traits, require_fit
 
 BUFFERS = 4  # two to play in, and two for a copy
+
+_birthplace = Birthplace("OpenCL")
 
 
 class Tiling(NamedTuple):
@@ -72,6 +75,7 @@ class Kernels:
         self._lock = Lock()  # a kernel holds its arguments, so two threads cannot launch it at once
 
     def launch(self, name: str, across: int, down: int, *arguments: object) -> None:
+        _birthplace.require()
         size = (-(-across // self._group) * self._group, down)
         with self._lock:
             self._kernels[name](self.queue, size, (self._group, 1), *arguments)
@@ -83,11 +87,16 @@ class OpenclBackend(Backend):
     def __init__(
         self, start: Grid, rule: Rule, boundary: Boundary, threads: int, device: Any
     ) -> None:
+        _birthplace.require()
         self._kernels = _kernels(device, rule, boundary)
         super().__init__(start, rule, boundary, threads)
 
+    @property
+    def _queue(self) -> Any:
+        _birthplace.require()
+        return self._kernels.queue
+
     def load(self, start: Grid) -> None:
-        self._queue = self._kernels.queue
         self._stride = _stride(self.width)
         self._allocate()
         for top, band in start.bands():
