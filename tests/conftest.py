@@ -1,3 +1,4 @@
+import os
 import signal
 
 import pytest
@@ -8,6 +9,14 @@ settings.load_profile("seeded")
 
 # A shell's background job ignores Ctrl-C, so the tests that send one would never end.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+# Open MPI 4 and 5 refuse root, and more ranks than cores, unless they are told otherwise.
+os.environ |= {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+}
 
 
 @pytest.fixture(autouse=True)

@@ -1,6 +1,7 @@
 """The `mpi` backend, with real ranks on this machine."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -8,10 +9,18 @@ from pathlib import Path
 
 import psutil
 import pytest
-from support import as_json, command, need_module, need_program, start, wait_for
+from support import LIFE, as_json, command, need_module, need_program, start, takes_long, wait_for
 
 import life_backends as life
 from life_backends._system.resources import usable_cores
+
+def own_lines(text):
+    """A launcher may add its own account of a job that failed."""
+    return [line for line in text.splitlines() if line.startswith("life: ")]
+
+
+def is_open_mpi():
+    return "HYDRA" not in subprocess.check_output([*ranks(1)[:1], "--version"], text=True)
 
 
 def ranks(count):
@@ -20,10 +29,9 @@ def ranks(count):
 
 
 def run_script(count, script):
-    done = subprocess.run(
+    return subprocess.run(
         [*ranks(count), sys.executable, "-c", script], capture_output=True, text=True, timeout=120
     )
-    return done.stdout + done.stderr
 
 
 @pytest.mark.parametrize("name", ["mpi", "mpi:3"])
@@ -59,7 +67,7 @@ def test_any_number_of_ranks_gives_the_same_result(count, arguments):
 @pytest.mark.parametrize("arguments", ["--size 0", "--nonesuch", "missing.rle", "--size 1000000"])
 def test_bad_input_is_one_message(arguments):
     done = command("run -b mpi", arguments, launcher=ranks(3), status=2)
-    assert (done.stdout, done.stderr.count("\n")) == ("", 1)
+    assert (done.stdout, len(own_lines(done.stderr))) == ("", 1)
 
 
 def test_an_error_on_another_rank_is_one_message():
@@ -72,10 +80,9 @@ if job.current_job().rank == 1:
 sys.argv[1:] = ["run", "-b", "mpi"]
 main()
 """
-    assert (
-        run_script(3, script)
-        == "life: the backend failed: rank 1: raised ZeroDivisionError: division by zero\n"
-    )
+    assert own_lines(run_script(3, script).stderr) == [
+        "life: the backend failed: rank 1: raised ZeroDivisionError: division by zero"
+    ]
 
 
 def test_ranks_share_the_cores_and_none_holds_the_whole_grid():
@@ -88,12 +95,12 @@ digest(simulation._simulator.state.colony)
 sizes = [rank.memory_info().rss for rank in psutil.Process().parent().children()]
 print(json.dumps([simulation._simulator.state.colony.threads, max(sizes)]))
 """
-    (_, alone), (threads, shared) = (json.loads(run_script(count, script)) for count in (1, 4))
+    (_, alone), (threads, shared) = (json.loads(run_script(count, script).stdout) for count in (1, 4))
     assert threads == max(1, usable_cores() // 4)
     assert alone - shared > 0.6 * 30000**2 * 2 / 8
 
 
-@pytest.mark.parametrize("ending", ["kill", "ctrl-c"])
+@pytest.mark.parametrize("ending", ["kill", "ctrl-c", "scheduler"])
 def test_a_job_that_is_stopped_continues_on_other_ranks(ending):
     Path("earlier.rle").write_text("3o!")
     soup = "run --size 1500 --seed 1 --rule B34/S34 --until limit"
@@ -101,13 +108,117 @@ def test_a_job_that_is_stopped_continues_on_other_ranks(ending):
     with start(soup, options, launcher=ranks(3)) as job:
         wait_for(lambda: Path("saved.rle").exists() and life.read("saved.rle").generation)
         family = psutil.Process(job.pid).children(recursive=True)
+        processes = [process for process in family if not process.children()]
         if ending == "kill":
-            next(p for p in family if p.environ().get("PMI_RANK") == "2").kill()
-        else:
+            processes[-1].kill()
+        elif ending == "ctrl-c":
             job.send_signal(signal.SIGINT)
+        else:  # at its time limit, Slurm sends this to every task
+            for process in processes:
+                process.terminate()
         output, _ = job.communicate(timeout=60)
     assert wait_for(lambda: not any(p.is_running() and p.status() != "zombie" for p in family))
-    assert (Path("earlier.rle").read_text() == "3o!") == (ending == "kill")
-    assert output.count("Interrupted at") == (ending == "ctrl-c")
+    if not (ending == "ctrl-c" and is_open_mpi()):  # it leaves the ranks only a moment
+        assert (Path("earlier.rle").read_text() == "3o!") == (ending == "kill")
+        assert output.count("Interrupted at") == (ending != "kill")
     rest = as_json("run saved.rle -g 100 -b mpi", launcher=ranks(2))
     assert rest["digest"] == as_json(soup, "-g", rest["generation"])["digest"]
+
+
+def test_simulations_in_two_threads_and_copies_keep_their_own_cells():
+    script = """
+import copy, life_backends as life
+from concurrent.futures import ThreadPoolExecutor
+
+def agrees(seed):
+    start = life.soup(90, 70, seed=seed)
+    original, plain = (life.Simulation(start, backend=name) for name in ("mpi", "numpy"))
+    twin = copy.deepcopy(original)
+    counts = [(sim.advance(), sim.population) for _ in range(40) for sim in (original, plain)]
+    return counts[::2] == counts[1::2] and twin.to_array().tolist() == start.to_array().tolist()
+
+print(list(ThreadPoolExecutor(2).map(agrees, range(4))))
+"""
+    assert run_script(3, script).stdout == "[True, True, True, True]\n"
+
+
+@pytest.mark.parametrize(
+    "variables",
+    [
+        {"SLURM_PROCID": "0", "SLURM_STEP_NUM_TASKS": "2"},
+        {"SLURM_PROCID": "1", "SLURM_NTASKS": "2"},
+        {"OMPI_COMM_WORLD_RANK": "0", "OMPI_COMM_WORLD_SIZE": "2"},
+    ],
+)
+def test_tasks_that_cannot_see_each_other_stop(variables):
+    ranks(1)
+    done = command("run -b mpi", env=os.environ | variables, status=2)
+    assert (done.stdout, "cannot see each other" in done.stderr) == ("", True)
+
+
+def test_one_task_of_a_larger_allocation_is_warned_of():
+    ranks(1)
+    done = command("run -b mpi", env=os.environ | {"SLURM_PROCID": "0", "SLURM_NTASKS": "4"})
+    assert "start life with srun" in done.stderr
+
+
+def test_a_launcher_of_another_mpi_is_named():
+    if is_open_mpi():
+        pytest.skip("there is only one MPI")
+    done = command("run -b mpi", launcher=[need_program("mpiexec.openmpi"), "-n", "2"], status=2)
+    assert "PMIx" in own_lines(done.stderr)[0]
+
+
+def test_a_launchers_refusal_is_passed_on(monkeypatch):
+    if not is_open_mpi():
+        pytest.skip("MPICH refuses nothing")
+    monkeypatch.delenv("OMPI_MCA_rmaps_base_oversubscribe")
+    monkeypatch.delenv("PRTE_MCA_rmaps_default_mapping_policy")
+    (verdict,) = as_json(f"verify -b mpi:{os.cpu_count() + 1}", status=2)
+    assert verdict["status"] == "unavailable"
+    assert "not enough slots" in verdict["reason"]
+
+
+def test_cores_that_binding_leaves_idle_are_warned_of(monkeypatch):
+    if not is_open_mpi() or psutil.cpu_count(logical=False) < 2:
+        pytest.skip("no core is left idle")
+    monkeypatch.delenv("OMPI_MCA_rmaps_base_oversubscribe")
+    monkeypatch.delenv("PRTE_MCA_rmaps_default_mapping_policy")
+    assert "--bind-to none" in command("run -b mpi", launcher=ranks(1)).stderr
+    assert not own_lines(command("run -b mpi", launcher=[*ranks(1), "--bind-to", "none"]).stderr)
+
+
+@pytest.fixture
+def two_networks():
+    """Two network namespaces with one link between them, as two machines would have."""
+    names = [f"life{os.getpid()}{side}" for side in "ab"]
+    ip = need_program("ip")
+    try:
+        if any(subprocess.call([ip, "netns", "add", name]) for name in names):
+            pytest.skip("network namespaces cannot be made here")
+        link = f"link add link0 netns {names[0]} type veth peer name link0 netns {names[1]}"
+        subprocess.check_call([ip, *link.split()])
+        for number, name in enumerate(names, 1):
+            for step in (f"address add 192.0.2.{number}/24 dev link0", "link set link0 up", "link set lo up"):
+                subprocess.check_call([ip, "-n", name, *step.split()])
+        for name in names:
+            show = [ip, "-n", name, "link", "show", "link0"]
+            wait_for(lambda show=show: b"state UP" in subprocess.check_output(show))
+        yield [[ip, "netns", "exec", name] for name in names]
+    finally:
+        for name in names:
+            subprocess.call([ip, "netns", "delete", name])
+
+
+@takes_long
+def test_two_ranks_over_tcp_give_the_same_digest(two_networks):
+    if is_open_mpi():
+        pytest.skip("its ranks reach their launcher over the loopback, which a namespace hides")
+    soup = "run --size 2000 --seed 1 -g 480 --boundary torus"
+    first, second = ([*inside, *LIFE, *soup.split(), "-b", "mpi", "--json"] for inside in two_networks)
+    only_tcp = {"MPIR_CVAR_NOLOCAL": "1", "UCX_TLS": "tcp", "UCX_NET_DEVICES": "link0"}
+    job = [*ranks(1), *first, ":", "-n", "1", *second]
+    result = json.loads(subprocess.check_output(job, env=os.environ | only_tcp, timeout=120))
+    assert (result["description"][:7], result["digest"]) == ("2 ranks", as_json(soup)["digest"])
+    sent = subprocess.check_output([*two_networks[0], "cat", "/sys/class/net/link0/statistics/tx_bytes"])
+    assert int(sent) > 2 * 480 * 2000 // 8  # the halos of both sides

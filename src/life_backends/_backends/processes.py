@@ -18,19 +18,20 @@ def worker_for(name: str = "", is_confined: bool = False) -> "Worker":
 
     launchers = _launchers()
     head, colon, option = name.partition(":")
-    command = None
+    command, defaults = None, {}
     if head in launchers:
         command = launchers[head].worker_command(option if colon else None)
+        defaults = launchers[head].WORKER_DEFAULTS
     hidden = tuple(prefix for module in launchers.values() for prefix in module.JOB_VARIABLES)
     environment = {key: value for key, value in os.environ.items() if not key.startswith(hidden)}
-    return Worker(command, environment, is_confined)
+    return Worker(command, defaults | environment, is_confined)
 
 
 def join_launched_job(names: Collection[str]) -> None:
     """If a launcher started many of this process for one of these backends, only one returns."""
     for backend, launcher in _launchers().items():
         is_named = any(name.partition(":")[0] == backend for name in names)
-        if is_named and launcher.launched_rank() is not None:
+        if is_named and launcher.launched_task():
             launcher.join_job()
 
 

@@ -41,6 +41,8 @@ class Traits:
     only_rule: Rule | None = None
     refusal: str = ""
     """What to say of any other game, if there is advice to give."""
+    warning: str = ""
+    """What `life run` should say before it plays, such as that cores are left idle."""
     variants: tuple[str, ...] = ()
     """Other names under which it runs here, such as `cython:sse2`."""
     default_threads: int = field(default_factory=usable_cores)

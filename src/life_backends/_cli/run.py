@@ -136,6 +136,8 @@ def command(**given: Any) -> int:
         spec = choose(
             options.backend, options.boundary, options.lists, parse_memory(options.memory)
         )
+        if spec.traits.warning:
+            common.warn(spec.traits.warning)
         start = _start(options)
         simulator = Simulator(spec, start, options.threads)
         with CtrlC() as ctrl_c:

@@ -3,7 +3,10 @@
 import sys
 
 from ..._system.worker import serve
-from .launcher import join_job
+from .launcher import Mismatched, join_job
 
-join_job()
-serve(sys.argv[1])
+try:
+    join_job()
+except Mismatched as error:
+    sys.exit(str(error))
+serve()

@@ -2,6 +2,7 @@
 
 import copy
 import itertools
+import threading
 import weakref
 from collections.abc import Callable
 from typing import Any, Self
@@ -21,7 +22,7 @@ from .slab import Extent, Slab
 
 DEEPEST_HALO = 48  # rows traded, and generations between trades: four of the engine's passes
 
-_numbers = itertools.count()
+_numbers, _numbering = itertools.count(), threading.Lock()
 _dropped: list[int] = []  # colonies whose slabs the ranks still hold
 
 
@@ -47,10 +48,11 @@ class MpiBackend(Backend):
 
     def _take_number(self) -> None:
         # A finaliser may run during a request, so it only notes the number. Free those slabs now.
-        numbers = [_dropped.pop() for _ in range(len(_dropped))]
+        with _numbering:
+            numbers = [_dropped.pop() for _ in range(len(_dropped))]
+            self._number = next(_numbers)
         if numbers:
             join().ask(dict.fromkeys(range(join().size), (slab.forget, (numbers,))))
-        self._number = next(_numbers)
         weakref.finalize(self, _dropped.append, self._number)
 
     def _ask_all(self, function: Callable[..., Any], *arguments: object) -> list[Any]:
@@ -113,6 +115,7 @@ def traits(ranks: str | None = None) -> Traits:
         threads_used=job.threads * job.size,
         batch=cython.traits().batch,
         names_its_device=True,
+        warning=job.warning,
     )
 
 

@@ -8,21 +8,26 @@ import atexit
 import os
 import signal
 import sys
+import threading
 import time
 from collections.abc import Callable, Mapping
 from functools import cache
-from typing import Any
-
-import mpi4py  # noqa: F401  (so that its absence shows when this backend is looked up)
+from typing import Any, NoReturn
 
 from ..._system.errors import BackendFault, LifeError, Unavailable, one_line
 from ..._system.resources import allowed_cpus, usable_cores
-from .launcher import launched_rank, launched_size
+from ..._system.signals import STOP_SIGNALS
+from ..forks import Birthplace
+from .starting import placement_warning, start_mpi
 
 REQUEST, ANSWER = 1, 2
 LONGEST_NAP = 0.005
+_yield_core = getattr(os, "sched_yield", lambda: time.sleep(0))  # Windows has only the second
 
 Request = tuple[Callable[..., Any], tuple[object, ...]]
+Answer = tuple[Exception | None, Any]  # an error, or else a result
+
+_starting = threading.Lock()
 
 
 class Job:
@@ -34,34 +39,57 @@ class Job:
         self.size: int = self.world.size
         machine = self.world.Split_type(mpi.COMM_TYPE_SHARED)
         self.ranks_on_machine: int = machine.size
-        sharing_our_cores = [
-            cpus for cpus in machine.allgather(allowed_cpus()) if cpus & allowed_cpus()
-        ]
+        cpus_by_rank = machine.allgather(allowed_cpus())
+        sharing_our_cores = [cpus for cpus in cpus_by_rank if cpus & allowed_cpus()]
+        self.warning = placement_warning(self.size, set().union(*cpus_by_rank))
         self.threads: int = min(
             self.world.allgather(max(1, usable_cores() // len(sharing_our_cores)))
         )
         self.in_mid_request = False
+        self._mpi, self._birthplace, self._lock = mpi, Birthplace("MPI"), threading.Lock()
+        self._takes_any_thread = mpi.Query_thread() >= mpi.THREAD_SERIALIZED
         self.library = f"{mpi.get_vendor()[0]} {'.'.join(map(str, mpi.get_vendor()[1]))}"
 
     def ask(self, requests: Mapping[int, Request]) -> list[Any]:
         """Have each of these ranks call its function, all at once, and return the results."""
-        self.in_mid_request = True
+        self._birthplace.require()
+        if not (self._takes_any_thread or self._mpi.Is_thread_main()):
+            raise Unavailable("this MPI was started for one thread only; use mpi from that thread")
+        with self._lock:  # or one thread could take the answers to another's request
+            answers = self._exchange(requests)
+        for error, _ in answers:
+            if error:
+                raise error
+        return [result for _, result in answers]
+
+    def _exchange(self, requests: Mapping[int, Request]) -> list[Answer]:
+        if self.in_mid_request:
+            raise Unavailable("a request to the other ranks was cut short; start the job again")
+        self.in_mid_request = self.size > 1
         for rank, request in requests.items():
             if rank:
                 self.world.send(request, rank, REQUEST)
         own = _attempt(requests[0]) if 0 in requests else (None, None)
         answers = [self._receive(rank, ANSWER) if rank else own for rank in requests]
         self.in_mid_request = False
-        for error, _ in answers:
-            if error:
-                raise error
-        return [result for _, result in answers]
+        return answers
 
-    def serve(self) -> None:
+    def serve(self) -> NoReturn:
+        """Only one thread serves. Any other of the user's that comes here waits for the end."""
+        if threading.current_thread() is threading.main_thread():
+            for number in STOP_SIGNALS:  # rank 0 decides what they mean
+                signal.signal(number, signal.SIG_IGN)
+        self._lock.acquire()
         while request := self._receive(0, REQUEST):
             self.world.send(_attempt(request, f"rank {self.rank}: "), 0, ANSWER)
+        if threading.active_count() > 1:  # sys.exit would end this thread only
+            self._mpi.Finalize()
+            os._exit(0)
+        sys.exit(0)
 
     def shut_down(self) -> None:
+        if not self._birthplace.is_here:
+            return
         if self.in_mid_request:
             self.world.Abort(130)  # a second Ctrl-C: the others would wait for ever
         for rank in range(1, self.size):
@@ -73,33 +101,32 @@ class Job:
         while not self.world.iprobe(source, tag):
             waited = time.perf_counter() - began
             if waited < 0.001:
-                os.sched_yield()
+                _yield_core()
             else:
                 time.sleep(min(waited / 50, LONGEST_NAP))
         return self.world.recv(source=source, tag=tag)
 
 
-def _attempt(request: Request, place: str = "") -> tuple[LifeError | None, Any]:
+def _attempt(request: Request, place: str = "") -> Answer:
     function, arguments = request
     try:
         return None, function(*arguments)
     except LifeError as error:
         return type(error)(f"{place}{error}"), None
+    except MemoryError:
+        return MemoryError(), None
     except Exception as error:
         return BackendFault(f"{place}raised {one_line(error)}"), None
 
 
-@cache
 def current_job() -> Job:
-    try:
-        from mpi4py import MPI  # importing it starts MPI
-    except (ImportError, RuntimeError) as error:
-        raise Unavailable(
-            "mpi4py finds no MPI library; load your cluster's MPI, or pip install mpich"
-        ) from error
-    job = Job(MPI)
-    if job.size == 1 and (launched_rank() or launched_size() > 1):
-        raise Unavailable("this mpiexec belongs to another MPI than the one that mpi4py loaded")
+    with _starting:
+        return _only_job()
+
+
+@cache
+def _only_job() -> Job:
+    job = Job(start_mpi())
     if not job.rank:
         atexit.register(job.shut_down)
     return job
@@ -109,7 +136,5 @@ def join() -> Job:
     """Returns on rank 0 only. The other ranks serve it until it ends, and then exit."""
     job = current_job()
     if job.rank:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)  # rank 0 decides what Ctrl-C means
         job.serve()
-        sys.exit(0)
     return job

@@ -5,32 +5,60 @@ import os
 import re
 import sys
 import sysconfig
-from contextlib import suppress
+from typing import NamedTuple
 
 from ..._system.errors import Unavailable
 
+# A launcher's word for a task's rank, and for the number of tasks. Slurm's come last, since the
+# ranks of an mpiexec inside a Slurm job inherit those of its daemon.
+RANK_AND_SIZE = {
+    "PMI_RANK": "PMI_SIZE",
+    "OMPI_COMM_WORLD_RANK": "OMPI_COMM_WORLD_SIZE",
+    "PMIX_RANK": "SLURM_STEP_NUM_TASKS",
+    "SLURM_PROCID": "SLURM_STEP_NUM_TASKS",
+}
 # These are hidden from workers, or MPI would take a worker for a rank of our own job.
-JOB_VARIABLES = ("PMI_", "PMIX_", "OMPI_COMM_", "HYDRA_")
+JOB_VARIABLES = ("PMI_", "PMIX_", "OMPI_COMM_", "HYDRA_", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS")
+# Open MPI 4 and 5 would bind each of two ranks to one core, and leave their threads none.
+WORKER_DEFAULTS = {
+    "OMPI_MCA_hwloc_base_binding_policy": "none",
+    "PRTE_MCA_hwloc_default_binding_policy": "none",
+}
 
 
-def launched_rank() -> int | None:
-    """This process's rank, if a launcher started it."""
-    names = ("PMI_RANK", "PMIX_RANK", "OMPI_COMM_WORLD_RANK")
-    return next((int(os.environ[name]) for name in names if name in os.environ), None)
+class Mismatched(Unavailable):
+    """The launcher and the MPI library do not fit, so each task is alone and must say so itself."""
 
 
-def launched_size() -> int:
-    return int(os.environ.get("PMI_SIZE") or os.environ.get("OMPI_COMM_WORLD_SIZE") or 1)
+class Task(NamedTuple):
+    """What a launcher has told this process. Not every launcher tells the size."""
+
+    rank: int
+    job_size: int
+
+
+def launched_task() -> Task | None:
+    for rank, size in RANK_AND_SIZE.items():
+        if rank in os.environ:
+            return Task(int(os.environ[rank]), int(os.environ.get(size) or 1))
+    return None
+
+
+def is_one_of_many() -> bool:
+    return launched_task() not in (None, Task(0, 1))
 
 
 def join_job() -> None:
     """Returns on rank 0 only. The other ranks serve it, and exit when it does."""
-    with suppress(ImportError, Unavailable):  # rank 0 meets the same error later, and reports it
+    try:
         from .job import join
 
         join()
-    if launched_rank():
-        sys.exit(0)
+    except Mismatched:
+        raise
+    except (ImportError, Unavailable):  # rank 0 meets the same error later, and reports it
+        if (task := launched_task()) and task.rank:
+            sys.exit(0)
 
 
 def worker_command(option: str | None) -> list[str] | None:
