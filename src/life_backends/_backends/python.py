@@ -62,7 +62,7 @@ def traits() -> Traits:
     return Traits(
         PythonBackend,
         "lists",
-        bytes_per_cell(34),  # a pointer for each cell, in up to four grids
+        bytes_per_cell(34, per_row=260),  # a pointer a cell and a list a row, in up to four grids
         boundaries=("dead", "torus"),
         threads_used=1,
         copies_are_free=True,

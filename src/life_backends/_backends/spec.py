@@ -1,11 +1,11 @@
 """The backend that a user chose, and the one place where a colony is loaded onto it."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cache, cached_property, partial
 from typing import Any
 
 from .._spec.game import Boundary, Game
-from .._spec.grid import MOST_CELLS, Grid, require_within_limits, size_of
+from .._spec.grid import MOST_CELLS, Grid, Size, require_within_limits, size_of
 from .._spec.quadtree import Quadtree
 from .._spec.rule import Rule
 from .._system.errors import Unavailable, Unsupported, quoted
@@ -14,6 +14,8 @@ from .growing import GrowingGrid
 from .plane import PlaneColony
 from .registry import BackendLike, find_traits, is_auto, spelt_out
 from .traits import Adapter, Traits
+
+NARROW_COLUMNS, MANY_ROWS = 8, 1 << 18
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,11 @@ class BackendSpec:
         boundary: Boundary = "torus" if self.boundary == "torus" else "dead"  # the plane needs dead
         traits = find_traits(self.target, boundary, self.lists)
         return traits.with_memory(self.memory) if self.memory and traits.with_memory else traits
+
+    def suited_to(self, size: Size) -> "BackendSpec":
+        """For `auto`: a row of the engine holds 232 cells, so a narrow grid wastes nearly all."""
+        is_narrow = size.width <= NARROW_COLUMNS and size.height >= MANY_ROWS
+        return replace(self, target="numpy") if self.was_auto and is_narrow else self
 
     def describe(self) -> str:
         if variants := self.traits.variants:

@@ -108,9 +108,13 @@ class Adapter(ABC):
         """Loads the code, so it is only for a worker."""
 
 
-def bytes_per_cell(count: float) -> Callable[[Size], None]:
-    """The `check_fits` of a backend whose memory follows the area."""
-    return lambda size: require_fit(int(size.width * size.height * count), size)
+def bytes_per_cell(count: float, per_row: int = 0) -> Callable[[Size], None]:
+    """The `check_fits` of a backend whose memory follows the area, with a frame around it."""
+
+    def check_fits(size: Size) -> None:
+        require_fit(int(((size.width + 2) * count + per_row) * (size.height + 2)), size)
+
+    return check_fits
 
 
 def require_fit(needed: int, size: Size) -> None:

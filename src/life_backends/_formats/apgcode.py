@@ -9,7 +9,7 @@ from .canvas import Canvas
 from .pattern import Pattern
 from .source import Source
 
-APGCODE = re.compile(r"(?i)x([spq])([0-9]{1,18})_([0-9a-z]+)")
+APGCODE = re.compile(r"(?ai)x([spq])([0-9]{1,18})_([0-9a-z]+)")
 STRIP_HEIGHT = 5
 
 

@@ -1,6 +1,7 @@
 """Where readers put live cells. Its memory follows the length of the file, not the area covered."""
 
-import os
+import io
+import threading
 import weakref
 from collections.abc import Iterator
 from functools import cached_property
@@ -19,16 +20,19 @@ MOST_BYTES_IN_MEMORY = 32 << 20  # the rest waits on disk, so a grid may be larg
 class _OnDisk:
     """The rows of a 2-D array, in a file."""
 
+    _lock = threading.Lock()  # simulations in several threads may share a start
+
     def __init__(self, file: IO[bytes], array: npt.NDArray[Any]) -> None:
-        self._file, self._offset, self._empty = file, file.tell(), array[:0].copy()
+        self._file, self._offset, self._empty = file, file.seek(0, io.SEEK_END), array[:0].copy()
         self._count, self._row_bytes = len(array), array[0].nbytes
         file.write(array.tobytes())
         file.flush()
 
     def __getitem__(self, rows: slice) -> npt.NDArray[Any]:
         first, end, _ = rows.indices(self._count)
-        offset = self._offset + first * self._row_bytes
-        data = os.pread(self._file.fileno(), (end - first) * self._row_bytes, offset)
+        with self._lock:
+            self._file.seek(self._offset + first * self._row_bytes)
+            data = self._file.read((end - first) * self._row_bytes)
         return np.frombuffer(data, self._empty.dtype).reshape(end - first, -1)
 
 

@@ -12,9 +12,11 @@ from .._spec.grid import Size
 from .._spec.snapshot import Snapshot
 from .._system.errors import LifeError
 from . import apgcode, catalogue, lif, macrocell, npy, picture, rle, table
+from .cleaning import is_comment
 from .pattern import Pattern
 from .placement import place
-from .source import LineError, Source, seekable
+from .source import HEAD_BYTES, LineError, Source
+from .unpacking import seekable
 
 SCRIPTS = (".lua", ".py")
 OTHER_FILES = {
@@ -60,9 +62,7 @@ def read_pattern(pattern: str, size: Size | None, rule_overridden: bool = False)
     found = Pattern(rule_overridden)
     try:
         with _opened(pattern) as stream:
-            source = Source(name, stream)
-            reader = next(reader for recognises, reader in READERS if recognises(source))
-            reader(source, found)
+            _read(Source(name, stream), found)
         if found.remarked_rule and not found.rule:
             found.set_rule(found.remarked_rule)
         return place(found, size)
@@ -72,6 +72,18 @@ def read_pattern(pattern: str, size: Size | None, rule_overridden: bool = False)
         raise LifeError(f"{name}: {error}") from None
     except OSError as error:
         raise LifeError(f"cannot read {name}: {error.strerror or error}") from error
+
+
+def _read(source: Source, pattern: Pattern) -> None:
+    reader = next(reader for recognises, reader in READERS if recognises(source))
+    try:
+        reader(source, pattern)
+    except LifeError:
+        *whole_lines, _ = "", *source.opening.values()
+        is_cut_off = reader is picture.read and len(source.head) == HEAD_BYTES
+        if is_cut_off and all(map(is_comment, whole_lines[1:] or source.opening.values())):
+            raise LifeError("the comments above the pattern pass the limit of 1 MiB") from None
+        raise
 
 
 def read_built_in(name: str, size: Size | None = None) -> Snapshot:

@@ -38,6 +38,8 @@ class Simulator:
         if threads is not None:
             threads = whole_number(threads, "the number of threads", 1, MOST_THREADS)
         rule, boundary = start.game
+        if boundary != "plane":
+            spec = spec.suited_to(size_of(start.grid))
         can_choose = spec.was_auto and boundary == "plane" and can_run("hashlife")
         self._chooser = chooser = Chooser(spec, threads) if can_choose else None
         self._clock, self._spec, self._threads = clock, spec, threads

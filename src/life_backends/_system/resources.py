@@ -1,12 +1,12 @@
 """How many cores and how much memory this process may use."""
 
-import math
 import os
 import re
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from . import cgroups
 from .errors import LifeError, TooLarge, quoted
 
 ALWAYS_AFFORDABLE = 32 << 20
@@ -21,16 +21,12 @@ def allowed_cpus() -> set[int]:
 
 
 def usable_cores() -> int:
-    cores = len(allowed_cpus())
-    return min(cores, _container_cores() or cores)
+    return min([len(allowed_cpus()), *_cores_by_quota()])
 
 
-@cache  # every new colony asks, and reading the file takes longer than loading a small grid
-def _container_cores() -> int | None:
-    match _container_limit("cpu.max"):
-        case [quota, period]:
-            return math.ceil(quota / period)
-    return None
+@cache  # every new colony asks, and reading the files takes longer than loading a small grid
+def _cores_by_quota() -> list[int]:
+    return cgroups.cores()
 
 
 def queued_seconds() -> float:
@@ -43,7 +39,7 @@ def queued_seconds() -> float:
 def free_memory() -> int:
     import psutil  # only large grids ask, and small runs should start quickly
 
-    limits = [psutil.virtual_memory().available, *_container_limit("memory.max")]
+    limits = [psutil.virtual_memory().available, *cgroups.free_memory()]
     if hasattr(psutil, "RLIMIT_AS"):
         process = psutil.Process()
         cap, _ = process.rlimit(psutil.RLIMIT_AS)
@@ -84,11 +80,3 @@ def parse_memory(size: object) -> int | None:
 
 def in_bytes(count: float) -> str:
     return f"{count / 2**30:,.1f} GiB" if count >= 2**30 else f"{count / 2**20:.0f} MiB"
-
-
-def _container_limit(name: str) -> list[int]:
-    """The numbers in a cgroup limit; none where there is no such file, or it says "max"."""
-    try:
-        return [int(word) for word in Path("/sys/fs/cgroup", name).read_text().split()]
-    except (OSError, ValueError):
-        return []
