@@ -1,6 +1,8 @@
 """Builds the backends `cython` and `hashlife`. Everything else is in pyproject.toml."""
 
 import os
+import shutil
+import subprocess
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -8,6 +10,18 @@ from setuptools import Extension, setup
 
 BACKENDS = Path("src/life_backends/_backends")
 KERNEL, HASHLIFE = BACKENDS / "cython/kernel", BACKENDS / "hashlife"
+
+COMPILE_FLAGS, LINK_FLAGS = ["-O3", "-g0", "-pthread"], ["-pthread"]
+OPTIONS = {}
+
+# Microsoft's compiler lacks the vector types that the kernel is written in, so Windows needs MinGW.
+if os.name == "nt" and shutil.which("gcc"):
+    OPTIONS = {"build_ext": {"compiler": "mingw32"}}
+    COMPILE_FLAGS.append("-DMS_WIN64")  # older Pythons define it only for Microsoft's compiler
+    LINK_FLAGS.append("-static")  # Python does not look for MinGW's own DLLs
+    if b"clang" not in subprocess.check_output(["gcc", "--version"]):
+        # There, GCC aligns the stack to only 16 bytes, yet spills wider vectors as if it did more.
+        COMPILE_FLAGS.append("-Wa,-muse-unaligned-vector-move")
 
 
 def extension(name: str, sources: list[Path]) -> Extension:
@@ -17,8 +31,8 @@ def extension(name: str, sources: list[Path]) -> Extension:
         depends=[str(path) for folder in (KERNEL, HASHLIFE) for path in folder.glob("*.h")],
         include_dirs=[str(KERNEL), str(HASHLIFE)],
         # No -march: the instruction set is chosen at run time, so a wheel runs on any processor.
-        extra_compile_args=["-O3", "-g0", "-pthread"],
-        extra_link_args=["-pthread"],
+        extra_compile_args=COMPILE_FLAGS,
+        extra_link_args=LINK_FLAGS,
     )
 
 
@@ -33,4 +47,4 @@ extensions = cythonize(
 for built in extensions:  # cythonize() drops this flag, so it is set afterwards
     built.optional = not os.environ.get("LIFE_REQUIRE_CYTHON")
 
-setup(ext_modules=extensions)
+setup(ext_modules=extensions, options=OPTIONS)

@@ -1,7 +1,7 @@
 """Makes a backend of a program in any language, which reads a grid and prints a later one."""
 
+import os
 import re
-import shlex
 import shutil
 import subprocess
 from contextlib import suppress
@@ -11,28 +11,34 @@ import numpy as np
 
 from .._spec.game import Game
 from .._spec.grid import Cells
+from .._system.commands import IS_WINDOWS, split_command
 from .._system.errors import BackendFault, LifeError, Unavailable, Unsupported, WrongOutput, quoted
 from .._system.exits import exit_fault
 from .arrays import ArrayBackend, Request
 from .traits import Traits, bytes_per_cell
 
 UNSUPPORTED_STATUS = 3
+# On Windows, C's abort() gives the same status.
+ABORTED = re.compile(rb"Assertion failed|terminate called|requested the Runtime to terminate")
 AS_MARKS = bytes.maketrans(b"\0\1", b".*")
 GRID_ROW = re.compile(rb"[.*]+")
 
 
 def traits(command: str) -> Traits:
     try:
-        words = shlex.split(command)
+        words = split_command(command)
     except ValueError as error:
         raise LifeError(f"cannot read the command {quoted(command)}: {error}") from None
     if not words:
         raise LifeError("exec: needs a command after it, such as exec:./life")
-    if not shutil.which(words[0]):
+    program = shutil.which(words[0]) or shutil.which(f"{words[0]}.exe")
+    if not program:
         raise Unavailable(
             f"there is no executable program {quoted(words[0])}; "
             "build it first, and write ./NAME for one in this folder"
         )
+    if IS_WINDOWS:  # by itself it finds no .bat or .cmd, and looks in our own folder first
+        words[0] = os.path.normpath(program)
     return Traits(
         partial(ArrayBackend, play=partial(_play, words)),
         "a program",
@@ -48,7 +54,7 @@ def traits(command: str) -> Traits:
 def _play(command: list[str], cells: Cells, generations: int, game: Game) -> Cells:
     height, width = cells.shape
     done = _launch(command, [Request(cells, generations, game)])
-    if done.returncode == UNSUPPORTED_STATUS:
+    if done.returncode == UNSUPPORTED_STATUS and not ABORTED.search(done.stderr):
         raise Unsupported(
             f"the program does not support {game.rule} with the {game.boundary} boundary "
             f"at {width}x{height} (exit status 3)"

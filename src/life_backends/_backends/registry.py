@@ -130,7 +130,7 @@ def _users_own(target: BackendLike, boundary: Boundary, lists: bool) -> Traits:
 
 
 def _look_up(name: str) -> object:
-    if ":" in name:
+    if ":" in os.path.splitdrive(name)[1]:
         from . import importing
 
         return importing.find(name)
@@ -139,7 +139,7 @@ def _look_up(name: str) -> object:
             return plugin.load()
     if name.endswith(".py"):
         raise LifeError(f"name the function or class in the file too, as in {name}:step")
-    if os.sep in name:
+    if "/" in name or os.sep in name:
         raise LifeError(f"to run a program as a backend, write exec:{name}")
     raise LifeError(
         f"unknown backend {quoted(name)}; choose auto, {', '.join(known_names())}, "

@@ -1,5 +1,6 @@
 """Finds the subcommand, and turns every way of ending into a short message and an exit status."""
 
+import glob
 import importlib
 import sys
 from contextlib import suppress
@@ -9,6 +10,7 @@ import click
 from .. import __version__
 from .._backends.processes import join_launched_job
 from .._system import signals
+from .._system.commands import IS_WINDOWS
 from .._system.errors import BackendFault, LifeError, one_line
 from . import streams
 from .common import BAD_INPUT, WRONG, backends_named, warn
@@ -37,6 +39,8 @@ def life() -> None:
 
 def run_command(arguments: list[str]) -> int:
     streams.prepare()
+    if IS_WINDOWS:  # its shells leave wildcards to the program
+        arguments = [name for word in arguments for name in _files_meant(word)]
     try:
         join_launched_job(backends_named(arguments))  # first, so that a mistake is told only once
         # Not `life.main`, which would turn Ctrl-C and a closed pipe into exit status 1.
@@ -50,6 +54,12 @@ def run_command(arguments: list[str]) -> int:
             sys.stdout.flush()
         streams.abandon(sys.stdout)
     return status
+
+
+def _files_meant(word: str) -> list[str]:
+    has_wildcard = "*" in word or "?" in word
+    names_files = has_wildcard and word.strip("*?")  # a bare * may be the mark for live cells
+    return (names_files and sorted(glob.glob(word))) or [word]  # noqa: PTH207
 
 
 def _report(error: BaseException) -> int:

@@ -19,6 +19,7 @@ from .._simulation.simulator import Simulator
 from .._spec.game import Boundary
 from .._spec.snapshot import UNTILS, Snapshot, Until
 from .._system import signals
+from .._system.commands import IS_WINDOWS
 from .._system.errors import LifeError
 from .._system.resources import parse_memory
 from . import common, streams, summary
@@ -208,7 +209,8 @@ def _refuse_clashes(options: Options) -> None:
 def _start(options: Options) -> Snapshot:
     size = None if options.size is None else common.parse_size(options.size)
     if options.pattern == "-" and sys.stdin.isatty():
-        common.warn("paste the pattern, then press Enter and Ctrl-D")
+        end_of_input = "Ctrl-Z and Enter" if IS_WINDOWS else "Ctrl-D"
+        common.warn(f"paste the pattern, then press Enter and {end_of_input}")
     return choose_start(
         options.pattern, size, options.density, options.seed, options.rule, options.boundary
     )

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from typing import TextIO
 
+from .._system.commands import IS_WINDOWS
+
 UNENCODABLE = "backslashreplace"  # a question mark could make two names look alike
 
 
@@ -18,8 +20,9 @@ def prepare() -> None:
 
 
 def is_closed_pipe(error: OSError) -> bool:
-    is_windows_kind = os.name == "nt" and error.errno == errno.EINVAL and not error.filename
-    return isinstance(error, BrokenPipeError) or is_windows_kind
+    if IS_WINDOWS and error.errno == errno.EINVAL:  # so its C library reports one
+        return not (error.filename or getattr(error, "winerror", None))
+    return isinstance(error, BrokenPipeError)
 
 
 def abandon(stream: TextIO) -> None:

@@ -2,7 +2,6 @@
 
 import inspect
 import io
-import shlex
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +14,7 @@ from .._spec.grid import Cells, grid_from
 from .._spec.reference import live_neighbours
 from .._spec.rule import CONWAY, Rule
 from .._spec.snapshot import Snapshot
+from .._system.commands import IS_WINDOWS, join_command
 from .._system.errors import Hung, counted
 from .failure import Failure
 
@@ -156,11 +156,12 @@ class Finding:
     def _command(self) -> str:
         """A `life run` of the failing grid where that would show the fault, else `life verify`."""
         if isinstance(self.spec.target, Adapter):
-            return shlex.join(["life", "verify", self.spec.target.path, *self.flags])
+            return join_command(["life", "verify", self.spec.target.path, *self.flags])
         case, lines = self.failure.case, self._input_lines()
         needs_history = case.calls != (1,) or case.with_others or "keeps-state" in self.mistakes
-        if needs_history or case.game.boundary == "plane" or sum(map(len, lines)) > LONGEST_COMMAND:
-            return shlex.join(["life", "verify", *self._backend_flags(), *self.flags])
+        can_be_piped = not IS_WINDOWS and sum(map(len, lines)) <= LONGEST_COMMAND
+        if needs_history or case.game.boundary == "plane" or not can_be_piped:
+            return join_command(["life", "verify", *self._backend_flags(), *self.flags])
         run = ["life", "run", "-", *self._backend_flags()]
         if case.game.rule != CONWAY:
             run += ["--rule", case.game.rule]
@@ -168,7 +169,7 @@ class Finding:
             run += ["--boundary", case.game.boundary]
         height, width = case.cells.shape
         run += ["--size", f"{width}x{height}", "-g", "1", "--until", "limit"]
-        return shlex.join(["printf", r"%s\n", *lines]) + " | " + shlex.join(run)
+        return join_command(["printf", r"%s\n", *lines]) + " | " + join_command(run)
 
     def _input_lines(self) -> list[str]:
         case = self.failure.case

@@ -1,12 +1,13 @@
 """A full-screen terminal that is always given back as it was found."""
 
 import os
-import select
+import shutil
 import signal
-import termios
-import tty
 from contextlib import ExitStack, suppress
 from typing import Self, TextIO
+
+from .._system.commands import IS_WINDOWS
+from . import console
 
 ENTER = "\x1b[?1049h\x1b[?25l\x1b[?7l"  # the other screen, no cursor, no wrapping
 LEAVE = "\x1b[?7h\x1b[?25h\x1b[?1049l"
@@ -18,17 +19,13 @@ class Screen:
 
     def __init__(self, output: TextIO) -> None:
         self._output = output
-        self._cleanup = ExitStack()
-        self._keyboard: int | None = None
+        self._cleanup, self._taken = ExitStack(), ExitStack()
         self.unicode = "utf" in output.encoding.lower()
 
     def __enter__(self) -> Self:
-        # Not standard input, which may have brought the pattern.
-        with suppress(OSError):
-            self._keyboard = os.open("/dev/tty", os.O_RDONLY)
-            self._cleanup.callback(os.close, self._keyboard)
-            self._settings = termios.tcgetattr(self._keyboard)
-        self._cleanup.callback(signal.signal, signal.SIGTSTP, signal.getsignal(signal.SIGTSTP))
+        if hasattr(signal, "SIGTSTP"):
+            old_handler = signal.signal(signal.SIGTSTP, self._suspend)
+            self._cleanup.callback(signal.signal, signal.SIGTSTP, old_handler)
         self._cleanup.callback(self._give_back)
         self._take()
         return self
@@ -37,26 +34,27 @@ class Screen:
         self._cleanup.close()
 
     def _take(self) -> None:
-        signal.signal(signal.SIGTSTP, self._suspend)
-        if self._keyboard is not None:
-            tty.setcbreak(self._keyboard)
+        self._read_key = self._taken.enter_context(console.taken(self._output.fileno()))
         os.write(self._output.fileno(), ENTER.encode())
 
     def _give_back(self) -> None:
-        with suppress(OSError, termios.error):  # the terminal may have been closed
+        with self._taken, suppress(OSError):  # the terminal may have been closed
             os.write(self._output.fileno(), LEAVE.encode())
-            if self._keyboard is not None:
-                termios.tcsetattr(self._keyboard, termios.TCSAFLUSH, self._settings)
 
     def _suspend(self, *signal_and_frame: object) -> None:
         """Ctrl-Z: the shell gets a usable terminal until the job is resumed."""
         self._give_back()
         signal.signal(signal.SIGTSTP, signal.SIG_DFL)
         signal.raise_signal(signal.SIGTSTP)
+        signal.signal(signal.SIGTSTP, self._suspend)
         self._take()
 
     def size(self) -> tuple[int, int]:
-        columns, lines = os.get_terminal_size(self._output.fileno())
+        columns, lines = (
+            shutil.get_terminal_size()
+            if IS_WINDOWS
+            else os.get_terminal_size(self._output.fileno())
+        )
         return columns or 80, lines or 24
 
     def draw(self, lines: list[str]) -> None:
@@ -70,6 +68,4 @@ class Screen:
 
     def key(self, seconds: float) -> str:
         """The next key pressed within this time, if any."""
-        keyboards = [] if self._keyboard is None else [self._keyboard]
-        ready, _, _ = select.select(keyboards, [], [], max(seconds, 0))
-        return os.read(ready[0], 1).decode(errors="replace") if ready else ""
+        return self._read_key(max(seconds, 0))

@@ -1,6 +1,7 @@
 """A child process that calls functions on request, so that a crash or a hang harms nothing else."""
 
 import os
+import selectors
 import socket
 import subprocess
 import sys
@@ -8,7 +9,7 @@ import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
-from multiprocessing.connection import Connection, wait
+from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -117,13 +118,15 @@ class Worker:
 
     def _await(self, source: Connection | socket.socket, timeout: float) -> None:
         deadline = time.monotonic() + timeout
-        while not wait([source], 0.1):
-            if self._process.poll() is not None:
-                raise EOFError
-            if time.monotonic() > deadline:
-                raise Hung(f"gave no answer within {timeout:.0f} s")
-            if self._is_confined and memory_of_family(self._process.pid) > CONFINED_BYTES:
-                raise Hung(f"took more than {in_bytes(CONFINED_BYTES)} of memory")
+        with selectors.DefaultSelector() as selector:
+            selector.register(source, selectors.EVENT_READ)
+            while not selector.select(0.1):
+                if self._process.poll() is not None:
+                    raise EOFError
+                if time.monotonic() > deadline:
+                    raise Hung(f"gave no answer within {timeout:.0f} s")
+                if self._is_confined and memory_of_family(self._process.pid) > CONFINED_BYTES:
+                    raise Hung(f"took more than {in_bytes(CONFINED_BYTES)} of memory")
 
     def _crash(self) -> BackendFault:
         with suppress(subprocess.TimeoutExpired):

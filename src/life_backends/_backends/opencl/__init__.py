@@ -64,7 +64,7 @@ class Kernels:
             "LANES": tiling.lanes,
             "VECTOR": f"ulong{tiling.lanes}" if tiling.lanes > 1 else "ulong",
         }
-        source = files(__package__).joinpath("life.cl").read_text()
+        source = files(__package__).joinpath("life.cl").read_text(encoding="utf-8")
         options = [f"-D{name}={value}" for name, value in constants.items()]
         program = cl.Program(self.queue.context, source).build([*options, "-w"])
         self._kernels = {kernel.function_name: kernel for kernel in program.all_kernels()}
