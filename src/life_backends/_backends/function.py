@@ -11,6 +11,7 @@ import numpy as np
 from .._spec.game import Boundary, Game
 from .._spec.grid import Cells
 from .._spec.rule import CONWAY
+from .._system.audience import option
 from .._system.errors import BackendFault, LifeError, Unsupported, one_line
 from .arrays import ArrayBackend
 from .base import checked_output
@@ -66,7 +67,7 @@ def traits(function: Callable[..., object], boundary: Boundary, lists: bool) -> 
         return declared
     refusal = (
         f"a function of one argument plays B3/S23 with the {boundary} boundary; for others, "
-        "write step(cells, rule, boundary), or pass --boundary torus if it wraps"
+        f"write step(cells, rule, boundary), or pass {option('boundary', 'torus')} if it wraps"
     )
     return replace(declared, boundaries=(boundary,), only_rule=CONWAY, refusal=refusal)
 

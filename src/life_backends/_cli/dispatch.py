@@ -9,7 +9,7 @@ import click
 
 from .. import __version__
 from .._backends.processes import join_launched_job
-from .._system import signals
+from .._system import audience, signals
 from .._system.commands import IS_WINDOWS
 from .._system.errors import BackendFault, LifeError, one_line
 from . import streams
@@ -39,6 +39,7 @@ def life() -> None:
 
 def run_command(arguments: list[str]) -> int:
     streams.prepare()
+    audience.address_command_line()
     if IS_WINDOWS:  # its shells leave wildcards to the program
         arguments = [name for word in arguments for name in _files_meant(word)]
     try:

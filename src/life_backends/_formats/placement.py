@@ -7,6 +7,7 @@ from .._spec.grid import Box, Grid, Packed, Size, require_within_limits
 from .._spec.quadtree import Quadtree
 from .._spec.rule import CONWAY
 from .._spec.snapshot import Snapshot
+from .._system.audience import advice, option
 from .._system.errors import LifeError
 from .canvas import Canvas
 from .pattern import Pattern
@@ -60,5 +61,5 @@ def _require_fit(live: Box, size: Size) -> None:
     if needed.width > size.width or needed.height > size.height:
         raise LifeError(
             f"the pattern does not fit a {size} grid: it needs {needed}; "
-            "give a larger --size, or --boundary plane in its place"
+            f"give a larger {advice('--size', 'size')}, or {option('boundary', 'plane')} instead"
         )

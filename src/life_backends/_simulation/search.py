@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from .._backends.plane import Colony
 from .._spec.snapshot import Goal
+from .._system.audience import option
 from .._system.errors import LifeError, TooLarge
 from .cycles import CycleFinder
 from .far_cycles import FAR, FarCycleFinder
@@ -109,7 +110,8 @@ class Search:
                 while not stepper.repeats(again, 1):
                     stepper.play_to(again, again.generation + 1)
         except (MemoryError, TooLarge):
-            raise LifeError("memory ran out; the run needs less with --until limit") from None
+            cure = option("until", "limit")
+            raise LifeError(f"memory ran out; the run needs less with {cure}") from None
         self._state.take_colony(again)
         return again
 

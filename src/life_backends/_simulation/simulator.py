@@ -11,6 +11,7 @@ from .._backends.spec import BackendSpec, choose
 from .._spec.grid import in_memory, size_of
 from .._spec.plane import PlaneGrid
 from .._spec.snapshot import MOST_GENERATIONS, UNTILS, Goal, Snapshot, Until
+from .._system.audience import option
 from .._system.errors import LifeError, TooLarge, quoted, whole_number
 from .automatic import Chooser
 from .clipping import EdgeWatch
@@ -147,4 +148,5 @@ def _load(spec: BackendSpec, start: Snapshot, threads: int | None) -> Colony:
     except TooLarge as error:
         if not start.place_on_plane:  # a soup or an array is no smaller on the plane
             raise
-        raise TooLarge(f"{error}; a pattern of any extent plays with --boundary plane") from None
+        plane = option("boundary", "plane")
+        raise TooLarge(f"{error}; a pattern of any extent plays with {plane}") from None

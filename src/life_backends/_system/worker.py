@@ -13,6 +13,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
+from . import audience
 from .errors import BackendFault, Crashed, Hung, LifeError, one_line
 from .exits import exit_fault, refusal
 from .family import Family
@@ -136,6 +137,7 @@ class Worker:
 
 
 def serve() -> None:
+    audience.address_command_line()  # only commands start workers
     connection = call_parent()
     with suppress(EOFError, ConnectionError):
         connection.send(os.getpid())

@@ -11,6 +11,7 @@ from ..._spec.grid import Box, Grid, Packed
 from ..._spec.quadtree import ORIGIN_ROW, Quadtree
 from ..._spec.quadtree_builder import quadtree_of_grid
 from ..._spec.rule import Rule, as_bits
+from ..._system.audience import advice
 from ..._system.errors import TooLarge
 from ..._system.resources import free_memory, in_bytes
 from ..base import Backend
@@ -68,7 +69,7 @@ class HashLifePlane(PlaneColony):
         except MemoryError:
             raise TooLarge(
                 f"hashlife cannot hold this pattern in {in_bytes(self._memory)}; "
-                "give it more with --memory, or choose auto"
+                f"give it more with {advice('--memory', 'memory=')}, or choose auto"
             ) from None
 
 

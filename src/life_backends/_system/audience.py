@@ -1,0 +1,33 @@
+"""Who reads our messages: someone at a command line, or the author of a Python program."""
+
+import sys
+from contextlib import suppress
+
+from .errors import printable
+
+_is_command_line = False
+
+
+def address_command_line() -> None:
+    global _is_command_line
+    _is_command_line = True
+
+
+def advice(for_command: str, for_python: str) -> str:
+    return for_command if _is_command_line else for_python
+
+
+def option(name: str, value: str) -> str:
+    """`--boundary plane`, or `boundary="plane"`."""
+    return advice(f"--{name} {value}", f'{name}="{value}"')
+
+
+def note(message: str) -> None:
+    """Says it on standard error, unless a program has sent its log elsewhere."""
+    if _is_command_line:
+        with suppress(OSError):
+            print(f"life: {printable(message)}", file=sys.stderr)
+    else:
+        import logging
+
+        logging.getLogger("life_backends").warning("%s", printable(message))
