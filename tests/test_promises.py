@@ -45,7 +45,7 @@ ATTRIBUTES = [
     (life.Grid, "bands height population rows to_array width"),
     (life.Backend, "advance bands cells copy describe equals fingerprint is_still load population rows to_array"),
     (life.Rule, "birth lives survival"),
-    (life.Simulation, "clipped_at"),
+    (life.Simulation, "clipped_at copy"),
 ]  # fmt: skip
 FLAGS = [
     ("run", "-b --backend -g --generations --size --density --seed --rule --boundary --until --threads"),

@@ -35,8 +35,8 @@ if sys.platform == "win32":
             if (remaining := deadline - time.monotonic()) <= 0:
                 return ""
             time.sleep(min(remaining, POLL_SECONDS))
-        key = msvcrt.getwch()
-        return ARROWS.get(msvcrt.getwch(), "") if key in "\0\xe0" else key
+        key = msvcrt.getch().decode("latin-1")
+        return ARROWS.get(msvcrt.getch().decode("latin-1"), "") if key in "\0\xe0" else key
 
 else:
     import select

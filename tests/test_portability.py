@@ -1,0 +1,129 @@
+"""What must work on every system. `.ci/wine` runs this file on Windows' Python."""
+
+import os
+import shutil
+import signal
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+from support import ROOT, as_json, command, need_backend, start, wait_for
+
+import life_backends as life
+from life_backends._backends.processes import worker_for
+from life_backends._formats import canvas
+from life_backends._system.commands import join_command
+
+on_windows = pytest.mark.skipif(os.name != "nt", reason="only for Windows")
+
+PROGRAM = """
+import sys, life_backends as life
+for header in sys.stdin:
+    _, height, generations, rule, boundary = header.split()
+    cells = [[mark == "*" for mark in input()] for _ in range(int(height))]
+    for row in life.step(cells, int(generations), rule=rule, boundary=boundary):
+        print("".join(".*"[cell] for cell in row))
+"""
+LEAVES_A_CHILD = """
+import pathlib, subprocess, sys, time
+def step(cells):
+    child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
+    pathlib.Path({pid_file!r}).write_text(str(child.pid))
+    time.sleep(600)
+"""
+
+
+def test_every_backend_that_needs_no_extra_gives_one_digest():
+    names = ["python", "numpy", "sparse", need_backend("cython"), need_backend("hashlife")]
+    assert {entry["name"] for entry in as_json("backends") if entry["available"]} >= set(names)
+    digests = {as_json("run acorn --boundary plane -g 200 -b", name)["digest"] for name in names}
+    assert len(digests) == 1
+
+
+def test_the_engines_conform_and_play_large_runs():
+    verdicts = as_json("verify -b", need_backend("cython"), "-b", need_backend("hashlife"))
+    assert [verdict["status"] for verdict in verdicts] == ["pass", "pass"]
+    large = "run --size 1500 --seed 1 -g 40 --threads 2 -b"
+    assert as_json(large, "cython")["digest"] == as_json(large, "numpy")["digest"]
+    assert as_json("run gosper-gun --boundary plane -g 1e12")["population"] == 166666666713
+
+
+def test_files_are_written_replaced_and_read_again(monkeypatch):
+    run = "run --size 90 --seed 1 -g 30 --checkpoint saved.rle -o run.gif --population p.png"
+    digest = as_json(run, "-o last.npy -o last.txt -o last.mc.gz")["digest"]
+    for name in ("saved.rle", "last.npy", "last.txt", "last.mc.gz"):
+        assert as_json("run -g 0", name, "-o", name)["digest"] == digest
+    cells = life.read("saved.rle").to_array()
+    monkeypatch.setattr(canvas, "MOST_BYTES_IN_MEMORY", 100)
+    assert (life.read("saved.rle").to_array() == cells).all()
+
+
+def test_a_class_is_checked_and_graded():
+    Path("class").mkdir()
+    right = (ROOT / "examples/function.py").read_text()
+    Path("class/Zoë 李.py").write_text(right)
+    Path("class/lazy.py").write_text("def step(cells):\n    return cells\n")
+    Path("class/endless.py").write_text(f"{right}\nwhile True:\n    input()\n")
+    verdicts = as_json("verify class -j 2 -o grades.csv -o feedback.html", status=1)
+    statuses = {verdict["backend"]: verdict["status"] for verdict in verdicts}
+    assert statuses == {"Zoë 李.py": "pass", "lazy.py": "fail", "endless.py": "pass"}
+    assert "Zoë 李" in Path("feedback.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("encoding", ["cp437", "cp1252"])
+def test_a_benchmark_and_its_report_in_any_encoding(encoding):
+    options = {"env": os.environ | {"PYTHONIOENCODING": encoding}, "encoding": encoding}
+    function = f"{ROOT / 'examples' / 'function.py'}:step"
+    command("bench -b numpy -b", [function], "--size 32 -o results.json", **options)
+    assert "numpy" in command("report results.json", **options).stdout
+    command("report results.json -o report.html", **options)
+    assert "<svg" in Path("report.html").read_text(encoding="utf-8")
+
+
+def test_a_program_whose_path_has_blanks():
+    (script := Path("my work", "life.py").resolve()).parent.mkdir()
+    script.write_text(PROGRAM)
+    backend = "exec:" + join_command([sys.executable, str(script)])
+    assert (
+        as_json("run glider -g 8 -b", [backend])["digest"] == as_json("run glider -g 8")["digest"]
+    )
+
+
+@on_windows
+@pytest.mark.parametrize("spelling", [r"bin\life.exe", r".\bin\life", "./bin/life"])
+def test_a_compiled_program_however_it_is_spelt(spelling):
+    Path("bin").mkdir()
+    shutil.copy(shutil.which("life-in-c"), "bin/life.exe")
+    assert as_json("verify", f"exec:{spelling}")[0]["status"] == "pass"
+
+
+@on_windows
+def test_wildcards_are_expanded():
+    for name in ("a.py", "b.py"):
+        shutil.copy(ROOT / "examples/function.py", name)
+    assert [verdict["backend"] for verdict in as_json("verify *.py")] == ["a.py", "b.py"]
+
+
+@on_windows
+def test_a_crash_is_named():
+    with worker_for() as worker, pytest.raises(life.LifeError, match="an access violation"):
+        worker.call(exec, "import faulthandler; faulthandler._read_null()", timeout=60)
+
+
+def test_an_abort_is_not_taken_for_a_refusal():
+    """Both give the exit status 3 on Windows."""
+    Path("abort.py").write_text(
+        "import sys; print('Assertion failed: n > 0', file=sys.stderr); exit(3)"
+    )
+    backend = "exec:" + join_command([sys.executable, "abort.py"])
+    assert "Assertion failed" in command("run glider -b", [backend], status=1).stderr
+
+
+def test_a_subjects_children_end_when_we_are_killed():
+    pid_file = Path("pid").resolve()
+    Path("parent.py").write_text(LEAVES_A_CHILD.format(pid_file=str(pid_file)))
+    with start("verify -b parent.py:step") as process:
+        child = psutil.Process(int(wait_for(lambda: pid_file.exists() and pid_file.read_text())))
+        process.send_signal(getattr(signal, "SIGKILL", signal.SIGTERM))
+    wait_for(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)
