@@ -89,7 +89,7 @@ def test_a_run_continues_on_the_plane_from_what_it_saved(extension):
 @pytest.mark.parametrize("text", ["o99999999$99999999bo!", "o999999$999999bo!"])
 def test_a_pattern_too_large_for_a_grid_names_the_plane(text):
     start = read_text(text)
-    with pytest.raises(life.LifeError, match="--boundary plane"):
+    with pytest.raises(life.LifeError, match='boundary="plane"'):
         life.Simulation(start)
     assert life.Simulation(start, boundary="plane", backend="sparse").population == 2
 

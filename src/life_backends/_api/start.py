@@ -8,7 +8,7 @@ import numpy.typing as npt
 
 from .._formats.reading import read_pattern
 from .._spec.game import Boundary, Game
-from .._spec.grid import Cells, Grid, checked_size, grid_from
+from .._spec.grid import Cells, Grid, Size, checked_size, grid_from
 from .._spec.rule import Rule
 from .._spec.snapshot import Snapshot
 from .._spec.soup import checked_soup
@@ -73,13 +73,24 @@ def soup(width: int, height: int, density: float = 0.5, seed: int | None = None)
     return start_of(Snapshot(checked_soup(checked_size(width, height), density, seed)))
 
 
-def read(pattern: str | os.PathLike[str], size: tuple[int, int] | None = None) -> Start:
+def read(
+    pattern: str | os.PathLike[str], size: tuple[int, int] | None = None, *, live: str | None = None
+) -> Start:
     """A start from a file, "-" for standard input, a built-in name or an apgcode.
 
-    `size` is (width, height), and overrides the grid that the file would get.
+    `size` is (width, height), and overrides the grid that the file would get. `live` is the mark of
+    a live cell, where the file does not make it plain; for an image, "black" or "white".
     """
     if not isinstance(pattern, str | os.PathLike):
         raise LifeError(f"a pattern is a path or a name, not {quoted(pattern)}")
+    return start_of(read_pattern(os.fspath(pattern), _size(size), live=_mark(live)))
+
+
+def _size(size: tuple[int, int] | None) -> Size | None:
     if size is not None and not (isinstance(size, tuple | list) and len(size) == 2):
         raise LifeError(f"a size is (width, height), not {quoted(size)}")
-    return start_of(read_pattern(os.fspath(pattern), checked_size(*size) if size else None))
+    return checked_size(*size) if size else None
+
+
+def _mark(live: object) -> str | None:
+    return None if live is None else str(live)

@@ -37,6 +37,7 @@ class Options:
     size: str | None
     density: float | None
     seed: int | None
+    live: str | None
     rule: str | None
     boundary: Boundary | None
     until: Until | None
@@ -77,6 +78,11 @@ class Options:
     "--density", type=float, metavar="D", help="A soup's share of live cells.  [default: 0.5]"
 )
 @click.option("--seed", type=int, metavar="N", help="A soup's seed.  [default: drawn and shown]")
+@click.option(
+    "--live",
+    metavar="MARK",
+    help="The mark of a live cell, if the file leaves it open; for an image, black or white.",
+)
 @click.option("--rule", metavar="R", help="A Life-like rule, such as B36/S23.  [default: B3/S23]")
 @click.option(
     "--boundary",
@@ -202,6 +208,8 @@ def _refuse_clashes(options: Options) -> None:
         raise LifeError("--every must be at least 1")
     if options.pattern is not None and (options.density, options.seed) != (None, None):
         raise LifeError("--density and --seed make a soup; leave them out, or the pattern")
+    if options.pattern is None and options.live is not None:
+        raise LifeError("--live says how to read a file; name one")
     if options.watch and (options.as_json or options.every):
         raise LifeError("--watch takes over the terminal; leave out --json and --every")
 
@@ -212,7 +220,13 @@ def _start(options: Options) -> Snapshot:
         end_of_input = "Ctrl-Z and Enter" if IS_WINDOWS else "Ctrl-D"
         common.warn(f"paste the pattern, then press Enter and {end_of_input}")
     return choose_start(
-        options.pattern, size, options.density, options.seed, options.rule, options.boundary
+        options.pattern,
+        size,
+        options.density,
+        options.seed,
+        options.rule,
+        options.boundary,
+        options.live,
     )
 
 

@@ -2,10 +2,8 @@
 
 import re
 
-import numpy as np
-
 from .._system.errors import LifeError
-from .canvas import Canvas
+from .canvas import canvas_of_points
 from .pattern import Pattern
 from .source import Source
 
@@ -38,6 +36,4 @@ def read(source: Source, pattern: Pattern) -> None:
         raise LifeError(
             f"{prefix} promises {prefix[2:]} cells but has {len(points)}; check the code"
         )
-    pattern.cells = canvas = Canvas()
-    if points:
-        canvas.add_points(*np.array(points, np.int64).T)
+    pattern.cells = canvas_of_points(iter(points))

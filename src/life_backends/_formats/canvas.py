@@ -5,6 +5,7 @@ import threading
 import weakref
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from .._spec.quadtree import Integers, Quadtree
 from .._spec.quadtree_builder import QuadtreeBuilder
 
 MOST_BYTES_IN_MEMORY = 32 << 20  # the rest waits on disk, so a grid may be larger than memory
+POINTS_AT_ONCE = 1 << 16
 
 
 class _OnDisk:
@@ -65,10 +67,6 @@ class Canvas:
         if len(xs):
             box = Box(int(xs.min()), int(ys[0]), int((xs + lengths).max()), int(ys[-1]) + 1)
             self._keep(box, box, False, np.stack([xs, ys, lengths], axis=1))
-
-    def add_points(self, xs: Integers, ys: Integers) -> None:
-        ys, xs = np.unique(np.stack([ys, xs], axis=1), axis=0).T
-        self.add_runs(xs, ys, np.ones_like(xs))
 
     def _keep(self, box: Box, live: Box, is_bitmap: bool, data: npt.NDArray[Any]) -> None:
         self.box = live.joined(self.box)
@@ -135,3 +133,12 @@ def _draw_runs(xs: Integers, ys: Integers, lengths: Integers) -> tuple[int, int,
     stretches = np.diff(edges, prepend=0, append=width * height)
     cells = np.repeat((np.arange(len(stretches)) % 2).astype(np.uint8), stretches)
     return left, top, cells.reshape(height, width)
+
+
+def canvas_of_points(points: Iterator[tuple[int, int]]) -> Canvas:
+    """From each live cell's x and y, in any order."""
+    canvas = Canvas()
+    while batch := list(islice(points, POINTS_AT_ONCE)):
+        ys, xs = np.unique(np.array(batch, np.int64)[:, ::-1], axis=0).T
+        canvas.add_runs(xs, ys, np.ones_like(xs))
+    return canvas

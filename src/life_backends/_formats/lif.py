@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-import numpy as np
-
 from .._system.errors import quoted
-from .canvas import Canvas
-from .cleaning import below_title
+from . import remarks
+from .canvas import canvas_of_points
+from .cleaning import among_cells
+from .likeness import Likeness, is_surely_a_row
 from .pattern import Pattern
-from .source import Line, LineError, Source, at_line
+from .source import Line, LineError, Source
 
+LETTER = re.compile(r"[^\W\d]")
 POINT = re.compile(r"([-+]?[0-9]{1,15})[\s,;]+([-+]?[0-9]{1,15})")
-POINTS_AT_ONCE = 1 << 16
 
 
 def recognises(source: Source) -> bool:
@@ -35,24 +35,36 @@ def _version(source: Source) -> str:
 
 
 def read(source: Source, pattern: Pattern) -> None:
-    pattern.cells = canvas = Canvas()
-    pattern.position = (0, 0)
-    lines = _obeying_rules(below_title(source, pattern.read_remark), pattern)
-    points = _listed(lines) if _version(source) == "1.06" else _drawn(lines)
-    while batch := list(islice(points, POINTS_AT_ONCE)):
-        canvas.add_points(*np.array(batch, np.int64).T)
+    if _version(source) == "1.06":
+        points = _listed(_cleaned(source, pattern, Likeness(["0 0"])))
+    else:
+        points = _drawn(_cleaned(source, pattern, Likeness([".*", "."])))
+    pattern.cells, pattern.position = canvas_of_points(points), (0, 0)
 
 
-def _obeying_rules(lines: Iterator[Line], pattern: Pattern) -> Iterator[Line]:
-    for line in lines:
-        if line.text.startswith("#"):
-            with at_line(line.number):
-                pattern.read_rule_comment(line.text)
-        yield line
+def _cleaned(source: Source, pattern: Pattern, rows: Likeness) -> Iterator[Line]:
+    """Cells and # lines, less the indent that those show the whole file to have."""
+    has_started, indent, prose_below = False, "", None
+    for line in source.lines():
+        text = line.text.strip()
+        if not text or (not has_started and not text.strip("=-")):  # as in Golly, blank is no row
+            continue
+        if text.startswith("#"):
+            indent = line.text[: line.text.index("#")]
+            remarks.read_comment(line, pattern)
+        elif LETTER.search(text) and not (is_surely_a_row(text, None) or rows.might_be_a_row(text)):
+            remarks.read_prose(line, pattern)
+            prose_below = line if has_started else None
+            continue
+        elif prose_below:
+            raise among_cells(prose_below)
+        else:
+            has_started = True
+        yield Line(line.number, line.text.rstrip().removeprefix(indent))
 
 
 def _listed(lines: Iterator[Line]) -> Iterator[tuple[int, int]]:
-    return (_point(number, text.lstrip()) for number, text in lines if text and text[0] != "#")
+    return (_point(number, text.lstrip()) for number, text in lines if text[0] != "#")
 
 
 def _drawn(lines: Iterator[Line]) -> Iterator[tuple[int, int]]:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from functools import cache
-from itertools import islice
+from itertools import islice, takewhile
 from typing import BinaryIO
 
 import numpy as np
@@ -12,9 +12,10 @@ from .._spec.quadtree import LEAF_LEVEL, ORIGIN_ROW, Quadtree, leaf_rows
 from .._spec.quadtree_builder import QuadtreeBuilder, quadtree_of_grid, standard_form
 from .._spec.snapshot import Snapshot
 from .._system.errors import LifeError, TooLarge, quoted
+from . import remarks
 from .pattern import DEADLY_STATE, Pattern, deadly_state, own_comments
 from .rule_field import write_rule_field
-from .source import LineError, Source
+from .source import Line, LineError, Source
 
 MOST_LINES = 1 << 22
 HIGHEST_LEVEL = 256
@@ -82,11 +83,13 @@ def _is_first(line: str) -> bool:
 
 def read(source: Source, pattern: Pattern) -> None:
     nodes, lines = _Nodes(), source.lines(MOST_LINES)
-    next((line for line in lines if _is_first(line.text)), None)  # what lies above it is a title
+    for title in takewhile(lambda line: not _is_first(line.text), lines):
+        is_marked = title.text.lstrip().startswith("#")
+        (remarks.read_comment if is_marked else remarks.read_prose)(title, pattern)
     for number, text in lines:
         try:
             if (text := text.strip()).startswith("#"):
-                _read_comment(text, pattern)
+                _read_comment(Line(number, text), pattern)
             elif text:
                 _read_node(text, nodes, pattern.has_history)
         except LifeError as error:  # `at_line` would take as long as the reading
@@ -94,13 +97,12 @@ def read(source: Source, pattern: Pattern) -> None:
     pattern.cells, pattern.position = nodes.quadtree(), (0, 0)
 
 
-def _read_comment(line: str, pattern: Pattern) -> None:
-    if line.upper().startswith("#FRAME"):
+def _read_comment(line: Line, pattern: Pattern) -> None:
+    if line.text.upper().startswith("#FRAME"):
         raise LifeError("a macrocell timeline is unsupported; save one frame of it")
-    if re.match(r"(?i)#g[\s0-9]", line):
-        pattern.set_generation(line[2:].strip())
-    pattern.read_own_comment(line)
-    pattern.read_rule_comment(line)
+    if re.match(r"(?i)#g[\s0-9]", line.text):
+        pattern.set_generation(line.text[2:].strip())
+    remarks.read_comment(line, pattern)
 
 
 def _read_node(line: str, nodes: _Nodes, has_history: bool) -> None:

@@ -11,6 +11,7 @@ from .._spec.snapshot import MOST_GENERATIONS, UNTILS, Goal, Snapshot
 from .._system.errors import LifeError, quoted, whole_number
 from .canvas import Canvas
 from .rule_field import parse_rule_field
+from .source import Line
 
 DEADLY_STATE = 6
 PLANE_COMMENT = "#C Boundary: plane"
@@ -18,8 +19,7 @@ GOAL_COMMENT = re.compile(
     rf"#C Checkpoint of a run to generation (\d{{1,19}}), until ({'|'.join(UNTILS)})"
 )
 ENDED_COMMENT = re.compile(r"#C It has ended there, with period ([1-9][0-9]{0,18})")
-RULE_IN_TITLE = re.compile(r"(?i)\brule\s*[=:]\s*(\S.*)")
-RULE_IN_COMMENT = re.compile(r"(?i)\s*[#!]\s*rule\s*[=:]\s*(\S.*)")
+MOST_QUOTED = 5
 
 
 @dataclass
@@ -27,6 +27,9 @@ class Pattern:
     """What a file says. Its reader fills this in."""
 
     rule_overridden: bool = False
+    live_mark: str | None = None
+    """The one that the user named, if any."""
+    is_rle: bool = False
     cells: Canvas | Quadtree = field(default_factory=Canvas)
     frame: Box | None = None
     """The rectangle that is centred in the grid; the live cells' own, unless the file gives one."""
@@ -40,35 +43,34 @@ class Pattern:
     goal: Goal | None = None
     is_cropped: bool = False
     """Whether it is a picture that was cut to its live cells, so that its edges are not meant."""
-    remarked_rule: str = ""
-    """A rule that a title or a comment names, which counts only if the format gives none."""
+    remarked_rules: dict[int, str] = field(default_factory=dict)
+    """Those named in prose or comments, by line. They count only if the format gives none."""
+    starts_at_corner: bool = False
+    """Whether it lies in the top left corner of its own grid, and not at the centre."""
+    notes: list[str] = field(default_factory=list)
+    """What the user should know of how it was read."""
+    passed_over: list[Line] = field(default_factory=list)
+    """The first lines of prose."""
+    _last_passed_over: int = 0
 
     def set_rule(self, text: str) -> None:
         parsed = parse_rule_field(text, self.rule_overridden)
         self.rule, self.has_history = parsed.rule or self.rule, parsed.has_history
         self.size, self.boundary = parsed.size or self.size, parsed.boundary or self.boundary
 
-    def read_rule_comment(self, line: str) -> None:
-        """`#R 23/36` and its like. In RLE, `#R x y` is a position instead."""
-        match = re.match(r"(?i)#r(?:ule)?(?:\s|(?=[bs]?[0-9/]))", line)
-        text = line[match.end() :].strip(" \t=:") if match else ""
-        if text and not re.fullmatch(r"[-+]?[0-9]+[\s,]+[-+]?[0-9]+", text):
-            self.set_rule(text)
+    def pass_over(self, line: Line) -> None:
+        """A reader may go through the file twice, and each line counts once."""
+        if line.number > self._last_passed_over:
+            self._last_passed_over = line.number
+            if len(self.passed_over) <= MOST_QUOTED:
+                self.passed_over.append(line)
 
     def read_own_comment(self, line: str) -> None:
-        """The comments in which we save what RLE and macrocell have no place for."""
-        if line == PLANE_COMMENT:
-            self.boundary = self.boundary or "plane"
-        elif match := GOAL_COMMENT.fullmatch(line):
+        """Those that make a file a checkpoint."""
+        if match := GOAL_COMMENT.fullmatch(line):
             self.goal = Goal(int(match[1]), UNTILS[UNTILS.index(match[2])])
         elif self.goal and (match := ENDED_COMMENT.fullmatch(line)):
             self.goal = self.goal._replace(period=int(match[1]))
-
-    def read_remark(self, line: str) -> None:
-        """A title may name a rule anywhere in it, but a comment only at its start."""
-        is_comment = line.lstrip().startswith(("#", "!"))
-        if match := (RULE_IN_COMMENT.match if is_comment else RULE_IN_TITLE.search)(line[:999]):
-            self.remarked_rule = match[1]
 
     def fill_grid(self, size: Size) -> None:
         """The file draws its dead cells too, so it shows the whole grid."""
@@ -81,7 +83,7 @@ class Pattern:
 
 
 def own_comments(snapshot: Snapshot) -> list[str]:
-    """What `Pattern.read_own_comment` reads."""
+    """What neither RLE nor macrocell has a place for."""
     comments = [PLANE_COMMENT] if snapshot.game.boundary == "plane" else []
     if goal := snapshot.goal:
         comments.append(

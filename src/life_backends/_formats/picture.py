@@ -7,28 +7,27 @@ from typing import BinaryIO
 
 from .._spec.grid import Box, live_box, size_of
 from .._spec.snapshot import Snapshot
-from .._system.errors import LifeError, quoted
-from .cleaning import is_title, row_lines
+from .cleaning import Body
+from .likeness import has_words
+from .marks import HINT, live_marks, unclear
 from .pattern import Pattern
 from .rows import draw, text_rows
-from .source import Line, LineError, Source
+from .source import Line, LineError
 
-LIVE_MARKS, DEAD_MARKS = "*OoXx#1", ".0"
-NOT_A_CELL = re.compile(r"[^*OoXx#1.0 \t\xa0]")
+BLANKS = " \t\xa0"
+EMOJI_STYLE = "\ufe0f"  # may follow a square, and is no cell
 TOUCHING = re.compile(r"\S\S")
-AS_BITS = bytes(chr(code) in LIVE_MARKS for code in range(256))
-HINT = "draw live cells as * and dead ones as ."
 
 
 @dataclass
 class _Layout:
     """What a first pass learns, since the meaning of a blank depends on the whole picture."""
 
-    marks: set[str] = field(default_factory=set)
+    marks: dict[str, int] = field(default_factory=dict)
     mark_counts: set[int] = field(default_factory=set)
     gaps: set[int] = field(default_factory=set)
-    indent: int = 1 << 62
-    rows: int = 0
+    indents: set[int] = field(default_factory=set)
+    last_marks: set[str] = field(default_factory=set)
     marks_touch: bool = False
     # The number of the first line of each of these kinds, or 0 if there is none.
     split_line: int = 0  # with a blank between marks
@@ -37,16 +36,21 @@ class _Layout:
     tab_line: int = 0
 
     def note(self, blanks: int, line: Line) -> None:
-        number, text = line.number, line.text.rstrip("\t ")
-        if unknown := NOT_A_CELL.search(text):
-            raise LineError(number, f"{quoted(unknown[0])} is not a cell; {HINT}")
-        self.marks |= {mark.upper() for mark in LIVE_MARKS + DEAD_MARKS if mark in text}
-        if self.rows:
-            self.gaps.add(blanks)
-        self.rows += 1
+        number, text = line.number, line.text.replace(EMOJI_STYLE, "").rstrip()
+        if not text:
+            return
         pieces = text.split()
+        if new := text.translate(dict.fromkeys(map(ord, [*self.marks, *BLANKS]))):
+            if len(pieces) > 1 and len(set(new)) > 2 and has_words(text):
+                raise LineError(
+                    number, "there are words beside the cells; give them their own line"
+                )
+            self.marks |= dict.fromkeys(new[:999], number)
+        if self.mark_counts:
+            self.gaps.add(blanks)
         self.mark_counts.add(sum(map(len, pieces)))
-        self.indent = min(self.indent, len(text) - len(text.lstrip()))
+        self.last_marks.add(text[-1])
+        self.indents.add(len(text) - len(text.lstrip()))
         self.marks_touch = self.marks_touch or bool(TOUCHING.search(text))
         if len(pieces) > 1:
             self.split_line = self.split_line or number
@@ -54,52 +58,61 @@ class _Layout:
             self.ragged_line = self.ragged_line or number
         if blanks:
             self.blank_line = self.blank_line or number - 1
-        if "\t" in text:
+        if "\t" in text.lstrip("\t") or ("\t" in text and len(self.indents) > 1):
             self.tab_line = self.tab_line or number
 
 
-def read(source: Source, pattern: Pattern) -> None:
-    is_cells = source.name.lower().removesuffix(".gz").endswith(".cells") or any(
-        text.startswith("!") for text in source.opening.values()
-    )
+def read(body: Body, pattern: Pattern, is_cells: bool) -> None:
+    """In `.cells` an empty line is a row, and the picture is never the whole grid."""
     layout = _Layout()
-    for blanks, line in row_lines(source, _is_row, pattern.read_remark):
+    for blanks, line in body.lines():
         layout.note(blanks, line)
-    if not layout.rows:
-        raise LifeError(f"there is no pattern in it; give RLE, or {HINT}")
-    dead = layout.marks & set(DEAD_MARKS)
-    live = layout.marks - dead
-    if len(dead) > 1 or (len(live) > 1 and not (live == {"*", "O"} and (dead or is_cells))):
-        raise LifeError(f"it is unclear which of {' '.join(sorted(layout.marks))} are live; {HINT}")
-
+    has_blanks = bool(layout.split_line or layout.ragged_line or len(layout.indents) > 1)
+    live = live_marks(layout.marks, pattern.live_mark, has_blanks or is_cells)
+    dead = layout.marks.keys() - live
     # With every cell marked, blanks are only layout. Otherwise they are dead cells.
     is_irregular = layout.split_line or layout.ragged_line
     all_marked = bool(dead) and not (layout.marks_touch and is_irregular)
-    if layout.marks == {"0", "1"} and (layout.ragged_line or not all_marked):
-        problem = "rows of 0 and 1 must be alike in length and spacing, with no size above"
-        raise LineError(layout.ragged_line or layout.split_line, problem)
-    if layout.tab_line and not all_marked:
-        raise LineError(layout.tab_line, f"a tab could stand for any number of dead cells; {HINT}")
     gaps_are_rows = is_cells or not all_marked or bool(layout.ragged_line)
-    if not gaps_are_rows and len(layout.gaps) > 1:
-        problem = "this blank line could be an empty row; delete it, or fill it with dots"
-        raise LineError(layout.blank_line, problem)
+    _refuse_doubts(layout, live, all_marked, gaps_are_rows)
+    as_bits = {ord(mark): int(mark in live) for mark in [*layout.marks, *BLANKS]}
 
     def rows() -> Iterator[bytes]:
-        for blanks, (_, line) in row_lines(source, _is_row, pattern.read_remark):
+        for blanks, line in body.lines():
             if gaps_are_rows:
                 yield from [b""] * blanks
-            text = "".join(line.split()) if all_marked else line[layout.indent :].rstrip()
-            yield text.encode("ascii", "replace").translate(AS_BITS)
+            text = line.text.replace(EMOJI_STYLE, "")
+            if all_marked:
+                text = "".join(text.split())
+            elif dead or not body.size:  # else the blanks around count towards that size
+                text = text[min(layout.indents) :].rstrip()
+            yield text.translate(as_bits).encode("ascii", "ignore")
 
     pattern.cells, drawn = draw(rows())
-    if dead and not is_cells:
+    if body.size:
+        body.size.check(drawn)
+        pattern.fill_grid(drawn)
+    elif dead and not is_cells:
         pattern.fill_grid(drawn)
         pattern.is_cropped = pattern.cells.box == pattern.frame
 
 
-def _is_row(line: str) -> bool:
-    return not (NOT_A_CELL.search(line) and is_title(line))
+def _refuse_doubts(layout: _Layout, live: set[str], all_marked: bool, gaps_are_rows: bool) -> None:
+    marks = set(layout.marks)
+    if marks and not live and len(layout.indents) > 1:  # its one mark is drawn among blanks
+        raise unclear(marks)
+    # Only dots are left off the ends of rows; a short row of other marks has lost some.
+    needs_whole_rows = marks == {"0", "1"} or marks - live - {".", "0"}
+    if needs_whole_rows and (layout.ragged_line or not all_marked):
+        line = layout.ragged_line or layout.split_line
+        raise LineError(line, "the rows must be alike in length and spacing")
+    if layout.tab_line and not all_marked:
+        raise LineError(layout.tab_line, f"a tab could stand for any number of dead cells; {HINT}")
+    # Blank lines are only spacing if they are even, and no row has had its last dead cells cut off.
+    could_be_cut = any(layout.gaps) and layout.last_marks <= live
+    if not gaps_are_rows and (len(layout.gaps) > 1 or could_be_cut):
+        problem = "this blank line could be an empty row; delete it, or mark its dead cells"
+        raise LineError(layout.blank_line, problem)
 
 
 def write_txt(snapshot: Snapshot, file: BinaryIO) -> None:

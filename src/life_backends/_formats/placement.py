@@ -34,8 +34,10 @@ def place(pattern: Pattern, given_size: Size | None) -> Snapshot:
     width, height = frame.size
     size = given_size or pattern.size or Size(width + 2 * MARGIN, height + 2 * MARGIN)
     x, y = (-frame.left - width // 2, -frame.top - height // 2)  # its origin, from the centre
-    if pattern.position and pattern.boundary in ("dead", "torus"):
+    if pattern.position and pattern.size:
         x, y = pattern.position
+    elif pattern.starts_at_corner and not given_size:
+        x, y = -(size.width // 2), -(size.height // 2)
     if live:
         _require_fit(live.moved(x, y), size)
     return Snapshot(

@@ -10,87 +10,122 @@ from typing import IO
 
 from .._spec.grid import Size
 from .._spec.snapshot import Snapshot
-from .._system.errors import LifeError
-from . import apgcode, catalogue, lif, macrocell, npy, picture, rle, table
-from .cleaning import is_comment
-from .pattern import Pattern
+from .._system.audience import advice, note
+from .._system.errors import LifeError, quoted
+from . import apgcode, catalogue, handmade, image, lif, lists, macrocell, npy, remarks, rle
+from .cleaning import LIST_START
+from .marks import mark_in
+from .pattern import MOST_QUOTED, Pattern
 from .placement import place
-from .source import HEAD_BYTES, LineError, Source
+from .source import LineError, Source
 from .unpacking import seekable
 
-SCRIPTS = (".lua", ".py")
 OTHER_FILES = {
     b"PK\x03\x04": "a zip archive, which is unsupported; unpack it, or save the sheet as CSV",
-    b"\x89PNG": "an image, which is unsupported; save the grid as .rle to open it again",
-    b"GIF8": "an image, which is unsupported; save the grid as .rle to open it again",
+    b"\xd0\xcf\x11\xe0": "an Office document, which is unsupported; save the sheet as CSV",
+    b"\xff\xd8\xff": "a JPEG image, which blurs its pixels; save the image as PNG",
+    b"%PDF": "a PDF document, which is unsupported; copy the pattern into a text file",
+    b"{\\rtf": "rich text, which is unsupported; save it as plain text",
     b"#MCell": "an MCell file, which is unsupported; save it from Golly as RLE",
+    b"\xff\xfe": "UTF-16 text; save it as UTF-8",
+    b"\xfe\xff": "UTF-16 text; save it as UTF-8",
 }
 
 
+def _is_script(source: Source) -> bool:
+    """A Python file that begins with a list of cells is read as that list."""
+    code = next((text for text in source.opening.values() if text[0] != "#"), "")
+    is_list = LIST_START.match(code[:999])
+    return source.name.endswith(".lua") or (source.name.endswith(".py") and not is_list)
+
+
 def _is_not_a_pattern(source: Source) -> bool:
-    is_other = source.head.startswith(tuple(OTHER_FILES)) or source.name.endswith(SCRIPTS)
+    is_other = source.head.startswith(tuple(OTHER_FILES)) or _is_script(source)
     return is_other or b"\0" in source.head or not source.opening
 
 
 def _refuse(source: Source, pattern: Pattern) -> None:
     if not source.opening:
         raise LifeError("it is empty; give a file with a pattern in it")
-    if source.name.endswith(SCRIPTS):
+    if _is_script(source):
         raise LifeError(
             "it is a script, which is unsupported; run it in Golly and save the pattern"
         )
     kinds = (kind for magic, kind in OTHER_FILES.items() if source.head.startswith(magic))
-    raise LifeError("it is " + next(kinds, "not UTF-8 text; if it is UTF-16, save it as UTF-8"))
+    unknown = "binary data of no known format; if it is UTF-16 text, save it as UTF-8"
+    raise LifeError("it is " + next(kinds, unknown))
+
+
+def _is_json(source: Source) -> bool:
+    """Its strings could hold what looks like another format."""
+    return bool(lists.OBJECT_START.match("".join(source.opening.values())))
 
 
 # The first whose test passes reads the file.
 READERS: list[tuple[Callable[[Source], bool], Callable[[Source, Pattern], None]]] = [
     (npy.recognises, npy.read),
+    (image.recognises, image.read),
     (_is_not_a_pattern, _refuse),
+    (_is_json, handmade.read),
     (macrocell.recognises, macrocell.read),
     (lif.recognises, lif.read),
     (apgcode.recognises, apgcode.read),
     (rle.recognises, rle.read),
     (lif.has_blocks, lif.read),
-    (table.recognises, table.read),
-    (lambda source: True, picture.read),
+    (lambda source: True, handmade.read),
 ]
 
 
-def read_pattern(pattern: str, size: Size | None, rule_overridden: bool = False) -> Snapshot:
+def read_pattern(
+    pattern: str, size: Size | None, rule_overridden: bool = False, live: str | None = None
+) -> Snapshot:
+    """`pattern` is a path, "-", a built-in name or an apgcode."""
     name = "standard input" if pattern == "-" else pattern
-    found = Pattern(rule_overridden)
+    with _blaming(name), _opened(pattern) as stream:
+        return _read(Source(name, stream), size, rule_overridden, live)
+
+
+def read_text(text: str, size: Size | None = None, live: str | None = None) -> Snapshot:
+    with _blaming("the text"):
+        return _read(
+            Source("the text", io.BytesIO(text.encode(errors="replace"))), size, False, live
+        )
+
+
+def read_built_in(name: str, size: Size | None = None) -> Snapshot:
+    """Unlike `read_pattern`, it never takes a file of that name instead."""
+    return read_text(catalogue.built_in_patterns()[name].cells, size)
+
+
+def _read(source: Source, size: Size | None, rule_overridden: bool, live: str | None) -> Snapshot:
+    found = Pattern(rule_overridden, None if live is None else mark_in(live) or live.strip())
+    if found.live_mark == "":
+        raise LifeError("the live mark cannot be a blank; draw live cells with a character")
+    reader = next(reader for recognises, reader in READERS if recognises(source))
+    reader(source, found)
+    remarks.settle_rule(found)
+    if live and reader not in (handmade.read, image.read):
+        found.notes.append(f"its format says which cells are live, so {quoted(live)} is not used")
+    snapshot = place(found, size)
+    for number, text in found.passed_over[:MOST_QUOTED]:
+        note(f"{source.name}, line {number}: passed over {quoted(text)}")
+    for number, _ in found.passed_over[MOST_QUOTED:]:
+        note(f"{source.name}: passed over more prose, from line {number} on")
+    for text in found.notes:
+        note(f"{source.name}: {text}")
+    return snapshot
+
+
+@contextmanager
+def _blaming(name: str) -> Iterator[None]:
     try:
-        with _opened(pattern) as stream:
-            _read(Source(name, stream), found)
-        if found.remarked_rule and not found.rule:
-            found.set_rule(found.remarked_rule)
-        return place(found, size)
+        yield
     except LineError as error:
         raise LifeError(f"{name}, line {error.number}: {error}") from None
     except LifeError as error:
         raise LifeError(f"{name}: {error}") from None
     except OSError as error:
         raise LifeError(f"cannot read {name}: {error.strerror or error}") from error
-
-
-def _read(source: Source, pattern: Pattern) -> None:
-    reader = next(reader for recognises, reader in READERS if recognises(source))
-    try:
-        reader(source, pattern)
-    except LifeError:
-        *whole_lines, _ = "", *source.opening.values()
-        is_cut_off = reader is picture.read and len(source.head) == HEAD_BYTES
-        if is_cut_off and all(map(is_comment, whole_lines[1:] or source.opening.values())):
-            raise LifeError("the comments above the pattern pass the limit of 1 MiB") from None
-        raise
-
-
-def read_built_in(name: str, size: Size | None = None) -> Snapshot:
-    """Unlike `read_pattern`, it never takes a file of that name instead."""
-    stream = io.BytesIO(catalogue.built_in_patterns()[name].cells.encode())
-    rle.read(Source(name, stream), found := Pattern(False))
-    return place(found, size)
 
 
 @contextmanager
@@ -108,8 +143,9 @@ def _opened(pattern: str) -> Iterator[IO[bytes]]:
         yield io.BytesIO(pattern.encode())
     elif os.path.isdir(path):  # noqa: PTH112
         raise LifeError("it is a folder; name a file in it")
-    elif pattern.endswith("!"):
-        raise LifeError("there is no such file; to paste a pattern, give - and then paste it")
+    elif pattern.endswith("!") or "\n" in pattern:
+        cure = advice("to paste a pattern, give - and then paste it", "give text to life.parse")
+        raise LifeError(f"there is no such file; {cure}")
     else:
         nearest = catalogue.nearest(path.stem)
         hint = f"did you mean {nearest}?" if nearest else "`life patterns` lists the built-in ones"

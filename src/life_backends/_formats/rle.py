@@ -4,7 +4,7 @@ import re
 
 from .._spec.grid import Box
 from .._system.errors import LifeError, quoted
-from . import rle_cleaning
+from . import remarks, rle_cleaning
 from .canvas import Canvas
 from .pattern import Pattern
 from .rle_body import Body
@@ -19,21 +19,27 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source, pattern: Pattern) -> None:
     pattern.cells = canvas = Canvas()
+    pattern.is_rle, has_header = True, False
     sides, body, has_end = {"x": 0, "y": 0}, None, False
     for kind, line in rle_cleaning.parts(source):
         with at_line(line.number):
             match kind:
                 case "title":
-                    pattern.read_remark(line.text)
+                    remarks.read_prose(line, pattern)
+                case "comment" if line.text.upper().startswith("#CXRLE"):
+                    _read_extension(line.text, pattern)
                 case "comment":
-                    _read_comment(line.text, pattern)
+                    remarks.read_comment(line, pattern)
                 case "header":
                     _read_header(line.text, sides, pattern)
+                    has_header = True
                 case "cells":
                     body = body or Body(canvas, pattern.has_history)
                     body.add(line)
                 case "end":
                     has_end = True
+                case "afterword":
+                    pattern.pass_over(line)
     if body and body.is_in_a_run and not has_end:
         last_line = line.number + line.text.rstrip().count("\n")
         raise LineError(
@@ -48,21 +54,21 @@ def read(source: Source, pattern: Pattern) -> None:
             "cut short; if it is whole, add the !"
         )
     pattern.frame = Box(0, 0, max(sides["x"], live.right), max(sides["y"], live.bottom))
+    if has_header and pattern.size and not pattern.position:  # Golly centres it only if it can
+        grid, header = Box(0, 0, *pattern.size), Box(0, 0, sides["x"], sides["y"])
+        pattern.starts_at_corner = grid.holds(live) and not (
+            all(header.size) and grid.holds(header)
+        )
 
 
-def _read_comment(line: str, pattern: Pattern) -> None:
-    if line.upper().startswith("#CXRLE"):
-        if re.search(r"(?i)\bpos\b", line):
-            match = re.search(r"(?i)\bpos\s*=\s*(-?[0-9]{1,30})\s*,\s*(-?[0-9]{1,30})\b", line)
-            if not match:
-                raise LifeError("cannot read the position; write it like Pos=-3,-2")
-            pattern.position = int(match[1]), int(match[2])
-        if match := re.search(r"(?i)\bgen\s*=\s*(\S*)", line):
-            pattern.set_generation(match[1])
-    else:
-        pattern.read_own_comment(line)
-        pattern.read_rule_comment(line)
-        pattern.read_remark(line)
+def _read_extension(line: str, pattern: Pattern) -> None:
+    if re.search(r"(?i)\bpos\b", line):
+        match = re.search(r"(?i)\bpos\s*=\s*(-?[0-9]{1,30})\s*,\s*(-?[0-9]{1,30})\b", line)
+        if not match:
+            raise LifeError("cannot read the position; write it like Pos=-3,-2")
+        pattern.position = int(match[1]), int(match[2])
+    if match := re.search(r"(?i)\bgen\s*=\s*(\S*)", line):
+        pattern.set_generation(match[1])
 
 
 def _read_header(line: str, sides: dict[str, int], pattern: Pattern) -> None:

@@ -38,11 +38,14 @@ def write_rule_field(snapshot: Snapshot) -> str:
     return f"{rule}:{SURFACES[boundary]}{grid.width},{grid.height}"
 
 
-def _surface(text: str) -> tuple[Size, Boundary]:
-    if match := re.fullmatch(r"(?i)([pt])([0-9]{1,18})(?:,([0-9]{1,18}))?", text):
+def _surface(text: str) -> tuple[Size | None, Boundary]:
+    side = r"([0-9]{1,18})(?:[-+]0+)?"  # a shift of 0 is none
+    if match := re.fullmatch(rf"(?i)([pt]){side}(?:,{side})?", text):
         width, height = int(match[2]), int(match[3] or match[2])
         if width and height:
             return checked_size(width, height), "torus" if match[1] in "tT" else "dead"
+        if not (width or height):
+            return None, "plane"
         kind = "endless on one side"
     elif re.match(r"(?i)t[0-9,]+[-+]", text):
         kind = "a shifted torus"

@@ -1,97 +1,126 @@
-"""Tables of 0 and 1, as spreadsheets and programs save them."""
+"""Tables, as spreadsheets and programs save them: a value for each cell, between separators."""
 
+import csv
 import re
-from collections.abc import Iterator
-from functools import lru_cache, partial
+from collections.abc import Callable, Iterator
 
 from .._system.errors import LifeError, quoted
-from .cleaning import is_comment, is_title, row_lines
+from .cleaning import Body
+from .likeness import SEPARATOR, has_words
+from .marks import KNOWN, live_marks, mark_in
 from .pattern import Pattern
 from .rows import draw
-from .source import Line, LineError, Source
+from .source import Line, LineError
 
-SEPARATOR = re.compile(r"[,;\t]")
-BLANK = b"\2"
+DELIMITERS = ";\t,"  # a comma comes last, since beside the others it is a decimal point
+EMPTY = b"\2"
+MOST_MARKS = 4
 
-
-def recognises(source: Source) -> bool:
-    """A first row of separate values. Digits that touch, or that lie among dots, are a picture."""
-    texts = (text for text in source.opening.values() if text[0] != "#")
-    fields = _fields(next((text for text in texts if not is_comment(text) and _is_row(text)), ""))
-    return "." not in fields and any(map(_is_cell, fields))
+Rows = Callable[[], Iterator[tuple[int, int, bytes]]]
+"""For each row: the blank lines above it, its line's number, and a byte for each value."""
 
 
-def read(source: Source, pattern: Pattern) -> None:
-    lines = partial(row_lines, source, _is_row, pattern.read_remark)
-    # Spreadsheets leave empty rows and columns around a table, so find where its values are.
-    left, right, has_zeros, is_solid = 1 << 62, 0, False, True
-    for blanks, line in lines():
-        row = _values(line)
-        is_solid = is_solid and not blanks and BLANK not in row and right in (0, len(row))
-        if row.strip(BLANK):
-            left = min(left, len(row) - len(row.lstrip(BLANK)))
-            right = max(right, len(row.rstrip(BLANK)))
-            has_zeros = has_zeros or 0 in row
-    if not right:
-        raise LifeError("there is no pattern in it; give a table of 0 and 1")
-    is_doubtful = not has_zeros and not any(map(SEPARATOR.search, source.opening.values()))
-    if is_doubtful and (not is_solid or len({line.text for _, line in lines()}) > 1):
-        raise LifeError("the blanks could be dead cells or separators; write dead cells as 0")
-    if has_zeros or is_solid:
-        pattern.cells, drawn = draw(_whole_rows((line for _, line in lines()), left, right))
-        pattern.fill_grid(drawn)
-    else:  # with no zeros, dead cells are left empty, as the blanks in a picture are
-        rows = (row for blanks, line in lines() for row in [*[b""] * blanks, _values(line)])
-        pattern.cells, _ = draw(row.replace(BLANK, b"\0") for row in rows)
-
-
-def _whole_rows(lines: Iterator[Line], left: int, right: int) -> Iterator[bytes]:
-    empty_line = 0
-    for line in lines:
-        if not (cells := _values(line)[left:right]).strip(BLANK):
-            empty_line = empty_line or line.number
-        elif empty_line or len(cells) < right - left or BLANK in cells:
-            problem = f"this row lacks values; give all {right - left}, each 0 or 1"
-            raise LineError(empty_line or line.number, problem)
-        else:
-            yield cells
-
-
-def _values(line: Line) -> bytes:
-    fields = _fields(line.text)
-    try:
-        return b"".join(map(_value, fields))  # type: ignore[arg-type]
-    except TypeError:
-        unknown = next(text for text in fields if _value(text) is None)
-        problem = f"{quoted(unknown)} is not 0 or 1; a table holds only those, with no index"
-        raise LineError(line.number, problem) from None
-
-
-def _is_row(line: str) -> bool:
-    """Not a title, nor a heading for each column."""
-    fields = [text for text in _fields(line) if _value(text) != BLANK]
-    if sum(map(_is_cell, fields)) >= (1 if SEPARATOR.search(line) else 2):
+def recognises(body: Body, live: str | None) -> bool:
+    """Marks that touch, or that lie among dots with only blanks between, are a picture."""
+    if any("," in text or ";" in text for text in body.sample):
         return True
-    are_headings = all(text.strip("\" '")[:1].isalpha() for text in fields)
-    return not (are_headings or is_title(line))
+    tabs = {text.count("\t") for text in body.sample}
+    values = [mark_in(value) for value in body.sample[0].split()]
+    if len(tabs) == 1 and any(re.search(r"\S\t+\S", text) for text in body.sample):
+        return "." not in values
+    if (live and len(live) > 1) or (has_words(body.sample[0]) and len(set(values)) < len(values)):
+        return True  # its marks are words or numbers
+    others = {mark_in(value) for text in body.sample for value in text[:999].split()} - {"0", "1"}
+    return bool({"0", "1"} & set(values)) and all(value.strip("01.") for value in others)
 
 
-def _fields(line: str) -> list[str]:
-    is_only_indented = " " in line.strip() and not SEPARATOR.search(line.strip())
-    return (
-        SEPARATOR.split(line) if SEPARATOR.search(line) and not is_only_indented else line.split()
-    )
+def read(body: Body, pattern: Pattern) -> None:
+    delimiter = _delimiter_of(body.sample)
+    marks = _marks_in(body, delimiter)
+    live = live_marks(marks, pattern.live_mark, has_blanks=False)
+    as_bytes = {mark: int(mark in live) for mark in marks} | {"": EMPTY[0]}
+
+    def rows() -> Iterator[tuple[int, int, bytes]]:
+        for blanks, line in body.lines():
+            yield blanks, line.number, bytes(map(as_bytes.__getitem__, _values(line, delimiter)))
+
+    is_spaced_evenly = delimiter or len({text.rstrip() for text in body.sample}) == 1
+    if marks.keys() - live or (is_spaced_evenly and _is_solid(rows)):
+        pattern.cells, drawn = draw(_whole_rows(rows))
+    elif not delimiter:
+        raise LifeError("the blanks could be dead cells or separators; write dead cells as 0")
+    else:  # dead cells are left empty, as the blanks in a picture are
+        pattern.cells, drawn = draw(
+            row.replace(EMPTY, b"\0")
+            for blanks, _, last in rows()
+            for row in [*[b""] * blanks, last]
+        )
+        # A spreadsheet saves no empty rows below its values, so such rows were put there.
+        box = pattern.cells.box
+        if not body.size and (live == {"1"} or (box and box.bottom == drawn.height)):
+            return
+    if body.size:
+        body.size.check(drawn)
+    pattern.fill_grid(drawn)
+    if (
+        drawn.width == 2
+        and 1 < drawn.height == len(set(body.sample))
+        and marks.keys() == {"0", "1"}
+    ):
+        pattern.notes.append("read as two columns of cells; for coordinates, put x,y above them")
 
 
-def _is_cell(text: str) -> bool:
-    return _value(text) in (b"\0", b"\1")
+def _delimiter_of(sample: list[str]) -> str:
+    """One that stands between values counts for more than one at a line's end. "" is blanks."""
+    between = "".join(text.strip(" ;\t,") for text in sample)
+    at_ends = "".join(text.strip() if " " in text.strip() else text for text in sample)
+    return next((mark for text in (between, at_ends) for mark in DELIMITERS if mark in text), "")
 
 
-@lru_cache(256)
-def _value(text: str) -> bytes | None:
-    text = text.strip().strip("\"'").strip().lower()
-    if not text:
-        return BLANK
-    if match := re.fullmatch(r"(?:\+|-(?=0))?([01])(\.0+)?(e[-+]?0+)?", text):
-        return bytes([int(match[1])])
-    return {"false": b"\0", "true": b"\1"}.get(text)
+def _values(line: Line, delimiter: str) -> list[str]:
+    text = line.text.rstrip(" " + DELIMITERS.replace(delimiter, ""))
+    if delimiter not in text or not delimiter:  # rows may differ in how they are typed
+        if not SEPARATOR.search(text.strip()) or mark_in(text) in ("0", "1"):
+            return list(map(mark_in, text.split()))
+        delimiter = _delimiter_of([text])
+    try:
+        return list(map(mark_in, next(csv.reader([text], delimiter=delimiter, strict=False))))
+    except csv.Error as error:
+        raise LineError(line.number, f"it is not a row of a table ({error})") from None
+
+
+def _marks_in(body: Body, delimiter: str) -> dict[str, int]:
+    """Each with the number of its first line."""
+    marks: dict[str, int] = {}
+    for _, line in body.lines():
+        for value in dict.fromkeys(_values(line, delimiter)):
+            if value and value not in marks:
+                marks[value] = line.number
+                if {"0", "1"} < marks.keys() or len(marks) > MOST_MARKS:
+                    odd = next((mark for mark in marks if mark not in KNOWN), value)
+                    problem = f"{quoted(odd)} is not 0 or 1; a table holds two marks, and no index"
+                    raise LineError(marks[odd], problem)
+    if not marks:
+        raise LifeError("there is no pattern in it; give a table of 0 and 1")
+    return marks
+
+
+def _is_solid(rows: Rows) -> bool:
+    """Whether it is a rectangle with no empty value."""
+    lengths = {0 if blanks or EMPTY in row else len(row) for blanks, _, row in rows()}
+    return len(lengths) == 1 and 0 not in lengths
+
+
+def _whole_rows(rows: Rows) -> Iterator[bytes]:
+    """Without the empty rows and columns that spreadsheets leave around a table."""
+    columns, empty_line = None, 0
+    for _, number, row in rows():
+        if not row.strip(EMPTY):
+            empty_line = empty_line or (number if columns else 0)
+            continue
+        span = len(row) - len(row.lstrip(EMPTY)), len(row.rstrip(EMPTY))
+        columns = columns or span
+        if empty_line or span != columns or EMPTY in row[slice(*span)]:
+            problem = "this row lacks values, or has more than the first; give one for each cell"
+            raise LineError(empty_line or number, problem)
+        yield row[slice(*span)]

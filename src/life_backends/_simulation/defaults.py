@@ -21,6 +21,7 @@ def choose_start(
     seed: int | None,
     rule: str | None,
     boundary: Boundary | None,
+    live: str | None = None,
 ) -> Snapshot:
     asked = RuleField() if rule is None else parse_rule_field(rule)
     if rule is not None and not asked.rule:
@@ -30,7 +31,7 @@ def choose_start(
         density = DEFAULT_DENSITY if density is None else density
         start = Snapshot(checked_soup(size or DEFAULT_SIZE, density, seed))
     else:
-        start = read_pattern(pattern, size, rule_overridden=bool(asked.rule))
+        start = read_pattern(pattern, size, bool(asked.rule), live)
     game = Game(asked.rule or start.game.rule, boundary or asked.boundary or start.game.boundary)
     return replace(start, game=game)
 

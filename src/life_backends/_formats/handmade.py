@@ -1,0 +1,35 @@
+"""The forms that people type, or save from their own programs. None has a header to know it by."""
+
+from .._system.errors import LifeError
+from . import coordinates, lists, picture, table
+from .cleaning import Body, body_of
+from .pattern import Pattern
+from .source import LineError, Source
+
+
+def read(source: Source, pattern: Pattern) -> None:
+    body = body_of(source, pattern)
+    is_cells = source.name.lower().removesuffix(".gz").endswith(".cells") or any(
+        text.startswith("!") for text in source.opening.values()
+    )
+    if not lists.recognises(body):
+        return _read_rows(body, pattern, is_cells)
+    if source.name.endswith(".py") and pattern.passed_over:
+        raise LifeError("it is a script, which is unsupported; keep only the list of cells")
+    rows = lists.unbracketed(body, pattern)
+    try:
+        if lists.are_pairs(body) or (not pattern.live_mark and coordinates.recognises(rows)):
+            coordinates.read(rows, pattern, are_bracketed=True)
+        else:
+            _read_rows(rows, pattern, is_cells=False)
+    except LineError as error:
+        raise LifeError(f"in row {error.number} of the JSON or other list: {error}") from None
+
+
+def _read_rows(body: Body, pattern: Pattern, is_cells: bool) -> None:
+    if not pattern.live_mark and coordinates.recognises(body):
+        coordinates.read(body, pattern)
+    elif table.recognises(body, pattern.live_mark):
+        table.read(body, pattern)
+    else:
+        picture.read(body, pattern, is_cells)

@@ -1,0 +1,117 @@
+"""Images of two colours, with a cell for each pixel."""
+
+import re
+import warnings
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import numpy.typing as npt
+
+from .._spec.grid import Size, band_spans
+from .._system.audience import option
+from .._system.errors import LifeError
+from .canvas import Canvas
+from .pattern import Pattern
+from .source import Source
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+MOST_PIXELS = 1 << 26
+FORMATS = ("PNG", "PPM", "GIF", "BMP")  # to Pillow, PBM and PGM are PPM too
+MAGIC = re.compile(rb"\x89PNG|GIF8[79]a|BM....\0{4}|P[1-6](\s+[0-9]+){2}\s", re.DOTALL)
+LUMINANCE = np.array([0.299, 0.587, 0.114]) / 255
+
+
+def recognises(source: Source) -> bool:
+    head = source.head[:4096]
+    return bool(MAGIC.match(re.sub(rb"#[^\r\n]*", b"", head) if head[:1] == b"P" else head))
+
+
+def read(source: Source, pattern: Pattern) -> None:
+    is_pbm = source.head.startswith((b"P1", b"P4"))
+    live = (pattern.live_mark or ("black" if is_pbm else "")).lower()
+    if live not in ("black", "white"):
+        raise LifeError(
+            "it is an image; to read a cell from each pixel, say which colour is live with "
+            f"{option('live', 'black')} or {option('live', 'white')}"
+        )
+    image = _opened(source)
+    lightness = _lightness_of_colours(image)
+    if len(lightness) == 1:
+        is_live = {
+            colour: (value > 0.5) == (live == "white") for colour, value in lightness.items()
+        }
+    else:
+        wanted = (max if live == "white" else min)(lightness.values())
+        is_live = {colour: value == wanted for colour, value in lightness.items()}
+        if all(is_live.values()):
+            raise LifeError("the image's two colours are equally light; draw it in black and white")
+    pattern.cells = canvas = Canvas()
+    for top, bottom in band_spans(image.width, 0, image.height):
+        band = _colours(image, top, bottom)
+        canvas.add_cells(0, top, np.isin(band, [colour for colour in is_live if is_live[colour]]))
+    pattern.fill_grid(Size(*image.size))
+
+
+def _opened(source: Source) -> "Image":
+    from PIL import Image
+
+    too_large = LifeError(f"the image is beyond the limit of {MOST_PIXELS:,} pixels")
+    source.binary.seek(0)
+    try:
+        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+            image = Image.open(source.binary, formats=FORMATS)
+        if image.width * image.height > MOST_PIXELS:
+            raise too_large
+        if getattr(image, "is_animated", False):
+            raise LifeError("the image is an animation; give one frame of it")
+        image.load()
+    except Image.DecompressionBombError:
+        raise too_large from None
+    except (OSError, ValueError, SyntaxError, EOFError) as error:
+        raise LifeError(f"the image is damaged or cut short ({error}); save it again") from None
+    if source.head.startswith((b"P1", b"P2", b"P3")):
+        _refuse_spare_values(source, image)
+    return image
+
+
+def _refuse_spare_values(source: Source, image: "Image") -> None:
+    """Pillow stops reading a plain image when it has enough."""
+    words = (word for line in source.lines() for word in line.text.partition("#")[0].split())
+    if image.mode == "1":  # its digits may touch
+        count = sum(map(len, words)) - len(f"P1{image.width}{image.height}")
+    else:
+        count = (sum(1 for _ in words) - 4) / len(image.getbands())  # type: ignore[assignment]
+    if count > image.width * image.height:
+        raise LifeError(
+            f"the image has more pixels than its size, {Size(*image.size)}; correct that"
+        )
+
+
+def _colours(image: "Image", top: int, bottom: int) -> npt.NDArray[Any]:
+    """A number for each pixel: its grey level in a deep image, or else its bytes of RGBA."""
+    band = image.crop((0, top, image.width, bottom))
+    if image.mode.startswith("I"):
+        return np.asarray(band)
+    colours = np.asarray(band.convert("RGBA")).view("<u4")[..., 0]
+    return np.where(colours >> 24, colours, 0)  # all that is transparent is one colour
+
+
+def _lightness_of_colours(image: "Image") -> dict[int, float]:
+    """From 0 to 1. What is transparent shows a background, which stands out from the ink."""
+    found: set[int] = set()
+    for top, bottom in band_spans(image.width, 0, image.height):
+        band = _colours(image, top, bottom)
+        least, most = band.min(), band.max()
+        found |= {int(least), int(most)}
+        if len(found) > 2 or ((band != least) & (band != most)).any():
+            raise LifeError("the image has more than two colours; draw it in black and white")
+    if image.mode.startswith("I"):
+        return {grey: grey / 65535 for grey in found}
+    lightness = {
+        colour: float(LUMINANCE @ list(colour.to_bytes(4, "little")[:3])) for colour in found
+    }
+    if 0 in found:
+        lightness[0] = float(max(lightness.values()) <= 0.5)
+    return lightness

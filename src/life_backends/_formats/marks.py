@@ -1,0 +1,64 @@
+"""Which of the marks in a picture or a table are the live ones."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+
+from .._system.audience import option
+from .._system.errors import LifeError, quoted
+from .source import LineError
+
+LIVE = frozenset("*OoXx#1+@█▓■◼●•🟥🟧🟨🟩🟦🟪🟫🔴🟢🔵")
+DEAD = frozenset(".0-_·░□◻○⬜⚪")
+DARK = frozenset("⬛⚫")  # dead beside a colour; beside white it depends on the author's screen
+KNOWN = LIVE | DEAD | DARK
+HINT = "draw live cells as * and dead ones as ."
+
+
+@lru_cache(256)
+def mark_in(field: str) -> str:
+    """A table's value, with every spelling of 0 and 1 made plain."""
+    text = field.strip().strip("\"'").strip().replace("\ufe0f", "")
+    if match := re.fullmatch(r"(?:\+|-(?=0))?([01])(?:[.,]0+)?(?:[eE][-+]?0+)?", text):
+        return match[1]
+    return {"false": "0", "true": "1"}.get(text.lower(), text)
+
+
+def live_marks(first_lines: Mapping[str, int], chosen: str | None, has_blanks: bool) -> set[str]:
+    """`first_lines` has the number of the line on which each mark is first seen."""
+    marks = set(first_lines)
+    if chosen:
+        return _checked_choice(marks, chosen, first_lines)
+    if unknown := marks - KNOWN:
+        first = next(mark for mark in first_lines if mark in unknown)
+        cure = f"name the live mark with {option('live', 'MARK')}" if len(marks) <= 2 else HINT
+        raise LineError(first_lines[first], f"{quoted(first)} is not a cell; {cure}")
+    live, dead = marks & LIVE, marks - LIVE
+    if not live and len(dead) == 2 and "0" in dead and not dead & DARK:
+        return {"0"}
+    # Golly's .cells files mix * and O, and people mix x and X. With no dead cell, one may be that.
+    kinds = {mark.upper() for mark in live}
+    are_alike = (len(kinds) == 1 or kinds == {"*", "O"}) and (bool(dead) or has_blanks)
+    if len(dead) > 1 or (len(live) > 1 and not are_alike) or (not live and dead & DARK):
+        raise unclear(marks)
+    return live
+
+
+def unclear(marks: set[str]) -> LifeError:
+    cure = f"say with {option('live', 'MARK')}, or {HINT}"
+    return LifeError(f"it is unclear which of {_listed(marks)} are live; {cure}")
+
+
+def _checked_choice(marks: set[str], chosen: str, first_lines: Mapping[str, int]) -> set[str]:
+    others = marks - {chosen}
+    if chosen not in marks and (len(others) > 1 or not others <= DEAD):
+        raise LifeError(f"the live mark {quoted(chosen)} is not among its marks, {_listed(marks)}")
+    if len(others) > 1 and not others <= DEAD:
+        third = [mark for mark in first_lines if mark in others][1]
+        problem = f"{quoted(third)} is a third mark; a grid has one for live and one for dead"
+        raise LineError(first_lines[third], problem)
+    return {chosen}
+
+
+def _listed(marks: set[str]) -> str:
+    return " ".join(sorted(mark[:20] for mark in marks)[:8])

@@ -1,0 +1,91 @@
+"""Comments and prose. The settings in them are obeyed, and other prose is quoted to the user."""
+
+import re
+
+from .._spec.game import Boundary
+from .._system.errors import LifeError, quoted
+from .pattern import Pattern
+from .source import Line, LineError, at_line
+
+ENOUGH = 999  # characters of a line
+SETTING = re.compile(r"(?i)\b(rule|boundary)\s*[=:]\s*(?=\S)")
+BARE_RULE = re.compile(r"(?i)(?:rule\s+)?(b[0-9]*/s[0-9]*(?::\S+)?)")
+COMMENT_MARK = re.compile(r"(?:#[CD] |#+|!|//)\s*")
+RULE_TAG = re.compile(r"(?i)#r(?:ule)?(?:\s|(?=[bs]?[0-9/]))[\s=:]*")
+POSITION = re.compile(r"[-+]?[0-9]+[\s,]+[-+]?[0-9]+")
+WORDS = re.compile(r"[^\W\d]{2,}[.,:]?(\s.*|$)|[aAI]\s+[^\W\d].*")
+BOUNDARIES: dict[str, Boundary] = {
+    **dict.fromkeys(("dead", "bounded", "fixed"), "dead"),
+    **dict.fromkeys(("torus", "toroidal", "wrap", "periodic"), "torus"),
+    **dict.fromkeys(("plane", "infinite", "unbounded"), "plane"),
+}
+
+
+def is_bare_rule(text: str) -> bool:
+    return bool(BARE_RULE.fullmatch(text))
+
+
+def read_comment(line: Line, pattern: Pattern) -> None:
+    """A marked comment holds a setting only at its start."""
+    text = line.text.strip()[:ENOUGH]
+    with at_line(line.number):
+        pattern.read_own_comment(text)
+        if tag := RULE_TAG.match(text):
+            _read_rule_tag(Line(line.number, text[tag.end() :]), pattern)
+        elif (mark := COMMENT_MARK.match(text)) and SETTING.match(text, mark.end()):
+            obey(
+                Line(line.number, text[mark.end() :]),
+                pattern,
+                is_description=mark[0][1:2].isalpha(),
+            )
+
+
+def read_prose(line: Line, pattern: Pattern) -> None:
+    text = line.text.strip()[:ENOUGH]
+    if bare := BARE_RULE.fullmatch(text):
+        text = f"rule: {bare[1]}"
+    obey(Line(line.number, text), pattern)
+    if text and not SETTING.match(text):
+        pattern.pass_over(Line(line.number, text))
+
+
+def obey(line: Line, pattern: Pattern, is_description: bool = False) -> None:
+    """A description, such as RLE's #C, may use the word "rule" for anything."""
+    _, *parts = SETTING.split(line.text)
+    for name, written in zip(parts[::2], parts[1::2], strict=True):
+        value = written.strip(" \t,;")
+        if name.lower() == "rule":
+            if not is_description or is_bare_rule(value):
+                pattern.remarked_rules[line.number] = value
+        elif boundary := BOUNDARIES.get(value.strip("\"'.").lower()):
+            pattern.boundary = pattern.boundary or boundary
+        elif not is_description:
+            problem = f"unknown boundary {quoted(value)}; write dead, torus or plane"
+            raise LineError(line.number, problem)
+
+
+def settle_rule(pattern: Pattern) -> None:
+    """Once the whole file has been read."""
+    own_rule = pattern.rule
+    for number, text in pattern.remarked_rules.items():
+        if own_rule:
+            if own_rule not in text.upper():
+                pattern.notes.append(f"its rule is {own_rule}, whatever line {number} says")
+            return
+        earlier = pattern.rule
+        with at_line(number):
+            pattern.set_rule(text)
+        if earlier not in (None, pattern.rule):
+            raise LineError(number, f"the rule is {earlier} above; delete one of the two")
+
+
+def _read_rule_tag(line: Line, pattern: Pattern) -> None:
+    """What follows #R is a rule; but in RLE it may be a position or a comment."""
+    if line.text and not POSITION.fullmatch(line.text):
+        try:
+            pattern.set_rule(line.text)
+        except LifeError:
+            if not (pattern.is_rle and WORDS.fullmatch(line.text)):
+                raise
+            if " " not in line.text:  # it may be the name of a rule that we do not know
+                pattern.pass_over(line)
