@@ -14,6 +14,7 @@ from support import LIFE, as_json, command, need_module, need_program, start, ta
 import life_backends as life
 from life_backends._system.resources import usable_cores
 
+
 def own_lines(text):
     """A launcher may add its own account of a job that failed."""
     return [line for line in text.splitlines() if line.startswith("life: ")]
@@ -95,7 +96,9 @@ digest(simulation._simulator.state.colony)
 sizes = [rank.memory_info().rss for rank in psutil.Process().parent().children()]
 print(json.dumps([simulation._simulator.state.colony.threads, max(sizes)]))
 """
-    (_, alone), (threads, shared) = (json.loads(run_script(count, script).stdout) for count in (1, 4))
+    (_, alone), (threads, shared) = (
+        json.loads(run_script(count, script).stdout) for count in (1, 4)
+    )
     assert threads == max(1, usable_cores() // 4)
     assert alone - shared > 0.6 * 30000**2 * 2 / 8
 
@@ -199,7 +202,11 @@ def two_networks():
         link = f"link add link0 netns {names[0]} type veth peer name link0 netns {names[1]}"
         subprocess.check_call([ip, *link.split()])
         for number, name in enumerate(names, 1):
-            for step in (f"address add 192.0.2.{number}/24 dev link0", "link set link0 up", "link set lo up"):
+            for step in (
+                f"address add 192.0.2.{number}/24 dev link0",
+                "link set link0 up",
+                "link set lo up",
+            ):
                 subprocess.check_call([ip, "-n", name, *step.split()])
         for name in names:
             show = [ip, "-n", name, "link", "show", "link0"]
@@ -215,10 +222,14 @@ def test_two_ranks_over_tcp_give_the_same_digest(two_networks):
     if is_open_mpi():
         pytest.skip("its ranks reach their launcher over the loopback, which a namespace hides")
     soup = "run --size 2000 --seed 1 -g 480 --boundary torus"
-    first, second = ([*inside, *LIFE, *soup.split(), "-b", "mpi", "--json"] for inside in two_networks)
+    first, second = (
+        [*inside, *LIFE, *soup.split(), "-b", "mpi", "--json"] for inside in two_networks
+    )
     only_tcp = {"MPIR_CVAR_NOLOCAL": "1", "UCX_TLS": "tcp", "UCX_NET_DEVICES": "link0"}
     job = [*ranks(1), *first, ":", "-n", "1", *second]
     result = json.loads(subprocess.check_output(job, env=os.environ | only_tcp, timeout=120))
     assert (result["description"][:7], result["digest"]) == ("2 ranks", as_json(soup)["digest"])
-    sent = subprocess.check_output([*two_networks[0], "cat", "/sys/class/net/link0/statistics/tx_bytes"])
+    sent = subprocess.check_output(
+        [*two_networks[0], "cat", "/sys/class/net/link0/statistics/tx_bytes"]
+    )
     assert int(sent) > 2 * 480 * 2000 // 8  # the halos of both sides

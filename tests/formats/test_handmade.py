@@ -1,0 +1,299 @@
+"""Files made by hand: every line is obeyed, quoted or refused, and no grid is misread."""
+
+import io
+import json
+import re
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from support import as_json, command, cropped, picture, read_text
+
+import life_backends as life
+from life_backends._formats import lists
+
+# No two of its turns and flips are alike, and it has an empty row and column.
+GRID = [".**..", "**...", ".*.*.", "....."]
+LIVE = [row[:4] for row in GRID[:3]]
+CELLS = [[int(mark == "*") for mark in row] for row in GRID]
+POINTS = [(x, y) for y, row in enumerate(CELLS) for x, cell in enumerate(row) if cell]
+
+
+def drawn(dead, live, between="", cells=CELLS):
+    return "".join(between.join(live if cell else dead for cell in row) + "\n" for row in cells)
+
+
+def listed(form, points=POINTS):
+    return "".join(form.format(x=x, y=y) + "\n" for x, y in points)
+
+
+WHOLE_GRIDS = [
+    *(f"{size}\n{drawn('.', '*')}" for size in ("5 4", "4 5", "5,4", "4x5", "5\n4", "Generation 2:\n4 5")),
+    *(f"5 4\n{drawn('0', '1', between)}" for between in ("", " ", ",")),
+    "5 4\n" + drawn(" ", "*"),
+    *(drawn(dead, live) for dead, live in ("-O", "_X", "·█", ".+", ".@", ".0", "-+", "□■", "⬜🟩", "⬛🟩")),
+    drawn("⬜\ufe0f", "🟦"),
+    *(drawn(dead, live, " ") for dead, live in ("-O", "_#", ".0")),
+    *(drawn(dead, live, between) for dead, live in (".X", "-*", (" ", "X"), ("", "#")) for between in ",;"),
+    drawn("0,0", "1,0", ";"),
+    drawn("0,00", "1,00", "\t"),
+    drawn('"0,0"', '"1,0"', ","),
+    drawn("0", "1", ",").replace("\n", ";\n"),
+    drawn("False", "True", " "),
+    "Glider\n\n" + drawn("-", "O", cells=CELLS),
+    str(CELLS),
+    json.dumps(CELLS, indent=2),
+    json.dumps({"width": 5, "height": 4, "name": "x = 3, y = 3 bo$o!", "cells": CELLS}, indent=2),
+    json.dumps(GRID),
+    json.dumps([list(row) for row in GRID]),
+    json.dumps(np.array(CELLS, bool).tolist()),
+    "x = " + str(np.array(CELLS, bool).tolist()),
+    "grid = [\n" + "".join(f"    {row},  # a row\n" for row in CELLS) + "]\n",
+    "grid = [\n" + "".join(f"    '{row}',\n" for row in drawn(".", "#").split()) + "]\n",
+    "".join(f"{row}\n" for row in CELLS),
+    str(np.array(CELLS, float)),
+    repr(np.array(CELLS, np.uint8)),
+    "// a soup\nint grid[4][5] = " + str(CELLS).replace("[", "{").replace("]", "}").replace("},", "},\n") + ";\n",
+]  # fmt: skip
+PATTERNS = [
+    *(listed(form) for form in ("{x},{y}", "{x} {y}", "({x}, {y})", "{x};{y}", "{x}\t{y}", "[{x}, {y}],")),
+    "x,y\n" + listed("{x},{y}"),
+    "Row,Column\n" + listed("{y},{x}"),
+    "# row col\n" + listed("{y} {x}"),
+    listed("{x} {y}", [(x - 7, y - 1) for x, y in POINTS]),
+    "cells = " + str(set(POINTS)),
+    drawn("", "X", ",", CELLS[:3]),
+    drawn("", "X", "\t", CELLS[:3]),
+    drawn(" ", "█"),
+    "#Life 1.06\n" + listed("{x} {y}") + "That is all.\n",
+    drawn(".", "*") + "It settles soon.\n",
+    "#Life 1.05\n#P 0 0\n" + drawn(".", "*").replace("\n", "\n\n"),
+    "#R found in a soup\nx = 4, y = 3\nb2o$2o$bobo!",
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("text", WHOLE_GRIDS)
+def test_forms_that_give_the_whole_grid(text):
+    assert picture(read_text(text)) == GRID
+
+
+@pytest.mark.parametrize("text", PATTERNS)
+def test_forms_that_give_the_live_cells(text):
+    assert picture(cropped(read_text(text).to_array())) == LIVE
+
+
+@pytest.mark.parametrize(
+    ("text", "live"),
+    [
+        (drawn("e", "k"), "k"),
+        (drawn("b", "o"), "o"),
+        (drawn("O", "X"), "X"),
+        (drawn("o", "O"), "O"),
+        (drawn("*", "."), "."),
+        (drawn("e", "#"), "#"),
+        (drawn("⬜", "⬛"), "⬛"),
+        (drawn("1", "0", ","), 0),
+        (drawn("0", "255", " "), 255),
+        ("A soup\n" + drawn("dead", "alive", ","), "alive"),
+    ],
+)
+def test_the_user_may_name_the_live_mark(text, live):
+    assert picture(read_text(text, live=live)) == GRID
+
+
+@pytest.mark.parametrize(
+    ("text", "whole"),
+    [
+        ("3\n101\n010\n111\n", ["*.*", ".*.", "***"]),
+        ("10\n01\n", ["*.", ".*"]),
+        ("2 3\n0 1\n1 0\n1 1\n", [".*", "*.", "**"]),
+        ("10\n10\n" + "1000000000\n" * 10, ["*........."] * 10),
+        ("---\n***\n---\n", ["...", "***", "..."]),
+        ("Blinker\n---\n***\n---\n", ["...", "***", "..."]),
+        ("Run 3 of 10\n0,1\n1,1\n1,1\n", [".*", "**", "**"]),
+        ("# Title\n###\n#..\n####\n# The end\n####\n", ["***", "*.."]),
+        ("Blinker\n-------\n-*-\n-*-\n", [".*.", ".*."]),
+        ("#.#\n# half way\n##.\n", ["*.*", "**."]),
+        ("x = 0, y = 0, rule = B3/S23:P3,2\n2o!", ["**.", "..."]),
+        ("x = 9, y = 1, rule = B3/S23:T3+0,2\n2o!", ["**.", "..."]),
+    ],
+)
+def test_lines_that_could_be_taken_for_something_else(text, whole):
+    assert picture(read_text(text)) == whole
+
+
+@pytest.mark.parametrize(
+    ("text", "rule", "boundary"),
+    [
+        ("#R B36/S23\n.*.\n", "B36/S23", "dead"),
+        ("#R23/36\n0,1,0\n", "B36/S23", "dead"),
+        ("B36/S23\n.*.\n", "B36/S23", "dead"),
+        (".*.\nRule: HighLife, Boundary: torus\n", "B36/S23", "torus"),
+        ("# boundary = wrap\n.*.\n", "B3/S23", "torus"),
+        ("Boundary: Torus\n#CXRLE Pos=90,90\nx = 1, y = 1\no!", "B3/S23", "torus"),
+        ("rule = B36/S23:T9,8, x = 1, y = 1\no!", "B36/S23", "torus"),
+        ("x = 1, y = 1, rule = B3/S23:P0,0\no!", "B3/S23", "plane"),
+        ("x = 1, y = 1, rule = B3/S23:T0,0\no!", "B3/S23", "plane"),
+        ("#C Rule: none that I know\nx = 1, y = 1\no!", "B3/S23", "dead"),
+        ('{"rule": "B2/S", "boundary": "torus", "grid": [[0, 1, 0]]}', "B2/S", "torus"),
+    ],
+)
+def test_settings_are_obeyed(text, rule, boundary):
+    start = read_text(text)
+    assert (start.rule, start.boundary, start.to_array().sum()) == (rule, boundary, 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "notes"),
+    [
+        ("edges,wrap\n0,1,0\n", ["line 1: passed over 'edges,wrap'"]),
+        ("Title\n.*.\nThe end\n", ["line 1: passed over 'Title'", "line 3: passed over 'The end'"]),
+        ("Look\nx = 1, y = 1\no!\n3o!", ["line 1: passed over 'Look'", "line 4: passed over '3o'"]),
+        ("Look\n#Life 1.06\n0 0\n", ["line 1: passed over 'Look'"]),
+        ("Look\n[M2]\n*$\n", ["line 1: passed over 'Look'"]),
+        ("Word\n" * 99 + ".*.\n", ["passed over 'Word'"] * 5 + ["more prose, from line 6 on"]),
+        ("Rule: Seeds\nx = 1, y = 1, rule = Life\no!", ["whatever line 1 says"]),
+        ("1,2\n3,4\n", ["read as coordinates x, y"]),
+        ("0,0\n0,1\n1,1\n", ["read as two columns of cells"]),
+        ("# A comment\nRule: Seeds\n3 1\n.*.\n", []),
+        ("```\n#C Hello\nx = 1, y = 1\no!\n```\n", []),
+    ],
+)
+def test_prose_is_quoted_and_comments_are_not(caplog, text, notes):
+    read_text(text)
+    assert len(caplog.messages) == len(notes)
+    assert all(note in message for note, message in zip(notes, caplog.messages, strict=True))
+
+
+def test_the_command_gives_notes_on_standard_error_and_as_text():
+    text = "Clear \x1b[2J this\neke\neek\nkkk\n"
+    assert as_json("run - -g 0 --live k", input=text)["population"] == 5
+    said = command("run - -g 0 --live k", input=text).stderr
+    assert (r"passed over 'Clear \x1b[2J this'" in said, "\x1b" in said) == (True, False)
+    assert "--live MARK" in command("run -", input=text, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("bob\nbbo\nooo\n", "line 1.*'b' is not a cell.*live=\"MARK\""),
+        (".*. first row\n..*\n***\n", "line 1.*beside the cells"),
+        (".* first row\n..*\n***\n", "line 1.*beside the cells"),
+        ("first row: .*.\n..*\n***\n", "line 1.*beside the cells"),
+        (".*.\n..*\n*** last row\n", "line 3.*beside the cells"),
+        ("#.# first row\n..#\n###\n", "line 1.*beside the cells"),
+        (".#.\n..#\n### last row\n", "line 3.*beside the cells"),
+        ("0 1 0 first row\n0 0 1\n", "line 1"),
+        ("2,1 first\n3,1\n1,2\n", "line 1.*coordinates"),
+        ("OOOq\n.O..\n", "line 1.*'q'"),
+        (".*.\nAnd another:\n*.*\n", "line 2.*among the rows"),
+        ("Glider\n------\n--O---\n", "line 2.*underline"),
+        ("-O\n--O\nOOO\n", "line 2.*alike in length"),
+        ("**\n\n.*\n", "line 2.*empty row"),
+        (" 0\n  0\n000\n", "unclear"),
+        ("ooO\noOo\n", "unclear"),
+        ("⬜⬛\n⬛⬛\n", "unclear"),
+        ("5 7\n.*.\n..*\n", "line 1.*5 by 7, but 3x2"),
+        ("3\n.*.\n..*\n", "3 by 3, but 3x2"),
+        ("5, 7\n1,2\n1,3\n", "line 1.*coordinates or the grid's size"),
+        ("3 9\n1,2\n4,13\n", "line 1.*coordinates or the grid's size"),
+        ("6\n6\n4\n1 3\n2 1\n", "line 1.*size above coordinates"),
+        ("6 6 4\n1 3\n2 1\n", "line 1.*pair of coordinates"),
+        ("1 3\n2 1\n-1 -1\n", "line 3.*list's end"),
+        ("0,1,0;0,0,1;1,1,1\n", "'0,1,0' is not a cell|not 0 or 1"),
+        ("Boundary: Klein bottle\n.*.\n", "line 1.*unknown boundary"),
+        ("Rule: B3/S23\nRule: B36/S23\n.*.\n", "line 2.*B3/S23 above"),
+        ("#R B2-a/S12\nx = 1, y = 1\no!", "non-totalistic"),
+        ('{"points": [{"x": 2, "y": 3}]}', "JSON"),
+        ('{"a": [[0, 1]], "b": [[1, 0]]}', "JSON"),
+        ('{"width": 9, "cells": [[0, 1, 0]]}', "9 by 9"),
+        ("[[0, 1, 0],\n [1, 0, 1],\n [0, 1", "line 3.*JSON"),
+        ("[[0, 1, 0], [1, 0]]", "row 2.*lacks values"),
+        ("{0, 1, 0,\n 0, 0, 1}", "flat list"),
+        ("[" * 100_000, "JSON"),
+        (b"\xff\xd8\xff\xe0\0", "JPEG"),
+        (b"\1\0\2\0", "binary data"),
+    ],
+    ids=lambda value: repr(value)[:40],
+)
+def test_refusals_name_the_cause(text, cause):
+    with pytest.raises(life.LifeError, match=f"^in.txt.*(?:{cause})"):
+        read_text(text)
+
+
+def test_a_live_mark_that_does_not_fit_is_refused():
+    with pytest.raises(life.LifeError, match="'K' is not among its marks, e k"):
+        read_text("eke\neek\n", live="K")
+    with pytest.raises(life.LifeError, match=r"line 2.*third mark"):
+        read_text("eke\neqk\n", live="k")
+
+
+def test_the_limit_on_lists(monkeypatch):
+    monkeypatch.setattr(lists, "MOST_CHARACTERS", 50)
+    with pytest.raises(life.LifeError, match="limited to"):
+        read_text(str(CELLS))
+
+
+def as_rle(cells):
+    rows = drawn("b", "o", cells=cells).split()
+    return f"x = {len(cells[0])}, y = {len(cells)}\n" + "$\n".join(rows) + "!\n"
+
+
+def as_points(form, heading=""):
+    return lambda cells: heading + listed(form, [(x, y) for y, x in np.argwhere(cells)])
+
+
+def as_savetxt(cells):
+    np.savetxt(text := io.StringIO(), cells)
+    return text.getvalue()
+
+
+MARKS = [".*", ".O", ".o", ".X", ".#", ".1", ".0", ".+", "01", "-O", "-#", "_X", "_#", "·█", "⬜🟩"]
+grid_writers = st.builds(
+    lambda marks, between: lambda cells: drawn(*marks, between, cells),
+    st.sampled_from(MARKS),
+    st.sampled_from(["", "", " ", ",", ", ", ";", "\t"]),
+) | st.sampled_from([
+    str, as_savetxt, lambda cells: json.dumps({"grid": cells}, indent=1), lambda cells: str(np.array(cells)),
+    lambda cells: drawn("0,0", "1,0", ";", cells), lambda cells: drawn("FALSE", "TRUE", ",", cells),
+])  # fmt: skip
+pattern_writers = st.sampled_from([
+    as_rle, as_points("{x},{y}", "x,y\n"), as_points("{y} {x}", "row col\n"), as_points("({x}, {y})"),
+    as_points("{x} {y}", "#Life 1.06\n"), lambda cells: "#Life 1.05\n#P 0 0\n" + drawn(".", "*", "", cells),
+    lambda cells: drawn(" ", "*", "", cells), lambda cells: drawn(" ", "#", "", cells),
+    lambda cells: drawn("", "X", ",", cells), lambda cells: "!Name\n" + drawn(".", "O", "", cells),
+])  # fmt: skip
+REMARKS = [
+    "", "", "Glider", "My first pattern", "Generation 10", "Box", "Zoo", "bob", "** Gun **", "A gun, by Bill",
+    "Gun\n===", "Gun\n---", "Pulsar\n------", "# A comment", "#N Name\n#", "#####\n# Gun\n#####", "// note",
+    "## Heading", "! note", "a,b,c", "Run 3 of 10", "Saved 2024-01-05 10:30", "* a bullet", "- a bullet", "滑翔机",
+]  # fmt: skip
+grids = st.integers(2, 6).flatmap(
+    lambda width: st.lists(
+        st.lists(st.integers(0, 1), min_size=width, max_size=width), min_size=2, max_size=6
+    ).filter(lambda cells: 0 < np.sum(cells) < np.size(cells))
+)
+
+
+@settings(max_examples=3000)
+@given(
+    grids,
+    st.tuples(grid_writers, st.just(True)) | st.tuples(pattern_writers, st.just(False)),
+    st.sampled_from(REMARKS),
+    st.sampled_from(REMARKS),
+    st.sampled_from(["", "", "{width} {height}\n", "{height},{width}\n", "{height}\n{width}\n"]),
+    st.sampled_from(["\n", "\r\n", "\r", " \n"]),
+)
+def test_a_grid_reads_back_the_same_or_is_refused(cells, form, above, below, size, line_end):
+    write, is_whole = form
+    size = size.format(height=len(cells), width=len(cells[0])) if is_whole else ""
+    text = f"{above}\n{size}{write(cells).rstrip(chr(10))}\n{below}\n".replace("\n", line_end)
+    assume(not re.fullmatch(r"(0\.0+\n)+", write(cells)))  # that is a column of numbers too
+    with suppress(life.LifeError):
+        found = read_text(text).to_array()
+        if is_whole and "! note" not in (above, below):  # which makes it .cells, with a margin
+            assert found.tolist() == cells
+        else:
+            assert picture(cropped(found)) == picture(cropped(np.array(cells)))
