@@ -33,10 +33,14 @@ WHOLE_GRIDS = [
     *(f"{size}\n{drawn('.', '*')}" for size in ("5 4", "4 5", "5,4", "4x5", "5\n4", "Generation 2:\n4 5")),
     *(f"5 4\n{drawn('0', '1', between)}" for between in ("", " ", ",")),
     "5 4\n" + drawn(" ", "*"),
+    "4 5\n **\n**\n * *\n      \n",
+    "#####\n# A soup\n#####\n" + drawn(".", "#"),
+    json.dumps({"size": [5, 4], "tags": ["small"], "grid": CELLS}),
+    f'soup = """\n{drawn(".", "O")}"""\n',
     *(drawn(dead, live) for dead, live in ("-O", "_X", "·█", ".+", ".@", ".0", "-+", "□■", "⬜🟩", "⬛🟩")),
     drawn("⬜\ufe0f", "🟦"),
     *(drawn(dead, live, " ") for dead, live in ("-O", "_#", ".0")),
-    *(drawn(dead, live, between) for dead, live in (".X", "-*", (" ", "X"), ("", "#")) for between in ",;"),
+    *(drawn(dead, live, between) for dead, live in (".X", "-*") for between in ",;"),
     drawn("0,0", "1,0", ";"),
     drawn("0,00", "1,00", "\t"),
     drawn('"0,0"', '"1,0"', ","),
@@ -61,10 +65,15 @@ PATTERNS = [
     *(listed(form) for form in ("{x},{y}", "{x} {y}", "({x}, {y})", "{x};{y}", "{x}\t{y}", "[{x}, {y}],")),
     "x,y\n" + listed("{x},{y}"),
     "Row,Column\n" + listed("{y},{x}"),
+    "Live cells (row, col):\n" + listed("{y},{x}"),
+    listed("{x:.18e} {y:.18e}", [(x + 9, y) for x, y in POINTS]),
+    "#\n# A soup\n#\n" + drawn(" ", "#"),
     "# row col\n" + listed("{y} {x}"),
     listed("{x} {y}", [(x - 7, y - 1) for x, y in POINTS]),
     "cells = " + str(set(POINTS)),
     drawn("", "X", ",", CELLS[:3]),
+    *(drawn(dead, live, between) for dead, live in ((" ", "X"), ("", "#")) for between in ",;"),
+    "A soup,\n,\nrow,column\n" + listed("{y},{x}"),
     drawn("", "X", "\t", CELLS[:3]),
     drawn(" ", "█"),
     "#Life 1.06\n" + listed("{x} {y}") + "That is all.\n",
@@ -77,6 +86,10 @@ PATTERNS = [
 @pytest.mark.parametrize("text", WHOLE_GRIDS)
 def test_forms_that_give_the_whole_grid(text):
     assert picture(read_text(text)) == GRID
+
+
+def test_a_sheet_with_empty_rows_above_and_below_is_the_whole_grid():
+    assert picture(read_text(",,\nX,X,\n,X,\n,,\n")) == ["...", "**.", ".*.", "..."]
 
 
 @pytest.mark.parametrize("text", PATTERNS)
@@ -129,6 +142,7 @@ def test_lines_that_could_be_taken_for_something_else(text, whole):
     [
         ("#R B36/S23\n.*.\n", "B36/S23", "dead"),
         ("#R23/36\n0,1,0\n", "B36/S23", "dead"),
+        ("Rule: B36/S23 (HighLife)\n.*.\n", "B36/S23", "dead"),
         ("B36/S23\n.*.\n", "B36/S23", "dead"),
         (".*.\nRule: HighLife, Boundary: torus\n", "B36/S23", "torus"),
         ("# boundary = wrap\n.*.\n", "B3/S23", "torus"),
@@ -187,6 +201,13 @@ def test_the_command_gives_notes_on_standard_error_and_as_text():
         (".#.\n..#\n### last row\n", "line 3.*beside the cells"),
         ("0 1 0 first row\n0 0 1\n", "line 1"),
         ("2,1 first\n3,1\n1,2\n", "line 1.*coordinates"),
+        ("##   top\n# #\n#\n", "line 1.*beside the cells"),
+        ("OOO\nO..\nO tail\n", "line 3.*beside the cells"),
+        ("Glider\n******\n.*.\n..*\n***\n", "line 2.*row or a border"),
+        (".O.\n..O\nOOO\n***\nby Ann\n", "line 4.*row or a border"),
+        (".O.\n..0\nOOO\n", "line 2.*'0' is a third mark"),
+        ("3 3 10\n0 1 0\n0 0 1\n", "line 1.*other numbers"),
+        ("x=1, y=0\nx=2, y=1\n", "line 2.*coordinates"),
         ("OOOq\n.O..\n", "line 1.*'q'"),
         (".*.\nAnd another:\n*.*\n", "line 2.*among the rows"),
         ("Glider\n------\n--O---\n", "line 2.*underline"),
@@ -199,7 +220,7 @@ def test_the_command_gives_notes_on_standard_error_and_as_text():
         ("3\n.*.\n..*\n", "3 by 3, but 3x2"),
         ("5, 7\n1,2\n1,3\n", "line 1.*coordinates or the grid's size"),
         ("3 9\n1,2\n4,13\n", "line 1.*coordinates or the grid's size"),
-        ("6\n6\n4\n1 3\n2 1\n", "line 1.*size above coordinates"),
+        ("6\n6\n4\n1 3\n2 1\n", "line 1.*coordinates take no size"),
         ("6 6 4\n1 3\n2 1\n", "line 1.*pair of coordinates"),
         ("1 3\n2 1\n-1 -1\n", "line 3.*list's end"),
         ("0,1,0;0,0,1;1,1,1\n", "'0,1,0' is not a cell|not 0 or 1"),

@@ -75,11 +75,14 @@ class _Cleaner:
         rows = ["0 0"] if self._is_list else _with_likely_rows(_unruled(rows), opening)
         self._likeness = Likeness(rows)
         self._characters = "".join(set("".join(rows)) & set(".*01Oo, \t"))
+        self._doubtful_stars = set(self._stars_in_doubt(sure))
         self._borders = {
             number
             for block in blocks
-            for number in borders_in(block, bool(sure) and block[0] < sure[0], self._likeness)
+            for number in borders_in(block, not sure or block[0] < sure[0], self._likeness)
         }
+        self._empty_rows_above: set[int] = set()
+        self._empty_rows_above.update(self._empty_rows_among_headings(opening))
 
     def lines(self) -> Iterator[tuple[int, Line]]:
         blanks, has_started, open_brackets = 0, False, 0
@@ -112,10 +115,14 @@ class _Cleaner:
         number, text = line.number, line.text.strip()
         if not text:
             return "cells" if self._is_row_of_blanks(line) else "blank"
+        if number in self._empty_rows_above:
+            return "blank"
         if self.size and number in self.size.lines:
             return "size"
         if number in self._borders:
             return "comment"
+        if number in self._doubtful_stars:
+            raise LineError(number, "this could be a row or a border; delete it, or add dead cells")
         if not text.strip(self._characters):  # most lines, so this is for speed
             return "cells"
         if self._is_comment(text):
@@ -125,6 +132,18 @@ class _Cleaner:
         if self._is_surely_cells(text) or self._likeness.might_be_a_row(text):
             return "cells"
         return "prose"
+
+    def _empty_rows_among_headings(self, opening: list[Line]) -> list[int]:
+        """A spreadsheet's empty row is dead cells only if no heading follows it."""
+        empty, last_heading = [], 0
+        for line in opening:
+            if not line.text.strip(" \t,;"):
+                empty.append(line.number)
+            elif self._kind_of(line) == "cells":
+                break
+            else:
+                last_heading = line.number
+        return [number for number in empty if number < last_heading]
 
     def _is_sure(self, line: Line) -> bool:
         if is_comment(line.text):
@@ -147,7 +166,7 @@ class _Cleaner:
         """Under a size, one can be told from an empty line by its length."""
         if not self.size or len(self._likeness.marks) > 1:
             return False
-        return line.number > self.size.lines[-1] and len(line.text) in self.size.sides
+        return line.number > self.size.lines[-1] and len(line.text) >= min(self.size.sides)
 
     def _is_ruled_row(self, line: Line) -> bool:
         """For a line of - or _, which could be dead cells or underline a title."""
@@ -163,6 +182,17 @@ class _Cleaner:
             problem = "this could be a row or the title's underline; put an empty line above a row"
             raise LineError(line.number, problem)
         return is_row
+
+    def _stars_in_doubt(self, rows: list[Line]) -> Iterator[int]:
+        """A first or last line of * that fits its title better than the picture, or its marks."""
+        for line, others in ((rows[:1], rows[1:]), (rows[-1:], rows[:-1])):
+            if others and set(line[0].text) == {"*"} and (length := len(line[0].text)) > 2:
+                picture = Likeness([row.text for row in others])
+                is_underline = (
+                    len(self._title_above(line[0])) == length != (picture.width or length)
+                )
+                if is_underline or picture.marks == {".", "O"}:
+                    yield line[0].number
 
     def _title_above(self, line: Line) -> str:
         above = self._source.opening.get(line.number - 1, "")

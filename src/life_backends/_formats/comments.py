@@ -8,7 +8,8 @@ from .likeness import Likeness, has_words
 from .marks import DEAD
 from .source import Line, LineError
 
-FENCE = re.compile(r"(?i)```\w*|\[/?code\]|\x1a")  # around a pasted pattern; and DOS's end of file
+# What lies around a pasted pattern; and DOS's end of file.
+FENCE = re.compile(r'(?i)```\w*|"""|\[/?code\]|\x1a')
 SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?][,;\t]")
 TAG = re.compile(r"#[A-Z]( |$)|#[rR]\S*/|# +[^\s#.*0-9-]|# +[0-9]+[^\s#.01]")
 BORDER = re.compile(r"#+|#+ *(-{3,}|\*{3,}) *#*|# {9,}#")
@@ -45,13 +46,12 @@ def borders_in(block: list[Line], is_on_top: bool, rows: Likeness) -> Iterator[i
             continue
         is_end = number in (comments[0] - 1, comments[-1] + 1)
         encloses = is_end and text in above and text in below
-        if not could_draw_cells:
+        is_spacing = text == "#" and comments[0] < number < comments[-1]
+        if not could_draw_cells or (is_on_top and (encloses or is_spacing)):
             yield number
         elif encloses or (is_on_top and number < comments[-1]):
-            is_like_a_row = (
-                text != "#" and not encloses and len(text) <= max(rows.widths, default=0)
-            )
-            if len(text) == rows.width or (not rows.width and (is_like_a_row or not is_on_top)):
+            is_unlike_rows = rows.widths and len(text) not in rows.widths
+            if not (is_unlike_rows and (rows.width or len(text) > max(rows.widths))):
                 raise LineError(number, "this could be a comment's border or a row; delete one")
             yield number
         elif text == "#" and number == comments[-1] + 1:

@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from .._system.errors import quoted
 from .canvas import canvas_of_points
 from .cleaning import Body
+from .marks import mark_in
 from .pattern import Pattern
 from .source import Line, LineError
 
-NUMBER = r"""["']?([-+]?(?:0|[1-9][0-9]{0,14}))(?:\.0+)?["']?"""
+NUMBER = r"""["']?([-+]?(?:0|[1-9][0-9]{0,14})(?:\.0+)?|[-+]?[0-9]\.[0-9]+[eE]\+?0?[0-9])["']?"""
 PAIR = re.compile(rf"[\s,;]*{NUMBER}([\s,;]+){NUMBER}[\s,;]*")
 ONLY_NUMBERS = re.compile(r"[-+0-9\s,;]+")
 ACROSS, DOWN = {"x", "column", "col", "c", "j"}, {"y", "row", "line", "r", "i"}
-CURE = "delete it, or put x,y or row,column above a list that is all cells"
+CURE = "delete it if it is no cell; if it is one, put x,y or row,column above"
+IN_A_PHRASE = re.compile(r"\b(row|y|column|col|x)\W+(row|y|column|col|x)\b")
 
 
 def recognises(body: Body) -> bool:
@@ -22,16 +25,20 @@ def recognises(body: Body) -> bool:
     if 2 * len(pairs) <= len(body.sample) and not all(map(ONLY_NUMBERS.fullmatch, body.sample)):
         return False
     has_heading = _row_comes_first(body.heading) is not None
-    return any(has_heading or not {pair[1], pair[3]} <= {"0", "1"} for pair in pairs)
+    return any(
+        has_heading or not {mark_in(pair[1]), mark_in(pair[3])} <= {"0", "1"} for pair in pairs
+    )
 
 
 def read(body: Body, pattern: Pattern, are_bracketed: bool = False) -> None:
     if body.size:
-        raise LineError(body.size.lines[0], f"a size above coordinates is not understood; {CURE}")
+        raise LineError(body.size.lines[0], "coordinates take no size or count; delete that")
     row_comes_first = _row_comes_first(body.heading)
     if row_comes_first is None and not are_bracketed:
         _refuse_other_numbers(body)
-    points = _points(body)
+    if body.heading and (axes := IN_A_PHRASE.search(body.heading.text[:999].lower())):
+        row_comes_first = _row_comes_first(Line(body.heading.number, axes[0]))
+    points = ((point.first, point.second) for point in _points(body))
     pattern.cells = canvas_of_points(((y, x) for x, y in points) if row_comes_first else points)
     pattern.position = (0, 0)
     if row_comes_first is None:
@@ -54,36 +61,40 @@ def _row_comes_first(heading: Line | None) -> bool | None:
     return None
 
 
-def _points(body: Body) -> Iterator[tuple[int, int]]:
-    for _, line in body.lines():
-        if line.text.strip(" \t,;"):  # a spreadsheet's empty row holds no cell
-            pair = _pair(line)
-            yield int(pair[1]), int(pair[3])
+class _Point(NamedTuple):
+    """One line's two numbers, and what stands between them."""
+
+    first: int
+    second: int
+    separator: str
+    line_number: int
 
 
-def _pair(line: Line) -> re.Match[str]:
-    if not (pair := PAIR.fullmatch(line.text)):
-        problem = f"{quoted(line.text)} is not a pair of coordinates; give only pairs, one a line"
-        raise LineError(line.number, problem)
-    return pair
+def _points(body: Body) -> Iterator[_Point]:
+    for _, (number, text) in body.lines():
+        if not text.strip(" \t,;"):
+            continue  # a spreadsheet's empty row holds no cell
+        pair = PAIR.fullmatch(text)
+        if not (pair and float(pair[1]).is_integer() and float(pair[3]).is_integer()):
+            problem = f"{quoted(text)} is not a pair of coordinates; give only pairs, one a line"
+            raise LineError(number, problem)
+        yield _Point(int(float(pair[1])), int(float(pair[3])), pair[2].strip()[:1], number)
 
 
 def _refuse_other_numbers(body: Body) -> None:
     """A first pair may be the grid's size, and a last one of -1 may mark the end."""
-    lines = (line for _, line in body.lines() if line.text.strip(" \t,;"))
-    top = last = next(lines)
-    first, separators = _pair(top), set()
-    most_x = most_y = negatives = 0
-    for last in lines:
-        pair = _pair(last)
-        x, y = int(pair[1]), int(pair[3])
-        most_x, most_y, negatives = max(most_x, x), max(most_y, y), negatives + (min(x, y) < 0)
-        separators.add(pair[2].strip()[:1])
-    if negatives == 1 and _pair(last).group(1, 3) == ("-1", "-1"):
-        raise LineError(last.number, f"this could be coordinates or mark the list's end; {CURE}")
-    shorter, longer = sorted(map(int, first.group(1, 3)))
-    holds_all = (
-        not negatives and shorter >= max(1, min(most_x, most_y)) and longer >= max(most_x, most_y)
-    )
-    if holds_all or (separators and first[2].strip()[:1] not in separators):
-        raise LineError(top.number, f"this could be coordinates or the grid's size; {CURE}")
+    points, separators = _points(body), set()
+    top = last = next(points)
+    most_first = most_second = negatives = 0
+    for last in points:
+        most_first, most_second = max(most_first, last.first), max(most_second, last.second)
+        if last.first < 0 or last.second < 0:
+            negatives += 1
+        separators.add(last.separator)
+    if negatives == 1 and last.first == last.second == -1:
+        problem = "this could be coordinates or mark the list's end"
+        raise LineError(last.line_number, f"{problem}; {CURE}")
+    sides, extent = sorted((top.first, top.second)), sorted((most_first, most_second))
+    holds_all = not negatives and sides[0] >= max(1, extent[0]) and sides[1] >= extent[1]
+    if holds_all or (separators and top.separator not in separators):
+        raise LineError(top.line_number, f"this could be coordinates or the grid's size; {CURE}")

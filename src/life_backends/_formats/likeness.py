@@ -61,11 +61,12 @@ class Likeness:
         values = self._plain_values(text)
         if self.fits_two_marks(text) or self._is_mostly_marks("".join(values)):
             return True
-        if SEPARATOR.search(text) and self._fields.intersection(_values(text)):
+        if SEPARATOR.search(text) and self._fields & set(map(mark_in, SEPARATOR.split(text))):
             return True
         before, after = self._leading_cells(values), self._leading_cells(values[::-1])
-        is_decoration = before == after  # as in ** Glider **
-        return not is_decoration and max(len(before), len(after)) >= self._shortest_row
+        if before == after:  # as in ** Glider **
+            return False
+        return before.isalpha() or max(len(before), len(after)) >= self._shortest_row
 
     def might_be_a_row_of_hashes(self, text: str) -> bool:
         """For a line that begins with #, and so might be a comment instead."""
@@ -73,7 +74,8 @@ class Likeness:
             return "=" not in text
         cells = self._leading_cells(self._plain_values(text), also="#")
         is_mixed = len(set(cells)) > 1 and (len(cells) == self.width or text[1] != " ")
-        return is_mixed or ("#" in self.marks and len(cells) == self.width)
+        is_row_of_hashes = len(cells) == self.width or bool(re.match("##+  ", text))
+        return is_mixed or ("#" in self.marks and is_row_of_hashes)
 
     def fits_two_marks(self, text: str) -> bool:
         return len(self.marks.union(*self._plain_values(text))) <= 2

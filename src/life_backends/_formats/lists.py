@@ -9,6 +9,7 @@ from typing import Any
 from .._system.errors import LifeError
 from . import remarks
 from .cleaning import LIST_START, SAMPLE_LINES, Body
+from .likeness import is_surely_a_row
 from .pattern import Pattern
 from .source import Line, LineError
 from .stated_size import StatedSize
@@ -19,7 +20,8 @@ STRING = r""""[^"\n]*"|'[^'\n]*'"""
 NOT_VALUES = re.compile(rf"({STRING})|(?:#|//).*|/\*.*?\*/|,\s*dtype\s*=[\w.\s'\"]+|;\s*$")
 AS_JSON = str.maketrans("({)}'", '[[]]"')
 MISSING_COMMA = re.compile(r"(?<=[\w\]])(?=\s+[-\w\[])")  # as NumPy prints an array
-SPARE = re.compile(r",(?=\s*\])|(?<=[0-9])\.(?![0-9])")
+LAST_COMMA = re.compile(r",(?=\s*[\]}])")
+BARE_POINT = re.compile(r"(?<=[0-9])\.(?![0-9])")
 SIDES = {"width", "height", "rows", "cols", "columns", "size"}
 NOT_A_GRID = "give the grid as a list of rows, such as [[0, 1], [1, 1]]"
 
@@ -41,7 +43,7 @@ def unbracketed(body: Body, pattern: Pattern) -> Body:
     text = text.lstrip()[start.end() :]
     sides = [int(side) for side in re.findall(r"\[(\d{1,8})\]", start["declaration"] or "")]
     if OBJECT_START.match(text):
-        rows, sides = _grid_in(_parsed(text, numbers), numbers[0], pattern)
+        rows, sides = _grid_in(_parsed(LAST_COMMA.sub("", text), numbers), numbers[0], pattern)
     else:
         rows = _parsed(f"[{_as_json(text)}]", numbers)
     while len(rows) == 1 and isinstance(rows[0], list) and not _is_a_row(rows[0]):
@@ -74,9 +76,9 @@ def _as_json(text: str) -> str:
     """Every line stays where it is, so that an error can name it."""
     text = NOT_VALUES.sub(lambda match: match[1] or "\n" * match[0].count("\n"), text)
     text = text.translate(AS_JSON).replace("True", "true").replace("False", "false")
-    if '"' in text:
-        return re.sub(r",(?=\s*\])", "", re.sub(r"(?<=\])(?=\s*\[)", ",", text)).rstrip(", \n")
-    return MISSING_COMMA.sub(",", SPARE.sub("", text)).replace("][", "],[").rstrip(", \n")
+    if '"' not in text:  # these would spoil the rows of a picture
+        text = MISSING_COMMA.sub(",", BARE_POINT.sub("", text))
+    return LAST_COMMA.sub("", re.sub(r"(?<=\])(?=\s*\[)", ",", text)).rstrip(", \n")
 
 
 def _parsed(text: str, numbers: list[int]) -> Any:
@@ -97,16 +99,26 @@ def _is_a_row(value: object) -> bool:
     return kinds <= {int, float, bool} or (kinds == {str} and max(map(len, value)) <= 1)
 
 
+def _could_be_a_grid(value: object) -> bool:
+    if not (isinstance(value, list) and value):
+        return False
+    first = value[0]
+    return isinstance(first, list | dict) or (
+        isinstance(first, str) and is_surely_a_row(first, None)
+    )
+
+
 def _grid_in(found: Any, line_number: int, pattern: Pattern) -> tuple[list[Any], list[int]]:
     """The one list in a JSON object, and the sides that it states."""
     members = found if isinstance(found, dict) else {}
-    grids = [key for key, value in members.items() if isinstance(value, list | dict)]
-    if len(grids) != 1 or isinstance(members[grids[0]], dict):
+    grids = [key for key, value in members.items() if _could_be_a_grid(value)]
+    if len(grids) != 1:
         raise LifeError(f"this JSON does not hold one grid; {NOT_A_GRID}")
     rows, sides, unused = members.pop(grids[0]), [], {}
     for key, value in members.items():
-        if key.lower() in SIDES and isinstance(value, int):
-            sides.append(value)
+        numbers = value if isinstance(value, list) else [value]
+        if key.lower() in SIDES and all(isinstance(number, int) for number in numbers):
+            sides += numbers
         elif key.lower() in ("rule", "boundary"):
             remarks.obey(Line(line_number, f"{key}: {value}"), pattern)
         else:

@@ -30,9 +30,7 @@ def live_marks(first_lines: Mapping[str, int], chosen: str | None, has_blanks: b
     if chosen:
         return _checked_choice(marks, chosen, first_lines)
     if unknown := marks - KNOWN:
-        first = next(mark for mark in first_lines if mark in unknown)
-        cure = f"name the live mark with {option('live', 'MARK')}" if len(marks) <= 2 else HINT
-        raise LineError(first_lines[first], f"{quoted(first)} is not a cell; {cure}")
+        raise _not_a_cell(next(mark for mark in first_lines if mark in unknown), first_lines)
     live, dead = marks & LIVE, marks - LIVE
     if not live and len(dead) == 2 and "0" in dead and not dead & DARK:
         return {"0"}
@@ -40,7 +38,7 @@ def live_marks(first_lines: Mapping[str, int], chosen: str | None, has_blanks: b
     kinds = {mark.upper() for mark in live}
     are_alike = (len(kinds) == 1 or kinds == {"*", "O"}) and (bool(dead) or has_blanks)
     if len(dead) > 1 or (len(live) > 1 and not are_alike) or (not live and dead & DARK):
-        raise unclear(marks)
+        raise _third_mark(list(first_lines)[2], first_lines) if len(marks) > 2 else unclear(marks)
     return live
 
 
@@ -50,14 +48,29 @@ def unclear(marks: set[str]) -> LifeError:
 
 
 def _checked_choice(marks: set[str], chosen: str, first_lines: Mapping[str, int]) -> set[str]:
-    others = marks - {chosen}
-    if chosen not in marks and (len(others) > 1 or not others <= DEAD):
+    others = [mark for mark in first_lines if mark != chosen]
+    if chosen not in marks and (len(others) > 1 or not marks <= DEAD):
         raise LifeError(f"the live mark {quoted(chosen)} is not among its marks, {_listed(marks)}")
-    if len(others) > 1 and not others <= DEAD:
-        third = [mark for mark in first_lines if mark in others][1]
-        problem = f"{quoted(third)} is a third mark; a grid has one for live and one for dead"
-        raise LineError(first_lines[third], problem)
+    if len(others) > 1:
+        raise _third_mark(others[1], first_lines)
     return {chosen}
+
+
+def _not_a_cell(mark: str, first_lines: Mapping[str, int]) -> LineError:
+    if len(first_lines) <= 2:
+        cure = f"name the live mark with {option('live', 'MARK')}, or {HINT}"
+    elif mark.lstrip("-").isdigit():
+        cure = "delete any other numbers around the grid, or give coordinates as one pair a line"
+    elif len(mark) > 1:
+        cure = "a table holds only 0 and 1, or two other marks, with no words beside them"
+    else:
+        cure = HINT
+    return LineError(first_lines[mark], f"{quoted(mark)} is not a cell; {cure}")
+
+
+def _third_mark(mark: str, first_lines: Mapping[str, int]) -> LineError:
+    problem = f"{quoted(mark)} is a third mark, so it is unclear which are live"
+    return LineError(first_lines[mark], f"{problem}; use one mark for live and one for dead")
 
 
 def _listed(marks: set[str]) -> str:

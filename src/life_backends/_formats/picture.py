@@ -84,12 +84,13 @@ def read(body: Body, pattern: Pattern, is_cells: bool) -> None:
             text = line.text.replace(EMOJI_STYLE, "")
             if all_marked:
                 text = "".join(text.split())
-            elif dead or not body.size:  # else the blanks around count towards that size
-                text = text[min(layout.indents) :].rstrip()
+            else:  # under a size, the blanks that draw dead cells are never an indent
+                text = text[min(layout.indents) if dead or not body.size else 0 :].rstrip()
             yield text.translate(as_bits).encode("ascii", "ignore")
 
     pattern.cells, drawn = draw(rows())
     if body.size:
+        drawn = drawn if dead else body.size.widened(drawn)
         body.size.check(drawn)
         pattern.fill_grid(drawn)
     elif dead and not is_cells:
@@ -105,7 +106,7 @@ def _refuse_doubts(layout: _Layout, live: set[str], all_marked: bool, gaps_are_r
     needs_whole_rows = marks == {"0", "1"} or marks - live - {".", "0"}
     if needs_whole_rows and (layout.ragged_line or not all_marked):
         line = layout.ragged_line or layout.split_line
-        raise LineError(line, "the rows must be alike in length and spacing")
+        raise LineError(line, "the rows must be alike in length and spacing, with no frame")
     if layout.tab_line and not all_marked:
         raise LineError(layout.tab_line, f"a tab could stand for any number of dead cells; {HINT}")
     # Blank lines are only spacing if they are even, and no row has had its last dead cells cut off.

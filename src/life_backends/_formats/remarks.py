@@ -53,7 +53,7 @@ def obey(line: Line, pattern: Pattern, is_description: bool = False) -> None:
     """A description, such as RLE's #C, may use the word "rule" for anything."""
     _, *parts = SETTING.split(line.text)
     for name, written in zip(parts[::2], parts[1::2], strict=True):
-        value = written.strip(" \t,;")
+        value = re.sub(r"\(.*\)", "", written).strip(" \t,;")
         if name.lower() == "rule":
             if not is_description or is_bare_rule(value):
                 pattern.remarked_rules[line.number] = value

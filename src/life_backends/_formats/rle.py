@@ -31,6 +31,8 @@ def read(source: Source, pattern: Pattern) -> None:
                 case "comment":
                     remarks.read_comment(line, pattern)
                 case "header":
+                    if has_header and rle_cleaning.HEADER.match(line.text):
+                        raise LifeError("x and y are given again; write coordinates like 2,1")
                     _read_header(line.text, sides, pattern)
                     has_header = True
                 case "cells":

@@ -18,10 +18,15 @@ class StatedSize(NamedTuple):
     sides: list[int]
     lines: list[int]
 
+    def widened(self, drawn: Size) -> Size:
+        """Blanks at the ends of rows cannot be seen, so they need not be there."""
+        width = self.sides[-1] if drawn.height == self.sides[0] else self.sides[0]
+        return Size(max(width, drawn.width), drawn.height)
+
     def check(self, drawn: Size) -> None:
         if set(self.sides) != set(drawn):
             stated = " by ".join(map(str, self.sides if self.sides[1:] else self.sides * 2))
-            problem = f"the size above the grid is {stated}, but {drawn} cells are drawn"
+            problem = f"the stated size is {stated}, but {drawn} cells are drawn"
             raise LineError(self.lines[0], f"{problem}; correct the size, or delete it")
 
 

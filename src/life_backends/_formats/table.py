@@ -4,10 +4,10 @@ import csv
 import re
 from collections.abc import Callable, Iterator
 
-from .._system.errors import LifeError, quoted
+from .._system.errors import LifeError
 from .cleaning import Body
 from .likeness import SEPARATOR, has_words
-from .marks import KNOWN, live_marks, mark_in
+from .marks import live_marks, mark_in
 from .pattern import Pattern
 from .rows import draw
 from .source import Line, LineError
@@ -37,7 +37,7 @@ def recognises(body: Body, live: str | None) -> bool:
 def read(body: Body, pattern: Pattern) -> None:
     delimiter = _delimiter_of(body.sample)
     marks = _marks_in(body, delimiter)
-    live = live_marks(marks, pattern.live_mark, has_blanks=False)
+    live = live_marks(marks, pattern.live_mark, has_blanks=marks.keys() == {"X", "x"})
     as_bytes = {mark: int(mark in live) for mark in marks} | {"": EMPTY[0]}
 
     def rows() -> Iterator[tuple[int, int, bytes]]:
@@ -55,9 +55,9 @@ def read(body: Body, pattern: Pattern) -> None:
             for blanks, _, last in rows()
             for row in [*[b""] * blanks, last]
         )
-        # A spreadsheet saves no empty rows below its values, so such rows were put there.
         box = pattern.cells.box
-        if not body.size and (live == {"1"} or (box and box.bottom == drawn.height)):
+        has_empty_border = box and box.top and box.bottom < drawn.height
+        if not body.size and (live == {"1"} or not has_empty_border):  # its edges are not meant
             return
     if body.size:
         body.size.check(drawn)
@@ -90,16 +90,13 @@ def _values(line: Line, delimiter: str) -> list[str]:
 
 
 def _marks_in(body: Body, delimiter: str) -> dict[str, int]:
-    """Each with the number of its first line."""
+    """Each with the number of its first line. It stops once there are too many for any grid."""
     marks: dict[str, int] = {}
     for _, line in body.lines():
-        for value in dict.fromkeys(_values(line, delimiter)):
-            if value and value not in marks:
-                marks[value] = line.number
-                if {"0", "1"} < marks.keys() or len(marks) > MOST_MARKS:
-                    odd = next((mark for mark in marks if mark not in KNOWN), value)
-                    problem = f"{quoted(odd)} is not 0 or 1; a table holds two marks, and no index"
-                    raise LineError(marks[odd], problem)
+        for value in filter(None, dict.fromkeys(_values(line, delimiter))):
+            marks.setdefault(value, line.number)
+        if len(marks) > MOST_MARKS:
+            break
     if not marks:
         raise LifeError("there is no pattern in it; give a table of 0 and 1")
     return marks
