@@ -1,7 +1,12 @@
 """Catagolue's names for still lifes, oscillators and spaceships, such as xq4_153."""
 
 import re
+import string
+from collections.abc import Iterable
 
+import numpy as np
+
+from .._spec.grid import Cells
 from .._system.errors import LifeError
 from .canvas import canvas_of_points
 from .pattern import Pattern
@@ -9,6 +14,9 @@ from .source import Source
 
 APGCODE = re.compile(r"(?ai)x([spq])([0-9]{1,18})_([0-9a-z]+)")
 STRIP_HEIGHT = 5
+DIGITS = string.digits + string.ascii_lowercase
+AS_DIGITS = DIGITS.encode().ljust(256)
+RUNS_OF_ZEROS = ["", "0", "w", "x", *(f"y{digit}" for digit in DIGITS)]
 
 
 def recognises(source: Source) -> bool:
@@ -37,3 +45,28 @@ def read(source: Source, pattern: Pattern) -> None:
             f"{prefix} promises {prefix[2:]} cells but has {len(points)}; check the code"
         )
     pattern.cells = canvas_of_points(iter(points))
+
+
+def apgcode_of(phases: Iterable[Cells], moves: bool) -> str:
+    """The canonical code: of all phases, turns and flips, the shortest, and then the first.
+
+    Each phase is cropped to its live cells.
+    """
+    codes = []
+    for cells in phases:
+        turns = (np.rot90(side, turn) for side in (cells, cells.T) for turn in range(4))
+        codes.append(min((len(code), code) for code in map(_encoded, turns)))
+    prefix = f"xq{len(codes)}" if moves else f"xp{len(codes)}"
+    if prefix == "xp1":
+        prefix = f"xs{np.count_nonzero(cells)}"
+    return f"{prefix}_{min(codes)[1]}"
+
+
+def _encoded(cells: Cells) -> str:
+    """A digit for each column of each strip of five rows."""
+    strips = np.zeros((-(-len(cells) // STRIP_HEIGHT), cells.shape[1]), np.uint8)
+    for bit in range(STRIP_HEIGHT):
+        rows = cells[bit::STRIP_HEIGHT]
+        strips[: len(rows)] |= rows << bit
+    digits = (strip.tobytes().translate(AS_DIGITS).decode().rstrip("0") for strip in strips)
+    return re.sub("0{2,39}", lambda zeros: RUNS_OF_ZEROS[len(zeros[0])], "z".join(digits))

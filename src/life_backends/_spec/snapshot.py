@@ -11,7 +11,6 @@ from .grid import Grid, digest, size_of
 from .plane import PlaneGrid
 from .quadtree import Quadtree
 from .quadtree_builder import quadtree_of_grid
-from .soup import Soup
 
 Until = Literal["stable", "cycle", "limit"]
 UNTILS: tuple[Until, ...] = ("stable", "cycle", "limit")
@@ -41,6 +40,8 @@ class Snapshot:
     place_on_plane: Callable[[], Quadtree] | None = None
     """A pattern's cells at their own position. Other grids have their top left corner at 0,0."""
     size_was_given: bool = False
+    seed: int | None = None
+    """If it began as a soup."""
 
     @cached_property
     def on_plane(self) -> PlaneGrid:
@@ -50,13 +51,13 @@ class Snapshot:
             raise LifeError(
                 "a pattern on the plane has no size; leave that out, or give the boundary dead"
             )
-        return PlaneGrid(
-            self.place_on_plane() if self.place_on_plane else quadtree_of_grid(self.grid)
-        )
+        return PlaneGrid(self.cells_on_plane())
 
-    @property
-    def seed(self) -> int | None:
-        return self.grid.seed if isinstance(self.grid, Soup) else None
+    def cells_on_plane(self) -> Quadtree:
+        """Whatever grid they were given."""
+        if isinstance(self.grid, PlaneGrid):
+            return self.grid.tree
+        return self.place_on_plane() if self.place_on_plane else quadtree_of_grid(self.grid)
 
     def digest(self) -> str:
         return self.grid.tree.digest if isinstance(self.grid, PlaneGrid) else digest(self.grid)

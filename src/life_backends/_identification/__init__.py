@@ -1,0 +1,1 @@
+"""Says what a pattern is: still, oscillating, moving, dying, settling or growing."""

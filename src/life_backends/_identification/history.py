@@ -1,0 +1,59 @@
+"""A colony's past on the plane, from which any generation can be had again quickly."""
+
+import hashlib
+from collections.abc import Iterator
+
+from .._backends.plane import PlaneColony
+from .._spec.plane import live_points
+
+FIRST_STRIDE = 256
+MOST_SAMPLES = 512
+
+
+class History:
+    """A copy of the colony at every `stride` generations, counted from its start."""
+
+    def __init__(self, start: PlaneColony) -> None:
+        self.stride = FIRST_STRIDE
+        self._samples = [start]
+        self.sampled_populations = [start.population()]
+
+    @property
+    def last_sampled(self) -> int:
+        return (len(self._samples) - 1) * self.stride
+
+    def extend(self) -> None:
+        """Takes one more sample. When there are too many, every other one goes."""
+        colony = self.at(self.last_sampled + self.stride)
+        self._samples.append(colony)
+        self.sampled_populations.append(colony.population())
+        if len(self._samples) > MOST_SAMPLES:
+            self.stride *= 2
+            del self._samples[1::2], self.sampled_populations[1::2]
+
+    def at(self, generation: int) -> PlaneColony:
+        index = min(generation // self.stride, len(self._samples) - 1)
+        colony = self._samples[index].copy()
+        colony.advance(generation - index * self.stride)
+        return colony
+
+    def each(self, first: int, end: int) -> Iterator[PlaneColony]:
+        """The generations from `first` to before `end`."""
+        colony = self.at(first)
+        for generation in range(first, end):
+            if generation > first:
+                colony = colony.copy()
+                colony.advance(1)
+            yield colony
+
+    def populations(self, first: int, end: int) -> list[int]:
+        return [colony.population() for colony in self.each(first, end)]
+
+
+def shape_of(colony: PlaneColony) -> bytes:
+    """A digest of the live cells, wherever they are."""
+    across, down = hashlib.sha256(), hashlib.sha256()
+    for xs, ys in live_points(colony.quadtree()):
+        across.update(xs.tobytes())
+        down.update(ys.tobytes())
+    return across.digest() + down.digest()

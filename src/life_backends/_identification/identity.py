@@ -1,0 +1,96 @@
+"""What was found out about a pattern, and how to say it."""
+
+from dataclasses import dataclass
+from math import gcd
+from typing import Literal
+
+Kind = Literal["still life", "oscillator", "spaceship", "dies", "settles", "grows", "unknown"]
+
+COMMON_NAMES = {
+    "xs4_33": "block",
+    "xp2_7": "blinker",
+    "xs6_696": "beehive",
+    "xq4_153": "glider",
+    "xs7_2596": "loaf",
+    "xs5_253": "boat",
+    "xs6_356": "ship",
+    "xs4_252": "tub",
+    "xs8_6996": "pond",
+    "xs7_25ac": "long boat",
+    "xs12_g8o653z11": "ship-tie",
+    "xp2_7e": "toad",
+    "xp2_318c": "beacon",
+    "xs6_25a4": "barge",
+    "xs14_g88m952z121": "half-bakery",
+    "xs8_69ic": "mango",
+    "xs7_178c": "eater",
+    "xq4_6frc": "lightweight spaceship",
+    "xq4_27dee6": "middleweight spaceship",
+    "xq4_27deee6": "heavyweight spaceship",
+    "xp15_4r4z4r4": "pentadecathlon",
+    "xp3_co9nas0san9oczgoldlo0oldlogz1047210127401": "pulsar",
+}
+
+
+@dataclass(frozen=True)
+class Identity:
+    """The result of `identify`. What does not apply to its kind is None."""
+
+    kind: Kind
+    period: int | None = None
+    """Of the pattern; of its population at the end, if it settles; or of its growth."""
+    displacement: list[int] | None = None
+    """How far a spaceship moves in one period: right, and down."""
+    speed: str | None = None
+    apgcode: str | None = None
+    lifespan: int | None = None
+    """The generation at which it dies, or from which its population is periodic."""
+    population: int | None = None
+    objects: dict[str, int] | None = None
+    """How many of each remain, by apgcode, the commonest first."""
+    observed_for: int | None = None
+    """The generations that were watched, if the answer is not proved."""
+
+    def __str__(self) -> str:
+        lines = [self._headline()]
+        if self.apgcode:
+            lines.append(f"apgcode {_named(self.apgcode)}")
+        lines += [f"{count:6}  {_named(code)}" for code, count in (self.objects or {}).items()]
+        return "\n".join(lines)
+
+    def _headline(self) -> str:
+        observed = f"observed for {self.observed_for} generations"
+        match self.kind:
+            case "still life":
+                return "A still life"
+            case "oscillator":
+                return f"An oscillator of period {self.period}"
+            case "spaceship":
+                moves = f"in which it moves by {self.displacement}"
+                return f"A spaceship of speed {self.speed} and period {self.period}, {moves}"
+            case "dies":
+                return f"Dies at generation {self.lifespan}"
+            case "settles":
+                end = f"generation {self.lifespan} with {self.population} cells"
+                if self.period != 1:
+                    end += f", a number that then varies with period {self.period}"
+                return f"Settles at {end}"
+            case "grows":
+                how = f"with period {self.period}" if self.period else "quadratically"
+                return f"Grows {how} ({observed}, and not proved)"
+            case "unknown":
+                return f"Unknown: it did not repeat, settle or grow evenly ({observed})"
+
+
+def speed_of(dx: int, dy: int, period: int) -> str:
+    """As LifeWiki writes it, in lowest terms. c is one cell a generation."""
+    common = gcd(dx, dy, period)
+    less, more = sorted((abs(dx) // common, abs(dy) // common))
+    over = f"/{period // common}" if period > common else ""
+    if 0 < less < more:
+        return f"({more},{less})c{over}"
+    return f"{more if more > 1 else ''}c{over} {'diagonal' if less else 'orthogonal'}"
+
+
+def _named(apgcode: str) -> str:
+    return f"{apgcode} ({COMMON_NAMES[apgcode]})" if apgcode in COMMON_NAMES else apgcode
