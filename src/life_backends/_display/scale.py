@@ -5,9 +5,11 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from .._spec.grid import Grid, unpack
+from .._spec.grid import Box, Grid, unpack
 from .._spec.plane import PlaneGrid
-from .._spec.quadtree import LEAF_LEVEL, LEAF_SIDE, squares_over
+from .._spec.quadtree import LEAF_LEVEL, LEAF_SIDE, ORIGIN_ROW, Quadtree, squares_over
+from .._spec.snapshot import Snapshot
+from .._spec.window import window
 
 Counts = npt.NDArray[Any]
 
@@ -16,21 +18,37 @@ def shrink(grid: Grid, width: int, height: int) -> tuple[Counts, int]:
     """The live cells in each of at most `width` by `height` squares, and the side of a square."""
     factor = max(1, -(-grid.width // width), -(-grid.height // height))
     if isinstance(grid, PlaneGrid) and factor > LEAF_SIDE // 2:
-        return _count_in_nodes(grid, max(width, 2), max(height, 2))
+        level = max(LEAF_LEVEL, level_to_fit(grid.box, max(width, 2), max(height, 2)))
+        return _count_in_nodes(grid.tree, squares_over(grid.box, level), level), 1 << level
     return _count_in_rows(grid, factor), factor
 
 
-def _count_in_nodes(grid: PlaneGrid, width: int, height: int) -> tuple[Counts, int]:
-    """The squares are the quadtree's own, so that no cell is ever drawn."""
-    level = LEAF_LEVEL
-    while (box := squares_over(grid.box, level)).size.width > width or box.size.height > height:
+def level_to_fit(box: Box, width: int, height: int) -> int:
+    """The lowest level of a quadtree on which so many squares cover a box."""
+    level = 0
+    while (size := squares_over(box, level).size).width > width or size.height > height:
         level += 1
+    return level
+
+
+def count_in_squares(snapshot: Snapshot, box: Box, level: int) -> Counts:
+    """The live cells in each square of a level that a box touches."""
+    squares = squares_over(box, level)
+    if isinstance(snapshot.grid, PlaneGrid) and level >= LEAF_LEVEL:
+        return _count_in_nodes(snapshot.grid.tree, squares, level)
+    cells = Box(*(edge << level for edge in squares)).moved(0, ORIGIN_ROW)
+    return _count_in_rows(window(snapshot, cells), 1 << level)
+
+
+def _count_in_nodes(tree: Quadtree, squares: Box, level: int) -> Counts:
+    """The squares are the quadtree's own, so that no cell is ever drawn."""
     # A tree smaller than a square has its four quarters in the four squares round the origin.
-    node_level = min(level, grid.tree.level - 1)
-    xs, ys, nodes = grid.tree.nodes_in(box, node_level)
-    counts = np.zeros(box.size[::-1])
-    counts[ys, xs] = grid.tree.populations(node_level).astype(float)[nodes]
-    return counts, 1 << level
+    node_level = min(level, tree.level - 1)
+    xs, ys, nodes = tree.nodes_in(squares, node_level)
+    counts = np.zeros(squares.size[::-1])
+    if len(nodes):
+        counts[ys.astype(int), xs.astype(int)] = tree.populations(node_level).astype(float)[nodes]
+    return counts
 
 
 def _count_in_rows(grid: Grid, factor: int) -> Counts:
@@ -43,7 +61,7 @@ def _count_in_rows(grid: Grid, factor: int) -> Counts:
         if factor == 1:
             counts[top : top + len(band)] = cells
             continue
-        for row in range(top // factor, (top + len(band) - 1) // factor + 1):
+        for row in np.unique((top + np.flatnonzero(band.max(axis=1))) // factor).tolist():
             rows = cells[max(row * factor - top, 0) : (row + 1) * factor - top]
             counts[row] += np.add.reduceat(rows.sum(axis=0, dtype=np.uint32), columns)
     return counts

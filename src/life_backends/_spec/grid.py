@@ -53,6 +53,16 @@ class Box(NamedTuple):
     def holds(self, other: "Box | None") -> bool:
         return self.joined(other) == self
 
+    def overlap(self, other: "Box") -> "Box | None":
+        box = Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
+        return box if min(box.size) > 0 else None
+
+    def resized(self, size: Size) -> "Box":
+        """About the same centre."""
+        left = (self.left + self.right - size.width) // 2
+        top = (self.top + self.bottom - size.height) // 2
+        return Box(0, 0, *size).moved(left, top)
+
     def joined(self, other: "Box | None") -> "Box":
         other = other or self
         return Box(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
