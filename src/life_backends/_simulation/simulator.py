@@ -97,6 +97,10 @@ class Simulator:
             start = replace(start, grid=in_memory(start.grid))
         return _continued, (self._spec, start, self._threads, self.clipped_at)
 
+    def edited(self, edit: Callable[[Snapshot], Snapshot]) -> "Simulator":
+        """Another, with other cells. If that fails, this one is still whole."""
+        return _continued(self._spec, edit(self._as_start()), self._threads, self.clipped_at)
+
     def forget_start(self, clipped_at: int | None) -> None:
         """For a start that is another's colony, which will move on."""
         self._reload, self._clipped_before = None, clipped_at

@@ -1,6 +1,6 @@
-"""Makes a Quadtree: from nodes in any order, from runs of live cells, or from rows of a grid."""
+"""Makes a Quadtree: from nodes in any order, from runs of live cells, or from other cells."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -28,13 +28,18 @@ def standard_form(leaves: Words, branches: Sequence[Integers], root: int) -> Qua
         quarters = inner
         levels.pop()
     while LEAF_LEVEL + len(levels) + 1 < LOWEST_ROOT_LEVEL:
-        outer = np.zeros((5, 4), np.int64)
-        outer[1:][INNER_QUARTERS] = quarters
-        nodes, renumbered = _unique_rows(outer)
+        nodes, renumbered = _unique_rows(_round_the_centre(quarters))
         levels.append(nodes)
         quarters = renumbered[1:]
     levels.append(_unique_rows(np.stack([np.zeros_like(quarters), quarters]))[0])
     return _without_unused(leaves, levels)
+
+
+def _round_the_centre(quarters: Integers) -> Integers:
+    """The empty node, and the four of the next level up that have these at their inner corners."""
+    outer = np.zeros((5, 4), np.int64)
+    outer[1:][INNER_QUARTERS] = quarters
+    return outer
 
 
 def _unique_rows(nodes: Integers) -> tuple[Integers, Integers]:
@@ -154,3 +159,29 @@ def quadtree_of_points(points: Iterable[tuple[int, int]]) -> Quadtree:
     builder = QuadtreeBuilder(left, top)
     builder.add_runs(xs, ys, np.ones_like(xs))
     return builder.finish()
+
+
+def combined(
+    first: Quadtree, second: Quadtree, combine: Callable[[Words, Words], Words]
+) -> Quadtree:
+    """Lays one tree over the other. `combine` makes a leaf of each pair of leaves that meet."""
+    level = max(first.level, second.level)
+    levels_of_both = zip(_raised(first, level), _raised(second, level), strict=True)
+    ours, theirs = np.array([0, first.root]), np.array([0, second.root])
+    branches: list[Integers] = []
+    for our_nodes, their_nodes in reversed(list(levels_of_both)):
+        pairs = our_nodes[ours] << 32 | their_nodes[theirs]
+        different, renumbered = np.unique(pairs, return_inverse=True)
+        branches.insert(0, renumbered.reshape(-1, 4))
+        ours, theirs = np.divmod(different, 1 << 32)
+    return standard_form(combine(first.leaves[ours], second.leaves[theirs]), branches, 1)
+
+
+def _raised(tree: Quadtree, level: int) -> list[Integers]:
+    """Its branches, under a root of this level."""
+    *branches, top = tree.branches
+    quarters = top[tree.root]
+    for _ in range(tree.level, level):
+        branches.append(_round_the_centre(quarters))
+        quarters = np.arange(1, 5)
+    return [*branches, np.stack([np.zeros_like(quarters), quarters])]

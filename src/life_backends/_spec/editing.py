@@ -1,0 +1,127 @@
+"""Changes to a snapshot's cells: placing a pattern, and setting single cells."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from .._system.audience import note, option
+from .._system.errors import LifeError, quoted, whole_number
+from .grid import Box, Grid, Packed, size_of
+from .plane import PlaneGrid, live_points
+from .quadtree import Quadtree
+from .quadtree_builder import QuadtreeBuilder, combined, quadtree_of_points
+from .rule import CONWAY
+from .snapshot import Snapshot
+
+FARTHEST = 1 << 64
+
+
+class Turn(NamedTuple):
+    """x and y change places first, and then each is mirrored."""
+
+    swaps: bool = False
+    mirrors_x: bool = False
+    mirrors_y: bool = False
+
+
+TURNS = {
+    "rot90": Turn(swaps=True, mirrors_x=True),
+    "rot180": Turn(mirrors_x=True, mirrors_y=True),
+    "rot270": Turn(swaps=True, mirrors_y=True),
+    "flip-x": Turn(mirrors_x=True),
+    "flip-y": Turn(mirrors_y=True),
+}
+
+
+def parse_turn(text: object) -> Turn:
+    if text is None:
+        return Turn()
+    if turn := TURNS.get(str(text).strip().lower().replace("_", "-")):
+        return turn
+    raise LifeError(f"unknown turn {quoted(text)}; use one of {', '.join(TURNS)}")
+
+
+def checked_position(x: object, y: object) -> tuple[int, int]:
+    return whole_number(x, "x", -FARTHEST, FARTHEST), whole_number(y, "y", -FARTHEST, FARTHEST)
+
+
+class Placement(NamedTuple):
+    """A pattern, and where the top left corner of its live cells goes once they are turned."""
+
+    pattern: Snapshot
+    x: int
+    y: int
+    turn: Turn
+
+    def cells(self) -> Quadtree:
+        tree, builder = self.pattern.cells_on_plane(), QuadtreeBuilder(self.x, self.y)
+        if tree.box:
+            width, height = tree.box.size[::-1] if self.turn.swaps else tree.box.size
+            for points in live_points(tree):
+                xs, ys = points[::-1] if self.turn.swaps else points
+                xs = width - 1 - xs if self.turn.mirrors_x else xs
+                ys = height - 1 - ys if self.turn.mirrors_y else ys
+                builder.add_runs(xs, ys, np.ones_like(xs))
+        return builder.finish()
+
+
+def with_placed(base: Snapshot, placement: Placement) -> Snapshot:
+    """Its live cells are added, and no cell dies. On a torus they wrap round."""
+    if (rule := placement.pattern.game.rule) not in (CONWAY, base.game.rule):
+        note(f"a pattern for {rule} is placed where the rule is {base.game.rule}")
+    if base.game.boundary == "plane":
+        return _with_changes(base, born=placement.cells())
+    size = size_of(base.grid)
+    if wraps := base.game.boundary == "torus":
+        placement = placement._replace(x=placement.x % size.width, y=placement.y % size.height)
+    cells = placement.cells()
+    if box := cells.box:
+        room = Box(0, 0, *size).moved(*(box[:2] if wraps else (0, 0)))
+        if not room.holds(box):
+            raise LifeError(
+                f"a {box.size} pattern at {box.left},{box.top} does not fit the {size} grid, whose "
+                "top left cell is 0,0; move it, or use a larger grid or "
+                + option("boundary", "plane")
+            )
+    return _with_changes(base, born=cells)
+
+
+def with_cells_set(base: Snapshot, values: Mapping[tuple[int, int], int]) -> Snapshot:
+    """`values` has 0 or 1 for each (x, y)."""
+    born, killed = (
+        quadtree_of_points(cell for cell, value in values.items() if value == wanted)
+        for wanted in (1, 0)
+    )
+    return _with_changes(base, born, killed)
+
+
+def _with_changes(base: Snapshot, born: Quadtree, killed: Quadtree | None = None) -> Snapshot:
+    grid: Grid
+    if base.game.boundary == "plane":
+        tree = combined(base.on_plane.tree, born, np.bitwise_or)
+        if killed:
+            tree = combined(tree, killed, lambda ours, theirs: ours & ~theirs)
+        grid = PlaneGrid(tree)
+    else:
+        grid = _Changed(base.grid, born, killed)
+    return replace(base, grid=grid, place_on_plane=None)
+
+
+class _Changed(Grid):
+    """Cells that are born past the right or bottom edge come in at the opposite one."""
+
+    def __init__(self, base: Grid, born: Quadtree, killed: Quadtree | None) -> None:
+        self.width, self.height = size_of(base)
+        self._base, self._born, self._killed = base, born, killed
+
+    def rows(self, top: int, bottom: int) -> Packed:
+        rows, band = self._base.rows(top, bottom), Box(0, top, self.width, bottom)
+        if self._killed:
+            rows = rows & ~self._killed.packed(band)
+        for x, y in product((0, self.width), (0, self.height)):
+            if self._born.box and self._born.box.overlap(band.moved(x, y)):
+                rows = rows | self._born.packed(band.moved(x, y))
+        return rows
