@@ -1,0 +1,53 @@
+"""What had become of a colony by the time it reached its limit, where that is cheap to find out."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from .._backends.spec import choose
+from .._spec.grid import size_of
+from .._spec.snapshot import Goal, Snapshot
+from .ctrl_c import CtrlC
+from .run import Outcome
+from .simulator import Simulator
+
+MOST_CELLS, FEWEST_CELLS = 512 * 512, 128 * 128  # a smaller grid is hardly quicker
+MOST_UPDATES = {"cython": 1 << 31, "numpy": 1 << 25}  # each takes some hundredths of a second
+MOST_ON_PLANE = 2048
+SPARE = 256  # generations past the limit, in which a cycle that has just begun can close
+
+
+class Fate(NamedTuple):
+    """The colony has repeated itself with this period since this generation."""
+
+    period: int
+    since: int
+
+
+def fate_of(start: Snapshot, last: Snapshot) -> Fate | None:
+    """Plays the run again on the fastest backend, this time until it cycles."""
+    is_plane = start.game.boundary == "plane"
+    sizes = map(size_of, (start.on_plane if is_plane else start.grid, last.grid))
+    cells = max(FEWEST_CELLS, *(width * height for width, height in sizes))
+    if cells > MOST_CELLS:
+        return None
+    spec = choose("auto")
+    most = MOST_UPDATES[spec.name] // cells
+    if is_plane:
+        most = min(most, MOST_ON_PLANE)
+    replay = Simulator(spec, replace(start, edges_are_ours=False), threads=1)
+    end = _play(replay, Goal(min(last.generation + SPARE, start.generation + most), "cycle"))
+    if end.reason == "limit":
+        return None
+    period = end.period or 1
+    since = end.generation if end.reason == "extinct" else end.generation - period
+    if since > last.generation:
+        return None
+    # The user's own backend may be wrong, and then this is not the fate of its colony.
+    _play(replay, Goal(end.generation + (last.generation - since) % period, "limit"))
+    return Fate(period, since) if replay.state.snapshot().digest() == last.digest() else None
+
+
+def _play(simulator: Simulator, goal: Goal) -> Outcome:
+    run = simulator.begin(goal, CtrlC())
+    run.proceed(goal.generation)
+    return run.outcome()
