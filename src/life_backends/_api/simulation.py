@@ -1,11 +1,10 @@
 """The handle that users hold."""
 
 import copy
-import io
 import os
 from dataclasses import replace
-from pathlib import Path
-from typing import Self
+from functools import partial
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy.typing as npt
 
@@ -16,21 +15,25 @@ from .._simulation.ctrl_c import CtrlC
 from .._simulation.outputs import save
 from .._simulation.run import Outcome, Run
 from .._simulation.simulator import Simulator
-from .._spec.game import Game, parse_boundary
+from .._simulation.single_cells import SingleCells
+from .._spec.editing import Placement, checked_position, parse_turn, with_placed
+from .._spec.game import Boundary, Game, parse_boundary
 from .._spec.grid import Cells
 from .._spec.rule import Rule
 from .._spec.snapshot import Until
 from .._system.errors import LifeError, quoted
+from .._system.files import checked_path
 from .._system.resources import parse_memory
-from .start import Start, snapshot_of
+from .start import Start, snapshot_of, snapshot_of_pattern
 
-NOTEBOOK_PIXELS = 1024
+if TYPE_CHECKING:
+    from .animation import Animation
 
 
 class Simulation:
     """A colony on a backend. Use one from one thread at a time.
 
-    `start` comes from `soup` or `read`, or is a 2-D array or a list of lists of 0 and 1.
+    `start` comes from `soup`, `read` or `parse`, or is a 2-D array or a list of lists of 0 and 1.
     `rule` and `boundary` default to the start's own, and otherwise to B3/S23 and "dead".
     `backend` is a name, a `Backend` subclass or a function. `threads` defaults to all cores.
     `memory` caps what hashlife keeps, in bytes or as text such as "2G".
@@ -54,11 +57,25 @@ class Simulation:
         spec = choose(
             backend, None if boundary is None else game.boundary, memory=parse_memory(memory)
         )
-        self._simulator = Simulator(spec, replace(snapshot, game=game), threads)
+        self._cells = SingleCells(Simulator(spec, replace(snapshot, game=game), threads))
+
+    @property
+    def _simulator(self) -> Simulator:
+        if self._cells.waiting:
+            self._cells.edit()
+        return self._cells.simulator
+
+    @property
+    def rule(self) -> Rule:
+        return self._cells.simulator.state.colony.rule
+
+    @property
+    def boundary(self) -> Boundary:
+        return self._cells.simulator.state.colony.boundary
 
     @property
     def generation(self) -> int:
-        return self._simulator.state.generation
+        return self._cells.simulator.state.generation
 
     @property
     def population(self) -> int:
@@ -79,6 +96,37 @@ class Simulation:
         """A new uint8 array of 0 and 1, indexed [row, column]; on the plane, the live part."""
         return self._simulator.state.grid().to_array()
 
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Cells:
+        return self.to_array()
+
+    def __getitem__(self, index: tuple[int, int]) -> int:
+        """The cell at [row, column], which is [y, x]. On the plane either may be negative."""
+        return self._cells.get(index)
+
+    def __setitem__(self, index: tuple[int, int], value: int) -> None:
+        self._cells.set(index, value)
+
+    __iter__ = None  # or Python would try to loop over it by index
+
+    def place(
+        self,
+        pattern: str | os.PathLike[str] | Start | npt.ArrayLike,
+        at: tuple[int, int] = (0, 0),
+        turn: str | None = None,
+    ) -> None:
+        """Add a pattern's live cells, with their top left corner at (x, y).
+
+        It is turned first, by "rot90" (clockwise), "rot180", "rot270", "flip-x" or "flip-y".
+        """
+        try:
+            x, y = at
+        except (TypeError, ValueError):
+            raise LifeError(f"at is (x, y), not {quoted(at)}") from None
+        position, cells = checked_position(x, y), snapshot_of_pattern(pattern)
+        self._cells.edit(
+            partial(with_placed, placement=Placement(cells, *position, parse_turn(turn)))
+        )
+
     def advance(self, generations: int = 1) -> None:
         """Play exactly this many generations."""
         if not self._simulator.short_runs.advance(generations):
@@ -95,11 +143,20 @@ class Simulation:
             return Outcome(end.reason, end.generation, self.population, end.period)
         return self._play(generations, until).outcome()
 
+    def animate(
+        self, generations: int = 100, *, view: str | None = None, fps: float | None = None
+    ) -> "Animation":
+        """Play exactly this many generations. The result shows in a notebook, and has `save`.
+
+        `view` is "grid", "live", "follow" or "X,Y,WxH". `fps` is frames a second.
+        """
+        from .animation import animate
+
+        return animate(self._simulator, generations, view, fps)
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write .rle[.gz], .mc[.gz], .cells, .txt, .npy or .png. A failure loses nothing."""
-        if not isinstance(path, str | os.PathLike) or "\0" in str(path):
-            raise LifeError(f"{quoted(path)} is not a path")
-        save(Path(path), self._simulator.state.snapshot())
+        save(checked_path(path), self._simulator.state.snapshot())
 
     def copy(self) -> Self:
         """An independent simulation in the same state. It may be used from another thread."""
@@ -117,10 +174,9 @@ class Simulation:
         return run
 
     def _repr_png_(self) -> bytes:
-        from .._display.image import write_png
+        from .._display.image import png_for_notebook
 
-        write_png(self._simulator.state.grid(), image := io.BytesIO(), NOTEBOOK_PIXELS)
-        return image.getvalue()
+        return png_for_notebook(self._simulator.state.grid())
 
     def __repr__(self) -> str:
         snapshot = self._simulator.state.snapshot()

@@ -1,4 +1,4 @@
-"""Starts, and the two ways to make one."""
+"""Starts, and the ways to make one."""
 
 import os
 from dataclasses import dataclass, replace
@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy.typing as npt
 
-from .._formats.reading import read_pattern
+from .._formats.reading import read_pattern, read_text
 from .._spec.game import Boundary, Game
 from .._spec.grid import Cells, Grid, Size, checked_size, grid_from
+from .._spec.plane import PlaneGrid
 from .._spec.rule import Rule
 from .._spec.snapshot import Snapshot
 from .._spec.soup import checked_soup
@@ -17,7 +18,7 @@ from .._system.errors import LifeError, quoted
 
 @dataclass(frozen=True)
 class Start:
-    """What `soup` and `read` return: a grid, with its `rule`, `boundary` and `generation`."""
+    """From `soup`, `read` or `parse`: a grid, with its `rule`, `boundary` and `generation`."""
 
     _as_made: Snapshot
     rule: Rule
@@ -49,6 +50,15 @@ class Start:
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Cells:
         return self.to_array()
 
+    def _repr_png_(self) -> bytes:
+        """A pattern is shown without the margin that we give it."""
+        from .._display.image import png_for_notebook
+
+        if self._as_made.edges_are_ours and not self._as_made.size_was_given:
+            live = self._as_made.on_plane
+            return png_for_notebook(PlaneGrid(live.tree, live.box.grown(1)))
+        return png_for_notebook(self._grid)
+
     def __repr__(self) -> str:
         game = f"{self.width}x{self.height} {self.rule} {self.boundary}"
         return f"<Start {game}, generation {self.generation}>"
@@ -65,12 +75,18 @@ def snapshot_of(start: Start | npt.ArrayLike) -> Snapshot:
     return replace(as_made, game=Game(start.rule, start.boundary), generation=start.generation)
 
 
+def snapshot_of_pattern(pattern: "str | os.PathLike[str] | Start | npt.ArrayLike") -> Snapshot:
+    """Where a start is wanted only for its live cells, its name or path will do."""
+    return snapshot_of(read(pattern) if isinstance(pattern, str | os.PathLike) else pattern)
+
+
 def soup(width: int, height: int, density: float = 0.5, seed: int | None = None) -> Start:
     """A random start, in which each cell is live with probability `density`.
 
     The same size, density and seed give the same cells everywhere. Without a seed, one is drawn.
     """
-    return start_of(Snapshot(checked_soup(checked_size(width, height), density, seed)))
+    cells = checked_soup(checked_size(width, height), density, seed)
+    return start_of(Snapshot(cells, seed=cells.seed))
 
 
 def read(
@@ -84,6 +100,13 @@ def read(
     if not isinstance(pattern, str | os.PathLike):
         raise LifeError(f"a pattern is a path or a name, not {quoted(pattern)}")
     return start_of(read_pattern(os.fspath(pattern), _size(size), live=_mark(live)))
+
+
+def parse(text: str, size: tuple[int, int] | None = None, *, live: str | None = None) -> Start:
+    """A start from any text that a file could hold. `size` and `live` are as for `read`."""
+    if not isinstance(text, str):
+        raise LifeError(f"parse takes text, not {quoted(text)}; for a file, use life.read")
+    return start_of(read_text(text, _size(size), _mark(live)))
 
 
 def _size(size: tuple[int, int] | None) -> Size | None:

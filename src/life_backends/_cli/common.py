@@ -13,6 +13,7 @@ import click
 
 from .._spec.game import BOUNDARIES
 from .._spec.grid import Size, checked_size
+from .._system.commands import IS_WINDOWS
 from .._system.errors import LifeError, printable, quoted
 from .._system.files import replacing
 from . import streams
@@ -25,6 +26,16 @@ BACKEND_HELP = "A name from `life backends`, FILE.py:NAME, MODULE:NAME or exec:C
 
 paths_argument = click.argument("paths", metavar="[PATH]...", nargs=-1)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value only.")
+rule_option = click.option(
+    "--rule",
+    metavar="R",
+    help="A Life-like rule, such as B36/S23.  [default: the file's, or B3/S23]",
+)
+live_option = click.option(
+    "--live",
+    metavar="MARK",
+    help="The mark of a live cell, if the file leaves it open; for an image, black or white.",
+)
 lists_option = click.option("--lists", is_flag=True, help="Give a function lists, not arrays.")
 backends_option = click.option(
     "-b", "--backend", "names", multiple=True, metavar="NAME",
@@ -70,6 +81,12 @@ def parse_size(text: str) -> Size:
     if not match:
         raise LifeError(f"cannot read the size {quoted(text)}; write it like 512 or 80x24")
     return checked_size(int(match[1]), int(match[2] or match[1]))
+
+
+def ask_for_paste(pattern: str | None) -> None:
+    if pattern == "-" and sys.stdin.isatty():
+        end_of_input = "Ctrl-Z and Enter" if IS_WINDOWS else "Ctrl-D"
+        warn(f"paste the pattern, then press Enter and {end_of_input}")
 
 
 def warn(message: str) -> None:

@@ -3,27 +3,29 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TextIO
 
 import click
 
 from .._backends.spec import choose
+from .._display.view import View, checked_fps, choose_view
 from .._simulation.ctrl_c import CtrlC
 from .._simulation.defaults import choose_goal, choose_start
-from .._simulation.observers import Observer, Printer
+from .._simulation.observers import Observer
 from .._simulation.outputs import Outputs
+from .._simulation.printer import printer
 from .._simulation.run import Run
 from .._simulation.simulator import Simulator
 from .._spec.game import Boundary
 from .._spec.snapshot import UNTILS, Snapshot, Until
 from .._system import signals
-from .._system.commands import IS_WINDOWS
 from .._system.errors import LifeError
 from .._system.resources import parse_memory
 from . import common, streams, summary
 from .common import FILE
+from .placing import read_placement
 from .progress import ProgressBar
 
 
@@ -38,6 +40,7 @@ class Options:
     density: float | None
     seed: int | None
     live: str | None
+    placements: tuple[str, ...]
     rule: str | None
     boundary: Boundary | None
     until: Until | None
@@ -45,6 +48,8 @@ class Options:
     memory: str | None
     every: int | None
     watch: bool
+    view: str | None
+    fps: float | None
     outputs: tuple[Path, ...]
     population: Path | None
     checkpoint: Path | None
@@ -78,12 +83,16 @@ class Options:
     "--density", type=float, metavar="D", help="A soup's share of live cells.  [default: 0.5]"
 )
 @click.option("--seed", type=int, metavar="N", help="A soup's seed.  [default: drawn and shown]")
+@common.live_option
 @click.option(
-    "--live",
-    metavar="MARK",
-    help="The mark of a live cell, if the file leaves it open; for an image, black or white.",
+    "--place",
+    "placements",
+    multiple=True,
+    metavar="PATTERN@X,Y[:TURN]",
+    help="Add a pattern, with its top left corner at X,Y. TURN is rot90, rot180, rot270, flip-x "
+    "or flip-y. Repeat it for several.",
 )
-@click.option("--rule", metavar="R", help="A Life-like rule, such as B36/S23.  [default: B3/S23]")
+@common.rule_option
 @click.option(
     "--boundary",
     type=common.BOUNDARY,
@@ -106,6 +115,13 @@ class Options:
 @click.option(
     "--watch", is_flag=True, help="Animate in the terminal, with no limit unless -g is given."
 )
+@click.option(
+    "--view",
+    metavar="VIEW",
+    help="What pictures show: grid, live (all the live cells of the run), follow, or X,Y,WxH.  "
+    "[default: grid; live on the plane]",
+)
+@click.option("--fps", type=float, metavar="N", help="Frames a second, for a GIF and --watch.")
 @click.option(
     "-o",
     "--output",
@@ -139,6 +155,7 @@ def command(**given: Any) -> int:
     failures = _Failures(are_held_back=options.watch)
     outputs = Outputs(options.outputs, options.population, options.checkpoint, failures.add)
     outputs.check()
+    fps = checked_fps(options.fps)
     with streams.private_stdout() as output:
         spec = choose(
             options.backend, options.boundary, options.lists, parse_memory(options.memory)
@@ -146,6 +163,7 @@ def command(**given: Any) -> int:
         if spec.traits.warning:
             common.warn(spec.traits.warning)
         start = _start(options)
+        outputs = replace(outputs, view=choose_view(options.view, start), fps=fps)
         simulator = Simulator(spec, start, options.threads)
         with CtrlC() as ctrl_c:
             try:
@@ -153,7 +171,7 @@ def command(**given: Any) -> int:
             finally:
                 failures.release()
             outputs.save_last(run)
-            _show_result(simulator, start, run, options, output, failures)
+            _show_result(simulator, start, run, options, outputs.view, output, failures)
             summary.warn_if_clipped(simulator)
     if failures.messages:
         return common.BAD_INPUT
@@ -185,6 +203,7 @@ def _show_result(
     start: Snapshot,
     run: Run,
     options: Options,
+    view: View,
     output: TextIO,
     failures: _Failures,
 ) -> None:
@@ -193,7 +212,7 @@ def _show_result(
             common.print_json(summary.as_json(simulator, start, run), output)
         else:
             if not (options.every or (options.watch and not output.isatty())):
-                summary.print_grid_if_small(run, output)
+                summary.print_grid_if_small(run, view, output)
             print(summary.last_line(simulator, start, run), file=output)
         output.flush()
     except OSError as error:
@@ -208,7 +227,7 @@ def _refuse_clashes(options: Options) -> None:
         raise LifeError("--every must be at least 1")
     if options.pattern is not None and (options.density, options.seed) != (None, None):
         raise LifeError("--density and --seed make a soup; leave them out, or the pattern")
-    if options.pattern is None and options.live is not None:
+    if options.pattern is None and not options.placements and options.live is not None:
         raise LifeError("--live says how to read a file; name one")
     if options.watch and (options.as_json or options.every):
         raise LifeError("--watch takes over the terminal; leave out --json and --every")
@@ -216,9 +235,7 @@ def _refuse_clashes(options: Options) -> None:
 
 def _start(options: Options) -> Snapshot:
     size = None if options.size is None else common.parse_size(options.size)
-    if options.pattern == "-" and sys.stdin.isatty():
-        end_of_input = "Ctrl-Z and Enter" if IS_WINDOWS else "Ctrl-D"
-        common.warn(f"paste the pattern, then press Enter and {end_of_input}")
+    common.ask_for_paste(options.pattern)
     return choose_start(
         options.pattern,
         size,
@@ -227,6 +244,7 @@ def _start(options: Options) -> Snapshot:
         options.rule,
         options.boundary,
         options.live,
+        [read_placement(text, bool(options.rule), options.live) for text in options.placements],
     )
 
 
@@ -242,7 +260,7 @@ def _play(
     goal = choose_goal(simulator, start.goal, options.generations, options.until, is_watched)
     generations = goal.generation - start.generation
     with (
-        _on_screen(options, output) as on_screen,
+        _on_screen(options, start, outputs.view, output) as on_screen,
         ProgressBar(wanted=not on_screen) as bar,
     ):
 
@@ -254,14 +272,17 @@ def _play(
 
 
 @contextmanager
-def _on_screen(options: Options, output: TextIO) -> Iterator[list[Observer]]:
+def _on_screen(
+    options: Options, start: Snapshot, view: View, output: TextIO
+) -> Iterator[list[Observer]]:
     if options.watch and output.isatty():
+        from .._display.camera import Camera
         from .._display.terminal import Screen
         from .._simulation.watch import Watcher
 
         with Screen(output) as screen:
-            yield [Watcher(screen)]
+            yield [Watcher(screen, Camera(view, start), options.fps)]
     elif options.watch or options.every:
-        yield [Printer(options.every or 1, sys.stderr if options.as_json else output)]
+        yield [printer(options.every or 1, sys.stderr if options.as_json else output, start, view)]
     else:
         yield []

@@ -3,6 +3,8 @@
 from typing import TextIO
 
 from .._display.text import framed
+from .._display.view import View, in_view
+from .._simulation.fate import fate_of
 from .._simulation.run import Run
 from .._simulation.simulator import Simulator
 from .._spec.grid import Size, size_of
@@ -21,8 +23,8 @@ ENDINGS = {
 }
 
 
-def print_grid_if_small(run: Run, output: TextIO) -> None:
-    grid = run.state.grid()
+def print_grid_if_small(run: Run, view: View, output: TextIO) -> None:
+    grid = in_view(run.state.snapshot(), view)
     if 0 < grid.width <= LARGEST_PRINTED.width and grid.height <= LARGEST_PRINTED.height:
         output.writelines(framed(grid))
 
@@ -41,7 +43,16 @@ def last_line(simulator: Simulator, start: Snapshot, run: Run) -> str:
         facts.append(f"digest {last.digest()[:16]}")
     ending = ENDINGS[outcome.reason].format(outcome.period)
     result = f"{ending} at generation {outcome.generation}, population {outcome.population}"
-    return printable(f"{result} ({', '.join(facts)})")
+    fate = _fate_in_words(start, last) if outcome.reason == "limit" else ""
+    return printable(f"{result} ({', '.join(facts)}){fate}")
+
+
+def _fate_in_words(start: Snapshot, last: Snapshot) -> str:
+    if last.generation == start.generation or not (fate := fate_of(start, last)):
+        return ""
+    if fate.period > 1:
+        return f"; in a cycle of period {fate.period} since generation {fate.since}"
+    return f"; unchanged since generation {fate.since}"
 
 
 def warn_if_clipped(simulator: Simulator) -> None:

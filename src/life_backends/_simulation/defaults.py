@@ -1,11 +1,16 @@
 """The start of `life run`, and its goal: from its flags, else from its file, else by default."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 
+from .._formats.placement import MARGIN, Placed
 from .._formats.reading import read_pattern
 from .._formats.rule_field import RuleField, parse_rule_field
+from .._spec.editing import Placement, with_placed
 from .._spec.game import Boundary, Game
-from .._spec.grid import Size
+from .._spec.grid import Box, Size
+from .._spec.quadtree_builder import quadtree_of_points
 from .._spec.snapshot import MOST_GENERATIONS, Goal, Snapshot, Until
 from .._spec.soup import checked_soup
 from .._system.errors import LifeError
@@ -16,24 +21,44 @@ DEFAULT_SIZE, DEFAULT_DENSITY, DEFAULT_GENERATIONS = Size(60, 20), 0.5, 1000
 
 def choose_start(
     pattern: str | None,
-    size: Size | None,
-    density: float | None,
-    seed: int | None,
-    rule: str | None,
-    boundary: Boundary | None,
+    size: Size | None = None,
+    density: float | None = None,
+    seed: int | None = None,
+    rule: str | None = None,
+    boundary: Boundary | None = None,
     live: str | None = None,
+    placements: Sequence[Placement] = (),
 ) -> Snapshot:
     asked = RuleField() if rule is None else parse_rule_field(rule)
     if rule is not None and not asked.rule:
         raise LifeError("--rule is empty; write it like B3/S23")
     size = size or asked.size
-    if pattern is None:
+    if placements and (pattern, density, seed) == (None, None, None):
+        start = _empty_start(size, placements)
+    elif pattern is None:
         density = DEFAULT_DENSITY if density is None else density
-        start = Snapshot(checked_soup(size or DEFAULT_SIZE, density, seed))
+        soup = checked_soup(size or DEFAULT_SIZE, density, seed)
+        start = Snapshot(soup, seed=soup.seed)
     else:
         start = read_pattern(pattern, size, bool(asked.rule), live)
     game = Game(asked.rule or start.game.rule, boundary or asked.boundary or start.game.boundary)
-    return replace(start, game=game)
+    return reduce(with_placed, placements, replace(start, game=game))
+
+
+def _empty_start(size: Size | None, placements: Sequence[Placement]) -> Snapshot:
+    """It has the first pattern's rule and, unless it is given a size, room for them all."""
+    box = Box(0, 0, *(size or DEFAULT_SIZE))
+    if not size:
+        for placement in placements:
+            box = box.joined((live := placement.cells().box) and live.grown(MARGIN))
+    nothing = quadtree_of_points([])
+    return Snapshot(
+        Placed(nothing, Box(0, 0, box.right, box.bottom)),
+        Game(placements[0].pattern.game.rule),
+        edges_are_ours=True,
+        place_on_plane=lambda: nothing,
+        size_was_given=bool(size),
+    )
 
 
 def choose_goal(

@@ -1,10 +1,9 @@
-"""What looks at a run while it goes on: frames, animations, counts and checkpoints."""
+"""What looks at a run while it goes on: animations, counts and checkpoints."""
 
 import math
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, BinaryIO, TextIO
+from typing import TYPE_CHECKING, BinaryIO
 
-from .._display.text import framed
 from .._spec.plane import PlaneGrid
 from .._spec.snapshot import Snapshot
 from .._system.errors import CannotWrite, TooLarge
@@ -13,10 +12,9 @@ from .pacing import Stopwatch
 from .run import Run
 
 if TYPE_CHECKING:
-    from .._display.image import Animation
+    from .._display.gif import GifWriter
 
 GIF_FRAMES, CHART_POINTS = 500, 2000
-MOST_CELLS_PRINTED = 1 << 24  # on the plane, where no one chose the size
 
 
 class Observer:
@@ -75,27 +73,6 @@ def play(run: Run, observers: Sequence[Observer]) -> str | None:
     return failure
 
 
-class Printer(Observer):
-    """Prints every so many generations."""
-
-    def __init__(self, every: int, output: TextIO) -> None:
-        self.gap, self._every, self._output = every, every, output
-
-    def look(self, run: Run) -> int:
-        grid, generation = run.state.grid(), run.state.generation
-        self._output.write(f"Generation {generation}, population {run.state.colony.population()}")
-        if not isinstance(grid, PlaneGrid):
-            self._output.write("\n")
-            self._output.writelines(framed(grid))
-        elif grid.width * grid.height <= MOST_CELLS_PRINTED:
-            self._output.write(f", {grid}\n")
-            self._output.writelines(framed(grid))
-        else:
-            self._output.write(f", {grid}, which is too large to print\n")
-        self._output.flush()
-        return (generation // self._every + 1) * self._every
-
-
 class Sampler(Observer):
     """Takes about `count` samples. They are dense at first, in case the run ends early."""
 
@@ -115,15 +92,17 @@ class Sampler(Observer):
 class GifRecorder(Sampler):
     """Writes the run as an animation."""
 
-    def __init__(self, generations: int, animation: "Animation") -> None:
+    def __init__(self, generations: int, writer: "GifWriter") -> None:
         super().__init__(generations, GIF_FRAMES)
-        self._animation = animation
+        self._writer = writer
 
     def sample(self, run: Run) -> None:
-        self._animation.add(run.state.grid())
+        is_repeat = run.finished and run.outcome().reason == "cycle"
+        if not is_repeat or run.state.generation == run.first_generation:  # a loop would stutter
+            self._writer.add(run.state.snapshot())
 
     def finish(self, run: Run) -> None:
-        self._animation.finish()
+        self._writer.finish()
 
 
 class PopulationChart(Sampler):

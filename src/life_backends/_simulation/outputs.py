@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
+from .._display.view import View, in_view
 from .._formats.writing import RESUMABLE, WRITERS
-from .._spec.game import Boundary
 from .._spec.snapshot import Goal, Snapshot
 from .._system.errors import CannotWrite, LifeError
 from .._system.files import NewFile, by_extension, check_writable, is_same_place, replacing, writing
@@ -29,8 +29,11 @@ def _write_png(snapshot: Snapshot, file: BinaryIO) -> None:
 SAVERS = {**WRITERS, ".png": _write_png}
 
 
-def save(path: Path, snapshot: Snapshot) -> None:
+def save(path: Path, snapshot: Snapshot, view: View = "grid") -> None:
+    """Only an image has a view. Any other file holds every cell."""
     write = by_extension(path, SAVERS)
+    if write is _write_png:
+        snapshot = replace(snapshot, grid=in_view(snapshot, view))
     with replacing(path) as file:
         write(snapshot, file)
 
@@ -43,6 +46,8 @@ class Outputs:
     population: Path | None
     checkpoint: Path | None
     fail: Callable[[str], None]
+    view: View = "grid"
+    fps: float | None = None
 
     def check(self) -> None:
         """Fail now, and not after an hour's work."""
@@ -70,7 +75,7 @@ class Outputs:
         with ExitStack() as stack:
             generations = goal.generation - simulator.state.generation
             all_observers = [
-                *self._observers(generations, simulator.state.colony.boundary, stack),
+                *self._observers(generations, simulator.state.snapshot(), stack),
                 *on_screen,
             ]
             gaps = [observer.gap for observer in all_observers if observer.gap]
@@ -84,13 +89,13 @@ class Outputs:
             # The checkpoint of an unfinished run also says where it was heading, so it must stay.
             if not _is_gif(path) and (run.finished or not is_same_place(path, self.checkpoint)):
                 try:
-                    save(path, run.state.snapshot())
+                    save(path, run.state.snapshot(), self.view)
                 except CannotWrite as error:
                     self.fail(str(error))
 
-    def _observers(self, generations: int, boundary: Boundary, stack: ExitStack) -> list[Observer]:
+    def _observers(self, generations: int, start: Snapshot, stack: ExitStack) -> list[Observer]:
         makers: dict[Path, Callable[[int, BinaryIO], Observer]]
-        makers = dict.fromkeys(filter(_is_gif, self.files), partial(_gif_recorder, boundary))
+        makers = dict.fromkeys(filter(_is_gif, self.files), partial(self._gif_recorder, start))
         writers: list[Observer] = []
         if self.checkpoint:  # first, since a kill may follow SIGTERM closely
             writers.append(observers.Checkpointer(partial(save, self.checkpoint), self.fail))
@@ -102,12 +107,10 @@ class Outputs:
                 writers.append(Guarded(make(generations, new.file), path, self.fail, new))
         return writers
 
+    def _gif_recorder(self, start: Snapshot, generations: int, file: BinaryIO) -> Observer:
+        from .._display.gif import gif_writer
 
-def _gif_recorder(boundary: Boundary, generations: int, file: BinaryIO) -> Observer:
-    from .._display.image import Animation, PlaneAnimation
-
-    kind = PlaneAnimation if boundary == "plane" else Animation
-    return observers.GifRecorder(generations, kind(file))
+        return observers.GifRecorder(generations, gif_writer(file, start, self.view, self.fps))
 
 
 def _is_gif(path: Path) -> bool:

@@ -2,10 +2,10 @@
 
 import time
 
+from .._display.camera import Camera
 from .._display.terminal import Screen
 from .._display.text import fitted
-from .._spec.grid import Box, Grid
-from .._spec.plane import PlaneGrid
+from .._spec.grid import Size
 from .._system.errors import printable
 from .ctrl_c import Interrupted
 from .observers import Observer
@@ -13,7 +13,9 @@ from .run import Run
 
 SPEEDS = (1, 2, 5, 10, 20, 30, 90, 330, 990, 3330, 9990, 99990)  # generations a second
 FRAMES_A_SECOND = 30  # faster speeds are odd multiples of this, or period 2 would look still
-VIEW_MARGIN = 8
+DEFAULT_SPEED = 10
+KEYS = "space pause  n step  + - speed  arrows pan  i o zoom  f follow  a all  q quit"
+STATUS_LINES = 2
 POLL_SECONDS = 0.05
 LAST_FRAME_SECONDS = 0.5
 
@@ -23,11 +25,12 @@ class Watcher(Observer):
 
     gap = 1
 
-    def __init__(self, screen: Screen) -> None:
+    def __init__(self, screen: Screen, camera: Camera, fps: float | None) -> None:
         self.quit = False
-        self._screen = screen
-        self._view: Box | None = None
-        self._speed, self._paused = SPEEDS.index(10), False
+        self._screen, self._camera = screen, camera
+        self._speeds = sorted({*SPEEDS, fps or DEFAULT_SPEED})
+        self._most_frames = max(FRAMES_A_SECOND, fps or 0)
+        self._speed, self._paused = self._speeds.index(fps or DEFAULT_SPEED), False
         self._shown_at = 0.0
 
     def look(self, run: Run) -> int:
@@ -36,8 +39,9 @@ class Watcher(Observer):
             if key or size != self._screen.size():
                 size = self._screen.size()
                 self._draw(run, *size)
-            speed = SPEEDS[self._speed]
-            remaining = self._shown_at + 1 / min(speed, FRAMES_A_SECOND) - time.monotonic()
+            speed = self._speeds[self._speed]
+            frames = speed if speed <= self._most_frames else FRAMES_A_SECOND
+            remaining = self._shown_at + 1 / frames - time.monotonic()
             key = self._screen.key(POLL_SECONDS if self._paused else min(remaining, POLL_SECONDS))
             if key in ("n", "."):
                 self._paused = True
@@ -45,7 +49,7 @@ class Watcher(Observer):
             self._obey(key)
             if not (key or self._paused) and remaining <= POLL_SECONDS:
                 self._shown_at = time.monotonic()
-                return run.state.generation + max(1, speed // FRAMES_A_SECOND)
+                return run.state.generation + round(speed / frames)
         if self.quit and not run.finished and key:
             raise Interrupted
         return run.state.generation + 1
@@ -58,34 +62,23 @@ class Watcher(Observer):
         if key in (" ", "p"):
             self._paused = not self._paused
         elif key in ("+", "="):
-            self._speed = min(self._speed + 1, len(SPEEDS) - 1)
+            self._speed = min(self._speed + 1, len(self._speeds) - 1)
         elif key in ("-", "_"):
             self._speed = max(self._speed - 1, 0)
         elif key in ("q", "Q"):
             self.quit = True
+        else:
+            self._camera.obey(key)
 
     def _draw(self, run: Run, columns: int, lines: int) -> None:
-        colony = run.state.colony
-        pace = "paused" if self._paused else f"{SPEEDS[self._speed]}/s"
-        status = [
-            f"Generation {run.state.generation}, population {colony.population()}, "
-            f"{printable(run.state.spec.name)}, {pace}",
-            "space pause   n step   + - speed   q quit",
+        room = Size(columns, max(1, lines - STATUS_LINES))
+        grid = self._camera.aim(run.state.snapshot(), room)
+        facts = [
+            f"Generation {run.state.generation}",
+            f"population {run.state.colony.population()}",
+            printable(run.state.spec.name),
+            "paused" if self._paused else f"{self._speeds[self._speed]:g}/s",
+            str(self._camera),
         ]
-        picture = fitted(
-            self._in_view(run.state.grid()),
-            columns,
-            max(1, lines - len(status)),
-            self._screen.unicode,
-        )
-        self._screen.draw([*picture, *status][:lines])
-
-    def _in_view(self, grid: Grid) -> Grid:
-        """On the plane the view stands still, and widens only when the live cells leave it."""
-        if not isinstance(grid, PlaneGrid):
-            return grid
-        if not (self._view and self._view.holds(grid.tree.box)):
-            self._view = grid.box.grown(max(VIEW_MARGIN, min(grid.box.size) // 8)).joined(
-                self._view
-            )
-        return PlaneGrid(grid.tree, self._view)
+        picture = fitted(grid, *room, self._screen.unicode)
+        self._screen.draw([*picture, ", ".join(filter(None, facts)), KEYS][:lines])

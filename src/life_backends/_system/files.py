@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
-from .errors import CannotWrite, LifeError, TooLarge
+from .errors import CannotWrite, LifeError, TooLarge, quoted
 
 T = TypeVar("T")
 
@@ -81,3 +81,9 @@ def _destination(path: Path) -> Path:
     if destination.exists() and not os.access(destination, os.W_OK):
         raise CannotWrite(f"cannot write {path}: it is read-only; choose another name")
     return destination
+
+
+def checked_path(path: object) -> Path:
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+        raise LifeError(f"{quoted(path)} is not a path")
+    return Path(path)

@@ -1,0 +1,107 @@
+"""A run as a GIF. It is written a frame at a time; `Image.save` would hold them all in memory."""
+
+import pickle
+import tempfile
+from typing import BinaryIO, NamedTuple
+
+import numpy as np
+from PIL import GifImagePlugin
+
+from .._spec.grid import Box, Packed, pack, unpack
+from .._spec.quadtree import squares_over
+from .._spec.snapshot import Snapshot
+from .image import picture
+from .scale import Counts, count_in_squares, level_to_fit, shrink
+from .view import Framing, View, in_view, live_cells_box
+
+MOST_PIXELS = 1024
+DISTANT_LEVEL = 6
+DEFAULT_HUNDREDTHS = 6  # of a second, which is the unit of a GIF's delays
+FEWEST_HUNDREDTHS = 2  # browsers play anything quicker at 10
+
+
+def gif_writer(file: BinaryIO, start: Snapshot, view: View, fps: float | None) -> "GifWriter":
+    hundredths = max(FEWEST_HUNDREDTHS, round(100 / fps)) if fps else DEFAULT_HUNDREDTHS
+    if isinstance(view, Box) or (view == "grid" and start.game.boundary != "plane"):
+        return GifWriter(file, view, hundredths)
+    return _FittedGifWriter(file, view, hundredths, Framing(view, start))
+
+
+class GifWriter:
+    """For a view that is known beforehand."""
+
+    def __init__(self, file: BinaryIO, view: View, hundredths: int) -> None:
+        self._file, self._view, self._hundredths = file, view, hundredths
+
+    def add(self, snapshot: Snapshot) -> None:
+        self._write(*shrink(in_view(snapshot, self._view), MOST_PIXELS, MOST_PIXELS))
+
+    def finish(self) -> None:
+        self._file.write(b";")
+
+    def _write(self, counts: Counts, factor: int) -> None:
+        frame = picture(counts, factor)
+        if not self._file.tell():
+            self._file.writelines(GifImagePlugin.getheader(frame, info={"loop": 0})[0])
+        self._file.writelines(GifImagePlugin.getdata(frame, duration=10 * self._hundredths))
+
+
+class _Sketch(NamedTuple):
+    """One generation, no finer than it can be shown: the squares of a level that hold a cell."""
+
+    level: int
+    squares: Box
+    packed_mask: Packed
+    counts: Counts
+
+
+class _FittedGifWriter(GifWriter):
+    """The frame's size depends on the whole run, so the generations wait on disk until its end."""
+
+    def __init__(self, file: BinaryIO, view: View, hundredths: int, framing: Framing) -> None:
+        super().__init__(file, view, hundredths)
+        self._framing = framing
+        self._waiting = tempfile.TemporaryFile()  # noqa: SIM115
+        self._live_boxes: list[Box | None] = []
+
+    def add(self, snapshot: Snapshot) -> None:
+        live = live_cells_box(snapshot, self._view)
+        self._framing.include(live)
+        self._live_boxes.append(live)
+        if live:
+            level = _level_for(live)
+            counts = count_in_squares(snapshot, live, level)
+            used = counts[mask := counts > 0].astype(np.uint8 if level < 4 else float)
+            pickle.dump(_Sketch(level, squares_over(live, level), pack(mask), used), self._waiting)
+
+    def finish(self) -> None:
+        boxes = list(map(self._framing.box_for, self._live_boxes))
+        level = max(map(_level_for, boxes))
+        frames = [squares_over(box, level) for box in boxes]
+        shape = (max(each.size.height for each in frames), max(each.size.width for each in frames))
+        shown = np.zeros(0, bool)
+        with self._waiting:
+            self._waiting.seek(0)
+            for live, frame in zip(self._live_boxes, frames, strict=True):
+                counts = np.zeros(shape)
+                if live:
+                    _draw(pickle.load(self._waiting), counts, frame, level)
+                # From far off, the first part of a long run is one dot that never changes.
+                if level < DISTANT_LEVEL or not np.array_equal(counts > 0, shown):
+                    self._write(counts, 1 << level)
+                    shown = counts > 0
+        super().finish()
+
+
+def _level_for(box: Box) -> int:
+    return level_to_fit(box, MOST_PIXELS, MOST_PIXELS)
+
+
+def _draw(sketch: _Sketch, counts: Counts, frame: Box, level: int) -> None:
+    """Adds up its squares into those of the frame, which may be of a higher level."""
+    squares, coarser = sketch.squares, level - sketch.level
+    columns = [(x >> coarser) - frame.left for x in range(squares.left, squares.right)]
+    rows = [(y >> coarser) - frame.top for y in range(squares.top, squares.bottom)]
+    mask = unpack(sketch.packed_mask, len(columns)).view(bool)
+    ys, xs = np.divmod(np.flatnonzero(mask), len(columns))
+    np.add.at(counts, (np.take(rows, ys), np.take(columns, xs)), sketch.counts.astype(float))

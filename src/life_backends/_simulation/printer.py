@@ -1,0 +1,102 @@
+"""The frames of `life run --every`."""
+
+from typing import NamedTuple, TextIO
+
+from .._display.text import framed
+from .._display.view import Framing, View, live_cells_box
+from .._spec.grid import Box, Grid
+from .._spec.plane import NOWHERE, PlaneGrid
+from .._spec.quadtree import Quadtree
+from .._spec.quadtree_builder import quadtree_of_grid
+from .._spec.snapshot import Snapshot
+from .._spec.window import window
+from .observers import Observer
+from .run import Run
+
+MOST_CELLS_PRINTED = 1 << 24  # except for a whole grid, whose size someone chose
+MOST_FRAMES_HELD, MOST_LEAVES_HELD = 2000, 1 << 20
+
+
+def printer(every: int, output: TextIO, start: Snapshot, view: View) -> Observer:
+    if view in ("live", "follow"):
+        return _FittedPrinter(every, output, view, Framing(view, start))
+    return _Printer(every, output, view)
+
+
+class _Printer(Observer):
+    """Prints every so many generations, each at once."""
+
+    def __init__(self, every: int, output: TextIO, view: View) -> None:
+        self.gap, self._every, self._output, self._view = every, every, output, view
+
+    def look(self, run: Run) -> int:
+        generation = run.state.generation
+        heading = f"Generation {generation}, population {run.state.colony.population()}"
+        self._add(heading, run.state.snapshot())
+        return (generation // self._every + 1) * self._every
+
+    def _add(self, heading: str, snapshot: Snapshot) -> None:
+        if isinstance(self._view, Box):
+            self._print_part(heading, window(snapshot, self._view), self._view)
+        elif isinstance(snapshot.grid, PlaneGrid):
+            self._print_part(heading, snapshot.grid, snapshot.grid.box)
+        else:
+            self._print(heading, snapshot.grid)
+
+    def _print_part(self, heading: str, grid: Grid, box: Box) -> None:
+        heading += f", {box.size} at {box.left},{box.top}"
+        if _is_printable(box):
+            self._print(heading, grid)
+        else:
+            print(f"{heading}, which is too large to print", file=self._output, flush=True)
+
+    def _print(self, heading: str, grid: Grid) -> None:
+        print(heading, file=self._output)
+        self._output.writelines(framed(grid))
+        self._output.flush()
+
+
+class _Held(NamedTuple):
+    heading: str
+    live: Box | None
+    cells: Quadtree
+
+
+class _FittedPrinter(_Printer):
+    """Holds frames back, to give them all one size. A long run's come in batches, which widen."""
+
+    def __init__(self, every: int, output: TextIO, view: View, framing: Framing) -> None:
+        super().__init__(every, output, view)
+        self._framing, self._leaves = framing, 0
+        self._held: list[_Held] = []
+
+    def _add(self, heading: str, snapshot: Snapshot) -> None:
+        live = live_cells_box(snapshot, self._view)
+        if live and not _is_printable(live):
+            self._print_held()
+            return self._print_part(heading, snapshot.grid, live)
+        self._framing.include(live)
+        if isinstance(snapshot.grid, PlaneGrid):
+            cells = snapshot.grid.tree
+        else:
+            box = live or NOWHERE
+            cells = quadtree_of_grid(window(snapshot, box), box.left, box.top)
+        self._held.append(_Held(heading, live, cells))
+        self._leaves += len(cells.leaves)
+        if len(self._held) >= MOST_FRAMES_HELD or self._leaves >= MOST_LEAVES_HELD:
+            self._print_held()
+
+    def finish(self, run: Run) -> None:
+        self._print_held()
+
+    def _print_held(self) -> None:
+        held, self._held, self._leaves = self._held, [], 0
+        for heading, live, cells in held:
+            box = self._framing.box_for(live)
+            if not _is_printable(box):  # a ship has gone far, but can still be shown by itself
+                box = live or NOWHERE
+            self._print_part(heading, PlaneGrid(cells, box), box)
+
+
+def _is_printable(box: Box) -> bool:
+    return box.size.width * box.size.height <= MOST_CELLS_PRINTED
