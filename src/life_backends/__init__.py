@@ -8,20 +8,24 @@ import importlib
 TYPE_CHECKING = False  # as in `typing`, which takes time to import
 
 if TYPE_CHECKING:
+    from ._api.identification import identify
     from ._api.simulation import Simulation, step
-    from ._api.start import Start, read, soup
+    from ._api.start import Start, parse, read, soup
     from ._api.verdict import Verdict, verify
     from ._backends.base import Backend
+    from ._identification.identity import Identity
     from ._simulation.run import Outcome
     from ._spec.grid import Grid
     from ._spec.rule import Rule
     from ._system.errors import LifeError, Unsupported
 else:
     _NAMES_BY_MODULE = {
+        "._api.identification": ("identify",),
         "._api.simulation": ("Simulation", "step"),
-        "._api.start": ("Start", "read", "soup"),
+        "._api.start": ("Start", "parse", "read", "soup"),
         "._api.verdict": ("Verdict", "verify"),
         "._backends.base": ("Backend",),
+        "._identification.identity": ("Identity",),
         "._simulation.run": ("Outcome",),
         "._spec.grid": ("Grid",),
         "._spec.rule": ("Rule",),
@@ -45,6 +49,7 @@ __version__ = "1.0.0"
 __all__ = [
     "Backend",
     "Grid",
+    "Identity",
     "LifeError",
     "Outcome",
     "Rule",
@@ -52,6 +57,8 @@ __all__ = [
     "Start",
     "Unsupported",
     "Verdict",
+    "identify",
+    "parse",
     "read",
     "soup",
     "step",

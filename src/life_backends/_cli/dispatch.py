@@ -15,7 +15,7 @@ from .._system.errors import BackendFault, LifeError, one_line
 from . import streams
 from .common import BAD_INPUT, WRONG, backends_named, warn
 
-COMMANDS = ("run", "backends", "patterns", "verify", "bench", "report", "compare")
+COMMANDS = ("run", "identify", "backends", "patterns", "verify", "bench", "report", "compare")
 
 
 class _Commands(click.Group):

@@ -1,0 +1,42 @@
+"""`life identify`."""
+
+from dataclasses import asdict
+
+import click
+
+from .._identification.identify import DEFAULT_GENERATIONS, identify
+from .._simulation.defaults import choose_start
+from . import common
+from .progress import ProgressBar
+
+
+@click.command("identify")
+@click.argument("pattern")
+@click.option(
+    "-g",
+    "--generations",
+    type=common.parse_generations,
+    default=str(DEFAULT_GENERATIONS),
+    metavar="N",
+    help=f"The most generations to watch.  [default: {DEFAULT_GENERATIONS}]",
+)
+@common.rule_option
+@common.live_option
+@common.json_option
+def command(
+    pattern: str, generations: int, rule: str | None, live: str | None, as_json: bool
+) -> None:
+    """Say what a pattern is on the endless plane, and what becomes of it.
+
+    PATTERN is a file, - for standard input, a name from `life patterns`, or an apgcode.
+    """
+    common.ask_for_paste(pattern)
+    start = choose_start(pattern, rule=rule, live=live)
+    with ProgressBar() as bar:
+        identity = identify(
+            start, generations, lambda done: bar.show(f"Generation {done:,}", done, generations)
+        )
+    if as_json:
+        common.print_json(asdict(identity))
+    else:
+        print(identity)
