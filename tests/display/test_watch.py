@@ -83,6 +83,19 @@ def test_on_the_plane_the_view_widens_to_keep_the_cells(terminal):
     terminal.shows("status 0")
 
 
+def test_the_keys_that_move_the_view(terminal):
+    terminal.run("glider --boundary plane --watch --fps 25")
+    terminal.shows("25/s, view")
+    terminal.press("f")
+    terminal.shows(r"\*\*[^G]*Generation \d\d+,.*following")
+    terminal.press("Space", "Right")
+    left = int(terminal.shows(r"paused, view (-?\d+),-?\d+,78x20")[1])
+    terminal.press("Right", "o")
+    terminal.shows(rf"[▀▄█][^G]*Generation.*view {left + 18},-?\d+,80x44")
+    terminal.press("q")
+    terminal.shows("status 0")
+
+
 def test_a_backend_that_fails_gives_the_terminal_back(terminal):
     Path("broken.py").write_text("def step(cells): raise ValueError('oh dear')")
     terminal.run("glider --watch -b broken.py:step")

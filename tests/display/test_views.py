@@ -1,0 +1,113 @@
+"""`--view`: which cells pictures show."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image, ImageSequence
+from support import command, cropped, picture
+
+import life_backends as life
+from life_backends._api.start import snapshot_of
+from life_backends._display import gif
+from life_backends._display.camera import Camera
+from life_backends._display.image import LIVE
+from life_backends._spec.grid import Size
+
+GLIDER = cropped(life.read("glider").to_array())
+PHASES = [picture(np.pad(cropped(life.step(np.pad(GLIDER, 2), n)), 1)) for n in range(4)]
+
+
+def printed(arguments):
+    frames = re.findall(r"(?m)^\+-*\+\n((?:\|.*\n)*)\+-*\+$", command("run", arguments).stdout)
+    return [[row[1:-1].replace(" ", ".") for row in frame.splitlines()] for frame in frames]
+
+
+def frames_of(path, zoom=16):
+    with Image.open(path) as image:
+        pixels = [np.asarray(frame.convert("RGB")) for frame in ImageSequence.Iterator(image)]
+    return [picture((frame[::zoom, ::zoom] == LIVE).all(axis=2).astype(int)) for frame in pixels]
+
+
+@pytest.mark.parametrize("where", ["--boundary plane", "--size 40", "--size 7x6 --boundary torus"])
+def test_follow_keeps_a_glider_in_the_middle(where):
+    text = printed(f"glider {where} -g 39 --view follow --every 1 -o run.gif -o last.png")
+    assert text == frames_of("run.gif") == PHASES * 10
+    assert frames_of("last.png") == [[row[1:-1] for row in PHASES[3][1:-1]]]
+
+
+@pytest.mark.parametrize("where", ["--boundary plane", "--view live"])
+def test_live_is_one_frame_for_the_whole_run(where):
+    expected = [picture(life.step(np.pad(GLIDER, (1, 3)), n)) for n in range(9)]
+    assert printed(f"glider {where} -g 8 --every 1 -o run.gif") == expected
+    assert frames_of("run.gif") == expected
+
+
+def test_live_never_shows_more_than_the_grid():
+    assert printed("--seed 1 --every 1 -g 2 --view live") == printed("--seed 1 --every 1 -g 2")
+
+
+@pytest.mark.parametrize(
+    ("boundary", "shown"),
+    [("dead", ["...", ".**"]), ("torus", ["*..", ".**"]), ("plane", ["...", ".**"])],
+)
+def test_a_rectangle_may_reach_past_the_edge(boundary, shown):
+    Path("in.txt").write_text("**..\n....\n...*\n")
+    options = f"in.txt --boundary {boundary} -g 0 --view -1,-1,3x2"
+    assert printed(f"{options} -o a.png -o a.gif -o a.npy") == [shown]
+    assert printed(f"{options} --every 1") == frames_of("a.png") == frames_of("a.gif") == [shown]
+    assert np.load("a.npy").sum() == 3  # only pictures have a view
+
+
+@pytest.mark.parametrize("view", ["all", "1,2", "0,0,0x5", "60,0,5x5", "0,0,99999x5"])
+def test_views_that_are_refused(view):
+    assert "view" in command("run --view", view, status=2).stderr
+
+
+@pytest.mark.parametrize("view", ["live", "follow", "grid", "9999999999999999999999,0,99999999999"])
+def test_views_of_an_empty_plane(view):
+    command("run - --boundary plane -o a.gif -o a.png --every 1 --view", view, input="b!")
+    with Image.open("a.gif") as first, Image.open("a.png") as second:
+        assert len(first.getcolors()) == len(second.getcolors()) == 1
+
+
+def test_a_gif_from_far_off_has_a_dot_for_each_square_with_a_cell(monkeypatch):
+    monkeypatch.setattr(gif, "MOST_PIXELS", 4)
+    simulation = life.Simulation([[0]], boundary="plane")
+    simulation.place("glider", (2, 3))
+    simulation.animate(96).save("run.gif")  # it crosses four squares of 8 cells a side
+    with Image.open("run.gif") as image:
+        shades = [np.asarray(frame.convert("L")) for frame in ImageSequence.Iterator(image)]
+    dots = [np.argwhere(frame[::16, ::16] < 200).tolist() for frame in shades]
+    assert dots[::32] == [[[n, n]] for n in range(4)]
+
+
+def test_a_cycles_gif_loops_without_a_repeated_frame():
+    command("run pulsar --until cycle --view live -o run.gif --fps 60")
+    assert len({tuple(frame) for frame in frames_of("run.gif")}) == 3
+    with Image.open("run.gif") as image:
+        assert (image.n_frames, image.info["duration"]) == (3, 20)
+
+
+def test_a_start_shows_its_pattern_in_a_notebook():
+    Path("glider.png").write_bytes(life.read("glider")._repr_png_())
+    Path("soup.png").write_bytes((soup := life.soup(9, 4, seed=1))._repr_png_())
+    assert frames_of("glider.png") + frames_of("soup.png") == [PHASES[0], picture(soup)]
+
+
+def test_the_camera_pans_and_zooms_within_the_grid():
+    soup = life.soup(100, 50, seed=1)
+    camera = Camera("grid", snapshot := snapshot_of(soup))
+
+    def after(*keys):
+        for key in keys:
+            camera.aim(snapshot, Size(22, 12))
+            camera.obey(key)
+        return camera.aim(snapshot, Size(22, 12)).to_array()
+
+    assert np.array_equal(after("o", "left"), soup)
+    assert np.array_equal(after(*"iiiii"), soup.to_array()[20:30, 40:60])
+    assert np.array_equal(after("right", "up"), soup.to_array()[18:28, 45:65])
+    assert np.array_equal(after(*["left"] * 20), soup.to_array()[18:28, :20])
+    assert (str(camera), after("a").shape) == ("view 0,18,20x10", (50, 100))
