@@ -1,6 +1,7 @@
 """The examples in the README and the docs run, and show what they say."""
 
 import doctest
+import json
 import os
 import re
 import shutil
@@ -26,6 +27,18 @@ def blocks(language):
 def test_python_examples(block):
     assert "assert" in block or "conformance_test" in block
     exec(block, {"__name__": "example"})
+
+
+@pytest.mark.filterwarnings("ignore:.*non-interactive")
+def test_the_notebook_runs_and_shows_what_it_says(monkeypatch, capsys):
+    monkeypatch.setenv("MPLBACKEND", "agg")
+    notebook, names = json.loads((ROOT / "examples/gliders_and_soups.ipynb").read_text()), {}
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            exec("".join(cell["source"]), names)
+    assert re.search(r"(?s)c/4 diagonal.*Lead 0: Settles", capsys.readouterr().out)
+    thin, *_, thick = final = names["final_densities"]
+    assert (max(thin, thick) < 0.002, final[8:20].mean().round(2)) == (True, 0.03)
 
 
 @takes_long

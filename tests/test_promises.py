@@ -19,6 +19,7 @@ from life_backends._cli.dispatch import life as commands
 
 NAMES = [
     "Backend Grid LifeError Outcome Rule Simulation Start Unsupported Verdict read soup step verify",
+    "Identity identify parse",
 ]
 PARAMETERS = [
     (life.step, "cells generations=1 * rule='B3/S23' boundary='dead' backend='auto'"),
@@ -37,6 +38,10 @@ PARAMETERS = [
     (life.Outcome, "reason generation population period=None"),
     (life.Backend, "start rule boundary threads"),
     (life.Grid.rows, "self top bottom"),
+    (life.parse, "text size=None * live=None"),
+    (life.identify, "start generations=100000 * rule=None"),
+    (life.Simulation.place, "self pattern at=(0 0) turn=None"),
+    (life.Simulation.animate, "self generations=100 * view=None fps=None"),
 ]
 ATTRIBUTES = [
     (life.Simulation, "advance backend generation population run save to_array"),
@@ -47,12 +52,16 @@ ATTRIBUTES = [
     (life.Backend, "advance bands cells copy describe equals fingerprint is_still load population rows to_array"),
     (life.Rule, "birth lives survival"),
     (life.Simulation, "clipped_at copy"),
+    (life.Simulation, "animate boundary place rule __array__ __getitem__ __setitem__"),
+    (life.Identity, "kind period displacement speed apgcode lifespan population objects observed_for"),
 ]  # fmt: skip
 FLAGS = [
     ("run", "-b --backend -g --generations --size --density --seed --rule --boundary --until --threads"),
     ("run", "--every --watch -o --output --population --checkpoint --lists --json"),
     ("run", "--memory"),
     ("run", "--live"),
+    ("run", "--place --view --fps"),
+    ("identify", "-g --generations --rule --live --json"),
     ("backends", "--json"),
     ("patterns", ""),
     ("verify", "-b --backend --boundary --lists --timeout --json"),
@@ -65,6 +74,7 @@ FLAGS = [
 JSON_KEYS = [
     ("run -g 0", "backend description width height rule boundary seed generation population reason period digest seconds"),
     ("run -g 0 --boundary plane", "clipped_at left top played_by"),
+    ("identify glider", "kind period displacement speed apgcode lifespan population objects observed_for"),
     ("backends", "name available reason description"),
     ("verify -b numpy", "backend status reason description cases_version groups compared covered not_covered findings"),
     ("verify -b numpy", "call edges sizes notes"),
@@ -154,6 +164,26 @@ def test_a_checkpoint_from_the_first_release_continues():
         50,
         "54f6ad4419363f428ebe5f9a6b69d20c19a173b718dac81b86aa4245ea4dd4fa",
     )
+
+
+@pytest.mark.parametrize("extension", ["rle", "mc", "mc.gz"])
+def test_colonies_saved_from_the_plane_open_in_place_with_this_digest(extension):
+    result = as_json("run -g 0", DATA / f"plane-1.{extension}")
+    keys = ("boundary", "rule", "generation", "left", "top", "digest")
+    assert [result[key] for key in keys] == [
+        "plane",
+        "B36/S23",
+        50,
+        -7,
+        -2,
+        "f60530224be18d23c716abdd121cd8d97232561995ad45750db9a08fdec349fd",
+    ]
+
+
+def test_a_macrocell_of_a_grid_and_a_checkpoint_on_the_plane_open():
+    assert as_json("run -g 0", DATA / "saved-1.mc")["digest"] == as_json("run -g 0", DATA / "saved-1.rle")["digest"]  # fmt: skip
+    result = as_json("run", DATA / "plane-checkpoint-1.mc")
+    assert (result["generation"], result["population"]) == (1103, 116)
 
 
 def test_results_from_the_first_release_open_whole():
