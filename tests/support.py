@@ -14,7 +14,6 @@ import pytest
 
 import life_backends as life
 from life_backends._backends.registry import find_traits
-from life_backends._spec.plane import live_points
 from life_backends._system.errors import Unavailable
 
 ROOT = Path(__file__).parents[1]
@@ -98,15 +97,6 @@ def picture(cells):
 def cropped(cells):
     ys, xs = np.nonzero(cells)
     return cells[ys.min() : ys.max() + 1, xs.min() : xs.max() + 1]
-
-
-def points_of(tree):
-    """A quadtree's live cells, as a set of (x, y)."""
-    return {
-        (tree.box.left + x, tree.box.top + y)
-        for xs, ys in live_points(tree)
-        for x, y in zip(xs.tolist(), ys.tolist(), strict=True)
-    }
 
 
 def read_text(text, name="in.txt", **options):

@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
-from support import as_json, command, need_backend, picture, points_of
+from support import as_json, command, need_backend, picture
 
 import life_backends as life
+from life_backends._spec.plane import points_of
 from life_backends._spec.quadtree_builder import combined, quadtree_of_points
 
 ELL = np.array([[1, 1, 1], [1, 0, 0]])

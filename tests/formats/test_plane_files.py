@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from strategies import boundaries, grids, places
-from support import as_json, command, need_backend, points_of, read_text
+from support import as_json, command, need_backend, read_text
 
 import life_backends as life
 from life_backends._api.start import snapshot_of
 from life_backends._simulation.outputs import save
 from life_backends._spec.game import Game
-from life_backends._spec.plane import PlaneGrid
+from life_backends._spec.plane import PlaneGrid, points_of
 from life_backends._spec.quadtree_builder import quadtree_of_points
 from life_backends._spec.snapshot import Goal, Snapshot
 

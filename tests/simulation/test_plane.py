@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from strategies import grids
-from support import as_json, command, need_backend, points_of
+from support import as_json, command, need_backend
 
 import life_backends as life
 from life_backends._api.start import snapshot_of
@@ -18,6 +18,7 @@ from life_backends._backends.spec import choose
 from life_backends._simulation import search
 from life_backends._simulation.ctrl_c import CtrlC
 from life_backends._simulation.simulator import Simulator
+from life_backends._spec.plane import points_of
 from life_backends._spec.reference import next_on_plane
 from life_backends._spec.snapshot import Goal
 

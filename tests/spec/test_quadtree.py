@@ -6,10 +6,9 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 from strategies import grids, places
-from support import points_of
 
 from life_backends._spec.grid import Box, grid_from, unpack
-from life_backends._spec.plane import PlaneGrid
+from life_backends._spec.plane import PlaneGrid, points_of
 from life_backends._spec.quadtree_builder import (
     QuadtreeBuilder,
     quadtree_of_grid,

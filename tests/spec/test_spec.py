@@ -5,13 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from strategies import boundaries, grids, places, rules
-from support import grid, picture, points_of
+from support import grid, picture
 
 import life_backends as life
 from life_backends._api.start import snapshot_of
 from life_backends._spec.game import Game
 from life_backends._spec.grid import grid_from, unpack
 from life_backends._spec.oracle import ExpectedGrid, expected_after, expected_on_plane
+from life_backends._spec.plane import points_of
 from life_backends._spec.reference import next_generation, next_on_plane
 
 

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from .._spec.grid import Grid, Packed, row_bytes, unpack
-from .._spec.plane import live_points
+from .._spec.plane import points_of
 from .._spec.quadtree import Quadtree
 from .._spec.quadtree_builder import quadtree_of_points
 from .._spec.rule import Rule
@@ -48,13 +48,7 @@ class SparsePlane(PlaneColony):
 
     def __init__(self, tree: Quadtree, rule: Rule) -> None:
         _require_room(tree.population())
-        left, top, _, _ = tree.box or (0, 0, 0, 0)
-        self.rule = rule
-        self._live = {
-            (left + x, top + y)
-            for xs, ys in live_points(tree)
-            for x, y in zip(xs.tolist(), ys.tolist(), strict=True)
-        }
+        self.rule, self._live = rule, points_of(tree)
 
     def advance_some(self, generations: int) -> int:
         _require_room(len(self._live))

@@ -1,10 +1,9 @@
 """The name of each mistake, and what to tell whoever made it."""
 
-from collections.abc import Iterable
-
 from .._spec.game import Game
 from .._spec.reference import DIRECTIONS
 from .._spec.rule import Rule
+from .._system.errors import listed
 from .inference import usual_slips
 from .model import Model
 
@@ -109,7 +108,7 @@ def mistakes_in(model: Model, game: Game) -> Mistakes:
     for name, weight in (("misses-neighbour", 0), ("repeats-neighbour", 2)):
         pairs = zip(DIRECTION_NAMES.values(), model.weights, strict=True)
         if directions := [direction for direction, count in pairs if count == weight]:
-            found |= explained(name, directions=_listed(directions, "and the one"))
+            found |= explained(name, directions=listed(directions, "and the one"))
     return found | _in_rule(model, game.rule) | _in_lines(model) | _beyond_edges(model, game)
 
 
@@ -130,14 +129,14 @@ def _in_lines(model: Model) -> Mistakes:
         ("skips-last-line", ("bottom", "right")),
     ):
         if lines := [LINE_NAMES[side] for side in sides if not model.sides[side].is_counted]:
-            found |= explained(name, lines=_listed(lines, "or"))
+            found |= explained(name, lines=listed(lines, "or"))
     updates = {side.update for side in model.sides.values()}
     if updates in ({"cleared"}, {"frozen"}):
         return found | explained("clears-border" if "cleared" in updates else "freezes-border")
     if lines := [
         LINE_NAMES[name] for name, side in model.sides.items() if side.update != "updated"
     ]:
-        found |= explained("short-range", lines=_listed(lines, "or"))
+        found |= explained("short-range", lines=listed(lines, "or"))
     return found
 
 
@@ -156,13 +155,8 @@ def _beyond_edges(model: Model, game: Game) -> Mistakes:
         if beyond != right
     ]
     should = "a torus has the opposite edge or corner" if right == "wrapped" else "all is dead"
-    return explained(name, readings=_listed(readings, "and"), right=should) if readings else {}
+    return explained(name, readings=listed(readings, "and"), right=should) if readings else {}
 
 
 def _what_is_read(beyond: str) -> str:
     return WHAT_IS_READ.get(beyond.removesuffix(" and wrapped"), f"the {beyond} cell")
-
-
-def _listed(items: Iterable[str], conjunction: str) -> str:
-    *others, last = items
-    return f"{', '.join(others)} {conjunction} {last}" if others else last

@@ -145,7 +145,7 @@ class Form(NamedTuple):
     def read(self, value: Any, size: Size) -> Cells:
         """Any container will do, if it has these marks. Its shape may differ from `size`."""
         if self.is_sparse:
-            return window(self.live_points(value), size)
+            return cells_of_points(self.live_points(value), size)
         try:
             cells = self._liveness(self._as_rows(value, size))
         except (TypeError, ValueError, LookupError, AttributeError):
@@ -180,7 +180,7 @@ class Form(NamedTuple):
         return np.array([[mark == self.live for mark in row] for row in marks])
 
 
-def window(points: Iterable[Point], size: Size) -> Cells:
+def cells_of_points(points: Iterable[Point], size: Size) -> Cells:
     cells = np.zeros((size.height, size.width), np.uint8)
     for y, x in points:
         if 0 <= y < size.height and 0 <= x < size.width:

@@ -10,7 +10,7 @@ from .._spec.game import LIFE, Game
 from .._spec.grid import Cells, Size
 from .._spec.oracle import expected_after
 from .._spec.soup import Soup
-from .forms import Point, window
+from .forms import Point, cells_of_points
 from .reading import Edges
 
 EXACT, NEARLY = 1.0, 0.999
@@ -44,7 +44,7 @@ def closeness_of_grid(probe: Cells, answer: Cells) -> Closeness:
 
 def closeness_of_points(probe: Cells, points: set[Point]) -> Closeness:
     before = np.pad(probe, 1)
-    answer = window({(y + 1, x + 1) for y, x in points}, Size(*reversed(before.shape)))
+    answer = cells_of_points({(y + 1, x + 1) for y, x in points}, Size(*reversed(before.shape)))
     expected: dict[Edges, Cells] = {
         "plane": _next(before),
         "dead": np.pad(_next(probe), 1),

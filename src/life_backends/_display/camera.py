@@ -2,10 +2,10 @@
 
 from itertools import count
 
-from .._spec.grid import Box, Grid, Size, size_of
+from .._spec.grid import Box, Grid, Size
 from .._spec.snapshot import Snapshot
 from .._spec.window import window
-from .view import ORIGIN, Framing, View, describe, live_cells_box
+from .view import ORIGIN, Framing, View, describe, edges_of, live_cells_box
 
 DIRECTIONS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 STEPS_ACROSS = 4  # presses that move the view by its own size
@@ -17,7 +17,7 @@ class Camera:
 
     def __init__(self, view: View, start: Snapshot) -> None:
         self._start, self._boundary = start, start.game.boundary
-        self._edges = None if self._boundary == "plane" else Box(0, 0, *size_of(start.grid))
+        self._edges = edges_of(start)
         self._box, self._screen = self._edges or ORIGIN, Size(1, 1)
         self._choose(view)
 

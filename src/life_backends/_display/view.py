@@ -22,18 +22,22 @@ SLOWEST, FASTEST = 0.01, 1000  # frames a second
 
 
 def choose_view(text: str | None, start: Snapshot) -> View:
-    is_plane = start.game.boundary == "plane"
+    whole = edges_of(start)
     if text is None:
-        return "live" if is_plane else "grid"
+        return "grid" if whole else "live"
     view = _parse(text)
-    if isinstance(view, Box) and not is_plane:
-        whole = Box(0, 0, *size_of(start.grid))
-        if not (view.overlap(whole) and whole.grown(MOST_OVERHANG).holds(view)):
-            raise LifeError(
-                f"the view {describe(view)} lies outside the {whole.size} grid, "
-                "whose top left cell is 0,0"
-            )
+    if not (whole and isinstance(view, Box)):
+        return view
+    if not (view.overlap(whole) and whole.grown(MOST_OVERHANG).holds(view)):
+        raise LifeError(
+            f"the view {describe(view)} lies outside the {whole.size} grid, "
+            "whose top left cell is 0,0"
+        )
     return view
+
+
+def edges_of(start: Snapshot) -> Box | None:
+    return None if start.game.boundary == "plane" else Box(0, 0, *size_of(start.grid))
 
 
 def _parse(text: object) -> View:
@@ -104,7 +108,7 @@ class Framing:
 
     def __init__(self, view: View, start: Snapshot) -> None:
         self._follows = view != "live"
-        self._edges = None if start.game.boundary == "plane" else Box(0, 0, *size_of(start.grid))
+        self._edges = edges_of(start)
         self._box: Box | None = None
 
     def include(self, live: Box | None, margin: int = 1) -> None:

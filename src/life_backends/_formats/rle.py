@@ -10,8 +10,6 @@ from .pattern import Pattern
 from .rle_body import Body
 from .source import LineError, Source, at_line
 
-HEADER_FIELD = re.compile(r"(?i)(?<![a-z])(x|y|rule)\s*=")
-
 
 def recognises(source: Source) -> bool:
     return bool(rle_cleaning.first_line(source))
@@ -74,7 +72,7 @@ def _read_extension(line: str, pattern: Pattern) -> None:
 
 
 def _read_header(line: str, sides: dict[str, int], pattern: Pattern) -> None:
-    _, *fields = HEADER_FIELD.split(line)
+    _, *fields = rle_cleaning.HEADER_FIELD.split(line)
     for key, text in zip(fields[::2], fields[1::2], strict=True):
         value = text.strip().rstrip(",;").strip()
         if "$" in value or "!" in value:

@@ -14,7 +14,7 @@ HEADER = re.compile(r"(?i)(?<![a-z0-9])x\s*=\s*[0-9]+[\s,;]+y\s*=\s*[0-9]+")
 ALL_ON_ONE_LINE = re.compile(
     HEADER.pattern + r"([\s,;]+rule\s*=\s*[^\s$!]+)?(?= +[0-9.box-zA-F]*[$!])"
 )
-MORE_HEADER = re.compile(r"(?i)(?<![a-z])(x|y|rule)\s*=")
+HEADER_FIELD = re.compile(r"(?i)(?<![a-z])(x|y|rule)\s*=")
 SOME_HEADER = re.compile(r"(?i)[xy]\s*=(?!.*[\[({])")  # and not a list that is named x
 SOME_WIDTH = re.compile(r"(?i)(?<![a-z])x\s*=\s*0*[1-9]")
 RUNS = re.compile(r"(?i)[0-9boxyz.a$\s]*")
@@ -39,9 +39,9 @@ def parts(source: Source) -> Iterator[tuple[Kind, Line]]:
         elif number < first:
             is_marked = text.startswith(("!", "//")) or FENCE.fullmatch(raw.strip())
             yield "comment" if is_marked else "title", Line(number, text)
-        elif header := (number == first and HEADER.search(text)) or MORE_HEADER.match(text):
+        elif header := (number == first and HEADER.search(text)) or HEADER_FIELD.match(text):
             has_width = has_width or bool(SOME_WIDTH.search(text))
-            start = min(header.start(), (MORE_HEADER.search(text) or header).start())
+            start = min(header.start(), (HEADER_FIELD.search(text) or header).start())
             yield "title", Line(number, FENCE.sub("", text[:start]))
             yield "header", Line(number, text[start:])
         elif has_width and text.startswith("!") and text != "!":

@@ -14,7 +14,7 @@ import numpy as np
 from .._backends.sparse import Cell, around, next_generation
 from .._formats.apgcode import apgcode_of
 from .._spec.grid import Box, Cells
-from .._spec.plane import live_points
+from .._spec.plane import points_of
 from .._spec.quadtree import Quadtree
 from .._spec.rule import Rule
 from .separation import Parts
@@ -42,10 +42,7 @@ class Census(NamedTuple):
 
 
 def census_of(tree: Quadtree, rule: Rule, population_period: int) -> Census | None:
-    cells = {
-        cell for xs, ys in live_points(tree) for cell in zip(xs.tolist(), ys.tolist(), strict=True)
-    }
-    parts, span, played = Parts(cells, rule), lcm(population_period, 4), 0
+    parts, span, played = Parts(points_of(tree), rule), lcm(population_period, 4), 0
     recognise = cache(_as_object)
     for _ in range(MOST_TRIES):
         are_apart = parts.play(span)

@@ -3,8 +3,8 @@
 from collections import defaultdict
 
 from .._benchmark.measurements import Results, Timing, WorkloadInfo
+from .._system.errors import listed
 from .figures import Ratio
-from .names import listed
 from .report import Section
 
 MOST_NAMED = 2

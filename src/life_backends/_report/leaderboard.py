@@ -5,9 +5,9 @@ from collections import Counter
 from .._benchmark.measurements import FAULTS, BackendInfo, Results, WorkloadInfo
 from .._conformance.coverage import EDGES
 from .._conformance.sizes import ANY
+from .._system.errors import listed
 from .advice import winners
 from .figures import Ratio
-from .names import listed
 from .report import Section, Table
 
 BRIEF = 28  # characters

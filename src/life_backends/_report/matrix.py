@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from .._benchmark.measurements import Result, WorkloadInfo
+from .._system.errors import listed
 from . import figures
 from .figures import Ratio
 from .leaderboard import in_order
-from .names import listed
 from .report import Section, Table
 
 NOISY_SPREAD = 0.15

@@ -10,8 +10,3 @@ def short_names(names: Collection[str]) -> dict[str, str]:
     short = {name: re.sub(r"[^\s:]*[/\\](?=\S)", "", name) for name in names}
     counts = Counter(short.values())
     return {name: form if counts[form] == 1 else name for name, form in short.items()}
-
-
-def listed(items: Collection[str], conjunction: str = "and") -> str:
-    *others, last = items
-    return f"{', '.join(others)} {conjunction} {last}" if others else last

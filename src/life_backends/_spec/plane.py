@@ -60,3 +60,13 @@ def live_points(tree: Quadtree) -> Iterator[tuple[Integers, Integers]]:
         ys = rows[batch][leaf] * LEAF_SIDE + bit // LEAF_SIDE - (box.top - ORIGIN_ROW) % LEAF_SIDE
         in_order = np.lexsort((xs, ys))
         yield xs[in_order], ys[in_order]
+
+
+def points_of(tree: Quadtree) -> set[tuple[int, int]]:
+    """The x and y of each live cell."""
+    left, top, _, _ = tree.box or NOWHERE
+    return {
+        (left + x, top + y)
+        for xs, ys in live_points(tree)
+        for x, y in zip(xs.tolist(), ys.tolist(), strict=True)
+    }

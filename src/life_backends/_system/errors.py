@@ -1,6 +1,7 @@
 """The errors that users see. Each message names the cause and, where it can, what to do."""
 
 import traceback
+from collections.abc import Iterable
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -74,6 +75,11 @@ def quoted(value: object) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"1 {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def listed(items: Iterable[str], conjunction: str = "and") -> str:
+    *others, last = items
+    return f"{', '.join(others)} {conjunction} {last}" if others else last
 
 
 def printable(text: str) -> str:
