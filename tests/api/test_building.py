@@ -99,6 +99,7 @@ def test_an_edit_is_seen_by_the_stop_conditions_and_the_watch_on_the_edges():
         (lambda sim: sim[12, 0], "rows are 0 to 11"),
         (lambda sim: sim[0, -1], "outside"),
         (lambda sim: sim[3], "row, column"),
+        (lambda sim: life.Simulation("glider"), "life.read"),
         (lambda sim: sim[1:3, 2], "to_array"),
         (lambda sim: sim.__setitem__((0, 0), 2), "0 or 1"),
         (lambda sim: sim.__setitem__((0, 0), "1"), "0 or 1"),
@@ -113,6 +114,33 @@ def test_what_cannot_be_done(call, said):
     with pytest.raises(life.LifeError, match=said):
         call(simulation := empty())
     assert (simulation.population, simulation.generation) == (0, 0)
+
+
+@pytest.mark.parametrize("boundary", ["torus", "plane"])
+def test_a_simulation_is_a_start_with_its_game_and_generation(boundary):
+    first = life.Simulation(life.soup(9, 8, seed=1), rule="HighLife", boundary=boundary)
+    first.advance(3)
+    second, expected = life.Simulation(first, backend="numpy"), life.step(first, 5)
+    first.advance(5)
+    assert second.run(5, "cycle").generation == 8
+    assert picture(second) == picture(first) == picture(expected)
+
+
+def test_an_extinct_colony_is_a_pattern_too():
+    extinct = empty("plane")
+    extinct.place(extinct.to_array())
+    assert life.identify(extinct).kind == life.identify(extinct.to_array()).kind == "dies"
+    assert picture(life.Simulation(extinct, boundary="dead")) == ["."]
+
+
+def test_a_vast_pattern_is_refused_as_one_to_place():
+    gun = life.Simulation(
+        life.read("gosper-gun"), boundary="plane", backend=need_backend("hashlife")
+    )
+    gun.advance(10**9)
+    with pytest.raises(life.LifeError, match="make it the start"):
+        empty("plane").place(gun)
+    assert life.identify(gun, 300).period == 30
 
 
 def test_a_pattern_for_another_rule_is_remarked_on(caplog):

@@ -20,7 +20,7 @@ def scene(*placements):
     simulation = life.Simulation([[0]], boundary="plane")
     for placement in placements:
         simulation.place(*placement)
-    return simulation.to_array()
+    return simulation
 
 
 @pytest.mark.parametrize(

@@ -20,20 +20,21 @@ from .._spec.editing import Placement, checked_position, parse_turn, with_placed
 from .._spec.game import Boundary, Game, parse_boundary
 from .._spec.grid import Cells
 from .._spec.rule import Rule
-from .._spec.snapshot import Until
+from .._spec.snapshot import Snapshot, Until
 from .._system.errors import LifeError, quoted
 from .._system.files import checked_path
 from .._system.resources import parse_memory
-from .start import Start, snapshot_of, snapshot_of_pattern
+from .start import HoldsColony, Start, snapshot_of, snapshot_of_pattern
 
 if TYPE_CHECKING:
     from .animation import Animation
 
 
-class Simulation:
+class Simulation(HoldsColony):
     """A colony on a backend. Use one from one thread at a time.
 
-    `start` comes from `soup`, `read` or `parse`, or is a 2-D array or a list of lists of 0 and 1.
+    `start` comes from `soup`, `read` or `parse`, or is a 2-D array, a list of lists of 0 and 1, or
+    another simulation.
     `rule` and `boundary` default to the start's own, and otherwise to B3/S23 and "dead".
     `backend` is a name, a `Backend` subclass or a function. `threads` defaults to all cores.
     `memory` caps what hashlife keeps, in bytes or as text such as "2G".
@@ -164,6 +165,9 @@ class Simulation:
 
     def __copy__(self) -> Self:
         return self.copy()
+
+    def _snapshot_now(self) -> Snapshot:
+        return self._simulator.state.snapshot()
 
     def _play(self, generations: int, until: Until) -> Run:
         goal = self._simulator.goal(generations, until)

@@ -4,11 +4,13 @@ import os
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import numpy.typing as npt
 
+from .._formats.placement import Placed
 from .._formats.reading import read_pattern, read_text
 from .._spec.game import Boundary, Game
-from .._spec.grid import Cells, Grid, Size, checked_size, grid_from
+from .._spec.grid import Box, Cells, Grid, Size, checked_size, grid_from, in_memory
 from .._spec.plane import PlaneGrid
 from .._spec.rule import Rule
 from .._spec.snapshot import Snapshot
@@ -68,15 +70,37 @@ def start_of(snapshot: Snapshot) -> Start:
     return Start(snapshot, *snapshot.game, snapshot.generation)
 
 
+class HoldsColony:
+    """The base of `Simulation`, whose colony can be the start of another."""
+
+    def _snapshot_now(self) -> Snapshot:
+        raise NotImplementedError
+
+
 def snapshot_of(start: Start | npt.ArrayLike) -> Snapshot:
+    if isinstance(start, HoldsColony):
+        return _frozen(start._snapshot_now())  # noqa: SLF001
+    if isinstance(start, str | os.PathLike):
+        raise LifeError(f"{quoted(start)} is not a grid; give a name or a path to life.read")
     if not isinstance(start, Start):
         return Snapshot(grid_from(start))
     as_made = start._as_made  # noqa: SLF001  (it is hidden from users, not from this module)
     return replace(as_made, game=Game(start.rule, start.boundary), generation=start.generation)
 
 
+def _frozen(snapshot: Snapshot) -> Snapshot:
+    """Its grid may be a colony, which will move on."""
+    if not isinstance(snapshot.grid, PlaneGrid):
+        return replace(snapshot, grid=in_memory(snapshot.grid))
+    tree = snapshot.grid.tree
+    grid = Placed(tree, tree.box or Box(0, 0, 1, 1))
+    return replace(snapshot, grid=grid, place_on_plane=lambda: tree)
+
+
 def snapshot_of_pattern(pattern: "str | os.PathLike[str] | Start | npt.ArrayLike") -> Snapshot:
     """Where a start is wanted only for its live cells, its name or path will do."""
+    if isinstance(pattern, np.ndarray) and pattern.shape == (0, 0):  # the plane, once extinct
+        pattern = [[0]]
     return snapshot_of(read(pattern) if isinstance(pattern, str | os.PathLike) else pattern)
 
 

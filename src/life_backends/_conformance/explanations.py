@@ -12,7 +12,8 @@ Mistakes = dict[str, str]
 
 EXPLANATIONS = {
     "in-place": "It updates the grid in place, so later cells see neighbours that have already "
-    "changed. Write the next generation into a second grid.",
+    "changed. Write the next generation into a second grid. To copy a list of lists, copy each "
+    "row: grid.copy() and grid[:] share them.",
     "shares-grids": "Its first generation is right, but from the second on it updates in place: "
     "the old grid and the new have become the same one. Swap the two, or copy every row.",
     "shares-rows": "Every row comes out the same, because they are all one list. "

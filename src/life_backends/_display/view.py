@@ -51,7 +51,7 @@ def _parse(text: object) -> View:
             return Box(0, 0, *size).moved(int(match[1]), int(match[2]))
     raise LifeError(
         f"cannot read the view {quoted(text)}; "
-        "give grid, live, follow, or a corner and a size such as 0,0,80x24"
+        "write grid, live, follow, or a rectangle as text, such as 0,0,80x24"
     )
 
 

@@ -46,7 +46,7 @@ def _is_not_a_pattern(source: Source) -> bool:
 
 def _refuse(source: Source, pattern: Pattern) -> None:
     if not source.opening:
-        raise LifeError("it is empty; give a file with a pattern in it")
+        raise LifeError("it is empty, with no pattern in it")
     if _is_script(source):
         raise LifeError(
             "it is a script, which is unsupported; run it in Golly and save the pattern"

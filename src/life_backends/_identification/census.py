@@ -14,13 +14,14 @@ import numpy as np
 from .._backends.sparse import Cell, around, next_generation
 from .._formats.apgcode import apgcode_of
 from .._spec.grid import Box, Cells
-from .._spec.plane import points_of
+from .._spec.plane import LONGEST_EXTENT, NOWHERE, points_of
 from .._spec.quadtree import Quadtree
 from .._spec.rule import Rule
 from .separation import Parts
 
 MOST_TRIES = 16  # a large spaceship comes together a few parts at a time
 LONGEST_SPAN = 1 << 14
+MOST_CELLS = 1 << 21  # they are played in plain Python
 
 
 class Object(NamedTuple):
@@ -42,6 +43,8 @@ class Census(NamedTuple):
 
 
 def census_of(tree: Quadtree, rule: Rule, population_period: int) -> Census | None:
+    if tree.population() > MOST_CELLS or max((tree.box or NOWHERE).size) > LONGEST_EXTENT:
+        return None
     parts, span, played = Parts(points_of(tree), rule), lcm(population_period, 4), 0
     recognise = cache(_as_object)
     for _ in range(MOST_TRIES):

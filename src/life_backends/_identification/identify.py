@@ -6,7 +6,7 @@ from dataclasses import replace
 from .._backends.registry import can_run
 from .._backends.spec import choose
 from .._spec.snapshot import MOST_GENERATIONS, Snapshot
-from .._system.errors import TooLarge, whole_number
+from .._system.errors import Unsupported, whole_number
 from . import populations
 from .census import census_of
 from .history import History
@@ -22,6 +22,8 @@ def identify(
     start: Snapshot, generations: int, show_progress: Callable[[int], None] = lambda done: None
 ) -> Identity:
     generations = whole_number(generations, "the number of generations", 0, MOST_GENERATIONS // 2)
+    if 0 in start.game.rule.birth:
+        raise Unsupported(f"{start.game.rule} has B0, so it would fill the plane at once")
     # A grid would soon be vast, as gliders leave.
     spec = choose("hashlife" if can_run("hashlife") else "sparse")
     history = History(spec.load_on_plane(start.cells_on_plane(), start.game.rule))
@@ -89,10 +91,7 @@ class _Search:
 
     def _settled(self, now: int, population_period: int) -> Identity | None:
         history, colony = self._history, self._history.at(now)
-        try:
-            census = census_of(colony.quadtree(), colony.rule, population_period)
-        except TooLarge:
-            return None
+        census = census_of(colony.quadtree(), colony.rule, population_period)
         if not census:
             return None
         if self._recurrence.returns_after(census.common_period):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from math import gcd
-from typing import Literal
+from typing import Any, Literal
 
 Kind = Literal["still life", "oscillator", "spaceship", "dies", "settles", "grows", "unknown"]
 
@@ -58,6 +58,10 @@ class Identity:
         lines += [f"{count:6}  {_named(code)}" for code, count in (self.objects or {}).items()]
         return "\n".join(lines)
 
+    def _repr_pretty_(self, printer: Any, is_cycle: bool) -> None:
+        """How IPython and Jupyter show it."""
+        printer.text(str(self))
+
     def _headline(self) -> str:
         observed = f"observed for {self.observed_for} generations"
         match self.kind:
@@ -79,7 +83,9 @@ class Identity:
                 how = f"with period {self.period}" if self.period else "quadratically"
                 return f"Grows {how} ({observed}, and not proved)"
             case "unknown":
-                return f"Unknown: it did not repeat, settle or grow evenly ({observed})"
+                return (
+                    f"Unknown: it is still changing, with no period and no even growth ({observed})"
+                )
 
 
 def speed_of(dx: int, dy: int, period: int) -> str:

@@ -47,10 +47,15 @@ class Recurrence:
         return self._are_alike(0, period)
 
     def _are_alike(self, earlier: int, later: int) -> bool:
+        first, second = (self._history.at(time).quadtree() for time in (earlier, later))
+        if not (first.box and second.box) or first.box == second.box:
+            return first.digest == second.digest
         try:
-            return self._shape_at(earlier) == self._shape_at(later)
-        except TooLarge:  # too many cells to list, so only a return to the same place is seen
-            return self._history.at(earlier).equals(self._history.at(later))
+            return first.box.size == second.box.size and self._shape_at(earlier) == self._shape_at(
+                later
+            )
+        except TooLarge:  # too many cells to list, so it is not known to have moved
+            return False
 
 
 def periodic_identity(history: History, period: int) -> Identity:

@@ -55,7 +55,7 @@ class SingleCells:
     def _position(self, index: object) -> tuple[int, int]:
         if not (isinstance(index, tuple) and len(index) == 2) or slice in map(type, index):
             raise LifeError(
-                f"a cell is [row, column], not [{quoted(index).strip('()')}]; "
+                "a cell is [row, column], with two whole numbers; "
                 "for many cells, use to_array() or place()"
             )
         x, y = checked_position(index[1], index[0])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._system.audience import note, option
-from .._system.errors import LifeError, quoted, whole_number
+from .._system.errors import LifeError, TooLarge, quoted, whole_number
 from .grid import Box, Grid, Packed, size_of
 from .plane import PlaneGrid, live_points
 from .quadtree import Quadtree
@@ -17,6 +17,7 @@ from .rule import CONWAY
 from .snapshot import Snapshot
 
 FARTHEST = 1 << 64
+MOST_LEAVES_PLACED = 1 << 20  # each cell is moved by itself, so these may take half a minute
 
 
 class Turn(NamedTuple):
@@ -58,6 +59,11 @@ class Placement(NamedTuple):
 
     def cells(self) -> Quadtree:
         tree, builder = self.pattern.cells_on_plane(), QuadtreeBuilder(self.x, self.y)
+        if tree.count_squares() > MOST_LEAVES_PLACED:
+            raise TooLarge(
+                f"a pattern of {tree.population():,} cells is too large to place; "
+                "make it the start, and place the others on it"
+            )
         if tree.box:
             width, height = tree.box.size[::-1] if self.turn.swaps else tree.box.size
             for points in live_points(tree):
@@ -79,8 +85,9 @@ def with_placed(base: Snapshot, placement: Placement) -> Snapshot:
         placement = placement._replace(x=placement.x % size.width, y=placement.y % size.height)
     cells = placement.cells()
     if box := cells.box:
-        room = Box(0, 0, *size).moved(*(box[:2] if wraps else (0, 0)))
-        if not room.holds(box):
+        if wraps and not Box(0, 0, *size).holds(Box(0, 0, *box.size)):
+            raise LifeError(f"a {box.size} pattern would overlap itself on a {size} torus")
+        if not (wraps or Box(0, 0, *size).holds(box)):
             raise LifeError(
                 f"a {box.size} pattern at {box.left},{box.top} does not fit the {size} grid, whose "
                 "top left cell is 0,0; move it, or use a larger grid or "

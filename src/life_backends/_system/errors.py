@@ -63,7 +63,7 @@ def whole_number(value: object, name: str, least: int, most: int) -> int:
     if isinstance(value, bool) or not isinstance(value, WHOLE):
         raise LifeError(f"{name} must be a whole number, not {quoted(value)}")
     if not least <= int(value) <= most:
-        raise LifeError(f"{name} must be from {least} to {most:,}, not {value}")
+        raise LifeError(f"{name} must be from {least:,} to {most:,}, not {value}")
     return int(value)
 
 
