@@ -8,7 +8,9 @@ from collections import defaultdict
 from functools import cache
 
 from .._formats.apgcode import apgcode_of
-from .._spec.plane import PlaneGrid
+from .._spec.grid import Box
+from .._spec.plane import NOWHERE, PlaneGrid
+from .._spec.quadtree import Quadtree
 from .._system.errors import TooLarge
 from .history import FIRST_STRIDE, History, shape_of
 from .identity import Identity, speed_of
@@ -23,6 +25,7 @@ class Recurrence:
     def __init__(self, history: History) -> None:
         self._history, self._is_possible = history, True
         self._early: defaultdict[int, list[int]] = defaultdict(list)  # generations, by population
+        self._outline_at = cache(lambda generation: _outline(history.at(generation).quadtree()))
         self._shape_at = cache(lambda generation: shape_of(history.at(generation)))
 
     def short_period(self, generations: int) -> int | None:
@@ -47,15 +50,18 @@ class Recurrence:
         return self._are_alike(0, period)
 
     def _are_alike(self, earlier: int, later: int) -> bool:
-        first, second = (self._history.at(time).quadtree() for time in (earlier, later))
-        if not (first.box and second.box) or first.box == second.box:
-            return first.digest == second.digest
+        (box, digest), (later_box, later_digest) = map(self._outline_at, (earlier, later))
+        if box == later_box or box.size != later_box.size:
+            return digest == later_digest
         try:
-            return first.box.size == second.box.size and self._shape_at(earlier) == self._shape_at(
-                later
-            )
+            return self._shape_at(earlier) == self._shape_at(later)
         except TooLarge:  # too many cells to list, so it is not known to have moved
             return False
+
+
+def _outline(tree: Quadtree) -> tuple[Box, str]:
+    """Unlike its shape, these are known without listing its cells."""
+    return tree.box or NOWHERE, tree.digest
 
 
 def periodic_identity(history: History, period: int) -> Identity:
