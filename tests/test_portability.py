@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from support import ROOT, as_json, command, need_backend, start, wait_for
+from support import ROOT, as_json, command, need_backend, start, takes_long, wait_for
 
 import life_backends as life
 from life_backends._backends.processes import worker_for
@@ -71,7 +71,7 @@ def test_a_class_is_checked_and_graded():
     assert "Zoë 李" in Path("feedback.html").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("encoding", ["cp437", "cp1252"])
+@pytest.mark.parametrize("encoding", [pytest.param("cp437", marks=takes_long), "cp1252"])
 def test_a_benchmark_and_its_report_in_any_encoding(encoding):
     options = {"env": os.environ | {"PYTHONIOENCODING": encoding}, "encoding": encoding}
     function = f"{ROOT / 'examples' / 'function.py'}:step"

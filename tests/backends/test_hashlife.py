@@ -62,7 +62,7 @@ def test_a_pattern_that_cannot_be_held_says_so_and_stays_whole():
     simulation = life.Simulation(
         life.soup(60, 60, seed=1), rule="Seeds", boundary="plane", backend="hashlife", memory="1M"
     )
-    with pytest.raises(life.LifeError, match="--memory"):
+    with pytest.raises(life.LifeError, match="memory="):
         simulation.advance(10**6)
     expected = life.step(
         life.soup(60, 60, seed=1), simulation.generation, rule="Seeds", boundary="plane"

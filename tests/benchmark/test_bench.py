@@ -107,7 +107,7 @@ def test_backends_take_turns_at_the_same_generations_of_a_fresh_start():
     assert [name for name, after in zip(names, [*names[1:], ""], strict=True) if name != after] == [
         "Logged",
         "Other",
-    ] * 5
+    ] * 15
 
 
 def test_ctrl_c_keeps_what_was_measured():

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
-from support import as_json, command, cropped, picture, read_text
+from support import EVERYTHING, as_json, command, cropped, picture, read_text
 
 import life_backends as life
 from life_backends._formats import lists
@@ -298,7 +298,7 @@ grids = st.integers(2, 6).flatmap(
 )
 
 
-@settings(max_examples=3000)
+@settings(max_examples=3000 if EVERYTHING else 500)
 @given(
     grids,
     st.tuples(grid_writers, st.just(True)) | st.tuples(pattern_writers, st.just(False)),
