@@ -9,7 +9,9 @@ demo: .venv/installed
 	$(BIN)/life run gosper-gun --boundary plane --generations 1e12
 	$(BIN)/life bench -b python -b numpy -b cython -b hashlife -o life-results.json --html life-report.html
 
+# Hundreds of tests start Python, which may have been told not to cache bytecode.
 test: .venv/installed
+	$(BIN)/python -m compileall -q src
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
 
 bench: .venv/installed

@@ -12,11 +12,11 @@ BACKENDS = Path("src/life_backends/_backends")
 KERNEL, HASHLIFE = BACKENDS / "cython/kernel", BACKENDS / "hashlife"
 
 COMPILE_FLAGS, LINK_FLAGS = ["-O3", "-g0", "-pthread"], ["-pthread"]
-OPTIONS = {}
+BUILD_OPTIONS = {"parallel": 2}
 
 # Microsoft's compiler lacks the vector types that the kernel is written in, so Windows needs MinGW.
 if os.name == "nt" and shutil.which("gcc"):
-    OPTIONS = {"build_ext": {"compiler": "mingw32"}}
+    BUILD_OPTIONS["compiler"] = "mingw32"
     COMPILE_FLAGS.append("-DMS_WIN64")  # older Pythons define it only for Microsoft's compiler
     LINK_FLAGS.append("-static")  # Python does not look for MinGW's own DLLs
     if b"clang" not in subprocess.check_output(["gcc", "--version"]):
@@ -47,4 +47,4 @@ extensions = cythonize(
 for built in extensions:  # cythonize() drops this flag, so it is set afterwards
     built.optional = not os.environ.get("LIFE_REQUIRE_CYTHON")
 
-setup(ext_modules=extensions, options=OPTIONS)
+setup(ext_modules=extensions, options={"build_ext": BUILD_OPTIONS})
