@@ -54,6 +54,8 @@ def backend(request):
 
 
 def test_every_case_of_life_verify(backend):
+    if backend.spec.name in ("jax", "sparse") and not EVERYTHING:
+        pytest.skip("slow; set LIFE_TEST_EVERYTHING to run it")
     record = check_in_child(backend.spec)
     assert record.passed, str(record)
     if backend.spec.name.partition(":")[0] in BUILT_IN:  # a plugin may decline as it loads

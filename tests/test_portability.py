@@ -41,6 +41,7 @@ def test_every_backend_that_needs_no_extra_gives_one_digest():
     assert len(digests) == 1
 
 
+@takes_long
 def test_the_engines_conform_and_play_large_runs():
     verdicts = as_json("verify -b", need_backend("cython"), "-b", need_backend("hashlife"))
     assert [verdict["status"] for verdict in verdicts] == ["pass", "pass"]
@@ -59,6 +60,7 @@ def test_files_are_written_replaced_and_read_again(monkeypatch):
     assert (life.read("saved.rle").to_array() == cells).all()
 
 
+@takes_long
 def test_a_class_is_checked_and_graded():
     Path("class").mkdir()
     right = (ROOT / "examples/function.py").read_text()
@@ -71,7 +73,8 @@ def test_a_class_is_checked_and_graded():
     assert "Zoë 李" in Path("feedback.html").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("encoding", [pytest.param("cp437", marks=takes_long), "cp1252"])
+@takes_long
+@pytest.mark.parametrize("encoding", ["cp437", "cp1252"])
 def test_a_benchmark_and_its_report_in_any_encoding(encoding):
     options = {"env": os.environ | {"PYTHONIOENCODING": encoding}, "encoding": encoding}
     function = f"{ROOT / 'examples' / 'function.py'}:step"

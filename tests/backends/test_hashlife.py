@@ -107,9 +107,10 @@ def test_under_the_address_and_undefined_behaviour_sanitizers():
         "site",
         "./source",
     ]
-    subprocess.run(
-        install, check=True, env=os.environ | {"CC": need_program("gcc"), "CFLAGS": flags}
-    )
+    # Our -O1 must come after the build's own -O3, with which sanitizing takes minutes.
+    Path("cc").write_text(f'#!/bin/sh\nexec {need_program("gcc")} "$@" {flags} -O1\n')
+    Path("cc").chmod(0o755)
+    subprocess.run(install, check=True, env=os.environ | {"CC": str(Path("cc").resolve())})
     (built,) = Path("site").rglob("_hashlife*.so")
     assert b"__asan_report" in built.read_bytes()
     runtime = subprocess.check_output(["gcc", "-print-file-name=libasan.so"], text=True).strip()

@@ -99,6 +99,7 @@ print(json.dumps(session.measure(specs, None, soups, presets.PRESETS["quick"]._r
     assert (found["hangs_later", 101], found["python", 2000]) == ("timeout", "too-slow")
 
 
+@takes_long
 def test_backends_take_turns_at_the_same_generations_of_a_fresh_start():
     command("bench --size 100 -b mine.py:Logged -b mine.py:Other")
     calls = [line.split() for line in Path("log").read_text().splitlines()]
@@ -110,6 +111,7 @@ def test_backends_take_turns_at_the_same_generations_of_a_fresh_start():
     ] * 15
 
 
+@takes_long
 def test_ctrl_c_keeps_what_was_measured():
     with start("bench --size 30 --size 101 -b mine.py:hangs_later -o out.json") as process:
         wait_for(Path("hanging").exists, 120)

@@ -158,6 +158,7 @@ def test_no_process_is_left_behind(ending):
     assert wait_for(lambda: not alive(), 10)
 
 
+@takes_long
 @pytest.mark.parametrize("name", ["greater_than_zero", "carry_lost_at_64", "never_wraps"])
 def test_the_command_in_a_finding_reproduces_it(name):
     shutil.copy(ROOT / "tests/conformance/wrong_backends.py", "my file.py")

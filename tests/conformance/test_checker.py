@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pytest
 import wrong_backends as wrong
-from support import grid, takes_long
+from support import EVERYTHING, grid, takes_long
 
 import life_backends as life
 from life_backends._backends import sparse
@@ -16,7 +16,9 @@ from life_backends._spec.game import Game
 from life_backends._spec.oracle import expected_after
 
 
-@pytest.mark.parametrize("backend", wrong.MISTAKES, ids=lambda backend: backend.__name__)
+@pytest.mark.parametrize(
+    "backend", list(wrong.MISTAKES)[:: 1 if EVERYTHING else 4], ids=lambda backend: backend.__name__
+)
 def test_each_wrong_backend_gives_one_finding_with_the_right_name(monkeypatch, backend):
     monkeypatch.setattr(shrink, "SHRINK_SECONDS", 1.5)
     verdict = life.verify(backend)

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import as_json, cropped, grid, picture, read_text
+from support import as_json, cropped, grid, picture, read_text, takes_long
 
 import life_backends as life
 from life_backends._formats import canvas, rle_cleaning
@@ -252,6 +252,7 @@ def quadtree(levels):
     return "\n".join(["[M2]", "*$", *nodes])
 
 
+@takes_long
 @pytest.mark.parametrize(
     "make",
     [

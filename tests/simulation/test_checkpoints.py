@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from strategies import grids
-from support import as_json, command, need_backend, start, wait_for
+from support import as_json, command, need_backend, start, takes_long, wait_for
 
 import life_backends as life
 from life_backends._backends.spec import choose
@@ -103,6 +103,7 @@ def test_stopping_and_continuing_is_one_long_run():
     assert life.read("half.rle").generation == 100
 
 
+@takes_long
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_stopped_run_continues_from_its_checkpoint_on_another_backend(number):
     run = "run --size 300 --seed 1 -g 3000 --until limit"

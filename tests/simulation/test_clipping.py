@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from strategies import grids, rules
-from support import ROOT, as_json, command, need_backend, need_program, read_text
+from support import ROOT, as_json, command, need_backend, need_program, read_text, takes_long
 
 import life_backends as life
 from life_backends._spec.game import Game
@@ -46,6 +46,7 @@ def test_against_the_definition(backend, cells, rule, room, calls):
     assert np.array_equal(simulation.to_array(), expected)
 
 
+@takes_long
 @pytest.mark.parametrize("backend", ["cython", "hashlife"])
 @pytest.mark.parametrize("until", ["limit", "stable", "cycle"])
 @pytest.mark.parametrize("name", ["acorn", "gosper-gun", "hwss", "pentadecathlon"])

@@ -5,7 +5,7 @@ import resource
 from pathlib import Path
 
 import pytest
-from support import as_json, command, peak_bytes, read_text
+from support import as_json, command, peak_bytes, read_text, takes_long
 
 import life_backends as life
 from life_backends._formats import source, unpacking
@@ -45,6 +45,7 @@ def test_the_limits_of_a_job_and_of_the_groups_above_it(monkeypatch, membership,
     assert (cgroups.free_memory(), cgroups.cores()) == ([4000], [3])
 
 
+@takes_long
 def test_a_long_narrow_grid_takes_little_memory():
     assert peak_bytes("--size", "1x16777216", "--seed", "1", "-g", "12") < 600e6
 
