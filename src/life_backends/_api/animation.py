@@ -21,8 +21,9 @@ class Animation:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write it to a .gif file. A failure loses nothing."""
-        gif = by_extension(checked_path(path), {".gif": self._gif})
-        with replacing(checked_path(path)) as file:
+        path = checked_path(path)
+        gif = by_extension(path, {".gif": self._gif})
+        with replacing(path) as file:
             file.write(gif)
 
     def _repr_html_(self) -> str:
@@ -36,11 +37,8 @@ class Animation:
 def animate(
     simulator: Simulator, generations: int, view: str | None, fps: float | None
 ) -> Animation:
-    goal, start, gif = (
-        simulator.goal(generations, "limit"),
-        simulator.state.snapshot(),
-        io.BytesIO(),
-    )
+    goal = simulator.goal(generations, "limit")
+    start, gif = simulator.state.snapshot(), io.BytesIO()
     writer = gif_writer(gif, start, choose_view(view, start), checked_fps(fps))
     recorder = observers.GifRecorder(goal.generation - start.generation, writer)
     with CtrlC() as ctrl_c:

@@ -15,7 +15,7 @@ from .scale import Counts, count_in_squares, level_to_fit, shrink
 from .view import Framing, View, in_view, live_cells_box
 
 MOST_PIXELS = 1024
-DISTANT_LEVEL = 6
+DISTANT_LEVEL = 6  # a pixel is 64 cells a side
 DEFAULT_HUNDREDTHS = 6  # of a second, which is the unit of a GIF's delays
 FEWEST_HUNDREDTHS = 2  # browsers play anything quicker at 10
 
@@ -71,7 +71,8 @@ class _FittedGifWriter(GifWriter):
         if live:
             level = _level_for(live)
             counts = count_in_squares(snapshot, live, level)
-            used = counts[mask := counts > 0].astype(np.uint8 if level < 4 else float)
+            mask, fits_a_byte = counts > 0, 4**level < 256
+            used = counts[mask].astype(np.uint8 if fits_a_byte else float)
             pickle.dump(_Sketch(level, squares_over(live, level), pack(mask), used), self._waiting)
 
     def finish(self) -> None:
