@@ -39,7 +39,8 @@ class SingleCells:
         if not (isinstance(value, Real | np.bool_) and value in (0, 1)):
             raise LifeError(f"a cell is 0 or 1, not {quoted(value)}")
         cell = Box(x, y, x + 1, y + 1)
-        if self._known_to_fit and self._known_to_fit.holds(cell):
+        is_on_grid = self.simulator.state.colony.boundary != "plane"
+        if is_on_grid or (self._known_to_fit and self._known_to_fit.holds(cell)):
             self.waiting[x, y] = int(value == 1)
         else:  # on the plane the backend may have no room, and this is the time to say so
             self.edit(partial(with_cells_set, values={(x, y): int(value == 1)}))
