@@ -64,6 +64,25 @@ def test_placing_kills_nothing_and_wraps_on_a_torus():
     assert picture(simulation) == [".*.*", "....", "**.*"]
 
 
+def test_cells_set_all_over_a_grid_cost_one_load():
+    loads = []
+
+    class Counting(life.Backend):
+        def load(self, start):
+            loads.append(start.to_array())
+
+        def advance(self, generations):
+            raise NotImplementedError
+
+        def cells(self):
+            return loads[-1]
+
+    simulation = life.Simulation(np.zeros((3, 5000)), backend=Counting)
+    for x in (0, 4999, 2500):
+        simulation[1, x] = 1
+    assert (simulation.population, len(loads)) == (3, 2)
+
+
 def test_cells_far_out_on_the_plane():
     simulation = empty("plane", backend=need_backend("hashlife"))
     simulation.place("block", (-(10**15), 10**18))
@@ -169,6 +188,7 @@ def test_the_commands_grid_has_room_for_what_is_placed_and_its_rule():
     text = "x = 3, y = 1, rule = B36/S23\n3o!"
     result = as_json("run --place -@100,5 --place glider@0,0 -g 0", input=text)
     assert (result["width"], result["rule"], result["population"]) == (123, "B36/S23", 8)
+    assert as_json("run --place blinker@70,30:rot90 -g 0")["height"] == 30 + 3 + 20
     assert "glider@10,5" in command("run --place glider", status=2).stderr
     assert "does not fit" in command("run --size 9 --place glider@7,0", status=2).stderr
 

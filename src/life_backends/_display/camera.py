@@ -72,7 +72,7 @@ class Camera:
 
     def _zoom_now(self) -> int:
         """The closest zoom that shows all that is in view."""
-        width, height = Size(*map(min, self._box.size, (self._edges or self._box).size))
+        width, height = self._box.size.capped((self._edges or self._box).size)
         sizes = enumerate(map(self._size_at, count()))
         return next(zoom for zoom, size in sizes if size.width >= width and size.height >= height)
 
@@ -82,7 +82,7 @@ class Camera:
         size = Size(max(1, columns - 2), max(1, lines - 2))
         if zoom:
             size = Size(columns << (zoom - 1), lines << zoom)
-        return Size(*map(min, size, self._edges.size)) if self._edges else size
+        return size.capped(self._edges.size) if self._edges else size
 
     def _inside_grid(self, box: Box) -> Box:
         """Panning stops at a dead edge."""

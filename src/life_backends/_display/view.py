@@ -121,6 +121,5 @@ class Framing:
     def box_for(self, live: Box | None) -> Box:
         box, edges = self._box or self._edges or ORIGIN, self._edges
         if self._follows:
-            size = Size(*map(min, box.size, (edges or box).size))
-            return (live or ORIGIN).resized(size)
+            return (live or ORIGIN).resized(box.size.capped((edges or box).size))
         return (edges and box.overlap(edges)) or box

@@ -81,7 +81,7 @@ class _Cleaner:
             for block in blocks
             for number in borders_in(block, not sure or block[0] < sure[0], self._likeness)
         }
-        self._empty_rows_above: set[int] = set()
+        self._empty_rows_above: set[int] = set()  # finding them sorts lines, which reads this
         self._empty_rows_above.update(self._empty_rows_among_headings(opening))
 
     def lines(self) -> Iterator[tuple[int, Line]]:

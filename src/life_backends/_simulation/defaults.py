@@ -50,7 +50,8 @@ def _empty_start(size: Size | None, placements: Sequence[Placement]) -> Snapshot
     box = Box(0, 0, *(size or DEFAULT_SIZE))
     if not size:
         for placement in placements:
-            box = box.joined((live := placement.cells().box) and live.grown(MARGIN))
+            if live := placement.box():
+                box = box.joined(live.grown(MARGIN))
     nothing = quadtree_of_points([])
     return Snapshot(
         Placed(nothing, Box(0, 0, box.right, box.bottom)),

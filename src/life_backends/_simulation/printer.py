@@ -44,7 +44,7 @@ class _Printer(Observer):
             self._print(heading, snapshot.grid)
 
     def _print_part(self, heading: str, grid: Grid, box: Box) -> None:
-        heading += f", {box.size} at {box.left},{box.top}"
+        heading += f", {box}"
         if _is_printable(box):
             self._print(heading, grid)
         else:

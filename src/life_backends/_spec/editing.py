@@ -9,7 +9,7 @@ import numpy as np
 
 from .._system.audience import note, option
 from .._system.errors import LifeError, TooLarge, quoted, whole_number
-from .grid import Box, Grid, Packed, size_of
+from .grid import Box, Grid, Packed, Size, size_of
 from .plane import PlaneGrid, live_points
 from .quadtree import Quadtree
 from .quadtree_builder import QuadtreeBuilder, combined, quadtree_of_points
@@ -57,6 +57,14 @@ class Placement(NamedTuple):
     y: int
     turn: Turn
 
+    def box(self) -> Box | None:
+        """That of `cells`, without moving them."""
+        live = self.pattern.cells_on_plane().box
+        return live and Box(0, 0, *self._turned(live.size)).moved(self.x, self.y)
+
+    def _turned(self, size: Size) -> Size:
+        return Size(size.height, size.width) if self.turn.swaps else size
+
     def cells(self) -> Quadtree:
         tree, builder = self.pattern.cells_on_plane(), QuadtreeBuilder(self.x, self.y)
         if tree.count_squares() > MOST_LEAVES_PLACED:
@@ -65,7 +73,7 @@ class Placement(NamedTuple):
                 "make it the start, and place the others on it"
             )
         if tree.box:
-            width, height = tree.box.size[::-1] if self.turn.swaps else tree.box.size
+            width, height = self._turned(tree.box.size)
             for points in live_points(tree):
                 xs, ys = points[::-1] if self.turn.swaps else points
                 xs = width - 1 - xs if self.turn.mirrors_x else xs
@@ -85,7 +93,7 @@ def with_placed(base: Snapshot, placement: Placement) -> Snapshot:
         placement = placement._replace(x=placement.x % size.width, y=placement.y % size.height)
     cells = placement.cells()
     if box := cells.box:
-        if wraps and not Box(0, 0, *size).holds(Box(0, 0, *box.size)):
+        if wraps and box.size.capped(size) != box.size:
             raise LifeError(f"a {box.size} pattern would overlap itself on a {size} torus")
         if not (wraps or Box(0, 0, *size).holds(box)):
             raise LifeError(

@@ -31,6 +31,9 @@ class Size(NamedTuple):
     def __str__(self) -> str:
         return f"{self.width}x{self.height}"
 
+    def capped(self, most: "Size") -> "Size":
+        return Size(min(self.width, most.width), min(self.height, most.height))
+
 
 class Box(NamedTuple):
     """A rectangle; `right` and `bottom` lie just outside it."""
@@ -39,6 +42,9 @@ class Box(NamedTuple):
     top: int
     right: int
     bottom: int
+
+    def __str__(self) -> str:
+        return f"{self.size} at {self.left},{self.top}"
 
     @property
     def size(self) -> Size:

@@ -23,7 +23,7 @@ class PlaneGrid(Grid):
         self._is_whole = box is None
 
     def __str__(self) -> str:
-        return f"{self.box.size} at {self.box.left},{self.box.top}"
+        return str(self.box)
 
     def rows(self, top: int, bottom: int) -> Packed:
         return self.tree.packed(
