@@ -7,7 +7,6 @@ with the reason, if the backend is missing, wrong or too slow for it.
 """
 
 import life_backends as life
-from life_backends._api.start import start_of
 from life_backends._spec.grid import digest, grid_from
 from life_backends._spec.snapshot import Snapshot
 
@@ -16,7 +15,7 @@ def test_advance(benchmark, backend, workload, preset):
     def load():
         """A fresh start for every round, or a fast backend would be timed on emptier grids."""
         simulation = life.Simulation(
-            start_of(Snapshot(workload.start, workload.game)), backend=backend, threads=1
+            life.Start(Snapshot(workload.start, workload.game)), backend=backend, threads=1
         )
         return (simulation,), {}
 

@@ -22,7 +22,7 @@ def has_a_cap(spec):
 
 
 def on_plane(spec, pattern, calls, memory=None, rule="B3/S23"):
-    tree = read_pattern(pattern, None).on_plane.tree
+    tree = read_pattern(pattern).quadtree
     colony = replace(spec, memory=memory).load_on_plane(tree, life.Rule(rule))
     for generations in calls:
         colony.advance(generations)

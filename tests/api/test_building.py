@@ -149,7 +149,7 @@ def test_an_extinct_colony_is_a_pattern_too():
     extinct = empty("plane")
     extinct.place(extinct.to_array())
     assert life.identify(extinct).kind == life.identify(extinct.to_array()).kind == "dies"
-    assert picture(life.Simulation(extinct, boundary="dead")) == ["."]
+    assert picture(life.Simulation(extinct, boundary="dead")) == ["." * 40] * 40
 
 
 def test_a_vast_pattern_is_refused_as_one_to_place():
@@ -186,9 +186,9 @@ def test_the_command_places_on_nothing_on_a_pattern_and_on_a_soup():
 
 def test_the_commands_grid_has_room_for_what_is_placed_and_its_rule():
     text = "x = 3, y = 1, rule = B36/S23\n3o!"
-    result = as_json("run --place -@100,5 --place glider@0,0 -g 0", input=text)
+    result = as_json("run --boundary dead --place -@100,5 --place glider@0,0 -g 0", input=text)
     assert (result["width"], result["rule"], result["population"]) == (123, "B36/S23", 8)
-    assert as_json("run --place blinker@70,30:rot90 -g 0")["height"] == 30 + 3 + 20
+    assert as_json("run --boundary dead --place blinker@70,30:rot90 -g 0")["height"] == 30 + 3 + 20
     assert "glider@10,5" in command("run --place glider", status=2).stderr
     assert "does not fit" in command("run --size 9 --place glider@7,0", status=2).stderr
 

@@ -26,7 +26,7 @@ def test_the_answers_on_the_plane_are_gollys(future):
     steps = ["-m", str(future.generations), "-i", str(future.generations)]
     golly = [need_program("bgolly"), "-a", "HashLife", *steps, "-o", "end.mc", "start.rle"]
     subprocess.run(golly, check=True, capture_output=True)
-    tree = read_pattern("end.mc", None).on_plane.tree
+    tree = read_pattern("end.mc").quadtree
     assert (tree.digest[:16], tree.box[:2]) == (future.digest, future.corner)
 
 

@@ -93,7 +93,7 @@ def test_ctrl_c_ends_at_a_whole_generation_and_saves(backend, size):
 
 @pytest.mark.parametrize("flag", ["--every 1", "--watch"])
 def test_a_closed_pipe_ends_the_run_quietly(flag):
-    with start("run blinker -g 999999999", flag) as process:
+    with start("run blinker --size 5 -g 999999999", flag) as process:
         assert process.stdout.readline() == "Generation 0, population 3\n"
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == ("", 0)

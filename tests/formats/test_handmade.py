@@ -150,7 +150,7 @@ def test_lines_that_could_be_taken_for_something_else(text, whole):
         ("rule = B36/S23:T9,8, x = 1, y = 1\no!", "B36/S23", "torus"),
         ("x = 1, y = 1, rule = B3/S23:P0,0\no!", "B3/S23", "plane"),
         ("x = 1, y = 1, rule = B3/S23:T0,0\no!", "B3/S23", "plane"),
-        ("#C Rule: none that I know\nx = 1, y = 1\no!", "B3/S23", "dead"),
+        ("#C Rule: none that I know\nx = 1, y = 1\no!", "B3/S23", "plane"),
         ('{"rule": "B2/S", "boundary": "torus", "grid": [[0, 1, 0]]}', "B2/S", "torus"),
     ],
 )

@@ -21,7 +21,7 @@ EXTENSIONS = [".rle", ".rle.gz", ".mc", ".mc.gz"]
 
 
 def points(start):
-    return points_of(snapshot_of(start).on_plane.tree)
+    return points_of(snapshot_of(start, boundary="plane").quadtree())
 
 
 @pytest.mark.parametrize(
@@ -87,11 +87,11 @@ def test_a_run_continues_on_the_plane_from_what_it_saved(extension):
 
 
 @pytest.mark.parametrize("text", ["o99999999$99999999bo!", "o999999$999999bo!"])
-def test_a_pattern_too_large_for_a_grid_names_the_plane(text):
+def test_a_pattern_too_large_for_a_grid_plays_on_the_plane(text):
     start = read_text(text)
-    with pytest.raises(life.LifeError, match='boundary="plane"'):
-        life.Simulation(start)
-    assert life.Simulation(start, boundary="plane", backend="sparse").population == 2
+    with pytest.raises(life.LifeError, match=r"memory|too large"):
+        life.Simulation(start, boundary="dead")
+    assert life.Simulation(start, backend="sparse").population == 2
 
 
 @pytest.mark.parametrize(

@@ -137,9 +137,7 @@ def test_files_that_give_the_whole_grid(text, whole):
     assert picture(read_text(text)) == whole
 
 
-def test_other_files_get_a_margin_or_the_size_asked_for():
-    assert read_text("x = 5, y = 2\no!").to_array().shape == (42, 45)
-    assert read_text(".O.\nOOO\n", "in.cells").to_array().shape == (42, 43)
+def test_a_size_overrides_the_files_own():
     assert picture(read_text("x = 3, y = 1, rule = Life:P9,9\n3o!", size=(4, 2))) == [
         "....",
         ".***",
@@ -150,20 +148,20 @@ def test_other_files_get_a_margin_or_the_size_asked_for():
     ("text", "rule", "boundary", "generation"),
     [
         ("#CXRLE Pos=0,0 Gen=7\nx = 1, y = 1, rule = B36 / S23:T6,4\no!", "B36/S23", "torus", 7),
-        ("#r 23/36\nx = 1, y = 1\no!", "B36/S23", "dead", 0),
-        ("x = 1, y = 1\nrule = B2/S\no!", "B2/S", "dead", 0),
-        ("x = 1, y = 1, rule = B36/S23History\nA!", "B36/S23", "dead", 0),
-        ("#Life 1.05\n#R 125/36\n*\n", "B36/S125", "dead", 0),
+        ("#r 23/36\nx = 1, y = 1\no!", "B36/S23", "plane", 0),
+        ("x = 1, y = 1\nrule = B2/S\no!", "B2/S", "plane", 0),
+        ("x = 1, y = 1, rule = B36/S23History\nA!", "B36/S23", "plane", 0),
+        ("#Life 1.05\n#R 125/36\n*\n", "B36/S125", "plane", 0),
         ("Code: Select all x = 1, y = 1, rule = B36/S23:T8\no!", "B36/S23", "torus", 0),
-        ("\u200bx = 1, y = 1, rule = 'B2/S' # seeds\no!", "B2/S", "dead", 0),
-        ("width = 3, height = 2, rule = B2/S\nbo$o!", "B2/S", "dead", 0),
+        ("\u200bx = 1, y = 1, rule = 'B2/S' # seeds\no!", "B2/S", "plane", 0),
+        ("width = 3, height = 2, rule = B2/S\nbo$o!", "B2/S", "plane", 0),
         ("Rule: HighLife\n.*.\n", "B36/S23", "dead", 0),
-        ("!Rule: 23/36\n.O\n", "B36/S23", "dead", 0),
-        ("#r23/36\nx = 1, y = 1\no!", "B36/S23", "dead", 0),
-        ("#R HighLife\n#Really\nx = 1, y = 1\no!", "B36/S23", "dead", 0),
-        ("#Life 1.05\n#Rule 23/36\n*\n", "B36/S23", "dead", 0),
-        ("[M2]\n#RB36/S23\n*$\n", "B36/S23", "dead", 0),
-        ("[M2]\n#R Seeds\n#G 12\n*$\n", "B2/S", "dead", 12),
+        ("!Rule: 23/36\n.O\n", "B36/S23", "plane", 0),
+        ("#r23/36\nx = 1, y = 1\no!", "B36/S23", "plane", 0),
+        ("#R HighLife\n#Really\nx = 1, y = 1\no!", "B36/S23", "plane", 0),
+        ("#Life 1.05\n#Rule 23/36\n*\n", "B36/S23", "plane", 0),
+        ("[M2]\n#RB36/S23\n*$\n", "B36/S23", "plane", 0),
+        ("[M2]\n#R Seeds\n#G 12\n*$\n", "B2/S", "plane", 12),
     ],
 )
 def test_the_game_that_a_file_names(text, rule, boundary, generation):
@@ -273,7 +271,7 @@ def test_what_is_past_a_limit_is_refused_in_little_memory(make):
     text = make()
     tracemalloc.start()
     with pytest.raises(life.LifeError, match=r"limit|must be from 1"):
-        life.Simulation(read_text(text))
+        life.Simulation(read_text(text), boundary="dead")
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 150e6
@@ -281,9 +279,9 @@ def test_what_is_past_a_limit_is_refused_in_little_memory(make):
 
 def test_a_vast_pattern_within_the_limits_is_not_drawn_until_it_is_played():
     start = read_text(quadtree(19))
-    assert start.width == 2**19 - 7 + 40
+    assert start.width == 2**19 - 7
     with pytest.raises(life.LifeError, match="memory"):
-        life.Simulation(start, backend="numpy")
+        life.Simulation(start, boundary="dead", backend="numpy")
 
 
 @pytest.mark.parametrize("density", [0.0002, 0.5, 0.999])
@@ -354,4 +352,4 @@ def test_any_bytes_give_a_grid_or_a_life_error(data):
     with suppress(life.LifeError):
         start = read_text(data)
         if start.width * start.height < 10**7:
-            assert start.to_array().max() <= 1
+            assert start.to_array().max(initial=0) <= 1

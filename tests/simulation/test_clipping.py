@@ -58,10 +58,10 @@ def test_a_long_way_to_the_edge(name, until, backend):
 
 
 def test_the_warning_gives_the_generation_and_names_the_plane():
-    warning = command("run hwss").stderr
+    warning = command("run hwss --boundary dead").stderr
     assert ("generation 41 " in warning, "--boundary plane" in warning) == (True, True)
-    assert [as_json("run hwss -g", n)["clipped_at"] for n in (40, 41)] == [None, 41]
-    assert command("run hwss -g 40").stderr == ""
+    assert [as_json("run hwss --boundary dead -g", n)["clipped_at"] for n in (40, 41)] == [None, 41]
+    assert command("run hwss --boundary dead -g 40").stderr == ""
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def test_the_warning_gives_the_generation_and_names_the_plane():
         (".*.\n..*\n***\n", {}, 1),
         ("....\n.*..\n..*.\n***.\n", {}, None),
         ("x = 3, y = 3, rule = Life:P3,3\nbo$2bo$3o!", {}, None),
-        ("x = 3, y = 3, rule = B03/S23\nbo$2bo$3o!", {}, None),
+        ("x = 3, y = 3, rule = B03/S23\nbo$2bo$3o!", {"size": (9, 9)}, None),
     ],
 )
 def test_only_edges_that_were_not_meant_are_watched(text, options, clipped_at):
@@ -88,7 +88,7 @@ def test_other_runs_are_never_clipped(arguments):
 
 
 @pytest.mark.parametrize(
-    "arguments", ["pulsar", "pulsar --size 15", "block --size 2", "beacon --size 4"]
+    "arguments", ["pulsar --boundary dead", "pulsar --size 15", "block --size 2", "beacon --size 4"]
 )
 @pytest.mark.parametrize("backend", ["cython", "hashlife"])
 def test_watching_a_pattern_that_repeats_comes_to_an_end(arguments, backend):
@@ -99,7 +99,7 @@ def test_watching_a_pattern_that_repeats_comes_to_an_end(arguments, backend):
 def test_a_program_is_not_started_more_often_for_being_watched():
     subprocess.run([need_program("cc"), "-O2", "-o", "life", ROOT / "examples/life.c"], check=True)
     counted = "exec:sh -c " + shlex.quote("echo >> launches; ./life")
-    assert as_json("run glider -g 1000 --until limit -b", [counted])["clipped_at"] == by_definition(
-        life.read("glider").to_array(), life.Rule("Life"), 1000
-    )
+    result = as_json("run glider --size 43 -g 1000 --until limit -b", [counted])
+    cells = life.read("glider", (43, 43)).to_array()
+    assert result["clipped_at"] == by_definition(cells, life.Rule("Life"), 1000)
     assert len(Path("launches").read_text()) < 12

@@ -90,7 +90,7 @@ def test_a_cycle_is_looked_for_in_a_very_long_run(name, expected):
 def test_a_long_period_that_stays_in_its_place():
     cells = np.zeros((20, 80), np.uint8)
     for index, name in enumerate(["pentadecathlon", "figure-eight"]):
-        shape = life.read(name).to_array()[20:-20, 20:-20]
+        shape = life.read(name).to_array()
         cells[: len(shape), 40 * index :][:, : shape.shape[1]] = shape
     assert ending(play(on_plane(cells, "hashlife"), 10**15, "cycle")) == ("cycle", 120, 120)
 

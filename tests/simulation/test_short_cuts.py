@@ -48,7 +48,7 @@ def test_step_names_a_cell_that_is_neither_0_nor_1(y, x, kind):
 
 
 def test_a_pattern_advanced_a_generation_at_a_time_is_still_watched_at_the_edges():
-    in_one, one_by_one = (life.Simulation(life.read("glider")) for _ in range(2))
+    in_one, one_by_one = (life.Simulation(life.read("glider"), boundary="dead") for _ in range(2))
     in_one.advance(120)
     for _ in range(120):
         one_by_one.advance(1)

@@ -2,11 +2,8 @@
 
 import copy
 import os
-from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, Self
-
-import numpy.typing as npt
+from typing import TYPE_CHECKING, Self
 
 from .._backends.registry import BackendLike
 from .._backends.spec import choose
@@ -17,32 +14,32 @@ from .._simulation.run import Outcome, Run
 from .._simulation.simulator import Simulator
 from .._simulation.single_cells import SingleCells
 from .._spec.editing import Placement, checked_position, parse_turn, with_placed
-from .._spec.game import Boundary, Game, parse_boundary
+from .._spec.game import Boundary
 from .._spec.grid import Cells
 from .._spec.rule import Rule
 from .._spec.snapshot import Snapshot, Until
 from .._system.errors import LifeError, quoted
 from .._system.files import checked_path
 from .._system.resources import parse_memory
-from .start import HoldsColony, Start, snapshot_of, snapshot_of_pattern
+from .start import HoldsCells, PatternLike, StartLike, snapshot_of, snapshot_of_pattern
 
 if TYPE_CHECKING:
     from .animation import Animation
 
 
-class Simulation(HoldsColony):
+class Simulation(HoldsCells):
     """A colony on a backend. Use one from one thread at a time.
 
     `start` comes from `soup`, `read` or `parse`, or is a 2-D array, a list of lists of 0 and 1, or
     another simulation.
-    `rule` and `boundary` default to the start's own, and otherwise to B3/S23 and "dead".
+    `rule` and `boundary` default to the start's own; an array's are B3/S23 and "dead".
     `backend` is a name, a `Backend` subclass or a function. `threads` defaults to all cores.
     `memory` caps what hashlife keeps, in bytes or as text such as "2G".
     """
 
     def __init__(
         self,
-        start: Start | npt.ArrayLike,
+        start: StartLike,
         *,
         rule: str | None = None,
         boundary: str | None = None,
@@ -50,15 +47,10 @@ class Simulation(HoldsColony):
         threads: int | None = None,
         memory: int | str | None = None,
     ) -> None:
-        snapshot = snapshot_of(start)
-        game = Game(
-            snapshot.game.rule if rule is None else Rule(rule),
-            snapshot.game.boundary if boundary is None else parse_boundary(boundary),
-        )
-        spec = choose(
-            backend, None if boundary is None else game.boundary, memory=parse_memory(memory)
-        )
-        self._cells = SingleCells(Simulator(spec, replace(snapshot, game=game), threads))
+        snapshot = snapshot_of(start, rule, boundary)
+        named_boundary = None if boundary is None else snapshot.game.boundary
+        spec = choose(backend, named_boundary, memory=parse_memory(memory))
+        self._cells = SingleCells(Simulator(spec, snapshot, threads))
 
     @property
     def _simulator(self) -> Simulator:
@@ -93,13 +85,6 @@ class Simulation(HoldsColony):
         """The first generation that a dead edge made differ from the plane's, for a pattern."""
         return self._simulator.clipped_at
 
-    def to_array(self) -> Cells:
-        """A new uint8 array of 0 and 1, indexed [row, column]; on the plane, the live part."""
-        return self._simulator.state.grid().to_array()
-
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Cells:
-        return self.to_array()
-
     def __getitem__(self, index: tuple[int, int]) -> int:
         """The cell at [row, column], which is [y, x]. On the plane either may be negative."""
         return self._cells.get(index)
@@ -111,7 +96,7 @@ class Simulation(HoldsColony):
 
     def place(
         self,
-        pattern: str | os.PathLike[str] | Start | npt.ArrayLike,
+        pattern: PatternLike,
         at: tuple[int, int] = (0, 0),
         turn: str | None = None,
     ) -> None:
@@ -124,9 +109,8 @@ class Simulation(HoldsColony):
         except (TypeError, ValueError):
             raise LifeError(f"at is (x, y), not {quoted(at)}") from None
         position, cells = checked_position(x, y), snapshot_of_pattern(pattern)
-        self._cells.edit(
-            partial(with_placed, placement=Placement(cells, *position, parse_turn(turn)))
-        )
+        placement = Placement(cells.quadtree(), cells.game.rule, *position, parse_turn(turn))
+        self._cells.edit(partial(with_placed, placement=placement))
 
     def advance(self, generations: int = 1) -> None:
         """Play exactly this many generations."""
@@ -157,7 +141,7 @@ class Simulation(HoldsColony):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write .rle[.gz], .mc[.gz], .cells, .txt, .npy or .png. A failure loses nothing."""
-        save(checked_path(path), self._simulator.state.snapshot())
+        save(checked_path(path), self._snapshot())
 
     def copy(self) -> Self:
         """An independent simulation in the same state. It may be used from another thread."""
@@ -166,8 +150,11 @@ class Simulation(HoldsColony):
     def __copy__(self) -> Self:
         return self.copy()
 
-    def _snapshot_now(self) -> Snapshot:
-        return self._simulator.state.snapshot()
+    def _snapshot(self) -> Snapshot:
+        return self._simulator.snapshot()
+
+    def _source(self) -> tuple[Snapshot, None]:
+        return self._snapshot().frozen(), None
 
     def _play(self, generations: int, until: Until) -> Run:
         goal = self._simulator.goal(generations, until)
@@ -177,14 +164,8 @@ class Simulation(HoldsColony):
         ctrl_c.check()
         return run
 
-    def _repr_png_(self) -> bytes:
-        from .._display.image import png_for_notebook
-
-        return png_for_notebook(self._simulator.state.grid())
-
     def __repr__(self) -> str:
-        snapshot = self._simulator.state.snapshot()
-        return f"<Simulation {snapshot} on {self.backend}, generation {self.generation}>"
+        return f"<Simulation {self._snapshot()} on {self.backend}, generation {self.generation}>"
 
 
 class _Default(str):
@@ -192,7 +173,7 @@ class _Default(str):
 
 
 def step(
-    cells: Start | npt.ArrayLike,
+    cells: StartLike,
     generations: int = 1,
     *,
     rule: str = _Default("B3/S23"),

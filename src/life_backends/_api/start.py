@@ -1,107 +1,117 @@
 """Starts, and the ways to make one."""
 
 import os
-from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
-from .._formats.placement import Placed
+from .._formats.pattern import Pattern
 from .._formats.reading import read_pattern, read_text
-from .._spec.game import Boundary, Game
-from .._spec.grid import Box, Cells, Grid, Size, checked_size, grid_from, in_memory
-from .._spec.plane import PlaneGrid
+from .._simulation.start import resolve_start
+from .._spec.game import Boundary, parse_boundary
+from .._spec.grid import Cells, Size, checked_size, grid_from
 from .._spec.rule import Rule
-from .._spec.snapshot import Snapshot
+from .._spec.snapshot import Origin, Snapshot
 from .._spec.soup import checked_soup
 from .._system.errors import LifeError, quoted
 
 
-@dataclass(frozen=True)
-class Start:
-    """From `soup`, `read` or `parse`: a grid, with its `rule`, `boundary` and `generation`."""
+class HoldsCells:
+    """What a `Start` and a `Simulation` share. Either can begin a simulation, or be shown."""
 
-    _as_made: Snapshot
-    rule: Rule
-    boundary: Boundary
-    generation: int
+    def _snapshot(self) -> Snapshot:
+        raise NotImplementedError
 
-    @property
-    def _grid(self) -> Grid:
-        is_endless = self.boundary == "plane" and not self._as_made.size_was_given
-        return self._as_made.on_plane if is_endless else self._as_made.grid
-
-    @property
-    def width(self) -> int:
-        return self._grid.width
-
-    @property
-    def height(self) -> int:
-        return self._grid.height
-
-    @property
-    def seed(self) -> int | None:
-        """The seed, if this is a soup."""
-        return self._as_made.seed
+    def _source(self) -> tuple[Pattern | Snapshot, Size | None]:
+        """What another start is resolved from, and the size that was asked for with it."""
+        raise NotImplementedError
 
     def to_array(self) -> Cells:
-        """A new uint8 array of 0 and 1, indexed [row, column]."""
-        return self._grid.to_array()
+        """A new uint8 array of 0 and 1, indexed [row, column]; on the plane, the live part."""
+        return self._snapshot().grid.to_array()
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Cells:
         return self.to_array()
 
     def _repr_png_(self) -> bytes:
-        """A pattern is shown without the margin that we give it."""
         from .._display.image import png_for_notebook
 
-        if self._as_made.edges_are_ours and not self._as_made.size_was_given:
-            live = self._as_made.on_plane
-            return png_for_notebook(PlaneGrid(live.tree, live.box.grown(1)))
-        return png_for_notebook(self._grid)
+        return png_for_notebook(self._snapshot())
+
+
+class Start(HoldsCells):
+    """From `soup`, `read` or `parse`: cells, with their `rule`, `boundary` and `generation`."""
+
+    def __init__(self, source: Pattern | Snapshot, size: Size | None = None) -> None:
+        self._as_given = source, size
+        if size or (isinstance(source, Pattern) and source.size):
+            self._snapshot()  # raises if the cells do not fit their grid
+
+    @cached_property
+    def _resolved(self) -> Snapshot:
+        """Placing a vast pattern on the plane is dear, and it may yet be given a grid."""
+        return resolve_start(*self._as_given)
+
+    def _snapshot(self) -> Snapshot:
+        return self._resolved
+
+    def _source(self) -> tuple[Pattern | Snapshot, Size | None]:
+        return self._as_given
+
+    @property
+    def width(self) -> int:
+        return self._resolved.grid.width
+
+    @property
+    def height(self) -> int:
+        return self._resolved.grid.height
+
+    @property
+    def rule(self) -> Rule:
+        return self._resolved.game.rule
+
+    @property
+    def boundary(self) -> Boundary:
+        return self._resolved.game.boundary
+
+    @property
+    def generation(self) -> int:
+        return self._resolved.generation
+
+    @property
+    def seed(self) -> int | None:
+        """The seed, if this is a soup."""
+        return self._resolved.origin.seed
 
     def __repr__(self) -> str:
         game = f"{self.width}x{self.height} {self.rule} {self.boundary}"
         return f"<Start {game}, generation {self.generation}>"
 
 
-def start_of(snapshot: Snapshot) -> Start:
-    return Start(snapshot, *snapshot.game, snapshot.generation)
+StartLike = HoldsCells | npt.ArrayLike
+PatternLike = StartLike | os.PathLike[str]
+"""Where only the live cells are wanted, a name or a path will do too."""
 
 
-class HoldsColony:
-    """The base of `Simulation`, whose colony can be the start of another."""
-
-    def _snapshot_now(self) -> Snapshot:
-        raise NotImplementedError
-
-
-def snapshot_of(start: Start | npt.ArrayLike) -> Snapshot:
-    if isinstance(start, HoldsColony):
-        return _frozen(start._snapshot_now())  # noqa: SLF001
+def snapshot_of(start: StartLike, rule: str | None = None, boundary: str | None = None) -> Snapshot:
     if isinstance(start, str | os.PathLike):
         raise LifeError(f"{quoted(start)} is not a grid; give a name or a path to life.read")
-    if not isinstance(start, Start):
-        return Snapshot(grid_from(start))
-    as_made = start._as_made  # noqa: SLF001  (it is hidden from users, not from this module)
-    return replace(as_made, game=Game(start.rule, start.boundary), generation=start.generation)
+    source, size = _source_of(start)
+    return resolve_start(source, size, rule, None if boundary is None else parse_boundary(boundary))
 
 
-def _frozen(snapshot: Snapshot) -> Snapshot:
-    """Its grid may be a colony, which will move on."""
-    if not isinstance(snapshot.grid, PlaneGrid):
-        return replace(snapshot, grid=in_memory(snapshot.grid))
-    tree = snapshot.grid.tree
-    grid = Placed(tree, tree.box or Box(0, 0, 1, 1))
-    return replace(snapshot, grid=grid, place_on_plane=lambda: tree)
-
-
-def snapshot_of_pattern(pattern: "str | os.PathLike[str] | Start | npt.ArrayLike") -> Snapshot:
-    """Where a start is wanted only for its live cells, its name or path will do."""
+def snapshot_of_pattern(pattern: PatternLike, rule: str | None = None) -> Snapshot:
     if isinstance(pattern, np.ndarray) and pattern.shape == (0, 0):  # the plane, once extinct
         pattern = [[0]]
-    return snapshot_of(read(pattern) if isinstance(pattern, str | os.PathLike) else pattern)
+    return snapshot_of(read(pattern) if isinstance(pattern, str | os.PathLike) else pattern, rule)
+
+
+def _source_of(start: StartLike) -> tuple[Pattern | Snapshot, Size | None]:
+    if isinstance(start, HoldsCells):
+        return start._source()  # noqa: SLF001  (it is hidden from users, not from this module)
+    return Snapshot(grid_from(start)), None
 
 
 def soup(width: int, height: int, density: float = 0.5, seed: int | None = None) -> Start:
@@ -110,7 +120,7 @@ def soup(width: int, height: int, density: float = 0.5, seed: int | None = None)
     The same size, density and seed give the same cells everywhere. Without a seed, one is drawn.
     """
     cells = checked_soup(checked_size(width, height), density, seed)
-    return start_of(Snapshot(cells, seed=cells.seed))
+    return Start(Snapshot(cells, origin=Origin(seed=cells.seed)))
 
 
 def read(
@@ -118,19 +128,19 @@ def read(
 ) -> Start:
     """A start from a file, "-" for standard input, a built-in name or an apgcode.
 
-    `size` is (width, height), and overrides the grid that the file would get. `live` is the mark of
-    a live cell, where the file does not make it plain; for an image, "black" or "white".
+    It is on the plane, unless the file names a grid or `size` gives one as (width, height). `live`
+    is the mark of a live cell, where the file leaves that open; for an image, "black" or "white".
     """
     if not isinstance(pattern, str | os.PathLike):
         raise LifeError(f"a pattern is a path or a name, not {quoted(pattern)}")
-    return start_of(read_pattern(os.fspath(pattern), _size(size), live=_mark(live)))
+    return Start(read_pattern(os.fspath(pattern), live=_mark(live)), _size(size))
 
 
 def parse(text: str, size: tuple[int, int] | None = None, *, live: str | None = None) -> Start:
     """A start from any text that a file could hold. `size` and `live` are as for `read`."""
     if not isinstance(text, str):
         raise LifeError(f"parse takes text, not {quoted(text)}; for a file, use life.read")
-    return start_of(read_text(text, _size(size), _mark(live)))
+    return Start(read_text(text, _mark(live)), _size(size))
 
 
 def _size(size: tuple[int, int] | None) -> Size | None:

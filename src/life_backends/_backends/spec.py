@@ -8,6 +8,7 @@ from .._spec.game import Boundary, Game
 from .._spec.grid import MOST_CELLS, Grid, Size, require_within_limits, size_of
 from .._spec.quadtree import Quadtree
 from .._spec.rule import Rule
+from .._system.audience import advice
 from .._system.errors import Unavailable, Unsupported, quoted
 from .base import Backend
 from .growing import GrowingGrid
@@ -80,7 +81,7 @@ class BackendSpec:
         if game.boundary == "plane" and 0 in game.rule.birth:
             raise Unsupported(
                 f"{game.rule} has B0, so every empty cell of the plane would be born at once; "
-                "play it with the boundary dead or torus"
+                f"give it a grid with {advice('--size', 'size=')}, with dead edges or on a torus"
             )
         refusal = f"{self.name} does not play {game.rule} with the {game.boundary} boundary"
         raise Unsupported(self.traits.refusal or refusal)

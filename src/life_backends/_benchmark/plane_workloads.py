@@ -6,6 +6,7 @@ from .._formats.catalogue import built_in_patterns
 from .._formats.reading import read_built_in
 from .._spec.game import Game
 from .._spec.grid import size_of
+from .._spec.plane import PlaneGrid
 from .answers import Answer
 from .workloads import Workload
 
@@ -36,7 +37,7 @@ def plane_workloads() -> list[Workload]:
 
 
 def _workload(name: str, future: Future) -> Workload:
-    start = read_built_in(future.pattern).on_plane
+    start = PlaneGrid(read_built_in(future.pattern).quadtree)
     return Workload(
         name,
         f"a {built_in_patterns()[future.pattern].kind} on the plane",

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from .._backends.spec import choose
 from .._formats.reading import read_built_in, read_pattern
+from .._simulation.start import resolve_start
 from .._spec.game import LIFE, Boundary, Game
 from .._spec.grid import Grid, PackedGrid, Size, digest, in_memory, size_of
 from .._spec.soup import Soup
@@ -91,14 +92,15 @@ def settled_soup(size: Size, generations: int) -> Workload:
 
 
 def acorn(size: Size, generations: int) -> Workload:
-    start = read_built_in("acorn", size)
+    start = resolve_start(read_built_in("acorn"), size)
     return Workload(f"acorn {size}", "pattern", size, LIFE, generations, lambda: start.grid)
 
 
 def from_pattern(pattern: str, size: Size | None, boundary: Boundary | None = None) -> Workload:
-    start = read_pattern(pattern, size)
-    boundary = boundary or ("torus" if start.game.boundary == "torus" else "dead")
-    size, game = size_of(start.grid), Game(start.game.rule, boundary)
+    """Every backend plays a grid, so a pattern that names none gets one with a margin."""
+    found = read_pattern(pattern)
+    start = resolve_start(found, size, boundary="torus" if found.boundary == "torus" else "dead")
+    size, game = size_of(start.grid), Game(start.game.rule, boundary or start.game.boundary)
     generations = LONG_RUN if math.prod(size) <= 2048**2 else _soup_generations(size)
     name = f"{Path(pattern).name} {size}"
     return Workload(name, "pattern", size, game, generations, lambda: start.grid)

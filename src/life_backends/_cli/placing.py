@@ -4,6 +4,7 @@ import re
 
 from .._formats.reading import read_pattern
 from .._spec.editing import Placement, checked_position, parse_turn
+from .._spec.rule import CONWAY
 from .._system.errors import LifeError, quoted
 from . import common
 
@@ -18,4 +19,5 @@ def read_placement(text: str, rule_overridden: bool, live: str | None) -> Placem
         )
     position, turn = checked_position(int(match[2]), int(match[3])), parse_turn(match[4])
     common.ask_for_paste(match[1])
-    return Placement(read_pattern(match[1], None, rule_overridden, live), *position, turn)
+    pattern = read_pattern(match[1], rule_overridden, live)
+    return Placement(pattern.quadtree, pattern.rule or CONWAY, *position, turn)

@@ -77,7 +77,7 @@ class Options:
 @click.option(
     "--size",
     metavar="WxH",
-    help="The grid; one number is a square.  [default: 60x20, or to suit the pattern]",
+    help="The grid; one number is a square.  [default: 60x20 for a soup; a pattern's own, or none]",
 )
 @click.option(
     "--density", type=float, metavar="D", help="A soup's share of live cells.  [default: 0.5]"
@@ -96,7 +96,8 @@ class Options:
 @click.option(
     "--boundary",
     type=common.BOUNDARY,
-    help="What lies past the edges; the plane has none.  [default: dead]",
+    help="What lies past the edges; the plane has none.  "
+    "[default: plane for a pattern that names no grid; otherwise dead]",
 )
 @click.option(
     "--until",

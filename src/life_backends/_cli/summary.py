@@ -36,8 +36,8 @@ def last_line(simulator: Simulator, start: Snapshot, run: Run) -> str:
         f"{backend} on {spec.describe()}" if spec.traits.names_its_device else backend,
         str(last),
     ]
-    if start.seed is not None:
-        facts.append(f"seed {start.seed}")
+    if start.origin.seed is not None:
+        facts.append(f"seed {start.origin.seed}")
     facts.append(f"{run.seconds:.3f} s")
     if outcome.reason != "interrupted":  # a digest of a vast grid would keep Ctrl-C waiting
         facts.append(f"digest {last.digest()[:16]}")
@@ -73,7 +73,7 @@ def as_json(simulator: Simulator, start: Snapshot, run: Run) -> dict[str, object
         "height": last.grid.height,
         "rule": last.game.rule,
         "boundary": last.game.boundary,
-        "seed": start.seed,
+        "seed": start.origin.seed,
         "generation": outcome.generation,
         "population": outcome.population,
         "reason": outcome.reason,

@@ -7,6 +7,8 @@ import numpy as np
 from PIL import Image
 
 from .._spec.grid import Grid
+from .._spec.plane import PlaneGrid
+from .._spec.snapshot import Snapshot
 from .scale import Counts, shrink
 
 DEAD, LIVE = (250, 250, 247), (22, 50, 92)
@@ -37,6 +39,9 @@ def write_png(grid: Grid, file: BinaryIO, most_pixels: int = PNG_PIXELS) -> None
     picture(*shrink(grid, most_pixels, most_pixels)).save(file, "PNG")
 
 
-def png_for_notebook(grid: Grid) -> bytes:
+def png_for_notebook(snapshot: Snapshot) -> bytes:
+    grid = snapshot.grid
+    if isinstance(grid, PlaneGrid):
+        grid = PlaneGrid(grid.tree, grid.box.grown(1))
     write_png(grid, image := io.BytesIO(), NOTEBOOK_PIXELS)
     return image.getvalue()

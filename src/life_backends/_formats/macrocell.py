@@ -130,7 +130,7 @@ def _read_row(text: str) -> int:
 def write(snapshot: Snapshot, file: BinaryIO) -> None:
     grid = snapshot.grid
     if snapshot.game.boundary == "plane":
-        tree = snapshot.on_plane.tree
+        tree = snapshot.quadtree()
     else:
         tree = quadtree_of_grid(grid, -(grid.width // 2), -(grid.height // 2))
     top = ["[M2] (life-backends)", f"#R {write_rule_field(snapshot)}", f"#G {snapshot.generation}"]

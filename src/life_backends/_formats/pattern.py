@@ -1,13 +1,14 @@
-"""What a reader finds in a file, before it is given a grid to live on."""
+"""What a reader finds in a file: cells that have no place yet, and what is said about them."""
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from .._spec.game import Boundary
 from .._spec.grid import Box, Size, checked_size
 from .._spec.quadtree import Quadtree
 from .._spec.rule import Rule
-from .._spec.snapshot import MOST_GENERATIONS, UNTILS, Goal, Snapshot
+from .._spec.snapshot import MOST_GENERATIONS, UNTILS, Goal, Origin, Snapshot
 from .._system.errors import LifeError, quoted, whole_number
 from .canvas import Canvas
 from .rule_field import parse_rule_field
@@ -41,6 +42,7 @@ class Pattern:
     """The cells' origin: on the plane, or from the centre of a grid that the rule names."""
     generation: int = 0
     goal: Goal | None = None
+    origin: Origin = field(default_factory=Origin)
     is_cropped: bool = False
     """Whether it is a picture that was cut to its live cells, so that its edges are not meant."""
     remarked_rules: dict[int, str] = field(default_factory=dict)
@@ -52,6 +54,13 @@ class Pattern:
     passed_over: list[Line] = field(default_factory=list)
     """The first lines of prose."""
     _last_passed_over: int = 0
+
+    @cached_property
+    def quadtree(self) -> Quadtree:
+        """The cells at their own place on the plane, once they have all been read."""
+        if isinstance(self.cells, Quadtree):
+            return self.cells
+        return self.cells.quadtree(*(self.position or (0, 0)))
 
     def set_rule(self, text: str) -> None:
         parsed = parse_rule_field(text, self.rule_overridden)

@@ -8,15 +8,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from .._spec.grid import Size
-from .._spec.snapshot import Snapshot
 from .._system.audience import advice, note
 from .._system.errors import LifeError, quoted
 from . import apgcode, catalogue, handmade, image, lif, lists, macrocell, npy, remarks, rle
 from .cleaning import LIST_START
 from .marks import mark_in
 from .pattern import MOST_QUOTED, Pattern
-from .placement import place
 from .source import LineError, Source
 from .unpacking import seekable
 
@@ -76,28 +73,27 @@ READERS: list[tuple[Callable[[Source], bool], Callable[[Source, Pattern], None]]
 ]
 
 
-def read_pattern(
-    pattern: str, size: Size | None, rule_overridden: bool = False, live: str | None = None
-) -> Snapshot:
+def read_pattern(pattern: str, rule_overridden: bool = False, live: str | None = None) -> Pattern:
     """`pattern` is a path, "-", a built-in name or an apgcode."""
     name = "standard input" if pattern == "-" else pattern
     with _blaming(name), _opened(pattern) as stream:
-        return _read(Source(name, stream), size, rule_overridden, live)
+        found = _read(Source(name, stream), rule_overridden, live)
+    if pattern != "-" and os.path.isfile(pattern):  # noqa: PTH113
+        found.origin = found.origin._replace(path=Path(pattern).absolute())
+    return found
 
 
-def read_text(text: str, size: Size | None = None, live: str | None = None) -> Snapshot:
+def read_text(text: str, live: str | None = None) -> Pattern:
     with _blaming("the text"):
-        return _read(
-            Source("the text", io.BytesIO(text.encode(errors="replace"))), size, False, live
-        )
+        return _read(Source("the text", io.BytesIO(text.encode(errors="replace"))), False, live)
 
 
-def read_built_in(name: str, size: Size | None = None) -> Snapshot:
+def read_built_in(name: str) -> Pattern:
     """Unlike `read_pattern`, it never takes a file of that name instead."""
-    return read_text(catalogue.built_in_patterns()[name].cells, size)
+    return read_text(catalogue.built_in_patterns()[name].cells)
 
 
-def _read(source: Source, size: Size | None, rule_overridden: bool, live: str | None) -> Snapshot:
+def _read(source: Source, rule_overridden: bool, live: str | None) -> Pattern:
     found = Pattern(rule_overridden, None if live is None else mark_in(live) or live.strip())
     if found.live_mark == "":
         raise LifeError("the live mark cannot be a blank; draw live cells with a character")
@@ -106,14 +102,13 @@ def _read(source: Source, size: Size | None, rule_overridden: bool, live: str | 
     remarks.settle_rule(found)
     if live and reader not in (handmade.read, image.read):
         found.notes.append(f"its format says which cells are live, so {quoted(live)} is not used")
-    snapshot = place(found, size)
     for number, text in found.passed_over[:MOST_QUOTED]:
         note(f"{source.name}, line {number}: passed over {quoted(text)}")
     for number, _ in found.passed_over[MOST_QUOTED:]:
         note(f"{source.name}: passed over more prose, from line {number} on")
     for text in found.notes:
         note(f"{source.name}: {text}")
-    return snapshot
+    return found
 
 
 @contextmanager

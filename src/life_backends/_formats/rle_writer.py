@@ -9,7 +9,7 @@ import numpy as np
 import numpy.typing as npt
 
 from .._spec.grid import Box, Cells, Grid, live_box, unpack
-from .._spec.plane import live_points
+from .._spec.plane import PlaneGrid, live_points
 from .._spec.quadtree import Integers, Quadtree
 from .._spec.snapshot import Snapshot
 from .pattern import own_comments
@@ -23,8 +23,8 @@ DEAD, LIVE, NEW_ROW = 0, 1, 2
 
 def write(snapshot: Snapshot, file: BinaryIO) -> None:
     grid = snapshot.grid
-    if snapshot.game.boundary == "plane":
-        box, chunks = snapshot.on_plane.box, _runs_on_plane(snapshot.on_plane.tree)
+    if isinstance(grid, PlaneGrid):
+        box, chunks = grid.box, _runs_on_plane(grid.tree)
     else:
         box = live_box(grid) or Box(0, 0, 0, 0)
         box, chunks = box.moved(-(grid.width // 2), -(grid.height // 2)), _runs(grid, box)

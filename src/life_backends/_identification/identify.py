@@ -26,7 +26,7 @@ def identify(
         raise Unsupported(f"{start.game.rule} has B0, so it would fill the plane at once")
     # A grid would soon be vast, as gliders leave.
     spec = choose("hashlife" if can_run("hashlife") else "sparse")
-    history = History(spec.load_on_plane(start.cells_on_plane(), start.game.rule))
+    history = History(spec.load_on_plane(start.quadtree(), start.game.rule))
     identity = _Search(history, generations, show_progress).identity()
     if identity.lifespan is None:
         return identity

@@ -1,20 +1,17 @@
 """The start of `life run`, and its goal: from its flags, else from its file, else by default."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import reduce
 
-from .._formats.placement import MARGIN, Placed
+from .._formats.pattern import Pattern
 from .._formats.reading import read_pattern
-from .._formats.rule_field import RuleField, parse_rule_field
 from .._spec.editing import Placement, with_placed
-from .._spec.game import Boundary, Game
+from .._spec.game import GRID_BOUNDARIES, Boundary
 from .._spec.grid import Box, Size
-from .._spec.quadtree_builder import quadtree_of_points
-from .._spec.snapshot import MOST_GENERATIONS, Goal, Snapshot, Until
+from .._spec.snapshot import MOST_GENERATIONS, Goal, Origin, Snapshot, Until
 from .._spec.soup import checked_soup
-from .._system.errors import LifeError
 from .simulator import Simulator
+from .start import MARGIN, asked_by_rule, resolve_start
 
 DEFAULT_SIZE, DEFAULT_DENSITY, DEFAULT_GENERATIONS = Size(60, 20), 0.5, 1000
 
@@ -29,37 +26,28 @@ def choose_start(
     live: str | None = None,
     placements: Sequence[Placement] = (),
 ) -> Snapshot:
-    asked = RuleField() if rule is None else parse_rule_field(rule)
-    if rule is not None and not asked.rule:
-        raise LifeError("--rule is empty; write it like B3/S23")
-    size = size or asked.size
-    if placements and (pattern, density, seed) == (None, None, None):
-        start = _empty_start(size, placements)
-    elif pattern is None:
+    source: Pattern | Snapshot
+    size = size or asked_by_rule(rule).size
+    if pattern is not None:
+        source = read_pattern(pattern, rule is not None, live)
+    elif placements and (density, seed) == (None, None):
+        source = Pattern(rule=placements[0].rule)
+        if not size and boundary in GRID_BOUNDARIES:
+            size = _room_for(placements)
+    else:
         density = DEFAULT_DENSITY if density is None else density
         soup = checked_soup(size or DEFAULT_SIZE, density, seed)
-        start = Snapshot(soup, seed=soup.seed)
-    else:
-        start = read_pattern(pattern, size, bool(asked.rule), live)
-    game = Game(asked.rule or start.game.rule, boundary or asked.boundary or start.game.boundary)
-    return reduce(with_placed, placements, replace(start, game=game))
+        source = Snapshot(soup, origin=Origin(seed=soup.seed))
+    return reduce(with_placed, placements, resolve_start(source, size, rule, boundary))
 
 
-def _empty_start(size: Size | None, placements: Sequence[Placement]) -> Snapshot:
-    """It has the first pattern's rule and, unless it is given a size, room for them all."""
-    box = Box(0, 0, *(size or DEFAULT_SIZE))
-    if not size:
-        for placement in placements:
-            if live := placement.box():
-                box = box.joined(live.grown(MARGIN))
-    nothing = quadtree_of_points([])
-    return Snapshot(
-        Placed(nothing, Box(0, 0, box.right, box.bottom)),
-        Game(placements[0].pattern.game.rule),
-        edges_are_ours=True,
-        place_on_plane=lambda: nothing,
-        size_was_given=bool(size),
-    )
+def _room_for(placements: Sequence[Placement]) -> Size:
+    """With a margin to the right and below, since the top left cell is 0,0."""
+    box = Box(0, 0, *DEFAULT_SIZE)
+    for placement in placements:
+        if live := placement.box():
+            box = box.joined(live.grown(MARGIN))
+    return Size(box.right, box.bottom)
 
 
 def choose_goal(

@@ -25,16 +25,15 @@ class Fate(NamedTuple):
 
 def fate_of(start: Snapshot, last: Snapshot) -> Fate | None:
     """Plays the run again on the fastest backend, this time until it cycles."""
-    is_plane = start.game.boundary == "plane"
-    sizes = map(size_of, (start.on_plane if is_plane else start.grid, last.grid))
+    sizes = map(size_of, (start.grid, last.grid))
     cells = max(FEWEST_CELLS, *(width * height for width, height in sizes))
     if cells > MOST_CELLS:
         return None
     spec = choose("auto")
     most = MOST_UPDATES[spec.name] // cells
-    if is_plane:
+    if start.game.boundary == "plane":
         most = min(most, MOST_ON_PLANE)
-    replay = Simulator(spec, replace(start, edges_are_ours=False), threads=1)
+    replay = Simulator(spec, replace(start, watch_edges=False), threads=1)
     end = _play(replay, Goal(min(last.generation + SPARE, start.generation + most), "cycle"))
     if end.reason == "limit":
         return None

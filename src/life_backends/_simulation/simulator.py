@@ -8,11 +8,9 @@ from dataclasses import replace
 from .._backends.plane import Colony
 from .._backends.registry import can_run
 from .._backends.spec import BackendSpec, choose
-from .._spec.grid import in_memory, size_of
-from .._spec.plane import PlaneGrid
+from .._spec.grid import size_of
 from .._spec.snapshot import MOST_GENERATIONS, UNTILS, Goal, Snapshot, Until
-from .._system.audience import option
-from .._system.errors import LifeError, TooLarge, quoted, whole_number
+from .._system.errors import LifeError, quoted, whole_number
 from .automatic import Chooser
 from .clipping import EdgeWatch
 from .ctrl_c import CtrlC
@@ -44,11 +42,12 @@ class Simulator:
         can_choose = spec.was_auto and boundary == "plane" and can_run("hashlife")
         self._chooser = chooser = Chooser(spec, threads) if can_choose else None
         self._clock, self._spec, self._threads = clock, spec, threads
+        self._origin = start.origin
         self._clipped_before: int | None = None
 
         def load() -> State:
             if chooser:
-                return chooser.load(start.on_plane.tree, rule, start.generation)
+                return chooser.load(start.quadtree(), rule, start.generation)
             return State(
                 _load(spec, start, threads), start.generation, spec, chunk_size_for(spec.traits)
             )
@@ -59,7 +58,7 @@ class Simulator:
         self._first_generation = start.generation
         self.short_runs = ShortRuns(self.state)
         self._stand_in: Simulator | None = None
-        if start.edges_are_ours and boundary == "dead" and 0 not in rule.birth:
+        if start.watch_edges and 0 not in rule.birth:
             if spec.traits.plays_in_process:
                 self.state.edge_watch = EdgeWatch(spec.traits, size_of(start.grid))
             else:  # watching makes calls short, and a program is started for each one
@@ -81,6 +80,10 @@ class Simulator:
             return self._stand_in.clipped_at
         return watch.clips_at if watch and watch.clips_at and watch.clips_at <= generation else None
 
+    def snapshot(self, goal: Goal | None = None) -> Snapshot:
+        """Its grid may be the colony itself, so it holds only until the next generation."""
+        return replace(self.state.snapshot(), goal=goal, origin=self._origin)
+
     def __deepcopy__(self, memo: object) -> "Simulator":
         """Loads the cells afresh, since a colony's own copy may share what is for one thread."""
         return _continued(self._spec, self._as_start(), self._threads, self.clipped_at)
@@ -92,9 +95,7 @@ class Simulator:
             raise LifeError(
                 f"the backend {self._spec.name} cannot be pickled; define it at the top level"
             ) from None
-        start = self._as_start()
-        if not isinstance(start.grid, PlaneGrid):
-            start = replace(start, grid=in_memory(start.grid))
+        start = self._as_start().frozen()
         return _continued, (self._spec, start, self._threads, self.clipped_at)
 
     def edited(self, edit: Callable[[Snapshot], Snapshot]) -> "Simulator":
@@ -107,7 +108,7 @@ class Simulator:
 
     def _as_start(self) -> Snapshot:
         is_watched = bool(self.state.edge_watch or self._stand_in) and not self.clipped_at
-        return replace(self.state.snapshot(), edges_are_ours=is_watched)
+        return replace(self.snapshot(), watch_edges=is_watched)
 
     def goal(self, generations: int, until: Until) -> Goal:
         """A goal this many generations from now, as a user gave it."""
@@ -146,11 +147,5 @@ def _continued(
 
 def _load(spec: BackendSpec, start: Snapshot, threads: int | None) -> Colony:
     if start.game.boundary == "plane":
-        return spec.load_on_plane(start.on_plane.tree, start.game.rule, threads)
-    try:
-        return spec.load(start.grid, start.game, threads)
-    except TooLarge as error:
-        if not start.place_on_plane:  # a soup or an array is no smaller on the plane
-            raise
-        plane = option("boundary", "plane")
-        raise TooLarge(f"{error}; a pattern of any extent plays with {plane}") from None
+        return spec.load_on_plane(start.quadtree(), start.game.rule, threads)
+    return spec.load(start.grid, start.game, threads)

@@ -13,7 +13,7 @@ from .grid import Box, Grid, Packed, Size, size_of
 from .plane import PlaneGrid, live_points
 from .quadtree import Quadtree
 from .quadtree_builder import QuadtreeBuilder, combined, quadtree_of_points
-from .rule import CONWAY
+from .rule import CONWAY, Rule
 from .snapshot import Snapshot
 
 FARTHEST = 1 << 64
@@ -52,21 +52,22 @@ def checked_position(x: object, y: object) -> tuple[int, int]:
 class Placement(NamedTuple):
     """A pattern, and where the top left corner of its live cells goes once they are turned."""
 
-    pattern: Snapshot
+    pattern: Quadtree
+    rule: Rule
     x: int
     y: int
     turn: Turn
 
     def box(self) -> Box | None:
         """That of `cells`, without moving them."""
-        live = self.pattern.cells_on_plane().box
+        live = self.pattern.box
         return live and Box(0, 0, *self._turned(live.size)).moved(self.x, self.y)
 
     def _turned(self, size: Size) -> Size:
         return Size(size.height, size.width) if self.turn.swaps else size
 
     def cells(self) -> Quadtree:
-        tree, builder = self.pattern.cells_on_plane(), QuadtreeBuilder(self.x, self.y)
+        tree, builder = self.pattern, QuadtreeBuilder(self.x, self.y)
         if tree.count_squares() > MOST_LEAVES_PLACED:
             raise TooLarge(
                 f"a pattern of {tree.population():,} cells is too large to place; "
@@ -84,8 +85,8 @@ class Placement(NamedTuple):
 
 def with_placed(base: Snapshot, placement: Placement) -> Snapshot:
     """Its live cells are added, and no cell dies. On a torus they wrap round."""
-    if (rule := placement.pattern.game.rule) not in (CONWAY, base.game.rule):
-        note(f"a pattern for {rule} is placed where the rule is {base.game.rule}")
+    if placement.rule not in (CONWAY, base.game.rule):
+        note(f"a pattern for {placement.rule} is placed where the rule is {base.game.rule}")
     if base.game.boundary == "plane":
         return _with_changes(base, born=placement.cells())
     size = size_of(base.grid)
@@ -116,13 +117,13 @@ def with_cells_set(base: Snapshot, values: Mapping[tuple[int, int], int]) -> Sna
 def _with_changes(base: Snapshot, born: Quadtree, killed: Quadtree | None = None) -> Snapshot:
     grid: Grid
     if base.game.boundary == "plane":
-        tree = combined(base.on_plane.tree, born, np.bitwise_or)
+        tree = combined(base.quadtree(), born, np.bitwise_or)
         if killed:
             tree = combined(tree, killed, lambda ours, theirs: ours & ~theirs)
         grid = PlaneGrid(tree)
     else:
         grid = _Changed(base.grid, born, killed)
-    return replace(base, grid=grid, place_on_plane=None)
+    return replace(base, grid=grid)
 
 
 class _Changed(Grid):

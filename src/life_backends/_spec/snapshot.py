@@ -1,13 +1,11 @@
-"""A grid at one generation, as it is read from a file or written to one."""
+"""The cells at one generation, either on a grid or on the plane."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Literal, NamedTuple
 
-from .._system.errors import LifeError
 from .game import LIFE, Game
-from .grid import Grid, digest, size_of
+from .grid import Box, Grid, digest, in_memory, live_box, size_of
 from .plane import PlaneGrid
 from .quadtree import Quadtree
 from .quadtree_builder import quadtree_of_grid
@@ -26,38 +24,40 @@ class Goal(NamedTuple):
     """If the run has already ended there by repeating, after how many generations it does so."""
 
 
+class Origin(NamedTuple):
+    """Where a start came from. It stays with the cells while they are played."""
+
+    path: Path | None = None
+    name: str = ""
+    author: str = ""
+    seed: int | None = None
+
+
 @dataclass(frozen=True)
 class Snapshot:
-    """A grid, with its game and its generation. The first one of a run is its start."""
+    """Cells, with their game and their generation. The first one of a run is its start."""
 
     grid: Grid
+    """A PlaneGrid if, and only if, the boundary is the plane."""
     game: Game = LIFE
     generation: int = 0
     goal: Goal | None = None
     """In a checkpoint, the goal of the run that wrote it."""
-    edges_are_ours: bool = False
+    origin: Origin = field(default_factory=Origin)
+    watch_edges: bool = False
     """Whether the cells were meant for the plane, so that a dead edge may change their fate."""
-    place_on_plane: Callable[[], Quadtree] | None = None
-    """A pattern's cells at their own position. Other grids have their top left corner at 0,0."""
-    size_was_given: bool = False
-    seed: int | None = None
-    """If it began as a soup."""
 
-    @cached_property
-    def on_plane(self) -> PlaneGrid:
-        if isinstance(self.grid, PlaneGrid):
-            return self.grid
-        if self.size_was_given:
-            raise LifeError(
-                "a pattern on the plane has no size; leave that out, or give the boundary dead"
-            )
-        return PlaneGrid(self.cells_on_plane())
+    def frozen(self) -> "Snapshot":
+        """The same, with cells of its own. A grid may be a colony, which will move on."""
+        is_immutable = isinstance(self.grid, PlaneGrid)
+        return self if is_immutable else replace(self, grid=in_memory(self.grid))
 
-    def cells_on_plane(self) -> Quadtree:
-        """Whatever grid they were given."""
-        if isinstance(self.grid, PlaneGrid):
-            return self.grid.tree
-        return self.place_on_plane() if self.place_on_plane else quadtree_of_grid(self.grid)
+    def quadtree(self) -> Quadtree:
+        """The live cells. A grid's top left cell is at 0,0."""
+        return self.grid.tree if isinstance(self.grid, PlaneGrid) else quadtree_of_grid(self.grid)
+
+    def live_box(self) -> Box | None:
+        return self.grid.tree.box if isinstance(self.grid, PlaneGrid) else live_box(self.grid)
 
     def digest(self) -> str:
         return self.grid.tree.digest if isinstance(self.grid, PlaneGrid) else digest(self.grid)

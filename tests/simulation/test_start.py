@@ -1,0 +1,78 @@
+"""Where a start is played. The command and Python agree."""
+
+from pathlib import Path
+
+import pytest
+from support import as_json, command, picture
+
+import life_backends as life
+
+GLIDER = "x = 3, y = 3\nbo$2bo$3o!"
+
+
+@pytest.mark.parametrize(
+    ("text", "size", "asked", "expected"),
+    [
+        (GLIDER, None, {}, (3, 3, "plane")),
+        ("xq4_153", None, {}, (3, 3, "plane")),
+        ("[M2]\n.*$..*$***$\n", None, {}, (3, 3, "plane")),
+        ("#Life 1.06\n0 0\n4 1\n", None, {}, (5, 2, "plane")),
+        ("!Name: two\n....\n.OO.\n", None, {}, (2, 1, "plane")),
+        ("x,y\n2,1\n3,1\n", None, {}, (2, 1, "plane")),
+        (" *\n  *\n***\n", None, {}, (3, 3, "plane")),
+        ("....\n.**.\n", None, {}, (4, 2, "dead")),
+        ("....\n.**.\n", None, {"boundary": "plane"}, (2, 1, "plane")),
+        ("x = 1, y = 1, rule = Life:T9,8\no!", None, {}, (9, 8, "torus")),
+        ("x = 1, y = 1, rule = Life:T9,8\no!", (5, 4), {}, (5, 4, "torus")),
+        (GLIDER, (9, 8), {}, (9, 8, "dead")),
+        (GLIDER, (9, 8), {"boundary": "torus"}, (9, 8, "torus")),
+        ("#C Boundary: plane\n" + GLIDER, (9, 8), {}, (9, 8, "dead")),
+        (GLIDER, None, {"boundary": "dead"}, (43, 43, "dead")),
+        ("x = 5, y = 2\no!", None, {"boundary": "torus"}, (45, 42, "torus")),
+        (GLIDER, None, {"rule": "B3/S23:T30,20"}, (30, 20, "torus")),
+        ("....\n.**.\n", None, {"rule": "B3/S23:T30,20"}, (30, 20, "torus")),
+    ],
+)
+def test_where_a_file_is_played(text, size, asked, expected):
+    Path("in.txt").write_text(text)
+    simulation = life.Simulation(life.read("in.txt", size), **asked)
+    assert (*simulation.to_array().shape[::-1], simulation.boundary) == expected
+    flags = [f"--{name}={value}" for name, value in asked.items()]
+    result = as_json("run in.txt -g 0", flags, f"--size {size[0]}x{size[1]}" if size else "")
+    assert (result["width"], result["height"], result["boundary"]) == expected
+
+
+def test_a_start_on_the_plane_is_its_live_cells():
+    start = life.parse("x = 9, y = 9\n2$3b2o$3bo!")
+    assert (start.boundary, start.width, start.height) == ("plane", 2, 2)
+    assert picture(start) == ["**", "*."]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "population"),
+    [("acorn -g 5206", 633), ("hwss", 13), ("glider", 5), ("--place blinker@0,0", 3)],
+)
+def test_published_fates_need_no_flag(arguments, population):
+    done = command("run -o end.rle", arguments)
+    assert (f"population {population} " in done.stdout, done.stderr) == (True, "")
+    assert "rule = B3/S23\n" in Path("end.rle").read_text()
+
+
+def test_a_rule_may_name_the_grid_of_an_array():
+    same = life.Simulation([[1, 0, 0], [0, 0, 0]], rule="B36/S23:T3,2")
+    larger = life.Simulation([[1, 0]], rule="B3/S23:P4,3")
+    assert (same.rule, same.boundary, picture(same)) == ("B36/S23", "torus", ["*..", "..."])
+    assert picture(larger) == ["....", ".*..", "...."]
+
+
+def test_b0_needs_a_grid():
+    text = "x = 3, y = 1, rule = B013/S23\n3o!"
+    assert "--size" in command("run -", input=text, status=2).stderr
+    with pytest.raises(life.LifeError, match="size="):
+        life.Simulation(life.parse(text))
+    assert life.Simulation(life.parse(text), boundary="torus").population == 3
+
+
+def test_a_size_and_the_plane_clash_except_for_a_soup():
+    assert "no size" in command("run glider --size 9 --boundary plane", status=2).stderr
+    assert as_json("run --size 9 --density 1 --boundary plane -g 1")["width"] == 11
