@@ -21,7 +21,7 @@ NAMES = [
     "Identity identify parse",
 ]
 PARAMETERS = [
-    (life.step, "cells generations=1 * rule='B3/S23' boundary='dead' backend='auto'"),
+    (life.step, "cells generations=1 * rule=None boundary=None backend='auto'"),
     (life.Simulation, "start * rule=None boundary=None backend='auto' threads=None"),
     (life.Simulation.advance, "self generations=1"),
     (life.Simulation.run, "self generations=1000 until='stable'"),
@@ -50,7 +50,7 @@ ATTRIBUTES = [
     (life.Grid, "bands height population rows to_array width"),
     (life.Backend, "advance bands cells copy describe equals fingerprint is_still load population rows to_array"),
     (life.Rule, "birth lives survival"),
-    (life.Simulation, "clipped_at copy"),
+    (life.Simulation, "box clipped_at copy"),
     (life.Simulation, "animate boundary place rule __array__ __getitem__ __setitem__"),
     (life.Identity, "kind period displacement speed apgcode lifespan population objects observed_for"),
 ]  # fmt: skip

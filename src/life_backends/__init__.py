@@ -9,8 +9,9 @@ TYPE_CHECKING = False  # as in `typing`, which takes time to import
 
 if TYPE_CHECKING:
     from ._api.identification import identify
-    from ._api.simulation import Simulation, step
+    from ._api.simulation import Simulation
     from ._api.start import Start, parse, read, soup
+    from ._api.step import step
     from ._api.verdict import Verdict, verify
     from ._backends.base import Backend
     from ._identification.identity import Identity
@@ -21,7 +22,8 @@ if TYPE_CHECKING:
 else:
     _NAMES_BY_MODULE = {
         "._api.identification": ("identify",),
-        "._api.simulation": ("Simulation", "step"),
+        "._api.simulation": ("Simulation",),
+        "._api.step": ("step",),
         "._api.start": ("Start", "parse", "read", "soup"),
         "._api.verdict": ("Verdict", "verify"),
         "._backends.base": ("Backend",),

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pytest
-from support import CORE, need_backend
+from support import CORE, need_backend, need_module
 
 import life_backends as life
 
@@ -73,3 +73,28 @@ def test_ten_thousand_simulations_leave_nothing_behind():
     before, after = churn(500), churn(10000)
     assert after[0] - before[0] < 8e6
     assert after[1:] == before[1:]
+
+
+def test_the_box_of_the_live_cells():
+    glider = life.Simulation(life.read("glider"))
+    glider.advance(400)
+    assert glider.box._asdict() == {"left": 100, "top": 100, "width": 3, "height": 3}
+    assert life.Simulation([[0, 0, 0], [0, 1, 1]]).box == (1, 1, 2, 1)
+    assert life.Simulation([[0]]).box is None
+
+
+@pytest.mark.skipif(np.__version__ < "2", reason="asarray has no copy before NumPy 2")
+def test_a_copy_is_not_made_in_silence():
+    for holder in (life.read("glider"), life.Simulation([[1]])):
+        with pytest.raises(ValueError, match="cannot be avoided"):
+            np.asarray(holder, copy=False)
+
+
+def test_arrays_of_other_libraries():
+    need_module("jax")
+    import jax
+
+    blinker = jax.numpy.array([[0, 1, 0]] * 3, jax.numpy.bfloat16)
+    assert life.step(blinker).tolist() == [[0, 0, 0], [1, 1, 1], [0, 0, 0]]
+    with pytest.raises(life.LifeError, match=r"NumPy cannot read.*traced"):
+        jax.jit(life.step)(blinker)

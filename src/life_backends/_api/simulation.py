@@ -3,11 +3,10 @@
 import copy
 import os
 from functools import partial
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from .._backends.registry import BackendLike
 from .._backends.spec import choose
-from .._simulation.array_step import stepped
 from .._simulation.ctrl_c import CtrlC
 from .._simulation.outputs import save
 from .._simulation.run import Outcome, Run
@@ -15,7 +14,6 @@ from .._simulation.simulator import Simulator
 from .._simulation.single_cells import SingleCells
 from .._spec.editing import Placement, checked_position, parse_turn, with_placed
 from .._spec.game import Boundary
-from .._spec.grid import Cells
 from .._spec.rule import Rule
 from .._spec.snapshot import Snapshot, Until
 from .._system.errors import LifeError, quoted
@@ -25,6 +23,15 @@ from .start import HoldsCells, PatternLike, StartLike, snapshot_of, snapshot_of_
 
 if TYPE_CHECKING:
     from .animation import Animation
+
+
+class LiveBox(NamedTuple):
+    """The smallest rectangle that holds the live cells."""
+
+    left: int
+    top: int
+    width: int
+    height: int
 
 
 class Simulation(HoldsCells):
@@ -74,6 +81,12 @@ class Simulation(HoldsCells):
     def population(self) -> int:
         """The number of live cells."""
         return self._simulator.state.colony.population()
+
+    @property
+    def box(self) -> LiveBox | None:
+        """Where the live cells are, or None if there are none."""
+        box = self._snapshot().live_box()
+        return LiveBox(box.left, box.top, *box.size) if box else None
 
     @property
     def backend(self) -> str:
@@ -166,31 +179,3 @@ class Simulation(HoldsCells):
 
     def __repr__(self) -> str:
         return f"<Simulation {self._snapshot()} on {self.backend}, generation {self.generation}>"
-
-
-class _Default(str):
-    """A default argument that can be told from the same text given by the caller."""
-
-
-def step(
-    cells: StartLike,
-    generations: int = 1,
-    *,
-    rule: str = _Default("B3/S23"),
-    boundary: str = _Default("dead"),
-    backend: BackendLike = "auto",
-) -> Cells:
-    """The grid after this many generations, as a new uint8 array.
-
-    A `Start` keeps its own rule and boundary, unless others are given.
-    """
-    if (after := stepped(cells, generations, rule, boundary, backend)) is not None:
-        return after
-    simulation = Simulation(
-        cells,
-        rule=None if isinstance(rule, _Default) else rule,
-        boundary=None if isinstance(boundary, _Default) else boundary,
-        backend=backend,
-    )
-    simulation.advance(generations)
-    return simulation.to_array()

@@ -16,6 +16,7 @@ from .._spec.rule import Rule
 from .._spec.snapshot import Origin, Snapshot
 from .._spec.soup import checked_soup
 from .._system.errors import LifeError, quoted
+from .stepped import Stepped
 
 
 class HoldsCells:
@@ -33,6 +34,8 @@ class HoldsCells:
         return self._snapshot().grid.to_array()
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Cells:
+        if copy is False:  # NumPy's protocol asks for this error
+            raise ValueError("the cells are not kept in an array, so a copy cannot be avoided")
         return self.to_array()
 
     def _repr_png_(self) -> bytes:
@@ -111,7 +114,7 @@ def snapshot_of_pattern(pattern: PatternLike, rule: str | None = None) -> Snapsh
 def _source_of(start: StartLike) -> tuple[Pattern | Snapshot, Size | None]:
     if isinstance(start, HoldsCells):
         return start._source()  # noqa: SLF001  (it is hidden from users, not from this module)
-    return Snapshot(grid_from(start)), None
+    return start.snapshot() if isinstance(start, Stepped) else Snapshot(grid_from(start)), None
 
 
 def soup(width: int, height: int, density: float = 0.5, seed: int | None = None) -> Start:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from .._system.errors import LifeError, TooLarge, quoted, whole_number
+from .._system.errors import LifeError, TooLarge, one_line, quoted, whole_number
 from .._system.resources import require_memory
 
 Cells = npt.NDArray[np.uint8]
@@ -175,8 +175,13 @@ def grid_from(data: object) -> PackedGrid:
     """A checked copy of a 2-D array or a list of lists."""
     try:
         array = np.asarray(data)
-    except (ValueError, TypeError):
-        raise LifeError("the rows differ in length; make them all the same") from None
+    except Exception as error:  # each array library has its own reasons, and its own errors
+        if isinstance(data, list | tuple) and isinstance(error, ValueError):
+            raise LifeError("the rows differ in length; make them all the same") from None
+        raise LifeError(
+            f"NumPy cannot read this {type(data).__name__}; give an array of 0 and 1 whose values "
+            f"are at hand ({one_line(error)})"
+        ) from error
     if array.ndim != 2:
         found = f"shape {array.shape}" if array.ndim else quoted(data)
         raise LifeError(f"a grid is a 2-D array or a list of lists of 0 and 1, not {found}")
@@ -192,7 +197,7 @@ def grid_from(data: object) -> PackedGrid:
 
 def checked_cells(array: npt.NDArray[Any], top: int = 0, left: int = 0) -> npt.NDArray[Any]:
     """The same cells in a type that `pack` takes; an error unless all are 0 or 1."""
-    if array.dtype.kind not in "biuf":
+    if array.dtype.kind not in "biuf" and not np.can_cast(array.dtype, float):  # as bfloat16 can
         raise LifeError(f"cells must be the numbers 0 and 1, not of type {array.dtype}")
     if array.dtype == np.uint8 and array.max() <= 1:
         return array
