@@ -4,9 +4,9 @@ import base64
 import io
 import os
 
-from .._display.gif import gif_writer
-from .._display.view import checked_fps, choose_view
-from .._simulation import observers
+from .._output import observers
+from .._output.gif import gif_writer
+from .._output.view import checked_fps, choose_view
 from .._simulation.ctrl_c import CtrlC
 from .._simulation.simulator import Simulator
 from .._system.errors import TooLarge

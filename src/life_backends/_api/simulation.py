@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 from .._backends.registry import BackendLike
 from .._backends.spec import choose
+from .._output.outputs import save
 from .._simulation.ctrl_c import CtrlC
-from .._simulation.outputs import save
 from .._simulation.run import Outcome, Run
 from .._simulation.simulator import Simulator
 from .._simulation.single_cells import SingleCells

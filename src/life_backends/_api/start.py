@@ -39,7 +39,7 @@ class HoldsCells:
         return self.to_array()
 
     def _repr_png_(self) -> bytes:
-        from .._display.image import png_for_notebook
+        from .._output.image import png_for_notebook
 
         return png_for_notebook(self._snapshot())
 

@@ -10,12 +10,12 @@ from typing import Any, TextIO
 import click
 
 from .._backends.spec import choose
-from .._display.view import View, checked_fps, choose_view
+from .._output.observers import Observer
+from .._output.outputs import Outputs
+from .._output.printer import printer
+from .._output.view import View, checked_fps, choose_view
 from .._simulation.ctrl_c import CtrlC
 from .._simulation.defaults import choose_goal, choose_start
-from .._simulation.observers import Observer
-from .._simulation.outputs import Outputs
-from .._simulation.printer import printer
 from .._simulation.run import Run
 from .._simulation.simulator import Simulator
 from .._spec.game import Boundary
@@ -277,9 +277,9 @@ def _on_screen(
     options: Options, start: Snapshot, view: View, output: TextIO
 ) -> Iterator[list[Observer]]:
     if options.watch and output.isatty():
-        from .._display.camera import Camera
-        from .._display.terminal import Screen
-        from .._simulation.watch import Watcher
+        from .._output.camera import Camera
+        from .._output.terminal import Screen
+        from .._output.watch import Watcher
 
         with Screen(output) as screen:
             yield [Watcher(screen, Camera(view, start), options.fps)]

@@ -2,8 +2,8 @@
 
 from typing import TextIO
 
-from .._display.text import framed
-from .._display.view import View, in_view
+from .._output.text import framed
+from .._output.view import View, in_view
 from .._simulation.fate import fate_of
 from .._simulation.run import Run
 from .._simulation.simulator import Simulator

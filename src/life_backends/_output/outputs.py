@@ -7,21 +7,21 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from .._display.view import View, in_view
 from .._formats.writing import RESUMABLE, WRITERS
+from .._simulation.ctrl_c import CtrlC
+from .._simulation.run import Run
+from .._simulation.simulator import Simulator
 from .._spec.snapshot import Goal, Snapshot
 from .._system.errors import CannotWrite, LifeError
 from .._system.files import NewFile, by_extension, check_writable, is_same_place, replacing, writing
 from . import observers
-from .ctrl_c import CtrlC
 from .guard import Guarded
 from .observers import POPULATION_RECORDERS, Observer
-from .run import Run
-from .simulator import Simulator
+from .view import View, in_view
 
 
 def _write_png(snapshot: Snapshot, file: BinaryIO) -> None:
-    from .._display.image import write_png
+    from .image import write_png
 
     write_png(snapshot.grid, file)
 
@@ -108,7 +108,7 @@ class Outputs:
         return writers
 
     def _gif_recorder(self, start: Snapshot, generations: int, file: BinaryIO) -> Observer:
-        from .._display.gif import gif_writer
+        from .gif import gif_writer
 
         return observers.GifRecorder(generations, gif_writer(file, start, self.view, self.fps))
 

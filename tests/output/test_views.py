@@ -10,9 +10,9 @@ from support import command, cropped, picture
 
 import life_backends as life
 from life_backends._api.start import snapshot_of
-from life_backends._display import gif
-from life_backends._display.camera import Camera
-from life_backends._display.image import LIVE
+from life_backends._output import gif
+from life_backends._output.camera import Camera
+from life_backends._output.image import LIVE
 from life_backends._spec.grid import Size
 
 GLIDER = cropped(life.read("glider").to_array())

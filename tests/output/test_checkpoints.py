@@ -14,9 +14,9 @@ from support import as_json, command, need_backend, start, takes_long, wait_for
 
 import life_backends as life
 from life_backends._backends.spec import choose
+from life_backends._output.outputs import Outputs
 from life_backends._simulation.ctrl_c import CtrlC
 from life_backends._simulation.defaults import choose_goal, choose_start
-from life_backends._simulation.outputs import Outputs
 from life_backends._simulation.simulator import Simulator
 
 LIMIT = 300

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from .._simulation.run import Run
 from .._system.errors import CannotWrite
 from .._system.files import NewFile, writing
 from .observers import Observer
-from .run import Run
 
 
 class Guarded(Observer):

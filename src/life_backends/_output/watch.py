@@ -2,14 +2,14 @@
 
 import time
 
-from .._display.camera import Camera
-from .._display.terminal import Screen
-from .._display.text import fitted
+from .._simulation.ctrl_c import Interrupted
+from .._simulation.run import Run
 from .._spec.grid import Size
 from .._system.errors import printable
-from .ctrl_c import Interrupted
+from .camera import Camera
 from .observers import Observer
-from .run import Run
+from .terminal import Screen
+from .text import fitted
 
 SPEEDS = (1, 2, 5, 10, 20, 30, 90, 330, 990, 3330, 9990, 99990)  # generations a second
 FRAMES_A_SECOND = 30  # faster speeds are odd multiples of this, or period 2 would look still

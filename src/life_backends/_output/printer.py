@@ -2,8 +2,7 @@
 
 from typing import NamedTuple, TextIO
 
-from .._display.text import framed
-from .._display.view import Framing, View, live_cells_box
+from .._simulation.run import Run
 from .._spec.grid import Box, Grid
 from .._spec.plane import NOWHERE, PlaneGrid
 from .._spec.quadtree import Quadtree
@@ -11,7 +10,8 @@ from .._spec.quadtree_builder import quadtree_of_grid
 from .._spec.snapshot import Snapshot
 from .._spec.window import window
 from .observers import Observer
-from .run import Run
+from .text import framed
+from .view import Framing, View, live_cells_box
 
 MOST_CELLS_PRINTED = 1 << 24  # except for a whole grid, whose size someone chose
 MOST_FRAMES_HELD, MOST_LEAVES_HELD = 2000, 1 << 20

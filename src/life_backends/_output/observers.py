@@ -4,15 +4,15 @@ import math
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, BinaryIO
 
+from .._simulation.ctrl_c import Interrupted
+from .._simulation.pacing import Stopwatch
+from .._simulation.run import Run
 from .._spec.plane import PlaneGrid
 from .._spec.snapshot import Snapshot
 from .._system.errors import CannotWrite, TooLarge
-from .ctrl_c import Interrupted
-from .pacing import Stopwatch
-from .run import Run
 
 if TYPE_CHECKING:
-    from .._display.gif import GifWriter
+    from .gif import GifWriter
 
 GIF_FRAMES, CHART_POINTS = 500, 2000
 
@@ -117,7 +117,7 @@ class PopulationChart(Sampler):
         self._samples.append((run.state.generation, run.state.colony.population()))
 
     def finish(self, run: Run) -> None:
-        from .._display.chart import write_chart
+        from .chart import write_chart
 
         grid, colony = run.state.grid(), run.state.colony
         title = f"{colony.rule} on {grid.width}×{grid.height}, {colony.boundary} boundary"

@@ -1,1 +1,0 @@
-"""Grids as people see them: in a terminal, and as images."""

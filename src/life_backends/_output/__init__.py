@@ -1,0 +1,1 @@
+"""What a run shows and writes: pictures, saved grids, checkpoints and population series."""
