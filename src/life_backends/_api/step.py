@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from functools import lru_cache
-from types import NoneType
 
 import numpy as np
 
@@ -15,8 +14,6 @@ from .._system.errors import LifeError
 from .simulation import Simulation
 from .start import HoldsCells, StartLike
 from .stepped import Stepped, remembering
-
-TEXT = {str, Rule, NoneType}
 
 
 def step(
@@ -35,7 +32,12 @@ def step(
     if isinstance(cells, Stepped) and cells.game == LIFE:  # the user made it from one of ours
         cells = np.asarray(cells)
     own = cells.game if isinstance(cells, Stepped) else LIFE
-    game = _game_asked(own, rule, boundary) if {type(rule), type(boundary)} <= TEXT else None
+    game: Game | None = own
+    if rule is not None or boundary is not None:
+        game = _game_asked(
+            str(own.rule if rule is None else rule),
+            str(own.boundary if boundary is None else boundary),
+        )
     if isinstance(cells, Stepped):
         after = _step_again(cells, generations, backend) if game == own else None
     else:
@@ -52,13 +54,10 @@ def step(
 
 
 @lru_cache(64)
-def _game_asked(own: Game, rule: str | None, boundary: str | None) -> Game | None:
+def _game_asked(rule: str, boundary: str) -> Game | None:
     """None if there is more to it, such as a mistake or a rule that names a grid."""
     with suppress(LifeError):
-        return Game(
-            own.rule if rule is None else Rule(rule),
-            own.boundary if boundary is None else parse_boundary(boundary),
-        )
+        return Game(Rule(rule), parse_boundary(boundary))
     return None
 
 
