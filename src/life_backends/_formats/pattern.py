@@ -9,7 +9,7 @@ from .._spec.grid import Box, Size, checked_size
 from .._spec.quadtree import Quadtree
 from .._spec.rule import Rule
 from .._spec.snapshot import MOST_GENERATIONS, UNTILS, Goal, Origin, Snapshot
-from .._system.errors import LifeError, quoted, whole_number
+from .._system.errors import LifeError, printable, quoted, whole_number
 from .canvas import Canvas
 from .rule_field import parse_rule_field
 from .source import Line
@@ -91,9 +91,26 @@ class Pattern:
         self.generation = whole_number(int(text), "the generation", 0, MOST_GENERATIONS)
 
 
+def unfinished_goal(head: bytes) -> Goal | None:
+    """From the first bytes of a file, if it is the checkpoint of a run that has not ended."""
+    pattern, text = Pattern(), head.decode(errors="replace")
+    for line in text.splitlines():
+        pattern.read_own_comment(line.strip())
+    reached = re.search(r"(?m)(?:^#CXRLE.* Gen=|^#G )([0-9]{1,19})", text)
+    goal = pattern.goal
+    return goal if goal and goal.generation > (int(reached[1]) if reached else 0) else None
+
+
+def credits_of(snapshot: Snapshot, name_tag: str, author_tag: str) -> list[str]:
+    tagged = (name_tag, snapshot.origin.name), (author_tag, snapshot.origin.author)
+    return [f"{tag} {printable(text)}" for tag, text in tagged if text]
+
+
 def own_comments(snapshot: Snapshot) -> list[str]:
-    """What neither RLE nor macrocell has a place for."""
-    comments = [PLANE_COMMENT] if snapshot.game.boundary == "plane" else []
+    """What neither RLE nor macrocell has a field for."""
+    comments = credits_of(snapshot, "#N", "#O")
+    if snapshot.game.boundary == "plane":
+        comments.append(PLANE_COMMENT)
     if goal := snapshot.goal:
         comments.append(
             f"#C Checkpoint of a run to generation {goal.generation}, until {goal.until}"

@@ -10,7 +10,7 @@ from .._spec.snapshot import Snapshot
 from .cleaning import Body
 from .likeness import has_words
 from .marks import HINT, live_marks, unclear
-from .pattern import Pattern
+from .pattern import Pattern, credits_of
 from .rows import draw, text_rows
 from .source import Line, LineError
 
@@ -121,6 +121,8 @@ def write_txt(snapshot: Snapshot, file: BinaryIO) -> None:
 
 
 def write_cells(snapshot: Snapshot, file: BinaryIO) -> None:
-    file.write(f"!Generation {snapshot.generation}\n!Rule: {snapshot.game.rule}\n".encode())
+    comments = credits_of(snapshot, "!Name:", "!Author:")
+    comments += [f"!Generation {snapshot.generation}", f"!Rule: {snapshot.game.rule}"]
+    file.writelines(f"{line}\n".encode() for line in comments)
     box = live_box(snapshot.grid)
     file.writelines(text_rows(snapshot.grid, box, ".O") if box else [b".\n"])

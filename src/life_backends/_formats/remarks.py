@@ -12,6 +12,9 @@ SETTING = re.compile(r"(?i)\b(rule|boundary)\s*[=:]\s*(?=\S)")
 BARE_RULE = re.compile(r"(?i)(?:rule\s+)?(b[0-9]*/s[0-9]*(?::\S+)?)")
 COMMENT_MARK = re.compile(r"(?:#[CD] |#+|!|//)\s*")
 RULE_TAG = re.compile(r"(?i)#r(?:ule)?(?:\s|(?=[bs]?[0-9/]))[\s=:]*")
+CREDIT = re.compile(
+    r"(?:#N\s|!\s*(?i:name):)\s*(?P<name>.+)|(?:#O\s|!\s*(?i:author):)\s*(?P<author>.+)"
+)
 POSITION = re.compile(r"[-+]?[0-9]+[\s,]+[-+]?[0-9]+")
 WORDS = re.compile(r"[^\W\d]{2,}[.,:]?(\s.*|$)|[aAI]\s+[^\W\d].*")
 BOUNDARIES: dict[str, Boundary] = {
@@ -30,7 +33,9 @@ def read_comment(line: Line, pattern: Pattern) -> None:
     text = line.text.strip()[:ENOUGH]
     with at_line(line.number):
         pattern.read_own_comment(text)
-        if tag := RULE_TAG.match(text):
+        if credit := CREDIT.match(text):
+            _read_credit(credit, pattern)
+        elif tag := RULE_TAG.match(text):
             _read_rule_tag(Line(line.number, text[tag.end() :]), pattern)
         elif (mark := COMMENT_MARK.match(text)) and SETTING.match(text, mark.end()):
             obey(
@@ -77,6 +82,14 @@ def settle_rule(pattern: Pattern) -> None:
             pattern.set_rule(text)
         if earlier not in (None, pattern.rule):
             raise LineError(number, f"the rule is {earlier} above; delete one of the two")
+
+
+def _read_credit(credit: re.Match[str], pattern: Pattern) -> None:
+    """There may be a line for each author, and a reader may go through the file twice."""
+    name, author = pattern.origin.name or credit["name"] or "", pattern.origin.author
+    if credit["author"] and credit["author"] not in author:
+        author = "; ".join(filter(None, [author, credit["author"]]))[:ENOUGH]
+    pattern.origin = pattern.origin._replace(name=name, author=author)
 
 
 def _read_rule_tag(line: Line, pattern: Pattern) -> None:

@@ -3,10 +3,16 @@
 from collections.abc import Callable
 from typing import BinaryIO
 
+from .._spec.grid import Box
+from .._spec.plane import PlaneGrid
+from .._spec.rule import CONWAY
 from .._spec.snapshot import Snapshot
+from .._system.errors import listed
 from . import macrocell, npy, picture, rle_writer
 
 Writer = Callable[[Snapshot, BinaryIO], None]
+
+GOLLYS_RLE = Box(0, 0, 1, 1).grown(10**9)
 
 
 def _gzipped(write: Writer) -> Writer:
@@ -32,3 +38,24 @@ WRITERS: dict[str, Writer] = {
     ".txt": picture.write_txt,
     ".npy": npy.write,
 }
+
+
+def what_is_lost(name: str, snapshot: Snapshot) -> str:
+    """What a file of this name does not give back, and that a run from it would need."""
+    grid, (rule, boundary) = snapshot.grid, snapshot.game
+    box = grid.tree.box if isinstance(grid, PlaneGrid) else None
+    if name.endswith((".rle", ".rle.gz")) and not GOLLYS_RLE.holds(box):
+        return "Golly misreads RLE with cells beyond ±1,000,000,000; for Golly, save it as .mc"
+    if name.endswith(".cells"):
+        kept_rule, kept_boundary = rule, "plane"
+    elif name.endswith((".txt", ".npy")):
+        has_no_dead_mark = name.endswith(".txt") and grid.population() == grid.width * grid.height
+        kept_rule, kept_boundary = CONWAY, "plane" if has_no_dead_mark else "dead"
+    else:
+        return ""
+    lost = [f"the rule {rule}"] if rule != kept_rule else []
+    if boundary != kept_boundary:
+        lost.append(f"the boundary {boundary}")
+    if box and (box.left or box.top):
+        lost.append(f"the position {box.left},{box.top}")
+    return f"this format does not keep {listed(lost, 'or')}; .rle and .mc do" if lost else ""
