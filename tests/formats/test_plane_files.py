@@ -11,7 +11,7 @@ from support import as_json, command, need_backend, read_text
 
 import life_backends as life
 from life_backends._api.start import snapshot_of
-from life_backends._output.outputs import save
+from life_backends._output.saving import save
 from life_backends._spec.game import Game
 from life_backends._spec.plane import PlaneGrid, points_of
 from life_backends._spec.quadtree_builder import quadtree_of_points

@@ -2,7 +2,10 @@
 
 import itertools
 import json
+import re
+import shlex
 import signal
+import subprocess
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,7 +13,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from strategies import grids
-from support import as_json, command, need_backend, start, takes_long, wait_for
+from support import LIFE, ROOT, as_json, command, need_backend, start, takes_long, wait_for
 
 import life_backends as life
 from life_backends._backends.spec import choose
@@ -126,3 +129,49 @@ def test_a_checkpoint_whose_cells_were_changed_is_not_taken_to_have_ended():
     command("run block --size 6 --checkpoint saved.rle")
     assert as_json("run saved.rle")["reason"] == "stable"
     assert as_json("run saved.rle --rule B2/S")["reason"] == "limit"
+
+
+SOUP = "run --size 40 --seed 1 --until limit"
+
+
+def test_a_continued_run_continues_its_population_table():
+    command(SOUP, "-g 90 --population whole.csv")
+    command(SOUP, "-g 40 --population parts.csv -o half.rle")
+    for _ in range(2):  # the second time, the rows after the start are played again
+        command("run half.rle -g 50 --population parts.csv")
+        assert Path("parts.csv").read_text() == Path("whole.csv").read_text()
+
+
+@pytest.mark.parametrize("name", ["chart.png", "chart.svg"])
+def test_a_continued_run_continues_its_chart(name):
+    command(SOUP, "-g 90 --population whole.csv")
+    command(SOUP, "-g 40 -o half.rle --population", name)
+    command("run half.rle -g 50 --population", name)
+    assert Path("whole.csv").read_bytes() in Path(name).read_bytes()
+
+
+@pytest.mark.parametrize("other", ["glider -g 60", "--size 40 --seed 1 -g 30"])
+def test_the_series_of_another_run_is_neither_continued_nor_lost(other):
+    command(SOUP, "-g 40 -o half.rle")
+    command("run", other, "--population p.csv")
+    before = Path("p.csv").read_text()
+    assert "does not lead" in command("run half.rle --population p.csv", status=2).stderr
+    assert Path("p.csv").read_text() == before
+
+
+def test_the_documented_slurm_script_continues_after_a_kill():
+    script = re.search(r"(?s)#!/bin/sh\n#SBATCH.*?(?=```)", (ROOT / "docs/scale.md").read_text())[0]
+    for old, new in [
+        ("mpirun --bind-to none life run -b mpi", f"exec {shlex.join(LIFE)} run -b $1 --population p.csv"),
+        ("131072", "200"),
+        ("100000", "5000"),
+    ]:  # fmt: skip
+        assert old in script
+        script = script.replace(old, new)
+    with subprocess.Popen(["sh", "-c", script, "job", "python"]) as job:
+        wait_for(lambda: Path("saved.rle").exists() and life.read("saved.rle").generation)
+        job.kill()
+    assert life.read("saved.rle").generation < 5000
+    said = subprocess.check_output(["sh", "-c", script, "job", "auto"], text=True)
+    assert as_json("run --size 200 --seed 1 -g 5000 --population whole.csv")["digest"][:16] in said
+    assert Path("p.csv").read_text() == Path("whole.csv").read_text()

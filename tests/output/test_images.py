@@ -7,7 +7,7 @@ from PIL import Image, ImageSequence
 from support import command, cropped, need_backend
 
 import life_backends as life
-from life_backends._output.image import LIVE
+from life_backends._output.palette import LIVE
 
 
 def shown(image, width, height):

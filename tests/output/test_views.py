@@ -12,7 +12,7 @@ import life_backends as life
 from life_backends._api.start import snapshot_of
 from life_backends._output import gif
 from life_backends._output.camera import Camera
-from life_backends._output.image import LIVE
+from life_backends._output.palette import LIVE
 from life_backends._spec.grid import Size
 
 GLIDER = cropped(life.read("glider").to_array())

@@ -31,10 +31,11 @@ def full_disk():
 @pytest.mark.parametrize("option", ["-o kept.rle", "--checkpoint kept.rle", "-o kept.gif"])
 def test_a_full_disk_leaves_the_old_file_whole(option):
     kept = Path(option.split()[1])
-    kept.write_text("3o!")
+    command("run blinker -g 1", option)
+    before = kept.read_bytes()
     done = command("run --size 500 -g 3", option, status=2, preexec_fn=full_disk)
     assert f"cannot write {kept}" in done.stderr
-    assert (kept.read_text(), list(Path().iterdir())) == ("3o!", [kept])
+    assert (kept.read_bytes(), list(Path().iterdir())) == (before, [kept])
 
 
 def stop_while_writing(number):

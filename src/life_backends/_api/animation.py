@@ -6,11 +6,12 @@ import os
 
 from .._output import observers
 from .._output.gif import gif_writer
+from .._output.palette import PICTURE
 from .._output.view import checked_fps, choose_view
 from .._simulation.ctrl_c import CtrlC
 from .._simulation.simulator import Simulator
 from .._system.errors import TooLarge
-from .._system.files import by_extension, checked_path, replacing
+from .._system.files import by_extension, check_output, checked_path, replacing
 
 
 class Animation:
@@ -23,6 +24,7 @@ class Animation:
         """Write it to a .gif file. A failure loses nothing."""
         path = checked_path(path)
         gif = by_extension(path, {".gif": self._gif})
+        check_output(path, PICTURE)
         with replacing(path) as file:
             file.write(gif)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 from .._backends.registry import BackendLike
 from .._backends.spec import choose
-from .._output.outputs import save
+from .._output.saving import check_can_save, note_what_is_lost, save
 from .._simulation.ctrl_c import CtrlC
 from .._simulation.run import Outcome, Run
 from .._simulation.simulator import Simulator
@@ -153,8 +153,11 @@ class Simulation(HoldsCells):
         return animate(self._simulator, generations, view, fps)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write .rle[.gz], .mc[.gz], .cells, .txt, .npy or .png. A failure loses nothing."""
-        save(checked_path(path), self._snapshot())
+        """Write .rle[.gz], .mc[.gz], .cells, .txt, .npy or .png. It replaces only its own kind."""
+        path, snapshot = checked_path(path), self._snapshot()
+        check_can_save(path, snapshot)
+        save(path, snapshot)
+        note_what_is_lost(path, snapshot)
 
     def copy(self) -> Self:
         """An independent simulation in the same state. It may be used from another thread."""

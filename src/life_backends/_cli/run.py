@@ -3,13 +3,14 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TextIO
 
 import click
 
 from .._backends.spec import choose
+from .._formats.writing import WRITERS
 from .._output.observers import Observer
 from .._output.outputs import Outputs
 from .._output.printer import printer
@@ -21,7 +22,8 @@ from .._simulation.simulator import Simulator
 from .._spec.game import Boundary
 from .._spec.snapshot import UNTILS, Snapshot, Until
 from .._system import signals
-from .._system.errors import LifeError
+from .._system.errors import CannotWrite, LifeError
+from .._system.files import head_of
 from .._system.resources import parse_memory
 from . import common, streams, summary
 from .common import FILE
@@ -154,8 +156,6 @@ def command(**given: Any) -> int:
     options = Options(**given)
     _refuse_clashes(options)
     failures = _Failures(are_held_back=options.watch)
-    outputs = Outputs(options.outputs, options.population, options.checkpoint, failures.add)
-    outputs.check()
     fps = checked_fps(options.fps)
     with streams.private_stdout() as output:
         spec = choose(
@@ -163,15 +163,23 @@ def command(**given: Any) -> int:
         )
         if spec.traits.warning:
             common.warn(spec.traits.warning)
-        start = _start(options)
-        outputs = replace(outputs, view=choose_view(options.view, start), fps=fps)
+        start, placed = _start(options)
+        outputs = Outputs(
+            options.outputs,
+            options.population,
+            options.checkpoint,
+            failures.add,
+            choose_view(options.view, start),
+            fps,
+        )
+        outputs.check(start, placed)
         simulator = Simulator(spec, start, options.threads)
         with CtrlC() as ctrl_c:
             try:
                 run = _play(simulator, start, options, outputs, output, ctrl_c)
             finally:
                 failures.release()
-            outputs.save_last(run)
+            outputs.save_last(simulator.snapshot(), run.finished)
             _show_result(simulator, start, run, options, outputs.view, output, failures)
             summary.warn_if_clipped(simulator)
     if failures.messages:
@@ -234,10 +242,12 @@ def _refuse_clashes(options: Options) -> None:
         raise LifeError("--watch takes over the terminal; leave out --json and --every")
 
 
-def _start(options: Options) -> Snapshot:
+def _start(options: Options) -> tuple[Snapshot, list[Path | None]]:
+    """Also the files that were placed on it."""
     size = None if options.size is None else common.parse_size(options.size)
     common.ask_for_paste(options.pattern)
-    return choose_start(
+    placed = [read_placement(text, bool(options.rule), options.live) for text in options.placements]
+    start = choose_start(
         options.pattern,
         size,
         options.density,
@@ -245,8 +255,22 @@ def _start(options: Options) -> Snapshot:
         options.rule,
         options.boundary,
         options.live,
-        [read_placement(text, bool(options.rule), options.live) for text in options.placements],
+        [placement for placement, _ in placed],
     )
+    return start, [path for _, path in placed]
+
+
+def _refuse_a_pattern_taken_for_an_output(options: Options) -> None:
+    """In `life run -o glider.rle` the name after -o was probably forgotten."""
+    named = options.pattern, options.size, options.density, options.seed, *options.placements
+    if any(value is not None for value in named):
+        return
+    for path in [*options.outputs, *filter(None, [options.checkpoint])]:
+        if path.name.lower().endswith(tuple(WRITERS)) and head_of(path):
+            raise CannotWrite(
+                f"cannot write {path}: no start is named, so a random soup would replace it; "
+                "to play it, put it before the flags, or else ask for a soup with --size or --seed"
+            )
 
 
 def _play(
@@ -259,6 +283,7 @@ def _play(
 ) -> Run:
     is_watched = options.watch and output.isatty()
     goal = choose_goal(simulator, start.goal, options.generations, options.until, is_watched)
+    _refuse_a_pattern_taken_for_an_output(options)
     generations = goal.generation - start.generation
     with (
         _on_screen(options, start, outputs.view, output) as on_screen,

@@ -8,7 +8,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 
-def write_chart(samples: Sequence[tuple[int, int]], title: str, file: BinaryIO, kind: str) -> None:
+def write_chart(
+    samples: Sequence[tuple[int, int]], title: str, description: str, file: BinaryIO, kind: str
+) -> None:
     figure = Figure(figsize=(7, 3.8), dpi=130, layout="constrained")
     axes = figure.subplots()
     marker = "." if len(samples) < 50 else ""
@@ -20,4 +22,4 @@ def write_chart(samples: Sequence[tuple[int, int]], title: str, file: BinaryIO, 
         axis.set_major_formatter("{x:,.0f}")
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
-    figure.savefig(file, format=kind)
+    figure.savefig(file, format=kind, metadata={"Description": description})

@@ -29,6 +29,11 @@ class Guarded(Observer):
                 return self._observer.look(run)
         return None
 
+    def save_so_far(self, run: Run) -> None:
+        if not self._has_failed:
+            with self._guard():
+                self._observer.save_so_far(run)
+
     def finish(self, run: Run) -> None:
         if not self._has_failed:
             with self._guard():

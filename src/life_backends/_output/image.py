@@ -6,14 +6,12 @@ from typing import BinaryIO
 import numpy as np
 from PIL import Image
 
-from .._spec.grid import Grid
 from .._spec.plane import PlaneGrid
 from .._spec.snapshot import Snapshot
+from .palette import PALETTE, SHADES
 from .scale import Counts, shrink
+from .view import View, in_view
 
-DEAD, LIVE = (250, 250, 247), (22, 50, 92)
-SHADES = 16
-PALETTE = np.linspace(DEAD, LIVE, SHADES).round().astype(np.uint8).tobytes()
 FAINTEST = 7  # the shade of a pixel that covers one live cell among many: it must still show
 COMFORTABLE_PIXELS, LARGEST_CELL = 640, 16
 PNG_PIXELS, NOTEBOOK_PIXELS = 4096, 1024
@@ -35,13 +33,13 @@ def picture(counts: Counts, factor: int) -> Image.Image:
     return image
 
 
-def write_png(grid: Grid, file: BinaryIO, most_pixels: int = PNG_PIXELS) -> None:
-    picture(*shrink(grid, most_pixels, most_pixels)).save(file, "PNG")
+def write_png(snapshot: Snapshot, view: View, file: BinaryIO) -> None:
+    picture(*shrink(in_view(snapshot, view), PNG_PIXELS, PNG_PIXELS)).save(file, "PNG")
 
 
 def png_for_notebook(snapshot: Snapshot) -> bytes:
     grid = snapshot.grid
     if isinstance(grid, PlaneGrid):
         grid = PlaneGrid(grid.tree, grid.box.grown(1))
-    write_png(grid, image := io.BytesIO(), NOTEBOOK_PIXELS)
+    picture(*shrink(grid, NOTEBOOK_PIXELS, NOTEBOOK_PIXELS)).save(image := io.BytesIO(), "PNG")
     return image.getvalue()

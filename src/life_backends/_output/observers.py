@@ -1,20 +1,18 @@
-"""What looks at a run while it goes on: animations, counts and checkpoints."""
+"""What looks at a run while it goes on: an animation or a checkpoint, for example."""
 
 import math
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING
 
 from .._simulation.ctrl_c import Interrupted
 from .._simulation.pacing import Stopwatch
 from .._simulation.run import Run
-from .._spec.plane import PlaneGrid
-from .._spec.snapshot import Snapshot
 from .._system.errors import CannotWrite, TooLarge
 
 if TYPE_CHECKING:
     from .gif import GifWriter
 
-GIF_FRAMES, CHART_POINTS = 500, 2000
+GIF_FRAMES = 500
 
 
 class Observer:
@@ -30,6 +28,9 @@ class Observer:
     def look(self, run: Run) -> int | None:
         """Returns the next generation that it wants to see."""
         raise NotImplementedError
+
+    def save_so_far(self, run: Run) -> None:
+        """Called before a checkpoint is saved, for what a continued run will add to."""
 
     def finish(self, run: Run) -> None:
         """Called once, after the last look."""
@@ -105,55 +106,13 @@ class GifRecorder(Sampler):
         self._writer.finish()
 
 
-class PopulationChart(Sampler):
-    """Draws population against generation."""
-
-    def __init__(self, generations: int, file: BinaryIO, kind: str) -> None:
-        super().__init__(generations, CHART_POINTS)
-        self._file, self._kind = file, kind
-        self._samples: list[tuple[int, int]] = []
-
-    def sample(self, run: Run) -> None:
-        self._samples.append((run.state.generation, run.state.colony.population()))
-
-    def finish(self, run: Run) -> None:
-        from .chart import write_chart
-
-        grid, colony = run.state.grid(), run.state.colony
-        title = f"{colony.rule} on {grid.width}×{grid.height}, {colony.boundary} boundary"
-        if isinstance(grid, PlaneGrid):
-            title = f"{colony.rule} on the plane"
-        write_chart(self._samples, title, self._file, self._kind)
-
-
-class PopulationTable(Observer):
-    """Writes the population of every generation as CSV."""
-
-    gap = 1
-
-    def __init__(self, file: BinaryIO) -> None:
-        self._file = file
-        file.write(b"generation,population\n")
-
-    def look(self, run: Run) -> int:
-        self._file.write(b"%d,%d\n" % (run.state.generation, run.state.colony.population()))
-        return run.state.generation + 1
-
-
-POPULATION_RECORDERS: dict[str, Callable[[int, BinaryIO], Observer]] = {
-    ".csv": lambda generations, file: PopulationTable(file),
-    ".png": lambda generations, file: PopulationChart(generations, file, "png"),
-    ".svg": lambda generations, file: PopulationChart(generations, file, "svg"),
-}
-
-
 class Checkpointer(Observer):
     """Saves after a second of play, then ever less often, and for at most a tenth of the time."""
 
     LONGEST_WAIT = 60
     must_not_pass_the_end = True
 
-    def __init__(self, save: Callable[[Snapshot], None], fail: Callable[[str], None]) -> None:
+    def __init__(self, save: Callable[[Run], None], fail: Callable[[str], None]) -> None:
         self._save, self._fail = save, fail
 
     def look(self, run: Run) -> None:
@@ -161,7 +120,7 @@ class Checkpointer(Observer):
             return  # the last one saved is sure to lead to the same end
         with Stopwatch(run.stepper.clock) as saving:
             try:
-                self._save(run.state.snapshot(run.what_is_left()))
+                self._save(run)
             except CannotWrite as error:  # there may be room next time
                 self._fail(str(error))
         wait = min(max(1, run.seconds / 4), self.LONGEST_WAIT)

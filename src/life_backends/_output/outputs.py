@@ -1,41 +1,26 @@
 """The files that a run writes: as it goes, and when it has ended."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
 
-from .._formats.writing import RESUMABLE, WRITERS
+from .._formats.pattern import GOAL_COMMENT
+from .._formats.writing import RESUMABLE
 from .._simulation.ctrl_c import CtrlC
 from .._simulation.run import Run
 from .._simulation.simulator import Simulator
 from .._spec.snapshot import Goal, Snapshot
 from .._system.errors import CannotWrite, LifeError
-from .._system.files import NewFile, by_extension, check_writable, is_same_place, replacing, writing
-from . import observers
+from .._system.files import FileKind, NewFile, by_extension, check_output, is_same_place, writing
+from . import observers, population
 from .guard import Guarded
-from .observers import POPULATION_RECORDERS, Observer
-from .view import View, in_view
+from .observers import Observer
+from .palette import PICTURE
+from .saving import KINDS, check_can_save, note_what_is_lost, save
+from .view import View
 
-
-def _write_png(snapshot: Snapshot, file: BinaryIO) -> None:
-    from .image import write_png
-
-    write_png(snapshot.grid, file)
-
-
-SAVERS = {**WRITERS, ".png": _write_png}
-
-
-def save(path: Path, snapshot: Snapshot, view: View = "grid") -> None:
-    """Only an image has a view. Any other file holds every cell."""
-    write = by_extension(path, SAVERS)
-    if write is _write_png:
-        snapshot = replace(snapshot, grid=in_view(snapshot, view))
-    with replacing(path) as file:
-        write(snapshot, file)
+CHECKPOINT = FileKind("a checkpoint", GOAL_COMMENT.pattern.encode())
 
 
 @dataclass(frozen=True)
@@ -49,17 +34,23 @@ class Outputs:
     view: View = "grid"
     fps: float | None = None
 
-    def check(self) -> None:
-        """Fail now, and not after an hour's work."""
-        wanted: list[tuple[Path | None, Mapping[str, object]]]
-        wanted = [(path, {**SAVERS, ".gif": None}) for path in self.files]
-        wanted += [(self.population, POPULATION_RECORDERS), (self.checkpoint, RESUMABLE)]
-        for path, formats in wanted:
-            if path:
-                by_extension(path, formats)
-                check_writable(path)
-        if any(is_same_place(path, self.population) for path in self.files):
-            raise LifeError(f"-o and --population both name {self.population}; change one")
+    def check(self, start: Snapshot, placed: Sequence[Path | None] = ()) -> None:
+        """Fail now, and not after an hour's work. `placed` are files that were added to `start`."""
+        inputs = [start.origin.path, *placed]
+        for path in self.files:
+            if by_extension(path, {**KINDS, ".gif": PICTURE}) is PICTURE:
+                check_output(path, PICTURE, inputs)
+            else:
+                check_can_save(path, start, placed)
+        if self.checkpoint:
+            by_extension(self.checkpoint, RESUMABLE)
+            check_can_save(self.checkpoint, start, placed)
+            if not any(is_same_place(self.checkpoint, p) for p in (start.origin.path, *self.files)):
+                check_output(self.checkpoint, CHECKPOINT)
+        if self.population:
+            check_output(self.population, by_extension(self.population, population.KINDS), inputs)
+            if any(is_same_place(self.population, path) for path in self.files):
+                raise LifeError(f"-o and --population both name {self.population}; change one")
 
     def record(
         self,
@@ -74,43 +65,65 @@ class Outputs:
             on_screen = [Guarded(each, "standard output", self.fail) for each in on_screen]
         with ExitStack() as stack:
             generations = goal.generation - simulator.state.generation
-            all_observers = [
-                *self._observers(generations, simulator.state.snapshot(), stack),
-                *on_screen,
-            ]
+            all_observers = [*self._observers(simulator, generations, stack), *on_screen]
             gaps = [observer.gap for observer in all_observers if observer.gap]
             run = simulator.begin(goal, ctrl_c, min(gaps, default=None), after_chunk)
             if failure := observers.play(run, all_observers):
                 self.fail(failure)
         return run
 
-    def save_last(self, run: Run) -> None:
+    def save_last(self, last: Snapshot, is_finished: bool) -> None:
         for path in self.files:
             # The checkpoint of an unfinished run also says where it was heading, so it must stay.
-            if not _is_gif(path) and (run.finished or not is_same_place(path, self.checkpoint)):
+            if not _is_gif(path) and (is_finished or not is_same_place(path, self.checkpoint)):
                 try:
-                    save(path, run.state.snapshot(), self.view)
+                    save(path, last, self.view)
+                    note_what_is_lost(path, last)
                 except CannotWrite as error:
                     self.fail(str(error))
+        if self.checkpoint and not any(is_same_place(self.checkpoint, p) for p in self.files):
+            note_what_is_lost(self.checkpoint, last)
 
-    def _observers(self, generations: int, start: Snapshot, stack: ExitStack) -> list[Observer]:
-        makers: dict[Path, Callable[[int, BinaryIO], Observer]]
-        makers = dict.fromkeys(filter(_is_gif, self.files), partial(self._gif_recorder, start))
-        writers: list[Observer] = []
-        if self.checkpoint:  # first, since a kill may follow SIGTERM closely
-            writers.append(observers.Checkpointer(partial(save, self.checkpoint), self.fail))
+    def _observers(
+        self, simulator: Simulator, generations: int, stack: ExitStack
+    ) -> list[Observer]:
+        writers = [
+            self._gif_recorder(path, simulator.snapshot(), generations, stack)
+            for path in dict.fromkeys(filter(_is_gif, self.files))
+        ]
         if self.population:
-            makers[self.population] = by_extension(self.population, POPULATION_RECORDERS)
-        for path, make in makers.items():
-            with writing(path):
-                new = stack.enter_context(closing(NewFile(path)))
-                writers.append(Guarded(make(generations, new.file), path, self.fail, new))
-        return writers
+            writers.append(self._series(self.population, simulator, generations, stack))
+        if not (path := self.checkpoint):
+            return writers
 
-    def _gif_recorder(self, start: Snapshot, generations: int, file: BinaryIO) -> Observer:
+        def save_checkpoint(run: Run) -> None:
+            for writer in writers:  # before it, so that a kill cannot leave them behind it
+                writer.save_so_far(run)
+            save(path, simulator.snapshot(run.what_is_left()))
+
+        # It comes first, since a kill may follow SIGTERM closely.
+        return [observers.Checkpointer(save_checkpoint, self.fail), *writers]
+
+    def _gif_recorder(
+        self, path: Path, start: Snapshot, generations: int, stack: ExitStack
+    ) -> Observer:
         from .gif import gif_writer
 
-        return observers.GifRecorder(generations, gif_writer(file, start, self.view, self.fps))
+        with writing(path):
+            new = stack.enter_context(closing(NewFile(path)))
+            writer = gif_writer(new.file, start, self.view, self.fps)
+        return Guarded(observers.GifRecorder(generations, writer), path, self.fail, new)
+
+    def _series(
+        self, path: Path, simulator: Simulator, generations: int, stack: ExitStack
+    ) -> Observer:
+        earlier = population.samples_before(simulator.state, path)
+        with writing(path):
+            if by_extension(path, population.KINDS) is population.CHART:
+                chart = population.PopulationChart(generations, path, earlier)
+                return Guarded(chart, path, self.fail)
+            new = stack.enter_context(closing(NewFile(path)))
+            return Guarded(population.PopulationTable(new, earlier), path, self.fail, new)
 
 
 def _is_gif(path: Path) -> bool:

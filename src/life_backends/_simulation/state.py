@@ -8,7 +8,7 @@ from .._spec.game import Game
 from .._spec.grid import Grid
 from .._spec.plane import PlaneGrid
 from .._spec.quadtree import Quadtree
-from .._spec.snapshot import Goal, Snapshot
+from .._spec.snapshot import Snapshot
 from .clipping import EdgeWatch
 from .pacing import ChunkSize
 
@@ -38,6 +38,6 @@ class State:
         """It may be the colony itself, so it holds only until the next generation is played."""
         return PlaneGrid(self.quadtree()) if isinstance(self.colony, PlaneColony) else self.colony
 
-    def snapshot(self, goal: Goal | None = None) -> Snapshot:
+    def snapshot(self) -> Snapshot:
         game = Game(self.colony.rule, self.colony.boundary)
-        return Snapshot(self.grid(), game, self.generation, goal)
+        return Snapshot(self.grid(), game, self.generation)

@@ -1,14 +1,34 @@
-"""Writing files so that a failure never costs what was there before."""
+"""Writing files so that neither a failure nor a slip costs what was there before."""
 
 import os
-from collections.abc import Iterator, Mapping
+import re
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO, Generic, NamedTuple, TypeVar
 
 from .errors import CannotWrite, LifeError, TooLarge, quoted
 
 T = TypeVar("T")
+
+HEAD_BYTES = 1 << 16
+GZIP_WINDOW = 16 + zlib.MAX_WBITS
+
+
+class FileKind(NamedTuple):
+    """What an output is. It may replace only another of its kind."""
+
+    name: str
+    signature: bytes
+    """A regular expression that is found in the first bytes of such a file."""
+
+
+class Exporter(NamedTuple, Generic[T]):
+    """What makes a file's text, and what kind of file that is."""
+
+    text_of: Callable[[T], str]
+    kind: FileKind
 
 
 def by_extension(path: Path, table: Mapping[str, T]) -> T:
@@ -33,7 +53,13 @@ class NewFile:
         with self.file:
             self.file.flush()
             os.fsync(self.file.fileno())
-        self._temporary.replace(self._destination)
+        if self._temporary.exists():
+            self._temporary.replace(self._destination)
+
+    def keep_and_go_on(self) -> None:
+        """What is written from now on goes straight to the end of the kept file."""
+        self.keep()
+        self.file = self._destination.open("ab")
 
     def close(self) -> None:
         """Discards it, unless it has been kept."""
@@ -46,6 +72,28 @@ def check_writable(path: Path) -> None:
     """Fail now, and not after an hour's work."""
     with writing(path):
         NewFile(path).close()
+
+
+def check_output(path: Path, kind: FileKind, inputs: Iterable[Path | None] = ()) -> None:
+    """A flag whose file name was forgotten takes the next one, which may be someone's work."""
+    check_writable(path)
+    if any(is_same_place(path, other) for other in inputs):
+        raise CannotWrite(f"cannot write {path}: it is an input too; choose another name")
+    if (head := head_of(path)) and not re.search(kind.signature, head, re.DOTALL):
+        raise CannotWrite(
+            f"cannot write {path}: it exists, and is not {kind.name}; "
+            "choose another name, or delete it first"
+        )
+
+
+def head_of(path: Path) -> bytes:
+    """The first bytes of a file, unpacked if it is gzip; none if there is no such file."""
+    with writing(path), suppress(FileNotFoundError), path.open("rb") as file:
+        head = file.read(HEAD_BYTES)
+        with suppress(zlib.error):
+            return zlib.decompressobj(GZIP_WINDOW).decompress(head, HEAD_BYTES) or head
+        return head
+    return b""
 
 
 @contextmanager
@@ -69,7 +117,11 @@ def writing(name: Path | str) -> Iterator[None]:
 
 
 def is_same_place(path: Path, other: Path | None) -> bool:
-    return other is not None and Path(os.path.realpath(path)) == Path(os.path.realpath(other))
+    if other is None:
+        return False
+    with suppress(OSError):  # one of them may not exist yet
+        return path.samefile(other)
+    return Path(os.path.realpath(path)) == Path(os.path.realpath(other))
 
 
 def _destination(path: Path) -> Path:

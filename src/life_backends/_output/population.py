@@ -1,0 +1,107 @@
+"""Population against generation, as a table or a chart. A continued run continues either."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import dropwhile, islice
+from pathlib import Path
+
+from .._simulation.run import Run
+from .._simulation.state import State
+from .._system.errors import CannotWrite
+from .._system.files import FileKind, NewFile, replacing
+from .observers import Observer, Sampler
+
+Sample = tuple[int, int]
+
+CHART_POINTS = 2000
+HEADING = b"generation,population\n"
+# As a spreadsheet may have saved them again.
+ANY_HEADING = rb'"?generation"?[,;]"?population"?\r?\n'
+ANY_ROW = re.compile(rb'"?([0-9]+)"?[,;]"?([0-9]+)"?\r?\n')
+
+TABLE = FileKind("a table of populations", rb"\A(\xef\xbb\xbf)?" + ANY_HEADING)
+CHART = FileKind("a chart", rb"Matplotlib|" + HEADING)
+KINDS = {".csv": TABLE, ".png": CHART, ".svg": CHART}
+
+
+class PopulationTable(Observer):
+    """Writes the population of every generation as CSV."""
+
+    gap = 1
+
+    def __init__(self, new: NewFile, earlier: Iterable[Sample]) -> None:
+        self._new, self._last_written = new, -1
+        new.file.write(HEADING)
+        new.file.writelines(map(_row, earlier))
+
+    def look(self, run: Run) -> int:
+        if run.state.generation > self._last_written:
+            self._new.file.write(_row(_sample_of(run.state)))
+            self._last_written = run.state.generation
+        return run.state.generation + 1
+
+    def save_so_far(self, run: Run) -> None:
+        self.look(run)
+        self._new.keep_and_go_on()
+
+
+class PopulationChart(Sampler):
+    """Its samples are kept as the image's description, for a later run to go on from."""
+
+    def __init__(self, generations: int, path: Path, earlier: Iterable[Sample]) -> None:
+        super().__init__(generations, CHART_POINTS)
+        self._path, self._samples = path, dict(earlier)
+
+    def sample(self, run: Run) -> None:
+        self._samples.update([_sample_of(run.state)])
+
+    def save_so_far(self, run: Run) -> None:
+        from .chart import write_chart
+
+        self.sample(run)
+        colony, samples = run.state.colony, list(self._samples.items())
+        title = f"{colony.rule} on the plane"
+        if colony.boundary != "plane":
+            grid = run.state.grid()
+            title = f"{colony.rule} on {grid.width}×{grid.height}, {colony.boundary} boundary"
+        table = b"".join([HEADING, *map(_row, samples)]).decode()
+        with replacing(self._path) as file:
+            write_chart(samples, title, table, file, self._path.name[-3:].lower())
+
+    def finish(self, run: Run) -> None:
+        self.save_so_far(run)
+
+
+def samples_before(start: State, path: Path) -> Iterator[Sample]:
+    """Those that an earlier run wrote on its way to this start. Any later ones are played again."""
+    has_earlier = False
+    for sample in _samples_in(path) if start.generation and path.exists() else ():
+        if sample[0] >= start.generation:
+            if not has_earlier or sample == _sample_of(start):
+                return
+            break
+        has_earlier = True
+        yield sample
+    if has_earlier:
+        raise CannotWrite(
+            f"cannot write {path}: its series does not lead to this start, which has "
+            f"{start.colony.population()} cells at generation {start.generation}; "
+            "choose another name, or delete it first"
+        )
+
+
+def _samples_in(path: Path) -> Iterator[Sample]:
+    with path.open("rb") as file:
+        from_heading = dropwhile(lambda line: not re.search(ANY_HEADING, line), file)
+        for line in filter(bytes.strip, islice(from_heading, 1, None)):
+            if not (row := ANY_ROW.match(line.rstrip() + b"\n")):
+                return
+            yield int(row[1]), int(row[2])
+
+
+def _sample_of(state: State) -> Sample:
+    return state.generation, state.colony.population()
+
+
+def _row(sample: Sample) -> bytes:
+    return b"%d,%d\n" % sample

@@ -1,0 +1,61 @@
+"""Saving one generation: what it may replace, and what its format leaves out."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from .._formats.pattern import unfinished_goal
+from .._formats.writing import WRITERS, what_is_lost
+from .._spec.snapshot import Snapshot
+from .._system.audience import advice, note
+from .._system.commands import join_command
+from .._system.errors import CannotWrite
+from .._system.files import (
+    FileKind,
+    by_extension,
+    check_output,
+    check_writable,
+    head_of,
+    is_same_place,
+    replacing,
+)
+from .palette import PICTURE
+from .view import View
+
+PATTERN = FileKind("a pattern", b"")  # nothing else has these extensions
+KINDS = {
+    **dict.fromkeys(WRITERS, PATTERN),
+    ".txt": FileKind("a picture of cells", rb"\A(\xef\xbb\xbf)?[.*Oo\s]*\Z"),
+    ".npy": FileKind("a grid of uint8", rb"\A\x93NUMPY.{4,6}\{'descr': '\|u1', .* \(\d+, \d+\)"),
+    ".png": PICTURE,
+}
+
+
+def check_can_save(path: Path, start: Snapshot, other_inputs: Sequence[Path | None] = ()) -> None:
+    """The file that a run started from may be replaced by what became of it."""
+    kind, source = by_extension(path, KINDS), start.origin.path
+    if kind is not PICTURE and is_same_place(path, source):
+        return check_writable(path)
+    check_output(path, kind, [source, *other_inputs])
+    if goal := unfinished_goal(head_of(path)):
+        command = join_command(["life", "run", str(path), "--checkpoint", str(path)])
+        cure = advice(f"`{command}`", f"life.read({str(path)!r})")
+        raise CannotWrite(
+            f"cannot write {path}: it is the checkpoint of an unfinished run to generation "
+            f"{goal.generation}; continue that run with {cure}, or delete the file to start again"
+        )
+
+
+def save(path: Path, snapshot: Snapshot, view: View = "grid") -> None:
+    """Only an image has a view. Any other file holds every cell."""
+    if by_extension(path, KINDS) is PICTURE:
+        from .image import write_png
+
+        with replacing(path) as file:
+            return write_png(snapshot, view, file)
+    with replacing(path) as file:
+        by_extension(path, WRITERS)(snapshot, file)
+
+
+def note_what_is_lost(path: Path, snapshot: Snapshot) -> None:
+    if loss := what_is_lost(path.name.lower(), snapshot):
+        note(f"{path}: {loss}")
