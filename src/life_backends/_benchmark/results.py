@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import Any, get_args
 
 from .._system.errors import LifeError, counted, printable
+from .._system.files import FileKind
 from .measurements import BackendInfo, Result, Results, ResultStatus, Round, Timing, WorkloadInfo
 
+KIND = FileKind("a file of results", rb'\A\s*\{\s*"machine_info"')
 SECTION, FORMAT = "life_backends", 1
 MOST_BYTES = 64 << 20
 SHORTEST = 1e-15  # seconds

@@ -9,13 +9,13 @@ from .._backends.registry import ignored_plugins
 from .._benchmark import results
 from .._benchmark.presets import PRESETS, own_workloads
 from .._conformance.subjects import name_among, subjects_of
-from .._report import html, text
+from .._report import EXPORTERS, html, text
 from .._report.gate import slower_than_baseline
 from .._report.report import Report
 from .._spec.game import Boundary
 from .._system import signals
 from .._system.errors import LifeError
-from .._system.files import check_writable
+from .._system.files import check_output, is_same_place
 from . import common, streams
 from .common import FILE
 from .progress import ProgressBar
@@ -89,6 +89,12 @@ def command(
     """
     from .._benchmark.session import measure  # it brings in pytest, which --help can do without
 
+    if output:
+        check_output(output, results.KIND)
+    if page:
+        check_output(page, EXPORTERS[".html"].kind)
+        if is_same_place(page, output):
+            raise LifeError(f"-o and --html both name {page}; change one")
     outputs = [path for path in (output, page) if path]
     subjects = subjects_of(paths, names, boundary, lists, outputs)
     if baseline is not None:
@@ -99,8 +105,6 @@ def command(
         )
     if fail_over is not None and len(subjects) < 2:
         raise LifeError("--fail-over needs something to time beside the baseline")
-    for path in outputs:
-        check_writable(path)
     for warning in ignored_plugins():
         common.warn(warning)
     own = own_workloads([common.parse_size(size) for size in sizes], pattern, boundary)

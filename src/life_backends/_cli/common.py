@@ -4,10 +4,10 @@ import json
 import math
 import re
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, TextIO, TypeVar
 
 import click
 
@@ -15,8 +15,10 @@ from .._spec.game import BOUNDARIES
 from .._spec.grid import Size, checked_size
 from .._system.commands import IS_WINDOWS
 from .._system.errors import LifeError, printable, quoted
-from .._system.files import replacing
+from .._system.files import Exporter, by_extension, check_output, replacing
 from . import streams
+
+T = TypeVar("T")
 
 WRONG, BAD_INPUT = 1, 2
 
@@ -98,6 +100,16 @@ def warn(message: str) -> None:
 
 def print_json(value: object, output: TextIO | None = None) -> None:
     print(json.dumps(value, indent=2), file=output)
+
+
+def exporters_for(
+    outputs: Iterable[Path], table: Mapping[str, Exporter[T]], inputs: Sequence[Path] = ()
+) -> dict[Path, Callable[[T], str]]:
+    """What makes each file's text, once it is known that the file may be written."""
+    exporters = {path: by_extension(path, table) for path in outputs}
+    for path, exporter in exporters.items():
+        check_output(path, exporter.kind, inputs)
+    return {path: exporter.text_of for path, exporter in exporters.items()}
 
 
 def write_each(texts: Iterable[tuple[Path, Callable[[], str]]]) -> bool:

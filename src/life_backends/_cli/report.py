@@ -8,8 +8,7 @@ import click
 from .._benchmark import results
 from .._report import EXPORTERS, text
 from .._report.report import Report
-from .._system.files import by_extension
-from .common import BAD_INPUT, FILE, write_each
+from .common import BAD_INPUT, FILE, exporters_for, write_each
 
 baseline_option = click.option(
     "--baseline", metavar="NAME", help="The backend that others are measured by.  [default: numpy]"
@@ -30,9 +29,9 @@ baseline_option = click.option(
 )
 def command(files: tuple[Path, ...], baseline: str | None, outputs: tuple[Path, ...]) -> int:
     """Show saved results. Several files go side by side."""
-    exporters = [by_extension(path, EXPORTERS) for path in outputs]
+    exporters = exporters_for(outputs, EXPORTERS, files)
     report = Report([results.read(path) for path in files], baseline)
     if not outputs:
         print(text.terminal(report))
-    texts = zip(outputs, (partial(export, report) for export in exporters), strict=True)
+    texts = ((path, partial(export, report)) for path, export in exporters.items())
     return 0 if write_each(texts) else BAD_INPUT

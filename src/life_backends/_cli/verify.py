@@ -15,7 +15,6 @@ from .._report import grades, text
 from .._report.names import short_names
 from .._spec.game import Boundary
 from .._system.errors import printable
-from .._system.files import by_extension, check_writable
 from . import common, streams
 from .progress import ProgressBar
 
@@ -86,9 +85,7 @@ def command(
     dead", then HEIGHT lines of . and *. It prints the final grid in the same characters. It exits
     with status 3 for a rule, boundary or size that it does not support.
     """
-    exporters = [by_extension(path, grades.EXPORTERS) for path in outputs]
-    for path in outputs:
-        check_writable(path)
+    exporters = common.exporters_for(outputs, grades.EXPORTERS)
     options = Options(timeout, strict, common.parse_size(size) if size is not None else None)
     subjects = subjects_of(paths, names, boundary, lists, outputs)
     with ProgressBar() as bar:
@@ -97,7 +94,7 @@ def command(
     missing = [record for record in records if were_named and record.status == "unavailable"]
     for warning in ignored_plugins() + [f"{v.backend} cannot run: {v.reason}" for v in missing]:
         common.warn(warning)
-    texts = zip(outputs, (partial(export, records) for export in exporters), strict=True)
+    texts = ((path, partial(export, records)) for path, export in exporters.items())
     are_written = common.write_each(texts)
     with streams.reader_may_leave():
         shown = [record for record in records if record not in missing]

@@ -1,11 +1,11 @@
 """The verdicts on a class, for its teacher: as a table, a spreadsheet, Markdown or a page."""
 
 from collections import Counter
-from collections.abc import Callable
 from typing import NamedTuple
 
 from .._conformance.record import CheckRecord
 from .._system.errors import counted, printable
+from .._system.files import Exporter, FileKind
 from . import html, spreadsheet, text
 from .report import Table
 
@@ -97,8 +97,8 @@ def as_page(records: list[CheckRecord]) -> str:
     )
 
 
-EXPORTERS: dict[str, Callable[[list[CheckRecord]], str]] = {
-    ".csv": as_csv,
-    ".md": as_markdown,
-    ".html": as_page,
+EXPORTERS: dict[str, Exporter[list[CheckRecord]]] = {
+    ".csv": Exporter(as_csv, FileKind("a table of verdicts", rb"\Asubmission,status,")),
+    ".md": Exporter(as_markdown, FileKind("a page of verdicts", rf"\A# {TITLE}\s".encode())),
+    ".html": Exporter(as_page, FileKind("a page of verdicts", f"<title>{TITLE}<".encode())),
 }

@@ -9,13 +9,14 @@ from .figures import Ratio
 from .leaderboard import in_order, leaderboard
 from .matrix import Matrix
 from .report import Report
+from .text import TITLE
 
 
 def page(report: Report) -> str:
     everyone = {name for section in report.sections for name in in_order(section)}
     return render(
         "page.html.jinja",
-        title="Game of Life benchmark",
+        title=TITLE,
         report=report,
         advice=advice,
         leaderboard=leaderboard,

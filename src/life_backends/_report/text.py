@@ -17,6 +17,7 @@ from .leaderboard import leaderboard
 from .matrix import Matrix
 from .report import Report, Section, Table
 
+TITLE = "Game of Life benchmark"
 COLUMNS, GAP = 80, 2
 RULED_HEADINGS = box.Box(str(box.SIMPLE_HEAD).replace("─", "-"))  # which any encoding has
 
@@ -106,7 +107,7 @@ def markdown(report: Report) -> str:
     if table := details.side_by_side(report):
         parts.append(table)
     parts += [Heading("Method"), report.method()]
-    return "\n\n".join(["# Game of Life benchmark", *map(as_markdown, parts)]) + "\n"
+    return "\n\n".join([f"# {TITLE}", *map(as_markdown, parts)]) + "\n"
 
 
 def as_markdown(part: Part) -> str:

@@ -1,0 +1,134 @@
+"""An output replaces only an earlier one of its kind, and says what its format leaves out."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from support import DATA, command
+
+import life_backends as life
+
+ENDLESS = "run --size 99 -b python --until limit -g 1e9"  # a refusal must come before this
+
+
+@pytest.fixture
+def files():
+    Path("mine.py").write_text("def step(cells): return cells\n")
+    Path("grid.csv").write_text("0,1,0\n0,1,0\n")
+    Path("grid.json").write_text("[[0, 1, 0]]")
+    Path("glider.rle").write_text("bo$2bo$3o!")
+    for name in ("notes.txt", "README.md", "index.html", "logo.svg"):
+        Path(name).write_text("Some words of mine\n")
+    for name in ("photo.png", "photo.gif"):
+        Image.new("L", (4, 4)).save(name)
+    np.save("weights.npy", np.ones((3, 3)))
+    shutil.copy(DATA / "checkpoint-1.rle", "saved.rle")
+    shutil.copy(DATA / "plane-checkpoint-1.mc", "saved.mc")
+    shutil.copy(DATA / "results-1.json", "results.json")
+    return contents()
+
+
+def contents():
+    return {path: path.read_bytes() for path in Path().iterdir()}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("bench --html mine.py", "is not a report"),
+        ("bench --html index.html", "is not a report"),
+        ("bench -o mine.py", "is not a file of results"),
+        ("bench -o grid.json --pattern grid.json", "is not a file of results"),
+        ("bench -o new --html new", "both name"),
+        ("verify -o grid.csv", "is not a table of verdicts"),
+        ("verify mine.py -o README.md", "is not a page of verdicts"),
+        ("report results.json -o README.md", "is not a report"),
+        ("report results.json -o logo.svg", "is not a report"),
+        ("run --population grid.csv", "is not a table of populations"),
+        ("run grid.csv --population grid.csv", "is an input"),
+        ("run photo.png --live black -o photo.png", "is an input"),
+        ("run --place glider.rle@0,0 -o glider.rle", "is an input"),
+        ("run -o glider.rle", "no start is named"),
+        (f"{ENDLESS} --population photo.png", "is not a chart"),
+        (f"{ENDLESS} -o notes.txt", "is not a picture of cells"),
+        (f"{ENDLESS} -o weights.npy", "is not a grid"),
+        (f"{ENDLESS} -o photo.png", "is not a picture that"),
+        (f"{ENDLESS} -o photo.gif", "is not a picture that"),
+        (f"{ENDLESS} --checkpoint glider.rle", "is not a checkpoint"),
+        (f"{ENDLESS} --checkpoint saved.rle", "`life run saved.rle --checkpoint saved.rle`"),
+        (f"{ENDLESS} -o saved.mc", "unfinished run to generation 1103"),
+        ("run --checkpoint saved.rle", "`life run saved.rle --checkpoint saved.rle`"),
+        ("run saved.mc --checkpoint saved.rle", "unfinished run to generation 50"),
+    ],
+)
+def test_what_is_refused(files, arguments, cause):
+    assert cause in command(arguments, status=2).stderr
+    assert contents() == files
+
+
+def test_python_refuses_the_same(files):
+    glider = life.Simulation(life.read("glider"))
+    for name in ("notes.txt", "photo.png", "saved.rle"):
+        with pytest.raises(life.LifeError, match=f"cannot write {name}"):
+            glider.save(name)
+    with pytest.raises(life.LifeError, match="cannot write"):
+        glider.animate(1).save("photo.gif")
+    assert contents() == files
+    life.Simulation(life.read("saved.rle")).copy().save("saved.rle")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "run glider -g 9 -o a.rle -o a.mc.gz -o a.cells -o a.txt -o a.npy -o a.png -o a.gif",
+        "run diehard -o a.png -o a.txt -o a.npy --population a.csv --checkpoint a.rle.gz",
+        "run glider -g 9 --checkpoint a.rle -o a.rle --population a.png",
+        "run glider -g 9 --population a.svg",
+        f"report {DATA / 'results-1.json'} -o a.html -o a.md -o a.csv -o a.svg",
+        "verify -b numpy -o a.csv -o a.md -o a.html",
+    ],
+)
+def test_an_earlier_output_or_an_empty_file_is_replaced(arguments):
+    Path(arguments.split()[-1]).touch()
+    command(arguments)
+    command(arguments)
+    assert Path(arguments.split()[-1]).stat().st_size
+
+
+def test_a_start_is_replaced_by_what_became_of_it():
+    Path("in.txt").write_text("A blinker\n...\n***\n...\n")
+    command("run in.txt -g 1 -o in.txt")
+    assert Path("in.txt").read_text() == ".*.\n" * 3
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        ("--seed 1 -o a.txt -o a.npy -o a.rle -o a.png", ""),
+        ("block -o a.cells -o a.txt", ""),
+        ("--seed 1 --rule B36/S23 -o a.txt", "keep the rule B36/S23;"),
+        ("--seed 1 --boundary torus -o a.npy", "keep the boundary torus;"),
+        ("--seed 1 --rule B36/S23 -o a.cells", "keep the boundary dead;"),
+        ("glider -o a.cells", "keep the position 1,1;"),
+        ("glider -o a.txt", "keep the boundary plane or the position 1,1;"),
+        ("--place block@2000000000,0 -o a.rle", "Golly misreads"),
+        ("--place block@0,-2000000000 --checkpoint a.rle.gz", "Golly misreads"),
+        ("--place block@2000000000,0 -o a.mc", ""),
+    ],
+)
+def test_a_format_that_leaves_something_out_says_so(arguments, said):
+    notes = command("run -g 4", arguments).stderr
+    assert (said in notes, notes.count("\n")) == (True, bool(said))
+
+
+@pytest.mark.parametrize("first", ["a.rle", "a.mc", "a.cells"])
+def test_a_name_and_its_authors_are_kept(first):
+    Path("in.rle").write_text("#N A \x1b[2J rule: none\n#O Ann\n#O Bo\nx = 3, y = 1\n3o!")
+    command("run in.rle -g 1 -o", first, "--checkpoint saved.rle")
+    simulation = life.Simulation(life.read(first))
+    simulation[9, 9] = 1
+    simulation.copy().save("b.rle")
+    for name in ("saved.rle", "b.rle"):
+        assert "\n#N A \\x1b[2J rule: none\n#O Ann; Bo\n" in Path(name).read_text()
