@@ -7,7 +7,7 @@ import pytest
 from support import as_json, command, need_backend
 
 import life_backends as life
-from life_backends._identification import identify as search
+from life_backends._identification import history
 from life_backends._identification.identity import speed_of
 
 
@@ -112,7 +112,7 @@ def test_an_explosion_is_given_up_early():
 
 def test_without_a_compiler(monkeypatch):
     expected = life.identify("diehard"), life.identify("lwss")
-    monkeypatch.setattr(search, "can_run", lambda name: False)
+    monkeypatch.setattr(history, "can_run", lambda name: False)
     assert (life.identify("diehard"), life.identify("lwss")) == expected
 
 
@@ -122,3 +122,58 @@ def test_without_a_compiler(monkeypatch):
 )  # fmt: skip
 def test_speeds(move, speed):
     assert speed_of(*move) == speed
+
+
+@pytest.mark.parametrize(
+    ("cells", "lifespan"), [("3o2$bo$bo$bo!", 243), ("o10bo$b4o6bo$2b2o7bo$10bo$8bobo!", 23314)]
+)  # fmt: skip
+def test_the_published_lifespans_of_the_thunderbird_and_blom(cells, lifespan):
+    assert life.identify(life.parse(cells)).lifespan == lifespan
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_soups_lifespan_and_period_are_those_of_its_cells(seed):
+    soup = life.soup(5, 5, seed=seed)
+    end = life.Simulation(soup, boundary="plane").run(1000, "cycle")
+    found = life.identify(soup)
+    if end.reason in ("stable", "cycle") and found.kind == "settles":
+        period = end.period or 1
+        assert (found.lifespan, found.period) == (end.generation - period, period)
+    else:  # it is periodic from the start, dies, sends off ships or lasts longer
+        assert found.lifespan in (None, end.generation) or end.reason == "limit"
+
+
+SWITCH_ENGINE = "6bo$4bob2o$4bobo$4bo$2bo$obo!"  # ten cells that become the block-laying one
+# Boyer and Petrie's: two guns of period 30, whose streams leave every other glider.
+TWOGUN = "27bo$25bobo$15b2o6b2o12b2o$14bo3bo4b2o12b2o$3b2o8bo5bo3b2o$3b2o8bo3bob2o4bobo$13bo5bo7bo$14bo3bo$15b2o$26bo$27b2o$26b2o4$21b2o$9bobo10b2o$9bo2bo8bo$2o10b2o11b2o$2o8bo3b2o8bobo$5b2o5b2o9bo6b2o$4bo4bo2bo10bo2bo2bo2bo$9bobo11bo6b3o$24bobo5b3o$25b2o6bobo5bo$35bo6b2o$35b2o4b2o!"
+
+
+@pytest.mark.parametrize(
+    ("placements", "period"),
+    [
+        ([(life.parse(SWITCH_ENGINE),)], 288),
+        ([("gosper-gun",), ("figure-eight", (-30, 0)), ("glider", (0, -20), "rot180")], 30),
+        ([("gosper-gun",), ("gosper-gun", (-51, 0), "flip-x")], 30),
+        ([(life.parse(TWOGUN),)], 60),
+    ],
+)
+def test_what_grows_has_the_period_of_its_engine(placements, period):
+    found = life.identify(scene(*placements), 20_000)
+    assert (found.kind, found.period) == ("grows", period)
+
+
+def test_a_start_on_a_torus_is_identified_there():
+    stripes = life.parse("x = 4, y = 1, rule = B3/S23:T4,2\n4o!")
+    assert life.identify(stripes) == life.Identity("still life", 1)
+    assert as_json("identify glider --rule B3/S23:T999,1000")["apgcode"] == "xq4_153"
+    assert life.identify([[1, 1], [1, 0]], rule="B0/S:T2,2").period == 2
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_soup_on_a_torus_settles_as_a_run_does(seed):
+    simulation = life.Simulation(life.soup(30, 24, seed=seed), boundary="torus")
+    found, end = life.identify(simulation), simulation.run(100_000, "cycle")
+    assert (found.kind, found.period) == ("settles", end.period or 1)
+    assert (found.lifespan, found.population) == (end.generation - found.period, end.population)
+    cells = (life.read(code).to_array().sum() * n for code, n in found.objects.items())
+    assert sum(cells) == end.population

@@ -11,8 +11,9 @@ def identify(
     *,
     rule: str | None = None,
 ) -> Identity:
-    """What a pattern is, from playing it on the plane for up to this many generations.
+    """What a pattern is, from playing it for up to this many generations.
 
+    A start on a torus stays there, and any other is played on the plane.
     `rule` defaults to the start's own.
     """
     return search.identify(snapshot_of_pattern(start, rule), generations)

@@ -26,7 +26,7 @@ from .progress import ProgressBar
 def command(
     pattern: str, generations: int, rule: str | None, live: str | None, as_json: bool
 ) -> None:
-    """Say what a pattern is on the endless plane, and what becomes of it.
+    """Say what a pattern is and what becomes of it, on the plane or on the torus that it names.
 
     PATTERN is a file, - for standard input, a name from `life patterns`, or an apgcode.
     """

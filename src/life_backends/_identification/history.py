@@ -4,7 +4,11 @@ import hashlib
 from collections.abc import Iterator
 
 from .._backends.plane import PlaneColony
+from .._backends.registry import can_run
+from .._backends.spec import choose
 from .._spec.plane import live_points
+from .._spec.quadtree import Quadtree
+from .._spec.rule import Rule
 
 FIRST_STRIDE = 256
 MOST_SAMPLES = 512
@@ -13,8 +17,10 @@ MOST_SAMPLES = 512
 class History:
     """A copy of the colony at every `stride` generations, counted from its start."""
 
-    def __init__(self, start: PlaneColony) -> None:
-        self.stride = FIRST_STRIDE
+    def __init__(self, cells: Quadtree, rule: Rule) -> None:
+        # A grid would soon be vast, as gliders leave.
+        start = choose("hashlife" if can_run("hashlife") else "sparse").load_on_plane(cells, rule)
+        self.rule, self.stride = rule, FIRST_STRIDE
         self._samples = [start]
         self.sampled_populations = [start.population()]
 

@@ -1,17 +1,19 @@
-"""Plays a pattern on the plane until it is known what it is."""
+"""Plays a pattern until it is known what it is."""
 
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import replace
 
-from .._backends.registry import can_run
-from .._backends.spec import choose
+from .._spec.plane import points_of
 from .._spec.snapshot import MOST_GENERATIONS, Snapshot
 from .._system.errors import Unsupported, whole_number
 from . import populations
-from .census import census_of
+from .census import Census, census_of, count_by_apgcode
+from .engines import engine_period
 from .history import History
 from .identity import Identity
 from .recurrence import Recurrence, periodic_identity
+from .torus import identify_on_torus
 
 DEFAULT_GENERATIONS = 100_000
 # A colony that has this many different squares of 8x8, and far more than at first, is exploding.
@@ -22,19 +24,23 @@ def identify(
     start: Snapshot, generations: int, show_progress: Callable[[int], None] = lambda done: None
 ) -> Identity:
     generations = whole_number(generations, "the number of generations", 0, MOST_GENERATIONS // 2)
-    if 0 in start.game.rule.birth:
-        raise Unsupported(f"{start.game.rule} has B0, so it would fill the plane at once")
-    # A grid would soon be vast, as gliders leave.
-    spec = choose("hashlife" if can_run("hashlife") else "sparse")
-    history = History(spec.load_on_plane(start.quadtree(), start.game.rule))
-    identity = _Search(history, generations, show_progress).identity()
+    if start.game.boundary == "torus":
+        identity = identify_on_torus(start, generations, show_progress)
+    elif 0 in start.game.rule.birth:
+        raise Unsupported(
+            f"{start.game.rule} has B0, so it would fill the plane at once; "
+            f"identify it on a torus, with a rule such as {start.game.rule}:T64,64"
+        )
+    else:
+        history = History(start.quadtree(), start.game.rule)
+        identity = _Search(history, generations, show_progress).identity()
     if identity.lifespan is None:
         return identity
     return replace(identity, lifespan=start.generation + identity.lifespan)
 
 
 class _Search:
-    """Generations are counted from the start here."""
+    """On the plane. Generations are counted from the start here."""
 
     def __init__(self, history: History, limit: int, show_progress: Callable[[int], None]) -> None:
         self._history, self._limit, self._show_progress = history, limit, show_progress
@@ -74,7 +80,7 @@ class _Search:
         return periodic_identity(self._history, period) if period else None
 
     def _death(self, now: int) -> Identity:
-        lifespan = populations.lifespan_of(self._history, now, [0])
+        lifespan = populations.periodic_since(self._history, now, [0])
         return Identity("dies", lifespan=lifespan, population=0)
 
     def _by_population(self, now: int, may_grow: bool) -> Identity | None:
@@ -84,7 +90,9 @@ class _Search:
                 return None
             tried.add(period)
             if grows and populations.has_grown_evenly(self._history, now, period):
-                return Identity("grows", period, observed_for=now)
+                since = populations.even_since(self._history, now, period)
+                period_of_engine = engine_period(self._history, since, period) or period
+                return Identity("grows", period_of_engine, observed_for=now)
             if not grows and (found := self._settled(now, period)):
                 return found
         return None
@@ -97,14 +105,30 @@ class _Search:
         if self._recurrence.returns_after(census.common_period):
             return periodic_identity(history, census.common_period)
         settled = now + census.generations_played
-        cycle = populations.shortest_cycle(
-            history.populations(settled, settled + census.common_period)
-        )
-        lifespan = populations.lifespan_of(history, settled, cycle)
-        population = history.at(lifespan).population()
+        lifespan = self._lifespan(census, settled)
         return Identity(
-            "settles", len(cycle), lifespan=lifespan, population=population, objects=census.objects
+            "settles",
+            census.period_of_what_stays(),
+            lifespan=lifespan,
+            population=history.at(lifespan).population(),
+            objects=count_by_apgcode(census.objects),
         )
+
+    def _lifespan(self, census: Census, settled: int) -> int:
+        """The first generation whose cells are just the final objects, traced back to it.
+
+        Counting is cheap, and shows the last change that altered the population. Any later one
+        kept the population, and is found on the cells.
+        """
+        history = self._history
+
+        def is_final(generation: int) -> bool:
+            cells = points_of(history.at(generation).quadtree())
+            return cells == census.cells_after(generation - settled)
+
+        cycle = history.populations(settled, settled + census.common_period)
+        earliest = populations.periodic_since(history, settled, cycle)
+        return bisect_left(range(settled), True, earliest, key=is_final)
 
     def _leaves_at(self, generation: int) -> int:
         return len(self._history.at(generation).quadtree().leaves)

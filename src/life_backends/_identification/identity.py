@@ -38,13 +38,13 @@ class Identity:
 
     kind: Kind
     period: int | None = None
-    """Of the pattern; of its population at the end, if it settles; or of its growth."""
+    """Of the pattern; of what stays behind, if it settles; or of its engine, if it grows."""
     displacement: list[int] | None = None
     """How far a spaceship moves in one period: right, and down."""
     speed: str | None = None
     apgcode: str | None = None
     lifespan: int | None = None
-    """The generation at which it dies, or from which its population is periodic."""
+    """The generation at which it dies, or from which its cells are periodic."""
     population: int | None = None
     objects: dict[str, int] | None = None
     """How many of each remain, by apgcode, the commonest first."""
@@ -76,8 +76,8 @@ class Identity:
                 return f"Dies at generation {self.lifespan}"
             case "settles":
                 end = f"generation {self.lifespan} with {self.population} cells"
-                if self.period != 1:
-                    end += f", a number that then varies with period {self.period}"
+                if not self.objects:
+                    end += f", in a cycle of period {self.period}"
                 return f"Settles at {end}"
             case "grows":
                 how = f"with period {self.period}" if self.period else "quadratically"

@@ -10,6 +10,7 @@ from .history import History
 WINDOWS = (40, 256, 1024, 8192)  # generations, each counted only if a shorter one shows no period
 FEWEST_COUNTS = 32
 FEWEST_SAMPLES = 3
+EARLIEST_EVEN = 2048
 QUADRATIC_SHARE, QUADRATIC_SPAN = 3, 8192  # twice the time gives nearly four times the cells
 
 
@@ -50,13 +51,25 @@ def has_grown_evenly(history: History, end: int, period: int) -> bool:
     return periods > 1 and now - long_before == periods * (now - before)
 
 
+def even_since(history: History, end: int, period: int) -> int:
+    """An early generation, with few cells, from which the growth has been what it is at the end."""
+    last, since = history.at(end).population(), end
+    growth = last - history.at(end - period).population()
+    while since > EARLIEST_EVEN:
+        periods = (end - since // 4) // period
+        if last - history.at(end - periods * period).population() != periods * growth:
+            break
+        since //= 2
+    return since
+
+
 def grows_quadratically(history: History, end: int) -> bool:
     populations = [history.at(end >> halvings).population() for halvings in range(4)]
     pairs = pairwise(populations)
     return end >= QUADRATIC_SPAN and all(late > QUADRATIC_SHARE * early for late, early in pairs)
 
 
-def lifespan_of(history: History, settled: int, cycle: list[int]) -> int:
+def periodic_since(history: History, settled: int, cycle: list[int]) -> int:
     """The first generation from which the populations repeat `cycle`, as they do from `settled`.
 
     Every generation is counted, since a quiet spell can look like the end.
@@ -71,9 +84,3 @@ def lifespan_of(history: History, settled: int, cycle: list[int]) -> int:
                 return generation + 1
         end = first
     return 0
-
-
-def shortest_cycle(populations: list[int]) -> list[int]:
-    """The least part that, repeated, gives them all."""
-    lengths = (n for n in range(1, len(populations) + 1) if len(populations) % n == 0)
-    return populations[: next(n for n in lengths if populations[n:] == populations[:-n])]

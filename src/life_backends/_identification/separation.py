@@ -1,6 +1,7 @@
 """Splits live cells into parts that play just as they would if each were alone."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 
 from .._backends.sparse import Cell, around
 from .._spec.rule import Rule
@@ -9,12 +10,14 @@ from .._spec.rule import Rule
 class Parts:
     """Live cells, each with the number of its part. At first, cells that touch share one."""
 
-    def __init__(self, cells: set[Cell], rule: Rule) -> None:
-        self._rule = rule
+    def __init__(
+        self, cells: set[Cell], rule: Rule, neighbours: Callable[[Cell], list[Cell]] = around
+    ) -> None:
+        self._rule, self._neighbours = rule, neighbours
         self._part_of = {cell: number for number, cell in enumerate(cells)}
         self._joined_to = list(range(len(cells)))
         for cell, part in self._part_of.items():
-            self._join({part, *(self._part_of.get(other, part) for other in around(cell))})
+            self._join({part, *(self._part_of.get(other, part) for other in neighbours(cell))})
 
     def as_sets(self) -> list[set[Cell]]:
         parts = defaultdict(set)
@@ -31,7 +34,7 @@ class Parts:
         part_of = {cell: self._leader(part) for cell, part in self._part_of.items()}
         neighbours: defaultdict[Cell, list[int]] = defaultdict(list, {cell: [] for cell in part_of})
         for cell, part in part_of.items():
-            for other in around(cell):
+            for other in self._neighbours(cell):
                 neighbours[other].append(part)
         self._part_of, are_apart = {}, True
         for cell, near in neighbours.items():

@@ -1,6 +1,9 @@
 """Any rectangle of a grid or of the plane, as a grid of its own."""
 
+from typing import Any
+
 import numpy as np
+import numpy.typing as npt
 
 from .grid import Box, Grid, Packed, band_spans, pack, unpack, wrapped_rows
 from .plane import PlaneGrid
@@ -12,6 +15,28 @@ def window(snapshot: Snapshot, box: Box) -> Grid:
     if isinstance(snapshot.grid, PlaneGrid):
         return PlaneGrid(snapshot.grid.tree, box)
     return _Window(snapshot.grid, box, wraps=snapshot.game.boundary == "torus")
+
+
+def wrapped_live_box(snapshot: Snapshot) -> Box | None:
+    """The smallest rectangle that holds the live cells of a torus. It may go on past an edge."""
+    grid = snapshot.grid
+    in_rows, in_columns = zip(
+        *((band.max(axis=1), np.bitwise_or.reduce(band)) for _, band in grid.bands()), strict=True
+    )
+    rows = np.concatenate(in_rows)
+    if not rows.any():
+        return None
+    columns = unpack(np.bitwise_or.reduce(in_columns)[np.newaxis], grid.width)[0]
+    (left, right), (top, bottom) = shortest_arc(columns), shortest_arc(rows)
+    return Box(left, top, right, bottom)
+
+
+def shortest_arc(ring: npt.NDArray[Any]) -> tuple[int, int]:
+    """The start and end of the part of a ring that leaves out its widest gap."""
+    used = np.flatnonzero(ring)
+    gaps = np.diff(used, prepend=used[-1] - len(ring))
+    start = int(used[gaps.argmax()])
+    return start, start + len(ring) - int(gaps.max()) + 1
 
 
 class _Window(Grid):

@@ -1,0 +1,96 @@
+"""What a pattern is on a torus, where nothing can leave or grow for ever."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from math import gcd
+
+import numpy as np
+
+from .._backends.sparse import Cell, around
+from .._backends.spec import choose
+from .._simulation.ctrl_c import CtrlC
+from .._simulation.simulator import Simulator
+from .._spec.grid import Size, size_of
+from .._spec.plane import points_of
+from .._spec.quadtree_builder import quadtree_of_grid
+from .._spec.snapshot import Snapshot
+from .._spec.window import shortest_arc, window, wrapped_live_box
+from .census import count_by_apgcode
+from .history import FIRST_STRIDE, History
+from .identity import Identity
+from .objects import Object, as_object
+from .recurrence import Recurrence, periodic_identity
+from .separation import Parts
+
+GAP = 2  # across this many dead cells, nothing feels its own other side
+LONGEST_SPAN, MOST_CELL_STEPS = 240, 1 << 20  # of a census, which is taken in plain Python
+
+
+def identify_on_torus(
+    start: Snapshot, generations: int, show_progress: Callable[[int], None]
+) -> Identity:
+    """Generations are counted from the start."""
+    if found := _as_on_the_plane(start, generations):
+        return found
+    simulator = Simulator(choose("auto"), replace(start, generation=0))
+    goal = simulator.goal(generations, "cycle")
+    run = simulator.begin(goal, CtrlC(), None, lambda: show_progress(simulator.state.generation))
+    run.proceed(goal.generation)
+    end = run.outcome()
+    if end.reason == "limit":
+        return Identity("unknown", observed_for=generations)
+    if end.reason == "extinct":
+        return Identity("dies", lifespan=end.generation, population=0)
+    period = end.period or 1
+    if end.generation == period:
+        return Identity("still life" if period == 1 else "oscillator", period)
+    objects = _census(simulator.snapshot(), period)
+    lifespan = end.generation - period
+    return Identity(
+        "settles", period, lifespan=lifespan, population=end.population, objects=objects
+    )
+
+
+def _as_on_the_plane(start: Snapshot, generations: int) -> Identity | None:
+    """A periodic pattern that never reaches round the torus is just what it is on the plane."""
+    rule, size, box = start.game.rule, size_of(start.grid), wrapped_live_box(start)
+    if not box or 0 in rule.birth or not _fits(box.size, size):
+        return None
+    history = History(quadtree_of_grid(window(start, box)), rule)
+    if not (period := Recurrence(history).short_period(min(generations, FIRST_STRIDE))):
+        return None
+    boxes = (colony.quadtree().box for colony in history.each(0, period))
+    is_free = all(box and _fits(box.size, size) for box in boxes)
+    return periodic_identity(history, period) if is_free else None
+
+
+def _census(settled: Snapshot, period: int) -> dict[str, int] | None:
+    """None if something reaches round the torus, since that has no apgcode."""
+    rule, size, span = settled.game.rule, size_of(settled.grid), gcd(period, LONGEST_SPAN)
+    if 0 in rule.birth or span * settled.grid.population() > MOST_CELL_STEPS:
+        return None
+
+    def neighbours(cell: Cell) -> list[Cell]:
+        return [(x % size.width, y % size.height) for x, y in around(cell)]
+
+    parts = Parts(points_of(settled.quadtree()), rule, neighbours)
+    parts.play(span)
+    objects: list[Object] = []
+    for part in parts.as_sets():
+        found = as_object(_unwrapped(part, size), rule, LONGEST_SPAN)
+        if not found or found.reach().size.capped(size) != found.reach().size:
+            return None
+        objects.append(found)
+    return count_by_apgcode(objects)
+
+
+def _unwrapped(cells: set[Cell], size: Size) -> set[Cell]:
+    left, top = (
+        shortest_arc(np.bincount(places, minlength=side))[0]
+        for places, side in zip(zip(*cells, strict=True), size, strict=True)
+    )
+    return {((x - left) % size.width, (y - top) % size.height) for x, y in cells}
+
+
+def _fits(cells: Size, torus: Size) -> bool:
+    return cells.width + GAP <= torus.width and cells.height + GAP <= torus.height
