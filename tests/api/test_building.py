@@ -122,7 +122,7 @@ def test_an_edit_is_seen_by_the_stop_conditions_and_the_watch_on_the_edges():
         (lambda sim: sim[1:3, 2], "to_array"),
         (lambda sim: sim.__setitem__((0, 0), 2), "0 or 1"),
         (lambda sim: sim.__setitem__((0, 0), "1"), "0 or 1"),
-        (lambda sim: sim.animate(5, view="all"), "grid, live, follow"),
+        (lambda sim: sim.animate(5, view="all"), "grid, action, live, follow"),
         (lambda sim: sim.animate(5, fps=0), "frames a second"),
         (lambda sim: sim.copy().animate(1).save("run.mp4"), "gif"),
         (lambda sim: life.parse(b"3o!"), "takes text"),

@@ -1,12 +1,13 @@
 """`--view`: which cells pictures show."""
 
+import itertools
 import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
-from support import command, cropped, picture
+from support import command, cropped, grid, picture
 
 import life_backends as life
 from life_backends._api.start import snapshot_of
@@ -65,7 +66,9 @@ def test_views_that_are_refused(view):
     assert "view" in command("run --view", view, status=2).stderr
 
 
-@pytest.mark.parametrize("view", ["live", "follow", "grid", "9999999999999999999999,0,99999999999"])
+@pytest.mark.parametrize(
+    "view", ["action", "live", "follow", "grid", "9999999999999999999999,0,99999999999"]
+)
 def test_views_of_an_empty_plane(view):
     command("run - --boundary plane -o a.gif -o a.png --every 1 --view", view, input="b!")
     with Image.open("a.gif") as first, Image.open("a.png") as second:
@@ -76,7 +79,7 @@ def test_a_gif_from_far_off_has_a_dot_for_each_square_with_a_cell(monkeypatch):
     monkeypatch.setattr(gif, "MOST_PIXELS", 4)
     simulation = life.Simulation([[0]], boundary="plane")
     simulation.place("glider", (2, 3))
-    simulation.animate(96).save("run.gif")  # it crosses four squares of 8 cells a side
+    simulation.animate(96, view="live").save("run.gif")  # it crosses four squares of 8 cells a side
     with Image.open("run.gif") as image:
         shades = [np.asarray(frame.convert("L")) for frame in ImageSequence.Iterator(image)]
     dots = [np.argwhere(frame[::16, ::16] < 200).tolist() for frame in shades]
@@ -111,3 +114,65 @@ def test_the_camera_pans_and_zooms_within_the_grid():
     assert np.array_equal(after("right", "up"), soup.to_array()[18:28, 45:65])
     assert np.array_equal(after(*["left"] * 20), soup.to_array()[18:28, :20])
     assert (str(camera), after("a").shape) == ("view 0,18,20x10", (50, 100))
+
+
+def test_the_default_picture_leaves_out_the_ships_that_escaped():
+    (shown,) = printed("r-pentomino -g 1103 -o last.png -o run.gif")
+    assert (len(shown[0]), len(shown), "".join(shown).count("*")) == (109, 51, 116 - 6 * 5)
+    assert frames_of("last.png", zoom=5) == [shown]
+    simulation = life.Simulation(life.read("r-pentomino"))
+    simulation.advance(1103)
+    Path("notebook.png").write_bytes(simulation._repr_png_())
+    assert [row[1:-1] for row in frames_of("notebook.png", zoom=5)[0][1:-1]] == shown
+    frames = frames_of("run.gif", zoom=5)
+    assert picture(cropped(grid(*frames[-1]))) == shown
+    command("run r-pentomino -g 1103 --view live -o all.png")
+    with Image.open("all.png") as image:
+        assert image.size == (501, 525)
+
+
+def test_the_terminal_stays_with_the_action():
+    simulation = life.Simulation(life.read("gosper-gun"))
+    camera = Camera("action", snapshot_of(simulation))
+    for _ in range(50):
+        simulation.advance(97)
+        shown = camera.aim(snapshot_of(simulation), Size(80, 24))
+    assert 36 < shown.width < 80
+    camera.obey("a")
+    assert camera.aim(snapshot_of(simulation), Size(80, 24)).width > 1000
+
+
+@pytest.mark.parametrize(
+    ("others", "width"),
+    [
+        ("block@100,0", 102),  # the glider flies towards its column
+        ("block@-100,0", 2),
+        ("glider@100,0", 103),
+        ("glider@100,0:flip-x", 103),
+        ("glider@-100,0:flip-x", 3),
+    ],
+)
+def test_only_a_ship_that_moves_away_has_escaped(others, width):
+    assert len(printed(f"--place glider@0,0 --place {others} -g 0")[0][0]) == width
+
+
+OCTAGON = "xp5_idiidiz01w1"
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "pulsar",
+        "pentadecathlon -g 8000",
+        f"{OCTAGON} -g 2000",
+        f"{OCTAGON} -g 2000 --size 12",
+        "glider -g 3000",
+        "lwss --view follow",
+    ],
+)
+def test_no_gif_of_a_moving_pattern_stands_still(arguments):
+    command("run -o run.gif", arguments)
+    with Image.open("run.gif") as image:
+        frames = [frame.convert("L").tobytes() for frame in ImageSequence.Iterator(image)]
+        assert image.width >= 100
+    assert all(one != following for one, following in itertools.pairwise(frames))

@@ -146,7 +146,7 @@ class Simulation(HoldsCells):
     ) -> "Animation":
         """Play exactly this many generations. The result shows in a notebook, and has `save`.
 
-        `view` is "grid", "live", "follow" or "X,Y,WxH". `fps` is frames a second.
+        `view` is "grid", "action", "live", "follow" or "X,Y,WxH". `fps` is frames a second.
         """
         from .animation import animate
 

@@ -121,8 +121,8 @@ class Options:
 @click.option(
     "--view",
     metavar="VIEW",
-    help="What pictures show: grid, live (all the live cells of the run), follow, or X,Y,WxH.  "
-    "[default: grid; live on the plane]",
+    help="What pictures show: grid, action (all but the ships that escape), live (all the live "
+    "cells), follow, or X,Y,WxH.  [default: grid; action on the plane]",
 )
 @click.option("--fps", type=float, metavar="N", help="Frames a second, for a GIF and --watch.")
 @click.option(

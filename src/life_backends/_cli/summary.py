@@ -24,9 +24,12 @@ ENDINGS = {
 
 
 def print_grid_if_small(run: Run, view: View, output: TextIO) -> None:
-    grid = in_view(run.state.snapshot(), view)
+    last = run.state.snapshot()
+    grid = in_view(last, view)
     if 0 < grid.width <= LARGEST_PRINTED.width and grid.height <= LARGEST_PRINTED.height:
         output.writelines(framed(grid))
+        if view == "action" and size_of(grid) != size_of(last.grid):
+            print(f"That is {grid}; spaceships have left it.", file=output)
 
 
 def last_line(simulator: Simulator, start: Snapshot, run: Run) -> str:

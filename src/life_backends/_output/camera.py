@@ -5,7 +5,7 @@ from itertools import count
 from .._spec.grid import Box, Grid, Size
 from .._spec.snapshot import Snapshot
 from .._spec.window import window
-from .view import ORIGIN, Framing, View, describe, edges_of, live_cells_box
+from .view import ORIGIN, Framing, View, describe, edges_of, focus_of
 
 DIRECTIONS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 STEPS_ACROSS = 4  # presses that move the view by its own size
@@ -22,7 +22,7 @@ class Camera:
         self._choose(view)
 
     def _choose(self, view: View) -> None:
-        self._view: View = "live" if view == "grid" and not self._edges else view
+        self._view: View = "action" if view == "grid" and not self._edges else view
         self._framing = Framing(self._view, self._start)
         self._zoom: int | None = None
 
@@ -42,7 +42,7 @@ class Camera:
 
     def obey(self, key: str) -> None:
         if key == "a":
-            self._choose("grid")
+            self._choose("grid" if self._edges else "live")
         elif key == "f":
             zoom = self._zoom
             self._choose(self._box if self._view == "follow" else "follow")
@@ -64,7 +64,7 @@ class Camera:
             return self._view
         if self._view == "grid" and self._edges:
             return self._edges
-        if not (live := live_cells_box(snapshot, self._view)):
+        if not (live := focus_of(snapshot, self._view)):
             return self._box
         # With room to spare, the view widens seldom.
         self._framing.include(live, max(LEAST_MARGIN, min(live.size) // 8))

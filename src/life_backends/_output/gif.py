@@ -7,12 +7,12 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 from PIL import GifImagePlugin
 
-from .._spec.grid import Box, Packed, pack, unpack
+from .._spec.grid import Box, Packed, Size, pack, unpack
 from .._spec.quadtree import squares_over
 from .._spec.snapshot import Snapshot
 from .image import picture
 from .scale import Counts, count_in_squares, level_to_fit, shrink
-from .view import Framing, View, in_view, live_cells_box
+from .view import Framing, View, focus_of, in_view
 
 MOST_PIXELS = 1024
 DISTANT_LEVEL = 6  # a pixel is 64 cells a side
@@ -32,9 +32,19 @@ class GifWriter:
 
     def __init__(self, file: BinaryIO, view: View, hundredths: int) -> None:
         self._file, self._view, self._hundredths = file, view, hundredths
+        self._last: object = None
 
-    def add(self, snapshot: Snapshot) -> None:
-        self._write(*shrink(in_view(snapshot, self._view), MOST_PIXELS, MOST_PIXELS))
+    def add(self, snapshot: Snapshot, only_if_changed: bool) -> bool:
+        """Returns whether it was added."""
+        counts, factor = shrink(in_view(snapshot, self._view), MOST_PIXELS, MOST_PIXELS)
+        if self._is_a_repeat(counts) and only_if_changed:
+            return False
+        self._write(counts, factor)
+        return True
+
+    def _is_a_repeat(self, counts: Counts, place: Box | None = None) -> bool:
+        earlier, self._last = self._last, (place, counts.shape, counts.tobytes())
+        return earlier == self._last
 
     def finish(self) -> None:
         self._file.write(b";")
@@ -62,30 +72,47 @@ class _FittedGifWriter(GifWriter):
         super().__init__(file, view, hundredths)
         self._framing = framing
         self._waiting = tempfile.TemporaryFile()  # noqa: SIM115
-        self._live_boxes: list[Box | None] = []
+        self._foci: list[Box | None] = []
 
-    def add(self, snapshot: Snapshot) -> None:
-        live = live_cells_box(snapshot, self._view)
-        self._framing.include(live)
-        self._live_boxes.append(live)
-        if live:
-            level = _level_for(live)
-            counts = count_in_squares(snapshot, live, level)
+    def add(self, snapshot: Snapshot, only_if_changed: bool) -> bool:
+        if focus := focus_of(snapshot, self._view):
+            level = _level_for(focus)
+            squares, near = squares_over(focus, level), self._in_sight(snapshot, focus, level)
+            counts, (left, top, _, _) = (
+                count_in_squares(snapshot, near, level),
+                squares_over(near, level),
+            )
+            in_focus = counts[
+                squares.top - top : squares.bottom - top, squares.left - left : squares.right - left
+            ]
+            place = None if self._view == "follow" else squares
+            if self._is_a_repeat(in_focus, place) and only_if_changed:
+                return False
             mask, fits_a_byte = counts > 0, 4**level < 256
             used = counts[mask].astype(np.uint8 if fits_a_byte else float)
-            pickle.dump(_Sketch(level, squares_over(live, level), pack(mask), used), self._waiting)
+            pickle.dump(_Sketch(level, squares_over(near, level), pack(mask), used), self._waiting)
+        self._framing.include(focus)
+        self._foci.append(focus)
+        return True
+
+    def _in_sight(self, snapshot: Snapshot, focus: Box, level: int) -> Box:
+        """A ship that has escaped may yet be inside the frame."""
+        if self._view != "action":
+            return focus
+        surroundings = focus.resized(Size(MOST_PIXELS << level, MOST_PIXELS << level))
+        return focus.joined(surroundings.overlap(snapshot.live_box() or focus))
 
     def finish(self) -> None:
-        boxes = list(map(self._framing.box_for, self._live_boxes))
+        boxes = list(map(self._framing.box_for, self._foci))
         level = max(map(_level_for, boxes))
         frames = [squares_over(box, level) for box in boxes]
         shape = (max(each.size.height for each in frames), max(each.size.width for each in frames))
         shown = np.zeros(0, bool)
         with self._waiting:
             self._waiting.seek(0)
-            for live, frame in zip(self._live_boxes, frames, strict=True):
+            for focus, frame in zip(self._foci, frames, strict=True):
                 counts = np.zeros(shape)
-                if live:
+                if focus:
                     _draw(pickle.load(self._waiting), counts, frame, level)
                 # From far off, the first part of a long run is one dot that never changes.
                 if level < DISTANT_LEVEL or not np.array_equal(counts > 0, shown):
@@ -105,4 +132,6 @@ def _draw(sketch: _Sketch, counts: Counts, frame: Box, level: int) -> None:
     rows = [(y >> coarser) - frame.top for y in range(squares.top, squares.bottom)]
     mask = unpack(sketch.packed_mask, len(columns)).view(bool)
     ys, xs = np.divmod(np.flatnonzero(mask), len(columns))
-    np.add.at(counts, (np.take(rows, ys), np.take(columns, xs)), sketch.counts.astype(float))
+    ys, xs = np.take(rows, ys), np.take(columns, xs)
+    inside = (ys >= 0) & (ys < counts.shape[0]) & (xs >= 0) & (xs < counts.shape[1])
+    np.add.at(counts, (ys[inside], xs[inside]), sketch.counts[inside].astype(float))

@@ -10,7 +10,7 @@ from .._spec.plane import PlaneGrid
 from .._spec.snapshot import Snapshot
 from .palette import PALETTE, SHADES
 from .scale import Counts, shrink
-from .view import View, in_view
+from .view import View, choose_view, in_view
 
 FAINTEST = 7  # the shade of a pixel that covers one live cell among many: it must still show
 COMFORTABLE_PIXELS, LARGEST_CELL = 640, 16
@@ -38,7 +38,7 @@ def write_png(snapshot: Snapshot, view: View, file: BinaryIO) -> None:
 
 
 def png_for_notebook(snapshot: Snapshot) -> bytes:
-    grid = snapshot.grid
+    grid = in_view(snapshot, choose_view(None, snapshot))
     if isinstance(grid, PlaneGrid):
         grid = PlaneGrid(grid.tree, grid.box.grown(1))
     picture(*shrink(grid, NOTEBOOK_PIXELS, NOTEBOOK_PIXELS)).save(image := io.BytesIO(), "PNG")

@@ -1,5 +1,6 @@
 """What looks at a run while it goes on: an animation or a checkpoint, for example."""
 
+import itertools
 import math
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
@@ -79,15 +80,16 @@ class Sampler(Observer):
 
     def __init__(self, generations: int, count: int) -> None:
         self._count = count
-        self.gap = self._widest = -(-generations // count) | 1  # odd, or period 2 would look still
+        self.gap = self._widest = _stride(-(-generations // count))
 
-    def look(self, run: Run) -> int:
-        self.sample(run)
+    def _next_sample(self, run: Run) -> int:
         done = run.state.generation - run.first_generation
-        return run.state.generation + min(self._widest, 4 * done // self._count | 1)
+        return run.state.generation + min(self._widest, _stride(4 * done // self._count))
 
-    def sample(self, run: Run) -> None:
-        raise NotImplementedError
+
+def _stride(least: int) -> int:
+    """No multiple of 2 or 3, or the commonest oscillators would look still."""
+    return next(stride for stride in itertools.count(least) if stride % 2 and stride % 3)
 
 
 class GifRecorder(Sampler):
@@ -95,12 +97,17 @@ class GifRecorder(Sampler):
 
     def __init__(self, generations: int, writer: "GifWriter") -> None:
         super().__init__(generations, GIF_FRAMES)
-        self._writer = writer
+        self._writer, self._last_seen = writer, -1
 
-    def sample(self, run: Run) -> None:
-        is_repeat = run.finished and run.outcome().reason == "cycle"
-        if not is_repeat or run.state.generation == run.first_generation:  # a loop would stutter
-            self._writer.add(run.state.snapshot())
+    def look(self, run: Run) -> int:
+        generation = run.state.generation
+        is_first = generation == run.first_generation
+        has_skipped, self._last_seen = generation > self._last_seen + 1 and not is_first, generation
+        if run.finished and run.outcome().reason == "cycle" and not is_first:
+            return generation + 1  # it repeats an earlier frame, so a loop would stutter
+        # A stride may be a multiple of the pattern's period, and then the next generation is taken.
+        is_added = self._writer.add(run.state.snapshot(), only_if_changed=has_skipped)
+        return self._next_sample(run) if is_added else generation + 1
 
     def finish(self, run: Run) -> None:
         self._writer.finish()

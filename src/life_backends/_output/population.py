@@ -52,13 +52,14 @@ class PopulationChart(Sampler):
         super().__init__(generations, CHART_POINTS)
         self._path, self._samples = path, dict(earlier)
 
-    def sample(self, run: Run) -> None:
+    def look(self, run: Run) -> int:
         self._samples.update([_sample_of(run.state)])
+        return self._next_sample(run)
 
     def save_so_far(self, run: Run) -> None:
         from .chart import write_chart
 
-        self.sample(run)
+        self.look(run)
         colony, samples = run.state.colony, list(self._samples.items())
         title = f"{colony.rule} on the plane"
         if colony.boundary != "plane":

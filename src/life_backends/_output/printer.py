@@ -11,14 +11,14 @@ from .._spec.snapshot import Snapshot
 from .._spec.window import window
 from .observers import Observer
 from .text import framed
-from .view import Framing, View, live_cells_box
+from .view import Framing, View, focus_of
 
 MOST_CELLS_PRINTED = 1 << 24  # except for a whole grid, whose size someone chose
 MOST_FRAMES_HELD, MOST_LEAVES_HELD = 2000, 1 << 20
 
 
 def printer(every: int, output: TextIO, start: Snapshot, view: View) -> Observer:
-    if view in ("live", "follow"):
+    if view in ("action", "live", "follow"):
         return _FittedPrinter(every, output, view, Framing(view, start))
     return _Printer(every, output, view)
 
@@ -58,7 +58,7 @@ class _Printer(Observer):
 
 class _Held(NamedTuple):
     heading: str
-    live: Box | None
+    focus: Box | None
     cells: Quadtree
 
 
@@ -71,17 +71,17 @@ class _FittedPrinter(_Printer):
         self._held: list[_Held] = []
 
     def _add(self, heading: str, snapshot: Snapshot) -> None:
-        live = live_cells_box(snapshot, self._view)
-        if live and not _is_printable(live):
+        focus = focus_of(snapshot, self._view)
+        if focus and not _is_printable(focus):
             self._print_held()
-            return self._print_part(heading, snapshot.grid, live)
-        self._framing.include(live)
+            return self._print_part(heading, snapshot.grid, focus)
+        self._framing.include(focus)
         if isinstance(snapshot.grid, PlaneGrid):
             cells = snapshot.grid.tree
         else:
-            box = live or NOWHERE
+            box = focus or NOWHERE
             cells = quadtree_of_grid(window(snapshot, box), box.left, box.top)
-        self._held.append(_Held(heading, live, cells))
+        self._held.append(_Held(heading, focus, cells))
         self._leaves += len(cells.leaves)
         if len(self._held) >= MOST_FRAMES_HELD or self._leaves >= MOST_LEAVES_HELD:
             self._print_held()
@@ -91,10 +91,10 @@ class _FittedPrinter(_Printer):
 
     def _print_held(self) -> None:
         held, self._held, self._leaves = self._held, [], 0
-        for heading, live, cells in held:
-            box = self._framing.box_for(live)
+        for heading, focus, cells in held:
+            box = self._framing.box_for(focus)
             if not _is_printable(box):  # a ship has gone far, but can still be shown by itself
-                box = live or NOWHERE
+                box = focus or NOWHERE
             self._print_part(heading, PlaneGrid(cells, box), box)
 
 

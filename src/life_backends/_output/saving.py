@@ -19,7 +19,7 @@ from .._system.files import (
     replacing,
 )
 from .palette import PICTURE
-from .view import View
+from .view import View, choose_view
 
 PATTERN = FileKind("a pattern", b"")  # nothing else has these extensions
 KINDS = {
@@ -45,13 +45,13 @@ def check_can_save(path: Path, start: Snapshot, other_inputs: Sequence[Path | No
         )
 
 
-def save(path: Path, snapshot: Snapshot, view: View = "grid") -> None:
+def save(path: Path, snapshot: Snapshot, view: View | None = None) -> None:
     """Only an image has a view. Any other file holds every cell."""
     if by_extension(path, KINDS) is PICTURE:
         from .image import write_png
 
         with replacing(path) as file:
-            return write_png(snapshot, view, file)
+            return write_png(snapshot, view or choose_view(None, snapshot), file)
     with replacing(path) as file:
         by_extension(path, WRITERS)(snapshot, file)
 

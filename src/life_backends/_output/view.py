@@ -2,29 +2,29 @@
 
 import re
 from numbers import Real
-from typing import Any, Literal
+from typing import Literal
 
-import numpy as np
-import numpy.typing as npt
-
-from .._spec.grid import Box, Grid, Size, live_box, size_of, unpack
-from .._spec.plane import PlaneGrid
+from .._spec.grid import Box, Grid, Size, size_of
 from .._spec.snapshot import Snapshot
-from .._spec.window import window
+from .._spec.window import window, wrapped_live_box
 from .._system.errors import LifeError, quoted
+from .action import box_of_action
 
-View = Literal["grid", "live", "follow"] | Box
-NAMED_VIEWS: tuple[View, ...] = ("grid", "live", "follow")
+View = Literal["grid", "action", "live", "follow"] | Box
+NAMED_VIEWS: tuple[View, ...] = ("grid", "action", "live", "follow")
 RECTANGLE = re.compile(r"([-+]?[0-9]{1,30}),([-+]?[0-9]{1,30}),([0-9]{1,30})(?:[x×]([0-9]{1,30}))?")
 ORIGIN = Box(0, 0, 1, 1)
 MOST_OVERHANG = 4096  # cells past a grid's edge
+PAGE = 64  # cells
+# The most cells among which ships that escape are told apart.
+IN_A_FRAME, IN_A_STILL = 1 << 16, 1 << 20
 SLOWEST, FASTEST = 0.01, 1000  # frames a second
 
 
 def choose_view(text: str | None, start: Snapshot) -> View:
     whole = edges_of(start)
     if text is None:
-        return "grid" if whole else "live"
+        return "grid" if whole else "action"
     view = _parse(text)
     if not (whole and isinstance(view, Box)):
         return view
@@ -51,7 +51,7 @@ def _parse(text: object) -> View:
             return Box(0, 0, *size).moved(int(match[1]), int(match[2]))
     raise LifeError(
         f"cannot read the view {quoted(text)}; "
-        "write grid, live, follow, or a rectangle as text, such as 0,0,80x24"
+        "write grid, action, live, follow, or a rectangle as text, such as 0,0,80x24"
     )
 
 
@@ -71,55 +71,59 @@ def in_view(snapshot: Snapshot, view: View) -> Grid:
     """What a picture of this generation alone shows."""
     if isinstance(view, Box):
         return window(snapshot, view)
-    if view == "grid" or isinstance(snapshot.grid, PlaneGrid):
-        return snapshot.grid
-    live = live_cells_box(snapshot, view)
-    return window(snapshot, live) if live else snapshot.grid
+    focus = None if view == "grid" else focus_of(snapshot, view, IN_A_STILL)
+    return window(snapshot, focus) if focus else snapshot.grid
 
 
-def live_cells_box(snapshot: Snapshot, view: View) -> Box | None:
-    """To follow a pattern across the edge of a torus, its box goes on past that edge."""
-    grid = snapshot.grid
-    if isinstance(grid, PlaneGrid):
-        return grid.tree.box
-    if view != "follow" or snapshot.game.boundary != "torus":
-        return live_box(grid)
-    in_rows, in_columns = zip(
-        *((band.max(axis=1), np.bitwise_or.reduce(band)) for _, band in grid.bands()), strict=True
-    )
-    rows = np.concatenate(in_rows)
-    if not rows.any():
-        return None
-    columns = unpack(np.bitwise_or.reduce(in_columns)[np.newaxis], grid.width)[0]
-    (left, right), (top, bottom) = _shortest_arc(columns), _shortest_arc(rows)
-    return Box(left, top, right, bottom)
-
-
-def _shortest_arc(ring: npt.NDArray[Any]) -> tuple[int, int]:
-    """The start and end of the part of a ring that leaves out its widest gap."""
-    used = np.flatnonzero(ring)
-    gaps = np.diff(used, prepend=used[-1] - len(ring))
-    start = int(used[gaps.argmax()])
-    return start, start + len(ring) - int(gaps.max()) + 1
+def focus_of(snapshot: Snapshot, view: View, most_cells: int = IN_A_FRAME) -> Box | None:
+    """The cells that must be in view. One that follows them goes on past the edge of a torus."""
+    if view == "action" and snapshot.game.boundary == "plane":
+        return box_of_action(snapshot.quadtree(), snapshot.game.rule, most_cells)
+    if view == "follow" and snapshot.game.boundary == "torus":
+        return wrapped_live_box(snapshot)
+    return snapshot.live_box()
 
 
 class Framing:
-    """For `live` and `follow`: a frame of one size that fits every generation it is told of."""
+    """A frame of one size that fits the focus of every generation it is told of."""
 
     def __init__(self, view: View, start: Snapshot) -> None:
-        self._follows = view != "live"
-        self._edges = edges_of(start)
-        self._box: Box | None = None
+        self._view, self._edges = view, edges_of(start)
+        self._all: Box | None = None
+        """It holds each focus where that lies."""
+        self._largest: Box | None = None
+        """It holds each focus if they all have one centre."""
 
-    def include(self, live: Box | None, margin: int = 1) -> None:
+    def include(self, focus: Box | None, margin: int = 1) -> None:
         """The frame changes only if the cells leave it, or have no dead cell around them."""
-        if live and self._follows:
-            live = ORIGIN.resized(live.size)
-        if live and not (self._box and self._box.holds(live.grown(1))):
-            self._box = live.grown(margin).joined(self._box)
+        if focus:
+            self._all = _widened(self._all, focus, margin)
+            self._largest = _widened(self._largest, ORIGIN.resized(focus.size), margin)
 
-    def box_for(self, live: Box | None) -> Box:
-        box, edges = self._box or self._edges or ORIGIN, self._edges
-        if self._follows:
-            return (live or ORIGIN).resized(box.size.capped((edges or box).size))
-        return (edges and box.overlap(edges)) or box
+    def box_for(self, focus: Box | None) -> Box:
+        edges = self._edges
+        if not (self._all and self._largest):
+            return edges or ORIGIN
+        if self._view not in ("live", "action"):
+            return (focus or ORIGIN).resized(
+                self._largest.size.capped((edges or self._largest).size)
+            )
+        if edges or self._view == "live":
+            return (edges and self._all.overlap(edges)) or self._all
+        whole, focus, (width, height) = self._all, focus or self._all, self._largest.size
+        left, right = _page(whole.left, whole.right, focus.left, width)
+        top, bottom = _page(whole.top, whole.bottom, focus.top, height)
+        return Box(left, top, right, bottom)
+
+
+def _widened(frame: Box | None, focus: Box, margin: int) -> Box:
+    return frame if frame and frame.holds(focus.grown(1)) else focus.grown(margin).joined(frame)
+
+
+def _page(start: int, end: int, focus: int, longest: int) -> tuple[int, int]:
+    """Along one axis. What travels far would be a speck, so it crosses one page after another."""
+    page = max(PAGE, longest)
+    if end - start <= 2 * page + longest:
+        return start, end
+    first = start + (focus - 1 - start) // page * page
+    return first, first + page + longest
