@@ -210,7 +210,7 @@ def test_npy(dtype, order):
         ("x=3,y=3\u2028bo$2bo$3o!", "header's line"),
         (".*.\u2028..*\u2028***", "not a cell"),
         (".#.\n#.o\n###\n", "unclear"),
-        ("# Title\n#\n.#.\n", "line 2.*comment or a cell"),
+        ("# Title\n#\n.#.\n", "line 2.*row or a border"),
         ("10 10\n0 1 0\n0 0 1\n", "stated size is 10 by 10"),
         ("10\n010\n001\n", "stated size is 10 by 10"),
         ("  1 1\n1 1\n", "dead cells or separators"),

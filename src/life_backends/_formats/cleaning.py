@@ -1,31 +1,31 @@
 """Accounts for every line of a file made by hand, so that its reader gets only the cells.
 
-A line is cells, a size, a marked comment, or prose above or below the pattern. Comments and prose
-may hold settings. RLE has its own cleaning, in rle_cleaning.py.
+A line is cells, a size, a marked comment, a ruled line, or prose above or below the pattern.
+Comments and prose may hold settings. RLE has its own cleaning, in rle_cleaning.py.
 """
 
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice, starmap
+from itertools import count, islice, starmap
 from typing import Literal
 
 from .._system.errors import LifeError, quoted
 from . import remarks
-from .comments import blocks_of_comments, borders_in, is_comment
-from .likeness import Likeness, has_words, is_surely_a_row
-from .marks import DEAD, HINT
+from .likeness import Likeness, has_words, is_comment, is_surely_a_row
+from .marks import HINT
 from .pattern import Pattern
 from .source import HEAD_BYTES, Line, LineError, Source
 from .stated_size import StatedSize, size_above
 
-Kind = Literal["blank", "size", "comment", "decoration", "prose", "cells"]
+Kind = Literal["blank", "size", "comment", "ruler", "prose", "cells"]
 
 SAMPLE_LINES = 1000
-RULED_LINE = re.compile(r"=+|~+|-+|_+")
+LONG_RULER = 8
+RULER = re.compile(r"=+|~+|-+|_+|\*{3,}|#+|#+ *(-{3,}|\*{3,}) *#*|# {9,}#")
 LIST_START = re.compile(
     r"""(?xi) (?P<declaration> [\w\s.:*\[\]]*= \s* (?: new [\w\s\[\]]* )? )? (?: [\w.]+ (?=\() )?
-    (?= [\[({] \s* (?: [\[({"'] | $ | // | (?: -?[0-9.]+ | true | false ) [\s,]+ [-0-9tf] ) )"""
+    (?= [\[({] \s* (?: [\[({"'] | $ | // | % | (?: -?[0-9.]+ | true | false ) [\s,]+ [-0-9tf] ) )"""
 )
 
 
@@ -65,150 +65,122 @@ class _Cleaner:
         unmarked = (line for line in opening[:-1] or opening if not is_comment(line.text))
         if len(source.head) == HEAD_BYTES and not any(unmarked):
             raise LifeError("the comments above the pattern pass the limit of 1 MiB")
-        blocks = list(blocks_of_comments(opening))
-        in_blocks = {line.number for block in blocks for line in block}
-        outside = (line for line in opening if line.number not in in_blocks)
-        sure = list(islice(filter(self._is_sure, outside), SAMPLE_LINES))
+        sure = list(islice(filter(self._is_sure, opening), SAMPLE_LINES))
         self.size = size_above(sure)
         rows = [line.text for line in sure if not (self.size and line.number in self.size.lines)]
         self._is_list = bool(rows and LIST_START.match(rows[0]))
-        rows = ["0 0"] if self._is_list else _with_likely_rows(_unruled(rows), opening)
-        self._likeness = Likeness(rows)
-        self._characters = "".join(set("".join(rows)) & set(".*01Oo, \t"))
-        self._doubtful_stars = set(self._stars_in_doubt(sure))
-        self._borders = {
-            number
-            for block in blocks
-            for number in borders_in(block, not sure or block[0] < sure[0], self._likeness)
-        }
-        self._empty_rows_above: set[int] = set()  # finding them sorts lines, which reads this
-        self._empty_rows_above.update(self._empty_rows_among_headings(opening))
+        unruled = [row for row in rows if not RULER.fullmatch(row)]
+        self._rows = Likeness(["0 0"] if self._is_list else unruled)
+        if len(self._rows.marks) < 2 and not self._is_list:  # so the ruled lines may be cells
+            self._rows = Likeness(_with_likely_rows(rows, opening))
+        self._characters = "".join(set("".join(rows)) & set(".01Oo, \t"))
+        self._first_sure = sure[0].number if sure else 0
 
     def lines(self) -> Iterator[tuple[int, Line]]:
         blanks, has_started, open_brackets = 0, False, 0
         prose_below: Line | None = None
+        empty_rows: list[Line] = []  # of a spreadsheet; they are cells unless a heading follows
         for line in self._source.lines():
             kind = self._kind_of(line)
             if kind == "prose" and open_brackets > 0:
                 kind = "cells"
-            if kind == "cells":
+            if kind == "cells" and not has_started and not line.text.strip(" \t,;"):
+                empty_rows.append(line)
+            elif kind == "cells":
                 if prose_below:
                     raise among_cells(prose_below)
                 if self._is_list:
                     open_brackets += sum(map(line.text.count, "[({"))
                     open_brackets -= sum(map(line.text.count, "])}"))
+                yield from ((0, row) for row in empty_rows)
                 yield (blanks if has_started else 0), line
-                blanks, has_started = 0, True
+                blanks, has_started, empty_rows = 0, True, []
             elif kind == "blank":
                 blanks += 1
-            elif kind in ("comment", "prose"):
-                read = remarks.read_comment if kind == "comment" else remarks.read_prose
-                read(line, self._pattern)
-                if not has_started:
-                    self.heading = line
-                elif kind == "prose":
+            else:
+                empty_rows = []
+                if kind in ("comment", "prose"):
+                    read = remarks.read_comment if kind == "comment" else remarks.read_prose
+                    read(line, self._pattern)
+                    self.heading = self.heading if has_started else line
+                if has_started and kind != "comment" and not line.text.startswith("#"):
                     prose_below = prose_below or line
-            elif kind == "decoration" and has_started:
-                prose_below = prose_below or line
+        yield from ((0, row) for row in empty_rows)
 
     def _kind_of(self, line: Line) -> Kind:
         number, text = line.number, line.text.strip()
         if not text:
             return "cells" if self._is_row_of_blanks(line) else "blank"
-        if number in self._empty_rows_above:
-            return "blank"
         if self.size and number in self.size.lines:
             return "size"
-        if number in self._borders:
-            return "comment"
-        if number in self._doubtful_stars:
-            raise LineError(number, "this could be a row or a border; delete it, or add dead cells")
         if not text.strip(self._characters):  # most lines, so this is for speed
             return "cells"
-        if self._is_comment(text):
-            return "comment"
-        if RULED_LINE.fullmatch(text):
-            return "cells" if self._is_ruled_row(Line(number, text)) else "decoration"
-        if self._is_surely_cells(text) or self._likeness.might_be_a_row(text):
-            return "cells"
-        return "prose"
-
-    def _empty_rows_among_headings(self, opening: list[Line]) -> list[int]:
-        """A spreadsheet's empty row is dead cells only if no heading follows it."""
-        empty, last_heading = [], 0
-        for line in opening:
-            if not line.text.strip(" \t,;"):
-                empty.append(line.number)
-            elif self._kind_of(line) == "cells":
-                break
-            else:
-                last_heading = line.number
-        return [number for number in empty if number < last_heading]
+        if RULER.fullmatch(text):
+            return "ruler" if self._is_ruler(line) else "cells"
+        if is_comment(text):
+            is_row = text[0] == self._live != "#" or self._rows.has_hashes_as_cells(text)
+            return "cells" if is_row else "comment"
+        return (
+            "cells" if self._is_surely_cells(text) or self._rows.might_be_a_row(text) else "prose"
+        )
 
     def _is_sure(self, line: Line) -> bool:
-        if is_comment(line.text):
-            return False
-        if RULED_LINE.fullmatch(line.text):
-            return line.text[0] in "-_" and not self._title_above(line)
-        return self._is_surely_cells(line.text)
+        if RULER.fullmatch(line.text):
+            return line.text[0] not in "=~" and not self._words_beside(line)
+        return not is_comment(line.text) and self._is_surely_cells(line.text)
 
     def _is_surely_cells(self, text: str) -> bool:
         if remarks.is_bare_rule(text):
             return False
         return bool(LIST_START.match(text[:999])) or is_surely_a_row(text, self._live)
 
-    def _is_comment(self, text: str) -> bool:
-        if text[0] == "#":
-            return is_comment(text) and not self._likeness.might_be_a_row_of_hashes(text)
-        return is_comment(text) and text[0] != self._live
-
     def _is_row_of_blanks(self, line: Line) -> bool:
         """Under a size, one can be told from an empty line by its length."""
-        if not self.size or len(self._likeness.marks) > 1:
+        if not self.size or len(self._rows.marks) > 1:
             return False
         return line.number > self.size.lines[-1] and len(line.text) >= min(self.size.sides)
 
-    def _is_ruled_row(self, line: Line) -> bool:
-        """For a line of - or _, which could be dead cells or underline a title."""
-        title, length, rows = self._title_above(line), len(line.text), self._likeness
-        if line.text[0] in rows.marks:
-            is_row = not title or length != len(title)
-            is_in_doubt = not is_row and length == rows.width
+    def _is_ruler(self, raw: Line) -> bool:
+        """A line such as ----- or ##### may set words off, or be a row. In doubt it is refused."""
+        line = Line(raw.number, raw.text.strip())
+        mark, length, rows = line.text[0], len(line.text), self._rows
+        if not rows.could_include(line.text):
+            return mark != self._live
+        if not (words := self._words_beside(line)):
+            return False
+        is_long = length >= LONG_RULER and length > max(rows.widths, default=length)
+        if mark == "#":
+            is_box = self._has_a_twin(line)
+            if is_box and line.number < self._first_sure and raw.text[0] == "#":
+                return True
+            looks_like_one = is_box or is_long or length == 1
         else:
-            is_row = False
-            has_no_dead_mark = len(rows.marks) < 2 and line.text[0] in DEAD
-            is_in_doubt = has_no_dead_mark and rows.widths == {length} and length != len(title)
-        if is_in_doubt:
-            problem = "this could be a row or the title's underline; put an empty line above a row"
-            raise LineError(line.number, problem)
-        return is_row
+            looks_like_one = is_long or length == len(words) or (mark == "*" and "O" in rows.marks)
+        if looks_like_one and (mark == "*" or length == 1 or rows.width in (None, length)):
+            problem = "this could be a row or a border or underline"
+            raise LineError(line.number, f"{problem}; delete it, or put an empty line beside it")
+        return looks_like_one
 
-    def _stars_in_doubt(self, rows: list[Line]) -> Iterator[int]:
-        """A first or last line of * that fits its title better than the picture, or its marks."""
-        for line, others in ((rows[:1], rows[1:]), (rows[-1:], rows[:-1])):
-            if others and set(line[0].text) == {"*"} and (length := len(line[0].text)) > 2:
-                picture = Likeness([row.text for row in others])
-                is_underline = (
-                    len(self._title_above(line[0])) == length != (picture.width or length)
-                )
-                if is_underline or picture.marks == {".", "O"}:
-                    yield line[0].number
+    def _words_beside(self, line: Line) -> str:
+        """A comment for a line of #, and prose for any other."""
+        beside = (self._source.opening.get(line.number + step, " ") for step in (-1, 1))
+        if line.text[0] == "#":
+            return next(filter(is_comment, beside), "")
+        return next((text for text in beside if has_words(text) and not is_comment(text)), "")
 
-    def _title_above(self, line: Line) -> str:
-        above = self._source.opening.get(line.number - 1, "")
-        return above if has_words(above) and not is_comment(above) else ""
-
-
-def _unruled(rows: list[str]) -> list[str]:
-    """Without lines of - or _, unless those could be the dead cells of the other rows."""
-    others = [row for row in rows if not RULED_LINE.fullmatch(row)]
-    return rows if len(Likeness(others).marks) < 2 else others
+    def _has_a_twin(self, line: Line) -> bool:
+        """Whether the same line, or nothing but comments, lies beyond the comments beside it."""
+        opening = self._source.opening
+        for step in (-1, 1):
+            numbers = count(line.number + step, step)
+            beyond = next(n for n in numbers if not is_comment(opening.get(n, " ")))
+            if beyond != line.number + step and opening.get(beyond) == line.text:
+                return True
+        return line.text == "#" and is_comment(opening.get(line.number + 1, " "))
 
 
 def _with_likely_rows(rows: list[str], opening: list[Line]) -> list[str]:
     """Letters can be marks too, and then rows look like words."""
     likeness = Likeness(rows)
-    if len(likeness.marks) > 1 or len(rows) == SAMPLE_LINES:
-        return rows
     words = (line.text for line in opening[:SAMPLE_LINES] if has_words(line.text))
     return rows + [text for text in words if text[0] != "!" and likeness.fits_two_marks(text)]

@@ -1,21 +1,34 @@
-"""Tells prose from rows of cells. A line in doubt counts as a row, so that none is ever lost."""
+"""Tells words from rows of cells. A line in doubt counts as a row, so that none is ever lost."""
 
 import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from .marks import KNOWN, mark_in
+from .marks import DEAD, KNOWN, mark_in
 
 ENOUGH = 999  # characters to judge a line by
 WORD = re.compile(r"[^\W\d_]{2,}")
 SEPARATOR = re.compile(r"[,;\t]")
 BETWEEN_VALUES = re.compile(r"""[\s,;"'()\[\]{}\ufe0f]+""")
 NUMBER = re.compile(r"[-+]?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+# What lies around a pasted pattern; and DOS's end of file.
+FENCE = re.compile(r'(?i)```\w*|"""|\[/?code\]|\x1a')
+SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?][,;\t]")
+TAG = re.compile(r"#[A-Z]( |$)|#[rR]\S*/|# +[^\s#.*0-9-]|# +[0-9]+[^\s#.01]")
 GENERATION = re.compile(r"(?i)(gen|generation|step|iteration)\W*[0-9]+\W*")
 
 
 def has_words(text: str) -> bool:
     return bool(_letters_in_words(text))
+
+
+def is_comment(text: str) -> bool:
+    """The difficulty is that # draws cells too."""
+    if text[0] != "#":
+        return text.startswith(("!", "//", "% ")) or bool(FENCE.fullmatch(text))
+    if SPREADSHEET_ERROR.match(text) or set(text[:999].split()) <= {"#", *DEAD}:
+        return False
+    return has_words(text) or bool(TAG.match(text))
 
 
 def is_surely_a_row(text: str, live: str | None) -> bool:
@@ -68,14 +81,27 @@ class Likeness:
             return False
         return before.isalpha() or max(len(before), len(after)) >= self._shortest_row
 
-    def might_be_a_row_of_hashes(self, text: str) -> bool:
-        """For a line that begins with #, and so might be a comment instead."""
-        if self.fits_two_marks(text) and len(set(text.replace(" ", ""))) > 1:
-            return "=" not in text
-        cells = self._leading_cells(self._plain_values(text), also="#")
-        is_mixed = len(set(cells)) > 1 and (len(cells) == self.width or text[1] != " ")
-        is_row_of_hashes = len(cells) == self.width or bool(re.match("##+  ", text))
-        return is_mixed or ("#" in self.marks and is_row_of_hashes)
+    def has_hashes_as_cells(self, comment: str) -> bool:
+        """Whether it begins with a row such as #.#, or is one in marks such as # and e."""
+        first = comment.split()[0]
+        is_row = first[0] == "#" and len(first) > 1 and self.fits_two_marks(first)
+        if set(first) == {"#"}:
+            return is_row and "#" in self.marks and self.width in (None, len(first))
+        return is_row and not TAG.match(comment)
+
+    def could_include(self, ruler: str) -> bool:
+        """Whether a line of one character is drawn in a mark that the rows have, or may lack."""
+        mark = ruler[0]
+        if mark in self.marks or mark == "*":
+            return True
+        if mark == "#":
+            return self.marks <= DEAD - {"0"}
+        return (
+            mark in DEAD
+            and len(self.marks) < 2
+            and self.widths <= {len(ruler)}
+            and "0" not in self.marks
+        )
 
     def fits_two_marks(self, text: str) -> bool:
         return len(self.marks.union(*self._plain_values(text))) <= 2
@@ -85,9 +111,9 @@ class Likeness:
             return False
         return 2 * sum(character in self.marks for character in characters) > len(characters)
 
-    def _leading_cells(self, values: list[str], also: str = "") -> str:
+    def _leading_cells(self, values: list[str]) -> str:
         """The values at the start that are made of marks. A remark may touch the last of them."""
-        marks = self.marks.union(also)
+        marks = self.marks
         whole = list(takewhile(marks.issuperset, values))
         following = values[len(whole)] if len(whole) < len(values) else ""
         touching = "".join(takewhile(marks.__contains__, following))

@@ -8,20 +8,34 @@ from .pattern import Pattern
 from .source import Line, LineError, at_line
 
 ENOUGH = 999  # characters of a line
-SETTING = re.compile(r"(?i)\b(rule|boundary)\s*[=:]\s*(?=\S)")
+SETTING = re.compile(r"(?i)\b(rule|boundary|wrap)\s*[=:]\s*(?=\S)")
 BARE_RULE = re.compile(r"(?i)(?:rule\s+)?(b[0-9]*/s[0-9]*(?::\S+)?)")
 COMMENT_MARK = re.compile(r"(?:#[CD] |#+|!|//)\s*")
 RULE_TAG = re.compile(r"(?i)#r(?:ule)?(?:\s|(?=[bs]?[0-9/]))[\s=:]*")
 CREDIT = re.compile(
     r"(?:#N\s|!\s*(?i:name):)\s*(?P<name>.+)|(?:#O\s|!\s*(?i:author):)\s*(?P<author>.+)"
 )
+SCRIPT = re.compile(r"(?s)\[\[\s.*?(\]\]|\Z)")
+ADDS_CELLS = re.compile(r"\b(PASTE|RANDOMIZE2?)\b")
 POSITION = re.compile(r"[-+]?[0-9]+[\s,]+[-+]?[0-9]+")
 WORDS = re.compile(r"[^\W\d]{2,}[.,:]?(\s.*|$)|[aAI]\s+[^\W\d].*")
+WRAPS = dict.fromkeys(("true", "yes", "on", "1"), "torus") | dict.fromkeys(
+    ("false", "no", "off", "0"), "dead"
+)
 BOUNDARIES: dict[str, Boundary] = {
-    **dict.fromkeys(("dead", "bounded", "fixed"), "dead"),
-    **dict.fromkeys(("torus", "toroidal", "wrap", "periodic"), "torus"),
+    **dict.fromkeys(("dead", "bounded", "fixed", "finite"), "dead"),
+    **dict.fromkeys(("torus", "toroidal", "wrap", "wrapped", "wraparound", "periodic"), "torus"),
     **dict.fromkeys(("plane", "infinite", "unbounded"), "plane"),
 }
+
+
+def refuse_added_cells(lines: Line) -> None:
+    """A LifeViewer script, between [[ and ]], may add cells that are not in the pattern."""
+    for script in SCRIPT.finditer(lines.text):
+        if command := ADDS_CELLS.search(re.sub('"[^"]*"', "", script[0])):
+            number = lines.number + lines.text.count("\n", 0, script.start())
+            problem = f"its LifeViewer script adds cells with {command[0]}, which is unsupported"
+            raise LineError(number, f"{problem}; put them in the pattern, and delete the script")
 
 
 def is_bare_rule(text: str) -> bool:
@@ -59,6 +73,8 @@ def obey(line: Line, pattern: Pattern, is_description: bool = False) -> None:
     _, *parts = SETTING.split(line.text)
     for name, written in zip(parts[::2], parts[1::2], strict=True):
         value = re.sub(r"\(.*\)", "", written).strip(" \t,;")
+        if name.lower() == "wrap":
+            value = WRAPS.get(value.lower(), value)
         if name.lower() == "rule":
             if not is_description or is_bare_rule(value):
                 pattern.remarked_rules[line.number] = value

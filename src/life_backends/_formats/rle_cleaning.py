@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
-from .comments import FENCE, is_comment
+from . import remarks
+from .likeness import FENCE, is_comment
 from .source import Line, LineError, Source
 
 Kind = Literal["title", "comment", "header", "cells", "end", "afterword"]
@@ -55,6 +56,7 @@ def _cells(source: Source, first: int, after: str = "") -> Iterator[tuple[Kind, 
     for number, text in source.chunks(first, CHUNK):
         if after:
             text, after = text.partition(after)[2], ""
+        remarks.refuse_added_cells(Line(number, text))
         if any(mark in text for mark in "#>`["):
             text = NOT_CELLS.sub("", text)
         text, end, rest = text.partition("!")
