@@ -59,6 +59,13 @@ WHOLE_GRIDS = [
     "".join(f"{row}\n" for row in CELLS),
     str(np.array(CELLS, float)),
     repr(np.array(CELLS, np.uint8)),
+    "A = [" + drawn("0", "1", " ").strip().replace("\n", "; ") + "];\n",
+    "% A soup\nA = logical([\n" + drawn("0", "1", ", ").replace("\n", "; % a row\n") + "]);\n",
+    "[" + drawn("0", "1", " ").strip() + "]",
+    "+-----+\n" + "".join(f"|{row}|\n" for row in drawn(" ", "*").splitlines()) + "+-----+\nStable at generation 9\n",
+    "A soup\n┌───────────┐\n" + "".join(f"│ {row} │\n" for row in drawn(".", "O", " ").splitlines()) + "└───────────┘\n",
+    json.dumps({"width": 5, "height": 4, "liveCells": POINTS}),
+    json.dumps({"size": {"rows": 4, "cols": 5}, "cells": [{"row": y, "col": x, "alive": bool(cell)} for y, row in enumerate(CELLS) for x, cell in enumerate(row)]}),
     "// a soup\nint grid[4][5] = " + str(CELLS).replace("[", "{").replace("]", "}").replace("},", "},\n") + ";\n",
 ]  # fmt: skip
 PATTERNS = [
@@ -71,6 +78,10 @@ PATTERNS = [
     "# row col\n" + listed("{y} {x}"),
     listed("{x} {y}", [(x - 7, y - 1) for x, y in POINTS]),
     "cells = " + str(set(POINTS)),
+    json.dumps([{"x": x, "y": y} for x, y in POINTS], indent=1),
+    "id,x,y\n" + "".join(f"{n},{x},{y}\n" for n, (x, y) in enumerate(POINTS)),
+    ",row,col\n" + "".join(f"{n},{y},{x}\n" for n, (x, y) in enumerate(POINTS)),
+    ":a soup: (p1) It was found\n   early on.\n" + "".join(f"\t{row}\n" for row in GRID),
     drawn("", "X", ",", CELLS[:3]),
     *(drawn(dead, live, between) for dead, live in ((" ", "X"), ("", "#")) for between in ",;"),
     "A soup,\n,\nrow,column\n" + listed("{y},{x}"),
@@ -95,6 +106,28 @@ def test_a_sheet_with_empty_rows_above_and_below_is_the_whole_grid():
 @pytest.mark.parametrize("text", PATTERNS)
 def test_forms_that_give_the_live_cells(text):
     assert picture(cropped(read_text(text).to_array())) == LIVE
+
+
+@pytest.mark.parametrize(
+    ("text", "live"),
+    [
+        ('{"coordinates": [[0, 0], [1, 0], [1, 1]]}', ["**", ".*"]),
+        (":toad: (p2)\n\t.***\n\t***.\n", [".***", "***."]),
+        ("##\n##\n", ["**", "**"]),
+        ("**  **\n**  **\n", ["**..**", "**..**"]),
+        ("  *\n  *\n  *\n", ["*", "*", "*"]),
+        ('#C [[ LABEL 0 0 8 "PASTE it" ]]\nx = 1, y = 1\no!', ["*"]),
+    ],
+)
+def test_patterns_that_could_be_taken_for_something_else(text, live):
+    start = read_text(text)
+    assert (picture(start), start.boundary) == (live, "plane")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_what_the_command_prints_reads_back(seed):
+    soup = f"run --size 9x6 --seed {seed} -g 30"
+    assert as_json("run - -g 0", input=command(soup).stdout)["digest"] == as_json(soup)["digest"]
 
 
 @pytest.mark.parametrize(
@@ -152,6 +185,14 @@ def test_lines_that_could_be_taken_for_something_else(text, whole):
         ("x = 1, y = 1, rule = B3/S23:T0,0\no!", "B3/S23", "plane"),
         ("#C Rule: none that I know\nx = 1, y = 1\no!", "B3/S23", "plane"),
         ('{"rule": "B2/S", "boundary": "torus", "grid": [[0, 1, 0]]}', "B2/S", "torus"),
+        ('{"wrap": true, "grid": [[0, 1, 0]]}', "B3/S23", "torus"),
+        ('{"isToroidal": false, "alive": [[0, 1]]}', "B3/S23", "dead"),
+        (
+            '{"options": {"born": [3, 6], "survive": [2, 3], "edges": "wrap"}, "grid": [[0, 1, 0]]}',
+            "B36/S23",
+            "torus",
+        ),
+        ("wrap = yes\n.*.\n", "B3/S23", "torus"),
     ],
 )
 def test_settings_are_obeyed(text, rule, boundary):
@@ -227,7 +268,21 @@ def test_the_command_gives_notes_on_standard_error_and_as_text():
         ("Boundary: Klein bottle\n.*.\n", "line 1.*unknown boundary"),
         ("Rule: B3/S23\nRule: B36/S23\n.*.\n", "line 2.*B3/S23 above"),
         ("#R B2-a/S12\nx = 1, y = 1\no!", "non-totalistic"),
-        ('{"points": [{"x": 2, "y": 3}]}', "JSON"),
+        ('{"points": [{"x": 2, "y": 3, "colour": 1}]}', "JSON"),
+        ('{"width": 3, "height": 3, "alive": [[1, 3]]}', "outside its 3x3"),
+        ("  * *\n* *\n  *\n", "line 1.*spaced"),
+        ("Title\n X X X\n", "line 2.*spaced"),
+        (drawn("  ", "██"), "line 1.*two characters wide"),
+        (drawn("░░", "██"), "line 1.*two characters wide"),
+        (drawn("..", "##"), "line 1.*two characters wide"),
+        (drawn("  ", "**"), "line 1.*two characters wide"),
+        ("id,a,b\n0,0,1\n1,1,1\n", "line 1.*index"),
+        ("+--+\n|* |\n+--+\n+--+\n| *|\n+--+\n", "line 4.*second frame"),
+        ("+--+\n|* |\n| * |\n+--+\n", "line 3.*fit its frame"),
+        ("+--+\n|* |\n", "not closed"),
+        ("x = 3, y = 1\n3o!\n#C [[ PASTE 2o$2o! 10 0 ]]\n", "line 3.*PASTE"),
+        ("#C [[ GPS 5\n#C RANDOMIZE ]]\nx = 1, y = 1\nb!", "line 1.*RANDOMIZE"),
+        ("A = [0 1 1; 1 1];", "row 2.*lacks values"),
         ('{"a": [[0, 1]], "b": [[1, 0]]}', "JSON"),
         ('{"width": 9, "cells": [[0, 1, 0]]}', "9 by 9"),
         ("[[0, 1, 0],\n [1, 0, 1],\n [0, 1", "line 3.*JSON"),

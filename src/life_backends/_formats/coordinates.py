@@ -1,10 +1,11 @@
-"""Lists of live cells, a pair of numbers on each line."""
+"""Lists of live cells, a pair of numbers on each line, perhaps after an index."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .._system.errors import quoted
+from .._spec.grid import Box, Size
+from .._system.errors import LifeError, quoted
 from .canvas import canvas_of_points
 from .cleaning import Body
 from .marks import mark_in
@@ -16,7 +17,31 @@ PAIR = re.compile(rf"[\s,;]*{NUMBER}([\s,;]+){NUMBER}[\s,;]*")
 ONLY_NUMBERS = re.compile(r"[-+0-9\s,;]+")
 ACROSS, DOWN = {"x", "column", "col", "c", "j"}, {"y", "row", "line", "r", "i"}
 CURE = "delete it if it is no cell; if it is one, put x,y or row,column above"
+INDEX = re.compile(r"""(?ix) \ * "? (id | index | idx | no | nr | unnamed:\ 0) "? [\s,;]+ """)
+UNNAMED_INDEX = re.compile(r'("")?[,;\t]')
+FIRST_VALUE = re.compile(r"\s*[^\s,;]+")
 IN_A_PHRASE = re.compile(r"\b(row|y|column|col|x)\W+(row|y|column|col|x)\b")
+
+
+def has_index(heading: Line) -> bool:
+    return bool(INDEX.match(heading.text))
+
+
+def without_index(body: Body) -> Body:
+    """If the heading names the axes after an index, as in `id,x,y` or pandas' `,x,y`."""
+    if not (heading := body.heading):
+        return body
+    index = INDEX.match(heading.text) or UNNAMED_INDEX.match(heading.text)
+    axes = Line(heading.number, heading.text[index.end() :]) if index else None
+    if _row_comes_first(axes) is None or any(map(PAIR.fullmatch, body.sample)):
+        return body
+
+    def lines() -> Iterator[tuple[int, Line]]:
+        for blanks, (number, text) in body.lines():
+            yield blanks, Line(number, FIRST_VALUE.sub("", text, count=1))
+
+    sample = [FIRST_VALUE.sub("", text, count=1) for text in body.sample]
+    return Body(lines, sample, body.size, axes)
 
 
 def recognises(body: Body) -> bool:
@@ -31,7 +56,7 @@ def recognises(body: Body) -> bool:
 
 
 def read(body: Body, pattern: Pattern, are_bracketed: bool = False) -> None:
-    if body.size:
+    if body.size and not body.size.are_named:
         raise LineError(body.size.lines[0], "coordinates take no size or count; delete that")
     row_comes_first = _row_comes_first(body.heading)
     if row_comes_first is None and not are_bracketed:
@@ -40,7 +65,12 @@ def read(body: Body, pattern: Pattern, are_bracketed: bool = False) -> None:
         row_comes_first = _row_comes_first(Line(body.heading.number, axes[0]))
     points = ((point.first, point.second) for point in _points(body))
     pattern.cells = canvas_of_points(((y, x) for x, y in points) if row_comes_first else points)
-    pattern.position = (0, 0)
+    if body.size:
+        pattern.fill_grid(size := Size(body.size.sides[0], body.size.sides[-1]))
+        if not Box(0, 0, *size).holds(pattern.cells.box):
+            raise LifeError(f"a cell lies outside its {size} grid, whose top left cell is 0,0")
+    else:
+        pattern.position = (0, 0)
     if row_comes_first is None:
         pattern.notes.append("read as coordinates x, y; for the other order, put row,column above")
     else:

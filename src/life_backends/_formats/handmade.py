@@ -1,24 +1,29 @@
 """The forms that people type, or save from their own programs. None has a header to know it by."""
 
+import re
+
 from .._system.errors import LifeError
-from . import coordinates, lists, picture, table
+from . import coordinates, json_objects, lists, picture, table
 from .cleaning import Body, body_of
 from .pattern import Pattern
 from .source import LineError, Source
+
+LEXICON_ENTRY = re.compile(r":[^\s:][^:]*:(\s|$)")
 
 
 def read(source: Source, pattern: Pattern) -> None:
     body = body_of(source, pattern)
     is_cells = source.name.lower().removesuffix(".gz").endswith(".cells") or any(
-        text.startswith("!") for text in source.opening.values()
+        text.startswith("!") or LEXICON_ENTRY.match(text) for text in source.opening.values()
     )
     if not lists.recognises(body):
-        return _read_rows(body, pattern, is_cells)
+        return _read_rows(coordinates.without_index(body), pattern, is_cells)
     if source.name.endswith(".py") and pattern.passed_over:
         raise LifeError("it is a script, which is unsupported; keep only the list of cells")
     rows = lists.unbracketed(body, pattern)
     try:
-        if lists.are_pairs(body) or (not pattern.live_mark and coordinates.recognises(rows)):
+        are_pairs = lists.are_pairs(body) or rows.heading == json_objects.ANY_ORDER
+        if are_pairs or (not pattern.live_mark and coordinates.recognises(rows)):
             coordinates.read(rows, pattern, are_bracketed=True)
         else:
             _read_rows(rows, pattern, is_cells=False)

@@ -1,4 +1,4 @@
-"""Nested lists from JSON, Python, C and their like, turned into the lines of a plain file."""
+"""Nested lists from JSON, Python, C, MATLAB and their like, as the lines of a plain file."""
 
 import json
 import re
@@ -7,9 +7,9 @@ from dataclasses import replace
 from typing import Any
 
 from .._system.errors import LifeError
-from . import remarks
+from . import json_objects
 from .cleaning import LIST_START, SAMPLE_LINES, Body
-from .likeness import is_surely_a_row
+from .json_objects import NOT_A_GRID
 from .pattern import Pattern
 from .source import Line, LineError
 from .stated_size import StatedSize
@@ -17,13 +17,12 @@ from .stated_size import StatedSize
 MOST_CHARACTERS = 1 << 27  # json holds the whole of it in memory
 OBJECT_START = re.compile(r"""[\[\s]*\{\s*"[^"\n]*"\s*:""")
 STRING = r""""[^"\n]*"|'[^'\n]*'"""
-NOT_VALUES = re.compile(rf"({STRING})|(?:#|//).*|/\*.*?\*/|,\s*dtype\s*=[\w.\s'\"]+|;\s*$")
+NOT_VALUES = re.compile(rf"({STRING})|(?:#|//|%).*|/\*.*?\*/|,\s*dtype\s*=[\w.\s'\"]+|;\s*\Z")
 AS_JSON = str.maketrans("({)}'", '[[]]"')
 MISSING_COMMA = re.compile(r"(?<=[\w\]])(?=\s+[-\w\[])")  # as NumPy prints an array
 LAST_COMMA = re.compile(r",(?=\s*[\]}])")
 BARE_POINT = re.compile(r"(?<=[0-9])\.(?![0-9])")
-SIDES = {"width", "height", "rows", "cols", "columns", "size"}
-NOT_A_GRID = "give the grid as a list of rows, such as [[0, 1], [1, 1]]"
+MATRIX = re.compile(r"(?a)[\s\[]*\[(?P<rows>[^\[\]\"]*)\][\s\]]*")
 
 
 def recognises(body: Body) -> bool:
@@ -43,9 +42,13 @@ def unbracketed(body: Body, pattern: Pattern) -> Body:
     text = text.lstrip()[start.end() :]
     sides = [int(side) for side in re.findall(r"\[(\d{1,8})\]", start["declaration"] or "")]
     if OBJECT_START.match(text):
-        rows, sides = _grid_in(_parsed(LAST_COMMA.sub("", text), numbers), numbers[0], pattern)
+        found = _parsed(LAST_COMMA.sub("", text.rstrip("; \n")), numbers)
+        rows, size, heading = json_objects.cells_in(found, numbers[0], pattern)
+        body = replace(body, size=size or body.size, heading=heading or body.heading)
     else:
-        rows = _parsed(f"[{_as_json(text)}]", numbers)
+        text = _as_json(text)
+        rows = _parsed(f"[{text}]", numbers)
+        body = replace(body, size=StatedSize(sides, [1]) if sides else body.size)
     while len(rows) == 1 and isinstance(rows[0], list) and not _is_a_row(rows[0]):
         rows = rows[0]
     if not rows or not all(isinstance(row, str) or _is_a_row(row) for row in rows):
@@ -58,8 +61,7 @@ def unbracketed(body: Body, pattern: Pattern) -> Body:
             yield 0, Line(number, row if isinstance(row, str) else ";".join(map(str, row)) + ";")
 
     sample = [line.text for _, (_, line) in zip(range(SAMPLE_LINES), lines(), strict=False)]
-    size = StatedSize(sides, [1]) if sides else body.size
-    return replace(body, lines=lines, sample=sample, size=size)
+    return replace(body, lines=lines, sample=sample)
 
 
 def _whole_text(body: Body) -> tuple[list[int], str]:
@@ -76,9 +78,16 @@ def _as_json(text: str) -> str:
     """Every line stays where it is, so that an error can name it."""
     text = NOT_VALUES.sub(lambda match: match[1] or "\n" * match[0].count("\n"), text)
     text = text.translate(AS_JSON).replace("True", "true").replace("False", "false")
+    if (matrix := MATRIX.fullmatch(text)) and _has_rows_as_matlab_does(matrix["rows"]):
+        text = "[" + re.sub(r"[^;\n]*\w[^;\n]*", r"[\g<0>]", matrix["rows"]).replace(";", "") + "]"
     if '"' not in text:  # these would spoil the rows of a picture
         text = MISSING_COMMA.sub(",", BARE_POINT.sub("", text))
     return LAST_COMMA.sub("", re.sub(r"(?<=\])(?=\s*\[)", ",", text)).rstrip(", \n")
+
+
+def _has_rows_as_matlab_does(text: str) -> bool:
+    """A semicolon ends a row, and so does a line's end with no comma, which C would need."""
+    return ";" in text or bool(re.search(r"\w *\n\s*\w", text))
 
 
 def _parsed(text: str, numbers: list[int]) -> Any:
@@ -97,32 +106,3 @@ def _is_a_row(value: object) -> bool:
         return False
     kinds = set(map(type, value))
     return kinds <= {int, float, bool} or (kinds == {str} and max(map(len, value)) <= 1)
-
-
-def _could_be_a_grid(value: object) -> bool:
-    if not (isinstance(value, list) and value):
-        return False
-    first = value[0]
-    return isinstance(first, list | dict) or (
-        isinstance(first, str) and is_surely_a_row(first, None)
-    )
-
-
-def _grid_in(found: Any, line_number: int, pattern: Pattern) -> tuple[list[Any], list[int]]:
-    """The one list in a JSON object, and the sides that it states."""
-    members = found if isinstance(found, dict) else {}
-    grids = [key for key, value in members.items() if _could_be_a_grid(value)]
-    if len(grids) != 1:
-        raise LifeError(f"this JSON does not hold one grid; {NOT_A_GRID}")
-    rows, sides, unused = members.pop(grids[0]), [], {}
-    for key, value in members.items():
-        numbers = value if isinstance(value, list) else [value]
-        if key.lower() in SIDES and all(isinstance(number, int) for number in numbers):
-            sides += numbers
-        elif key.lower() in ("rule", "boundary"):
-            remarks.obey(Line(line_number, f"{key}: {value}"), pattern)
-        else:
-            unused[key] = value
-    if unused:
-        pattern.pass_over(Line(line_number, json.dumps(unused, ensure_ascii=False)))
-    return rows, sides

@@ -1,6 +1,7 @@
 """Pictures in text, and `.cells`: one line for each row, one character for each cell."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import BinaryIO
@@ -29,6 +30,12 @@ class _Layout:
     indents: set[int] = field(default_factory=set)
     last_marks: set[str] = field(default_factory=set)
     marks_touch: bool = False
+    parities: set[int] = field(default_factory=set)
+    """Whether marks stand in even columns, in odd ones, or in both."""
+    pairs: set[int] | None = field(default_factory=set)
+    """The same for pairs of equal marks; None once there is a mark without its twin."""
+    shapes: Counter[int] = field(default_factory=Counter)
+    """How often each row occurs, by its hash, for as long as all marks come in pairs."""
     # The number of the first line of each of these kinds, or 0 if there is none.
     split_line: int = 0  # with a blank between marks
     ragged_line: int = 0  # with another number of marks than the first row
@@ -50,8 +57,15 @@ class _Layout:
             self.gaps.add(blanks)
         self.mark_counts.add(sum(map(len, pieces)))
         self.last_marks.add(text[-1])
-        self.indents.add(len(text) - len(text.lstrip()))
+        self.indents.add(indent := len(text) - len(text.lstrip()))
         self.marks_touch = self.marks_touch or bool(TOUCHING.search(text))
+        if len(self.parities) < 2:
+            self.parities |= {start for start in (0, 1) if text[start::2].strip()}
+        if self.pairs is not None and text[indent::2] == text[indent + 1 :: 2]:
+            self.pairs.add(indent % 2)
+            self.shapes[hash(text)] += 1
+        else:
+            self.pairs = None
         if len(pieces) > 1:
             self.split_line = self.split_line or number
         if len(self.mark_counts) > 1:
@@ -75,6 +89,8 @@ def read(body: Body, pattern: Pattern, is_cells: bool) -> None:
     all_marked = bool(dead) and not (layout.marks_touch and is_irregular)
     gaps_are_rows = is_cells or not all_marked or bool(layout.ragged_line)
     _refuse_doubts(layout, live, all_marked, gaps_are_rows)
+    if not (is_cells or body.size):
+        _refuse_wide_cells(layout, live)
     as_bits = {ord(mark): int(mark in live) for mark in [*layout.marks, *BLANKS]}
 
     def rows() -> Iterator[bytes]:
@@ -114,6 +130,22 @@ def _refuse_doubts(layout: _Layout, live: set[str], all_marked: bool, gaps_are_r
     if not gaps_are_rows and (len(layout.gaps) > 1 or could_be_cut):
         problem = "this blank line could be an empty row; delete it, or mark its dead cells"
         raise LineError(layout.blank_line, problem)
+
+
+def _refuse_wide_cells(layout: _Layout, live: set[str]) -> None:
+    """Characters are taller than they are wide, so people often give a cell two of them."""
+    dead, first_line = layout.marks.keys() - live, min(layout.marks.values(), default=1)
+    is_one_column = not layout.split_line and len(layout.indents) == 1
+    if not dead and len(layout.parities) == 1 and not is_one_column:
+        problem = "the marks are spaced, so a blank could be a dead cell or only a gap"
+        raise LineError(first_line, f"{problem}; {HINT}")
+    if layout.pairs is None or len(layout.pairs) != 1 or (dead | live <= {".", "*"} and dead):
+        return
+    # Blocks and rows are common patterns, and come in pairs without being meant so.
+    is_unlikely = len(layout.shapes) > 1 and any(count % 2 for count in layout.shapes.values())
+    if live & set("█▓") or (is_unlikely and live != {"1"} and max(layout.mark_counts) > 2):
+        problem = "every mark is doubled, so a cell could be two characters wide"
+        raise LineError(first_line, f"{problem}; {HINT}, one character for each")
 
 
 def write_txt(snapshot: Snapshot, file: BinaryIO) -> None:

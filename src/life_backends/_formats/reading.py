@@ -10,11 +10,11 @@ from typing import IO
 
 from .._system.audience import advice, note
 from .._system.errors import LifeError, quoted
-from . import apgcode, catalogue, handmade, image, lif, lists, macrocell, npy, remarks, rle
+from . import apgcode, catalogue, frames, handmade, image, lif, lists, macrocell, npy, remarks, rle
 from .cleaning import LIST_START
 from .marks import mark_in
 from .pattern import MOST_QUOTED, Pattern
-from .source import LineError, Source
+from .source import Line, LineError, Source
 from .unpacking import seekable
 
 OTHER_FILES = {
@@ -69,6 +69,7 @@ READERS: list[tuple[Callable[[Source], bool], Callable[[Source, Pattern], None]]
     (apgcode.recognises, apgcode.read),
     (rle.recognises, rle.read),
     (lif.has_blocks, lif.read),
+    (frames.recognises, frames.read),
     (lambda source: True, handmade.read),
 ]
 
@@ -98,9 +99,10 @@ def _read(source: Source, rule_overridden: bool, live: str | None) -> Pattern:
     if found.live_mark == "":
         raise LifeError("the live mark cannot be a blank; draw live cells with a character")
     reader = next(reader for recognises, reader in READERS if recognises(source))
+    remarks.refuse_added_cells(Line(1, source.head.decode(errors="replace")))
     reader(source, found)
     remarks.settle_rule(found)
-    if live and reader not in (handmade.read, image.read):
+    if live and reader not in (frames.read, handmade.read, image.read):
         found.notes.append(f"its format says which cells are live, so {quoted(live)} is not used")
     for number, text in found.passed_over[:MOST_QUOTED]:
         note(f"{source.name}, line {number}: passed over {quoted(text)}")

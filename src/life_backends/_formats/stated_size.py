@@ -17,6 +17,8 @@ class StatedSize(NamedTuple):
 
     sides: list[int]
     lines: list[int]
+    are_named: bool = False
+    """If so, the width comes first."""
 
     def widened(self, drawn: Size) -> Size:
         """Blanks at the ends of rows cannot be seen, so they need not be there."""

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 
 from .._system.errors import LifeError
 from .cleaning import Body
+from .coordinates import has_index
 from .likeness import SEPARATOR, has_words
 from .marks import live_marks, mark_in
 from .pattern import Pattern
@@ -36,6 +37,8 @@ def recognises(body: Body, live: str | None) -> bool:
 
 def read(body: Body, pattern: Pattern) -> None:
     delimiter = _delimiter_of(body.sample)
+    if body.heading and (delimiter or " ") in body.heading.text and has_index(body.heading):
+        raise LineError(body.heading.number, "the first column is an index; delete that column")
     marks = _marks_in(body, delimiter)
     live = live_marks(marks, pattern.live_mark, has_blanks=marks.keys() == {"X", "x"})
     as_bytes = {mark: int(mark in live) for mark in marks} | {"": EMPTY[0]}
