@@ -1,6 +1,7 @@
 """What had become of a colony by the time it reached its limit, where that is cheap to find out."""
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from .._backends.spec import choose
@@ -13,6 +14,7 @@ from .simulator import Simulator
 MOST_CELLS, FEWEST_CELLS = 512 * 512, 128 * 128  # a smaller grid is hardly quicker
 MOST_UPDATES = {"cython": 1 << 31, "numpy": 1 << 25}  # each takes some hundredths of a second
 MOST_ON_PLANE = 2048
+LOOKS_AHEAD = 3
 SPARE = 256  # generations past the limit, in which a cycle that has just begun can close
 
 
@@ -32,6 +34,8 @@ def fate_of(start: Snapshot, last: Snapshot) -> Fate | None:
     spec = choose("auto")
     most = MOST_UPDATES[spec.name] // cells
     if start.game.boundary == "plane":
+        if _is_spreading(Simulator(spec, last, threads=1)):
+            return None
         most = min(most, MOST_ON_PLANE)
     replay = Simulator(spec, replace(start, watch_edges=False), threads=1)
     end = _play(replay, Goal(min(last.generation + SPARE, start.generation + most), "cycle"))
@@ -44,6 +48,17 @@ def fate_of(start: Snapshot, last: Snapshot) -> Fate | None:
     # The user's own backend may be wrong, and then this is not the fate of its colony.
     _play(replay, Goal(end.generation + (last.generation - since) % period, "limit"))
     return Fate(period, since) if replay.state.snapshot().digest() == last.digest() else None
+
+
+def _is_spreading(simulator: Simulator) -> bool:
+    """Nearly every colony on the plane that is in no cycle sends something off."""
+    boxes = [simulator.snapshot().live_box()]
+    for _ in range(LOOKS_AHEAD):
+        _play(simulator, Goal(simulator.state.generation + SPARE, "limit"))
+        boxes.append(simulator.snapshot().live_box())
+    reaches = [(-box.left, -box.top, box.right, box.bottom) for box in boxes if box]
+    sides = zip(*reaches, strict=True)
+    return all(boxes) and any(all(a < b for a, b in pairwise(side)) for side in sides)
 
 
 def _play(simulator: Simulator, goal: Goal) -> Outcome:

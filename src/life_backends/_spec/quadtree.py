@@ -87,9 +87,9 @@ class Quadtree:
         for level in range(self.level, LEAF_LEVEL, -1):
             quarters = self.children(level)[nodes]
             if quarters[:, near].any():
-                nodes = np.unique(quarters[:, near])
+                nodes = _different(quarters[:, near])
             else:
-                gap, nodes = gap + (1 << (level - 1)), np.unique(quarters[:, far])
+                gap, nodes = gap + (1 << (level - 1)), _different(quarters[:, far])
         box = box_of(np.bitwise_or.reduce(leaf_rows(self.leaves[nodes])).reshape(LEAF_SIDE, 1))
         assert box
         edge: int = getattr(box, side)
@@ -130,6 +130,11 @@ class Quadtree:
         rows = np.ascontiguousarray(rows[:, : row_bytes(width)])
         rows[:, -1] &= 0xFF >> (-width % 8)
         return rows
+
+
+def _different(nodes: Integers) -> Integers:
+    """np.unique would import numpy.ma, which takes longer than a small run."""
+    return np.flatnonzero(np.bincount(nodes.reshape(-1)))
 
 
 def squares_over(box: Box, level: int) -> Box:
