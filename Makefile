@@ -5,8 +5,8 @@ ENGINE := $(shell find src -name '*.pyx' -o -name '*.px[di]' -o -name '*.[ch]')
 .PHONY: demo test bench clean
 
 demo: .venv/installed
-	$(BIN)/life run gosper-gun --boundary plane --generations 90
-	$(BIN)/life run gosper-gun --boundary plane --generations 1e12
+	$(BIN)/life run gosper-gun --generations 90
+	$(BIN)/life run gosper-gun --generations 1e12
 	$(BIN)/life bench -b python -b numpy -b cython -b hashlife -o life-results.json --html life-report.html
 
 # Hundreds of tests start Python, which may have been told not to cache bytecode.
