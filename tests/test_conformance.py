@@ -111,7 +111,7 @@ def test_a_still_life_is_still(backend):
 
 def test_diehard_vanishes_at_130(backend):
     backend.skip_unless_it_plays(Game())
-    outcome = backend(probes.run, life.read("diehard").to_array(), 200)
+    outcome = backend(probes.run, life.read("diehard", (48, 43)).to_array(), 200)
     assert outcome == life.Outcome("extinct", 130, 0)
 
 

@@ -19,7 +19,7 @@ def test_each_submission_gets_one_row_and_its_words_stay_text():
     save("class/cat.docx", "not code")
     save(f"class/{NAME}", f"def step(grid):\n    raise ValueError({MESSAGE!r})")
     save("class/.DS_Store", "")
-    save("class/grades.csv", "from an earlier run")
+    save("class/grades.csv", "submission,status,edges\n")
     before = set(Path().rglob("*"))
 
     done = command("verify class -j 2 -o class/grades.csv -o out.html -o out.md", status=1)

@@ -33,9 +33,9 @@ def test_against_keeping_every_generation(seed, boundary):
 def test_the_words_and_the_json():
     cycle = as_json("run --seed 1 --until cycle")
     assert fate("--seed 1") == f"in a cycle of period 2 since generation {cycle['generation'] - 2}"
-    assert fate("pulsar --boundary plane") == "in a cycle of period 3 since generation 0"
+    assert fate("pulsar") == "in a cycle of period 3 since generation 0"
     assert fate("diehard --until limit") == "unchanged since generation 130"
-    assert fate("glider --boundary plane") == ""
+    assert fate("glider") == ""
     result = as_json("run --seed 1")
     assert (result["reason"], result["period"], result["generation"]) == ("limit", None, 1000)
 

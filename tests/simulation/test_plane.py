@@ -161,7 +161,10 @@ def test_every_prints_where_the_cells_are():
     lines = command("run glider --boundary plane -g 8 --every 4 --view grid").stdout.splitlines()
     assert lines[6:9] == ["Generation 4, population 5, 3x3 at 1,1", "+---+", "| * |"]
     need_backend("hashlife")
-    assert "too large to print" in command("run acorn --boundary plane -g 1e9 --every 1e9").stdout
+    assert (
+        "too large to print"
+        in command("run acorn --boundary plane -g 1e9 --every 1e9 --view live").stdout
+    )
 
 
 @pytest.mark.parametrize(

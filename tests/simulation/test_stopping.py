@@ -12,7 +12,8 @@ from support import CORE, grid, need_backend
 
 import life_backends as life
 from life_backends._backends.spec import choose
-from life_backends._output import observers, pacing
+from life_backends._output import observers
+from life_backends._simulation import pacing
 from life_backends._simulation.ctrl_c import CtrlC
 from life_backends._simulation.simulator import Simulator
 from life_backends._spec.game import Game

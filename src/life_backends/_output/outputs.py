@@ -81,8 +81,6 @@ class Outputs:
                     note_what_is_lost(path, last)
                 except CannotWrite as error:
                     self.fail(str(error))
-        if self.checkpoint and not any(is_same_place(self.checkpoint, p) for p in self.files):
-            note_what_is_lost(self.checkpoint, last)
 
     def _observers(
         self, simulator: Simulator, generations: int, stack: ExitStack
@@ -99,7 +97,9 @@ class Outputs:
         def save_checkpoint(run: Run) -> None:
             for writer in writers:  # before it, so that a kill cannot leave them behind it
                 writer.save_so_far(run)
-            save(path, simulator.snapshot(run.what_is_left()))
+            save(path, snapshot := simulator.snapshot(run.what_is_left()))
+            if run.finished and not any(is_same_place(path, other) for other in self.files):
+                note_what_is_lost(path, snapshot)
 
         # It comes first, since a kill may follow SIGTERM closely.
         return [observers.Checkpointer(save_checkpoint, self.fail), *writers]
