@@ -113,3 +113,9 @@ def test_a_file_that_cannot_hold_the_pattern_says_which_can():
     done = command("run gosper-gun --boundary plane -g 2^50", outputs, status=2)
     assert [".mc" in line for line in done.stderr.splitlines()] == [True] * 3
     assert {path.name for path in Path().iterdir()} == {"saved.rle", "out.mc"}
+
+
+@pytest.mark.parametrize("name", ["last.txt", "last.npy", "last.cells", "last.rle", "last.mc"])
+def test_an_extinct_plane_opens_again(name):
+    command("run diehard -o", name)
+    assert life.Simulation(life.read(name)).population == 0

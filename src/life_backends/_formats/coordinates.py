@@ -12,7 +12,9 @@ from .marks import mark_in
 from .pattern import Pattern
 from .source import Line, LineError
 
-NUMBER = r"""["']?([-+]?(?:0|[1-9][0-9]{0,14})(?:\.0+)?|[-+]?[0-9]\.[0-9]+[eE]\+?0?[0-9])["']?"""
+NUMBER = (
+    r"""["']?([-+]?(?:0|[1-9][0-9]{0,14})(?:\.0+)?|[-+]?[0-9](?:\.[0-9]+)?[eE]\+?0?[0-9])["']?"""
+)
 PAIR = re.compile(rf"[\s,;]*{NUMBER}([\s,;]+){NUMBER}[\s,;]*")
 ONLY_NUMBERS = re.compile(r"[-+0-9\s,;]+")
 ACROSS, DOWN = {"x", "column", "col", "c", "j"}, {"y", "row", "line", "r", "i"}

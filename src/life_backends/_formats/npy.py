@@ -28,6 +28,8 @@ def read(source: Source, pattern: Pattern) -> None:
         raise LifeError("the .npy header is damaged; save the array again") from None
     if len(shape) != 2 or dtype.kind not in "biuf":
         raise LifeError(f"it holds {dtype} in the shape {shape}; a grid is a 2-D array of 0 and 1")
+    if shape == (0, 0):  # the plane, once extinct
+        return
     size = checked_size(shape[1], shape[0])
     length, count = reversed(size) if by_columns else size
     pattern.cells = canvas = Canvas()

@@ -149,7 +149,8 @@ def _refuse_wide_cells(layout: _Layout, live: set[str]) -> None:
 
 
 def write_txt(snapshot: Snapshot, file: BinaryIO) -> None:
-    file.writelines(text_rows(snapshot.grid, Box(0, 0, *size_of(snapshot.grid)), ".*"))
+    whole = Box(0, 0, *size_of(snapshot.grid))  # the plane has no size once it is extinct
+    file.writelines(text_rows(snapshot.grid, whole, ".*") if whole.right else [b".\n"])
 
 
 def write_cells(snapshot: Snapshot, file: BinaryIO) -> None:
