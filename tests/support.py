@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import life_backends as life
-from life_backends._backends.registry import find_traits
+from life_backends._backends.registry import find_backend
 from life_backends._system.errors import Unavailable
 
 ROOT = Path(__file__).parents[1]
@@ -42,7 +42,7 @@ def need_module(name):
 
 def need_backend(name):
     try:
-        find_traits(name)
+        find_backend(name)
     except Unavailable as error:
         (pytest.skip if name in KERNELS else missing)(f"{name}: {error}")
     return name

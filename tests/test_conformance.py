@@ -1,7 +1,7 @@
 """The cross-backend suite: every backend against the one specification.
 
-Nothing here lists the backends. Each one in the registry is enrolled, with its variants and any
-plugin that is installed. Each runs in a process of its own, which for `mpi` is a job of two ranks.
+Nothing here lists the backends. Each one in the registry is enrolled, with the engine's other
+kernels and any plugin that is installed. Each runs in its own process, or for `mpi` two.
 """
 
 import os
@@ -9,11 +9,11 @@ import os
 import numpy as np
 import probes
 import pytest
-from support import EVERYTHING, ROOT, missing
+from support import EVERYTHING, KERNELS, ROOT, missing
 
 import life_backends as life
 from life_backends._backends.processes import worker_for
-from life_backends._backends.registry import BUILT_IN, find_traits, known_names
+from life_backends._backends.registry import BUILT_IN, can_run, known_names
 from life_backends._backends.spec import BackendSpec
 from life_backends._conformance.check import check_in_child
 from life_backends._conformance.plane_cases import GLIDER
@@ -23,7 +23,8 @@ from life_backends._spec.oracle import expected_after, expected_on_plane
 from life_backends._spec.rule import CONWAY
 from life_backends._system.errors import Unavailable
 
-BACKENDS = [*known_names(), *find_traits("auto").variants]
+OTHER_KERNELS = list(filter(can_run, KERNELS))[1:]
+BACKENDS = [*known_names(), *OTHER_KERNELS]
 
 
 class Enrolled:
@@ -65,7 +66,7 @@ def test_every_case_of_life_verify(backend):
             )
 
 
-@pytest.mark.parametrize("name", ["auto", *find_traits("auto").variants])
+@pytest.mark.parametrize("name", ["auto", *OTHER_KERNELS])
 def test_one_generation_of_an_array_which_needs_no_colony(name):
     def step(cells, rule, boundary):
         return life.step(cells, rule=rule, boundary=boundary, backend=name)

@@ -18,7 +18,7 @@ from life_backends._cli.dispatch import life as commands
 
 NAMES = [
     "Backend Grid LifeError Outcome Rule Simulation Start Unsupported Verdict read soup step verify",
-    "Identity identify parse",
+    "Identity identify make_start parse",
 ]
 PARAMETERS = [
     (life.step, "cells generations=1 * rule=None boundary=None backend='auto'"),

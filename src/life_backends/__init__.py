@@ -10,7 +10,7 @@ TYPE_CHECKING = False  # as in `typing`, which takes time to import
 if TYPE_CHECKING:
     from ._api.identification import identify
     from ._api.simulation import Simulation
-    from ._api.start import Start, parse, read, soup
+    from ._api.start import Start, make_start, parse, read, soup
     from ._api.step import step
     from ._api.verdict import Verdict, verify
     from ._backends.base import Backend
@@ -24,7 +24,7 @@ else:
         "._api.identification": ("identify",),
         "._api.simulation": ("Simulation",),
         "._api.step": ("step",),
-        "._api.start": ("Start", "parse", "read", "soup"),
+        "._api.start": ("Start", "make_start", "parse", "read", "soup"),
         "._api.verdict": ("Verdict", "verify"),
         "._backends.base": ("Backend",),
         "._identification.identity": ("Identity",),
@@ -60,6 +60,7 @@ __all__ = [
     "Unsupported",
     "Verdict",
     "identify",
+    "make_start",
     "parse",
     "read",
     "soup",

@@ -10,6 +10,7 @@ from PIL import Image
 from support import as_json, command, need_backend, picture
 
 import life_backends as life
+from life_backends._simulation.state import State
 from life_backends._spec.plane import points_of
 from life_backends._spec.quadtree_builder import combined, quadtree_of_points
 
@@ -91,12 +92,25 @@ def test_cells_far_out_on_the_plane():
     assert simulation.run().population == 4
 
 
-def test_a_backend_with_no_room_says_so_at_once_and_loses_nothing():
+def test_a_backend_with_no_room_says_so_and_loses_nothing():
     simulation = empty("plane", backend="numpy")
-    simulation[0, 0] = simulation[0, 1] = 1
+    simulation[0, 0] = simulation[0, 1] = simulation[10**12, 0] = 1
     with pytest.raises(life.LifeError, match="hashlife"):
-        simulation[10**12, 0] = 1
-    assert picture(simulation) == ["**"]
+        simulation.advance()
+    assert life.Simulation(simulation, backend="sparse").population == 3
+    simulation[10**12, 0] = 0
+    assert (simulation.population, picture(simulation)) == (2, ["**"])
+
+
+def test_cells_that_are_set_anywhere_on_the_plane_cost_one_load(monkeypatch):
+    simulation, loads = empty("plane", backend=need_backend("hashlife")), []
+    load = State.load
+    monkeypatch.setattr(State, "load", lambda *given: loads.append(given) or load(*given))
+    places = [(sign * 3**power, -sign * 2**power) for power in range(41) for sign in (1, -1)]
+    for place in places:
+        simulation[place] = 1
+    assert (simulation.population, len(loads)) == (len(places), 1)
+    assert all(simulation[place] for place in places)
 
 
 def test_an_edit_is_seen_by_the_stop_conditions_and_the_watch_on_the_edges():

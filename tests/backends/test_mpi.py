@@ -91,10 +91,9 @@ def test_ranks_share_the_cores_and_none_holds_the_whole_grid():
 import json, psutil, life_backends as life
 simulation = life.Simulation(life.soup(30000, 30000, seed=1), backend="mpi")
 simulation.run(16)
-from life_backends._spec.grid import digest
-digest(simulation._simulator.state.colony)
+simulation.digest
 sizes = [rank.memory_info().rss for rank in psutil.Process().parent().children()]
-print(json.dumps([simulation._simulator.state.colony.threads, max(sizes)]))
+print(json.dumps([simulation._state.colony.threads, max(sizes)]))
 """
     (_, alone), (threads, shared) = (
         json.loads(run_script(count, script).stdout) for count in (1, 4)

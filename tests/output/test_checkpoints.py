@@ -7,6 +7,7 @@ import shlex
 import signal
 import subprocess
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -16,11 +17,7 @@ from strategies import grids
 from support import LIFE, ROOT, as_json, command, need_backend, start, takes_long, wait_for
 
 import life_backends as life
-from life_backends._backends.spec import choose
-from life_backends._output.outputs import Outputs
-from life_backends._simulation.ctrl_c import CtrlC
-from life_backends._simulation.defaults import choose_goal, choose_start
-from life_backends._simulation.simulator import Simulator
+from life_backends._simulation.state import Stepper
 
 LIMIT = 300
 
@@ -52,13 +49,14 @@ def clock_that_stops(ticks, moment=None, stop=None):
 
 def play(path, backend, clock, until=None, checkpoint=None):
     """As `life run` does. Without `until`, the file says where the run is heading."""
-    first = choose_start(path, None, None, None, None, None)
-    simulator = Simulator(choose(backend), first, clock=clock)
-    goal = choose_goal(simulator, first.goal, LIMIT if until else None, until, is_watched=False)
-    with CtrlC() as ctrl_c:
-        outputs = Outputs([], None, checkpoint, pytest.fail)
-        run = outputs.record(simulator, goal, [], ctrl_c, lambda: None)
-    return run.outcome(), run.state.snapshot().digest()
+    simulation = life.Simulation(life.read(path), backend=backend)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("life_backends._api.simulation.Stepper", partial(Stepper, clock=clock))
+        try:
+            end = simulation.record(LIMIT if until else None, until, checkpoint=checkpoint)
+        except KeyboardInterrupt as interrupted:
+            end = interrupted.recording
+    return life.Outcome(end.reason, end.generation, end.population, end.period), simulation.digest
 
 
 @settings(max_examples=250)

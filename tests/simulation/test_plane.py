@@ -1,8 +1,9 @@
 """Runs on the endless plane: how they end, what `auto` plays them on, and when there is no room."""
 
-import dataclasses
 import itertools
 import resource
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -16,8 +17,8 @@ import life_backends as life
 from life_backends._api.start import snapshot_of
 from life_backends._backends.spec import choose
 from life_backends._simulation import search
-from life_backends._simulation.ctrl_c import CtrlC
-from life_backends._simulation.simulator import Simulator
+from life_backends._simulation.run import Run
+from life_backends._simulation.state import State, Stepper
 from life_backends._spec.plane import points_of
 from life_backends._spec.reference import next_on_plane
 from life_backends._spec.snapshot import Goal
@@ -43,18 +44,13 @@ def ending(outcome):
     return outcome.reason, outcome.generation, outcome.period
 
 
-def on_plane(start, backend="auto", **options):
-    if isinstance(start, str):
-        start = life.read(start)
-    snapshot = snapshot_of(start)
-    snapshot = dataclasses.replace(snapshot, game=snapshot.game._replace(boundary="plane"))
-    return Simulator(choose(need_backend(backend)), snapshot, **options)
+def on_plane(start, backend="auto"):
+    start = life.read(start) if isinstance(start, str) else start
+    return State.load(snapshot_of(start, boundary="plane"), choose(need_backend(backend)))
 
 
-def play(simulator, generations, until):
-    run = simulator.begin(Goal(generations, until), CtrlC())
-    run.proceed(generations)
-    return run.outcome()
+def play(state, generations, until, **options):
+    return Run(state, Goal(generations, until), Stepper(**options)).finish()
 
 
 @pytest.mark.parametrize(
@@ -68,9 +64,9 @@ def test_endings_against_the_definition(backend, far, cells, limit, until):
         patch.setattr(search, "FAR", far)  # so that both ways to find a cycle are tried
         for limit in {limit, end, max(end - 1, 0)}:  # noqa: B020
             expected, live = by_definition(cells, limit, until)
-            simulator = on_plane(cells, backend)
-            assert ending(play(simulator, limit, until)) == expected
-            assert points_of(simulator.state.quadtree()) == live
+            state = on_plane(cells, backend)
+            assert ending(play(state, limit, until)) == expected
+            assert points_of(state.quadtree()) == live
 
 
 @pytest.mark.parametrize(
@@ -109,10 +105,27 @@ def ticking(seconds):
 )
 def test_auto_chooses_by_the_work_and_by_how_it_goes(start, generations, tick, played_by):
     right = on_plane(start, "hashlife")
-    automatic = on_plane(start, clock=ticking(tick))
-    assert play(automatic, generations, "limit") == play(right, generations, "limit")
-    assert automatic.played_by == played_by
-    assert automatic.state.quadtree().digest == right.state.quadtree().digest
+    automatic = on_plane(start)
+    outcome = play(automatic, generations, "limit", clock=ticking(tick))
+    assert outcome == play(right, generations, "limit")
+    assert list(automatic.chooser.played_by) == played_by
+    assert automatic.quadtree().digest == right.quadtree().digest
+
+
+def test_a_long_run_without_the_engines_says_why_it_is_slow():
+    script = """
+import itertools, sys, time
+sys.modules["life_backends._backends.cython._engine"] = None
+sys.modules["life_backends._backends.hashlife._hashlife"] = None
+time.perf_counter = itertools.count().__next__
+import life_backends as life
+life.Simulation(life.read("glider")).advance(int(sys.argv[1]))
+"""
+    short, long = (
+        subprocess.run([sys.executable, "-c", script, count], capture_output=True, text=True).stderr
+        for count in ("1", "20")
+    )
+    assert (short, long.count("install gcc or clang")) == ("", 1)
 
 
 def test_auto_leaves_a_grid_that_outgrows_its_memory():

@@ -1,7 +1,4 @@
-"""The quick ways for small work give just what the usual way does."""
-
-from dataclasses import replace
-from types import SimpleNamespace
+"""The quick ways for small work give just what the usual way does, and are really taken."""
 
 import numpy as np
 import pytest
@@ -9,9 +6,8 @@ from support import need_backend
 
 import life_backends as life
 from life_backends._backends.spec import choose
-from life_backends._simulation import short_runs
-from life_backends._simulation.sample_band import SampleBand
-from life_backends._simulation.simulator import Simulator
+from life_backends._simulation.cycles import SampleBand
+from life_backends._simulation.state import State, Stepper
 from life_backends._spec.game import LIFE
 from life_backends._spec.grid import grid_from
 from life_backends._spec.oracle import expected_after
@@ -20,7 +16,7 @@ from life_backends._spec.snapshot import Snapshot
 CELLS = life.soup(37, 21, seed=3).to_array()
 
 
-@pytest.mark.parametrize("generations", [0, 1, 4, 5])
+@pytest.mark.parametrize("generations", [0, 1, 4, 5, 300])
 @pytest.mark.parametrize(
     "cells",
     [
@@ -56,7 +52,7 @@ def test_a_pattern_advanced_a_generation_at_a_time_is_still_watched_at_the_edges
 
 
 def state_of(cells):
-    return Simulator(choose("numpy"), Snapshot(grid_from(cells))).state
+    return State.load(Snapshot(grid_from(cells)), choose("numpy"))
 
 
 def endings(start, generations, **game):
@@ -74,20 +70,47 @@ def test_soups_end_where_they_do_on_numpy(size, boundary):
         assert quick == plain
 
 
-def test_a_clash_of_checksums_is_never_believed():
+def forbid(monkeypatch, owner, name):
+    need_backend("cython")
+    monkeypatch.setattr(owner, name, lambda *given: pytest.fail(f"{name} was called"))
+
+
+@pytest.mark.parametrize("generations", [1, 4, 5, 20, np.int64(1), np.uint8(5)])
+def test_step_makes_no_colony_for_a_small_array(monkeypatch, generations):
+    remembering = [life.step(life.read("glider")), life.step(life.parse("B36/S23\n.*.\n***\n..."))]
+    forbid(monkeypatch, State, "load")
+    for cells in (CELLS, CELLS.astype(int), *remembering):
+        assert life.step(cells, generations).dtype == np.uint8
+
+
+def test_a_short_run_is_not_paced(monkeypatch):
+    forbid(monkeypatch, Stepper, "play_chunk")
+    simulation = life.Simulation(life.soup(64, 64, seed=1), boundary="torus")
+    simulation.advance(np.int32(3))
+    reasons = [simulation.run(20, until).reason for until in ("limit", "stable", "cycle")]
+    assert (reasons, simulation.run(10**5, "cycle").reason) == (["limit"] * 3, "cycle")
+
+
+def test_a_large_soup_is_not_swept_for_a_cycle(monkeypatch):
+    simulation, played = life.Simulation(life.soup(1024, 1024, seed=1)), []
+    monkeypatch.setattr(choose(need_backend("cython")).backend, "first_repeat", lambda *given: None)
+    monkeypatch.setattr(State, "copy", lambda state: played.append(state))
+    assert (simulation.run(256, "cycle").reason, played) == ("limit", [])
+
+
+def test_a_clash_of_checksums_is_never_believed(monkeypatch):
     def clash(colony, generations):
         colony.advance(9)
         return 9, 4
 
-    traits = replace(choose("numpy").traits, advance_and_count=print, advance_to_repeat=clash)
-    state = state_of(CELLS)
-    state.spec = SimpleNamespace(traits=traits)
-    assert short_runs.ShortRuns(state).run(100, "cycle") is None
-    assert (state.generation, state.colony.to_array().tolist()) == (0, CELLS.tolist())
+    monkeypatch.setattr(choose(need_backend("cython")).backend, "advance_to_repeat", clash)
+    quick, plain = endings(CELLS, 3000)
+    assert quick == plain
 
 
 def test_a_cycle_beyond_one_call_is_found_the_usual_way(monkeypatch):
-    monkeypatch.setattr(short_runs, "MOST_UPDATES", 20 * 256 * 32)
+    need_backend("cython")
+    monkeypatch.setattr("life_backends._backends.cython.MOST_UPDATES_AT_ONCE", 20 * 256 * 32)
     quick, plain = endings(CELLS, 3000)
     assert quick == plain
     assert quick[0].generation > 23

@@ -15,7 +15,8 @@ from life_backends._backends.spec import choose
 from life_backends._output import observers
 from life_backends._simulation import pacing
 from life_backends._simulation.ctrl_c import CtrlC
-from life_backends._simulation.simulator import Simulator
+from life_backends._simulation.run import Run
+from life_backends._simulation.state import State, Stepper
 from life_backends._spec.game import Game
 from life_backends._spec.grid import grid_from
 from life_backends._spec.oracle import expected_after
@@ -63,10 +64,8 @@ def test_against_the_definition(backend, cells, rule, boundary, limit, until):
         assert (simulation.generation, outcome.population) == (expected[1], last.sum())
 
 
-def simulator(cells, boundary="dead", backend="auto", **options):
-    return Simulator(
-        choose(backend), Snapshot(grid_from(cells), Game(boundary=boundary)), **options
-    )
+def state_of(cells, boundary="dead", backend="auto"):
+    return State.load(Snapshot(grid_from(cells), Game(boundary=boundary)), choose(backend))
 
 
 class Witness(observers.Observer):
@@ -81,9 +80,9 @@ class Witness(observers.Observer):
 @given(grids(12, 12), boundaries, untils, st.sampled_from([1, 2, 7, 40, 150]))
 def test_an_observer_never_sees_past_the_end(cells, boundary, until, gap):
     expected, _ = by_definition(cells, life.Rule("Life"), boundary, 500, until)
-    playing = simulator(cells, boundary).begin(Goal(500, until), CtrlC(), gap)
-    observers.play(playing, [witness := Witness(gap)])
-    assert ending(playing.outcome()) == expected
+    witness = Witness(gap)
+    run, _ = observers.play(state_of(cells, boundary), Goal(500, until), Stepper(), [witness])
+    assert ending(run.outcome()) == expected
     assert witness.seen == [*range(0, expected[1], gap), expected[1]]
 
 
@@ -94,7 +93,7 @@ def test_replaying_from_a_later_copy(monkeypatch, seed):
     cells = life.soup(16, 14, seed=seed).to_array()
     for until in ("stable", "cycle"):
         expected, _ = by_definition(cells, life.Rule("Life"), "dead", 900, until)
-        assert ending(life.Simulation(cells).run(900, until)) == expected
+        assert ending(life.Simulation(cells, backend="numpy").run(900, until)) == expected
 
 
 def set_clock(ticks):
@@ -108,20 +107,15 @@ ticks = st.lists(st.sampled_from([0, 1e-6, 0.01, 0.3, 5]), min_size=1, max_size=
 @given(grids(14, 14), boundaries, untils, ticks)
 def test_the_pace_never_changes_the_ending(cells, boundary, until, ticks):
     expected, last = by_definition(cells, life.Rule("Life"), boundary, 500, until)
-    run = simulator(cells, boundary, clock=set_clock(ticks)).begin(Goal(500, until), CtrlC())
-    run.proceed(500)
-    assert ending(run.outcome()) == expected
+    run = Run(state_of(cells, boundary), Goal(500, until), Stepper(clock=set_clock(ticks)))
+    assert ending(run.finish()) == expected
     assert np.array_equal(run.state.colony.to_array(), last)
 
 
 @pytest.mark.parametrize(("tick", "chunks"), [(0, [1, 4, 16, 64, 15]), (0.1, [1] * 100)])
 def test_the_clock_decides_the_chunks(tick, chunks):
-    playing = simulator(life.read("blinker"), backend="numpy", clock=set_clock([tick]))
-    seen = [0]
-    run = playing.begin(
-        Goal(100, "limit"), CtrlC(), after_chunk=lambda: seen.append(playing.state.generation)
-    )
-    run.proceed(100)
+    state, seen = state_of([[1, 1, 1]], backend="numpy"), [0]
+    Stepper(CtrlC(), lambda: seen.append(state.generation), set_clock([tick])).play_to(state, 100)
     assert np.diff(seen).tolist() == chunks
 
 
@@ -133,9 +127,9 @@ def test_an_interruption_can_be_placed_exactly():
             signal.raise_signal(signal.SIGINT)
         return 0
 
-    playing = simulator(life.read("blinker"), backend="numpy", clock=clock)
+    state = state_of([[1, 1, 1]], backend="numpy")
     with CtrlC() as ctrl_c:
-        observers.play(run := playing.begin(Goal(1000, "limit"), ctrl_c), [])
+        run, _ = observers.play(state, Goal(1000, "limit"), Stepper(ctrl_c, clock=clock), [])
     assert ending(run.outcome()) == ("interrupted", 1 + 4 + 16, None)
 
 
@@ -161,8 +155,8 @@ def test_clashing_fingerprints_do_not_move_the_ending(monkeypatch, seed, gap):
     monkeypatch.setattr(life.Backend, "fingerprint", lambda self: self.population())
     cells = life.soup(8, 8, 0.4, seed).to_array()
     expected, last = by_definition(cells, life.Rule("Life"), "dead", 300, "cycle")
-    run = simulator(cells, backend="numpy").begin(Goal(300, "cycle"), CtrlC(), gap)
-    observers.play(run, [Witness(gap)])
+    state = state_of(cells, backend="numpy")
+    run, _ = observers.play(state, Goal(300, "cycle"), Stepper(), [Witness(gap)])
     assert (ending(run.outcome()), run.outcome().population) == (expected, last.sum())
 
 

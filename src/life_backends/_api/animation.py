@@ -1,16 +1,9 @@
 """What `Simulation.animate` returns."""
 
 import base64
-import io
 import os
 
-from .._output import observers
-from .._output.gif import gif_writer
 from .._output.palette import PICTURE
-from .._output.view import checked_fps, choose_view
-from .._simulation.ctrl_c import CtrlC
-from .._simulation.simulator import Simulator
-from .._system.errors import TooLarge
 from .._system.files import by_extension, check_output, checked_path, replacing
 
 
@@ -34,18 +27,3 @@ class Animation:
 
     def __repr__(self) -> str:
         return f"<Animation of {len(self._gif):,} bytes; save it as a .gif to see it>"
-
-
-def animate(
-    simulator: Simulator, generations: int, view: str | None, fps: float | None
-) -> Animation:
-    goal = simulator.goal(generations, "limit")
-    start, gif = simulator.state.snapshot(), io.BytesIO()
-    writer = gif_writer(gif, start, choose_view(view, start), checked_fps(fps))
-    recorder = observers.GifRecorder(goal.generation - start.generation, writer)
-    with CtrlC() as ctrl_c:
-        failure = observers.play(simulator.begin(goal, ctrl_c, recorder.gap), [recorder])
-    ctrl_c.check()
-    if failure:
-        raise TooLarge(failure)
-    return Animation(gif.getvalue())

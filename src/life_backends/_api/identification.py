@@ -1,5 +1,7 @@
 """Identifying a pattern from Python."""
 
+from collections.abc import Callable
+
 from .._identification import identify as search
 from .._identification.identity import Identity
 from .start import PatternLike, snapshot_of_pattern
@@ -10,10 +12,11 @@ def identify(
     generations: int = search.DEFAULT_GENERATIONS,
     *,
     rule: str | None = None,
+    progress: Callable[[int], None] = lambda done: None,
 ) -> Identity:
     """What a pattern is, from playing it for up to this many generations.
 
     A start on a torus stays there, and any other is played on the plane.
-    `rule` defaults to the start's own.
+    `rule` defaults to the start's own. `progress` is told the generations played so far.
     """
-    return search.identify(snapshot_of_pattern(start, rule), generations)
+    return search.identify(snapshot_of_pattern(start, rule), generations, progress)

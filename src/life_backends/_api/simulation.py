@@ -1,28 +1,48 @@
 """The handle that users hold."""
 
-import copy
+import io
 import os
-from functools import partial
-from typing import TYPE_CHECKING, NamedTuple, Self
+import pickle
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple, Self, TextIO
 
 from .._backends.registry import BackendLike
 from .._backends.spec import choose
+from .._output import observers
+from .._output.recorder import Recorder, Recording
 from .._output.saving import check_can_save, note_what_is_lost, save
+from .._output.view import checked_fps, choose_view
+from .._simulation.clipping import EdgeWatch
 from .._simulation.ctrl_c import CtrlC
 from .._simulation.run import Outcome, Run
-from .._simulation.simulator import Simulator
+from .._simulation.short_runs import advance_at_once, run_at_once
 from .._simulation.single_cells import SingleCells
-from .._spec.editing import Placement, checked_position, parse_turn, with_placed
+from .._simulation.state import State, Stepper
+from .._spec.editing import with_cells_set, with_placed
 from .._spec.game import Boundary
+from .._spec.grid import size_of
 from .._spec.rule import Rule
-from .._spec.snapshot import Snapshot, Until
-from .._system.errors import LifeError, quoted
+from .._spec.snapshot import MOST_GENERATIONS, UNTILS, Goal, Snapshot, Until
+from .._system.errors import LifeError, TooLarge, quoted, whole_number
 from .._system.files import checked_path
 from .._system.resources import parse_memory
-from .start import HoldsCells, PatternLike, StartLike, snapshot_of, snapshot_of_pattern
+from .animation import Animation
+from .start import (
+    HoldsCells,
+    PatternLike,
+    StartLike,
+    placement_of,
+    snapshot_of,
+    snapshot_of_pattern,
+)
 
-if TYPE_CHECKING:
-    from .animation import Animation
+DEFAULT_GENERATIONS = 1000
+MOST_THREADS = 4096
+LONGEST_WATCHED_CALL = 1  # second; watching the edges cuts a run into many short calls
+
+PathLike = str | os.PathLike[str]
 
 
 class LiveBox(NamedTuple):
@@ -42,6 +62,7 @@ class Simulation(HoldsCells):
     `rule` and `boundary` default to the start's own; an array's are B3/S23 and "dead".
     `backend` is a name, a `Backend` subclass or a function. `threads` defaults to all cores.
     `memory` caps what hashlife keeps, in bytes or as text such as "2G".
+    `lists` hands a function lists of lists in place of arrays.
     """
 
     def __init__(
@@ -53,34 +74,61 @@ class Simulation(HoldsCells):
         backend: BackendLike = "auto",
         threads: int | None = None,
         memory: int | str | None = None,
+        lists: bool = False,
     ) -> None:
+        if threads is not None:
+            threads = whole_number(threads, "the number of threads", 1, MOST_THREADS)
         snapshot = snapshot_of(start, rule, boundary)
         named_boundary = None if boundary is None else snapshot.game.boundary
-        spec = choose(backend, named_boundary, memory=parse_memory(memory))
-        self._cells = SingleCells(Simulator(spec, snapshot, threads))
+        self._spec = choose(backend, named_boundary, lists, parse_memory(memory))
+        self._threads, self._saved_goal = threads, snapshot.goal
+        self._load(snapshot)
 
-    @property
-    def _simulator(self) -> Simulator:
-        if self._cells.waiting:
-            self._cells.edit()
-        return self._cells.simulator
+    def _load(self, start: Snapshot, clipped_before: int | None = None) -> None:
+        """If this fails, the simulation is as it was."""
+        state = watched = State.load(start, self._spec, self._threads)
+        if start.watch_edges and 0 not in start.game.rule.birth:
+            if state.hints.call_seconds > LONGEST_WATCHED_CALL:  # as a program's, which is launched
+                watched = State.load(start, choose("auto"))
+            watched.edge_watch = EdgeWatch(size_of(start.grid))
+        self._state, self._watched, self._cells = state, watched, SingleCells(state)
+        self._clipped_before = clipped_before
+
+    def _load_changed(self, start: Snapshot) -> None:
+        """For a start whose grid may be a colony, which will move on."""
+        self._load(start, self.clipped_at)
+        self._state.reload = None
+
+    def _ready(self) -> State:
+        """With the cells that were set, which wait until the colony is needed."""
+        if self._cells.changes:
+            self._load_changed(self._snapshot())
+        return self._state
+
+    def _snapshot(self) -> Snapshot:
+        is_watched = bool(self._watched.edge_watch) and not self.clipped_at
+        now = replace(self._state.snapshot(), watch_edges=is_watched)
+        return with_cells_set(now, self._cells.changes) if self._cells.changes else now
+
+    def _source(self) -> tuple[Snapshot, None]:
+        return replace(self._snapshot().frozen(), watch_edges=False), None
 
     @property
     def rule(self) -> Rule:
-        return self._cells.simulator.state.colony.rule
+        return self._state.colony.rule
 
     @property
     def boundary(self) -> Boundary:
-        return self._cells.simulator.state.colony.boundary
+        return self._state.colony.boundary
 
     @property
     def generation(self) -> int:
-        return self._cells.simulator.state.generation
+        return self._state.generation
 
     @property
     def population(self) -> int:
         """The number of live cells."""
-        return self._simulator.state.colony.population()
+        return self._ready().colony.population()
 
     @property
     def box(self) -> LiveBox | None:
@@ -91,12 +139,25 @@ class Simulation(HoldsCells):
     @property
     def backend(self) -> str:
         """The backend's name; for "auto", the one that holds the colony now."""
-        return self._simulator.state.spec.name
+        return self._state.spec.name
+
+    @property
+    def description(self) -> str:
+        """What the backend runs on, such as an instruction set or a device."""
+        return self._state.spec.describe()
+
+    @property
+    def digest(self) -> str:
+        """A hash of the cells, which is the same on every backend."""
+        return self._snapshot().digest()
 
     @property
     def clipped_at(self) -> int | None:
         """The first generation that a dead edge made differ from the plane's, for a pattern."""
-        return self._simulator.clipped_at
+        if self._clipped_before or not (watch := self._watched.edge_watch):
+            return self._clipped_before
+        Stepper().play_to(self._watched, self.generation)
+        return watch.clips_at if watch.clips_at and watch.clips_at <= self.generation else None
 
     def __getitem__(self, index: tuple[int, int]) -> int:
         """The cell at [row, column], which is [y, x]. On the plane either may be negative."""
@@ -117,42 +178,90 @@ class Simulation(HoldsCells):
 
         It is turned first, by "rot90" (clockwise), "rot180", "rot270", "flip-x" or "flip-y".
         """
-        try:
-            x, y = at
-        except (TypeError, ValueError):
-            raise LifeError(f"at is (x, y), not {quoted(at)}") from None
-        position, cells = checked_position(x, y), snapshot_of_pattern(pattern)
-        placement = Placement(cells.quadtree(), cells.game.rule, *position, parse_turn(turn))
-        self._cells.edit(partial(with_placed, placement=placement))
+        cells = snapshot_of_pattern(pattern)
+        placement = placement_of(cells.quadtree(), cells.game.rule, at, turn)
+        self._load_changed(with_placed(self._snapshot(), placement))
 
     def advance(self, generations: int = 1) -> None:
         """Play exactly this many generations."""
-        if not self._simulator.short_runs.advance(generations):
-            self._play(generations, "limit")
+        state = self._ready()
+        if (
+            type(generations) is not int
+            or not 0 <= generations <= MOST_GENERATIONS - state.generation
+        ):
+            generations = checked_generations(generations, state.generation)
+        if not advance_at_once(state, generations):
+            with CtrlC() as ctrl_c:
+                Stepper(ctrl_c).play_to(state, state.generation + generations)
+            ctrl_c.check()
 
-    def run(self, generations: int = 1000, until: Until = "stable") -> Outcome:
+    def run(self, generations: int = DEFAULT_GENERATIONS, until: Until = "stable") -> Outcome:
         """Play until the colony is extinct or stable, or repeats (if `until` is "cycle").
 
         It stops after `generations` in any case; with "limit", nothing else stops it.
         Ctrl-C raises KeyboardInterrupt as usual, and leaves the colony at a whole generation.
         """
-        count = self._simulator.goal(generations, until).generation - self.generation
-        if end := self._simulator.short_runs.run(count, until):
-            return Outcome(end.reason, end.generation, self.population, end.period)
-        return self._play(generations, until).outcome()
+        state, goal = self._ready(), self._goal(generations, until)
+        if end := run_at_once(state, goal.generation - state.generation, until):
+            return Outcome(end.reason, end.generation, state.colony.population(), end.period)
+        with CtrlC() as ctrl_c:
+            outcome = Run(state, goal, Stepper(ctrl_c)).finish()
+        ctrl_c.check()
+        return outcome
+
+    def record(
+        self,
+        generations: int | None = None,
+        until: Until | None = None,
+        *,
+        outputs: Sequence[PathLike] = (),
+        population: PathLike | None = None,
+        checkpoint: PathLike | None = None,
+        every: int | None = None,
+        watch: bool = False,
+        view: str | None = None,
+        fps: float | None = None,
+        file: TextIO | None = None,
+        progress: Callable[[int, int], None] = lambda done, total: None,
+    ) -> Recording:
+        """Run, and write or show what `life run` does for the flags of these names.
+
+        By default it goes on to where a checkpoint was heading. Frames are printed to `file`.
+        `progress` is told the generations played so far, and how many are wanted.
+        After Ctrl-C, or if one output fails, it writes the others and then raises.
+        """
+        state, file = self._ready(), file or sys.stdout
+        recorder = Recorder(state, outputs, population, checkpoint, view, fps)
+        recorder.show(every, watch, file)
+        if generations is None and not self._saved_goal and watch and file.isatty():
+            generations = MOST_GENERATIONS - state.generation
+        goal, first = self._goal_or_saved(generations, until), state.generation
+        stepper = Stepper(
+            after_chunk=lambda: progress(state.generation - first, goal.generation - first)
+        )
+        return recorder.record(goal, stepper)
 
     def animate(
         self, generations: int = 100, *, view: str | None = None, fps: float | None = None
-    ) -> "Animation":
+    ) -> Animation:
         """Play exactly this many generations. The result shows in a notebook, and has `save`.
 
         `view` is "grid", "action", "live", "follow" or "X,Y,WxH". `fps` is frames a second.
         """
-        from .animation import animate
+        from .._output.gif import gif_writer
 
-        return animate(self._simulator, generations, view, fps)
+        state, goal = self._ready(), self._goal(generations, "limit")
+        start, gif = state.snapshot(), io.BytesIO()
+        writer = gif_writer(gif, start, choose_view(view, start), checked_fps(fps))
+        recorder = observers.GifRecorder(goal.generation - start.generation, writer)
+        with CtrlC() as ctrl_c:
+            failure = observers.play(state, goal, Stepper(ctrl_c), [recorder]).failure
+        ctrl_c.check()
+        if failure:
+            raise TooLarge(failure)
+        return Animation(gif.getvalue())
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: PathLike) -> None:
         """Write .rle[.gz], .mc[.gz], .cells, .txt, .npy or .png. It replaces only its own kind."""
         path, snapshot = checked_path(path), self._snapshot()
         check_can_save(path, snapshot)
@@ -161,24 +270,55 @@ class Simulation(HoldsCells):
 
     def copy(self) -> Self:
         """An independent simulation in the same state. It may be used from another thread."""
-        return copy.deepcopy(self)
+        # It is loaded afresh, since a colony's own copy may share what is for one thread.
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        twin._load_changed(self._snapshot())
+        return twin
 
     def __copy__(self) -> Self:
         return self.copy()
 
-    def _snapshot(self) -> Snapshot:
-        return self._simulator.snapshot()
+    def __deepcopy__(self, memo: object) -> Self:
+        return self.copy()
 
-    def _source(self) -> tuple[Snapshot, None]:
-        return self._snapshot().frozen(), None
+    def __getstate__(self) -> tuple[Any, ...]:
+        try:
+            pickle.dumps(self._spec)
+        except (pickle.PicklingError, AttributeError):
+            raise LifeError(
+                f"the backend {self._spec.name} cannot be pickled; define it at the top level"
+            ) from None
+        return (
+            self._spec,
+            self._threads,
+            self._saved_goal,
+            self._snapshot().frozen(),
+            self.clipped_at,
+        )
 
-    def _play(self, generations: int, until: Until) -> Run:
-        goal = self._simulator.goal(generations, until)
-        with CtrlC() as ctrl_c:
-            run = self._simulator.begin(goal, ctrl_c)
-            run.proceed(goal.generation)
-        ctrl_c.check()
-        return run
+    def __setstate__(self, pickled: tuple[Any, ...]) -> None:
+        self._spec, self._threads, self._saved_goal, start, clipped_at = pickled
+        self._load(start, clipped_at)
+
+    def _goal(self, generations: int, until: Until) -> Goal:
+        generations = checked_generations(generations, self.generation)
+        if not isinstance(until, str) or until not in UNTILS:
+            raise LifeError(f"until must be 'stable', 'cycle' or 'limit', not {quoted(until)}")
+        return Goal(self.generation + generations, until)
+
+    def _goal_or_saved(self, generations: int | None, until: Until | None) -> Goal:
+        """What is not given is as in the checkpoint that this began from, if it did."""
+        saved = self._saved_goal or Goal(self.generation + DEFAULT_GENERATIONS, "stable")
+        if generations is None:
+            if until in (None, saved.until) and saved.generation == self.generation:
+                return saved  # with the period, if its run has ended by repeating
+            generations = max(saved.generation - self.generation, 0)
+        return self._goal(generations, until or saved.until)
 
     def __repr__(self) -> str:
         return f"<Simulation {self._snapshot()} on {self.backend}, generation {self.generation}>"
+
+
+def checked_generations(generations: object, played: int = 0) -> int:
+    return whole_number(generations, "the number of generations", 0, MOST_GENERATIONS - played)

@@ -1,7 +1,9 @@
 """Starts, and the ways to make one."""
 
 import os
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -9,14 +11,18 @@ import numpy.typing as npt
 
 from .._formats.pattern import Pattern
 from .._formats.reading import read_pattern, read_text
-from .._simulation.start import resolve_start
-from .._spec.game import Boundary, parse_boundary
-from .._spec.grid import Cells, Size, checked_size, grid_from
-from .._spec.rule import Rule
+from .._simulation.start import MARGIN, asked_by_rule, resolve_start
+from .._spec.editing import Placement, checked_position, parse_turn, with_placed
+from .._spec.game import GRID_BOUNDARIES, Boundary, parse_boundary
+from .._spec.grid import Box, Cells, Size, checked_size, grid_from
+from .._spec.quadtree import Quadtree
+from .._spec.rule import CONWAY, Rule
 from .._spec.snapshot import Origin, Snapshot
 from .._spec.soup import checked_soup
 from .._system.errors import LifeError, quoted
 from .stepped import Stepped
+
+DEFAULT_SIZE, DEFAULT_DENSITY = Size(60, 20), 0.5
 
 
 class HoldsCells:
@@ -45,7 +51,7 @@ class HoldsCells:
 
 
 class Start(HoldsCells):
-    """From `soup`, `read` or `parse`: cells, with their `rule`, `boundary` and `generation`."""
+    """Cells, with their `rule`, `boundary` and `generation`. Only the functions below make one."""
 
     def __init__(self, source: Pattern | Snapshot, size: Size | None = None) -> None:
         self._as_given = source, size
@@ -105,6 +111,11 @@ def snapshot_of(start: StartLike, rule: str | None = None, boundary: str | None 
     return resolve_start(source, size, rule, None if boundary is None else parse_boundary(boundary))
 
 
+def shown_of(holder: HoldsCells) -> Snapshot:
+    """Its cells as they are, with no copy. They hold only until it is played on."""
+    return holder._snapshot()  # noqa: SLF001  (it is hidden from users, not from this module)
+
+
 def snapshot_of_pattern(pattern: PatternLike, rule: str | None = None) -> Snapshot:
     if isinstance(pattern, np.ndarray) and pattern.shape == (0, 0):  # the plane, once extinct
         pattern = [[0]]
@@ -117,13 +128,14 @@ def _source_of(start: StartLike) -> tuple[Pattern | Snapshot, Size | None]:
     return start.snapshot() if isinstance(start, Stepped) else Snapshot(grid_from(start)), None
 
 
-def soup(width: int, height: int, density: float = 0.5, seed: int | None = None) -> Start:
+def soup(
+    width: int, height: int, density: float = DEFAULT_DENSITY, seed: int | None = None
+) -> Start:
     """A random start, in which each cell is live with probability `density`.
 
     The same size, density and seed give the same cells everywhere. Without a seed, one is drawn.
     """
-    cells = checked_soup(checked_size(width, height), density, seed)
-    return Start(Snapshot(cells, origin=Origin(seed=cells.seed)))
+    return Start(_soup(checked_size(width, height), density, seed))
 
 
 def read(
@@ -134,9 +146,7 @@ def read(
     It is on the plane, unless the file names a grid or `size` gives one as (width, height). `live`
     is the mark of a live cell, where the file leaves that open; for an image, "black" or "white".
     """
-    if not isinstance(pattern, str | os.PathLike):
-        raise LifeError(f"a pattern is a path or a name, not {quoted(pattern)}")
-    return Start(read_pattern(os.fspath(pattern), live=_mark(live)), _size(size))
+    return Start(read_pattern(_name(pattern), live=_mark(live)), _size(size))
 
 
 def parse(text: str, size: tuple[int, int] | None = None, *, live: str | None = None) -> Start:
@@ -144,6 +154,77 @@ def parse(text: str, size: tuple[int, int] | None = None, *, live: str | None = 
     if not isinstance(text, str):
         raise LifeError(f"parse takes text, not {quoted(text)}; for a file, use life.read")
     return Start(read_text(text, _mark(live)), _size(size))
+
+
+def make_start(
+    pattern: str | os.PathLike[str] | None = None,
+    *,
+    size: tuple[int, int] | None = None,
+    density: float | None = None,
+    seed: int | None = None,
+    rule: str | None = None,
+    boundary: str | None = None,
+    live: str | None = None,
+    place: Sequence[tuple[str | os.PathLike[str], tuple[int, int], str | None]] = (),
+) -> Start:
+    """The start of `life run`, whose flags these are. Without a pattern or `place` it is a soup.
+
+    Each of `place` is a name or a path, its (x, y), and its turn or None.
+    """
+
+    def read_one(name: str | os.PathLike[str]) -> Pattern:
+        return read_pattern(_name(name), rule is not None, _mark(live))
+
+    grid_size = _size(size) or asked_by_rule(rule).size
+    edges = None if boundary is None else parse_boundary(boundary)
+    placed = [(read_one(name), at, turn) for name, at, turn in place]
+    placements = [
+        placement_of(found.quadtree, found.rule or CONWAY, at, turn) for found, at, turn in placed
+    ]
+    source: Pattern | Snapshot
+    if pattern is not None:
+        if (density, seed) != (None, None):
+            raise LifeError("a density and a seed make a soup; leave them out, or the pattern")
+        source = read_one(pattern)
+    elif placements and (density, seed) == (None, None):
+        source = Pattern(rule=placements[0].rule)
+        if not grid_size and edges in GRID_BOUNDARIES:
+            grid_size = _room_for(placements)
+    else:
+        source = _soup(
+            grid_size or DEFAULT_SIZE, DEFAULT_DENSITY if density is None else density, seed
+        )
+    start = reduce(with_placed, placements, resolve_start(source, grid_size, rule, edges))
+    paths = tuple(found.origin.path for found, _, _ in placed if found.origin.path)
+    return Start(replace(start, origin=start.origin._replace(placed=paths)))
+
+
+def placement_of(cells: Quadtree, rule: Rule, at: tuple[int, int], turn: str | None) -> Placement:
+    try:
+        x, y = at
+    except (TypeError, ValueError):
+        raise LifeError(f"at is (x, y), not {quoted(at)}") from None
+    return Placement(cells, rule, *checked_position(x, y), parse_turn(turn))
+
+
+def _room_for(placements: Sequence[Placement]) -> Size:
+    """With a margin to the right and below, since the top left cell is 0,0."""
+    box = Box(0, 0, *DEFAULT_SIZE)
+    for placement in placements:
+        if live := placement.box():
+            box = box.joined(live.grown(MARGIN))
+    return Size(box.right, box.bottom)
+
+
+def _soup(size: Size, density: float, seed: int | None) -> Snapshot:
+    cells = checked_soup(size, density, seed)
+    return Snapshot(cells, origin=Origin(seed=cells.seed))
+
+
+def _name(pattern: object) -> str:
+    if not isinstance(pattern, str | os.PathLike):
+        raise LifeError(f"a pattern is a path or a name, not {quoted(pattern)}")
+    return str(os.fspath(pattern))
 
 
 def _size(size: tuple[int, int] | None) -> Size | None:

@@ -1,20 +1,20 @@
-"""The class that every backend extends.
-
-Users extend it too, so it never gains a name: one of theirs could be the same. Whatever else the
-program must know about a backend is in traits.py.
-"""
+"""The class that every backend extends, and its counterpart on the endless plane."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import Self
+from typing import Self, TypeVar, cast
 
 import numpy as np
 import numpy.typing as npt
 
 from .._spec.game import Boundary
-from .._spec.grid import Grid, Packed, PackedGrid, grid_from
+from .._spec.grid import Box, Grid, Packed, PackedGrid, Size, grid_from
+from .._spec.quadtree import Quadtree
 from .._spec.rule import Rule
 from .._system.errors import LifeError, WrongOutput, WrongShape
+from .._system.resources import require_memory, usable_cores
+
+T = TypeVar("T")
 
 
 class Backend(Grid, ABC):
@@ -24,9 +24,16 @@ class Backend(Grid, ABC):
     override for speed. `width`, `height`, `rule`, `boundary` and `threads` are set before `load`.
     """
 
-    def __init__(self, start: Grid, rule: Rule, boundary: Boundary, threads: int) -> None:
+    boundaries: tuple[Boundary, ...] = ("dead", "torus")
+    """The edges that it plays. With dead ones it plays the plane too, without being told."""
+    families: tuple[str, ...] = ("life-like",)
+    """The kinds of rule that it plays."""
+    bytes_per_cell: float = 4
+    """A grid that would not fit in memory at this rate is refused before it is loaded."""
+
+    def __init__(self, start: Grid, rule: Rule, boundary: Boundary, threads: int | None) -> None:
         self.width, self.height = start.width, start.height
-        self.rule, self.boundary, self.threads = rule, boundary, threads
+        self.rule, self.boundary, self.threads = rule, boundary, threads or usable_cores()
         self.load(start)
 
     @abstractmethod
@@ -72,6 +79,66 @@ class Backend(Grid, ABC):
     def fingerprint(self) -> int:
         """A hash of the cells. Equal grids must agree; a clash of unequal ones only costs time."""
         return hash(tuple(hash(band.tobytes()) for _, band in self.bands()))
+
+
+class PlaneColony(ABC):
+    """One colony on the plane. Unlike a Backend it is no grid. Its rule never has B0."""
+
+    rule: Rule
+    boundary: Boundary = "plane"
+    knows_its_position = True
+    """Someone's code that grows its own grid does not, and only its shape can be checked."""
+
+    @abstractmethod
+    def advance_some(self, generations: int) -> int:
+        """Play at least one of these generations, and return how many. An error plays none."""
+
+    @abstractmethod
+    def quadtree(self) -> Quadtree:
+        """The cells now."""
+
+    @abstractmethod
+    def copy(self) -> Self:
+        """An independent colony with the same cells."""
+
+    def advance(self, generations: int) -> None:
+        while generations:
+            generations -= self.advance_some(generations)
+
+    def live_box(self) -> Box | None:
+        return self.quadtree().box
+
+    def population(self) -> int:
+        return self.quadtree().population()
+
+    def equals(self, other: "PlaneColony") -> bool:
+        """The other may be on any backend."""
+        return self.quadtree().digest == other.quadtree().digest
+
+    def fingerprint(self) -> int:
+        """The same on every backend, since `auto` may change backends during a search."""
+        return int(self.quadtree().digest[:16], 16)
+
+    def is_still(self) -> bool:
+        later = self.copy()
+        later.advance(1)
+        return self.equals(later)
+
+
+Colony = Backend | PlaneColony
+
+
+def configured(backend: type[T], **settings: object) -> type[T]:
+    """A subclass with these class attributes, such as the device that it is to play on."""
+    return cast(type[T], type(backend.__name__, (backend,), settings))
+
+
+def require_fit(needed: float, grid: Grid | Size) -> None:
+    require_memory(
+        int(needed),
+        f"a {Size(grid.width, grid.height)} grid on this backend",
+        "choose a smaller size",
+    )
 
 
 def checked_output(cells: object, width: int, height: int) -> PackedGrid:

@@ -1,24 +1,62 @@
-"""The plane for any backend with dead edges: a grid that is made anew before an edge can matter."""
+"""The plane for any backend with dead edges: a grid that is made anew before an edge can matter.
+
+A cell's influence travels one cell a generation at most. So while n dead cells lie between the live
+ones and every edge, the grid plays just as the plane would for n generations.
+"""
 
 import copy
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from .._spec.grid import MOST_CELLS, Box, Grid, Packed, row_bytes
+from .._spec.grid import Box, Grid, Packed, live_box, row_bytes
 from .._spec.plane import PlaneGrid
 from .._spec.quadtree import Quadtree
 from .._spec.quadtree_builder import quadtree_of_grid
 from .._spec.rule import Rule
+from .._spec.snapshot import MOST_GENERATIONS
 from .._system.errors import TooLarge
-from .base import Backend
-from .clearance import Clearance
-from .plane import PlaneColony
-from .traits import Traits
+from .abilities import SkipsEmptySpace, hints_of
+from .base import Backend, PlaneColony
 
 LEAST_CLEARANCE = 16  # with less, the calls would be so short that a new grid is cheaper
+
+
+@dataclass
+class Clearance:
+    """The generations for which one colony's edges are known not to matter."""
+
+    generations: int = 0
+
+    def measure(self, colony: Backend, wanted: int) -> int:
+        """It looks at the cells only if what is known already is less than is wanted."""
+        if self.generations < wanted:
+            if box := _live_box(colony):
+                gaps = box.left, box.top, colony.width - box.right, colony.height - box.bottom
+                self.generations = min(gaps)
+            else:
+                self.generations = MOST_GENERATIONS
+        return self.generations
+
+    def advance(self, colony: Backend, wanted: int) -> int:
+        """Play as many of these as are safe, and return how many."""
+        known, batch = self.generations, hints_of(type(colony)).batch
+        if batch <= known < wanted and isinstance(colony, SkipsEmptySpace):
+            self.generations = 0
+            return colony.advance_clear_of_edges(wanted)
+        played = min(wanted, known)
+        if batch < played < wanted:
+            played -= played % batch
+        colony.advance(played)
+        self.generations = known - played
+        return played
+
+
+def _live_box(colony: Backend) -> Box | None:
+    return colony.live_box() if isinstance(colony, SkipsEmptySpace) else live_box(colony)
 
 
 class _Placed(NamedTuple):
@@ -53,17 +91,17 @@ class GrowingGrid(PlaneColony):
         self,
         tree: Quadtree,
         rule: Rule,
-        traits: Traits,
+        backend: type[Backend],
         load: Callable[[Grid], Backend],
-        most_cells: int = MOST_CELLS,
+        most_cells: int,
     ) -> None:
-        self.rule, self._traits, self._load, self._most_cells = rule, traits, load, most_cells
+        self.rule, self._backend, self._load, self._most_cells = rule, backend, load, most_cells
         self._tree: Quadtree | None = tree
         self._placed = self._place(tree.box, lambda box: PlaneGrid(tree, box))
 
     def _place(self, live: Box | None, grid_in: Callable[[Box], Grid]) -> _Placed:
         live = live or Box(0, 0, 1, 1)
-        if self._traits.advance_clear_of_edges:  # such a backend spends no time on empty space
+        if issubclass(self._backend, SkipsEmptySpace):
             across, down = (max(256, side // 2) for side in live.size)
         else:
             across, down = (max(2 * LEAST_CLEARANCE, side // 8) for side in live.size)
@@ -72,7 +110,7 @@ class GrowingGrid(PlaneColony):
         try:
             if box.size.width * box.size.height > self._most_cells:
                 raise MemoryError
-            return _Placed(self._load(grid_in(box)), box, Clearance(self._traits))
+            return _Placed(self._load(grid_in(box)), box, Clearance())
         except (TooLarge, MemoryError) as error:
             raise TooLarge(
                 f"the live cells span {live.size}, and this backend has no room for a grid around "
@@ -80,10 +118,9 @@ class GrowingGrid(PlaneColony):
             ) from error
 
     def _make_room(self, wanted: int) -> _Placed:
-        colony, box, clearance = old = self._placed
+        colony, _, clearance = old = self._placed
         if clearance.measure(colony, wanted) < min(wanted, LEAST_CLEARANCE):
-            live = self._traits.live_box(colony)
-            self._placed = self._place(live and live.moved(box.left, box.top), partial(_Moved, old))
+            self._placed = self._place(self.live_box(), partial(_Moved, old))
             self._placed.clearance.measure(self._placed.colony, wanted)
         return self._placed
 
@@ -96,6 +133,11 @@ class GrowingGrid(PlaneColony):
         colony, box, _ = self._placed
         self._tree = self._tree or quadtree_of_grid(colony, box.left, box.top)
         return self._tree
+
+    def live_box(self) -> Box | None:
+        colony, box, _ = self._placed
+        live = _live_box(colony)
+        return live and live.moved(box.left, box.top)
 
     def copy(self) -> Self:
         colony, box, clearance = self._placed

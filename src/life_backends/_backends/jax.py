@@ -13,7 +13,6 @@ from .._spec.grid import Grid, Packed, pack
 from .._spec.rule import Rule
 from .base import Backend
 from .forks import Birthplace
-from .traits import Traits, bytes_per_cell
 
 _birthplace = Birthplace("JAX")
 
@@ -38,6 +37,13 @@ def _play(cells: jax.Array, generations: int, rule: Rule, boundary: Boundary) ->
 class JaxBackend(Backend):
     """A colony in an array on the device."""
 
+    bytes_per_cell = 7
+
+    @classmethod
+    def describe(cls) -> str:
+        _birthplace.require()
+        return f"JAX {jax.__version__} on {jax.devices()[0].device_kind}"
+
     def load(self, start: Grid) -> None:
         _birthplace.require()
         self._cells = jax.device_put(start.to_array()).block_until_ready()
@@ -52,9 +58,3 @@ class JaxBackend(Backend):
 
     def copy(self) -> Self:
         return copy.copy(self)  # JAX arrays never change
-
-
-def traits() -> Traits:
-    _birthplace.require()
-    description = f"JAX {jax.__version__} on {jax.devices()[0].device_kind}"
-    return Traits(JaxBackend, description, bytes_per_cell(7), boundaries=("dead", "torus"))

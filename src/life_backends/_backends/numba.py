@@ -9,9 +9,9 @@ import numpy as np
 from .._spec.grid import Cells, Grid, Packed, pack
 from .._spec.rule import as_bits
 from .._system.resources import usable_cores
+from .abilities import Hints
 from .base import Backend
 from .forks import Birthplace
-from .traits import Traits, bytes_per_cell
 
 
 def _step(grid: Cells, result: Cells, fates: np.uint32, torus: bool) -> None:
@@ -40,8 +40,14 @@ _step_alone = numba.njit(_step, nogil=True)
 _pool_birthplace, _pool_lock = Birthplace("Numba"), Lock()
 
 
-class NumbaBackend(Backend):
+class NumbaBackend(Backend, Hints):
     """A colony in two framed arrays, which take turns to hold the current generation."""
+
+    bytes_per_cell, threads_used = 6, usable_cores()
+
+    @classmethod
+    def describe(cls) -> str:
+        return f"Numba {numba.__version__}"
 
     def load(self, start: Grid) -> None:
         self._now = np.pad(start.to_array(), 1)
@@ -63,10 +69,3 @@ class NumbaBackend(Backend):
 
     def rows(self, top: int, bottom: int) -> Packed:
         return pack(self._now[1 + top : 1 + bottom, 1:-1])
-
-
-def traits() -> Traits:
-    description, cores = f"Numba {numba.__version__}", usable_cores()
-    return Traits(
-        NumbaBackend, description, bytes_per_cell(6), ("dead", "torus"), threads_used=cores
-    )

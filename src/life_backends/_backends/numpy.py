@@ -7,14 +7,20 @@ distances from it, so every slice is contiguous, which is what NumPy is fastest 
 import numpy as np
 
 from .._spec.grid import Cells, Grid, Packed, pack, unpack
+from .abilities import Hints
 from .base import Backend
-from .traits import Traits, bytes_per_cell
 
 CELLS_IN_CACHE = 1 << 17  # working on this many at a time keeps the sums out of main memory
 
 
-class NumpyBackend(Backend):
+class NumpyBackend(Backend, Hints):
     """A colony in two framed arrays, which take turns to hold the current generation."""
+
+    bytes_per_cell, threads_used = 5, 1
+
+    @classmethod
+    def describe(cls) -> str:
+        return f"NumPy {np.__version__}"
 
     def load(self, start: Grid) -> None:
         self._now = np.zeros((self.height + 2, self.width + 2), np.uint8)
@@ -74,8 +80,3 @@ class NumpyBackend(Backend):
 
     def rows(self, top: int, bottom: int) -> Packed:
         return pack(self._now[1 + top : 1 + bottom, 1:-1])
-
-
-def traits() -> Traits:
-    description = f"NumPy {np.__version__}"
-    return Traits(NumpyBackend, description, bytes_per_cell(5), ("dead", "torus"), threads_used=1)

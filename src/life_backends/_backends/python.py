@@ -11,16 +11,24 @@ from typing import Self
 import numpy as np
 
 from .._spec.grid import Grid, Packed, pack
-from .base import Backend
-from .traits import Traits, bytes_per_cell
+from .abilities import Hints
+from .base import Backend, require_fit
 
 Row = list[int]
 
 
-class PythonBackend(Backend):
+class PythonBackend(Backend, Hints):
     """A colony as a list of rows, each a list of 0 and 1."""
 
+    copies_are_free, threads_used = True, 1
+
+    @classmethod
+    def describe(cls) -> str:
+        return "lists"
+
     def load(self, start: Grid) -> None:
+        # A pointer for each cell and a list for each row, in up to four grids.
+        require_fit(self.height * (34 * self.width + 330), self)
         self._rows: list[Row] = start.to_array().tolist()
         # fate[cell][total], where the total is of the whole square and so includes the cell.
         self._fate = [
@@ -56,14 +64,3 @@ class PythonBackend(Backend):
 
     def copy(self) -> Self:
         return copy.copy(self)  # rows are replaced and never changed, so they can be shared
-
-
-def traits() -> Traits:
-    return Traits(
-        PythonBackend,
-        "lists",
-        bytes_per_cell(34, per_row=260),  # a pointer a cell and a list a row, in up to four grids
-        boundaries=("dead", "torus"),
-        threads_used=1,
-        copies_are_free=True,
-    )

@@ -1,7 +1,8 @@
-"""From a name, a class or a function to the traits of a backend."""
+"""From a name, a class or a function to a subclass of Backend."""
 
-import importlib
 import os
+import pkgutil
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,10 +10,28 @@ from typing import TYPE_CHECKING, NamedTuple
 from .._spec.game import Boundary
 from .._system.errors import LifeError, Unavailable, one_line, quoted
 from .base import Backend
-from .traits import Adapter, Traits, bytes_per_cell
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
+
+
+class Adapter(ABC):
+    """Someone's code, with what was found out about how to call it. It stands for a backend."""
+
+    @property
+    @abstractmethod
+    def name(self) -> str:
+        """What it is shown as."""
+
+    @property
+    @abstractmethod
+    def path(self) -> str:
+        """How to name it to `life verify`."""
+
+    @abstractmethod
+    def backend(self) -> type[Backend]:
+        """Loads the code, so it is only for a worker."""
+
 
 BackendLike = str | type[Backend] | Callable[..., object] | Adapter
 
@@ -20,39 +39,46 @@ BackendLike = str | type[Backend] | Callable[..., object] | Adapter
 class BuiltIn(NamedTuple):
     """Where a built-in backend is. Its module is imported only when it is asked for."""
 
-    module: str
-    """It has a function `traits`, which is given the option in `NAME:option` if it takes one."""
+    place: str
     takes_option: bool = False
-    launcher: str = ""
-    """For a backend that is several processes, the module that starts them: see processes.py."""
+    """If so, `place` is a function that is given the option in `NAME:option`, for its class."""
+    names_its_device: bool = False
+    """Whether the last line of a run says what it ran on."""
 
 
 BUILT_IN = {
-    "python": BuiltIn(".python"),
-    "numpy": BuiltIn(".numpy"),
-    "cython": BuiltIn(".cython", takes_option=True),
-    "numba": BuiltIn(".numba"),
-    "jax": BuiltIn(".jax"),
-    "opencl": BuiltIn(".opencl", takes_option=True),
-    "mpi": BuiltIn(".mpi.backend", takes_option=True, launcher=".mpi.launcher"),
-    "sparse": BuiltIn(".sparse"),
-    "hashlife": BuiltIn(".hashlife"),
+    "python": BuiltIn("python:PythonBackend"),
+    "numpy": BuiltIn("numpy:NumpyBackend"),
+    "cython": BuiltIn("cython:with_kernel", takes_option=True),
+    "numba": BuiltIn("numba:NumbaBackend"),
+    "jax": BuiltIn("jax:JaxBackend"),
+    "opencl": BuiltIn("opencl:on_device", takes_option=True, names_its_device=True),
+    "mpi": BuiltIn("mpi.backend:on_ranks", takes_option=True, names_its_device=True),
+    "sparse": BuiltIn("sparse:SparseBackend"),
+    "hashlife": BuiltIn("hashlife:HashLifeBackend"),
 }
 RESERVED = {*BUILT_IN, "auto", "exec"}
 
 
-def find_traits(target: BackendLike, boundary: Boundary = "dead", lists: bool = False) -> Traits:
-    """`boundary` and `lists` say what a plain function plays and takes."""
+def find_backend(
+    target: BackendLike, boundary: Boundary = "dead", lists: bool = False
+) -> type[Backend]:
+    """One that can run here. `boundary` and `lists` say what a plain function plays and takes."""
     target = spelt_out(target)
-    is_built_in = isinstance(target, str) and target.partition(":")[0] in BUILT_IN
     try:
-        return _built_in(str(target)) if is_built_in else _users_own(target, boundary, lists)
+        found = _built_in(str(target)) if built_in(target) else _users_own(target, boundary, lists)
+        found.describe()
     except LifeError:
         raise
     except (Exception, SystemExit) as error:
-        if is_built_in and isinstance(error, SystemExit):
+        if built_in(target) and isinstance(error, SystemExit):
             raise  # one of the backend's own processes has finished its work
         raise Unavailable(f"loading it raised {one_line(error)}") from error
+    return found
+
+
+def built_in(target: BackendLike) -> BuiltIn | None:
+    return BUILT_IN.get(target.partition(":")[0]) if isinstance(target, str) else None
 
 
 def spelt_out(target: BackendLike) -> BackendLike:
@@ -69,7 +95,7 @@ def is_auto(target: BackendLike) -> bool:
 @cache
 def can_run(name: str) -> bool:
     try:
-        find_traits(name)
+        find_backend(name)
     except Unavailable:
         return False
     return True
@@ -93,12 +119,13 @@ def ignored_plugins() -> list[str]:
     ]
 
 
-def _built_in(name_and_option: str) -> Traits:
+@cache
+def _built_in(name_and_option: str) -> type[Backend]:
     name, colon, option = name_and_option.partition(":")
     if colon and not BUILT_IN[name].takes_option:
         raise LifeError(f"this backend takes no option; leave out {quoted(':' + option)}")
     try:
-        module = importlib.import_module(BUILT_IN[name].module, __package__)
+        found = pkgutil.resolve_name(f"{__package__}.{BUILT_IN[name].place}")
     except ModuleNotFoundError as error:
         missing = error.name or name
         if missing.startswith(f"{__package__}."):  # one of ours, so it was not compiled
@@ -106,32 +133,32 @@ def _built_in(name_and_option: str) -> Traits:
         else:
             hint = f'install the extra: pip install ".[{name}]" in the life-backends folder'
         raise Unavailable(f"the module {missing.rpartition('.')[2]} is missing; {hint}") from error
-    traits: Traits = module.traits(option) if colon else module.traits()
-    return traits
+    if BUILT_IN[name].takes_option:
+        found = found(option) if colon else found()
+    return found  # type: ignore[no-any-return]
 
 
-def _users_own(target: BackendLike, boundary: Boundary, lists: bool) -> Traits:
-    from . import function, program  # most runs need neither, and should start quickly
+def _users_own(target: BackendLike, boundary: Boundary, lists: bool) -> type[Backend]:
+    from .foreign import function, program  # most runs need neither, and should start quickly
 
     if isinstance(target, Adapter):
-        return target.traits()
+        return target.backend()
     if isinstance(target, str) and target.startswith("exec:"):
-        return program.traits(target.removeprefix("exec:"))
+        return program.backend_of(target.removeprefix("exec:"))
     found = _look_up(target) if isinstance(target, str) else target
     if isinstance(found, type) and issubclass(found, Backend):
-        # A user's class declares nothing. It is offered these, and may raise Unsupported.
-        return Traits(found, str(found.describe()), bytes_per_cell(4), boundaries=("dead", "torus"))
+        return found
     if isinstance(found, type) or not callable(found):
         raise LifeError(
             f"{quoted(found)} is not a backend; "
             "name a function step(cells), or a subclass of life_backends.Backend"
         )
-    return function.traits(found, boundary, lists)
+    return function.backend_of(found, boundary, lists)
 
 
 def _look_up(name: str) -> object:
     if ":" in os.path.splitdrive(name)[1]:
-        from . import importing
+        from .foreign import importing
 
         return importing.find(name)
     for plugin in _plugins():

@@ -14,9 +14,8 @@ from .._spec.quadtree import Quadtree
 from .._spec.quadtree_builder import quadtree_of_points
 from .._spec.rule import Rule
 from .._system.resources import require_memory
-from .base import Backend
-from .plane import PlaneColony
-from .traits import Traits
+from .abilities import HasOwnPlane, Hints
+from .base import Backend, PlaneColony
 
 Cell = tuple[int, int]  # x, y
 
@@ -66,8 +65,19 @@ class SparsePlane(PlaneColony):
         return copy.copy(self)  # the set is replaced and never changed, so it can be shared
 
 
-class SparseBackend(Backend):
+class SparseBackend(Backend, HasOwnPlane, Hints):
     """A set of live cells on a grid."""
+
+    bytes_per_cell = 0  # the population decides, so `load` checks
+    copies_are_free, threads_used = True, 1
+
+    @classmethod
+    def describe(cls) -> str:
+        return "a set of live cells"
+
+    @classmethod
+    def load_plane(cls, cells: Quadtree, rule: Rule) -> PlaneColony:
+        return SparsePlane(cells, rule)
 
     def load(self, start: Grid) -> None:
         self._live: set[Cell] = set()
@@ -104,15 +114,3 @@ class SparseBackend(Backend):
 def _require_room(population: int) -> None:
     needed = population * BYTES_PER_LIVE_CELL
     require_memory(needed, f"a set of {population:,} live cells", "choose hashlife, or auto")
-
-
-def traits() -> Traits:
-    return Traits(
-        SparseBackend,
-        "a set of live cells",
-        check_fits=lambda size: None,  # the population decides, so `load` checks
-        boundaries=("dead", "torus"),
-        create_on_plane=SparsePlane,
-        threads_used=1,
-        copies_are_free=True,
-    )

@@ -6,7 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from .._backends.plane import Colony, PlaneColony
+from .._backends.abilities import hints_of
+from .._backends.base import Colony, PlaneColony
+from .._backends.foreign.program import ProgramBackend
 from .._backends.spec import BackendSpec
 from .._spec.grid import digest
 from .._spec.plane import PlaneGrid
@@ -41,7 +43,7 @@ _colonies: list[Colony] = []
 
 def start_up(spec: BackendSpec, job: Job) -> Startup:
     began = time.perf_counter()
-    threads = spec.traits.threads_used
+    threads = hints_of(spec.backend).threads_used
     import_seconds = time.perf_counter() - began
     _jobs[""] = job
     first, second = (load(spec, "", 1) + advance(spec, job.generations).own for _ in range(2))
@@ -53,7 +55,7 @@ def warm_up(spec: BackendSpec, name: str, job: Job) -> WarmUp:
     _jobs[name] = job
     _colonies.clear()
     gc.collect()
-    can_measure = _reset_peak_memory() and spec.traits.plays_in_process
+    can_measure = _reset_peak_memory() and not issubclass(spec.backend, ProgramBackend)
     load(spec, name, 1)
     advance(spec, 0)  # any compilation for this size and rule
     load_seconds, stepping = load(spec, name, 1), advance(spec, job.generations)
@@ -87,7 +89,7 @@ def _digest(spec: BackendSpec, colony: Colony, answer: Answer) -> str:
     if not isinstance(colony, PlaneColony):
         return digest(colony)
     tree = colony.quadtree()
-    if spec.traits.loses_position and tree.box and answer.corner:
+    if not colony.knows_its_position and tree.box and answer.corner:
         tree = quadtree_of_grid(PlaneGrid(tree), *answer.corner)
     return tree.digest
 

@@ -32,7 +32,7 @@ class Document:
     def add_backend(self, check: CheckRecord, startup: Startup | None = None) -> None:
         entry = {
             "name": check.backend,
-            "description": check.summary.runs_on,
+            "description": check.summary.description,
             "conformance": check.status,
             "not_covered": check.coverage.not_covered() if check.passed else [],
             "edges": check.edges,

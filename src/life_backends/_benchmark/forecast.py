@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 
+from .._backends.abilities import hints_of
 from .._backends.spec import BackendSpec
 from .._spec.grid import PackedGrid, size_of
 from .playing import advance, load
@@ -42,16 +43,18 @@ def _middle_parts(job: Job) -> Iterator[Job]:
 
 
 def _from_first_generations(spec: BackendSpec, job: Job) -> float:
-    colonies, count = [load(spec, job)], min(spec.traits.batch, job.generations)
+    colonies, count = [load(spec, job)], min(hints_of(spec.backend).batch, job.generations)
     advance(spec, colonies, count)  # it may compile for this size
     idle, busy = (advance(spec, colonies, generations).own for generations in (0, count))
-    if spec.traits.jumps or busy - idle < idle:  # then a few generations tell nothing of many
+    if (
+        hints_of(spec.backend).jumps or busy - idle < idle
+    ):  # then a few generations tell nothing of many
         return max(busy - idle, 0)
     return (busy - idle) * job.generations / count
 
 
 def _from_ever_longer_calls(spec: BackendSpec, job: Job, allowed: float) -> float | None:
-    colonies, count = [load(spec, job)], min(spec.traits.batch, job.generations)
+    colonies, count = [load(spec, job)], min(hints_of(spec.backend).batch, job.generations)
     advance(spec, colonies, count)
     idle = advance(spec, colonies, 0).own
     spent, left = 0.0, job.generations - count
@@ -59,7 +62,7 @@ def _from_ever_longer_calls(spec: BackendSpec, job: Job, allowed: float) -> floa
         count = min(2 * count, left)
         seconds = max(advance(spec, colonies, count).own - idle, 0)
         spent, left = spent + seconds, left - count
-        is_evidence = seconds > max(SHORTEST_EVIDENCE, idle) and not spec.traits.jumps
+        is_evidence = seconds > max(SHORTEST_EVIDENCE, idle) and not hints_of(spec.backend).jumps
         forecast = spent + seconds * left / count if is_evidence else spent
         if forecast > LEEWAY * allowed or spent > allowed:
             return forecast

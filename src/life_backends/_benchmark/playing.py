@@ -4,8 +4,8 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .._backends import stopwatch
-from .._backends.plane import Colony
+from .._backends.base import Colony
+from .._backends.foreign import stopwatch
 from .._backends.spec import BackendSpec
 from .._spec.quadtree_builder import quadtree_of_grid
 from .._system.resources import queued_seconds
@@ -39,6 +39,7 @@ def advance(spec: BackendSpec, colonies: Sequence[Colony], generations: int) -> 
         colony.advance(generations)
     whole = max(time.perf_counter() - began, SHORTEST_TIME)
     cores = (time.process_time() - on_processor) / whole
-    own = stopwatch.seconds_so_far() - on_stopwatch if spec.traits.uses_stopwatch else whole
+    is_on_stopwatch = issubclass(spec.backend, stopwatch.OnStopwatch)
+    own = stopwatch.seconds_so_far() - on_stopwatch if is_on_stopwatch else whole
     unhindered = 1 - (queued_seconds() - queued) / whole
     return Elapsed(own, whole - own, cores, min(max(cores, unhindered, LEAST_SHARE), 1))

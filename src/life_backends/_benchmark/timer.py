@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 from .._backends.processes import worker_for
-from .._backends.traits import Adapter
+from .._backends.registry import Adapter
 from .._conformance.record import CheckRecord
 from .._spec.game import Boundary, Game
 from .._spec.grid import Size

@@ -72,7 +72,7 @@ def parse_generations(text: str) -> int:
     plain = text.strip().lower().replace("_", "")
     if match := re.fullmatch(r"([0-9]{1,20})(?:\^|\*\*)([0-9]{1,3})", plain):
         return int(int(match[1]) ** int(match[2]))
-    is_number = re.fullmatch(r"[-+]?\d{1,40}(\.\d{0,40})?(e\+?\d{1,2})?", plain)
+    is_number = re.fullmatch(r"\+?\d{1,40}(\.\d{0,40})?(e\+?\d{1,2})?", plain)
     if is_number and (number := Fraction(plain)).denominator == 1:
         return int(number)
     raise click.BadParameter(f"{quoted(text)} is not a whole number such as 1000, 1e6 or 2^20.")

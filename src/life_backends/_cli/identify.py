@@ -4,8 +4,9 @@ from dataclasses import asdict
 
 import click
 
-from .._identification.identify import DEFAULT_GENERATIONS, identify
-from .._simulation.defaults import choose_start
+from .._api.identification import identify
+from .._api.start import make_start
+from .._identification.identify import DEFAULT_GENERATIONS
 from . import common
 from .progress import ProgressBar
 
@@ -31,10 +32,12 @@ def command(
     PATTERN is a file, - for standard input, a name from `life patterns`, or an apgcode.
     """
     common.ask_for_paste(pattern)
-    start = choose_start(pattern, rule=rule, live=live)
+    start = make_start(pattern, rule=rule, live=live)
     with ProgressBar() as bar:
         identity = identify(
-            start, generations, lambda done: bar.show(f"Generation {done:,}", done, generations)
+            start,
+            generations,
+            progress=lambda done: bar.show(f"Generation {done:,}", done, generations),
         )
     if as_json:
         common.print_json(asdict(identity))

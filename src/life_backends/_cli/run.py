@@ -1,34 +1,32 @@
 """`life run`."""
 
+import re
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TextIO
 
 import click
 
-from .._backends.spec import choose
-from .._formats.writing import WRITERS
-from .._output.observers import Observer
-from .._output.outputs import Outputs
-from .._output.printer import printer
-from .._output.view import View, checked_fps, choose_view
+from .._api.simulation import Simulation
+from .._api.start import Start, make_start
+from .._formats.pattern import unfinished_goal
+from .._formats.writing import WRITERS, was_saved_by_a_run
+from .._output.recorder import Recording, RecordingFailed, RecordingInterrupted
 from .._simulation.ctrl_c import CtrlC
-from .._simulation.defaults import choose_goal, choose_start
-from .._simulation.run import Run
-from .._simulation.simulator import Simulator
 from .._spec.game import Boundary
-from .._spec.snapshot import UNTILS, Snapshot, Until
+from .._spec.snapshot import UNTILS, Until
 from .._system import signals
-from .._system.errors import CannotWrite, LifeError
+from .._system.errors import CannotWrite, LifeError, quoted
 from .._system.files import head_of
-from .._system.resources import parse_memory
-from . import common, streams, summary
+from . import common, streams
 from .common import FILE
-from .placing import read_placement
 from .progress import ProgressBar
+from .summary import Summary
+
+# The last @ counts, since a path may hold one.
+PLACEMENT = re.compile(r"(?s)(.+)@\s*([-+]?[0-9]{1,30})\s*,\s*([-+]?[0-9]{1,30})\s*(?::(.*))?")
 
 
 @dataclass
@@ -155,160 +153,113 @@ def command(**given: Any) -> int:
     """
     options = Options(**given)
     _refuse_clashes(options)
-    failures = _Failures(are_held_back=options.watch)
-    fps = checked_fps(options.fps)
-    with streams.private_stdout() as output:
-        spec = choose(
-            options.backend, options.boundary, options.lists, parse_memory(options.memory)
+    takes_the_screen = options.watch and sys.stdout.isatty()
+    with nullcontext(sys.stdout) if takes_the_screen else streams.private_stdout() as output:
+        start = _start(options)
+        simulation = Simulation(
+            start,
+            boundary=options.boundary,
+            backend=options.backend,
+            threads=options.threads,
+            memory=options.memory,
+            lists=options.lists,
         )
-        if spec.traits.warning:
-            common.warn(spec.traits.warning)
-        start, placed = _start(options)
-        outputs = Outputs(
-            options.outputs,
-            options.population,
-            options.checkpoint,
-            failures.add,
-            choose_view(options.view, start),
-            fps,
-        )
-        outputs.check(start, placed)
-        simulator = Simulator(spec, start, options.threads)
-        with CtrlC() as ctrl_c:
-            try:
-                run = _play(simulator, start, options, outputs, output, ctrl_c)
-            finally:
-                failures.release()
-            outputs.save_last(simulator.snapshot(), run.finished)
-            _show_result(simulator, start, run, options, outputs.view, output, failures)
-            summary.warn_if_clipped(simulator)
-    if failures.messages:
+        _refuse_a_pattern_taken_for_an_output(options)
+        if takes_the_screen:
+            streams.listen_to_keyboard()
+        has_failed = False
+        try:
+            recording = _record(simulation, options, output)
+        except (RecordingFailed, RecordingInterrupted) as error:  # a failure has been told already
+            recording, has_failed = error.recording, isinstance(error, RecordingFailed)
+        with CtrlC():  # one press can arrive twice
+            is_shown = _show(Summary(start, simulation, recording), options, output, has_failed)
+    if has_failed or not is_shown:
         return common.BAD_INPUT
-    return signals.exit_status() if ctrl_c.pressed else 0
+    return signals.exit_status() if signals.was_received() else 0
 
 
-class _Failures:
-    """What went wrong without ending the run. Each is told once, as soon as it can be seen."""
-
-    def __init__(self, are_held_back: bool) -> None:
-        self.messages: list[str] = []
-        self._are_held_back = are_held_back
-
-    def add(self, message: str) -> None:
-        if message not in self.messages:
-            self.messages.append(message)
-            if not self._are_held_back:
-                common.warn(message)
-
-    def release(self) -> None:
-        if self._are_held_back:
-            self._are_held_back = False
-            for message in self.messages:
-                common.warn(message)
+def _start(options: Options) -> Start:
+    place = [_parse_placement(text) for text in options.placements]
+    for name in (options.pattern, *(name for name, _, _ in place)):
+        common.ask_for_paste(name)
+    return make_start(
+        options.pattern,
+        size=None if options.size is None else common.parse_size(options.size),
+        density=options.density,
+        seed=options.seed,
+        rule=options.rule,
+        boundary=options.boundary,
+        live=options.live,
+        place=place,
+    )
 
 
-def _show_result(
-    simulator: Simulator,
-    start: Snapshot,
-    run: Run,
-    options: Options,
-    view: View,
-    output: TextIO,
-    failures: _Failures,
-) -> None:
+def _record(simulation: Simulation, options: Options, output: TextIO) -> Recording:
+    with ProgressBar(wanted=not (options.watch or options.every)) as bar:
+        return simulation.record(
+            options.generations,
+            options.until,
+            outputs=options.outputs,
+            population=options.population,
+            checkpoint=options.checkpoint,
+            every=options.every,
+            watch=options.watch,
+            view=options.view,
+            fps=options.fps,
+            file=sys.stderr if options.as_json else output,
+            progress=lambda done, total: bar.show(
+                f"Generation {simulation.generation:,}", done, total
+            ),
+        )
+
+
+def _show(summary: Summary, options: Options, output: TextIO, has_failed: bool) -> bool:
+    """Returns False if standard output failed. A reader that has left is no failure by itself."""
     try:
         if options.as_json:
-            common.print_json(summary.as_json(simulator, start, run), output)
+            common.print_json(summary.as_json(), output)
         else:
             if not (options.every or (options.watch and not output.isatty())):
-                summary.print_grid_if_small(run, view, output)
-            print(summary.last_line(simulator, start, run), file=output)
+                output.writelines(summary.grid_if_small(options.view))
+            print(summary.last_line(), file=output)
         output.flush()
     except OSError as error:
         streams.abandon(output)
-        if failures.messages or not streams.is_closed_pipe(error):
-            failures.add(f"cannot write standard output: {error.strerror}")
-            common.warn(summary.last_line(simulator, start, run))
+        if has_failed or not streams.is_closed_pipe(error):
+            common.warn(f"cannot write standard output: {error.strerror}")
+            common.warn(summary.last_line())
+            return False
+    summary.warn_if_clipped()
+    return True
+
+
+def _parse_placement(text: str) -> tuple[str, tuple[int, int], str | None]:
+    if not (match := PLACEMENT.fullmatch(text)):
+        raise LifeError(
+            f"cannot read --place {quoted(text)}; write it like glider@10,5 or glider@10,5:rot90"
+        )
+    return match[1], (int(match[2]), int(match[3])), match[4]
 
 
 def _refuse_clashes(options: Options) -> None:
-    if options.every is not None and options.every < 1:
-        raise LifeError("--every must be at least 1")
-    if options.pattern is not None and (options.density, options.seed) != (None, None):
-        raise LifeError("--density and --seed make a soup; leave them out, or the pattern")
     if options.pattern is None and not options.placements and options.live is not None:
         raise LifeError("--live says how to read a file; name one")
     if options.watch and (options.as_json or options.every):
         raise LifeError("--watch takes over the terminal; leave out --json and --every")
 
 
-def _start(options: Options) -> tuple[Snapshot, list[Path | None]]:
-    """Also the files that were placed on it."""
-    size = None if options.size is None else common.parse_size(options.size)
-    common.ask_for_paste(options.pattern)
-    placed = [read_placement(text, bool(options.rule), options.live) for text in options.placements]
-    start = choose_start(
-        options.pattern,
-        size,
-        options.density,
-        options.seed,
-        options.rule,
-        options.boundary,
-        options.live,
-        [placement for placement, _ in placed],
-    )
-    return start, [path for _, path in placed]
-
-
 def _refuse_a_pattern_taken_for_an_output(options: Options) -> None:
     """In `life run -o glider.rle` the name after -o was probably forgotten."""
-    named = options.pattern, options.size, options.density, options.seed, *options.placements
-    if any(value is not None for value in named):
+    if options.pattern is not None or options.placements:
         return
+    asks_for_a_soup = (options.size, options.density, options.seed) != (None, None, None)
     for path in [*options.outputs, *filter(None, [options.checkpoint])]:
-        if path.name.lower().endswith(tuple(WRITERS)) and head_of(path):
+        head = head_of(path) if path.name.lower().endswith(tuple(WRITERS)) else b""
+        if unfinished_goal(head):
+            continue  # that has a refusal of its own, which says how to continue
+        if head and not (asks_for_a_soup and was_saved_by_a_run(path.name.lower(), head)):
             raise CannotWrite(
-                f"cannot write {path}: no start is named, so a random soup would replace it; "
-                "to play it, put it before the flags, or else ask for a soup with --size or --seed"
+                f"cannot write {path}: no pattern is named, so a random soup would replace it; "
+                "to play it, put it before the flags, or else delete it first"
             )
-
-
-def _play(
-    simulator: Simulator,
-    start: Snapshot,
-    options: Options,
-    outputs: Outputs,
-    output: TextIO,
-    ctrl_c: CtrlC,
-) -> Run:
-    is_watched = options.watch and output.isatty()
-    goal = choose_goal(simulator, start.goal, options.generations, options.until, is_watched)
-    _refuse_a_pattern_taken_for_an_output(options)
-    generations = goal.generation - start.generation
-    with (
-        _on_screen(options, start, outputs.view, output) as on_screen,
-        ProgressBar(wanted=not on_screen) as bar,
-    ):
-
-        def show_progress() -> None:
-            now = simulator.state.generation
-            bar.show(f"Generation {now:,}", now - start.generation, generations)
-
-        return outputs.record(simulator, goal, on_screen, ctrl_c, show_progress)
-
-
-@contextmanager
-def _on_screen(
-    options: Options, start: Snapshot, view: View, output: TextIO
-) -> Iterator[list[Observer]]:
-    if options.watch and output.isatty():
-        from .._output.camera import Camera
-        from .._output.terminal import Screen
-        from .._output.watch import Watcher
-
-        with Screen(output) as screen:
-            yield [Watcher(screen, Camera(view, start), options.fps)]
-    elif options.watch or options.every:
-        yield [printer(options.every or 1, sys.stderr if options.as_json else output, start, view)]
-    else:
-        yield []

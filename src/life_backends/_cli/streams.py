@@ -4,7 +4,7 @@ import errno
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
 from typing import TextIO
 
 from .._system.commands import IS_WINDOWS
@@ -49,3 +49,9 @@ def private_stdout() -> Iterator[TextIO]:
         os.dup2(2, 1)
         with redirect_stdout(sys.stderr):
             yield ours
+
+
+def listen_to_keyboard() -> None:
+    """Standard input may have brought the pattern, and from now on it is to bring keys."""
+    with suppress(OSError):  # there is no keyboard
+        os.dup2(os.open("CONIN$" if IS_WINDOWS else "/dev/tty", os.O_RDWR), 0)

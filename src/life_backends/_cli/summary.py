@@ -1,12 +1,16 @@
 """What `life run` says at the end."""
 
-from typing import TextIO
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 
+from .._api.simulation import Simulation
+from .._api.start import Start, shown_of
+from .._backends.registry import built_in
+from .._output.recorder import Recording
 from .._output.text import framed
-from .._output.view import View, in_view
-from .._simulation.fate import fate_of
-from .._simulation.run import Run
-from .._simulation.simulator import Simulator
+from .._output.view import choose_view, in_view
+from .._simulation.repetition import repetition_in
 from .._spec.grid import Size, size_of
 from .._spec.plane import PlaneGrid
 from .._spec.snapshot import Snapshot
@@ -23,69 +27,76 @@ ENDINGS = {
 }
 
 
-def print_grid_if_small(run: Run, view: View, output: TextIO) -> None:
-    last = run.state.snapshot()
-    grid = in_view(last, view)
-    if 0 < grid.width <= LARGEST_PRINTED.width and grid.height <= LARGEST_PRINTED.height:
-        output.writelines(framed(grid))
-        if view == "action" and size_of(grid) != size_of(last.grid):
-            print(f"That is {grid}; spaceships have left it.", file=output)
+@dataclass
+class Summary:
+    """A run that is over, as text or as JSON."""
 
+    start: Start
+    simulation: Simulation
+    recording: Recording
 
-def last_line(simulator: Simulator, start: Snapshot, run: Run) -> str:
-    spec, last, outcome = run.state.spec, run.state.snapshot(), run.outcome()
-    backend = " and ".join(simulator.played_by)
-    facts = [
-        f"{backend} on {spec.describe()}" if spec.traits.names_its_device else backend,
-        str(last),
-    ]
-    if start.origin.seed is not None:
-        facts.append(f"seed {start.origin.seed}")
-    facts.append(f"{run.seconds:.3f} s")
-    if outcome.reason != "interrupted":  # a digest of a vast grid would keep Ctrl-C waiting
-        facts.append(f"digest {last.digest()[:16]}")
-    ending = ENDINGS[outcome.reason].format(outcome.period)
-    result = f"{ending} at generation {outcome.generation}, population {outcome.population}"
-    fate = _fate_in_words(start, last) if outcome.reason == "limit" else ""
-    return printable(f"{result} ({', '.join(facts)}){fate}")
+    @cached_property
+    def _last(self) -> Snapshot:
+        return shown_of(self.simulation)
 
+    def grid_if_small(self, view_name: str | None) -> Iterator[str]:
+        view = choose_view(view_name, self._last)
+        grid = in_view(self._last, view)
+        if 0 < grid.width <= LARGEST_PRINTED.width and grid.height <= LARGEST_PRINTED.height:
+            yield from framed(grid)
+            if view == "action" and size_of(grid) != size_of(self._last.grid):
+                yield f"That is {grid}; spaceships have left it.\n"
 
-def _fate_in_words(start: Snapshot, last: Snapshot) -> str:
-    if last.generation == start.generation or not (fate := fate_of(start, last)):
-        return ""
-    if fate.period > 1:
-        return f"; in a cycle of period {fate.period} since generation {fate.since}"
-    return f"; unchanged since generation {fate.since}"
+    def last_line(self) -> str:
+        simulation, recording = self.simulation, self.recording
+        backend = " and ".join(recording.played_by)
+        if (entry := built_in(simulation.backend)) and entry.names_its_device:
+            backend += f" on {simulation.description}"
+        facts = [backend, str(self._last)]
+        if self.start.seed is not None:
+            facts.append(f"seed {self.start.seed}")
+        facts.append(f"{recording.seconds:.3f} s")
+        if recording.reason != "interrupted":  # a digest of a vast grid would keep Ctrl-C waiting
+            facts.append(f"digest {simulation.digest[:16]}")
+        ending = ENDINGS[recording.reason].format(recording.period)
+        result = f"{ending} at generation {recording.generation}, population {recording.population}"
+        return printable(f"{result} ({', '.join(facts)}){self._repetition()}")
 
+    def _repetition(self) -> str:
+        if self.recording.reason != "limit" or self.recording.generation == self.start.generation:
+            return ""
+        if not (found := repetition_in(shown_of(self.start), self._last)):
+            return ""
+        if found.period > 1:
+            return f"; in a cycle of period {found.period} since generation {found.since}"
+        return f"; unchanged since generation {found.since}"
 
-def warn_if_clipped(simulator: Simulator) -> None:
-    if generation := simulator.clipped_at:
-        size = size_of(simulator.state.grid())
-        warn(
-            f"from generation {generation} on, the edge of the {size} grid has changed the "
-            "pattern; play it with --boundary plane, or give it room with --size"
-        )
+    def warn_if_clipped(self) -> None:
+        if generation := self.simulation.clipped_at:
+            size = size_of(self._last.grid)
+            warn(
+                f"from generation {generation} on, the edge of the {size} grid has changed the "
+                "pattern; play it with --boundary plane, or give it room with --size"
+            )
 
-
-def as_json(simulator: Simulator, start: Snapshot, run: Run) -> dict[str, object]:
-    spec, last, outcome = run.state.spec, run.state.snapshot(), run.outcome()
-    result: dict[str, object] = {
-        "backend": spec.name,
-        "description": spec.describe(),
-        "width": last.grid.width,
-        "height": last.grid.height,
-        "rule": last.game.rule,
-        "boundary": last.game.boundary,
-        "seed": start.origin.seed,
-        "generation": outcome.generation,
-        "population": outcome.population,
-        "reason": outcome.reason,
-        "period": outcome.period,
-        "digest": last.digest(),
-        "seconds": run.seconds,
-        "clipped_at": simulator.clipped_at,
-    }
-    if isinstance(last.grid, PlaneGrid):
-        result |= {"left": last.grid.box.left, "top": last.grid.box.top}
-        result["played_by"] = simulator.played_by
-    return result
+    def as_json(self) -> dict[str, object]:
+        simulation, recording, grid = self.simulation, self.recording, self._last.grid
+        result: dict[str, object] = {
+            "backend": simulation.backend,
+            "description": simulation.description,
+            "width": grid.width,
+            "height": grid.height,
+            "rule": simulation.rule,
+            "boundary": simulation.boundary,
+            "seed": self.start.seed,
+            "generation": recording.generation,
+            "population": recording.population,
+            "reason": recording.reason,
+            "period": recording.period,
+            "digest": simulation.digest,
+            "seconds": recording.seconds,
+            "clipped_at": simulation.clipped_at,
+        }
+        if isinstance(grid, PlaneGrid):
+            result |= {"left": grid.box.left, "top": grid.box.top, "played_by": recording.played_by}
+        return result

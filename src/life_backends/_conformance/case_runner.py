@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 
+from .._backends.abilities import HasOwnPlane
+from .._backends.foreign.function import FunctionBackend
+from .._backends.foreign.program import ProgramBackend
 from .._backends.spec import BackendSpec
 from .._spec.grid import Box, Cells, Size, grid_from
 from .._spec.plane import PlaneGrid
@@ -25,11 +28,9 @@ SLOWEST_CELLS_A_SECOND = 20_000
 
 
 class Summary(NamedTuple):
-    """What the checker must know of a backend's traits, which stay in the backend's process."""
+    """What the checker must know of a backend, whose class stays in its own process."""
 
     description: str = ""
-    runs_on: str = ""
-    """The description, without the backend's variants."""
     could_take_lists: bool = False
     has_own_plane: bool = False
     is_program: bool = False
@@ -65,13 +66,12 @@ class CaseRunner:
 
 
 def _summary(spec: BackendSpec) -> Summary:
-    traits = spec.traits
+    backend = spec.backend
     return Summary(
         spec.describe(),
-        traits.description,
-        traits.could_take_lists,
-        has_own_plane=bool(traits.create_on_plane),
-        is_program=bool(traits.play_many),
+        could_take_lists=issubclass(backend, FunctionBackend) and not backend.takes_lists,
+        has_own_plane=issubclass(backend, HasOwnPlane),
+        is_program=issubclass(backend, ProgramBackend),
     )
 
 
@@ -109,12 +109,12 @@ def _on_plane(spec: BackendSpec, case: Case) -> list[Cells]:
             colony.copy().advance(1)
         colony.advance(generations)
         tree = colony.quadtree()
-        if spec.traits.loses_position and tree.box and right.box:
+        if not colony.knows_its_position and tree.box and right.box:
             tree = quadtree_of_grid(PlaneGrid(tree), right.box.left, right.box.top)
         frames.append(PlaneGrid(tree, window).to_array())
         if np.array_equal(frames[-1], PlaneGrid(right, window).to_array()):
             if tree.digest != right.digest:
                 raise WrongOutput("gave the wrong cells outside the grid that it began in")
-            if not spec.traits.loses_position:
+            if colony.knows_its_position:
                 check_on_plane(spec, colony, right)
     return frames

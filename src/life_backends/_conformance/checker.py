@@ -143,7 +143,7 @@ class Checker:
 
     def _conclude(self) -> None:
         record, coverage, only_size = self._record, self._coverage, self._runner.only_size
-        record.call, record.only_size = record.summary.runs_on, only_size
+        record.call, record.only_size = record.summary.description, only_size
         if coverage.compared:
             record.edges = coverage.boundaries()[0]
             record.sizes = f"only {only_size}" if only_size else coverage.sizes()

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from .._backends.registry import Adapter
 from .._backends.spec import BackendSpec
-from .._backends.traits import Adapter
 from .._formats import rle_writer
 from .._spec.grid import Cells, grid_from
 from .._spec.reference import live_neighbours

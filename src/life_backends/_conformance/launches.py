@@ -12,7 +12,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .._backends.arrays import Request
+from .._backends.foreign.program import ProgramBackend, Request
 from .._backends.spec import BackendSpec
 from .._spec.game import GRID_BOUNDARIES, Game
 from .._spec.grid import Cells
@@ -89,7 +89,8 @@ class Launches:
 
 
 def _in_one_launch(spec: BackendSpec, requests: list[Request]) -> list[Cells | None]:
-    return list(spec.traits.play_many(requests)) if spec.traits.play_many else []
+    assert issubclass(spec.backend, ProgramBackend)
+    return list(spec.backend.play_many(requests))
 
 
 def _side_by_side(spec: BackendSpec, requests: list[Request]) -> list[Cells | None]:

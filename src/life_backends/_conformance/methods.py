@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from .._backends.base import Backend
-from .._backends.plane import PlaneColony
+from .._backends.base import Backend, PlaneColony
 from .._backends.spec import BackendSpec
 from .._spec.game import Game
 from .._spec.grid import Cells, grid_from, pack

@@ -1,19 +1,14 @@
 """What was found in a submission, as something that can be checked and timed like a backend."""
 
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 
-from .._backends.registry import find_traits
-from .._backends.traits import Adapter, Traits, bytes_per_cell
-from .._spec.game import GRID_BOUNDARIES
-from .._spec.rule import CONWAY
+from .._backends.base import Backend, configured
+from .._backends.registry import Adapter
 from .candidates import Definition
-from .colonies import FreeColony, GridColony
+from .colonies import GridColony, WithoutEdges
 from .reading import Reading
 from .script import script_of
 from .submissions import Submission
-
-BYTES_PER_CELL = 40  # a few lists of references
 
 
 @dataclass(frozen=True)
@@ -36,27 +31,14 @@ class FoundStep(_InSubmission):
         is_one_file = self.submission.path == self.reading.definition.file
         return self.submission.given if is_one_file else self.reading.spelling
 
-    def traits(self) -> Traits:
+    def backend(self) -> type[Backend]:
         reading = self.reading
         script_of(self.submission)  # now, so that loading it is not charged to a case
-        on_grid = Traits(
-            partial(GridColony, reading=reading),
-            str(reading),
-            bytes_per_cell(BYTES_PER_CELL),
-            boundaries=GRID_BOUNDARIES,
-            uses_stopwatch=True,
-        )
         if reading.takes_the_game:
-            return on_grid
-        if reading.edges != "plane":
-            return replace(on_grid, only_rule=CONWAY, boundaries=(reading.boundary,))
-        return replace(
-            on_grid,
-            only_rule=CONWAY,
-            boundaries=(),
-            create_on_plane=partial(FreeColony, reading=reading),
-            loses_position=not reading.form.is_sparse,
-        )
+            return configured(GridColony, reading=reading)
+        if reading.edges == "plane":
+            return configured(WithoutEdges, reading=reading)
+        return configured(GridColony, reading=reading, boundaries=(reading.boundary,))
 
 
 @dataclass(frozen=True)
@@ -69,6 +51,8 @@ class FoundSubclass(_InSubmission):
     def path(self) -> str:
         return f"{self.submission.spelling_of(self.definition.file)}:{self.definition.name}"
 
-    def traits(self) -> Traits:
-        traits = find_traits(self.definition.find(script_of(self.submission)))
-        return replace(traits, description=f"the Backend {self.definition.name}")
+    def backend(self) -> type[Backend]:
+        theirs: type[Backend] = self.definition.find(script_of(self.submission))
+        theirs.describe()  # which raises if it cannot run here
+        description = f"the Backend {self.definition.name}"
+        return configured(theirs, describe=classmethod(lambda cls: description))

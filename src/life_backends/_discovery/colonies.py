@@ -8,14 +8,15 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
-from .._backends.base import Backend
-from .._backends.plane import PlaneColony
-from .._spec.game import Boundary, Game
+from .._backends.abilities import HasOwnPlane
+from .._backends.base import Backend, PlaneColony
+from .._backends.foreign.stopwatch import OnStopwatch
+from .._spec.game import Game
 from .._spec.grid import Cells, Grid, Size, grid_from
 from .._spec.plane import NOWHERE, PlaneGrid
 from .._spec.quadtree import Quadtree
 from .._spec.quadtree_builder import quadtree_of_grid, quadtree_of_points
-from .._spec.rule import Rule
+from .._spec.rule import CONWAY, Rule
 from .._system.errors import LifeError, Unsupported, WrongOutput
 from .player import Player
 from .reading import Reading
@@ -59,15 +60,19 @@ class _Seat(Generic[State]):
             player.step()
 
 
-class GridColony(Backend):
+class GridColony(Backend, OnStopwatch):
     """A grid. If their code has an outer ring, this is the part inside it."""
 
-    def __init__(self, start: Grid, rule: Rule, boundary: Boundary, threads: int, reading: Reading):
-        self._reading = reading
-        super().__init__(start, rule, boundary, threads)
+    reading: Reading
+    bytes_per_cell = 40  # a few lists of references
+
+    @classmethod
+    def describe(cls) -> str:
+        return str(cls.reading)
 
     def load(self, start: Grid) -> None:
-        reading = self._reading
+        reading = self.reading
+        _require_rule(reading, self.rule)
         if reading.playing_size not in (None, Size(self.width, self.height)):
             raise Unsupported(f"it plays only {reading.playing_size}")
         if reading.takes_one_side and self.width != self.height and not reading.only_size:
@@ -80,20 +85,33 @@ class GridColony(Backend):
     def cells(self) -> Cells:
         return self._seat.state()
 
-    def copy(self) -> Self:
-        return type(self)(self, self.rule, self.boundary, self.threads, self._reading)
-
     def _begin(self, cells: Cells) -> Player:
-        whole = np.pad(cells, 1) if self._reading.has_ring else cells
-        return Player(self._reading, whole, Game(self.rule, self.boundary))
+        whole = np.pad(cells, 1) if self.reading.has_ring else cells
+        return Player(self.reading, whole, Game(self.rule, self.boundary))
 
     def _read(self, player: Player) -> Cells:
         cells = player.form.read(player.grid, player.size)
-        if not self._reading.has_ring:
+        if not self.reading.has_ring:
             return cells
         if self.boundary == "dead" and cells.sum() > cells[1:-1, 1:-1].sum():
             raise WrongOutput("brought a cell of its outer ring to life")
         return cells[1:-1, 1:-1]
+
+
+class WithoutEdges(GridColony, HasOwnPlane):
+    """Code that plays the plane, and so no grid."""
+
+    boundaries = ()
+
+    @classmethod
+    def load_plane(cls, cells: Quadtree, rule: Rule) -> PlaneColony:
+        _require_rule(cls.reading, rule)
+        return FreeColony(cells, rule, cls.reading)
+
+
+def _require_rule(reading: Reading, rule: Rule) -> None:
+    if rule != CONWAY and not reading.takes_the_game:
+        raise Unsupported(f"it plays only {CONWAY}")
 
 
 class FreeColony(PlaneColony):
@@ -103,6 +121,7 @@ class FreeColony(PlaneColony):
         if tree.box and max(map(abs, tree.box)) > FARTHEST:
             raise Unsupported("it is not asked about cells so far away")
         self.rule, self._reading = rule, reading
+        self.knows_its_position = reading.form.is_sparse
         self._seat = _Seat(tree, partial(_begin_on_plane, reading), _read_from_plane)
 
     def advance_some(self, generations: int) -> int:

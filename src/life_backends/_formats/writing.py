@@ -1,5 +1,6 @@
 """The formats that a grid can be saved in. A new one is a module, and a line in WRITERS."""
 
+import re
 from collections.abc import Callable
 from typing import BinaryIO
 
@@ -38,6 +39,12 @@ WRITERS: dict[str, Writer] = {
     ".txt": picture.write_txt,
     ".npy": npy.write,
 }
+
+
+def was_saved_by_a_run(name: str, head: bytes) -> bool:
+    """As far as its first bytes show. Bare cells look the same whoever wrote them."""
+    marks = rb"\A#CXRLE Pos=\S+ Gen=|\A\[M2\] \(life-backends\)|(\A|\n)!Generation [0-9]"
+    return name.endswith((".txt", ".npy")) or bool(re.search(marks, head))
 
 
 def what_is_lost(name: str, snapshot: Snapshot) -> str:

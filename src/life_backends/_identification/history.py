@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 
-from .._backends.plane import PlaneColony
+from .._backends.base import PlaneColony
 from .._backends.registry import can_run
 from .._backends.spec import choose
 from .._spec.plane import live_points

@@ -8,12 +8,12 @@ import numpy as np
 
 from .._backends.sparse import Cell, around
 from .._backends.spec import choose
-from .._simulation.ctrl_c import CtrlC
-from .._simulation.simulator import Simulator
+from .._simulation.run import Run
+from .._simulation.state import State, Stepper
 from .._spec.grid import Size, size_of
 from .._spec.plane import points_of
 from .._spec.quadtree_builder import quadtree_of_grid
-from .._spec.snapshot import Snapshot
+from .._spec.snapshot import Goal, Snapshot
 from .._spec.window import shortest_arc, window, wrapped_live_box
 from .census import count_by_apgcode
 from .history import FIRST_STRIDE, History
@@ -32,11 +32,9 @@ def identify_on_torus(
     """Generations are counted from the start."""
     if found := _as_on_the_plane(start, generations):
         return found
-    simulator = Simulator(choose("auto"), replace(start, generation=0))
-    goal = simulator.goal(generations, "cycle")
-    run = simulator.begin(goal, CtrlC(), None, lambda: show_progress(simulator.state.generation))
-    run.proceed(goal.generation)
-    end = run.outcome()
+    state = State.load(replace(start, generation=0), choose("auto"))
+    stepper = Stepper(after_chunk=lambda: show_progress(state.generation))
+    end = Run(state, Goal(generations, "cycle"), stepper).finish()
     if end.reason == "limit":
         return Identity("unknown", observed_for=generations)
     if end.reason == "extinct":
@@ -44,7 +42,7 @@ def identify_on_torus(
     period = end.period or 1
     if end.generation == period:
         return Identity("still life" if period == 1 else "oscillator", period)
-    objects = _census(simulator.snapshot(), period)
+    objects = _census(state.snapshot(), period)
     lifespan = end.generation - period
     return Identity(
         "settles", period, lifespan=lifespan, population=end.population, objects=objects

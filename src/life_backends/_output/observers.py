@@ -3,11 +3,13 @@
 import itertools
 import math
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from .._simulation.ctrl_c import Interrupted
 from .._simulation.pacing import Stopwatch
 from .._simulation.run import Run
+from .._simulation.state import State, Stepper
+from .._spec.snapshot import Goal
 from .._system.errors import CannotWrite, TooLarge
 
 if TYPE_CHECKING:
@@ -37,9 +39,16 @@ class Observer:
         """Called once, after the last look."""
 
 
-def play(run: Run, observers: Sequence[Observer]) -> str | None:
-    """Play until the run ends, is interrupted or lacks room. If it is the last, returns why."""
-    failure = None
+class Played(NamedTuple):
+    """A run that has ended, been interrupted or lacked room. For the last, `failure` says why."""
+
+    run: Run
+    failure: str | None
+
+
+def play(state: State, goal: Goal, stepper: Stepper, observers: Sequence[Observer]) -> Played:
+    gaps = [observer.gap for observer in observers if observer.gap]
+    run, failure = Run(state, goal, stepper, min([*gaps, goal.generation - state.generation])), None
     generation_due = dict.fromkeys(observers, run.state.generation)
     time_due = dict.fromkeys(observers, 0.0)
     last_seen: dict[Observer, int] = {}
@@ -72,7 +81,7 @@ def play(run: Run, observers: Sequence[Observer]) -> str | None:
         if last_seen.get(observer) != run.state.generation:
             show(observer)
         observer.finish(run)
-    return failure
+    return Played(run, failure)
 
 
 class Sampler(Observer):

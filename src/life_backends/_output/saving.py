@@ -1,6 +1,5 @@
 """Saving one generation: what it may replace, and what its format leaves out."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from .._formats.pattern import unfinished_goal
@@ -30,15 +29,15 @@ KINDS = {
 }
 
 
-def check_can_save(path: Path, start: Snapshot, other_inputs: Sequence[Path | None] = ()) -> None:
+def check_can_save(path: Path, start: Snapshot) -> None:
     """The file that a run started from may be replaced by what became of it."""
     kind, source = by_extension(path, KINDS), start.origin.path
     if kind is not PICTURE and is_same_place(path, source):
         return check_writable(path)
-    check_output(path, kind, [source, *other_inputs])
+    check_output(path, kind, [source, *start.origin.placed])
     if goal := unfinished_goal(head_of(path)):
         command = join_command(["life", "run", str(path), "--checkpoint", str(path)])
-        cure = advice(f"`{command}`", f"life.read({str(path)!r})")
+        cure = advice(f"`{command}` and the same outputs", f"life.read({str(path)!r})")
         raise CannotWrite(
             f"cannot write {path}: it is the checkpoint of an unfinished run to generation "
             f"{goal.generation}; continue that run with {cure}, or delete the file to start again"

@@ -1,26 +1,22 @@
 """A full-screen terminal that is always given back as it was found."""
 
-import os
-import shutil
 import signal
+import sys
 from contextlib import ExitStack, suppress
-from typing import Self, TextIO
+from typing import Self
 
-from .._system.commands import IS_WINDOWS
-from . import console
+from blessed import Terminal
 
-ENTER = "\x1b[?1049h\x1b[?25l\x1b[?7l"  # the other screen, no cursor, no wrapping
-LEAVE = "\x1b[?7h\x1b[?25h\x1b[?1049l"
-HOME, CLEAR_LINE, CLEAR_BELOW = "\x1b[H", "\x1b[K", "\x1b[J"
+ARROWS = {"KEY_UP": "up", "KEY_DOWN": "down", "KEY_LEFT": "left", "KEY_RIGHT": "right"}
 
 
 class Screen:
     """Inside its `with` block, the terminal shows only our frames and gives us single keys."""
 
-    def __init__(self, output: TextIO) -> None:
-        self._output = output
-        self._cleanup, self._taken = ExitStack(), ExitStack()
-        self.unicode = "utf" in output.encoding.lower()
+    def __init__(self) -> None:
+        self._terminal = Terminal()
+        self._cleanup, self._modes = ExitStack(), ExitStack()
+        self.unicode = "utf" in sys.stdout.encoding.lower()
 
     def __enter__(self) -> Self:
         if hasattr(signal, "SIGTSTP"):
@@ -34,12 +30,18 @@ class Screen:
         self._cleanup.close()
 
     def _take(self) -> None:
-        self._read_key = self._taken.enter_context(console.taken(self._output.fileno()))
-        os.write(self._output.fileno(), ENTER.encode())
+        terminal = self._terminal
+        for mode in (
+            terminal.cbreak,
+            terminal.fullscreen,
+            terminal.hidden_cursor,
+            terminal.no_line_wrap,
+        ):
+            self._modes.enter_context(mode())
 
     def _give_back(self) -> None:
-        with self._taken, suppress(OSError):  # the terminal may have been closed
-            os.write(self._output.fileno(), LEAVE.encode())
+        with suppress(Exception):  # termios has its own, for a terminal that was closed
+            self._modes.close()
 
     def _suspend(self, *signal_and_frame: object) -> None:
         """Ctrl-Z: the shell gets a usable terminal until the job is resumed."""
@@ -50,22 +52,19 @@ class Screen:
         self._take()
 
     def size(self) -> tuple[int, int]:
-        columns, lines = (
-            shutil.get_terminal_size()
-            if IS_WINDOWS
-            else os.get_terminal_size(self._output.fileno())
-        )
-        return columns or 80, lines or 24
+        return self._terminal.width or 80, self._terminal.height or 24
 
     def draw(self, lines: list[str]) -> None:
         """Overwrites the last frame in one go. Clearing first is what makes a screen flicker."""
-        columns, _ = self.size()
+        terminal, (columns, _) = self._terminal, self.size()
         # On a full line, clearing the rest would take the last character too.
-        drawn = [line + CLEAR_LINE if len(line) < columns else line[:columns] for line in lines]
-        below = CLEAR_BELOW if len(lines[-1]) < columns else ""
-        self._output.write(HOME + "\r\n".join(drawn) + below)
-        self._output.flush()
+        drawn = [
+            line + terminal.clear_eol if len(line) < columns else line[:columns] for line in lines
+        ]
+        below = terminal.clear_eos if len(lines[-1]) < columns else ""
+        print(terminal.home + "\r\n".join(drawn) + below, end="", file=terminal.stream, flush=True)
 
     def key(self, seconds: float) -> str:
         """The next key pressed within this time, if any."""
-        return self._read_key(max(seconds, 0))
+        key = self._terminal.inkey(max(seconds, 0))
+        return ARROWS.get(key.name or "", str(key))

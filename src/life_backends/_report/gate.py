@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
-from .._backends.registry import BUILT_IN
+from .._backends.registry import built_in
 from .._benchmark.measurements import FAULTS, Result, Results, Timing
 from .._system.errors import counted
 from . import slowdown
@@ -42,7 +42,7 @@ def _has_broken(before: Result, after: Result) -> bool:
     if after.timing or after.least_seconds or after.status == before.status:
         return False
     if after.status == "unavailable":  # one of ours may only lack a library or a device here
-        return after.backend.partition(":")[0] not in BUILT_IN
+        return not built_in(after.backend)
     return after.status in FAULTS or bool(before.timing)
 
 

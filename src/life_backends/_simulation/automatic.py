@@ -6,13 +6,21 @@ it stays for as long as it has lost no more than that share. No generation is pl
 """
 
 from dataclasses import replace
+from functools import cache
+from typing import TYPE_CHECKING
 
+from .._backends.base import PlaneColony
+from .._backends.registry import find_backend
 from .._backends.spec import BackendSpec
 from .._spec.quadtree import Quadtree
 from .._spec.rule import Rule
-from .._system.errors import TooLarge
-from .pacing import chunk_size_for
-from .state import State
+from .._system.audience import note
+from .._system.errors import TooLarge, Unavailable
+
+if TYPE_CHECKING:
+    from .state import State
+
+Loaded = tuple[PlaneColony, BackendSpec]
 
 SHARE_TO_RISK = 0.25
 SHORTEST_TRY = 0.01  # seconds
@@ -29,7 +37,7 @@ class Chooser:
     def __init__(self, grid: BackendSpec, threads: int | None) -> None:
         self.played_by: dict[str, None] = {}
         """The names of those that have played, in order."""
-        self._grid, self._hashlife = grid, replace(grid, target="hashlife")
+        self.grid, self._hashlife = grid, replace(grid, target="hashlife")
         self._threads = threads
         self._most_cells = min(MOST_GRID_CELLS, 2 * (grid.memory or MOST_GRID_CELLS))  # 4 bits each
         self._grid_seconds = 0.0  # spent on the grid so far
@@ -39,27 +47,27 @@ class Chooser:
         self._hashlife_pace = 0.0
         self._shortest_try = SHORTEST_TRY
 
-    def load(self, tree: Quadtree, rule: Rule, generation: int) -> State:
+    def load(self, tree: Quadtree, rule: Rule) -> Loaded:
         """On a grid, unless making one would take longer than a try of hashlife."""
         self._grid_pace = _estimated_pace(tree)
         self._shortest_try = SHORTEST_TRY + TO_TRY_A_LEAF * len(tree.leaves)
         is_quick = _seconds_to_load(tree) < self._shortest_try
-        on_grid = self._on_grid(tree, rule, generation) if is_quick else None
-        return on_grid or self._on_hashlife(tree, rule, generation)
+        on_grid = self._on_grid(tree, rule) if is_quick else None
+        return on_grid or self._on_hashlife(tree, rule)
 
-    def note(self, state: State, generations: int, seconds: float) -> None:
+    def note(self, state: "State", generations: int, seconds: float) -> None:
         self.played_by[state.spec.name] = None
-        if state.spec is self._grid:
+        if state.spec is self.grid:
             self._grid_seconds += seconds
-            if generations >= 16 * state.spec.traits.batch:  # a short call is mostly overhead
+            if generations >= 16 * state.hints.batch:  # a short call is mostly overhead
                 self._grid_pace = seconds / generations
         else:
             self._try_seconds += seconds
             self._try_generations += generations
             self._hashlife_pace = seconds / generations
 
-    def reconsider(self, state: State, generations_left: int) -> None:
-        if state.spec is self._grid:
+    def reconsider(self, state: "State", generations_left: int) -> None:
+        if state.spec is self.grid:
             if self._seconds_to_risk(generations_left) > max(
                 self._shortest_try, self._lost_seconds
             ):
@@ -67,14 +75,14 @@ class Chooser:
         elif self._is_losing(generations_left):
             self._return_to_grid(state, generations_left)
 
-    def leave_grid(self, state: State) -> bool:
+    def leave_grid(self, state: "State") -> bool:
         """Returns whether the colony was on the grid."""
-        if state.spec is not self._grid:
+        if state.spec is not self.grid:
             return False
-        state.take_colony(self._on_hashlife(state.quadtree(), state.colony.rule, state.generation))
+        state.move_to(*self._on_hashlife(state.quadtree(), state.colony.rule))
         return True
 
-    def _return_to_grid(self, state: State, generations_left: int) -> None:
+    def _return_to_grid(self, state: "State", generations_left: int) -> None:
         tree = state.quadtree()
         self._grid_pace = max(self._grid_pace, _estimated_pace(tree))  # the pattern may have grown
         # A caller that has asked for many short runs will probably ask for as many more.
@@ -82,8 +90,8 @@ class Chooser:
         saving = horizon * (self._hashlife_pace - self._grid_pace)
         if self._is_losing(generations_left) and saving > _seconds_to_load(tree):
             self._lost_seconds += self._loss()
-            if on_grid := self._on_grid(tree, state.colony.rule, state.generation):
-                state.take_colony(on_grid)
+            if on_grid := self._on_grid(tree, state.colony.rule):
+                state.move_to(*on_grid)
 
     def _seconds_to_risk(self, generations_left: int) -> float:
         expected = self._grid_seconds + generations_left * self._grid_pace
@@ -97,17 +105,24 @@ class Chooser:
         allowed = max(self._shortest_try, self._seconds_to_risk(generations_left))
         return self._hashlife_pace > self._grid_pace and 2 * self._loss() > allowed
 
-    def _on_grid(self, tree: Quadtree, rule: Rule, generation: int) -> State | None:
+    def _on_grid(self, tree: Quadtree, rule: Rule) -> Loaded | None:
         try:
-            colony = self._grid.load_on_plane(tree, rule, self._threads, self._most_cells)
+            return self.grid.load_on_plane(tree, rule, self._threads, self._most_cells), self.grid
         except TooLarge:
             return None
-        return State(colony, generation, self._grid, chunk_size_for(self._grid.traits))
 
-    def _on_hashlife(self, tree: Quadtree, rule: Rule, generation: int) -> State:
+    def _on_hashlife(self, tree: Quadtree, rule: Rule) -> Loaded:
         self._try_seconds, self._try_generations = 0.0, 0
-        colony = self._hashlife.load_on_plane(tree, rule)
-        return State(colony, generation, self._hashlife, chunk_size_for(self._hashlife.traits))
+        return self._hashlife.load_on_plane(tree, rule), self._hashlife
+
+
+@cache
+def explain_slowness() -> None:
+    """Once, if `auto` has had to do without the compiled engines."""
+    try:
+        find_backend("cython")
+    except Unavailable as error:
+        note(f"this run is on numpy, and could be hundreds of times as fast, but {error}")
 
 
 def _estimated_pace(tree: Quadtree) -> float:

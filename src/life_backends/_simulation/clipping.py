@@ -2,12 +2,14 @@
 
 import numpy as np
 
+from .._backends.abilities import FindsClipping
 from .._backends.base import Backend
-from .._backends.clearance import Clearance
-from .._backends.traits import Traits
+from .._backends.growing import Clearance
 from .._spec.grid import Size, unpack
+from .cycles import CycleFinder
+from .state import State, Stepper
 
-# The looks before a first copy is kept. Most patterns are clipped within the larger number.
+# The looks before a cycle is looked for. Most patterns are clipped within the larger number.
 LOOKS_ON_A_SMALL_GRID, LOOKS_ON_A_LARGE_GRID, SMALL_GRID = 4, 64, 1 << 16
 
 
@@ -17,17 +19,13 @@ class EdgeWatch:
     It is over once they have mattered, or the colony has repeated itself without that happening.
     """
 
-    def __init__(self, traits: Traits, size: Size) -> None:
+    def __init__(self, size: Size) -> None:
         self.clips_at: int | None = None
         self.is_over = False
-        self._clearance = Clearance(traits)
-        self._advance_until_clipped = traits.advance_until_clipped
+        self._clearance = Clearance()
         is_small = size.width * size.height <= SMALL_GRID
-        self._looks, self._next_copy = (
-            0,
-            LOOKS_ON_A_SMALL_GRID if is_small else LOOKS_ON_A_LARGE_GRID,
-        )
-        self._earlier: tuple[int, Backend] | None = None
+        self._looks_left = LOOKS_ON_A_SMALL_GRID if is_small else LOOKS_ON_A_LARGE_GRID
+        self._cycles: CycleFinder | None = None
 
     def lets_pass(self, generations: int) -> bool:
         """Whether these may be played unwatched. If so, they are taken to be played."""
@@ -38,31 +36,33 @@ class EdgeWatch:
         self._clearance.generations -= generations
         return True
 
-    def advance(self, colony: Backend, generation: int, wanted: int) -> int:
-        """Play some of the generations that are wanted, and return how many."""
-        if self._advance_until_clipped:
-            if (played := self._advance_until_clipped(colony, wanted)) < wanted:
+    def advance(self, colony: Backend, state: State, wanted: int) -> int:
+        """Play some of the generations that are wanted, and return how many.
+
+        The colony is the state's own, or a copy that will take its place.
+        """
+        if isinstance(colony, FindsClipping):
+            if (played := colony.advance_until_clipped(wanted)) < wanted:
                 colony.advance(wanted - played)
-                self.clips_at, self.is_over = generation + played + 1, True
+                self.clips_at, self.is_over = state.generation + played + 1, True
             return wanted
         clear = self._clearance.measure(colony, wanted)
         if not clear and _has_birth_outside(colony):
-            self.clips_at, self.is_over = generation + 1, True
-        elif clear < wanted and self._has_repeated(colony, generation):
-            self.is_over, self._earlier = True, None
+            self.clips_at, self.is_over = state.generation + 1, True
+        elif clear < wanted and self._has_repeated(state):
+            self.is_over, self._cycles = True, None
         elif clear:
             return self._clearance.advance(colony, wanted)
         played = wanted if self.is_over else 1
         colony.advance(played)
         return played
 
-    def _has_repeated(self, colony: Backend, generation: int) -> bool:
-        """Brent's method: compare with one earlier copy, which is renewed ever more rarely."""
-        if self._earlier and self._earlier[0] < generation and colony.equals(self._earlier[1]):
-            return True
-        self._looks += 1
-        if self._looks == self._next_copy:
-            self._earlier, self._next_copy = (generation, colony.copy()), 2 * self._next_copy
+    def _has_repeated(self, state: State) -> bool:
+        if self._cycles:
+            return bool(self._cycles.period(state, exact=False))
+        self._looks_left -= 1
+        if not self._looks_left:
+            self._cycles = CycleFinder(state, Stepper(), span=1)
         return False
 
 

@@ -9,15 +9,20 @@ hint, which is confirmed on the cells themselves.
 from collections import defaultdict
 from math import isqrt
 
-from .sample_band import SampleBand
-from .state import State
-from .stepper import Stepper
+from .._backends.base import Backend
+from .._backends.spec import choose
+from .._spec.game import Game
+from .._spec.grid import PackedGrid
+from .state import State, Stepper
 
 # A long cycle may keep missing the saved fingerprints, so a run also sweeps now and then.
 FIRST_SWEEP = 1 << 14
 # In a shorter span a sweep is a step or two; in a longer one, a few rows would have settled.
 SPANS_WITH_BAND = range(64, 1001)
 WIDER_WITH_BAND = 3  # the stride, where a sample band makes most sweeps needless
+ROWS = 32
+MOST_COLUMNS = 1 << 18  # the rows are played in this process, even if the grid is on a cluster
+LEAST_SAVING = 4  # how many times as tall the grid must be as the rows that are played
 
 
 class CycleFinder:
@@ -26,7 +31,7 @@ class CycleFinder:
     def __init__(self, state: State, stepper: Stepper, span: int) -> None:
         """`span` is about how many generations lie between two exact answers."""
         self._stepper, self._origin = stepper, state.generation
-        self._batch = state.spec.traits.batch
+        self._batch = state.hints.batch
         self._marks: defaultdict[int, list[int]] = defaultdict(list)
         self._marks[state.colony.fingerprint()].append(state.generation)
         # A step of a sweep costs about as much as four marks, and this stride minimises the total.
@@ -79,6 +84,51 @@ class CycleFinder:
             if period := confirmed_period(state, generation - earlier, self._stepper):
                 return period
         return None
+
+
+class SampleBand:
+    """A few rows in the middle of a large grid, which can show cheaply that no sweep is needed.
+
+    A grid repeats only if all its rows do. And the next n generations of some rows depend only on
+    the n rows on each side of them, so they can be played without the rest.
+    """
+
+    def __init__(self, colony: Backend) -> None:
+        self._top = (colony.height - ROWS) // 2
+        self._seen: set[int] = set()
+
+    @classmethod
+    def of(cls, state: State, stride: int) -> "SampleBand | None":
+        """None where it would save little, or show nothing because it is empty."""
+        colony = state.colony
+        if not isinstance(colony, Backend) or colony.height < LEAST_SAVING * (ROWS + 2 * stride):
+            return None
+        if colony.width > MOST_COLUMNS:
+            return None
+        band = cls(colony)
+        return band if colony.rows(band._top, band._top + ROWS).any() else None
+
+    def mark(self, state: State) -> None:
+        assert isinstance(state.colony, Backend)
+        self._seen.add(_hash_of_rows(state.colony, self._top))
+
+    def may_repeat(self, state: State, generations: int) -> bool:
+        """Whether any of the next generations, up to this many, has these rows as a mark had."""
+        colony = state.colony
+        assert isinstance(colony, Backend)
+        rows = colony.rows(self._top - generations, self._top + ROWS + generations)
+        part = choose("auto").load(
+            PackedGrid(rows, colony.width), Game(colony.rule, colony.boundary)
+        )
+        for _ in range(generations):
+            part.advance(1)
+            if _hash_of_rows(part, generations) in self._seen:
+                return True
+        return False
+
+
+def _hash_of_rows(colony: Backend, top: int) -> int:
+    return hash(colony.rows(top, top + ROWS).tobytes())
 
 
 def confirmed_period(state: State, multiple: int, stepper: Stepper) -> int | None:

@@ -7,10 +7,10 @@ that stays in its place has to be stepped through.
 
 from math import isqrt
 
+from .._backends.base import PlaneColony
 from .._spec.grid import Box
 from .cycles import confirmed_period
-from .state import State
-from .stepper import Stepper
+from .state import State, Stepper
 
 FAR = 1 << 12  # generations between pauses; up to this, CycleFinder is as quick
 FIRST_TEST = 64
@@ -23,7 +23,7 @@ class FarCycleFinder:
 
     def __init__(self, state: State, stepper: Stepper) -> None:
         self._stepper, self._origin = stepper, state.generation
-        box = state.quadtree().box
+        box = _live_box(state)
         assert box, "an extinct colony has ended already"
         self._seen = self._seen_at_last_test = box
         self._reach, self.next_mark = box.grown(1), state.generation + 1
@@ -33,7 +33,7 @@ class FarCycleFinder:
         """The period of the cycle that the colony is in. Without `exact`, one may be missed."""
         if not exact and state.generation < self.next_mark:
             return None
-        if not (box := state.quadtree().box):
+        if not (box := _live_box(state)):
             return 1
         done, reach = state.generation - self._origin, self._reach
         stride = 1 << (done // (2 * MARKS_PER_DOUBLING)).bit_length()
@@ -53,7 +53,7 @@ class FarCycleFinder:
         probe, strides = state.copy(), 1
         while strides <= FARTHEST_LOOK:
             self._stepper.play_to(probe, state.generation + strides * stride)
-            if not reach.holds(probe.quadtree().box):
+            if not reach.holds(_live_box(probe)):
                 return True
             strides *= 2
         return False
@@ -70,3 +70,8 @@ class FarCycleFinder:
                 earlier[digest] = ahead
             self._stepper.play_to(probe, probe.generation + (1 if ahead < steps else steps))
         return None
+
+
+def _live_box(state: State) -> Box | None:
+    assert isinstance(state.colony, PlaneColony)
+    return state.colony.live_box()

@@ -6,7 +6,7 @@ The clock is a parameter, so a test can make any of these choices fall where it 
 from collections.abc import Callable
 from typing import Self
 
-from .._backends.traits import Traits
+from .._backends.abilities import Hints
 from .._spec.snapshot import MOST_GENERATIONS
 
 Clock = Callable[[], float]
@@ -35,9 +35,9 @@ class Stopwatch:
 class ChunkSize:
     """The generations in one call: enough to be efficient, and few enough to answer Ctrl-C."""
 
-    def __init__(self, traits: Traits) -> None:
-        self.generations = self._batch = traits.batch
-        self._call_seconds = traits.call_seconds
+    def __init__(self, hints: type[Hints]) -> None:
+        self.generations = self._batch = hints.batch
+        self._call_seconds = hints.call_seconds
 
     def adjust(self, generations: int, seconds: float) -> None:
         """Learn from a call. One that was cut short, and was quick, says nothing new."""
@@ -65,8 +65,8 @@ class DoublingChunkSize(ChunkSize):
             self._rate = rate
 
 
-def chunk_size_for(traits: Traits) -> ChunkSize:
-    return DoublingChunkSize(traits) if traits.jumps else ChunkSize(traits)
+def chunk_size_for(hints: type[Hints]) -> ChunkSize:
+    return DoublingChunkSize(hints) if hints.jumps else ChunkSize(hints)
 
 
 class Schedule:

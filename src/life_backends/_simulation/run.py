@@ -9,8 +9,7 @@ from .._system.errors import TooLarge
 from .ctrl_c import Interrupted
 from .pacing import Schedule, Stopwatch
 from .search import Ending, Reason, Search
-from .state import State
-from .stepper import Stepper
+from .state import State, Stepper
 
 CATCH_UP_SECONDS = 0.5
 
@@ -29,10 +28,11 @@ class Outcome:
 class Run:
     """A colony on its way to a goal."""
 
-    def __init__(self, state: State, goal: Goal, stepper: Stepper, search: Search) -> None:
+    def __init__(self, state: State, goal: Goal, stepper: Stepper, span: int | None = None) -> None:
+        """`span` is about how many generations the caller will play at a time, if not all."""
         self.state, self.goal, self.stepper = state, goal, stepper
         self.first_generation = state.generation
-        self._search = search
+        self._search = Search(state, stepper, goal, span or goal.generation - state.generation)
         self._playing = Stopwatch(stepper.clock)
         self._schedule = Schedule(self._playing)
         self._last_exact_test = state.generation
@@ -81,6 +81,10 @@ class Run:
                 if self._search.is_open:
                     self._test(exact=pausing)
 
+    def finish(self) -> Outcome:
+        self.proceed(self.goal.generation)
+        return self.outcome()
+
     def catch_up(self) -> None:
         """After Ctrl-C, make the tests that were put off, if that can be done quickly."""
         if self.may_be_past_its_end:
@@ -93,7 +97,7 @@ class Run:
                 self._test(exact=True)
 
     def _play_chunk(self, target: int) -> None:
-        self.is_whole = self.state.spec.traits.copies_are_free
+        self.is_whole = self.state.hints.copies_are_free
         self.stepper.play_chunk(self.state, target)
         self.is_whole = True
 

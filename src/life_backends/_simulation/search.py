@@ -4,17 +4,15 @@ Extinct, stable and cycling are all permanent. So it is enough to test now and t
 passes, replaying from an earlier copy finds the exact generation.
 """
 
-from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from .._backends.plane import Colony
+from .._backends.base import Colony
 from .._spec.snapshot import Goal
 from .._system.audience import option
 from .._system.errors import LifeError, TooLarge
 from .cycles import CycleFinder
 from .far_cycles import FAR, FarCycleFinder
-from .state import State
-from .stepper import Stepper
+from .state import State, Stepper
 
 Reason = Literal["extinct", "stable", "cycle", "limit", "interrupted"]
 
@@ -30,19 +28,19 @@ class Ending(NamedTuple):
 class Search:
     """Looks for a run's ending. `ending` is the limit until an earlier one is found."""
 
-    def __init__(
-        self, state: State, restart: Callable[[], State], stepper: Stepper, goal: Goal, span: int
-    ) -> None:
-        """`restart` makes this state again. About `span` generations pass between pauses."""
+    def __init__(self, state: State, stepper: Stepper, goal: Goal, span: int) -> None:
+        """About `span` generations pass between pauses."""
         self.ending, self.is_open = Ending(goal.generation, "limit"), goal.until != "limit"
-        self._state, self._restart, self._stepper = state, restart, stepper
+        self._state, self._stepper = state, stepper
+        if self.is_open:  # a run that only stops at its limit never goes back
+            self._restart = state.way_back()
         self._replay_point: State | None = None
         self._last_moving = state.generation - 1  # the last generation known not to be still
         self._cycles: CycleFinder | FarCycleFinder | None = None
         if self.is_open and is_extinct(state.colony):
             self._close(Ending(state.generation, "extinct"))
         elif goal.period and self._has_ended(goal, goal.period):
-            self._close(_by_repeating(state.generation, goal.period))
+            self._close(by_repeating(state.generation, goal.period))
         elif goal.until == "cycle" and state.colony.boundary == "plane" and span > FAR:
             self._cycles = FarCycleFinder(state, stepper)
         elif goal.until == "cycle":
@@ -81,9 +79,9 @@ class Search:
         if is_extinct(first.colony):
             ending = Ending(first.generation, "extinct")
         else:
-            ending = _by_repeating(first.generation + period, period)
+            ending = by_repeating(first.generation + period, period)
         if ending.generation < self._state.generation:
-            self._state.take_colony(first)
+            self._state.move_to(first.colony, first.spec)
             self._state.generation = ending.generation
         self._close(ending)
 
@@ -96,7 +94,7 @@ class Search:
         try:
             return self._first_that_repeats(period)
         except (MemoryError, TooLarge):
-            if period > 1 or self._state.spec.traits.jumps:
+            if period > 1 or self._state.hints.jumps:
                 raise
             return None
 
@@ -112,7 +110,7 @@ class Search:
         except (MemoryError, TooLarge):
             cure = option("until", "limit")
             raise LifeError(f"memory ran out; the run needs less with {cure}") from None
-        self._state.take_colony(again)
+        self._state.move_to(again.colony, again.spec)
         return again
 
     def _first_that_repeats(self, period: int) -> State:
@@ -136,7 +134,7 @@ class Search:
         return found
 
 
-def _by_repeating(generation: int, period: int) -> Ending:
+def by_repeating(generation: int, period: int) -> Ending:
     return Ending(generation, "stable") if period == 1 else Ending(generation, "cycle", period)
 
 

@@ -29,6 +29,8 @@ def resolve_start(
     size, boundary = size or asked.size, boundary or asked.boundary
     if isinstance(source, Snapshot):
         game = Game(asked.rule or source.game.rule, boundary or source.game.boundary)
+        if source.game.boundary == game.boundary == "plane" and not size:
+            return replace(source, game=game)
         if source.game.boundary != "plane" and size in (None, size_of(source.grid)):
             grid = PlaneGrid(source.quadtree()) if game.boundary == "plane" else source.grid
             return replace(source, grid=grid, game=game)

@@ -1,34 +1,90 @@
-"""A colony, with all that must go with it when it is copied or replaced."""
+"""A colony with its generation, and how it is loaded and advanced.
 
-from dataclasses import dataclass
+`Stepper.play_chunk` is the one place from which a run calls a backend's `advance`.
+"""
 
-from .._backends.plane import Colony, PlaneColony
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from .._backends.abilities import Hints, hints_of
+from .._backends.base import Colony, PlaneColony
+from .._backends.registry import can_run
 from .._backends.spec import BackendSpec
 from .._spec.game import Game
-from .._spec.grid import Grid
+from .._spec.grid import Grid, size_of
 from .._spec.plane import PlaneGrid
 from .._spec.quadtree import Quadtree
-from .._spec.snapshot import Snapshot
-from .clipping import EdgeWatch
-from .pacing import ChunkSize
+from .._spec.snapshot import Origin, Snapshot
+from .._system.errors import TooLarge
+from .automatic import Chooser, explain_slowness
+from .ctrl_c import CtrlC
+from .pacing import ChunkSize, Clock, chunk_size_for
+
+if TYPE_CHECKING:
+    from .clipping import EdgeWatch
+
+SLOW_SECONDS = 3
 
 
 @dataclass
 class State:
-    """A colony, the generation that it has reached, and the backend that it is on."""
+    """A colony, the backend that it is on, and the generation that it has reached."""
 
     colony: Colony
-    generation: int
     spec: BackendSpec
+    generation: int
+    origin: Origin
     chunk: ChunkSize
-    edge_watch: EdgeWatch | None = None
+    chooser: Chooser | None = None
+    """For `auto` on the plane, which moves the colony between backends."""
+    edge_watch: "EdgeWatch | None" = None
+    reload: "tuple[int, Callable[[], State]] | None" = None
+    """The generation at which it was loaded, and a way to load it again."""
+
+    @classmethod
+    def load(cls, start: Snapshot, spec: BackendSpec, threads: int | None = None) -> "State":
+        rule, boundary = start.game
+        if boundary != "plane":
+            spec = spec.suited_to(size_of(start.grid))
+        can_choose = spec.was_auto and boundary == "plane" and can_run("hashlife")
+        chooser = Chooser(spec, threads) if can_choose else None
+
+        def loaded() -> State:
+            colony: Colony
+            if chooser:
+                colony, on = chooser.load(start.quadtree(), rule)
+            elif boundary == "plane":
+                colony, on = spec.load_on_plane(start.quadtree(), rule, threads), spec
+            else:
+                colony, on = spec.load(start.grid, start.game, threads), spec
+            chunk = chunk_size_for(hints_of(on.backend))
+            return cls(colony, on, start.generation, start.origin, chunk, chooser)
+
+        state = loaded()
+        state.reload = start.generation, loaded
+        return state
+
+    @property
+    def hints(self) -> type[Hints]:
+        return hints_of(self.spec.backend)
 
     def copy(self) -> "State":
         """For looking ahead or back, so its edges are not watched."""
-        return State(self.colony.copy(), self.generation, self.spec, self.chunk)
+        colony = self.colony.copy()
+        return State(colony, self.spec, self.generation, self.origin, self.chunk, self.chooser)
 
-    def take_colony(self, other: "State") -> None:
-        self.colony, self.spec, self.chunk = other.colony, other.spec, other.chunk
+    def way_back(self) -> "Callable[[], State]":
+        """What makes this state again later. Until it has moved, that needs no copy."""
+        reload, self.reload = self.reload, None
+        return reload[1] if reload and reload[0] == self.generation else self.copy().copy
+
+    def move_to(self, colony: Colony, spec: BackendSpec) -> None:
+        if spec is not self.spec:
+            self.chunk = chunk_size_for(hints_of(spec.backend))
+        self.colony, self.spec = colony, spec
 
     def quadtree(self) -> Quadtree:
         assert isinstance(self.colony, PlaneColony), "only on the plane"
@@ -40,4 +96,66 @@ class State:
 
     def snapshot(self) -> Snapshot:
         game = Game(self.colony.rule, self.colony.boundary)
-        return Snapshot(self.grid(), game, self.generation)
+        return Snapshot(self.grid(), game, self.generation, origin=self.origin)
+
+
+@dataclass
+class Stepper:
+    """Advances states in chunks, between which Ctrl-C is answered and progress is shown."""
+
+    ctrl_c: CtrlC = field(default_factory=CtrlC)
+    after_chunk: Callable[[], None] = lambda: None
+    clock: Clock = time.perf_counter
+    _seconds_played: float = 0
+
+    def play_to(self, state: State, target: int) -> None:
+        while state.generation < target:
+            self.play_chunk(state, target)
+
+    def play_chunk(self, state: State, target: int) -> None:
+        self.ctrl_c.check()
+        if state.chooser:
+            state.chooser.reconsider(state, target - state.generation)
+        began, played = self.clock(), min(state.chunk.generations, target - state.generation)
+        colony = state.colony.copy() if state.hints.copies_are_free else state.colony
+        try:
+            with self._abandoned_on_ctrl_c(state):
+                if isinstance(colony, PlaneColony):
+                    played = colony.advance_some(played)
+                elif state.edge_watch and not state.edge_watch.is_over:
+                    played = state.edge_watch.advance(colony, state, played)
+                else:
+                    colony.advance(played)
+        except TooLarge:
+            if state.chooser and state.chooser.leave_grid(state):
+                return self.play_chunk(state, target)
+            raise
+        state.colony, state.generation, state.reload = colony, state.generation + played, None
+        self._learn_from(state, played, self.clock() - began)
+        self.after_chunk()
+
+    def repeats(self, state: State, period: int) -> bool:
+        """Whether the colony will be the same again after this many generations."""
+        if period > 1:
+            later = state.copy()
+            self.play_to(later, state.generation + period)
+            return state.colony.equals(later.colony)  # type: ignore[arg-type]  # they are of one kind
+        try:
+            with self._abandoned_on_ctrl_c(state):
+                return state.colony.is_still()
+        except TooLarge:
+            if state.chooser and state.chooser.leave_grid(state):
+                return self.repeats(state, period)
+            raise
+
+    def _learn_from(self, state: State, played: int, seconds: float) -> None:
+        state.chunk.adjust(played, seconds)
+        if state.chooser:
+            state.chooser.note(state, played, seconds)
+        self._seconds_played += seconds
+        if state.spec.was_auto and self._seconds_played > SLOW_SECONDS:
+            explain_slowness()
+
+    def _abandoned_on_ctrl_c(self, state: State) -> AbstractContextManager[None]:
+        """A slow backend can take seconds over a call. If it plays on a copy, do not wait."""
+        return self.ctrl_c.at_once() if state.hints.copies_are_free else nullcontext()

@@ -10,6 +10,7 @@ from .quadtree import LEAF_LEVEL, LEAF_SIDE, NE, NW, ORIGIN_ROW, SE, SW, Integer
 
 LOWEST_ROOT_LEVEL = 7
 BYTES_TO_PLACE_A_LEAF = 150
+FARTHEST_APART = 1 << 62  # in one builder, whose positions have 64 bits
 INNER_QUARTERS = ([NW, NE, SW, SE], [SE, SW, NE, NW])  # the grandchildren round a node's centre
 
 
@@ -155,6 +156,9 @@ def quadtree_of_points(points: Iterable[tuple[int, int]]) -> Quadtree:
     """Live cells given as (x, y)."""
     points = list(points)
     left, top = points[0] if points else (0, 0)
+    if far := [(x, y) for x, y in points if max(abs(x - left), abs(y - top)) > FARTHEST_APART]:
+        near = set(points).difference(far)
+        return combined(quadtree_of_points(near), quadtree_of_points(far), np.bitwise_or)
     xs, ys = np.array([(x - left, y - top) for x, y in points], np.int64).reshape(-1, 2).T
     builder = QuadtreeBuilder(left, top)
     builder.add_runs(xs, ys, np.ones_like(xs))

@@ -49,6 +49,8 @@ OTHER_FAMILIES = {
 class Rule(str):
     """A rule's text in its standard spelling, such as "B36/S23", that also knows its meaning."""
 
+    family = "life-like"
+    """A backend is handed only the families of rules that it declares."""
     birth: frozenset[int]
     """The numbers of live neighbours that bring an empty cell to life."""
     survival: frozenset[int]

@@ -31,6 +31,8 @@ class Origin(NamedTuple):
     name: str = ""
     author: str = ""
     seed: int | None = None
+    placed: tuple[Path, ...] = ()
+    """The files whose patterns were added to it."""
 
 
 @dataclass(frozen=True)

@@ -1,36 +1,58 @@
 """Life at a bit per cell on vector instructions. docs/engine.md explains the C engine."""
 
-from functools import cache, partial
+from functools import cache, lru_cache
 from typing import Self
 
 import numpy as np
 
-from ..._spec.game import Boundary, Game
-from ..._spec.grid import Box, Cells, Grid, Packed, Size, row_bytes
-from ..._spec.rule import Rule, as_bits
+from ..._spec.game import Game
+from ..._spec.grid import (
+    Box,
+    Cells,
+    Grid,
+    Packed,
+    PackedGrid,
+    Size,
+    pack,
+    row_bytes,
+    size_of,
+    unpack,
+)
+from ..._spec.rule import CONWAY, as_bits
 from ..._system.errors import Unavailable, quoted
 from ..._system.resources import usable_cores
-from ..base import Backend
-from ..traits import ArrayStep, Counter, Traits, require_fit
+from ..abilities import Counter, Hints, QuickWhenSmall, SkipsEmptySpace
+from ..base import Backend, configured, require_fit
 from ._engine import GENERATIONS_PER_PASS, ByteStep, Engine, bytes_needed, kernels
 
 RUNNABLE_KERNELS = [name for name, runs_here in kernels().items() if runs_here]
 BEST_KERNEL = RUNNABLE_KERNELS[0]
 
+MOST_UPDATES_AT_ONCE = 1 << 29
+LEAST_WIDTH, LEAST_HEIGHT = 256, 32  # a smaller grid is hardly quicker
+# Looking at every generation rules out skipping what is quiet, so a larger grid must be busy.
+SMALL_GRID, BUSY_SHARE = 128 * 128, 0.05
+# Rough costs, in updates of a byte under B3/S23, which take about a tenth of a nanosecond.
+TO_MAKE_A_COLONY, TO_PACK_A_CELL, TO_END_A_ROW, OTHER_RULES = 500_000, 4, 150, 3
 
-class CythonBackend(Backend):
+
+class CythonBackend(Backend, SkipsEmptySpace, QuickWhenSmall, Hints):
     """A colony in the C engine, played by the kernel for one instruction set."""
 
-    def __init__(
-        self, start: Grid, rule: Rule, boundary: Boundary, threads: int, kernel: str = BEST_KERNEL
-    ) -> None:
-        self._kernel = kernel
-        super().__init__(start, rule, boundary, threads)
+    kernel = BEST_KERNEL
+    bytes_per_cell = 0  # its rows are padded, so `load` checks
+    batch, threads_used = GENERATIONS_PER_PASS, usable_cores()
+
+    @classmethod
+    def describe(cls) -> str:
+        return cls.kernel
 
     def load(self, start: Grid) -> None:
+        check_fits(size_of(self))
+        self.most_at_once = _most_at_once(self.width, self.height)
         birth, survival = as_bits(self.rule.birth), as_bits(self.rule.survival)
         torus = self.boundary == "torus"
-        self._engine = Engine(self.width, self.height, torus, birth, survival, self._kernel)
+        self._engine = Engine(self.width, self.height, torus, birth, survival, self.kernel)
         for top, band in start.bands():
             if band.max():
                 self.write_rows(top, band)
@@ -43,12 +65,6 @@ class CythonBackend(Backend):
 
     def advance_clear_of_edges(self, generations: int) -> int:
         return self._engine.advance(generations, self.threads, stop_near_edge=True)
-
-    def advance_and_count(self, generations: int, counter: Counter) -> None:
-        self._engine.advance_and_count(generations, self.threads, counter)
-
-    def advance_to_repeat(self, generations: int) -> tuple[int, int | None]:
-        return self._engine.advance_to_repeat(generations)
 
     def live_box(self) -> Box | None:
         bounds = self._engine.bounds()
@@ -76,42 +92,62 @@ class CythonBackend(Backend):
     def fingerprint(self) -> int:
         return self._engine.fingerprint()
 
+    @classmethod
+    def step_array(cls, cells: Cells, generations: int, game: Game) -> Cells | None:
+        if generations == 1 or _is_quicker_in_bytes(cells, generations, game):
+            step, result = _byte_step(game, cls.kernel), np.empty(cells.shape, np.uint8)
+            return result if step.play(cells, result, generations) else None
+        height, width = cells.shape
+        if generations > _most_at_once(width, height) or cells.max() > 1:
+            return None
+        colony = cls(PackedGrid(pack(cells), width), game.rule, game.boundary, cls.threads_used)
+        colony.advance(generations)
+        return unpack(colony.rows(0, height), width)
 
-def traits(kernel: str = BEST_KERNEL) -> Traits:
+    def advance_and_count(self, generations: int, counter: Counter) -> None:
+        self._engine.advance_and_count(generations, self.threads, counter)
+
+    def advance_to_repeat(self, generations: int) -> tuple[int, int | None]:
+        return self._engine.advance_to_repeat(generations)
+
+    def first_repeat(self, generations: int) -> tuple[Self, int, int | None] | None:
+        """The engine keeps a checksum of each generation, if it can play the grid whole."""
+        area = self.width * self.height
+        if area > SMALL_GRID and (
+            generations > self.most_at_once or self.population() < BUSY_SHARE * area
+        ):
+            return None
+        later = self.copy()
+        played, seen_at = later.advance_to_repeat(min(generations, self.most_at_once))
+        if seen_at is None:
+            return (later, played, None) if played == generations else None
+        earlier = self.copy()  # a checksum is only a hint, until the cells confirm it
+        earlier.advance(seen_at)
+        return (later, played, played - seen_at) if earlier.equals(later) else None
+
+
+@cache
+def with_kernel(kernel: str = BEST_KERNEL) -> type[Backend]:
     if kernel not in RUNNABLE_KERNELS:
         cause = "this processor cannot run" if kernel in kernels() else "there is no kernel"
         raise Unavailable(f"{cause} {quoted(kernel)}; choose {', '.join(RUNNABLE_KERNELS)}")
-    return _traits(kernel, usable_cores())
+    return configured(CythonBackend, kernel=kernel)
 
 
-@cache  # making them takes longer than loading a small grid
-def _traits(kernel: str, cores: int) -> Traits:
-    return Traits(
-        partial(CythonBackend, kernel=kernel),
-        kernel,
-        check_fits,
-        boundaries=("dead", "torus"),
-        variants=tuple(f"cython:{other}" for other in RUNNABLE_KERNELS if other != kernel),
-        default_threads=cores,
-        threads_used=cores,
-        batch=GENERATIONS_PER_PASS,
-        live_box=CythonBackend.live_box,
-        advance_clear_of_edges=CythonBackend.advance_clear_of_edges,
-        array_step=partial(_array_step, kernel),
-        advance_and_count=CythonBackend.advance_and_count,
-        advance_to_repeat=CythonBackend.advance_to_repeat,
-    )
+def _most_at_once(width: int, height: int) -> int:
+    return MOST_UPDATES_AT_ONCE // (max(width, LEAST_WIDTH) * max(height, LEAST_HEIGHT))
 
 
-def _array_step(kernel: str, game: Game) -> ArrayStep:
+def _is_quicker_in_bytes(cells: Cells, generations: int, game: Game) -> bool:
+    cost = (cells.size + TO_END_A_ROW * len(cells)) * generations
+    cost *= 1 if game.rule == CONWAY else OTHER_RULES
+    return cost <= TO_MAKE_A_COLONY + TO_PACK_A_CELL * cells.size
+
+
+@lru_cache(64)
+def _byte_step(game: Game, kernel: str) -> ByteStep:
     birth, survival = as_bits(game.rule.birth), as_bits(game.rule.survival)
-    play = ByteStep(game.boundary == "torus", birth, survival, kernel).play
-
-    def step(cells: Cells) -> Cells | None:
-        result = np.empty(cells.shape, np.uint8)
-        return result if play(cells, result) else None
-
-    return step
+    return ByteStep(game.boundary == "torus", birth, survival, kernel)
 
 
 def check_fits(size: Size) -> None:

@@ -1,5 +1,5 @@
 from ..._spec.grid import Cells, Packed
-from ..traits import Counter
+from ..abilities import Counter
 
 GENERATIONS_PER_PASS: int
 
@@ -8,7 +8,7 @@ def bytes_needed(width: int, height: int) -> int: ...
 
 class ByteStep:
     def __init__(self, torus: bool, birth: int, survival: int, kernel: str) -> None: ...
-    def play(self, cells: Cells, result: Cells) -> bool: ...
+    def play(self, cells: Cells, result: Cells, generations: int) -> bool: ...
 
 class Engine:
     def __init__(

@@ -32,7 +32,8 @@ cdef extern from "engine.h" nogil:
     int64_t engine_advance(CEngine *, int64_t, int, bint)
     int engine_is_still(CEngine *)
     Repeat engine_advance_to_repeat(CEngine *, int64_t)
-    bint engine_step_bytes(const Kernel *, const Shape *, const Rule *, const uint8_t *, uint8_t *)
+    bint engine_step_bytes(const Kernel *, const Shape *, const Rule *, const uint8_t *, uint8_t *,
+                           int64_t)
 
 
 GENERATIONS_PER_PASS = DEPTH
@@ -71,7 +72,7 @@ def bytes_needed(int64_t width, int64_t height):
 
 
 cdef class ByteStep:
-    """One generation of one game, on arrays with a byte for each cell."""
+    """Plays one game on arrays with a byte for each cell."""
 
     cdef const Kernel *kernel
     cdef Rule rule
@@ -81,14 +82,17 @@ cdef class ByteStep:
         cdef int index = NAMES.index(kernel)
         self.kernel, self.rule, self.torus = KERNELS[index], compile_rule(birth, survival), torus
 
-    def play(self, const uint8_t[:, ::1] cells not None, uint8_t[:, ::1] result not None):
+    def play(self, const uint8_t[:, ::1] cells not None, uint8_t[:, ::1] result not None,
+             int64_t generations):
         cdef Shape shape
         shape.height, shape.width, shape.torus = cells.shape[0], cells.shape[1], self.torus
         if result.shape[0] != shape.height or result.shape[1] != shape.width:
             raise ValueError("the arrays differ in shape")
         cdef const uint8_t *first = &cells[0, 0]
         with nogil:
-            is_done = engine_step_bytes(self.kernel, &shape, &self.rule, first, &result[0, 0])
+            is_done = engine_step_bytes(
+                self.kernel, &shape, &self.rule, first, &result[0, 0], generations
+            )
         return is_done
 
 

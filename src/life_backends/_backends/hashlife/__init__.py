@@ -3,20 +3,17 @@
 import copy
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import Self
 
-from ..._spec.game import Boundary
 from ..._spec.grid import Box, Grid, Packed
 from ..._spec.quadtree import ORIGIN_ROW, Quadtree
 from ..._spec.quadtree_builder import quadtree_of_grid
 from ..._spec.rule import Rule, as_bits
 from ..._system.audience import advice
-from ..._system.errors import TooLarge
+from ..._system.errors import TooLarge, Unsupported
 from ..._system.resources import free_memory, in_bytes
-from ..base import Backend
-from ..plane import PlaneColony
-from ..traits import Traits
+from ..abilities import CapsMemory, FindsClipping, HasOwnPlane, Hints
+from ..base import Backend, PlaneColony
 from ._hashlife import Pattern, Universe
 from .leaves import from_large_leaves, to_large_leaves
 
@@ -81,18 +78,27 @@ def _walled(pattern: Pattern, grid: Box) -> Pattern:
     return pattern
 
 
-class HashLifeBackend(Backend):
+class HashLifeBackend(Backend, HasOwnPlane, CapsMemory, FindsClipping, Hints):
     """A grid with dead edges: the plane, with walls round the grid."""
 
-    def __init__(
-        self, start: Grid, rule: Rule, boundary: Boundary, threads: int, memory: int | None
-    ):
-        self._memory = memory
-        super().__init__(start, rule, boundary, threads)
+    boundaries = ("dead",)
+    bytes_per_cell = 0  # the pattern decides, and not the size
+    batch, call_seconds, threads_used = LEAF_GENERATIONS, 1, 1
+    jumps = copies_are_free = True
+
+    @classmethod
+    def describe(cls) -> str:
+        return "a quadtree that remembers"
+
+    @classmethod
+    def load_plane(cls, cells: Quadtree, rule: Rule) -> PlaneColony:
+        return HashLifePlane(cells, rule, cls.memory)
 
     def load(self, start: Grid) -> None:
+        if 0 in self.rule.birth:
+            raise Unsupported(f"hashlife does not play {self.rule}, or any other rule with B0")
         walls = Box(0, 0, self.width, self.height)
-        self._plane = HashLifePlane(quadtree_of_grid(start), self.rule, self._memory, walls)
+        self._plane = HashLifePlane(quadtree_of_grid(start), self.rule, self.memory, walls)
 
     def advance(self, generations: int) -> None:
         self._plane.advance(generations)
@@ -126,25 +132,3 @@ class HashLifeBackend(Backend):
 
     def fingerprint(self) -> int:
         return self._plane.fingerprint()
-
-
-def traits() -> Traits:
-    return _with_memory(None)
-
-
-def _with_memory(memory: int | None) -> Traits:
-    return Traits(
-        partial(HashLifeBackend, memory=memory),
-        "a quadtree that remembers",
-        check_fits=lambda size: None,  # the pattern decides, and not the size
-        boundaries=("dead",),
-        create_on_plane=partial(HashLifePlane, memory=memory),
-        plays_b0=False,
-        threads_used=1,
-        batch=LEAF_GENERATIONS,
-        call_seconds=1,
-        copies_are_free=True,
-        jumps=True,
-        with_memory=_with_memory,
-        advance_until_clipped=HashLifeBackend.advance_until_clipped,
-    )

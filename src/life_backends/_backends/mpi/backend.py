@@ -5,17 +5,20 @@ import itertools
 import threading
 import weakref
 from collections.abc import Callable
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
 
-from ..._spec.game import Game
+from ..._spec.game import Boundary, Game
 from ..._spec.grid import Grid, Packed, Size, band_spans, wrapped_rows
+from ..._spec.rule import Rule
 from ..._spec.soup import Soup
+from ..._system.audience import note
 from ..._system.errors import LifeError, TooLarge, Unavailable, counted, quoted
 from .. import cython
-from ..base import Backend
-from ..traits import Traits
+from ..abilities import Hints
+from ..base import Backend, configured
 from . import slab
 from .job import current_job, join
 from .slab import Extent, Slab
@@ -26,10 +29,21 @@ _numbers, _numbering = itertools.count(), threading.Lock()
 _dropped: list[int] = []  # colonies whose slabs the ranks still hold
 
 
-class MpiBackend(Backend):
+class MpiBackend(Backend, Hints):
     """A colony whose slabs are on the ranks, where they are known by its number."""
 
+    bytes_per_cell = 0  # each machine checks its own part
+    batch = cython.CythonBackend.batch
+
+    def __init__(self, start: Grid, rule: Rule, boundary: Boundary, threads: int | None) -> None:
+        super().__init__(start, rule, boundary, threads or join().threads)
+
+    @classmethod
+    def describe(cls) -> str:
+        return f"{counted(join().size, 'rank')} of {join().library}"
+
     def load(self, start: Grid) -> None:
+        _check_fits(Size(self.width, self.height))
         self._extents = split_rows(self.height, join().size, self.boundary == "torus")
         self._take_number()
         soup = start if isinstance(start, Soup) else None  # each rank makes its own part
@@ -99,24 +113,17 @@ class MpiBackend(Backend):
         return hash(tuple(self._ask_all(slab.call, Slab.fingerprint)))
 
 
-def traits(ranks: str | None = None) -> Traits:
+@cache
+def on_ranks(ranks: str | None = None) -> type[Backend]:
+    """It joins the job, and so returns on rank 0 only."""
     if ranks is not None and not ranks.isdecimal():
         raise LifeError(f"mpi:N takes a number of ranks, not {quoted(ranks)}")
     job = join()
-    description = f"{counted(job.size, 'rank')} of {job.library}"
     if ranks is not None and int(ranks) != job.size:
-        raise Unavailable(f"this job has {description}; start it with mpiexec -n {ranks}")
-    return Traits(
-        MpiBackend,
-        description,
-        _check_fits,
-        boundaries=("dead", "torus"),
-        default_threads=job.threads,
-        threads_used=job.threads * job.size,
-        batch=cython.traits().batch,
-        names_its_device=True,
-        warning=job.warning,
-    )
+        raise Unavailable(f"this job has {MpiBackend.describe()}; start it with mpiexec -n {ranks}")
+    if job.warning:
+        note(job.warning)
+    return configured(MpiBackend, threads_used=job.threads * job.size)
 
 
 def _check_fits(size: Size) -> None:

@@ -3,7 +3,7 @@
 import copy
 import math
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache
 from importlib.resources import files
 from threading import Lock
 from typing import Any, NamedTuple, Self
@@ -12,13 +12,13 @@ import numpy as np
 import pyopencl as cl
 
 from ..._spec.game import Boundary
-from ..._spec.grid import Grid, Packed, Size, row_bytes
+from ..._spec.grid import Grid, Packed, row_bytes, size_of
 from ..._spec.rule import Rule, as_bits
 from ..._system.errors import TooLarge, Unavailable, quoted
 from ..._system.resources import in_bytes
-from ..base import Backend
+from ..abilities import Hints
+from ..base import Backend, configured, require_fit
 from ..forks import Birthplace
-from ..traits import Traits, require_fit
 
 BUFFERS = 4  # two to play in, and two for a copy
 
@@ -81,15 +81,16 @@ class Kernels:
             self._kernels[name](self.queue, size, (self._group, 1), *arguments)
 
 
-class OpenclBackend(Backend):
+class OpenclBackend(Backend, Hints):
     """A colony in two buffers on a device, a bit to a cell."""
 
-    def __init__(
-        self, start: Grid, rule: Rule, boundary: Boundary, threads: int, device: Any
-    ) -> None:
-        _birthplace.require()
-        self._kernels = _kernels(device, rule, boundary)
-        super().__init__(start, rule, boundary, threads)
+    device: Any
+    bytes_per_cell = 0  # they are the device's, so `load` checks
+    batch = 16
+
+    @classmethod
+    def describe(cls) -> str:
+        return str(cls.device.name.strip())
 
     @property
     def _queue(self) -> Any:
@@ -97,12 +98,26 @@ class OpenclBackend(Backend):
         return self._kernels.queue
 
     def load(self, start: Grid) -> None:
-        self._stride = _stride(self.width)
+        _birthplace.require()
+        self._stride = (self.width + 31) // 32 * 4
+        self._require_room()
+        self._kernels = _kernels(self.device, self.rule, self.boundary)
         self._allocate()
         for top, band in start.bands():
             padded = np.zeros((len(band), self._stride), np.uint8)
             padded[:, : band.shape[1]] = band
             cl.enqueue_copy(self._queue, self._now, padded, dst_offset=top * self._stride)
+
+    def _require_room(self) -> None:
+        grid, device = self._stride * self.height, self.device
+        room = min(device.max_mem_alloc_size, device.global_mem_size // BUFFERS)
+        if grid > room:
+            raise TooLarge(
+                f"a {size_of(self)} grid takes {in_bytes(grid)} and {self.describe()} has room for "
+                f"{in_bytes(room)}; choose a smaller size, or another device or backend"
+            )
+        if device.type & cl.device_type.CPU:
+            require_fit(BUFFERS * grid, self)
 
     def _allocate(self) -> None:
         self._now, self._next = (self._buffer(self._stride * self.height) for _ in range(2))
@@ -159,32 +174,8 @@ class OpenclBackend(Backend):
         return not self._totals(self._next).different
 
 
-def traits(wanted: str = "") -> Traits:
-    device = _device(wanted)
-    return Traits(
-        partial(OpenclBackend, device=device),
-        device.name.strip(),
-        partial(_check_fits, device),
-        boundaries=("dead", "torus"),
-        batch=16,
-        names_its_device=True,
-    )
-
-
-def _check_fits(device: Any, size: Size) -> None:
-    grid = _stride(size.width) * size.height
-    room = min(device.max_mem_alloc_size, device.global_mem_size // BUFFERS)
-    if grid > room:
-        raise TooLarge(
-            f"a {size} grid takes {in_bytes(grid)} and {device.name.strip()} has room for "
-            f"{in_bytes(room)}; choose a smaller size, or another device or backend"
-        )
-    if device.type & cl.device_type.CPU:
-        require_fit(BUFFERS * grid, size)
-
-
-def _stride(width: int) -> int:
-    return (width + 31) // 32 * 4
+def on_device(wanted: str = "") -> type[Backend]:
+    return configured(OpenclBackend, device=_device(wanted))
 
 
 @cache

@@ -119,9 +119,16 @@ int engine_is_still(Engine *engine) {
 }
 
 bool engine_step_bytes(const Kernel *kernel, const Shape *shape, const Rule *rule, const uint8_t *cells,
-                       uint8_t *result) {
+                       uint8_t *result, int64_t generations) {
     uint8_t *empty_row = calloc((size_t)shape->width, 1);
-    bool is_done = empty_row && kernel->play_bytes(shape, rule, cells, empty_row, result);
+    uint8_t *spare = malloc(generations > 1 ? (size_t)(shape->width * shape->height) : 1);
+    bool is_done = empty_row && spare;
+    for (; is_done && generations > 0; generations--) {
+        uint8_t *next = generations % 2 ? result : spare; /* so that the last goes into `result` */
+        is_done = kernel->play_bytes(shape, rule, cells, empty_row, next);
+        cells = next;
+    }
+    free(spare);
     free(empty_row);
     return is_done;
 }

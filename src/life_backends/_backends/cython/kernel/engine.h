@@ -37,9 +37,9 @@ Rule compile_rule(unsigned birth, unsigned survival);
  * an edge, and it stops after the pass in which one comes that near. So no edge has any effect. */
 int64_t engine_advance(Engine *engine, int64_t generations, int threads, bool stop_near_edge);
 int engine_is_still(Engine *engine);
-/* One generation of an array. Returns false if a cell is neither 0 nor 1, or memory ran out. */
+/* At least one generation of an array. Returns false if a cell is neither 0 nor 1, or memory ran out. */
 bool engine_step_bytes(const Kernel *kernel, const Shape *shape, const Rule *rule, const uint8_t *cells,
-                       uint8_t *result);
+                       uint8_t *result, int64_t generations);
 
 /* small.c: playing a small grid whole. Each may play fewer generations than it is asked, even none. */
 typedef struct {

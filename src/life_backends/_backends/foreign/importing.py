@@ -1,13 +1,12 @@
 """Finds what `path/file.py:name` and `package.module:name` refer to."""
 
-import importlib
 import importlib.util
 import sys
 from operator import attrgetter
 from pathlib import Path
 from types import ModuleType
 
-from .._system.errors import LifeError, quoted
+from ..._system.errors import LifeError, quoted
 
 
 def find(reference: str) -> object:
@@ -39,9 +38,8 @@ def _load_file(path: Path) -> ModuleType:
 
 def _load_module(name: str) -> ModuleType:
     _allow_imports_from(Path.cwd())
-    if not name.replace(".", "_").isidentifier() or not importlib.util.find_spec(
-        name.split(".")[0]
-    ):
+    top = name.partition(".")[0]
+    if not (top.isidentifier() and importlib.util.find_spec(top)):
         raise LifeError(f"there is no module {quoted(name)}; for a file, write FILE.py:NAME")
     return importlib.import_module(name)
 

@@ -9,6 +9,10 @@ T = TypeVar("T")
 _seconds = 0.0
 
 
+class OnStopwatch:
+    """A backend whose own time is only what it spends in `call_timed`."""
+
+
 def call_timed(function: Callable[..., T], /, *arguments: object, **keywords: object) -> T:
     global _seconds
     began = time.perf_counter()

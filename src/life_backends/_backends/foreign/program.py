@@ -5,17 +5,17 @@ import re
 import shutil
 import subprocess
 from contextlib import suppress
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from .._spec.game import Game
-from .._spec.grid import Cells
-from .._system.commands import IS_WINDOWS, split_command
-from .._system.errors import BackendFault, LifeError, Unavailable, Unsupported, WrongOutput, quoted
-from .._system.exits import exit_fault
-from .arrays import ArrayBackend, Request
-from .traits import Traits, bytes_per_cell
+from ..._spec.game import Game
+from ..._spec.grid import Cells
+from ..._system.commands import IS_WINDOWS, split_command
+from ..._system.errors import BackendFault, LifeError, Unavailable, Unsupported, WrongOutput, quoted
+from ..._system.exits import exit_fault
+from ..base import Backend, configured
+from .arrays import ArrayBackend
 
 UNSUPPORTED_STATUS = 3
 # On Windows, C's abort() gives the same status.
@@ -24,7 +24,51 @@ AS_MARKS = bytes.maketrans(b"\0\1", b".*")
 GRID_ROW = re.compile(rb"[.*]+")
 
 
-def traits(command: str) -> Traits:
+class Request(NamedTuple):
+    """One question to a program."""
+
+    cells: Cells
+    generations: int
+    game: Game
+
+
+class ProgramBackend(ArrayBackend):
+    """Starts the program and sends it the whole grid, for each call."""
+
+    command: list[str]
+    bytes_per_cell = 8
+    call_seconds = 10
+
+    @classmethod
+    def describe(cls) -> str:
+        return "a program"
+
+    def advance(self, generations: int) -> None:
+        game = Game(self.rule, self.boundary)
+        done = _launch(self.command, [Request(self.array, generations, game)])
+        if done.returncode == UNSUPPORTED_STATUS and not ABORTED.search(done.stderr):
+            raise Unsupported(
+                f"the program does not support {self.rule} with the {self.boundary} boundary "
+                f"at {self.width}x{self.height} (exit status 3)"
+            )
+        if done.returncode:
+            raise exit_fault(done.returncode, done.stderr)
+        self.array = _parse(done.stdout, self.width, self.height)
+
+    @classmethod
+    def play_many(cls, requests: list[Request]) -> list[Cells]:
+        """In one launch. It may stop at a request that it declines, or after the first."""
+        done, answers, top = _launch(cls.command, requests), [], 0
+        if done.returncode in (0, UNSUPPORTED_STATUS):
+            rows = [line for line in map(bytes.strip, done.stdout.splitlines()) if _is_row(line)]
+            with suppress(BackendFault):
+                for height, width in (request.cells.shape for request in requests):
+                    answers.append(_parse(b"\n".join(rows[top : top + height]), width, height))
+                    top += height
+        return answers
+
+
+def backend_of(command: str) -> type[Backend]:
     try:
         words = split_command(command)
     except ValueError as error:
@@ -39,41 +83,7 @@ def traits(command: str) -> Traits:
         )
     if IS_WINDOWS:  # by itself it finds no .bat or .cmd, and looks in our own folder first
         words[0] = os.path.normpath(program)
-    return Traits(
-        partial(ArrayBackend, play=partial(_play, words)),
-        "a program",
-        bytes_per_cell(8),
-        boundaries=("dead", "torus"),
-        call_seconds=10,  # every call starts the program and sends it the whole grid
-        copies_are_free=True,
-        plays_in_process=False,
-        play_many=partial(_play_many, words),
-    )
-
-
-def _play(command: list[str], cells: Cells, generations: int, game: Game) -> Cells:
-    height, width = cells.shape
-    done = _launch(command, [Request(cells, generations, game)])
-    if done.returncode == UNSUPPORTED_STATUS and not ABORTED.search(done.stderr):
-        raise Unsupported(
-            f"the program does not support {game.rule} with the {game.boundary} boundary "
-            f"at {width}x{height} (exit status 3)"
-        )
-    if done.returncode:
-        raise exit_fault(done.returncode, done.stderr)
-    return _parse(done.stdout, width, height)
-
-
-def _play_many(command: list[str], requests: list[Request]) -> list[Cells]:
-    """A program may stop after any request: at one that it declines, or after the first."""
-    done, answers, top = _launch(command, requests), [], 0
-    if done.returncode in (0, UNSUPPORTED_STATUS):
-        rows = [line for line in map(bytes.strip, done.stdout.splitlines()) if _is_row(line)]
-        with suppress(BackendFault):
-            for height, width in (request.cells.shape for request in requests):
-                answers.append(_parse(b"\n".join(rows[top : top + height]), width, height))
-                top += height
-    return answers
+    return configured(ProgramBackend, command=words)
 
 
 def _launch(command: list[str], requests: list[Request]) -> subprocess.CompletedProcess[bytes]:

@@ -1,5 +1,6 @@
-"""What a backend declares, and what users' own classes are spared."""
+"""What a backend declares, and how it gets to a child process."""
 
+import inspect
 import pickle
 from pathlib import Path
 
@@ -8,9 +9,9 @@ import pytest
 from support import ROOT
 
 import life_backends as life
+from life_backends._backends import abilities
 from life_backends._backends.processes import worker_for
 from life_backends._backends.spec import BackendSpec, choose
-from life_backends._backends.traits import Traits
 from life_backends._spec.game import Game
 from life_backends._spec.grid import BAND_CELLS, grid_from
 
@@ -29,19 +30,40 @@ class Mine(life.Backend):
         return self.grid
 
 
-def test_the_base_class_has_only_its_documented_names():
-    documented = "advance bands cells copy describe equals fingerprint is_still load population rows to_array"
-    names = {name for name in dir(life.Backend) if not name.startswith(("__", "_abc_"))}
-    assert names == set(documented.split())
-    assert set(vars(Mine(grid_from([[1]]), *Game(), 1))) == {
-        "width", "height", "rule", "boundary", "threads", "grid"
-    }  # fmt: skip
+def test_each_name_of_the_base_class_is_documented():
+    page = (ROOT / "docs/backends.md").read_text()
+    names = [name for name in dir(life.Backend) if not name.startswith("_")]
+    assert [name for name in names if name not in page] == []
 
 
-def test_a_class_may_use_any_other_name():
-    ours = [*Traits.__annotations__, "traits", "game", "generation", "size", "spec"]
-    clashing = type("Clashing", (Mine,), {name: [] for own in ours for name in (own, f"_{own}")})
-    outcome = life.Simulation(life.read("pulsar"), backend=clashing).run(until="cycle")
+def wraps(cells, rule, boundary):
+    assert boundary == "torus"
+    return life.step(cells, rule=rule, boundary=boundary)
+
+
+wraps.boundaries = ("torus",)
+
+
+@pytest.mark.parametrize("target", [wraps, type("Wraps", (Mine,), {"boundaries": ("torus",)})])
+def test_it_is_handed_only_the_boundaries_that_it_declares(target):
+    assert life.step([[1, 1, 1]], boundary="torus", backend=target).shape == (1, 3)
+    for boundary in ("dead", "plane"):
+        with pytest.raises(life.Unsupported, match=f"with the {boundary} boundary"):
+            life.step([[1]], boundary=boundary, backend=target)
+
+
+def test_it_is_handed_only_the_families_and_sizes_that_it_declares():
+    with pytest.raises(life.Unsupported, match="B3/S23"):
+        life.Simulation([[1]], backend=type("Other", (Mine,), {"families": ("isotropic",)}))
+    with pytest.raises(life.LifeError, match="of memory"):
+        life.Simulation([[1]], backend=type("Vast", (Mine,), {"bytes_per_cell": 1e15}))
+
+
+def test_a_class_gains_no_ability_by_the_names_that_it_uses():
+    kinds = [kind for kind in vars(abilities).values() if inspect.getmodule(kind) is abilities]
+    ours = {name for kind in kinds for name in vars(kind) if name[0] != "_"}
+    clashing = type("Clashing", (Mine,), dict.fromkeys(ours, ()))
+    outcome = life.Simulation(life.read("pulsar", (17, 17)), backend=clashing).run(until="cycle")
     assert (outcome.reason, outcome.period) == ("cycle", 3)
 
 

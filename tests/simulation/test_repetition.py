@@ -6,13 +6,13 @@ import pytest
 from support import as_json, command
 
 import life_backends as life
-from life_backends._simulation.fate import fate_of
+from life_backends._simulation.repetition import repetition_in
 from life_backends._spec.game import Game
 from life_backends._spec.grid import grid_from
 from life_backends._spec.snapshot import Snapshot
 
 
-def fate(arguments):
+def last_words(arguments):
     return command("run", arguments).stdout.splitlines()[-1].partition("); ")[2]
 
 
@@ -27,19 +27,22 @@ def test_against_keeping_every_generation(seed, boundary):
     for limit in (since - 1, since, since + 501):
         last = Snapshot(grid_from(life.step(grids[0], limit, boundary=boundary)), game, limit)
         expected = (len(grids) - 1 - since, since) if limit >= since else None
-        assert fate_of(Snapshot(grid_from(grids[0]), game), last) == expected
+        assert repetition_in(Snapshot(grid_from(grids[0]), game), last) == expected
 
 
 def test_the_words_and_the_json():
     cycle = as_json("run --seed 1 --until cycle")
-    assert fate("--seed 1") == f"in a cycle of period 2 since generation {cycle['generation'] - 2}"
-    assert fate("pulsar") == "in a cycle of period 3 since generation 0"
-    assert fate("diehard --until limit") == "unchanged since generation 130"
-    assert fate("glider") == ""
+    assert (
+        last_words("--seed 1")
+        == f"in a cycle of period 2 since generation {cycle['generation'] - 2}"
+    )
+    assert last_words("pulsar") == "in a cycle of period 3 since generation 0"
+    assert last_words("diehard --until limit") == "unchanged since generation 130"
+    assert last_words("glider") == ""
     result = as_json("run --seed 1")
     assert (result["reason"], result["period"], result["generation"]) == ("limit", None, 1000)
 
 
-def test_a_wrong_backend_is_not_given_the_right_ones_fate():
+def test_a_wrong_backend_is_not_given_the_right_ones_last_words():
     Path("wrong.py").write_text("def step(cells): return 1 - cells")
-    assert fate("blinker -g 11 -b wrong.py:step") == ""
+    assert last_words("blinker -g 11 -b wrong.py:step") == ""

@@ -1,0 +1,1 @@
+"""Backends that are made from other people's functions and programs."""

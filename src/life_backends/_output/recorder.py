@@ -1,0 +1,246 @@
+"""All that a run writes and shows, so arranged that one output's failure costs no other."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TextIO
+
+from .._formats.pattern import GOAL_COMMENT
+from .._formats.writing import RESUMABLE
+from .._simulation.run import Outcome, Run
+from .._simulation.state import State, Stepper
+from .._spec.snapshot import MOST_GENERATIONS, Goal, Snapshot
+from .._system.audience import note
+from .._system.errors import CannotWrite, LifeError, whole_number
+from .._system.files import (
+    FileKind,
+    NewFile,
+    by_extension,
+    check_output,
+    checked_path,
+    is_same_place,
+    writing,
+)
+from . import observers, population
+from .observers import Observer
+from .palette import PICTURE
+from .printer import printer
+from .saving import KINDS, check_can_save, note_what_is_lost, save
+from .view import checked_fps, choose_view
+
+CHECKPOINT = FileKind("a checkpoint", GOAL_COMMENT.pattern.encode())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recording(Outcome):
+    """How a recorded run ended."""
+
+    seconds: float
+    """The time spent playing, without loading, drawing and saving."""
+    played_by: list[str]
+    """The backend's name; or, if `auto` has changed backends, all their names."""
+
+
+class RecordingFailed(LifeError):
+    """Something could not be written, or the run lacked room. All else has been written."""
+
+    recording: Recording
+
+
+class RecordingInterrupted(KeyboardInterrupt):
+    """Ctrl-C ended the run, and its outputs have been written."""
+
+    recording: Recording
+
+
+class Recorder:
+    """The outputs of one run. They are checked as it is made, and not after an hour's work."""
+
+    def __init__(
+        self,
+        state: State,
+        files: Sequence[object],
+        series: object | None,
+        checkpoint: object | None,
+        view: str | None = None,
+        fps: float | None = None,
+    ) -> None:
+        self._state, self._fps = state, checked_fps(fps)
+        self._view = choose_view(view, state.snapshot())
+        self._files = [checked_path(path) for path in files]
+        self._series = None if series is None else checked_path(series)
+        self._checkpoint = None if checkpoint is None else checked_path(checkpoint)
+        self._check_paths()
+        self._printer: Observer | None = None
+        self._takes_the_screen = False
+        self._failures: list[str] = []
+
+    def _check_paths(self) -> None:
+        start, checkpoint, series = self._state.snapshot(), self._checkpoint, self._series
+        inputs = [start.origin.path, *start.origin.placed]
+        for path in self._files:
+            if by_extension(path, {**KINDS, ".gif": PICTURE}) is PICTURE:
+                check_output(path, PICTURE, inputs)
+            else:
+                check_can_save(path, start)
+        if checkpoint:
+            by_extension(checkpoint, RESUMABLE)
+            check_can_save(checkpoint, start)
+            if not any(is_same_place(checkpoint, p) for p in (start.origin.path, *self._files)):
+                check_output(checkpoint, CHECKPOINT)
+        if series:
+            check_output(series, by_extension(series, population.KINDS), inputs)
+            if any(is_same_place(series, path) for path in self._files):
+                raise LifeError(f"an output and the population both name {series}; change one")
+
+    def show(self, every: int | None, watch: bool, file: TextIO) -> None:
+        """Anywhere but on a terminal, watching prints every generation."""
+        if every is not None:
+            every = whole_number(every, "every", 1, MOST_GENERATIONS)
+        self._takes_the_screen = watch and file.isatty()
+        if (watch or every) and not self._takes_the_screen:
+            self._printer = printer(every or 1, file, self._state.snapshot(), self._view)
+
+    def record(self, goal: Goal, stepper: Stepper) -> Recording:
+        state = self._state
+        with stepper.ctrl_c:
+            run = self._play(goal, stepper)
+            self._save_last(state.snapshot(), run.finished)
+        played_by = list(state.chooser.played_by if state.chooser else []) or [state.spec.name]
+        recording = Recording(**vars(run.outcome()), seconds=run.seconds, played_by=played_by)
+        if self._failures or stepper.ctrl_c.pressed:
+            error = (
+                RecordingFailed("; ".join(self._failures))
+                if self._failures
+                else RecordingInterrupted()
+            )
+            error.recording = recording
+            raise error
+        return recording
+
+    def _fail(self, message: str) -> None:
+        """Each is told once, as soon as it can be seen."""
+        if message not in self._failures:
+            self._failures.append(message)
+            if not self._takes_the_screen:
+                note(message)
+
+    def _play(self, goal: Goal, stepper: Stepper) -> Run:
+        state = self._state
+        try:
+            with ExitStack() as stack:
+                writers = self._writers(goal.generation - state.generation, stack)
+                run, failure = observers.play(state, goal, stepper, writers + self._shown(stack))
+                if failure:
+                    self._fail(failure)
+                return run
+        finally:
+            for message in self._failures if self._takes_the_screen else []:
+                note(message)
+            self._takes_the_screen = False
+
+    def _shown(self, stack: ExitStack) -> list[Observer]:
+        shown = self._printer
+        if self._takes_the_screen:
+            from .camera import Camera
+            from .terminal import Screen
+            from .watch import Watcher
+
+            screen = stack.enter_context(Screen())
+            shown = Watcher(screen, Camera(self._view, self._state.snapshot()), self._fps)
+        if shown and (self._files or self._series or self._checkpoint):  # wanted even if unseen
+            shown = _Isolated(shown, "standard output", self._fail)
+        return [shown] if shown else []
+
+    def _writers(self, generations: int, stack: ExitStack) -> list[Observer]:
+        gifs = dict.fromkeys(filter(_is_gif, self._files))
+        writers = [self._gif_recorder(path, generations, stack) for path in gifs]
+        if self._series:
+            writers.append(self._series_writer(self._series, generations, stack))
+        if not (path := self._checkpoint):
+            return writers
+
+        def save_checkpoint(run: Run) -> None:
+            for writer in writers:  # before it, so that a kill cannot leave them behind it
+                writer.save_so_far(run)
+            save(path, snapshot := replace(run.state.snapshot(), goal=run.what_is_left()))
+            if run.finished and not any(is_same_place(path, other) for other in self._files):
+                note_what_is_lost(path, snapshot)
+
+        # It comes first, since a kill may follow SIGTERM closely.
+        return [observers.Checkpointer(save_checkpoint, self._fail), *writers]
+
+    def _gif_recorder(self, path: Path, generations: int, stack: ExitStack) -> Observer:
+        from .gif import gif_writer
+
+        with writing(path):
+            new = stack.enter_context(closing(NewFile(path)))
+            writer = gif_writer(new.file, self._state.snapshot(), self._view, self._fps)
+        return _Isolated(observers.GifRecorder(generations, writer), path, self._fail, new)
+
+    def _series_writer(self, path: Path, generations: int, stack: ExitStack) -> Observer:
+        earlier = population.samples_before(self._state, path)
+        with writing(path):
+            if by_extension(path, population.KINDS) is population.CHART:
+                chart = population.PopulationChart(generations, path, earlier)
+                return _Isolated(chart, path, self._fail)
+            new = stack.enter_context(closing(NewFile(path)))
+            return _Isolated(population.PopulationTable(new, earlier), path, self._fail, new)
+
+    def _save_last(self, last: Snapshot, is_finished: bool) -> None:
+        for path in self._files:
+            # The checkpoint of an unfinished run also says where it was heading, so it must stay.
+            if not _is_gif(path) and (is_finished or not is_same_place(path, self._checkpoint)):
+                try:
+                    save(path, last, self._view)
+                    note_what_is_lost(path, last)
+                except CannotWrite as error:
+                    self._fail(str(error))
+
+
+def _is_gif(path: Path) -> bool:
+    return path.name.lower().endswith(".gif")
+
+
+class _Isolated(Observer):
+    """An observer that drops out if it cannot write. Its file is kept only if it finishes."""
+
+    def __init__(
+        self,
+        observer: Observer,
+        name: Path | str,
+        fail: Callable[[str], None],
+        file: NewFile | None = None,
+    ) -> None:
+        self.gap, self._has_failed = observer.gap, False
+        self._observer, self._name, self._fail, self._file = observer, name, fail, file
+
+    def look(self, run: Run) -> int | None:
+        if not self._has_failed:
+            with self._guard():
+                return self._observer.look(run)
+        return None
+
+    def save_so_far(self, run: Run) -> None:
+        if not self._has_failed:
+            with self._guard():
+                self._observer.save_so_far(run)
+
+    def finish(self, run: Run) -> None:
+        if not self._has_failed:
+            with self._guard():
+                self._observer.finish(run)
+                if self._file:
+                    self._file.keep()
+
+    @contextmanager
+    def _guard(self) -> Iterator[None]:
+        try:
+            with writing(self._name):
+                yield
+        except CannotWrite as error:
+            self._has_failed = True
+            self._fail(str(error))
+            if self._file:
+                self._file.close()  # the others may need its room
