@@ -104,7 +104,7 @@ print(json.dumps([simulation._state.colony.threads, max(sizes)]))
 
 @pytest.mark.parametrize("ending", ["kill", "ctrl-c", "scheduler"])
 def test_a_job_that_is_stopped_continues_on_other_ranks(ending):
-    Path("earlier.rle").write_text("3o!")
+    life.Simulation([[1, 1, 1]]).save("earlier.rle")
     soup = "run --size 1500 --seed 1 --rule B34/S34 --until limit"
     options = "-g 999999999 -b mpi --checkpoint saved.rle -o earlier.rle"
     with start(soup, options, launcher=ranks(3)) as job:
@@ -121,7 +121,7 @@ def test_a_job_that_is_stopped_continues_on_other_ranks(ending):
         output, _ = job.communicate(timeout=60)
     assert wait_for(lambda: not any(p.is_running() and p.status() != "zombie" for p in family))
     if not (ending == "ctrl-c" and is_open_mpi()):  # it leaves the ranks only a moment
-        assert (Path("earlier.rle").read_text() == "3o!") == (ending == "kill")
+        assert (life.read("earlier.rle").width == 3) == (ending == "kill")
         assert output.count("Interrupted at") == (ending != "kill")
     rest = as_json("run saved.rle -g 100 -b mpi", launcher=ranks(2))
     assert rest["digest"] == as_json(soup, "-g", rest["generation"])["digest"]

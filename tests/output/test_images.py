@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageSequence
-from support import command, cropped, need_backend
+from support import command, cropped, need_backend, peak_bytes
 
 import life_backends as life
 from life_backends._output.palette import LIVE
@@ -76,3 +76,11 @@ def test_pictures_of_an_empty_plane():
     assert Path("count.csv").read_text().endswith("130,0\n")
     with Image.open("last.png") as png:
         assert len(png.getcolors()) == 1
+
+
+def test_a_picture_of_a_vast_and_full_pattern_takes_little_memory():
+    levels = [f"{level} " + f"{level - 3} " * 4 for level in range(4, 24)]
+    Path("full.mc").write_text("\n".join(["[M2]", "**$**$", *levels]))
+    need_backend("hashlife")
+    assert peak_bytes("full.mc", "-g", "0", "-o", "full.png") < 250e6
+    assert Image.open("full.png").getextrema() == (7, 7)

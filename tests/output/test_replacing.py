@@ -51,6 +51,7 @@ def contents():
         ("run photo.png --live black -o photo.png", "is an input"),
         ("run --place glider.rle@0,0 -o glider.rle", "is an input"),
         ("run -o glider.rle", "no pattern is named"),
+        ("run --size 40 -o glider.rle", "no pattern is named"),
         (f"{ENDLESS} --population photo.png", "is not a chart"),
         (f"{ENDLESS} -o notes.txt", "is not a picture of cells"),
         (f"{ENDLESS} -o weights.npy", "is not a grid"),

@@ -39,7 +39,7 @@ def test_a_full_disk_leaves_the_old_file_whole(option):
 
 
 def stop_while_writing(number):
-    Path("kept.rle").write_text("3o!")
+    life.Simulation([[1, 1, 1]]).save("kept.rle")
     with start("run --size 9000 -g 0 -o kept.rle") as process:
         wait_for(lambda: subprocess.check_output(["find", "-name", "*.part", "-size", "+9"]))
         process.send_signal(number)
@@ -48,7 +48,7 @@ def stop_while_writing(number):
 
 def test_a_kill_while_writing_leaves_the_old_file_whole():
     stop_while_writing(signal.SIGKILL)
-    assert Path("kept.rle").read_text() == "3o!"
+    assert life.read("kept.rle").width == 3
 
 
 def test_sigterm_lets_the_writing_finish():

@@ -9,7 +9,7 @@ from .._api.start import Start, shown_of
 from .._backends.registry import built_in
 from .._output.recorder import Recording
 from .._output.text import framed
-from .._output.view import choose_view, in_view
+from .._output.view import IN_A_FRAME, choose_view, in_view
 from .._simulation.repetition import repetition_in
 from .._spec.grid import Size, size_of
 from .._spec.plane import PlaneGrid
@@ -41,7 +41,7 @@ class Summary:
 
     def grid_if_small(self, view_name: str | None) -> Iterator[str]:
         view = choose_view(view_name, self._last)
-        grid = in_view(self._last, view)
+        grid = in_view(self._last, view, IN_A_FRAME)
         if 0 < grid.width <= LARGEST_PRINTED.width and grid.height <= LARGEST_PRINTED.height:
             yield from framed(grid)
             if view == "action" and size_of(grid) != size_of(self._last.grid):

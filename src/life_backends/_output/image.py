@@ -9,7 +9,7 @@ from PIL import Image
 from .._spec.plane import PlaneGrid
 from .._spec.snapshot import Snapshot
 from .palette import PALETTE, SHADES
-from .scale import Counts, shrink
+from .scale import ROWS_AT_ONCE, Counts, shrink
 from .view import View, choose_view, in_view
 
 FAINTEST = 7  # the shade of a pixel that covers one live cell among many: it must still show
@@ -21,8 +21,10 @@ def picture(counts: Counts, factor: int) -> Image.Image:
     """`counts` are the live cells in squares of `factor` cells a side."""
     if not counts.size:  # the plane, once extinct
         counts = np.zeros((1, 1))
-    is_lit, pixels = counts > 0, np.zeros(counts.shape, np.uint8)
-    pixels[is_lit] = FAINTEST + counts[is_lit] * ((SHADES - 1 - FAINTEST) / factor**2)
+    pixels, shades_a_cell = np.zeros(counts.shape, np.uint8), (SHADES - 1 - FAINTEST) / factor**2
+    for top in range(0, len(counts), ROWS_AT_ONCE):
+        rows = counts[top : top + ROWS_AT_ONCE]
+        pixels[top : top + ROWS_AT_ONCE] = np.where(rows, FAINTEST + rows * shades_a_cell, 0)
     zoom = max(1, min(LARGEST_CELL, COMFORTABLE_PIXELS // max(counts.shape)))
     if zoom > 1:
         pixels = pixels.repeat(zoom, axis=1).repeat(zoom, axis=0)

@@ -12,6 +12,7 @@ from .._spec.snapshot import Snapshot
 from .._spec.window import window
 
 Counts = npt.NDArray[Any]
+ROWS_AT_ONCE = 128  # of a picture; working on all of them takes many times its memory
 
 
 def shrink(grid: Grid, width: int, height: int) -> tuple[Counts, int]:
@@ -44,10 +45,12 @@ def _count_in_nodes(tree: Quadtree, squares: Box, level: int) -> Counts:
     """The squares are the quadtree's own, so that no cell is ever drawn."""
     # A tree smaller than a square has its four quarters in the four squares round the origin.
     node_level = min(level, tree.level - 1)
-    xs, ys, nodes = tree.nodes_in(squares, node_level)
-    counts = np.zeros(squares.size[::-1])
-    if len(nodes):
-        counts[ys.astype(int), xs.astype(int)] = tree.populations(node_level).astype(float)[nodes]
+    in_nodes = tree.populations(node_level).astype(np.float32 if level < 60 else float)
+    counts = np.zeros(squares.size[::-1], in_nodes.dtype)
+    for top in range(0, len(counts), ROWS_AT_ONCE):
+        strip = Box(0, top, squares.size.width, min(top + ROWS_AT_ONCE, len(counts)))
+        xs, ys, nodes = tree.nodes_in(strip.moved(squares.left, squares.top), node_level)
+        counts[top + ys.astype(int), xs.astype(int)] = in_nodes[nodes]
     return counts
 
 

@@ -67,11 +67,11 @@ def describe(box: Box) -> str:
     return f"{box.left},{box.top},{box.size}"
 
 
-def in_view(snapshot: Snapshot, view: View) -> Grid:
+def in_view(snapshot: Snapshot, view: View, most_cells: int = IN_A_STILL) -> Grid:
     """What a picture of this generation alone shows."""
     if isinstance(view, Box):
         return window(snapshot, view)
-    focus = None if view == "grid" else focus_of(snapshot, view, IN_A_STILL)
+    focus = None if view == "grid" else focus_of(snapshot, view, most_cells)
     return window(snapshot, focus) if focus else snapshot.grid
 
 
