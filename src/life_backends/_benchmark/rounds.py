@@ -4,7 +4,7 @@ import statistics
 from collections import defaultdict
 from typing import Any
 
-import numpy as np
+from pytest_benchmark.stats import Stats
 
 Entry = dict[str, Any]
 
@@ -44,17 +44,7 @@ def _seconds_per_colony(entry: Entry) -> float:
 
 
 def _statistics(times: list[float]) -> dict[str, Any]:
-    """The fields that `pytest-benchmark compare` reads, as its glossary defines them."""
-    q1, median, q3 = np.quantile(times, [0.25, 0.5, 0.75], method="hazen").tolist()
-    mean, stddev = statistics.mean(times), statistics.stdev(times) if len(times) > 1 else 0
-    fenced = [time for time in times if q1 - 1.5 * (q3 - q1) <= time <= q3 + 1.5 * (q3 - q1)]
-    iqr_outliers = len(times) - len(fenced)
-    stddev_outliers = len([time for time in times if abs(time - mean) > stddev])
-    return {
-        "min": min(times), "max": max(times), "mean": mean, "stddev": stddev,
-        "rounds": len(times), "median": median, "iqr": q3 - q1, "q1": q1, "q3": q3,
-        "iqr_outliers": iqr_outliers, "stddev_outliers": stddev_outliers,
-        "outliers": f"{stddev_outliers};{iqr_outliers}",
-        "ld15iqr": min(fenced), "hd15iqr": max(fenced),
-        "ops": 1 / mean, "total": sum(times), "data": times, "iterations": 1,
-    }  # fmt: skip
+    stats = Stats()
+    for seconds in times:
+        stats.update(seconds)
+    return dict(stats.as_dict(), data=times, iterations=1)

@@ -47,24 +47,21 @@ class Source:
     def __init__(self, name: str, binary: IO[bytes]) -> None:
         self.name, self.binary = name, binary
         self.head = binary.read(HEAD_BYTES)
-        self._text = io.TextIOWrapper(binary, encoding="utf-8-sig", errors="replace", newline="")
+        # Python's csv module ends rows so on Windows, and each is one line's end and not two.
+        newline = "\n" if b"\r\r\n" in self.head else None
+        self._text = io.TextIOWrapper(binary, "utf-8-sig", errors="replace", newline=newline)
 
     @cached_property
     def opening(self) -> dict[int, str]:
         """The first lines that are not blank, stripped, by number: enough to tell the format by."""
         self._text.seek(0)
-        texts = map(str.strip, _with_plain_ends(self._text.read(HEAD_BYTES)).split("\n"))
+        texts = map(str.strip, self._text.read(HEAD_BYTES).split("\n"))
         return {number: text for number, text in enumerate(texts, 1) if text}
 
     def lines(self, most: int = MOST_LINES) -> Iterator[Line]:
         """Every line from the start, without its end."""
         self._text.seek(0)
-        number, text = 0, ""
-        while following := self._text.readline(LONGEST_LINE):
-            previous, text = text, following
-            if text == "\r\n" and previous.endswith("\r"):
-                continue  # the rest of the previous line's end
-            number += 1
+        for number, text in enumerate(iter(lambda: self._text.readline(LONGEST_LINE), ""), 1):
             if number == LINES_BEFORE_COUNTING and self._count_lines() > most:
                 raise LifeError(f"it has more lines than the limit of {most:,} for its format")
             yield Line(number, text.rstrip("\r\n"))
@@ -89,12 +86,5 @@ class Source:
             pass
         number = first_line
         while text := self._text.read(characters) + self._text.readline(characters):
-            yield Line(number, text := _with_plain_ends(text))
+            yield Line(number, text)
             number += text.count("\n")
-
-
-def _with_plain_ends(text: str) -> str:
-    if "\r" not in text:
-        return text
-    # The first kind is CRLF that was converted once too often.
-    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")

@@ -1,7 +1,7 @@
 """A child process that calls functions on request, so that a crash or a hang harms nothing else."""
 
 import os
-import selectors
+import secrets
 import socket
 import subprocess
 import sys
@@ -9,7 +9,8 @@ import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Client, Connection, Listener
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -17,13 +18,16 @@ from . import audience
 from .errors import BackendFault, Crashed, Hung, LifeError, one_line
 from .exits import exit_fault, refusal
 from .family import Family
-from .rendezvous import Rendezvous, call_parent
 from .resources import in_bytes, memory_of_family
 
 T = TypeVar("T")
 
 # -P keeps a user's own random.py or numpy.py, in the working folder, out of our imports.
 PYTHON = (sys.executable, "-P", "-m")
+# A launcher such as mpiexec passes no open files on, so the child calls back. It uses TCP, since
+# the path of a Unix socket may be too long, and shows a key, since anyone here could connect.
+HOST = "127.0.0.1"
+INVITATION = "LIFE_WORKER_INVITATION"  # unlike a command line, other users cannot read it
 START_SECONDS = 60
 CONFINED_BYTES = 2 << 30
 
@@ -61,7 +65,7 @@ class Worker:
         try:
             connection = self._connection or self._start()
             connection.send((function, arguments))
-            self._await(connection, timeout)
+            self._await(connection.poll, timeout)
             error, result = connection.recv()
         except (EOFError, ConnectionError):
             crash = self._crash()
@@ -82,33 +86,39 @@ class Worker:
             )
         family = self._cleanup.enter_context(closing(Family()))
         self._stderr = self._cleanup.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-        with closing(Rendezvous()) as rendezvous:
+        key = secrets.token_hex(16)
+        with Listener((HOST, 0), authkey=key.encode()) as listener:
             self._process = subprocess.Popen(
                 self._command or (*PYTHON, __name__),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=self._stderr,
-                env={**self._environment, **rendezvous.environment},
+                env={**self._environment, INVITATION: f"{key} {listener.address[1]}"},
                 **family.popen_options,
             )
             self._cleanup.callback(self._stop)
-            self._connection = connection = self._cleanup.enter_context(self._meet(rendezvous))
+            self._connection = connection = self._cleanup.enter_context(self._meet(listener))
         family.adopt(connection.recv())
         if scratch:  # only now, so that a relative PYTHONPATH has been resolved
             self.call(os.chdir, scratch, timeout=START_SECONDS)
         return connection
 
-    def _meet(self, rendezvous: Rendezvous) -> Connection:
-        while True:
+    def _meet(self, listener: Listener) -> Connection:
+        with ThreadPool(1) as thread:  # `accept` has no time limit, and the child may never call
+            accepted = thread.apply_async(listener.accept)
+
+            def has_called(seconds: float) -> bool:
+                accepted.wait(seconds)
+                return accepted.ready()
+
             try:
-                self._await(rendezvous.listener, START_SECONDS)
+                self._await(has_called, START_SECONDS)
             except EOFError:
                 if not self._command:
                     raise
                 self._stderr.seek(0)
                 raise refusal(Path(self._command[0]).name, self._stderr.read(4000)) from None
-            if connection := rendezvous.accept():
-                return connection
+            return _without_delay(accepted.get())
 
     def _stop(self) -> None:
         """An idle child leaves when its connection closes, which lets it clean up."""
@@ -117,17 +127,15 @@ class Worker:
         self._process.kill()
         self._process.wait()
 
-    def _await(self, source: Connection | socket.socket, timeout: float) -> None:
+    def _await(self, is_ready_within: Callable[[float], bool], timeout: float) -> None:
         deadline = time.monotonic() + timeout
-        with selectors.DefaultSelector() as selector:
-            selector.register(source, selectors.EVENT_READ)
-            while not selector.select(0.1):
-                if self._process.poll() is not None:
-                    raise EOFError
-                if time.monotonic() > deadline:
-                    raise Hung(f"gave no answer within {timeout:.0f} s")
-                if self._is_confined and memory_of_family(self._process.pid) > CONFINED_BYTES:
-                    raise Hung(f"took more than {in_bytes(CONFINED_BYTES)} of memory")
+        while not is_ready_within(0.1):
+            if self._process.poll() is not None:
+                raise EOFError
+            if time.monotonic() > deadline:
+                raise Hung(f"gave no answer within {timeout:.0f} s")
+            if self._is_confined and memory_of_family(self._process.pid) > CONFINED_BYTES:
+                raise Hung(f"took more than {in_bytes(CONFINED_BYTES)} of memory")
 
     def _crash(self) -> BackendFault:
         with suppress(subprocess.TimeoutExpired):
@@ -136,9 +144,17 @@ class Worker:
         return exit_fault(self._process.returncode or 0, self._stderr.read(), Crashed)
 
 
+def _without_delay(connection: Connection) -> Connection:
+    """Or each large message could wait 40 ms."""
+    with socket.fromfd(connection.fileno(), socket.AF_INET, socket.SOCK_STREAM) as peer:
+        peer.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return connection
+
+
 def serve() -> None:
-    audience.address_command_line()  # only commands start workers
-    connection = call_parent()
+    audience.address_command_line()
+    key, port = os.environ.pop(INVITATION).split()
+    connection = _without_delay(Client((HOST, int(port)), authkey=key.encode()))
     with suppress(EOFError, ConnectionError):
         connection.send(os.getpid())
         while True:

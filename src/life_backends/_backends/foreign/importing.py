@@ -1,8 +1,9 @@
 """Finds what `path/file.py:name` and `package.module:name` refer to."""
 
 import importlib.util
+import pkgutil
+import re
 import sys
-from operator import attrgetter
 from pathlib import Path
 from types import ModuleType
 
@@ -13,8 +14,8 @@ def find(reference: str) -> object:
     place, _, name = reference.rpartition(":")
     module = _load_file(Path(place).expanduser()) if place.endswith(".py") else _load_module(place)
     try:
-        return attrgetter(name)(module)
-    except AttributeError:
+        return pkgutil.resolve_name(f"{module.__name__}:{name}")
+    except (AttributeError, ValueError):
         defined = [
             key
             for key, value in vars(module).items()
@@ -27,7 +28,9 @@ def find(reference: str) -> object:
 
 def _load_file(path: Path) -> ModuleType:
     # A name of its own, so that a file called life.py or numpy.py displaces nothing.
-    spec = importlib.util.spec_from_file_location(f"_life_backend_{path.stem}", path)
+    spec = importlib.util.spec_from_file_location(
+        "_life_backend_" + re.sub(r"\W", "_", path.stem), path
+    )
     if not (path.is_file() and spec and spec.loader):
         raise LifeError(f"there is no file {path}; check the path")
     _allow_imports_from(path.resolve().parent)
