@@ -5,65 +5,55 @@ The names in `__all__` and in `life_backends.testing` are public. All else is pr
 
 import importlib
 
-TYPE_CHECKING = False  # as in `typing`, which takes time to import
+__version__ = "1.0.0"
 
+_NAMES_BY_MODULE = {
+    "._api.benchmarking": "bench compare report",
+    "._api.checking": "backends save_verdicts verify verify_all",
+    "._api.identification": "identify",
+    "._api.simulation": "Simulation",
+    "._api.start": "Start make_start parse read soup",
+    "._api.step": "step",
+    "._backends.base": "Backend",
+    "._conformance.verdict": "Verdict",
+    "._formats.catalogue": "patterns",
+    "._identification.identity": "Identity",
+    "._simulation.run": "Outcome",
+    "._spec.grid": "Grid",
+    "._spec.rule": "Rule",
+    "._system.errors": "LifeError Unsupported",
+}
+__all__ = [
+    "Backend", "Grid", "Identity", "LifeError", "Outcome", "Rule", "Simulation", "Start",
+    "Unsupported", "Verdict", "backends", "bench", "compare", "identify", "make_start", "parse",
+    "patterns", "read", "report", "save_verdicts", "soup", "step", "verify", "verify_all",
+]  # fmt: skip
+
+TYPE_CHECKING = False  # as in `typing`, which takes time to import
 if TYPE_CHECKING:
+    from ._api.benchmarking import bench, compare, report
+    from ._api.checking import backends, save_verdicts, verify, verify_all
     from ._api.identification import identify
     from ._api.simulation import Simulation
     from ._api.start import Start, make_start, parse, read, soup
     from ._api.step import step
-    from ._api.verdict import Verdict, verify
     from ._backends.base import Backend
+    from ._conformance.verdict import Verdict
+    from ._formats.catalogue import patterns
     from ._identification.identity import Identity
     from ._simulation.run import Outcome
     from ._spec.grid import Grid
     from ._spec.rule import Rule
     from ._system.errors import LifeError, Unsupported
 else:
-    _NAMES_BY_MODULE = {
-        "._api.identification": ("identify",),
-        "._api.simulation": ("Simulation",),
-        "._api.step": ("step",),
-        "._api.start": ("Start", "make_start", "parse", "read", "soup"),
-        "._api.verdict": ("Verdict", "verify"),
-        "._backends.base": ("Backend",),
-        "._identification.identity": ("Identity",),
-        "._simulation.run": ("Outcome",),
-        "._spec.grid": ("Grid",),
-        "._spec.rule": ("Rule",),
-        "._system.errors": ("LifeError", "Unsupported"),
-    }
 
     def __getattr__(name: str) -> object:
         """Names are loaded on first use, so that a command is ready for Ctrl-C before NumPy is."""
         for module, names in _NAMES_BY_MODULE.items():
-            if name in names:
+            if name in names.split():
                 globals()[name] = getattr(importlib.import_module(module, __name__), name)
                 return globals()[name]
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *__all__})
-
-
-__version__ = "1.0.0"
-
-__all__ = [
-    "Backend",
-    "Grid",
-    "Identity",
-    "LifeError",
-    "Outcome",
-    "Rule",
-    "Simulation",
-    "Start",
-    "Unsupported",
-    "Verdict",
-    "identify",
-    "make_start",
-    "parse",
-    "read",
-    "soup",
-    "step",
-    "verify",
-]

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from importlib import metadata
 from typing import Any
 
-from .._conformance.record import CheckRecord
+from .._conformance.verdict import Verdict
 from .._system.resources import usable_cores
 from .child import Startup
 from .eligibility import Unranked
@@ -29,7 +29,7 @@ class Document:
         self._backends: list[dict[str, Any]] = []
         self._workloads: dict[str, Workload] = {}
 
-    def add_backend(self, check: CheckRecord, startup: Startup | None = None) -> None:
+    def add_backend(self, check: Verdict, startup: Startup | None = None) -> None:
         entry = {
             "name": check.backend,
             "description": check.summary.description,

@@ -1,6 +1,6 @@
 """Whether a subject that was checked gets a figure on a workload, and on which edges."""
 
-from .._conformance.record import CheckRecord
+from .._conformance.verdict import Verdict
 from .._spec.game import BOUNDARIES, Boundary, Game
 from .._system.errors import BackendFault, Hung, WrongOutput
 from .measurements import ResultStatus
@@ -16,7 +16,7 @@ class Unranked(Exception):
         self.status, self.reason, self.seconds = status, reason, seconds
 
 
-def boundary_for(check: CheckRecord, workload: Workload) -> Boundary:
+def boundary_for(check: Verdict, workload: Workload) -> Boundary:
     """Raises Unranked. Code that has no dead edges plays such a workload on its own."""
     _require_passed(check)
     rule, wanted = workload.game
@@ -32,7 +32,7 @@ def boundary_for(check: CheckRecord, workload: Workload) -> Boundary:
     raise Unranked("unsupported", "It was not checked on this rule and boundary.")
 
 
-def _require_passed(check: CheckRecord) -> None:
+def _require_passed(check: Verdict) -> None:
     if check.status == "unavailable":
         raise Unranked("unavailable", check.reason)
     if check.status == "incomplete":

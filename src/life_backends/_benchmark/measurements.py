@@ -1,9 +1,9 @@
 """What a benchmark measured, as reports and comparisons see it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 ResultStatus = Literal[
     "ok", "wrong", "crashed", "timeout", "too-slow", "unsupported", "unavailable"
@@ -100,6 +100,8 @@ class Results:
     workloads: list[WorkloadInfo]
     results: list[Result]
     method: str = ""
+    document: dict[str, Any] = field(default_factory=dict, repr=False)
+    """The JSON that it was read from."""
 
     @property
     def has_faults(self) -> bool:

@@ -72,6 +72,7 @@ def parse(document: dict[str, Any]) -> Results:
         workloads=list(workloads.values()),
         results=results,
         method=_text(section.get("method", "")),
+        document=document,
     )
 
 

@@ -11,8 +11,8 @@ from typing import Any
 import pytest
 
 from .._conformance.check import USUAL
-from .._conformance.record import CheckRecord
 from .._conformance.subjects import Subject, check, check_all
+from .._conformance.verdict import Verdict
 from .._discovery.guesses import LARGEST_SIDE
 from .._discovery.submissions import Submission
 from .._spec.game import Boundary
@@ -37,27 +37,31 @@ def measure(
     if len(own_workloads) == 1:
         pairs = zip(subjects, checks, strict=True)
         checks = [_at_one_size(*pair, boundary, own_workloads[0]) for pair in pairs]
-    only_sizes = [record.only_size for record in checks if record.passed and record.only_size]
+    only_sizes = [verdict.only_size for verdict in checks if verdict.passed and verdict.only_size]
     workloads = own_workloads or preset.workloads(only_sizes)
     return _run(Suite(checks, workloads, preset, show_progress))
 
 
 def _at_one_size(
-    subject: Subject, record: CheckRecord, boundary: Boundary | None, workload: Workload
-) -> CheckRecord:
+    subject: Subject, verdict: Verdict, boundary: Boundary | None, workload: Workload
+) -> Verdict:
     """As for `life verify`, --size gives code that has only that size a second chance."""
-    if record.passed or not isinstance(subject, Submission) or max(workload.size) > LARGEST_SIDE:
-        return record
+    if verdict.passed or not isinstance(subject, Submission) or max(workload.size) > LARGEST_SIDE:
+        return verdict
     again = check(subject, boundary, USUAL._replace(size=workload.size))
-    return again if again.passed else record
+    return again if again.passed else verdict
 
 
 def _run(suite: Suite) -> dict[str, Any]:
     """It is shut off from whatever pytest set-up the user has."""
-    for name in [name for name in os.environ if name.startswith("PYTEST_")]:
-        del os.environ[name]
-    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    with tempfile.TemporaryDirectory() as folder, redirect_stdout(io.StringIO()) as log:
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        tempfile.TemporaryDirectory() as folder,
+        redirect_stdout(io.StringIO()) as log,
+    ):
+        for name in [name for name in os.environ if name.startswith("PYTEST_")]:
+            patch.delenv(name)
+        patch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
         arguments = [
             str(HERE / "suite.py"), "-c", os.devnull, f"--rootdir={HERE}", f"--confcutdir={HERE}",
             "--noconftest", "--capture=no", "--assert=plain", "--tb=no", "--import-mode=importlib",

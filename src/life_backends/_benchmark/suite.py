@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import pytest
 
-from .._conformance.record import CheckRecord
+from .._conformance.verdict import Verdict
 from . import child, document
 from .eligibility import Unranked
 from .presets import Preset
@@ -65,7 +65,7 @@ class Suite:
 
     def __init__(
         self,
-        checks: Sequence[CheckRecord],
+        checks: Sequence[Verdict],
         workloads: Sequence[Workload],
         preset: Preset,
         show_progress: Callable[[str, int, int], None] = lambda text, done, total: None,

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from .._backends.processes import worker_for
 from .._backends.registry import Adapter
-from .._conformance.record import CheckRecord
+from .._conformance.verdict import Verdict
 from .._spec.game import Boundary, Game
 from .._spec.grid import Size
 from .._system.errors import BackendFault, LifeError
@@ -35,7 +35,7 @@ class Plan(NamedTuple):
 class Timer:
     """Calls a subject in its process. Every way of failing is raised as Unranked."""
 
-    def __init__(self, check: CheckRecord, preset: Preset) -> None:
+    def __init__(self, check: Verdict, preset: Preset) -> None:
         self.check, self._preset = check, preset
         self.startup: child.Startup | None = None
         is_found = check.spec is not None and isinstance(check.spec.target, Adapter)

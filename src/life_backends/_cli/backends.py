@@ -4,8 +4,8 @@ import textwrap
 
 import click
 
+from .._api.checking import backends
 from .._backends.registry import ignored_plugins
-from .._conformance.check import list_backends
 from .._system.errors import printable
 from . import common
 
@@ -14,7 +14,7 @@ from . import common
 @common.json_option
 def command(as_json: bool) -> None:
     """List the backends, and say why any cannot run here."""
-    entries = list_backends()
+    entries = backends()
     for warning in ignored_plugins():
         common.warn(warning)
     if as_json:

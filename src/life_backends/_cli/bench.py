@@ -1,17 +1,13 @@
 """`life bench`."""
 
-import json
+from functools import partial
 from pathlib import Path
 
 import click
 
+from .._api.benchmarking import EXPORTERS, bench
 from .._backends.registry import ignored_plugins
-from .._benchmark import results
-from .._benchmark.presets import PRESETS, own_workloads
-from .._conformance.subjects import name_among, subjects_of
-from .._report import EXPORTERS, html, text
-from .._report.gate import slower_than_baseline
-from .._report.report import Report
+from .._benchmark.presets import PRESETS
 from .._spec.game import Boundary
 from .._system import signals
 from .._system.errors import LifeError
@@ -87,51 +83,43 @@ def command(
 
     A PATH is anything that `life verify` takes. This runs the code, and is no sandbox.
     """
-    from .._benchmark.session import measure  # it brings in pytest, which --help can do without
-
-    if output:
-        check_output(output, results.KIND)
-    if page:
-        check_output(page, EXPORTERS[".html"].kind)
-        if is_same_place(page, output):
-            raise LifeError(f"-o and --html both name {page}; change one")
-    outputs = [path for path in (output, page) if path]
-    subjects = subjects_of(paths, names, boundary, lists, outputs)
-    if baseline is not None:
-        baseline = results.as_saved(name_among(subjects, baseline))
-    elif fail_over is not None:
-        raise LifeError(
-            "--fail-over needs --baseline NAME; for two saved files, use `life compare`"
-        )
-    if fail_over is not None and len(subjects) < 2:
-        raise LifeError("--fail-over needs something to time beside the baseline")
+    outputs = {kind: path for kind, path in ((".json", output), (".html", page)) if path}
+    for extension, path in outputs.items():
+        check_output(path, EXPORTERS[extension].kind)
+    if page and is_same_place(page, output):
+        raise LifeError(f"-o and --html both name {page}; change one")
     for warning in ignored_plugins():
         common.warn(warning)
-    own = own_workloads([common.parse_size(size) for size in sizes], pattern, boundary)
-    settings = PRESETS[preset].adjusted(budget, bool(own), is_gate=fail_over is not None)
     with ProgressBar() as bar:
-        document = measure(subjects, boundary, own, settings, bar.show)
-
-    measured = results.parse(document)
+        report = bench(
+            *paths,
+            backends=names,
+            preset=preset,
+            sizes=[common.parse_size(size) for size in sizes],
+            pattern=pattern,
+            boundary=boundary,
+            budget=budget,
+            lists=lists,
+            baseline=baseline,
+            fail_over=fail_over,
+            ignore=outputs.values(),
+            progress=bar.show,
+        )
+    (measured,) = report.runs
     missing = measured.unavailable() if paths or names else {}
     for name, reason in missing.items():
         common.warn(f"{name} cannot run: {reason}")
     if measured.is_empty:  # nothing to keep, so whatever was saved before stays
         return common.BAD_INPUT if measured.complete else signals.exit_status()
-    report = Report([measured], baseline)
-    texts = [(output, lambda: json.dumps(document, indent=1)), (page, lambda: html.page(report))]
-    are_written = common.write_each((path, make_text) for path, make_text in texts if path)
-    parts, failures = [text.terminal(report)], []
-    if measured.complete and baseline and fail_over is not None:
-        failures = slower_than_baseline(measured, baseline, fail_over)
-        passed = f"Passed: none is over {fail_over:g}% slower than {baseline}, beyond noise."
-        parts += ["", *map(text.paragraph, failures or [passed])]
+    are_written = common.save_each(
+        partial(report.save, path, extension) for extension, path in outputs.items()
+    )
     with streams.reader_may_leave():
-        print(*parts, sep="\n")
+        print(report)
     if not are_written:
         return common.BAD_INPUT
     if not measured.complete:
         return signals.exit_status()
-    if failures or measured.has_faults:
+    if report.failures or measured.has_faults:
         return common.WRONG
     return common.BAD_INPUT if missing else 0

@@ -15,7 +15,7 @@ from .._spec.game import BOUNDARIES
 from .._spec.grid import Size, checked_size
 from .._system.commands import IS_WINDOWS
 from .._system.errors import LifeError, printable, quoted
-from .._system.files import Exporter, by_extension, check_output, replacing
+from .._system.files import Exporter, by_extension, check_output
 from . import streams
 
 T = TypeVar("T")
@@ -102,23 +102,20 @@ def print_json(value: object, output: TextIO | None = None) -> None:
     print(json.dumps(value, indent=2), file=output)
 
 
-def exporters_for(
+def check_outputs(
     outputs: Iterable[Path], table: Mapping[str, Exporter[T]], inputs: Sequence[Path] = ()
-) -> dict[Path, Callable[[T], str]]:
-    """What makes each file's text, once it is known that the file may be written."""
-    exporters = {path: by_extension(path, table) for path in outputs}
-    for path, exporter in exporters.items():
-        check_output(path, exporter.kind, inputs)
-    return {path: exporter.text_of for path, exporter in exporters.items()}
+) -> None:
+    """Before the work, and not after it."""
+    for path in outputs:
+        check_output(path, by_extension(path, table).kind, inputs)
 
 
-def write_each(texts: Iterable[tuple[Path, Callable[[], str]]]) -> bool:
+def save_each(saves: Iterable[Callable[[], None]]) -> bool:
     """Returns whether all were written. One that fails is told of, and costs no other."""
     are_written = True
-    for path, make_text in texts:
+    for save in saves:
         try:
-            with replacing(path) as file:
-                file.write(make_text().encode())
+            save()
         except LifeError as error:
             warn(str(error))
             are_written = False

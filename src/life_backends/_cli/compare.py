@@ -4,10 +4,7 @@ from pathlib import Path
 
 import click
 
-from .._benchmark import results
-from .._report import text
-from .._report.comparison import changes, pairs_of
-from .._report.gate import slower_than_before
+from .._api.benchmarking import compare
 from . import streams
 from .common import FILE, WRONG, Number
 
@@ -23,10 +20,7 @@ from .common import FILE, WRONG, Number
 )
 def command(old: Path, new: Path, fail_over: float | None) -> int:
     """Show what changed, beyond noise, between two results files."""
-    before, after = results.read(old), results.read(new)
-    table = changes(before, after)
-    failures = [] if fail_over is None else slower_than_before(pairs_of(before, after), fail_over)
-    parts = [text.terminal_table(table)] if table.rows else map(text.paragraph, table.notes)
+    comparison = compare(old, new, fail_over=fail_over)
     with streams.reader_may_leave():
-        print(*parts, *map(text.paragraph, failures), sep="\n")
-    return WRONG if failures else 0
+        print(comparison)
+    return WRONG if comparison.failures else 0

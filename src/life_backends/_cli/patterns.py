@@ -2,11 +2,11 @@
 
 import click
 
-from .._formats.catalogue import built_in_patterns
+from .._formats.catalogue import patterns
 
 
 @click.command("patterns")
 def command() -> None:
     """List the built-in patterns, which `life run NAME` plays."""
-    for name, built_in in built_in_patterns().items():
-        print(f"{name:15} {built_in.kind:11} {built_in.about:26} {built_in.found}".rstrip())
+    for name, entry in patterns().items():
+        print("{:15} {kind:11} {about:26} {found}".format(name, **entry).rstrip())

@@ -5,10 +5,8 @@ from pathlib import Path
 
 import click
 
-from .._benchmark import results
-from .._report import EXPORTERS, text
-from .._report.report import Report
-from .common import BAD_INPUT, FILE, exporters_for, write_each
+from .._api.benchmarking import EXPORTERS, report
+from .common import BAD_INPUT, FILE, check_outputs, save_each
 
 baseline_option = click.option(
     "--baseline", metavar="NAME", help="The backend that others are measured by.  [default: numpy]"
@@ -29,9 +27,8 @@ baseline_option = click.option(
 )
 def command(files: tuple[Path, ...], baseline: str | None, outputs: tuple[Path, ...]) -> int:
     """Show saved results. Several files go side by side."""
-    exporters = exporters_for(outputs, EXPORTERS, files)
-    report = Report([results.read(path) for path in files], baseline)
+    check_outputs(outputs, EXPORTERS, files)
+    shown = report(*files, baseline=baseline)
     if not outputs:
-        print(text.terminal(report))
-    texts = ((path, partial(export, report)) for path, export in exporters.items())
-    return 0 if write_each(texts) else BAD_INPUT
+        print(shown)
+    return 0 if save_each(partial(shown.save, path) for path in outputs) else BAD_INPUT

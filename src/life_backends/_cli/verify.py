@@ -5,12 +5,11 @@ from pathlib import Path
 
 import click
 
+from .._api.checking import MOST_JOBS, save_verdicts, verify_all
 from .._backends.registry import ignored_plugins
 from .._conformance.case_runner import CASE_SECONDS
 from .._conformance.cases import GROUPS
-from .._conformance.check import Options
-from .._conformance.record import CheckRecord
-from .._conformance.subjects import check_all, subjects_of
+from .._conformance.verdict import Verdict
 from .._report import grades, text
 from .._report.names import short_names
 from .._spec.game import Boundary
@@ -37,7 +36,7 @@ MOST_SHOWN_IN_FULL = 3
 @click.option(
     "-j",
     "--jobs",
-    type=click.IntRange(1, 256),
+    type=click.IntRange(1, MOST_JOBS),
     default=1,
     metavar="N",
     help="How many to check at a time.  [default: 1]",
@@ -85,53 +84,61 @@ def command(
     dead", then HEIGHT lines of . and *. It prints the final grid in the same characters. It exits
     with status 3 for a rule, boundary or size that it does not support.
     """
-    exporters = common.exporters_for(outputs, grades.EXPORTERS)
-    options = Options(timeout, strict, common.parse_size(size) if size is not None else None)
-    subjects = subjects_of(paths, names, boundary, lists, outputs)
+    common.check_outputs(outputs, grades.EXPORTERS)
     with ProgressBar() as bar:
-        records = check_all(subjects, boundary, options, jobs, bar.show)
+        verdicts = verify_all(
+            *paths,
+            backends=names,
+            boundary=boundary,
+            strict=strict,
+            size=None if size is None else common.parse_size(size),
+            lists=lists,
+            jobs=jobs,
+            timeout=timeout,
+            ignore=outputs,
+            progress=bar.show,
+        )
     were_named = bool(paths or names)
-    missing = [record for record in records if were_named and record.status == "unavailable"]
+    missing = [verdict for verdict in verdicts if were_named and verdict.status == "unavailable"]
     for warning in ignored_plugins() + [f"{v.backend} cannot run: {v.reason}" for v in missing]:
         common.warn(warning)
-    texts = ((path, partial(export, records)) for path, export in exporters.items())
-    are_written = common.write_each(texts)
+    are_written = common.save_each(partial(save_verdicts, verdicts, path) for path in outputs)
     with streams.reader_may_leave():
-        shown = [record for record in records if record not in missing]
+        shown = [verdict for verdict in verdicts if verdict not in missing]
         if as_json:
-            common.print_json([record.to_dict() for record in records])
+            common.print_json([verdict.to_dict() for verdict in verdicts])
         elif shown and paths:
             _show_submissions(shown)
         elif shown:
             _show_backends(shown)
     if not are_written:
         return common.BAD_INPUT
-    if any(record.status in ("fail", "incomplete") for record in records):
+    if any(verdict.status in ("fail", "incomplete") for verdict in verdicts):
         return common.WRONG
     return common.BAD_INPUT if missing else 0
 
 
-def _show_submissions(records: list[CheckRecord]) -> None:
+def _show_submissions(verdicts: list[Verdict]) -> None:
     """Of a whole class, only the accounts of what failed, and then the overview."""
-    is_class = len(records) > MOST_SHOWN_IN_FULL
-    parts = [str(record) for record in records if not (is_class and record.passed)]
-    if len(records) > 1:
-        parts.append(text.terminal_table(grades.overview(records)))
+    is_class = len(verdicts) > MOST_SHOWN_IN_FULL
+    parts = [str(verdict) for verdict in verdicts if not (is_class and verdict.passed)]
+    if len(verdicts) > 1:
+        parts.append(text.terminal_table(grades.overview(verdicts)))
     print(*parts, sep="\n\n")
 
 
-def _show_backends(records: list[CheckRecord]) -> None:
-    names = short_names([record.backend for record in records])
+def _show_backends(verdicts: list[Verdict]) -> None:
+    names = short_names([verdict.backend for verdict in verdicts])
     print(f"{'backend':{NAME_COLUMNS}}", *(f"{group:4}" for group in GROUPS), "verdict")
-    for record in records:
-        name = printable(names[record.backend])
+    for verdict in verdicts:
+        name = printable(names[verdict.backend])
         if len(name) > NAME_COLUMNS:  # it gets a line of its own
             name += "\n" + " " * NAME_COLUMNS
-        marks = (f"{MARKS[record.groups.get(g, 'not run')]:{max(4, len(g))}}" for g in GROUPS)
-        print(f"{name:{NAME_COLUMNS}}", *marks, record.status.replace("unavailable", "missing"))
-    used = {status for record in records for status in record.groups.values() or ["not run"]}
+        marks = (f"{MARKS[verdict.groups.get(g, 'not run')]:{max(4, len(g))}}" for g in GROUPS)
+        print(f"{name:{NAME_COLUMNS}}", *marks, verdict.status.replace("unavailable", "missing"))
+    used = {status for verdict in verdicts for status in verdict.groups.values() or ["not run"]}
     key = [f"{MARKS[status]} {status}" for status in ("not covered", "not run") if status in used]
     if key:
         print(f"({', '.join(key)})")
-    for record in records:
-        print(f"\n{record}")
+    for verdict in verdicts:
+        print(f"\n{verdict}")

@@ -16,10 +16,10 @@ from .failure import Failure, SizeRefused, failure_of
 from .finding import Finding
 from .launches import Launches
 from .mistakes import diagnose
-from .record import CheckRecord
 from .shrink import Shrinker
 from .sized_cases import MANY_SQUARES, USUAL_SQUARES, cases_of_sizes
 from .sizes import ANY, LEAST_USUAL_SIDE
+from .verdict import Verdict
 
 LARGEST_TINY_SIDE = 4
 LARGEST_SPARE_SIDE = 128
@@ -39,20 +39,20 @@ class Checker:
         self, runner: CaseRunner, strict: bool = False, allowance: Allowance | None = None
     ) -> None:
         self._runner, self._strict, self._allowance = runner, strict, allowance
-        self._record = CheckRecord(
+        self._verdict = Verdict(
             runner.spec.name, "fail", summary=runner.summary(), spec=runner.spec
         )
-        self._coverage = self._record.coverage
-        self._launches = Launches(runner) if self._record.summary.is_program else None
+        self._coverage = self._verdict.coverage
+        self._launches = Launches(runner) if self._verdict.summary.is_program else None
         self._first: Found | None = None
         self._on_tiny_grid: Found | None = None
         self._first_refusal: Found | None = None
         self._too_narrow = 0  # grids that are no wider than this are not tried again
 
-    def check(self, groups: Iterable[str] = GROUPS) -> CheckRecord:
-        record = self._record
-        record.groups = dict.fromkeys(groups, "not run")
-        for group in record.groups:
+    def check(self, groups: Iterable[str] = GROUPS) -> Verdict:
+        verdict = self._verdict
+        verdict.groups = dict.fromkeys(groups, "not run")
+        for group in verdict.groups:
             failure = self._play_group(group)
             # Later failures are most likely the same defect, so only the first is explained.
             if failure and not self._first:
@@ -60,16 +60,16 @@ class Checker:
             if failure and isinstance(failure.fault, Crashed | Hung):
                 break
         self._conclude()
-        return record
+        return verdict
 
     def _boundaries(self) -> tuple[Boundary, ...]:
         if self._runner.spec.boundary:
             return (self._runner.spec.boundary,)
         # Any other backend plays the plane through its dead edges, so checking those is enough.
-        return BOUNDARIES if self._record.summary.has_own_plane else GRID_BOUNDARIES
+        return BOUNDARIES if self._verdict.summary.has_own_plane else GRID_BOUNDARIES
 
     def _play_group(self, group: str) -> Failure | None:
-        self._record.groups[group] = "not covered"
+        self._verdict.groups[group] = "not covered"
         for boundary in self._boundaries():
             if self._runner.only_size and boundary != "plane":
                 usual = cases_of_sizes(group, [self._runner.only_size], boundary)
@@ -110,8 +110,8 @@ class Checker:
             if not failure and not sum(case.calls):
                 continue  # handing a grid back unplayed proves nothing
             self._coverage.note_compared(case)
-            if failure or self._record.groups[group] != "fail":
-                self._record.groups[group] = "fail" if failure else "pass"
+            if failure or self._verdict.groups[group] != "fail":
+                self._verdict.groups[group] = "fail" if failure else "pass"
             if failure and not _is_on_tiny_grid(failure):
                 return failure, declined
             if failure:  # go on, since it may hide a mistake that matters more
@@ -142,42 +142,42 @@ class Checker:
         return failure
 
     def _conclude(self) -> None:
-        record, coverage, only_size = self._record, self._coverage, self._runner.only_size
-        record.call, record.only_size = record.summary.description, only_size
+        verdict, coverage, only_size = self._verdict, self._coverage, self._runner.only_size
+        verdict.call, verdict.only_size = verdict.summary.description, only_size
         if coverage.compared:
-            record.edges = coverage.boundaries()[0]
-            record.sizes = f"only {only_size}" if only_size else coverage.sizes()
+            verdict.edges = coverage.boundaries()[0]
+            verdict.sizes = f"only {only_size}" if only_size else coverage.sizes()
         if found := self._first or self._on_tiny_grid:
             self._explain(found)
         elif self._allowance and self._allowance.is_spent:
-            record.status = "incomplete"
-            record.reason = f"Its {self._allowance.seconds:.0f} s ran out before the cases did."
+            verdict.status = "incomplete"
+            verdict.reason = f"Its {self._allowance.seconds:.0f} s ran out before the cases did."
         elif not coverage.compared and self._first_refusal:
             self._runner.excuses_sizes = False  # it raises on every size, so no size is the cause
             self._explain(self._first_refusal)
         elif not coverage.compared:
-            record.reason = "It declined every case, so nothing was compared."
-        elif list(record.groups) == list(GROUPS) and (why := coverage.shortfall(bool(only_size))):
-            record.status, record.reason = "incomplete", why
-        elif self._strict and record.sizes != ANY:
-            record.reason = f"--strict demands every size, and its sizes are: {record.sizes}."
+            verdict.reason = "It declined every case, so nothing was compared."
+        elif list(verdict.groups) == list(GROUPS) and (why := coverage.shortfall(bool(only_size))):
+            verdict.status, verdict.reason = "incomplete", why
+        elif self._strict and verdict.sizes != ANY:
+            verdict.reason = f"--strict demands every size, and its sizes are: {verdict.sizes}."
         else:
-            record.status = "pass"
+            verdict.status = "pass"
 
     def _explain(self, found: Found) -> None:
-        record, runner, failure, mistakes = self._record, self._runner, found.failure, {}
+        verdict, runner, failure, mistakes = self._verdict, self._runner, found.failure, {}
         if not isinstance(failure.fault, Hung):  # or each try would cost the whole wait again
             failure = Shrinker(runner, failure).smallest()
             mistakes = diagnose(runner, failure)
-        record.finding = Finding(found.group, failure, mistakes, runner.spec)
-        record.fault, record.sizes = failure.fault, None
-        record.reason = " ".join([record.finding.cause, *mistakes.values()])
+        verdict.finding = Finding(found.group, failure, mistakes, runner.spec)
+        verdict.fault, verdict.sizes = failure.fault, None
+        verdict.reason = " ".join([verdict.finding.cause, *mistakes.values()])
         if not mistakes or EDGE_MISTAKES & set(mistakes):
-            record.edges = None
+            verdict.edges = None
         if self._on_tiny_grid and self._on_tiny_grid is not found:
             tiny = self._on_tiny_grid.failure
             what = tiny.fault or "gave the wrong cells"
-            record.notes.append(f"It also fails on tiny grids: on {tiny.case.size} it {what}.")
+            verdict.notes.append(f"It also fails on tiny grids: on {tiny.case.size} it {what}.")
 
 
 def _is_on_tiny_grid(failure: Failure) -> bool:

@@ -14,16 +14,16 @@ from .._system.errors import LifeError
 from .allowance import Allowance
 from .case import Case
 from .case_runner import CaseRunner
-from .check import Options, record_of_error
+from .check import Options, verdict_of_error
 from .checker import Checker
 from .mistakes import mistakes_on_probes
-from .record import CheckRecord
+from .verdict import Verdict
 
 PROBE_SIZE, PROBE_GENERATIONS = Size(16, 16), 3
 ANOTHER_RULE = Rule("B2/S")
 
 
-def check_program(name: str, boundary: Boundary | None, options: Options) -> CheckRecord:
+def check_program(name: str, boundary: Boundary | None, options: Options) -> Verdict:
     try:
         with worker_for() as worker:
             runner = CaseRunner(BackendSpec(name), worker, options.timeout, options.size)
@@ -32,11 +32,11 @@ def check_program(name: str, boundary: Boundary | None, options: Options) -> Che
             told = Game(ANOTHER_RULE, "torus" if boundary == "torus" else "dead")
             runner.only_conway = _gives_the_same(runner, told, Game(boundary=told.boundary))
             runner.spec, runner.excuses_sizes = BackendSpec(name, boundary), not options.strict
-            record = Checker(runner, options.strict, Allowance(options.submission_seconds)).check()
+            verdict = Checker(runner, options.strict, Allowance(options.submission_seconds)).check()
     except LifeError as error:
-        record = record_of_error(name, error)
-    record.was_discovered = True
-    return record
+        verdict = verdict_of_error(name, error)
+    verdict.was_discovered = True
+    return verdict
 
 
 def _only_boundary(runner: CaseRunner) -> Boundary | None:

@@ -10,8 +10,8 @@ from .._discovery.submissions import Submission, submissions_at
 from .._spec.game import Boundary
 from .._system.errors import LifeError, quoted
 from .check import USUAL, Options, check_in_child
-from .record import CheckRecord
 from .submission_check import check_submission
+from .verdict import Verdict
 
 Subject = BackendSpec | Submission
 """A backend that says how it works, or code of which that must be found out."""
@@ -42,7 +42,7 @@ def name_among(subjects: Sequence[Subject], baseline: str) -> str:
     )
 
 
-def check(subject: Subject, boundary: Boundary | None, options: Options = USUAL) -> CheckRecord:
+def check(subject: Subject, boundary: Boundary | None, options: Options = USUAL) -> Verdict:
     if isinstance(subject, Submission):
         return check_submission(subject, boundary, options)
     return check_in_child(subject, options)
@@ -54,9 +54,9 @@ def check_all(
     options: Options,
     jobs: int,
     show_progress: Callable[[str, int, int], None],
-) -> list[CheckRecord]:
-    """The records are in the order of the subjects. Threads will do, since workers do the work."""
-    records = []
+) -> list[Verdict]:
+    """The verdicts are in the order of the subjects. Threads will do, since workers do the work."""
+    verdicts = []
     with ThreadPool(min(jobs, len(subjects))) as threads:
         pending = [threads.apply_async(check, (subject, boundary, options)) for subject in subjects]
         for subject, result in zip(subjects, pending, strict=True):
@@ -64,5 +64,5 @@ def check_all(
                 done = len([other for other in pending if other.ready()])
                 show_progress(f"Checking {subject.name}", done, len(subjects))
                 result.wait(0.1)
-            records.append(result.get())
-    return records
+            verdicts.append(result.get())
+    return verdicts

@@ -16,13 +16,13 @@ from .._system.worker import Worker
 from .allowance import Allowance
 from .case import Case, random_cells
 from .case_runner import IMPORT_SECONDS, CaseRunner
-from .check import Options, record_of_error
+from .check import Options, verdict_of_error
 from .checker import Checker
 from .coverage import EDGES
 from .failure import failure_of
 from .mistakes import mistakes_on_probes
 from .program_check import check_program
-from .record import CheckRecord
+from .verdict import Verdict
 
 WORST_FIRST = ("fail", "incomplete", "unavailable", "pass")
 MOST_PROBLEMS_SHOWN = 3
@@ -37,19 +37,19 @@ If it has a step of another shape, fill this in, save it beside the file, and ve
 
 def check_submission(
     submission: Submission, boundary: Boundary | None, options: Options
-) -> CheckRecord:
-    """Whatever the submission does, there is one record of it."""
+) -> Verdict:
+    """Whatever the submission does, there is one verdict of it."""
     if not submission.path:
         return check_program(submission.given, boundary, options)
     try:
         with worker_for(is_confined=True) as worker:
-            record = _SubmissionCheck(submission, boundary, options, worker).record()
+            verdict = _SubmissionCheck(submission, boundary, options, worker).verdict()
     except BackendFault as error:
-        record = record_of_error(submission.name, error)
+        verdict = verdict_of_error(submission.name, error)
     except LifeError as error:
-        record = CheckRecord(submission.name, "fail", f"It cannot be loaded: {error}.")
-    record.was_discovered = True
-    return record
+        verdict = Verdict(submission.name, "fail", f"It cannot be loaded: {error}.")
+    verdict.was_discovered = True
+    return verdict
 
 
 class _SubmissionCheck:
@@ -62,7 +62,7 @@ class _SubmissionCheck:
         self._options, self._worker = options, worker
         self._allowance = Allowance(options.submission_seconds)
 
-    def record(self) -> CheckRecord:
+    def verdict(self) -> Verdict:
         submission = self._submission
         seconds = max(self._options.timeout, IMPORT_SECONDS) + SEARCH_SECONDS
         found = self._worker.call(discover, submission, self._options.size, timeout=seconds)
@@ -70,25 +70,25 @@ class _SubmissionCheck:
             spec = BackendSpec(FoundSubclass(submission, found.subclass), self._demanded)
             return self._check(self._runner(spec, self._options.size))
         if found.readings:
-            records = [self._check_reading(reading, found.is_exact) for reading in found.readings]
-            record = min(records, key=lambda record: WORST_FIRST.index(record.status))
-            record.notes += _on_other_candidates(found, records)
+            verdicts = [self._check_reading(reading, found.is_exact) for reading in found.readings]
+            verdict = min(verdicts, key=lambda verdict: WORST_FIRST.index(verdict.status))
+            verdict.notes += _on_other_candidates(found, verdicts)
         else:
-            record = CheckRecord(submission.name, "fail", found.reason)
-        if found.problems and not record.passed:
+            verdict = Verdict(submission.name, "fail", found.reason)
+        if found.problems and not verdict.passed:
             problems = "; ".join(found.problems[:MOST_PROBLEMS_SHOWN])
-            record.notes.append(f"Some statements were left out as it was loaded: {problems}.")
-        if found.missing_modules and not record.passed:
+            verdict.notes.append(f"Some statements were left out as it was loaded: {problems}.")
+        if found.missing_modules and not verdict.passed:
             missing = ", ".join(found.missing_modules)
-            record.notes.append(f"It imports modules that are not installed: {missing}.")
-        if found.is_a_guess and not record.passed:
-            record.edges, record.step_is_a_guess = None, True
-            record.notes.append("Nothing in it came near to Life, so this may not be its step.")
-        if not record.passed and (found.is_a_guess or not found.readings):
-            record.notes.append(_wrapper(submission))
-        return record
+            verdict.notes.append(f"It imports modules that are not installed: {missing}.")
+        if found.is_a_guess and not verdict.passed:
+            verdict.edges, verdict.step_is_a_guess = None, True
+            verdict.notes.append("Nothing in it came near to Life, so this may not be its step.")
+        if not verdict.passed and (found.is_a_guess or not found.readings):
+            verdict.notes.append(_wrapper(submission))
+        return verdict
 
-    def _check_reading(self, reading: Reading, is_exact: bool) -> CheckRecord:
+    def _check_reading(self, reading: Reading, is_exact: bool) -> Verdict:
         demanded, notes = self._demanded, []
         if reading.only_size and not reading.size_is_declared and self._takes_larger(reading):
             size, reading = reading.playing_size, replace(reading, only_size=None)
@@ -99,17 +99,17 @@ class _SubmissionCheck:
         if demanded and demanded != own_edges and not reading.takes_the_game:
             if demanded == "plane" and not reading.form.is_sparse:
                 reason = f"It plays {EDGES[own_edges]}, and --boundary demands the plane."
-                return CheckRecord(
+                return Verdict(
                     self._submission.name, "fail", reason, call=str(reading), edges=own_edges
                 )
             reading = replace(reading, edges=demanded, has_ring=False)
-        record = self._check(self._runner_of(reading))
-        if not reading.takes_the_game and (is_exact or record.edges):
-            record.edges = own_edges if is_exact else reading.edges
-        if reading.has_ring and record.finding:
+        verdict = self._check(self._runner_of(reading))
+        if not reading.takes_the_game and (is_exact or verdict.edges):
+            verdict.edges = own_edges if is_exact else reading.edges
+        if reading.has_ring and verdict.finding:
             notes.append("The grids above leave out its outer ring, which is dead.")
-        record.notes += notes
-        return record
+        verdict.notes += notes
+        return verdict
 
     def _takes_larger(self, reading: Reading) -> bool:
         """Whether it answers on a larger grid, where it could have raised."""
@@ -145,21 +145,21 @@ class _SubmissionCheck:
             spec, self._worker, options.timeout, size, excuses_sizes=not options.strict
         )
 
-    def _check(self, runner: CaseRunner) -> CheckRecord:
-        record = Checker(runner, self._options.strict, self._allowance).check()
-        if record.finding:
+    def _check(self, runner: CaseRunner) -> Verdict:
+        verdict = Checker(runner, self._options.strict, self._allowance).check()
+        if verdict.finding:
             flags = self._options.flags + (("--boundary", self._demanded) if self._demanded else ())
-            record.finding = replace(record.finding, flags=flags)
-        return record
+            verdict.finding = replace(verdict.finding, flags=flags)
+        return verdict
 
 
-def _on_other_candidates(found: Discovery, records: list[CheckRecord]) -> list[str]:
+def _on_other_candidates(found: Discovery, verdicts: list[Verdict]) -> list[str]:
     notes = []
-    if len(records) > 1:
-        verdicts = zip(found.readings, records, strict=True)
-        listed = "".join(f"\n  {reading.spelling}: {record.status}" for reading, record in verdicts)
+    if len(verdicts) > 1:
+        pairs = zip(found.readings, verdicts, strict=True)
+        listed = "".join(f"\n  {reading.spelling}: {verdict.status}" for reading, verdict in pairs)
         notes.append(
-            f"It has {len(records)} candidates, and the worst verdict stands. "
+            f"It has {len(verdicts)} candidates, and the worst verdict stands. "
             f"Name one to check it alone:{listed}"
         )
     if found.passed_over:

@@ -23,6 +23,11 @@ def built_in_patterns() -> dict[str, BuiltInPattern]:
     return {name: BuiltInPattern(**fields) for name, fields in table.items()}
 
 
+def patterns() -> dict[str, dict[str, str]]:
+    """The built-in patterns by name, each with its `kind`, `about`, `found` and `cells`."""
+    return {name: entry._asdict() for name, entry in built_in_patterns().items()}
+
+
 def find(name: str) -> BuiltInPattern | None:
     """Letter case, blanks and hyphens do not matter."""
     matches = (

@@ -4,8 +4,8 @@ from collections import defaultdict
 
 from .._benchmark.measurements import Results, Timing, WorkloadInfo
 from .._system.errors import listed
+from .contents import Section
 from .figures import Ratio
-from .report import Section
 
 MOST_NAMED = 2
 INTERRUPTED = "The run was interrupted, so some figures are missing or rest on few rounds."

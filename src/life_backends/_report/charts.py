@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from .._benchmark.measurements import Result
 from .._benchmark.workloads import FRESH
 from . import figures
+from .contents import Contents
 from .leaderboard import in_order
-from .report import Report
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -33,13 +33,13 @@ class Series(NamedTuple):
     style: dict[str, Any]
 
 
-def backends_drawn(report: Report) -> list[str]:
+def backends_drawn(report: Contents) -> list[str]:
     """With more, nothing could be told apart; so these are the first on the leaderboard."""
     names = (name for section in report.sections for name in in_order(section))
     return list(dict.fromkeys(names))[:MOST_BACKENDS]
 
 
-def throughput(report: Report) -> str | None:
+def throughput(report: Contents) -> str | None:
     """Cell updates a second on fresh soup, against the size of the grid."""
     everyone = list(_series(report, kind=FRESH))
     if not everyone:
@@ -58,7 +58,7 @@ def throughput(report: Report) -> str | None:
     return _as_svg(axes, handles, everyone)
 
 
-def times(report: Report) -> str | None:
+def times(report: Contents) -> str | None:
     """A row for each workload, with a dot for each backend's time."""
     everyone = list(_series(report))
     timed = {result.workload.name for series in everyone for result in series.results}
@@ -81,7 +81,7 @@ def times(report: Report) -> str | None:
     return _as_svg(axes, handles, everyone)
 
 
-def _series(report: Report, kind: str | None = None) -> Iterator[Series]:
+def _series(report: Contents, kind: str | None = None) -> Iterator[Series]:
     looks = list(zip(backends_drawn(report), cycle(COLOURS), MARKERS))
     for number, (section, line) in enumerate(zip(report.sections, cycle(LINE_STYLES)), 1):
         timed = [r for r in section.results.results if r.timing and kind in (None, r.workload.kind)]

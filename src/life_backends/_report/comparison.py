@@ -3,9 +3,9 @@
 from .._benchmark.measurements import Result, Results
 from .._system.errors import LifeError
 from . import slowdown
+from .contents import Table
 from .details import time_or_status
 from .gate import Pair, slowdown_of
-from .report import Table
 
 
 def pairs_of(old: Results, new: Results) -> list[Pair]:

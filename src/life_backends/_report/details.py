@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from .._benchmark.measurements import Result, WorkloadInfo
 from .._system.resources import in_bytes
 from . import figures
-from .report import Report, Section, Table
+from .contents import Contents, Section, Table
 
 
 def workload_tables(section: Section) -> Iterator[Table]:
@@ -66,7 +66,7 @@ def memory(section: Section) -> Table:
     return Table("Loading and memory", headings, rows, numeric=(2, 3))
 
 
-def side_by_side(report: Report) -> Table | None:
+def side_by_side(report: Contents) -> Table | None:
     """Only the same work shares a row."""
     if len(report.sections) == 1:
         return None

@@ -5,14 +5,14 @@ import math
 from .._system.errors import LifeError
 from . import charts, details
 from .advice import advice
+from .contents import Contents
 from .figures import Ratio
 from .leaderboard import in_order, leaderboard
 from .matrix import Matrix
-from .report import Report
 from .text import TITLE
 
 
-def page(report: Report) -> str:
+def page(report: Contents) -> str:
     everyone = {name for section in report.sections for name in in_order(section)}
     return render(
         "page.html.jinja",
@@ -39,7 +39,7 @@ def render(template: str, **values: object) -> str:
     return templates.get_template(template).render(values)
 
 
-def chart(report: Report) -> str:
+def chart(report: Contents) -> str:
     if svg := charts.throughput(report):
         return svg
     raise LifeError(

@@ -7,8 +7,8 @@ from .._conformance.coverage import EDGES
 from .._conformance.sizes import ANY
 from .._system.errors import listed
 from .advice import winners
+from .contents import Section, Table
 from .figures import Ratio
-from .report import Section, Table
 
 BRIEF = 28  # characters
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 from .._benchmark.measurements import Result, WorkloadInfo
 from .._system.errors import listed
 from . import figures
+from .contents import Section, Table
 from .figures import Ratio
 from .leaderboard import in_order
-from .report import Section, Table
 
 NOISY_SPREAD = 0.15
 NOISY, QUIET, NOT_PLAYED = "~", "*", "–"

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
 
-from .report import Report
+from .contents import Contents
 
 HEADINGS = (
     "backend", "workload", "status", "cells_per_second", "seconds_per_generation", "spread",
@@ -13,7 +13,7 @@ HEADINGS = (
 )  # fmt: skip
 
 
-def rows(report: Report) -> str:
+def rows(report: Contents) -> str:
     return csv_of(HEADINGS, _rows(report))
 
 
@@ -24,7 +24,7 @@ def csv_of(headings: Sequence[str], rows: Iterable[dict[str, object]]) -> str:
     return output.getvalue()
 
 
-def _rows(report: Report) -> Iterator[dict[str, object]]:
+def _rows(report: Contents) -> Iterator[dict[str, object]]:
     for section in report.sections:
         for workload in section.results.workloads:
             for result in section.results.on(workload):

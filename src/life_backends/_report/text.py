@@ -13,9 +13,9 @@ from rich.text import Text
 
 from . import details
 from .advice import advice
+from .contents import Contents, Section, Table
 from .leaderboard import leaderboard
 from .matrix import Matrix
-from .report import Report, Section, Table
 
 TITLE = "Game of Life benchmark"
 COLUMNS, GAP = 80, 2
@@ -35,7 +35,7 @@ def _answer(section: Section, is_brief: bool) -> list[Part]:
     return [Heading(section.label), *advice(section), leaderboard(section, is_brief)]
 
 
-def terminal(report: Report) -> str:
+def terminal(report: Contents) -> str:
     parts: list[Part] = []
     for section in report.sections:
         parts += [*_answer(section, is_brief=True), *_matrix_that_fits(Matrix(section))]
@@ -98,7 +98,7 @@ def terminal_table(table: Table) -> str:
     return "\n".join(line.rstrip() for line in lines)
 
 
-def markdown(report: Report) -> str:
+def markdown(report: Contents) -> str:
     parts: list[Part] = []
     for section in report.sections:
         parts += [*_answer(section, is_brief=False), Matrix(section).table(), section.circumstances]

@@ -38,6 +38,16 @@ def by_extension(path: Path, table: Mapping[str, T]) -> T:
     raise LifeError(f"cannot tell what to write to {path}; end its name in {', '.join(table)}")
 
 
+def export(
+    value: T, path: Path, table: Mapping[str, Exporter[T]], extension: str | None = None
+) -> None:
+    """Writes it in the form that the path's extension names, unless another one is given."""
+    exporter = by_extension(Path(extension or path), table)
+    check_output(path, exporter.kind)
+    with replacing(path) as file:
+        file.write(exporter.text_of(value).encode())
+
+
 class NewFile:
     """A file beside `path`, which takes its place only if it is kept."""
 

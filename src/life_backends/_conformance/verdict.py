@@ -17,9 +17,9 @@ VerdictStatus = Literal["pass", "fail", "incomplete", "unavailable"]
 GroupStatus = Literal["pass", "fail", "not covered", "not run"]
 
 
-@dataclass
-class CheckRecord:
-    """All that is known from checking one backend. Users get it as a `Verdict`."""
+@dataclass(repr=False)
+class Verdict:
+    """The result of a check. Printing it gives the whole account; it is true only if it passed."""
 
     backend: str
     status: VerdictStatus
@@ -76,6 +76,12 @@ class CheckRecord:
             "not_covered": self.coverage.not_covered(),
             "findings": [self.finding.as_json()] if self.finding else [],
         }
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
+        return f"<Verdict {self.status} for {self.backend}>"
 
     def __str__(self) -> str:
         lines = [f"{self.backend}: {self.status}"]

@@ -54,7 +54,7 @@ class Section:
         return Ratio.of(result.timing, baseline.timing)
 
 
-class Report:
+class Contents:
     """One or more results files, each with its baseline."""
 
     def __init__(self, files: list[Results], baseline: str | None = None) -> None:

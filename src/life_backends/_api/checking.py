@@ -1,0 +1,74 @@
+"""Checking code from Python: all that `life verify` and `life backends` do."""
+
+import os
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+from typing import Any
+
+from .._backends.processes import worker_for
+from .._backends.registry import BackendLike, known_names
+from .._backends.spec import BackendSpec
+from .._conformance.case_runner import CASE_SECONDS, CaseRunner
+from .._conformance.check import Options, check_here
+from .._conformance.subjects import check_all, subjects_of
+from .._conformance.verdict import Verdict
+from .._report import grades
+from .._spec.game import parse_boundary
+from .._spec.grid import checked_size
+from .._system.errors import LifeError, whole_number
+from .._system.files import checked_path, export
+
+PathLike = str | os.PathLike[str]
+MOST_JOBS = 256
+
+
+def verify(backend: BackendLike, *, boundary: str | None = None, lists: bool = False) -> Verdict:
+    """Check a backend's name, a `Backend` subclass or a function, in this process.
+
+    `boundary` limits the check to one boundary, which is then the one that `step(cells)` plays.
+    `lists` hands a function lists of lists in place of arrays.
+    """
+    edges = None if boundary is None else parse_boundary(boundary)
+    return check_here(BackendSpec(backend, edges, lists))
+
+
+def verify_all(
+    *paths: PathLike,
+    backends: Sequence[str] = (),
+    boundary: str | None = None,
+    strict: bool = False,
+    size: tuple[int, int] | None = None,
+    lists: bool = False,
+    jobs: int = 1,
+    timeout: float = CASE_SECONDS,
+    ignore: Collection[PathLike] = (),
+    progress: Callable[[str, int, int], None] = lambda text, done, total: None,
+) -> list[Verdict]:
+    """Check submissions and backends, each in its own process, as `life verify` does.
+
+    `ignore` has files that lie among the submissions, and are none.
+    """
+    edges = None if boundary is None else parse_boundary(boundary)
+    options = Options(timeout, strict, size and checked_size(*size))
+    subjects = subjects_of([*map(str, paths)], backends, edges, lists, [*map(Path, ignore)])
+    return check_all(subjects, edges, options, whole_number(jobs, "jobs", 1, MOST_JOBS), progress)
+
+
+def save_verdicts(verdicts: Sequence[Verdict], path: PathLike) -> None:
+    """Write them as .csv, .md or .html."""
+    export(list(verdicts), checked_path(path), grades.EXPORTERS)
+
+
+def backends() -> list[dict[str, Any]]:
+    """Each backend's `name`, whether it is `available`, and its `description` or the `reason`."""
+    entries = []
+    with worker_for() as worker:  # a plugin or a driver may crash as it loads
+        for name in known_names():
+            runner = CaseRunner(BackendSpec(name), worker)
+            try:
+                description, reason = runner.summary().description, None
+            except LifeError as error:
+                description, reason = None, str(error)
+            entry = {"name": name, "available": not reason, "reason": reason}
+            entries.append(entry | {"description": description})
+    return entries

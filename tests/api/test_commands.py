@@ -1,0 +1,63 @@
+"""What each command does can be done from Python, with the same result."""
+
+import io
+import os
+from pathlib import Path
+
+import pytest
+from support import DATA, ROOT, as_json, command
+
+import life_backends as life
+
+
+def test_a_run():
+    arguments = "--rule B36/S23:T30,20 --seed 4 --place glider@3,4:flip-x -g 50 --every 25"
+    start = life.make_start(rule="B36/S23:T30,20", seed=4, place=[("glider", (3, 4), "flip-x")])
+    simulation = life.Simulation(start)
+    simulation.record(50, every=25, file=(frames := io.StringIO()), outputs=["ours.rle"])
+    assert command("run", arguments, "-o theirs.rle").stdout.startswith(frames.getvalue())
+    assert frames.getvalue().count("Generation") == 3
+    assert Path("ours.rle").read_text() == Path("theirs.rle").read_text()
+    assert simulation.digest == as_json("run theirs.rle -g 0")["digest"]
+
+
+def test_a_checkpoint_continues():
+    recording = life.Simulation(life.read(DATA / "plane-checkpoint-1.mc"), backend="numpy").record()
+    assert (recording.generation, recording.population, recording.played_by) == (
+        1103,
+        116,
+        ["numpy"],
+    )
+
+
+def test_an_output_that_fails_is_raised_once_the_others_are_written():
+    Path("gone").mkdir()
+
+    def remove_the_folder(done, total):
+        if Path("gone").exists():
+            Path("gone").rmdir()
+
+    with pytest.raises(life.LifeError, match="there is no folder gone") as raised:
+        life.Simulation(life.read("acorn")).record(
+            9, outputs=["gone/a.rle", "b.rle"], progress=remove_the_folder
+        )
+    assert raised.value.recording.generation == life.read("b.rle").generation == 9
+
+
+def test_checking_and_its_table():
+    path = ROOT / "examples/function.py"
+    verdicts = life.verify_all(path, backends=["nonesuch"])
+    assert [verdict.to_dict() for verdict in verdicts] == as_json(
+        "verify -b nonesuch", path, status=2
+    )
+    life.save_verdicts(verdicts, "grades.csv")
+    assert "function.py,pass," in Path("grades.csv").read_text()
+
+
+def test_timing_and_its_reports():
+    environment = dict(os.environ)
+    report = life.bench(backends=["numpy"], sizes=[(20, 20)], budget=0.05)
+    report.save("results.json")
+    assert (str(life.report("results.json")), dict(os.environ)) == (str(report), environment)
+    assert command("report results.json").stdout == f"{report}\n"
+    assert life.compare("results.json", "results.json", fail_over=0).failures == []
