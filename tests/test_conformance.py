@@ -12,15 +12,14 @@ import pytest
 from support import EVERYTHING, KERNELS, ROOT, missing
 
 import life_backends as life
+from life_backends._backends.choice import BackendSpec
 from life_backends._backends.processes import worker_for
 from life_backends._backends.registry import BUILT_IN, can_run, known_names
-from life_backends._backends.spec import BackendSpec
 from life_backends._conformance.check import check_in_child
 from life_backends._conformance.plane_cases import GLIDER
-from life_backends._spec.game import GRID_BOUNDARIES, Game
+from life_backends._spec.game import CONWAY, GRID_BOUNDARIES, Game
 from life_backends._spec.grid import BAND_CELLS, pack
 from life_backends._spec.oracle import expected_after, expected_on_plane
-from life_backends._spec.rule import CONWAY
 from life_backends._system.errors import Unavailable
 
 OTHER_KERNELS = list(filter(can_run, KERNELS))[1:]

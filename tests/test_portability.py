@@ -13,7 +13,7 @@ from support import ROOT, as_json, command, need_backend, start, takes_long, wai
 import life_backends as life
 from life_backends._backends.processes import worker_for
 from life_backends._formats import canvas
-from life_backends._system.commands import join_command
+from life_backends._system.programs import join_command
 
 on_windows = pytest.mark.skipif(os.name != "nt", reason="only for Windows")
 

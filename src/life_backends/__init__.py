@@ -20,7 +20,7 @@ _NAMES_BY_MODULE = {
     "._identification.identity": "Identity",
     "._simulation.run": "Outcome",
     "._spec.grid": "Grid",
-    "._spec.rule": "Rule",
+    "._spec.game": "Rule",
     "._system.errors": "LifeError Unsupported",
 }
 __all__ = [
@@ -42,8 +42,8 @@ if TYPE_CHECKING:
     from ._formats.catalogue import patterns
     from ._identification.identity import Identity
     from ._simulation.run import Outcome
+    from ._spec.game import Rule
     from ._spec.grid import Grid
-    from ._spec.rule import Rule
     from ._system.errors import LifeError, Unsupported
 else:
 

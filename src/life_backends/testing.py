@@ -9,8 +9,8 @@ from collections.abc import Callable
 
 import pytest
 
+from ._backends.choice import BackendSpec
 from ._backends.registry import BackendLike
-from ._backends.spec import BackendSpec
 from ._conformance.cases import GROUPS
 from ._conformance.check import check_here
 from ._spec.game import parse_boundary

@@ -84,7 +84,7 @@ def test_only_right_answers_are_ranked_and_the_others_go_on():
 def test_a_backend_that_hangs_or_is_too_slow_gets_that_status():
     script = """
 import json
-from life_backends._backends.spec import BackendSpec
+from life_backends._backends.choice import BackendSpec
 from life_backends._benchmark import presets, session, timer, workloads
 from life_backends._spec.game import Game
 from life_backends._spec.grid import Size

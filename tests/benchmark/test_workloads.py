@@ -9,7 +9,7 @@ import pytest
 from support import need_program, takes_long
 
 import life_backends as life
-from life_backends._backends.spec import choose
+from life_backends._backends.choice import choose
 from life_backends._benchmark import child, playing
 from life_backends._benchmark.forecast import hopeless_seconds
 from life_backends._benchmark.plane_workloads import FUTURES, plane_workloads

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from student_code import COUNT, RIGHT, ROLLING, SETS, save, save_notebook
 
+from life_backends._backends.choice import BackendSpec
 from life_backends._backends.processes import worker_for
-from life_backends._backends.spec import BackendSpec
 from life_backends._conformance.case import Case, random_cells
 from life_backends._conformance.case_runner import CaseRunner
 from life_backends._discovery.adapters import FoundStep

@@ -15,7 +15,7 @@ from support import as_json, command, need_backend
 
 import life_backends as life
 from life_backends._api.start import snapshot_of
-from life_backends._backends.spec import choose
+from life_backends._backends.choice import choose
 from life_backends._simulation import search
 from life_backends._simulation.run import Run
 from life_backends._simulation.state import State, Stepper

@@ -5,7 +5,7 @@ import pytest
 from support import need_backend
 
 import life_backends as life
-from life_backends._backends.spec import choose
+from life_backends._backends.choice import choose
 from life_backends._simulation.cycles import SampleBand
 from life_backends._simulation.state import State, Stepper
 from life_backends._spec.game import LIFE

@@ -11,16 +11,16 @@ from strategies import boundaries, grids, rules
 from support import CORE, grid, need_backend
 
 import life_backends as life
-from life_backends._backends.spec import choose
+from life_backends._backends.choice import choose
 from life_backends._output import observers
 from life_backends._simulation import pacing
-from life_backends._simulation.ctrl_c import CtrlC
 from life_backends._simulation.run import Run
 from life_backends._simulation.state import State, Stepper
 from life_backends._spec.game import Game
 from life_backends._spec.grid import grid_from
 from life_backends._spec.oracle import expected_after
 from life_backends._spec.snapshot import Goal, Snapshot
+from life_backends._system.interrupts import CtrlC
 
 
 def by_definition(cells, rule, boundary, limit, until):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from life_backends._system.exits import exit_fault
+from life_backends._system.programs import exit_fault
 
 
 @pytest.mark.parametrize(

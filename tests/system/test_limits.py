@@ -9,7 +9,7 @@ from support import as_json, command, peak_bytes, read_text, takes_long
 
 import life_backends as life
 from life_backends._formats import source, unpacking
-from life_backends._system import cgroups
+from life_backends._system import resources
 
 VERSION_2 = {
     "job/memory.max": "5000",
@@ -40,9 +40,9 @@ def test_the_limits_of_a_job_and_of_the_groups_above_it(monkeypatch, membership,
     for name, text in {"membership": membership, **files}.items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_text(text)
-    monkeypatch.setattr(cgroups, "MEMBERSHIP", Path("membership"))
-    monkeypatch.setattr(cgroups, "ROOT", Path())
-    assert (cgroups.free_memory(), cgroups.cores()) == ([4000], [3])
+    monkeypatch.setattr(resources, "MEMBERSHIP", Path("membership"))
+    monkeypatch.setattr(resources, "ROOT", Path())
+    assert (resources.free_memory(), resources.cores()) == ([4000], [3])
 
 
 @takes_long

@@ -16,9 +16,9 @@ from .._report.contents import Contents, Table
 from .._report.gate import slower_than_baseline, slower_than_before
 from .._spec.game import parse_boundary
 from .._spec.grid import checked_size
-from .._system.audience import advice
 from .._system.errors import LifeError, listed, quoted
 from .._system.files import Exporter, FileKind, checked_path, export
+from .._system.messages import advice
 
 PathLike = str | os.PathLike[str]
 

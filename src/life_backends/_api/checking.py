@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Any
 
+from .._backends.choice import BackendSpec
 from .._backends.processes import worker_for
 from .._backends.registry import BackendLike, known_names
-from .._backends.spec import BackendSpec
 from .._conformance.case_runner import CASE_SECONDS, CaseRunner
 from .._conformance.check import Options, check_here
 from .._conformance.subjects import check_all, subjects_of

@@ -8,25 +8,24 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, Self, TextIO
 
+from .._backends.choice import choose
 from .._backends.registry import BackendLike
-from .._backends.spec import choose
 from .._output import observers
 from .._output.recorder import Recorder, Recording
 from .._output.saving import check_can_save, note_what_is_lost, save
 from .._output.view import checked_fps, choose_view
 from .._simulation.clipping import EdgeWatch
-from .._simulation.ctrl_c import CtrlC
 from .._simulation.run import Outcome, Run
 from .._simulation.short_runs import advance_at_once, run_at_once
 from .._simulation.single_cells import SingleCells
 from .._simulation.state import State, Stepper
 from .._spec.editing import with_cells_set, with_placed
-from .._spec.game import Boundary
+from .._spec.game import Boundary, Rule
 from .._spec.grid import size_of
-from .._spec.rule import Rule
 from .._spec.snapshot import MOST_GENERATIONS, UNTILS, Goal, Snapshot, Until
 from .._system.errors import LifeError, TooLarge, quoted, whole_number
 from .._system.files import checked_path
+from .._system.interrupts import CtrlC
 from .._system.resources import parse_memory
 from .animation import Animation
 from .start import (

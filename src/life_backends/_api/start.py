@@ -13,10 +13,9 @@ from .._formats.pattern import Pattern
 from .._formats.reading import read_pattern, read_text
 from .._simulation.start import MARGIN, asked_by_rule, resolve_start
 from .._spec.editing import Placement, checked_position, parse_turn, with_placed
-from .._spec.game import GRID_BOUNDARIES, Boundary, parse_boundary
+from .._spec.game import CONWAY, GRID_BOUNDARIES, Boundary, Rule, parse_boundary
 from .._spec.grid import Box, Cells, Size, checked_size, grid_from
 from .._spec.quadtree import Quadtree
-from .._spec.rule import CONWAY, Rule
 from .._spec.snapshot import Origin, Snapshot
 from .._spec.soup import checked_soup
 from .._system.errors import LifeError, quoted

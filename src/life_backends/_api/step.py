@@ -7,11 +7,10 @@ from functools import lru_cache
 import numpy as np
 
 from .._backends.abilities import QuickWhenSmall
+from .._backends.choice import choose
 from .._backends.registry import BackendLike, built_in, spelt_out
-from .._backends.spec import choose
-from .._spec.game import LIFE, Game, parse_boundary
+from .._spec.game import LIFE, Game, Rule, parse_boundary
 from .._spec.grid import LONGEST_SIDE, Cells, checked_cells
-from .._spec.rule import Rule
 from .._system.errors import LifeError
 from .simulation import Simulation, checked_generations
 from .start import HoldsCells, StartLike

@@ -7,10 +7,9 @@ cannot happen by accident in someone's own backend.
 from abc import abstractmethod
 from typing import Protocol, Self
 
-from .._spec.game import Game
+from .._spec.game import Game, Rule
 from .._spec.grid import Box, Cells
 from .._spec.quadtree import Quadtree
-from .._spec.rule import Rule
 from .base import Backend, PlaneColony
 
 

@@ -7,10 +7,9 @@ from typing import Self, TypeVar, cast
 import numpy as np
 import numpy.typing as npt
 
-from .._spec.game import Boundary
+from .._spec.game import Boundary, Rule
 from .._spec.grid import Box, Grid, Packed, PackedGrid, Size, grid_from
 from .._spec.quadtree import Quadtree
-from .._spec.rule import Rule
 from .._system.errors import LifeError, WrongOutput, WrongShape
 from .._system.resources import require_memory, usable_cores
 

@@ -8,9 +8,8 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from .._spec.game import Boundary
+from .._spec.game import Boundary, Rule
 from .._spec.grid import Grid, Packed, pack
-from .._spec.rule import Rule
 from .base import Backend
 from .forks import Birthplace
 

@@ -6,8 +6,8 @@ from threading import Lock
 import numba
 import numpy as np
 
+from .._spec.game import as_bits
 from .._spec.grid import Cells, Grid, Packed, pack
-from .._spec.rule import as_bits
 from .._system.resources import usable_cores
 from .abilities import Hints
 from .base import Backend

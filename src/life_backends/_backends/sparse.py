@@ -8,11 +8,11 @@ from typing import Self
 
 import numpy as np
 
+from .._spec.game import Rule
 from .._spec.grid import Grid, Packed, row_bytes, unpack
 from .._spec.plane import points_of
 from .._spec.quadtree import Quadtree
 from .._spec.quadtree_builder import quadtree_of_points
-from .._spec.rule import Rule
 from .._system.resources import require_memory
 from .abilities import HasOwnPlane, Hints
 from .base import Backend, PlaneColony

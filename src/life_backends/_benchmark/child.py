@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from .._backends.abilities import hints_of
 from .._backends.base import Colony, PlaneColony
+from .._backends.choice import BackendSpec
 from .._backends.foreign.program import ProgramBackend
-from .._backends.spec import BackendSpec
 from .._spec.grid import digest
 from .._spec.plane import PlaneGrid
 from .._spec.quadtree_builder import quadtree_of_grid

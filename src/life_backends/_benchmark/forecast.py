@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from .._backends.abilities import hints_of
-from .._backends.spec import BackendSpec
+from .._backends.choice import BackendSpec
 from .._spec.grid import PackedGrid, size_of
 from .playing import advance, load
 from .workloads import Job

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from .._backends.base import Colony
-from .._backends.foreign import stopwatch
-from .._backends.spec import BackendSpec
+from .._backends.choice import BackendSpec
+from .._backends.foreign.base import OnStopwatch, seconds_so_far
 from .._spec.quadtree_builder import quadtree_of_grid
 from .._system.resources import queued_seconds
 from .workloads import Job
@@ -33,13 +33,13 @@ def load(spec: BackendSpec, job: Job) -> Colony:
 
 
 def advance(spec: BackendSpec, colonies: Sequence[Colony], generations: int) -> Elapsed:
-    on_stopwatch, on_processor = stopwatch.seconds_so_far(), time.process_time()
+    on_stopwatch, on_processor = seconds_so_far(), time.process_time()
     queued, began = queued_seconds(), time.perf_counter()
     for colony in colonies:
         colony.advance(generations)
     whole = max(time.perf_counter() - began, SHORTEST_TIME)
     cores = (time.process_time() - on_processor) / whole
-    is_on_stopwatch = issubclass(spec.backend, stopwatch.OnStopwatch)
-    own = stopwatch.seconds_so_far() - on_stopwatch if is_on_stopwatch else whole
+    is_on_stopwatch = issubclass(spec.backend, OnStopwatch)
+    own = seconds_so_far() - on_stopwatch if is_on_stopwatch else whole
     unhindered = 1 - (queued_seconds() - queued) / whole
     return Elapsed(own, whole - own, cores, min(max(cores, unhindered, LEAST_SHARE), 1))

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .._spec.game import Boundary, Game
+from .._spec.game import Boundary, Game, Rule
 from .._spec.grid import Size
-from .._spec.rule import Rule
 from .plane_workloads import plane_workloads
 from .workloads import LONG_RUN, SHORT_RUN, Workload, acorn, fresh_soup, from_pattern, settled_soup
 

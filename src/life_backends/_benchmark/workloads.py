@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from .._backends.spec import choose
+from .._backends.choice import choose
 from .._formats.reading import read_built_in, read_pattern
 from .._simulation.start import resolve_start
 from .._spec.game import LIFE, Boundary, Game

@@ -9,7 +9,7 @@ from .._api.benchmarking import EXPORTERS, bench
 from .._backends.registry import ignored_plugins
 from .._benchmark.presets import PRESETS
 from .._spec.game import Boundary
-from .._system import signals
+from .._system import interrupts
 from .._system.errors import LifeError
 from .._system.files import check_output, is_same_place
 from . import common, streams
@@ -110,7 +110,7 @@ def command(
     for name, reason in missing.items():
         common.warn(f"{name} cannot run: {reason}")
     if measured.is_empty:  # nothing to keep, so whatever was saved before stays
-        return common.BAD_INPUT if measured.complete else signals.exit_status()
+        return common.BAD_INPUT if measured.complete else interrupts.exit_status()
     are_written = common.save_each(
         partial(report.save, path, extension) for extension, path in outputs.items()
     )
@@ -119,7 +119,7 @@ def command(
     if not are_written:
         return common.BAD_INPUT
     if not measured.complete:
-        return signals.exit_status()
+        return interrupts.exit_status()
     if report.failures or measured.has_faults:
         return common.WRONG
     return common.BAD_INPUT if missing else 0

@@ -13,9 +13,9 @@ import click
 
 from .._spec.game import BOUNDARIES
 from .._spec.grid import Size, checked_size
-from .._system.commands import IS_WINDOWS
 from .._system.errors import LifeError, printable, quoted
 from .._system.files import Exporter, by_extension, check_output
+from .._system.programs import IS_WINDOWS
 from . import streams
 
 T = TypeVar("T")

@@ -9,9 +9,9 @@ import click
 
 from .. import __version__
 from .._backends.processes import join_launched_job
-from .._system import audience, signals
-from .._system.commands import IS_WINDOWS
+from .._system import interrupts, messages
 from .._system.errors import BackendFault, LifeError, one_line
+from .._system.programs import IS_WINDOWS
 from . import streams
 from .common import BAD_INPUT, WRONG, backends_named, warn
 
@@ -39,7 +39,7 @@ def life() -> None:
 
 def run_command(arguments: list[str]) -> int:
     streams.prepare()
-    audience.address_command_line()
+    messages.address_command_line()
     if IS_WINDOWS:  # its shells leave wildcards to the program
         arguments = [name for word in arguments for name in _files_meant(word)]
     try:
@@ -64,8 +64,8 @@ def _files_meant(word: str) -> list[str]:
 
 
 def _report(error: BaseException) -> int:
-    if isinstance(error, KeyboardInterrupt) or signals.was_received():
-        return signals.exit_status()
+    if isinstance(error, KeyboardInterrupt) or interrupts.was_received():
+        return interrupts.exit_status()
     match error:
         case click.exceptions.Exit():
             return error.exit_code

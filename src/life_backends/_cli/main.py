@@ -3,17 +3,17 @@
 import sys
 from typing import NoReturn
 
-from .._system import signals
+from .._system import interrupts
 
 
 def main() -> NoReturn:
     try:
-        signals.interrupt_on_all()
+        interrupts.interrupt_on_all()
         from .dispatch import run_command
 
         status = run_command(sys.argv[1:])
     except (Exception, KeyboardInterrupt):  # an import that is interrupted can raise anything
-        if not signals.was_received():
+        if not interrupts.was_received():
             raise
-        status = signals.exit_status()
+        status = interrupts.exit_status()
     sys.exit(status)

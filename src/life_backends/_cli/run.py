@@ -14,12 +14,12 @@ from .._api.start import Start, make_start
 from .._formats.pattern import unfinished_goal
 from .._formats.writing import WRITERS, was_saved_by_a_run
 from .._output.recorder import Recording, RecordingFailed, RecordingInterrupted
-from .._simulation.ctrl_c import CtrlC
 from .._spec.game import Boundary
 from .._spec.snapshot import UNTILS, Until
-from .._system import signals
+from .._system import interrupts
 from .._system.errors import CannotWrite, LifeError, quoted
 from .._system.files import head_of
+from .._system.interrupts import CtrlC
 from . import common, streams
 from .common import FILE
 from .progress import ProgressBar
@@ -176,7 +176,7 @@ def command(**given: Any) -> int:
             is_shown = _show(Summary(start, simulation, recording), options, output, has_failed)
     if has_failed or not is_shown:
         return common.BAD_INPUT
-    return signals.exit_status() if signals.was_received() else 0
+    return interrupts.exit_status() if interrupts.was_received() else 0
 
 
 def _start(options: Options) -> Start:

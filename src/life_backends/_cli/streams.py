@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
 from typing import TextIO
 
-from .._system.commands import IS_WINDOWS
+from .._system.programs import IS_WINDOWS
 
 UNENCODABLE = "backslashreplace"  # a question mark could make two names look alike
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 import numpy as np
 
 from .._backends.abilities import HasOwnPlane
+from .._backends.choice import BackendSpec
 from .._backends.foreign.function import FunctionBackend
 from .._backends.foreign.program import ProgramBackend
-from .._backends.spec import BackendSpec
 from .._spec.grid import Box, Cells, Size, grid_from
 from .._spec.plane import PlaneGrid
 from .._spec.quadtree_builder import quadtree_of_grid

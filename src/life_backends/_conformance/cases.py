@@ -10,9 +10,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._spec.game import Boundary, Game
+from .._spec.game import Boundary, Game, Rule
 from .._spec.grid import Cells, Size
-from .._spec.rule import Rule
 from .case import Case, atlas, every_block, random_cells
 from .plane_cases import PLANE_GROUPS
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from .._backends.choice import BackendSpec
 from .._backends.processes import worker_for
-from .._backends.spec import BackendSpec
 from .._spec.grid import Size
 from .._system.errors import BackendFault, LifeError, Unavailable
 from .case_runner import CASE_SECONDS, CaseRunner

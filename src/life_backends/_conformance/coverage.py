@@ -4,10 +4,9 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from .._spec.game import GRID_BOUNDARIES, Boundary, Game
+from .._spec.game import CONWAY, GRID_BOUNDARIES, Boundary, Game
 from .._spec.grid import Size
 from .._spec.reference import DIRECTIONS
-from .._spec.rule import CONWAY
 from .._system.errors import counted
 from .case import Case
 from .sizes import describe_sizes

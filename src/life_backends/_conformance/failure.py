@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from .._spec.game import CONWAY
 from .._spec.grid import Cells
-from .._spec.rule import CONWAY
 from .._system.errors import BackendFault, LifeError, Unsupported
 from .case import Case, random_cells
 from .case_runner import CaseRunner

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from .._backends.choice import BackendSpec
 from .._backends.registry import Adapter
-from .._backends.spec import BackendSpec
 from .._formats import rle_writer
+from .._spec.game import CONWAY, Rule
 from .._spec.grid import Cells, grid_from
 from .._spec.reference import live_neighbours
-from .._spec.rule import CONWAY, Rule
 from .._spec.snapshot import Snapshot
-from .._system.commands import IS_WINDOWS, join_command
 from .._system.errors import Hung, counted
+from .._system.programs import IS_WINDOWS, join_command
 from .failure import Failure
 
 MOST_COLUMNS, MOST_ROWS = 20, 12

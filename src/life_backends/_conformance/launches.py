@@ -12,8 +12,8 @@ from functools import cached_property
 
 import numpy as np
 
+from .._backends.choice import BackendSpec
 from .._backends.foreign.program import ProgramBackend, Request
-from .._backends.spec import BackendSpec
 from .._spec.game import GRID_BOUNDARIES, Game
 from .._spec.grid import Cells
 from .._system.errors import LifeError, Unsupported

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .._backends.base import Backend, PlaneColony
-from .._backends.spec import BackendSpec
+from .._backends.choice import BackendSpec
 from .._spec.game import Game
 from .._spec.grid import Cells, grid_from, pack
 from .._spec.oracle import expected_after

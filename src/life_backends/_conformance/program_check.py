@@ -4,12 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from .._backends.choice import BackendSpec
 from .._backends.processes import worker_for
-from .._backends.spec import BackendSpec
 from .._discovery.scoring import probe_of
-from .._spec.game import GRID_BOUNDARIES, Boundary, Game
+from .._spec.game import GRID_BOUNDARIES, Boundary, Game, Rule
 from .._spec.grid import Cells, Size
-from .._spec.rule import Rule
 from .._system.errors import LifeError
 from .allowance import Allowance
 from .case import Case

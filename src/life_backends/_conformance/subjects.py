@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Sequence
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
+from .._backends.choice import BackendSpec
 from .._backends.registry import names_meant
-from .._backends.spec import BackendSpec
 from .._discovery.submissions import Submission, submissions_at
 from .._spec.game import Boundary
 from .._system.errors import LifeError, quoted

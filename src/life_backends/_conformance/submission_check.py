@@ -3,8 +3,8 @@
 import re
 from dataclasses import replace
 
+from .._backends.choice import BackendSpec
 from .._backends.processes import worker_for
-from .._backends.spec import BackendSpec
 from .._discovery.adapters import FoundStep, FoundSubclass
 from .._discovery.choice import SEARCH_SECONDS, Discovery, discover
 from .._discovery.reading import Reading

@@ -4,7 +4,7 @@ import textwrap
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from .._backends.spec import BackendSpec
+from .._backends.choice import BackendSpec
 from .._spec.grid import Size
 from .._system.errors import BackendFault, printable
 from .case_runner import Summary

@@ -10,13 +10,12 @@ import numpy as np
 
 from .._backends.abilities import HasOwnPlane
 from .._backends.base import Backend, PlaneColony
-from .._backends.foreign.stopwatch import OnStopwatch
-from .._spec.game import Game
+from .._backends.foreign.base import OnStopwatch
+from .._spec.game import CONWAY, Game, Rule
 from .._spec.grid import Cells, Grid, Size, grid_from
 from .._spec.plane import NOWHERE, PlaneGrid
 from .._spec.quadtree import Quadtree
 from .._spec.quadtree_builder import quadtree_of_grid, quadtree_of_points
-from .._spec.rule import CONWAY, Rule
 from .._system.errors import LifeError, Unsupported, WrongOutput
 from .player import Player
 from .reading import Reading

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .._backends.foreign.stopwatch import call_timed
+from .._backends.foreign.base import call_timed
 from .._spec.game import Game
 from .._spec.grid import Cells, Size
 from .._system.errors import Unsupported

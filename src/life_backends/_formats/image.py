@@ -8,8 +8,8 @@ import numpy as np
 import numpy.typing as npt
 
 from .._spec.grid import Size, band_spans
-from .._system.audience import option
 from .._system.errors import LifeError
+from .._system.messages import option
 from .canvas import Canvas
 from .pattern import Pattern
 from .source import Source

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
-from .._system.audience import option
 from .._system.errors import LifeError, quoted
+from .._system.messages import option
 from .source import LineError
 
 LIVE = frozenset("*OoXx#1+@█▓■◼●•🟥🟧🟨🟩🟦🟪🟫🔴🟢🔵")

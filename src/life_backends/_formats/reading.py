@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from .._system.audience import advice, note
 from .._system.errors import LifeError, quoted
+from .._system.messages import advice, note
 from . import apgcode, catalogue, frames, handmade, image, lif, lists, macrocell, npy, remarks, rle
 from .cleaning import LIST_START
 from .marks import mark_in

@@ -3,9 +3,8 @@
 import re
 from typing import NamedTuple
 
-from .._spec.game import Boundary
+from .._spec.game import Boundary, Rule
 from .._spec.grid import Size, checked_size
-from .._spec.rule import Rule
 from .._spec.snapshot import Snapshot
 from .._system.errors import LifeError, quoted
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from typing import BinaryIO
 
+from .._spec.game import CONWAY
 from .._spec.grid import Box
 from .._spec.plane import PlaneGrid
-from .._spec.rule import CONWAY
 from .._spec.snapshot import Snapshot
 from .._system.errors import listed
 from . import macrocell, npy, picture, rle_writer

@@ -9,10 +9,10 @@ from math import ceil, floor, inf, lcm
 from typing import NamedTuple
 
 from .._backends.sparse import Cell
+from .._spec.game import Rule
 from .._spec.grid import Box
 from .._spec.plane import LONGEST_EXTENT, NOWHERE, points_of
 from .._spec.quadtree import Quadtree
-from .._spec.rule import Rule
 from .objects import Object, as_object
 from .separation import Parts
 

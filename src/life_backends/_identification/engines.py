@@ -12,8 +12,8 @@ from itertools import product
 from typing import NamedTuple
 
 from .._backends.sparse import Cell
+from .._spec.game import Rule
 from .._spec.plane import points_of
-from .._spec.rule import Rule
 from .history import History
 from .objects import as_object
 

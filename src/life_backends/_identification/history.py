@@ -4,11 +4,11 @@ import hashlib
 from collections.abc import Iterator
 
 from .._backends.base import PlaneColony
+from .._backends.choice import choose
 from .._backends.registry import can_run
-from .._backends.spec import choose
+from .._spec.game import Rule
 from .._spec.plane import live_points
 from .._spec.quadtree import Quadtree
-from .._spec.rule import Rule
 
 FIRST_STRIDE = 256
 MOST_SAMPLES = 512

@@ -7,8 +7,8 @@ import numpy as np
 
 from .._backends.sparse import Cell, around, next_generation
 from .._formats.apgcode import apgcode_of
+from .._spec.game import Rule
 from .._spec.grid import Box, Cells
-from .._spec.rule import Rule
 
 Shape = frozenset[Cell]
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 
 from .._backends.sparse import Cell, around
-from .._spec.rule import Rule
+from .._spec.game import Rule
 
 
 class Parts:

@@ -6,15 +6,14 @@ from math import gcd
 
 import numpy as np
 
+from .._backends.choice import choose
 from .._backends.sparse import Cell, around
-from .._backends.spec import choose
 from .._simulation.run import Run
 from .._simulation.state import State, Stepper
 from .._spec.grid import Size, size_of
 from .._spec.plane import points_of
 from .._spec.quadtree_builder import quadtree_of_grid
-from .._spec.snapshot import Goal, Snapshot
-from .._spec.window import shortest_arc, window, wrapped_live_box
+from .._spec.snapshot import Goal, Snapshot, shortest_arc, window, wrapped_live_box
 from .census import count_by_apgcode
 from .history import FIRST_STRIDE, History
 from .identity import Identity

@@ -3,8 +3,7 @@
 from itertools import count
 
 from .._spec.grid import Box, Grid, Size
-from .._spec.snapshot import Snapshot
-from .._spec.window import window
+from .._spec.snapshot import Snapshot, window
 from .view import ORIGIN, Framing, View, describe, edges_of, focus_of
 
 DIRECTIONS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}

@@ -7,8 +7,7 @@ from .._spec.grid import Box, Grid
 from .._spec.plane import NOWHERE, PlaneGrid
 from .._spec.quadtree import Quadtree
 from .._spec.quadtree_builder import quadtree_of_grid
-from .._spec.snapshot import Snapshot
-from .._spec.window import window
+from .._spec.snapshot import Snapshot, window
 from .observers import Observer
 from .text import framed
 from .view import Framing, View, focus_of

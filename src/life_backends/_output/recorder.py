@@ -11,7 +11,6 @@ from .._formats.writing import RESUMABLE
 from .._simulation.run import Outcome, Run
 from .._simulation.state import State, Stepper
 from .._spec.snapshot import MOST_GENERATIONS, Goal, Snapshot
-from .._system.audience import note
 from .._system.errors import CannotWrite, LifeError, whole_number
 from .._system.files import (
     FileKind,
@@ -22,6 +21,7 @@ from .._system.files import (
     is_same_place,
     writing,
 )
+from .._system.messages import note
 from . import observers, population
 from .observers import Observer
 from .palette import PICTURE

@@ -5,8 +5,6 @@ from pathlib import Path
 from .._formats.pattern import unfinished_goal
 from .._formats.writing import WRITERS, what_is_lost
 from .._spec.snapshot import Snapshot
-from .._system.audience import advice, note
-from .._system.commands import join_command
 from .._system.errors import CannotWrite
 from .._system.files import (
     FileKind,
@@ -17,6 +15,8 @@ from .._system.files import (
     is_same_place,
     replacing,
 )
+from .._system.messages import advice, note
+from .._system.programs import join_command
 from .palette import PICTURE
 from .view import View, choose_view
 

@@ -5,8 +5,7 @@ from numbers import Real
 from typing import Literal
 
 from .._spec.grid import Box, Grid, Size, size_of
-from .._spec.snapshot import Snapshot
-from .._spec.window import window, wrapped_live_box
+from .._spec.snapshot import Snapshot, window, wrapped_live_box
 from .._system.errors import LifeError, quoted
 from .action import box_of_action
 

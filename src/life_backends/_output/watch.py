@@ -2,10 +2,10 @@
 
 import time
 
-from .._simulation.ctrl_c import Interrupted
 from .._simulation.run import Run
 from .._spec.grid import Size
 from .._system.errors import printable
+from .._system.interrupts import Interrupted
 from .camera import Camera
 from .observers import Observer
 from .terminal import Screen

@@ -10,12 +10,12 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from .._backends.base import PlaneColony
+from .._backends.choice import BackendSpec
 from .._backends.registry import find_backend
-from .._backends.spec import BackendSpec
+from .._spec.game import Rule
 from .._spec.quadtree import Quadtree
-from .._spec.rule import Rule
-from .._system.audience import note
 from .._system.errors import TooLarge, Unavailable
+from .._system.messages import note
 
 if TYPE_CHECKING:
     from .state import State

@@ -4,7 +4,7 @@ import numpy as np
 
 from .._backends.abilities import FindsClipping
 from .._backends.base import Backend
-from .._backends.growing import Clearance
+from .._backends.growing_grid import Clearance
 from .._spec.grid import Size, unpack
 from .cycles import CycleFinder
 from .state import State, Stepper

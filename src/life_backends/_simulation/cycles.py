@@ -10,7 +10,7 @@ from collections import defaultdict
 from math import isqrt
 
 from .._backends.base import Backend
-from .._backends.spec import choose
+from .._backends.choice import choose
 from .._spec.game import Game
 from .._spec.grid import PackedGrid
 from .state import State, Stepper

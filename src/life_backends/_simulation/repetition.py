@@ -5,7 +5,7 @@ A run that does not look for cycles keeps no fingerprints, so it is played again
 
 from typing import NamedTuple
 
-from .._backends.spec import choose
+from .._backends.choice import choose
 from .._spec.snapshot import MOST_GENERATIONS, Goal, Snapshot
 from .run import Run
 from .state import State, Stepper

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from .._spec.snapshot import Goal
 from .._system.errors import TooLarge
-from .ctrl_c import Interrupted
+from .._system.interrupts import Interrupted
 from .pacing import Schedule, Stopwatch
 from .search import Ending, Reason, Search
 from .state import State, Stepper

@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 
 from .._backends.base import Colony
 from .._spec.snapshot import Goal
-from .._system.audience import option
 from .._system.errors import LifeError, TooLarge
+from .._system.messages import option
 from .cycles import CycleFinder
 from .far_cycles import FAR, FarCycleFinder
 from .state import State, Stepper

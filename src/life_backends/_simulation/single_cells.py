@@ -6,7 +6,7 @@ import numpy as np
 
 from .._spec.editing import checked_position
 from .._spec.grid import Box, Cells, size_of
-from .._spec.window import window
+from .._spec.snapshot import window
 from .._system.errors import LifeError, quoted
 from .state import State
 

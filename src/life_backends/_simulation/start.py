@@ -6,14 +6,13 @@ from pathlib import Path
 from .._formats.canvas import Canvas
 from .._formats.pattern import Pattern
 from .._formats.rule_field import RuleField, parse_rule_field
-from .._spec.game import Boundary, Game
+from .._spec.game import CONWAY, Boundary, Game
 from .._spec.grid import Box, Grid, Packed, Size, require_within_limits, size_of
 from .._spec.plane import NOWHERE, PlaneGrid
 from .._spec.quadtree import Quadtree
-from .._spec.rule import CONWAY
 from .._spec.snapshot import Snapshot
-from .._system.audience import advice, option
 from .._system.errors import LifeError, quoted
+from .._system.messages import advice, option
 
 MARGIN = 20  # the Gosper gun with this on each side, and a frame, just fits 80 columns
 

@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING
 
 from .._backends.abilities import Hints, hints_of
 from .._backends.base import Colony, PlaneColony
+from .._backends.choice import BackendSpec
 from .._backends.registry import can_run
-from .._backends.spec import BackendSpec
 from .._spec.game import Game
 from .._spec.grid import Grid, size_of
 from .._spec.plane import PlaneGrid
 from .._spec.quadtree import Quadtree
 from .._spec.snapshot import Origin, Snapshot
 from .._system.errors import TooLarge
+from .._system.interrupts import CtrlC
 from .automatic import Chooser, explain_slowness
-from .ctrl_c import CtrlC
 from .pacing import ChunkSize, Clock, chunk_size_for
 
 if TYPE_CHECKING:

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._system.audience import note, option
 from .._system.errors import LifeError, TooLarge, quoted, whole_number
+from .._system.messages import note, option
+from .game import CONWAY, Rule
 from .grid import Box, Grid, Packed, Size, size_of
 from .plane import PlaneGrid, live_points
 from .quadtree import Quadtree
 from .quadtree_builder import QuadtreeBuilder, combined, quadtree_of_points
-from .rule import CONWAY, Rule
 from .snapshot import Snapshot
 
 FARTHEST = 1 << 64

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from .game import Game
+from .game import Game, Rule
 from .grid import Cells, Grid, Packed, grid_from, pack, unpack, wrapped_rows
 from .quadtree import Quadtree
 from .quadtree_builder import quadtree_of_grid
 from .reference import DIRECTIONS
-from .rule import Rule
 
 WRAPS = {"dead": False, "torus": True}  # a table, so that a new boundary cannot pass for either
 

@@ -1,7 +1,6 @@
 """The definition of one generation. It is written to be read, and is far too slow to use."""
 
-from .game import Boundary
-from .rule import Rule
+from .game import Boundary, Rule
 
 DIRECTIONS = [(dy, dx) for dy in (-1, 0, 1) for dx in (-1, 0, 1) if (dy, dx) != (0, 0)]
 

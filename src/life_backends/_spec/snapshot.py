@@ -1,11 +1,26 @@
-"""The cells at one generation, either on a grid or on the plane."""
+"""The cells at one generation, on a grid or on the plane, and any rectangle of them."""
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import numpy.typing as npt
 
 from .game import LIFE, Game
-from .grid import Box, Grid, digest, in_memory, live_box, size_of
+from .grid import (
+    Box,
+    Grid,
+    Packed,
+    band_spans,
+    digest,
+    in_memory,
+    live_box,
+    pack,
+    size_of,
+    unpack,
+    wrapped_rows,
+)
 from .plane import PlaneGrid
 from .quadtree import Quadtree
 from .quadtree_builder import quadtree_of_grid
@@ -68,3 +83,50 @@ class Snapshot:
         return (
             f"{self.grid if isinstance(self.grid, PlaneGrid) else size_of(self.grid)} {self.game}"
         )
+
+
+def window(snapshot: Snapshot, box: Box) -> Grid:
+    """Past a dead edge it shows dead cells, and past a torus's edge the other side."""
+    if isinstance(snapshot.grid, PlaneGrid):
+        return PlaneGrid(snapshot.grid.tree, box)
+    return _Window(snapshot.grid, box, wraps=snapshot.game.boundary == "torus")
+
+
+def wrapped_live_box(snapshot: Snapshot) -> Box | None:
+    """The smallest rectangle that holds the live cells of a torus. It may go on past an edge."""
+    grid = snapshot.grid
+    in_rows, in_columns = zip(
+        *((band.max(axis=1), np.bitwise_or.reduce(band)) for _, band in grid.bands()), strict=True
+    )
+    rows = np.concatenate(in_rows)
+    if not rows.any():
+        return None
+    columns = unpack(np.bitwise_or.reduce(in_columns)[np.newaxis], grid.width)[0]
+    (left, right), (top, bottom) = shortest_arc(columns), shortest_arc(rows)
+    return Box(left, top, right, bottom)
+
+
+def shortest_arc(ring: npt.NDArray[Any]) -> tuple[int, int]:
+    """The start and end of the part of a ring that leaves out its widest gap."""
+    used = np.flatnonzero(ring)
+    gaps = np.diff(used, prepend=used[-1] - len(ring))
+    start = int(used[gaps.argmax()])
+    return start, start + len(ring) - int(gaps.max()) + 1
+
+
+class _Window(Grid):
+    def __init__(self, grid: Grid, box: Box, wraps: bool) -> None:
+        self.width, self.height = box.size
+        self._grid, self._box, self._wraps = grid, box, wraps
+
+    def rows(self, top: int, bottom: int) -> Packed:
+        grid, box = self._grid, self._box
+        cells = np.zeros((bottom - top, self.width), np.uint8)
+        wanted = box._replace(top=box.top + top, bottom=box.top + bottom)
+        if inside := wanted if self._wraps else wanted.overlap(Box(0, 0, grid.width, grid.height)):
+            columns = np.arange(inside.left, inside.right) % grid.width
+            across = slice(inside.left - box.left, inside.right - box.left)
+            for first, end in band_spans(grid.width, inside.top, inside.bottom):
+                band = unpack(wrapped_rows(grid, first, end), grid.width)
+                cells[first - wanted.top : end - wanted.top, across] = band.take(columns, axis=1)
+        return pack(cells)

@@ -1,12 +1,12 @@
 """How many cores and how much memory this process may use."""
 
+import math
 import os
 import re
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from . import cgroups
 from .errors import LifeError, TooLarge, quoted
 
 ALWAYS_AFFORDABLE = 32 << 20
@@ -24,11 +24,6 @@ def usable_cores() -> int:
     return min([len(allowed_cpus()), *_cores_by_quota()])
 
 
-@cache  # every new colony asks, and reading the files takes longer than loading a small grid
-def _cores_by_quota() -> list[int]:
-    return cgroups.cores()
-
-
 def queued_seconds() -> float:
     """How long this thread has been ready to run with no core free. Only Linux tells."""
     with suppress(OSError):
@@ -39,7 +34,7 @@ def queued_seconds() -> float:
 def free_memory() -> int:
     import psutil  # only large grids ask, and small runs should start quickly
 
-    limits = [psutil.virtual_memory().available, *cgroups.free_memory()]
+    limits = [psutil.virtual_memory().available, *_memory_left_by_cgroups()]
     if hasattr(psutil, "RLIMIT_AS"):
         process = psutil.Process()
         cap, _ = process.rlimit(psutil.RLIMIT_AS)
@@ -48,7 +43,7 @@ def free_memory() -> int:
     return min(limits)
 
 
-def memory_of_family(pid: int) -> int:
+def memory_with_descendants(pid: int) -> int:
     """The bytes that a process and all its descendants hold."""
     import psutil
 
@@ -80,3 +75,50 @@ def parse_memory(size: object) -> int | None:
 
 def in_bytes(count: float) -> str:
     return f"{count / 2**30:,.1f} GiB" if count >= 2**30 else f"{count / 2**20:.0f} MiB"
+
+
+# Linux limits a container or a scheduler's job with cgroups, of which there are two versions.
+MEMBERSHIP, ROOT = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+
+
+def _memory_left_by_cgroups() -> list[int]:
+    """What each limit leaves. Cached files do not count as used, since they give way."""
+    free = []
+    for group in _groups("memory"):
+        statistics = _words(group / "memory.stat")
+        used = dict(zip(statistics[::2], statistics[1::2], strict=False))
+        for limit in _words(group / "memory.max") + _words(group / "memory.limit_in_bytes"):
+            if limit.isdigit():
+                free.append(max(0, int(limit) - int(used.get("anon", used.get("total_rss", 0)))))
+    return free
+
+
+@cache  # every new colony asks, and reading the files takes longer than loading a small grid
+def _cores_by_quota() -> list[int]:
+    """How many each quota of processor time could keep busy."""
+    counts = []
+    for group in _groups("cpu"):
+        old = _words(group / "cpu.cfs_quota_us") + _words(group / "cpu.cfs_period_us")
+        match _words(group / "cpu.max") or old:
+            case [quota, period] if quota.isdigit():
+                counts.append(math.ceil(int(quota) / int(period)))
+    return counts
+
+
+def _groups(controller: str) -> list[Path]:
+    """Our own group and all above it, since each one's limit holds."""
+    groups = []
+    with suppress(OSError):
+        for line in MEMBERSHIP.read_text(errors="surrogateescape").splitlines():
+            _, controllers, path = line.split(":", 2)
+            if not controllers or controller in controllers.split(","):
+                root = ROOT / controller if controllers else ROOT  # version 2 names no controller
+                own = Path(path.lstrip("/"))
+                groups += [root / folder for folder in (own, *own.parents)]
+    return groups
+
+
+def _words(file: Path) -> list[str]:
+    with suppress(OSError):
+        return file.read_text().split()
+    return []

@@ -14,11 +14,11 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from . import audience
+from . import messages
 from .errors import BackendFault, Crashed, Hung, LifeError, one_line
-from .exits import exit_fault, refusal
-from .family import Family
-from .resources import in_bytes, memory_of_family
+from .process_group import ProcessGroup
+from .programs import exit_fault, refusal
+from .resources import in_bytes, memory_with_descendants
 
 T = TypeVar("T")
 
@@ -84,7 +84,7 @@ class Worker:
             scratch = self._cleanup.enter_context(
                 tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
             )
-        family = self._cleanup.enter_context(closing(Family()))
+        group = self._cleanup.enter_context(closing(ProcessGroup()))
         self._stderr = self._cleanup.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         key = secrets.token_hex(16)
         with Listener((HOST, 0), authkey=key.encode()) as listener:
@@ -94,11 +94,11 @@ class Worker:
                 stdout=subprocess.DEVNULL,
                 stderr=self._stderr,
                 env={**self._environment, INVITATION: f"{key} {listener.address[1]}"},
-                **family.popen_options,
+                **group.popen_options,
             )
             self._cleanup.callback(self._stop)
             self._connection = connection = self._cleanup.enter_context(self._meet(listener))
-        family.adopt(connection.recv())
+        group.adopt(connection.recv())
         if scratch:  # only now, so that a relative PYTHONPATH has been resolved
             self.call(os.chdir, scratch, timeout=START_SECONDS)
         return connection
@@ -134,7 +134,7 @@ class Worker:
                 raise EOFError
             if time.monotonic() > deadline:
                 raise Hung(f"gave no answer within {timeout:.0f} s")
-            if self._is_confined and memory_of_family(self._process.pid) > CONFINED_BYTES:
+            if self._is_confined and memory_with_descendants(self._process.pid) > CONFINED_BYTES:
                 raise Hung(f"took more than {in_bytes(CONFINED_BYTES)} of memory")
 
     def _crash(self) -> BackendFault:
@@ -152,7 +152,7 @@ def _without_delay(connection: Connection) -> Connection:
 
 
 def serve() -> None:
-    audience.address_command_line()
+    messages.address_command_line()
     key, port = os.environ.pop(INVITATION).split()
     connection = _without_delay(Client((HOST, int(port)), authkey=key.encode()))
     with suppress(EOFError, ConnectionError):

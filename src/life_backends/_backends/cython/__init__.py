@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from ..._spec.game import Game
+from ..._spec.game import CONWAY, Game, as_bits
 from ..._spec.grid import (
     Box,
     Cells,
@@ -18,7 +18,6 @@ from ..._spec.grid import (
     size_of,
     unpack,
 )
-from ..._spec.rule import CONWAY, as_bits
 from ..._system.errors import Unavailable, quoted
 from ..._system.resources import usable_cores
 from ..abilities import Counter, Hints, QuickWhenSmall, SkipsEmptySpace

@@ -6,14 +6,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..._spec.game import Boundary
+from ..._spec.game import CONWAY, Boundary
 from ..._spec.grid import Cells, Grid
-from ..._spec.rule import CONWAY
-from ..._system.audience import option
 from ..._system.errors import BackendFault, LifeError, Unsupported, one_line
+from ..._system.messages import option
 from ..base import Backend, checked_output, configured
-from .arrays import ArrayBackend
-from .stopwatch import OnStopwatch, call_timed
+from .base import ArrayBackend, OnStopwatch, call_timed
 
 LIST_ANNOTATION = re.compile(r"['\"]?(<class '|typing\.)?list\b", re.IGNORECASE)
 

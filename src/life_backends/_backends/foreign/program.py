@@ -11,11 +11,10 @@ import numpy as np
 
 from ..._spec.game import Game
 from ..._spec.grid import Cells
-from ..._system.commands import IS_WINDOWS, split_command
 from ..._system.errors import BackendFault, LifeError, Unavailable, Unsupported, WrongOutput, quoted
-from ..._system.exits import exit_fault
+from ..._system.programs import IS_WINDOWS, exit_fault, split_command
 from ..base import Backend, configured
-from .arrays import ArrayBackend
+from .base import ArrayBackend
 
 UNSUPPORTED_STATUS = 3
 # On Windows, C's abort() gives the same status.

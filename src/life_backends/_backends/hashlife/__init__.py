@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Self
 
+from ..._spec.game import Rule, as_bits
 from ..._spec.grid import Box, Grid, Packed
 from ..._spec.quadtree import ORIGIN_ROW, Quadtree
 from ..._spec.quadtree_builder import quadtree_of_grid
-from ..._spec.rule import Rule, as_bits
-from ..._system.audience import advice
 from ..._system.errors import TooLarge, Unsupported
+from ..._system.messages import advice
 from ..._system.resources import free_memory, in_bytes
 from ..abilities import CapsMemory, FindsClipping, HasOwnPlane, Hints
 from ..base import Backend, PlaneColony

@@ -10,12 +10,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..._spec.game import Boundary, Game
+from ..._spec.game import Boundary, Game, Rule
 from ..._spec.grid import Grid, Packed, Size, band_spans, wrapped_rows
-from ..._spec.rule import Rule
 from ..._spec.soup import Soup
-from ..._system.audience import note
 from ..._system.errors import LifeError, TooLarge, Unavailable, counted, quoted
+from ..._system.messages import note
 from .. import cython
 from ..abilities import Hints
 from ..base import Backend, configured

@@ -11,9 +11,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pyopencl as cl
 
-from ..._spec.game import Boundary
+from ..._spec.game import Boundary, Rule, as_bits
 from ..._spec.grid import Grid, Packed, row_bytes, size_of
-from ..._spec.rule import Rule, as_bits
 from ..._system.errors import TooLarge, Unavailable, quoted
 from ..._system.resources import in_bytes
 from ..abilities import Hints

@@ -4,15 +4,14 @@ from dataclasses import dataclass, fields, replace
 from functools import cache, cached_property, partial
 from typing import Any
 
-from .._spec.game import Boundary, Game
+from .._spec.game import Boundary, Game, Rule
 from .._spec.grid import MOST_CELLS, Grid, Size, require_within_limits
 from .._spec.quadtree import Quadtree
-from .._spec.rule import Rule
-from .._system.audience import advice
 from .._system.errors import Unavailable, Unsupported, quoted
+from .._system.messages import advice
 from .abilities import CapsMemory, HasOwnPlane
 from .base import Backend, PlaneColony, configured, require_fit
-from .growing import GrowingGrid
+from .growing_grid import GrowingGrid
 from .registry import Adapter, BackendLike, find_backend, is_auto, spelt_out
 
 NARROW_COLUMNS, MANY_ROWS = 8, 1 << 18

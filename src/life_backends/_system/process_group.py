@@ -29,7 +29,7 @@ if sys.platform == "win32":
             raise ctypes.WinError(ctypes.get_last_error())
         return wintypes.HANDLE(result)
 
-    class Family:
+    class ProcessGroup:
         """A job object. Windows ends its members when our handle to it closes."""
 
         def __init__(self) -> None:
@@ -55,7 +55,7 @@ if sys.platform == "win32":
 
 else:
 
-    class Family:
+    class ProcessGroup:
         """A process group. A shell leads it, and kills all of it when its input closes."""
 
         def __init__(self) -> None:

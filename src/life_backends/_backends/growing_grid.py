@@ -12,11 +12,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from .._spec.game import Rule
 from .._spec.grid import Box, Grid, Packed, live_box, row_bytes
 from .._spec.plane import PlaneGrid
 from .._spec.quadtree import Quadtree
 from .._spec.quadtree_builder import quadtree_of_grid
-from .._spec.rule import Rule
 from .._spec.snapshot import MOST_GENERATIONS
 from .._system.errors import TooLarge
 from .abilities import SkipsEmptySpace, hints_of

@@ -1,13 +1,51 @@
-"""Holds Ctrl-C back until the colony is at a whole generation. SIGTERM may count as a press."""
+"""The signals that ask a program to stop. A command treats them all as it does Ctrl-C."""
 
 import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 
-from .._system import signals
+NAMES = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")  # no system has all four
+STOP_SIGNALS = [getattr(signal, name) for name in NAMES if hasattr(signal, name)]
+
+_caught: list[int] = []
+_first_received: int | None = None
+
+
+def interrupt_on_all() -> None:
+    """A signal that is ignored, as under `nohup`, stays so."""
+    for number in STOP_SIGNALS:
+        if signal.getsignal(number) in (signal.SIG_DFL, signal.default_int_handler):
+            signal.signal(number, _interrupt)
+            _caught.append(number)
+
+
+def _interrupting() -> list[int]:
+    """Those that raise KeyboardInterrupt now."""
+    handlers = (_interrupt, signal.default_int_handler)
+    return [number for number in _caught or [signal.SIGINT] if signal.getsignal(number) in handlers]
+
+
+def _remember(number: int) -> None:
+    global _first_received
+    _first_received = _first_received or number
+
+
+def was_received() -> bool:
+    return _first_received is not None
+
+
+def exit_status() -> int:
+    """That of an interrupted command, as a shell would give it."""
+    return 128 + (_first_received or signal.SIGINT)
+
+
+def _interrupt(number: int, frame: object) -> NoReturn:
+    _remember(number)
+    raise KeyboardInterrupt
+
 
 # One press can arrive twice, from the terminal and from a launcher that passes it on.
 SAME_PRESS_SECONDS = 1
@@ -18,7 +56,7 @@ class Interrupted(KeyboardInterrupt):
 
 
 class CtrlC:
-    """Inside its `with` block, Ctrl-C is only noted, and `check` raises it."""
+    """Holds Ctrl-C back: inside its `with` block it is only noted, and `check` raises it."""
 
     def __init__(self) -> None:
         self._pressed_at: float | None = None
@@ -28,7 +66,7 @@ class CtrlC:
 
     def __enter__(self) -> Self:
         if threading.current_thread() is threading.main_thread():
-            for number in signals.interrupting():
+            for number in _interrupting():
                 self._old_handlers[number] = signal.signal(number, self._note)
         return self
 
@@ -64,7 +102,7 @@ class CtrlC:
             self._put_off_while = before
 
     def _note(self, number: int, frame: object) -> None:
-        signals.note(number)
+        _remember(number)
         if self._pressed_at is None:
             self._pressed_at = time.monotonic()
             if self._at_once:

@@ -1,10 +1,29 @@
-"""How a process ended, in one line."""
+"""Other programs: their command lines as text, and how one ended, in a line."""
 
+import os
 import re
+import shlex
 import signal
+import subprocess
 import textwrap
 
 from .errors import BackendFault, Crashed, Unavailable
+
+IS_WINDOWS = os.name == "nt"
+
+
+def split_command(command: str) -> list[str]:
+    """On Windows a backslash is part of a path, and only " quotes. It may raise ValueError."""
+    words = shlex.shlex(command, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    if IS_WINDOWS:
+        words.escape, words.quotes = "", '"'
+    return list(words)
+
+
+def join_command(words: list[str]) -> str:
+    return subprocess.list2cmdline(words) if IS_WINDOWS else shlex.join(words)
+
 
 # How Python, Java, JavaScript, C#, Ruby, Rust, Go and C++ announce an exception that nobody caught.
 PREAMBLE = r'Exception in thread ".*" |Unhandled exception\. |Caused by: |Uncaught '

@@ -1,0 +1,46 @@
+"""What the backends for other people's code share: an array of cells, and a stopwatch."""
+
+import copy
+import time
+from collections.abc import Callable
+from typing import Self, TypeVar
+
+from ..._spec.grid import Grid, Packed, pack
+from ..abilities import Hints
+from ..base import Backend
+
+
+class ArrayBackend(Backend, Hints):
+    """A colony in an array, which `advance` replaces and never changes."""
+
+    copies_are_free = True
+
+    def load(self, start: Grid) -> None:
+        self.array = start.to_array()
+
+    def rows(self, top: int, bottom: int) -> Packed:
+        return pack(self.array[top:bottom])
+
+    def copy(self) -> Self:
+        return copy.copy(self)
+
+
+T = TypeVar("T")
+
+_seconds = 0.0
+
+
+class OnStopwatch:
+    """A backend whose own time is what it spends in `call_timed`, without our conversions."""
+
+
+def call_timed(function: Callable[..., T], /, *arguments: object, **keywords: object) -> T:
+    global _seconds
+    began = time.perf_counter()
+    result = function(*arguments, **keywords)
+    _seconds += time.perf_counter() - began
+    return result
+
+
+def seconds_so_far() -> float:
+    return _seconds
