@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from support import EVERYTHING, as_json, command, cropped, picture, read_text
 
 import life_backends as life
-from life_backends._formats import lists
+from life_backends._formats.handmade import lists
 
 # No two of its turns and flips are alike, and it has an empty row and column.
 GRID = [".**..", "**...", ".*.*.", "....."]

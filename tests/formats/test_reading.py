@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 from support import as_json, cropped, grid, picture, read_text, takes_long
 
 import life_backends as life
-from life_backends._formats import canvas, rle_cleaning
+from life_backends._formats import canvas
+from life_backends._formats.rle import reader
 
 GLIDER = [".*.", "..*", "***"]
 GLIDERS = {
@@ -288,7 +289,7 @@ def test_a_vast_pattern_within_the_limits_is_not_drawn_until_it_is_played():
 def test_chunks_may_end_anywhere_and_cells_may_wait_on_disk(monkeypatch, density):
     cells = life.soup(3000, 30, density, 1).to_array()
     life.Simulation(cells).save("soup.rle")
-    monkeypatch.setattr(rle_cleaning, "CHUNK", 7)
+    monkeypatch.setattr(reader, "CHUNK", 7)
     monkeypatch.setattr(canvas, "MOST_BYTES_IN_MEMORY", 100)
     assert np.array_equal(life.read("soup.rle"), cells)
 

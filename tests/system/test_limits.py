@@ -8,7 +8,7 @@ import pytest
 from support import as_json, command, peak_bytes, read_text, takes_long
 
 import life_backends as life
-from life_backends._formats import source, unpacking
+from life_backends._formats import source
 from life_backends._system import resources
 
 VERSION_2 = {
@@ -42,7 +42,7 @@ def test_the_limits_of_a_job_and_of_the_groups_above_it(monkeypatch, membership,
         Path(name).write_text(text)
     monkeypatch.setattr(resources, "MEMBERSHIP", Path("membership"))
     monkeypatch.setattr(resources, "ROOT", Path())
-    assert (resources.free_memory(), resources.cores()) == ([4000], [3])
+    assert (resources.free_memory(), resources._cores_by_quota.__wrapped__()) == (4000, [3])  # noqa: SLF001
 
 
 @takes_long
@@ -65,7 +65,7 @@ def test_gzip_with_our_header_is_refused_without_writing_anything():
 def test_our_own_gzip_opens_however_well_it_packs(monkeypatch):
     stripes = life.Simulation([[0, 1] * 2000] * 4000)
     stripes.save("stripes.rle.gz")
-    monkeypatch.setattr(unpacking, "MOST_STREAMED_BYTES", 1000)
+    monkeypatch.setattr(source, "MOST_STREAMED_BYTES", 1000)
     assert life.Simulation(life.read("stripes.rle.gz")).population == stripes.population
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from .._backends.choice import BackendSpec
 from .._backends.registry import Adapter
-from .._formats import rle_writer
+from .._formats.rle.writer import write as write_rle
 from .._spec.game import CONWAY, Rule
 from .._spec.grid import Cells, grid_from
 from .._spec.reference import live_neighbours
@@ -175,7 +175,7 @@ class Finding:
         case = self.failure.case
         if case.cells.size <= 64:
             return _picture(case.cells)
-        rle_writer.write(Snapshot(grid_from(case.cells), case.game), rle := io.BytesIO())
+        write_rle(Snapshot(grid_from(case.cells), case.game), rle := io.BytesIO())
         return rle.getvalue().decode().splitlines()
 
     def _backend_flags(self) -> list[str]:

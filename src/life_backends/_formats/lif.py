@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 from .._system.errors import quoted
-from . import remarks
+from . import comments
 from .canvas import canvas_of_points
-from .cleaning import among_cells
-from .likeness import Likeness, is_surely_a_row
+from .handmade.lines import among_cells
+from .handmade.rows_or_prose import Likeness, is_surely_a_row
 from .pattern import Pattern
 from .source import Line, LineError, Source
 
@@ -51,9 +51,9 @@ def _cleaned(source: Source, pattern: Pattern, rows: Likeness) -> Iterator[Line]
             continue
         if text.startswith("#"):
             indent = line.text[: line.text.index("#")]
-            remarks.read_comment(line, pattern)
+            comments.read_comment(line, pattern)
         elif LETTER.search(text) and not (is_surely_a_row(text, None) or rows.might_be_a_row(text)):
-            remarks.read_prose(line, pattern)
+            comments.read_prose(line, pattern)
             prose_below = line if has_started else None
             continue
         elif prose_below:

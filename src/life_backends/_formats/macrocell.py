@@ -12,9 +12,8 @@ from .._spec.quadtree import LEAF_LEVEL, ORIGIN_ROW, Quadtree, leaf_rows
 from .._spec.quadtree_builder import QuadtreeBuilder, quadtree_of_grid, standard_form
 from .._spec.snapshot import Snapshot
 from .._system.errors import LifeError, TooLarge, quoted
-from . import remarks
-from .pattern import DEADLY_STATE, Pattern, deadly_state, own_comments
-from .rule_field import write_rule_field
+from . import comments
+from .pattern import DEADLY_STATE, Pattern, deadly_state, own_comments, write_rule_field
 from .source import Line, LineError, Source
 
 MOST_LINES = 1 << 22
@@ -85,7 +84,7 @@ def read(source: Source, pattern: Pattern) -> None:
     nodes, lines = _Nodes(), source.lines(MOST_LINES)
     for title in takewhile(lambda line: not _is_first(line.text), lines):
         is_marked = title.text.lstrip().startswith("#")
-        (remarks.read_comment if is_marked else remarks.read_prose)(title, pattern)
+        (comments.read_comment if is_marked else comments.read_prose)(title, pattern)
     for number, text in lines:
         try:
             if (text := text.strip()).startswith("#"):
@@ -102,7 +101,7 @@ def _read_comment(line: Line, pattern: Pattern) -> None:
         raise LifeError("a macrocell timeline is unsupported; save one frame of it")
     if re.match(r"(?i)#g[\s0-9]", line.text):
         pattern.set_generation(line.text[2:].strip())
-    remarks.read_comment(line, pattern)
+    comments.read_comment(line, pattern)
 
 
 def _read_node(line: str, nodes: _Nodes, has_history: bool) -> None:

@@ -10,12 +10,14 @@ from typing import IO
 
 from .._system.errors import LifeError, quoted
 from .._system.messages import advice, note
-from . import apgcode, catalogue, frames, handmade, image, lif, lists, macrocell, npy, remarks, rle
-from .cleaning import LIST_START
-from .marks import mark_in
+from . import apgcode, catalogue, comments, image, lif, macrocell, npy
+from .handmade import frames, lists
+from .handmade import reader as handmade
+from .handmade.lines import LIST_START
+from .handmade.marks import mark_in
 from .pattern import MOST_QUOTED, Pattern
-from .source import Line, LineError, Source
-from .unpacking import seekable
+from .rle import reader as rle
+from .source import Line, LineError, Source, seekable
 
 OTHER_FILES = {
     b"PK\x03\x04": "a zip archive, which is unsupported; unpack it, or save the sheet as CSV",
@@ -99,9 +101,9 @@ def _read(source: Source, rule_overridden: bool, live: str | None) -> Pattern:
     if found.live_mark == "":
         raise LifeError("the live mark cannot be a blank; draw live cells with a character")
     reader = next(reader for recognises, reader in READERS if recognises(source))
-    remarks.refuse_added_cells(Line(1, source.head.decode(errors="replace")))
+    comments.refuse_added_cells(Line(1, source.head.decode(errors="replace")))
     reader(source, found)
-    remarks.settle_rule(found)
+    comments.settle_rule(found)
     if live and reader not in (frames.read, handmade.read, image.read):
         found.notes.append(f"its format says which cells are live, so {quoted(live)} is not used")
     for number, text in found.passed_over[:MOST_QUOTED]:

@@ -9,7 +9,9 @@ from .._spec.grid import Box
 from .._spec.plane import PlaneGrid
 from .._spec.snapshot import Snapshot
 from .._system.errors import listed
-from . import macrocell, npy, picture, rle_writer
+from . import macrocell, npy
+from .handmade import picture
+from .rle.writer import write as write_rle
 
 Writer = Callable[[Snapshot, BinaryIO], None]
 
@@ -28,8 +30,8 @@ def _gzipped(write: Writer) -> Writer:
 
 
 RESUMABLE: dict[str, Writer] = {
-    ".rle": rle_writer.write,
-    ".rle.gz": _gzipped(rle_writer.write),
+    ".rle": write_rle,
+    ".rle.gz": _gzipped(write_rle),
     ".mc": macrocell.write,
     ".mc.gz": _gzipped(macrocell.write),
 }

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import numpy.typing as npt
 
-from .._formats.rows import text_rows
+from .._formats.canvas import text_rows
 from .._spec.grid import Box, Grid
 from .scale import Counts, shrink
 

@@ -4,8 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from .._formats.canvas import Canvas
-from .._formats.pattern import Pattern
-from .._formats.rule_field import RuleField, parse_rule_field
+from .._formats.pattern import Pattern, RuleField, parse_rule_field
 from .._spec.game import CONWAY, Boundary, Game
 from .._spec.grid import Box, Grid, Packed, Size, require_within_limits, size_of
 from .._spec.plane import NOWHERE, PlaneGrid

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from . import picture, remarks
-from .cleaning import Body
-from .likeness import is_comment
+from .. import comments
+from ..pattern import Pattern
+from ..source import Line, LineError, Source
+from . import picture
+from .lines import Body, StatedSize
 from .marks import DEAD
-from .pattern import Pattern
-from .source import Line, LineError, Source
-from .stated_size import StatedSize
+from .rows_or_prose import is_comment
 
 EDGE = re.compile(r"[+┌╔┏╭└╚┗╰][-=─═━]+[+┐╗┓╮┘╝┛╯]")
 SIDES = "|│║┃"
@@ -47,7 +47,7 @@ def _inside(source: Source, pattern: Pattern) -> Iterator[Line]:
                 raise LineError(number, "this row does not fit its frame; make it as wide")
             yield Line(number, text[1:-1])
         elif text:
-            read_words = remarks.read_comment if is_comment(text) else remarks.read_prose
+            read_words = comments.read_comment if is_comment(text) else comments.read_prose
             read_words(Line(number, text), pattern)
     if edges == 1:
         raise LineError(number, "the frame is not closed; the file may have been cut short")

@@ -4,14 +4,14 @@ import csv
 import re
 from collections.abc import Callable, Iterator
 
-from .._system.errors import LifeError
-from .cleaning import Body
+from ..._system.errors import LifeError
+from ..canvas import draw
+from ..pattern import Pattern
+from ..source import Line, LineError
 from .coordinates import has_index
-from .likeness import SEPARATOR, has_words
+from .lines import Body
 from .marks import live_marks, mark_in
-from .pattern import Pattern
-from .rows import draw
-from .source import Line, LineError
+from .rows_or_prose import SEPARATOR, has_words
 
 DELIMITERS = ";\t,"  # a comma comes last, since beside the others it is a decimal point
 EMPTY = b"\2"

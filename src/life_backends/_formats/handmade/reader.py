@@ -1,12 +1,12 @@
-"""The forms that people type, or save from their own programs. None has a header to know it by."""
+"""Tells which form a file made by hand has, and reads it as that."""
 
 import re
 
-from .._system.errors import LifeError
-from . import coordinates, json_objects, lists, picture, table
-from .cleaning import Body, body_of
-from .pattern import Pattern
-from .source import LineError, Source
+from ..._system.errors import LifeError
+from ..pattern import Pattern
+from ..source import LineError, Source
+from . import coordinates, lists, picture, table
+from .lines import Body, body_of
 
 LEXICON_ENTRY = re.compile(r":[^\s:][^:]*:(\s|$)")
 
@@ -22,7 +22,7 @@ def read(source: Source, pattern: Pattern) -> None:
         raise LifeError("it is a script, which is unsupported; keep only the list of cells")
     rows = lists.unbracketed(body, pattern)
     try:
-        are_pairs = lists.are_pairs(body) or rows.heading == json_objects.ANY_ORDER
+        are_pairs = lists.are_pairs(body) or rows.heading == lists.ANY_ORDER
         if are_pairs or (not pattern.live_mark and coordinates.recognises(rows)):
             coordinates.read(rows, pattern, are_bracketed=True)
         else:

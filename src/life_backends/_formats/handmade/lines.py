@@ -1,22 +1,22 @@
 """Accounts for every line of a file made by hand, so that its reader gets only the cells.
 
 A line is cells, a size, a marked comment, a ruled line, or prose above or below the pattern.
-Comments and prose may hold settings. RLE has its own cleaning, in rle_cleaning.py.
+Comments and prose may hold settings.
 """
 
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import count, islice, starmap
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from .._system.errors import LifeError, quoted
-from . import remarks
-from .likeness import Likeness, has_words, is_comment, is_surely_a_row
+from ..._spec.grid import Size
+from ..._system.errors import LifeError, quoted
+from .. import comments
+from ..pattern import Pattern
+from ..source import HEAD_BYTES, Line, LineError, Source
 from .marks import HINT
-from .pattern import Pattern
-from .source import HEAD_BYTES, Line, LineError, Source
-from .stated_size import StatedSize, size_above
+from .rows_or_prose import Likeness, has_words, is_comment, is_surely_a_row, width_of
 
 Kind = Literal["blank", "size", "comment", "ruler", "prose", "cells"]
 
@@ -27,6 +27,26 @@ LIST_START = re.compile(
     r"""(?xi) (?P<declaration> [\w\s.:*\[\]]*= \s* (?: new [\w\s\[\]]* )? )? (?: [\w.]+ (?=\() )?
     (?= [\[({] \s* (?: [\[({"'] | $ | // | % | (?: -?[0-9.]+ | true | false ) [\s,]+ [-0-9tf] ) )"""
 )
+
+
+class StatedSize(NamedTuple):
+    """One side or two, in either order, and the numbers of their lines."""
+
+    sides: list[int]
+    lines: list[int]
+    are_named: bool = False
+    """If so, the width comes first."""
+
+    def widened(self, drawn: Size) -> Size:
+        """Blanks at the ends of rows cannot be seen, so they need not be there."""
+        width = self.sides[-1] if drawn.height == self.sides[0] else self.sides[0]
+        return Size(max(width, drawn.width), drawn.height)
+
+    def check(self, drawn: Size) -> None:
+        if set(self.sides) != set(drawn):
+            stated = " by ".join(map(str, self.sides if self.sides[1:] else self.sides * 2))
+            problem = f"the stated size is {stated}, but {drawn} cells are drawn"
+            raise LineError(self.lines[0], f"{problem}; correct the size, or delete it")
 
 
 @dataclass(frozen=True)
@@ -100,7 +120,7 @@ class _Cleaner:
             else:
                 empty_rows = []
                 if kind in ("comment", "prose"):
-                    read = remarks.read_comment if kind == "comment" else remarks.read_prose
+                    read = comments.read_comment if kind == "comment" else comments.read_prose
                     read(line, self._pattern)
                     self.heading = self.heading if has_started else line
                 if has_started and kind != "comment" and not line.text.startswith("#"):
@@ -130,7 +150,7 @@ class _Cleaner:
         return not is_comment(line.text) and self._is_surely_cells(line.text)
 
     def _is_surely_cells(self, text: str) -> bool:
-        if remarks.is_bare_rule(text):
+        if comments.is_bare_rule(text):
             return False
         return bool(LIST_START.match(text[:999])) or is_surely_a_row(text, self._live)
 
@@ -184,3 +204,35 @@ def _with_likely_rows(rows: list[str], opening: list[Line]) -> list[str]:
     likeness = Likeness(rows)
     words = (line.text for line in opening[:SAMPLE_LINES] if has_words(line.text))
     return rows + [text for text in words if text[0] != "!" and likeness.fits_two_marks(text)]
+
+
+SIZE = re.compile(r"([1-9][0-9]{0,7})(?:(?:\s*[,;xX×]\s*|\s+)([1-9][0-9]{0,7}))?[,;\s]*")
+PAIR = re.compile(r"[-+]?[0-9]+[\s,;]+[-+]?[0-9]+[,;]*")
+PAIR_OF_CELLS = re.compile(r"[01][\s,;]+[01]")
+
+
+def size_above(rows: list[Line]) -> StatedSize | None:
+    """`rows` are the first lines that are neither comments nor prose."""
+    sides: list[int] = []
+    lines = []
+    for index, line in enumerate(rows[:-1][:2]):
+        if not (match := SIZE.fullmatch(line.text)):
+            break
+        numbers = [int(number) for number in match.groups() if number]
+        below = [row.text for row in rows[index + 1 :]]
+        if len(sides + numbers) > 2 or _could_be_cells(line.text, numbers, below):
+            break
+        sides += numbers
+        lines.append(line.number)
+    return StatedSize(sides, lines) if sides else None
+
+
+def _could_be_cells(text: str, numbers: list[int], below: list[str]) -> bool:
+    if max(numbers) == 1:
+        return True
+    if len(numbers) == 2:  # the first of a list of coordinates, unless it heads a table that fits
+        fits = all(map(PAIR_OF_CELLS.fullmatch, below)) and set(numbers) == {2, len(below)}
+        return any(map(PAIR.fullmatch, below)) and not fits
+    width = width_of(below[-1])
+    has_ones_among_dots = {"1", "."} <= set("".join(below)) and numbers != [width]
+    return not text.strip("01") and (len(text) == width or has_ones_among_dots)

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import BinaryIO
 
-from .._spec.grid import Box, live_box, size_of
-from .._spec.snapshot import Snapshot
-from .cleaning import Body
-from .likeness import has_words
+from ..._spec.grid import Box, live_box, size_of
+from ..._spec.snapshot import Snapshot
+from ..canvas import draw, text_rows
+from ..pattern import Pattern, credits_of
+from ..source import Line, LineError
+from .lines import Body
 from .marks import HINT, live_marks, unclear
-from .pattern import Pattern, credits_of
-from .rows import draw, text_rows
-from .source import Line, LineError
+from .rows_or_prose import has_words
 
 BLANKS = " \t\xa0"
 EMOJI_STYLE = "\ufe0f"  # may follow a square, and is no cell

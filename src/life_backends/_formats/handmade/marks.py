@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
-from .._system.errors import LifeError, quoted
-from .._system.messages import option
-from .source import LineError
+from ..._system.errors import LifeError, quoted
+from ..._system.messages import option
+from ..source import LineError
 
 LIVE = frozenset("*OoXx#1+@█▓■◼●•🟥🟧🟨🟩🟦🟪🟫🔴🟢🔵")
 DEAD = frozenset(".0-_·░□◻○⬜⚪")

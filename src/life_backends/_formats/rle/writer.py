@@ -8,12 +8,11 @@ from typing import BinaryIO
 import numpy as np
 import numpy.typing as npt
 
-from .._spec.grid import Box, Cells, Grid, live_box, unpack
-from .._spec.plane import PlaneGrid, live_points
-from .._spec.quadtree import Integers, Quadtree
-from .._spec.snapshot import Snapshot
-from .pattern import own_comments
-from .rule_field import write_rule_field
+from ..._spec.grid import Box, Cells, Grid, live_box, unpack
+from ..._spec.plane import PlaneGrid, live_points
+from ..._spec.quadtree import Integers, Quadtree
+from ..._spec.snapshot import Snapshot
+from ..pattern import own_comments, write_rule_field
 
 CELLS_IN_CACHE = 1 << 17
 LINE = re.compile(rb".{0,69}[bo$!]")  # at most 70 characters, and never half a run

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .._spec.grid import Box, Size
-from .._system.errors import LifeError, quoted
-from .canvas import canvas_of_points
-from .cleaning import Body
+from ..._spec.grid import Box, Size
+from ..._system.errors import LifeError, quoted
+from ..canvas import canvas_of_points
+from ..pattern import Pattern
+from ..source import Line, LineError
+from .lines import Body
 from .marks import mark_in
-from .pattern import Pattern
-from .source import Line, LineError
 
 NUMBER = (
     r"""["']?([-+]?(?:0|[1-9][0-9]{0,14})(?:\.0+)?|[-+]?[0-9](?:\.[0-9]+)?[eE]\+?0?[0-9])["']?"""

@@ -5,12 +5,12 @@ import re
 import numpy as np
 import numpy.typing as npt
 
-from .._spec.plane import LONGEST_EXTENT
-from .._spec.quadtree import Integers
-from .._system.errors import LifeError, quoted
-from .canvas import Canvas
-from .pattern import deadly_state
-from .source import Line, at_line
+from ..._spec.plane import LONGEST_EXTENT
+from ..._spec.quadtree import Integers
+from ..._system.errors import LifeError, quoted
+from ..canvas import Canvas
+from ..pattern import deadly_state
+from ..source import Line, at_line
 
 MOST_DIGITS = 19
 CELLS_PER_RUN = 128  # where a bitmap and a list of runs take about the same room
