@@ -18,7 +18,7 @@ _NAMES_BY_MODULE = {
     "._conformance.verdict": "Verdict",
     "._formats.catalogue": "patterns",
     "._identification.identity": "Identity",
-    "._simulation.run": "Outcome",
+    "._play.run": "Outcome",
     "._spec.grid": "Grid",
     "._spec.game": "Rule",
     "._system.errors": "LifeError Unsupported",
@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from ._conformance.verdict import Verdict
     from ._formats.catalogue import patterns
     from ._identification.identity import Identity
-    from ._simulation.run import Outcome
+    from ._play.run import Outcome
     from ._spec.game import Rule
     from ._spec.grid import Grid
     from ._system.errors import LifeError, Unsupported

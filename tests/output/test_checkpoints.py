@@ -17,7 +17,7 @@ from strategies import grids
 from support import LIFE, ROOT, as_json, command, need_backend, start, takes_long, wait_for
 
 import life_backends as life
-from life_backends._simulation.state import Stepper
+from life_backends._play.state import Stepper
 
 LIMIT = 300
 

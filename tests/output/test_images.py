@@ -7,7 +7,7 @@ from PIL import Image, ImageSequence
 from support import command, cropped, need_backend, peak_bytes
 
 import life_backends as life
-from life_backends._output.palette import LIVE
+from life_backends._output.pictures.palette import LIVE
 
 
 def shown(image, width, height):

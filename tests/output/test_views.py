@@ -11,9 +11,9 @@ from support import command, cropped, grid, picture
 
 import life_backends as life
 from life_backends._api.start import snapshot_of
-from life_backends._output import gif
-from life_backends._output.camera import Camera
-from life_backends._output.palette import LIVE
+from life_backends._output.pictures import gif
+from life_backends._output.pictures.palette import LIVE
+from life_backends._output.terminal.watch import Camera
 from life_backends._spec.grid import Size
 
 GLIDER = cropped(life.read("glider").to_array())

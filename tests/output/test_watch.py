@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from support import LIFE, grid, need_program, wait_for
 
-from life_backends._output.text import fitted
+from life_backends._output.terminal.text import fitted
 from life_backends._spec.grid import grid_from
 
 

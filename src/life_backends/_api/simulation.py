@@ -6,19 +6,18 @@ import pickle
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, Self, TextIO
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TextIO
 
 from .._backends.choice import choose
 from .._backends.registry import BackendLike
 from .._output import observers
+from .._output.pictures.view import checked_fps, choose_view
 from .._output.recorder import Recorder, Recording
 from .._output.saving import check_can_save, note_what_is_lost, save
-from .._output.view import checked_fps, choose_view
-from .._simulation.clipping import EdgeWatch
-from .._simulation.run import Outcome, Run
-from .._simulation.short_runs import advance_at_once, run_at_once
-from .._simulation.single_cells import SingleCells
-from .._simulation.state import State, Stepper
+from .._play.clipping import EdgeWatch
+from .._play.run import Outcome, Run
+from .._play.short_runs import advance_at_once, run_at_once
+from .._play.state import State, Stepper
 from .._spec.editing import with_cells_set, with_placed
 from .._spec.game import Boundary, Rule
 from .._spec.grid import size_of
@@ -27,7 +26,7 @@ from .._system.errors import LifeError, TooLarge, quoted, whole_number
 from .._system.files import checked_path
 from .._system.interrupts import CtrlC
 from .._system.resources import parse_memory
-from .animation import Animation
+from .cell_access import SingleCells
 from .start import (
     HoldsCells,
     PatternLike,
@@ -36,6 +35,9 @@ from .start import (
     snapshot_of,
     snapshot_of_pattern,
 )
+
+if TYPE_CHECKING:
+    from .._output.pictures.gif import Animation
 
 DEFAULT_GENERATIONS = 1000
 MOST_THREADS = 4096
@@ -242,12 +244,12 @@ class Simulation(HoldsCells):
 
     def animate(
         self, generations: int = 100, *, view: str | None = None, fps: float | None = None
-    ) -> Animation:
+    ) -> "Animation":
         """Play exactly this many generations. The result shows in a notebook, and has `save`.
 
         `view` is "grid", "action", "live", "follow" or "X,Y,WxH". `fps` is frames a second.
         """
-        from .._output.gif import gif_writer
+        from .._output.pictures.gif import Animation, gif_writer
 
         state, goal = self._ready(), self._goal(generations, "limit")
         start, gif = state.snapshot(), io.BytesIO()

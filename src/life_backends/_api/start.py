@@ -11,7 +11,7 @@ import numpy.typing as npt
 
 from .._formats.pattern import Pattern
 from .._formats.reading import read_pattern, read_text
-from .._simulation.start import MARGIN, asked_by_rule, resolve_start
+from .._play.start import MARGIN, asked_by_rule, resolve_start
 from .._spec.editing import Placement, checked_position, parse_turn, with_placed
 from .._spec.game import CONWAY, GRID_BOUNDARIES, Boundary, Rule, parse_boundary
 from .._spec.grid import Box, Cells, Size, checked_size, grid_from
@@ -44,7 +44,7 @@ class HoldsCells:
         return self.to_array()
 
     def _repr_png_(self) -> bytes:
-        from .._output.image import png_for_notebook
+        from .._output.pictures.image import png_for_notebook
 
         return png_for_notebook(self._snapshot())
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from .._backends.choice import choose
 from .._formats.reading import read_built_in, read_pattern
-from .._simulation.start import resolve_start
+from .._play.start import resolve_start
 from .._spec.game import LIFE, Boundary, Game
 from .._spec.grid import Grid, PackedGrid, Size, digest, in_memory, size_of
 from .._spec.soup import Soup

@@ -7,10 +7,10 @@ from functools import cached_property
 from .._api.simulation import Simulation
 from .._api.start import Start, shown_of
 from .._backends.registry import built_in
+from .._output.pictures.view import IN_A_FRAME, choose_view, in_view
 from .._output.recorder import Recording
-from .._output.text import framed
-from .._output.view import IN_A_FRAME, choose_view, in_view
-from .._simulation.repetition import repetition_in
+from .._output.terminal.text import framed
+from .._play.repetition import repetition_in
 from .._spec.grid import Size, size_of
 from .._spec.plane import PlaneGrid
 from .._spec.snapshot import Snapshot

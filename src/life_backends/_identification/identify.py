@@ -8,11 +8,11 @@ from .._spec.plane import points_of
 from .._spec.snapshot import MOST_GENERATIONS, Snapshot
 from .._system.errors import Unsupported, whole_number
 from . import populations
-from .census import Census, census_of, count_by_apgcode
 from .engines import engine_period
 from .history import History
 from .identity import Identity
 from .recurrence import Recurrence, periodic_identity
+from .settling import Census, census_of, count_by_apgcode
 from .torus import identify_on_torus
 
 DEFAULT_GENERATIONS = 100_000

@@ -8,18 +8,17 @@ import numpy as np
 
 from .._backends.choice import choose
 from .._backends.sparse import Cell, around
-from .._simulation.run import Run
-from .._simulation.state import State, Stepper
+from .._play.run import Run
+from .._play.state import State, Stepper
 from .._spec.grid import Size, size_of
 from .._spec.plane import points_of
 from .._spec.quadtree_builder import quadtree_of_grid
 from .._spec.snapshot import Goal, Snapshot, shortest_arc, window, wrapped_live_box
-from .census import count_by_apgcode
 from .history import FIRST_STRIDE, History
 from .identity import Identity
-from .objects import Object, as_object
+from .objects import Object, Parts, as_object
 from .recurrence import Recurrence, periodic_identity
-from .separation import Parts
+from .settling import count_by_apgcode
 
 GAP = 2  # across this many dead cells, nothing feels its own other side
 LONGEST_SPAN, MOST_CELL_STEPS = 240, 1 << 20  # of a census, which is taken in plain Python

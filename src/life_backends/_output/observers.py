@@ -5,15 +5,15 @@ import math
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from .._simulation.pacing import Stopwatch
-from .._simulation.run import Run
-from .._simulation.state import State, Stepper
+from .._play.pacing import Stopwatch
+from .._play.run import Run
+from .._play.state import State, Stepper
 from .._spec.snapshot import Goal
 from .._system.errors import CannotWrite, TooLarge
 from .._system.interrupts import Interrupted
 
 if TYPE_CHECKING:
-    from .gif import GifWriter
+    from .pictures.gif import GifWriter
 
 GIF_FRAMES = 500
 

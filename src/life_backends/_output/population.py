@@ -1,12 +1,15 @@
 """Population against generation, as a table or a chart. A continued run continues either."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import dropwhile, islice
 from pathlib import Path
+from typing import BinaryIO
 
-from .._simulation.run import Run
-from .._simulation.state import State
+import numpy as np
+
+from .._play.run import Run
+from .._play.state import State
 from .._system.errors import CannotWrite
 from .._system.files import FileKind, NewFile, replacing
 from .observers import Observer, Sampler
@@ -57,8 +60,6 @@ class PopulationChart(Sampler):
         return self._next_sample(run)
 
     def save_so_far(self, run: Run) -> None:
-        from .chart import write_chart
-
         self.look(run)
         colony, samples = run.state.colony, list(self._samples.items())
         title = f"{colony.rule} on the plane"
@@ -67,7 +68,7 @@ class PopulationChart(Sampler):
             title = f"{colony.rule} on {grid.width}×{grid.height}, {colony.boundary} boundary"
         table = b"".join([HEADING, *map(_row, samples)]).decode()
         with replacing(self._path) as file:
-            write_chart(samples, title, table, file, self._path.name[-3:].lower())
+            _write_chart(samples, title, table, file, self._path.name[-3:].lower())
 
     def finish(self, run: Run) -> None:
         self.save_so_far(run)
@@ -106,3 +107,23 @@ def _sample_of(state: State) -> Sample:
 
 def _row(sample: Sample) -> bytes:
     return b"%d,%d\n" % sample
+
+
+def _write_chart(
+    samples: Sequence[tuple[int, int]], title: str, description: str, file: BinaryIO, kind: str
+) -> None:
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import MaxNLocator
+
+    figure = Figure(figsize=(7, 3.8), dpi=130, layout="constrained")
+    axes = figure.subplots()
+    marker = "." if len(samples) < 50 else ""
+    generations, populations = np.array(samples, float).T  # they may be beyond 64 bits
+    axes.plot(generations, populations, color="#0072b2", linewidth=1.2, marker=marker)
+    axes.set(xlabel="generation", ylabel="live cells", title=title, ylim=(0, None))
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+        axis.set_major_formatter("{x:,.0f}")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(alpha=0.25)
+    figure.savefig(file, format=kind, metadata={"Description": description})

@@ -8,8 +8,8 @@ from typing import TextIO
 
 from .._formats.pattern import GOAL_COMMENT
 from .._formats.writing import RESUMABLE
-from .._simulation.run import Outcome, Run
-from .._simulation.state import State, Stepper
+from .._play.run import Outcome, Run
+from .._play.state import State, Stepper
 from .._spec.snapshot import MOST_GENERATIONS, Goal, Snapshot
 from .._system.errors import CannotWrite, LifeError, whole_number
 from .._system.files import (
@@ -24,10 +24,10 @@ from .._system.files import (
 from .._system.messages import note
 from . import observers, population
 from .observers import Observer
-from .palette import PICTURE
-from .printer import printer
+from .pictures.palette import PICTURE
+from .pictures.view import checked_fps, choose_view
 from .saving import KINDS, check_can_save, note_what_is_lost, save
-from .view import checked_fps, choose_view
+from .terminal.text import printer
 
 CHECKPOINT = FileKind("a checkpoint", GOAL_COMMENT.pattern.encode())
 
@@ -143,9 +143,8 @@ class Recorder:
     def _shown(self, stack: ExitStack) -> list[Observer]:
         shown = self._printer
         if self._takes_the_screen:
-            from .camera import Camera
-            from .terminal import Screen
-            from .watch import Watcher
+            from .terminal.screen import Screen
+            from .terminal.watch import Camera, Watcher
 
             screen = stack.enter_context(Screen())
             shown = Watcher(screen, Camera(self._view, self._state.snapshot()), self._fps)
@@ -172,7 +171,7 @@ class Recorder:
         return [observers.Checkpointer(save_checkpoint, self._fail), *writers]
 
     def _gif_recorder(self, path: Path, generations: int, stack: ExitStack) -> Observer:
-        from .gif import gif_writer
+        from .pictures.gif import gif_writer
 
         with writing(path):
             new = stack.enter_context(closing(NewFile(path)))

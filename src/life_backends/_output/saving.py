@@ -17,8 +17,8 @@ from .._system.files import (
 )
 from .._system.messages import advice, note
 from .._system.programs import join_command
-from .palette import PICTURE
-from .view import View, choose_view
+from .pictures.palette import PICTURE
+from .pictures.view import View, choose_view
 
 PATTERN = FileKind("a pattern", b"")  # nothing else has these extensions
 KINDS = {
@@ -47,7 +47,7 @@ def check_can_save(path: Path, start: Snapshot) -> None:
 def save(path: Path, snapshot: Snapshot, view: View | None = None) -> None:
     """Only an image has a view. Any other file holds every cell."""
     if by_extension(path, KINDS) is PICTURE:
-        from .image import write_png
+        from .pictures.image import write_png
 
         with replacing(path) as file:
             return write_png(snapshot, view or choose_view(None, snapshot), file)

@@ -11,7 +11,7 @@ from .._spec.snapshot import Goal
 from .._system.errors import LifeError, TooLarge
 from .._system.messages import option
 from .cycles import CycleFinder
-from .far_cycles import FAR, FarCycleFinder
+from .plane_cycles import FAR, FarCycleFinder
 from .state import State, Stepper
 
 Reason = Literal["extinct", "stable", "cycle", "limit", "interrupted"]

@@ -1,5 +1,7 @@
 """A run as a GIF. It is written a frame at a time; `Image.save` would hold them all in memory."""
 
+import base64
+import os
 import pickle
 import tempfile
 from typing import BinaryIO, NamedTuple
@@ -7,10 +9,12 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 from PIL import GifImagePlugin
 
-from .._spec.grid import Box, Packed, Size, pack, unpack
-from .._spec.quadtree import squares_over
-from .._spec.snapshot import Snapshot
+from ..._spec.grid import Box, Packed, Size, pack, unpack
+from ..._spec.quadtree import squares_over
+from ..._spec.snapshot import Snapshot
+from ..._system.files import by_extension, check_output, checked_path, replacing
 from .image import picture
+from .palette import PICTURE
 from .scale import Counts, count_in_squares, level_to_fit, shrink
 from .view import Framing, View, focus_of, in_view
 
@@ -135,3 +139,25 @@ def _draw(sketch: _Sketch, counts: Counts, frame: Box, level: int) -> None:
     ys, xs = np.take(rows, ys), np.take(columns, xs)
     inside = (ys >= 0) & (ys < counts.shape[0]) & (xs >= 0) & (xs < counts.shape[1])
     np.add.at(counts, (ys[inside], xs[inside]), sketch.counts[inside].astype(float))
+
+
+class Animation:
+    """A run as a GIF. It shows itself in a notebook."""
+
+    def __init__(self, gif: bytes) -> None:
+        self._gif = gif
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write it to a .gif file. A failure loses nothing."""
+        path = checked_path(path)
+        gif = by_extension(path, {".gif": self._gif})
+        check_output(path, PICTURE)
+        with replacing(path) as file:
+            file.write(gif)
+
+    def _repr_html_(self) -> str:
+        source = "data:image/gif;base64," + base64.b64encode(self._gif).decode()
+        return f'<img src="{source}" alt="An animation of the Game of Life">'
+
+    def __repr__(self) -> str:
+        return f"<Animation of {len(self._gif):,} bytes; save it as a .gif to see it>"

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from .._spec.snapshot import Goal
 from .._system.errors import TooLarge
 from .._system.interrupts import Interrupted
+from .endings import Ending, Reason, Search
 from .pacing import Schedule, Stopwatch
-from .search import Ending, Reason, Search
 from .state import State, Stepper
 
 CATCH_UP_SECONDS = 0.5

@@ -6,7 +6,7 @@ import pytest
 from support import as_json, command
 
 import life_backends as life
-from life_backends._simulation.repetition import repetition_in
+from life_backends._play.repetition import repetition_in
 from life_backends._spec.game import Game
 from life_backends._spec.grid import grid_from
 from life_backends._spec.snapshot import Snapshot

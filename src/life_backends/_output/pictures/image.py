@@ -6,8 +6,8 @@ from typing import BinaryIO
 import numpy as np
 from PIL import Image
 
-from .._spec.plane import PlaneGrid
-from .._spec.snapshot import Snapshot
+from ..._spec.plane import PlaneGrid
+from ..._spec.snapshot import Snapshot
 from .palette import PALETTE, SHADES
 from .scale import ROWS_AT_ONCE, Counts, shrink
 from .view import View, choose_view, in_view

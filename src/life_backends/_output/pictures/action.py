@@ -6,11 +6,11 @@ from math import factorial
 
 import numpy as np
 
-from .._identification.objects import shape_as_object
-from .._spec.game import Rule
-from .._spec.grid import Box
-from .._spec.plane import LONGEST_EXTENT, live_points
-from .._spec.quadtree import Integers, Quadtree
+from ..._identification.objects import shape_as_object
+from ..._spec.game import Rule
+from ..._spec.grid import Box
+from ..._spec.plane import LONGEST_EXTENT, live_points
+from ..._spec.quadtree import Integers, Quadtree
 
 SHOWN_WHOLE = 64  # cells a side
 LARGEST_SHIP, LONGEST_PERIOD = 16, 12  # anything larger or slower is worth a look

@@ -20,7 +20,7 @@ from .._spec.quadtree import Quadtree
 from .._spec.snapshot import Origin, Snapshot
 from .._system.errors import TooLarge
 from .._system.interrupts import CtrlC
-from .automatic import Chooser, explain_slowness
+from .auto_backend import Chooser, explain_slowness
 from .pacing import ChunkSize, Clock, chunk_size_for
 
 if TYPE_CHECKING:

@@ -4,9 +4,9 @@ import re
 from numbers import Real
 from typing import Literal
 
-from .._spec.grid import Box, Grid, Size, size_of
-from .._spec.snapshot import Snapshot, window, wrapped_live_box
-from .._system.errors import LifeError, quoted
+from ..._spec.grid import Box, Grid, Size, size_of
+from ..._spec.snapshot import Snapshot, window, wrapped_live_box
+from ..._system.errors import LifeError, quoted
 from .action import box_of_action
 
 View = Literal["grid", "action", "live", "follow"] | Box

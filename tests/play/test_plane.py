@@ -16,9 +16,9 @@ from support import as_json, command, need_backend
 import life_backends as life
 from life_backends._api.start import snapshot_of
 from life_backends._backends.choice import choose
-from life_backends._simulation import search
-from life_backends._simulation.run import Run
-from life_backends._simulation.state import State, Stepper
+from life_backends._play import endings
+from life_backends._play.run import Run
+from life_backends._play.state import State, Stepper
 from life_backends._spec.plane import points_of
 from life_backends._spec.reference import next_on_plane
 from life_backends._spec.snapshot import Goal
@@ -61,7 +61,7 @@ def play(state, generations, until, **options):
 def test_endings_against_the_definition(backend, far, cells, limit, until):
     (_, end, _), _ = by_definition(cells, limit, until)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(search, "FAR", far)  # so that both ways to find a cycle are tried
+        patch.setattr(endings, "FAR", far)  # so that both ways to find a cycle are tried
         for limit in {limit, end, max(end - 1, 0)}:  # noqa: B020
             expected, live = by_definition(cells, limit, until)
             state = on_plane(cells, backend)

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from .._spec.grid import Box, Grid, unpack
-from .._spec.plane import PlaneGrid
-from .._spec.quadtree import LEAF_LEVEL, LEAF_SIDE, ORIGIN_ROW, Quadtree, squares_over
-from .._spec.snapshot import Snapshot, window
+from ..._spec.grid import Box, Grid, unpack
+from ..._spec.plane import PlaneGrid
+from ..._spec.quadtree import LEAF_LEVEL, LEAF_SIDE, ORIGIN_ROW, Quadtree, squares_over
+from ..._spec.snapshot import Snapshot, window
 
 Counts = npt.NDArray[Any]
 ROWS_AT_ONCE = 128  # of a picture; working on all of them takes many times its memory

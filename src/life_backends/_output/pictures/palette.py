@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from .._system.files import FileKind
+from ..._system.files import FileKind
 
 DEAD, LIVE = (250, 250, 247), (22, 50, 92)
 SHADES = 16

@@ -13,8 +13,7 @@ from .._spec.game import Rule
 from .._spec.grid import Box
 from .._spec.plane import LONGEST_EXTENT, NOWHERE, points_of
 from .._spec.quadtree import Quadtree
-from .objects import Object, as_object
-from .separation import Parts
+from .objects import Object, Parts, as_object
 
 MOST_TRIES = 16  # a large spaceship comes together a few parts at a time
 LONGEST_SPAN = 1 << 14

@@ -13,9 +13,9 @@ from support import CORE, grid, need_backend
 import life_backends as life
 from life_backends._backends.choice import choose
 from life_backends._output import observers
-from life_backends._simulation import pacing
-from life_backends._simulation.run import Run
-from life_backends._simulation.state import State, Stepper
+from life_backends._play import pacing
+from life_backends._play.run import Run
+from life_backends._play.state import State, Stepper
 from life_backends._spec.game import Game
 from life_backends._spec.grid import grid_from
 from life_backends._spec.oracle import expected_after

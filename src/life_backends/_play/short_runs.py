@@ -6,7 +6,7 @@ A function here that returns False or None has changed nothing.
 
 from .._backends.abilities import QuickWhenSmall
 from .._spec.snapshot import Until
-from .search import Ending, by_repeating, is_extinct
+from .endings import Ending, by_repeating, is_extinct
 from .state import State
 
 

@@ -4,11 +4,11 @@ from numbers import Real
 
 import numpy as np
 
+from .._play.state import State
 from .._spec.editing import checked_position
 from .._spec.grid import Box, Cells, size_of
 from .._spec.snapshot import window
 from .._system.errors import LifeError, quoted
-from .state import State
 
 TILE_SIDE, MOST_TILES = 128, 1024
 

@@ -1,0 +1,1 @@
+"""Grids as text, printed or animated."""

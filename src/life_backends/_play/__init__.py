@@ -1,0 +1,1 @@
+"""Playing: where a start is played, how a colony advances, and when a run ends."""

@@ -1,1 +1,0 @@
-"""Playing: generations, stop conditions, and what watches a run."""
