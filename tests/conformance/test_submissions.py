@@ -6,8 +6,8 @@ from support import takes_long
 
 from life_backends._conformance.check import Options
 from life_backends._conformance.submission_check import check_submission
-from life_backends._discovery.submissions import submissions_at
 from life_backends._spec.grid import Size
+from life_backends._submissions.submission import submissions_at
 
 
 def checked(*parts, name="", boundary=None, **options):

@@ -13,9 +13,9 @@ import pytest
 from .._conformance.check import USUAL
 from .._conformance.subjects import Subject, check, check_all
 from .._conformance.verdict import Verdict
-from .._discovery.guesses import LARGEST_SIDE
-from .._discovery.submissions import Submission
 from .._spec.game import Boundary
+from .._submissions.search.guesses import LARGEST_SIDE
+from .._submissions.submission import Submission
 from .._system.resources import usable_cores
 from .presets import Preset
 from .suite import Suite

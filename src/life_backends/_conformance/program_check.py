@@ -6,9 +6,9 @@ import numpy as np
 
 from .._backends.choice import BackendSpec
 from .._backends.processes import worker_for
-from .._discovery.scoring import probe_of
 from .._spec.game import GRID_BOUNDARIES, Boundary, Game, Rule
 from .._spec.grid import Cells, Size
+from .._submissions.search.scoring import probe_of
 from .._system.errors import LifeError
 from .allowance import Allowance
 from .case import Case

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from .._backends.choice import BackendSpec
 from .._backends.registry import names_meant
-from .._discovery.submissions import Submission, submissions_at
 from .._spec.game import Boundary
+from .._submissions.submission import Submission, submissions_at
 from .._system.errors import LifeError, quoted
 from .check import USUAL, Options, check_in_child
 from .submission_check import check_submission

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from .._backends.choice import BackendSpec
 from .._backends.processes import worker_for
-from .._discovery.adapters import FoundStep, FoundSubclass
-from .._discovery.choice import SEARCH_SECONDS, Discovery, discover
-from .._discovery.reading import Reading
-from .._discovery.submissions import Submission
 from .._spec.game import LIFE, Boundary
 from .._spec.grid import Size
+from .._submissions.backends import FoundStep, FoundSubclass
+from .._submissions.calling.usage import Usage
+from .._submissions.search.choice import SEARCH_SECONDS, Discovery, discover
+from .._submissions.submission import Submission
 from .._system.errors import BackendFault, LifeError, Unsupported
 from .._system.worker import Worker
 from .allowance import Allowance
@@ -69,8 +69,8 @@ class _SubmissionCheck:
         if found.subclass:
             spec = BackendSpec(FoundSubclass(submission, found.subclass), self._demanded)
             return self._check(self._runner(spec, self._options.size))
-        if found.readings:
-            verdicts = [self._check_reading(reading, found.is_exact) for reading in found.readings]
+        if found.usages:
+            verdicts = [self._check_usage(usage, found.is_exact) for usage in found.usages]
             verdict = min(verdicts, key=lambda verdict: WORST_FIRST.index(verdict.status))
             verdict.notes += _on_other_candidates(found, verdicts)
         else:
@@ -84,60 +84,60 @@ class _SubmissionCheck:
         if found.is_a_guess and not verdict.passed:
             verdict.edges, verdict.step_is_a_guess = None, True
             verdict.notes.append("Nothing in it came near to Life, so this may not be its step.")
-        if not verdict.passed and (found.is_a_guess or not found.readings):
+        if not verdict.passed and (found.is_a_guess or not found.usages):
             verdict.notes.append(_wrapper(submission))
         return verdict
 
-    def _check_reading(self, reading: Reading, is_exact: bool) -> Verdict:
+    def _check_usage(self, usage: Usage, is_exact: bool) -> Verdict:
         demanded, notes = self._demanded, []
-        if reading.only_size and not reading.size_is_declared and self._takes_larger(reading):
-            size, reading = reading.playing_size, replace(reading, only_size=None)
+        if usage.only_size and not usage.size_is_declared and self._takes_larger(usage):
+            size, usage = usage.playing_size, replace(usage, only_size=None)
             notes.append(f"It seems to be written for {size} alone. If so, pass --size {size}.")
         if not is_exact and not demanded:
-            reading = self._with_inferred_edges(reading)
-        own_edges = reading.edges
-        if demanded and demanded != own_edges and not reading.takes_the_game:
-            if demanded == "plane" and not reading.form.is_sparse:
+            usage = self._with_inferred_edges(usage)
+        own_edges = usage.edges
+        if demanded and demanded != own_edges and not usage.takes_the_game:
+            if demanded == "plane" and not usage.form.is_sparse:
                 reason = f"It plays {EDGES[own_edges]}, and --boundary demands the plane."
                 return Verdict(
-                    self._submission.name, "fail", reason, call=str(reading), edges=own_edges
+                    self._submission.name, "fail", reason, call=str(usage), edges=own_edges
                 )
-            reading = replace(reading, edges=demanded, has_ring=False)
-        verdict = self._check(self._runner_of(reading))
-        if not reading.takes_the_game and (is_exact or verdict.edges):
-            verdict.edges = own_edges if is_exact else reading.edges
-        if reading.has_ring and verdict.finding:
+            usage = replace(usage, edges=demanded, has_ring=False)
+        verdict = self._check(self._runner_of(usage))
+        if not usage.takes_the_game and (is_exact or verdict.edges):
+            verdict.edges = own_edges if is_exact else usage.edges
+        if usage.has_ring and verdict.finding:
             notes.append("The grids above leave out its outer ring, which is dead.")
         verdict.notes += notes
         return verdict
 
-    def _takes_larger(self, reading: Reading) -> bool:
+    def _takes_larger(self, usage: Usage) -> bool:
         """Whether it answers on a larger grid, where it could have raised."""
-        assert reading.playing_size
-        runner = self._runner_of(replace(reading, only_size=None))
-        larger = random_cells(*(side + 3 for side in reading.playing_size))
+        assert usage.playing_size
+        runner = self._runner_of(replace(usage, only_size=None))
+        larger = random_cells(*(side + 3 for side in usage.playing_size))
         try:
-            failure_of(runner, Case(larger, game=LIFE._replace(boundary=reading.boundary)))
+            failure_of(runner, Case(larger, game=LIFE._replace(boundary=usage.boundary)))
         except Unsupported:
             return False
         return True
 
-    def _with_inferred_edges(self, reading: Reading) -> Reading:
+    def _with_inferred_edges(self, usage: Usage) -> Usage:
         """Other mistakes blur which edges come closest, but not which a model of it has."""
-        if reading.edges == "plane" or reading.takes_the_game:
-            return reading
-        plain = replace(reading, edges="dead", has_ring=False)
+        if usage.edges == "plane" or usage.takes_the_game:
+            return usage
+        plain = replace(usage, edges="dead", has_ring=False)
         mistakes = mistakes_on_probes(self._runner_of(plain), LIFE)
         if mistakes is None:
-            return reading
+            return usage
         if {"clears-border", "freezes-border"} & set(mistakes):
             return replace(plain, edges="frame", has_ring=True)
         return replace(plain, edges="torus") if "wraps" in mistakes else plain
 
-    def _runner_of(self, reading: Reading) -> CaseRunner:
-        boundary = self._demanded if reading.takes_the_game else reading.boundary
-        spec = BackendSpec(FoundStep(self._submission, reading), boundary)
-        return self._runner(spec, reading.playing_size)
+    def _runner_of(self, usage: Usage) -> CaseRunner:
+        boundary = self._demanded if usage.takes_the_game else usage.boundary
+        spec = BackendSpec(FoundStep(self._submission, usage), boundary)
+        return self._runner(spec, usage.playing_size)
 
     def _runner(self, spec: BackendSpec, size: Size | None) -> CaseRunner:
         options = self._options
@@ -156,8 +156,8 @@ class _SubmissionCheck:
 def _on_other_candidates(found: Discovery, verdicts: list[Verdict]) -> list[str]:
     notes = []
     if len(verdicts) > 1:
-        pairs = zip(found.readings, verdicts, strict=True)
-        listed = "".join(f"\n  {reading.spelling}: {verdict.status}" for reading, verdict in pairs)
+        pairs = zip(found.usages, verdicts, strict=True)
+        listed = "".join(f"\n  {usage.spelling}: {verdict.status}" for usage, verdict in pairs)
         notes.append(
             f"It has {len(verdicts)} candidates, and the worst verdict stands. "
             f"Name one to check it alone:{listed}"

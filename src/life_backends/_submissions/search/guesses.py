@@ -8,13 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from .._spec.grid import Size
-from .candidates import Candidate, own_classes
-from .cell_objects import COLUMN_NAME, ROW_NAME, STATE_NAME, CellClass, members_of
-from .forms import CONTAINERS, Form, Member, size_of_grid
-from .places import HOLDERS, Roots
-from .script import Script
-from .stand_ins import StandIn
+from ..._spec.grid import Size
+from ..calling.forms import (
+    COLUMN_NAME,
+    CONTAINERS,
+    ROW_NAME,
+    STATE_NAME,
+    CellClass,
+    Form,
+    Member,
+    members_of,
+    size_of_grid,
+)
+from ..calling.grid_places import HOLDERS, Roots
+from ..loading.candidates import Candidate, own_classes
+from ..loading.script import Script
+from ..loading.stand_ins import StandIn
 
 USUAL_MARKS = [(0, 1), (False, True), (0, 255), (0.0, 1.0)]
 USUAL_DEAD_MARKS = (" ", ".")

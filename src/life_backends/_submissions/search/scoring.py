@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._spec.game import LIFE, Game
-from .._spec.grid import Cells, Size
-from .._spec.oracle import expected_after
-from .._spec.soup import Soup
-from .forms import Point, cells_of_points
-from .reading import Edges
+from ..._spec.game import LIFE, Game
+from ..._spec.grid import Cells, Size
+from ..._spec.oracle import expected_after
+from ..._spec.soup import Soup
+from ..calling.forms import Point, cells_of_points
+from ..calling.usage import Edges
 
 EXACT, NEARLY = 1.0, 0.999
 INSIDE = np.s_[1:-1, 1:-1]

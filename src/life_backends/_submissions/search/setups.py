@@ -10,15 +10,9 @@ from functools import cache
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from .._spec.game import LIFE
-from .._spec.grid import Size
-from .candidates import Candidate, Definition, constants_of_class, own_definitions
-from .forms import Form, size_of_grid
-from .guesses import Named, values_mentioned
-from .places import MODULE, OBJECT, Place, holders_in, value_at
-from .player import Player
-from .reading import Reading
-from .roles import (
+from ..._spec.game import LIFE
+from ..._spec.grid import Size
+from ..calling.arguments import (
     GRID,
     GRID_NAME,
     HEIGHT,
@@ -31,11 +25,17 @@ from .roles import (
     assignments,
     parameters_of,
 )
+from ..calling.forms import Form, size_of_grid
+from ..calling.grid_places import MODULE, OBJECT, Place, holders_in, value_at
+from ..calling.player import Player
+from ..calling.usage import Usage
+from ..loading.candidates import Candidate, Definition, constants_of_class, own_definitions
+from ..loading.script import Script, script_of
+from ..loading.stand_ins import StandIn
+from ..loading.watchdog import Stopped, call_within
+from ..submission import Submission
+from .guesses import Named, values_mentioned
 from .scoring import probe_of
-from .script import Script, script_of
-from .stand_ins import StandIn
-from .submissions import Submission
-from .watchdog import Stopped, call_within
 
 OBLONG, SQUARE = Size(14, 13), Size(13, 13)
 SETTING_UP_SECONDS = 2
@@ -44,9 +44,9 @@ PLAIN = Form("lists")
 
 
 class Setup(NamedTuple):
-    """A reading that still lacks its form, and what was seen while it was set up."""
+    """A usage that still lacks its form, and what was seen while it was set up."""
 
-    reading: Reading
+    usage: Usage
     own: Any
     """What the code itself keeps where the cells are to go."""
     named: Named
@@ -68,34 +68,34 @@ def setups_of(candidate: Candidate, submission: Submission) -> Iterator[Setup]:
     offer = Offer(_objects(submission) if parameters else {}, _words(candidate.constants))
     for arguments in assignments(parameters, offer, in_constructor=False):
         for construction in constructions:
-            reading = Reading(
+            usage = Usage(
                 submission, definition, candidate.method, construction, arguments, (), PLAIN
             )
-            yield from _with_each_source(candidate, reading, script)
+            yield from _with_each_source(candidate, usage, script)
 
 
-def _with_each_source(candidate: Candidate, reading: Reading, script: Script) -> Iterator[Setup]:
-    player = _set_up(reading)
+def _with_each_source(candidate: Candidate, usage: Usage, script: Script) -> Iterator[Setup]:
+    player = _set_up(usage)
     if not player:
         return
     named = values_mentioned(candidate, player.roots, script)
-    reading = replace(reading, copied_to=_unset_second_grid(candidate, player.roots[MODULE]))
-    sources: list[Place] = [(name,) for name, role in reading.arguments if role == GRID]
+    usage = replace(usage, copied_to=_unset_second_grid(candidate, player.roots[MODULE]))
+    sources: list[Place] = [(name,) for name, role in usage.arguments if role == GRID]
     if not sources:
-        objects = [name for name, role in reading.arguments if isinstance(role, Call)]
+        objects = [name for name, role in usage.arguments if isinstance(role, Call)]
         for root in objects or [root for root in (OBJECT, MODULE) if root in player.roots]:
             sources += holders_in(player.roots[root], (root,), candidate.names, script)
     owns = {
         source: value_at(player.roots, source) if len(source) > 1 else None for source in sources
     }
-    is_told_size = {HEIGHT, SHAPE, SIZE} & set(reading.roles)
+    is_told_size = {HEIGHT, SHAPE, SIZE} & set(usage.roles)
     for source in sorted(sources, key=lambda source: size_of_grid(owns[source]) is None):
         own_size = size_of_grid(owns[source])
         has_ring = own_size and min(own_size) == min(player.size) + 2
         if not has_ring:
-            yield Setup(replace(reading, source=source), owns[source], named)
+            yield Setup(replace(usage, source=source), owns[source], named)
         if has_ring or (is_told_size and not own_size):
-            yield Setup(replace(reading, source=source, sizes_omit_ring=True), owns[source], named)
+            yield Setup(replace(usage, source=source, sizes_omit_ring=True), owns[source], named)
 
 
 def _unset_second_grid(candidate: Candidate, module: ModuleType) -> Place | None:
@@ -106,14 +106,14 @@ def _unset_second_grid(candidate: Candidate, module: ModuleType) -> Place | None
     return None
 
 
-def first_size(reading: Reading) -> Size:
-    return SQUARE if reading.takes_one_side else OBLONG
+def first_size(usage: Usage) -> Size:
+    return SQUARE if usage.takes_one_side else OBLONG
 
 
-def _set_up(reading: Reading) -> Player | None:
+def _set_up(usage: Usage) -> Player | None:
     with suppress(Exception, SystemExit):
         return call_within(
-            SETTING_UP_SECONDS, lambda: Player(reading, probe_of(first_size(reading)), LIFE)
+            SETTING_UP_SECONDS, lambda: Player(usage, probe_of(first_size(usage)), LIFE)
         )
     return None
 
@@ -150,7 +150,7 @@ def _made(
     offer = Offer(objects, _words(constants_of_class(kind, script)))
     with suppress(Stopped):  # a constructor that never ends will do no better with other arguments
         for arguments in assignments(parameters_of(kind.__init__)[1:], offer, in_constructor=True):
-            player = _set_up(Reading(submission, definition, "__init__", arguments, (), (), PLAIN))
+            player = _set_up(Usage(submission, definition, "__init__", arguments, (), (), PLAIN))
             members = list(getattr(player and player.roots[OBJECT], "__dict__", {}).values())
             if player and (effect := tuple(map(_outline, members))) not in effects:
                 effects.add(effect)

@@ -1,24 +1,32 @@
-"""Colonies that are played by someone's code, and stay in its own form between generations."""
+"""What was found in a submission, as a backend that can be checked and timed like any other.
+
+Its cells stay in the code's own form between generations.
+"""
 
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
 from .._backends.abilities import HasOwnPlane
-from .._backends.base import Backend, PlaneColony
+from .._backends.base import Backend, PlaneColony, configured
 from .._backends.foreign.base import OnStopwatch
+from .._backends.registry import Adapter
 from .._spec.game import CONWAY, Game, Rule
 from .._spec.grid import Cells, Grid, Size, grid_from
 from .._spec.plane import NOWHERE, PlaneGrid
 from .._spec.quadtree import Quadtree
 from .._spec.quadtree_builder import quadtree_of_grid, quadtree_of_points
 from .._system.errors import LifeError, Unsupported, WrongOutput
-from .player import Player
-from .reading import Reading
+from .calling.player import Player
+from .calling.usage import Usage
+from .loading.candidates import Definition
+from .loading.script import script_of
+from .submission import Submission
 
 State = TypeVar("State")
 
@@ -62,19 +70,19 @@ class _Seat(Generic[State]):
 class GridColony(Backend, OnStopwatch):
     """A grid. If their code has an outer ring, this is the part inside it."""
 
-    reading: Reading
+    usage: Usage
     bytes_per_cell = 40  # a few lists of references
 
     @classmethod
     def describe(cls) -> str:
-        return str(cls.reading)
+        return str(cls.usage)
 
     def load(self, start: Grid) -> None:
-        reading = self.reading
-        _require_rule(reading, self.rule)
-        if reading.playing_size not in (None, Size(self.width, self.height)):
-            raise Unsupported(f"it plays only {reading.playing_size}")
-        if reading.takes_one_side and self.width != self.height and not reading.only_size:
+        usage = self.usage
+        _require_rule(usage, self.rule)
+        if usage.playing_size not in (None, Size(self.width, self.height)):
+            raise Unsupported(f"it plays only {usage.playing_size}")
+        if usage.takes_one_side and self.width != self.height and not usage.only_size:
             raise Unsupported("it takes one number for a size, so its grid is square")
         self._seat = _Seat(start.to_array(), self._begin, self._read)
 
@@ -85,12 +93,12 @@ class GridColony(Backend, OnStopwatch):
         return self._seat.state()
 
     def _begin(self, cells: Cells) -> Player:
-        whole = np.pad(cells, 1) if self.reading.has_ring else cells
-        return Player(self.reading, whole, Game(self.rule, self.boundary))
+        whole = np.pad(cells, 1) if self.usage.has_ring else cells
+        return Player(self.usage, whole, Game(self.rule, self.boundary))
 
     def _read(self, player: Player) -> Cells:
         cells = player.form.read(player.grid, player.size)
-        if not self.reading.has_ring:
+        if not self.usage.has_ring:
             return cells
         if self.boundary == "dead" and cells.sum() > cells[1:-1, 1:-1].sum():
             raise WrongOutput("brought a cell of its outer ring to life")
@@ -104,24 +112,24 @@ class WithoutEdges(GridColony, HasOwnPlane):
 
     @classmethod
     def load_plane(cls, cells: Quadtree, rule: Rule) -> PlaneColony:
-        _require_rule(cls.reading, rule)
-        return FreeColony(cells, rule, cls.reading)
+        _require_rule(cls.usage, rule)
+        return FreeColony(cells, rule, cls.usage)
 
 
-def _require_rule(reading: Reading, rule: Rule) -> None:
-    if rule != CONWAY and not reading.takes_the_game:
+def _require_rule(usage: Usage, rule: Rule) -> None:
+    if rule != CONWAY and not usage.takes_the_game:
         raise Unsupported(f"it plays only {CONWAY}")
 
 
 class FreeColony(PlaneColony):
     """Coordinates on the plane, or a grid that their code grows."""
 
-    def __init__(self, tree: Quadtree, rule: Rule, reading: Reading) -> None:
+    def __init__(self, tree: Quadtree, rule: Rule, usage: Usage) -> None:
         if tree.box and max(map(abs, tree.box)) > FARTHEST:
             raise Unsupported("it is not asked about cells so far away")
-        self.rule, self._reading = rule, reading
-        self.knows_its_position = reading.form.is_sparse
-        self._seat = _Seat(tree, partial(_begin_on_plane, reading), _read_from_plane)
+        self.rule, self._usage = rule, usage
+        self.knows_its_position = usage.form.is_sparse
+        self._seat = _Seat(tree, partial(_begin_on_plane, usage), _read_from_plane)
 
     def advance_some(self, generations: int) -> int:
         self._seat.advance(generations)
@@ -131,12 +139,12 @@ class FreeColony(PlaneColony):
         return self._seat.state()
 
     def copy(self) -> Self:
-        return type(self)(self.quadtree(), self.rule, self._reading)
+        return type(self)(self.quadtree(), self.rule, self._usage)
 
 
-def _begin_on_plane(reading: Reading, tree: Quadtree) -> Player:
+def _begin_on_plane(usage: Usage, tree: Quadtree) -> Player:
     box = tree.box or NOWHERE.grown(1)
-    return Player(reading, PlaneGrid(tree, box).to_array(), Game(), corner=(box.top, box.left))
+    return Player(usage, PlaneGrid(tree, box).to_array(), Game(), corner=(box.top, box.left))
 
 
 def _read_from_plane(player: Player) -> Quadtree:
@@ -145,3 +153,50 @@ def _read_from_plane(player: Player) -> Quadtree:
     if not np.size(player.grid):  # it has cropped an empty grid to nothing
         return quadtree_of_points([])
     return quadtree_of_grid(grid_from(player.form.read(player.grid, player.size)))
+
+
+@dataclass(frozen=True)
+class _InSubmission(Adapter):
+    submission: Submission
+
+    @property
+    def name(self) -> str:
+        return self.submission.name
+
+
+@dataclass(frozen=True)
+class FoundStep(_InSubmission):
+    """A function or a method, called as a usage says."""
+
+    usage: Usage
+
+    @property
+    def path(self) -> str:
+        is_one_file = self.submission.path == self.usage.definition.file
+        return self.submission.given if is_one_file else self.usage.spelling
+
+    def backend(self) -> type[Backend]:
+        usage = self.usage
+        script_of(self.submission)  # now, so that loading it is not charged to a case
+        if usage.takes_the_game:
+            return configured(GridColony, usage=usage)
+        if usage.edges == "plane":
+            return configured(WithoutEdges, usage=usage)
+        return configured(GridColony, usage=usage, boundaries=(usage.boundary,))
+
+
+@dataclass(frozen=True)
+class FoundSubclass(_InSubmission):
+    """A subclass of `Backend`, which needs no usage."""
+
+    definition: Definition
+
+    @property
+    def path(self) -> str:
+        return f"{self.submission.spelling_of(self.definition.file)}:{self.definition.name}"
+
+    def backend(self) -> type[Backend]:
+        theirs: type[Backend] = self.definition.find(script_of(self.submission))
+        theirs.describe()  # which raises if it cannot run here
+        description = f"the Backend {self.definition.name}"
+        return configured(theirs, describe=classmethod(lambda cls: description))

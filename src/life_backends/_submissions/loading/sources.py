@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .._system.errors import LifeError
+from ..._system.errors import LifeError
 
 SUFFIXES = (".py", ".ipynb")
 FILLS_A_CONTAINER = {"add", "append", "extend", "insert", "setdefault", "update"}

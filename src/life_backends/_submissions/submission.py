@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .._system.errors import LifeError
-from .sources import SUFFIXES
+from .loading.sources import SUFFIXES
 
 NOT_THEIR_WORK = {"__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"}
 NOT_THEIR_CODE = {"build", "env", "node_modules", "site-packages", "test", "tests", "venv"}

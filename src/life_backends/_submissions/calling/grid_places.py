@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from .roles import GRID_NAME
-from .script import Script
-from .stand_ins import StandIn
+from ..loading.script import Script
+from ..loading.stand_ins import StandIn
+from .arguments import GRID_NAME
 
 Place = tuple[Any, ...]
 """A parameter's name or one of the three below, and then attributes or the index in a tuple."""

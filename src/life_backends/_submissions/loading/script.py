@@ -11,10 +11,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from .._system.errors import LifeError, one_line
+from ..._system.errors import LifeError, one_line
+from ..submission import Submission
 from .sources import SUFFIXES, Statement, names_set_by, read_source
 from .stand_ins import DISPLAY_MODULES, StandIn, module_standing_in, setting_up, take_over_process
-from .submissions import Submission
 from .watchdog import Stopped, call_within
 
 STATEMENT_SECONDS, IMPORT_SECONDS = 1.5, 20

@@ -1,4 +1,4 @@
-"""Plays one grid on someone's code, as a reading says, and keeps it in their own form."""
+"""Plays one grid on someone's code, as a usage says, and keeps it in their own form."""
 
 import copy
 import re
@@ -9,18 +9,28 @@ from typing import Any
 
 import numpy as np
 
-from .._backends.foreign.base import call_timed
-from .._spec.game import Game
-from .._spec.grid import Cells, Size
-from .._system.errors import Unsupported
-from .candidates import own_classes
+from ..._backends.foreign.base import call_timed
+from ..._spec.game import Game
+from ..._spec.grid import Cells, Size
+from ..._system.errors import Unsupported
+from ..loading.candidates import own_classes
+from ..loading.script import Script, script_of
+from ..loading.stand_ins import BeganToPlay, setting_up
+from .arguments import (
+    COPY,
+    GRID,
+    HEIGHT,
+    SHAPE,
+    SIZE,
+    SPARE,
+    Arguments,
+    Call,
+    parameters_of,
+    value_of,
+)
 from .forms import Point, size_of_grid
-from .global_state import reset_globals
-from .places import MODULE, OBJECT, RESULT, Roots, put_at, value_at
-from .reading import Reading
-from .roles import COPY, GRID, HEIGHT, SHAPE, SIZE, SPARE, Arguments, Call, parameters_of, value_of
-from .script import script_of
-from .stand_ins import BeganToPlay, setting_up
+from .grid_places import MODULE, OBJECT, RESULT, Roots, put_at, value_at
+from .usage import Usage
 
 SWITCH_NAME = re.compile(r"(?P<off>pause|stop)|run|start|play|active", re.IGNORECASE)
 
@@ -28,33 +38,33 @@ SWITCH_NAME = re.compile(r"(?P<off>pause|stop)|run|start|play|active", re.IGNORE
 class Player:
     """Whatever their code raises comes straight through."""
 
-    def __init__(self, reading: Reading, cells: Cells, game: Game, corner: Point = (0, 0)) -> None:
+    def __init__(self, usage: Usage, cells: Cells, game: Game, corner: Point = (0, 0)) -> None:
         """Makes the object and the arguments. `cells` includes any ring."""
-        self._reading, self._script = reading, script_of(reading.submission)
+        self._usage, self._script = usage, script_of(usage.submission)
         self._cells, self._game, self._corner = cells, game, corner
         self.size = Size(*reversed(cells.shape))
-        self.form = reading.form.with_classes(_classes_of(self._script))
-        module = self._script.module_at(reading.definition.file)
+        self.form = usage.form.with_classes(_classes_of(self._script))
+        module = self._script.module_at(usage.definition.file)
         reset_globals(self._script)
         self.roots: Roots = {MODULE: module}
-        function = reading.definition.find(self._script)
-        if reading.method:
-            self.roots[OBJECT] = self._construct(function, reading.construction)
-            function = getattr(self.roots[OBJECT], reading.method)
+        function = usage.definition.find(self._script)
+        if usage.method:
+            self.roots[OBJECT] = self._construct(function, usage.construction)
+            function = getattr(self.roots[OBJECT], usage.method)
         for owner in self.roots.values():
             _switch_on(owner)
-        self._call = _caller(function, [name for name, _ in reading.arguments])
-        self.roots |= self._values(reading.arguments)
-        self._spares = [(name, role) for name, role in reading.arguments if role in (SPARE, COPY)]
+        self._call = _caller(function, [name for name, _ in usage.arguments])
+        self.roots |= self._values(usage.arguments)
+        self._spares = [(name, role) for name, role in usage.arguments if role in (SPARE, COPY)]
 
     def load(self) -> None:
         """Puts the cells where the code looks for them."""
-        reading, form = self._reading, self.form
-        if reading.copied_to:
-            put_at(self.roots, reading.copied_to, form.build(self._cells))
-        if len(reading.source) == 1:
+        usage, form = self._usage, self.form
+        if usage.copied_to:
+            put_at(self.roots, usage.copied_to, form.build(self._cells))
+        if len(usage.source) == 1:
             return  # they were made as an argument
-        own = value_at(self.roots, reading.source)
+        own = value_at(self.roots, usage.source)
         own_size = None if form.is_sparse else size_of_grid(own)
         if own_size == self.size and not _is_immutable(own):
             form.write_into(own, self._cells)
@@ -63,7 +73,7 @@ class Player:
         else:
             grid = form.build(self._cells, self._corner)
             is_array = isinstance(own, np.ndarray) and isinstance(grid, np.ndarray)
-            put_at(self.roots, reading.source, np.asarray(grid, own.dtype) if is_array else grid)
+            put_at(self.roots, usage.source, np.asarray(grid, own.dtype) if is_array else grid)
 
     def call(self) -> None:
         result = self._call(self.roots)
@@ -77,7 +87,7 @@ class Player:
     def step(self) -> None:
         """One generation, whose answer is then put where the next one will look for it."""
         self.call()
-        source, answer = self._reading.source, self._reading.answer
+        source, answer = self._usage.source, self._usage.answer
         if answer != source:
             grid = value_at(self.roots, answer)
             # They keep a grid of their own to answer in, so whoever calls them must copy from it.
@@ -88,11 +98,11 @@ class Player:
 
     @property
     def grid(self) -> Any:
-        return value_at(self.roots, self._reading.source)
+        return value_at(self.roots, self._usage.source)
 
     def _was_told_size(self) -> bool:
-        return self._reading.source[0] != MODULE and bool(
-            {HEIGHT, SHAPE, SIZE} & set(self._reading.roles)
+        return self._usage.source[0] != MODULE and bool(
+            {HEIGHT, SHAPE, SIZE} & set(self._usage.roles)
         )
 
     def _construct(self, kind: Any, arguments: Arguments | None) -> object:
@@ -113,7 +123,7 @@ class Player:
         if role in (GRID, COPY, SPARE):
             cells = np.zeros_like(self._cells) if role == SPARE else self._cells
             return self.form.build(cells, self._corner)
-        inside = self._cells[1:-1, 1:-1] if self._reading.sizes_omit_ring else self._cells
+        inside = self._cells[1:-1, 1:-1] if self._usage.sizes_omit_ring else self._cells
         return value_of(role, inside, self._game)
 
 
@@ -150,3 +160,55 @@ def _is_immutable(grid: Any) -> bool:
 
 
 _classes_of = cache(own_classes)
+
+
+Namespace = dict[str, Any]
+
+
+def reset_globals(script: Script) -> None:
+    """Puts them back as they were loaded, so that no try sees what another left. Objects too."""
+    copies: dict[int, Any] = {}
+    for namespace, as_loaded, grid_names in _as_loaded(script):
+        for name in set(namespace) - set(as_loaded):
+            del namespace[name]
+        namespace.update(as_loaded)
+        namespace.update({name: _copy_of_grid(as_loaded[name], copies) for name in grid_names})
+
+
+@cache
+def _as_loaded(script: Script) -> list[tuple[Namespace, Namespace, list[str]]]:
+    """Each namespace, what it held at first, and the names of the grids in that."""
+    modules = [vars(module) for module in script.modules.values()]
+    objects = [
+        vars(value)
+        for namespace in modules
+        for value in namespace.values()
+        if script.owns(type(value)) and isinstance(getattr(value, "__dict__", None), dict)
+    ]
+    return [
+        (namespace, dict(namespace), _grid_names(namespace, script))
+        for namespace in (*modules, *objects)
+    ]
+
+
+def _grid_names(namespace: Namespace, script: Script) -> list[str]:
+    """A grid of their own objects is left out, since those may refer to each other."""
+    return [
+        name
+        for name, value in namespace.items()
+        if not isinstance(value, dict) and size_of_grid(value)
+        if not script.owns(type(value[0][0]))
+    ]
+
+
+def _copy_of_grid(grid: Any, copies: dict[int, Any]) -> Any:
+    """Rows and grids that were one stay one. It is many times as quick as `deepcopy`."""
+
+    def copy_once(value: Any) -> Any:
+        if id(value) not in copies:
+            copies[id(value)] = copy.copy(value)
+        return copies[id(value)]
+
+    if isinstance(grid, list) and id(grid) not in copies:
+        copies[id(grid)] = [copy_once(row) for row in grid]
+    return copy_once(grid)

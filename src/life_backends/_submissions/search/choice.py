@@ -6,17 +6,17 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from .._backends.base import Backend
-from .._spec.grid import Size
-from .._system.errors import LifeError, one_line, quoted
-from .candidates import Candidate, Definition, candidates_in, own_definitions
-from .reading import Reading
-from .roles import BOUNDARY, GRID, HEIGHT, RULE, SPARE, WIDTH
+from ..._backends.base import Backend
+from ..._spec.grid import Size
+from ..._system.errors import LifeError, one_line, quoted
+from ..calling.arguments import BOUNDARY, GRID, HEIGHT, RULE, SPARE, WIDTH
+from ..calling.usage import Usage
+from ..loading.candidates import Candidate, Definition, candidates_in, own_definitions
+from ..loading.script import Script, script_of
+from ..loading.stand_ins import StandIn
+from ..submission import Submission
 from .scoring import EXACT
-from .script import Script, script_of
-from .search import LIKE_LIFE, UNLIKE_LIFE, Search, is_misuse
-from .stand_ins import StandIn
-from .submissions import Submission
+from .trials import LIKE_LIFE, UNLIKE_LIFE, Search, is_misuse
 
 SEARCH_SECONDS = 12
 SECONDS_BY_PROMISE = (0.3, 1.5, 5)  # for one candidate, at each of the two stages
@@ -26,13 +26,13 @@ MOST_CHOSEN = 4
 
 @dataclass
 class Discovery:
-    """What was found in a submission. With neither readings nor a subclass, `reason` says why."""
+    """What was found in a submission. With neither usages nor a subclass, `reason` says why."""
 
-    readings: list[Reading] = field(default_factory=list)
+    usages: list[Usage] = field(default_factory=list)
     """More than one if nothing tells them apart."""
     is_exact: bool = False
     is_a_guess: bool = False
-    """Whether nothing came near to Life, so that the reading rests on a name."""
+    """Whether nothing came near to Life, so that the usage rests on a name."""
     subclass: Definition | None = None
     passed_over: list[str] = field(default_factory=list)
     """The FILE:NAME of each other attempt at Life, which is further from it."""
@@ -133,9 +133,9 @@ def _choose(searches: list[Search], script: Script, is_named: bool) -> Discovery
     for search in closest:
         search.prefer_arrays()
     return Discovery(
-        [search.best.reading for search in closest[:MOST_CHOSEN] if search.best],
+        [search.best.usage for search in closest[:MOST_CHOSEN] if search.best],
         is_exact=closest[-1].score == EXACT,
-        passed_over=[s.best.reading.spelling for s in attempts if s not in closest and s.best],
+        passed_over=[s.best.usage.spelling for s in attempts if s not in closest and s.best],
     )
 
 
@@ -159,7 +159,7 @@ def _without_an_attempt(searches: list[Search], is_named: bool) -> Discovery:
     reason = "No function or method was found that plays a generation."
     if likely and (trial := likely[0].best):
         if _has_plain_call(likely[0]) and not is_misuse(trial):
-            return Discovery([trial.reading], is_a_guess=True)
+            return Discovery([trial.usage], is_a_guess=True)
         fate = f"raised {one_line(trial.error)}" if trial.error else "gave nothing like one"
         reason += f" The likeliest, {likely[0].candidate.name}, {fate}."
     elif endless := [s for s in searches if s.is_endless and s.candidate.is_named_like_a_step]:
@@ -178,7 +178,7 @@ def _has_plain_call(search: Search) -> bool:
     """Whether it takes a grid or has one, and needs nothing but that and its size."""
     if not search.best:
         return False
-    reading = search.best.reading
-    roles = {role for _, role in reading.arguments}
+    usage = search.best.usage
+    roles = {role for _, role in usage.arguments}
     is_given_grid = GRID in roles and roles <= {GRID, SPARE, HEIGHT, WIDTH, RULE, BOUNDARY}
     return is_given_grid or (not roles and search.candidate.promise == 2)

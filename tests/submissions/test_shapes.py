@@ -8,20 +8,20 @@ from life_backends._backends.choice import BackendSpec
 from life_backends._backends.processes import worker_for
 from life_backends._conformance.case import Case, random_cells
 from life_backends._conformance.case_runner import CaseRunner
-from life_backends._discovery.adapters import FoundStep
-from life_backends._discovery.choice import discover
-from life_backends._discovery.submissions import submissions_at
 from life_backends._spec.game import Game
+from life_backends._submissions.backends import FoundStep
+from life_backends._submissions.search.choice import discover
+from life_backends._submissions.submission import submissions_at
 
 
 def assert_found(path, call, edges="dead"):
     [submission] = submissions_at([path])
     with worker_for(is_confined=True) as worker:
-        [reading] = worker.call(discover, submission, None, timeout=120).readings
-        assert (str(reading), reading.edges) == (call, edges)
-        cells = random_cells(*(reading.playing_size or (9, 9)))
-        case = Case(cells, (1, 2), Game(boundary=reading.boundary))
-        spec = BackendSpec(FoundStep(submission, reading), reading.boundary)
+        [usage] = worker.call(discover, submission, None, timeout=120).usages
+        assert (str(usage), usage.edges) == (call, edges)
+        cells = random_cells(*(usage.playing_size or (9, 9)))
+        case = Case(cells, (1, 2), Game(boundary=usage.boundary))
+        spec = BackendSpec(FoundStep(submission, usage), usage.boundary)
         assert np.array_equal(CaseRunner(spec, worker).play(case), case.expected())
 
 

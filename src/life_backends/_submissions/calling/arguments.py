@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._spec.game import Game
-from .._spec.grid import Cells
-from .candidates import Definition
-from .stand_ins import StandIn
+from ..._spec.game import Game
+from ..._spec.grid import Cells
+from ..loading.candidates import Definition
+from ..loading.stand_ins import StandIn
 
 GRID, SPARE, COPY = "the grid", "a blank grid", "a copy of the grid"
 HEIGHT, WIDTH, SHAPE, SIZE = "the height", "the width", "(height, width)", "(width, height)"
@@ -22,7 +22,7 @@ LISTS, ARRAY = "the grid as lists", "the grid as an array"
 RULE, BOUNDARY = "the rule", "the boundary"
 STAND_IN, DEFAULT, ITS_WORDS = "a stand-in", "its default", "each word that its code mentions"
 
-# The first three roles above are in the reading's form, so the player makes those. Any role that
+# The first three roles above are in the usage's form, so the player makes those. Any role that
 # is not named here is a literal, such as "1".
 VALUES: dict[str, Callable[[Cells, Game], object]] = {
     HEIGHT: lambda cells, game: cells.shape[0],

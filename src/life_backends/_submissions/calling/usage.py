@@ -1,21 +1,21 @@
-"""One way to understand someone's code: what to call, with what, and where the answer is."""
+"""One way to use someone's code: what to call, with what, and where the answer is."""
 
 from dataclasses import dataclass
 from typing import Literal
 
-from .._spec.game import Boundary
-from .._spec.grid import Size
-from .candidates import Definition
+from ..._spec.game import Boundary
+from ..._spec.grid import Size
+from ..loading.candidates import Definition
+from ..submission import Submission
+from .arguments import BOUNDARY, HEIGHT, RULE, WIDTH, Arguments, Call, roles_in
 from .forms import Form
-from .places import MODULE, RESULT, Place, describe
-from .roles import BOUNDARY, HEIGHT, RULE, WIDTH, Arguments, Call, roles_in
-from .submissions import Submission
+from .grid_places import MODULE, RESULT, Place, describe
 
 Edges = Literal["dead", "torus", "plane", "frame"]
 
 
 @dataclass(frozen=True)
-class Reading:
+class Usage:
     """It holds none of their objects, so it can be sent to any process."""
 
     submission: Submission

@@ -1,0 +1,1 @@
+"""How a step is called: with which arguments, and with its cells in which form."""

@@ -1,0 +1,1 @@
+"""Loads a submission for its definitions, without letting it play."""

@@ -1,0 +1,1 @@
+"""Finds which function is the step, and how it is called."""
