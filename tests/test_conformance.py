@@ -15,8 +15,8 @@ import life_backends as life
 from life_backends._backends.choice import BackendSpec
 from life_backends._backends.processes import worker_for
 from life_backends._backends.registry import BUILT_IN, can_run, known_names
+from life_backends._conformance.cases.on_plane import GLIDER
 from life_backends._conformance.check import check_in_child
-from life_backends._conformance.plane_cases import GLIDER
 from life_backends._spec.game import CONWAY, GRID_BOUNDARIES, Game
 from life_backends._spec.grid import BAND_CELLS, pack
 from life_backends._spec.oracle import expected_after, expected_on_plane

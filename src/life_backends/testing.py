@@ -11,7 +11,7 @@ import pytest
 
 from ._backends.choice import BackendSpec
 from ._backends.registry import BackendLike
-from ._conformance.cases import GROUPS
+from ._conformance.cases.on_grids import GROUPS
 from ._conformance.check import check_here
 from ._spec.game import parse_boundary
 

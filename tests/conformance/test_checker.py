@@ -10,8 +10,8 @@ from support import EVERYTHING, grid, takes_long
 import life_backends as life
 from life_backends._backends import sparse
 from life_backends._backends.sparse import next_generation as right_on_sets
-from life_backends._conformance import shrink
-from life_backends._conformance.cases import cases
+from life_backends._conformance.cases.on_grids import cases
+from life_backends._conformance.diagnosis import shrink
 from life_backends._spec.game import Game
 from life_backends._spec.oracle import expected_after
 

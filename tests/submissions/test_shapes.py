@@ -6,8 +6,8 @@ from student_code import COUNT, RIGHT, ROLLING, SETS, save, save_notebook
 
 from life_backends._backends.choice import BackendSpec
 from life_backends._backends.processes import worker_for
-from life_backends._conformance.case import Case, random_cells
 from life_backends._conformance.case_runner import CaseRunner
+from life_backends._conformance.cases.case import Case, random_cells
 from life_backends._spec.game import Game
 from life_backends._submissions.backends import FoundStep
 from life_backends._submissions.search.choice import discover

@@ -8,7 +8,7 @@ import click
 from .._api.checking import MOST_JOBS, save_verdicts, verify_all
 from .._backends.registry import ignored_plugins
 from .._conformance.case_runner import CASE_SECONDS
-from .._conformance.cases import GROUPS
+from .._conformance.cases.on_grids import GROUPS
 from .._conformance.verdict import Verdict
 from .._report import grades, text
 from .._report.names import short_names

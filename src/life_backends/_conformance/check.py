@@ -8,7 +8,7 @@ from .._backends.processes import worker_for
 from .._spec.grid import Size
 from .._system.errors import BackendFault, LifeError, Unavailable
 from .case_runner import CASE_SECONDS, CaseRunner
-from .cases import GROUPS
+from .cases.on_grids import GROUPS
 from .checker import Checker
 from .verdict import Verdict
 

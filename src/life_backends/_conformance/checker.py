@@ -1,5 +1,6 @@
 """Plays the groups of cases on one backend, and reaches a verdict."""
 
+import statistics
 import time
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -7,22 +8,44 @@ from typing import NamedTuple
 from .._spec.game import BOUNDARIES, GRID_BOUNDARIES, Boundary, Game
 from .._spec.grid import Size
 from .._system.errors import Crashed, Hung, Unsupported
-from .allowance import Allowance
-from .case import Case
 from .case_runner import CaseRunner
-from .cases import GROUPS, cases
-from .explanations import EDGE_MISTAKES
+from .cases.case import Case
+from .cases.of_one_size import MANY_SQUARES, USUAL_SQUARES, cases_of_sizes
+from .cases.on_grids import GROUPS, cases
+from .coverage import ANY, LEAST_USUAL_SIDE
+from .diagnosis.explanations import EDGE_MISTAKES
+from .diagnosis.finding import Finding
+from .diagnosis.mistakes import diagnose
+from .diagnosis.shrink import Shrinker
 from .failure import Failure, SizeRefused, failure_of
-from .finding import Finding
 from .launches import Launches
-from .mistakes import diagnose
-from .shrink import Shrinker
-from .sized_cases import MANY_SQUARES, USUAL_SQUARES, cases_of_sizes
-from .sizes import ANY, LEAST_USUAL_SIDE
 from .verdict import Verdict
 
 LARGEST_TINY_SIDE = 4
 LARGEST_SPARE_SIDE = 128
+LARGE_CASE_SECONDS = 1.5
+LEAST_LARGE_UPDATES = 20_000
+
+
+class Allowance:
+    """Leaves out the largest cases for the slowest code, and all of them when the time is up."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds, self._deadline = seconds, time.monotonic() + seconds
+        self._seconds_an_update: list[float] = []
+        self.is_spent = False
+
+    def affords(self, case: Case, has_one_size: bool) -> bool:
+        self.is_spent = time.monotonic() > self._deadline
+        is_optional = case.updates >= LEAST_LARGE_UPDATES and not has_one_size
+        expected = case.updates * statistics.median_low(self._seconds_an_update or [0])
+        is_too_long = expected > LARGE_CASE_SECONDS
+        return not self.is_spent and not (is_optional and is_too_long)
+
+    def note(self, case: Case, seconds: float) -> None:
+        """Small cases are mostly overhead, so they do not count."""
+        if case.updates >= LEAST_LARGE_UPDATES // 10:
+            self._seconds_an_update.append(seconds / case.updates)
 
 
 class Found(NamedTuple):

@@ -1,6 +1,7 @@
 """What a check compared, what was declined, and whether that is enough to go on."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 
 import numpy as np
 
@@ -8,8 +9,7 @@ from .._spec.game import CONWAY, GRID_BOUNDARIES, Boundary, Game
 from .._spec.grid import Size
 from .._spec.reference import DIRECTIONS
 from .._system.errors import counted
-from .case import Case
-from .sizes import describe_sizes
+from .cases.case import Case
 
 SITUATIONS = 2 * 9  # a cell is live or dead, and has from 0 to 8 live neighbours
 LEAST_TELLING_SIDE = 5
@@ -106,3 +106,45 @@ def _kind(game: Game) -> tuple[bool, Boundary]:
 
 def _game(conway: bool, boundary: Boundary) -> str:
     return f"{'B3/S23' if conway else 'other rules'} {EDGES[boundary]}"
+
+
+ANY = "any"
+LEAST_USUAL_SIDE = 3  # on a narrower grid, a cell has two opposite edges at once
+SHAPES: dict[str, Callable[[Size], bool]] = {
+    "square": lambda size: size.width == size.height,
+    "no taller than wide": lambda size: size.height <= size.width,
+    "no wider than tall": lambda size: size.width <= size.height,
+}
+
+
+def describe_sizes(accepted: set[Size], refused: set[Size]) -> str:
+    """Such as "any", or "square, at least 3x3". A size that was ever refused counts as refused."""
+    accepted, limits = accepted - refused, []
+    if not refused:
+        return ANY
+    if not accepted:
+        return "none"
+    if len(accepted) == 1:
+        return f"only {next(iter(accepted))}"
+    for name, has_shape in SHAPES.items():
+        if all(map(has_shape, accepted)) and not all(map(has_shape, refused)):
+            limits.append(name)
+            refused = set(filter(has_shape, refused))
+            break
+    narrowest, longest = min(map(min, accepted)), max(map(max, accepted))
+    too_narrow = [
+        min(size)
+        for size in refused
+        if min(size) < max(narrowest, LEAST_USUAL_SIDE) and max(size) <= longest
+    ]
+    if too_narrow:
+        least = max(max(too_narrow) + 1, narrowest)
+        limits.append(f"at least {least}x{least}")
+        refused = {size for size in refused if min(size) >= least}
+    if any(max(size) > longest for size in refused):
+        limits.append(f"up to {longest} a side")
+        refused = {size for size in refused if max(size) <= longest}
+    if refused:
+        others = f" and {len(refused) - 1} more" if len(refused) > 1 else ""
+        limits.append(f"not {min(refused)}{others}")
+    return ", ".join(limits)

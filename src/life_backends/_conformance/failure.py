@@ -7,9 +7,9 @@ import numpy as np
 from .._spec.game import CONWAY
 from .._spec.grid import Cells
 from .._system.errors import BackendFault, LifeError, Unsupported
-from .case import Case, random_cells
 from .case_runner import CaseRunner
-from .sizes import LEAST_USUAL_SIDE
+from .cases.case import Case, random_cells
+from .coverage import LEAST_USUAL_SIDE
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,8 @@ from .._spec.game import GRID_BOUNDARIES, Game
 from .._spec.grid import Cells
 from .._system.errors import LifeError, Unsupported
 from .._system.resources import usable_cores
-from .case import Case, random_cells
 from .case_runner import CaseRunner
+from .cases.case import Case, random_cells
 
 EASY_SIDES = (16, 64)
 CASES_SIDE_BY_SIDE = 24

@@ -10,12 +10,11 @@ from .._spec.game import GRID_BOUNDARIES, Boundary, Game, Rule
 from .._spec.grid import Cells, Size
 from .._submissions.search.scoring import probe_of
 from .._system.errors import LifeError
-from .allowance import Allowance
-from .case import Case
 from .case_runner import CaseRunner
+from .cases.case import Case
 from .check import Options, verdict_of_error
-from .checker import Checker
-from .mistakes import mistakes_on_probes
+from .checker import Allowance, Checker
+from .diagnosis.mistakes import mistakes_on_probes
 from .verdict import Verdict
 
 PROBE_SIZE, PROBE_GENERATIONS = Size(16, 16), 3

@@ -13,14 +13,13 @@ from .._submissions.search.choice import SEARCH_SECONDS, Discovery, discover
 from .._submissions.submission import Submission
 from .._system.errors import BackendFault, LifeError, Unsupported
 from .._system.worker import Worker
-from .allowance import Allowance
-from .case import Case, random_cells
 from .case_runner import IMPORT_SECONDS, CaseRunner
+from .cases.case import Case, random_cells
 from .check import Options, verdict_of_error
-from .checker import Checker
+from .checker import Allowance, Checker
 from .coverage import EDGES
+from .diagnosis.mistakes import mistakes_on_probes
 from .failure import failure_of
-from .mistakes import mistakes_on_probes
 from .program_check import check_program
 from .verdict import Verdict
 

@@ -8,10 +8,9 @@ from .._backends.choice import BackendSpec
 from .._spec.grid import Size
 from .._system.errors import BackendFault, printable
 from .case_runner import Summary
-from .cases import VERSION
-from .coverage import EDGES, Coverage
-from .finding import Finding
-from .sizes import ANY
+from .cases.on_grids import VERSION
+from .coverage import ANY, EDGES, Coverage
+from .diagnosis.finding import Finding
 
 VerdictStatus = Literal["pass", "fail", "incomplete", "unavailable"]
 GroupStatus = Literal["pass", "fail", "not covered", "not run"]

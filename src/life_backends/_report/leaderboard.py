@@ -3,8 +3,7 @@
 from collections import Counter
 
 from .._benchmark.measurements import FAULTS, BackendInfo, Results, WorkloadInfo
-from .._conformance.coverage import EDGES
-from .._conformance.sizes import ANY
+from .._conformance.coverage import ANY, EDGES
 from .._system.errors import listed
 from .advice import winners
 from .contents import Section, Table

@@ -7,11 +7,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._spec.grid import Cells
-from .._system.errors import Unsupported
-from .case import every_block
-from .case_runner import CaseRunner
-from .failure import Failure, failure_of
+from ..._spec.grid import Cells
+from ..._system.errors import Unsupported
+from ..case_runner import CaseRunner
+from ..cases.case import every_block
+from ..failure import Failure, failure_of
 
 SHRINK_SECONDS = 8
 # Lines are removed at this many places, and then at the far end. Trying every place is too slow

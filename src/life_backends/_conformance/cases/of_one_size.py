@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._spec.game import Boundary, Game
-from .._spec.grid import Size
+from ..._spec.game import Boundary, Game
+from ..._spec.grid import Size
 from .case import Case, every_block, random_cells
-from .cases import extreme_cases
+from .on_grids import extreme_cases
 
 USUAL_SQUARES = [Size(8, 8), Size(21, 21)]
 MANY_SQUARES = [Size(side, side) for side in (*range(3, 34), 63, 64, 65, 129)]

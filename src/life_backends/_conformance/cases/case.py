@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._spec.game import LIFE, Game
-from .._spec.grid import Box, Cells, Size
-from .._spec.oracle import expected_after, expected_on_plane
-from .._spec.plane import PlaneGrid
-from .._spec.quadtree import Quadtree
-from .._spec.soup import Soup
+from ..._spec.game import LIFE, Game
+from ..._spec.grid import Box, Cells, Size
+from ..._spec.oracle import expected_after, expected_on_plane
+from ..._spec.plane import PlaneGrid
+from ..._spec.quadtree import Quadtree
+from ..._spec.soup import Soup
 
 
 @dataclass(frozen=True, eq=False)

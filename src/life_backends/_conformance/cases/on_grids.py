@@ -10,10 +10,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._spec.game import Boundary, Game, Rule
-from .._spec.grid import Cells, Size
+from ..._spec.game import Boundary, Game, Rule
+from ..._spec.grid import Cells, Size
 from .case import Case, atlas, every_block, random_cells
-from .plane_cases import PLANE_GROUPS
+from .on_plane import PLANE_GROUPS
 
 VERSION = 3
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._spec.game import Game
-from .._spec.grid import Cells, Size
-from .._system.errors import InconsistentMethod, LifeError, Unsupported, WrongShape
-from .case import Case, random_cells
-from .case_runner import CaseRunner
+from ..._spec.game import Game
+from ..._spec.grid import Cells, Size
+from ..._system.errors import InconsistentMethod, LifeError, Unsupported, WrongShape
+from ..case_runner import CaseRunner
+from ..cases.case import Case, random_cells
+from ..failure import Failure
 from .explanations import Mistakes, explained, mistakes_in
-from .failure import Failure
 from .inference import infer
 from .model import Observation
 

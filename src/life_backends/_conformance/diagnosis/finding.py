@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from .._backends.choice import BackendSpec
-from .._backends.registry import Adapter
-from .._formats.rle.writer import write as write_rle
-from .._spec.game import CONWAY, Rule
-from .._spec.grid import Cells, grid_from
-from .._spec.reference import live_neighbours
-from .._spec.snapshot import Snapshot
-from .._system.errors import Hung, counted
-from .._system.programs import IS_WINDOWS, join_command
-from .failure import Failure
+from ..._backends.choice import BackendSpec
+from ..._backends.registry import Adapter
+from ..._formats.rle.writer import write as write_rle
+from ..._spec.game import CONWAY, Rule
+from ..._spec.grid import Cells, grid_from
+from ..._spec.reference import live_neighbours
+from ..._spec.snapshot import Snapshot
+from ..._system.errors import Hung, counted
+from ..._system.programs import IS_WINDOWS, join_command
+from ..failure import Failure
 
 MOST_COLUMNS, MOST_ROWS = 20, 12
 LONGEST_COMMAND = 2000
