@@ -7,14 +7,14 @@ import pytest
 
 from life_backends._backends.choice import BackendSpec, choose
 from life_backends._benchmark.document import Document
-from life_backends._benchmark.eligibility import (
+from life_backends._benchmark.forecast import hopeless_seconds
+from life_backends._benchmark.presets import PRESETS
+from life_backends._benchmark.timer import (
     FEWEST_ROUNDS,
     Unranked,
     boundary_for,
     require_quick_enough,
 )
-from life_backends._benchmark.forecast import hopeless_seconds
-from life_backends._benchmark.presets import PRESETS
 from life_backends._conformance.check import check_in_child
 
 BASELINES = os.path.relpath(Path(__file__).with_name("baselines.py"))

@@ -14,7 +14,7 @@ from student_code import RIGHT, ROLLING, SETS, save
 from support import ROOT, command, start, takes_long, wait_for, words
 
 from life_backends._benchmark import results
-from life_backends._benchmark.rounds import join_rounds
+from life_backends._benchmark.document import join_rounds
 
 SUBJECTS = """
 import os, pathlib, time

@@ -10,10 +10,9 @@ from support import need_program, takes_long
 
 import life_backends as life
 from life_backends._backends.choice import choose
-from life_backends._benchmark import child, playing
+from life_backends._benchmark import child, rounds
 from life_backends._benchmark.forecast import hopeless_seconds
-from life_backends._benchmark.plane_workloads import FUTURES, plane_workloads
-from life_backends._benchmark.presets import PRESETS, SMALL
+from life_backends._benchmark.presets import FUTURES, PRESETS, SMALL, plane_workloads
 from life_backends._benchmark.workloads import acorn, fresh_soup, from_pattern
 from life_backends._formats.reading import read_pattern
 from life_backends._spec.grid import Size
@@ -94,7 +93,7 @@ def test_our_conversions_are_not_charged_to_a_function(clock):
         return Dear(cells)
 
     spec = choose(step)
-    elapsed = playing.advance(spec, [playing.load(spec, fresh_soup(SMALL).job("dead"))], 3)
+    elapsed = rounds.advance(spec, [rounds.load(spec, fresh_soup(SMALL).job("dead"))], 3)
     assert (elapsed.own, elapsed.converting) == (3, 300)
 
 
@@ -105,5 +104,5 @@ def test_work_that_a_function_puts_off_is_charged_to_it(clock):
             return np.zeros(SMALL, np.uint8)
 
     spec = choose(lambda cells: Lazy())
-    elapsed = playing.advance(spec, [playing.load(spec, fresh_soup(SMALL).job("dead"))], 3)
+    elapsed = rounds.advance(spec, [rounds.load(spec, fresh_soup(SMALL).job("dead"))], 3)
     assert (elapsed.own, elapsed.converting) == (300, 0)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from life_backends._benchmark.measurements import (
+from life_backends._benchmark.results import (
     BackendInfo,
     Result,
     Results,
@@ -12,8 +12,7 @@ from life_backends._benchmark.measurements import (
     Timing,
     WorkloadInfo,
 )
-from life_backends._report.comparison import pairs_of
-from life_backends._report.gate import slower_than_baseline, slower_than_before
+from life_backends._report.gate import pairs_of, slower_than_baseline, slower_than_before
 
 WORK = [WorkloadInfo(f"w{n}", "soup", 9, 9, "B3/S23", "dead", 48, f"w{n}", "") for n in range(16)]
 STEADY, WILD = [1, 1.01, 0.99, 1.02, 0.98], [1, 1.9, 0.7, 1.6, 0.8]

@@ -7,13 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .._benchmark import results
-from .._benchmark.measurements import Results
 from .._benchmark.presets import PRESETS, own_workloads
+from .._benchmark.results import Results
 from .._conformance.subjects import name_among, subjects_of
 from .._report import html, spreadsheet, text
-from .._report.comparison import changes, pairs_of
 from .._report.contents import Contents, Table
-from .._report.gate import slower_than_baseline, slower_than_before
+from .._report.gate import changes, pairs_of, slower_than_baseline, slower_than_before
 from .._spec.game import parse_boundary
 from .._spec.grid import checked_size
 from .._system.errors import LifeError, listed, quoted

@@ -13,11 +13,10 @@ from .._backends.foreign.program import ProgramBackend
 from .._spec.grid import digest
 from .._spec.plane import PlaneGrid
 from .._spec.quadtree_builder import quadtree_of_grid
-from . import playing
-from .answers import DIGITS, Answer
-from .playing import Elapsed
+from . import rounds
 from .reference import reference_seconds
-from .workloads import Job
+from .rounds import Elapsed
+from .workloads import DIGITS, Answer, Job
 
 
 class Startup(NamedTuple):
@@ -67,12 +66,12 @@ def load(spec: BackendSpec, name: str, copies: int) -> float:
     """Fresh colonies, so that no round plays later generations than another."""
     _colonies.clear()
     began = time.perf_counter()
-    _colonies.extend(playing.load(spec, _jobs[name]) for _ in range(copies))
+    _colonies.extend(rounds.load(spec, _jobs[name]) for _ in range(copies))
     return (time.perf_counter() - began) / copies
 
 
 def advance(spec: BackendSpec, generations: int) -> Elapsed:
-    return playing.advance(spec, _colonies, generations)
+    return rounds.advance(spec, _colonies, generations)
 
 
 def time_reference(spec: BackendSpec) -> float:

@@ -1,16 +1,20 @@
 """Makes the results file: pytest-benchmark's JSON, with a section of our own."""
 
 import platform
+import statistics
+from collections import defaultdict
 from contextlib import suppress
 from datetime import UTC, datetime
 from importlib import metadata
 from typing import Any
 
+from pytest_benchmark.stats import Stats
+
 from .._conformance.verdict import Verdict
 from .._system.resources import usable_cores
 from .child import Startup
-from .eligibility import Unranked
 from .results import FORMAT, SECTION, without_home
+from .timer import Unranked
 from .workloads import Workload
 
 LIBRARIES = ("life-backends", "numpy", "numba", "jax", "pyopencl", "mpi4py", "pytest-benchmark")
@@ -115,3 +119,47 @@ def _private(value: Any) -> Any:
         case dict():
             return {key: _private(item) for key, item in value.items()}
     return value
+
+
+Entry = dict[str, Any]
+
+
+def join_rounds(rounds: list[Entry]) -> list[Entry]:
+    groups: defaultdict[tuple[str, str], list[Entry]] = defaultdict(list)
+    for entry in rounds:
+        if entry["extra_info"].get("verified"):
+            groups[entry["extra_info"]["backend"], entry["extra_info"]["workload"]].append(entry)
+    return [_joined(*names, group) for names, group in groups.items()]
+
+
+def _joined(backend: str, workload: str, rounds: list[Entry]) -> Entry:
+    load_seconds = statistics.median(entry["extra_info"]["load_seconds"] for entry in rounds)
+    per_round = {
+        key: [entry["extra_info"][key] for entry in rounds]
+        for key in ("converting_seconds", "cores", "reference_seconds")
+    }
+    return rounds[0] | {
+        "group": workload,
+        "name": f"{backend} on {workload}",
+        "fullname": f"{backend} on {workload}",
+        "params": {"backend": backend, "workload": workload},
+        "param": backend,
+        "extra_info": rounds[0]["extra_info"] | {"load_seconds": load_seconds} | per_round,
+        "stats": _statistics([_seconds_per_colony(entry) for entry in rounds]),
+    }
+
+
+def _seconds_per_colony(entry: Entry) -> float:
+    idle, busy = entry["stats"]["data"]
+    whole = max(busy - entry["extra_info"]["converting_seconds"], 0) or busy
+    # If noise swamps the difference, the whole time is the only honest figure.
+    return float(
+        (whole - idle if whole > idle else whole) / entry["extra_info"]["colonies_per_round"]
+    )
+
+
+def _statistics(times: list[float]) -> dict[str, Any]:
+    stats = Stats()
+    for seconds in times:
+        stats.update(seconds)
+    return dict(stats.as_dict(), data=times, iterations=1)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from .._backends.abilities import hints_of
 from .._backends.choice import BackendSpec
 from .._spec.grid import PackedGrid, size_of
-from .playing import advance, load
+from .rounds import advance, load
 from .workloads import Job
 
 SMALLEST_PART = 64

@@ -1,50 +1,45 @@
-"""Joins the rounds that backends took in turn into one entry of pytest-benchmark's JSON each."""
+"""Loads and plays a job, and says how long that took."""
 
-import statistics
-from collections import defaultdict
-from typing import Any
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from pytest_benchmark.stats import Stats
+from .._backends.base import Colony
+from .._backends.choice import BackendSpec
+from .._backends.foreign.base import OnStopwatch, seconds_so_far
+from .._spec.quadtree_builder import quadtree_of_grid
+from .._system.resources import queued_seconds
+from .workloads import Job
 
-Entry = dict[str, Any]
-
-
-def join_rounds(rounds: list[Entry]) -> list[Entry]:
-    groups: defaultdict[tuple[str, str], list[Entry]] = defaultdict(list)
-    for entry in rounds:
-        if entry["extra_info"].get("verified"):
-            groups[entry["extra_info"]["backend"], entry["extra_info"]["workload"]].append(entry)
-    return [_joined(*names, group) for names, group in groups.items()]
+SHORTEST_TIME, LEAST_SHARE = 1e-9, 0.01
 
 
-def _joined(backend: str, workload: str, rounds: list[Entry]) -> Entry:
-    load_seconds = statistics.median(entry["extra_info"]["load_seconds"] for entry in rounds)
-    per_round = {
-        key: [entry["extra_info"][key] for entry in rounds]
-        for key in ("converting_seconds", "cores", "reference_seconds")
-    }
-    return rounds[0] | {
-        "group": workload,
-        "name": f"{backend} on {workload}",
-        "fullname": f"{backend} on {workload}",
-        "params": {"backend": backend, "workload": workload},
-        "param": backend,
-        "extra_info": rounds[0]["extra_info"] | {"load_seconds": load_seconds} | per_round,
-        "stats": _statistics([_seconds_per_colony(entry) for entry in rounds]),
-    }
+class Elapsed(NamedTuple):
+    """The seconds that some generations took."""
+
+    own: float
+    converting: float
+    """Ours, around the calls of a user's function."""
+    cores: float
+    """How many were busy, on average."""
+    share_of_core: float
+    """Less than 1 if other programs kept it waiting. Waiting by its own choice does not count."""
 
 
-def _seconds_per_colony(entry: Entry) -> float:
-    idle, busy = entry["stats"]["data"]
-    whole = max(busy - entry["extra_info"]["converting_seconds"], 0) or busy
-    # If noise swamps the difference, the whole time is the only honest figure.
-    return float(
-        (whole - idle if whole > idle else whole) / entry["extra_info"]["colonies_per_round"]
-    )
+def load(spec: BackendSpec, job: Job) -> Colony:
+    if job.game.boundary == "plane":
+        return spec.load_on_plane(quadtree_of_grid(job.start), job.game.rule)
+    return spec.load(job.start, job.game)
 
 
-def _statistics(times: list[float]) -> dict[str, Any]:
-    stats = Stats()
-    for seconds in times:
-        stats.update(seconds)
-    return dict(stats.as_dict(), data=times, iterations=1)
+def advance(spec: BackendSpec, colonies: Sequence[Colony], generations: int) -> Elapsed:
+    on_stopwatch, on_processor = seconds_so_far(), time.process_time()
+    queued, began = queued_seconds(), time.perf_counter()
+    for colony in colonies:
+        colony.advance(generations)
+    whole = max(time.perf_counter() - began, SHORTEST_TIME)
+    cores = (time.process_time() - on_processor) / whole
+    is_on_stopwatch = issubclass(spec.backend, OnStopwatch)
+    own = seconds_so_far() - on_stopwatch if is_on_stopwatch else whole
+    unhindered = 1 - (queued_seconds() - queued) / whole
+    return Elapsed(own, whole - own, cores, min(max(cores, unhindered, LEAST_SHARE), 1))

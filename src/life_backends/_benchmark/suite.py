@@ -11,10 +11,9 @@ import pytest
 
 from .._conformance.verdict import Verdict
 from . import child, document
-from .eligibility import Unranked
+from .document import join_rounds
 from .presets import Preset
-from .rounds import join_rounds
-from .timer import Plan, Timer
+from .timer import Plan, Timer, Unranked
 from .workloads import Workload
 
 

@@ -11,7 +11,7 @@ from .._conformance.case_runner import CASE_SECONDS
 from .._conformance.cases.on_grids import GROUPS
 from .._conformance.verdict import Verdict
 from .._report import grades, text
-from .._report.names import short_names
+from .._report.contents import short_names
 from .._spec.game import Boundary
 from .._system.errors import printable
 from . import common, streams

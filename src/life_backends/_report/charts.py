@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import cycle
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from .._benchmark.measurements import Result
+from .._benchmark.results import Result
 from .._benchmark.workloads import FRESH
 from . import figures
 from .contents import Contents

@@ -1,14 +1,15 @@
 """The results files that a report is made from, and the parts that it is made of."""
 
+import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from .._benchmark.measurements import Result, Results
+from .._benchmark.results import Result, Results
 from .._system.errors import LifeError, quoted
 from .figures import Ratio
-from .names import short_names
 
 METHOD = (
     "Each backend ran in its own process, passed the conformance suite, and then played the same "
@@ -84,3 +85,10 @@ def _usual_baseline(results: Results) -> str:
     )
     counts = Counter(result.backend for result in timed)
     return "numpy" if "numpy" in counts else max(counts, key=counts.__getitem__, default="none")
+
+
+def short_names(names: Collection[str]) -> dict[str, str]:
+    """Each loses its folders, unless it would then look like another. Nothing else is cut."""
+    short = {name: re.sub(r"[^\s:]*[/\\](?=\S)", "", name) for name in names}
+    counts = Counter(short.values())
+    return {name: form if counts[form] == 1 else name for name, form in short.items()}

@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .._benchmark.measurements import Timing
+from .._benchmark.results import Timing
 
 # With five rounds each, this many spreads is a little over two standard errors of the ratio.
 SPREADS_APART = 1.25

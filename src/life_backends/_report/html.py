@@ -3,12 +3,10 @@
 import math
 
 from .._system.errors import LifeError
-from . import charts, details
-from .advice import advice
+from . import charts, tables
 from .contents import Contents
 from .figures import Ratio
-from .leaderboard import in_order, leaderboard
-from .matrix import Matrix
+from .leaderboard import advice, in_order, leaderboard
 from .text import TITLE
 
 
@@ -23,9 +21,8 @@ def page(report: Contents) -> str:
         times=charts.times(report),
         throughput=charts.throughput(report),
         most_drawn=charts.MOST_BACKENDS if len(everyone) > charts.MOST_BACKENDS else None,
-        matrix_of=Matrix,
         tint=_tint,
-        details=details,
+        tables=tables,
     )
 
 

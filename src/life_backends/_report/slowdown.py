@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._benchmark.measurements import Round, Timing
-from .._benchmark.results import IQR_PER_DEVIATION
+from .._benchmark.results import IQR_PER_DEVIATION, Round, Timing
 from .figures import Ratio
 
 STANDARD_ERRORS = 3

@@ -11,11 +11,10 @@ from rich.console import Console, JustifyMethod
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from . import details
-from .advice import advice
+from . import tables
 from .contents import Contents, Section, Table
-from .leaderboard import leaderboard
-from .matrix import Matrix
+from .leaderboard import advice, leaderboard
+from .tables import Matrix
 
 TITLE = "Game of Life benchmark"
 COLUMNS, GAP = 80, 2
@@ -39,7 +38,7 @@ def terminal(report: Contents) -> str:
     parts: list[Part] = []
     for section in report.sections:
         parts += [*_answer(section, is_brief=True), *_matrix_that_fits(Matrix(section))]
-    if table := details.side_by_side(report):
+    if table := tables.side_by_side(report):
         parts.append(table)
     return "\n\n".join(map(_as_plain_text, parts))
 
@@ -102,9 +101,9 @@ def markdown(report: Contents) -> str:
     parts: list[Part] = []
     for section in report.sections:
         parts += [*_answer(section, is_brief=False), Matrix(section).table(), section.circumstances]
-        parts += [*details.workload_tables(section), details.start_up(section)]
-        parts.append(details.memory(section))
-    if table := details.side_by_side(report):
+        parts += [*tables.workload_tables(section), tables.start_up(section)]
+        parts.append(tables.memory(section))
+    if table := tables.side_by_side(report):
         parts.append(table)
     parts += [Heading("Method"), report.method()]
     return "\n\n".join([f"# {TITLE}", *map(as_markdown, parts)]) + "\n"
