@@ -21,7 +21,7 @@ BASELINES = os.path.relpath(Path(__file__).with_name("baselines.py"))
 USUAL = ["python", "numpy", "cython", f"{BASELINES}:TextbookPython", f"{BASELINES}:TextbookNumpy"]
 
 METHOD = (
-    "Each backend passed the conformance suite, and then pytest-benchmark timed Simulation.advance "
+    "Each backend passed the conformance suite, and then pytest-benchmark timed its stepping "
     "on one thread, from a fresh start in every round. The last result was checked against an "
     "independent one. Backends did not take turns. Figures are medians; ± is the spread."
 )

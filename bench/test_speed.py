@@ -6,28 +6,21 @@ There is one test for each backend and workload. conftest.py supplies both, and 
 with the reason, if the backend is missing, wrong or too slow for it.
 """
 
-import life_backends as life
-from life_backends._spec.grid import digest, grid_from
-from life_backends._spec.snapshot import Snapshot
+from life_backends._backends.choice import choose
+from life_backends._benchmark.rounds import is_right, load, play_round
 
 
 def test_advance(benchmark, backend, workload, preset):
-    def load():
-        """A fresh start for every round, or a fast backend would be timed on emptier grids."""
-        simulation = life.Simulation(
-            life.Start(Snapshot(workload.start, workload.game)), backend=backend, threads=1
-        )
-        return (simulation,), {}
+    spec, job, colonies = choose(backend), workload.job(workload.game.boundary), []
 
-    def advance(simulation):
-        simulation.advance(workload.generations)
-        return simulation
+    def fresh_start():
+        """For every round, since `benchmark(f)` would play on where the last one ended."""
+        colonies[:] = [load(spec, job, threads=1)]
+        return (colonies, job.generations), {}
 
     benchmark.group = workload.name
     benchmark.extra_info.update(backend=backend, workload=workload.name)
+    benchmark.pedantic(play_round, setup=fresh_start, rounds=preset.rounds, warmup_rounds=1)
 
-    simulation = benchmark.pedantic(advance, setup=load, rounds=preset.rounds, warmup_rounds=1)
-
-    right = workload.answer(workload.game.boundary)
-    assert digest(grid_from(simulation.to_array())).startswith(right.digest)
+    assert is_right(colonies[0], workload.answer(job.game.boundary))
     benchmark.extra_info["verified"] = True  # a test that fails stays in the JSON, but without this

@@ -93,7 +93,7 @@ def test_our_conversions_are_not_charged_to_a_function(clock):
         return Dear(cells)
 
     spec = choose(step)
-    elapsed = rounds.advance(spec, [rounds.load(spec, fresh_soup(SMALL).job("dead"))], 3)
+    elapsed = rounds.account_for_round(spec, [rounds.load(spec, fresh_soup(SMALL).job("dead"))], 3)
     assert (elapsed.own, elapsed.converting) == (3, 300)
 
 
@@ -104,5 +104,5 @@ def test_work_that_a_function_puts_off_is_charged_to_it(clock):
             return np.zeros(SMALL, np.uint8)
 
     spec = choose(lambda cells: Lazy())
-    elapsed = rounds.advance(spec, [rounds.load(spec, fresh_soup(SMALL).job("dead"))], 3)
+    elapsed = rounds.account_for_round(spec, [rounds.load(spec, fresh_soup(SMALL).job("dead"))], 3)
     assert (elapsed.own, elapsed.converting) == (300, 0)

@@ -7,16 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .._backends.abilities import hints_of
-from .._backends.base import Colony, PlaneColony
+from .._backends.base import Colony
 from .._backends.choice import BackendSpec
 from .._backends.foreign.program import ProgramBackend
-from .._spec.grid import digest
-from .._spec.plane import PlaneGrid
-from .._spec.quadtree_builder import quadtree_of_grid
 from . import rounds
 from .reference import reference_seconds
 from .rounds import Elapsed
-from .workloads import DIGITS, Answer, Job
+from .workloads import Answer, Job
 
 
 class Startup(NamedTuple):
@@ -63,7 +60,6 @@ def warm_up(spec: BackendSpec, name: str, job: Job) -> WarmUp:
 
 
 def load(spec: BackendSpec, name: str, copies: int) -> float:
-    """Fresh colonies, so that no round plays later generations than another."""
     _colonies.clear()
     began = time.perf_counter()
     _colonies.extend(rounds.load(spec, _jobs[name]) for _ in range(copies))
@@ -71,7 +67,7 @@ def load(spec: BackendSpec, name: str, copies: int) -> float:
 
 
 def advance(spec: BackendSpec, generations: int) -> Elapsed:
-    return rounds.advance(spec, _colonies, generations)
+    return rounds.account_for_round(spec, _colonies, generations)
 
 
 def time_reference(spec: BackendSpec) -> float:
@@ -79,18 +75,9 @@ def time_reference(spec: BackendSpec) -> float:
 
 
 def are_right(spec: BackendSpec, answer: Answer) -> bool:
-    found = {_digest(spec, colony, answer)[:DIGITS] for colony in _colonies}
+    verdicts = {rounds.is_right(colony, answer) for colony in _colonies}
     _colonies.clear()
-    return found == {answer.digest}
-
-
-def _digest(spec: BackendSpec, colony: Colony, answer: Answer) -> str:
-    if not isinstance(colony, PlaneColony):
-        return digest(colony)
-    tree = colony.quadtree()
-    if not colony.knows_its_position and tree.box and answer.corner:
-        tree = quadtree_of_grid(PlaneGrid(tree), *answer.corner)
-    return tree.digest
+    return verdicts == {True}
 
 
 def _reset_peak_memory() -> bool:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from .._backends.abilities import hints_of
 from .._backends.choice import BackendSpec
 from .._spec.grid import PackedGrid, size_of
-from .rounds import advance, load
+from .rounds import account_for_round, load
 from .workloads import Job
 
 SMALLEST_PART = 64
@@ -44,8 +44,8 @@ def _middle_parts(job: Job) -> Iterator[Job]:
 
 def _from_first_generations(spec: BackendSpec, job: Job) -> float:
     colonies, count = [load(spec, job)], min(hints_of(spec.backend).batch, job.generations)
-    advance(spec, colonies, count)  # it may compile for this size
-    idle, busy = (advance(spec, colonies, generations).own for generations in (0, count))
+    account_for_round(spec, colonies, count)  # it may compile for this size
+    idle, busy = (account_for_round(spec, colonies, generations).own for generations in (0, count))
     if (
         hints_of(spec.backend).jumps or busy - idle < idle
     ):  # then a few generations tell nothing of many
@@ -55,12 +55,12 @@ def _from_first_generations(spec: BackendSpec, job: Job) -> float:
 
 def _from_ever_longer_calls(spec: BackendSpec, job: Job, allowed: float) -> float | None:
     colonies, count = [load(spec, job)], min(hints_of(spec.backend).batch, job.generations)
-    advance(spec, colonies, count)
-    idle = advance(spec, colonies, 0).own
+    account_for_round(spec, colonies, count)
+    idle = account_for_round(spec, colonies, 0).own
     spent, left = 0.0, job.generations - count
     while left:
         count = min(2 * count, left)
-        seconds = max(advance(spec, colonies, count).own - idle, 0)
+        seconds = max(account_for_round(spec, colonies, count).own - idle, 0)
         spent, left = spent + seconds, left - count
         is_evidence = seconds > max(SHORTEST_EVIDENCE, idle) and not hints_of(spec.backend).jumps
         forecast = spent + seconds * left / count if is_evidence else spent

@@ -1,15 +1,17 @@
-"""Loads and plays a job, and says how long that took."""
+"""One round: fresh colonies play a job, and are checked. `life bench` and `bench/` both time it."""
 
 import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .._backends.base import Colony
+from .._backends.base import Colony, PlaneColony
 from .._backends.choice import BackendSpec
 from .._backends.foreign.base import OnStopwatch, seconds_so_far
+from .._spec.grid import digest
+from .._spec.plane import PlaneGrid
 from .._spec.quadtree_builder import quadtree_of_grid
 from .._system.resources import queued_seconds
-from .workloads import Job
+from .workloads import Answer, Job
 
 SHORTEST_TIME, LEAST_SHARE = 1e-9, 0.01
 
@@ -26,20 +28,34 @@ class Elapsed(NamedTuple):
     """Less than 1 if other programs kept it waiting. Waiting by its own choice does not count."""
 
 
-def load(spec: BackendSpec, job: Job) -> Colony:
+def load(spec: BackendSpec, job: Job, threads: int | None = None) -> Colony:
+    """Afresh for each round, or a fast backend would be timed on ever emptier grids."""
     if job.game.boundary == "plane":
-        return spec.load_on_plane(quadtree_of_grid(job.start), job.game.rule)
-    return spec.load(job.start, job.game)
+        return spec.load_on_plane(quadtree_of_grid(job.start), job.game.rule, threads)
+    return spec.load(job.start, job.game, threads)
 
 
-def advance(spec: BackendSpec, colonies: Sequence[Colony], generations: int) -> Elapsed:
-    on_stopwatch, on_processor = seconds_so_far(), time.process_time()
-    queued, began = queued_seconds(), time.perf_counter()
+def play_round(colonies: Sequence[Colony], generations: int) -> None:
     for colony in colonies:
         colony.advance(generations)
+
+
+def is_right(colony: Colony, answer: Answer) -> bool:
+    if not isinstance(colony, PlaneColony):
+        return digest(colony).startswith(answer.digest)
+    tree = colony.quadtree()
+    if not colony.knows_its_position and tree.box and answer.corner:
+        tree = quadtree_of_grid(PlaneGrid(tree), *answer.corner)
+    return tree.digest.startswith(answer.digest)
+
+
+def account_for_round(spec: BackendSpec, colonies: Sequence[Colony], generations: int) -> Elapsed:
+    """Plays it, and says where its time went."""
+    on_stopwatch, on_processor = seconds_so_far(), time.process_time()
+    queued, began = queued_seconds(), time.perf_counter()
+    play_round(colonies, generations)
     whole = max(time.perf_counter() - began, SHORTEST_TIME)
     cores = (time.process_time() - on_processor) / whole
-    is_on_stopwatch = issubclass(spec.backend, OnStopwatch)
-    own = seconds_so_far() - on_stopwatch if is_on_stopwatch else whole
+    own = seconds_so_far() - on_stopwatch if issubclass(spec.backend, OnStopwatch) else whole
     unhindered = 1 - (queued_seconds() - queued) / whole
     return Elapsed(own, whole - own, cores, min(max(cores, unhindered, LEAST_SHARE), 1))

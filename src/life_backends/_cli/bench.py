@@ -2,13 +2,13 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 
 from .._api.benchmarking import EXPORTERS, bench
 from .._backends.registry import ignored_plugins
 from .._benchmark.presets import PRESETS
-from .._spec.game import Boundary
 from .._system import interrupts
 from .._system.errors import LifeError
 from .._system.files import check_output, is_same_place
@@ -31,6 +31,7 @@ from .report import baseline_option
 @click.option(
     "--size",
     "sizes",
+    type=common.parse_size,
     multiple=True,
     metavar="WxH",
     help="Time a soup of this size, or the pattern in it, in place of the usual workloads.",
@@ -65,20 +66,7 @@ from .report import baseline_option
     help="Save the results, for `life report` and `life compare`.",
 )
 @click.option("--html", "page", type=FILE, metavar="FILE", help="Write a report as one HTML file.")
-def command(
-    paths: tuple[str, ...],
-    names: tuple[str, ...],
-    preset: str,
-    sizes: tuple[str, ...],
-    pattern: str | None,
-    boundary: Boundary | None,
-    budget: float | None,
-    lists: bool,
-    baseline: str | None,
-    fail_over: float | None,
-    output: Path | None,
-    page: Path | None,
-) -> int:
+def command(paths: tuple[str, ...], output: Path | None, page: Path | None, **options: Any) -> int:
     """Check the backends and each PATH, and time the ones that are right.
 
     A PATH is anything that `life verify` takes. This runs the code, and is no sandbox.
@@ -91,22 +79,9 @@ def command(
     for warning in ignored_plugins():
         common.warn(warning)
     with ProgressBar() as bar:
-        report = bench(
-            *paths,
-            backends=names,
-            preset=preset,
-            sizes=[common.parse_size(size) for size in sizes],
-            pattern=pattern,
-            boundary=boundary,
-            budget=budget,
-            lists=lists,
-            baseline=baseline,
-            fail_over=fail_over,
-            ignore=outputs.values(),
-            progress=bar.show,
-        )
+        report = bench(*paths, **options, ignore=outputs.values(), progress=bar.show)
     (measured,) = report.runs
-    missing = measured.unavailable() if paths or names else {}
+    missing = measured.unavailable() if paths or options["backends"] else {}
     for name, reason in missing.items():
         common.warn(f"{name} cannot run: {reason}")
     if measured.is_empty:  # nothing to keep, so whatever was saved before stays

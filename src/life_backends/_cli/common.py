@@ -40,7 +40,7 @@ live_option = click.option(
 )
 lists_option = click.option("--lists", is_flag=True, help="Give a function lists, not arrays.")
 backends_option = click.option(
-    "-b", "--backend", "names", multiple=True, metavar="NAME",
+    "-b", "--backend", "backends", multiple=True, metavar="NAME",
     help=f"{BACKEND_HELP} Repeat it for several.  [default: all, if no PATH is given]",
 )  # fmt: skip
 
@@ -64,7 +64,7 @@ def backends_named(arguments: list[str]) -> tuple[str, ...]:
     context = parser.make_context(
         "life", list(arguments), resilient_parsing=True, ignore_unknown_options=True
     )
-    return context.params["names"] or ()
+    return context.params["backends"] or ()
 
 
 def parse_generations(text: str) -> int:

@@ -29,6 +29,17 @@ from .summary import Summary
 PLACEMENT = re.compile(r"(?s)(.+)@\s*([-+]?[0-9]{1,30})\s*,\s*([-+]?[0-9]{1,30})\s*(?::(.*))?")
 
 
+Placing = tuple[str, tuple[int, int], str | None]
+
+
+def _parse_placement(text: str) -> Placing:
+    if not (match := PLACEMENT.fullmatch(text)):
+        raise LifeError(
+            f"cannot read --place {quoted(text)}; write it like glider@10,5 or glider@10,5:rot90"
+        )
+    return match[1], (int(match[2]), int(match[3])), match[4]
+
+
 @dataclass
 class Options:
     """The command line, parsed."""
@@ -36,11 +47,11 @@ class Options:
     pattern: str | None
     backend: str
     generations: int | None
-    size: str | None
+    size: tuple[int, int] | None
     density: float | None
     seed: int | None
     live: str | None
-    placements: tuple[str, ...]
+    place: tuple[Placing, ...]
     rule: str | None
     boundary: Boundary | None
     until: Until | None
@@ -76,6 +87,7 @@ class Options:
 )
 @click.option(
     "--size",
+    type=common.parse_size,
     metavar="WxH",
     help="The grid; one number is a square.  [default: 60x20 for a soup; a pattern's own, or none]",
 )
@@ -86,7 +98,8 @@ class Options:
 @common.live_option
 @click.option(
     "--place",
-    "placements",
+    "place",
+    type=_parse_placement,
     multiple=True,
     metavar="PATTERN@X,Y[:TURN]",
     help="Add a pattern, with its top left corner at X,Y. TURN is rot90, rot180, rot270, flip-x "
@@ -180,18 +193,17 @@ def command(**given: Any) -> int:
 
 
 def _start(options: Options) -> Start:
-    place = [_parse_placement(text) for text in options.placements]
-    for name in (options.pattern, *(name for name, _, _ in place)):
+    for name in (options.pattern, *(name for name, _, _ in options.place)):
         common.ask_for_paste(name)
     return make_start(
         options.pattern,
-        size=None if options.size is None else common.parse_size(options.size),
+        size=options.size,
         density=options.density,
         seed=options.seed,
         rule=options.rule,
         boundary=options.boundary,
         live=options.live,
-        place=place,
+        place=options.place,
     )
 
 
@@ -234,16 +246,8 @@ def _show(summary: Summary, options: Options, output: TextIO, has_failed: bool) 
     return True
 
 
-def _parse_placement(text: str) -> tuple[str, tuple[int, int], str | None]:
-    if not (match := PLACEMENT.fullmatch(text)):
-        raise LifeError(
-            f"cannot read --place {quoted(text)}; write it like glider@10,5 or glider@10,5:rot90"
-        )
-    return match[1], (int(match[2]), int(match[3])), match[4]
-
-
 def _refuse_clashes(options: Options) -> None:
-    if options.pattern is None and not options.placements and options.live is not None:
+    if options.pattern is None and not options.place and options.live is not None:
         raise LifeError("--live says how to read a file; name one")
     if options.watch and (options.as_json or options.every):
         raise LifeError("--watch takes over the terminal; leave out --json and --every")
@@ -251,7 +255,7 @@ def _refuse_clashes(options: Options) -> None:
 
 def _refuse_a_pattern_taken_for_an_output(options: Options) -> None:
     """In `life run -o glider.rle` the name after -o was probably forgotten."""
-    if options.pattern is not None or options.placements:
+    if options.pattern is not None or options.place:
         return
     asks_for_a_soup = (options.size, options.density, options.seed) != (None, None, None)
     for path in [*options.outputs, *filter(None, [options.checkpoint])]:

@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -12,7 +13,6 @@ from .._conformance.cases.on_grids import GROUPS
 from .._conformance.verdict import Verdict
 from .._report import grades, text
 from .._report.contents import short_names
-from .._spec.game import Boundary
 from .._system.errors import printable
 from . import common, streams
 from .progress import ProgressBar
@@ -31,7 +31,12 @@ MOST_SHOWN_IN_FULL = 3
     help="Demand these edges; with -b, a function of one argument plays them.",
 )
 @click.option("--strict", is_flag=True, help="Demand every size, down to 1x1.")
-@click.option("--size", metavar="WxH", help="Check this size alone, for code that has only one.")
+@click.option(
+    "--size",
+    type=common.parse_size,
+    metavar="WxH",
+    help="Check this size alone, for code that has only one.",
+)
 @common.lists_option
 @click.option(
     "-j",
@@ -60,16 +65,7 @@ MOST_SHOWN_IN_FULL = 3
 )
 @common.json_option
 def command(
-    paths: tuple[str, ...],
-    names: tuple[str, ...],
-    boundary: Boundary | None,
-    strict: bool,
-    size: str | None,
-    lists: bool,
-    jobs: int,
-    timeout: float,
-    outputs: tuple[Path, ...],
-    as_json: bool,
+    paths: tuple[str, ...], outputs: tuple[Path, ...], as_json: bool, **options: Any
 ) -> int:
     """Check that an implementation is right, or show what is wrong with it.
 
@@ -86,19 +82,8 @@ def command(
     """
     common.check_outputs(outputs, grades.EXPORTERS)
     with ProgressBar() as bar:
-        verdicts = verify_all(
-            *paths,
-            backends=names,
-            boundary=boundary,
-            strict=strict,
-            size=None if size is None else common.parse_size(size),
-            lists=lists,
-            jobs=jobs,
-            timeout=timeout,
-            ignore=outputs,
-            progress=bar.show,
-        )
-    were_named = bool(paths or names)
+        verdicts = verify_all(*paths, **options, ignore=outputs, progress=bar.show)
+    were_named = bool(paths or options["backends"])
     missing = [verdict for verdict in verdicts if were_named and verdict.status == "unavailable"]
     for warning in ignored_plugins() + [f"{v.backend} cannot run: {v.reason}" for v in missing]:
         common.warn(warning)
