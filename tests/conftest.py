@@ -3,6 +3,7 @@ import signal
 
 import pytest
 from hypothesis import settings
+from support import EVERYTHING
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -17,6 +18,14 @@ os.environ |= {
     "OMPI_MCA_rmaps_base_oversubscribe": "1",
     "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
 }
+
+
+def pytest_collection_modifyitems(config, items):
+    if not EVERYTHING:
+        config.hook.pytest_deselected(
+            items=[i for i in items if i.get_closest_marker("takes_long")]
+        )
+        items[:] = [item for item in items if not item.get_closest_marker("takes_long")]
 
 
 @pytest.fixture(autouse=True)

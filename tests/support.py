@@ -23,7 +23,7 @@ LIFE = [sys.executable, "-P", "-m", "life_backends"]
 CORE = ["python", "numpy", "cython"]
 KERNELS = [f"cython:{name}" for name in ("avx512", "avx2", "sse2", "neon", "portable")]
 EVERYTHING = bool(os.environ.get("LIFE_TEST_EVERYTHING"))
-takes_long = pytest.mark.skipif(not EVERYTHING, reason="slow; set LIFE_TEST_EVERYTHING to run it")
+takes_long = pytest.mark.takes_long
 
 
 def missing(reason):

@@ -98,6 +98,13 @@ def test_a_large_soup_is_not_swept_for_a_cycle(monkeypatch):
     assert (simulation.run(256, "cycle").reason, played) == ("limit", [])
 
 
+def test_cells_that_are_read_one_by_one_are_unpacked_once(monkeypatch):
+    simulation = life.Simulation(CELLS)
+    assert simulation[0, 0] == CELLS[0, 0]
+    forbid(monkeypatch, State, "snapshot")
+    assert [simulation[5, x] for x in range(37)] == CELLS[5].tolist()
+
+
 def test_a_clash_of_checksums_is_never_believed(monkeypatch):
     def clash(colony, generations):
         colony.advance(9)

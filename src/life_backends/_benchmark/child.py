@@ -2,16 +2,18 @@
 
 import gc
 import time
+import timeit
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+
+import numpy as np
 
 from .._backends.abilities import hints_of
 from .._backends.base import Colony
 from .._backends.choice import BackendSpec
 from .._backends.foreign.program import ProgramBackend
 from . import rounds
-from .reference import reference_seconds
 from .rounds import Elapsed
 from .workloads import Answer, Job
 
@@ -70,10 +72,6 @@ def advance(spec: BackendSpec, generations: int) -> Elapsed:
     return rounds.account_for_round(spec, _colonies, generations)
 
 
-def time_reference(spec: BackendSpec) -> float:
-    return reference_seconds()
-
-
 def are_right(spec: BackendSpec, answer: Answer) -> bool:
     verdicts = {rounds.is_right(colony, answer) for colony in _colonies}
     _colonies.clear()
@@ -90,3 +88,28 @@ def _reset_peak_memory() -> bool:
 def _peak_memory() -> int:
     _, _, rest = Path("/proc/self/status").read_text().partition("VmHWM:")
     return int(rest.split()[0]) * 1024
+
+
+REPEATS = 3
+_CELLS = np.arange(1 << 16).astype(np.uint8)
+
+
+def time_reference(spec: BackendSpec) -> float:
+    """A fixed job, which shows how fast the machine is at this moment.
+
+    Results are compared through it, so it must never change. It takes about a millisecond, half in
+    the interpreter and half in vector instructions.
+    """
+    return sum(min(timeit.repeat(job, repeat=REPEATS, number=1)) for job in (_count, _add_arrays))
+
+
+def _count() -> None:
+    total = 0
+    for number in range(10_000):
+        total += number & 3
+
+
+def _add_arrays() -> None:
+    result = _CELLS.copy()
+    for _ in range(200):
+        np.add(result, _CELLS, out=result)
