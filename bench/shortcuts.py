@@ -9,7 +9,7 @@ from unittest.mock import patch
 
 import life_backends as life
 
-SMALL, LARGE = life.soup(64, 64, seed=1), life.soup(2048, 2048, seed=1)
+SMALL, LARGE = life.soup(64, 64, seed=1), life.soup(4096, 4096, seed=1)
 CELLS = SMALL.to_array()
 SIMULATION = "life_backends._api.simulation"
 
@@ -35,7 +35,7 @@ SHORTCUTS = [
      on(SMALL, lambda simulation: simulation.run(256))),
     ("a 64x64 torus until it cycles", f"{SIMULATION}.run_at_once",
      on(SMALL, lambda simulation: simulation.run(10**5, "cycle"), boundary="torus")),
-    ("run(256, 'cycle'), 2048x2048", "life_backends._play.cycles.SampleBand.of",
+    ("run(256, 'cycle'), 4096x4096", "life_backends._play.cycles.SampleBand.of",
      on(LARGE, lambda simulation: simulation.run(256, "cycle"))),
 ]  # fmt: skip
 
