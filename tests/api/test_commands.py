@@ -2,6 +2,7 @@
 
 import io
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -28,6 +29,18 @@ def test_a_checkpoint_continues():
         116,
         ["numpy"],
     )
+
+
+def test_a_simulation_goes_on_with_its_own_checkpoint_after_ctrl_c():
+    simulation = life.Simulation(life.read("acorn"), backend="numpy")
+    with pytest.raises(KeyboardInterrupt):
+        simulation.record(
+            90, checkpoint="saved.rle", progress=lambda *done: signal.raise_signal(signal.SIGINT)
+        )
+    with pytest.raises(life.LifeError, match="unfinished run"):
+        life.Simulation(life.read("acorn")).record(90, checkpoint="saved.rle")
+    simulation.record(90 - simulation.generation, checkpoint="saved.rle")
+    assert life.read("saved.rle").generation == 90
 
 
 def test_an_output_that_fails_is_raised_once_the_others_are_written():

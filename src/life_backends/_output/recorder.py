@@ -164,6 +164,7 @@ class Recorder:
             for writer in writers:  # before it, so that a kill cannot leave them behind it
                 writer.save_so_far(run)
             save(path, snapshot := replace(run.state.snapshot(), goal=run.what_is_left()))
+            run.state.origin = run.state.origin._replace(checkpoint=path.absolute())
             if run.finished and not any(is_same_place(path, other) for other in self._files):
                 note_what_is_lost(path, snapshot)
 

@@ -30,9 +30,11 @@ KINDS = {
 
 
 def check_can_save(path: Path, start: Snapshot) -> None:
-    """The file that a run started from may be replaced by what became of it."""
+    """The file that a run started from, or its own checkpoint, may be replaced."""
     kind, source = by_extension(path, KINDS), start.origin.path
-    if kind is not PICTURE and is_same_place(path, source):
+    if kind is not PICTURE and any(
+        is_same_place(path, own) for own in (source, start.origin.checkpoint)
+    ):
         return check_writable(path)
     check_output(path, kind, [source, *start.origin.placed])
     if goal := unfinished_goal(head_of(path)):

@@ -48,6 +48,8 @@ class Origin(NamedTuple):
     seed: int | None = None
     placed: tuple[Path, ...] = ()
     """The files whose patterns were added to it."""
+    checkpoint: Path | None = None
+    """The one that it has been saved to as it was played."""
 
 
 @dataclass(frozen=True)
