@@ -17,6 +17,13 @@ from . import rounds
 from .rounds import Elapsed
 from .workloads import Answer, Job
 
+# What the process holds between requests.
+_jobs: dict[str, Job] = {}
+_colonies: list[Colony] = []
+
+REPEATS = 3
+_CELLS = np.arange(1 << 16).astype(np.uint8)
+
 
 class Startup(NamedTuple):
     """What a backend costs before it has done any work."""
@@ -32,11 +39,6 @@ class WarmUp(NamedTuple):
     load_seconds: float
     stepping: Elapsed
     peak_bytes: int | None
-
-
-# What the process holds between requests.
-_jobs: dict[str, Job] = {}
-_colonies: list[Colony] = []
 
 
 def start_up(spec: BackendSpec, job: Job) -> Startup:
@@ -88,10 +90,6 @@ def _reset_peak_memory() -> bool:
 def _peak_memory() -> int:
     _, _, rest = Path("/proc/self/status").read_text().partition("VmHWM:")
     return int(rest.split()[0]) * 1024
-
-
-REPEATS = 3
-_CELLS = np.arange(1 << 16).astype(np.uint8)
 
 
 def time_reference(spec: BackendSpec) -> float:

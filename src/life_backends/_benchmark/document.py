@@ -21,6 +21,8 @@ LIBRARIES = ("life-backends", "numpy", "numba", "jax", "pyopencl", "mpi4py", "py
 # The rest of what pytest-benchmark says of a machine includes the host's name.
 MACHINE_KEYS = ("machine", "system", "python_implementation", "python_version")
 
+Entry = dict[str, Any]
+
 
 class Document:
     """Collects our section of the file, for `life bench` and for `pytest bench/`."""
@@ -119,9 +121,6 @@ def _private(value: Any) -> Any:
         case dict():
             return {key: _private(item) for key, item in value.items()}
     return value
-
-
-Entry = dict[str, Any]
 
 
 def join_rounds(rounds: list[Entry]) -> list[Entry]:

@@ -19,6 +19,12 @@ ResultStatus = Literal[
 ]
 FAULTS: tuple[ResultStatus, ...] = ("wrong", "crashed", "timeout")
 
+KIND = FileKind("a file of results", rb'\A\s*\{\s*"machine_info"')
+SECTION, FORMAT = "life_backends", 1
+MOST_BYTES = 64 << 20
+SHORTEST = 1e-15  # seconds
+IQR_PER_DEVIATION = 1.349  # for a normal distribution
+
 
 class WorkloadInfo(NamedTuple):
     """What a results file says of a workload."""
@@ -146,13 +152,6 @@ class Results:
         for result in sorted(self.results, key=lambda result: result.seconds):
             found.setdefault(result.workload.fingerprint, {}).setdefault(result.backend, result)
         return found
-
-
-KIND = FileKind("a file of results", rb'\A\s*\{\s*"machine_info"')
-SECTION, FORMAT = "life_backends", 1
-MOST_BYTES = 64 << 20
-SHORTEST = 1e-15  # seconds
-IQR_PER_DEVIATION = 1.349  # for a normal distribution
 
 
 def as_saved(text: str) -> str:

@@ -18,6 +18,12 @@ from .workloads import Job, Workload, fresh_soup
 
 FEWEST_ROUNDS = 3
 
+T = TypeVar("T")
+
+SHORTEST_ROUND = 0.04  # seconds; a quicker subject plays several colonies in a round
+LONGEST_OVERHEAD, MOST_COPIES, MOST_CELLS_LOADED = 0.1, 1000, 1 << 28
+GRACE_SECONDS = 30
+
 
 class Unranked(Exception):
     """Why a subject gets no figure on a workload. If it is too slow, `seconds` is how slow."""
@@ -63,13 +69,6 @@ def status_of(fault: BackendFault) -> ResultStatus:
     if isinstance(fault, Hung):
         return "timeout"
     return "wrong" if isinstance(fault, WrongOutput) else "crashed"
-
-
-T = TypeVar("T")
-
-SHORTEST_ROUND = 0.04  # seconds; a quicker subject plays several colonies in a round
-LONGEST_OVERHEAD, MOST_COPIES, MOST_CELLS_LOADED = 0.1, 1000, 1 << 28
-GRACE_SECONDS = 30
 
 
 class Plan(NamedTuple):

@@ -28,6 +28,11 @@ DIGITS = 16
 USUAL_PERIODS = 6  # a multiple of 1, 2 and 3
 IDLE_SHARE = 0.01
 
+DENSITY, SEED = 0.5, 1
+SETTLING_GENERATIONS = 6000
+SHORT_RUN, LONG_RUN = 48, 240
+FRESH = "fresh soup"
+
 
 class Answer(NamedTuple):
     """The right result of a workload."""
@@ -66,12 +71,6 @@ def _share_awake(grid: Grid, game: Game) -> float:
     bands = zip(grid.bands(), later.bands(), strict=True)
     changed = sum(count_live(np.bitwise_xor(before, after)) for (_, before), (_, after) in bands)
     return changed / (grid.width * grid.height)
-
-
-DENSITY, SEED = 0.5, 1
-SETTLING_GENERATIONS = 6000
-SHORT_RUN, LONG_RUN = 48, 240
-FRESH = "fresh soup"
 
 
 class Job(NamedTuple):

@@ -20,6 +20,14 @@ EDGES = {
     "frame": "in a dead frame",
 }
 
+ANY = "any"
+LEAST_USUAL_SIDE = 3  # on a narrower grid, a cell has two opposite edges at once
+SHAPES: dict[str, Callable[[Size], bool]] = {
+    "square": lambda size: size.width == size.height,
+    "no taller than wide": lambda size: size.height <= size.width,
+    "no wider than tall": lambda size: size.width <= size.height,
+}
+
 
 class Coverage:
     """Cases are counted by their kind of game: whether the rule is B3/S23, and the boundary."""
@@ -106,15 +114,6 @@ def _kind(game: Game) -> tuple[bool, Boundary]:
 
 def _game(conway: bool, boundary: Boundary) -> str:
     return f"{'B3/S23' if conway else 'other rules'} {EDGES[boundary]}"
-
-
-ANY = "any"
-LEAST_USUAL_SIDE = 3  # on a narrower grid, a cell has two opposite edges at once
-SHAPES: dict[str, Callable[[Size], bool]] = {
-    "square": lambda size: size.width == size.height,
-    "no taller than wide": lambda size: size.height <= size.width,
-    "no wider than tall": lambda size: size.width <= size.height,
-}
 
 
 def describe_sizes(accepted: set[Size], refused: set[Size]) -> str:

@@ -16,6 +16,14 @@ from .source import Line
 SURFACES = {"dead": "P", "torus": "T"}
 OTHER_SURFACES = {"k": "a Klein bottle", "c": "a cross-surface", "s": "a sphere"}
 
+DEADLY_STATE = 6
+PLANE_COMMENT = "#C Boundary: plane"
+GOAL_COMMENT = re.compile(
+    rf"#C Checkpoint of a run to generation (\d{{1,19}}), until ({'|'.join(UNTILS)})"
+)
+ENDED_COMMENT = re.compile(r"#C It has ended there, with period ([1-9][0-9]{0,18})")
+MOST_QUOTED = 5
+
 
 class RuleField(NamedTuple):
     """What the text says. A part that it leaves out is None."""
@@ -58,15 +66,6 @@ def _surface(text: str) -> tuple[Size | None, Boundary]:
     raise LifeError(
         f"unsupported grid: {quoted(':' + text)} is {kind}; use :P30,20 (dead edges) or :T30,20"
     )
-
-
-DEADLY_STATE = 6
-PLANE_COMMENT = "#C Boundary: plane"
-GOAL_COMMENT = re.compile(
-    rf"#C Checkpoint of a run to generation (\d{{1,19}}), until ({'|'.join(UNTILS)})"
-)
-ENDED_COMMENT = re.compile(r"#C It has ended there, with period ([1-9][0-9]{0,18})")
-MOST_QUOTED = 5
 
 
 @dataclass

@@ -16,6 +16,11 @@ HEAD_BYTES = 1 << 20
 LONGEST_LINE = 2 * LONGEST_SIDE
 MOST_LINES, LINES_BEFORE_COUNTING = LONGEST_SIDE, 1 << 14
 
+CHUNK_BYTES = 1 << 20
+MOST_STREAMED_BYTES = 256 << 20
+TIGHTEST_OWN_GZIP = 250  # at the level that we write, nothing packs to under a 230th of its length
+GZIP_MAGIC = b"\x1f\x8b"
+
 
 class Line(NamedTuple):
     """Text from a file, and the number of the line on which it begins."""
@@ -90,12 +95,6 @@ class Source:
         while text := self._text.read(characters) + self._text.readline(characters):
             yield Line(number, text)
             number += text.count("\n")
-
-
-CHUNK_BYTES = 1 << 20
-MOST_STREAMED_BYTES = 256 << 20
-TIGHTEST_OWN_GZIP = 250  # at the level that we write, nothing packs to under a 230th of its length
-GZIP_MAGIC = b"\x1f\x8b"
 
 
 @contextmanager

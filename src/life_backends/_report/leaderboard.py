@@ -10,6 +10,9 @@ from .figures import Ratio
 
 BRIEF = 28  # characters
 
+MOST_NAMED = 2
+INTERRUPTED = "The run was interrupted, so some figures are missing or rest on few rounds."
+
 
 def common_workloads(results: Results) -> list[WorkloadInfo]:
     """All that were finished by the largest field. Code with only one size does not narrow it."""
@@ -107,10 +110,6 @@ def _notes(results: Results, rows: list[list[str]]) -> list[str]:
     if missing := results.unavailable():
         notes.append(f"Unavailable on this machine: {', '.join(missing)}.")
     return notes
-
-
-MOST_NAMED = 2
-INTERRUPTED = "The run was interrupted, so some figures are missing or rest on few rounds."
 
 
 def advice(section: Section) -> list[str]:

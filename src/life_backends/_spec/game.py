@@ -45,6 +45,10 @@ OTHER_FAMILIES = {
     r"[a-z][\w-]{2,}": "a rule table, or a name that is not known here",
 }
 
+Boundary = Literal["dead", "torus", "plane"]
+GRID_BOUNDARIES: tuple[Boundary, ...] = ("dead", "torus")
+BOUNDARIES: tuple[Boundary, ...] = (*GRID_BOUNDARIES, "plane")
+
 
 class Rule(str):
     """A rule's text in its standard spelling, such as "B36/S23", that also knows its meaning."""
@@ -93,11 +97,6 @@ def _digits(text: object) -> tuple[str, str]:
 
 
 CONWAY = Rule("B3/S23")
-
-
-Boundary = Literal["dead", "torus", "plane"]
-GRID_BOUNDARIES: tuple[Boundary, ...] = ("dead", "torus")
-BOUNDARIES: tuple[Boundary, ...] = (*GRID_BOUNDARIES, "plane")
 
 
 class Game(NamedTuple):

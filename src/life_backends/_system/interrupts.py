@@ -13,6 +13,9 @@ STOP_SIGNALS = [getattr(signal, name) for name in NAMES if hasattr(signal, name)
 _caught: list[int] = []
 _first_received: int | None = None
 
+# One press can arrive twice, from the terminal and from a launcher that passes it on.
+SAME_PRESS_SECONDS = 1
+
 
 def interrupt_on_all() -> None:
     """A signal that is ignored, as under `nohup`, stays so."""
@@ -45,10 +48,6 @@ def exit_status() -> int:
 def _interrupt(number: int, frame: object) -> NoReturn:
     _remember(number)
     raise KeyboardInterrupt
-
-
-# One press can arrive twice, from the terminal and from a launcher that passes it on.
-SAME_PRESS_SECONDS = 1
 
 
 class Interrupted(KeyboardInterrupt):

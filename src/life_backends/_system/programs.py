@@ -11,20 +11,6 @@ from .errors import BackendFault, Crashed, Unavailable
 
 IS_WINDOWS = os.name == "nt"
 
-
-def split_command(command: str) -> list[str]:
-    """On Windows a backslash is part of a path, and only " quotes. It may raise ValueError."""
-    words = shlex.shlex(command, posix=True)
-    words.whitespace_split, words.commenters = True, ""
-    if IS_WINDOWS:
-        words.escape, words.quotes = "", '"'
-    return list(words)
-
-
-def join_command(words: list[str]) -> str:
-    return subprocess.list2cmdline(words) if IS_WINDOWS else shlex.join(words)
-
-
 # How Python, Java, JavaScript, C#, Ruby, Rust, Go and C++ announce an exception that nobody caught.
 PREAMBLE = r'Exception in thread ".*" |Unhandled exception\. |Caused by: |Uncaught '
 ANNOUNCEMENTS = (
@@ -45,6 +31,19 @@ WINDOWS_CRASHES = {
     0xC0000374: ("a corrupt heap", signal.SIGABRT),
     0xC0000409: ("a call of abort, or a buffer overrun", signal.SIGABRT),
 }
+
+
+def split_command(command: str) -> list[str]:
+    """On Windows a backslash is part of a path, and only " quotes. It may raise ValueError."""
+    words = shlex.shlex(command, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    if IS_WINDOWS:
+        words.escape, words.quotes = "", '"'
+    return list(words)
+
+
+def join_command(words: list[str]) -> str:
+    return subprocess.list2cmdline(words) if IS_WINDOWS else shlex.join(words)
 
 
 def exit_fault(status: int, stderr: bytes, kind: type[BackendFault] = BackendFault) -> BackendFault:

@@ -13,6 +13,9 @@ ALWAYS_AFFORDABLE = 32 << 20
 LEAST_MEMORY = 1 << 20
 UNITS = {None: 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40}
 
+# Linux limits a container or a scheduler's job with cgroups, of which there are two versions.
+MEMBERSHIP, ROOT = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+
 
 def allowed_cpus() -> set[int]:
     if hasattr(os, "sched_getaffinity"):
@@ -75,10 +78,6 @@ def parse_memory(size: object) -> int | None:
 
 def in_bytes(count: float) -> str:
     return f"{count / 2**30:,.1f} GiB" if count >= 2**30 else f"{count / 2**20:.0f} MiB"
-
-
-# Linux limits a container or a scheduler's job with cgroups, of which there are two versions.
-MEMBERSHIP, ROOT = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 
 
 def _memory_left_by_cgroups() -> list[int]:

@@ -31,6 +31,8 @@ Answer = tuple[Exception | None, Any]  # an error, or else a result
 
 _starting = threading.Lock()
 
+CURE = "use the mpiexec of the MPI that mpi4py loads, or the right srun --mpi"
+
 
 class Job:
     """All the ranks, as one of them sees them."""
@@ -140,9 +142,6 @@ def join() -> Job:
     if job.rank:
         job.serve()
     return job
-
-
-CURE = "use the mpiexec of the MPI that mpi4py loads, or the right srun --mpi"
 
 
 def start_mpi() -> Any:

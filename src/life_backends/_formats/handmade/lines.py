@@ -28,6 +28,10 @@ LIST_START = re.compile(
     (?= [\[({] \s* (?: [\[({"'] | $ | // | % | (?: -?[0-9.]+ | true | false ) [\s,]+ [-0-9tf] ) )"""
 )
 
+SIZE = re.compile(r"([1-9][0-9]{0,7})(?:(?:\s*[,;xX×]\s*|\s+)([1-9][0-9]{0,7}))?[,;\s]*")
+PAIR = re.compile(r"[-+]?[0-9]+[\s,;]+[-+]?[0-9]+[,;]*")
+PAIR_OF_CELLS = re.compile(r"[01][\s,;]+[01]")
+
 
 class StatedSize(NamedTuple):
     """One side or two, in either order, and the numbers of their lines."""
@@ -204,11 +208,6 @@ def _with_likely_rows(rows: list[str], opening: list[Line]) -> list[str]:
     likeness = Likeness(rows)
     words = (line.text for line in opening[:SAMPLE_LINES] if has_words(line.text))
     return rows + [text for text in words if text[0] != "!" and likeness.fits_two_marks(text)]
-
-
-SIZE = re.compile(r"([1-9][0-9]{0,7})(?:(?:\s*[,;xX×]\s*|\s+)([1-9][0-9]{0,7}))?[,;\s]*")
-PAIR = re.compile(r"[-+]?[0-9]+[\s,;]+[-+]?[0-9]+[,;]*")
-PAIR_OF_CELLS = re.compile(r"[01][\s,;]+[01]")
 
 
 def size_above(rows: list[Line]) -> StatedSize | None:

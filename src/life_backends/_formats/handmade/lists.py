@@ -23,6 +23,22 @@ LAST_COMMA = re.compile(r",(?=\s*[\]}])")
 BARE_POINT = re.compile(r"(?<=[0-9])\.(?![0-9])")
 MATRIX = re.compile(r"(?a)[\s\[]*\[(?P<rows>[^\[\]\"]*)\][\s\]]*")
 
+NOT_A_GRID = "give the grid as a list of rows, such as [[0, 1], [1, 1]]"
+ANY_ORDER = Line(0, "coordinates")
+"""The heading of pairs that are called coordinates, in an order that is not said."""
+
+# Keys are matched in lower case, with only their letters.
+POINTS = re.compile(r".*(coord|point|position|live|living).*")
+SETTINGS = {
+    "rule": re.compile(r"rule(s|string)?"),
+    "boundary": re.compile(r"boundary|boundaries|edges?|topology"),
+    "wrap": re.compile(r"(is)?(wrap(s|ped|ping|around|edges)?|torus|toroidal|periodic)"),
+}
+BIRTH, SURVIVAL = {"birth", "born", "b"}, {"survival", "survive", "s"}
+WIDTH, HEIGHT = {"width", "cols", "columns"}, {"height", "rows"}
+ACROSS, DOWN = {"x", "col", "column"}, {"y", "row"}
+ALIVE, INDEX = {"alive", "isalive", "live", "state", "value"}, {"id", "index"}
+
 
 def recognises(body: Body) -> bool:
     return bool(LIST_START.match(body.sample[0].strip()[:999]))
@@ -105,23 +121,6 @@ def _is_a_row(value: object) -> bool:
         return False
     kinds = set(map(type, value))
     return kinds <= {int, float, bool} or (kinds == {str} and max(map(len, value)) <= 1)
-
-
-NOT_A_GRID = "give the grid as a list of rows, such as [[0, 1], [1, 1]]"
-ANY_ORDER = Line(0, "coordinates")
-"""The heading of pairs that are called coordinates, in an order that is not said."""
-
-# Keys are matched in lower case, with only their letters.
-POINTS = re.compile(r".*(coord|point|position|live|living).*")
-SETTINGS = {
-    "rule": re.compile(r"rule(s|string)?"),
-    "boundary": re.compile(r"boundary|boundaries|edges?|topology"),
-    "wrap": re.compile(r"(is)?(wrap(s|ped|ping|around|edges)?|torus|toroidal|periodic)"),
-}
-BIRTH, SURVIVAL = {"birth", "born", "b"}, {"survival", "survive", "s"}
-WIDTH, HEIGHT = {"width", "cols", "columns"}, {"height", "rows"}
-ACROSS, DOWN = {"x", "col", "column"}, {"y", "row"}
-ALIVE, INDEX = {"alive", "isalive", "live", "state", "value"}, {"id", "index"}
 
 
 class Found(NamedTuple):

@@ -13,6 +13,21 @@ from ..pattern import Pattern
 from ..source import Line, LineError, Source, at_line
 from .runs import Body
 
+Kind = Literal["title", "comment", "header", "cells", "end", "afterword"]
+
+CHUNK = 1 << 16  # characters of cells at a time; the arrays made from them stay in the cache
+HEADER = re.compile(r"(?i)(?<![a-z0-9])x\s*=\s*[0-9]+[\s,;]+y\s*=\s*[0-9]+")
+ALL_ON_ONE_LINE = re.compile(
+    HEADER.pattern + r"([\s,;]+rule\s*=\s*[^\s$!]+)?(?= +[0-9.box-zA-F]*[$!])"
+)
+HEADER_FIELD = re.compile(r"(?i)(?<![a-z])(x|y|rule)\s*=")
+SOME_HEADER = re.compile(r"(?i)[xy]\s*=(?!.*[\[({])")  # and not a list that is named x
+SOME_WIDTH = re.compile(r"(?i)(?<![a-z])x\s*=\s*0*[1-9]")
+RUNS = re.compile(r"(?i)[0-9boxyz.a$\s]*")
+SURELY_RUNS = re.compile(r"(?i)[0-9boa.]\$|\$[0-9]*[boa.]|^[0-9bo]*[ob]\s*!")
+NOT_CELLS = re.compile(r"(?im)^[^\S\n]*(#.*|>[> ]*|`+|\[/code\])")  # comments, and a forum's marks
+WRAPPED_LINE = 40  # no title made of b, o and digits alone is this long
+
 
 def recognises(source: Source) -> bool:
     return bool(first_line(source))
@@ -86,22 +101,6 @@ def _read_header(line: str, sides: dict[str, int], pattern: Pattern) -> None:
             sides[key.lower()] = int(value)
         else:
             raise LifeError(f"{key} = {quoted(value)} is not a size; write it like x = 3, y = 3")
-
-
-Kind = Literal["title", "comment", "header", "cells", "end", "afterword"]
-
-CHUNK = 1 << 16  # characters of cells at a time; the arrays made from them stay in the cache
-HEADER = re.compile(r"(?i)(?<![a-z0-9])x\s*=\s*[0-9]+[\s,;]+y\s*=\s*[0-9]+")
-ALL_ON_ONE_LINE = re.compile(
-    HEADER.pattern + r"([\s,;]+rule\s*=\s*[^\s$!]+)?(?= +[0-9.box-zA-F]*[$!])"
-)
-HEADER_FIELD = re.compile(r"(?i)(?<![a-z])(x|y|rule)\s*=")
-SOME_HEADER = re.compile(r"(?i)[xy]\s*=(?!.*[\[({])")  # and not a list that is named x
-SOME_WIDTH = re.compile(r"(?i)(?<![a-z])x\s*=\s*0*[1-9]")
-RUNS = re.compile(r"(?i)[0-9boxyz.a$\s]*")
-SURELY_RUNS = re.compile(r"(?i)[0-9boa.]\$|\$[0-9]*[boa.]|^[0-9bo]*[ob]\s*!")
-NOT_CELLS = re.compile(r"(?im)^[^\S\n]*(#.*|>[> ]*|`+|\[/code\])")  # comments, and a forum's marks
-WRAPPED_LINE = 40  # no title made of b, o and digits alone is this long
 
 
 def parts(source: Source) -> Iterator[tuple[Kind, Line]]:

@@ -21,6 +21,9 @@ HALF_BLOCKS = np.array([ord(mark) for mark in " ▀▄█"])
 BRAILLE_BLANK = 0x2800
 BRAILLE_DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 
+MOST_CELLS_PRINTED = 1 << 24  # except for a whole grid, whose size someone chose
+MOST_FRAMES_HELD, MOST_LEAVES_HELD = 2000, 1 << 20
+
 
 def framed(grid: Grid) -> Iterator[str]:
     """A * for each live cell, in a frame; whole lines, many at a time."""
@@ -57,10 +60,6 @@ def _dots(counts: Counts, factor: int) -> npt.NDArray[np.bool_]:
     """Which dots to light. Where most cover some live cell, only those above the average are."""
     crowded = factor > 1 and np.count_nonzero(counts) > counts.size / 2
     return np.greater_equal(counts, counts.mean() if crowded else 1)
-
-
-MOST_CELLS_PRINTED = 1 << 24  # except for a whole grid, whose size someone chose
-MOST_FRAMES_HELD, MOST_LEAVES_HELD = 2000, 1 << 20
 
 
 def printer(every: int, output: TextIO, start: Snapshot, view: View) -> Observer:

@@ -21,6 +21,9 @@ STATE_NAME = re.compile(r"_?(is_?)?(a?live|living|state|status|value|active)", r
 Key = str | int
 """The attribute, key or index under which a cell keeps its mark."""
 
+Point = tuple[int, int]  # row, column
+Rows = list[list[Any]]
+
 
 class CellClass(NamedTuple):
     """One of their classes, and the parameters that it cannot be made without."""
@@ -72,10 +75,6 @@ def set_mark(cell: Any, key: Key, mark: object) -> None:
         cell[key] = mark  # type: ignore[index]
     else:
         setattr(cell, str(key), mark)
-
-
-Point = tuple[int, int]  # row, column
-Rows = list[list[Any]]
 
 
 class Container(NamedTuple):

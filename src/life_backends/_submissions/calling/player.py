@@ -34,6 +34,10 @@ from .usage import Usage
 
 SWITCH_NAME = re.compile(r"(?P<off>pause|stop)|run|start|play|active", re.IGNORECASE)
 
+_classes_of = cache(own_classes)
+
+Namespace = dict[str, Any]
+
 
 class Player:
     """Whatever their code raises comes straight through."""
@@ -157,12 +161,6 @@ def _is_stream_of_points(result: object, is_sparse: bool) -> bool:
 
 def _is_immutable(grid: Any) -> bool:
     return isinstance(grid, list | tuple) and isinstance(grid[0], str | tuple)
-
-
-_classes_of = cache(own_classes)
-
-
-Namespace = dict[str, Any]
 
 
 def reset_globals(script: Script) -> None:

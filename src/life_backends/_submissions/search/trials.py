@@ -30,6 +30,12 @@ COMPILERS, COMPILING_SECONDS = ("numba", "jax"), 15
 ERRORS_OF_SIZE = (LookupError, ValueError, AssertionError, Unsupported)
 LONGEST_TUPLE = 4
 
+LIKE_LIFE = 0.3
+"""A score that only an attempt at Life gets."""
+UNLIKE_LIFE = 0.05
+CLEARLY_BETTER = 0.2
+NARROW_DTYPES = ("uint8", "int8")
+
 
 class Trial(NamedTuple):
     """How a usage fared. Without a score, it gave no grid."""
@@ -108,13 +114,6 @@ def _closeness(player: Player, value: Any, probe: Cells) -> tuple[Closeness, Siz
     answer = player.form.read(value, player.size)
     other_size = Size(*reversed(answer.shape)) if answer.shape != probe.shape else None
     return closeness_of_grid(probe, answer), other_size
-
-
-LIKE_LIFE = 0.3
-"""A score that only an attempt at Life gets."""
-UNLIKE_LIFE = 0.05
-CLEARLY_BETTER = 0.2
-NARROW_DTYPES = ("uint8", "int8")
 
 
 class Search:
