@@ -157,11 +157,12 @@ static void check_bytes(const Kernel *kernel, Plain *plain) {
     Shape shape = {.width = plain->width, .height = plain->height, .torus = plain->torus};
     Rule rule = compile_rule(plain->birth, plain->survival);
     const Engine *engine = &(Engine){.kernel = kernel};
-    EXPECT(engine_step_bytes(kernel, &shape, &rule, plain->cells, result));
-    plain_step(plain);
+    int generations = 1 + below(3);
+    EXPECT(engine_step_bytes(kernel, &shape, &rule, plain->cells, result, generations));
+    for (int i = 0; i < generations; i++) plain_step(plain);
     EXPECT(!memcmp(result, plain->cells, area));
     plain->cells[below((int)area)] = (uint8_t)(2 + below(254));
-    EXPECT(!engine_step_bytes(kernel, &shape, &rule, plain->cells, result));
+    EXPECT(!engine_step_bytes(kernel, &shape, &rule, plain->cells, result, generations));
     free(result);
     free(plain->cells);
 }
