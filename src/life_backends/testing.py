@@ -22,7 +22,7 @@ def conformance_test(
     backend: BackendLike, *, boundary: str | None = None, lists: bool = False
 ) -> Callable[[str], None]:
     """A test with a case for each group. It takes the same arguments as `life_backends.verify`."""
-    spec = BackendSpec(backend, None if boundary is None else parse_boundary(boundary), lists)
+    spec = BackendSpec(backend, parse_boundary(boundary), lists)
 
     @pytest.mark.parametrize("group", GROUPS)
     def test(group: str) -> None:

@@ -39,8 +39,8 @@ def test_a_simulation_goes_on_with_its_own_checkpoint_after_ctrl_c():
         )
     with pytest.raises(life.LifeError, match="unfinished run"):
         life.Simulation(life.read("acorn")).record(90, checkpoint="saved.rle")
-    simulation.record(90 - simulation.generation, checkpoint="saved.rle")
-    assert life.read("saved.rle").generation == 90
+    simulation.record(checkpoint="saved.rle")
+    assert (life.read("saved.rle").generation, simulation.record().generation) == (90, 1090)
 
 
 def test_an_output_that_fails_is_raised_once_the_others_are_written():
@@ -74,3 +74,18 @@ def test_timing_and_its_reports():
     assert (str(life.report("results.json")), dict(os.environ)) == (str(report), environment)
     assert command("report results.json").stdout == f"{report}\n"
     assert life.compare("results.json", "results.json", fail_over=0).failures == []
+
+
+def test_a_gate_that_is_interrupted_does_not_pass():
+    def interrupt(text, done, total):
+        if text.startswith("Timing") and done > 1:
+            raise KeyboardInterrupt
+
+    report = life.bench(
+        backends=["auto", "python"],
+        sizes=[(9, 9)],
+        baseline="auto",
+        fail_over=1e9,
+        progress=interrupt,
+    )
+    assert "interrupted" in report.failures[0]

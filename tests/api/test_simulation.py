@@ -30,6 +30,15 @@ import life_backends as life
         lambda: life.read("a\0b"),
         lambda: life.read("glider", size=5),
         lambda: life.verify("nonesuch"),
+        lambda: life.verify_all(backends="jax"),
+        lambda: life.verify_all(backends=[print]),
+        lambda: life.verify_all(size=5),
+        lambda: life.verify_all(timeout="long"),
+        lambda: life.bench(sizes=(20, 20)),
+        lambda: life.bench(preset="slow"),
+        lambda: life.compare("old.json", "new.json", fail_over="10%"),
+        lambda: life.make_start(place=[("glider", (1, 1))]),
+        lambda: life.Simulation([[1]]).record(outputs=Path("run.gif")),
     ],
 )
 def test_bad_arguments_raise_life_error(call):

@@ -41,7 +41,15 @@ def wraps(cells, rule, boundary):
     return life.step(cells, rule=rule, boundary=boundary)
 
 
-wraps.boundaries = ("torus",)
+def only_wraps(cells):
+    return life.step(cells, boundary="torus")
+
+
+wraps.boundaries = only_wraps.boundaries = ("torus",)
+
+
+def test_a_function_of_one_argument_plays_the_boundary_that_it_declares():
+    assert life.verify(only_wraps).passed
 
 
 @pytest.mark.parametrize("target", [wraps, type("Wraps", (Mine,), {"boundaries": ("torus",)})])

@@ -91,7 +91,7 @@ from life_backends._spec.grid import Size
 timer.GRACE_SECONDS = 4
 specs = [BackendSpec("python"), BackendSpec("mine.py:hangs_later")]
 soups = [workloads.fresh_soup(Size(101, 101)), workloads.fresh_soup(Size(2000, 2000), Game(boundary="torus"))]
-print(json.dumps(session.measure(specs, None, soups, presets.PRESETS["quick"]._replace(budget=2))))
+print(json.dumps(session.measure(specs, None, soups, presets.PRESETS["quick"]._replace(budget=2), lambda *progress: None)))
 """
     Path("out.json").write_bytes(subprocess.check_output([sys.executable, "-c", script]))
     found = statuses()

@@ -1,10 +1,9 @@
 """Timing code from Python: all that `life bench`, `life report` and `life compare` do."""
 
 import json
-import os
+import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from .._benchmark import results
 from .._benchmark.presets import PRESETS, own_workloads
@@ -14,12 +13,12 @@ from .._report import html, spreadsheet, text
 from .._report.contents import Contents, Table
 from .._report.gate import changes, pairs_of, slower_than_baseline, slower_than_before
 from .._spec.game import parse_boundary
-from .._spec.grid import checked_size
-from .._system.errors import LifeError, listed, quoted
-from .._system.files import Exporter, FileKind, checked_path, export
+from .._spec.grid import size_from
+from .._system.errors import LifeError, listed, quoted, real_number, several
+from .._system.files import Exporter, FileKind, PathLike, checked_path, export
 from .._system.messages import advice
 
-PathLike = str | os.PathLike[str]
+BUDGETS = (0.001, 86400)  # seconds
 
 
 def _results_file(contents: Contents) -> str:
@@ -47,8 +46,10 @@ class Report:
     @property
     def failures(self) -> list[str]:
         """A sentence for each subject that is slower than `fail_over` allows."""
-        if self._fail_over is None or not self._baseline or not self.runs[0].complete:
+        if self._fail_over is None or not self._baseline:
             return []
+        if not self.runs[0].complete:
+            return ["Failed: the run was interrupted before the gate could be judged."]
         return slower_than_baseline(self.runs[0], self._baseline, self._fail_over)
 
     def save(self, path: PathLike, extension: str | None = None) -> None:
@@ -57,7 +58,7 @@ class Report:
 
     def __str__(self) -> str:
         parts = [text.terminal(self._contents)]
-        if self._fail_over is not None and self.runs[0].complete:
+        if self._fail_over is not None:
             limit = f"{self._fail_over:g}% slower than {self._baseline}"
             passed = f"Passed: none is over {limit}, beyond noise."
             parts += ["", *map(text.paragraph, self.failures or [passed])]
@@ -98,8 +99,8 @@ def bench(
     """
     from .._benchmark.session import measure  # it brings in pytest, which a report can do without
 
-    edges = None if boundary is None else parse_boundary(boundary)
-    subjects = subjects_of([*map(str, paths)], backends, edges, lists, [*map(Path, ignore)])
+    edges, fail_over = parse_boundary(boundary), _percentage(fail_over)
+    subjects = subjects_of(paths, backends, edges, lists, ignore)
     if preset not in PRESETS:
         raise LifeError(f"there is no preset {quoted(preset)}; choose {listed(PRESETS, 'or')}")
     if baseline is not None:
@@ -109,7 +110,8 @@ def bench(
         raise LifeError(f"{flag} needs {cure}; for two saved files, use `life compare`")
     if fail_over is not None and len(subjects) < 2:
         raise LifeError("a gate needs something to time beside the baseline")
-    own = own_workloads([checked_size(*size) for size in sizes], pattern, edges)
+    own = own_workloads([*map(size_from, several(sizes, "sizes"))], pattern, edges)
+    budget = None if budget is None else real_number(budget, "budget", *BUDGETS)
     settings = PRESETS[preset].adjusted(budget, bool(own), is_gate=fail_over is not None)
     measured = results.parse(measure(subjects, edges, own, settings, progress))
     return Report([measured], baseline, fail_over)
@@ -124,6 +126,11 @@ def report(*files: PathLike, baseline: str | None = None) -> Report:
 
 def compare(old: PathLike, new: PathLike, *, fail_over: float | None = None) -> Comparison:
     """What changed, beyond noise, between two results files. `fail_over` is a percentage."""
+    fail_over = _percentage(fail_over)
     before, after = results.read(checked_path(old)), results.read(checked_path(new))
     failures = [] if fail_over is None else slower_than_before(pairs_of(before, after), fail_over)
     return Comparison(changes(before, after), failures)
+
+
+def _percentage(fail_over: float | None) -> float | None:
+    return None if fail_over is None else real_number(fail_over, "fail_over", 0, math.inf)

@@ -1,8 +1,6 @@
 """Checking code from Python: all that `life verify` and `life backends` do."""
 
-import os
 from collections.abc import Callable, Collection, Sequence
-from pathlib import Path
 from typing import Any
 
 from .._backends.choice import BackendSpec
@@ -14,12 +12,12 @@ from .._conformance.subjects import check_all, subjects_of
 from .._conformance.verdict import Verdict
 from .._report import grades
 from .._spec.game import parse_boundary
-from .._spec.grid import checked_size
-from .._system.errors import LifeError, whole_number
-from .._system.files import checked_path, export
+from .._spec.grid import size_from
+from .._system.errors import LifeError, real_number, whole_number
+from .._system.files import PathLike, checked_path, export
 
-PathLike = str | os.PathLike[str]
 MOST_JOBS = 256
+TIMEOUTS = (0.1, 86400)  # seconds
 
 
 def verify(backend: BackendLike, *, boundary: str | None = None, lists: bool = False) -> Verdict:
@@ -28,8 +26,7 @@ def verify(backend: BackendLike, *, boundary: str | None = None, lists: bool = F
     `boundary` limits the check to one boundary, which is then the one that `step(cells)` plays.
     `lists` hands a function lists of lists in place of arrays.
     """
-    edges = None if boundary is None else parse_boundary(boundary)
-    return check_here(BackendSpec(backend, edges, lists))
+    return check_here(BackendSpec(backend, parse_boundary(boundary), lists))
 
 
 def verify_all(
@@ -48,9 +45,9 @@ def verify_all(
 
     `ignore` has files that lie among the submissions, and are none.
     """
-    edges = None if boundary is None else parse_boundary(boundary)
-    options = Options(timeout, strict, size and checked_size(*size))
-    subjects = subjects_of([*map(str, paths)], backends, edges, lists, [*map(Path, ignore)])
+    edges = parse_boundary(boundary)
+    options = Options(real_number(timeout, "timeout", *TIMEOUTS), strict, size and size_from(size))
+    subjects = subjects_of(paths, backends, edges, lists, ignore)
     return check_all(subjects, edges, options, whole_number(jobs, "jobs", 1, MOST_JOBS), progress)
 
 

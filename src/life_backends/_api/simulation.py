@@ -1,7 +1,6 @@
 """The handle that users hold."""
 
 import io
-import os
 import pickle
 import sys
 from collections.abc import Callable, Sequence
@@ -23,7 +22,7 @@ from .._spec.game import Boundary, Rule
 from .._spec.grid import size_of
 from .._spec.snapshot import MOST_GENERATIONS, UNTILS, Goal, Snapshot, Until
 from .._system.errors import LifeError, TooLarge, quoted, whole_number
-from .._system.files import checked_path
+from .._system.files import PathLike, checked_path
 from .._system.interrupts import CtrlC
 from .._system.resources import parse_memory
 from .cell_access import SingleCells
@@ -41,9 +40,7 @@ if TYPE_CHECKING:
 
 DEFAULT_GENERATIONS = 1000
 MOST_THREADS = 4096
-LONGEST_WATCHED_CALL = 1  # second; watching the edges cuts a run into many short calls
-
-PathLike = str | os.PathLike[str]
+LONGEST_CHEAP_CALL = 1  # second
 
 
 class LiveBox(NamedTuple):
@@ -87,12 +84,13 @@ class Simulation(HoldsCells):
 
     def _load(self, start: Snapshot, clipped_before: int | None = None) -> None:
         """If this fails, the simulation is as it was."""
-        state = watched = State.load(start, self._spec, self._threads)
+        state = with_edge_watch = State.load(start, self._spec, self._threads)
         if start.watch_edges and 0 not in start.game.rule.birth:
-            if state.hints.call_seconds > LONGEST_WATCHED_CALL:  # as a program's, which is launched
-                watched = State.load(start, choose("auto"))
-            watched.edge_watch = EdgeWatch(size_of(start.grid))
-        self._state, self._watched, self._cells = state, watched, SingleCells(state)
+            # Watching the edges takes many short calls, and a program is launched for each one.
+            if state.hints.call_seconds > LONGEST_CHEAP_CALL:
+                with_edge_watch = State.load(start, choose("auto"))
+            with_edge_watch.edge_watch = EdgeWatch(size_of(start.grid))
+        self._state, self._with_edge_watch, self._cells = state, with_edge_watch, SingleCells(state)
         self._clipped_before = clipped_before
 
     def _load_changed(self, start: Snapshot) -> None:
@@ -107,7 +105,7 @@ class Simulation(HoldsCells):
         return self._state
 
     def _snapshot(self) -> Snapshot:
-        is_watched = bool(self._watched.edge_watch) and not self.clipped_at
+        is_watched = bool(self._with_edge_watch.edge_watch) and not self.clipped_at
         now = replace(self._state.snapshot(), watch_edges=is_watched)
         return with_cells_set(now, self._cells.changes) if self._cells.changes else now
 
@@ -155,9 +153,9 @@ class Simulation(HoldsCells):
     @property
     def clipped_at(self) -> int | None:
         """The first generation that a dead edge made differ from the plane's, for a pattern."""
-        if self._clipped_before or not (watch := self._watched.edge_watch):
+        if self._clipped_before or not (watch := self._with_edge_watch.edge_watch):
             return self._clipped_before
-        Stepper().play_to(self._watched, self.generation)
+        Stepper().play_to(self._with_edge_watch, self.generation)
         return watch.clips_at if watch.clips_at and watch.clips_at <= self.generation else None
 
     def __getitem__(self, index: tuple[int, int]) -> int:
@@ -227,20 +225,23 @@ class Simulation(HoldsCells):
     ) -> Recording:
         """Run, and write or show what `life run` does for the flags of these names.
 
-        By default it goes on to where a checkpoint was heading. Frames are printed to `file`.
+        By default it goes on to where a checkpoint, or an interrupted call, was heading.
+        Frames are printed to `file`.
         `progress` is told the generations played so far, and how many are wanted.
         After Ctrl-C, or if one output fails, it writes the others and then raises.
         """
         state, file = self._ready(), file or sys.stdout
-        recorder = Recorder(state, outputs, population, checkpoint, view, fps)
-        recorder.show(every, watch, file)
-        if generations is None and not self._saved_goal and watch and file.isatty():
+        recorder = Recorder(state, outputs, population, checkpoint, every, watch, view, fps, file)
+        if generations is None and not self._saved_goal and recorder.takes_the_screen:
             generations = MOST_GENERATIONS - state.generation
         goal, first = self._goal_or_saved(generations, until), state.generation
         stepper = Stepper(
             after_chunk=lambda: progress(state.generation - first, goal.generation - first)
         )
-        return recorder.record(goal, stepper)
+        self._saved_goal = goal  # so that after Ctrl-C another call goes on
+        recording = recorder.record(goal, stepper)
+        self._saved_goal = None
+        return recording
 
     def animate(
         self, generations: int = 100, *, view: str | None = None, fps: float | None = None

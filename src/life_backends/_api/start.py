@@ -14,11 +14,13 @@ from .._formats.reading import read_pattern, read_text
 from .._play.start import MARGIN, asked_by_rule, resolve_start
 from .._spec.editing import Placement, checked_position, parse_turn, with_placed
 from .._spec.game import CONWAY, GRID_BOUNDARIES, Boundary, Rule, parse_boundary
-from .._spec.grid import Box, Cells, Size, checked_size, grid_from
+from .._spec.grid import Box, Cells, Size, checked_size, grid_from, size_from
 from .._spec.quadtree import Quadtree
 from .._spec.snapshot import Origin, Snapshot
 from .._spec.soup import checked_soup
-from .._system.errors import LifeError, quoted
+from .._system.errors import LifeError, quoted, several
+from .._system.files import PathLike
+from .._system.messages import advice
 from .stepped import Stepped
 
 DEFAULT_SIZE, DEFAULT_DENSITY = Size(60, 20), 0.5
@@ -107,10 +109,10 @@ def snapshot_of(start: StartLike, rule: str | None = None, boundary: str | None 
     if isinstance(start, str | os.PathLike):
         raise LifeError(f"{quoted(start)} is not a grid; give a name or a path to life.read")
     source, size = _source_of(start)
-    return resolve_start(source, size, rule, None if boundary is None else parse_boundary(boundary))
+    return resolve_start(source, size, rule, parse_boundary(boundary))
 
 
-def shown_of(holder: HoldsCells) -> Snapshot:
+def current_snapshot(holder: HoldsCells) -> Snapshot:
     """Its cells as they are, with no copy. They hold only until it is played on."""
     return holder._snapshot()  # noqa: SLF001  (it is hidden from users, not from this module)
 
@@ -138,7 +140,7 @@ def soup(
 
 
 def read(
-    pattern: str | os.PathLike[str], size: tuple[int, int] | None = None, *, live: str | None = None
+    pattern: PathLike, size: tuple[int, int] | None = None, *, live: str | None = None
 ) -> Start:
     """A start from a file, "-" for standard input, a built-in name or an apgcode.
 
@@ -156,7 +158,7 @@ def parse(text: str, size: tuple[int, int] | None = None, *, live: str | None = 
 
 
 def make_start(
-    pattern: str | os.PathLike[str] | None = None,
+    pattern: PathLike | None = None,
     *,
     size: tuple[int, int] | None = None,
     density: float | None = None,
@@ -164,18 +166,22 @@ def make_start(
     rule: str | None = None,
     boundary: str | None = None,
     live: str | None = None,
-    place: Sequence[tuple[str | os.PathLike[str], tuple[int, int], str | None]] = (),
+    place: Sequence[tuple[PathLike, tuple[int, int], str | None]] = (),
 ) -> Start:
     """The start of `life run`, whose flags these are. Without a pattern or `place` it is a soup.
 
     Each of `place` is a name or a path, its (x, y), and its turn or None.
     """
 
-    def read_one(name: str | os.PathLike[str]) -> Pattern:
+    def read_one(name: PathLike) -> Pattern:
         return read_pattern(_name(name), rule is not None, _mark(live))
 
     grid_size = _size(size) or asked_by_rule(rule).size
-    edges = None if boundary is None else parse_boundary(boundary)
+    edges = parse_boundary(boundary)
+    if not all(
+        isinstance(each, tuple | list) and len(each) == 3 for each in several(place, "place")
+    ):
+        raise LifeError(f"each of place is (pattern, (x, y), turn or None), unlike {quoted(place)}")
     placed = [(read_one(name), at, turn) for name, at, turn in place]
     placements = [
         placement_of(found.quadtree, found.rule or CONWAY, at, turn) for found, at, turn in placed
@@ -183,7 +189,8 @@ def make_start(
     source: Pattern | Snapshot
     if pattern is not None:
         if (density, seed) != (None, None):
-            raise LifeError("a density and a seed make a soup; leave them out, or the pattern")
+            both = advice("--density and --seed", "density and seed")
+            raise LifeError(f"{both} make a soup; leave them out, or the pattern")
         source = read_one(pattern)
     elif placements and (density, seed) == (None, None):
         source = Pattern(rule=placements[0].rule)
@@ -227,9 +234,7 @@ def _name(pattern: object) -> str:
 
 
 def _size(size: tuple[int, int] | None) -> Size | None:
-    if size is not None and not (isinstance(size, tuple | list) and len(size) == 2):
-        raise LifeError(f"a size is (width, height), not {quoted(size)}")
-    return checked_size(*size) if size else None
+    return None if size is None else size_from(size)
 
 
 def _mark(live: object) -> str | None:

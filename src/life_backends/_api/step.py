@@ -101,7 +101,7 @@ def _game_asked(own: Game, rule: str | None, boundary: str | None) -> Game | Non
 def _parsed(rule: str, boundary: str) -> Game | None:
     """None for a mistake, or for a rule that names a grid."""
     with suppress(LifeError):
-        return Game(Rule(rule), parse_boundary(boundary))
+        return Game(Rule(rule), parse_boundary(boundary) or "dead")
     return None
 
 

@@ -23,7 +23,7 @@ class Hints:
     jumps = False
     """Whether twice the generations in a call may take hardly any longer."""
     copies_are_free = False
-    """If so, it plays on a copy, which Ctrl-C can abandon."""
+    """If so, each chunk is played on a copy, so that Ctrl-C can abandon it halfway."""
     threads_used: int | None = None
     """How many play by default, if that is known."""
 

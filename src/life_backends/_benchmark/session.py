@@ -30,7 +30,7 @@ def measure(
     boundary: Boundary | None,
     own_workloads: Sequence[Workload],
     preset: Preset,
-    show_progress: Callable[[str, int, int], None] = lambda text, done, total: None,
+    show_progress: Callable[[str, int, int], None],
 ) -> dict[str, Any]:
     """The results file's content; after Ctrl-C, with as much as was measured."""
     checks = check_all(subjects, boundary, USUAL, min(usable_cores(), MOST_CHECKS), show_progress)

@@ -67,7 +67,7 @@ class Suite:
         checks: Sequence[Verdict],
         workloads: Sequence[Workload],
         preset: Preset,
-        show_progress: Callable[[str, int, int], None] = lambda text, done, total: None,
+        show_progress: Callable[[str, int, int], None],
     ) -> None:
         self._show_progress = show_progress
         self._timers = [Timer(check, preset) for check in checks]

@@ -7,6 +7,7 @@ import click
 from .._api.checking import backends
 from .._backends.registry import ignored_plugins
 from .._system.errors import printable
+from .._system.messages import note
 from . import common
 
 
@@ -16,7 +17,7 @@ def command(as_json: bool) -> None:
     """List the backends, and say why any cannot run here."""
     entries = backends()
     for warning in ignored_plugins():
-        common.warn(warning)
+        note(warning)
     if as_json:
         return common.print_json(entries)
     column = max(len(entry["name"]) for entry in entries)

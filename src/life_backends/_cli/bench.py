@@ -6,12 +6,13 @@ from typing import Any
 
 import click
 
-from .._api.benchmarking import EXPORTERS, bench
+from .._api.benchmarking import BUDGETS, EXPORTERS, bench
 from .._backends.registry import ignored_plugins
 from .._benchmark.presets import PRESETS
 from .._system import interrupts
 from .._system.errors import LifeError
 from .._system.files import check_output, is_same_place
+from .._system.messages import note
 from . import common, streams
 from .common import FILE
 from .progress import ProgressBar
@@ -46,7 +47,7 @@ from .report import baseline_option
 )
 @click.option(
     "--budget",
-    type=common.Number(0.001, 86400),
+    type=common.Number(*BUDGETS),
     metavar="SECONDS",
     help="The stepping time for each subject on each workload.  [default: the preset's]",
 )
@@ -77,13 +78,13 @@ def command(paths: tuple[str, ...], output: Path | None, page: Path | None, **op
     if page and is_same_place(page, output):
         raise LifeError(f"-o and --html both name {page}; change one")
     for warning in ignored_plugins():
-        common.warn(warning)
+        note(warning)
     with ProgressBar() as bar:
         report = bench(*paths, **options, ignore=outputs.values(), progress=bar.show)
     (measured,) = report.runs
     missing = measured.unavailable() if paths or options["backends"] else {}
     for name, reason in missing.items():
-        common.warn(f"{name} cannot run: {reason}")
+        note(f"{name} cannot run: {reason}")
     if measured.is_empty:  # nothing to keep, so whatever was saved before stays
         return common.BAD_INPUT if measured.complete else interrupts.exit_status()
     are_written = common.save_each(

@@ -13,10 +13,10 @@ import click
 
 from .._spec.game import BOUNDARIES
 from .._spec.grid import Size, checked_size
-from .._system.errors import LifeError, printable, quoted
+from .._system.errors import LifeError, quoted
 from .._system.files import Exporter, by_extension, check_output
+from .._system.messages import note
 from .._system.programs import IS_WINDOWS
-from . import streams
 
 T = TypeVar("T")
 
@@ -88,14 +88,7 @@ def parse_size(text: str) -> Size:
 def ask_for_paste(pattern: str | None) -> None:
     if pattern == "-" and sys.stdin.isatty():
         end_of_input = "Ctrl-Z and Enter" if IS_WINDOWS else "Ctrl-D"
-        warn(f"paste the pattern, then press Enter and {end_of_input}")
-
-
-def warn(message: str) -> None:
-    try:
-        print(f"life: {printable(message)}", file=sys.stderr)
-    except OSError:  # there is nowhere to say so, and the exit status must still be right
-        streams.abandon(sys.stderr)
+        note(f"paste the pattern, then press Enter and {end_of_input}")
 
 
 def print_json(value: object, output: TextIO | None = None) -> None:
@@ -117,6 +110,6 @@ def save_each(saves: Iterable[Callable[[], None]]) -> bool:
         try:
             save()
         except LifeError as error:
-            warn(str(error))
+            note(str(error))
             are_written = False
     return are_written

@@ -11,9 +11,10 @@ from .. import __version__
 from .._backends.processes import join_launched_job
 from .._system import interrupts, messages
 from .._system.errors import BackendFault, LifeError, one_line
+from .._system.messages import abandon, note
 from .._system.programs import IS_WINDOWS
 from . import streams
-from .common import BAD_INPUT, WRONG, backends_named, warn
+from .common import BAD_INPUT, WRONG, backends_named
 
 COMMANDS = ("run", "identify", "backends", "patterns", "verify", "bench", "report", "compare")
 
@@ -53,7 +54,7 @@ def run_command(arguments: list[str]) -> int:
         status = _report(error)
         with suppress(OSError):
             sys.stdout.flush()
-        streams.abandon(sys.stdout)
+        abandon(sys.stdout)
     return status
 
 
@@ -73,17 +74,17 @@ def _report(error: BaseException) -> int:
             return 0
         case click.UsageError():
             command = error.ctx.command_path if error.ctx else "life"
-            warn(f"{error.format_message()} See `{command} --help`.")
+            note(f"{error.format_message()} See `{command} --help`.")
         case BackendFault():
-            warn(f"the backend failed: {error}")
+            note(f"the backend failed: {error}")
             return WRONG
         case LifeError():
-            warn(str(error))
+            note(str(error))
         case MemoryError():
-            warn("memory ran out; choose a smaller grid, or a machine with more")
+            note("memory ran out; choose a smaller grid, or a machine with more")
         case OSError():
-            warn(f"{error.strerror or error}" + (f": {error.filename}" if error.filename else ""))
+            note(f"{error.strerror or error}" + (f": {error.filename}" if error.filename else ""))
         case _:
-            warn(f"the backend or this program failed: {one_line(error)}")
+            note(f"the backend or this program failed: {one_line(error)}")
             return WRONG
     return BAD_INPUT

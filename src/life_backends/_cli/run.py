@@ -3,23 +3,22 @@
 import re
 import sys
 from contextlib import nullcontext
-from dataclasses import dataclass
-from pathlib import Path
+from types import SimpleNamespace as Options
 from typing import Any, TextIO
 
 import click
 
 from .._api.simulation import Simulation
-from .._api.start import Start, make_start
+from .._api.start import make_start
 from .._formats.pattern import unfinished_goal
 from .._formats.writing import WRITERS, was_saved_by_a_run
 from .._output.recorder import Recording, RecordingFailed, RecordingInterrupted
-from .._spec.game import Boundary
-from .._spec.snapshot import UNTILS, Until
+from .._spec.snapshot import UNTILS
 from .._system import interrupts
 from .._system.errors import CannotWrite, LifeError, quoted
 from .._system.files import head_of
 from .._system.interrupts import CtrlC
+from .._system.messages import abandon, note
 from . import common, streams
 from .common import FILE
 from .progress import ProgressBar
@@ -29,43 +28,20 @@ from .summary import Summary
 PLACEMENT = re.compile(r"(?s)(.+)@\s*([-+]?[0-9]{1,30})\s*,\s*([-+]?[0-9]{1,30})\s*(?::(.*))?")
 
 
-Placing = tuple[str, tuple[int, int], str | None]
+# The flags that each of the three calls takes, under the same names.
+FOR_START = ("pattern", "size", "density", "seed", "rule", "boundary", "live", "place")
+FOR_SIMULATION = ("backend", "boundary", "threads", "memory", "lists")
+FOR_RECORD = (
+    "generations", "until", "outputs", "population", "checkpoint", "every", "watch", "view", "fps",
+)  # fmt: skip
 
 
-def _parse_placement(text: str) -> Placing:
+def _parse_placement(text: str) -> tuple[str, tuple[int, int], str | None]:
     if not (match := PLACEMENT.fullmatch(text)):
         raise LifeError(
             f"cannot read --place {quoted(text)}; write it like glider@10,5 or glider@10,5:rot90"
         )
     return match[1], (int(match[2]), int(match[3])), match[4]
-
-
-@dataclass
-class Options:
-    """The command line, parsed."""
-
-    pattern: str | None
-    backend: str
-    generations: int | None
-    size: tuple[int, int] | None
-    density: float | None
-    seed: int | None
-    live: str | None
-    place: tuple[Placing, ...]
-    rule: str | None
-    boundary: Boundary | None
-    until: Until | None
-    threads: int | None
-    memory: str | None
-    every: int | None
-    watch: bool
-    view: str | None
-    fps: float | None
-    outputs: tuple[Path, ...]
-    population: Path | None
-    checkpoint: Path | None
-    lists: bool
-    as_json: bool
 
 
 @click.command("run")
@@ -168,15 +144,10 @@ def command(**given: Any) -> int:
     _refuse_clashes(options)
     takes_the_screen = options.watch and sys.stdout.isatty()
     with nullcontext(sys.stdout) if takes_the_screen else streams.private_stdout() as output:
-        start = _start(options)
-        simulation = Simulation(
-            start,
-            boundary=options.boundary,
-            backend=options.backend,
-            threads=options.threads,
-            memory=options.memory,
-            lists=options.lists,
-        )
+        for name in (options.pattern, *(name for name, _, _ in options.place)):
+            common.ask_for_paste(name)
+        start = make_start(**_some(options, FOR_START))
+        simulation = Simulation(start, **_some(options, FOR_SIMULATION))
         _refuse_a_pattern_taken_for_an_output(options)
         if takes_the_screen:
             streams.listen_to_keyboard()
@@ -192,33 +163,14 @@ def command(**given: Any) -> int:
     return interrupts.exit_status() if interrupts.was_received() else 0
 
 
-def _start(options: Options) -> Start:
-    for name in (options.pattern, *(name for name, _, _ in options.place)):
-        common.ask_for_paste(name)
-    return make_start(
-        options.pattern,
-        size=options.size,
-        density=options.density,
-        seed=options.seed,
-        rule=options.rule,
-        boundary=options.boundary,
-        live=options.live,
-        place=options.place,
-    )
+def _some(options: Options, names: tuple[str, ...]) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in names}
 
 
 def _record(simulation: Simulation, options: Options, output: TextIO) -> Recording:
     with ProgressBar(wanted=not (options.watch or options.every)) as bar:
         return simulation.record(
-            options.generations,
-            options.until,
-            outputs=options.outputs,
-            population=options.population,
-            checkpoint=options.checkpoint,
-            every=options.every,
-            watch=options.watch,
-            view=options.view,
-            fps=options.fps,
+            **_some(options, FOR_RECORD),
             file=sys.stderr if options.as_json else output,
             progress=lambda done, total: bar.show(
                 f"Generation {simulation.generation:,}", done, total
@@ -237,10 +189,10 @@ def _show(summary: Summary, options: Options, output: TextIO, has_failed: bool) 
             print(summary.last_line(), file=output)
         output.flush()
     except OSError as error:
-        streams.abandon(output)
+        abandon(output)
         if has_failed or not streams.is_closed_pipe(error):
-            common.warn(f"cannot write standard output: {error.strerror}")
-            common.warn(summary.last_line())
+            note(f"cannot write standard output: {error.strerror}")
+            note(summary.last_line())
             return False
     summary.warn_if_clipped()
     return True

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
 from typing import TextIO
 
+from .._system.messages import abandon
 from .._system.programs import IS_WINDOWS
 
 UNENCODABLE = "backslashreplace"  # a question mark could make two names look alike
@@ -23,11 +24,6 @@ def is_closed_pipe(error: OSError) -> bool:
     if IS_WINDOWS and error.errno == errno.EINVAL:  # so its C library reports one
         return not (error.filename or getattr(error, "winerror", None))
     return isinstance(error, BrokenPipeError)
-
-
-def abandon(stream: TextIO) -> None:
-    """What it still holds goes nowhere, or Python would try to write that again at exit."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from .._api.simulation import Simulation
-from .._api.start import Start, shown_of
+from .._api.start import Start, current_snapshot
 from .._backends.registry import built_in
 from .._output.pictures.view import IN_A_FRAME, choose_view, in_view
 from .._output.recorder import Recording
@@ -15,7 +15,7 @@ from .._spec.grid import Size, size_of
 from .._spec.plane import PlaneGrid
 from .._spec.snapshot import Snapshot
 from .._system.errors import printable
-from .common import warn
+from .._system.messages import note
 
 LARGEST_PRINTED = Size(120, 64)
 ENDINGS = {
@@ -37,7 +37,7 @@ class Summary:
 
     @cached_property
     def _last(self) -> Snapshot:
-        return shown_of(self.simulation)
+        return current_snapshot(self.simulation)
 
     def grid_if_small(self, view_name: str | None) -> Iterator[str]:
         view = choose_view(view_name, self._last)
@@ -65,7 +65,7 @@ class Summary:
     def _repetition(self) -> str:
         if self.recording.reason != "limit" or self.recording.generation == self.start.generation:
             return ""
-        if not (found := repetition_in(shown_of(self.start), self._last)):
+        if not (found := repetition_in(current_snapshot(self.start), self._last)):
             return ""
         if found.period > 1:
             return f"; in a cycle of period {found.period} since generation {found.since}"
@@ -74,7 +74,7 @@ class Summary:
     def warn_if_clipped(self) -> None:
         if generation := self.simulation.clipped_at:
             size = size_of(self._last.grid)
-            warn(
+            note(
                 f"from generation {generation} on, the edge of the {size} grid has changed the "
                 "pattern; play it with --boundary plane, or give it room with --size"
             )

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from .._api.checking import MOST_JOBS, save_verdicts, verify_all
+from .._api.checking import MOST_JOBS, TIMEOUTS, save_verdicts, verify_all
 from .._backends.registry import ignored_plugins
 from .._conformance.case_runner import CASE_SECONDS
 from .._conformance.cases.on_grids import GROUPS
@@ -14,6 +14,7 @@ from .._conformance.verdict import Verdict
 from .._report import grades, text
 from .._report.contents import short_names
 from .._system.errors import printable
+from .._system.messages import note
 from . import common, streams
 from .progress import ProgressBar
 
@@ -48,7 +49,7 @@ MOST_SHOWN_IN_FULL = 3
 )
 @click.option(
     "--timeout",
-    type=common.Number(0.1, 86400),
+    type=common.Number(*TIMEOUTS),
     default=CASE_SECONDS,
     show_default=True,
     metavar="SECONDS",
@@ -86,7 +87,7 @@ def command(
     were_named = bool(paths or options["backends"])
     missing = [verdict for verdict in verdicts if were_named and verdict.status == "unavailable"]
     for warning in ignored_plugins() + [f"{v.backend} cannot run: {v.reason}" for v in missing]:
-        common.warn(warning)
+        note(warning)
     are_written = common.save_each(partial(save_verdicts, verdicts, path) for path in outputs)
     with streams.reader_may_leave():
         shown = [verdict for verdict in verdicts if verdict not in missing]

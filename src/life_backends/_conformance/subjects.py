@@ -5,10 +5,11 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
 from .._backends.choice import BackendSpec
-from .._backends.registry import names_meant
+from .._backends.registry import names_meant, spelt_out
 from .._spec.game import Boundary
 from .._submissions.submission import Submission, submissions_at
-from .._system.errors import LifeError, quoted
+from .._system.errors import LifeError, quoted, several
+from .._system.files import PathLike, checked_path
 from .check import USUAL, Options, check_in_child
 from .submission_check import check_submission
 from .verdict import Verdict
@@ -18,25 +19,29 @@ Subject = BackendSpec | Submission
 
 
 def subjects_of(
-    paths: Sequence[str],
+    paths: Sequence[PathLike],
     names: Sequence[str],
     boundary: Boundary | None,
     lists: bool,
-    outputs: Collection[Path] = (),
+    ignore: Collection[PathLike] = (),
 ) -> list[Subject]:
     """With neither paths nor names, every backend."""
+    if not all(isinstance(name, str) for name in several(names, "backends")):
+        raise LifeError("each backend is checked in its own process, so give it by name")
     backends = names_meant(names) if names or not paths else []
-    submissions = submissions_at(paths, outputs, taken_names=backends)
+    ignored = [checked_path(path) for path in several(ignore, "ignore")]
+    submissions = submissions_at([*map(str, paths)], ignored, taken_names=backends)
     return [*submissions, *(BackendSpec(name, boundary, lists) for name in backends)]
 
 
 def name_among(subjects: Sequence[Subject], baseline: str) -> str:
     """A submission in a folder may be named by its path too."""
     by_path = {s.path: s.name for s in subjects if isinstance(s, Submission) and s.path}
-    if baseline in (subject.name for subject in subjects):
-        return baseline
-    if name := by_path.get(Path(baseline).absolute()):
-        return name
+    for name in (baseline, str(spelt_out(baseline))):
+        if name in (subject.name for subject in subjects):
+            return name
+    if Path(baseline).absolute() in by_path:
+        return by_path[Path(baseline).absolute()]
     raise LifeError(
         f"the baseline {quoted(baseline)} is not being timed; add it with -b, or as a PATH"
     )

@@ -11,6 +11,7 @@ from .._play.state import State, Stepper
 from .._spec.snapshot import Goal
 from .._system.errors import CannotWrite, TooLarge
 from .._system.interrupts import Interrupted
+from .._system.messages import option
 
 if TYPE_CHECKING:
     from .pictures.gif import GifWriter
@@ -76,7 +77,8 @@ def play(state: State, goal: Goal, stepper: Stepper, observers: Sequence[Observe
     except MemoryError:
         if not run.is_whole:
             raise
-        failure = "memory ran out before the run's end was found; it needs less with --until limit"
+        cure = option("until", "limit")
+        failure = f"memory ran out before the run's end was found; it needs less with {cure}"
     for observer in observers:
         if last_seen.get(observer) != run.state.generation:
             show(observer)

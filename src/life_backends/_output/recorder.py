@@ -1,5 +1,6 @@
 """All that a run writes and shows, so arranged that one output's failure costs no other."""
 
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
@@ -11,7 +12,7 @@ from .._formats.writing import RESUMABLE
 from .._play.run import Outcome, Run
 from .._play.state import State, Stepper
 from .._spec.snapshot import MOST_GENERATIONS, Goal, Snapshot
-from .._system.errors import CannotWrite, LifeError, whole_number
+from .._system.errors import CannotWrite, LifeError, several, whole_number
 from .._system.files import (
     FileKind,
     NewFile,
@@ -21,7 +22,7 @@ from .._system.files import (
     is_same_place,
     writing,
 )
-from .._system.messages import note
+from .._system.messages import advice, note
 from . import observers, population
 from .observers import Observer
 from .pictures.palette import PICTURE
@@ -63,17 +64,24 @@ class Recorder:
         files: Sequence[object],
         series: object | None,
         checkpoint: object | None,
-        view: str | None = None,
-        fps: float | None = None,
+        every: int | None,
+        watch: bool,
+        view: str | None,
+        fps: float | None,
+        file: TextIO,
     ) -> None:
         self._state, self._fps = state, checked_fps(fps)
         self._view = choose_view(view, state.snapshot())
-        self._files = [checked_path(path) for path in files]
+        self._files = [checked_path(path) for path in several(files, "outputs")]
         self._series = None if series is None else checked_path(series)
         self._checkpoint = None if checkpoint is None else checked_path(checkpoint)
         self._check_paths()
+        if every is not None:
+            every = whole_number(every, advice("--every", "every"), 1, MOST_GENERATIONS)
+        self.takes_the_screen = watch and file is sys.__stdout__ and file.isatty()
         self._printer: Observer | None = None
-        self._takes_the_screen = False
+        if (watch or every) and not self.takes_the_screen:
+            self._printer = printer(every or 1, file, state.snapshot(), self._view)
         self._failures: list[str] = []
 
     def _check_paths(self) -> None:
@@ -94,19 +102,15 @@ class Recorder:
             if any(is_same_place(series, path) for path in self._files):
                 raise LifeError(f"an output and the population both name {series}; change one")
 
-    def show(self, every: int | None, watch: bool, file: TextIO) -> None:
-        """Anywhere but on a terminal, watching prints every generation."""
-        if every is not None:
-            every = whole_number(every, "every", 1, MOST_GENERATIONS)
-        self._takes_the_screen = watch and file.isatty()
-        if (watch or every) and not self._takes_the_screen:
-            self._printer = printer(every or 1, file, self._state.snapshot(), self._view)
-
     def record(self, goal: Goal, stepper: Stepper) -> Recording:
         state = self._state
         with stepper.ctrl_c:
-            run = self._play(goal, stepper)
-            self._save_last(state.snapshot(), run.finished)
+            try:
+                run = self._play(goal, stepper)
+                self._save_last(state.snapshot(), run.finished)
+            finally:
+                for message in self._failures if self.takes_the_screen else []:
+                    note(message)
         played_by = list(state.chooser.played_by if state.chooser else []) or [state.spec.name]
         recording = Recording(**vars(run.outcome()), seconds=run.seconds, played_by=played_by)
         if self._failures or stepper.ctrl_c.pressed:
@@ -123,26 +127,21 @@ class Recorder:
         """Each is told once, as soon as it can be seen."""
         if message not in self._failures:
             self._failures.append(message)
-            if not self._takes_the_screen:
+            if not self.takes_the_screen:
                 note(message)
 
     def _play(self, goal: Goal, stepper: Stepper) -> Run:
         state = self._state
-        try:
-            with ExitStack() as stack:
-                writers = self._writers(goal.generation - state.generation, stack)
-                run, failure = observers.play(state, goal, stepper, writers + self._shown(stack))
-                if failure:
-                    self._fail(failure)
-                return run
-        finally:
-            for message in self._failures if self._takes_the_screen else []:
-                note(message)
-            self._takes_the_screen = False
+        with ExitStack() as stack:
+            writers = self._writers(goal.generation - state.generation, stack)
+            run, failure = observers.play(state, goal, stepper, writers + self._shown(stack))
+        if failure:
+            self._fail(failure)
+        return run
 
     def _shown(self, stack: ExitStack) -> list[Observer]:
         shown = self._printer
-        if self._takes_the_screen:
+        if self.takes_the_screen:
             from .terminal.screen import Screen
             from .terminal.watch import Camera, Watcher
 

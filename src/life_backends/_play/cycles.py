@@ -20,9 +20,9 @@ FIRST_SWEEP = 1 << 14
 # In a shorter span a sweep is a step or two; in a longer one, a few rows would have settled.
 SPANS_WITH_BAND = range(64, 1001)
 WIDER_WITH_BAND = 3  # the stride, where a sample band makes most sweeps needless
-ROWS = 32
-MOST_COLUMNS = 1 << 18  # the rows are played in this process, even if the grid is on a cluster
-LEAST_SAVING = 4  # how many times as tall the grid must be as the rows that are played
+BAND_ROWS = 32
+WIDEST_BAND = 1 << 18  # it is played in this process, even if the grid is on a cluster
+LEAST_BAND_SAVING = 4  # how many times as tall the grid must be as the rows played
 
 
 class CycleFinder:
@@ -94,19 +94,21 @@ class SampleBand:
     """
 
     def __init__(self, colony: Backend) -> None:
-        self._top = (colony.height - ROWS) // 2
+        self._top = (colony.height - BAND_ROWS) // 2
         self._seen: set[int] = set()
 
     @classmethod
     def of(cls, state: State, stride: int) -> "SampleBand | None":
         """None where it would save little, or show nothing because it is empty."""
         colony = state.colony
-        if not isinstance(colony, Backend) or colony.height < LEAST_SAVING * (ROWS + 2 * stride):
+        if not isinstance(colony, Backend) or colony.height < LEAST_BAND_SAVING * (
+            BAND_ROWS + 2 * stride
+        ):
             return None
-        if colony.width > MOST_COLUMNS:
+        if colony.width > WIDEST_BAND:
             return None
         band = cls(colony)
-        return band if colony.rows(band._top, band._top + ROWS).any() else None
+        return band if colony.rows(band._top, band._top + BAND_ROWS).any() else None
 
     def mark(self, state: State) -> None:
         assert isinstance(state.colony, Backend)
@@ -116,7 +118,7 @@ class SampleBand:
         """Whether any of the next generations, up to this many, has these rows as a mark had."""
         colony = state.colony
         assert isinstance(colony, Backend)
-        rows = colony.rows(self._top - generations, self._top + ROWS + generations)
+        rows = colony.rows(self._top - generations, self._top + BAND_ROWS + generations)
         part = choose("auto").load(
             PackedGrid(rows, colony.width), Game(colony.rule, colony.boundary)
         )
@@ -128,7 +130,7 @@ class SampleBand:
 
 
 def _hash_of_rows(colony: Backend, top: int) -> int:
-    return hash(colony.rows(top, top + ROWS).tobytes())
+    return hash(colony.rows(top, top + BAND_ROWS).tobytes())
 
 
 def confirmed_period(state: State, multiple: int, stepper: Stepper) -> int | None:

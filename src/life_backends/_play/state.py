@@ -1,7 +1,4 @@
-"""A colony with its generation, and how it is loaded and advanced.
-
-`Stepper.play_chunk` is the one place from which a run calls a backend's `advance`.
-"""
+"""A colony with its generation, and how it is loaded and advanced."""
 
 import time
 from collections.abc import Callable

@@ -113,7 +113,10 @@ LIFE = Game()
 """The default game: B3/S23 with dead edges."""
 
 
-def parse_boundary(text: object) -> Boundary:
+def parse_boundary(text: object) -> Boundary | None:
+    """None stays None."""
+    if text is None:
+        return None
     for boundary in BOUNDARIES:
         if isinstance(text, str) and text.lower() == boundary:
             return boundary

@@ -83,6 +83,12 @@ def checked_size(width: object, height: object) -> Size:
     return size
 
 
+def size_from(pair: object) -> Size:
+    if not (isinstance(pair, tuple | list) and len(pair) == 2):
+        raise LifeError(f"a size is (width, height), not {quoted(pair)}")
+    return checked_size(*pair)
+
+
 def require_within_limits(width: int, height: int) -> None:
     if max(width, height) > LONGEST_SIDE or width * height > MOST_CELLS:
         size = Size(width, height) if max(width, height) < 1 << 64 else "a size beyond 2^64"

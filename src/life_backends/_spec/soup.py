@@ -7,12 +7,11 @@ detail here.
 """
 
 import os
-from numbers import Real
 
 import numpy as np
 import numpy.typing as npt
 
-from .._system.errors import LifeError, quoted, whole_number
+from .._system.errors import real_number, whole_number
 from .grid import Grid, Packed, Size, row_bytes
 
 Words = npt.NDArray[np.uint64]
@@ -69,11 +68,10 @@ class Soup(Grid):
 
 def checked_soup(size: Size, density: float, seed: object) -> Soup:
     """A soup as a user asked for it. If the seed is None, one is drawn."""
-    if not isinstance(density, Real) or not 0 <= density <= 1:
-        raise LifeError(f"the density must be a number from 0 to 1, not {quoted(density)}")
+    density = real_number(density, "the density", 0, 1)
     if seed is None:
         seed = int.from_bytes(os.urandom(4))
-    return Soup(size, float(density), whole_number(seed, "the seed", 0, 2**64 - 1))
+    return Soup(size, density, whole_number(seed, "the seed", 0, 2**64 - 1))
 
 
 def _mix(words: Words) -> Words:

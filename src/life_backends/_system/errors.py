@@ -2,7 +2,7 @@
 
 import traceback
 from collections.abc import Iterable
-from numbers import Integral
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
@@ -65,6 +65,19 @@ def whole_number(value: object, name: str, least: int, most: int) -> int:
     if not least <= int(value) <= most:
         raise LifeError(f"{name} must be from {least:,} to {most:,}, not {value}")
     return int(value)
+
+
+def real_number(value: object, name: str, least: float, most: float) -> float:
+    if isinstance(value, Real) and not isinstance(value, bool) and least <= float(value) <= most:
+        return float(value)
+    raise LifeError(f"{name} must be a number from {least:g} to {most:g}, not {quoted(value)}")
+
+
+def several(values: Any, name: str) -> list[Any]:
+    """A string would pass for a list of its letters."""
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        raise LifeError(f"{name} must be a list, not {quoted(values)}")
+    return list(values)
 
 
 def quoted(value: object) -> str:

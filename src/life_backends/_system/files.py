@@ -11,6 +11,7 @@ from typing import BinaryIO, Generic, NamedTuple, TypeVar
 from .errors import CannotWrite, LifeError, TooLarge, quoted
 
 T = TypeVar("T")
+PathLike = str | os.PathLike[str]
 
 HEAD_BYTES = 1 << 16
 GZIP_WINDOW = 16 + zlib.MAX_WBITS

@@ -1,7 +1,8 @@
 """Who reads our messages: someone at a command line, or the author of a Python program."""
 
+import os
 import sys
-from contextlib import suppress
+from typing import TextIO
 
 from .errors import printable
 
@@ -25,9 +26,16 @@ def option(name: str, value: str) -> str:
 def note(message: str) -> None:
     """Says it on standard error, unless a program has sent its log elsewhere."""
     if _is_command_line:
-        with suppress(OSError):
+        try:
             print(f"life: {printable(message)}", file=sys.stderr)
+        except OSError:  # there is nowhere to say so, and the exit status must still be right
+            abandon(sys.stderr)
     else:
         import logging
 
         logging.getLogger("life_backends").warning("%s", printable(message))
+
+
+def abandon(stream: TextIO) -> None:
+    """What it still holds goes nowhere, or Python would try to write that again at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -70,12 +70,15 @@ def backend_of(function: Callable[..., object], boundary: Boundary, lists: bool)
             f"the function takes ({', '.join(names)}); "
             "it must be step(cells) or step(cells, rule, boundary)"
         )
+    boundaries = getattr(function, "boundaries", Backend.boundaries)
+    if boundary not in boundaries:  # it has declared the one that it plays
+        boundary = "torus" if boundary == "dead" else "dead"
     return configured(
         FunctionBackend,
         function=staticmethod(function),
         takes_lists=lists or _annotated_as_list(function, parameters[0]),
         only_boundary=None if takes_game else boundary,
-        boundaries=getattr(function, "boundaries", Backend.boundaries),
+        boundaries=boundaries,
         families=getattr(function, "families", Backend.families),
     )
 

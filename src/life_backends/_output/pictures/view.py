@@ -1,12 +1,11 @@
 """Which rectangle of the cells a picture shows, and how fast pictures follow each other."""
 
 import re
-from numbers import Real
 from typing import Literal
 
 from ..._spec.grid import Box, Grid, Size, size_of
 from ..._spec.snapshot import Snapshot, window, wrapped_live_box
-from ..._system.errors import LifeError, quoted
+from ..._system.errors import LifeError, quoted, real_number
 from .action import box_of_action
 
 View = Literal["grid", "action", "live", "follow"] | Box
@@ -55,11 +54,7 @@ def _parse(text: object) -> View:
 
 
 def checked_fps(fps: object) -> float | None:
-    if fps is None:
-        return None
-    if isinstance(fps, Real) and not isinstance(fps, bool) and SLOWEST <= float(fps) <= FASTEST:
-        return float(fps)
-    raise LifeError(f"frames a second must be from {SLOWEST} to {FASTEST}, not {quoted(fps)}")
+    return None if fps is None else real_number(fps, "frames a second", SLOWEST, FASTEST)
 
 
 def describe(box: Box) -> str:
