@@ -61,6 +61,15 @@ def test_the_keys(terminal):
     assert terminal.is_as_it_was()
 
 
+def test_the_keys_work_when_the_pattern_came_on_standard_input(terminal):
+    Path("in.rle").write_text("3o!")
+    terminal.run("- --watch < in.rle")
+    terminal.shows(r"Generation \d+, population 3")
+    terminal.press("q")
+    terminal.shows("status 0")
+    assert terminal.is_as_it_was()
+
+
 def test_a_resize_and_ctrl_c(terminal):
     terminal.run("--size 100x80 --seed 1 --watch")
     terminal.shows("[⠁-⣿]")

@@ -151,14 +151,14 @@ def command(**given: Any) -> int:
         _refuse_a_pattern_taken_for_an_output(options)
         if takes_the_screen:
             streams.listen_to_keyboard()
-        has_failed = False
+        failures = ""
         try:
             recording = _record(simulation, options, output)
         except (RecordingFailed, RecordingInterrupted) as error:  # a failure has been told already
-            recording, has_failed = error.recording, isinstance(error, RecordingFailed)
+            recording, failures = error.recording, str(error)
         with CtrlC():  # one press can arrive twice
-            is_shown = _show(Summary(start, simulation, recording), options, output, has_failed)
-    if has_failed or not is_shown:
+            is_shown = _show(Summary(start, simulation, recording), options, output, failures)
+    if failures or not is_shown:
         return common.BAD_INPUT
     return interrupts.exit_status() if interrupts.was_received() else 0
 
@@ -178,7 +178,7 @@ def _record(simulation: Simulation, options: Options, output: TextIO) -> Recordi
         )
 
 
-def _show(summary: Summary, options: Options, output: TextIO, has_failed: bool) -> bool:
+def _show(summary: Summary, options: Options, output: TextIO, failures: str) -> bool:
     """Returns False if standard output failed. A reader that has left is no failure by itself."""
     try:
         if options.as_json:
@@ -190,8 +190,9 @@ def _show(summary: Summary, options: Options, output: TextIO, has_failed: bool) 
         output.flush()
     except OSError as error:
         abandon(output)
-        if has_failed or not streams.is_closed_pipe(error):
-            note(f"cannot write standard output: {error.strerror}")
+        if failures or not streams.is_closed_pipe(error):
+            if (problem := f"cannot write standard output: {error.strerror}") not in failures:
+                note(problem)
             note(summary.last_line())
             return False
     summary.warn_if_clipped()

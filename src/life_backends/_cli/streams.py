@@ -49,5 +49,7 @@ def private_stdout() -> Iterator[TextIO]:
 
 def listen_to_keyboard() -> None:
     """Standard input may have brought the pattern, and from now on it is to bring keys."""
-    with suppress(OSError):  # there is no keyboard
-        os.dup2(os.open("CONIN$" if IS_WINDOWS else "/dev/tty", os.O_RDWR), 0)
+    if not sys.stdin.isatty():
+        name = "CONIN$" if IS_WINDOWS else "/dev/tty"
+        with suppress(OSError), open(name, "r+b", buffering=0) as keyboard:  # noqa: PTH123
+            os.dup2(keyboard.fileno(), 0)

@@ -14,7 +14,10 @@ class Screen:
     """Inside its `with` block, the terminal shows only our frames and gives us single keys."""
 
     def __init__(self) -> None:
-        self._terminal = Terminal()
+        # One object for both would query the terminal, and wait on any that answers oddly.
+        self._keyboard = Terminal(force_styling=None)
+        output = open(1, "w", encoding=sys.stdout.encoding, closefd=False)  # noqa: SIM115
+        self._terminal = Terminal(stream=output, force_styling=True)
         self._cleanup, self._modes = ExitStack(), ExitStack()
         self.unicode = "utf" in sys.stdout.encoding.lower()
 
@@ -32,7 +35,7 @@ class Screen:
     def _take(self) -> None:
         terminal = self._terminal
         for mode in (
-            terminal.cbreak,
+            self._keyboard.cbreak,
             terminal.fullscreen,
             terminal.hidden_cursor,
             terminal.no_line_wrap,
@@ -66,5 +69,5 @@ class Screen:
 
     def key(self, seconds: float) -> str:
         """The next key pressed within this time, if any."""
-        key = self._terminal.inkey(max(seconds, 0))
+        key = self._keyboard.inkey(max(seconds, 0))
         return ARROWS.get(key.name or "", str(key))
