@@ -23,6 +23,7 @@ class Terminal:
             f"stty -g > before; {shlex.join(LIFE)} run {arguments}; echo status $?; stty -g > after"
         )
         options = ["-d", "-x", "80", "-y", "24", "-c", str(Path.cwd()), "-e", "PYTHONUTF8=1"]
+        options += ["-e", "NO_COLOR=1"]  # which must not keep it from drawing in place
         self.tmux("new-session", *options, f"trap : INT; {script}; sleep 60")
 
     def shows(self, pattern):
@@ -50,6 +51,7 @@ def terminal():
 def test_the_keys(terminal):
     terminal.run("blinker --size 9x7 --watch -b numpy")
     terminal.shows(r"\| +\*\*\* +\|[^G]*Generation \d+, population 3, numpy, 10/s")
+    assert terminal.tmux("display", "-p", "#{alternate_on}") == "1\n"
     terminal.press("Space")
     generation = int(terminal.shows(r"Generation (\d+).*paused")[1])
     terminal.press("n", "n")

@@ -9,6 +9,7 @@ import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
+from multiprocessing import AuthenticationError
 from multiprocessing.connection import Client, Connection, Listener
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
@@ -105,7 +106,7 @@ class Worker:
 
     def _meet(self, listener: Listener) -> Connection:
         with ThreadPool(1) as thread:  # `accept` has no time limit, and the child may never call
-            accepted = thread.apply_async(listener.accept)
+            accepted = thread.apply_async(_accept_child, [listener])
 
             def has_called(seconds: float) -> bool:
                 accepted.wait(seconds)
@@ -142,6 +143,12 @@ class Worker:
             self._process.wait(2)
         self._stderr.seek(max(0, self._stderr.seek(0, os.SEEK_END) - 2000))
         return exit_fault(self._process.returncode or 0, self._stderr.read(), Crashed)
+
+
+def _accept_child(listener: Listener) -> Connection:
+    while True:
+        with suppress(AuthenticationError, EOFError, ConnectionError):  # it was someone else
+            return listener.accept()
 
 
 def _without_delay(connection: Connection) -> Connection:

@@ -1,5 +1,6 @@
 """A full-screen terminal that is always given back as it was found."""
 
+import os
 import signal
 import sys
 from contextlib import ExitStack, suppress
@@ -17,7 +18,10 @@ class Screen:
         # One object for both would query the terminal, and wait on any that answers oddly.
         self._keyboard = Terminal(force_styling=None)
         output = open(1, "w", encoding=sys.stdout.encoding, closefd=False)  # noqa: SIM115
+        no_colour = os.environ.pop("NO_COLOR", "")  # blessed would not move the cursor either
         self._terminal = Terminal(stream=output, force_styling=True)
+        if no_colour:
+            os.environ["NO_COLOR"] = no_colour
         self._cleanup, self._modes = ExitStack(), ExitStack()
         self.unicode = "utf" in sys.stdout.encoding.lower()
 
