@@ -27,6 +27,7 @@ def files():
     shutil.copy(DATA / "checkpoint-1.rle", "saved.rle")
     shutil.copy(DATA / "plane-checkpoint-1.mc", "saved.mc")
     shutil.copy(DATA / "results-1.json", "results.json")
+    shutil.copy(DATA / "results-1.json", "other.json")
     return contents()
 
 
@@ -45,6 +46,7 @@ def contents():
         ("verify -o grid.csv", "is not a table of verdicts"),
         ("verify mine.py -o README.md", "is not a page of verdicts"),
         ("report results.json -o README.md", "is not a report"),
+        ("report -o results.json other.json", "cannot tell what to write"),
         ("report results.json -o logo.svg", "is not a report"),
         ("run --population grid.csv", "is not a table of populations"),
         ("run grid.csv --population grid.csv", "is an input"),

@@ -27,13 +27,13 @@ def _results_file(contents: Contents) -> str:
     return json.dumps(contents.sections[0].results.document, indent=1)
 
 
-EXPORTERS: dict[str, Exporter[Contents]] = {
+REPORTS: dict[str, Exporter[Contents]] = {
     ".html": Exporter(html.page, FileKind("a report", f"<title>{text.TITLE}<".encode())),
     ".md": Exporter(text.markdown, FileKind("a report", rf"\A# {text.TITLE}\s".encode())),
     ".csv": Exporter(spreadsheet.rows, FileKind("a report", rb"\Abackend,workload,status,")),
     ".svg": Exporter(html.chart, FileKind("a report's chart", rb'\A<svg .*<g id="figure_1">')),
-    ".json": Exporter(_results_file, results.KIND),
 }
+EXPORTERS = {**REPORTS, ".json": Exporter(_results_file, results.KIND)}
 
 
 class Report:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from .._api.benchmarking import EXPORTERS, report
+from .._api.benchmarking import REPORTS, report
 from .common import BAD_INPUT, FILE, check_outputs, save_each
 
 baseline_option = click.option(
@@ -27,7 +27,7 @@ baseline_option = click.option(
 )
 def command(files: tuple[Path, ...], baseline: str | None, outputs: tuple[Path, ...]) -> int:
     """Show saved results. Several files go side by side."""
-    check_outputs(outputs, EXPORTERS, files)
+    check_outputs(outputs, REPORTS, files)
     shown = report(*files, baseline=baseline)
     if not outputs:
         print(shown)
