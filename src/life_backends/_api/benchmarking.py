@@ -6,9 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from .._benchmark import results
-from .._benchmark.presets import PRESETS, own_workloads
 from .._benchmark.results import Results
-from .._conformance.subjects import name_among, subjects_of
 from .._report import html, spreadsheet, text
 from .._report.contents import Contents, Table
 from .._report.gate import changes, pairs_of, slower_than_baseline, slower_than_before
@@ -97,7 +95,10 @@ def bench(
 
     Ctrl-C ends it early, with what has been measured. `ignore` is as for `verify_all`.
     """
-    from .._benchmark.session import measure  # it brings in pytest, which a report can do without
+    # These bring in pytest, the checker and the backends, which a report can do without.
+    from .._benchmark.presets import PRESETS, own_workloads
+    from .._benchmark.session import measure
+    from .._conformance.subjects import name_among, subjects_of
 
     edges, fail_over = parse_boundary(boundary), _percentage(fail_over)
     subjects = subjects_of(paths, backends, edges, lists, ignore)
