@@ -111,7 +111,7 @@ def choose(
     """A backend to play on in this process, or an error that names it."""
     spec = BackendSpec(spelt_out(target), boundary, lists, memory, is_auto(target))
     try:
-        spec.describe()
+        spec.backend  # noqa: B018  (finding it is what may fail)
     except Unavailable as error:
         raise Unavailable(f"the backend {spec.name} cannot run: {error}") from error
     return spec

@@ -43,18 +43,18 @@ def _middle_parts(job: Job) -> Iterator[Job]:
 
 
 def _from_first_generations(spec: BackendSpec, job: Job) -> float:
-    colonies, count = [load(spec, job)], min(hints_of(spec.backend).batch, job.generations)
+    hints = hints_of(spec.backend)
+    colonies, count = [load(spec, job)], min(hints.batch, job.generations)
     account_for_round(spec, colonies, count)  # it may compile for this size
     idle, busy = (account_for_round(spec, colonies, generations).own for generations in (0, count))
-    if (
-        hints_of(spec.backend).jumps or busy - idle < idle
-    ):  # then a few generations tell nothing of many
+    if hints.jumps or busy - idle < idle:  # then a few generations tell nothing of many
         return max(busy - idle, 0)
     return (busy - idle) * job.generations / count
 
 
 def _from_ever_longer_calls(spec: BackendSpec, job: Job, allowed: float) -> float | None:
-    colonies, count = [load(spec, job)], min(hints_of(spec.backend).batch, job.generations)
+    hints = hints_of(spec.backend)
+    colonies, count = [load(spec, job)], min(hints.batch, job.generations)
     account_for_round(spec, colonies, count)
     idle = account_for_round(spec, colonies, 0).own
     spent, left = 0.0, job.generations - count
@@ -62,7 +62,7 @@ def _from_ever_longer_calls(spec: BackendSpec, job: Job, allowed: float) -> floa
         count = min(2 * count, left)
         seconds = max(account_for_round(spec, colonies, count).own - idle, 0)
         spent, left = spent + seconds, left - count
-        is_evidence = seconds > max(SHORTEST_EVIDENCE, idle) and not hints_of(spec.backend).jumps
+        is_evidence = seconds > max(SHORTEST_EVIDENCE, idle) and not hints.jumps
         forecast = spent + seconds * left / count if is_evidence else spent
         if forecast > LEEWAY * allowed or spent > allowed:
             return forecast

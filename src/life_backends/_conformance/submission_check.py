@@ -37,7 +37,7 @@ If it has a step of another shape, fill this in, save it beside the file, and ve
 def check_submission(
     submission: Submission, boundary: Boundary | None, options: Options
 ) -> Verdict:
-    """Whatever the submission does, there is one verdict of it."""
+    """Whatever the submission does, it gets one verdict."""
     if not submission.path:
         return check_program(submission.given, boundary, options)
     try:

@@ -1,6 +1,7 @@
 """Makes a Quadtree: from nodes in any order, from runs of live cells, or from other cells."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -156,10 +157,13 @@ def quadtree_of_points(points: Iterable[tuple[int, int]]) -> Quadtree:
     """Live cells given as (x, y)."""
     points = list(points)
     left, top = points[0] if points else (0, 0)
-    if far := [(x, y) for x, y in points if max(abs(x - left), abs(y - top)) > FARTHEST_APART]:
-        near = set(points).difference(far)
-        return combined(quadtree_of_points(near), quadtree_of_points(far), np.bitwise_or)
-    xs, ys = np.array([(x - left, y - top) for x, y in points], np.int64).reshape(-1, 2).T
+    offsets = [(x - left, y - top) for x, y in points]
+    if max(map(abs, chain.from_iterable(offsets)), default=0) > FARTHEST_APART:
+        far = {(left + x, top + y) for x, y in offsets if max(abs(x), abs(y)) > FARTHEST_APART}
+        return combined(
+            quadtree_of_points(set(points) - far), quadtree_of_points(far), np.bitwise_or
+        )
+    xs, ys = np.array(offsets, np.int64).reshape(-1, 2).T
     builder = QuadtreeBuilder(left, top)
     builder.add_runs(xs, ys, np.ones_like(xs))
     return builder.finish()

@@ -1,6 +1,6 @@
 """Life at a bit per cell on vector instructions. docs/engine.md explains the C engine."""
 
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -125,7 +125,6 @@ class CythonBackend(Backend, SkipsEmptySpace, QuickWhenSmall, Hints):
         return (later, played, played - seen_at) if earlier.equals(later) else None
 
 
-@cache
 def with_kernel(kernel: str = BEST_KERNEL) -> type[Backend]:
     if kernel not in RUNNABLE_KERNELS:
         cause = "this processor cannot run" if kernel in kernels() else "there is no kernel"

@@ -5,13 +5,12 @@ import itertools
 import threading
 import weakref
 from collections.abc import Callable
-from functools import cache
 from typing import Any, Self
 
 import numpy as np
 
 from ..._spec.game import Boundary, Game, Rule
-from ..._spec.grid import Grid, Packed, Size, band_spans, wrapped_rows
+from ..._spec.grid import Grid, Packed, Size, band_spans, size_of, wrapped_rows
 from ..._spec.soup import Soup
 from ..._system.errors import LifeError, TooLarge, Unavailable, counted, quoted
 from ..._system.messages import note
@@ -42,7 +41,7 @@ class MpiBackend(Backend, Hints):
         return f"{counted(join().size, 'rank')} of {join().library}"
 
     def load(self, start: Grid) -> None:
-        _check_fits(Size(self.width, self.height))
+        _check_fits(size_of(self))
         self._extents = split_rows(self.height, join().size, self.boundary == "torus")
         self._take_number()
         soup = start if isinstance(start, Soup) else None  # each rank makes its own part
@@ -112,7 +111,6 @@ class MpiBackend(Backend, Hints):
         return hash(tuple(self._ask_all(slab.call, Slab.fingerprint)))
 
 
-@cache
 def on_ranks(ranks: str | None = None) -> type[Backend]:
     """It joins the job, and so returns on rank 0 only."""
     if ranks is not None and not ranks.isdecimal():

@@ -81,20 +81,20 @@ class _FittedGifWriter(GifWriter):
     def add(self, snapshot: Snapshot, only_if_changed: bool) -> bool:
         if focus := focus_of(snapshot, self._view):
             level = _level_for(focus)
-            squares, near = squares_over(focus, level), self._in_sight(snapshot, focus, level)
-            counts, (left, top, _, _) = (
-                count_in_squares(snapshot, near, level),
-                squares_over(near, level),
+            in_sight = self._in_sight(snapshot, focus, level)
+            counts, seen = (
+                count_in_squares(snapshot, in_sight, level),
+                squares_over(in_sight, level),
             )
-            in_focus = counts[
-                squares.top - top : squares.bottom - top, squares.left - left : squares.right - left
-            ]
+            squares = squares_over(focus, level)
+            left, top, right, bottom = squares.moved(-seen.left, -seen.top)
+            in_focus = counts[top:bottom, left:right]
             place = None if self._view == "follow" else squares
             if self._is_a_repeat(in_focus, place) and only_if_changed:
                 return False
             mask, fits_a_byte = counts > 0, 4**level < 256
             used = counts[mask].astype(np.uint8 if fits_a_byte else float)
-            pickle.dump(_Sketch(level, squares_over(near, level), pack(mask), used), self._waiting)
+            pickle.dump(_Sketch(level, seen, pack(mask), used), self._waiting)
         self._framing.include(focus)
         self._foci.append(focus)
         return True
