@@ -20,6 +20,8 @@ SUBJECTS = """
 import os, pathlib, time
 import life_backends as life
 
+HERE = pathlib.Path(os.environ["TEST_FOLDER"])  # it runs in a copy of that
+
 def _step(cells):
     return life.step(cells, backend="numpy")
 
@@ -34,7 +36,7 @@ def crashes_when_timed(cells):
 
 def hangs_later(cells):
     if cells.shape == (101, 101):
-        pathlib.Path("hanging").touch()
+        (HERE / "hanging").touch()
         time.sleep(999)
     return _step(cells)
 
@@ -43,7 +45,7 @@ class Logged(life.Backend):
         self.game = life.Simulation(start.to_array(), rule=self.rule, boundary=self.boundary)
     def advance(self, generations):
         if self.width == 100 and generations:
-            with open("log", "a") as log:
+            with open(HERE / "log", "a") as log:
                 print(type(self).__name__, self.game.generation, generations, file=log)
         self.game.advance(generations)
     def cells(self):
@@ -55,7 +57,8 @@ class Other(Logged):
 
 
 @pytest.fixture(autouse=True)
-def subjects(own_folder):
+def subjects(own_folder, tmp_path, monkeypatch):
+    monkeypatch.setenv("TEST_FOLDER", str(tmp_path))
     Path("mine.py").write_text(SUBJECTS)
 
 

@@ -7,7 +7,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import psutil
 import pytest
 from support import (
     ROOT,
@@ -16,9 +15,7 @@ from support import (
     command,
     need_module,
     need_program,
-    start,
     takes_long,
-    wait_for,
 )
 
 EXAMPLES = ROOT / "examples"
@@ -142,23 +139,6 @@ def test_noise_does_no_harm():
 
 
 @takes_long
-@pytest.mark.parametrize("ending", ["timeout", "kill"])
-def test_no_process_is_left_behind(ending):
-    spawn = "child = subprocess.Popen(['sleep', '999']); open('pids', 'w').write(f'{os.getpid()} {child.pid}')"
-    with start("verify --timeout 3 -b", subject(spawn, "9 ** 9 ** 99")) as process:
-        pids = wait_for(lambda: Path("pids").exists() and Path("pids").read_text().split())
-        if ending == "kill":
-            process.kill()
-        process.communicate()
-
-    def alive():
-        everyone = psutil.process_iter(["status"])
-        return [p for p in everyone if str(p.pid) in pids and p.info["status"] != "zombie"]
-
-    assert wait_for(lambda: not alive(), 10)
-
-
-@takes_long
 @pytest.mark.parametrize("name", ["greater_than_zero", "carry_lost_at_64", "never_wraps"])
 def test_the_command_in_a_finding_reproduces_it(name):
     shutil.copy(ROOT / "tests/conformance/wrong_backends.py", "my file.py")
@@ -168,11 +148,13 @@ def test_the_command_in_a_finding_reproduces_it(name):
     assert Path("seen.txt").read_text().split() == finding["actual"]
 
 
-COUNTS_ITS_LAUNCHES = 'echo >> launches; exec "$@"'
+COUNTS_ITS_LAUNCHES = 'echo >> "$0"; exec "$@"'
 
 
 def launches_to_check(*program, status=0):
-    name = "exec:" + shlex.join(["sh", "-c", COUNTS_ITS_LAUNCHES, "sh", *map(str, program)])
+    name = "exec:" + shlex.join(
+        map(str, ["sh", "-c", COUNTS_ITS_LAUNCHES, Path("launches").resolve(), *program])
+    )
     (verdict,) = as_json("verify -b", [name], status=status)
     return verdict, len(Path("launches").read_text())
 

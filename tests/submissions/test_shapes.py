@@ -16,7 +16,7 @@ from life_backends._submissions.submission import submissions_at
 
 def assert_found(path, call, edges="dead"):
     [submission] = submissions_at([path])
-    with worker_for(is_confined=True) as worker:
+    with worker_for(submission.folder) as worker:
         [usage] = worker.call(discover, submission, None, timeout=120).usages
         assert (str(usage), usage.edges) == (call, edges)
         cells = random_cells(*(usage.playing_size or (9, 9)))

@@ -8,7 +8,7 @@ from .._backends.processes import worker_for
 from .._backends.registry import BackendLike, known_names
 from .._conformance.case_runner import CASE_SECONDS, CaseRunner
 from .._conformance.check import Options, check_here
-from .._conformance.subjects import check_all, subjects_of
+from .._conformance.subjects import Unfinished, check_all, subjects_of
 from .._conformance.verdict import Verdict
 from .._report import grades
 from .._spec.game import parse_boundary
@@ -43,12 +43,17 @@ def verify_all(
 ) -> list[Verdict]:
     """Check submissions and backends, each in its own process, as `life verify` does.
 
-    `ignore` has files that lie among the submissions, and are none.
+    Ctrl-C ends it early, with the rest unchecked. `ignore` has files that lie among the
+    submissions, and are none.
     """
     edges = parse_boundary(boundary)
     options = Options(real_number(timeout, "timeout", *TIMEOUTS), strict, size and size_from(size))
     subjects = subjects_of(paths, backends, edges, lists, ignore)
-    return check_all(subjects, edges, options, whole_number(jobs, "jobs", 1, MOST_JOBS), progress)
+    jobs = whole_number(jobs, "jobs", 1, MOST_JOBS)
+    try:
+        return check_all(subjects, edges, options, jobs, progress)
+    except Unfinished as unfinished:
+        return unfinished.verdicts
 
 
 def save_verdicts(verdicts: Sequence[Verdict], path: PathLike) -> None:

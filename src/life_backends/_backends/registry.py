@@ -13,6 +13,7 @@ from .base import Backend
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
+    from pathlib import Path
 
 
 class Adapter(ABC):
@@ -27,6 +28,11 @@ class Adapter(ABC):
     @abstractmethod
     def path(self) -> str:
         """How to name it to `life verify`."""
+
+    @property
+    @abstractmethod
+    def folder(self) -> "Path":
+        """The one in a copy of which it runs."""
 
     @abstractmethod
     def backend(self) -> type[Backend]:

@@ -18,6 +18,7 @@ ResultStatus = Literal[
     "ok", "wrong", "crashed", "timeout", "too-slow", "unsupported", "unavailable"
 ]
 FAULTS: tuple[ResultStatus, ...] = ("wrong", "crashed", "timeout")
+UNDECIDED = ("incomplete", "unchecked")  # verdicts that are neither right nor wrong
 
 KIND = FileKind("a file of results", rb'\A\s*\{\s*"machine_info"')
 SECTION, FORMAT = "life_backends", 1
@@ -120,8 +121,8 @@ class Results:
 
     @property
     def has_faults(self) -> bool:
-        is_incomplete = any(info.conformance == "incomplete" for info in self.backends)
-        return is_incomplete or any(result.status in FAULTS for result in self.results)
+        is_undecided = any(info.conformance in UNDECIDED for info in self.backends)
+        return is_undecided or any(result.status in FAULTS for result in self.results)
 
     @property
     def has_reference(self) -> bool:

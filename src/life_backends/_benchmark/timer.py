@@ -10,10 +10,11 @@ from .._conformance.verdict import Verdict
 from .._spec.game import BOUNDARIES, Boundary, Game
 from .._spec.grid import Size
 from .._system.errors import BackendFault, Hung, LifeError, WrongOutput
+from .._system.limits import MOST_BYTES
 from . import child
 from .forecast import hopeless_seconds
 from .presets import SMALL, Preset
-from .results import ResultStatus
+from .results import UNDECIDED, ResultStatus
 from .workloads import Job, Workload, fresh_soup
 
 FEWEST_ROUNDS = 3
@@ -23,6 +24,7 @@ T = TypeVar("T")
 SHORTEST_ROUND = 0.04  # seconds; a quicker subject plays several colonies in a round
 LONGEST_OVERHEAD, MOST_COPIES, MOST_CELLS_LOADED = 0.1, 1000, 1 << 28
 GRACE_SECONDS = 30
+BYTES_A_CELL = 32  # for a large workload, on top of the memory that a check allows
 
 
 class Unranked(Exception):
@@ -51,7 +53,7 @@ def boundary_for(check: Verdict, workload: Workload) -> Boundary:
 def _require_passed(check: Verdict) -> None:
     if check.status == "unavailable":
         raise Unranked("unavailable", check.reason)
-    if check.status == "incomplete":
+    if check.status in UNDECIDED:
         raise Unranked("unsupported", check.reason)
     if not check.passed:
         raise Unranked(status_of(check.fault) if check.fault else "wrong", check.reason)
@@ -86,9 +88,8 @@ class Timer:
     def __init__(self, check: Verdict, preset: Preset) -> None:
         self.check, self._preset = check, preset
         self.startup: child.Startup | None = None
-        is_found = check.spec is not None and isinstance(check.spec.target, Adapter)
-        is_named = check.passed and not check.was_discovered
-        self._worker = worker_for(check.backend if is_named else "", is_confined=is_found)
+        target = check.spec.target if check.spec and check.passed else ""
+        self._worker = worker_for(target.folder if isinstance(target, Adapter) else str(target))
         self._plans: dict[Workload, Plan] = {}
 
     def close(self) -> None:
@@ -120,6 +121,8 @@ class Timer:
     def _warm_up(self, workload: Workload) -> Plan:
         boundary, budget = boundary_for(self.check, workload), self._preset.budget
         job = workload.job(boundary)
+        needed = MOST_BYTES + BYTES_A_CELL * math.prod(workload.size)
+        self._worker.most_bytes = max(self._worker.most_bytes, needed)
         self.startup = self.startup or self.call(child.start_up, self._first_job(job.game))
         require_quick_enough(self.call(hopeless_seconds, job, budget / FEWEST_ROUNDS), budget)
         warm_up = self.call(child.warm_up, workload.name, job)

@@ -13,6 +13,7 @@ from .._conformance.cases.on_grids import GROUPS
 from .._conformance.verdict import Verdict
 from .._report import grades, text
 from .._report.contents import short_names
+from .._system import interrupts
 from .._system.errors import printable
 from .._system.messages import note
 from . import common, streams
@@ -99,7 +100,9 @@ def command(
             _show_backends(shown)
     if not are_written:
         return common.BAD_INPUT
-    if any(verdict.status in ("fail", "incomplete") for verdict in verdicts):
+    if interrupts.was_received():
+        return interrupts.exit_status()
+    if any(verdict.status not in ("pass", "unavailable") for verdict in verdicts):
         return common.WRONG
     return common.BAD_INPUT if missing else 0
 

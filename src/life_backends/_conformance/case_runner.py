@@ -17,7 +17,7 @@ from .._spec.oracle import expected_after
 from .._spec.plane import PlaneGrid
 from .._spec.quadtree import Quadtree
 from .._spec.quadtree_builder import quadtree_of_grid
-from .._system.errors import BackendFault, InconsistentMethod, LifeError, WrongOutput, one_line
+from .._system.errors import InconsistentMethod, LifeError, WrongOutput, fault_of
 from .cases.case import Case
 
 if TYPE_CHECKING:
@@ -48,8 +48,10 @@ class CaseRunner:
     timeout: float = CASE_SECONDS
     only_size: Size | None = None
     only_conway: bool = False
-    excuses_sizes: bool = False
-    """Whether raising on a size, or failing on a tiny one, is a limit and not a failure."""
+    excuses_tiny_sizes: bool = False
+    """Whether any failure on a grid under 3 cells a side is a limit on sizes."""
+    excuses_errors: bool = False
+    """Whether an error that comes on every grid of one size is."""
 
     def summary(self) -> Summary:
         return self.call(_summary, seconds=max(self.timeout, IMPORT_SECONDS))
@@ -57,6 +59,13 @@ class CaseRunner:
     def play(self, case: Case) -> list[Cells]:
         """The grid after each call. Raises BackendFault or Unsupported."""
         return self.call(_play, case, seconds=self.seconds_for([case]))
+
+    def excuse_sizes(self, does: bool) -> None:
+        self.excuses_tiny_sizes = self.excuses_errors = does
+
+    def stderr(self) -> bytes:
+        """What it wrote there during the last call."""
+        return self.worker.stderr if self.worker else b""
 
     def seconds_for(self, cases: list[Case]) -> float:
         return self.timeout + sum(case.updates for case in cases) / SLOWEST_CELLS_A_SECOND
@@ -84,7 +93,7 @@ def _play(spec: BackendSpec, case: Case) -> list[Cells]:
     except LifeError:
         raise
     except (Exception, SystemExit) as error:
-        raise BackendFault(f"raised {one_line(error)}") from error
+        raise fault_of(error) from error
 
 
 def _on_grid(spec: BackendSpec, case: Case) -> list[Cells]:

@@ -1,18 +1,22 @@
 """Checks a backend that was named, in this process or in a child."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from threading import Event
 from typing import NamedTuple
 
 from .._backends.choice import BackendSpec
 from .._backends.processes import worker_for
+from .._backends.registry import built_in
 from .._spec.grid import Size
 from .._system.errors import BackendFault, LifeError, Unavailable
+from .._system.worker import Worker
 from .case_runner import CASE_SECONDS, CaseRunner
 from .cases.on_grids import GROUPS
 from .checker import Checker
 from .verdict import Verdict
 
-CASES_TO_A_SUBMISSION = 8  # how many times the limit for one case a whole submission may take
+CASES_TO_A_CHECK = 8  # how many times the limit for one case a whole check may take
 
 
 class Options(NamedTuple):
@@ -21,10 +25,12 @@ class Options(NamedTuple):
     timeout: float = CASE_SECONDS
     strict: bool = False
     size: Size | None = None
+    cancelled: Event | None = None
+    """Once it is set, every check that is under way raises Cancelled."""
 
     @property
-    def submission_seconds(self) -> float:
-        return CASES_TO_A_SUBMISSION * max(self.timeout, CASE_SECONDS)
+    def whole_seconds(self) -> float:
+        return CASES_TO_A_CHECK * max(self.timeout, CASE_SECONDS)
 
     @property
     def flags(self) -> tuple[str, ...]:
@@ -44,16 +50,27 @@ def check_here(spec: BackendSpec, groups: Iterable[str] = GROUPS) -> Verdict:
 
 
 def check_in_child(spec: BackendSpec, options: Options = USUAL) -> Verdict:
-    name = spec.name
+    # Ours are known to end, and some take a minute to compile for so many sizes.
+    seconds = None if built_in(spec.target) else options.whole_seconds
+
+    def check(worker: Worker) -> Verdict:
+        runner = CaseRunner(spec, worker, options.timeout, options.size)
+        return Checker(runner, options.strict, seconds).check()
+
+    return in_worker(check, spec.name, spec.name, options)
+
+
+def in_worker(
+    check: Callable[[Worker], Verdict], name: str, subject: str | Path, options: Options
+) -> Verdict:
+    """A subject that cannot be loaded gets a verdict too, so that the others' checks go on."""
     try:
-        with worker_for(name) as worker:
-            runner = CaseRunner(spec, worker, options.timeout, options.size)
-            return Checker(runner, options.strict).check()
-    except LifeError as error:  # an unknown name must not stop the other backends' checks
-        return verdict_of_error(name, error)
-
-
-def verdict_of_error(name: str, error: LifeError) -> Verdict:
-    if isinstance(error, BackendFault):
-        return Verdict(name, "fail", f"While it was being loaded, it {error}.", fault=error)
-    return Verdict(name, "unavailable", str(error))
+        with worker_for(subject) as worker:
+            worker.cancelled = options.cancelled or worker.cancelled
+            return check(worker)
+    except BackendFault as error:
+        verdict = Verdict(name, "fail", f"While it was being loaded, it {error}.", fault=error)
+        verdict.note_stderr(worker.stderr)
+        return verdict
+    except LifeError as error:
+        return Verdict(name, "unavailable", str(error))

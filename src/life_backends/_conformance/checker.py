@@ -1,51 +1,36 @@
 """Plays the groups of cases on one backend, and reaches a verdict."""
 
-import statistics
-import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from .._spec.game import BOUNDARIES, GRID_BOUNDARIES, Boundary, Game
 from .._spec.grid import Size
-from .._system.errors import Crashed, Hung, Unsupported
+from .._system.errors import Crashed, Hindered, Hung, Unsupported
+from .._system.limits import TimeLimit
 from .case_runner import CaseRunner
 from .cases.case import Case
 from .cases.of_one_size import MANY_SQUARES, USUAL_SQUARES, cases_of_sizes
 from .cases.on_grids import GROUPS, cases
-from .coverage import ANY, LEAST_USUAL_SIDE
+from .coverage import ANY, LEAST_TELLING_SIDE, LEAST_USUAL_SIDE
 from .diagnosis.explanations import EDGE_MISTAKES
 from .diagnosis.finding import Finding
 from .diagnosis.mistakes import diagnose
 from .diagnosis.shrink import Shrinker
 from .failure import Failure, SizeRefused, failure_of
 from .launches import Launches
-from .verdict import Verdict
+from .verdict import Verdict, VerdictStatus
 
 LARGEST_TINY_SIDE = 4
 LARGEST_SPARE_SIDE = 128
-LARGE_CASE_SECONDS = 1.5
-LEAST_LARGE_UPDATES = 20_000
+FEW_UPDATES = 1000  # no code is so slow that it needs seconds for these
+NEEDS_ONLY_CELLS = "Install what it needs, or check a step that needs no file, screen or keyboard."
 
 
-class Allowance:
-    """Leaves out the largest cases for the slowest code, and all of them when the time is up."""
+class CannotTell(Exception):
+    """The check must stop without having found the code wrong. The message says why."""
 
-    def __init__(self, seconds: float) -> None:
-        self.seconds, self._deadline = seconds, time.monotonic() + seconds
-        self._seconds_an_update: list[float] = []
-        self.is_spent = False
-
-    def affords(self, case: Case, has_one_size: bool) -> bool:
-        self.is_spent = time.monotonic() > self._deadline
-        is_optional = case.updates >= LEAST_LARGE_UPDATES and not has_one_size
-        expected = case.updates * statistics.median_low(self._seconds_an_update or [0])
-        is_too_long = expected > LARGE_CASE_SECONDS
-        return not self.is_spent and not (is_optional and is_too_long)
-
-    def note(self, case: Case, seconds: float) -> None:
-        """Small cases are mostly overhead, so they do not count."""
-        if case.updates >= LEAST_LARGE_UPDATES // 10:
-            self._seconds_an_update.append(seconds / case.updates)
+    def __init__(self, status: VerdictStatus, reason: str) -> None:
+        self.status, self.reason = status, reason
 
 
 class Found(NamedTuple):
@@ -56,12 +41,16 @@ class Found(NamedTuple):
 
 
 class Checker:
-    """One check. With `strict`, a size that is declined counts against the backend."""
+    """One check. No case is left out for the time that it takes, so load changes no verdict.
+
+    With `strict`, a size that is declined counts against the backend. `seconds` limits the whole
+    check, if it is made in a worker.
+    """
 
     def __init__(
-        self, runner: CaseRunner, strict: bool = False, allowance: Allowance | None = None
+        self, runner: CaseRunner, strict: bool = False, seconds: float | None = None
     ) -> None:
-        self._runner, self._strict, self._allowance = runner, strict, allowance
+        self._runner, self._strict, self._seconds = runner, strict, seconds
         self._verdict = Verdict(
             runner.spec.name, "fail", summary=runner.summary(), spec=runner.spec
         )
@@ -69,14 +58,23 @@ class Checker:
         self._launches = Launches(runner) if self._verdict.summary.is_program else None
         self._first: Found | None = None
         self._on_tiny_grid: Found | None = None
-        self._first_refusal: Found | None = None
+        self._refusals: list[Found] = []
+        self._stopped: CannotTell | None = None
+        self._most_updates_played = FEW_UPDATES
+        self._limit = None
+        if seconds and runner.worker:
+            self._limit = TimeLimit(seconds, runner.worker.processor_seconds)
         self._too_narrow = 0  # grids that are no wider than this are not tried again
 
     def check(self, groups: Iterable[str] = GROUPS) -> Verdict:
         verdict = self._verdict
         verdict.groups = dict.fromkeys(groups, "not run")
         for group in verdict.groups:
-            failure = self._play_group(group)
+            try:
+                failure = self._play_group(group)
+            except CannotTell as stopped:
+                self._stopped, verdict.groups[group] = stopped, "not run"
+                break
             # Later failures are most likely the same defect, so only the first is explained.
             if failure and not self._first:
                 self._first = Found(group, failure)
@@ -121,9 +119,8 @@ class Checker:
         """The first failure, and the cases that were declined before it."""
         declined = []
         for index, case in enumerate(batch):
-            if self._allowance and not self._allowance.affords(case, bool(self._runner.only_size)):
-                self._coverage.too_slow += 1
-                continue
+            if self._limit and self._limit.is_reached():
+                raise _too_slow(f"Its {self._seconds:.0f} s ran out before the cases did")
             try:
                 failure = self._failure_of(group, batch[index:])
             except Unsupported:
@@ -152,16 +149,19 @@ class Checker:
                 raise Unsupported("it has declined this game")
             if self._launches.is_right(upcoming):
                 return None
-        began = time.monotonic()
         try:
             failure = failure_of(self._runner, case)
         except SizeRefused as refusal:
-            self._first_refusal = self._first_refusal or Found(group, refusal.failure)
+            self._refusals.append(Found(group, refusal.failure))
             if min(case.size) < LEAST_USUAL_SIDE and max(case.size) <= LARGEST_TINY_SIDE:
                 self._too_narrow = min(case.size)
             raise
-        if self._allowance:
-            self._allowance.note(case, time.monotonic() - began)
+        fault = failure.fault if failure else None
+        if isinstance(fault, Hindered):
+            raise CannotTell("unchecked", f"It {fault}. {NEEDS_ONLY_CELLS}")
+        if isinstance(fault, Hung) and case.updates > self._most_updates_played:
+            raise _too_slow(f"On the largest case so far, {case.size}, it {fault}")
+        self._most_updates_played = max(self._most_updates_played, case.updates)
         return failure
 
     def _conclude(self) -> None:
@@ -172,12 +172,11 @@ class Checker:
             verdict.sizes = f"only {only_size}" if only_size else coverage.sizes()
         if found := self._first or self._on_tiny_grid:
             self._explain(found)
-        elif self._allowance and self._allowance.is_spent:
-            verdict.status = "incomplete"
-            verdict.reason = f"Its {self._allowance.seconds:.0f} s ran out before the cases did."
-        elif not coverage.compared and self._first_refusal:
-            self._runner.excuses_sizes = False  # it raises on every size, so no size is the cause
-            self._explain(self._first_refusal)
+        elif accident := next(filter(self._is_no_limit, self._refusals), None):
+            self._runner.excuses_errors = False
+            self._explain(accident)
+        elif self._stopped:
+            verdict.status, verdict.reason = self._stopped.status, self._stopped.reason
         elif not coverage.compared:
             verdict.reason = "It declined every case, so nothing was compared."
         elif list(verdict.groups) == list(GROUPS) and (why := coverage.shortfall(bool(only_size))):
@@ -187,6 +186,14 @@ class Checker:
         else:
             verdict.status = "pass"
 
+    def _is_no_limit(self, refusal: Found) -> bool:
+        """An error that the code did not choose is a limit only below or above all that it took."""
+        size, fault = refusal.failure.case.size, refusal.failure.fault
+        if not self._coverage.compared:
+            return not self._stopped
+        is_accident = min(size) >= LEAST_TELLING_SIDE and fault and not fault.is_deliberate
+        return bool(is_accident) and self._coverage.surrounds(size)
+
     def _explain(self, found: Found) -> None:
         verdict, runner, failure, mistakes = self._verdict, self._runner, found.failure, {}
         if not isinstance(failure.fault, Hung):  # or each try would cost the whole wait again
@@ -194,6 +201,7 @@ class Checker:
             mistakes = diagnose(runner, failure)
         verdict.finding = Finding(found.group, failure, mistakes, runner.spec)
         verdict.fault, verdict.sizes = failure.fault, None
+        verdict.note_stderr(failure.stderr)
         verdict.reason = " ".join([verdict.finding.cause, *mistakes.values()])
         if not mistakes or EDGE_MISTAKES & set(mistakes):
             verdict.edges = None
@@ -201,6 +209,10 @@ class Checker:
             tiny = self._on_tiny_grid.failure
             what = tiny.fault or "gave the wrong cells"
             verdict.notes.append(f"It also fails on tiny grids: on {tiny.case.size} it {what}.")
+
+
+def _too_slow(what_happened: str) -> CannotTell:
+    return CannotTell("incomplete", f"{what_happened}. If it is only slow, raise --timeout.")
 
 
 def _is_on_tiny_grid(failure: Failure) -> bool:

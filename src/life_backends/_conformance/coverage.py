@@ -8,7 +8,6 @@ import numpy as np
 from .._spec.game import CONWAY, GRID_BOUNDARIES, Boundary, Game
 from .._spec.grid import Size
 from .._spec.reference import DIRECTIONS
-from .._system.errors import counted
 from .cases.case import Case
 
 SITUATIONS = 2 * 9  # a cell is live or dead, and has from 0 to 8 live neighbours
@@ -35,8 +34,6 @@ class Coverage:
     def __init__(self) -> None:
         self.compared: Counter[tuple[bool, Boundary]] = Counter()
         self.declined: Counter[tuple[bool, Boundary]] = Counter()
-        self.too_slow = 0
-        """The cases that were left out because they would have taken too long."""
         self.accepted_sizes: defaultdict[Game, set[Size]] = defaultdict(set)
         self._refused_sizes: defaultdict[Game, set[Size]] = defaultdict(set)
         self._situations: set[int] = set()
@@ -66,6 +63,13 @@ class Coverage:
     def has_refused_a_usual_size(self) -> bool:
         return any(min(size) >= LEAST_TELLING_SIDE for size in self._on_grids(self._refused_sizes))
 
+    def surrounds(self, size: Size) -> bool:
+        """Whether it took a grid that is no larger either way, and one that is no smaller."""
+        taken = self._on_grids(self.accepted_sizes)
+        return any(_fits_in(other, size) for other in taken) and any(
+            _fits_in(size, other) for other in taken
+        )
+
     def _on_grids(self, sizes: defaultdict[Game, set[Size]]) -> set[Size]:
         """A game that was declined whole says nothing about sizes."""
         taken = self.accepted_sizes.items()
@@ -89,16 +93,17 @@ class Coverage:
 
     def not_covered(self) -> list[str]:
         games = [(conway, boundary) for conway in (True, False) for boundary in GRID_BOUNDARIES]
-        gaps = [
+        return [
             f"{self.declined[game]} cases of {_game(*game)}"
             if self.compared[game]
             else _game(*game)
             for game in games
             if self.declined[game] or not self.compared[game]
         ]
-        if self.too_slow:
-            gaps.append(f"{counted(self.too_slow, 'large case')}, for which it is too slow")
-        return gaps
+
+
+def _fits_in(inner: Size, outer: Size) -> bool:
+    return inner.width <= outer.width and inner.height <= outer.height
 
 
 def _situations_in(case: Case) -> set[int]:

@@ -19,6 +19,7 @@ class Failure:
     case: Case
     actual: Cells | None = None
     fault: BackendFault | None = None
+    stderr: bytes = b""
 
     @property
     def raised(self) -> bool:
@@ -40,7 +41,7 @@ def failure_of(runner: CaseRunner, case: Case) -> Failure | None:
     if runner.only_conway and case.game.rule != CONWAY:
         raise Unsupported(f"it plays only {CONWAY}")
     failure = _failure_of(runner, case)
-    if failure and runner.excuses_sizes and _is_down_to_size(runner, failure):
+    if failure and _is_down_to_size(runner, failure):
         raise SizeRefused(failure)
     return failure
 
@@ -52,10 +53,12 @@ def _failure_of(runner: CaseRunner, case: Case) -> Failure | None:
         raise
     except LifeError as error:
         fault = error if isinstance(error, BackendFault) else BackendFault(f"raised: {error}")
-        return Failure(case, fault=fault)
+        return Failure(case, fault=fault, stderr=runner.stderr())
     for index, (actual, expected) in enumerate(zip(frames, case.expected(), strict=True)):
         if not np.array_equal(actual, expected):
-            return Failure(replace(case, calls=case.calls[: index + 1]), actual)
+            return Failure(
+                replace(case, calls=case.calls[: index + 1]), actual, stderr=runner.stderr()
+            )
     return None
 
 
@@ -65,8 +68,8 @@ def _is_down_to_size(runner: CaseRunner, failure: Failure) -> bool:
     if case.game.boundary == "plane":
         return False
     if min(case.size) < LEAST_USUAL_SIDE:
-        return True
-    if not failure.raised:
+        return runner.excuses_tiny_sizes
+    if not (failure.raised and runner.excuses_errors):
         return False
     others = (Case(random_cells(*case.size, density), (1,), case.game) for density in (0, 0.4))
     return all((found := _failure_of(runner, other)) and found.raised for other in others)

@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 
 from .._backends.choice import BackendSpec
-from .._backends.processes import worker_for
 from .._spec.game import GRID_BOUNDARIES, Boundary, Game, Rule
 from .._spec.grid import Cells, Size
 from .._submissions.search.scoring import probe_of
 from .._system.errors import LifeError
+from .._system.worker import Worker
 from .case_runner import CaseRunner
 from .cases.case import Case
-from .check import Options, verdict_of_error
-from .checker import Allowance, Checker
+from .check import Options, in_worker
+from .checker import Checker
 from .diagnosis.mistakes import mistakes_on_probes
 from .verdict import Verdict
 
@@ -22,17 +22,17 @@ ANOTHER_RULE = Rule("B2/S")
 
 
 def check_program(name: str, boundary: Boundary | None, options: Options) -> Verdict:
-    try:
-        with worker_for() as worker:
-            runner = CaseRunner(BackendSpec(name), worker, options.timeout, options.size)
-            runner.summary()  # which raises if there is no such program
-            boundary = boundary or _only_boundary(runner)
-            told = Game(ANOTHER_RULE, "torus" if boundary == "torus" else "dead")
-            runner.only_conway = _gives_the_same(runner, told, Game(boundary=told.boundary))
-            runner.spec, runner.excuses_sizes = BackendSpec(name, boundary), not options.strict
-            verdict = Checker(runner, options.strict, Allowance(options.submission_seconds)).check()
-    except LifeError as error:
-        verdict = verdict_of_error(name, error)
+    def check(worker: Worker) -> Verdict:
+        runner = CaseRunner(BackendSpec(name), worker, options.timeout, options.size)
+        runner.summary()  # which raises if there is no such program
+        edges = boundary or _only_boundary(runner)
+        told = Game(ANOTHER_RULE, "torus" if edges == "torus" else "dead")
+        runner.only_conway = _gives_the_same(runner, told, Game(boundary=told.boundary))
+        runner.spec = BackendSpec(name, edges)
+        runner.excuse_sizes(not options.strict)
+        return Checker(runner, options.strict, options.whole_seconds).check()
+
+    verdict = in_worker(check, name, name, options)
     verdict.was_discovered = True
     return verdict
 

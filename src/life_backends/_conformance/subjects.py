@@ -1,8 +1,9 @@
 """What a command line names, backends and submissions alike, and checking them all."""
 
 from collections.abc import Callable, Collection, Sequence
-from multiprocessing.pool import ThreadPool
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
+from threading import Event
 
 from .._backends.choice import BackendSpec
 from .._backends.registry import names_meant, spelt_out
@@ -16,6 +17,13 @@ from .verdict import Verdict
 
 Subject = BackendSpec | Submission
 """A backend that says how it works, or code of which that must be found out."""
+
+
+class Unfinished(KeyboardInterrupt):
+    """Ctrl-C, with a verdict for each subject. Those that were not reached are unchecked."""
+
+    def __init__(self, verdicts: list[Verdict]) -> None:
+        self.verdicts = verdicts
 
 
 def subjects_of(
@@ -60,14 +68,25 @@ def check_all(
     jobs: int,
     show_progress: Callable[[str, int, int], None],
 ) -> list[Verdict]:
-    """The verdicts are in the order of the subjects. Threads will do, since workers do the work."""
-    verdicts = []
-    with ThreadPool(min(jobs, len(subjects))) as threads:
-        pending = [threads.apply_async(check, (subject, boundary, options)) for subject in subjects]
-        for subject, result in zip(subjects, pending, strict=True):
-            while not result.ready():
-                done = len([other for other in pending if other.ready()])
-                show_progress(f"Checking {subject.name}", done, len(subjects))
-                result.wait(0.1)
-            verdicts.append(result.get())
-    return verdicts
+    """The verdicts, in the order of the subjects. Ctrl-C raises Unfinished."""
+    options = options._replace(cancelled=(cancelled := Event()))
+    with ThreadPoolExecutor(jobs) as threads:  # threads will do, since workers do the work
+        checks = [threads.submit(check, subject, boundary, options) for subject in subjects]
+        try:
+            for subject, pending in zip(subjects, checks, strict=True):
+                while not pending.done():
+                    done = len([other for other in checks if other.done()])
+                    show_progress(f"Checking {subject.name}", done, len(subjects))
+                    wait([pending], 0.1)
+            return [finished.result() for finished in checks]
+        except KeyboardInterrupt:
+            raise Unfinished([*map(_verdict_so_far, subjects, checks)]) from None
+        finally:
+            cancelled.set()
+            threads.shutdown(cancel_futures=True)
+
+
+def _verdict_so_far(subject: Subject, pending: Future[Verdict]) -> Verdict:
+    if pending.done():
+        return pending.result()
+    return Verdict(subject.name, "unchecked", "The check was interrupted. Run it again.")

@@ -4,26 +4,25 @@ import re
 from dataclasses import replace
 
 from .._backends.choice import BackendSpec
-from .._backends.processes import worker_for
 from .._spec.game import LIFE, Boundary
 from .._spec.grid import Size
 from .._submissions.backends import FoundStep, FoundSubclass
 from .._submissions.calling.usage import Usage
 from .._submissions.search.choice import SEARCH_SECONDS, Discovery, discover
 from .._submissions.submission import Submission
-from .._system.errors import BackendFault, LifeError, Unsupported
+from .._system.errors import Unsupported
 from .._system.worker import Worker
 from .case_runner import IMPORT_SECONDS, CaseRunner
 from .cases.case import Case, random_cells
-from .check import Options, verdict_of_error
-from .checker import Allowance, Checker
+from .check import Options, in_worker
+from .checker import Checker
 from .coverage import EDGES
 from .diagnosis.mistakes import mistakes_on_probes
 from .failure import failure_of
 from .program_check import check_program
 from .verdict import Verdict
 
-WORST_FIRST = ("fail", "incomplete", "unavailable", "pass")
+WORST_FIRST = ("fail", "unchecked", "incomplete", "unavailable", "pass")
 MOST_PROBLEMS_SHOWN = 3
 WRAPPER = """\
 If it has a step of another shape, fill this in, save it beside the file, and verify it instead:
@@ -40,13 +39,13 @@ def check_submission(
     """Whatever the submission does, it gets one verdict."""
     if not submission.path:
         return check_program(submission.given, boundary, options)
-    try:
-        with worker_for(is_confined=True) as worker:
-            verdict = _SubmissionCheck(submission, boundary, options, worker).verdict()
-    except BackendFault as error:
-        verdict = verdict_of_error(submission.name, error)
-    except LifeError as error:
-        verdict = Verdict(submission.name, "fail", f"It cannot be loaded: {error}.")
+
+    def check(worker: Worker) -> Verdict:
+        return _SubmissionCheck(submission, boundary, options, worker).verdict()
+
+    verdict = in_worker(check, submission.name, submission.folder, options)
+    if verdict.status == "unavailable":
+        verdict = Verdict(submission.name, "fail", f"It cannot be loaded: {verdict.reason}.")
     verdict.was_discovered = True
     return verdict
 
@@ -59,7 +58,6 @@ class _SubmissionCheck:
     ) -> None:
         self._submission, self._demanded = submission, boundary
         self._options, self._worker = options, worker
-        self._allowance = Allowance(options.submission_seconds)
 
     def verdict(self) -> Verdict:
         submission = self._submission
@@ -140,12 +138,12 @@ class _SubmissionCheck:
 
     def _runner(self, spec: BackendSpec, size: Size | None) -> CaseRunner:
         options = self._options
-        return CaseRunner(
-            spec, self._worker, options.timeout, size, excuses_sizes=not options.strict
-        )
+        runner = CaseRunner(spec, self._worker, options.timeout, size)
+        runner.excuse_sizes(not options.strict)
+        return runner
 
     def _check(self, runner: CaseRunner) -> Verdict:
-        verdict = Checker(runner, self._options.strict, self._allowance).check()
+        verdict = Checker(runner, self._options.strict, self._options.whole_seconds).check()
         if verdict.finding:
             flags = self._options.flags + (("--boundary", self._demanded) if self._demanded else ())
             verdict.finding = replace(verdict.finding, flags=flags)

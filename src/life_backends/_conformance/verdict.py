@@ -12,8 +12,9 @@ from .cases.on_grids import VERSION
 from .coverage import ANY, EDGES, Coverage
 from .diagnosis.finding import Finding
 
-VerdictStatus = Literal["pass", "fail", "incomplete", "unavailable"]
+VerdictStatus = Literal["pass", "fail", "incomplete", "unchecked", "unavailable"]
 GroupStatus = Literal["pass", "fail", "not covered", "not run"]
+STDERR_LINES, STDERR_COLUMNS = 15, 200
 
 
 @dataclass(repr=False)
@@ -23,7 +24,7 @@ class Verdict:
     backend: str
     status: VerdictStatus
     reason: str = ""
-    """Why it failed, or cannot run."""
+    """Why it failed, or why we could not tell."""
     groups: dict[str, GroupStatus] = field(default_factory=dict)
     summary: Summary = field(default_factory=Summary)
     coverage: Coverage = field(default_factory=Coverage)
@@ -56,6 +57,11 @@ class Verdict:
         """Such as "on a torus (sizes: square)"."""
         edges = EDGES[self.edges or "dead"]
         return edges if self.sizes in (None, ANY) else f"{edges} (sizes: {self.sizes})"
+
+    def note_stderr(self, stderr: bytes) -> None:
+        if lines := stderr.decode(errors="replace").strip().splitlines()[-STDERR_LINES:]:
+            shown = "".join(f"\n  {line[:STDERR_COLUMNS].expandtabs()}" for line in lines)
+            self.notes.append(f"Its standard error ended with:{shown}")
 
     def to_dict(self) -> dict[str, Any]:
         """The details, as `life verify --json` gives them."""

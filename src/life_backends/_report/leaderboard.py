@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from .._benchmark.results import FAULTS, BackendInfo, Results, Timing, WorkloadInfo
+from .._benchmark.results import FAULTS, UNDECIDED, BackendInfo, Results, Timing, WorkloadInfo
 from .._conformance.coverage import ANY, EDGES
 from .._system.errors import listed
 from .contents import Section, Table
@@ -100,12 +100,11 @@ def _notes(results: Results, rows: list[list[str]]) -> list[str]:
         for name, first in firsts.items()
         if name in passed - timed and first.status not in FAULTS
     ]
-    incomplete = {info.name for info in results.backends if info.conformance == "incomplete"}
+    undecided = {i.name: i.conformance for i in results.backends if i.conformance in UNDECIDED}
     notes += dict.fromkeys(
-        f"{result.backend}, {'incomplete' if result.backend in incomplete else result.status}: "
-        f"{result.reason}"
+        f"{result.backend}, {undecided.get(result.backend, result.status)}: {result.reason}"
         for result in results.results
-        if result.status in FAULTS or result.backend in incomplete
+        if result.status in FAULTS or result.backend in undecided
     )
     if missing := results.unavailable():
         notes.append(f"Unavailable on this machine: {', '.join(missing)}.")

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
@@ -162,6 +163,10 @@ class _InSubmission(Adapter):
     @property
     def name(self) -> str:
         return self.submission.name
+
+    @property
+    def folder(self) -> Path:
+        return self.submission.folder
 
 
 @dataclass(frozen=True)

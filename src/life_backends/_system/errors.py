@@ -34,6 +34,12 @@ class BackendFault(LifeError):
 
     signal: int | None = None
     """The signal that killed its process, if one did."""
+    is_deliberate = False
+    """Whether it chose to stop, with its own `raise`, `assert` or exit status."""
+
+
+class Hindered(BackendFault):
+    """It lacked something here that it may have where it was written, such as a library."""
 
 
 class WrongOutput(BackendFault):
@@ -105,13 +111,32 @@ def one_line(error: BaseException) -> str:
     if isinstance(error, LifeError):
         return str(error)
     text = f"{type(error).__name__}: {' '.join(str(error).split())[:300]}".removesuffix(": ")
+    if not (frame := _their_last_frame(error)):
+        return text
+    return f"{text} ({Path(frame.filename).name}, line {frame.lineno})"
+
+
+def fault_of(error: BaseException) -> BackendFault:
+    """An exception from someone's code, as a fault that can be sent between processes."""
+    kind = Hindered if isinstance(error, ImportError | OSError | EOFError) else BackendFault
+    fault, frame = kind(f"raised {one_line(error)}"), _their_last_frame(error)
+    is_own_statement = frame and (frame.line or "").startswith(("raise", "assert"))
+    fault.is_deliberate = bool(is_own_statement) or isinstance(error, AssertionError | SystemExit)
+    return fault
+
+
+def _their_last_frame(error: BaseException) -> traceback.FrameSummary | None:
     ours = Path(__file__).parents[1]
     frames = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)
         if not frame.filename.startswith("<") and not Path(frame.filename).is_relative_to(ours)
     ]
-    theirs = [frame for frame in frames if "numpy" not in Path(frame.filename).parts] or frames
-    if not theirs:
-        return text
-    return f"{text} ({Path(theirs[-1].filename).name}, line {theirs[-1].lineno})"
+    libraries = Path(traceback.__file__).parent
+    theirs = [
+        frame
+        for frame in frames
+        if not {"site-packages", "dist-packages"} & set(Path(frame.filename).parts)
+        and not Path(frame.filename).is_relative_to(libraries)
+    ]
+    return next(reversed(theirs or frames), None)

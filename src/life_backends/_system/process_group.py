@@ -1,8 +1,22 @@
-"""A child process and all that it starts. They end when we do, even if we are killed outright."""
+"""A child process, all that it starts, and their scratch folder.
 
+The processes end when we do, even if we are killed outright.
+"""
+
+import os
+import shutil
+import signal
 import subprocess
 import sys
+from contextlib import suppress
 from typing import Any
+
+import psutil
+
+from . import scratch
+
+# -P keeps a user's own random.py or numpy.py, in the working folder, out of our imports.
+PYTHON = (sys.executable, "-P", "-m")
 
 if sys.platform == "win32":
     import ctypes
@@ -32,14 +46,15 @@ if sys.platform == "win32":
     class ProcessGroup:
         """A job object. Windows ends its members when our handle to it closes."""
 
-        def __init__(self) -> None:
+        def __init__(self, folder: str) -> None:
+            self._folder = folder
             self._job = _checked(_kernel.CreateJobObjectW(None, None))
             limits = _Limits(flags=KILL_ON_CLOSE | NO_CRASH_DIALOG)
             buffer = ctypes.byref(limits), ctypes.sizeof(limits)
             _checked(_kernel.SetInformationJobObject(self._job, EXTENDED_LIMITS, *buffer))
-            # In a group of its own, the child does not get our Ctrl-C.
+            # The child gets neither our Ctrl-C nor our console.
             self.popen_options: dict[str, Any] = {
-                "creationflags": subprocess.CREATE_NEW_PROCESS_GROUP
+                "creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
             }
 
         def adopt(self, pid: int) -> None:
@@ -52,20 +67,56 @@ if sys.platform == "win32":
 
         def close(self) -> None:
             _kernel.CloseHandle(self._job)
+            shutil.rmtree(self._folder, ignore_errors=True)
 
 else:
 
     class ProcessGroup:
-        """A process group. A shell leads it, and kills all of it when its input closes."""
+        """A session, and so no terminal. If we die, a waiting shell clears up in our place."""
 
-        def __init__(self) -> None:
+        def __init__(self, folder: str) -> None:
+            self._folder, self._group = folder, 0
             self._guard = subprocess.Popen(
-                ["/bin/sh", "-c", "read _; kill -s KILL 0"], stdin=subprocess.PIPE, process_group=0
+                [
+                    "/bin/sh",
+                    "-c",
+                    'read id; read _; exec "$@" "$id"',
+                    "sh",
+                    *PYTHON,
+                    __name__,
+                    folder,
+                ],
+                stdin=subprocess.PIPE,
+                bufsize=0,
+                start_new_session=True,
             )
-            self.popen_options: dict[str, Any] = {"process_group": self._guard.pid}
+            self.popen_options: dict[str, Any] = {"start_new_session": True}
 
         def adopt(self, pid: int) -> None:
-            """It has been in the group since it started."""
+            assert self._guard.stdin
+            self._group = os.getpgid(pid)
+            self._guard.stdin.write(b"%d\n" % self._group)
 
         def close(self) -> None:
+            _clear_up(self._folder, self._group)
+            self._guard.kill()
             self._guard.communicate()
+
+    def _clear_up(folder: str, group: int) -> None:
+        if group:
+            with suppress(OSError):
+                os.killpg(group, signal.SIGKILL)
+        # One that has left the group still has the folder's name in its environment.
+        while [pid for pid in psutil.pids() if _kill_if_marked(pid, folder)]:
+            pass
+        shutil.rmtree(folder, ignore_errors=True)
+
+    def _kill_if_marked(pid: int, folder: str) -> bool:
+        with suppress(psutil.Error, OSError):
+            if (process := psutil.Process(pid)).environ().get(scratch.VARIABLE) == folder:
+                process.kill()
+                return True
+        return False
+
+    if __name__ == "__main__":
+        _clear_up(sys.argv[1], int(sys.argv[2] or 0))

@@ -61,7 +61,7 @@ def exit_fault(status: int, stderr: bytes, kind: type[BackendFault] = BackendFau
     elif lines:
         cause += f"; it last said: {lines[-1][:LONGEST_QUOTATION]}"
     fault = kind(cause)
-    fault.signal = number
+    fault.signal, fault.is_deliberate = number, not (number or exception)
     return fault
 
 

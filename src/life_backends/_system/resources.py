@@ -46,18 +46,6 @@ def free_memory() -> int:
     return min(limits)
 
 
-def memory_with_descendants(pid: int) -> int:
-    """The bytes that a process and all its descendants hold."""
-    import psutil
-
-    total = 0
-    with suppress(psutil.Error):  # one of them has just ended
-        parent = psutil.Process(pid)
-        for process in (parent, *parent.children(recursive=True)):
-            total += process.memory_info().rss
-    return total
-
-
 def require_memory(needed: int, what: str, hint: str) -> None:
     if needed > ALWAYS_AFFORDABLE and needed > (free := free_memory()):
         raise TooLarge(

@@ -4,9 +4,8 @@ import os
 import secrets
 import socket
 import subprocess
-import sys
 import tempfile
-import time
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
 from multiprocessing import AuthenticationError
@@ -15,36 +14,43 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from . import messages
-from .errors import BackendFault, Crashed, Hung, LifeError, one_line
-from .process_group import ProcessGroup
+from . import messages, scratch
+from .errors import BackendFault, Crashed, Hung, LifeError, fault_of
+from .limits import MOST_BYTES, TimeLimit, holds_more_than, processor_seconds
+from .process_group import PYTHON, ProcessGroup
 from .programs import exit_fault, refusal
-from .resources import in_bytes, memory_with_descendants
+from .resources import in_bytes
 
 T = TypeVar("T")
 
-# -P keeps a user's own random.py or numpy.py, in the working folder, out of our imports.
-PYTHON = (sys.executable, "-P", "-m")
 # A launcher such as mpiexec passes no open files on, so the child calls back. It uses TCP, since
 # the path of a Unix socket may be too long, and shows a key, since anyone here could connect.
 HOST = "127.0.0.1"
 INVITATION = "LIFE_WORKER_INVITATION"  # unlike a command line, other users cannot read it
 START_SECONDS = 60
-CONFINED_BYTES = 2 << 30
+POLL_SECONDS = 0.1
+STDERR_BYTES_KEPT = 4000
+
+
+class Cancelled(BaseException):
+    """The work is no longer wanted. It is no Exception, so that nothing takes it for a fault."""
 
 
 class Worker:
     """Starts on the first call, and again after a crash. `command` is a launcher's, if any.
 
-    A confined one works in a scratch folder, and is ended if it takes too much memory. That guards
-    against accidents, and is no sandbox.
+    It works in a scratch folder, which is a copy of `folder` if there is one. It has no terminal,
+    and limits on time and memory. That guards against accidents, and is no sandbox.
     """
 
     def __init__(
-        self, command: Sequence[str] | None, environment: Mapping[str, str], is_confined: bool
+        self, command: Sequence[str] | None, environment: Mapping[str, str], folder: Path | None
     ) -> None:
-        self._is_confined = is_confined
-        self._command, self._environment = command, environment
+        self._command, self._environment, self._folder = command, environment, folder
+        self.most_bytes = MOST_BYTES
+        self.cancelled = threading.Event()
+        self.stderr = b""
+        """The end of what it wrote there during the last call."""
         self._cleanup = ExitStack()
         self._connection: Connection | None = None
 
@@ -62,12 +68,19 @@ class Worker:
         self._connection = None
         self._cleanup.close()
 
+    def processor_seconds(self) -> float:
+        """What it has used since it last started, with all that it has started."""
+        return processor_seconds(self._process.pid) if self.is_running else 0
+
     def call(self, function: Callable[..., T], *arguments: object, timeout: float) -> T:
+        if self.cancelled.is_set():
+            raise Cancelled
         try:
             connection = self._connection or self._start()
             connection.send((function, arguments))
             self._await(connection.poll, timeout)
             error, result = connection.recv()
+            self._take_stderr()
         except (EOFError, ConnectionError):
             crash = self._crash()
             self.close()
@@ -80,13 +93,10 @@ class Worker:
         return result  # type: ignore[no-any-return]
 
     def _start(self) -> Connection:
-        scratch = None
-        if self._is_confined:
-            scratch = self._cleanup.enter_context(
-                tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-            )
-        group = self._cleanup.enter_context(closing(ProcessGroup()))
-        self._stderr = self._cleanup.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        folder = Path(tempfile.mkdtemp(prefix="life-")).resolve()
+        group = self._cleanup.enter_context(closing(ProcessGroup(str(folder))))
+        working_folder = scratch.copy_into(folder, self._folder) if self._folder else folder
+        self._stderr = self._cleanup.enter_context(tempfile.TemporaryFile(buffering=0))  # noqa: SIM115
         key = secrets.token_hex(16)
         with Listener((HOST, 0), authkey=key.encode()) as listener:
             self._process = subprocess.Popen(
@@ -94,14 +104,18 @@ class Worker:
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=self._stderr,
-                env={**self._environment, INVITATION: f"{key} {listener.address[1]}"},
+                env={
+                    **self._environment,
+                    **dict.fromkeys([scratch.VARIABLE, "TMPDIR"], str(folder)),
+                    INVITATION: f"{key} {listener.address[1]}",
+                },
                 **group.popen_options,
             )
             self._cleanup.callback(self._stop)
             self._connection = connection = self._cleanup.enter_context(self._meet(listener))
         group.adopt(connection.recv())
-        if scratch:  # only now, so that a relative PYTHONPATH has been resolved
-            self.call(os.chdir, scratch, timeout=START_SECONDS)
+        # Only now, so that a relative PYTHONPATH has been resolved.
+        self.call(os.chdir, working_folder, timeout=START_SECONDS)
         return connection
 
     def _meet(self, listener: Listener) -> Connection:
@@ -129,20 +143,35 @@ class Worker:
         self._process.wait()
 
     def _await(self, is_ready_within: Callable[[float], bool], timeout: float) -> None:
-        deadline = time.monotonic() + timeout
-        while not is_ready_within(0.1):
+        if is_ready_within(POLL_SECONDS):  # most calls end here, and cost no look at the processes
+            return
+        pid = self._process.pid
+        limit = TimeLimit(timeout, lambda: processor_seconds(pid))
+        while not is_ready_within(POLL_SECONDS):
             if self._process.poll() is not None:
                 raise EOFError
-            if time.monotonic() > deadline:
+            if self.cancelled.is_set():
+                raise Cancelled
+            if limit.is_reached():
+                self._take_stderr()
                 raise Hung(f"gave no answer within {timeout:.0f} s")
-            if self._is_confined and memory_with_descendants(self._process.pid) > CONFINED_BYTES:
-                raise Hung(f"took more than {in_bytes(CONFINED_BYTES)} of memory")
+            if holds_more_than(self.most_bytes, pid):
+                self._take_stderr()
+                raise Hung(f"took more than {in_bytes(self.most_bytes)} of memory")
+
+    def _take_stderr(self) -> None:
+        """The file is emptied, so that a talkative subject cannot fill the disk."""
+        self.stderr = b""
+        if size := os.fstat(self._stderr.fileno()).st_size:
+            self._stderr.seek(max(0, size - STDERR_BYTES_KEPT))
+            self.stderr = self._stderr.read(STDERR_BYTES_KEPT)
+            self._stderr.truncate(self._stderr.seek(0))
 
     def _crash(self) -> BackendFault:
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(2)
-        self._stderr.seek(max(0, self._stderr.seek(0, os.SEEK_END) - 2000))
-        return exit_fault(self._process.returncode or 0, self._stderr.read(), Crashed)
+        self._take_stderr()
+        return exit_fault(self._process.returncode or 0, self.stderr, Crashed)
 
 
 def _accept_child(listener: Listener) -> Connection:
@@ -174,7 +203,7 @@ def _answer(function: Callable[..., Any], arguments: tuple[object, ...]) -> tupl
     except LifeError as error:
         return error, None
     except Exception as error:
-        return BackendFault(f"raised {one_line(error)}"), None
+        return fault_of(error), None
 
 
 if __name__ == "__main__":

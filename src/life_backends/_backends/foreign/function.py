@@ -8,7 +8,7 @@ import numpy as np
 
 from ..._spec.game import CONWAY, Boundary
 from ..._spec.grid import Cells, Grid
-from ..._system.errors import BackendFault, LifeError, Unsupported, one_line
+from ..._system.errors import LifeError, Unsupported, fault_of
 from ..._system.messages import option
 from ..base import Backend, checked_output, configured
 from .base import ArrayBackend, OnStopwatch, call_timed
@@ -49,7 +49,7 @@ class FunctionBackend(ArrayBackend, OnStopwatch):
             except Unsupported:
                 raise
             except (Exception, SystemExit) as error:
-                raise BackendFault(f"raised {one_line(error)}") from error
+                raise fault_of(error) from error
             self.array = _checked(result, self.height, self.width)
 
 

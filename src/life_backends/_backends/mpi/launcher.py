@@ -65,7 +65,7 @@ def worker_command(option: str | None) -> list[str] | None:
     """What makes a worker of a whole job; None if a plain worker can say better what is wrong."""
     import shutil
 
-    from ..._system.worker import PYTHON
+    from ..._system.process_group import PYTHON
 
     ranks = "2" if option is None else option
     if not re.fullmatch(r"[1-9]\d*", ranks) or not importlib.util.find_spec("mpi4py"):

@@ -1,0 +1,163 @@
+"""Whatever kind of subject is checked, it harms nothing, and load does not change its verdict."""
+
+import csv
+import os
+import pty
+import shlex
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+from student_code import ROLLING, save
+from support import ROOT, as_json, command, need_program, start, takes_long, wait_for
+
+from life_backends._system import limits, scratch
+
+KINDS = {
+    "path": ["mine.py"],
+    "-b": ["-b", "mine.py:evolve", "--boundary", "torus"],
+    "exec": [f"exec:{shlex.quote(sys.executable)} -S mine.py"],
+}
+each_kind = pytest.mark.parametrize("kind", KINDS)
+
+
+def subject(kind, during):
+    step = ROLLING.replace("    count =", f"    {during}\n    count =")
+    save("mine.py", "import os, subprocess, sys", f"X = 0; {during}" if kind == "exec" else step)
+    return KINDS[kind]
+
+
+@each_kind
+def test_it_works_in_a_copy_of_its_folder(kind):
+    Path("notes.txt").write_text("precious")
+    during = (
+        "open('notes.txt').close(); open('notes.txt', 'w').close(); open('litter', 'w').close()"
+    )
+    arguments = subject(kind, f"{during}; X = X * 0")
+    before = set(Path().iterdir())
+    (verdict,) = as_json("verify", arguments, status=1)
+    assert (verdict["status"], Path("notes.txt").read_text()) == ("fail", "precious")
+    assert set(Path().iterdir()) == before
+
+
+def test_every_relative_path_leads_where_it_did(tmp_path, monkeypatch):
+    monkeypatch.setattr(scratch, "MOST_COPIED", 3)
+    names = ["work/a.txt", "work/b/c/d.txt", "work/.hidden/e.txt", "beside/f.txt", "g.txt"]
+    for name in names:
+        save(f"home/{name}", name)
+    copy = scratch.copy_into(tmp_path / "scratch", tmp_path / "home/work")
+    assert [(copy / ".." / name).read_text() for name in names] == names
+    assert not (copy / "a.txt").is_symlink()
+
+
+@takes_long
+@each_kind
+def test_memory_is_limited(kind):
+    arguments = subject(
+        kind, "held = [b'x' * (1 << 30) for _ in 'abc']; __import__('select').select([], [], [])"
+    )
+    (verdict,) = as_json("verify", arguments, status=1)
+    assert "more than 2.0 GiB of memory" in verdict["reason"]
+
+
+@each_kind
+def test_a_crash_shows_its_standard_error(kind):
+    arguments = subject(kind, "os.write(2, b'first words\\nlast words\\n'); os.abort()")
+    assert "  first words\n  last words" in command("verify", arguments, status=1).stdout
+
+
+@each_kind
+def test_it_has_no_terminal(kind):
+    arguments = subject(kind, "open('/dev/tty').read(1)")
+    ours, theirs = pty.openpty()
+    launcher = [need_program("setsid"), "--ctty", "--wait"]
+    done = command("verify --timeout 999", arguments, launcher=launcher, stdin=theirs, status=1)
+    assert "/dev/tty" in done.stdout
+    os.close(ours), os.close(theirs)
+
+
+@takes_long
+@pytest.mark.parametrize("kind", ["-b", "exec"])
+@pytest.mark.parametrize("ending", ["timeout", "kill"])
+def test_neither_a_process_nor_a_folder_is_left_behind(kind, ending, tmp_path, monkeypatch):
+    (temporary := tmp_path / ".temporary").mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    children = "[subprocess.Popen(['sleep', '999'], **how).pid for how in ({'env': {}}, {'start_new_session': True})]"
+    pids = tmp_path / "pids"
+    arguments = subject(
+        kind,
+        f"print(os.getpid(), *{children}, file=open({str(pids)!r}, 'a'), flush=True); 9 ** 9 ** 99",
+    )
+    with start("verify --timeout 1", arguments) as process:
+        wait_for(lambda: pids.exists() and pids.read_text())
+        if ending == "kill":
+            process.kill()
+        process.communicate()
+
+    def alive():
+        everyone = psutil.process_iter(["status"])
+        theirs = pids.read_text().split()
+        return [p for p in everyone if str(p.pid) in theirs and p.info["status"] != "zombie"]
+
+    assert wait_for(lambda: not alive() and not any(temporary.iterdir()), 10)
+
+
+def test_ctrl_c_writes_the_verdicts_so_far(tmp_path):
+    save("class/ann.py", ROLLING)
+    save("class/cat.py", ROLLING)
+    script = f"touch {shlex.quote(str(tmp_path))}/begun; sleep 999"
+    with start(
+        "verify class/ann.py", [f"exec:sh -c {shlex.quote(script)}"], "class/cat.py -o out.csv"
+    ) as process:
+        wait_for(Path("begun").exists)
+        process.send_signal(signal.SIGINT)
+        process.communicate()
+    statuses = [row["status"] for row in csv.DictReader(Path("out.csv").read_text().splitlines())]
+    assert (process.returncode, statuses) == (130, ["pass", "unchecked", "unchecked"])
+
+
+@pytest.mark.parametrize(
+    ("elapsed", "used", "is_reached"),
+    [(9, 90, False), (11, 11, True), (100, 9, False), (11, 0.01, True)],
+    ids=["many threads", "busy", "kept waiting", "asleep"],
+)
+def test_time_in_which_others_have_the_core_does_not_count(monkeypatch, elapsed, used, is_reached):
+    now = {"elapsed": 50, "used": 5}
+    monkeypatch.setattr(limits.time, "monotonic", lambda: now["elapsed"])
+    limit = limits.TimeLimit(10, lambda: now["used"])
+    now.update(elapsed=50 + elapsed, used=5 + used)
+    assert limit.is_reached() == is_reached
+
+
+@takes_long
+def test_slow_code_is_spared_no_case():
+    slow = "X.size < 2000 or sum(range(X.size * 1000)); X = X * (X.size < 70000)"
+    (verdict,) = as_json("verify", subject("path", slow), status=1)
+    assert (verdict["status"], verdict["groups"]["large"]) == ("fail", "fail")
+
+
+@takes_long
+def test_code_that_is_too_slow_for_a_large_case_is_neither_right_nor_wrong():
+    arguments = subject("-b", "X.size < 2000 or 9 ** 9 ** 99")
+    assert as_json("verify --timeout 1", arguments, status=1)[0]["status"] == "incomplete"
+
+
+@takes_long
+def test_a_program_under_mpiexec_gets_a_large_grid():
+    source = (ROOT / "examples/life.c").read_text().replace("int main(", "int play(")
+    main = """#include <mpi.h>
+        int main(void) {
+            int rank;
+            MPI_Init(0, 0), MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+            int status = rank ? 0 : play();
+            return MPI_Finalize(), status;
+        }"""
+    subprocess.run([need_program("mpicc"), save("mine.c", source, main), "-o", "mine"], check=True)
+    soup, program = (
+        "run --size 1000 --seed 1 -g 2 -b",
+        f"exec:{need_program('mpiexec')} -n 2 ./mine",
+    )
+    assert as_json(soup, [program])["digest"] == as_json(soup, "numpy")["digest"]
