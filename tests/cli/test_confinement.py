@@ -19,9 +19,9 @@ from life_backends._system import limits, scratch
 KINDS = {
     "path": ["mine.py"],
     "-b": ["-b", "mine.py:evolve", "--boundary", "torus"],
-    "exec": [f"exec:{shlex.quote(sys.executable)} -S mine.py"],
+    "exec": ["-b", f"exec:{shlex.quote(sys.executable)} -S mine.py"],
 }
-each_kind = pytest.mark.parametrize("kind", KINDS)
+each_kind = pytest.mark.parametrize("kind", ["path", "-b", pytest.param("exec", marks=takes_long)])
 
 
 def subject(kind, during):
@@ -56,9 +56,8 @@ def test_every_relative_path_leads_where_it_did(tmp_path, monkeypatch):
 @takes_long
 @each_kind
 def test_memory_is_limited(kind):
-    arguments = subject(
-        kind, "held = [b'x' * (1 << 30) for _ in 'abc']; __import__('select').select([], [], [])"
-    )
+    hold = "[b'x' * (3 << 30), __import__('select').select([], [], [])]"
+    arguments = subject(kind, hold if kind == "exec" else f"X.shape != (8, 8) or {hold}")
     (verdict,) = as_json("verify", arguments, status=1)
     assert "more than 2.0 GiB of memory" in verdict["reason"]
 

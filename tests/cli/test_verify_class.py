@@ -17,7 +17,10 @@ def test_each_submission_gets_one_row_and_its_words_stay_text():
     save("class/bob/life.py", FOUR_SURVIVE)
     save("class/bob/test_life.py", ROLLING)
     save("class/cat.docx", "not code")
-    save(f"class/{NAME}", f"def step(grid):\n    raise ValueError({MESSAGE!r})")
+    save(
+        f"class/{NAME}",
+        f"def step(grid):\n    if 2 < len(grid) > 3 or grid:\n        raise ValueError({MESSAGE!r})",
+    )
     save("class/.DS_Store", "")
     save("class/grades.csv", "submission,status,edges\n")
     before = set(Path().rglob("*"))
@@ -30,7 +33,7 @@ def test_each_submission_gets_one_row_and_its_words_stay_text():
         (r"'=<b>eve|*\x1b[2J.py", "fail", ""),
         ("ann.py", "pass", ""),
         ("bob", "fail", "four-survive"),
-        ("cat.docx", "fail", ""),
+        ("cat.docx", "unchecked", ""),
     ]
     assert (rows[1]["edges"], rows[2]["grid"].count("*")) == ("torus", 5)
     page, markdown = Path("out.html").read_text(), Path("out.md").read_text()
@@ -41,7 +44,7 @@ def test_each_submission_gets_one_row_and_its_words_stay_text():
         for line in markdown.splitlines()
         if "<script>" in line.replace(r"\<", "")
     )
-    assert "4 submissions: 3 fail, 1 pass." in done.stdout
+    assert "4 submissions: 2 fail, 1 pass, 1 unchecked." in done.stdout
     assert "\x1b" not in done.stdout + markdown
 
 

@@ -50,11 +50,16 @@ def test_flags_demand_more():
     assert checked(SQUARE, strict=True).status == "fail"
 
 
+def test_a_size_in_bare_numbers_is_meant():
+    assert checked(ONE_SIZE).conventions == "with dead edges (sizes: only 12x8)"
+
+
 @takes_long
-def test_a_size_in_bare_numbers_must_be_given():
-    record = checked(ONE_SIZE)
-    assert (record.status, "pass --size 12x8" in " ".join(record.notes)) == ("fail", True)
-    assert checked(ONE_SIZE, size=Size(12, 8)).conventions == "with dead edges (sizes: only 12x8)"
+def test_a_bare_size_in_code_that_also_measures_its_grid_must_be_given():
+    mixed = RIGHT.replace("min(x + 2, len(grid[0]))", "min(x + 2, 12)")
+    record = checked(mixed)
+    assert (record.status, "pass --size 12x" in record.reason) == ("unchecked", True)
+    assert checked(mixed, size=Size(12, 8)).conventions == "with dead edges (sizes: only 12x8)"
 
 
 SHALLOW_COPY = """
@@ -130,7 +135,7 @@ def test_a_stub_that_takes_only_small_grids_is_incomplete():
 def test_without_a_step_it_prints_a_wrapper_that_works_once_filled_in():
     odd = RIGHT.replace("def step(grid):", "def step(options):\n    grid = options['g']['rid']")
     record = checked(odd)
-    assert record.status == "fail"
+    assert record.status == "unchecked"
     wrapper = record.notes[-1].partition("\n")[2]
     save("wrapper.py", wrapper.replace("...", "mine.step({'g': {'rid': cells}})"))
     assert check_submission(submissions_at(["wrapper.py"])[0], None, Options()).passed
@@ -138,17 +143,18 @@ def test_without_a_step_it_prints_a_wrapper_that_works_once_filled_in():
 
 @takes_long
 @pytest.mark.parametrize(
-    ("source", "cause"),
+    ("source", "status", "cause"),
     [
-        ("print 'hello'", "SyntaxError"),
-        ("", "No function"),
-        ("import os\nnever = os._exit(7)", "status 7"),
-        ("import absent\ndef step(grid):\n    return absent.convolve(grid) == 3", "module absent"),
-        ("def step(grid):\n    while True: pass", "did not finish"),
-        ("import threading\nheld = b'x' * (3 << 30)\nnever = threading.Event().wait()", "memory"),
+        ("def step(grid)\n    return grid", "fail", "SyntaxError"),
+        ("def step(grid):\n    pass  # your code here", "fail", "step is not written yet"),
+        ("print 'hello'", "unchecked", "SyntaxError"),
+        ("", "unchecked", "No function"),
+        ("import os\nnever = os._exit(7)", "unchecked", "status 7"),
+        ("import absent\ndef step(grid):\n    return absent.convolve(grid) == 3", "unchecked", "module absent"),
+        ("def step(grid):\n    for _ in iter(int, 1): pass\n    return grid", "unchecked", "did not finish"),
+        ("import threading\nheld = b'x' * (3 << 30)\nnever = threading.Event().wait()", "unchecked", "memory"),
     ],
-)
-def test_code_that_cannot_be_checked_fails_with_the_cause(source, cause):
+)  # fmt: skip
+def test_code_without_a_step_fails_only_if_that_is_its_own_doing(source, status, cause):
     record = checked(source, timeout=1)
-    assert record.status == "fail"
-    assert cause in record.reason
+    assert (record.status, cause in " ".join(str(record).split())) == (status, True)

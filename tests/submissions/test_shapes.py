@@ -17,7 +17,9 @@ from life_backends._submissions.submission import submissions_at
 def assert_found(path, call, edges="dead"):
     [submission] = submissions_at([path])
     with worker_for(submission.folder) as worker:
-        [usage] = worker.call(discover, submission, None, timeout=120).usages
+        found = worker.call(discover, submission, None, timeout=120)
+        [[usage]] = [step.usages for step in found.steps]
+        assert not found.doubts
         assert (str(usage), usage.edges) == (call, edges)
         cells = random_cells(*(usage.playing_size or (9, 9)))
         case = Case(cells, (1, 2), Game(boundary=usage.boundary))
@@ -238,9 +240,9 @@ def test_one_size_from_constants():
 
 
 GAMES = {
-    "a loop": "grid = [[0] * 9] * 9\nwhile True:\n    grid = step(grid)",
+    "a loop": "grid = [[0] * 9 for _ in range(9)]\nwhile True:\n    grid = step(grid)",
     "a main that never ends": "def main():\n    while True: pass\nresult = main()",
-    "questions": "rows = int(input('Rows? '))\ngrid = [[0] * rows] * rows\nprint(grid)",
+    "questions": "rows = int(input('Rows? '))\ngrid = [[0] * rows for _ in range(rows)]\nprint(grid)",
     "a window": "import pygame, tkinter as tk\nscreen = pygame.display.set_mode()\ntk.mainloop()",
     "an exit": "import sys\nif len(sys.argv) < 2:\n    status = sys.exit(1)",
     "a missing module": "import not_installed_anywhere\nfrom nor_this import *",

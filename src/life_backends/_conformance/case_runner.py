@@ -68,7 +68,7 @@ class CaseRunner:
         return self.worker.stderr if self.worker else b""
 
     def seconds_for(self, cases: list[Case]) -> float:
-        return self.timeout + sum(case.updates for case in cases) / SLOWEST_CELLS_A_SECOND
+        return self.timeout + sum(case.effort for case in cases) / SLOWEST_CELLS_A_SECOND
 
     def call(self, function: Callable[..., T], *arguments: object, seconds: float) -> T:
         """The function is given the backend's spec, and then the arguments."""

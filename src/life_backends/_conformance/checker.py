@@ -22,7 +22,7 @@ from .verdict import Verdict, VerdictStatus
 
 LARGEST_TINY_SIDE = 4
 LARGEST_SPARE_SIDE = 128
-FEW_UPDATES = 1000  # no code is so slow that it needs seconds for these
+LITTLE_EFFORT = 5000  # no code is so slow that it needs seconds for this
 NEEDS_ONLY_CELLS = "Install what it needs, or check a step that needs no file, screen or keyboard."
 
 
@@ -58,9 +58,9 @@ class Checker:
         self._launches = Launches(runner) if self._verdict.summary.is_program else None
         self._first: Found | None = None
         self._on_tiny_grid: Found | None = None
-        self._refusals: list[Found] = []
+        self._refusals: dict[tuple[Size, Game], Found] = {}
         self._stopped: CannotTell | None = None
-        self._most_updates_played = FEW_UPDATES
+        self._most_effort = LITTLE_EFFORT
         self._limit = None
         if seconds and runner.worker:
             self._limit = TimeLimit(seconds, runner.worker.processor_seconds)
@@ -144,6 +144,8 @@ class Checker:
         case = upcoming[0]
         if min(case.size) <= self._too_narrow and case.game.boundary != "plane":
             raise Unsupported("it has failed on a grid as narrow")
+        if (case.size, case.game) in self._refusals and min(case.size) >= LEAST_USUAL_SIDE:
+            raise Unsupported("it raises on every grid of this size")
         if self._launches and case.game.boundary != "plane":
             if not self._launches.plays(case.game):
                 raise Unsupported("it has declined this game")
@@ -152,16 +154,16 @@ class Checker:
         try:
             failure = failure_of(self._runner, case)
         except SizeRefused as refusal:
-            self._refusals.append(Found(group, refusal.failure))
+            self._refusals[case.size, case.game] = Found(group, refusal.failure)
             if min(case.size) < LEAST_USUAL_SIDE and max(case.size) <= LARGEST_TINY_SIDE:
                 self._too_narrow = min(case.size)
             raise
         fault = failure.fault if failure else None
         if isinstance(fault, Hindered):
             raise CannotTell("unchecked", f"It {fault}. {NEEDS_ONLY_CELLS}")
-        if isinstance(fault, Hung) and case.updates > self._most_updates_played:
-            raise _too_slow(f"On the largest case so far, {case.size}, it {fault}")
-        self._most_updates_played = max(self._most_updates_played, case.updates)
+        if isinstance(fault, Hung) and case.effort > self._most_effort:
+            raise _too_slow(f"On its largest case so far, at {case.size}, it {fault}")
+        self._most_effort = max(self._most_effort, case.effort)
         return failure
 
     def _conclude(self) -> None:
@@ -172,7 +174,7 @@ class Checker:
             verdict.sizes = f"only {only_size}" if only_size else coverage.sizes()
         if found := self._first or self._on_tiny_grid:
             self._explain(found)
-        elif accident := next(filter(self._is_no_limit, self._refusals), None):
+        elif accident := next(filter(self._is_no_limit, self._refusals.values()), None):
             self._runner.excuses_errors = False
             self._explain(accident)
         elif self._stopped:
@@ -190,7 +192,7 @@ class Checker:
         """An error that the code did not choose is a limit only below or above all that it took."""
         size, fault = refusal.failure.case.size, refusal.failure.fault
         if not self._coverage.compared:
-            return not self._stopped
+            return True
         is_accident = min(size) >= LEAST_TELLING_SIDE and fault and not fault.is_deliberate
         return bool(is_accident) and self._coverage.surrounds(size)
 

@@ -41,6 +41,8 @@ def failure_of(runner: CaseRunner, case: Case) -> Failure | None:
     if runner.only_conway and case.game.rule != CONWAY:
         raise Unsupported(f"it plays only {CONWAY}")
     failure = _failure_of(runner, case)
+    if failure and runner.excuses_errors and _has_ended_the_game(failure):
+        return None
     if failure and _is_down_to_size(runner, failure):
         raise SizeRefused(failure)
     return failure
@@ -60,6 +62,15 @@ def _failure_of(runner: CaseRunner, case: Case) -> Failure | None:
                 replace(case, calls=case.calls[: index + 1]), actual, stderr=runner.stderr()
             )
     return None
+
+
+def _has_ended_the_game(failure: Failure) -> bool:
+    """Whether it chose to stop, with a grid that was never going to change again."""
+    case, fault = failure.case, failure.fault
+    if not (fault and fault.is_deliberate and "SystemExit" in str(fault)):
+        return False
+    *_, last, later = replace(case, calls=(*case.calls, 1)).expected()
+    return np.array_equal(last, later)
 
 
 def _is_down_to_size(runner: CaseRunner, failure: Failure) -> bool:

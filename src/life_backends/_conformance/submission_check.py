@@ -2,28 +2,30 @@
 
 import re
 from dataclasses import replace
+from typing import NamedTuple
 
 from .._backends.choice import BackendSpec
 from .._spec.game import LIFE, Boundary
 from .._spec.grid import Size
 from .._submissions.backends import FoundStep, FoundSubclass
 from .._submissions.calling.usage import Usage
-from .._submissions.search.choice import SEARCH_SECONDS, Discovery, discover
+from .._submissions.loading.candidates import Definition
+from .._submissions.search.choice import SEARCH_SECONDS, Discovery, Step, discover
 from .._submissions.submission import Submission
-from .._system.errors import Unsupported
+from .._system.errors import BackendFault, LifeError, counted
 from .._system.worker import Worker
 from .case_runner import IMPORT_SECONDS, CaseRunner
-from .cases.case import Case, random_cells
 from .check import Options, in_worker
 from .checker import Checker
 from .coverage import EDGES
 from .diagnosis.mistakes import mistakes_on_probes
-from .failure import failure_of
 from .program_check import check_program
 from .verdict import Verdict
 
-WORST_FIRST = ("fail", "unchecked", "incomplete", "unavailable", "pass")
-MOST_PROBLEMS_SHOWN = 3
+WORST_FIRST = ("fail", "unchecked", "incomplete", "pass")
+MOST_STEPS, MOST_PROBLEMS_SHOWN = 12, 3
+NO_STEP = "No function or method was found that plays a generation."
+NAME_ONE = "Name the step that is meant, as FILE:NAME, to check it alone."
 WRAPPER = """\
 If it has a step of another shape, fill this in, save it beside the file, and verify it instead:
   {importing}
@@ -33,19 +35,31 @@ If it has a step of another shape, fill this in, save it beside the file, and ve
       return ...  # the next generation in the same form, from {module}"""
 
 
+class Checked(NamedTuple):
+    """One thing that could be the step, and the verdict on it alone."""
+
+    spelling: str
+    verdict: Verdict
+    is_used: bool = True
+
+
 def check_submission(
     submission: Submission, boundary: Boundary | None, options: Options
 ) -> Verdict:
     """Whatever the submission does, it gets one verdict."""
     if not submission.path:
         return check_program(submission.given, boundary, options)
+    try:
+        submission.files()
+    except LifeError as error:
+        return Verdict(submission.name, "unchecked", f"There is nothing to check: {error}.")
 
     def check(worker: Worker) -> Verdict:
         return _SubmissionCheck(submission, boundary, options, worker).verdict()
 
     verdict = in_worker(check, submission.name, submission.folder, options)
-    if verdict.status == "unavailable":
-        verdict = Verdict(submission.name, "fail", f"It cannot be loaded: {verdict.reason}.")
+    if verdict.status == "unavailable":  # unlike a backend's, its code is all there
+        verdict.status = "unchecked"
     verdict.was_discovered = True
     return verdict
 
@@ -60,37 +74,85 @@ class _SubmissionCheck:
         self._options, self._worker = options, worker
 
     def verdict(self) -> Verdict:
-        submission = self._submission
         seconds = max(self._options.timeout, IMPORT_SECONDS) + SEARCH_SECONDS
-        found = self._worker.call(discover, submission, self._options.size, timeout=seconds)
-        if found.subclass:
-            spec = BackendSpec(FoundSubclass(submission, found.subclass), self._demanded)
-            return self._check(self._runner(spec, self._options.size))
-        if found.usages:
-            verdicts = [self._check_usage(usage, found.is_exact) for usage in found.usages]
-            verdict = min(verdicts, key=lambda verdict: WORST_FIRST.index(verdict.status))
-            verdict.notes += _on_other_candidates(found, verdicts)
-        else:
-            verdict = Verdict(submission.name, "fail", found.reason)
+        try:
+            found = self._worker.call(
+                discover, self._submission, self._options.size, timeout=seconds
+            )
+        except BackendFault as error:  # the call that did it may be one that it never makes
+            verdict = self._unchecked(f"While we looked for its step, it {error}. {NAME_ONE}")
+            verdict.note_stderr(self._worker.stderr)
+            return verdict
+        verdict = self._verdict_on(found)
         if found.problems and not verdict.passed:
             problems = "; ".join(found.problems[:MOST_PROBLEMS_SHOWN])
             verdict.notes.append(f"Some statements were left out as it was loaded: {problems}.")
         if found.missing_modules and not verdict.passed:
             missing = ", ".join(found.missing_modules)
             verdict.notes.append(f"It imports modules that are not installed: {missing}.")
-        if found.is_a_guess and not verdict.passed:
-            verdict.edges, verdict.step_is_a_guess = None, True
-            verdict.notes.append("Nothing in it came near to Life, so this may not be its step.")
-        if not verdict.passed and (found.is_a_guess or not found.usages):
-            verdict.notes.append(_wrapper(submission))
+        is_sure = found.subclasses or any(not step.is_in_doubt for step in found.steps)
+        if verdict.status == "unchecked" and not is_sure:
+            verdict.notes.append(_wrapper(self._submission))
         return verdict
 
-    def _check_usage(self, usage: Usage, is_exact: bool) -> Verdict:
-        demanded, notes = self._demanded, []
-        if usage.only_size and not usage.size_is_declared and self._takes_larger(usage):
-            size, usage = usage.playing_size, replace(usage, only_size=None)
-            notes.append(f"It seems to be written for {size} alone. If so, pass --size {size}.")
-        if not is_exact and not demanded:
+    def _verdict_on(self, found: Discovery) -> Verdict:
+        if found.fault:
+            return Verdict(self._submission.name, "fail", found.fault)
+        if found.long_shot and self._makes_known_mistakes(found.long_shot):
+            return self._check_usage(found.long_shot, knows_edges=False)
+        if not found.steps and not found.subclasses:
+            return self._unchecked(" ".join(found.doubts) or NO_STEP)
+        if (count := len(found.steps) + len(found.subclasses)) > MOST_STEPS:
+            return self._unchecked(f"It has {count} things that could be its step. {NAME_ONE}")
+        checks = [*map(self._check_subclass, found.subclasses), *map(self._check_step, found.steps)]
+        verdict = _worst([check.verdict for check in checks])
+        if found.doubts or _disagree(checks):
+            verdict = self._unchecked(
+                " ".join(["It is not clear which step is meant.", *found.doubts, NAME_ONE])
+            )
+        if len(checks) > 1 or found.doubts:
+            lines = [f"  {check.spelling}: {_in_brief(check.verdict)}" for check in checks]
+            verdict.notes.append("\n".join([f"We checked {counted(count, 'step')}:", *lines]))
+        return verdict
+
+    def _unchecked(self, reason: str) -> Verdict:
+        return Verdict(self._submission.name, "unchecked", reason)
+
+    def _check_subclass(self, definition: Definition) -> Checked:
+        found = FoundSubclass(self._submission, definition)
+        runner = self._runner(BackendSpec(found, self._demanded), self._options.size)
+        return Checked(found.path, self._check(runner))
+
+    def _check_step(self, step: Step) -> Checked:
+        """If edges are demanded, it is called in the way that gives those, and in no other."""
+        usages = step.usages
+        if step.is_in_doubt and not self._makes_known_mistakes(usages[0]):
+            reason = (
+                f"{usages[0].name} comes near to Life, but in no way that we can explain, so we "
+                f"may have called it wrongly: {usages[0]}."
+            )
+            return Checked(usages[0].spelling, self._unchecked(reason), step.is_used)
+        if self._demanded:
+            usages = [usage for usage in usages if usage.edges == self._demanded][:1] or usages[:1]
+        verdicts = []
+        for usage in [*usages, *step.callers]:
+            verdicts.append(self._check_usage(usage, step.is_exact or bool(usage.setting)))
+            if verdicts[-1].status == "fail":
+                break
+        verdict = _worst(verdicts)
+        if verdict.passed and len(usages) > 1:
+            others = ", ".join(f"{usage.setting} ({EDGES[usage.edges]})" for usage in usages[1:])
+            verdict.notes.append(f"It is right with {others} too.")
+        return Checked(usages[0].spelling, verdict, step.is_used)
+
+    def _makes_known_mistakes(self, usage: Usage) -> bool:
+        plain = replace(usage, edges="dead", has_ring=False)
+        mistakes = mistakes_on_probes(self._runner_of(plain), LIFE) or {}
+        return bool(set(mistakes) - {"wraps", "clears-border", "freezes-border"})  # those are edges
+
+    def _check_usage(self, usage: Usage, knows_edges: bool) -> Verdict:
+        demanded = self._demanded
+        if not knows_edges and not demanded:
             usage = self._with_inferred_edges(usage)
         own_edges = usage.edges
         if demanded and demanded != own_edges and not usage.takes_the_game:
@@ -101,23 +163,17 @@ class _SubmissionCheck:
                 )
             usage = replace(usage, edges=demanded, has_ring=False)
         verdict = self._check(self._runner_of(usage))
-        if not usage.takes_the_game and (is_exact or verdict.edges):
-            verdict.edges = own_edges if is_exact else usage.edges
+        if not usage.takes_the_game and (knows_edges or verdict.edges):
+            verdict.edges = own_edges if knows_edges else usage.edges
         if usage.has_ring and verdict.finding:
-            notes.append("The grids above leave out its outer ring, which is dead.")
-        verdict.notes += notes
+            verdict.notes.append("The grids above leave out its outer ring, which is dead.")
+        if verdict.passed and usage.size_is_in_doubt:
+            verdict.status = "unchecked"
+            verdict.reason = (
+                f"It asks its grid for its size, but is right only at {usage.playing_size}. "
+                f"If it is meant for that size alone, pass --size {usage.playing_size}."
+            )
         return verdict
-
-    def _takes_larger(self, usage: Usage) -> bool:
-        """Whether it answers on a larger grid, where it could have raised."""
-        assert usage.playing_size
-        runner = self._runner_of(replace(usage, only_size=None))
-        larger = random_cells(*(side + 3 for side in usage.playing_size))
-        try:
-            failure_of(runner, Case(larger, game=LIFE._replace(boundary=usage.boundary)))
-        except Unsupported:
-            return False
-        return True
 
     def _with_inferred_edges(self, usage: Usage) -> Usage:
         """Other mistakes blur which edges come closest, but not which a model of it has."""
@@ -137,9 +193,8 @@ class _SubmissionCheck:
         return self._runner(spec, usage.playing_size)
 
     def _runner(self, spec: BackendSpec, size: Size | None) -> CaseRunner:
-        options = self._options
-        runner = CaseRunner(spec, self._worker, options.timeout, size)
-        runner.excuse_sizes(not options.strict)
+        runner = CaseRunner(spec, self._worker, self._options.timeout, size)
+        runner.excuse_sizes(not self._options.strict)
         return runner
 
     def _check(self, runner: CaseRunner) -> Verdict:
@@ -150,21 +205,21 @@ class _SubmissionCheck:
         return verdict
 
 
-def _on_other_candidates(found: Discovery, verdicts: list[Verdict]) -> list[str]:
-    notes = []
-    if len(verdicts) > 1:
-        pairs = zip(found.usages, verdicts, strict=True)
-        listed = "".join(f"\n  {usage.spelling}: {verdict.status}" for usage, verdict in pairs)
-        notes.append(
-            f"It has {len(verdicts)} candidates, and the worst verdict stands. "
-            f"Name one to check it alone:{listed}"
-        )
-    if found.passed_over:
-        listed = "".join(f"\n  {spelling}" for spelling in found.passed_over)
-        notes.append(
-            f"These look like steps too, but are further from Life, and were not checked:{listed}"
-        )
-    return notes
+def _worst(verdicts: list[Verdict]) -> Verdict:
+    return min(verdicts, key=lambda verdict: WORST_FIRST.index(verdict.status))
+
+
+def _disagree(checks: list[Checked]) -> bool:
+    """A right step that the program never uses does not make up for a wrong one that it does."""
+    used = [check for check in checks if check.is_used]
+    if used and all(check.verdict.status == "fail" for check in used):
+        return False
+    return len({check.verdict.status == "fail" for check in checks}) > 1
+
+
+def _in_brief(verdict: Verdict) -> str:
+    mistakes = ", ".join(verdict.finding.mistakes) if verdict.finding else ""
+    return f"{verdict.status} ({mistakes})" if mistakes else verdict.status
 
 
 def _wrapper(submission: Submission) -> str:

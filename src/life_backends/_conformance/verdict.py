@@ -41,7 +41,6 @@ class Verdict:
     """What was checked, if it got so far."""
     was_discovered: bool = False
     """Whether its conventions were found by trying, so that a verdict must say what they are."""
-    step_is_a_guess: bool = False
 
     @property
     def passed(self) -> bool:

@@ -67,8 +67,6 @@ def overview(verdicts: list[Verdict]) -> Table:
 def _in_brief(verdict: Verdict, grade: Grade) -> str:
     if verdict.passed:
         return verdict.conventions
-    if verdict.step_is_a_guess:
-        return f"nothing comes near to Life ({grade.mistakes or 'no known mistake'})"
     if grade.mistakes:
         return grade.mistakes
     if verdict.finding:

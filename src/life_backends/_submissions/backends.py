@@ -63,9 +63,7 @@ class _Seat(Generic[State]):
         return self._read(self._player) if self._player else self._state
 
     def advance(self, generations: int) -> None:
-        player = self.player()
-        for _ in range(generations):
-            player.step()
+        self.player().advance(generations)
 
 
 class GridColony(Backend, OnStopwatch):
@@ -84,7 +82,7 @@ class GridColony(Backend, OnStopwatch):
         if usage.playing_size not in (None, Size(self.width, self.height)):
             raise Unsupported(f"it plays only {usage.playing_size}")
         if usage.takes_one_side and self.width != self.height and not usage.only_size:
-            raise Unsupported("it takes one number for a size, so its grid is square")
+            raise Unsupported("it has one number for a size, so its grid is square")
         self._seat = _Seat(start.to_array(), self._begin, self._read)
 
     def advance(self, generations: int) -> None:
@@ -177,7 +175,7 @@ class FoundStep(_InSubmission):
 
     @property
     def path(self) -> str:
-        is_one_file = self.submission.path == self.usage.definition.file
+        is_one_file = self.submission.path == self.folder / self.usage.definition.file
         return self.submission.given if is_one_file else self.usage.spelling
 
     def backend(self) -> type[Backend]:

@@ -32,12 +32,12 @@ class Submission:
         return self.path if self.path.is_dir() else self.path.parent
 
     def files(self) -> list[Path]:
-        """Tests are left out, since one may hold a right step to compare a wrong one with."""
+        """From its folder. Tests are left out, since one may hold a step to compare with."""
         assert self.path
         if not self.path.is_dir():
             if not self.path.is_file() or self.path.suffix.lower() not in SUFFIXES:
                 raise LifeError("it is not a .py or .ipynb file; check a program with exec:COMMAND")
-            return [self.path]
+            return [Path(self.path.name)]
         found = []
         for folder, subfolders, names in os.walk(self.path):
             subfolders[:] = [name for name in subfolders if _could_be_code(name)]
@@ -49,15 +49,15 @@ class Submission:
             raise LifeError(
                 f"the folder has {len(files)} files of Python; the limit is {MOST_FILES}"
             )
-        return files
+        return [file.relative_to(self.path) for file in files]
 
     def spelling_of(self, file: Path) -> str:
         """How to name one of its files on a command line."""
         given = self.given.removesuffix(f":{self.chosen}")
-        if file == self.path:
+        if self.folder / file == self.path:
             return given
         folder = Path(given) if self.folder == self.path else Path(given).parent
-        return str(folder / os.path.relpath(file, self.folder))
+        return str(folder / file)
 
 
 def submissions_at(
@@ -94,6 +94,9 @@ def _submissions_at(given: str, ours: set[Path]) -> list[Submission]:
             )
         return [Submission(given, given, path)]
     file, _, chosen = given.rpartition(":")
+    if file and chosen and _absolute(file).is_dir():
+        everyone = _class_in(file, _absolute(file), ours)
+        return [replace(one, given=f"{one.given}:{chosen}", chosen=chosen) for one in everyone]
     if file and chosen and _absolute(file).exists():
         return [Submission(given, given, _absolute(file), chosen)]
     raise LifeError(f"there is no file or folder {given}; a backend's name needs -b in front")

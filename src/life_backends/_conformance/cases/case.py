@@ -12,6 +12,8 @@ from ..._spec.plane import PlaneGrid
 from ..._spec.quadtree import Quadtree
 from ..._spec.soup import Soup
 
+UPDATES_TO_BEGIN = 2000
+
 
 @dataclass(frozen=True, eq=False)
 class Case:
@@ -35,6 +37,11 @@ class Case:
         generations = sum(self.calls)
         growth = generations if self.game.boundary == "plane" else 0  # half of the most there is
         return (self.size.width + growth) * (self.size.height + growth) * generations
+
+    @property
+    def effort(self) -> int:
+        """Its updates, and as many as a generation may cost in code that starts a pool for each."""
+        return self.updates + sum(self.calls) * UPDATES_TO_BEGIN
 
     def expected_on_plane(self) -> list[Quadtree]:
         totals = itertools.accumulate(self.calls)

@@ -5,7 +5,7 @@ import heapq
 import inspect
 import itertools
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -17,9 +17,10 @@ from ..loading.candidates import Definition
 from ..loading.stand_ins import StandIn
 
 GRID, SPARE, COPY = "the grid", "a blank grid", "a copy of the grid"
+EMPTY = "[]"
 HEIGHT, WIDTH, SHAPE, SIZE = "the height", "the width", "(height, width)", "(width, height)"
 LISTS, ARRAY = "the grid as lists", "the grid as an array"
-RULE, BOUNDARY = "the rule", "the boundary"
+RULE, BOUNDARY, GENERATIONS = "the rule", "the boundary", "the generations"
 STAND_IN, DEFAULT, ITS_WORDS = "a stand-in", "its default", "each word that its code mentions"
 
 # The first three roles above are in the usage's form, so the player makes those. Any role that
@@ -33,37 +34,49 @@ VALUES: dict[str, Callable[[Cells, Game], object]] = {
     ARRAY: lambda cells, game: cells.astype(int),
     RULE: lambda cells, game: game.rule,
     BOUNDARY: lambda cells, game: game.boundary,
+    GENERATIONS: lambda cells, game: 1,
     STAND_IN: lambda cells, game: StandIn(),
-    "a pool": lambda cells, game: SimpleNamespace(map=lambda *given: list(map(*given))),
+    "a pool": lambda cells, game: SimpleNamespace(
+        map=lambda *given: list(map(*given)),
+        starmap=lambda *given: list(itertools.starmap(*given)),
+    ),
     "the eight neighbours": lambda cells, game: np.array([[1, 1, 1], [1, 0, 1], [1, 1, 1]]),
 }
 
 GRID_NAME = (
     r"grid|board|cells|world|matri|field|state|univers|arr|alive|living|live|map|table|petri"
-    r"|pop|colony|canvas|lattice|plate|current|old|prev|pattern|seed|positions|coord|gen$"
+    r"|pop|colony|grille|tablero|lattice|plate|current|old|prev|pattern|seed|positions|coord|gen$"
 )
 SIZE_NAME = (
     r"row|col(?!o[unr])|width|height|len|size|dim|shape|side|lin|^[nmwhrcxyl]$|^n?[xy]|[xy]$"
+    r"|cell_?(num|count)|n(um)?_?cells"
 )
+GENERATIONS_NAME = r"step|gen|iter|times|turns|epoch|tick|round|cycle|frames|count|^num|^[nkt]$"
+WRAP_NAME = r"wrap|tor(us|oid)|periodic"
+MODE_NAME = r"type$|mode$|kind$|method$|edges?$|topology|boundar|border|^bc$"
 SPARE_NAME = r"next|new|future|out|buf|te?mp"
-GRID_BUT_NOT_SIZE = rf"^(?!.*(size|width|height|length|rows|cols|shape|dim)).*({GRID_NAME})"
+GRID_BUT_NOT_SIZE = (
+    rf"^(?!.*(size|width|height|length|rows|cols|shape|dim|num|^n_?cells)).*({GRID_NAME})"
+)
 # The first pattern that a name matches gives its roles, the likeliest first.
 ROLES_BY_NAME = {
     r"^rules?$|rule_?str": (RULE, ITS_WORDS),
     r"^boundary$": (BOUNDARY, ITS_WORDS),
-    r"type$|mode$|kind$|method$|edges?$|topology": (ITS_WORDS, "0"),
-    r"wrap|tor(us|oid)|periodic": ("False", "True"),
+    WRAP_NAME: ("False", "True"),
+    MODE_NAME: (ITS_WORDS, "0"),
     r"birth|born": ("[3]", "1"),
     r"surviv|live_rule|stay": ("[2, 3]", "1"),
     r"kernel|neighbou?rhood|filter": ("the eight neighbours", "1"),
     r"(cell|tile|block|pixel|square)_?(size|width|height|len)|scale|resolution": ("1",),
     r"pool|executor": ("a pool",),
-    r"density|prob|chance|ratio|percent": ("0.5",),
-    r"screen|surface|^im(g|age)?$|^win|^ax|^fig|root|master|parent|event|option": (STAND_IN,),
+    r"density|prob|chance|ratio(?!n)|percent": ("0.5",),
+    r"screen|display|surface|^im(g|age)?$|^win|^ax|^fig|root|master|parent|event|option": (
+        STAND_IN,
+    ),
     r"frame": ("0", STAND_IN, GRID),
     r"file|path|config": ("None", STAND_IN, GRID),
     r"steps|generations|iter|times|turns|epochs|count": ("1", "1000", GRID),
-    SPARE_NAME: (SPARE, COPY, GRID),
+    SPARE_NAME: (SPARE, COPY, GRID, EMPTY),
     GRID_BUT_NOT_SIZE: (GRID, "1", SPARE, STAND_IN, "None"),
     SIZE_NAME: (HEIGHT, WIDTH, "1", SHAPE, SIZE, GRID, "0"),
     r"": (GRID, "1", STAND_IN, HEIGHT, WIDTH, SPARE, "0"),
@@ -90,6 +103,8 @@ class Offer(NamedTuple):
     objects: Mapping[str, list[Call]]
     """By the name of their class."""
     words: list[str]
+    loop_bounds: Collection[str] = ()
+    """The names that say how often one of its loops goes round."""
 
 
 def value_of(role: str, cells: Cells, game: Game) -> object:
@@ -137,7 +152,11 @@ def _choices(parameter: inspect.Parameter, offer: Offer, in_constructor: bool) -
         expansions[GRID] = [GRID, LISTS, ARRAY]  # it may keep the grid in another form
     roles = [role for general in usual for role in expansions.get(general, [general])] or ["0"]
     if parameter.default is not parameter.empty:
-        return [*_overriding_default(name, roles, in_constructor)]
+        roles = _overriding_default(name, roles, in_constructor)
+    if parameter.name in offer.loop_bounds and re.search(GENERATIONS_NAME, name):
+        roles = [GENERATIONS, *(role for role in roles if role not in ("1", "1000"))]
+    if parameter.default is not parameter.empty:
+        return [*roles]
     hints = f"{name} {parameter.annotation}".lower()
     objects = offer.objects.items()
     named = [call for kind, calls in objects if kind.lower() in hints for call in calls]

@@ -26,7 +26,7 @@ Rows = list[list[Any]]
 
 
 class CellClass(NamedTuple):
-    """One of their classes, and the parameters that it cannot be made without."""
+    """One of their classes, and the parameters that it must be given."""
 
     name: str
     parameters: tuple[str, ...]
@@ -38,16 +38,18 @@ class CellClass(NamedTuple):
         except ValueError:  # it extends a built-in class
             parameters = []
         named = (p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD))
-        return cls(kind.__name__, tuple(p.name for p in named if p.default is p.empty))
+        needed = (p for p in named if p.default is p.empty or STATE_NAME.fullmatch(p.name))
+        return cls(kind.__name__, tuple(p.name for p in needed))
 
     @property
     def is_a_point(self) -> bool:
-        return len(self.parameters) == 2 and all(map(self._parameter_like, (ROW_NAME, COLUMN_NAME)))
+        count = len([name for name in self.parameters if not STATE_NAME.fullmatch(name)])
+        return count == 2 and all(map(self._parameter_like, (ROW_NAME, COLUMN_NAME)))
 
     def make(self, kind: type, y: int, x: int, mark: object) -> object:
         known = {ROW_NAME: y, COLUMN_NAME: x, STATE_NAME: mark}
         values = {self._parameter_like(pattern): value for pattern, value in known.items()}
-        return kind(*(values.get(name, StandIn()) for name in self.parameters))
+        return kind(**{name: values.get(name, StandIn()) for name in self.parameters})
 
     def position_of(self, point: object) -> tuple[int, int]:
         y, x = (getattr(point, self._parameter_like(name)) for name in (ROW_NAME, COLUMN_NAME))
@@ -63,7 +65,8 @@ def members_of(cell: Any) -> dict[Key, Any]:
     if isinstance(cell, dict):
         return cell
     slots = {name: getattr(cell, name, None) for name in getattr(cell, "__slots__", ())}
-    return slots | getattr(cell, "__dict__", {})
+    of_class = {name: value for name, value in vars(type(cell)).items() if name[:2] != "__"}
+    return of_class | slots | getattr(cell, "__dict__", {})
 
 
 def mark_of(cell: Any, key: Key) -> Any:
@@ -91,6 +94,7 @@ def _every_cell(rows: Rows) -> dict[Point, Any]:
     return {(y, x): mark for y, row in enumerate(rows) for x, mark in enumerate(row)}
 
 
+SHARED_ROWS = "its own list of one row many times"
 CONTAINERS = {
     "lists": Container(list, lambda rows: rows),
     "an array": Container(np.ndarray, np.array),
@@ -104,6 +108,7 @@ CONTAINERS = {
     "a dictionary of live cells": Container(dict, dict, is_sparse=True),
     "a defaultdict": Container(dict, lambda live: defaultdict(int, live), is_sparse=True),
     "tuples": Container(tuple, lambda rows: tuple(map(tuple, rows))),
+    SHARED_ROWS: Container(list, lambda rows: rows[-1:] * len(rows)),
 }
 
 
@@ -130,6 +135,10 @@ class Form(NamedTuple):
     kind_of_cell: Any = None
     """That class itself, which only the worker has."""
     dtype: str | None = None
+    others_are_live: bool | None = None
+    """If it has more than two marks, such as one for a cell that has just died."""
+    x_first: bool = False
+    """For an answer in coordinates, where the cells were given in rows."""
 
     def __str__(self) -> str:
         if self.cell_class and self.is_sparse:
@@ -163,11 +172,11 @@ class Form(NamedTuple):
         if self.cell_class:
             return build([self._cell_objects(y, row) for y, row in enumerate(self._rows(cells))])
         if build is np.array and _is_number(self.live):
-            return np.asarray(np.where(cells, self.live, self.dead), self.dtype)
+            return np.where(cells, self.live, self.dead).astype(self.dtype or type(self.live))
         return build(self._rows(cells))
 
     def write_into(self, grid: Any, cells: Cells) -> None:
-        """Keeps what their own code made: its type of number, its objects, even its shared rows."""
+        """Keeps what their own code made: its type of number, and its objects."""
         if isinstance(grid, np.ndarray) and self.key is None:
             grid[...] = self.build(cells)
             return
@@ -199,7 +208,7 @@ class Form(NamedTuple):
             value = [point for point, mark in value.items() if mark or mark is None]
         try:
             points = map(self.cell_class.position_of, value) if self.cell_class else value
-            return {(int(y), int(x)) for y, x in points}
+            return {(int(b), int(a)) if self.x_first else (int(a), int(b)) for a, b in points}
         except (TypeError, ValueError, AttributeError):
             raise self._mismatch(value) from None
 
@@ -236,7 +245,10 @@ class Form(NamedTuple):
             # Live cells may count their age; whether that holds up shows in the next generation.
             return numbers != self.dead if numbers.dtype.kind in "biuf" else None
         marks = [[_comparable(mark) for mark in row] for row in rows]
-        if len({mark for row in marks for mark in row} - {self.live}) > 1:
+        if self.others_are_live:
+            return np.array([[mark != self.dead for mark in row] for row in marks])
+        has_others = len({mark for row in marks for mark in row} - {self.live}) > 1
+        if has_others and self.others_are_live is None:
             return None
         return np.array([[mark == self.live for mark in row] for row in marks])
 
@@ -266,6 +278,11 @@ def size_of_grid(value: Any) -> Size | None:
         # Rows of two are more likely to be coordinates.
         return Size(max(widths), len(value)) if len(widths) == 1 and max(widths) > 2 else None
     return None
+
+
+def shares_rows(grid: Any) -> bool:
+    is_of_lists = isinstance(grid, list) and size_of_grid(grid) and isinstance(grid[0], list)
+    return bool(is_of_lists) and all(row is grid[0] for row in grid)
 
 
 def _is_number(mark: object) -> bool:

@@ -1,8 +1,7 @@
 """Where a grid can be: in an argument, an attribute, a global, or what was returned."""
 
-import builtins
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from types import ModuleType
 from typing import Any
 
@@ -21,7 +20,7 @@ HOLDERS = (list, tuple, set, frozenset, dict, str, np.ndarray)
 LONGEST_PLACE = 4
 
 
-def value_at(roots: Roots, place: Place) -> Any:
+def value_at(roots: Mapping[Any, Any], place: Place) -> Any:
     value = roots[place[0]]
     for key in place[1:]:
         value = value[key] if isinstance(key, int) else getattr(value, key, None)
@@ -52,8 +51,7 @@ def holders_in(value: Any, place: Place, names: Collection[str], script: Script)
         member = (
             getattr(value, name, None) if name in getattr(value, "__slots__", ()) else own.get(name)
         )
-        is_built_in = place == (MODULE,) and name not in own and hasattr(builtins, name)
-        is_unset = isinstance(member, StandIn | None) and not is_built_in
+        is_unset = isinstance(member, StandIn | None) and name in script.names_set
         if isinstance(member, HOLDERS) or (is_unset and re.search(GRID_NAME, name.lower())):
             yield (*place, name)
         if is_theirs and not (isinstance(member, StandIn) and place[0] == MODULE):

@@ -13,11 +13,14 @@ from ..._backends.foreign.base import call_timed
 from ..._spec.game import Game
 from ..._spec.grid import Cells, Size
 from ..._system.errors import Unsupported
+from ..loading import snapshot
 from ..loading.candidates import own_classes
-from ..loading.script import Script, script_of
+from ..loading.script import script_of
 from ..loading.stand_ins import BeganToPlay, setting_up
 from .arguments import (
     COPY,
+    EMPTY,
+    GENERATIONS,
     GRID,
     HEIGHT,
     SHAPE,
@@ -28,15 +31,13 @@ from .arguments import (
     parameters_of,
     value_of,
 )
-from .forms import Point, size_of_grid
+from .forms import Point, shares_rows, size_of_grid
 from .grid_places import MODULE, OBJECT, RESULT, Roots, put_at, value_at
 from .usage import Usage
 
 SWITCH_NAME = re.compile(r"(?P<off>pause|stop)|run|start|play|active", re.IGNORECASE)
 
 _classes_of = cache(own_classes)
-
-Namespace = dict[str, Any]
 
 
 class Player:
@@ -49,17 +50,27 @@ class Player:
         self.size = Size(*reversed(cells.shape))
         self.form = usage.form.with_classes(_classes_of(self._script))
         module = self._script.module_at(usage.definition.file)
-        reset_globals(self._script)
+        snapshot.reset(self._script)
         self.roots: Roots = {MODULE: module}
         function = usage.definition.find(self._script)
         if usage.method:
-            self.roots[OBJECT] = self._construct(function, usage.construction)
+            self.roots[OBJECT] = (
+                value_at(self._script.modules, usage.own_object)
+                if usage.own_object
+                else self._construct(function, usage.construction)
+            )
             function = getattr(self.roots[OBJECT], usage.method)
-        for owner in self.roots.values():
+        if usage.preparation:
+            with suppress(BeganToPlay), setting_up():
+                getattr(self.roots.get(OBJECT, module), usage.preparation)()
+        objects = [value for value in vars(module).values() if self._script.owns(type(value))]
+        for owner in (*self.roots.values(), *objects):
             _switch_on(owner)
         self._call = _caller(function, [name for name, _ in usage.arguments])
         self.roots |= self._values(usage.arguments)
-        self._spares = [(name, role) for name, role in usage.arguments if role in (SPARE, COPY)]
+        self._spares = [
+            (name, role) for name, role in usage.arguments if role in (SPARE, COPY, EMPTY)
+        ]
 
     def load(self) -> None:
         """Puts the cells where the code looks for them."""
@@ -70,7 +81,8 @@ class Player:
             return  # they were made as an argument
         own = value_at(self.roots, usage.source)
         own_size = None if form.is_sparse else size_of_grid(own)
-        if own_size == self.size and not _is_immutable(own):
+        is_usable = form.key is not None or not shares_rows(own)  # else the form says if it shares
+        if own_size == self.size and is_usable and not _is_immutable(own):
             form.write_into(own, self._cells)
         elif own_size not in (None, self.size) and (form.key is not None or self._was_told_size()):
             raise Unsupported(f"its own grid is {own_size}, and not {self.size}")
@@ -88,17 +100,26 @@ class Player:
             result = call_timed(result.block_until_ready)
         self.roots[RESULT] = result
 
-    def step(self) -> None:
-        """One generation, whose answer is then put where the next one will look for it."""
+    def advance(self, generations: int) -> None:
+        counters = [name for name, role in self._usage.arguments if role == GENERATIONS]
+        self.roots |= dict.fromkeys(counters, generations)
+        for _ in range(min(generations, 1) if counters else generations):
+            self._step()
+
+    def _step(self) -> None:
+        """One call, whose answer is then put where the next one will look for it."""
         self.call()
         source, answer = self._usage.source, self._usage.answer
         if answer != source:
             grid = value_at(self.roots, answer)
+            if answer_form := self._usage.answer_form:
+                cells = answer_form.with_classes(_classes_of(self._script)).read(grid, self.size)
+                grid = self.form.build(cells)
             # They keep a grid of their own to answer in, so whoever calls them must copy from it.
             is_kept = len(answer) > 1 and answer[0] != RESULT
             put_at(self.roots, source, copy.deepcopy(grid) if is_kept else grid)
         for name, role in self._spares:
-            self.roots[name] = self._value(role) if role == SPARE else copy.deepcopy(self.grid)
+            self.roots[name] = copy.deepcopy(self.grid) if role == COPY else self._value(role)
 
     @property
     def grid(self) -> Any:
@@ -161,52 +182,3 @@ def _is_stream_of_points(result: object, is_sparse: bool) -> bool:
 
 def _is_immutable(grid: Any) -> bool:
     return isinstance(grid, list | tuple) and isinstance(grid[0], str | tuple)
-
-
-def reset_globals(script: Script) -> None:
-    """Puts them back as they were loaded, so that no try sees what another left. Objects too."""
-    copies: dict[int, Any] = {}
-    for namespace, as_loaded, grid_names in _as_loaded(script):
-        for name in set(namespace) - set(as_loaded):
-            del namespace[name]
-        namespace.update(as_loaded)
-        namespace.update({name: _copy_of_grid(as_loaded[name], copies) for name in grid_names})
-
-
-@cache
-def _as_loaded(script: Script) -> list[tuple[Namespace, Namespace, list[str]]]:
-    """Each namespace, what it held at first, and the names of the grids in that."""
-    modules = [vars(module) for module in script.modules.values()]
-    objects = [
-        vars(value)
-        for namespace in modules
-        for value in namespace.values()
-        if script.owns(type(value)) and isinstance(getattr(value, "__dict__", None), dict)
-    ]
-    return [
-        (namespace, dict(namespace), _grid_names(namespace, script))
-        for namespace in (*modules, *objects)
-    ]
-
-
-def _grid_names(namespace: Namespace, script: Script) -> list[str]:
-    """A grid of their own objects is left out, since those may refer to each other."""
-    return [
-        name
-        for name, value in namespace.items()
-        if not isinstance(value, dict) and size_of_grid(value)
-        if not script.owns(type(value[0][0]))
-    ]
-
-
-def _copy_of_grid(grid: Any, copies: dict[int, Any]) -> Any:
-    """Rows and grids that were one stay one. It is many times as quick as `deepcopy`."""
-
-    def copy_once(value: Any) -> Any:
-        if id(value) not in copies:
-            copies[id(value)] = copy.copy(value)
-        return copies[id(value)]
-
-    if isinstance(grid, list) and id(grid) not in copies:
-        copies[id(grid)] = [copy_once(row) for row in grid]
-    return copy_once(grid)

@@ -7,7 +7,7 @@ from ..._spec.game import Boundary
 from ..._spec.grid import Size
 from ..loading.candidates import Definition
 from ..submission import Submission
-from .arguments import BOUNDARY, HEIGHT, RULE, WIDTH, Arguments, Call, roles_in
+from .arguments import BOUNDARY, GENERATIONS, HEIGHT, RULE, WIDTH, Arguments, Call, roles_in
 from .forms import Form
 from .grid_places import MODULE, RESULT, Place, describe
 
@@ -29,16 +29,26 @@ class Usage:
     """Where the cells are put."""
     form: Form
     answer: Place = (RESULT,)
+    own_object: Place | None = None
+    """If we make no object, the file and the attributes at which its script keeps one."""
+    preparation: str | None = None
+    """A function or method that is called first, since it makes the grid."""
+    answer_form: Form | None = None
+    """If its answer is in another container, from which we make the next generation's input."""
     copied_to: Place | None = None
     """A second global grid, which its script would have set up as a copy of the first."""
     edges: Edges = "dead"
+    setting: str = ""
+    """The argument that chooses those edges, if any, such as "wrap=True"."""
     has_ring: bool = False
     """Whether its grid has an outer ring of cells that are not played."""
     sizes_omit_ring: bool = False
+    measures_one_side: bool = False
+    """Whether it takes its grid's height for the width too, and never asks for that."""
     only_size: Size | None = None
     """The one size of its grid, with any ring."""
-    size_is_declared: bool = False
-    """Whether the code names that size or has a grid of it, rather than having bare numbers."""
+    size_is_in_doubt: bool = False
+    """Whether that size is only in bare numbers, in code that also measures its grid."""
 
     @property
     def name(self) -> str:
@@ -66,7 +76,11 @@ class Usage:
 
     @property
     def takes_one_side(self) -> bool:
-        return HEIGHT in self.roles and WIDTH not in self.roles
+        return self.measures_one_side or (HEIGHT in self.roles and WIDTH not in self.roles)
+
+    @property
+    def takes_generations(self) -> bool:
+        return GENERATIONS in self.roles
 
     @property
     def takes_the_game(self) -> bool:
@@ -77,8 +91,11 @@ class Usage:
         call = str(Call(self.definition, self.arguments))
         if self.method:
             method = Call(self.definition._replace(name=self.method), self.arguments)
-            call = f"{Call(self.definition, self.construction or ())}.{method}"
-        text = f"{call}, on {self.form}"
+            made = Call(self.definition, self.construction or ())
+            call = f"{'.'.join(self.own_object[1:]) if self.own_object else made}.{method}"
+        if self.preparation:
+            call += f" after {self.preparation}()"
+        text = f"{call}{self.setting and f' with {self.setting}'}, on {self.form}"
         if len(self.source) > 1:
             text += (
                 f" in {'the global ' if self.source[0] == MODULE else ''}{describe(self.source)}"

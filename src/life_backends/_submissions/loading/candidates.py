@@ -1,21 +1,29 @@
 """The functions and methods that could be the step, and what the code of each one mentions."""
 
+import ast
 import inspect
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
+from functools import cache, cached_property
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
+from . import game_loops
 from .script import Script
+from .syntax import has_the_rule
 
 STEP_NAME = re.compile(
-    r"step|next|tick|evol|updat|gen|iter|advance|life|rule|turn|cycle|progress|simul|transition",
+    r"step|next|tick|evol|updat|gen|iter|advance|life|rule|turn|cycle|progress|simul|transition"
+    r"|loop",
     re.IGNORECASE,
 )
+ONE_CELL = re.compile(r"row|col(umn)?|cell|pos\w*|coord|\w*neighbo\w*|(is_)?alive", re.IGNORECASE)
+COORDINATES = ({"x", "y"}, {"i", "j"}, {"r", "c"})
+CELL_CLASS_NAME = re.compile(r"(cell|cellule|celula|tile|square|node)$", re.IGNORECASE)
 CALLED_UNSEEN = ("__getitem__", "__setitem__", "__iter__", "__contains__")
 
 
@@ -39,23 +47,58 @@ class Candidate:
     reaches: frozenset[CodeType]
     names: frozenset[str]
     constants: tuple[Any, ...]
+    tree: ast.FunctionDef | None
+    """None for a lambda."""
+    trees_reached: tuple[ast.FunctionDef, ...]
 
     @property
     def name(self) -> str:
         return f"{self.definition.name}.{self.method}" if self.method else self.definition.name
 
     @property
-    def is_named_like_a_step(self) -> bool:
-        return bool(STEP_NAME.search(self.method or self.definition.name))
+    def own_name(self) -> str:
+        return self.method or self.definition.name
 
     @property
-    def counts_neighbours(self) -> bool:
-        """A guess: it is hard to write the rule, even wrongly, without one of these."""
-        return any(type(constant) is int and constant in (2, 3) for constant in self.constants)
+    def is_a_game_loop(self) -> bool:
+        """Whether we made it, from one pass of a loop."""
+        return self.own_name.endswith(game_loops.SUFFIX)
+
+    @property
+    def has_a_game_loop(self) -> bool:
+        return self.tree is not None and any(map(game_loops.is_endless, ast.walk(self.tree)))
+
+    def calls(self, other: "Candidate") -> bool:
+        return other.code in self.reaches or other.name == self.name + game_loops.SUFFIX
+
+    @cached_property
+    def has_the_rule(self) -> bool:
+        return has_the_rule(self.trees_reached)
+
+    @property
+    def is_named_like_a_step(self) -> bool:
+        return bool(STEP_NAME.search(self.own_name))
+
+    @property
+    def parameters(self) -> list[str]:
+        names = self.code.co_varnames[: self.code.co_argcount]
+        return [name for name in names if name not in ("self", "cls")]
+
+    @property
+    def is_for_one_cell(self) -> bool:
+        is_of_a_cell = self.method and CELL_CLASS_NAME.search(self.definition.name)
+        has_a_place = any(pair <= set(self.parameters) for pair in COORDINATES)
+        return bool(is_of_a_cell) or has_a_place or any(map(ONE_CELL.fullmatch, self.parameters))
 
     @property
     def promise(self) -> int:
-        return [self.is_named_like_a_step, self.counts_neighbours].count(True)
+        """From 0 to 2. It is hard to write the rule, even wrongly, without a 2 or a 3."""
+        has_numbers = any(
+            type(constant) is int and constant in (2, 3) for constant in self.constants
+        )
+        if self.is_for_one_cell:
+            return int(self.has_the_rule)
+        return 2 if self.has_the_rule else int(self.is_named_like_a_step) + has_numbers
 
 
 def own_definitions(script: Script) -> dict[Definition, Any]:
@@ -72,6 +115,7 @@ def own_classes(script: Script) -> dict[str, type]:
     return {definition.name: value for definition, value in definitions if inspect.isclass(value)}
 
 
+@cache
 def candidates_in(script: Script) -> list[Candidate]:
     """The most promising first, and among those a function before any that calls it."""
     found: list[tuple[Definition, str | None, CodeType]] = []
@@ -83,12 +127,17 @@ def candidates_in(script: Script) -> list[Candidate]:
     by_name = defaultdict(list)
     for definition, method, code in found:
         by_name[method or definition.name].append(code)
-    candidates = [
-        Candidate(definition, method, code, *_mentions(code, by_name))
-        for definition, method, code in found
-        if method != "__init__"
-    ]
-    return sorted(candidates, key=lambda candidate: (-candidate.promise, len(candidate.reaches)))
+    candidates = []
+    for definition, method, code in found:
+        if method != "__init__":
+            reaches, names, constants = _mentions(code, by_name)
+            trees = tuple(filter(None, map(script.tree_of, reaches)))
+            candidates.append(
+                Candidate(
+                    definition, method, code, reaches, names, constants, script.tree_of(code), trees
+                )
+            )
+    return sorted(candidates, key=lambda c: (-c.promise, not c.has_the_rule, len(c.reaches)))
 
 
 def constants_of_class(owner: type, script: Script) -> list[Any]:

@@ -2,26 +2,33 @@
 
 import ast
 import builtins
-import json
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..._system.errors import LifeError
+from . import game_loops
+from .notebooks import cells_of
+from .syntax import DEFINITIONS, has_the_rule, name_of, names_in, targets_in, walk, walk_scope
 
 SUFFIXES = (".py", ".ipynb")
-FILLS_A_CONTAINER = {"add", "append", "extend", "insert", "setdefault", "update"}
-IPYTHON_LINE = re.compile(r"(?m)^([ \t]*)(%%?[a-zA-Z]|![^=]|\?|pip install).*$")
-PLAYS = (ast.While, ast.Raise, ast.Assert, ast.Delete)
-DEFINES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+# Whatever these start could go on playing during the check, or they would end the process.
+NEVER_CALLED = {"_exit", "abort", "join", "kill", "start", "start_new_thread"}
+PLAYS = (ast.While, ast.Raise, ast.Assert, ast.Delete, ast.Return)
 
 
 class Statement(NamedTuple):
-    """One statement at the top level. `place` names its file, or its cell."""
+    """One statement at the top level, and the file that has it."""
 
     node: ast.stmt
-    place: str
+    file: Path
+
+
+class Unreadable(NamedTuple):
+    """A file or a cell that is not Python."""
+
+    reason: str
+    text: str = ""
 
 
 class Source(NamedTuple):
@@ -30,103 +37,87 @@ class Source(NamedTuple):
     statements: list[Statement]
     names_read: set[str]
     """Every name and attribute that it uses anywhere, even in what is left out."""
+    names_set: set[str]
     undefined_names: set[str]
     """Those that it uses and never defines, which must come from an `import *`."""
-    problems: list[str]
-    """The cells of a notebook that are not Python."""
+    unreadable: list[Unreadable]
 
 
-def read_source(path: Path) -> Source:
-    """Raises LifeError if the file is neither Python nor a notebook."""
-    trees, problems = {}, []
-    for place, text in _parts(path):
+def read_source(path: Path, is_main: bool) -> Source:
+    """`is_main` says whether its `if __name__ == "__main__"` holds."""
+    written, unreadable = [], []
+    try:
+        is_notebook = path.suffix.lower() == ".ipynb"
+        parts = [*cells_of(path)] if is_notebook else [(path, path.read_bytes())]
+    except (LifeError, OSError) as error:
+        parts, unreadable = [], [Unreadable(str(error))]
+    for file, text in parts:
         try:
-            trees[place] = ast.parse(text, place)
+            tree = ast.parse(text, file.name)
+            game_loops.add_single_passes(tree, game_loops.names_of_rules([tree]))
+            written += [Statement(node, file) for node in _with_main_block(tree.body, is_main)]
         except (SyntaxError, ValueError, RecursionError) as error:
-            problems.append(f"{type(error).__name__}: {error}")
-    if problems and not trees:
-        raise LifeError(problems[0])
-    nodes = [node for tree in trees.values() for node in ast.walk(tree)]
-    names_read = {node.id for node in nodes if _is_read(node) and isinstance(node, ast.Name)}
-    defined = {node.name for node in nodes if isinstance(node, DEFINES)} | set(dir(builtins))
-    undefined = {name for name in names_read - defined if not name.startswith("__")}
-    names_read |= {node.attr for node in nodes if isinstance(node, ast.Attribute)}
-    functions = [node for node in nodes if isinstance(node, ast.FunctionDef)]
-    pruner = _Pruner({function.name for function in functions if _sets_globals(function)})
-    statements = [
-        Statement(ast.fix_missing_locations(pruner.visit(node)), place)
-        for place, tree in trees.items()
-        for node in _with_main_block(tree.body)
-    ]
-    return Source(statements, names_read, undefined, problems)
+            unreadable.append(Unreadable(f"{type(error).__name__}: {error}", str(text)))
+    nodes = [node for node, _ in written]
+    names_read = names_in(nodes)
+    defined = {node.name for node in walk(nodes) if isinstance(node, DEFINITIONS)}
+    undefined = {n for n in names_read - defined - set(dir(builtins)) if not n.startswith("__")}
+    names_read |= {node.attr for node in walk(nodes) if isinstance(node, ast.Attribute)}
+    names_set = set(map(name_of, targets_in(walk(nodes))))
+    statements = list(_Pruner(nodes).statements(written))
+    return Source(statements, names_read, names_set, undefined, unreadable)
 
 
-def names_set_by(statement: ast.stmt) -> set[str]:
-    nodes = ast.walk(statement)
-    return {node.id for node in nodes if isinstance(node, ast.Name) and not _is_read(node)}
-
-
-def _parts(path: Path) -> Iterator[tuple[str, str | bytes]]:
-    try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise LifeError(f"cannot read {path.name}: {error.strerror}") from None
-    if path.suffix.lower() != ".ipynb":
-        yield path.name, content
-        return
-    try:
-        cells = [cell for cell in json.loads(content)["cells"] if cell["cell_type"] == "code"]
-        texts = ["".join(cell["source"]) for cell in cells]
-    except (ValueError, LookupError, TypeError, RecursionError):
-        raise LifeError(f"{path.name} is not a whole notebook; save it again in Jupyter") from None
-    for number, text in enumerate(texts, 1):
-        # A line may begin with % because it continues a sum, so the cell is tried as it is first.
-        yield (
-            f"{path.name}, cell {number}",
-            text if _parses(text) else IPYTHON_LINE.sub(r"\1pass", text),
-        )
-
-
-def _parses(text: str) -> bool:
-    try:
-        ast.parse(text)
-    except (SyntaxError, ValueError, RecursionError):
-        return False
-    return True
-
-
-def _is_read(node: ast.AST) -> bool:
-    return isinstance(getattr(node, "ctx", None), ast.Load)
-
-
-def _sets_globals(function: ast.FunctionDef) -> bool:
-    return any(isinstance(node, ast.Global) for node in ast.walk(function))
-
-
-def _with_main_block(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+def _with_main_block(body: list[ast.stmt], is_main: bool) -> Iterator[ast.stmt]:
     """What is under `if __name__ == "__main__"` often sets the sizes that functions read."""
     for node in body:
         if isinstance(node, ast.If) and "__main__" in ast.unparse(node.test):
-            yield from node.body
+            yield from node.body if is_main else node.orelse
         else:
             yield node
 
 
 class _Pruner(ast.NodeTransformer):
-    """Replaces game loops and bare calls with `pass`, unless a call sets up a global grid."""
+    """Turns each game loop into a function, and runs a main function as if at the top level."""
 
-    def __init__(self, global_setters: set[str]) -> None:
-        self._global_setters = global_setters
+    def __init__(self, nodes: list[ast.stmt]) -> None:
+        top = list(walk_scope(nodes))
+        defined = [*targets_in(top), *(node for node in top if isinstance(node, DEFINITIONS))]
+        shared = (name for n in walk(nodes) if isinstance(n, ast.Global) for name in n.names)
+        self._taken = {*map(name_of, defined), *shared, *dir(builtins)}
+        self._rules = game_loops.names_of_rules(nodes)
+        self._mains: dict[str, tuple[ast.FunctionDef, Path]] = {}
+        self._loops = 0
+
+    def statements(self, written: Iterable[Statement]) -> Iterator[Statement]:
+        for node, file in written:
+            match node:
+                case ast.FunctionDef(name) if name == "main" or _has_a_game_loop(node):
+                    self._mains[name] = node, file
+                case ast.Expr(ast.Call(ast.Name(name)) as call) if name in self._mains:
+                    main, file = self._mains.pop(name)
+                    body = game_loops.as_top_level(main, call, self._taken)
+                    yield from self.statements(Statement(inner, file) for inner in body)
+                    continue
+                case ast.Expr(ast.Call(ast.Attribute(ast.Call(ast.Name(name)) as made) as method)):
+                    if name[0].isupper():  # such as Game(80, 60).run(), whose object we want
+                        method.value = ast.NamedExpr(ast.Name("_game", ast.Store()), made)
+            for loop in game_loops.game_loops_in([node]):
+                self._loops += 1
+                name = f"game{self._loops if self._loops > 1 else ''}{game_loops.SUFFIX}"
+                if name not in self._taken:
+                    yield Statement(game_loops.function_of(loop, name, self._rules), file)
+            yield Statement(ast.fix_missing_locations(self.visit(node)), file)
 
     def visit(self, node: ast.AST) -> Any:
-        if isinstance(node, PLAYS) or (isinstance(node, ast.Expr) and not self._sets_up(node)):
+        plays = isinstance(node, PLAYS) or (isinstance(node, ast.For) and has_the_rule([node]))
+        match node:
+            case ast.Expr(ast.Call(ast.Attribute(attr=name))) if name in NEVER_CALLED:
+                plays = True
+        if plays:
             return ast.copy_location(ast.Pass(), node)
-        return node if isinstance(node, DEFINES) else self.generic_visit(node)
+        return node if isinstance(node, DEFINITIONS) else self.generic_visit(node)
 
-    def _sets_up(self, node: ast.Expr) -> bool:
-        match node.value:
-            case ast.Call(func=ast.Name(id=name)):
-                return name in self._global_setters
-            case ast.Call(func=ast.Attribute(attr=name)):
-                return name in FILLS_A_CONTAINER
-        return False
+
+def _has_a_game_loop(function: ast.FunctionDef) -> bool:
+    return any(game_loops.game_loops_in(function.body))

@@ -1,11 +1,14 @@
 """Stand-ins for the screen, the keyboard and the clock, so that a game runs with none of them."""
 
 import builtins
+import itertools
 import os
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from multiprocessing import context
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -18,11 +21,18 @@ DISPLAY_MODULES = {
     *("graphics", "ipywidgets", "keyboard", "kivy", "matplotlib", "msvcrt", "pygame", "pyglet"),
     *("pylab", "pynput", "pyxel", "seaborn", "streamlit", "tkinter", "turtle", "wx"),
 }
-END_A_FRAME = {"flip", "pause", "sleep", "tick"}
+END_A_FRAME = {"delay", "flip", "pause", "sleep", "tick", "wait"}
+IDLE_DEVICES: dict[str, dict[str, Any]] = {
+    "event": {"get": lambda *kinds: []},
+    "mouse": {"get_pressed": lambda: (0, 0, 0)},
+}
 ANSWER = "12"  # to any question: most are for a size or a number of generations
 NUMBER = 120  # as a window's width, it divides by the usual widths of a cell
 
+MOST_QUESTIONS = 20
+
 _is_setting_up = False
+_questions = itertools.count(1)
 
 
 class BeganToPlay(Stopped):
@@ -34,17 +44,18 @@ class StandIn(int):
 
     def __new__(cls, missing_module: str | None = None) -> Self:
         stand_in = super().__new__(cls, NUMBER)
-        stand_in.missing_module = missing_module
+        if missing_module:
+            stand_in.missing_module = missing_module
         return stand_in
 
-    missing_module: str | None
+    missing_module: str | None = None
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        return vars(self).setdefault(
-            name, end_frame if name in END_A_FRAME else StandIn(self.missing_module)
-        )
+        member = end_frame if name in END_A_FRAME else StandIn(self.missing_module)
+        vars(member).update(IDLE_DEVICES.get(name, {}))
+        return vars(self).setdefault(name, member)
 
     def __call__(self, *arguments: object, **keywords: object) -> object:
         if len(arguments) == 1 and (callable(arguments[0]) or isinstance(arguments[0], range)):
@@ -68,6 +79,9 @@ class StandIn(int):
 
     def __add__(self, other: Any) -> Any:
         return other if isinstance(other, str) else int(self) + other  # a terminal's colours
+
+    def set(self, *values: object) -> None:
+        vars(self)["get"] = lambda: values[0]  # a slider or a variable of tkinter's
 
     def keys(self) -> tuple[()]:
         return ()  # for **options
@@ -114,22 +128,33 @@ def end_frame(*arguments: object, **keywords: object) -> int:
     return 0
 
 
+def _answer(prompt: object = "") -> str:
+    if next(_questions) % MOST_QUESTIONS == 0:  # so many can only come from a loop
+        end_frame()
+    return ANSWER
+
+
 @contextmanager
 def setting_up() -> Iterator[None]:
     """While a script or an object is set up, a pause means that its game loop has begun."""
-    global _is_setting_up
-    before, _is_setting_up = _is_setting_up, True
+    global _is_setting_up, _questions
+    before, _is_setting_up, _questions = _is_setting_up, True, itertools.count(1)
     try:
         yield
     finally:
         _is_setting_up = before
 
 
-def take_over_process() -> None:
+def take_over_process(home: Path) -> None:
     """Only for a worker, which does nothing else."""
-    builtins.input = lambda prompt="": ANSWER
+    os.environ.update(dict.fromkeys(["HOME", "USERPROFILE", "XDG_CACHE_HOME"], str(home)))
+    if sys.platform != "win32":
+        # Either way a process begins with a fresh import, but a step may start thousands of them.
+        context.SpawnContext.Process = context.ForkServerProcess  # type: ignore[assignment]
+    builtins.input = _answer
+    os.get_terminal_size = lambda descriptor=1: os.terminal_size((40, 20))
     time.sleep = end_frame  # type: ignore[assignment]
     os.system = lambda command: 0  # it is there to clear the screen
-    sys.stdout = sys.stderr = open(os.devnull, "w", encoding="utf-8")  # noqa: PTH123, SIM115
+    sys.stdout = open(os.devnull, "w", encoding="utf-8")  # noqa: PTH123, SIM115
     sys.argv = sys.argv[:1]
     sys.dont_write_bytecode = True

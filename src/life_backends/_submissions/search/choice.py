@@ -1,184 +1,202 @@
-"""Chooses the step of a submission among its candidates. All of this runs in a worker."""
+"""Finds all that could be the step of a submission. All of this runs in a worker."""
 
 import inspect
-import itertools
+import os
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ..._backends.base import Backend
 from ..._spec.grid import Size
-from ..._system.errors import LifeError, one_line, quoted
-from ..calling.arguments import BOUNDARY, GRID, HEIGHT, RULE, SPARE, WIDTH
+from ..._system.errors import listed, quoted
 from ..calling.usage import Usage
-from ..loading.candidates import Candidate, Definition, candidates_in, own_definitions
+from ..loading.candidates import Definition, candidates_in, own_definitions
 from ..loading.script import Script, script_of
-from ..loading.stand_ins import StandIn
 from ..submission import Submission
-from .scoring import EXACT
-from .trials import LIKE_LIFE, UNLIKE_LIFE, Search, is_misuse
+from . import doubts
+from .branches import comes_right_later, going_wrong, on_own_grids, with_each_edge
+from .scoring import EXACT, LIKE_LIFE
+from .trials import Search
 
 SEARCH_SECONDS = 12
-SECONDS_BY_PROMISE = (0.3, 1.5, 5)  # for one candidate, at each of the two stages
-GLANCE, SECOND_LOOK = 0.05, 0.3  # shares of those
-MOST_CHOSEN = 4
+LEAD_SECONDS = 3  # for one that is right but for its edges
+GLANCE_SECONDS, RIVAL_SECONDS = 0.1, 1.5  # for each of the others, once one plays Life
+SHARES_BY_PROMISE = (1, 4, 16)
+
+
+class Step(NamedTuple):
+    """Something that plays Life, or tries to. It is right only if all these usages are."""
+
+    usages: list[Usage]
+    """One for each kind of edges that it can be asked for."""
+    callers: list[Usage]
+    """Those of what calls it and then goes wrong, such as its loop over generations."""
+    is_exact: bool
+    """Whether it got the first grid right."""
+    is_used: bool = True
+    is_in_doubt: bool = False
+    """Whether wrong cells could come of how we set it up, unless a known mistake explains them."""
 
 
 @dataclass
 class Discovery:
-    """What was found in a submission. With neither usages nor a subclass, `reason` says why."""
+    """What was found in a submission."""
 
-    usages: list[Usage] = field(default_factory=list)
-    """More than one if nothing tells them apart."""
-    is_exact: bool = False
-    is_a_guess: bool = False
-    """Whether nothing came near to Life, so that the usage rests on a name."""
-    subclass: Definition | None = None
-    passed_over: list[str] = field(default_factory=list)
-    """The FILE:NAME of each other attempt at Life, which is further from it."""
-    reason: str = ""
+    steps: list[Step] = field(default_factory=list)
+    subclasses: list[Definition] = field(default_factory=list)
+    """Those of `Backend`, which need no usage."""
+    doubts: list[str] = field(default_factory=list)
+    """A sentence on each thing that could be the step, and cannot be checked."""
+    long_shot: Usage | None = None
+    """If it has no step, the call that is worth holding against the known mistakes."""
+    fault: str = ""
+    """Why it has no step, if that is surely its own doing."""
     problems: list[str] = field(default_factory=list)
     """What went wrong while it was loaded."""
     missing_modules: list[str] = field(default_factory=list)
 
 
 def discover(submission: Submission, size: Size | None) -> Discovery:
-    """Raises LifeError if it cannot be loaded."""
-    script = script_of(submission)
-    for definition, value in own_definitions(script).items():
-        if _is_a_backend(value) and submission.chosen in (None, definition.name):
-            return Discovery(subclass=definition)
+    os.environ["NUMBA_BOUNDSCHECK"] = "1"  # or a grid of the wrong size would crash the search
+    script, chosen = script_of(submission), submission.chosen
+    candidates = candidates_in(script)
+    backends = [name for name, value in own_definitions(script).items() if _is_a_backend(value)]
+    found = Discovery(
+        subclasses=[backend for backend in backends if chosen in (None, backend.name)],
+        problems=[*(part.reason for part in script.unreadable), *script.problems],
+        missing_modules=sorted(script.missing_modules),
+    )
     searches = [
-        Search(candidate, submission, size) for candidate in _candidates(script, submission)
+        Search(c, submission, size)
+        for c in candidates
+        if chosen in (None, c.name, c.definition.name, c.method)
+        and not any(method.definition in backends and method.calls(c) for method in candidates)
     ]
-    deadline = time.process_time() + SEARCH_SECONDS
-    # What it imports from beside it may be someone else's, so that comes into it only at need.
-    own = [search for search in searches if search.candidate.definition.file in script.files]
-    for group in (own, [search for search in searches if search not in own]):
-        _run(group, deadline)
-        if any(_is_an_attempt(search) for search in group):
-            break
-    discovery = _choose(searches, script, is_named=bool(submission.chosen))
-    discovery.problems = [*script.unreadable, *script.problems]
-    discovery.missing_modules = sorted(script.missing_modules)
-    return discovery
+    searches = _run_own_first(searches, submission, has_one=bool(found.subclasses))
+    attempts = _attempts(searches, script)
+    for search in attempts:
+        if not any(_stands_for(other, search) for other in attempts if other is not search):
+            _add_step(found, search, searches, script)
+    rivals = [search for search in searches if doubts.is_a_rival(search, attempts, script)]
+    likely = searches if chosen else rivals
+    if found.steps or found.subclasses:
+        found.doubts += [doubts.what_came_of(rival, script) for rival in rivals]
+        found.doubts += [] if chosen else doubts.unreadable_steps(script)
+    elif found.doubts:
+        return found
+    elif trial := doubts.surely_wrong(likely, script):
+        found.steps = [Step([trial.usage], [], is_exact=False)]
+    elif chosen and candidates and not searches:
+        defined = listed(candidate.name for candidate in candidates[:10])
+        found.doubts = [f"It has no {quoted(chosen)}; it defines {defined}."]
+    else:
+        found.long_shot = _closest_with_the_rule(searches)
+        found.fault = doubts.why_unwritten(likely, candidates, script)
+        found.doubts = [doubts.what_came_of(search, script) for search in likely[:2]]
+    return found
 
 
 def _is_a_backend(value: object) -> bool:
     return inspect.isclass(value) and issubclass(value, Backend) and not inspect.isabstract(value)
 
 
-def _candidates(script: Script, submission: Submission) -> list[Candidate]:
-    candidates, chosen = candidates_in(script), submission.chosen
-    if script.unreadable and not candidates:
-        raise LifeError(script.unreadable[0])
-    named = [c for c in candidates if chosen in (None, c.name, c.definition.name, c.method)]
-    if chosen and not named:
-        defined = ", ".join(candidate.name for candidate in candidates[:10]) or "no function"
-        raise LifeError(f"it has no {quoted(chosen)}; it defines {defined}")
-    return named
+def _run_own_first(searches: list[Search], submission: Submission, has_one: bool) -> list[Search]:
+    """What it imports from beside it may be someone else's, so that comes into it only at need."""
+    deadline, files = time.process_time() + SEARCH_SECONDS, submission.files()
+    own = [search for search in searches if search.candidate.definition.file in files]
+    _run(own, deadline)
+    if has_one or _attempts(own, script_of(submission)):
+        return own
+    _run([search for search in searches if search not in own], deadline)
+    return searches
 
 
 def _run(searches: list[Search], deadline: float) -> None:
-    """After a glance at each, the promising ones go through both stages before the rest."""
-
-    def spend(stage: Callable[[Search, float], None], search: Search, share: float = 1) -> None:
-        seconds = SECONDS_BY_PROMISE[-1 if len(searches) < 3 else search.candidate.promise]
-        stage(search, min(deadline, time.process_time() + share * seconds))
-
-    for search in searches:
-        if _could_still_matter(search, searches):
-            spend(Search.at_any_size, search, GLANCE)
-    promising = [search for search in searches if search.candidate.counts_neighbours]
-    for group in (promising, [search for search in searches if search not in promising]):
-        for stage, search in itertools.product((Search.at_any_size, Search.at_its_own_size), group):
-            if _could_still_matter(search, searches):
-                has_a_lead = any(other.score >= LIKE_LIFE for other in searches)
-                is_an_outsider = has_a_lead and search.score < LIKE_LIFE
-                spend(stage, search, SECOND_LOOK if is_an_outsider else 1)
+    """Each has its share of the time, a trial at a time."""
+    while left := [search for search in searches if _could_still_matter(search, searches)]:
+        search = min(left, key=lambda s: s.seconds / SHARES_BY_PROMISE[s.candidate.promise])
+        if time.process_time() > deadline and search.seconds:
+            return
+        search.try_next()
 
 
 def _could_still_matter(search: Search, searches: list[Search]) -> bool:
-    """Once one is exact, only a rival to it does: not its helper, its wrapper or the game loop."""
-    exact = [other for other in searches if other.score == EXACT]
-    if any(_calls(search, other) or _calls(other, search) for other in exact):
+    """Until one is exact, what is near to Life goes on, and so does whatever that calls."""
+    candidate = search.candidate
+    exact = [other.candidate for other in searches if other.score == EXACT]
+    leads = exact or [s.candidate for s in searches if s.best and s.best.is_right_inside]
+    could_play = candidate.has_the_rule and not candidate.is_for_one_cell
+    is_called = any(lead.calls(candidate) for lead in leads)
+    if search.is_over or (is_called and not could_play and candidate not in leads):
         return False
-    return not exact or not search.has_begun or search.candidate.promise == 2
+    if not leads or (is_called and not exact):
+        return not leads or search.seconds < LEAD_SECONDS
+    is_a_rival = could_play and (is_called or not any(map(candidate.calls, leads)))
+    return search.seconds < (RIVAL_SECONDS if is_a_rival else GLANCE_SECONDS)
 
 
-def _calls(caller: Search, callee: Search) -> bool:
-    return callee.candidate.code in caller.candidate.reaches
+def _attempts(searches: list[Search], script: Script) -> list[Search]:
+    """Those that come near to Life. So does half of a rule, which a helper may play."""
+
+    def least_score(search: Search) -> float:
+        candidate = search.candidate
+        is_called = any(s.candidate.calls(candidate) for s in searches if s is not search)
+        is_a_helper = is_called and not (candidate.is_named_like_a_step or candidate.has_the_rule)
+        return EXACT if is_a_helper or doubts.missing_module(search, script) else LIKE_LIFE
+
+    return [s for s in searches if s.score >= LIKE_LIFE and s.score >= least_score(s)]
 
 
-def _is_an_attempt(search: Search) -> bool:
-    return search.score >= (UNLIKE_LIFE if search.candidate.promise == 2 else LIKE_LIFE)
+def _closest_with_the_rule(searches: list[Search]) -> Usage | None:
+    """Several mistakes together may leave little of Life, and still be known ones."""
+    near = [s.nearest_change for s in searches if s.candidate.promise == 2 and s.nearest_change]
+    best = max(near, key=lambda trial: trial.score or 0, default=None)
+    return best.usage if best and not comes_right_later(best) else None
 
 
-def _choose(searches: list[Search], script: Script, is_named: bool) -> Discovery:
-    attempts: list[Search] = []
-    for search in sorted(filter(_is_an_attempt, searches), key=lambda search: -search.score):
-        if not any(_calls(search, closer) or _calls(closer, search) for closer in attempts):
-            attempts.append(search)
-    if not attempts or attempts[0].score < LIKE_LIFE:
-        if script.unreadable:
-            raise LifeError(script.unreadable[0])
-        if missing := _missing_module(attempts or searches[:1], script):
-            raise LifeError(f"it needs the module {missing}, which is not installed")
-    if not attempts:
-        return _without_an_attempt(searches, is_named)
-    closest = [search for search in attempts if search.score == attempts[0].score]
-    # A right step that the program never uses does not make up for a wrong one that it does.
-    if not any(_is_used(search, script) for search in closest):
-        closest += [s for s in attempts if s.score >= LIKE_LIFE and _is_used(s, script)]
-    for search in closest:
-        search.prefer_arrays()
-    return Discovery(
-        [search.best.usage for search in closest[:MOST_CHOSEN] if search.best],
-        is_exact=closest[-1].score == EXACT,
-        passed_over=[s.best.usage.spelling for s in attempts if s not in closest and s.best],
-    )
+def _stands_for(search: Search, other: Search) -> bool:
+    """Whether the other need not be checked, since one of the two only calls the other."""
+    mine, theirs = search.candidate, other.candidate
+    if mine.calls(theirs) and theirs.calls(mine):
+        return (search.score, theirs.name) > (other.score, mine.name)
+    if not theirs.calls(mine):
+        return mine.calls(theirs) and not _is_as_near(other, search)
+    # One that spoils the answer of a right step is a step of its own, unless it is a loop.
+    assert other.best
+    is_a_loop = theirs.is_a_game_loop or other.best.usage.takes_generations
+    is_wrong = other.score < EXACT or other.best.usage.size_is_in_doubt
+    spoils = search.score == EXACT and is_wrong and not is_a_loop
+    return _is_as_near(search, other) and not spoils
 
 
-def _is_used(search: Search, script: Script) -> bool:
-    return (search.candidate.method or search.candidate.name) in script.names_read
+def _is_as_near(search: Search, other: Search) -> bool:
+    """A fault at the edges counts for less on a larger grid, so those are all alike."""
+    is_right_inside = bool(search.best and search.best.is_right_inside)
+    return search.score >= other.score or (is_right_inside and other.score < EXACT)
 
 
-def _missing_module(searches: list[Search], script: Script) -> str | None:
-    for search in searches:
-        for module in script.modules.values():
-            for name in sorted(search.candidate.names):
-                if isinstance(value := vars(module).get(name), StandIn) and value.missing_module:
-                    return value.missing_module
-    return None
-
-
-def _without_an_attempt(searches: list[Search], is_named: bool) -> Discovery:
-    """One that looks like a step is checked all the same, to show how it fails."""
-    likely = [s for s in searches if s.best and (is_named or s.candidate.is_named_like_a_step)]
-    likely = sorted(likely, key=lambda search: _is_a_helper(search, likely))
-    reason = "No function or method was found that plays a generation."
-    if likely and (trial := likely[0].best):
-        if _has_plain_call(likely[0]) and not is_misuse(trial):
-            return Discovery([trial.usage], is_a_guess=True)
-        fate = f"raised {one_line(trial.error)}" if trial.error else "gave nothing like one"
-        reason += f" The likeliest, {likely[0].candidate.name}, {fate}."
-    elif endless := [s for s in searches if s.is_endless and s.candidate.is_named_like_a_step]:
-        reason += f" The likeliest, {endless[0].candidate.name}, did not finish on a small grid."
-    return Discovery(reason=reason)
-
-
-def _is_a_helper(search: Search, searches: list[Search]) -> bool:
-    """A step calls the helpers that count and decide, so one that is called is the less likely."""
-    steps = [s for s in searches if _has_plain_call(s) and s.candidate.counts_neighbours]
-    is_called = any(_calls(step, search) for step in steps if step is not search)
-    return is_called or not _has_plain_call(search)
-
-
-def _has_plain_call(search: Search) -> bool:
-    """Whether it takes a grid or has one, and needs nothing but that and its size."""
-    if not search.best:
-        return False
-    usage = search.best.usage
-    roles = {role for _, role in usage.arguments}
-    is_given_grid = GRID in roles and roles <= {GRID, SPARE, HEIGHT, WIDTH, RULE, BOUNDARY}
-    return is_given_grid or (not roles and search.candidate.promise == 2)
+def _add_step(found: Discovery, search: Search, searches: list[Search], script: Script) -> None:
+    candidate, best, is_exact = search.candidate, search.best, search.score == EXACT
+    assert best
+    is_used = candidate.own_name in script.names_read or candidate.is_a_game_loop
+    is_plain = doubts.needs_only_a_grid(search, best, script)
+    is_in_doubt = not (is_exact or is_plain or best.is_right_inside)
+    if is_in_doubt and comes_right_later(best):
+        found.doubts.append(
+            f"{candidate.name} is right only from its second generation, so it may keep "
+            "something beside its cells that we did not set."
+        )
+        return
+    callers = []
+    for caller in searches if is_exact else []:
+        if caller is not search and caller.candidate.calls(candidate):
+            trial = going_wrong(caller, best)
+            if trial and trial.score != EXACT and doubts.shows_its_grid(caller, script):
+                name = caller.candidate.name
+                found.doubts.append(f"{name} plays more or fewer generations than it is told.")
+            elif trial:
+                callers.append(trial.usage)
+    found.steps += [
+        Step(with_each_edge(candidate, trial), callers[:1], is_exact, is_used, is_in_doubt)
+        for trial in on_own_grids(candidate, best)
+    ]

@@ -1,6 +1,7 @@
 """Guesses at the marks and the size that some code uses, from the values that it mentions."""
 
 import itertools
+import math
 import re
 from collections.abc import Iterable, Iterator
 from enum import Enum
@@ -13,6 +14,7 @@ from ..calling.forms import (
     COLUMN_NAME,
     CONTAINERS,
     ROW_NAME,
+    SHARED_ROWS,
     STATE_NAME,
     CellClass,
     Form,
@@ -21,7 +23,7 @@ from ..calling.forms import (
     size_of_grid,
 )
 from ..calling.grid_places import HOLDERS, Roots
-from ..loading.candidates import Candidate, own_classes
+from ..loading.candidates import CELL_CLASS_NAME, Candidate, own_classes
 from ..loading.script import Script
 from ..loading.stand_ins import StandIn
 
@@ -29,8 +31,8 @@ USUAL_MARKS = [(0, 1), (False, True), (0, 255), (0.0, 1.0)]
 USUAL_DEAD_MARKS = (" ", ".")
 LIVE_NAME = re.compile(r"live|^on$|full|fill|occupied|viv", re.IGNORECASE)
 DEAD_NAME = re.compile(r"dead|^off$|empty|blank|mort|muert", re.IGNORECASE)
-CELL_CLASS_NAME = re.compile(r"(cell|cellule|celula|tile|square|node)$", re.IGNORECASE)
-LONGEST_MARK, MOST_MARKS = 12, 7
+SHARE_OF_WORK = re.compile(r"chunk|band|block|strip|worker|thread|proc", re.IGNORECASE)
+LONGEST_MARK, MOST_MARKS, LIKELIEST_FORMS = 12, 7, 3
 LARGEST_SIDE, MOST_CELLS, MOST_SIDES = 2000, 500_000, 6
 
 Named = list[tuple[str, Any]]
@@ -58,9 +60,11 @@ def forms_to_try(own: Any, named: Named, candidate: Candidate, script: Script) -
         yield from _forms_of_own_cells(cells[0], named, candidate)
         return
     pairs = _mark_pairs([cell for cell in cells if _is_mark(cell)], named, candidate.constants)
-    yield from _plain_forms(own, pairs)
+    plain = _plain_forms(own, pairs)
+    yield from itertools.islice(plain, LIKELIEST_FORMS)
     if not cells:
         yield from _forms_with_their_classes(pairs, candidate, script)
+    yield from plain
 
 
 def _holds_its_mark(cell: object, script: Script) -> bool:
@@ -102,7 +106,7 @@ def _plain_forms(own: Any, pairs: list[tuple[Any, Any]]) -> Iterator[Form]:
             elif has_grid and isinstance(own, list):
                 fits = name == ("a list of strings" if isinstance(own[0], str) else "lists")
             else:
-                fits = name != "tuples" or isinstance(own, tuple)
+                fits = name != SHARED_ROWS and (name != "tuples" or isinstance(own, tuple))
             if fits and (not container.needs_text or (_is_letter(dead) and _is_letter(live))):
                 yield Form(name) if container.is_sparse else Form(name, dead, live)
 
@@ -130,6 +134,7 @@ def _mark_pairs(seen: list[Any], named: Named, constants: Iterable[Any]) -> list
     """Dead and live, the likeliest first. `seen` has the marks in their own grid."""
     listed = [(n, item) for n, items in named if isinstance(items, list) for item in items[:1]]
     marks = [(name, _portable(value)) for name, value in [*named, *listed] if _is_mark(value)]
+    marks += [(text, text) for text in constants if isinstance(text, str) and _is_mark(text)]
     lives = [mark for name, mark in marks if LIVE_NAME.search(name)]
     deads = [mark for name, mark in marks if DEAD_NAME.search(name)]
     others = [*map(_portable, seen), *(mark for _, mark in marks), *filter(_is_mark, constants)]
@@ -166,14 +171,22 @@ def declared_sizes(named: Named) -> list[Size]:
     """The sizes of their own grids, and then any that their named numbers could make."""
     of_grids = [size for _, value in named if (size := size_of_grid(value)) and min(size) > 3]
     parts = [
-        part for _, value in named for part in (value if isinstance(value, tuple) else [value])
+        part
+        for name, value in named
+        if not SHARE_OF_WORK.search(name)
+        for part in (value[:3] if isinstance(value, tuple | list) else [value])
     ]
     numbers = [part for part in parts if type(part) is int and part > 1]
+    numbers += [math.isqrt(len(flat)) for _, flat in named if _is_a_flat_square(flat)]
     quotients = [whole // part for whole, part in itertools.permutations(set(numbers), 2)]
     made = sizes_from(numbers) + sizes_from(sorted(quotients, reverse=True))
     return list(
         dict.fromkeys([*of_grids, *sorted(made, key=lambda size: size.width * size.height)])
     )
+
+
+def _is_a_flat_square(value: object) -> bool:
+    return isinstance(value, list) and math.isqrt(len(value)) ** 2 == len(value) > 9
 
 
 def sizes_from(numbers: Iterable[Any]) -> list[Size]:

@@ -9,12 +9,17 @@ import numpy as np
 from ..._spec.game import LIFE, Game
 from ..._spec.grid import Cells, Size
 from ..._spec.oracle import expected_after
+from ..._spec.reference import DIRECTIONS
 from ..._spec.soup import Soup
 from ..calling.forms import Point, cells_of_points
 from ..calling.usage import Edges
 
 EXACT, NEARLY = 1.0, 0.999
-INSIDE = np.s_[1:-1, 1:-1]
+LIKE_LIFE = 0.3
+"""A score that only an attempt at Life gets."""
+UNLIKE_LIFE = 0.05
+ANOTHER_RULE = 0.6  # more than for Life without births, which a wrong form of cells can give
+INSIDE, MIDDLE = np.s_[1:-1, 1:-1], np.s_[2:-2, 2:-2]
 
 
 class Closeness(NamedTuple):
@@ -23,6 +28,7 @@ class Closeness(NamedTuple):
     score: float
     edges: Edges = "dead"
     has_ring: bool = False
+    is_right_inside: bool = False
 
 
 @lru_cache(8)
@@ -36,7 +42,8 @@ def probe_of(size: Size) -> Cells:
 
 def closeness_of_grid(probe: Cells, answer: Cells) -> Closeness:
     if answer.shape == probe.shape:
-        return max(_under_each_edge(probe, answer), key=lambda closeness: closeness.score)
+        best = max(_under_each_edge(probe, answer), key=lambda closeness: closeness.score)
+        return best._replace(is_right_inside=np.array_equal(answer[MIDDLE], _next(probe)[MIDDLE]))
     # A grid that grows or is cropped does not say where it lies, so only its pattern can count.
     is_right = np.array_equal(_cropped(answer), _cropped(_next(np.pad(probe, 1))))
     return Closeness(EXACT, "plane") if is_right else Closeness(0)
@@ -81,7 +88,20 @@ def _score(before: Cells, answer: Cells, right: Cells) -> float:
         np.corrcoef(mine, theirs)[0, 1] if _varies(mine) and _varies(theirs) else 0
         for mine, theirs in halves
     ]
-    return min(float(np.mean(correlations)), NEARLY)
+    least = ANOTHER_RULE if _plays_some_rule(before, answer) else -1
+    return min(max(float(np.mean(correlations)), least), NEARLY)
+
+
+def _plays_some_rule(before: Cells, answer: Cells) -> bool:
+    """Whether a cell's count decides its fate, and some counts above 0 give birth, but not all."""
+    if min(before.shape) < 10:  # too few cells to tell that from chance
+        return False
+    counts = sum(np.roll(before, direction, (0, 1)) for direction in DIRECTIONS)
+    situations, lives = (2 * counts + before)[MIDDLE], answer[MIDDLE] == 1
+    living, dying = set(situations[lives].tolist()), set(situations[~lives].tolist())
+    has_births = all(any(n > 1 and n % 2 == 0 for n in fate) for fate in (living, dying))
+    is_mostly_dying = len(living) <= len(dying)  # if not, we have taken dead for live
+    return not living & dying and has_births and is_mostly_dying
 
 
 def _varies(cells: Cells) -> bool:

@@ -1,6 +1,7 @@
 """The ways in which one candidate might be called, before any of them is tried."""
 
 import inspect
+import itertools
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -9,6 +10,8 @@ from enum import Enum
 from functools import cache
 from types import ModuleType
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from ..._spec.game import LIFE
 from ..._spec.grid import Size
@@ -19,6 +22,8 @@ from ..calling.arguments import (
     SHAPE,
     SIZE,
     SPARE_NAME,
+    STAND_IN,
+    WIDTH,
     Arguments,
     Call,
     Offer,
@@ -29,9 +34,16 @@ from ..calling.forms import Form, size_of_grid
 from ..calling.grid_places import MODULE, OBJECT, Place, holders_in, value_at
 from ..calling.player import Player
 from ..calling.usage import Usage
-from ..loading.candidates import Candidate, Definition, constants_of_class, own_definitions
+from ..loading.candidates import (
+    Candidate,
+    Definition,
+    candidates_in,
+    constants_of_class,
+    own_definitions,
+)
 from ..loading.script import Script, script_of
 from ..loading.stand_ins import StandIn
+from ..loading.syntax import bounds_of_loops
 from ..loading.watchdog import Stopped, call_within
 from ..submission import Submission
 from .guesses import Named, values_mentioned
@@ -40,6 +52,7 @@ from .scoring import probe_of
 OBLONG, SQUARE = Size(14, 13), Size(13, 13)
 SETTING_UP_SECONDS = 2
 MOST_CONSTRUCTIONS = 6
+PREPARATION_NAME = r"ini|inti|set_?up|reset|clear|cre[ae]|make|build|new|random|seed|populat|start"
 PLAIN = Form("lists")
 
 
@@ -65,31 +78,89 @@ def setups_of(candidate: Candidate, submission: Submission) -> Iterator[Setup]:
         constructions = [*_constructions(submission, definition), None]
     else:
         parameters = parameters_of(function)
-    offer = Offer(_objects(submission) if parameters else {}, _words(candidate.constants))
+    bounds = bounds_of_loops(candidate.tree) if candidate.tree else ()
+    offer = Offer(_objects(submission) if parameters else {}, _words(candidate.constants), bounds)
     for arguments in assignments(parameters, offer, in_constructor=False):
-        for construction in constructions:
-            usage = Usage(
-                submission, definition, candidate.method, construction, arguments, (), PLAIN
-            )
-            yield from _with_each_source(candidate, usage, script)
+        usage = Usage(submission, definition, candidate.method, (), arguments, (), PLAIN)
+        usages = [replace(usage, construction=construction) for construction in constructions]
+        if candidate.method:
+            owns = [replace(usage, own_object=place) for place in _own_objects(script, definition)]
+            usages[1:1] = owns[:1]
+        for one in usages:
+            setups = list(_with_each_source(candidate, one, script))
+            if (
+                not any(size_of_grid(setup.own) for setup in setups)
+                and one.construction is not None
+            ):
+                yield from _after_preparation(candidate, one)
+            yield from setups
+
+
+def _after_preparation(candidate: Candidate, usage: Usage) -> Iterator[Setup]:
+    """Its grid may be made only by a function that a button calls, or that follows __init__."""
+    if GRID in dict(usage.arguments).values():
+        return
+    script = script_of(usage.submission)
+    for other in _preparations(script):
+        is_beside = other.definition == usage.definition if usage.method else not other.method
+        if (
+            is_beside
+            and other.definition.file == usage.definition.file
+            and other.names & candidate.names
+        ):
+            prepared = replace(usage, preparation=other.own_name)
+            setups = [
+                s for s in _with_each_source(candidate, prepared, script) if size_of_grid(s.own)
+            ]
+            if setups:
+                yield from setups
+                return
+
+
+@cache
+def _preparations(script: Script) -> list[Candidate]:
+    return [
+        candidate
+        for candidate in candidates_in(script)
+        if candidate.code.co_argcount - len(candidate.tree.args.defaults if candidate.tree else ())
+        <= bool(candidate.method)
+        and re.search(PREPARATION_NAME, candidate.own_name.lower())
+        and not candidate.has_a_game_loop
+    ]
+
+
+def _own_objects(script: Script, definition: Definition) -> list[Place]:
+    """Where the script keeps objects of this class: in a global, or in an object that is in one."""
+    kind = definition.find(script)
+    found: list[tuple[Place, Any]] = []
+    for file, module in script.modules.items():
+        found += [((file, name), value) for name, value in vars(module).items()]
+    for place, value in [pair for pair in found if script.owns(type(pair[1]))]:
+        found += [
+            ((*place, name), member) for name, member in getattr(value, "__dict__", {}).items()
+        ]
+    return [place for place, value in found if type(value) is kind]
 
 
 def _with_each_source(candidate: Candidate, usage: Usage, script: Script) -> Iterator[Setup]:
-    player = _set_up(usage)
+    player = set_up(usage)
     if not player:
         return
     named = values_mentioned(candidate, player.roots, script)
-    usage = replace(usage, copied_to=_unset_second_grid(candidate, player.roots[MODULE]))
     sources: list[Place] = [(name,) for name, role in usage.arguments if role == GRID]
     if not sources:
         objects = [name for name, role in usage.arguments if isinstance(role, Call)]
         for root in objects or [root for root in (OBJECT, MODULE) if root in player.roots]:
             sources += holders_in(player.roots[root], (root,), candidate.names, script)
     owns = {
-        source: value_at(player.roots, source) if len(source) > 1 else None for source in sources
+        source: _as_it_is_now(value_at(player.roots, source)) if len(source) > 1 else None
+        for source in sources
     }
     is_told_size = {HEIGHT, SHAPE, SIZE} & set(usage.roles)
     for source in sorted(sources, key=lambda source: size_of_grid(owns[source]) is None):
+        usage = replace(
+            usage, copied_to=_second_grid(candidate, player.roots[MODULE], owns[source])
+        )
         own_size = size_of_grid(owns[source])
         has_ring = own_size and min(own_size) == min(player.size) + 2
         if not has_ring:
@@ -98,19 +169,34 @@ def _with_each_source(candidate: Candidate, usage: Usage, script: Script) -> Ite
             yield Setup(replace(usage, source=source, sizes_omit_ring=True), owns[source], named)
 
 
-def _unset_second_grid(candidate: Candidate, module: ModuleType) -> Place | None:
+def _as_it_is_now(grid: Any) -> Any:
+    return grid.copy() if type(grid) in (list, dict, set) else grid
+
+
+def _second_grid(candidate: Candidate, module: ModuleType, own: Any) -> Place | None:
+    """A global that its script made as a copy of its grid, or did not get to make."""
     for name in sorted(candidate.names):
-        is_second_grid = all(re.search(part, name.lower()) for part in (SPARE_NAME, GRID_NAME))
-        if is_second_grid and isinstance(vars(module).get(name), StandIn):
+        value = vars(module).get(name)
+        is_spare = all(re.search(part, name.lower()) for part in (SPARE_NAME, GRID_NAME))
+        if (is_spare and isinstance(value, StandIn)) or _is_a_copy(value, own):
             return (MODULE, name)
     return None
+
+
+def _is_a_copy(grid: Any, own: Any) -> bool:
+    """Two blank grids are alike by chance."""
+    if not size_of_grid(own) or size_of_grid(grid) != size_of_grid(own) or isinstance(own, dict):
+        return False
+    if grid is own or grid[0] is own[0]:
+        return False
+    return np.array_equal(grid, own) and bool(np.any(np.asarray(own) != np.asarray(own).flat[:1]))
 
 
 def first_size(usage: Usage) -> Size:
     return SQUARE if usage.takes_one_side else OBLONG
 
 
-def _set_up(usage: Usage) -> Player | None:
+def set_up(usage: Usage) -> Player | None:
     with suppress(Exception, SystemExit):
         return call_within(
             SETTING_UP_SECONDS, lambda: Player(usage, probe_of(first_size(usage)), LIFE)
@@ -125,7 +211,8 @@ def _objects(submission: Submission) -> dict[str, list[Call]]:
     for definition, value in own_definitions(script).items():
         if inspect.isclass(value) and not issubclass(value, Enum | BaseException):
             made = _made(submission, definition, {})
-            calls = [Call(definition, arguments) for arguments, holds in made.items() if holds]
+            best_first = sorted(made, key=lambda arguments: -made[arguments])
+            calls = [Call(definition, arguments) for arguments in best_first if made[arguments]]
             objects[definition.name] = calls[:2]
     return objects
 
@@ -136,26 +223,52 @@ def _constructions(submission: Submission, definition: Definition) -> list[Argum
         name: calls for name, calls in _objects(submission).items() if name != definition.name
     }
     made = _made(submission, definition, others)
-    return sorted(made, key=lambda arguments: not made[arguments])[:MOST_CONSTRUCTIONS]
+    return sorted(made, key=lambda arguments: -made[arguments])[:MOST_CONSTRUCTIONS]
 
 
 def _made(
     submission: Submission, definition: Definition, objects: dict[str, list[Call]]
-) -> dict[Arguments, bool]:
-    """The ways to make an object that differ in effect, and whether each one holds a grid."""
+) -> dict[Arguments, int]:
+    """The ways to make an object that differ in effect, each with how well it holds a grid."""
     script = script_of(submission)
     kind = definition.find(script)
-    made: dict[Arguments, bool] = {}
+    made: dict[Arguments, int] = {}
     effects = set()
     offer = Offer(objects, _words(constants_of_class(kind, script)))
     with suppress(Stopped):  # a constructor that never ends will do no better with other arguments
-        for arguments in assignments(parameters_of(kind.__init__)[1:], offer, in_constructor=True):
-            player = _set_up(Usage(submission, definition, "__init__", arguments, (), (), PLAIN))
+        parameters = parameters_of(kind.__init__)[1:]
+        guesses = assignments(parameters, offer, in_constructor=True)
+        for arguments in (*_like_its_own_object(script, definition, parameters), *guesses):
+            player = set_up(Usage(submission, definition, "__init__", arguments, (), (), PLAIN))
             members = list(getattr(player and player.roots[OBJECT], "__dict__", {}).values())
             if player and (effect := tuple(map(_outline, members))) not in effects:
                 effects.add(effect)
-                made[arguments] = any(size_of_grid(m) or isinstance(m, set | dict) for m in members)
+                made[arguments] = max((_fit(member, player.size) for member in members), default=0)
     return made
+
+
+def _like_its_own_object(
+    script: Script, definition: Definition, parameters: list[inspect.Parameter]
+) -> Iterator[Arguments]:
+    """The arguments that the script's own object has kept, but with our size for its size."""
+    for place in _own_objects(script, definition)[:1]:
+        members = getattr(value_at(script.modules, place), "__dict__", {})
+        sides = [side for member in members.values() for side in size_of_grid(member) or ()]
+        kept = {p.name: members.get(p.name, p.default) for p in parameters}
+        names = [name for name, value in kept.items() if type(value) is int and value in sides]
+        literals = {
+            name: repr(value) if type(value) in (bool, int, float, str) else STAND_IN
+            for name, value in kept.items()
+        }
+        for roles in itertools.permutations((HEIGHT, WIDTH)[: len(names)]) if names else ():
+            yield tuple((literals | dict(zip(names, roles, strict=False))).items())
+
+
+def _fit(member: object, size: Size) -> int:
+    own = size_of_grid(member)
+    if own and min(own) >= min(size):
+        return 2 if max(own) <= max(size) + 2 else 1
+    return int(isinstance(member, set | dict))
 
 
 def _outline(value: object) -> object:

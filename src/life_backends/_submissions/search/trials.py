@@ -1,28 +1,42 @@
 """Tries the usages of one candidate on a grid, and keeps the one that comes closest to Life."""
 
+import itertools
+import math
 import sys
 import time
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from ..._spec.game import LIFE
 from ..._spec.grid import Cells, Size
 from ..._system.errors import LifeError, Unsupported
-from ..calling.arguments import COPY, SPARE
-from ..calling.forms import size_of_grid
+from ..calling.arguments import COPY, EMPTY, HEIGHT, SPARE
+from ..calling.forms import CONTAINERS, Form, Member, size_of_grid
 from ..calling.grid_places import RESULT, Place, holders_in, value_at
 from ..calling.player import Player
 from ..calling.usage import Usage
 from ..loading.candidates import Candidate
 from ..loading.script import script_of
+from ..loading.syntax import sides_measured
 from ..loading.watchdog import Stopped, call_within
 from ..submission import Submission
 from .guesses import declared_sizes, forms_to_try, sizes_from
-from .scoring import EXACT, Closeness, closeness_of_grid, closeness_of_points, probe_of
+from .own_grids import own_grids
+from .scoring import (
+    EXACT,
+    LIKE_LIFE,
+    UNLIKE_LIFE,
+    Closeness,
+    closeness_of_grid,
+    closeness_of_points,
+    probe_of,
+)
 from .setups import SQUARE, Setup, first_size, setups_of
 
 SECONDS, SECONDS_A_CELL = 0.5, 1e-4
@@ -30,11 +44,11 @@ COMPILERS, COMPILING_SECONDS = ("numba", "jax"), 15
 ERRORS_OF_SIZE = (LookupError, ValueError, AssertionError, Unsupported)
 LONGEST_TUPLE = 4
 
-LIKE_LIFE = 0.3
-"""A score that only an attempt at Life gets."""
-UNLIKE_LIFE = 0.05
 CLEARLY_BETTER = 0.2
-NARROW_DTYPES = ("uint8", "int8")
+TRIALS_A_TURN = 6  # of one setup, before the next has its turn
+LEAST_SECONDS = 1e-4  # for a trial, since the clock may be too coarse to show it
+MOST_CELLS_AT_ONCE = 40_000  # a larger grid of its own is tried only when all else has been
+POINTS = Form("a set of coordinates")
 
 
 class Trial(NamedTuple):
@@ -47,10 +61,18 @@ class Trial(NamedTuple):
     other_size: Size | None = None
     """The size of its answer, if that was not the size of the question."""
     answered_with_array: bool = False
+    returned_a_grid: bool = False
+    is_right_inside: bool = False
+    """Whether any cells that are wrong lie at the edges."""
 
     @property
     def may_need_another_size(self) -> bool:
         return isinstance(self.error, ERRORS_OF_SIZE) or bool(self.other_size)
+
+
+def seconds_for(size: Size) -> float:
+    compiles = any(name in sys.modules for name in COMPILERS)
+    return (COMPILING_SECONDS if compiles else SECONDS) + size.width * size.height * SECONDS_A_CELL
 
 
 def try_usage(candidate: Candidate, usage: Usage, size: Size) -> Trial:
@@ -63,30 +85,26 @@ def try_usage(candidate: Candidate, usage: Usage, size: Size) -> Trial:
         player.call()
         return player
 
-    compiles = any(name in sys.modules for name in COMPILERS)
-    seconds = (COMPILING_SECONDS if compiles else SECONDS) + probe.size * SECONDS_A_CELL
     try:
-        player = call_within(seconds, play)
+        player = call_within(seconds_for(size), play)
     except (Exception, SystemExit) as error:
         return Trial(usage, size, error=error)
-    best = Trial(usage, size)
-    for place in _places_for_an_answer(candidate, usage, player, probe):
-        with suppress(LifeError):
-            answer = value_at(player.roots, place)
-            closeness, other_size = _closeness(player, answer, probe)
-            if best.score is None or closeness.score > best.score:
-                found = replace(
-                    usage, answer=place, edges=closeness.edges, has_ring=closeness.has_ring
-                )
-                best = Trial(
-                    found, size, closeness.score, None, other_size, isinstance(answer, np.ndarray)
-                )
-    return best
+
+    def trials_at(places: Iterable[Place]) -> list[Trial]:
+        return [trial for place in places for trial in _readings(player, usage, place, probe)]
+
+    trials, in_place = trials_at(_given_back(usage, player)), trials_at([usage.source])
+    # If it has changed its own grid, that is its answer, however right a spare grid may be.
+    if not _is_unchanged(player, probe):
+        trials += in_place
+    elif len(usage.source) > 1 and not candidate.is_a_game_loop:
+        root, script = usage.source[0], script_of(usage.submission)
+        spares = trials_at(holders_in(player.roots[root], (root,), candidate.names, script))
+        trials += [trial for trial in spares if (trial.score or 0) > UNLIKE_LIFE]
+    return max(trials or in_place, key=lambda trial: trial.score or 0, default=Trial(usage, size))
 
 
-def _places_for_an_answer(
-    candidate: Candidate, usage: Usage, player: Player, probe: Cells
-) -> Iterator[Place]:
+def _given_back(usage: Usage, player: Player) -> Iterator[Place]:
     script, result = script_of(usage.submission), player.roots[RESULT]
     if result is not player.grid:
         yield (RESULT,)
@@ -94,12 +112,50 @@ def _places_for_an_answer(
         yield from ((RESULT, index) for index in range(len(result)))
     if script.owns(type(result)) and result is not player.roots.get(usage.source[0]):
         yield (RESULT, *usage.source[1:])
-    yield from ((name,) for name, role in usage.arguments if role in (SPARE, COPY))
-    yield usage.source
-    # If it has changed its own grid, that is its answer, however right a spare grid may be.
-    if len(usage.source) > 1 and _is_unchanged(player, probe):
-        root = usage.source[0]
-        yield from holders_in(player.roots[root], (root,), candidate.names, script)
+    yield from ((name,) for name, role in usage.arguments if role in (SPARE, COPY, EMPTY))
+
+
+def _readings(player: Player, usage: Usage, place: Place, probe: Cells) -> Iterator[Trial]:
+    """What is there may be in the form that it was given, or a result may be in another."""
+    answer, size = value_at(player.roots, place), player.size
+
+    def trial(closeness: Closeness, form: Form | None, other_size: Size | None = None) -> Trial:
+        found = replace(usage, answer=place, answer_form=form)
+        found = replace(found, edges=closeness.edges, has_ring=closeness.has_ring)
+        is_array, is_result = isinstance(answer, np.ndarray), answer is player.roots[RESULT]
+        return Trial(
+            found,
+            size,
+            closeness.score,
+            None,
+            other_size,
+            is_array,
+            is_result,
+            closeness.is_right_inside,
+        )
+
+    with suppress(LifeError):
+        if player.form.is_sparse:
+            yield trial(closeness_of_points(probe, player.form.live_points(answer)), None)
+        else:
+            cells = player.form.read(answer, size)
+            other_size = Size(*reversed(cells.shape)) if cells.shape != probe.shape else None
+            is_alike = isinstance(answer, CONTAINERS[usage.form.container].kind)
+            form = None if is_alike or other_size or usage.form.key is not None else usage.form
+            yield trial(closeness_of_grid(probe, cells), form, other_size)
+    for are_live in (False, True) if isinstance(usage.form.live, str | tuple | Member) else ():
+        with suppress(LifeError):
+            cells = player.form._replace(others_are_live=are_live).read(answer, size)
+            if (closeness := closeness_of_grid(probe, cells)).is_right_inside:
+                found = trial(closeness, None)
+                form = usage.form._replace(others_are_live=are_live)
+                yield found._replace(usage=replace(found.usage, form=form))
+    others = [Form("lists")] if player.form.is_sparse else [POINTS, POINTS._replace(x_first=True)]
+    for form in others if place[0] == RESULT else []:
+        with suppress(LifeError):
+            closeness = closeness_of_grid(probe, form.read(answer, size))
+            if closeness.score > UNLIKE_LIFE and closeness.edges != "plane":
+                yield trial(closeness, form)
 
 
 def _is_unchanged(player: Player, probe: Cells) -> bool:
@@ -108,74 +164,77 @@ def _is_unchanged(player: Player, probe: Cells) -> bool:
     return False
 
 
-def _closeness(player: Player, value: Any, probe: Cells) -> tuple[Closeness, Size | None]:
-    if player.form.is_sparse:
-        return closeness_of_points(probe, player.form.live_points(value)), None
-    answer = player.form.read(value, player.size)
-    other_size = Size(*reversed(answer.shape)) if answer.shape != probe.shape else None
-    return closeness_of_grid(probe, answer), other_size
-
-
 class Search:
-    """The usages of one candidate, tried until one is exact or the time is up."""
+    """The usages of one candidate, tried in turn until one is exact."""
 
     def __init__(self, candidate: Candidate, submission: Submission, size: Size | None) -> None:
         self.candidate, self._submission, self._size = candidate, submission, size
         self.best: Trial | None = None
-        """The closest so far or, if none has given a grid, the likeliest."""
-        self._may_need_a_size: list[tuple[Setup, Trial]] = []
-        self._at_any_size = self._trials_at_any_size()
-        self.has_begun = self.is_endless = False
+        """The closest so far."""
+        self.first: Trial | None = None
+        """The likeliest."""
+        self._waiting: deque[Iterator[Trial]] = deque()
+        self._trials = self._all_trials()
+        self.seconds = 0.0
+        self.nearest_change: Trial | None = None
+        """The closest of those that made some other grid of the one that they were given."""
+        self.is_over = self.has_returned = self.is_endless = False
 
     @property
     def score(self) -> float:
         return self.best.score or 0 if self.best else 0
 
-    def at_any_size(self, deadline: float) -> None:
-        """It goes on from where the last call left off."""
-        self._run(self._at_any_size, deadline)
-
-    def at_its_own_size(self, deadline: float) -> None:
-        self._run(self._trials_at_own_size(), deadline)
-
-    def _run(self, trials: Iterator[Trial], deadline: float) -> None:
-        self.has_begun = True
+    def try_next(self) -> None:
+        began, trial = time.process_time(), None
         try:
-            while self.score < EXACT and not self.is_endless and time.process_time() < deadline:
-                if not (trial := next(trials, None)):
-                    break
-                if self.best is None or _is_better(trial, self.best):
-                    self.best = trial
+            if trial := next(self._trials, None):
+                self._note(trial)
         except Stopped:
             self.is_endless = True
+        self.is_over = not trial or self.score == EXACT
+        self.seconds += max(time.process_time() - began, LEAST_SECONDS)
 
-    def prefer_arrays(self) -> None:
-        """Code for arrays is often right on lists too, but should be timed on what it is for."""
-        if not self.best or self.score < EXACT or len(self.best.usage.source) > 1:
-            return
-        usage, names = self.best.usage, script_of(self._submission).names_read
-        if usage.form.container == "an array" or self.best.answered_with_array:
-            dtype = next((name for name in NARROW_DTYPES if name in names), None)
-            form = usage.form._replace(container="an array", dtype=dtype)
-            with suppress(Stopped):
-                trial = try_usage(self.candidate, replace(usage, form=form), self.best.size)
-                self.best = trial if trial.score == EXACT else self.best
+    def _note(self, trial: Trial) -> None:
+        self.first = self.first or trial
+        if _is_better(trial, self.best):
+            self.best = trial
+        if not trial.usage.form.is_sparse:
+            self.has_returned |= trial.error is None
+            if trial.score and _is_better(trial, self.nearest_change):
+                self.nearest_change = trial
 
-    def _trials_at_any_size(self) -> Iterator[Trial]:
-        script = script_of(self._submission)
+    def _all_trials(self) -> Iterator[Trial]:
+        """The likeliest forms of every setup come before the other forms of any."""
         for setup in setups_of(self.candidate, self._submission):
-            answers_on_lists = False
-            for form in forms_to_try(setup.own, setup.named, self.candidate, script):
-                # grid.copy() is a right copy of an array, and a classic wrong one of lists.
-                if form.container == "an array" and answers_on_lists and not self._uses_arrays():
-                    continue
-                usage = replace(setup.usage, form=form)
-                for trial in self._trials_of(usage):
-                    yield trial
-                if form.container == "lists" and (trial.score or 0) > UNLIKE_LIFE:
-                    answers_on_lists = True
-                if trial.may_need_another_size or (trial.score or 0) > UNLIKE_LIFE:
-                    self._may_need_a_size.append((setup, trial))
+            self._waiting.append(trials := self._trials_with(setup))
+            yield from itertools.islice(trials, TRIALS_A_TURN)
+        while self._waiting:
+            trials = self._waiting.popleft()
+            if first := next(trials, None):
+                self._waiting.append(trials)
+                yield first
+                yield from itertools.islice(trials, TRIALS_A_TURN)
+
+    def _trials_with(self, setup: Setup) -> Iterator[Trial]:
+        answers_on_lists, unfit = False, set()
+        for form in forms_to_try(
+            setup.own, setup.named, self.candidate, script_of(self._submission)
+        ):
+            # grid.copy() is a right copy of an array, and a classic wrong one of lists.
+            if form.container == "an array" and answers_on_lists and not self._uses_arrays():
+                continue
+            if form.container in unfit and form.cell_class is None:
+                continue
+            for trial in self._trials_of(replace(setup.usage, form=form), size_of_grid(setup.own)):
+                yield trial
+            if form.container == "lists" and (trial.score or 0) > UNLIKE_LIFE:
+                answers_on_lists = True
+            if _may_be_the_size(trial) and not (self._size or trial.usage.only_size):
+                self._waiting.append(at_own_size := self._trials_at_own_size(setup, trial))
+                if trial is self.best and self.score >= LIKE_LIFE:
+                    yield from at_own_size
+            if form.container not in ("lists", "an array") and _is_the_container(trial.error):
+                unfit.add(form.container)
 
     def _uses_arrays(self) -> bool:
         """Whether its file has imported NumPy, and keeps no grid of lists."""
@@ -184,7 +243,7 @@ class Search:
         has_lists = any(isinstance(value, list) and size_of_grid(value) for value in values)
         return any(map(_is_from_numpy, values)) and not has_lists
 
-    def _trials_of(self, usage: Usage) -> Iterator[Trial]:
+    def _trials_of(self, usage: Usage, own_size: Size | None) -> Iterator[Trial]:
         if self._size:
             # Its grid may be indexed [x][y], and the size may or may not count a ring.
             for width, height in dict.fromkeys([self._size, self._size[::-1]]):
@@ -195,36 +254,56 @@ class Search:
             return
         yield (trial := try_usage(self.candidate, usage, first_size(usage)))
         if not usage.takes_one_side and (trial.may_need_another_size or trial.score):
-            yield try_usage(self.candidate, usage, SQUARE)
+            makes_squares = own_size is not None and own_size.width == own_size.height
+            square = replace(usage, measures_one_side=makes_squares or self._measures_one_side)
+            yield (trial := try_usage(self.candidate, square, SQUARE))
+        is_fixed = own_size != first_size(usage) and not usage.form.is_sparse
+        is_modest = own_size and min(own_size) > 3 and math.prod(own_size) <= MOST_CELLS_AT_ONCE
+        if own_size and is_fixed and is_modest and _may_be_the_size(trial):
+            yield self._at_one_size(usage, own_size, is_declared=True)
 
-    def _trials_at_own_size(self) -> Iterator[Trial]:
-        for setup, first in [] if self._size else self._may_need_a_size:
-            usage = replace(setup.usage, form=first.usage.form)
-            own = None if usage.form.is_sparse else size_of_grid(setup.own)
-            declared = [own] if own else declared_sizes(setup.named)
-            bare = [] if own else [first.other_size, *sizes_from(self.candidate.constants)]
-            for size in dict.fromkeys(s for s in [*declared, *bare] if s and min(s) > 3):
-                yield (trial := self._at_one_size(usage, size, size in declared))
-                if not trial.may_need_another_size and (trial.score or 0) <= UNLIKE_LIFE:
-                    break  # it was large enough, and still nothing like Life
+    @cached_property
+    def _measures_one_side(self) -> bool:
+        sizes = filter(None, map(size_of_grid, own_grids(self._submission).values()))
+        are_square = all(size.width == size.height for size in sizes)
+        return are_square and sides_measured(self.candidate.trees_reached) == 1
+
+    def _trials_at_own_size(self, setup: Setup, first: Trial) -> Iterator[Trial]:
+        usage, grids = replace(setup.usage, form=first.usage.form), own_grids(self._submission)
+        own = None if usage.form.is_sparse else size_of_grid(setup.own)
+        declared = [own] if own else declared_sizes([*setup.named, *grids.items()])
+        bare = [] if own else [first.other_size, *sizes_from(self.candidate.constants)]
+        for size in dict.fromkeys(s for s in [*declared, *bare] if s and min(s) > 3):
+            yield (trial := self._at_one_size(usage, size, size in declared))
+            if not _may_be_the_size(trial):
+                break  # it was large enough, and still nothing like Life
 
     def _at_one_size(self, usage: Usage, size: Size, is_declared: bool) -> Trial:
-        fixed = replace(usage, only_size=size, size_is_declared=is_declared)
+        is_told = HEIGHT in usage.roles or sides_measured(self.candidate.trees_reached) > 0
+        fixed = replace(usage, only_size=size, size_is_in_doubt=is_told and not is_declared)
         return try_usage(self.candidate, fixed, size)
+
+
+def _is_the_container(error: BaseException | None) -> bool:
+    """Whether other marks would do no better."""
+    return isinstance(error, AttributeError | KeyError) or "subscriptable" in str(error)
+
+
+def _may_be_the_size(trial: Trial) -> bool:
+    """A flat list of the wrong width gives nothing like Life, and raises nothing."""
+    is_flat = trial.usage.form.container == "a flat list" and trial.score is not None
+    return trial.may_need_another_size or is_flat or abs(trial.score or 0) > UNLIKE_LIFE
 
 
 def _is_from_numpy(value: object) -> bool:
     return str(getattr(value, "__module__", getattr(value, "__name__", ""))).startswith("numpy")
 
 
-def is_misuse(trial: Trial) -> bool:
-    """Whether its error is more likely to come of how it was called than of a mistake in it."""
-    return isinstance(trial.error, TypeError | AttributeError)
-
-
-def _is_better(trial: Trial, best: Trial) -> bool:
+def _is_better(trial: Trial, best: Trial | None) -> bool:
+    if best is None:
+        return True
     if trial.score is None or best.score is None:
-        return trial.score is not None or (is_misuse(best) and not is_misuse(trial))
+        return trial.score is not None
     # On a larger grid a fault at the edges counts for less, which is no reason to fix the size.
     narrows = trial.usage.only_size and not best.usage.only_size and trial.score < EXACT
     return trial.score > best.score + (CLEARLY_BETTER if narrows else 0)

@@ -1,0 +1,128 @@
+"""Makes a function of a game loop's body, since many programs have their step nowhere else."""
+
+import ast
+import copy
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeGuard
+
+from .syntax import DEFINITIONS, has_the_rule, name_of, names_in, walk
+
+SUFFIX = "_loop"
+Loop = ast.While | ast.For
+
+
+def is_endless(node: ast.AST) -> TypeGuard[ast.While]:
+    """Whether it is a loop that waits for a flag, where one over cells would count."""
+    return isinstance(node, ast.While) and not isinstance(node.test, ast.Compare)
+
+
+def game_loops_in(nodes: Iterable[ast.AST]) -> Iterator[Loop]:
+    """Those that are endless, or that count something other than rows and columns."""
+    for node in nodes:
+        if isinstance(node, Loop) and _repeats(node):
+            yield node
+        if not isinstance(node, (ast.For, *DEFINITIONS)):
+            yield from game_loops_in(ast.iter_child_nodes(node))
+
+
+def _repeats(loop: Loop) -> bool:
+    indexes = names_in(node for node in walk(loop.body) if isinstance(node, ast.Subscript))
+    if isinstance(loop, ast.While):
+        return is_endless(loop) or not names_in([loop.test]) & indexes
+    return "range" in names_in([loop.iter]) and not _stored(loop.target) & indexes
+
+
+def names_of_rules(nodes: Iterable[ast.AST]) -> set[str]:
+    """The functions and methods that have the rule."""
+    functions = (node for node in walk(nodes) if isinstance(node, ast.FunctionDef))
+    return {function.name for function in functions if has_the_rule([function])}
+
+
+def function_of(loop: Loop, name: str, rules: set[str]) -> ast.stmt:
+    """One pass of a loop at the top level, whose variables are all global."""
+    function: Any = ast.parse(f"def {name}(): pass").body[0]
+    function.body = [ast.Global(sorted(_stored(loop) | {"_"})), _one_pass(loop, rules)]
+    return _placed_at(function, loop)
+
+
+def add_single_passes(scope: ast.Module | ast.ClassDef, rules: set[str]) -> None:
+    """Gives a twin that plays once to each function or method that has an endless loop."""
+    for node in list(scope.body):
+        if isinstance(node, ast.ClassDef):
+            add_single_passes(node, rules)
+        elif isinstance(node, ast.FunctionDef) and (
+            loop := next(filter(is_endless, node.body), None)
+        ):
+            twin = copy.deepcopy(node)
+            twin.name, twin.decorator_list = node.name + SUFFIX, []
+            twin.body = [*twin.body[: node.body.index(loop)], _one_pass(loop, rules)]
+            changed = [arg.arg for arg in node.args.args if arg.arg in _stored(loop)]
+            twin.body += [ast.Return(ast.Name(name, ast.Load())) for name in changed[:1]]
+            scope.body.insert(scope.body.index(node) + 1, _placed_at(twin, loop))
+
+
+def as_top_level(function: ast.FunctionDef, call: ast.Call, taken: set[str]) -> list[ast.stmt]:
+    """What a call of it would do. Its own names are changed where they are `taken`."""
+    function = copy.deepcopy(function)
+    parameters = [node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)]
+    shared = {name for n in walk(function.body) if isinstance(n, ast.Global) for name in n.names}
+    clashing = ({*parameters} | _stored(function)) & taken - shared
+    for node in ast.walk(function.args):
+        if isinstance(node, ast.arg):
+            node.annotation = None
+    listed = "".join(f"{name}, " for name in parameters)
+    binding: Any = ast.parse(f"[{listed}] = (lambda {ast.unparse(function.args)}: [{listed}])()")
+    binding = binding.body[0]
+    binding.value.args, binding.value.keywords = call.args, call.keywords
+    binding.targets = [_Hoister(clashing).visit(binding.targets[0])]
+    return [_placed_at(binding, function), *map(_Hoister(clashing).visit, function.body)]
+
+
+class _Hoister(ast.NodeTransformer):
+    """Turns a function's own variables into global ones."""
+
+    def __init__(self, clashing: set[str]) -> None:
+        self._new_names = {name: f"{name}_in_main" for name in clashing}
+
+    def visit_Name(self, node: ast.Name) -> ast.AST:
+        node.id = self._new_names.get(node.id, node.id)
+        return node
+
+    def visit_arg(self, node: ast.arg) -> ast.AST:
+        node.arg = self._new_names.get(node.arg, node.arg)
+        return node
+
+    def visit_Nonlocal(self, node: ast.Nonlocal) -> ast.AST:
+        names = [self._new_names.get(name, name) for name in node.names]
+        return ast.copy_location(ast.Global(names), node)
+
+
+def _one_pass(loop: Loop, rules: set[str]) -> ast.stmt:
+    """It stays a loop, for the sake of `break` and `continue`."""
+
+    def plays(*nodes: ast.AST) -> bool:
+        calls = (node.func for node in walk(nodes) if isinstance(node, ast.Call))
+        return has_the_rule(nodes) or any(name_of(function) in rules for function in calls)
+
+    loop = copy.deepcopy(loop)
+    once: Any = ast.parse("for _ in [0]: pass").body[0]
+    if isinstance(loop, ast.For):
+        once.target = loop.target
+    per_cell = _stored(
+        *(node for node in walk(loop.body) if isinstance(node, Loop) and plays(node))
+    )
+    # A game often plays only once a key has been pressed, or when a timer runs out.
+    for node in walk(loop.body):
+        if isinstance(node, ast.If) and plays(*node.body) != plays(*node.orelse):
+            is_about_cells = names_in([node.test]) & per_cell or plays(node.test)
+            node.test = node.test if is_about_cells else ast.Constant(plays(*node.body))
+    once.body = loop.body
+    return once  # type: ignore[no-any-return]
+
+
+def _stored(*nodes: ast.AST) -> set[str]:
+    return names_in(nodes, ast.Store)
+
+
+def _placed_at(statement: ast.stmt, place: ast.stmt) -> ast.stmt:
+    return ast.fix_missing_locations(ast.copy_location(statement, place))
