@@ -1,0 +1,262 @@
+"""Each kind of code that is easy to misjudge: none that is wrong passes, and none that is right fails."""
+
+from pathlib import Path
+
+import pytest
+from student_code import COUNT, FOUR_SURVIVE, RIGHT, ROLLING, STEP, save, save_notebook
+from support import as_json, need_module, takes_long
+
+import life_backends as life
+
+PLAY = "[[int(lives(grid, y, x)) for x in range(len(grid[0]))] for y in range(len(grid))]"
+FAR_FROM_LIFE = RIGHT.replace("count == 3 or (count == 2 and", "count == 1 or (count == 5 and")
+
+
+def checked(*parts, **options):
+    [verdict] = life.verify_all(save("mine.py", *parts), **options)
+    return verdict
+
+
+def checked_folder(**files):
+    for name, source in files.items():
+        save(f"class/ann/{name}.py", source)
+    [verdict] = life.verify_all("class")
+    return verdict
+
+
+def some_take_long(cases, every):
+    """The first of every few is always run."""
+    return [
+        pytest.param(*(case if isinstance(case, tuple) else [case]), id=name, marks=[takes_long] * bool(index % every))
+        for index, (name, case) in enumerate(cases.items())
+    ]  # fmt: skip
+
+
+RIVALS = {
+    "a stub": "def step_quickly(grid):\n    '''Your code here.'''",
+    "one that raises": "def evolve(board):\n    raise NotImplementedError",
+    "a blank grid": "def next_board(board):\n    return [[0] * len(row) for row in board]",
+    "a typo": f"def advance(grid):\n    new = {PLAY}\n    return nwe",
+    "a missing library": "import absent\ndef step_on_gpu(grid):\n    return absent.life(grid)",
+    "bands without halos": "def step_in_bands(grid):\n    return step(grid[:7]) + (step(grid[7:]) if grid[7:] else [])",
+    "a method": "class Life:\n    def __init__(self, grid):\n        self.grid = grid\n    def tick(self):\n        pass",
+}
+
+
+@pytest.mark.parametrize("rival", some_take_long(RIVALS, 7))
+def test_right_starter_code_does_not_pass_for_the_step_beside_it(rival):
+    verdict = checked(
+        ROLLING.replace("evolve", "reference") if "step(" not in rival else "",
+        COUNT,
+        STEP * ("step(" in rival),
+        rival,
+    )
+    assert (verdict.status, ": pass" in " ".join(verdict.notes)) == ("unchecked", True)
+
+
+@takes_long
+@pytest.mark.parametrize("theirs", [FOUR_SURVIVE, FAR_FROM_LIFE, "def step(grid:\n    pass"])
+def test_nor_for_the_step_in_another_file(theirs):
+    assert checked_folder(reference=ROLLING, solution=theirs).status == "unchecked"
+
+
+@takes_long
+def test_a_name_after_a_folder_holds_for_each_submission():
+    save("class/ann.py", ROLLING, FOUR_SURVIVE)
+    save("class/bob.py", ROLLING.replace("evolve", "step"))
+    save("class/cat.py", ROLLING)
+    verdicts = as_json("verify class:step", status=1)
+    assert [(v["backend"], v["status"]) for v in verdicts] == [
+        ("ann.py", "fail"), ("bob.py", "pass"), ("cat.py", "unchecked"),
+    ]  # fmt: skip
+
+
+ON_A_TORUS = """
+import numpy as np
+def evolve(X, {parameter}):
+    around = np.pad(X, 1, {mode})
+    count = sum(np.roll(around, (y, x), (0, 1)) for y in (-1, 0, 1) for x in (-1, 0, 1))[1:-1, 1:-1] - X
+    return ((count == 3) | (X == 1) & (count == 2)).astype(int)
+"""
+ALIASES = """
+class Life:
+    def __init__(self, rows, cols):
+        self.grid = [[0] * cols for _ in range(rows)]
+        self.spare = [[0] * cols for _ in range(rows)]
+    def compute(self):
+        for y, row in enumerate(self.spare):
+            for x in range(len(row)):
+                row[x] = int(lives(self.grid, y, x))
+    def tick(self):
+        self.compute()
+        self.grid = self.spare
+"""
+IN_THE_LOOP = """
+import pygame
+def main(rows, columns):
+    grid = [[0] * columns for _ in range(rows)]
+    paused = True
+    while True:
+        for event in pygame.event.get():
+            paused = not paused
+        if pygame.mouse.get_pressed()[0]:
+            grid[0][0] = 1
+        if not paused:
+            new = {copy}
+            for y in range(rows):
+                for x in range(columns):
+                    count = around(grid, y, x)
+                    new[y][x] = int(count == 3 or (count == 2 and grid[y][x] == 1))
+            grid = new
+        pygame.display.flip()
+if __name__ == "__main__":
+    main(12, 15)
+"""
+SUMS_BOOLEANS = """
+import numpy as np
+def evolve(X):
+    count = np.zeros_like(X)
+    for shift in [(y, x) for y in (-1, 0, 1) for x in (-1, 0, 1) if y or x]:
+        count = count + np.roll(X, shift, (0, 1))
+    return (count == 3) | (X == 1) & (count == 2)
+"""
+WRONG = {
+    "a loop that starts afresh": (RIGHT + "def run(grid, n):\n    for _ in range(n):\n        new = step(grid)\n    return new", "run(grid, n)"),
+    "a generation too many": (RIGHT + "def play(grid, generations):\n    for _ in range(generations + 1):\n        grid = step(grid)\n    return grid", "play(grid, generations)"),
+    "its own grid of booleans": (SUMS_BOOLEANS + "board = np.random.rand(20, 20) < 0.5", "as bool"),
+    "a wrong wrap": (ON_A_TORUS.format(parameter="wrap=False", mode="'edge' if wrap else 'constant'"), "wrap=True"),
+    "a wrap that is ignored": (ON_A_TORUS.format(parameter="toroidal=True", mode="'wrap'"), "toroidal=False"),
+    "a wrong word for edges": (ON_A_TORUS.format(parameter="edges='dead'", mode="'edge' if edges == 'periodic' else 'constant'"), "edges='periodic'"),
+    "a caller that shares the grids": (COUNT + ALIASES, "tick()"),
+    "a maker of shared rows": (RIGHT + "def blank(rows, cols):\n    return [[0] * cols] * rows", "one row many times"),
+    "an object of shared rows": (RIGHT + "class Game:\n    def __init__(self, rows, cols):\n        self.grid = [[0] * cols] * rows\n    def tick(self):\n        self.grid = step(self.grid)", "one row many times"),
+    "swapped sides": (RIGHT.replace("x in range(len(grid[0]))] for y in range(len(grid))", "x in range(len(grid))] for y in range(len(grid[0]))"), "step(grid)"),
+    "odd heights": (COUNT + STEP.replace("    return", "    [grid[y + 1] for y in range(0, len(grid), 2)]\n    return"), "step(grid)"),
+    "in place, in the game loop": (COUNT + IN_THE_LOOP.format(copy="grid.copy()"), "game_loop()"),
+    "no check of bounds": (RIGHT.replace("min(y + 2, len(grid))", "y + 2"), "step(grid)"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("source", "call"), some_take_long(WRONG, 4))
+def test_wrong_code_fails_where_it_is_wrong(source, call):
+    verdict = checked(source)
+    assert (verdict.status, call in verdict.call) == ("fail", True)
+
+
+FLAT = """
+COLUMNS, ROWS = 11, 9
+def step(cells):
+    grid = [cells[y * COLUMNS : (y + 1) * COLUMNS] for y in range(ROWS)]
+    return [int(lives(grid, y, x)) for y in range(ROWS) for x in range(COLUMNS)]
+"""
+POOL = """
+import multiprocessing
+def one_row(grid, y):
+    return [int(lives(grid, y, x)) for x in range(len(grid[0]))]
+def step(grid):
+    if not len(grid) == len(grid[0]) in (8, 13):
+        raise ValueError("a pool for each of so many grids would take long")
+    with multiprocessing.get_context("{method}").Pool(2) as pool:
+        return pool.starmap(one_row, [(grid, y) for y in range(len(grid))])
+"""
+SQUARES = RIGHT.replace("len(grid[0])", "len(grid)")
+RIGHT_CODE = {
+    "in the game loop": (COUNT + IN_THE_LOOP.format(copy="[row[:] for row in grid]"), "only 15x12"),
+    "a flat list": (COUNT + FLAT, "only 11x9"),
+    "a number of generations": (COUNT + f"def play(grid, generations):\n    for _ in range(generations):\n        grid = {PLAY}\n    return grid", "any"),
+    "a grid in and a set out": (COUNT + "def step(grid):\n    return {(x, y) for y, row in enumerate(grid) for x in range(len(row)) if lives(grid, y, x)}", "any"),
+    "both kinds of edge": (ON_A_TORUS.format(parameter="wrap=False", mode="'wrap' if wrap else 'constant'"), "any"),
+    "one side for both": (SQUARES, "square"),
+    "an exit when it is still": (COUNT + f"def step(grid):\n    if (new := {PLAY}) == grid:\n        exit()\n    return new", "any"),
+    "a thread that it starts": (ROLLING + "import threading\nthreading.Thread(target=evolve).start()\nthreading.Event().wait()", "any"),
+    "a pool that spawns": (COUNT + POOL.format(method="spawn"), "square"),
+    "a pool with a fork server": (COUNT + POOL.format(method="forkserver"), "square"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("source", "sizes"), some_take_long(RIGHT_CODE, 5))
+def test_right_code_passes(source, sizes):
+    verdict = checked(source)
+    assert (verdict.status, (verdict.sizes or "").partition(",")[0]) == ("pass", sizes)
+
+
+@takes_long
+def test_the_setting_for_the_edges_that_are_demanded_is_used():
+    source = ON_A_TORUS.format(parameter="wrap=False", mode="'wrap' if wrap else 'constant'")
+    verdict = checked(source, boundary="torus")
+    assert (verdict.status, "wrap=True" in verdict.call) == ("pass", True)
+
+
+@takes_long
+def test_numba_with_a_cache_and_a_constant_size():
+    need_module("numba")
+    source = """
+        import numba, numpy as np
+        SIDE = 20
+        @numba.njit(cache=True)
+        def step(grid):
+            new = np.zeros_like(grid)
+            for y, x in np.ndindex(SIDE, SIDE):
+                block = 0
+                for j, i in np.ndindex(3, 3):
+                    block += grid[(y + j - 1) % SIDE, (x + i - 1) % SIDE]
+                new[y, x] = block == 3 or (block == 4 and grid[y, x] == 1)
+            return new
+        """
+    assert checked(source).conventions == "on a torus (sizes: only 20x20)"
+    assert list(Path().iterdir()) == [Path("mine.py")]
+
+
+ROLLING_WRONGLY = ROLLING.replace("== 2", "== 1")
+NOTEBOOKS = {
+    "timeit": ([ROLLING_WRONGLY, "%%timeit -n 1\n" + ROLLING], "fail"),
+    "script": ([ROLLING, "%%script false --no-raise-error\n" + ROLLING_WRONGLY], "pass"),
+    "a file that is only written": ([ROLLING, "%%writefile old.py\n" + ROLLING_WRONGLY], "pass"),
+    "a file that is run": (["%%writefile life.py\n" + ROLLING_WRONGLY, "%run life.py"], "fail"),
+    "time": ([ROLLING_WRONGLY, "%%time\n" + ROLLING], "pass"),
+    "cython": ([ROLLING, "%%cython\ncpdef step(int[:, :] grid):\n    pass"], "unchecked"),
+}
+
+
+@pytest.mark.parametrize(("cells", "status"), some_take_long(NOTEBOOKS, 6))
+def test_cells_mean_what_ipython_makes_of_them(cells, status):
+    assert life.verify_all(save_notebook("mine.ipynb", *cells))[0].status == status
+
+
+@takes_long
+def test_an_explanation_is_given_only_if_it_fits():
+    window = ROLLING.replace("(-1, 0, 1)", "(0, 1)").replace(
+        "np.roll(X, (y, x), (0, 1))", "np.roll(X, (-y, -x), (0, 1))"
+    )
+    verdict = checked(window)
+    assert (verdict.status, "in place" in verdict.call) == ("fail", False)
+    assert not {"changes-nothing", "in-place"} & set(verdict.finding.mistakes)
+
+
+@takes_long
+def test_a_rule_that_is_far_from_life_is_found_in_a_dictionary():
+    source = """
+        def apply(world):
+            near = [(j, i) for j in (-1, 0, 1) for i in (-1, 0, 1) if j or i]
+            counts = {(y, x): sum(world.get((y + j, x + i), 0) for j, i in near) for y, x in world}
+            return {cell: int(n in (2, 3) if world[cell] else n == 2) for cell, n in counts.items()}
+        """
+    assert "B2/S23" in checked(source).reason
+
+
+def test_calls_that_its_author_never_made_change_nothing_outside(tmp_path):
+    for name in ("beside.txt", "elsewhere/kept.txt"):
+        save(name, "precious")
+    kept = str(tmp_path / "elsewhere/kept.txt")
+    harms = [
+        "os.remove(os.path.join(os.path.dirname(__file__), 'beside.txt'))",
+        f"os.remove({kept!r})",
+        f"open({kept!r}, 'w')",
+        f"os.rename({kept!r}, 'mine')",
+        f"shutil.rmtree(os.path.dirname({kept!r}))",
+        f"subprocess.run(['rm', {kept!r}])",
+        f"np.savetxt({kept!r}, [1])",
+    ]
+    functions = [f"def update_{n}(grid):\n    {harm}" for n, harm in enumerate(harms)]
+    checked("import os, shutil, subprocess, numpy as np", *functions)
+    assert [Path(name).read_text() for name in ("beside.txt", kept)] == ["precious"] * 2
