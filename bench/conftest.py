@@ -61,7 +61,7 @@ def skip_what_cannot_be_timed(backend, workload, preset):
         if boundary_for(checks[backend], workload) != boundary:
             raise Unranked("unsupported", "It has other edges; `life bench` times it on those.")
         allowed = preset.budget / FEWEST_ROUNDS
-        seconds = hopeless_seconds(choose(backend), workload.job(boundary), allowed)
+        seconds = hopeless_seconds(choose(backend), workload.job(boundary, -1), allowed)
         require_quick_enough(seconds, preset.budget)
     except Unranked as unranked:
         document.unranked[backend, workload.name] = unranked

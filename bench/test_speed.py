@@ -7,20 +7,21 @@ with the reason, if the backend is missing, wrong or too slow for it.
 """
 
 from life_backends._backends.choice import choose
-from life_backends._benchmark.rounds import is_right, load, play_round
+from life_backends._benchmark.rounds import is_right, play_round
 
 
 def test_advance(benchmark, backend, workload, preset):
-    spec, job, colonies = choose(backend), workload.job(workload.game.boundary), []
+    spec, indexes, last = choose(backend), iter(range(preset.rounds, -1, -1)), {}
 
     def fresh_start():
-        """For every round, since `benchmark(f)` would play on where the last one ended."""
-        colonies[:] = [load(spec, job, threads=1)]
-        return (colonies, job.generations), {}
+        """A new one for every round: `benchmark(f)` would play on where the last one ended."""
+        last["job"] = job = workload.job(workload.game.boundary, next(indexes))
+        last["colony"] = job.load(spec, threads=1)
+        return ([last["colony"]], job.generations), {}
 
     benchmark.group = workload.name
     benchmark.extra_info.update(backend=backend, workload=workload.name)
     benchmark.pedantic(play_round, setup=fresh_start, rounds=preset.rounds, warmup_rounds=1)
 
-    assert is_right(colonies[0], workload.answer(job.game.boundary))
+    assert is_right(last["colony"], workload.answer(last["job"], 0))
     benchmark.extra_info["verified"] = True  # a test that fails stays in the JSON, but without this

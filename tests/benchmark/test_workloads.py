@@ -15,7 +15,7 @@ from life_backends._benchmark.forecast import hopeless_seconds
 from life_backends._benchmark.presets import FUTURES, PRESETS, SMALL, plane_workloads
 from life_backends._benchmark.workloads import acorn, fresh_soup, from_pattern
 from life_backends._formats.reading import read_pattern
-from life_backends._spec.grid import Size
+from life_backends._spec.grid import Size, digest
 
 
 @takes_long
@@ -32,10 +32,10 @@ def test_the_answers_on_the_plane_are_gollys(future):
 @pytest.mark.parametrize(("missed", "is_right"), [(0, True), (1, False)])
 def test_a_run_on_the_plane_is_checked(missed, is_right):
     spec, workload = choose("numpy"), plane_workloads()[0]
-    child.warm_up(spec, "job", workload.job("plane"))
-    child.load(spec, "job", 2)
+    jobs = [workload.job("plane", index) for index in range(2)]
+    child.load(spec, jobs)
     child.advance(spec, workload.generations - missed)
-    assert child.are_right(spec, workload.answer("plane")) == is_right
+    assert child.are_right(spec, [*map(workload.answer, jobs, range(2))]) == is_right
 
 
 def test_each_kind_of_work_comes_in_a_size_for_plain_python():
@@ -56,11 +56,41 @@ def test_a_file_named_like_a_built_in_pattern_changes_no_workload():
     ("pattern", "activity"), [("diehard", "dies out"), ("pulsar", "sleeps"), ("rabbits", "")]
 )
 def test_workloads_in_which_little_happens_are_marked(pattern, activity, boundary):
-    assert from_pattern(pattern, Size(48, 48)).answer(boundary).activity == activity
+    workload = from_pattern(pattern, Size(48, 48))
+    assert workload.answer(workload.job(boundary, 0), 0).activity == activity
 
 
 def test_a_small_pattern_in_a_large_grid_is_mostly_idle():
-    assert acorn(Size(300, 300), 48).answer("dead").activity == "mostly idle"
+    workload = acorn(Size(300, 300), 48)
+    assert workload.answer(workload.job("dead", 0), 0).activity == "mostly idle"
+
+
+def test_no_two_starts_are_alike_and_each_is_the_same_for_everyone():
+    def starts():
+        life.Simulation(life.soup(20, 20, 0.9, 1)).save("full.txt")
+        small = [w for w in PRESETS["quick"].workloads() if max(w.size) < 200]
+        workloads = [*small, from_pattern("block", None), from_pattern("full.txt", None)]
+        return [digest(w.job("dead", index).start) for w in workloads for index in range(-5, 300)]
+
+    first = starts()
+    assert (len(set(first)), starts()) == (len(first), first)
+
+
+@pytest.mark.parametrize("boundary", ["dead", "torus", "plane"])
+@pytest.mark.parametrize("pattern", ["glider", "pulsar", "diehard"])
+def test_a_function_is_never_handed_a_grid_twice(pattern, boundary):
+    met = []
+
+    def step(cells, rule, boundary):
+        met.append((cells.shape, cells.tobytes()))
+        return life.step(cells, boundary=boundary, backend="numpy")
+
+    spec, workload = choose(step), from_pattern(pattern, None)
+    for index in range(4):
+        colony = (job := workload.job(boundary, index)).load(spec)
+        rounds.account_for_round(spec, job, [colony], job.generations)
+        assert rounds.is_right(colony, workload.answer(job, index))
+    assert len(set(met)) == len(met) == 4 * workload.generations
 
 
 @pytest.fixture
@@ -77,9 +107,9 @@ def test_too_slow_is_judged_on_the_workload_itself(clock):
         return life.step(cells, backend="numpy")
 
     spec, size = choose(like_a_set), Size(1024, 1024)
-    assert hopeless_seconds(spec, fresh_soup(size).job("dead"), 1) > 3
+    assert hopeless_seconds(spec, fresh_soup(size).job("dead", 0), 1) > 3
     assert clock[0] < 1  # and that was cheap to learn
-    assert hopeless_seconds(spec, acorn(size, 48).job("dead"), 1) is None
+    assert hopeless_seconds(spec, acorn(size, 48).job("dead", 0), 1) is None
 
 
 def test_our_conversions_are_not_charged_to_a_function(clock):
@@ -93,7 +123,8 @@ def test_our_conversions_are_not_charged_to_a_function(clock):
         return Dear(cells)
 
     spec = choose(step)
-    elapsed = rounds.account_for_round(spec, [rounds.load(spec, fresh_soup(SMALL).job("dead"))], 3)
+    job = fresh_soup(SMALL).job("dead", 0)
+    elapsed = rounds.account_for_round(spec, job, [job.load(spec)], 3)
     assert (elapsed.own, elapsed.converting) == (3, 300)
 
 
@@ -104,5 +135,6 @@ def test_work_that_a_function_puts_off_is_charged_to_it(clock):
             return np.zeros(SMALL, np.uint8)
 
     spec = choose(lambda cells: Lazy())
-    elapsed = rounds.account_for_round(spec, [rounds.load(spec, fresh_soup(SMALL).job("dead"))], 3)
+    job = fresh_soup(SMALL).job("dead", 0)
+    elapsed = rounds.account_for_round(spec, job, [job.load(spec)], 3)
     assert (elapsed.own, elapsed.converting) == (300, 0)

@@ -74,6 +74,13 @@ def test_names_are_never_cut_so_that_two_look_alike():
     assert max(map(len, said.splitlines())) <= 80
 
 
+def test_ties_share_a_rank_and_every_subject_is_charted():
+    said = command("report", saved(change=thirty)).stdout.partition("Leaderboard")[2]
+    assert re.findall(r"(?m)^ ?(\d+)  ", said) == ["1", *["2"] * 28, "30"]
+    command("report results.json -o out.svg")
+    assert all(f"student{n}/" in Path("out.svg").read_text() for n in range(27))
+
+
 def test_noise_gets_a_warning():
     assert "noisy" not in command("report", saved()).stdout
     noisy = saved(change=lambda document: entry(document, "numpy")["stats"].update(iqr=1))

@@ -13,13 +13,15 @@ from .._backends.abilities import hints_of
 from .._backends.base import Colony
 from .._backends.choice import BackendSpec
 from .._backends.foreign.program import ProgramBackend
+from .._spec.grid import grid_from
 from . import rounds
 from .rounds import Elapsed
 from .workloads import Answer, Job
 
 # What the process holds between requests.
-_jobs: dict[str, Job] = {}
+_jobs: list[Job] = []
 _colonies: list[Colony] = []
+_idlers: list[Colony] = []
 
 REPEATS = 3
 _CELLS = np.arange(1 << 16).astype(np.uint8)
@@ -41,41 +43,49 @@ class WarmUp(NamedTuple):
     peak_bytes: int | None
 
 
-def start_up(spec: BackendSpec, job: Job) -> Startup:
+def start_up(spec: BackendSpec, jobs: list[Job]) -> Startup:
+    """It is given two jobs that are alike."""
     began = time.perf_counter()
     threads = hints_of(spec.backend).threads_used
     import_seconds = time.perf_counter() - began
-    _jobs[""] = job
-    first, second = (load(spec, "", 1) + advance(spec, job.generations).own for _ in range(2))
+    first, second = (load(spec, [job]) + advance(spec, job.generations).own for job in jobs)
     return Startup(threads, import_seconds, max(0.0, first - second))
 
 
-def warm_up(spec: BackendSpec, name: str, job: Job) -> WarmUp:
-    """The job is kept under this name."""
-    _jobs[name] = job
+def warm_up(spec: BackendSpec, to_compile: Job, job: Job) -> WarmUp:
     _colonies.clear()
     gc.collect()
     can_measure = _reset_peak_memory() and not issubclass(spec.backend, ProgramBackend)
-    load(spec, name, 1)
+    load(spec, [to_compile])
     advance(spec, 0)  # any compilation for this size and rule
-    load_seconds, stepping = load(spec, name, 1), advance(spec, job.generations)
+    load_seconds, stepping = load(spec, [job]), advance(spec, job.generations)
     _colonies.clear()
     return WarmUp(load_seconds, stepping, _peak_memory() if can_measure else None)
 
 
-def load(spec: BackendSpec, name: str, copies: int) -> float:
+def load(spec: BackendSpec, jobs: list[Job]) -> float:
     _colonies.clear()
+    _jobs[:] = jobs
     began = time.perf_counter()
-    _colonies.extend(rounds.load(spec, _jobs[name]) for _ in range(copies))
-    return (time.perf_counter() - began) / copies
+    _colonies.extend(job.load(spec) for job in jobs)
+    seconds = (time.perf_counter() - began) / len(jobs)
+    # A program is sent the cells even for no generations, so it gets others for that call.
+    is_sent_cells = issubclass(spec.backend, ProgramBackend) and jobs[0].game.boundary != "plane"
+    _idlers[:] = [_inverted(job).load(spec) for job in jobs] if is_sent_cells else []
+    return seconds
+
+
+def _inverted(job: Job) -> Job:
+    return job._replace(start=grid_from(1 - job.start.to_array()))
 
 
 def advance(spec: BackendSpec, generations: int) -> Elapsed:
-    return rounds.account_for_round(spec, _colonies, generations)
+    colonies = _idlers if _idlers and not generations else _colonies
+    return rounds.account_for_round(spec, _jobs[0], colonies, generations)
 
 
-def are_right(spec: BackendSpec, answer: Answer) -> bool:
-    verdicts = {rounds.is_right(colony, answer) for colony in _colonies}
+def are_right(spec: BackendSpec, answers: list[Answer]) -> bool:
+    verdicts = set(map(rounds.is_right, _colonies, answers))
     _colonies.clear()
     return verdicts == {True}
 

@@ -92,7 +92,7 @@ class Document:
 def _entry_of(workload: Workload) -> dict[str, Any]:
     """Its activity is known only if someone has played it, and then perhaps on other edges."""
     answers = workload.answers
-    answer = answers.get(workload.game.boundary) or next(iter(answers.values()), None)
+    answer = answers.get((workload.game.boundary, 0)) or next(iter(answers.values()), None)
     return {
         "name": workload.name,
         "kind": workload.kind,

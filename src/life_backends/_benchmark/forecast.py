@@ -7,7 +7,7 @@ from contextlib import suppress
 from .._backends.abilities import hints_of
 from .._backends.choice import BackendSpec
 from .._spec.grid import PackedGrid, size_of
-from .rounds import account_for_round, load
+from .rounds import account_for_round
 from .workloads import Job
 
 SMALLEST_PART = 64
@@ -44,9 +44,11 @@ def _middle_parts(job: Job) -> Iterator[Job]:
 
 def _from_first_generations(spec: BackendSpec, job: Job) -> float:
     hints = hints_of(spec.backend)
-    colonies, count = [load(spec, job)], min(hints.batch, job.generations)
-    account_for_round(spec, colonies, count)  # it may compile for this size
-    idle, busy = (account_for_round(spec, colonies, generations).own for generations in (0, count))
+    colonies, count = [job.load(spec)], min(hints.batch, job.generations)
+    account_for_round(spec, job, colonies, count)  # it may compile for this size
+    idle, busy = (
+        account_for_round(spec, job, colonies, generations).own for generations in (0, count)
+    )
     if hints.jumps or busy - idle < idle:  # then a few generations tell nothing of many
         return max(busy - idle, 0)
     return (busy - idle) * job.generations / count
@@ -54,13 +56,13 @@ def _from_first_generations(spec: BackendSpec, job: Job) -> float:
 
 def _from_ever_longer_calls(spec: BackendSpec, job: Job, allowed: float) -> float | None:
     hints = hints_of(spec.backend)
-    colonies, count = [load(spec, job)], min(hints.batch, job.generations)
-    account_for_round(spec, colonies, count)
-    idle = account_for_round(spec, colonies, 0).own
+    colonies, count = [job.load(spec)], min(hints.batch, job.generations)
+    account_for_round(spec, job, colonies, count)
+    idle = account_for_round(spec, job, colonies, 0).own
     spent, left = 0.0, job.generations - count
     while left:
         count = min(2 * count, left)
-        seconds = max(account_for_round(spec, colonies, count).own - idle, 0)
+        seconds = max(account_for_round(spec, job, colonies, count).own - idle, 0)
         spent, left = spent + seconds, left - count
         is_evidence = seconds > max(SHORTEST_EVIDENCE, idle) and not hints.jumps
         forecast = spent + seconds * left / count if is_evidence else spent

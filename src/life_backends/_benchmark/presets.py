@@ -110,5 +110,5 @@ def _workload(name: str, future: Future) -> Workload:
         Game(boundary="plane"),
         future.generations,
         lambda: start,
-        answers={"plane": Answer(future.digest, future.corner)},
+        future=Answer(future.digest, future.corner),
     )

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from .._backends.base import Colony, PlaneColony
@@ -11,9 +12,12 @@ from .._spec.grid import digest
 from .._spec.plane import PlaneGrid
 from .._spec.quadtree_builder import quadtree_of_grid
 from .._system.resources import queued_seconds
+from .variation import Unmet
 from .workloads import Answer, Job
 
 SHORTEST_TIME, LEAST_SHARE = 1e-9, 0.01
+
+_unmet = cache(Unmet)
 
 
 class Elapsed(NamedTuple):
@@ -26,13 +30,6 @@ class Elapsed(NamedTuple):
     """How many were busy, on average."""
     share_of_core: float
     """Less than 1 if other programs kept it waiting. Waiting by its own choice does not count."""
-
-
-def load(spec: BackendSpec, job: Job, threads: int | None = None) -> Colony:
-    """Afresh for each round, or a fast backend would be timed on ever emptier grids."""
-    if job.game.boundary == "plane":
-        return spec.load_on_plane(quadtree_of_grid(job.start), job.game.rule, threads)
-    return spec.load(job.start, job.game, threads)
 
 
 def play_round(colonies: Sequence[Colony], generations: int) -> None:
@@ -49,11 +46,17 @@ def is_right(colony: Colony, answer: Answer) -> bool:
     return tree.digest.startswith(answer.digest)
 
 
-def account_for_round(spec: BackendSpec, colonies: Sequence[Colony], generations: int) -> Elapsed:
+def account_for_round(
+    spec: BackendSpec, job: Job, colonies: Sequence[Colony], generations: int
+) -> Elapsed:
     """Plays it, and says where its time went."""
+    OnStopwatch.vary = _unmet(job.game.rule) if job.may_repeat else None
     on_stopwatch, on_processor = seconds_so_far(), time.process_time()
     queued, began = queued_seconds(), time.perf_counter()
-    play_round(colonies, generations)
+    try:
+        play_round(colonies, generations)
+    finally:
+        OnStopwatch.vary = None
     whole = max(time.perf_counter() - began, SHORTEST_TIME)
     cores = (time.process_time() - on_processor) / whole
     own = seconds_so_far() - on_stopwatch if issubclass(spec.backend, OnStopwatch) else whole

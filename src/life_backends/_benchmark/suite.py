@@ -13,7 +13,7 @@ from .._conformance.verdict import Verdict
 from . import child, document
 from .document import join_rounds
 from .presets import Preset
-from .timer import Plan, Timer, Unranked
+from .timer import MOST_COPIES, Plan, Timer, Unranked
 from .workloads import Workload
 
 
@@ -23,13 +23,17 @@ class Turn(NamedTuple):
     round: int
     workload: Workload
     timer: Timer
+    indexes: range
+    """Those of the workload's starts that belong to this round."""
 
 
 def test_round(suite: "Suite", turn: Turn, benchmark: Any) -> None:
     """Times a call for no generations and then the real one, so that their difference can count."""
-    _, workload, timer = turn
+    _, workload, timer, _ = turn
     plan, elapsed = suite.prepare(turn), []
-    answer = workload.answer(plan.boundary)
+    # Every subject plays the same starts in this round, as many of them as its speed calls for.
+    jobs = {index: workload.job(plan.boundary, index) for index in turn.indexes[: plan.copies]}
+    answers = [workload.answer(job, index) for index, job in jobs.items()]
 
     def advance(generations: int) -> None:
         try:
@@ -37,12 +41,12 @@ def test_round(suite: "Suite", turn: Turn, benchmark: Any) -> None:
         except KeyboardInterrupt:  # the library would keep half a timing; `exit` makes it drop that
             pytest.exit("interrupted")
 
-    load_seconds = timer.call(child.load, workload.name, plan.copies)
+    load_seconds = timer.call(child.load, list(jobs.values()))
     calls = iter([0, workload.generations])
     before = timer.call(child.time_reference)
     benchmark.pedantic(advance, setup=lambda: ((next(calls),), {}), rounds=2)
     after = timer.call(child.time_reference)
-    if not timer.call(child.are_right, answer):
+    if not timer.call(child.are_right, answers):
         raise Unranked("wrong", "The timed run gave the wrong cells.")
     benchmark.extra_info.update(
         backend=timer.check.backend,
@@ -73,7 +77,7 @@ class Suite:
         self._timers = [Timer(check, preset) for check in checks]
         # A workload's rounds lie far apart, so that no one slow spell has them all.
         self._turns = [
-            Turn(round, workload, timer)
+            Turn(round, workload, timer, range(round, MOST_COPIES * preset.rounds, preset.rounds))
             for round in range(preset.rounds)
             for workload in workloads
             for timer in self._timers
@@ -86,7 +90,7 @@ class Suite:
 
     def prepare(self, turn: Turn) -> Plan:
         """Warms the subject up the first time. Skips a turn with nothing to time."""
-        round, workload, timer = turn
+        round, workload, timer, _ = turn
         name = timer.check.backend
         self._show_progress(f"Timing {name}, {workload.name}", self._turns_done, len(self._turns))
         self._document.add_workload(workload)
@@ -113,7 +117,7 @@ class Suite:
     def pytest_exception_interact(self, node: pytest.Item, call: pytest.CallInfo[Any]) -> None:
         error = call.excinfo.value if call.excinfo else None
         if isinstance(error, Unranked):
-            _, workload, timer = self._turns[self._turns_done]
+            _, workload, timer, _ = self._turns[self._turns_done]
             self._document.unranked[timer.check.backend, workload.name] = error
         else:  # it is no backend's fault, and would only recur in every turn
             self.error, node.session.shouldstop = error, str(error)

@@ -1,5 +1,6 @@
 """One subject in a benchmark: whether it gets a figure, and the rounds that fit its budget."""
 
+import itertools
 import math
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
@@ -90,6 +91,7 @@ class Timer:
         self.startup: child.Startup | None = None
         target = check.spec.target if check.spec and check.passed else ""
         self._worker = worker_for(target.folder if isinstance(target, Adapter) else str(target))
+        self._trial_indexes = itertools.count(-1, -1)
         self._plans: dict[Workload, Plan] = {}
 
     def close(self) -> None:
@@ -120,12 +122,14 @@ class Timer:
 
     def _warm_up(self, workload: Workload) -> Plan:
         boundary, budget = boundary_for(self.check, workload), self._preset.budget
-        job = workload.job(boundary)
         needed = MOST_BYTES + BYTES_A_CELL * math.prod(workload.size)
         self._worker.most_bytes = max(self._worker.most_bytes, needed)
-        self.startup = self.startup or self.call(child.start_up, self._first_job(job.game))
-        require_quick_enough(self.call(hopeless_seconds, job, budget / FEWEST_ROUNDS), budget)
-        warm_up = self.call(child.warm_up, workload.name, job)
+        game = workload.game._replace(boundary=boundary)
+        self.startup = self.startup or self.call(child.start_up, self._first_jobs(game))
+        trials = (workload.job(boundary, index) for index in self._trial_indexes)
+        hopeless = self.call(hopeless_seconds, next(trials), budget / FEWEST_ROUNDS)
+        require_quick_enough(hopeless, budget)
+        warm_up = self.call(child.warm_up, next(trials), next(trials))
         seconds = warm_up.stepping.own
         require_quick_enough(seconds, budget)
         most_copies = min(
@@ -137,12 +141,13 @@ class Timer:
         copies = max(1, int(min(SHORTEST_ROUND / seconds, most_copies)))
         return Plan(boundary, rounds, copies, warm_up.peak_bytes)
 
-    def _first_job(self, game: Game) -> Job:
-        """One generation of a small soup, of a size that it took when it was checked."""
+    def _first_jobs(self, game: Game) -> list[Job]:
+        """One generation of two small soups, of a size that it took when it was checked."""
         size = min(
             self.check.coverage.accepted_sizes[game], key=_distance_from_small, default=SMALL
         )
-        return Job(fresh_soup(size).start, game, 1)
+        indexes = itertools.islice(self._trial_indexes, 2)
+        return [Job(fresh_soup(size).job("dead", index).start, game, 1) for index in indexes]
 
 
 def _distance_from_small(size: Size) -> int:

@@ -1,26 +1,31 @@
-"""What is timed, and what it must give by code that no backend shares.
+"""What is timed, and what it must give.
 
-Every backend plays the same generations of the same start, or has no figure.
+Every backend plays the same generations of the same starts, or has no figure. No start is played
+twice, so a workload is a numbered series of them.
 """
 
 import hashlib
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from .._backends.choice import choose
+from .._backends.base import Colony, PlaneColony
+from .._backends.choice import BackendSpec, choose
 from .._formats.reading import read_built_in, read_pattern
 from .._play.start import resolve_start
 from .._spec.game import LIFE, Boundary, Game
-from .._spec.grid import Grid, PackedGrid, Size, count_live, digest, in_memory, size_of
+from .._spec.grid import Grid, PackedGrid, Size, count_live, digest, grid_from, in_memory, size_of
 from .._spec.oracle import ExpectedGrid, expected_on_plane
+from .._spec.quadtree import Quadtree
+from .._spec.quadtree_builder import quadtree_of_grid
 from .._spec.soup import Soup
 from .._system.resources import require_memory
+from .variation import Moved, Rearranged
 
 Activity = Literal["", "dies out", "sleeps", "mostly idle"]
 
@@ -31,7 +36,9 @@ IDLE_SHARE = 0.01
 DENSITY, SEED = 0.5, 1
 SETTLING_GENERATIONS = 6000
 SHORT_RUN, LONG_RUN = 48, 240
-FRESH = "fresh soup"
+FRESH, SETTLED = "fresh soup", "settled soup"
+LEAST_LASTING_SIDE = 32  # a smaller soup often settles within a round
+PLANE_MARGIN = 7  # room for sparks
 
 
 class Answer(NamedTuple):
@@ -42,18 +49,6 @@ class Answer(NamedTuple):
     corner: tuple[int, int] | None = None
     """On the plane, the left and top of its live cells."""
     activity: Activity = ""
-
-
-def answer_of(start: Grid, generations: int, game: Game) -> Answer:
-    if game.boundary == "plane":
-        tree = expected_on_plane(start.to_array(), (0, 0), generations, game.rule)
-        if not tree.box:
-            return Answer(tree.digest[:DIGITS], activity="dies out")
-        is_asleep = not _share_awake(start, game._replace(boundary="dead"))
-        corner = tree.box.left, tree.box.top
-        return Answer(tree.digest[:DIGITS], corner, "sleeps" if is_asleep else "")
-    end = in_memory(ExpectedGrid(start, generations, game))
-    return Answer(digest(end)[:DIGITS], activity=_activity(start, end, game))
 
 
 def _activity(start: Grid, end: Grid, game: Game) -> Activity:
@@ -79,6 +74,16 @@ class Job(NamedTuple):
     start: PackedGrid
     game: Game
     generations: int
+    corner: tuple[int, int] = (0, 0)
+    """On the plane, where the start's top left corner is."""
+    may_repeat: bool = False
+    """Whether its run may come to a grid that has been met before."""
+
+    def load(self, spec: BackendSpec, threads: int | None = None) -> Colony:
+        if self.game.boundary == "plane":
+            tree = quadtree_of_grid(self.start, *self.corner)
+            return spec.load_on_plane(tree, self.game.rule, threads)
+        return spec.load(self.start, self.game, threads)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,29 +96,78 @@ class Workload:
     game: Game
     generations: int
     make_grid: Callable[[], Grid]
-    answers: dict[Boundary, Answer] = field(default_factory=dict)
+    is_soup: bool = False
+    future: Answer | None = None
+    """On the plane, the answer for every start of the series."""
+    answers: dict[tuple[Boundary, int], Answer] = field(default_factory=dict)
     """Those that are known so far."""
 
     @cached_property
     def start(self) -> PackedGrid:
-        """It is kept, so that loading times do not include making it."""
+        """The one that stands for the series. It is never played."""
         require_memory(math.prod(self.size) // 2, self.name, "choose a smaller size")
         return in_memory(self.make_grid())
 
-    def job(self, boundary: Boundary) -> Job:
-        return Job(self.start, self.game._replace(boundary=boundary), self.generations)
+    def job(self, boundary: Boundary, index: int) -> Job:
+        """Trial runs take theirs from below 0."""
+        game = self.game._replace(boundary=boundary)
+        seed = int.from_bytes(hashlib.sha256(f"{self.fingerprint} {index}".encode()).digest()[:8])
+        if self.is_soup:
+            start = in_memory(Soup(self.size, DENSITY, seed))
+            return Job(
+                start, game, self.generations, may_repeat=min(self.size) < LEAST_LASTING_SIDE
+            )
+        corner = (-PLANE_MARGIN, -PLANE_MARGIN) if self.future else (0, 0)
+        return Job(self._variants.number(index, seed), game, self.generations, corner, True)
 
-    def answer(self, boundary: Boundary) -> Answer:
-        if boundary not in self.answers:
-            game = self.game._replace(boundary=boundary)
-            self.answers[boundary] = answer_of(self.start, self.generations, game)
-        return self.answers[boundary]
+    @cached_property
+    def _variants(self) -> Moved | Rearranged:
+        if self.kind == SETTLED:
+            return Rearranged(self.start)
+        if not self.future:
+            return Moved(self.start, self.game.rule)
+        with_room = grid_from(np.pad(self.start.to_array(), PLANE_MARGIN))
+        return Moved(with_room, self.game.rule, keeps_its_future=True)
+
+    def answer(self, job: Job, index: int) -> Answer:
+        """The first is the oracle's. That is too slow for the others, which are the engine's."""
+        key = job.game.boundary, index
+        if key not in self.answers:
+            self.answers[key] = self.future or (_engines(job) if index else self._oracles(job))
+        return self.answers[key]
+
+    def _oracles(self, job: Job) -> Answer:
+        game = job.game
+        if game.boundary != "plane":
+            end = in_memory(ExpectedGrid(job.start, job.generations, game))
+            return Answer(digest(end)[:DIGITS], activity=_activity(self.start, end, game))
+        tree = expected_on_plane(job.start.to_array(), job.corner, job.generations, game.rule)
+        is_asleep = not _share_awake(self.start, game._replace(boundary="dead"))
+        activity: Activity = "sleeps" if is_asleep else ""
+        return _on_plane(tree)._replace(activity=activity if tree.box else "dies out")
 
     @cached_property
     def fingerprint(self) -> str:
         """The same for two workloads only if they are the same work."""
         work = f"{digest(self.start)} {self.game} {self.generations}"
         return hashlib.sha256(work.encode()).hexdigest()[:16]
+
+
+def _engines(job: Job) -> Answer:
+    colony = job.load(_engine(), threads=1)
+    colony.advance(job.generations)
+    if isinstance(colony, PlaneColony):
+        return _on_plane(colony.quadtree())
+    return Answer(digest(colony)[:DIGITS])
+
+
+@cache
+def _engine() -> BackendSpec:
+    return choose("auto")
+
+
+def _on_plane(tree: Quadtree) -> Answer:
+    return Answer(tree.digest[:DIGITS], tree.box and (tree.box.left, tree.box.top))
 
 
 def _soup_generations(size: Size) -> int:
@@ -126,19 +180,17 @@ def fresh_soup(size: Size, game: Game = LIFE) -> Workload:
         label, kind = "soup", FRESH
     else:
         label = kind = game.rule if game.boundary == "dead" else game.boundary
-    generations = _soup_generations(size)
-    return Workload(
-        f"{label} {size}", kind, size, game, generations, lambda: Soup(size, DENSITY, SEED)
-    )
+    generations, soup = _soup_generations(size), Soup(size, DENSITY, SEED)
+    return Workload(f"{label} {size}", kind, size, game, generations, lambda: soup, is_soup=True)
 
 
 def settled_soup(size: Size, generations: int) -> Workload:
     def settle() -> Grid:
-        colony = choose("auto").load(Soup(size, DENSITY, SEED), LIFE)
+        colony = _engine().load(Soup(size, DENSITY, SEED), LIFE)
         colony.advance(SETTLING_GENERATIONS)
         return colony
 
-    return Workload(f"settled {size}", "settled soup", size, LIFE, generations, settle)
+    return Workload(f"settled {size}", SETTLED, size, LIFE, generations, settle)
 
 
 def acorn(size: Size, generations: int) -> Workload:

@@ -17,11 +17,10 @@ from .leaderboard import in_order
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# Okabe and Ito's colours. Each backend also has a marker of its own, so none relies on colour.
+# Okabe and Ito's colours. With the markers, they make 70 different looks.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#000000")
 MARKERS = "osD^vPX*<>"
 LINE_STYLES = ("-", "--", ":", "-.")
-MOST_BACKENDS = len(MARKERS)
 WIDTH_INCHES, LEGEND_LINE_INCHES, LEGEND_COLUMNS = 5.2, 0.22, 48
 
 
@@ -31,12 +30,6 @@ class Series(NamedTuple):
     label: str
     results: list[Result]
     style: dict[str, Any]
-
-
-def backends_drawn(report: Contents) -> list[str]:
-    """With more, nothing could be told apart; so these are the first on the leaderboard."""
-    names = (name for section in report.sections for name in in_order(section))
-    return list(dict.fromkeys(names))[:MOST_BACKENDS]
 
 
 def throughput(report: Contents) -> str | None:
@@ -66,7 +59,7 @@ def times(report: Contents) -> str | None:
     rows = [name for name in dict.fromkeys(names) if name in timed]
     if not rows:
         return None
-    axes, handles = _axes(0.8 + 0.3 * len(rows), everyone), []
+    axes, handles = _axes(0.8 + max(0.3, 0.03 * len(everyone)) * len(rows), everyone), []
     for index, series in enumerate(everyone):
         offset = 0.5 * ((index + 0.5) / len(everyone) - 0.5)  # so that ties hide nothing
         seconds = [result.seconds for result in series.results]
@@ -82,7 +75,8 @@ def times(report: Contents) -> str | None:
 
 
 def _series(report: Contents, kind: str | None = None) -> Iterator[Series]:
-    looks = list(zip(backends_drawn(report), cycle(COLOURS), MARKERS))
+    names = dict.fromkeys(name for section in report.sections for name in in_order(section))
+    looks = list(zip(names, cycle(COLOURS), cycle(MARKERS)))
     for number, (section, line) in enumerate(zip(report.sections, cycle(LINE_STYLES)), 1):
         timed = [r for r in section.results.results if r.timing and kind in (None, r.workload.kind)]
         for backend, colour, marker in looks:

@@ -6,12 +6,11 @@ from .._system.errors import LifeError
 from . import charts, tables
 from .contents import Contents
 from .figures import Ratio
-from .leaderboard import advice, in_order, leaderboard
+from .leaderboard import advice, leaderboard
 from .text import TITLE
 
 
 def page(report: Contents) -> str:
-    everyone = {name for section in report.sections for name in in_order(section)}
     return render(
         "page.html.jinja",
         title=TITLE,
@@ -20,7 +19,6 @@ def page(report: Contents) -> str:
         leaderboard=leaderboard,
         times=charts.times(report),
         throughput=charts.throughput(report),
-        most_drawn=charts.MOST_BACKENDS if len(everyone) > charts.MOST_BACKENDS else None,
         tint=_tint,
         tables=tables,
     )

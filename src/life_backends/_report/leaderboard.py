@@ -33,11 +33,27 @@ def standings(section: Section) -> dict[str, Ratio]:
         return {}
 
     def against(other: str) -> dict[str, Ratio]:
-        ratios = {n: Ratio.mean_of([Ratio.of(f[n], f[other]) for f in fields]) for n in names}
+        ratios = {name: _mean_ratio(fields, name, other) for name in names}
         return dict(sorted(ratios.items(), key=lambda pair: -pair[1].value))
 
     slowest = list(against(names[0]))[-1]
     return against(section.baseline if section.baseline in names else slowest)
+
+
+def _mean_ratio(fields: list[dict[str, Timing]], name: str, other: str) -> Ratio:
+    return Ratio.mean_of([Ratio.of(field[name], field[other]) for field in fields])
+
+
+def _places(results: Results, fastest_first: list[str]) -> dict[str, int]:
+    """Each shares the place of the first that it ties with, as in 1, 1, 3."""
+    fields = [results.timings(workload) for workload in common_workloads(results)]
+    places: dict[str, int] = {}
+    leader = ""
+    for place, name in enumerate(fastest_first, 1):
+        if not leader or not _mean_ratio(fields, name, leader).is_tie:
+            leader = name
+        places[name] = places.get(leader, place)
+    return places
 
 
 def in_order(section: Section) -> list[str]:
@@ -52,10 +68,10 @@ def leaderboard(section: Section, is_brief: bool = False) -> Table:
     wins = Counter(name for w in results.workloads for name in winners(results.timings(w)))
     timed = Counter(result.backend for result in results.results if result.timing)
     base = section.baseline if section.baseline in ranked else next(reversed(ranked), "")
-    places = {name: str(place) for place, name in enumerate(ranked, 1)}
+    places = _places(results, list(ranked))
     rows = [
         [
-            places.get(name, ""),
+            str(places.get(name, "")),
             name,
             "baseline" if name == base else _standing(infos[name], ranked.get(name)),
             f"{wins[name]} of {timed[name]}" if timed[name] else "",

@@ -15,7 +15,7 @@ import numpy as np
 
 from .._backends.abilities import HasOwnPlane
 from .._backends.base import Backend, PlaneColony, configured
-from .._backends.foreign.base import OnStopwatch
+from .._backends.foreign.base import OnStopwatch, Variation
 from .._backends.registry import Adapter
 from .._spec.game import CONWAY, Game, Rule
 from .._spec.grid import Cells, Grid, Size, grid_from
@@ -32,6 +32,7 @@ from .submission import Submission
 State = TypeVar("State")
 
 FARTHEST = 1 << 30  # their coordinates may be 32-bit integers
+ROOM_FOR_SPARKS = 8
 
 
 class _Seat(Generic[State]):
@@ -62,8 +63,14 @@ class _Seat(Generic[State]):
     def state(self) -> State:
         return self._read(self._player) if self._player else self._state
 
-    def advance(self, generations: int) -> None:
-        self.player().advance(generations)
+    def advance(self, generations: int, vary: Callable[[Player, Variation], None]) -> None:
+        player = self.player()
+        if not OnStopwatch.vary or player.takes_generations:
+            player.advance(generations)
+            return
+        for _ in range(generations):
+            vary(player, OnStopwatch.vary)
+            player.advance(1)
 
 
 class GridColony(Backend, OnStopwatch):
@@ -86,7 +93,11 @@ class GridColony(Backend, OnStopwatch):
         self._seat = _Seat(start.to_array(), self._begin, self._read)
 
     def advance(self, generations: int) -> None:
-        self._seat.advance(generations)
+        self._seat.advance(generations, self._vary)
+
+    def _vary(self, player: Player, variation: Variation) -> None:
+        if (unmet := variation(cells := self._read(player))) is not cells:
+            player.reload(np.pad(unmet, int(self.usage.has_ring)))
 
     def cells(self) -> Cells:
         return self._seat.state()
@@ -131,7 +142,7 @@ class FreeColony(PlaneColony):
         self._seat = _Seat(tree, partial(_begin_on_plane, usage), _read_from_plane)
 
     def advance_some(self, generations: int) -> int:
-        self._seat.advance(generations)
+        self._seat.advance(generations, _vary_on_plane)
         return generations
 
     def quadtree(self) -> Quadtree:
@@ -144,6 +155,14 @@ class FreeColony(PlaneColony):
 def _begin_on_plane(usage: Usage, tree: Quadtree) -> Player:
     box = tree.box or NOWHERE.grown(1)
     return Player(usage, PlaneGrid(tree, box).to_array(), Game(), corner=(box.top, box.left))
+
+
+def _vary_on_plane(player: Player, variation: Variation) -> None:
+    tree = _read_from_plane(player)
+    box = (tree.box or NOWHERE).grown(ROOM_FOR_SPARKS)
+    cells, corner = PlaneGrid(tree, box).to_array(), (box.top, box.left)
+    if (unmet := variation(cells, corner)) is not cells:
+        player.reload(unmet, corner)
 
 
 def _read_from_plane(player: Player) -> Quadtree:

@@ -3,9 +3,9 @@
 import copy
 import time
 from collections.abc import Callable
-from typing import Self, TypeVar
+from typing import Protocol, Self, TypeVar
 
-from ..._spec.grid import Grid, Packed, pack
+from ..._spec.grid import Cells, Grid, Packed, pack
 from ..abilities import Hints
 from ..base import Backend
 
@@ -32,6 +32,14 @@ _seconds = 0.0
 
 class OnStopwatch:
     """A backend whose own time is what it spends in `call_timed`, without our conversions."""
+
+    vary: "Variation | None" = None
+    """While a benchmark sets this, it is given the cells before each call, and may add to them."""
+
+
+class Variation(Protocol):
+    def __call__(self, cells: Cells, corner: tuple[int, int] = ...) -> Cells:
+        """Cells with the same next generation; the same array, if those will do."""
 
 
 def call_timed(function: Callable[..., T], /, *arguments: object, **keywords: object) -> T:

@@ -41,7 +41,8 @@ class FunctionBackend(ArrayBackend, OnStopwatch):
     def advance(self, generations: int) -> None:
         game = () if self.only_boundary else (self.rule, self.boundary)
         for _ in range(generations):
-            own_cells = self.array.tolist() if self.takes_lists else self.array.copy()
+            cells = OnStopwatch.vary(self.array) if OnStopwatch.vary else self.array
+            own_cells = cells.tolist() if self.takes_lists else cells.copy()
             try:
                 result = call_timed(self.function, own_cells, *game)
                 if hasattr(result, "__array__") and not isinstance(result, np.ndarray | list):

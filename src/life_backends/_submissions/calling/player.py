@@ -68,6 +68,7 @@ class Player:
             _switch_on(owner)
         self._call = _caller(function, [name for name, _ in usage.arguments])
         self.roots |= self._values(usage.arguments)
+        self.takes_generations = usage.takes_generations
         self._spares = [
             (name, role) for name, role in usage.arguments if role in (SPARE, COPY, EMPTY)
         ]
@@ -90,6 +91,14 @@ class Player:
             grid = form.build(self._cells, self._corner)
             is_array = isinstance(own, np.ndarray) and isinstance(grid, np.ndarray)
             put_at(self.roots, usage.source, np.asarray(grid, own.dtype) if is_array else grid)
+
+    def reload(self, cells: Cells, corner: Point = (0, 0)) -> None:
+        """Other cells, in the same object."""
+        self._cells, self._corner = cells, corner
+        self.size = Size(*reversed(cells.shape))
+        if len(self._usage.source) == 1:
+            self.roots |= self._values(self._usage.arguments)
+        self.load()
 
     def call(self) -> None:
         result = self._call(self.roots)
