@@ -2,7 +2,6 @@
 
 import json
 import platform
-import re
 import signal
 import subprocess
 import sys
@@ -117,20 +116,20 @@ def test_backends_take_turns_at_the_same_generations_of_a_fresh_start():
 @takes_long
 @pytest.mark.parametrize("work", ["--size 40", "--pattern pulsar"])
 def test_no_subject_is_handed_the_same_cells_twice(work):
-    def logging(source, signature, cells):
-        log = str(Path(f"{signature}.log").resolve())
-        note = f"len(cells := {cells}) < 30 or print(hash(cells), file=open({log!r}, 'a'))"
-        return re.sub(rf"(def {signature}\(.*:\n)", rf"\1    {note}\n", source)
-
-    save("lists.py", logging(RIGHT, "step", "tuple(map(tuple, grid))"))
-    save("sets.py", logging(SETS, "next_generation", "frozenset(world)"))
-    command("verify lists.py sets.py -j 2")
-    while_checked = {log: len(log.read_text().split()) for log in Path().glob("*.log")}
-    command("bench lists.py sets.py --budget 3", work)
-    for log, count in while_checked.items():
-        timed = log.read_text().split()[2 * count :]
-        assert len(set(timed)) == len(timed) > 500
-    assert len(while_checked) == 2
+    once = """
+        import sys
+        def once(cells, met=set()):
+            assert "life_backends._benchmark.child" not in sys.modules or cells not in met
+            met.add(cells)
+        """
+    save(
+        "lists.py",
+        once,
+        RIGHT.replace("step(grid):", "step(grid):\n    once(tuple(map(tuple, grid)))"),
+    )
+    save("sets.py", once, SETS.replace("(world):", "(world):\n    once(frozenset(world))"))
+    command("bench lists.py sets.py -o out.json", work)
+    assert list(statuses().values()) == ["ok", "ok"]
 
 
 @takes_long

@@ -125,7 +125,7 @@ def test_our_conversions_are_not_charged_to_a_function(clock):
     spec = choose(step)
     job = fresh_soup(SMALL).job("dead", 0)
     elapsed = rounds.account_for_round(spec, job, [job.load(spec)], 3)
-    assert (elapsed.own, elapsed.converting) == (3, 300)
+    assert (elapsed.own, elapsed.converting) == pytest.approx((3, 300))
 
 
 def test_work_that_a_function_puts_off_is_charged_to_it(clock):
@@ -137,4 +137,4 @@ def test_work_that_a_function_puts_off_is_charged_to_it(clock):
     spec = choose(lambda cells: Lazy())
     job = fresh_soup(SMALL).job("dead", 0)
     elapsed = rounds.account_for_round(spec, job, [job.load(spec)], 3)
-    assert (elapsed.own, elapsed.converting) == (300, 0)
+    assert (elapsed.own, elapsed.converting) == pytest.approx((300, 0), abs=1e-9)

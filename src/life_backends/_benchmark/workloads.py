@@ -39,6 +39,9 @@ SHORT_RUN, LONG_RUN = 48, 240
 FRESH, SETTLED = "fresh soup", "settled soup"
 LEAST_LASTING_SIDE = 32  # a smaller soup often settles within a round
 PLANE_MARGIN = 7  # room for sparks
+MOST_DRAWS = 20
+
+_owners: dict[int, str] = {}  # of the starts that have been given out, by their hashes
 
 
 class Answer(NamedTuple):
@@ -110,15 +113,23 @@ class Workload:
 
     def job(self, boundary: Boundary, index: int) -> Job:
         """Trial runs take theirs from below 0."""
-        game = self.game._replace(boundary=boundary)
-        seed = int.from_bytes(hashlib.sha256(f"{self.fingerprint} {index}".encode()).digest()[:8])
-        if self.is_soup:
-            start = in_memory(Soup(self.size, DENSITY, seed))
-            return Job(
-                start, game, self.generations, may_repeat=min(self.size) < LEAST_LASTING_SIDE
-            )
         corner = (-PLANE_MARGIN, -PLANE_MARGIN) if self.future else (0, 0)
-        return Job(self._variants.number(index, seed), game, self.generations, corner, True)
+        may_repeat = not self.is_soup or min(self.size) < LEAST_LASTING_SIDE
+        game = self.game._replace(boundary=boundary)
+        return Job(self._start_number(index), game, self.generations, corner, may_repeat)
+
+    def _start_number(self, index: int) -> PackedGrid:
+        """If chance gives one that is taken, it draws again. A tiny grid may run out of them."""
+        owner = f"{self.fingerprint} {index}"
+        for draw in range(MOST_DRAWS):
+            seed = int.from_bytes(hashlib.sha256(f"{owner} {draw}".encode()).digest()[:8])
+            if self.is_soup:
+                start = in_memory(Soup(self.size, DENSITY, seed))
+            else:
+                start = self._variants.number(index, seed)
+            if _owners.setdefault(hash(start.rows(0, start.height).tobytes()), owner) == owner:
+                break
+        return start
 
     @cached_property
     def _variants(self) -> Moved | Rearranged:

@@ -172,7 +172,7 @@ class Search:
         self.best: Trial | None = None
         """The closest so far."""
         self.first: Trial | None = None
-        """The likeliest."""
+        """The likeliest, or else one in which it lacked something that is not here."""
         self._waiting: deque[Iterator[Trial]] = deque()
         self._trials = self._all_trials()
         self.seconds = 0.0
@@ -195,7 +195,8 @@ class Search:
         self.seconds += max(time.process_time() - began, LEAST_SECONDS)
 
     def _note(self, trial: Trial) -> None:
-        self.first = self.first or trial
+        if not self.first or isinstance(trial.error, OSError | ImportError):
+            self.first = trial
         if _is_better(trial, self.best):
             self.best = trial
         if not trial.usage.form.is_sparse:
