@@ -8,6 +8,7 @@ from .._backends.choice import BackendSpec
 from .._spec.game import LIFE, Boundary
 from .._spec.grid import Size
 from .._submissions.backends import FoundStep, FoundSubclass
+from .._submissions.calling.forms import SHARED_ROWS
 from .._submissions.calling.usage import Usage
 from .._submissions.loading.candidates import Definition
 from .._submissions.search.choice import SEARCH_SECONDS, Discovery, Step, discover
@@ -18,6 +19,7 @@ from .case_runner import IMPORT_SECONDS, CaseRunner
 from .check import Options, in_worker
 from .checker import Checker
 from .coverage import EDGES
+from .diagnosis.explanations import EXPLANATIONS, explained
 from .diagnosis.mistakes import mistakes_on_probes
 from .program_check import check_program
 from .verdict import Verdict
@@ -140,6 +142,9 @@ class _SubmissionCheck:
             if verdicts[-1].status == "fail":
                 break
         verdict = _worst(verdicts)
+        if step.is_exact and verdict.groups.get("interior") == "fail" and usages[0].form.dtype:
+            dtype = usages[0].form.dtype
+            verdict.notes.append(f"Its own grid is of {dtype}, in which a sum can overflow.")
         if verdict.passed and len(usages) > 1:
             others = ", ".join(f"{usage.setting} ({EDGES[usage.edges]})" for usage in usages[1:])
             verdict.notes.append(f"It is right with {others} too.")
@@ -167,6 +172,9 @@ class _SubmissionCheck:
             verdict.edges = own_edges if knows_edges else usage.edges
         if usage.has_ring and verdict.finding:
             verdict.notes.append("The grids above leave out its outer ring, which is dead.")
+        if verdict.finding and usage.form.container == SHARED_ROWS:
+            verdict.finding = replace(verdict.finding, mistakes=explained("shares-rows"))
+            verdict.reason = f"{verdict.finding.cause} {EXPLANATIONS['shares-rows']}"
         if verdict.passed and usage.size_is_in_doubt:
             verdict.status = "unchecked"
             verdict.reason = (

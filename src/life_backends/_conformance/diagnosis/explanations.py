@@ -15,7 +15,7 @@ EXPLANATIONS = {
     "row: grid.copy() and grid[:] share them.",
     "shares-grids": "Its first generation is right, but from the second on it updates in place: "
     "the old grid and the new have become the same one. Swap the two, or copy every row.",
-    "shares-rows": "Every row comes out the same, because they are all one list. "
+    "shares-rows": "Its rows are all one list, so setting a cell sets its whole column. "
     "[[0] * width] * height repeats one row; write [[0] * width for _ in range(height)].",
     "wraps": "It wraps around the edges, where cells outside should be dead. "
     "If a torus is what you meant, pass --boundary torus.",
@@ -37,7 +37,7 @@ EXPLANATIONS = {
     "A bounds check may have > 0 for >= 0.",
     "skips-last-line": "It never counts neighbours in the {lines}. "
     "A bounds check may have < size - 1 for < size.",
-    "short-range": "It never updates the {lines}. A range or a slice may be short by one.",
+    "short-range": "It {does} the {lines}. Look for a short range, or a slice from -1.",
     "clears-border": "It clears the border. Border cells live like any others.",
     "freezes-border": "It never updates the border. Border cells live like any others.",
     "misreads-edges": "It reads {readings}. Outside the grid, {right}.",
@@ -136,7 +136,9 @@ def _in_lines(model: Model) -> Mistakes:
     if lines := [
         LINE_NAMES[name] for name, side in model.sides.items() if side.update != "updated"
     ]:
-        found |= explained("short-range", lines=listed(lines, "or"))
+        is_cleared = "frozen" not in updates
+        does, joiner = ("always clears", "and") if is_cleared else ("never updates", "or")
+        found |= explained("short-range", does=does, lines=listed(lines, joiner))
     return found
 
 

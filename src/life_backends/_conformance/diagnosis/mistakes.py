@@ -40,7 +40,6 @@ WHOLE_MISTAKES: list[tuple[str, Callable[[Case], Cells]]] = [
     # The one row ends as the last, if every cell is written, or as all together if only the live.
     ("shares-rows", _with_one_row(lambda case: _right(case)[-1])),
     ("shares-rows", _with_one_row(lambda case: _right(case).max(axis=0))),
-    ("shares-rows", lambda case: _right(replace(case, cells=case.cells[[-1] * len(case.cells)]))),
 ]
 
 

@@ -94,7 +94,7 @@ def _every_cell(rows: Rows) -> dict[Point, Any]:
     return {(y, x): mark for y, row in enumerate(rows) for x, mark in enumerate(row)}
 
 
-SHARED_ROWS = "its own list of one row many times"
+SHARED_ROWS = "one row many times"
 CONTAINERS = {
     "lists": Container(list, lambda rows: rows),
     "an array": Container(np.ndarray, np.array),
@@ -148,6 +148,8 @@ class Form(NamedTuple):
         if self.key is not None:
             where = self.key if isinstance(self.key, str) else "first item"
             return f"{self.container} of cells whose {where} is {self.dead!r} or {self.live!r}"
+        if self.container == SHARED_ROWS:
+            return f"lists of {self.dead!r} and {self.live!r} that share one row, as its own do"
         marks = f"{self.container} of {self.dead!r} and {self.live!r}"
         return f"{marks} as {self.dtype}" if self.dtype else marks
 

@@ -2,10 +2,10 @@
 
 import ast
 import copy
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeGuard
 
-from .syntax import DEFINITIONS, has_the_rule, name_of, names_in, walk
+from .syntax import DEFINITIONS, has_the_rule, name_of, names_in, walk, walk_scope
 
 SUFFIX = "_loop"
 Loop = ast.While | ast.For
@@ -33,9 +33,17 @@ def _repeats(loop: Loop) -> bool:
 
 
 def names_of_rules(nodes: Iterable[ast.AST]) -> set[str]:
-    """The functions and methods that have the rule."""
-    functions = (node for node in walk(nodes) if isinstance(node, ast.FunctionDef))
-    return {function.name for function in functions if has_the_rule([function])}
+    """The functions and methods that have the rule, or call one that has."""
+    functions = [node for node in walk(nodes) if isinstance(node, ast.FunctionDef)]
+    rules: set[str] = set()
+    while more := {f.name for f in functions if f.name not in rules and plays([f], rules)}:
+        rules |= more
+    return rules
+
+
+def plays(nodes: Sequence[ast.AST], rules: set[str]) -> bool:
+    calls = (node.func for node in walk(nodes) if isinstance(node, ast.Call))
+    return has_the_rule(nodes) or any(name_of(function) in rules for function in calls)
 
 
 def function_of(loop: Loop, name: str, rules: set[str]) -> ast.stmt:
@@ -56,9 +64,22 @@ def add_single_passes(scope: ast.Module | ast.ClassDef, rules: set[str]) -> None
             twin = copy.deepcopy(node)
             twin.name, twin.decorator_list = node.name + SUFFIX, []
             twin.body = [*twin.body[: node.body.index(loop)], _one_pass(loop, rules)]
+            yielded = _without_yields(twin)
             changed = [arg.arg for arg in node.args.args if arg.arg in _stored(loop)]
-            twin.body += [ast.Return(ast.Name(name, ast.Load())) for name in changed[:1]]
+            twin.body += [ast.Return(ast.Name(name, ast.Load())) for name in (*changed, *yielded)][
+                :1
+            ]
             scope.body.insert(scope.body.index(node) + 1, _placed_at(twin, loop))
+
+
+def _without_yields(function: ast.FunctionDef) -> list[str]:
+    """Makes a plain function of a generator, and gives the variables that it yielded."""
+    values = []
+    for node in walk_scope(function.body):
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Yield) and node.value.value:
+            node.value = node.value.value
+            values.append(node.value)
+    return [value.id for value in values if isinstance(value, ast.Name)]
 
 
 def as_top_level(function: ast.FunctionDef, call: ast.Call, taken: set[str]) -> list[ast.stmt]:
@@ -99,23 +120,17 @@ class _Hoister(ast.NodeTransformer):
 
 def _one_pass(loop: Loop, rules: set[str]) -> ast.stmt:
     """It stays a loop, for the sake of `break` and `continue`."""
-
-    def plays(*nodes: ast.AST) -> bool:
-        calls = (node.func for node in walk(nodes) if isinstance(node, ast.Call))
-        return has_the_rule(nodes) or any(name_of(function) in rules for function in calls)
-
     loop = copy.deepcopy(loop)
     once: Any = ast.parse("for _ in [0]: pass").body[0]
     if isinstance(loop, ast.For):
         once.target = loop.target
-    per_cell = _stored(
-        *(node for node in walk(loop.body) if isinstance(node, Loop) and plays(node))
-    )
+    inner = (node for node in walk(loop.body) if isinstance(node, Loop) and plays([node], rules))
+    per_cell = _stored(*inner)
     # A game often plays only once a key has been pressed, or when a timer runs out.
     for node in walk(loop.body):
-        if isinstance(node, ast.If) and plays(*node.body) != plays(*node.orelse):
-            is_about_cells = names_in([node.test]) & per_cell or plays(node.test)
-            node.test = node.test if is_about_cells else ast.Constant(plays(*node.body))
+        if isinstance(node, ast.If) and plays(node.body, rules) != plays(node.orelse, rules):
+            is_about_cells = names_in([node.test]) & per_cell or plays([node.test], rules)
+            node.test = node.test if is_about_cells else ast.Constant(plays(node.body, rules))
     once.body = loop.body
     return once  # type: ignore[no-any-return]
 

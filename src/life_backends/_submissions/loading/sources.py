@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ..._system.errors import LifeError
 from . import game_loops
 from .notebooks import cells_of
-from .syntax import DEFINITIONS, has_the_rule, name_of, names_in, targets_in, walk, walk_scope
+from .syntax import DEFINITIONS, name_of, names_in, targets_in, walk, walk_scope
 
 SUFFIXES = (".py", ".ipynb")
 # Whatever these start could go on playing during the check, or they would end the process.
@@ -110,10 +110,12 @@ class _Pruner(ast.NodeTransformer):
             yield Statement(ast.fix_missing_locations(self.visit(node)), file)
 
     def visit(self, node: ast.AST) -> Any:
-        plays = isinstance(node, PLAYS) or (isinstance(node, ast.For) and has_the_rule([node]))
+        plays = isinstance(node, PLAYS)
         match node:
             case ast.Expr(ast.Call(ast.Attribute(attr=name))) if name in NEVER_CALLED:
                 plays = True
+            case ast.For():
+                plays = game_loops.plays([node], self._rules)
         if plays:
             return ast.copy_location(ast.Pass(), node)
         return node if isinstance(node, DEFINITIONS) else self.generic_visit(node)

@@ -20,7 +20,7 @@ from ..loading.syntax import compared_values, rows_are_set
 from ..loading.watchdog import Stopped, call_within
 from .own_grids import own_grids
 from .scoring import EXACT, probe_of
-from .trials import Search, Trial, seconds_for, try_usage
+from .trials import LAST_FRAME, Search, Trial, seconds_for, try_usage
 
 NARROW_DTYPES = ("uint8", "int8")
 WORDS_FOR_EDGES = {"torus": f"^({WRAP_NAME})", "dead": "^(dead|zero|fill|const|finite|bounded)"}
@@ -153,10 +153,12 @@ def _as_the_step_is_called(caller: Search, step: Trial) -> Trial | None:
     if usage.definition == found.definition and len(found.source) > 1:
         usage = replace(found, method=usage.method, arguments=usage.arguments)
     trial = _again(caller.candidate, step, usage)
-    # One that is told how many generations to play may be wrong from the first.
-    has_played = (trial.returned_a_grid or trial.score) and not trial.other_size
-    if trial.score != EXACT and not (usage.takes_generations and has_played):
-        return None
+    if trial.score != EXACT:
+        # One that is told how many generations to play may be wrong from the first.
+        changes = any(not np.array_equal(old, new) for old, _, new in _played(trial, (2,)))
+        has_played = (trial.returned_a_grid or changes) and trial.usage.answer != LAST_FRAME
+        if not (usage.takes_generations and has_played) or trial.other_size:
+            return None
     return trial._replace(usage=replace(trial.usage, edges=found.edges, has_ring=found.has_ring))
 
 

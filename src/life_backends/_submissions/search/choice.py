@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import re
 import time
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -21,6 +22,7 @@ from .trials import Search
 SEARCH_SECONDS = 12
 LEAD_SECONDS = 3  # for one that is right but for its edges
 GLANCE_SECONDS, RIVAL_SECONDS = 0.1, 1.5  # for each of the others, once one plays Life
+STARTER_NAME = r"reference|starter|provided|given|baseline|naive|serial|slow"
 SHARES_BY_PROMISE = (1, 4, 16)
 
 
@@ -73,7 +75,7 @@ def discover(submission: Submission, size: Size | None) -> Discovery:
         and not any(method.definition in backends and method.calls(c) for method in candidates)
     ]
     searches = _run_own_first(searches, submission, has_one=bool(found.subclasses))
-    attempts = _attempts(searches, script)
+    attempts = sorted(_attempts(searches, script), key=_looks_like_starter_code)
     for search in attempts:
         if not any(_stands_for(other, search) for other in attempts if other is not search):
             _add_step(found, search, searches, script)
@@ -152,6 +154,12 @@ def _closest_with_the_rule(searches: list[Search]) -> Usage | None:
     near = [s.nearest_change for s in searches if s.candidate.promise == 2 and s.nearest_change]
     best = max(near, key=lambda trial: trial.score or 0, default=None)
     return best.usage if best and not comes_right_later(best) else None
+
+
+def _looks_like_starter_code(search: Search) -> bool:
+    """If all the steps pass, the first is the one that is described and timed."""
+    candidate = search.candidate
+    return bool(re.search(STARTER_NAME, f"{candidate.definition.file} {candidate.name}".lower()))
 
 
 def _stands_for(search: Search, other: Search) -> bool:

@@ -87,7 +87,7 @@ def why_unwritten(likely: list[Search], candidates: list[Candidate], script: Scr
 
 def surely_wrong(likely: list[Search], script: Script) -> Trial | None:
     """The likeliest call of the step, if what went wrong in it can only be the code's doing."""
-    with_rule = [search for search in likely if search.candidate.has_the_rule]
+    with_rule = [s for s in likely if syntax.compared_values(s.candidate.trees_reached) & {2, 3}]
     for search in with_rule:
         is_related = (
             search.candidate.calls(other.candidate) or other.candidate.calls(search.candidate)

@@ -58,6 +58,8 @@ def closeness_of_points(probe: Cells, points: set[Point]) -> Closeness:
         "torus": np.pad(_next(probe, Game(boundary="torus")), 1),
     }
     ceiling = EXACT if answer.sum() == len(points) else NEARLY  # some are far outside
+    if not (answer > before).any():  # it may look only at the cells that it is given
+        ceiling = LIKE_LIFE
     scores = (
         Closeness(min(_score(before, answer, right), ceiling), edges)
         for edges, right in expected.items()

@@ -88,10 +88,8 @@ def setups_of(candidate: Candidate, submission: Submission) -> Iterator[Setup]:
             usages[1:1] = owns[:1]
         for one in usages:
             setups = list(_with_each_source(candidate, one, script))
-            if (
-                not any(size_of_grid(setup.own) for setup in setups)
-                and one.construction is not None
-            ):
+            has_a_grid = any(size_of_grid(setup.own) for setup in setups)
+            if not has_a_grid and one.construction is not None:
                 yield from _after_preparation(candidate, one)
             yield from setups
 
@@ -103,17 +101,12 @@ def _after_preparation(candidate: Candidate, usage: Usage) -> Iterator[Setup]:
     script = script_of(usage.submission)
     for other in _preparations(script):
         is_beside = other.definition == usage.definition if usage.method else not other.method
-        if (
-            is_beside
-            and other.definition.file == usage.definition.file
-            and other.names & candidate.names
-        ):
-            prepared = replace(usage, preparation=other.own_name)
-            setups = [
-                s for s in _with_each_source(candidate, prepared, script) if size_of_grid(s.own)
-            ]
-            if setups:
-                yield from setups
+        if is_beside and other.names & candidate.names:
+            setups = _with_each_source(
+                candidate, replace(usage, preparation=other.own_name), script
+            )
+            if with_a_grid := [setup for setup in setups if size_of_grid(setup.own)]:
+                yield from with_a_grid
                 return
 
 
@@ -122,10 +115,7 @@ def _preparations(script: Script) -> list[Candidate]:
     return [
         candidate
         for candidate in candidates_in(script)
-        if candidate.code.co_argcount - len(candidate.tree.args.defaults if candidate.tree else ())
-        <= bool(candidate.method)
-        and re.search(PREPARATION_NAME, candidate.own_name.lower())
-        and not candidate.has_a_game_loop
+        if re.search(PREPARATION_NAME, candidate.own_name.lower()) and not candidate.has_a_game_loop
     ]
 
 

@@ -48,6 +48,7 @@ CLEARLY_BETTER = 0.2
 TRIALS_A_TURN = 6  # of one setup, before the next has its turn
 LEAST_SECONDS = 1e-4  # for a trial, since the clock may be too coarse to show it
 MOST_CELLS_AT_ONCE = 40_000  # a larger grid of its own is tried only when all else has been
+LAST_FRAME = (RESULT, -1)
 POINTS = Form("a set of coordinates")
 
 
@@ -110,6 +111,8 @@ def _given_back(usage: Usage, player: Player) -> Iterator[Place]:
         yield (RESULT,)
     if isinstance(result, tuple) and len(result) <= LONGEST_TUPLE:
         yield from ((RESULT, index) for index in range(len(result)))
+    if isinstance(result, list) and result and usage.takes_generations:
+        yield LAST_FRAME
     if script.owns(type(result)) and result is not player.roots.get(usage.source[0]):
         yield (RESULT, *usage.source[1:])
     yield from ((name,) for name, role in usage.arguments if role in (SPARE, COPY, EMPTY))
@@ -218,9 +221,8 @@ class Search:
 
     def _trials_with(self, setup: Setup) -> Iterator[Trial]:
         answers_on_lists, unfit = False, set()
-        for form in forms_to_try(
-            setup.own, setup.named, self.candidate, script_of(self._submission)
-        ):
+        script = script_of(self._submission)
+        for form in forms_to_try(setup.own, setup.named, self.candidate, script):
             # grid.copy() is a right copy of an array, and a classic wrong one of lists.
             if form.container == "an array" and answers_on_lists and not self._uses_arrays():
                 continue
