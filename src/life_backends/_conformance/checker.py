@@ -175,8 +175,7 @@ class Checker:
         if found := self._first or self._on_tiny_grid:
             self._explain(found)
         elif accident := next(filter(self._is_no_limit, self._refusals.values()), None):
-            self._runner.excuses_errors = False
-            self._explain(accident)
+            self._judge_accident(accident)
         elif self._stopped:
             verdict.status, verdict.reason = self._stopped.status, self._stopped.reason
         elif not coverage.compared:
@@ -195,6 +194,18 @@ class Checker:
             return True
         is_accident = min(size) >= LEAST_TELLING_SIDE and fault and not fault.is_deliberate
         return bool(is_accident) and self._coverage.surrounds(size)
+
+    def _judge_accident(self, accident: Found) -> None:
+        case, fault = accident.failure.case, accident.failure.fault
+        if fault and fault.is_in_constructor:
+            self._verdict.status = "unchecked"
+            self._verdict.reason = (
+                f"Its step is right wherever we could call it, but as its {case.size} grid was "
+                f"made it {fault}. If it is meant for one size, give that with --size."
+            )
+        else:
+            self._runner.excuses_errors = False
+            self._explain(accident)
 
     def _explain(self, found: Found) -> None:
         verdict, runner, failure, mistakes = self._verdict, self._runner, found.failure, {}

@@ -22,7 +22,7 @@ from .._spec.grid import Cells, Grid, Size, grid_from
 from .._spec.plane import NOWHERE, PlaneGrid
 from .._spec.quadtree import Quadtree
 from .._spec.quadtree_builder import quadtree_of_grid, quadtree_of_points
-from .._system.errors import LifeError, Unsupported, WrongOutput
+from .._system.errors import LifeError, Unsupported, WrongOutput, fault_of
 from .calling.player import Player
 from .calling.usage import Usage
 from .loading.candidates import Definition
@@ -104,7 +104,12 @@ class GridColony(Backend, OnStopwatch):
 
     def _begin(self, cells: Cells) -> Player:
         whole = np.pad(cells, 1) if self.usage.has_ring else cells
-        return Player(self.usage, whole, Game(self.rule, self.boundary))
+        try:
+            return Player(self.usage, whole, Game(self.rule, self.boundary))
+        except Exception as error:
+            fault = fault_of(error)
+            fault.is_in_constructor = True
+            raise fault from error
 
     def _read(self, player: Player) -> Cells:
         cells = player.form.read(player.grid, player.size)

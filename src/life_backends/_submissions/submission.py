@@ -32,7 +32,7 @@ class Submission:
         return self.path if self.path.is_dir() else self.path.parent
 
     def files(self) -> list[Path]:
-        """From its folder. Tests are left out, since one may hold a step to compare with."""
+        """From its folder. Tests may hold a step to compare with, so they count only if alone."""
         assert self.path
         if not self.path.is_dir():
             if not self.path.is_file() or self.path.suffix.lower() not in SUFFIXES:
@@ -41,10 +41,11 @@ class Submission:
         found = []
         for folder, subfolders, names in os.walk(self.path):
             subfolders[:] = [name for name in subfolders if _could_be_code(name)]
-            found += [Path(folder, name) for name in names if _could_be_code(name)]
+            found += [Path(folder, name) for name in names if _could_be_work(name)]
         files = sorted(file for file in found if file.suffix.lower() in SUFFIXES and file.is_file())
+        files = [file for file in files if _could_be_code(file.name)] or files
         if not files:
-            raise LifeError("the folder has no .py or .ipynb file, apart from any tests")
+            raise LifeError("the folder has no .py or .ipynb file")
         if len(files) > MOST_FILES:
             raise LifeError(
                 f"the folder has {len(files)} files of Python; the limit is {MOST_FILES}"

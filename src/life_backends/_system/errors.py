@@ -36,6 +36,8 @@ class BackendFault(LifeError):
     """The signal that killed its process, if one did."""
     is_deliberate = False
     """Whether it chose to stop, with its own `raise`, `assert` or exit status."""
+    is_in_constructor = False
+    """Whether a submission raised as its object was made, perhaps in seeding or drawing it."""
 
 
 class Hindered(BackendFault):

@@ -52,7 +52,8 @@ class CellClass(NamedTuple):
         return kind(**{name: values.get(name, StandIn()) for name in self.parameters})
 
     def position_of(self, point: object) -> tuple[int, int]:
-        y, x = (getattr(point, self._parameter_like(name)) for name in (ROW_NAME, COLUMN_NAME))
+        names = (*getattr(point, "__dict__", ()), *self.parameters)
+        y, x = (getattr(point, next(filter(n.fullmatch, names))) for n in (ROW_NAME, COLUMN_NAME))
         return y, x
 
     def _parameter_like(self, pattern: re.Pattern[str]) -> str:
@@ -274,12 +275,16 @@ def size_of_grid(value: Any) -> Size | None:
             Size(width, height) if width * height == len(value) and min(width, height) > 2 else None
         )
     if isinstance(value, list | tuple) and len(value) > 2:
-        widths = {
-            len(row) if isinstance(row, list | tuple | str | np.ndarray) else 0 for row in value
-        }
+        widths = {len(row) if _is_a_row(row) else 0 for row in value}
         # Rows of two are more likely to be coordinates.
         return Size(max(widths), len(value)) if len(widths) == 1 and max(widths) > 2 else None
     return None
+
+
+def _is_a_row(value: object) -> bool:
+    return isinstance(value, list | tuple | str) or (
+        isinstance(value, np.ndarray) and value.ndim > 0
+    )
 
 
 def shares_rows(grid: Any) -> bool:

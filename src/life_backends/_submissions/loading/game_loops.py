@@ -5,7 +5,7 @@ import copy
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeGuard
 
-from .syntax import DEFINITIONS, has_the_rule, name_of, names_in, walk, walk_scope
+from .syntax import DEFINITIONS, compared_values, has_the_rule, name_of, names_in, walk, walk_scope
 
 SUFFIX = "_loop"
 Loop = ast.While | ast.For
@@ -13,7 +13,10 @@ Loop = ast.While | ast.For
 
 def is_endless(node: ast.AST) -> TypeGuard[ast.While]:
     """Whether it is a loop that waits for a flag, where one over cells would count."""
-    return isinstance(node, ast.While) and not isinstance(node.test, ast.Compare)
+    if not isinstance(node, ast.While):
+        return False
+    is_of_a_flag = any(isinstance(value, str | bool) for value in compared_values([node.test]))
+    return is_of_a_flag or not isinstance(node.test, ast.Compare)
 
 
 def game_loops_in(nodes: Iterable[ast.AST]) -> Iterator[Loop]:

@@ -11,7 +11,7 @@ from . import game_loops
 from .notebooks import cells_of
 from .syntax import DEFINITIONS, name_of, names_in, targets_in, walk, walk_scope
 
-SUFFIXES = (".py", ".ipynb")
+SUFFIXES = (".py", ".ipynb", ".pyw")
 # Whatever these start could go on playing during the check, or they would end the process.
 NEVER_CALLED = {"_exit", "abort", "join", "kill", "start", "start_new_thread"}
 PLAYS = (ast.While, ast.Raise, ast.Assert, ast.Delete, ast.Return)

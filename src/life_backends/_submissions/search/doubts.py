@@ -5,7 +5,7 @@ import traceback
 from dataclasses import replace
 from typing import Any
 
-from ..._system.errors import one_line
+from ..._system.errors import Unsupported, one_line
 from ..calling.arguments import BOUNDARY, GENERATIONS, GRID, HEIGHT, RULE, SPARE, WIDTH, roles_in
 from ..calling.forms import size_of_grid
 from ..loading import game_loops, syntax
@@ -15,7 +15,10 @@ from ..loading.stand_ins import StandIn
 from .trials import Search, Trial
 
 PLAYS = r"step|next|tick|evol|advance|update|iterat|generation|transition|simulat"
-DOES_OTHER_WORK = r"draw|display|print|show|render|screen|plot|label|text|count|neighbo|cell(?!s)"
+DOES_OTHER_WORK = (
+    r"draw|display|print|show|render|screen|canvas|window|view|plot|label|text|gui"
+    r"|count|neighbo|cell(?!s)"
+)
 PLAIN_ROLES = {GRID, SPARE, HEIGHT, WIDTH, RULE, BOUNDARY, GENERATIONS}
 ANOTHER_PYTHON = r"Missing parentheses in call|f-string|%%cython"
 
@@ -56,7 +59,7 @@ def what_came_of(search: Search, script: Script) -> str:
         what = f"needs the module {missing}, which is not installed"
     elif search.is_endless:
         what = "did not finish on a small grid"
-    elif first and first.error:
+    elif first and first.error and not isinstance(first.error, Unsupported):
         what = f"raised {one_line(first.error)}"
     else:
         what = "gave nothing like a generation, however we called it"

@@ -19,6 +19,7 @@ LIKE_LIFE = 0.3
 """A score that only an attempt at Life gets."""
 UNLIKE_LIFE = 0.05
 ANOTHER_RULE = 0.6  # more than for Life without births, which a wrong form of cells can give
+TELLING_SIDE = 10  # the middle of a smaller grid has too few cells to rule out chance
 INSIDE, MIDDLE = np.s_[1:-1, 1:-1], np.s_[2:-2, 2:-2]
 
 
@@ -43,7 +44,8 @@ def probe_of(size: Size) -> Cells:
 def closeness_of_grid(probe: Cells, answer: Cells) -> Closeness:
     if answer.shape == probe.shape:
         best = max(_under_each_edge(probe, answer), key=lambda closeness: closeness.score)
-        return best._replace(is_right_inside=np.array_equal(answer[MIDDLE], _next(probe)[MIDDLE]))
+        is_right_inside = np.array_equal(answer[MIDDLE], _next(probe)[MIDDLE])
+        return best._replace(is_right_inside=is_right_inside and min(probe.shape) >= TELLING_SIDE)
     # A grid that grows or is cropped does not say where it lies, so only its pattern can count.
     is_right = np.array_equal(_cropped(answer), _cropped(_next(np.pad(probe, 1))))
     return Closeness(EXACT, "plane") if is_right else Closeness(0)
@@ -96,7 +98,7 @@ def _score(before: Cells, answer: Cells, right: Cells) -> float:
 
 def _plays_some_rule(before: Cells, answer: Cells) -> bool:
     """Whether a cell's count decides its fate, and some counts above 0 give birth, but not all."""
-    if min(before.shape) < 10:  # too few cells to tell that from chance
+    if min(before.shape) < TELLING_SIDE:
         return False
     counts = sum(np.roll(before, direction, (0, 1)) for direction in DIRECTIONS)
     situations, lives = (2 * counts + before)[MIDDLE], answer[MIDDLE] == 1

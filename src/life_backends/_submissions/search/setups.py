@@ -2,6 +2,7 @@
 
 import inspect
 import itertools
+import math
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -52,7 +53,7 @@ from .scoring import probe_of
 OBLONG, SQUARE = Size(14, 13), Size(13, 13)
 SETTING_UP_SECONDS = 2
 MOST_CONSTRUCTIONS = 6
-PREPARATION_NAME = r"ini|inti|set_?up|reset|clear|cre[ae]|make|build|new|random|seed|populat|start"
+PREPARATION_NAME = r"ini|set_?up|reset|clear|crea|make|build|new|random|seed|populat|generate|start"
 PLAIN = Form("lists")
 
 
@@ -105,9 +106,13 @@ def _after_preparation(candidate: Candidate, usage: Usage) -> Iterator[Setup]:
             setups = _with_each_source(
                 candidate, replace(usage, preparation=other.own_name), script
             )
-            if with_a_grid := [setup for setup in setups if size_of_grid(setup.own)]:
+            if with_a_grid := [setup for setup in setups if _has_cells(setup.own, usage)]:
                 yield from with_a_grid
-                return
+
+
+def _has_cells(own: Any, usage: Usage) -> bool:
+    is_flat = isinstance(own, list) and len(own) == math.prod(first_size(usage))
+    return is_flat or size_of_grid(own) is not None
 
 
 @cache

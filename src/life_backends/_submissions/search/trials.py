@@ -16,7 +16,7 @@ import numpy as np
 from ..._spec.game import LIFE
 from ..._spec.grid import Cells, Size
 from ..._system.errors import LifeError, Unsupported
-from ..calling.arguments import COPY, EMPTY, HEIGHT, SPARE
+from ..calling.arguments import COPY, EMPTY, HEIGHT, SPARE, WIDTH
 from ..calling.forms import CONTAINERS, Form, Member, size_of_grid
 from ..calling.grid_places import RESULT, Place, holders_in, value_at
 from ..calling.player import Player
@@ -194,6 +194,8 @@ class Search:
                 self._note(trial)
         except Stopped:
             self.is_endless = True
+        except Exception:  # even looking at their objects may run their code
+            trial = None
         self.is_over = not trial or self.score == EXACT
         self.seconds += max(time.process_time() - began, LEAST_SECONDS)
 
@@ -256,6 +258,8 @@ class Search:
                     yield larger
             return
         yield (trial := try_usage(self.candidate, usage, first_size(usage)))
+        if WIDTH in usage.roles and own_size == first_size(usage)[::-1]:
+            return  # its sides go in the other order, and squares would hide a fault in that
         if not usage.takes_one_side and (trial.may_need_another_size or trial.score):
             makes_squares = own_size is not None and own_size.width == own_size.height
             square = replace(usage, measures_one_side=makes_squares or self._measures_one_side)
