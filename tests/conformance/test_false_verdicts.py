@@ -172,6 +172,7 @@ RIGHT_CODE = {
     "a grid in and a set out": (COUNT + "def step(grid):\n    return {(x, y) for y, row in enumerate(grid) for x in range(len(row)) if lives(grid, y, x)}", "any"),
     "both kinds of edge": (ON_A_TORUS.format(parameter="wrap=False", mode="'wrap' if wrap else 'constant'"), "any"),
     "an endless generator": (COUNT + f"def life(grid):\n    while True:\n        yield grid\n        grid = {PLAY}", "any"),
+    "the width before the height": (COUNT + "def step(grid, width, height):\n    return [[int(lives(grid, y, x)) for x in range(width)] for y in range(height)]", "any"),
     "one side for both": (SQUARES, "square"),
     "an exit when it is still": (COUNT + f"def step(grid):\n    if (new := {PLAY}) == grid:\n        exit()\n    return new", "any"),
     "a thread that it starts": (ROLLING + "import threading\nthreading.Thread(target=evolve).start()\nthreading.Event().wait()", "any"),

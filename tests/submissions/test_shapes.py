@@ -182,6 +182,18 @@ def test_cells_that_are_objects(call):
     assert_found(save("mine.py", "from rules import step", OWN_CELLS[call]), call)
 
 
+def test_an_object_that_keeps_the_set_that_it_is_given():
+    source = """
+        class Life:
+            def __init__(self, cells):
+                self.cells = cells
+            def tick(self):
+                self.cells = next_generation(self.cells | set())
+        """
+    call = "Life(cells).tick(), on a set of coordinates in self.cells"
+    assert_found(f"{save('mine.py', SETS, source)}:tick", call, "plane")
+
+
 def test_coordinates_of_their_own_class():
     source = """
         from collections import Counter

@@ -78,6 +78,7 @@ ROLES_BY_NAME = {
     r"steps|generations|iter|times|turns|epochs|count": ("1", "1000", GRID),
     SPARE_NAME: (SPARE, COPY, GRID, EMPTY),
     GRID_BUT_NOT_SIZE: (GRID, "1", SPARE, STAND_IN, "None"),
+    r"width|height|length|size|col(umn)?s": (HEIGHT, WIDTH, "1", SHAPE, SIZE),
     SIZE_NAME: (HEIGHT, WIDTH, "1", SHAPE, SIZE, GRID, "0"),
     r"": (GRID, "1", STAND_IN, HEIGHT, WIDTH, SPARE, "0"),
 }
@@ -117,6 +118,16 @@ def roles_in(arguments: Arguments) -> list[str]:
         [role] if isinstance(role, str) else roles_in(role.arguments) for _, role in arguments
     ]
     return list(itertools.chain(*nested))
+
+
+def with_sides_swapped(arguments: Arguments) -> Arguments:
+    others = {HEIGHT: WIDTH, WIDTH: HEIGHT, SHAPE: SIZE, SIZE: SHAPE}
+    return tuple(
+        (name, others.get(role, role))
+        if isinstance(role, str)
+        else (name, role._replace(arguments=with_sides_swapped(role.arguments)))
+        for name, role in arguments
+    )
 
 
 def parameters_of(function: Any) -> list[inspect.Parameter]:

@@ -97,7 +97,7 @@ def setups_of(candidate: Candidate, submission: Submission) -> Iterator[Setup]:
 
 def _after_preparation(candidate: Candidate, usage: Usage) -> Iterator[Setup]:
     """Its grid may be made only by a function that a button calls, or that follows __init__."""
-    if GRID in dict(usage.arguments).values():
+    if GRID in usage.roles:
         return
     script = script_of(usage.submission)
     for other in _preparations(script):
@@ -157,11 +157,18 @@ def _with_each_source(candidate: Candidate, usage: Usage, script: Script) -> Ite
             usage, copied_to=_second_grid(candidate, player.roots[MODULE], owns[source])
         )
         own_size = size_of_grid(owns[source])
+        if GRID in usage.roles and _is_the_probe(owns[source], player.size):
+            owns[source] = None  # it keeps whatever form it is given
         has_ring = own_size and min(own_size) == min(player.size) + 2
         if not has_ring:
             yield Setup(replace(usage, source=source), owns[source], named)
         if has_ring or (is_told_size and not own_size):
             yield Setup(replace(usage, source=source, sizes_omit_ring=True), owns[source], named)
+
+
+def _is_the_probe(own: Any, size: Size) -> bool:
+    is_of_lists = type(own) is list and all(type(row) is list for row in own)
+    return is_of_lists and own == probe_of(size).tolist()
 
 
 def _as_it_is_now(grid: Any) -> Any:

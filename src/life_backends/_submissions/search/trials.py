@@ -16,7 +16,7 @@ import numpy as np
 from ..._spec.game import LIFE
 from ..._spec.grid import Cells, Size
 from ..._system.errors import LifeError, Unsupported
-from ..calling.arguments import COPY, EMPTY, HEIGHT, SPARE, WIDTH
+from ..calling.arguments import COPY, EMPTY, HEIGHT, SHAPE, SIZE, SPARE, WIDTH, with_sides_swapped
 from ..calling.forms import CONTAINERS, Form, Member, size_of_grid
 from ..calling.grid_places import RESULT, Place, holders_in, value_at
 from ..calling.player import Player
@@ -37,7 +37,7 @@ from .scoring import (
     closeness_of_points,
     probe_of,
 )
-from .setups import SQUARE, Setup, first_size, setups_of
+from .setups import OBLONG, SQUARE, Setup, first_size, setups_of
 
 SECONDS, SECONDS_A_CELL = 0.5, 1e-4
 COMPILERS, COMPILING_SECONDS = ("numba", "jax"), 15
@@ -258,9 +258,14 @@ class Search:
                     yield larger
             return
         yield (trial := try_usage(self.candidate, usage, first_size(usage)))
-        if WIDTH in usage.roles and own_size == first_size(usage)[::-1]:
-            return  # its sides go in the other order, and squares would hide a fault in that
         if not usage.takes_one_side and (trial.may_need_another_size or trial.score):
+            # A square is right with its sides in either order, so it must not be tried before that.
+            if {WIDTH, SHAPE, SIZE} & set(usage.roles):
+                construction = usage.construction and with_sides_swapped(usage.construction)
+                arguments = with_sides_swapped(usage.arguments)
+                swapped = replace(usage, construction=construction, arguments=arguments)
+                yield try_usage(self.candidate, swapped, OBLONG)
+                usage = swapped if own_size == OBLONG[::-1] else usage
             makes_squares = own_size is not None and own_size.width == own_size.height
             square = replace(usage, measures_one_side=makes_squares or self._measures_one_side)
             yield (trial := try_usage(self.candidate, square, SQUARE))
