@@ -14,7 +14,7 @@ from ..loading.script import Script
 from ..loading.stand_ins import StandIn
 from .trials import Search, Trial
 
-PLAYS = r"step|next|tick|evol|advance|update|iterat|generation|transition|simulat"
+PLAYS = r"step|next|tick|evol|advance|update|iterat|generation|cycle|transition|simulat"
 DOES_OTHER_WORK = (
     r"draw|display|print|show|render|screen|canvas|window|view|plot|label|text|gui"
     r"|count|neighbo|cell(?!s)"

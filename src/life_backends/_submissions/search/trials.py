@@ -121,6 +121,8 @@ def _given_back(usage: Usage, player: Player) -> Iterator[Place]:
 def _readings(player: Player, usage: Usage, place: Place, probe: Cells) -> Iterator[Trial]:
     """What is there may be in the form that it was given, or a result may be in another."""
     answer, size = value_at(player.roots, place), player.size
+    if isinstance(answer, Iterator):  # reading it would run their code, perhaps for ever
+        return
 
     def trial(closeness: Closeness, form: Form | None, other_size: Size | None = None) -> Trial:
         found = replace(usage, answer=place, answer_form=form)
