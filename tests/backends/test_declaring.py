@@ -90,8 +90,9 @@ def test_a_chosen_backend_can_be_sent_to_a_child_as_it_is(target):
 
 
 def test_a_child_imports_a_file_only_once():
-    Path("mine.py").write_text("print('x', file=open('log', 'a'))\ndef step(cells): return cells")
-    with worker_for() as worker:
+    log = str(Path("log").resolve())
+    Path("mine.py").write_text(f"print('x', file=open({log!r}, 'a'))\nstep = lambda cells: cells")
+    with worker_for("mine.py:step") as worker:
         for _ in range(3):
             worker.call(BackendSpec.describe, BackendSpec("mine.py:step"), timeout=60)
     assert Path("log").read_text() == "x\n"
