@@ -21,7 +21,9 @@ KINDS = {
     "-b": ["-b", "mine.py:evolve", "--boundary", "torus"],
     "exec": ["-b", f"exec:{shlex.quote(sys.executable)} -S mine.py"],
 }
-each_kind = pytest.mark.parametrize("kind", ["path", "-b", pytest.param("exec", marks=takes_long)])
+each_kind = pytest.mark.parametrize(
+    "kind", ["path", *(pytest.param(kind, marks=takes_long) for kind in ("-b", "exec"))]
+)
 
 
 def subject(kind, during):
