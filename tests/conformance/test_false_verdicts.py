@@ -39,6 +39,7 @@ RIVALS = {
     "a typo": f"def advance(grid):\n    new = {PLAY}\n    return nwe",
     "a missing library": "import absent\ndef step_on_gpu(grid):\n    return absent.life(grid)",
     "bands without halos": "def step_in_bands(grid):\n    return step(grid[:7]) + (step(grid[7:]) if grid[7:] else [])",
+    "one named like a game loop": f"def step_loop(grid):\n    return {PLAY}[:-1] + [grid[-1]]  # beside step(grid)",
     "a method": "class Life:\n    def __init__(self, grid):\n        self.grid = grid\n    def tick(self):\n        pass",
 }
 

@@ -62,14 +62,15 @@ class Candidate:
     @property
     def is_a_game_loop(self) -> bool:
         """Whether we made it, from one pass of a loop."""
-        return self.own_name.endswith(game_loops.SUFFIX)
+        return hasattr(self.tree, game_loops.MADE_BY_US)
 
     @property
     def has_a_game_loop(self) -> bool:
         return self.tree is not None and any(map(game_loops.is_endless, ast.walk(self.tree)))
 
     def calls(self, other: "Candidate") -> bool:
-        return other.code in self.reaches or other.name == self.name + game_loops.SUFFIX
+        is_its_twin = other.is_a_game_loop and other.name == self.name + game_loops.SUFFIX
+        return is_its_twin or other.code in self.reaches
 
     @cached_property
     def has_the_rule(self) -> bool:

@@ -8,6 +8,7 @@ from typing import Any, TypeGuard
 from .syntax import DEFINITIONS, compared_values, has_the_rule, name_of, names_in, walk, walk_scope
 
 SUFFIX = "_loop"
+MADE_BY_US = "is_single_pass"  # an attribute of its tree, since their own names may end so too
 Loop = ast.While | ast.For
 
 
@@ -53,6 +54,7 @@ def function_of(loop: Loop, name: str, rules: set[str]) -> ast.stmt:
     """One pass of a loop at the top level, whose variables are all global."""
     function: Any = ast.parse(f"def {name}(): pass").body[0]
     function.body = [ast.Global(sorted(_stored(loop) | {"_"})), _one_pass(loop, rules)]
+    setattr(function, MADE_BY_US, True)
     return _placed_at(function, loop)
 
 
@@ -69,9 +71,9 @@ def add_single_passes(scope: ast.Module | ast.ClassDef, rules: set[str]) -> None
             twin.body = [*twin.body[: node.body.index(loop)], _one_pass(loop, rules)]
             yielded = _without_yields(twin)
             changed = [arg.arg for arg in node.args.args if arg.arg in _stored(loop)]
-            twin.body += [ast.Return(ast.Name(name, ast.Load())) for name in (*changed, *yielded)][
-                :1
-            ]
+            results = [*changed, *yielded]
+            twin.body += [ast.Return(ast.Name(name, ast.Load())) for name in results[:1]]
+            setattr(twin, MADE_BY_US, True)
             scope.body.insert(scope.body.index(node) + 1, _placed_at(twin, loop))
 
 
