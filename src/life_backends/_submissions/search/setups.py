@@ -213,8 +213,7 @@ def _objects(submission: Submission) -> dict[str, list[Call]]:
     for definition, value in own_definitions(script).items():
         if inspect.isclass(value) and not issubclass(value, Enum | BaseException):
             made = _made(submission, definition, {})
-            best_first = sorted(made, key=lambda arguments: -made[arguments])
-            calls = [Call(definition, arguments) for arguments in best_first if made[arguments]]
+            calls = [Call(definition, arguments) for arguments in made if made[arguments]]
             objects[definition.name] = calls[:2]
     return objects
 
@@ -224,14 +223,13 @@ def _constructions(submission: Submission, definition: Definition) -> list[Argum
     others = {
         name: calls for name, calls in _objects(submission).items() if name != definition.name
     }
-    made = _made(submission, definition, others)
-    return sorted(made, key=lambda arguments: -made[arguments])[:MOST_CONSTRUCTIONS]
+    return list(_made(submission, definition, others))[:MOST_CONSTRUCTIONS]
 
 
 def _made(
     submission: Submission, definition: Definition, objects: dict[str, list[Call]]
 ) -> dict[Arguments, int]:
-    """The ways to make an object that differ in effect, each with how well it holds a grid."""
+    """The ways to make an object that differ in effect, by how well each holds a grid."""
     script = script_of(submission)
     kind = definition.find(script)
     made: dict[Arguments, int] = {}
@@ -246,7 +244,7 @@ def _made(
             if player and (effect := tuple(map(_outline, members))) not in effects:
                 effects.add(effect)
                 made[arguments] = max((_fit(member, player.size) for member in members), default=0)
-    return made
+    return dict(sorted(made.items(), key=lambda pair: -pair[1]))
 
 
 def _like_its_own_object(
