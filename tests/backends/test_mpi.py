@@ -144,6 +144,23 @@ print(list(ThreadPoolExecutor(2).map(agrees, range(4))))
     assert run_script(3, script).stdout == "[True, True, True, True]\n"
 
 
+def test_ranks_that_served_from_a_thread_let_the_first_end_in_its_own_time():
+    script = """
+import atexit, sys, threading, time, life_backends as life
+
+@atexit.register
+def linger():
+    sys.modules["mpi4py.MPI"].Finalize()
+    time.sleep(0.5)
+    print("ended")
+
+threading.Thread(target=lambda: life.step(life.soup(9, 9), backend="mpi")).start()
+time.sleep(1)
+"""
+    ended = run_script(2, script)
+    assert (ended.returncode, ended.stdout) == (0, "ended\n")
+
+
 @pytest.mark.parametrize(
     "variables",
     [

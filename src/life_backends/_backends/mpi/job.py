@@ -5,6 +5,7 @@ prints. An error on any rank travels back as an answer, and cannot leave the oth
 """
 
 import atexit
+import ctypes
 import os
 import signal
 import sys
@@ -88,7 +89,9 @@ class Job:
             self.world.send(_attempt(request, f"rank {self.rank}: "), 0, ANSWER)
         if threading.active_count() > 1:  # sys.exit would end this thread only
             self._mpi.Finalize()
-            os._exit(0)
+            # MPICH takes leave of its launcher in C's exit, which os._exit skips. The launcher
+            # would then take this rank for crashed, and kill rank 0 before it has ended.
+            ctypes.PyDLL(None if os.name == "posix" else "ucrtbase").exit(0)
         sys.exit(0)
 
     def shut_down(self) -> None:
