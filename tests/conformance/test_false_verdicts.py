@@ -268,3 +268,20 @@ def test_calls_that_its_author_never_made_change_nothing_outside(tmp_path):
     functions = [f"def update_{n}(grid):\n    {harm}" for n, harm in enumerate(harms)]
     checked("import os, shutil, subprocess, numpy as np", *functions)
     assert [Path(name).read_text() for name in ("beside.txt", kept)] == ["precious"] * 2
+
+
+def test_a_class_that_takes_a_size_and_has_another_in_bare_numbers_does_not_pass():
+    source = """
+class Game:
+    def __init__(self, height, width):
+        self.grid = [[0] * width for _ in range(height)]
+
+    def step(self):
+        grid = self.grid
+        self.grid = [[int(lives(grid, y, x)) for x in range(20)] for y in range(20)]
+
+game = Game(20, 20)
+"""
+    verdict = checked(COUNT, source)
+    assert (verdict.status, "--size 20x20" in verdict.reason) == ("unchecked", True)
+    assert checked(COUNT, source, size=(20, 20)).passed

@@ -19,7 +19,7 @@ from .case_runner import IMPORT_SECONDS, CaseRunner
 from .check import Options, in_worker
 from .checker import Checker
 from .coverage import EDGES
-from .diagnosis.explanations import EXPLANATIONS, explained
+from .diagnosis.explanations import EXPLANATIONS, Mistakes, explained
 from .diagnosis.mistakes import mistakes_on_probes
 from .program_check import check_program
 from .verdict import Verdict
@@ -151,8 +151,7 @@ class _SubmissionCheck:
         return Checked(usages[0].spelling, verdict, step.is_used)
 
     def _makes_known_mistakes(self, usage: Usage) -> bool:
-        plain = replace(usage, edges="dead", has_ring=False)
-        mistakes = mistakes_on_probes(self._runner_of(plain), LIFE) or {}
+        mistakes = self._mistakes_of(usage) or {}
         return bool(set(mistakes) - {"wraps", "clears-border", "freezes-border"})  # those are edges
 
     def _check_usage(self, usage: Usage, knows_edges: bool) -> Verdict:
@@ -178,7 +177,7 @@ class _SubmissionCheck:
         if verdict.passed and usage.size_is_in_doubt:
             verdict.status = "unchecked"
             verdict.reason = (
-                f"It asks its grid for its size, but is right only at {usage.playing_size}. "
+                f"It measures its grid or takes a size, but is right only at {usage.playing_size}. "
                 f"If it is meant for that size alone, pass --size {usage.playing_size}."
             )
         return verdict
@@ -187,13 +186,16 @@ class _SubmissionCheck:
         """Other mistakes blur which edges come closest, but not which a model of it has."""
         if usage.edges == "plane" or usage.takes_the_game:
             return usage
-        plain = replace(usage, edges="dead", has_ring=False)
-        mistakes = mistakes_on_probes(self._runner_of(plain), LIFE)
-        if mistakes is None:
+        if (mistakes := self._mistakes_of(usage)) is None:
             return usage
         if {"clears-border", "freezes-border"} & set(mistakes):
-            return replace(plain, edges="frame", has_ring=True)
-        return replace(plain, edges="torus") if "wraps" in mistakes else plain
+            return replace(usage, edges="frame", has_ring=True)
+        return replace(usage, edges="torus" if "wraps" in mistakes else "dead", has_ring=False)
+
+    def _mistakes_of(self, usage: Usage) -> Mistakes | None:
+        """As they are if its edges were meant to be dead."""
+        plain = replace(usage, edges="dead", has_ring=False)
+        return mistakes_on_probes(self._runner_of(plain), LIFE)
 
     def _runner_of(self, usage: Usage) -> CaseRunner:
         boundary = self._demanded if usage.takes_the_game else usage.boundary

@@ -22,9 +22,6 @@ from .arguments import (
     EMPTY,
     GENERATIONS,
     GRID,
-    HEIGHT,
-    SHAPE,
-    SIZE,
     SPARE,
     Arguments,
     Call,
@@ -83,9 +80,10 @@ class Player:
         own = value_at(self.roots, usage.source)
         own_size = None if form.is_sparse else size_of_grid(own)
         is_usable = form.key is not None or not shares_rows(own)  # else the form says if it shares
+        was_told_size = usage.source[0] != MODULE and usage.is_told_size
         if own_size == self.size and is_usable and not _is_immutable(own):
             form.write_into(own, self._cells)
-        elif own_size not in (None, self.size) and (form.key is not None or self._was_told_size()):
+        elif own_size not in (None, self.size) and (form.key is not None or was_told_size):
             raise Unsupported(f"its own grid is {own_size}, and not {self.size}")
         else:
             grid = form.build(self._cells, self._corner)
@@ -133,11 +131,6 @@ class Player:
     @property
     def grid(self) -> Any:
         return value_at(self.roots, self._usage.source)
-
-    def _was_told_size(self) -> bool:
-        return self._usage.source[0] != MODULE and bool(
-            {HEIGHT, SHAPE, SIZE} & set(self._usage.roles)
-        )
 
     def _construct(self, kind: Any, arguments: Arguments | None) -> object:
         """Without arguments the object stays blank, for a method that needs nothing from it."""

@@ -7,7 +7,18 @@ from ..._spec.game import Boundary
 from ..._spec.grid import Size
 from ..loading.candidates import Definition
 from ..submission import Submission
-from .arguments import BOUNDARY, GENERATIONS, HEIGHT, RULE, WIDTH, Arguments, Call, roles_in
+from .arguments import (
+    BOUNDARY,
+    GENERATIONS,
+    HEIGHT,
+    RULE,
+    SHAPE,
+    SIZE,
+    WIDTH,
+    Arguments,
+    Call,
+    roles_in,
+)
 from .forms import Form
 from .grid_places import MODULE, RESULT, Place, describe
 
@@ -73,6 +84,10 @@ class Usage:
     @property
     def roles(self) -> list[str]:
         return roles_in((*(self.construction or ()), *self.arguments))
+
+    @property
+    def is_told_size(self) -> bool:
+        return bool({HEIGHT, SHAPE, SIZE} & set(self.roles))
 
     @property
     def takes_one_side(self) -> bool:

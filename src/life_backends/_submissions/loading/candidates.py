@@ -16,11 +16,8 @@ from . import game_loops
 from .script import Script
 from .syntax import has_the_rule
 
-STEP_NAME = re.compile(
-    r"step|next|tick|evol|updat|gen|iter|advance|life|rule|turn|cycle|progress|simul|transition"
-    r"|loop",
-    re.IGNORECASE,
-)
+STEP_NAME = r"step|next|tick|evol|advance|updat|iterat|generation|cycle|transition|simulat"
+VAGUER_STEP_NAME = r"gen|iter|life|rule|turn|progress|simul|loop"
 ONE_CELL = re.compile(r"row|col(umn)?|cell|pos\w*|coord|\w*neighbo\w*|(is_)?alive", re.IGNORECASE)
 COORDINATES = ({"x", "y"}, {"i", "j"}, {"r", "c"})
 CELL_CLASS_NAME = re.compile(r"(cell|cellule|celula|tile|square|node)$", re.IGNORECASE)
@@ -78,7 +75,7 @@ class Candidate:
 
     @property
     def is_named_like_a_step(self) -> bool:
-        return bool(STEP_NAME.search(self.own_name))
+        return bool(re.search(f"{STEP_NAME}|{VAGUER_STEP_NAME}", self.own_name.lower()))
 
     @property
     def parameters(self) -> list[str]:

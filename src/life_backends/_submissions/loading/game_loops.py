@@ -60,12 +60,13 @@ def function_of(loop: Loop, name: str, rules: set[str]) -> ast.stmt:
 
 def add_single_passes(scope: ast.Module | ast.ClassDef, rules: set[str]) -> None:
     """Gives a twin that plays once to each function or method that has an endless loop."""
+    taken = {node.name for node in scope.body if isinstance(node, DEFINITIONS)}
     for node in list(scope.body):
         if isinstance(node, ast.ClassDef):
             add_single_passes(node, rules)
-        elif isinstance(node, ast.FunctionDef) and (
-            loop := next(filter(is_endless, node.body), None)
-        ):
+        elif isinstance(node, ast.FunctionDef) and node.name + SUFFIX not in taken:
+            if not (loop := next(filter(is_endless, node.body), None)):
+                continue
             twin = copy.deepcopy(node)
             twin.name, twin.decorator_list = node.name + SUFFIX, []
             twin.body = [*twin.body[: node.body.index(loop)], _one_pass(loop, rules)]

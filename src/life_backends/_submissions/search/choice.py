@@ -11,7 +11,7 @@ from ..._backends.base import Backend
 from ..._spec.grid import Size
 from ..._system.errors import listed, quoted
 from ..calling.usage import Usage
-from ..loading.candidates import Definition, candidates_in, own_definitions
+from ..loading.candidates import Candidate, Definition, candidates_in, own_definitions
 from ..loading.script import Script, script_of
 from ..submission import Submission
 from . import doubts
@@ -115,26 +115,30 @@ def _run_own_first(searches: list[Search], submission: Submission, has_one: bool
 
 def _run(searches: list[Search], deadline: float) -> None:
     """Each has its share of the time, a trial at a time."""
-    while left := [search for search in searches if _could_still_matter(search, searches)]:
+    while left := _still_worth_trying(searches):
         search = min(left, key=lambda s: s.seconds / SHARES_BY_PROMISE[s.candidate.promise])
         if time.process_time() > deadline and search.seconds:
             return
         search.try_next()
 
 
-def _could_still_matter(search: Search, searches: list[Search]) -> bool:
+def _still_worth_trying(searches: list[Search]) -> list[Search]:
     """Until one is exact, what is near to Life goes on, and so does whatever that calls."""
-    candidate = search.candidate
-    exact = [other.candidate for other in searches if other.score == EXACT]
+    exact = [search.candidate for search in searches if search.score == EXACT]
     leads = exact or [s.candidate for s in searches if s.best and s.best.is_right_inside]
-    could_play = candidate.has_the_rule and not candidate.is_for_one_cell
-    is_called = any(lead.calls(candidate) for lead in leads)
-    if search.is_over or (is_called and not could_play and candidate not in leads):
-        return False
-    if not leads or (is_called and not exact):
-        return not leads or search.seconds < LEAD_SECONDS
-    is_a_rival = could_play and (is_called or not any(map(candidate.calls, leads)))
-    return search.seconds < (RIVAL_SECONDS if is_a_rival else GLANCE_SECONDS)
+
+    def seconds_for(candidate: Candidate) -> float:
+        could_play = candidate.has_the_rule and not candidate.is_for_one_cell
+        is_called = any(lead.calls(candidate) for lead in leads)
+        if is_called and not could_play and candidate not in leads:
+            return 0
+        if is_called and not exact:
+            return LEAD_SECONDS
+        is_a_rival = could_play and (is_called or not any(map(candidate.calls, leads)))
+        return RIVAL_SECONDS if is_a_rival else GLANCE_SECONDS
+
+    going = [search for search in searches if not search.is_over]
+    return [s for s in going if not leads or s.seconds < seconds_for(s.candidate)]
 
 
 def _attempts(searches: list[Search], script: Script) -> list[Search]:

@@ -9,12 +9,11 @@ from ..._system.errors import Unsupported, one_line
 from ..calling.arguments import BOUNDARY, GENERATIONS, GRID, HEIGHT, RULE, SPARE, WIDTH, roles_in
 from ..calling.forms import size_of_grid
 from ..loading import game_loops, syntax
-from ..loading.candidates import Candidate
+from ..loading.candidates import STEP_NAME, Candidate
 from ..loading.script import Script
 from ..loading.stand_ins import StandIn
 from .trials import Search, Trial
 
-PLAYS = r"step|next|tick|evol|advance|update|iterat|generation|cycle|transition|simulat"
 DOES_OTHER_WORK = (
     r"draw|display|print|show|render|screen|canvas|window|view|plot|label|text|gui"
     r"|count|neighbo|cell(?!s)"
@@ -48,7 +47,7 @@ def _reads_like_a_step(candidate: Candidate) -> bool:
     is_whole = not (
         candidate.is_for_one_cell or candidate.has_a_game_loop or candidate.is_a_game_loop
     )
-    return bool(re.search(PLAYS, name)) and is_whole and not is_other_work
+    return bool(re.search(STEP_NAME, name)) and is_whole and not is_other_work
 
 
 def what_came_of(search: Search, script: Script) -> str:
@@ -70,7 +69,7 @@ def unreadable_steps(script: Script) -> list[str]:
     return [
         f"Its step could be in code that cannot be read: {part.reason}."
         for part in script.unreadable
-        if re.search(rf"def [\w\[\]:,. ]*({PLAYS})", part.text, re.IGNORECASE)
+        if re.search(rf"def [\w\[\]:,. ]*({STEP_NAME})", part.text, re.IGNORECASE)
     ]
 
 

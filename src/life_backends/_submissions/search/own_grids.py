@@ -19,8 +19,8 @@ from ..loading.script import script_of
 from ..loading.syntax import returns_a_value
 from ..loading.watchdog import Stopped, call_within
 from ..submission import Submission
+from .objects import OBLONG, PLAIN
 from .scoring import probe_of
-from .setups import OBLONG, PLAIN
 
 SECONDS = 0.2
 LEAST_SIDE = 5  # a smaller one is a kernel, a list of offsets or a pattern

@@ -1,60 +1,51 @@
 """The ways in which one candidate might be called, before any of them is tried."""
 
 import inspect
-import itertools
 import math
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import replace
-from enum import Enum
 from functools import cache
 from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._spec.game import LIFE
 from ..._spec.grid import Size
 from ..calling.arguments import (
     GRID,
     GRID_NAME,
-    HEIGHT,
-    SHAPE,
-    SIZE,
     SPARE_NAME,
-    STAND_IN,
-    WIDTH,
     Arguments,
     Call,
     Offer,
     assignments,
     parameters_of,
 )
-from ..calling.forms import Form, size_of_grid
+from ..calling.forms import size_of_grid
 from ..calling.grid_places import MODULE, OBJECT, Place, holders_in, value_at
-from ..calling.player import Player
 from ..calling.usage import Usage
 from ..loading.candidates import (
     Candidate,
-    Definition,
     candidates_in,
-    constants_of_class,
-    own_definitions,
 )
 from ..loading.script import Script, script_of
 from ..loading.stand_ins import StandIn
 from ..loading.syntax import bounds_of_loops
-from ..loading.watchdog import Stopped, call_within
 from ..submission import Submission
 from .guesses import Named, values_mentioned
+from .objects import (
+    PLAIN,
+    constructions_of,
+    first_size,
+    objects_with_grids,
+    own_objects,
+    set_up,
+    words_among,
+)
 from .scoring import probe_of
 
-OBLONG, SQUARE = Size(14, 13), Size(13, 13)
-SETTING_UP_SECONDS = 2
-MOST_CONSTRUCTIONS = 6
 PREPARATION_NAME = r"ini|set_?up|reset|clear|crea|make|build|new|random|seed|populat|generate|start"
-PLAIN = Form("lists")
 
 
 class Setup(NamedTuple):
@@ -76,16 +67,20 @@ def setups_of(candidate: Candidate, submission: Submission) -> Iterator[Setup]:
             return
         parameters = parameters_of(getattr(function, candidate.method))
         parameters = parameters[1:] if inspect.isfunction(member) else parameters
-        constructions = [*_constructions(submission, definition), None]
+        constructions = [*constructions_of(submission, definition), None]
     else:
         parameters = parameters_of(function)
     bounds = bounds_of_loops(candidate.tree) if candidate.tree else ()
-    offer = Offer(_objects(submission) if parameters else {}, _words(candidate.constants), bounds)
+    offer = Offer(
+        objects_with_grids(submission) if parameters else {},
+        words_among(candidate.constants),
+        bounds,
+    )
     for arguments in assignments(parameters, offer, in_constructor=False):
         usage = Usage(submission, definition, candidate.method, (), arguments, (), PLAIN)
         usages = [replace(usage, construction=construction) for construction in constructions]
         if candidate.method:
-            owns = [replace(usage, own_object=place) for place in _own_objects(script, definition)]
+            owns = [replace(usage, own_object=place) for place in own_objects(script, definition)]
             usages[1:1] = owns[:1]
         for one in usages:
             setups = list(_with_each_source(candidate, one, script))
@@ -124,19 +119,6 @@ def _preparations(script: Script) -> list[Candidate]:
     ]
 
 
-def _own_objects(script: Script, definition: Definition) -> list[Place]:
-    """Where the script keeps objects of this class: in a global, or in an object that is in one."""
-    kind = definition.find(script)
-    found: list[tuple[Place, Any]] = []
-    for file, module in script.modules.items():
-        found += [((file, name), value) for name, value in vars(module).items()]
-    for place, value in [pair for pair in found if script.owns(type(pair[1]))]:
-        found += [
-            ((*place, name), member) for name, member in getattr(value, "__dict__", {}).items()
-        ]
-    return [place for place, value in found if type(value) is kind]
-
-
 def _with_each_source(candidate: Candidate, usage: Usage, script: Script) -> Iterator[Setup]:
     player = set_up(usage)
     if not player:
@@ -151,7 +133,6 @@ def _with_each_source(candidate: Candidate, usage: Usage, script: Script) -> Ite
         source: _as_it_is_now(value_at(player.roots, source)) if len(source) > 1 else None
         for source in sources
     }
-    is_told_size = {HEIGHT, SHAPE, SIZE} & set(usage.roles)
     for source in sorted(sources, key=lambda source: size_of_grid(owns[source]) is None):
         usage = replace(
             usage, copied_to=_second_grid(candidate, player.roots[MODULE], owns[source])
@@ -162,7 +143,7 @@ def _with_each_source(candidate: Candidate, usage: Usage, script: Script) -> Ite
         has_ring = own_size and min(own_size) == min(player.size) + 2
         if not has_ring:
             yield Setup(replace(usage, source=source), owns[source], named)
-        if has_ring or (is_told_size and not own_size):
+        if has_ring or (usage.is_told_size and not own_size):
             yield Setup(replace(usage, source=source, sizes_omit_ring=True), owns[source], named)
 
 
@@ -192,91 +173,3 @@ def _is_a_copy(grid: Any, own: Any) -> bool:
     if grid is own or grid[0] is own[0]:
         return False
     return np.array_equal(grid, own) and bool(np.any(np.asarray(own) != np.asarray(own).flat[:1]))
-
-
-def first_size(usage: Usage) -> Size:
-    return SQUARE if usage.takes_one_side else OBLONG
-
-
-def set_up(usage: Usage) -> Player | None:
-    with suppress(Exception, SystemExit):
-        return call_within(
-            SETTING_UP_SECONDS, lambda: Player(usage, probe_of(first_size(usage)), LIFE)
-        )
-    return None
-
-
-@cache
-def _objects(submission: Submission) -> dict[str, list[Call]]:
-    """Objects of their own classes that hold a grid, which a function might take as its board."""
-    script, objects = script_of(submission), {}
-    for definition, value in own_definitions(script).items():
-        if inspect.isclass(value) and not issubclass(value, Enum | BaseException):
-            made = _made(submission, definition, {})
-            calls = [Call(definition, arguments) for arguments in made if made[arguments]]
-            objects[definition.name] = calls[:2]
-    return objects
-
-
-@cache
-def _constructions(submission: Submission, definition: Definition) -> list[Arguments]:
-    others = {
-        name: calls for name, calls in _objects(submission).items() if name != definition.name
-    }
-    return list(_made(submission, definition, others))[:MOST_CONSTRUCTIONS]
-
-
-def _made(
-    submission: Submission, definition: Definition, objects: dict[str, list[Call]]
-) -> dict[Arguments, int]:
-    """The ways to make an object that differ in effect, by how well each holds a grid."""
-    script = script_of(submission)
-    kind = definition.find(script)
-    made: dict[Arguments, int] = {}
-    effects = set()
-    offer = Offer(objects, _words(constants_of_class(kind, script)))
-    with suppress(Stopped):  # a constructor that never ends will do no better with other arguments
-        parameters = parameters_of(kind.__init__)[1:]
-        guesses = assignments(parameters, offer, in_constructor=True)
-        for arguments in (*_like_its_own_object(script, definition, parameters), *guesses):
-            player = set_up(Usage(submission, definition, "__init__", arguments, (), (), PLAIN))
-            members = list(getattr(player and player.roots[OBJECT], "__dict__", {}).values())
-            if player and (effect := tuple(map(_outline, members))) not in effects:
-                effects.add(effect)
-                made[arguments] = max((_fit(member, player.size) for member in members), default=0)
-    return dict(sorted(made.items(), key=lambda pair: -pair[1]))
-
-
-def _like_its_own_object(
-    script: Script, definition: Definition, parameters: list[inspect.Parameter]
-) -> Iterator[Arguments]:
-    """The arguments that the script's own object has kept, but with our size for its size."""
-    for place in _own_objects(script, definition)[:1]:
-        members = getattr(value_at(script.modules, place), "__dict__", {})
-        sides = [side for member in members.values() for side in size_of_grid(member) or ()]
-        kept = {p.name: members.get(p.name, p.default) for p in parameters}
-        names = [name for name, value in kept.items() if type(value) is int and value in sides]
-        literals = {
-            name: repr(value) if type(value) in (bool, int, float, str) else STAND_IN
-            for name, value in kept.items()
-        }
-        for roles in itertools.permutations((HEIGHT, WIDTH)[: len(names)]) if names else ():
-            yield tuple((literals | dict(zip(names, roles, strict=False))).items())
-
-
-def _fit(member: object, size: Size) -> int:
-    own = size_of_grid(member)
-    if own and min(own) >= min(size):
-        return 2 if max(own) <= max(size) + 2 else 1
-    return int(isinstance(member, set | dict))
-
-
-def _outline(value: object) -> object:
-    """As much of an attribute as could change how a step goes."""
-    if isinstance(value, str) or (type(value) is int and value > 1):
-        return value
-    return type(value), size_of_grid(value)
-
-
-def _words(constants: Iterable[object]) -> list[str]:
-    return [word for word in dict.fromkeys(constants) if isinstance(word, str) and word.isalpha()]

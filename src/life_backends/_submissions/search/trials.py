@@ -16,7 +16,7 @@ import numpy as np
 from ..._spec.game import LIFE
 from ..._spec.grid import Cells, Size
 from ..._system.errors import LifeError, Unsupported
-from ..calling.arguments import COPY, EMPTY, HEIGHT, SHAPE, SIZE, SPARE, WIDTH, with_sides_swapped
+from ..calling.arguments import COPY, EMPTY, SHAPE, SIZE, SPARE, WIDTH, with_sides_swapped
 from ..calling.forms import CONTAINERS, Form, Member, size_of_grid
 from ..calling.grid_places import RESULT, Place, holders_in, value_at
 from ..calling.player import Player
@@ -27,6 +27,7 @@ from ..loading.syntax import sides_measured
 from ..loading.watchdog import Stopped, call_within
 from ..submission import Submission
 from .guesses import declared_sizes, forms_to_try, sizes_from
+from .objects import OBLONG, SQUARE, first_size, takes_a_size
 from .own_grids import own_grids
 from .scoring import (
     EXACT,
@@ -37,12 +38,13 @@ from .scoring import (
     closeness_of_points,
     probe_of,
 )
-from .setups import OBLONG, SQUARE, Setup, first_size, setups_of
+from .setups import Setup, setups_of
 
 SECONDS, SECONDS_A_CELL = 0.5, 1e-4
 COMPILERS, COMPILING_SECONDS = ("numba", "jax"), 15
 ERRORS_OF_SIZE = (LookupError, ValueError, AssertionError, Unsupported)
 LONGEST_TUPLE = 4
+LARGEST_COUNT = 9  # a number up to this may be about neighbours
 
 CLEARLY_BETTER = 0.2
 TRIALS_A_TURN = 6  # of one setup, before the next has its turn
@@ -293,8 +295,12 @@ class Search:
                 break  # it was large enough, and still nothing like Life
 
     def _at_one_size(self, usage: Usage, size: Size, is_declared: bool) -> Trial:
-        is_told = HEIGHT in usage.roles or sides_measured(self.candidate.trees_reached) > 0
-        fixed = replace(usage, only_size=size, size_is_in_doubt=is_told and not is_declared)
+        """One size is no limit that it meant, if it is in bare numbers and others are offered."""
+        asks = usage.is_told_size or sides_measured(self.candidate.trees_reached) > 0
+        numbers = {number for number in self.candidate.constants if type(number) is int}
+        is_bare = any({side, side - 1} & numbers for side in size if side > LARGEST_COUNT)
+        is_in_doubt = (asks and not is_declared) or (is_bare and takes_a_size(usage))
+        fixed = replace(usage, only_size=size, size_is_in_doubt=is_in_doubt and not self._size)
         return try_usage(self.candidate, fixed, size)
 
 
