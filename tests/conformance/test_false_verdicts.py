@@ -285,3 +285,28 @@ game = Game(20, 20)
     verdict = checked(COUNT, source)
     assert (verdict.status, "--size 20x20" in verdict.reason) == ("unchecked", True)
     assert checked(COUNT, source, size=(20, 20)).passed
+
+
+def test_zero_may_be_the_mark_of_a_live_cell():
+    source = """
+def step(grid):
+    live = [[int(time_dead == 0) for time_dead in row] for row in grid]
+    return [[0 if lives(live, y, x) else grid[y][x] + 1 for x in range(len(grid[0]))] for y in range(len(grid))]
+"""
+    verdict = checked(COUNT, source)
+    assert (verdict.status, verdict.call) == ("pass", "step(grid), on lists of 1 and 0")
+
+
+@takes_long
+def test_a_class_that_is_told_both_sides_and_takes_one_for_the_other_fails():
+    source = """
+class Game:
+    def __init__(self, height, width):
+        self.grid = [[0] * width for _ in range(height)]
+
+    def step(self):
+        side, grid = len(self.grid), self.grid
+        near = lambda y, x: sum(grid[(y + j) % side][(x + i) % side] for j in (-1, 0, 1) for i in (-1, 0, 1))
+        self.grid = [[int(near(y, x) == 3 or near(y, x) * grid[y][x] == 4) for x in range(side)] for y in range(side)]
+"""
+    assert checked(source).status == "fail"

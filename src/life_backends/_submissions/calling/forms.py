@@ -245,8 +245,10 @@ class Form(NamedTuple):
             rows = [[mark_of(cell, self.key) for cell in row] for row in rows]
         if _is_number(self.live) and _is_number(self.dead):
             numbers = np.asarray(rows)
-            # Live cells may count their age; whether that holds up shows in the next generation.
-            return numbers != self.dead if numbers.dtype.kind in "biuf" else None
+            if numbers.dtype.kind not in "biuf":
+                return None
+            # Cells that are not 0 may count their age; the next generation shows if that holds up.
+            return numbers == 0 if self.live == 0 else numbers != self.dead
         marks = [[_comparable(mark) for mark in row] for row in rows]
         if self.others_are_live:
             return np.array([[mark != self.dead for mark in row] for row in marks])

@@ -27,7 +27,7 @@ from ..loading.candidates import CELL_CLASS_NAME, Candidate, own_classes
 from ..loading.script import Script
 from ..loading.stand_ins import StandIn
 
-USUAL_MARKS = [(0, 1), (False, True), (0, 255), (0.0, 1.0)]
+USUAL_MARKS = [(0, 1), (False, True), (0, 255), (0.0, 1.0), (1, 0)]
 USUAL_DEAD_MARKS = (" ", ".")
 LIVE_NAME = re.compile(r"live|^on$|full|fill|occupied|viv", re.IGNORECASE)
 DEAD_NAME = re.compile(r"dead|^off$|empty|blank|mort|muert", re.IGNORECASE)

@@ -271,7 +271,8 @@ class Search:
                 yield try_usage(self.candidate, swapped, OBLONG)
                 usage = swapped if own_size == OBLONG[::-1] else usage
             makes_squares = own_size is not None and own_size.width == own_size.height
-            square = replace(usage, measures_one_side=makes_squares or self._measures_one_side)
+            has_one_side = WIDTH not in usage.roles and self._measures_one_side
+            square = replace(usage, measures_one_side=makes_squares or has_one_side)
             yield (trial := try_usage(self.candidate, square, SQUARE))
         is_fixed = own_size != first_size(usage) and not usage.form.is_sparse
         is_modest = own_size and min(own_size) > 3 and math.prod(own_size) <= MOST_CELLS_AT_ONCE
