@@ -1,0 +1,1 @@
+"""From what a course set, and what its students handed in, to submissions."""
