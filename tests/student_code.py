@@ -4,6 +4,8 @@ import json
 from pathlib import Path
 from textwrap import dedent
 
+from life_backends._submissions.course.collecting import Request, collected
+
 COUNT = """
 def around(grid, y, x, live=1):
     return sum(
@@ -58,3 +60,8 @@ def save(name, *parts):
 def save_notebook(name, *cells):
     code = [{"cell_type": "code", "source": dedent(c).splitlines(keepends=True)} for c in cells]
     return save(name, json.dumps({"cells": [{"cell_type": "markdown", "source": "# Life"}, *code]}))
+
+
+def submission_at(path):
+    with collected(Request([path])) as [submission]:
+        return submission

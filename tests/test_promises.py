@@ -16,7 +16,7 @@ from life_backends._cli.dispatch import life as commands
 NAMES = [
     "Backend Grid LifeError Outcome Rule Simulation Start Unsupported Verdict read soup step verify",
     "Identity identify parse",
-    "backends bench compare make_start patterns report save_verdicts verify_all",
+    "backends bench compare make_start patterns report save_feedback save_verdicts verify_all",
 ]
 PARAMETERS = [
     (life.step, "cells generations=1 * rule=None boundary=None backend='auto'"),

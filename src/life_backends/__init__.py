@@ -9,7 +9,7 @@ __version__ = "1.0.0"
 
 _NAMES_BY_MODULE = {
     "._api.benchmarking": "bench compare report",
-    "._api.checking": "backends save_verdicts verify verify_all",
+    "._api.checking": "backends save_feedback save_verdicts verify verify_all",
     "._api.identification": "identify",
     "._api.simulation": "Simulation",
     "._api.start": "Start make_start parse read soup",
@@ -26,13 +26,14 @@ _NAMES_BY_MODULE = {
 __all__ = [
     "Backend", "Grid", "Identity", "LifeError", "Outcome", "Rule", "Simulation", "Start",
     "Unsupported", "Verdict", "backends", "bench", "compare", "identify", "make_start", "parse",
-    "patterns", "read", "report", "save_verdicts", "soup", "step", "verify", "verify_all",
+    "patterns", "read", "report", "save_feedback", "save_verdicts", "soup", "step", "verify",
+    "verify_all",
 ]  # fmt: skip
 
 TYPE_CHECKING = False  # as in `typing`, which takes time to import
 if TYPE_CHECKING:
     from ._api.benchmarking import bench, compare, report
-    from ._api.checking import backends, save_verdicts, verify, verify_all
+    from ._api.checking import backends, save_feedback, save_verdicts, verify, verify_all
     from ._api.identification import identify
     from ._api.simulation import Simulation
     from ._api.start import Start, make_start, parse, read, soup

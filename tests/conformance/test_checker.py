@@ -9,11 +9,14 @@ from support import EVERYTHING, grid, takes_long
 
 import life_backends as life
 from life_backends._backends import sparse
+from life_backends._backends.foreign.program import Program
 from life_backends._backends.sparse import next_generation as right_on_sets
+from life_backends._conformance.cases.for_launches import for_launches
 from life_backends._conformance.cases.on_grids import cases
 from life_backends._conformance.diagnosis import shrink
 from life_backends._spec.game import Game
 from life_backends._spec.oracle import expected_after
+from life_backends._spec.reference import DIRECTIONS
 
 
 @pytest.mark.parametrize(
@@ -40,6 +43,19 @@ def test_a_failure_is_shrunk(backend, cells, live):
     (finding,) = life.verify(backend).to_dict()["findings"]
     text = "".join(finding["input"])
     assert (len(text), text.count("*"), finding["generations"]) == (cells, live, 1)
+
+
+def test_the_few_cases_for_a_launch_each_still_show_any_misread_neighbour_of_a_corner():
+    sample = for_launches("edges", list(cases("edges", "torus")), Program("./life"))
+    grids = [case.cells for case in sample if case.size == (4, 4)]
+    for turn, (dy, dx) in itertools.product(range(4), DIRECTIONS):
+        turned = [np.rot90(cells, turn) for cells in grids]
+        counts = [
+            (cells[0, 0], sum(cells[d] for d in DIRECTIONS), cells[dy, dx]) for cells in turned
+        ]
+        lives = life.Rule("B3/S23").lives
+        assert any(lives(cell, n) != lives(cell, n - lost) for cell, n, lost in counts)
+    assert len(grids) < 50
 
 
 def test_a_failure_teaches():

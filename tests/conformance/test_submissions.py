@@ -1,17 +1,26 @@
 """The verdict on code whose conventions must be found out. Above all, wrong code never passes."""
 
 import pytest
-from student_code import COUNT, FOUR_SURVIVE, IN_PLACE, RIGHT, ROLLING, SETS, STEP, save
+from student_code import (
+    COUNT,
+    FOUR_SURVIVE,
+    IN_PLACE,
+    RIGHT,
+    ROLLING,
+    SETS,
+    STEP,
+    save,
+    submission_at,
+)
 from support import takes_long
 
 from life_backends._conformance.check import Options
 from life_backends._conformance.submission_check import check_submission
 from life_backends._spec.grid import Size
-from life_backends._submissions.submission import submissions_at
 
 
 def checked(*parts, name="", boundary=None, **options):
-    [submission] = submissions_at([save("mine.py", *parts) + name])
+    submission = submission_at(save("mine.py", *parts) + name)
     return check_submission(submission, boundary, Options(**options))
 
 
@@ -138,7 +147,7 @@ def test_without_a_step_it_prints_a_wrapper_that_works_once_filled_in():
     assert record.status == "unchecked"
     wrapper = record.notes[-1].partition("\n")[2]
     save("wrapper.py", wrapper.replace("...", "mine.step({'g': {'rid': cells}})"))
-    assert check_submission(submissions_at(["wrapper.py"])[0], None, Options()).passed
+    assert check_submission(submission_at("wrapper.py"), None, Options()).passed
 
 
 @takes_long

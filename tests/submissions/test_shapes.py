@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from student_code import COUNT, RIGHT, ROLLING, SETS, save, save_notebook
+from student_code import COUNT, RIGHT, ROLLING, SETS, save, save_notebook, submission_at
 
 from life_backends._backends.choice import BackendSpec
 from life_backends._backends.processes import worker_for
@@ -11,11 +11,10 @@ from life_backends._conformance.cases.case import Case, random_cells
 from life_backends._spec.game import Game
 from life_backends._submissions.backends import FoundStep
 from life_backends._submissions.search.choice import discover
-from life_backends._submissions.submission import submissions_at
 
 
 def assert_found(path, call, edges="dead"):
-    [submission] = submissions_at([path])
+    submission = submission_at(path)
     with worker_for(submission.folder) as worker:
         found = worker.call(discover, submission, None, timeout=120)
         [[usage]] = [step.usages for step in found.steps]

@@ -98,23 +98,23 @@ def bench(
     # These bring in pytest, the checker and the backends, which a report can do without.
     from .._benchmark.presets import PRESETS, own_workloads
     from .._benchmark.session import measure
-    from .._conformance.subjects import name_among, subjects_of
+    from .._conformance.subjects import name_among, request_for, subjects_of
 
     edges, fail_over = parse_boundary(boundary), _percentage(fail_over)
-    subjects = subjects_of(paths, backends, edges, lists, ignore)
-    if preset not in PRESETS:
-        raise LifeError(f"there is no preset {quoted(preset)}; choose {listed(PRESETS, 'or')}")
-    if baseline is not None:
-        baseline = results.as_saved(name_among(subjects, baseline))
-    elif fail_over is not None:
-        flag, cure = advice("--fail-over", "fail_over"), advice("--baseline NAME", "a baseline")
-        raise LifeError(f"{flag} needs {cure}; for two saved files, use `life compare`")
-    if fail_over is not None and len(subjects) < 2:
-        raise LifeError("a gate needs something to time beside the baseline")
-    own = own_workloads([*map(size_from, several(sizes, "sizes"))], pattern, edges)
-    budget = None if budget is None else real_number(budget, "budget", *BUDGETS)
-    settings = PRESETS[preset].adjusted(budget, bool(own), is_gate=fail_over is not None)
-    measured = results.parse(measure(subjects, edges, own, settings, progress))
+    with subjects_of(request_for(paths, None, False, ignore), backends, edges, lists) as subjects:
+        if preset not in PRESETS:
+            raise LifeError(f"there is no preset {quoted(preset)}; choose {listed(PRESETS, 'or')}")
+        if baseline is not None:
+            baseline = results.as_saved(name_among(subjects, baseline))
+        elif fail_over is not None:
+            flag, cure = advice("--fail-over", "fail_over"), advice("--baseline NAME", "a baseline")
+            raise LifeError(f"{flag} needs {cure}; for two saved files, use `life compare`")
+        if fail_over is not None and len(subjects) < 2:
+            raise LifeError("a gate needs something to time beside the baseline")
+        own = own_workloads([*map(size_from, several(sizes, "sizes"))], pattern, edges)
+        budget = None if budget is None else real_number(budget, "budget", *BUDGETS)
+        settings = PRESETS[preset].adjusted(budget, bool(own), is_gate=fail_over is not None)
+        measured = results.parse(measure(subjects, edges, own, settings, progress))
     return Report([measured], baseline, fail_over)
 
 

@@ -8,9 +8,9 @@ from .._backends.processes import worker_for
 from .._backends.registry import BackendLike, known_names
 from .._conformance.case_runner import CASE_SECONDS, CaseRunner
 from .._conformance.check import Options, check_here
-from .._conformance.subjects import Unfinished, check_all, subjects_of
+from .._conformance.subjects import Unfinished, check_all, request_for, subjects_of
 from .._conformance.verdict import Verdict
-from .._report import grades
+from .._report.grades.files import EXPORTERS, write_feedback
 from .._spec.game import parse_boundary
 from .._spec.grid import size_from
 from .._system.errors import LifeError, real_number, whole_number
@@ -32,6 +32,8 @@ def verify(backend: BackendLike, *, boundary: str | None = None, lists: bool = F
 def verify_all(
     *paths: PathLike,
     backends: Sequence[str] = (),
+    assignment: PathLike | None = None,
+    single: bool = False,
     boundary: str | None = None,
     strict: bool = False,
     size: tuple[int, int] | None = None,
@@ -46,19 +48,26 @@ def verify_all(
     Ctrl-C ends it early, with the rest unchecked. `ignore` has files that lie among the
     submissions, and are none.
     """
-    edges = parse_boundary(boundary)
+    edges, request = parse_boundary(boundary), request_for(paths, assignment, single, ignore)
     options = Options(real_number(timeout, "timeout", *TIMEOUTS), strict, size and size_from(size))
-    subjects = subjects_of(paths, backends, edges, lists, ignore)
     jobs = whole_number(jobs, "jobs", 1, MOST_JOBS)
-    try:
-        return check_all(subjects, edges, options, jobs, progress)
-    except Unfinished as unfinished:
-        return unfinished.verdicts
+    if request.assignment:
+        edges = request.assignment.demanded(edges, filter(None, [options.size]))
+    with subjects_of(request, backends, edges, lists) as subjects:
+        try:
+            return check_all(subjects, edges, options, jobs, progress)
+        except Unfinished as unfinished:
+            return unfinished.verdicts
 
 
 def save_verdicts(verdicts: Sequence[Verdict], path: PathLike) -> None:
-    """Write them as .csv, .md or .html."""
-    export(list(verdicts), checked_path(path), grades.EXPORTERS)
+    """Write them as .csv, .md, .html, JUnit's .xml or, for one verdict, Gradescope's .json."""
+    export(list(verdicts), checked_path(path), EXPORTERS)
+
+
+def save_feedback(verdicts: Sequence[Verdict], folder: PathLike) -> None:
+    """Write a page for each student, which names no other."""
+    write_feedback(list(verdicts), checked_path(folder))
 
 
 def backends() -> list[dict[str, Any]]:

@@ -24,6 +24,8 @@ class Hints:
     """Whether twice the generations in a call may take hardly any longer."""
     copies_are_free = False
     """If so, each chunk is played on a copy, so that Ctrl-C can abandon it halfway."""
+    idle_generations = 0
+    """How many it plays, and then drops, when it is asked for none."""
     threads_used: int | None = None
     """How many play by default, if that is known."""
 

@@ -29,6 +29,8 @@ class BackendSpec:
     lists: bool = False
     memory: int | None = None
     was_auto: bool = False
+    threads: int | None = None
+    """For a colony that is loaded with no count of its own."""
 
     @property
     def name(self) -> str:
@@ -60,7 +62,7 @@ class BackendSpec:
         self._require(game)
         require_within_limits(grid.width, grid.height)
         require_fit((grid.width + 2) * (grid.height + 2) * self.backend.bytes_per_cell, grid)
-        return self.backend(grid, game.rule, game.boundary, threads)
+        return self.backend(grid, game.rule, game.boundary, threads or self.threads)
 
     def load_on_plane(
         self, tree: Quadtree, rule: Rule, threads: int | None = None, most_cells: int = MOST_CELLS

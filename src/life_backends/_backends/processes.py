@@ -12,8 +12,19 @@ if TYPE_CHECKING:
     from .._system.worker import Worker
 
 
-def worker_for(subject: str | Path = "") -> "Worker":
-    """A child process for the backend of this name, or for the code in this folder."""
+# What OpenMP, Numba, the BLAS libraries, XLA, PoCL, Rayon, Go, Julia and Python 3.13 read.
+THREAD_VARIABLES = (
+    "OMP_NUM_THREADS", "NUMBA_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS", "NUMEXPR_NUM_THREADS", "PJRT_NPROC", "POCL_MAX_PTHREAD_COUNT",
+    "RAYON_NUM_THREADS", "GOMAXPROCS", "JULIA_NUM_THREADS", "PYTHON_CPU_COUNT",
+)  # fmt: skip
+
+
+def worker_for(subject: str | Path = "", threads: int | None = None) -> "Worker":
+    """A child process for the backend of this name, or for the code in this folder.
+
+    For `mpi`, the threads are ranks.
+    """
     from .._system.worker import Worker  # `life run` needs none, and should start quickly
 
     environment = {
@@ -21,11 +32,14 @@ def worker_for(subject: str | Path = "") -> "Worker":
         for key, value in os.environ.items()
         if not key.startswith(launcher.JOB_VARIABLES)
     }
+    if threads:
+        counts = dict.fromkeys(THREAD_VARIABLES, str(threads))
+        environment = launcher.WORKER_DEFAULTS | launcher.ANY_NUMBER_OF_RANKS | environment | counts
     if isinstance(subject, Path):
         return Worker(None, environment, subject)
     backend, colon, ranks = subject.partition(":")
     if backend == "mpi":
-        command = launcher.worker_command(ranks if colon else None)
+        command = launcher.worker_command(ranks if colon else str(threads or launcher.USUAL_RANKS))
         return Worker(command, launcher.WORKER_DEFAULTS | environment, None)
     # The name of anyone else's backend may hold paths from the working folder.
     return Worker(None, environment, Path.cwd() if subject and not built_in(subject) else None)

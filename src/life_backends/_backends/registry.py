@@ -150,7 +150,7 @@ def _users_own(target: BackendLike, boundary: Boundary, lists: bool) -> type[Bac
     if isinstance(target, Adapter):
         return target.backend()
     if isinstance(target, str) and target.startswith("exec:"):
-        return program.backend_of(target.removeprefix("exec:"))
+        return program.backend_of(program.program_named(target.removeprefix("exec:")))
     found = _look_up(target) if isinstance(target, str) else target
     if isinstance(found, type) and issubclass(found, Backend):
         return found

@@ -42,7 +42,7 @@ def boundary_for(check: Verdict, workload: Workload) -> Boundary:
     played = [boundary for boundary in BOUNDARIES if check.coverage.includes(Game(rule, boundary))]
     if check.only_size not in (None, workload.size) and played != ["plane"]:
         raise Unranked("unsupported", f"It plays only {check.only_size}.")
-    if wanted == "plane" and check.summary.is_program:
+    if wanted == "plane" and check.summary.program:
         raise Unranked("unsupported", "It would be launched anew whenever its grid had to grow.")
     if wanted in played or (wanted == "plane" and "dead" in played and check.takes_usual_sizes):
         return wanted

@@ -27,6 +27,15 @@ BOUNDARY = click.Choice(BOUNDARIES, case_sensitive=False)
 BACKEND_HELP = "A name from `life backends`, FILE.py:NAME, MODULE:NAME or exec:COMMAND."
 
 paths_argument = click.argument("paths", metavar="[PATH]...", nargs=-1)
+assignment_option = click.option(
+    "--assignment",
+    type=FILE,
+    metavar="FILE",
+    help="A TOML file that says what was set: the step, or how to build and run a submission.",
+)
+single_option = click.option(
+    "--single", is_flag=True, help="Take a folder or a zip for one submission, and not for a class."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value only.")
 rule_option = click.option(
     "--rule",

@@ -1,20 +1,26 @@
 """`life verify`."""
 
+import os
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from .._api.checking import MOST_JOBS, TIMEOUTS, save_verdicts, verify_all
+from .._api.checking import MOST_JOBS, TIMEOUTS, save_feedback, save_verdicts, verify_all
 from .._backends.registry import ignored_plugins
 from .._conformance.case_runner import CASE_SECONDS
 from .._conformance.cases.on_grids import GROUPS
 from .._conformance.verdict import Verdict
-from .._report import grades, text
+from .._report import text
 from .._report.contents import short_names
+from .._report.grades.files import EXPORTERS, check_feedback_folder
+from .._report.grades.overview import overview
+from .._report.grades.services import ONLY_ONE
+from .._submissions.course.uploads import is_zip
 from .._system import interrupts
-from .._system.errors import printable
+from .._system.errors import LifeError, printable
 from .._system.messages import note
 from . import common, streams
 from .progress import ProgressBar
@@ -27,6 +33,8 @@ MOST_SHOWN_IN_FULL = 3
 @click.command("verify")
 @common.paths_argument
 @common.backends_option
+@common.assignment_option
+@common.single_option
 @click.option(
     "--boundary",
     type=common.BOUNDARY,
@@ -63,17 +71,24 @@ MOST_SHOWN_IN_FULL = 3
     type=common.FILE,
     multiple=True,
     metavar="FILE",
-    help="Also write the verdicts as .csv, .md or .html.",
+    help="Also write the verdicts as .csv, .md, .html, .xml (JUnit) or .json (Gradescope).",
+)
+@click.option(
+    "--feedback", type=common.FILE, metavar="FOLDER", help="Write a page for each student there."
 )
 @common.json_option
 def command(
-    paths: tuple[str, ...], outputs: tuple[Path, ...], as_json: bool, **options: Any
+    paths: tuple[str, ...],
+    outputs: tuple[Path, ...],
+    feedback: Path | None,
+    as_json: bool,
+    **options: Any,
 ) -> int:
     """Check that an implementation is right, or show what is wrong with it.
 
-    A PATH is a .py or .ipynb file, FILE:NAME, exec:COMMAND, or a folder with one submission in
-    each file or subfolder. Its step, its cells and its edges are found by trying it. This runs
-    the code, and is no sandbox.
+    A PATH is a .py or .ipynb file, FILE:NAME, exec:COMMAND, a folder with one submission in each
+    file or subfolder, or a zip from Canvas or Moodle. Its step, its cells and its edges are found
+    by trying it. Other languages need --assignment. This runs the code, and is no sandbox.
 
     With -b, a function is step(cells) or step(cells, rule, boundary), and returns the next
     generation.
@@ -82,14 +97,22 @@ def command(
     dead", then HEIGHT lines of . and *. It prints the final grid in the same characters. It exits
     with status 3 for a rule, boundary or size that it does not support.
     """
-    common.check_outputs(outputs, grades.EXPORTERS)
+    common.check_outputs(outputs, EXPORTERS)
+    if any(path.suffix.lower() == ".json" for path in outputs) and not _is_one(paths, options):
+        raise LifeError(f"{ONLY_ONE}; name one file, add --single, or use --json for a class")
+    if feedback:
+        check_feedback_folder(feedback)
+    ours = [*outputs, feedback] if feedback else outputs
     with ProgressBar() as bar:
-        verdicts = verify_all(*paths, **options, ignore=outputs, progress=bar.show)
+        verdicts = verify_all(*paths, **options, ignore=ours, progress=bar.show)
     were_named = bool(paths or options["backends"])
     missing = [verdict for verdict in verdicts if were_named and verdict.status == "unavailable"]
     for warning in ignored_plugins() + [f"{v.backend} cannot run: {v.reason}" for v in missing]:
         note(warning)
-    are_written = common.save_each(partial(save_verdicts, verdicts, path) for path in outputs)
+    saves = [partial(save_verdicts, verdicts, path) for path in outputs]
+    are_written = common.save_each(
+        saves + ([partial(save_feedback, verdicts, feedback)] if feedback else [])
+    )
     with streams.reader_may_leave():
         shown = [verdict for verdict in verdicts if verdict not in missing]
         if as_json:
@@ -107,12 +130,23 @@ def command(
     return common.BAD_INPUT if missing else 0
 
 
+def _is_one(paths: tuple[str, ...], options: dict[str, Any]) -> bool:
+    places = [Path(place) for path in paths for place in (path, path.rpartition(":")[0]) if place]
+    has_a_class = any(os.path.isdir(place) or is_zip(place) for place in places)  # noqa: PTH112
+    return len(paths) + len(options["backends"]) == 1 and (options["single"] or not has_a_class)
+
+
 def _show_submissions(verdicts: list[Verdict]) -> None:
     """Of a whole class, only the accounts of what failed, and then the overview."""
     is_class = len(verdicts) > MOST_SHOWN_IN_FULL
-    parts = [str(verdict) for verdict in verdicts if not (is_class and verdict.passed)]
+    shown = [verdict for verdict in verdicts if not (is_class and verdict.passed)]
+    # The same advice, such as an assignment to fill in, is given once.
+    unchecked = {tuple(v.notes): v for v in reversed(shown) if v.status == "unchecked"}
+    parts = [
+        str(v if unchecked.get(tuple(v.notes), v) is v else replace(v, notes=[])) for v in shown
+    ]
     if len(verdicts) > 1:
-        parts.append(text.terminal_table(grades.overview(verdicts)))
+        parts.append(text.terminal_table(overview(verdicts)))
     print(*parts, sep="\n\n")
 
 

@@ -10,14 +10,15 @@ from .._backends.abilities import HasOwnPlane
 from .._backends.base import Backend, PlaneColony
 from .._backends.choice import BackendSpec
 from .._backends.foreign.function import FunctionBackend
-from .._backends.foreign.program import ProgramBackend
+from .._backends.foreign.program import Program, ProgramBackend
 from .._spec.game import Game
 from .._spec.grid import Box, Cells, Size, grid_from, pack
 from .._spec.oracle import expected_after
 from .._spec.plane import PlaneGrid
 from .._spec.quadtree import Quadtree
 from .._spec.quadtree_builder import quadtree_of_grid
-from .._system.errors import InconsistentMethod, LifeError, WrongOutput, fault_of
+from .._submissions.course.assignment import Sizes
+from .._system.errors import InconsistentMethod, LifeError, Unsupported, WrongOutput, fault_of
 from .cases.case import Case
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ class Summary(NamedTuple):
     description: str = ""
     could_take_lists: bool = False
     has_own_plane: bool = False
-    is_program: bool = False
+    program: Program | None = None
 
 
 @dataclass
@@ -47,6 +48,8 @@ class CaseRunner:
     worker: "Worker | None" = None
     timeout: float = CASE_SECONDS
     only_size: Size | None = None
+    asked: Sizes | None = None
+    """If an assignment says which sizes are to be played."""
     only_conway: bool = False
     excuses_tiny_sizes: bool = False
     """Whether any failure on a grid under 3 cells a side is a limit on sizes."""
@@ -58,10 +61,15 @@ class CaseRunner:
 
     def play(self, case: Case) -> list[Cells]:
         """The grid after each call. Raises BackendFault or Unsupported."""
+        if not self.is_asked(case):
+            raise Unsupported(f"the sizes that are asked for are: {self.asked}")
         return self.call(_play, case, seconds=self.seconds_for([case]))
 
+    def is_asked(self, case: Case) -> bool:
+        return not self.asked or self.asked.include(case.size) or case.game.boundary == "plane"
+
     def excuse_sizes(self, does: bool) -> None:
-        self.excuses_tiny_sizes = self.excuses_errors = does
+        self.excuses_tiny_sizes = self.excuses_errors = does and not self.asked
 
     def stderr(self) -> bytes:
         """What it wrote there during the last call."""
@@ -83,7 +91,7 @@ def _summary(spec: BackendSpec) -> Summary:
         spec.describe(),
         could_take_lists=issubclass(backend, FunctionBackend) and not backend.takes_lists,
         has_own_plane=issubclass(backend, HasOwnPlane),
-        is_program=issubclass(backend, ProgramBackend),
+        program=backend.program if issubclass(backend, ProgramBackend) else None,
     )
 
 
@@ -97,7 +105,7 @@ def _play(spec: BackendSpec, case: Case) -> list[Cells]:
 
 
 def _on_grid(spec: BackendSpec, case: Case) -> list[Cells]:
-    colony, frames = spec.load(grid_from(case.cells), case.game), []
+    colony, frames = spec.load(grid_from(case.cells), case.game, case.threads), []
     for generations in case.calls:
         if case.with_others:
             spec.load(grid_from(1 - case.cells), case.game).advance(1)

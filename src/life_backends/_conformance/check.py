@@ -9,6 +9,7 @@ from .._backends.choice import BackendSpec
 from .._backends.processes import worker_for
 from .._backends.registry import built_in
 from .._spec.grid import Size
+from .._submissions.course.assignment import Sizes
 from .._system.errors import BackendFault, LifeError, Unavailable
 from .._system.worker import Worker
 from .case_runner import CASE_SECONDS, CaseRunner
@@ -25,6 +26,8 @@ class Options(NamedTuple):
     timeout: float = CASE_SECONDS
     strict: bool = False
     size: Size | None = None
+    asked: Sizes | None = None
+    """The sizes that an assignment asks for."""
     cancelled: Event | None = None
     """Once it is set, every check that is under way raises Cancelled."""
 
@@ -61,11 +64,15 @@ def check_in_child(spec: BackendSpec, options: Options = USUAL) -> Verdict:
 
 
 def in_worker(
-    check: Callable[[Worker], Verdict], name: str, subject: str | Path, options: Options
+    check: Callable[[Worker], Verdict],
+    name: str,
+    subject: str | Path,
+    options: Options,
+    threads: int | None = None,
 ) -> Verdict:
     """A subject that cannot be loaded gets a verdict too, so that the others' checks go on."""
     try:
-        with worker_for(subject) as worker:
+        with worker_for(subject, threads) as worker:
             worker.cancelled = options.cancelled or worker.cancelled
             return check(worker)
     except BackendFault as error:

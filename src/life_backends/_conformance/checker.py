@@ -9,6 +9,7 @@ from .._system.errors import Crashed, Hindered, Hung, Unsupported
 from .._system.limits import TimeLimit
 from .case_runner import CaseRunner
 from .cases.case import Case
+from .cases.for_launches import for_launches
 from .cases.of_one_size import MANY_SQUARES, USUAL_SQUARES, cases_of_sizes
 from .cases.on_grids import GROUPS, cases
 from .coverage import ANY, LEAST_TELLING_SIDE, LEAST_USUAL_SIDE
@@ -24,6 +25,7 @@ LARGEST_TINY_SIDE = 4
 LARGEST_SPARE_SIDE = 128
 LITTLE_EFFORT = 5000  # no code is so slow that it needs seconds for this
 NEEDS_ONLY_CELLS = "Install what it needs, or check a step that needs no file, screen or keyboard."
+NOT_BUILT = "See whether its build makes what the assignment runs."
 
 
 class CannotTell(Exception):
@@ -55,7 +57,8 @@ class Checker:
             runner.spec.name, "fail", summary=runner.summary(), spec=runner.spec
         )
         self._coverage = self._verdict.coverage
-        self._launches = Launches(runner) if self._verdict.summary.is_program else None
+        self._program = program = self._verdict.summary.program
+        self._launches = Launches(runner) if program and program.follows_our_protocol else None
         self._first: Found | None = None
         self._on_tiny_grid: Found | None = None
         self._refusals: dict[tuple[Size, Game], Found] = {}
@@ -111,13 +114,19 @@ class Checker:
             return []
         if group == "sizes":
             return MANY_SQUARES
+        if self._runner.asked:
+            side = min(USUAL_SQUARES[-1].width, self._runner.asked.largest or LARGEST_SPARE_SIDE)
+            return [Size(side, side)]
         taken = [s for s in self._coverage.accepted_sizes[game] if max(s) <= LARGEST_SPARE_SIDE]
         widest = sorted(taken, key=lambda size: (min(size), size))[-1:]
         return USUAL_SQUARES if set(USUAL_SQUARES) & set(taken) else [*USUAL_SQUARES, *widest]
 
     def _play(self, group: str, batch: list[Case]) -> tuple[Failure | None, list[Case]]:
         """The first failure, and the cases that were declined before it."""
-        declined = []
+        if self._program and not self._launches:
+            batch = for_launches(group, batch, self._program)
+        declined = [case for case in batch if not self._runner.is_asked(case)]
+        batch = list(filter(self._runner.is_asked, batch))
         for index, case in enumerate(batch):
             if self._limit and self._limit.is_reached():
                 raise _too_slow(f"Its {self._seconds:.0f} s ran out before the cases did")
@@ -160,7 +169,9 @@ class Checker:
             raise
         fault = failure.fault if failure else None
         if isinstance(fault, Hindered):
-            raise CannotTell("unchecked", f"It {fault}. {NEEDS_ONLY_CELLS}")
+            raise CannotTell(
+                "unchecked", f"It {fault}. {NOT_BUILT if self._program else NEEDS_ONLY_CELLS}"
+            )
         if isinstance(fault, Hung) and case.effort > self._most_effort:
             raise _too_slow(f"On its largest case so far, at {case.size}, it {fault}")
         self._most_effort = max(self._most_effort, case.effort)
@@ -169,6 +180,7 @@ class Checker:
     def _conclude(self) -> None:
         verdict, coverage, only_size = self._verdict, self._coverage, self._runner.only_size
         verdict.call, verdict.only_size = verdict.summary.description, only_size
+        verdict.asked = asked = self._runner.asked
         if coverage.compared:
             verdict.edges = coverage.boundaries()[0]
             verdict.sizes = f"only {only_size}" if only_size else coverage.sizes()
@@ -182,10 +194,16 @@ class Checker:
             verdict.reason = "It declined every case, so nothing was compared."
         elif list(verdict.groups) == list(GROUPS) and (why := coverage.shortfall(bool(only_size))):
             verdict.status, verdict.reason = "incomplete", why
-        elif self._strict and verdict.sizes != ANY:
-            verdict.reason = f"--strict demands every size, and its sizes are: {verdict.sizes}."
+        elif asked and not asked.only and verdict.sizes != ANY:
+            self._fail_for_sizes(f"The assignment's sizes are: {asked}. Its own are")
+        elif self._strict and verdict.sizes != ANY and not asked:
+            self._fail_for_sizes("--strict demands every size, and its sizes are")
         else:
-            verdict.status = "pass"
+            verdict.status, verdict.sizes = "pass", str(asked or verdict.sizes)
+
+    def _fail_for_sizes(self, words: str) -> None:
+        self._verdict.reason = f"{words}: {self._verdict.sizes}."
+        self._verdict.groups["sizes"] = "fail"
 
     def _is_no_limit(self, refusal: Found) -> bool:
         """An error that the code did not choose is a limit only below or above all that it took."""
@@ -213,7 +231,7 @@ class Checker:
             failure = Shrinker(runner, failure).smallest()
             mistakes = diagnose(runner, failure)
         verdict.finding = Finding(found.group, failure, mistakes, runner.spec)
-        verdict.fault, verdict.sizes = failure.fault, None
+        verdict.fault, verdict.sizes, verdict.groups[found.group] = failure.fault, None, "fail"
         verdict.note_stderr(failure.stderr)
         verdict.reason = " ".join([verdict.finding.cause, *mistakes.values()])
         if not mistakes or EDGE_MISTAKES & set(mistakes):

@@ -41,7 +41,7 @@ def failure_of(runner: CaseRunner, case: Case) -> Failure | None:
     if runner.only_conway and case.game.rule != CONWAY:
         raise Unsupported(f"it plays only {CONWAY}")
     failure = _failure_of(runner, case)
-    if failure and runner.excuses_errors and _has_ended_the_game(failure):
+    if failure and (runner.excuses_errors or runner.asked) and _has_ended_the_game(failure):
         return None
     if failure and _is_down_to_size(runner, failure):
         raise SizeRefused(failure)

@@ -68,7 +68,7 @@ class Launches:
         """Each call starts from the right answer to the last, which it must have given to pass."""
         expected = [case.expected() for case in cases]
         requests = [
-            Request(cells, generations, case.game)
+            Request(cells, generations, case.game, self._runner.spec.threads or usable_cores())
             for case, frames in zip(cases, expected, strict=True)
             for cells, generations in zip([case.cells, *frames], case.calls, strict=False)
         ]
@@ -90,7 +90,7 @@ class Launches:
 
 def _in_one_launch(spec: BackendSpec, requests: list[Request]) -> list[Cells | None]:
     assert issubclass(spec.backend, ProgramBackend)
-    return list(spec.backend.play_many(requests))
+    return list(spec.backend.program.answers(requests))
 
 
 def _side_by_side(spec: BackendSpec, requests: list[Request]) -> list[Cells | None]:

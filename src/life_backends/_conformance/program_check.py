@@ -1,14 +1,18 @@
 """Checks a program on the games that it really plays, even if it never declines the others."""
 
+import re
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from .._backends.choice import BackendSpec
-from .._spec.game import GRID_BOUNDARIES, Boundary, Game, Rule
+from .._backends.foreign.program import Program
+from .._spec.game import BOUNDARIES, GRID_BOUNDARIES, Boundary, Game, Rule
 from .._spec.grid import Cells, Size
+from .._submissions.course.building import THREADS, BuiltProgram, build
 from .._submissions.search.scoring import probe_of
-from .._system.errors import LifeError
+from .._system.errors import Hung, LifeError
 from .._system.worker import Worker
 from .case_runner import CaseRunner
 from .cases.case import Case
@@ -19,34 +23,62 @@ from .verdict import Verdict
 
 PROBE_SIZE, PROBE_GENERATIONS = Size(16, 16), 3
 ANOTHER_RULE = Rule("B2/S")
+ERROR = re.compile(r"\berror\b|undefined reference|multiple definition", re.IGNORECASE)
+BUILD_LINES = 30
 
 
 def check_program(name: str, boundary: Boundary | None, options: Options) -> Verdict:
-    def check(worker: Worker) -> Verdict:
-        runner = CaseRunner(BackendSpec(name), worker, options.timeout, options.size)
-        runner.summary()  # which raises if there is no such program
-        edges = boundary or _only_boundary(runner)
-        told = Game(ANOTHER_RULE, "torus" if edges == "torus" else "dead")
-        runner.only_conway = _gives_the_same(runner, told, Game(boundary=told.boundary))
-        runner.spec = BackendSpec(name, edges)
-        runner.excuse_sizes(not options.strict)
-        return Checker(runner, options.strict, options.whole_seconds).check()
-
-    verdict = in_worker(check, name, name, options)
-    verdict.was_discovered = True
-    return verdict
+    """One that `exec:` names."""
+    return in_worker(partial(_check, BackendSpec(name), boundary, options), name, name, options)
 
 
-def _only_boundary(runner: CaseRunner) -> Boundary | None:
+def build_and_check(built: BuiltProgram, boundary: Boundary | None, options: Options) -> Verdict:
+    def build_it(worker: Worker) -> Verdict:
+        try:
+            said = worker.call(build, built, timeout=options.whole_seconds)
+        except Hung as error:
+            return Verdict(built.name, "incomplete", f"Its build {error}. Raise --timeout.")
+        if said is None:
+            return Verdict(built.name, "pass")
+        lines = said.splitlines()
+        first = next((line for line in lines if ERROR.search(line)), lines[0])
+        verdict = Verdict(built.name, "fail", f"Its build failed. {first.strip()[:300]}")
+        verdict.note_lines(f"{built.build} said:", lines[lines.index(first) :][:BUILD_LINES])
+        return verdict
+
+    if not (verdict := in_worker(build_it, built.name, "", options)):
+        return verdict
+    check = partial(_check, BackendSpec(built, threads=THREADS), boundary, options)
+    return in_worker(check, built.name, built.folder, options, THREADS)
+
+
+def _check(spec: BackendSpec, edges: Boundary | None, options: Options, worker: Worker) -> Verdict:
+    runner = CaseRunner(spec, worker, options.timeout, options.size, options.asked)
+    program = runner.summary().program  # which raises if there is no such program
+    assert program
+    edges = edges or _only_boundary(runner, program)
+    told = Game(ANOTHER_RULE, "torus" if edges == "torus" else "dead")
+    runner.only_conway = not program.is_told("rule") or _gives_the_same(
+        runner, told, Game(boundary=told.boundary)
+    )
+    runner.spec = replace(spec, boundary=edges)
+    runner.excuse_sizes(not options.strict)
+    return Checker(runner, options.strict, options.whole_seconds).check()
+
+
+def _only_boundary(runner: CaseRunner, program: Program) -> Boundary | None:
     """None if it heeds the boundary that it is told, by playing it or by declining it."""
     dead, torus = (Game(boundary=boundary) for boundary in GRID_BOUNDARIES)
-    probe = _probe(runner, dead)
-    on_plane = replace(probe, game=Game(boundary="plane")).expected()[-1]
-    if np.array_equal(_answer(runner, dead), on_plane):
-        return "plane"
-    if not _gives_the_same(runner, dead, torus):
+    answer = _answer(runner, dead)
+    right = {edges: _probe(runner, Game(boundary=edges)).expected()[-1] for edges in BOUNDARIES}
+    played = next((edges for edges in right if np.array_equal(answer, right[edges])), None)
+    if (
+        played != "plane"
+        and program.is_told("boundary")
+        and not _gives_the_same(runner, dead, torus)
+    ):
         return None
-    return "torus" if "wraps" in (mistakes_on_probes(runner, dead) or {}) else "dead"
+    return played or ("torus" if "wraps" in (mistakes_on_probes(runner, dead) or {}) else "dead")
 
 
 def _gives_the_same(runner: CaseRunner, game: Game, other: Game) -> bool:

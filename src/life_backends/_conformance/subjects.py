@@ -1,14 +1,17 @@
 """What a command line names, backends and submissions alike, and checking them all."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from pathlib import Path
 from threading import Event
 
 from .._backends.choice import BackendSpec
 from .._backends.registry import names_meant, spelt_out
 from .._spec.game import Boundary
-from .._submissions.submission import Submission, submissions_at
+from .._submissions.course.assignment import read_assignment
+from .._submissions.course.collecting import Request, collected
+from .._submissions.submission import Submission
 from .._system.errors import LifeError, quoted, several
 from .._system.files import PathLike, checked_path
 from .check import USUAL, Options, check_in_child
@@ -26,25 +29,37 @@ class Unfinished(KeyboardInterrupt):
         self.verdicts = verdicts
 
 
-def subjects_of(
+def request_for(
     paths: Sequence[PathLike],
-    names: Sequence[str],
-    boundary: Boundary | None,
-    lists: bool,
-    ignore: Collection[PathLike] = (),
-) -> list[Subject]:
+    assignment: PathLike | None,
+    single: bool,
+    ignore: Collection[PathLike],
+) -> Request:
+    if assignment is not None and not paths:
+        raise LifeError("an assignment needs submissions; name a file, a folder or a zip too")
+    return Request(
+        [*map(str, paths)],
+        None if assignment is None else read_assignment(checked_path(assignment)),
+        single,
+        [checked_path(path) for path in several(ignore, "ignore")],
+    )
+
+
+@contextmanager
+def subjects_of(
+    request: Request, names: Sequence[str], boundary: Boundary | None, lists: bool
+) -> Iterator[list[Subject]]:
     """With neither paths nor names, every backend."""
     if not all(isinstance(name, str) for name in several(names, "backends")):
         raise LifeError("each backend is checked in its own process, so give it by name")
-    backends = names_meant(names) if names or not paths else []
-    ignored = [checked_path(path) for path in several(ignore, "ignore")]
-    submissions = submissions_at([*map(str, paths)], ignored, taken_names=backends)
-    return [*submissions, *(BackendSpec(name, boundary, lists) for name in backends)]
+    backends = names_meant(names) if names or not request.paths else []
+    with collected(request, taken_names=backends) as submissions:
+        yield [*submissions, *(BackendSpec(name, boundary, lists) for name in backends)]
 
 
 def name_among(subjects: Sequence[Subject], baseline: str) -> str:
     """A submission in a folder may be named by its path too."""
-    by_path = {s.path: s.name for s in subjects if isinstance(s, Submission) and s.path}
+    by_path = {Path(s.origin).absolute(): s.name for s in subjects if isinstance(s, Submission)}
     for name in (baseline, str(spelt_out(baseline))):
         if name in (subject.name for subject in subjects):
             return name

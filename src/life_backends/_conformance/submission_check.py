@@ -10,6 +10,8 @@ from .._spec.grid import Size
 from .._submissions.backends import FoundStep, FoundSubclass
 from .._submissions.calling.forms import SHARED_ROWS
 from .._submissions.calling.usage import Usage
+from .._submissions.course.building import BuiltProgram
+from .._submissions.course.languages import assignment_to_fill_in
 from .._submissions.loading.candidates import Definition
 from .._submissions.search.choice import SEARCH_SECONDS, Discovery, Step, discover
 from .._submissions.submission import Submission
@@ -21,12 +23,13 @@ from .checker import Checker
 from .coverage import EDGES
 from .diagnosis.explanations import EXPLANATIONS, Mistakes, explained
 from .diagnosis.mistakes import mistakes_on_probes
-from .program_check import check_program
+from .program_check import build_and_check, check_program
 from .verdict import Verdict
 
 WORST_FIRST = ("fail", "unchecked", "incomplete", "pass")
 MOST_STEPS, MOST_PROBLEMS_SHOWN = 12, 3
 NO_STEP = "No function or method was found that plays a generation."
+NEEDS_AN_ASSIGNMENT = "It needs an assignment file, since it is not in Python."
 NAME_ONE = "Name the step that is meant, as FILE:NAME, to check it alone."
 WRAPPER = """\
 If it has a step of another shape, fill this in, save it beside the file, and verify it instead:
@@ -49,21 +52,37 @@ def check_submission(
     submission: Submission, boundary: Boundary | None, options: Options
 ) -> Verdict:
     """Whatever the submission does, it gets one verdict."""
+    if assignment := submission.assignment:
+        sizes = assignment.sizes._replace(least=1) if options.strict else assignment.sizes
+        sizes = sizes._replace(only=sizes.only or options.size)
+        options = options._replace(size=sizes.only, asked=sizes)
+    verdict = _by_its_kind(submission, boundary, options)
+    if verdict.status == "unavailable" and submission.path:  # its code is all there
+        verdict.status = "unchecked"
+    verdict.was_discovered, verdict.student = True, submission.student
+    return verdict
+
+
+def _by_its_kind(submission: Submission, boundary: Boundary | None, options: Options) -> Verdict:
+    name, assignment = submission.name, submission.assignment
     if not submission.path:
-        return check_program(submission.given, boundary, options)
+        return check_program(submission.origin, boundary, options)
+    if submission.refusal:
+        return Verdict(name, "unchecked", f"It cannot be checked, since {submission.refusal}.")
+    if assignment and assignment.program:
+        built = BuiltProgram(submission, assignment.program, assignment.build)
+        return build_and_check(built, boundary, options)
     try:
         submission.files()
     except LifeError as error:
-        return Verdict(submission.name, "unchecked", f"There is nothing to check: {error}.")
+        if not assignment and (to_fill_in := assignment_to_fill_in(submission.all_files())):
+            return Verdict(name, "unchecked", NEEDS_AN_ASSIGNMENT, notes=[to_fill_in])
+        return Verdict(name, "unchecked", f"There is nothing to check: {error}.")
 
     def check(worker: Worker) -> Verdict:
         return _SubmissionCheck(submission, boundary, options, worker).verdict()
 
-    verdict = in_worker(check, submission.name, submission.folder, options)
-    if verdict.status == "unavailable":  # unlike a backend's, its code is all there
-        verdict.status = "unchecked"
-    verdict.was_discovered = True
-    return verdict
+    return in_worker(check, name, submission.folder, options)
 
 
 class _SubmissionCheck:
@@ -94,7 +113,7 @@ class _SubmissionCheck:
             verdict.notes.append(f"It imports modules that are not installed: {missing}.")
         is_sure = found.subclasses or any(not step.is_in_doubt for step in found.steps)
         if verdict.status == "unchecked" and not is_sure:
-            verdict.notes.append(_wrapper(self._submission))
+            verdict.notes += filter(None, [_what_to_fill_in(self._submission)])
         return verdict
 
     def _verdict_on(self, found: Discovery) -> Verdict:
@@ -203,7 +222,7 @@ class _SubmissionCheck:
         return self._runner(spec, usage.playing_size)
 
     def _runner(self, spec: BackendSpec, size: Size | None) -> CaseRunner:
-        runner = CaseRunner(spec, self._worker, self._options.timeout, size)
+        runner = CaseRunner(spec, self._worker, self._options.timeout, size, self._options.asked)
         runner.excuse_sizes(not self._options.strict)
         return runner
 
@@ -232,7 +251,12 @@ def _in_brief(verdict: Verdict) -> str:
     return f"{verdict.status} ({mistakes})" if mistakes else verdict.status
 
 
-def _wrapper(submission: Submission) -> str:
+def _what_to_fill_in(submission: Submission) -> str:
+    """Its Python may only draw or time a program in another language."""
+    if submission.assignment and submission.assignment.step:
+        return ""
+    if assignment := assignment_to_fill_in(submission.all_files()):
+        return assignment
     stem = submission.files()[0].stem
     if re.fullmatch(r"[A-Za-z_]\w*", stem):
         return WRAPPER.format(importing=f"import {stem}", module=stem)

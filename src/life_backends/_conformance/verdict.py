@@ -6,6 +6,8 @@ from typing import Any, Literal
 
 from .._backends.choice import BackendSpec
 from .._spec.grid import Size
+from .._submissions.course.assignment import Sizes
+from .._submissions.course.students import Student
 from .._system.errors import BackendFault, printable
 from .case_runner import Summary
 from .cases.on_grids import VERSION
@@ -14,7 +16,7 @@ from .diagnosis.finding import Finding
 
 VerdictStatus = Literal["pass", "fail", "incomplete", "unchecked", "unavailable"]
 GroupStatus = Literal["pass", "fail", "not covered", "not run"]
-STDERR_LINES, STDERR_COLUMNS = 15, 200
+STDERR_LINES, MOST_COLUMNS = 15, 200
 
 
 @dataclass(repr=False)
@@ -35,6 +37,8 @@ class Verdict:
     edges: str | None = None
     sizes: str | None = None
     only_size: Size | None = None
+    asked: Sizes | None = None
+    student: Student | None = None
     notes: list[str] = field(default_factory=list)
     """What else to know, a paragraph each."""
     spec: BackendSpec | None = None
@@ -47,9 +51,20 @@ class Verdict:
         return self.status == "pass"
 
     @property
+    def score(self) -> int | None:
+        """100 for a pass alone, and otherwise the percentage of the groups that were right."""
+        if self.status in ("unchecked", "unavailable"):
+            return None
+        played = [status for status in self.groups.values() if status != "not covered"]
+        return (
+            100 if self.passed else min(round(100 * played.count("pass") / max(len(played), 1)), 99)
+        )
+
+    @property
     def takes_usual_sizes(self) -> bool:
         """Whether it has refused none but narrow grids."""
-        return not self.only_size and not self.coverage.has_refused_a_usual_size()
+        is_limited = self.only_size or (self.asked and str(self.asked) != ANY)
+        return not is_limited and not self.coverage.has_refused_a_usual_size()
 
     @property
     def conventions(self) -> str:
@@ -58,15 +73,19 @@ class Verdict:
         return edges if self.sizes in (None, ANY) else f"{edges} (sizes: {self.sizes})"
 
     def note_stderr(self, stderr: bytes) -> None:
-        if lines := stderr.decode(errors="replace").strip().splitlines()[-STDERR_LINES:]:
-            shown = "".join(f"\n  {line[:STDERR_COLUMNS].expandtabs()}" for line in lines)
-            self.notes.append(f"Its standard error ended with:{shown}")
+        if lines := stderr.decode(errors="replace").strip().splitlines():
+            self.note_lines("Its standard error ended with:", lines[-STDERR_LINES:])
+
+    def note_lines(self, caption: str, lines: list[str]) -> None:
+        shown = (f"  {line[:MOST_COLUMNS].expandtabs()}" for line in lines)
+        self.notes.append("\n".join([caption, *shown]))
 
     def to_dict(self) -> dict[str, Any]:
         """The details, as `life verify --json` gives them."""
         return {
             "backend": self.backend,
             "status": self.status,
+            "score": self.score,
             "reason": self.reason or None,
             "description": self.summary.description,
             "call": self.call,

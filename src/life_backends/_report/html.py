@@ -2,7 +2,7 @@
 
 import math
 
-from .._system.errors import LifeError
+from .._system.errors import LifeError, printable
 from . import charts, tables
 from .contents import Contents
 from .figures import Ratio
@@ -31,6 +31,7 @@ def render(template: str, **values: object) -> str:
     templates = jinja2.Environment(
         loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
+    templates.filters["printable"] = printable
     return templates.get_template(template).render(values)
 
 

@@ -179,7 +179,9 @@ def _read_from_plane(player: Player) -> Quadtree:
 
 
 @dataclass(frozen=True)
-class _InSubmission(Adapter):
+class InSubmission(Adapter):
+    """Whatever is checked in a submission."""
+
     submission: Submission
 
     @property
@@ -192,7 +194,7 @@ class _InSubmission(Adapter):
 
 
 @dataclass(frozen=True)
-class FoundStep(_InSubmission):
+class FoundStep(InSubmission):
     """A function or a method, called as a usage says."""
 
     usage: Usage
@@ -200,7 +202,7 @@ class FoundStep(_InSubmission):
     @property
     def path(self) -> str:
         is_one_file = self.submission.path == self.folder / self.usage.definition.file
-        return self.submission.given if is_one_file else self.usage.spelling
+        return self.submission.origin if is_one_file else self.usage.spelling
 
     def backend(self) -> type[Backend]:
         usage = self.usage
@@ -213,7 +215,7 @@ class FoundStep(_InSubmission):
 
 
 @dataclass(frozen=True)
-class FoundSubclass(_InSubmission):
+class FoundSubclass(InSubmission):
     """A subclass of `Backend`, which needs no usage."""
 
     definition: Definition

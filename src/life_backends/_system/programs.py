@@ -11,6 +11,9 @@ from .errors import BackendFault, Crashed, Unavailable
 
 IS_WINDOWS = os.name == "nt"
 
+Command = str | tuple[str, ...]
+"""A line for the shell, or words that need none."""
+
 # How Python, Java, JavaScript, C#, Ruby, Rust, Go and C++ announce an exception that nobody caught.
 PREAMBLE = r'Exception in thread ".*" |Unhandled exception\. |Caused by: |Uncaught '
 ANNOUNCEMENTS = (
@@ -22,6 +25,7 @@ ANNOUNCEMENTS = (
 )
 EXCEPTION = re.compile(f"({PREAMBLE})?(?P<what>{'|'.join(ANNOUNCEMENTS)})")
 LONGEST_QUOTATION = 300
+CRASHES = (signal.SIGABRT, signal.SIGFPE, signal.SIGILL, signal.SIGSEGV)
 # Windows has no signals for these, and gives an exit status instead.
 WINDOWS_CRASHES = {
     0xC0000005: ("an access violation", signal.SIGSEGV),
@@ -44,6 +48,15 @@ def split_command(command: str) -> list[str]:
 
 def join_command(words: list[str]) -> str:
     return subprocess.list2cmdline(words) if IS_WINDOWS else shlex.join(words)
+
+
+def run_command(command: Command, text: bytes) -> subprocess.CompletedProcess[bytes]:
+    """The text is its standard input."""
+    is_for_shell = isinstance(command, str)
+    done = subprocess.run(command, shell=is_for_shell, input=text, capture_output=True)
+    if is_for_shell and not IS_WINDOWS and done.returncode - 128 in CRASHES:
+        done.returncode = 128 - done.returncode  # as it would be without the shell
+    return done
 
 
 def exit_fault(status: int, stderr: bytes, kind: type[BackendFault] = BackendFault) -> BackendFault:

@@ -2,29 +2,28 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from ..._spec.game import Game
-from ..._spec.grid import Cells
-from ..._system.errors import BackendFault, LifeError, Unavailable, Unsupported, WrongOutput, quoted
-from ..._system.programs import IS_WINDOWS, exit_fault, split_command
+from ..._spec.grid import Cells, Size
+from ..._system.errors import BackendFault, Hindered, LifeError, Unavailable, Unsupported, quoted
+from ..._system.programs import IS_WINDOWS, Command, exit_fault, refusal, run_command, split_command
 from ..._system.scratch import own_scratch
 from ..base import Backend, configured
-from .base import ArrayBackend
+from .base import ArrayBackend, OnStopwatch, call_timed
+from .grid_text import PLACEHOLDER, GridFormat, filled
 
-UNSUPPORTED_STATUS = 3
+OUR_FORMAT = GridFormat(header="{width} {height} {generations} {rule} {boundary}")
+FILES = {"input": "input.txt", "output": "output.txt"}  # in a scratch folder
+UNSUPPORTED_STATUS, NOT_STARTED_STATUSES = 3, (126, 127)
 # On Windows, C's abort() gives the same status.
 ABORTED = re.compile(rb"Assertion failed|terminate called|requested the Runtime to terminate")
-AS_MARKS = bytes.maketrans(b"\0\1", b".*")
-GRID_ROW = re.compile(rb"[.*]+")
 MPI_LAUNCHER = re.compile(r"mpi(exec|run)\b")
 MOST_THROUGH_A_LAUNCHER = 1 << 15  # MPICH's gives up as soon as a rank's pipe is full
 
@@ -35,45 +34,125 @@ class Request(NamedTuple):
     cells: Cells
     generations: int
     game: Game
+    threads: int = 1
+
+    @property
+    def size(self) -> Size:
+        return Size(*reversed(self.cells.shape))
+
+    @property
+    def values(self) -> dict[str, object]:
+        """What a command or a header may name."""
+        counts = {"generations": self.generations, "threads": self.threads}
+        counts["population"] = int(self.cells.sum())
+        return {**self.size._asdict(), **self.game._asdict(), **counts}
 
 
-class ProgramBackend(ArrayBackend):
+class Program(NamedTuple):
+    """How a program is started, what it reads and what it prints."""
+
+    command: Command
+    input: GridFormat = OUR_FORMAT
+    output: GridFormat = GridFormat()
+
+    def is_told(self, name: str) -> bool:
+        line = self.command if isinstance(self.command, str) else ""
+        return name in PLACEHOLDER.findall(f"{line}\n{self.input.header}")
+
+    @property
+    def follows_our_protocol(self) -> bool:
+        """Then it may decline a request, be asked for no generations, and answer many at once."""
+        return self.input == OUR_FORMAT and not any(map(self.is_told, FILES))
+
+    def command_for(self, request: Request) -> Command:
+        if isinstance(self.command, str):
+            return filled(self.command, request.values | FILES)
+        return tuple(filled(word, {"threads": request.threads}) for word in self.command)
+
+    def require_a_launcher_that_works(self, threads: int) -> None:
+        """If mpiexec refuses its flags, or to run as root, that is no fault of the program's."""
+        words = filled(str(self.command), {"threads": threads}).split(" ")
+        if places := _mpi_launch_in(words):
+            done = run_command(" ".join([*words[places], "true"]), b"")
+            if done.returncode:
+                raise refusal(Path(words[places.start]).name, done.stderr)
+
+    def launch(self, requests: list[Request]) -> subprocess.CompletedProcess[bytes]:
+        """If it answers in a file, that is given as its standard output."""
+        text = "".join(self.input.text_of(one.cells, one.values) for one in requests).encode()
+        if self.is_told("input"):
+            _remove(FILES["input"]).write_bytes(text)
+        answer = _remove(FILES["output"]) if self.is_told("output") else None
+        done = _run(self.command_for(requests[0]), text, is_piped=not self.is_told("input"))
+        if answer:
+            done.stdout = answer.read_bytes() if answer.is_file() else b""
+        if own_scratch():  # it is being checked, and a verdict may show this
+            sys.stderr.buffer.write(done.stderr)
+            sys.stderr.flush()
+        return done
+
+    def answer(self, request: Request) -> Cells:
+        done = self.launch([request])
+        status, is_ours = done.returncode, self.follows_our_protocol
+        if is_ours and status == UNSUPPORTED_STATUS and not ABORTED.search(done.stderr):
+            raise Unsupported(
+                f"the program does not support {request.game.rule} with the "
+                f"{request.game.boundary} boundary at {request.size} (exit status 3)"
+            )
+        if not status:
+            return self.output.last_grid_in(done.stdout, request.size)
+        was_started = is_ours or status not in NOT_STARTED_STATUSES
+        fault = exit_fault(status, done.stderr, BackendFault if was_started else Hindered)
+        if is_ours or fault.signal or done.stderr:
+            raise fault
+        try:  # `void main` ends with any status
+            return self.output.last_grid_in(done.stdout, request.size)
+        except BackendFault:
+            raise exit_fault(status, done.stdout[-1000:]) from None
+
+    def answers(self, requests: list[Request]) -> list[Cells]:
+        """In one launch. It may stop at a request that it declines, or after the first."""
+        done = self.launch(requests)
+        if done.returncode not in (0, UNSUPPORTED_STATUS):
+            return []
+        return list(self.output.grids_in(done.stdout, (request.size for request in requests)))
+
+
+class ProgramBackend(ArrayBackend, OnStopwatch):
     """Starts the program and sends it the whole grid, for each call."""
 
-    command: list[str]
+    program: Program
     bytes_per_cell = 8
     call_seconds = 10
 
     @classmethod
     def describe(cls) -> str:
-        return "a program"
+        return str(cls.program.command) if isinstance(cls.program.command, str) else "a program"
 
     def advance(self, generations: int) -> None:
+        if not self.program.is_told("generations"):
+            for _ in range(generations):
+                self.array = self._after(1)
+        elif generations:
+            self.array = self._after(generations)
+        elif self.idle_generations:
+            self._after(self.idle_generations)
+        else:
+            self.array = self._after(0)
+
+    def _after(self, generations: int) -> Cells:
         game = Game(self.rule, self.boundary)
-        done = _launch(self.command, [Request(self.array, generations, game)])
-        if done.returncode == UNSUPPORTED_STATUS and not ABORTED.search(done.stderr):
-            raise Unsupported(
-                f"the program does not support {self.rule} with the {self.boundary} boundary "
-                f"at {self.width}x{self.height} (exit status 3)"
-            )
-        if done.returncode:
-            raise exit_fault(done.returncode, done.stderr)
-        self.array = _parse(done.stdout, self.width, self.height)
-
-    @classmethod
-    def play_many(cls, requests: list[Request]) -> list[Cells]:
-        """In one launch. It may stop at a request that it declines, or after the first."""
-        done, answers, top = _launch(cls.command, requests), [], 0
-        if done.returncode in (0, UNSUPPORTED_STATUS):
-            rows = [line for line in map(bytes.strip, done.stdout.splitlines()) if _is_row(line)]
-            with suppress(BackendFault):
-                for height, width in (request.cells.shape for request in requests):
-                    answers.append(_parse(b"\n".join(rows[top : top + height]), width, height))
-                    top += height
-        return answers
+        return self.program.answer(Request(self.array, generations, game, self.threads))
 
 
-def backend_of(command: str) -> type[Backend]:
+def backend_of(program: Program) -> type[Backend]:
+    # A course seldom says what no generations should give, so its start-up is timed with one.
+    must_play = program.is_told("generations") and not program.follows_our_protocol
+    return configured(ProgramBackend, program=program, idle_generations=int(must_play))
+
+
+def program_named(command: str) -> Program:
+    """What follows `exec:`."""
     try:
         words = split_command(command)
     except ValueError as error:
@@ -88,58 +167,32 @@ def backend_of(command: str) -> type[Backend]:
         )
     if IS_WINDOWS:  # by itself it finds no .bat or .cmd, and looks in our own folder first
         words[0] = os.path.normpath(program)
-    return configured(ProgramBackend, command=words)
+    return Program(tuple(words))
 
 
-def _launch(command: list[str], requests: list[Request]) -> subprocess.CompletedProcess[bytes]:
-    lines = []
-    for cells, generations, game in requests:
-        height, width = cells.shape
-        lines.append(f"{width} {height} {generations} {game.rule} {game.boundary}".encode())
-        lines += [row.tobytes().translate(AS_MARKS) for row in cells]
-    try:
-        done = _run(command, b"\n".join([*lines, b""]))
-    except OSError as error:
-        raise Unavailable(f"cannot start {command[0]}: {error.strerror}") from None
-    if own_scratch():  # it is being checked, and a verdict may show this
-        sys.stderr.buffer.write(done.stderr)
-        sys.stderr.flush()
-    return done
+def _remove(name: str) -> Path:
+    """It may be a link, or hold the last answer."""
+    (path := Path(name)).unlink(missing_ok=True)
+    return path
 
 
-def _run(command: list[str], text: bytes) -> subprocess.CompletedProcess[bytes]:
+def _run(command: Command, text: bytes, is_piped: bool) -> subprocess.CompletedProcess[bytes]:
     """Under an MPI launcher, the ranks get a long text from a file as their standard input."""
-    is_launcher = MPI_LAUNCHER.match(Path(command[0]).name) and not IS_WINDOWS
-    programs = [at for at, word in enumerate(command) if is_launcher and at and shutil.which(word)]
-    if len(text) <= MOST_THROUGH_A_LAUNCHER or not programs:
-        return subprocess.run(command, input=text, capture_output=True)
+    is_for_shell = isinstance(command, str)
+    words = command.split(" ") if isinstance(command, str) else list(command)
+    if len(text) <= MOST_THROUGH_A_LAUNCHER or not (launch := _mpi_launch_in(words)):
+        return call_timed(run_command, command, text if is_piped else b"")
     with tempfile.NamedTemporaryFile(buffering=0) as file:
         file.write(text)
         # A rank on another machine has no such file, and no need of it.
         redirect = ["sh", "-c", '[ -r "$0" ] && exec < "$0"; exec "$@"', file.name]
-        command = [*command[: programs[0]], *redirect, *command[programs[0] :]]
-        return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+        words[launch.stop : launch.stop] = map(shlex.quote, redirect) if is_for_shell else redirect
+        line = re.sub(rf"<\s*{FILES['input']}", "", " ".join(words))
+        return call_timed(run_command, line if is_for_shell else tuple(words), b"")
 
 
-def _is_row(line: bytes) -> bool:
-    return bool(GRID_ROW.fullmatch(line))
-
-
-def _parse(output: bytes, width: int, height: int) -> Cells:
-    """A line with anything but . and * in it is passed over."""
-    lines = [line.strip() for line in output.splitlines()]
-    rows = [line for line in lines if _is_row(line)]
-    others = (line for line in lines if line and not _is_row(line))
-    other = next(others, b"").decode(errors="replace")
-    if not rows:
-        found = f"its output began {quoted(other)}" if other else "it printed nothing"
-        raise BackendFault(f"exited with status 0 without a grid of . and *; {found}")
-    widths = sorted({len(row) for row in rows})
-    if widths != [width] or len(rows) != height:
-        left_out = f", leaving out {quoted(other)}" if other else ""
-        raise WrongOutput(
-            f"printed the wrong shape: {len(rows)} rows of {' or '.join(map(str, widths[:3]))} "
-            f"cells for {height} rows of {width}{left_out}"
-        )
-    live = np.frombuffer(b"".join(rows), np.uint8) == ord("*")
-    return live.view(np.uint8).reshape(height, width)  # type: ignore[no-any-return]
+def _mpi_launch_in(words: list[str]) -> slice | None:
+    """The launcher with its flags, up to the program that it starts."""
+    launchers = [at for at, word in enumerate(words) if MPI_LAUNCHER.match(Path(word).name)]
+    later = range(launchers[0] + 1, len(words)) if launchers and not IS_WINDOWS else ()
+    return next((slice(launchers[0], at) for at in later if shutil.which(words[at])), None)

@@ -24,6 +24,12 @@ WORKER_DEFAULTS = {
     "OMPI_MCA_hwloc_base_binding_policy": "none",
     "PRTE_MCA_hwloc_default_binding_policy": "none",
 }
+# They would also refuse more ranks than cores, where MPICH allows that.
+ANY_NUMBER_OF_RANKS = {
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+}
+USUAL_RANKS = 2
 
 
 class Mismatched(Unavailable):
@@ -61,13 +67,12 @@ def join_job() -> None:
             sys.exit(0)
 
 
-def worker_command(option: str | None) -> list[str] | None:
+def worker_command(ranks: str) -> list[str] | None:
     """What makes a worker of a whole job; None if a plain worker can say better what is wrong."""
     import shutil
 
     from ..._system.process_group import PYTHON
 
-    ranks = "2" if option is None else option
     if not re.fullmatch(r"[1-9]\d*", ranks) or not importlib.util.find_spec("mpi4py"):
         return None
     folders = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])

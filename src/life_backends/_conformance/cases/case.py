@@ -27,6 +27,7 @@ class Case:
     """Whether other colonies, and copies of this one, are played between the calls."""
     corner: tuple[int, int] = (0, 0)
     """On the plane, the x and y at which the grid's top left corner starts."""
+    threads: int | None = None
 
     @property
     def size(self) -> Size:

@@ -129,6 +129,17 @@ GROUPS: dict[str, Callable[[Boundary], Iterator[Case]]] = {
     "calls": _calls,
     "rules": _rules,
 }
+DESCRIPTIONS = {
+    "interior": "cells away from the edges",
+    "edges": "cells on the edges and in the corners",
+    "thin": "grids one or two cells wide or high",
+    "sizes": "grids of many widths and heights",
+    "large": "grids of more than 65,536 cells",
+    "extremes": "empty, full, very dense and striped grids",
+    "long": "many generations in one call",
+    "calls": "one call after another",
+    "rules": "other rules than Conway's",
+}
 
 
 def cases(group: str, boundary: Boundary) -> Iterator[Case]:

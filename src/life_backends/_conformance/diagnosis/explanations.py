@@ -11,14 +11,12 @@ Mistakes = dict[str, str]
 
 EXPLANATIONS = {
     "in-place": "It updates the grid in place, so later cells see neighbours that have already "
-    "changed. Write the next generation into a second grid. To copy a list of lists, copy each "
-    "row: grid.copy() and grid[:] share them.",
+    "changed. Write the next generation into a second grid.",
     "shares-grids": "Its first generation is right, but from the second on it updates in place: "
     "the old grid and the new have become the same one. Swap the two, or copy every row.",
     "shares-rows": "Its rows are all one list, so setting a cell sets its whole column. "
     "[[0] * width] * height repeats one row; write [[0] * width for _ in range(height)].",
-    "wraps": "It wraps around the edges, where cells outside should be dead. "
-    "If a torus is what you meant, pass --boundary torus.",
+    "wraps": "It wraps around the edges, where cells outside should be dead.",
     "wraps-at-minus-one": "It wraps at the top and left only, where index -1 means the last row or "
     "column. Check that an index is at least 0.",
     "wraps-sideways": "It wraps left to right, but not top to bottom.",
@@ -32,7 +30,7 @@ EXPLANATIONS = {
     "or padding by reflection.",
     "live-outside": "It counts every cell outside the grid as live.",
     "plays-the-plane": "It is right on the endless plane: cells live on beyond the edges, where "
-    "they should be dead. If the plane is what you meant, give its path without -b or --boundary.",
+    "they should be dead.",
     "skips-first-line": "It never counts neighbours in the {lines}. "
     "A bounds check may have > 0 for >= 0.",
     "skips-last-line": "It never counts neighbours in the {lines}. "
@@ -54,6 +52,10 @@ EXPLANATIONS = {
     "swaps-axes": "It swaps rows and columns, or takes one's length for both. "
     "Grids are [row, column], and need not be square.",
     "keeps-state": "It keeps state between calls or loads: a result depends on what came before.",
+    "answers-vary": "It gives different answers for the same grid. Look for a race between "
+    "threads, such as a variable that they share, or for memory that is read before it is set.",
+    "splits-wrongly": "It is right on one thread, and wrong on more. Look at the rows that are "
+    "left over when they are shared out, at where two shares meet, and at when each thread waits.",
     "needs-lists": "It was given an array, and is right on lists; on an array, row[:] is a view "
     "and not a copy. Pass --lists, or annotate its first parameter as a list.",
 }

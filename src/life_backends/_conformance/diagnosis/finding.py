@@ -2,18 +2,23 @@
 
 import inspect
 import io
+import re
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..._backends.choice import BackendSpec
+from ..._backends.foreign.program import FILES, Request
 from ..._backends.registry import Adapter
 from ..._formats.rle.writer import write as write_rle
 from ..._spec.game import CONWAY, Rule
 from ..._spec.grid import Cells, grid_from
 from ..._spec.reference import live_neighbours
 from ..._spec.snapshot import Snapshot
+from ..._submissions.backends import InSubmission
+from ..._submissions.course.assignment import Assignment
+from ..._submissions.course.building import BuiltProgram
 from ..._system.errors import Hung, counted
 from ..._system.programs import IS_WINDOWS, join_command
 from ..failure import Failure
@@ -22,6 +27,37 @@ MOST_COLUMNS, MOST_ROWS = 20, 12
 LONGEST_COMMAND = 2000
 SMALL_SIDE = 16
 MARKS, WRONGLY_DEAD, WRONGLY_LIVE = ".*_X", 2, 3
+LONGEST_FILE_SHOWN = 8000
+IF_IT_WAS_MEANT = {
+    "wraps": "If a torus is what you meant, pass --boundary torus.",
+    "plays-the-plane": "If the plane is what you meant, give its path without -b or --boundary.",
+}
+
+
+class Replay(NamedTuple):
+    """A launch as the student can make it, with the grids in the course's format."""
+
+    input: str
+    command: str
+    expected: str
+
+    @property
+    def is_short(self) -> bool:
+        return len(self.input) <= LONGEST_FILE_SHOWN
+
+    def paragraphs(self) -> list[list[str]]:
+        if not self.is_short:
+            where = f"save {FILES['input']} from its page of feedback"
+            return [[f"To see it again, {where}, and run:", f"  {self.command}"]]
+        return [
+            [f"To see it again, save this as {FILES['input']}:", *_indented(self.input)],
+            ["Then run:", f"  {self.command}"],
+            ["The last grid should be:", *(_indented(self.expected) or ["  (no live cells)"])],
+        ]
+
+
+def _indented(text: str) -> list[str]:
+    return [f"  {line}" for line in text.splitlines()]
 
 
 @dataclass(frozen=True)
@@ -51,11 +87,14 @@ class Finding:
         paragraphs = [[self.cause], self._grids(), self.first_wrong_cell()]
         paragraphs += [[f"Likely mistake: {text}"] for text in self.mistakes.values()]
         paragraphs += [[hint] for hint in self.hints()]
-        paragraphs.append(["To see it again:", f"  {self._command()}"])
+        if replay := self.replay():
+            paragraphs += replay.paragraphs()
+        else:
+            paragraphs.append(["To see it again:", f"  {self._command()}"])
         return [line for paragraph in paragraphs if paragraph for line in ["", *paragraph]]
 
     def as_json(self) -> dict[str, Any]:
-        case, actual = self.failure.case, self.failure.actual
+        case, actual, replay = self.failure.case, self.failure.actual, self.replay()
         return {
             "group": self.group,
             "cause": self.cause,
@@ -68,11 +107,39 @@ class Finding:
             "explanation": " ".join(self.first_wrong_cell()),
             "mistakes": self.mistakes,
             "hints": self.hints(),
-            "command": self._command(),
+            "command": replay.command if replay else self._command(),
+            "input_file": replay and replay.input,
         }
 
+    def replay(self) -> "Replay | None":
+        """For a course's program, the launch that went wrong."""
+        built, case = self.spec.target, self.failure.case
+        if not isinstance(built, BuiltProgram) or case.game.boundary == "plane":
+            return None
+        *_, before, after = case.cells, *case.expected()
+        request = Request(before, case.calls[-1], case.game, case.threads or self.spec.threads or 1)
+        program, run = built.program, str(built.program.command_for(request))
+        if not program.is_told("input"):  # in brackets if it is several commands
+            run = f"{f'({run})' if re.search('[|;&]', run) else run} < {FILES['input']}"
+        return Replay(
+            program.input.text_of(before, request.values),
+            " && ".join(filter(None, [built.build, run])),
+            program.output.text_of(after, request._replace(cells=after).values),
+        )
+
+    @property
+    def _assignment(self) -> Assignment | None:
+        target = self.spec.target
+        return target.submission.assignment if isinstance(target, InSubmission) else None
+
     def hints(self) -> list[str]:
-        case, hints = self.failure.case, []
+        case = self.failure.case
+        meant = [] if self._assignment else self.mistakes
+        hints = [IF_IT_WAS_MEANT[name] for name in meant if name in IF_IT_WAS_MEANT]
+        if "in-place" in self.mistakes and not self.replay():
+            hints.append(
+                "To copy a list of lists, copy each row: grid.copy() and grid[:] share them."
+            )
         if case.game.boundary == "torus" and min(case.cells.shape) < 3:
             hints.append("On so narrow a torus, one cell can be a neighbour in several directions.")
         if case.game.rule != CONWAY or (case.game.boundary == "torus" and not self.spec.boundary):
@@ -82,6 +149,7 @@ class Finding:
             )
         if (
             max(case.cells.shape) > SMALL_SIDE
+            and not (self._assignment and self._assignment.sizes.only)
             and not self.mistakes
             and not isinstance(self.failure.fault, Hung)
         ):

@@ -23,6 +23,7 @@ PROBES = [
     *[(Size(6, 6), 0.35)] * 32,
 ]
 FEWEST_PROBES, MOST_CELLS_PROBED = 7, 200_000
+REPLAYS = 4
 
 Evidence = list[tuple[Case, Cells | None]]
 """Cases, each with the backend's answer, or None where it gave none."""
@@ -45,6 +46,11 @@ WHOLE_MISTAKES: list[tuple[str, Callable[[Case], Cells]]] = [
 
 def diagnose(runner: CaseRunner, failure: Failure) -> Mistakes:
     case = failure.case
+    program = runner.summary().program
+    if program and _varies(runner, failure):
+        return explained("answers-vary")
+    if program and program.is_told("threads") and _passes_on_one_thread(runner, case):
+        return explained("splits-wrongly")
     if _passes_on_lists(runner, failure):
         return explained("needs-lists")
     if case.with_others and not isinstance(failure.fault, InconsistentMethod):
@@ -55,7 +61,7 @@ def diagnose(runner: CaseRunner, failure: Failure) -> Mistakes:
     if not evidence:
         return {}
     if _answers_differently(runner, *evidence[0]):
-        return explained("keeps-state")
+        return explained("answers-vary" if program else "keeps-state")
     if _fits(evidence, _right):
         return _in_later_generations(runner, failure, evidence)
     if _swaps_axes(evidence):
@@ -93,6 +99,17 @@ def _gather(runner: CaseRunner, game: Game) -> Evidence:
         except LifeError:
             evidence.append((probe, None))
     return evidence
+
+
+def _varies(runner: CaseRunner, failure: Failure) -> bool:
+    answers = (_result(runner, failure.case) for _ in range(REPLAYS))
+    return any(not np.array_equal(answer, failure.actual) for answer in answers)  # type: ignore[arg-type]
+
+
+def _passes_on_one_thread(runner: CaseRunner, case: Case) -> bool:
+    other = Case(random_cells(*(runner.only_size or (15, 15))), (2,), case.game)
+    probes = [replace(probe, threads=1) for probe in (case, other)]
+    return _fits([(probe, _result(runner, probe)) for probe in probes], _right)
 
 
 def _answers_differently(runner: CaseRunner, probe: Case, seen: Cells | None) -> bool:

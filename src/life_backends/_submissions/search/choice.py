@@ -64,7 +64,7 @@ def discover(submission: Submission, size: Size | None) -> Discovery:
     candidates = candidates_in(script)
     backends = [name for name, value in own_definitions(script).items() if _is_a_backend(value)]
     found = Discovery(
-        subclasses=[backend for backend in backends if chosen in (None, backend.name)],
+        subclasses=[b for b in backends if chosen in (None, b.name) and submission.wrote(b.file)],
         problems=[*(part.reason for part in script.unreadable), *script.problems],
         missing_modules=sorted(script.missing_modules),
     )
@@ -72,12 +72,15 @@ def discover(submission: Submission, size: Size | None) -> Discovery:
         Search(c, submission, size)
         for c in candidates
         if chosen in (None, c.name, c.definition.name, c.method)
+        and submission.wrote(c.definition.file)
         and not any(method.definition in backends and method.calls(c) for method in candidates)
     ]
     searches = _run_own_first(searches, submission, has_one=bool(found.subclasses))
     attempts = sorted(_attempts(searches, script), key=_looks_like_starter_code)
     for search in attempts:
-        if not any(_stands_for(other, search) for other in attempts if other is not search):
+        if doubt := doubts.leaves_it_to_starter_code(search.candidate, candidates, submission):
+            found.doubts.append(doubt)
+        elif not any(_stands_for(other, search) for other in attempts if other is not search):
             _add_step(found, search, searches, script)
     rivals = [search for search in searches if doubts.is_a_rival(search, attempts, script)]
     likely = searches if chosen else rivals

@@ -12,6 +12,7 @@ from ..loading import game_loops, syntax
 from ..loading.candidates import STEP_NAME, Candidate
 from ..loading.script import Script
 from ..loading.stand_ins import StandIn
+from ..submission import Submission
 from .trials import Search, Trial
 
 DOES_OTHER_WORK = (
@@ -63,6 +64,18 @@ def what_came_of(search: Search, script: Script) -> str:
     else:
         what = "gave nothing like a generation, however we called it"
     return f"{candidate.name} could be its step, but {what}."
+
+
+def leaves_it_to_starter_code(
+    step: Candidate, candidates: list[Candidate], submission: Submission
+) -> str:
+    """Nothing, unless it calls a whole step that the student did not write, and has no rule."""
+    given = [c for c in candidates if not submission.wrote(c.definition.file)]
+    own_trees = set(step.trees_reached) - {candidate.tree for candidate in given}
+    steps = [c for c in given if step.calls(c) and c.has_the_rule and not c.is_for_one_cell]
+    if not steps or syntax.has_the_rule(tuple(own_trees)):
+        return ""
+    return f"{step.name} leaves the work to {steps[0].name}, in {steps[0].definition.file}."
 
 
 def unreadable_steps(script: Script) -> list[str]:

@@ -1,15 +1,17 @@
 """The verdicts on a class, for its teacher: as a table, a spreadsheet, Markdown or a page."""
 
+import textwrap
 from collections import Counter
 from typing import NamedTuple
 
-from .._conformance.verdict import Verdict
-from .._system.errors import counted, printable
-from .._system.files import Exporter, FileKind
-from . import html, spreadsheet, text
-from .contents import Table
+from ..._conformance.cases.on_grids import DESCRIPTIONS
+from ..._conformance.verdict import Verdict
+from ..._system.errors import counted, printable
+from .. import html, spreadsheet, text
+from ..contents import Table
 
-TITLE = "Game of Life: verdicts"
+TITLE, FEEDBACK = "Game of Life: verdicts", "Game of Life: feedback"
+LONGEST_BRIEF = 120
 
 
 class Grade(NamedTuple):
@@ -17,6 +19,7 @@ class Grade(NamedTuple):
 
     submission: str
     status: str
+    score: str
     edges: str
     sizes: str
     mistakes: str
@@ -25,13 +28,17 @@ class Grade(NamedTuple):
     grid: str
     """The smallest failing grid, with a slash between its rows."""
     notes: str
+    id: str
+    """The student's number in Canvas or Moodle."""
+    late: str
 
     @classmethod
     def of(cls, verdict: Verdict) -> "Grade":
-        finding = verdict.finding
+        finding, student = verdict.finding, verdict.student
         values = [
             verdict.backend,
             verdict.status,
+            None if verdict.score is None else str(verdict.score),
             verdict.edges,
             verdict.sizes if verdict.passed else None,
             finding and ", ".join(finding.mistakes),
@@ -39,6 +46,8 @@ class Grade(NamedTuple):
             verdict.call,
             finding and finding.small_input(),
             " ".join(" ".join(verdict.notes).split()),
+            student and student.id,
+            "yes" if student and student.is_late else None,
         ]
         return cls(*(_on_one_line(value or "") for value in values))
 
@@ -58,10 +67,10 @@ def summary(verdicts: list[Verdict]) -> str:
 
 def overview(verdicts: list[Verdict]) -> Table:
     rows = [
-        [grade.submission, grade.status, _in_brief(verdict, grade)]
+        [grade.submission, grade.status, grade.score, _in_brief(verdict, grade)]
         for verdict, grade in zip(verdicts, map(Grade.of, verdicts), strict=True)
     ]
-    return Table(summary(verdicts), ["submission", "verdict", "in brief"], rows)
+    return Table(summary(verdicts), ["submission", "verdict", "score", "in brief"], rows, (2,))
 
 
 def _in_brief(verdict: Verdict, grade: Grade) -> str:
@@ -69,6 +78,8 @@ def _in_brief(verdict: Verdict, grade: Grade) -> str:
         return verdict.conventions
     if grade.mistakes:
         return grade.mistakes
+    if verdict.status == "fail" and not verdict.groups:
+        return textwrap.shorten(grade.reason, LONGEST_BRIEF, placeholder=" ...")
     if verdict.finding:
         return _on_one_line(str(verdict.fault or "gave the wrong cells"))
     return grade.reason.partition(". ")[0].removesuffix(".")
@@ -88,15 +99,18 @@ def as_markdown(verdicts: list[Verdict]) -> str:
 
 
 def as_page(verdicts: list[Verdict]) -> str:
-    table = overview(verdicts)
-    entries = zip(verdicts, map(Grade.of, verdicts), table.rows, strict=True)
+    entries = [(verdict, Grade.of(verdict)) for verdict in verdicts]
     return html.render(
-        "grades.html.jinja", title=TITLE, overview=table, entries=list(entries), printable=printable
+        "grades.html.jinja", title=TITLE, overview=overview(verdicts), entries=entries
     )
 
 
-EXPORTERS: dict[str, Exporter[list[Verdict]]] = {
-    ".csv": Exporter(as_csv, FileKind("a table of verdicts", rb"\Asubmission,status,")),
-    ".md": Exporter(as_markdown, FileKind("a page of verdicts", rf"\A# {TITLE}\s".encode())),
-    ".html": Exporter(as_page, FileKind("a page of verdicts", f"<title>{TITLE}<".encode())),
-}
+def as_feedback(verdict: Verdict) -> str:
+    """A page for one student."""
+    return html.render(
+        "feedback.html.jinja",
+        title=FEEDBACK,
+        verdict=verdict,
+        grade=Grade.of(verdict),
+        descriptions=DESCRIPTIONS,
+    )

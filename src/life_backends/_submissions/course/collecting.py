@@ -1,0 +1,187 @@
+"""From the paths on a command line to submissions, each under a name that tells it apart."""
+
+import itertools
+import os
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from ..._system.errors import LifeError
+from ..._system.process_group import ProcessGroup
+from ..loading.sources import SUFFIXES
+from ..submission import Submission, could_be_work
+from .assignment import Assignment
+from .languages import LANGUAGES
+from .layout import laid_out
+from .students import Owned, Student, as_uploaded, exported_as
+from .uploads import Unpacker, Upload, is_zip, open_zip, uploads_at, uploads_in_zip
+
+MOST_SUBMISSIONS = 5000
+
+
+class Request(NamedTuple):
+    """What is to be collected."""
+
+    paths: Sequence[str]
+    assignment: Assignment | None = None
+    single: bool = False
+    """Whether a folder or a zip is one submission, and not a class."""
+    outputs: Collection[Path] = ()
+    """Our own files, which are no submissions even if they lie among them."""
+
+
+@contextmanager
+def collected(request: Request, taken_names: Collection[str] = ()) -> Iterator[list[Submission]]:
+    """Those that had to be unpacked or arranged are copies, which last as long as this block."""
+    folder = Path(tempfile.mkdtemp(prefix="life-")).resolve()
+    with closing(ProcessGroup(str(folder))):  # which deletes it, even if we are killed
+        collector = _Collector(request, folder)
+        found = {s.origin: s for given in request.paths for s in collector.submissions_at(given)}
+        counts = Counter([*taken_names, *(submission.name for submission in found.values())])
+        yield [
+            replace(one, name=f"{origin} (as a path)" if origin in taken_names else origin)
+            if counts[one.name] > 1
+            else one
+            for origin, one in found.items()
+        ]
+
+
+class _Collector:
+    def __init__(self, request: Request, copies: Path) -> None:
+        self._assignment, self._is_single = request.assignment, request.single
+        ours = [*request.outputs, *(self._assignment.own_paths() if self._assignment else ())]
+        self._ours = {Path(os.path.realpath(path)) for path in ours}
+        self._folders = (copies / str(number) / "work" for number in itertools.count())
+        self._unpacker = Unpacker()
+
+    def submissions_at(self, given: str) -> list[Submission]:
+        if given.startswith("exec:"):
+            return [Submission(given, given)]
+        if given and _absolute(given).exists():
+            return self._at_path(given)
+        place, _, chosen = given.rpartition(":")
+        if not (place and chosen and _absolute(place).exists()):
+            raise LifeError(
+                f"there is no file or folder {given}; a backend's name needs -b in front"
+            )
+        if self._assignment and (self._assignment.step or self._assignment.program):
+            raise LifeError(f"the assignment says what is checked, so leave out :{chosen}")
+        return [
+            replace(
+                one,
+                name=given if one.name == place else one.name,
+                origin=f"{one.origin}:{chosen}",
+                chosen=chosen,
+            )
+            for one in self._at_path(place)
+        ]
+
+    def _at_path(self, given: str) -> list[Submission]:
+        path = _absolute(given)
+        if path.is_dir() and not self._is_single:
+            return self._class_in_folder(given, path)
+        if path.is_file() and is_zip(path) and not self._is_single:
+            with open_zip(path, given) as archive:
+                return self._class_in_zip(given, list(uploads_in_zip(archive)))
+        is_code = path.suffix.lower() in (*SUFFIXES, *LANGUAGES)
+        if not (is_code or path.is_dir() or is_zip(path) or self._assignment):
+            raise LifeError(
+                f"{given} is not source code or a zip; for a program, write exec:COMMAND"
+            )
+        return [self._one(given, given, path)]
+
+    def _one(self, name: str, origin: str, path: Path) -> Submission:
+        """Python is checked where it lies, unless something must be unpacked or added."""
+        entries = _entries_of(path) if path.is_dir() else [path]
+        has_only_zips = any(map(is_zip, entries)) and not any(
+            entry.is_dir() or entry.suffix.lower() in SUFFIXES for entry in entries
+        )
+        if not (self._assignment or has_only_zips):
+            return Submission(name, origin, path)
+        ours = [entry for entry in entries if entry != path and self._is_ours(entry)]
+        uploads = (uploads_at(entry, entry.name) for entry in entries if entry not in ours)
+        return self._copy(Student(name), origin, itertools.chain.from_iterable(uploads))
+
+    def _class_in_folder(self, given: str, folder: Path) -> list[Submission]:
+        entries = [entry for entry in _entries_of(folder) if not self._is_ours(entry)]
+        _require_a_class(given, len(entries))
+        exported = [entry for entry in entries if exported_as(entry.name, entry.is_dir())]
+        uploads = [upload for entry in exported for upload in uploads_at(entry, entry.name)]
+        others = sorted(set(entries) - set(exported))
+        return [
+            *(self._class_in_zip(given, uploads) if uploads else ()),
+            *(self._one(entry.name, str(Path(given, entry.name)), entry) for entry in others),
+        ]
+
+    def _class_in_zip(self, given: str, uploads: list[Upload]) -> list[Submission]:
+        work: defaultdict[Student, list[tuple[Owned, Upload]]] = defaultdict(list)
+        for upload in _without_wrapper(uploads):
+            top, *rest = upload.name.parts
+            plain = Owned(Student(top), "" if rest else top)
+            if top in ("..", "/", "//"):
+                plain = Owned(Student(str(upload.name)), top)
+            owned = exported_as(top, is_folder=bool(rest)) or plain
+            work[owned.student].append((owned, upload._replace(name=PurePosixPath(*rest))))
+        _require_a_class(given, len(work))
+        counts = Counter(student.name for student in work)
+        submissions = []
+        for student, files in sorted(work.items()):
+            names = [owned.name for owned, _ in files]
+            names = as_uploaded(names) if files[0][0].is_from_canvas else names
+            own = [
+                u._replace(name=name / u.name) for name, (_, u) in zip(names, files, strict=True)
+            ]
+            if counts[student.name] > 1:
+                student = student._replace(name=f"{student.name} ({student.id})")
+            submissions.append(self._copy(student, f"{given}/{student.name}", own))
+        return submissions
+
+    def _copy(self, student: Student, origin: str, uploads: Iterable[Upload]) -> Submission:
+        assignment, folder = self._assignment, next(self._folders)
+        submission = Submission(
+            student.name,
+            origin,
+            folder,
+            assignment.step[1] if assignment and assignment.step else None,
+            assignment,
+            student,
+            is_a_copy=True,
+        )
+        try:
+            self._unpacker.unpack(uploads, folder)
+            return replace(submission, path=laid_out(folder, assignment))
+        except (LifeError, OSError) as error:
+            return replace(submission, refusal=getattr(error, "strerror", None) or str(error))
+
+    def _is_ours(self, entry: Path) -> bool:
+        return Path(os.path.realpath(entry)) in self._ours
+
+
+def _without_wrapper(uploads: list[Upload]) -> list[Upload]:
+    """A class that was zipped by hand has its folder around it."""
+    tops = {upload.name.parts[0] if len(upload.name.parts) > 1 else "" for upload in uploads}
+    if len(tops) != 1 or (top := tops.pop()) in ("", "..", "/") or exported_as(top, True):
+        return uploads
+    return [upload._replace(name=upload.name.relative_to(top)) for upload in uploads]
+
+
+def _require_a_class(given: str, count: int) -> None:
+    if not count:
+        raise LifeError(f"{given} has no submissions in it")
+    if count > MOST_SUBMISSIONS:
+        raise LifeError(f"{given} has {count:,} entries; the limit is {MOST_SUBMISSIONS:,}")
+
+
+def _entries_of(folder: Path) -> list[Path]:
+    try:
+        return sorted(entry for entry in folder.iterdir() if could_be_work(entry.name))
+    except OSError:  # then it is found to have no code
+        return []
+
+
+def _absolute(given: str) -> Path:
+    return Path(os.path.abspath(os.path.expanduser(given)))  # noqa: PTH100, PTH111

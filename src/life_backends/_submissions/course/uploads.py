@@ -1,0 +1,134 @@
+"""Copies what one student handed in, from a zip or a folder, into a folder of ours."""
+
+import os
+import shutil
+import stat
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import IO, NamedTuple
+
+from ..._system.errors import LifeError, quoted
+from ..._system.resources import in_bytes
+from ..submission import could_be_work
+
+MOST_BYTES, MOST_FILES = 200 << 20, 5000  # for one submission
+MOST_BYTES_IN_ALL = 8 << 30
+MOST_ZIPS_WITHIN = 2
+ENVIRONMENTS = {"site-packages", "venv"}
+# zipfile raises the last for a password, or a rare kind of compression.
+UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
+
+
+class Upload(NamedTuple):
+    """One file."""
+
+    name: PurePosixPath
+    size: int
+    mode: int
+    open: Callable[[], IO[bytes]]
+
+    @property
+    def leaves_its_folder(self) -> bool:
+        parts = self.name.parts
+        return ".." in parts or any(PureWindowsPath(part).anchor for part in parts)
+
+    @property
+    def is_work(self) -> bool:
+        return self.leaves_its_folder or all(map(_is_worth_copying, self.name.parts))
+
+
+def _is_worth_copying(name: str) -> bool:
+    return could_be_work(name) and name not in ENVIRONMENTS
+
+
+def is_zip(name: PurePosixPath | Path) -> bool:
+    return name.suffix.lower() == ".zip"
+
+
+def open_zip(path: Path, name: str) -> zipfile.ZipFile:
+    try:
+        return zipfile.ZipFile(path)
+    except UNREADABLE as error:
+        raise LifeError(f"{name} is not a whole zip ({_cause(error)})") from None
+
+
+def uploads_in_zip(archive: zipfile.ZipFile) -> Iterator[Upload]:
+    for info in archive.infolist():
+        name = info.filename.replace("\\", "/")  # as some programs for Windows write it
+        mode, read = info.external_attr >> 16, partial(archive.open, info)
+        upload = Upload(PurePosixPath(name), info.file_size, mode, read)
+        if upload.name.parts and not name.endswith("/") and upload.is_work:
+            yield upload
+
+
+def uploads_at(path: Path, name: str) -> Iterator[Upload]:
+    """A file under this name, or all the files in a folder, with this name in front."""
+    if path.is_file():
+        facts = path.stat()
+        yield Upload(PurePosixPath(name), facts.st_size, facts.st_mode, lambda: path.open("rb"))
+    for folder, subfolders, names in os.walk(path):
+        subfolders[:] = sorted(filter(_is_worth_copying, subfolders))
+        for file in map(Path(folder).joinpath, sorted(filter(could_be_work, names))):
+            if file.is_file():
+                yield from uploads_at(file, Path(name, file.relative_to(path)).as_posix())
+
+
+class Unpacker:
+    """It counts what it writes, so that no archive can fill the disk."""
+
+    def __init__(self) -> None:
+        self._bytes_in_all = self._bytes = self._files = 0
+
+    def unpack(self, uploads: Iterable[Upload], folder: Path) -> None:
+        """One submission. If it is refused, nothing of it is left."""
+        self._bytes = self._files = 0
+        try:
+            self._write_all(uploads, folder, MOST_ZIPS_WITHIN)
+        except LifeError:
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
+        self._bytes_in_all += self._bytes
+
+    def _write_all(self, uploads: Iterable[Upload], folder: Path, depth: int) -> None:
+        """A zip becomes a folder of its name, so that it replaces no other file."""
+        for upload in [*map(self._admitted, uploads)]:
+            file = _written(upload, folder)
+            if is_zip(file) and depth:
+                with open_zip(file, quoted(file.name)) as archive:
+                    self._write_all(uploads_in_zip(archive), file.with_suffix(""), depth - 1)
+                file.unlink()
+
+    def _admitted(self, upload: Upload) -> Upload:
+        self._bytes, self._files = self._bytes + upload.size, self._files + 1
+        if upload.leaves_its_folder:
+            raise LifeError(f"its path {quoted(str(upload.name))} leaves its folder")
+        if stat.S_ISLNK(upload.mode):
+            raise LifeError(f"its {quoted(str(upload.name))} is a link")
+        if self._bytes > MOST_BYTES or self._files > MOST_FILES:
+            raise LifeError(f"it has over {in_bytes(MOST_BYTES)} or {MOST_FILES:,} files")
+        if self._bytes_in_all + self._bytes > MOST_BYTES_IN_ALL:
+            raise LifeError(f"with those before it, it has over {in_bytes(MOST_BYTES_IN_ALL)}")
+        return upload
+
+
+def _written(upload: Upload, folder: Path) -> Path:
+    file = folder / upload.name
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with upload.open() as source, file.open("xb") as copy:
+            shutil.copyfileobj(source, copy)
+        file.chmod(0o700 if upload.mode & stat.S_IXUSR else 0o600)
+    except FileExistsError:
+        raise LifeError(f"it has {quoted(str(upload.name))} twice") from None
+    except UNREADABLE as error:
+        raise LifeError(f"{quoted(str(upload.name))} cannot be read ({_cause(error)})") from None
+    return file
+
+
+def _cause(error: Exception) -> str:
+    if "password" in str(error):
+        return "it needs a password"
+    return getattr(error, "strerror", None) or str(error)
