@@ -94,7 +94,7 @@ from life_backends._spec.grid import Size
 timer.GRACE_SECONDS = 4
 specs = [BackendSpec("python"), BackendSpec("mine.py:hangs_later")]
 soups = [workloads.fresh_soup(Size(101, 101)), workloads.fresh_soup(Size(2000, 2000), Game(boundary="torus"))]
-print(json.dumps(session.measure(specs, None, soups, presets.PRESETS["quick"]._replace(budget=2), lambda *progress: None)))
+print(json.dumps(session.measure(specs, None, presets.Work(soups), presets.PRESETS["quick"]._replace(budget=2), lambda *progress: None)))
 """
     Path("out.json").write_bytes(subprocess.check_output([sys.executable, "-c", script]))
     found = statuses()
@@ -114,7 +114,7 @@ def test_backends_take_turns_at_the_same_generations_of_a_fresh_start():
 
 
 @takes_long
-@pytest.mark.parametrize("work", ["--size 40", "--pattern pulsar"])
+@pytest.mark.parametrize("work", ["--size 40 -g 12", "--pattern pulsar --size 40 -g 24"])
 def test_no_subject_is_handed_the_same_cells_twice(work):
     once = """
         import sys
@@ -251,7 +251,8 @@ def test_joined_rounds_leave_out_the_idle_call_and_the_converting(times):
         "backend": "b",
         "workload": "w",
         "verified": True,
-        "colonies_per_round": 2,
+        "colonies_per_round": 4,
+        "share_timed": 0.5,
         "load_seconds": 1,
         "converting_seconds": 2,
         "cores": 1,

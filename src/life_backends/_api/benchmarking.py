@@ -11,12 +11,13 @@ from .._report import html, spreadsheet, text
 from .._report.contents import Contents, Table
 from .._report.gate import changes, pairs_of, slower_than_baseline, slower_than_before
 from .._spec.game import parse_boundary
-from .._spec.grid import size_from
-from .._system.errors import LifeError, listed, quoted, real_number, several
+from .._spec.grid import Size, size_from
+from .._system.errors import LifeError, listed, quoted, real_number, several, whole_number
 from .._system.files import Exporter, FileKind, PathLike, checked_path, export
 from .._system.messages import advice
 
 BUDGETS = (0.001, 86400)  # seconds
+MOST_GENERATIONS, MOST_THREADS = 10**6, 1024
 
 
 def _results_file(contents: Contents) -> str:
@@ -80,9 +81,13 @@ class Comparison:
 def bench(
     *paths: PathLike,
     backends: Sequence[str] = (),
+    assignment: PathLike | None = None,
+    single: bool = False,
     preset: str = "quick",
     sizes: Sequence[tuple[int, int]] = (),
     pattern: str | None = None,
+    generations: int | None = None,
+    threads: Sequence[int] = (),
     boundary: str | None = None,
     budget: float | None = None,
     lists: bool = False,
@@ -96,25 +101,37 @@ def bench(
     Ctrl-C ends it early, with what has been measured. `ignore` is as for `verify_all`.
     """
     # These bring in pytest, the checker and the backends, which a report can do without.
-    from .._benchmark.presets import PRESETS, own_workloads
+    from .._benchmark.presets import MOST_FOR_MORE_ROUNDS, PRESETS, Work, own_workloads
     from .._benchmark.session import measure
     from .._conformance.subjects import name_among, request_for, subjects_of
 
     edges, fail_over = parse_boundary(boundary), _percentage(fail_over)
-    with subjects_of(request_for(paths, None, False, ignore), backends, edges, lists) as subjects:
-        if preset not in PRESETS:
-            raise LifeError(f"there is no preset {quoted(preset)}; choose {listed(PRESETS, 'or')}")
+    request = request_for(paths, assignment, single, ignore)
+    if preset not in PRESETS:
+        raise LifeError(f"there is no preset {quoted(preset)}; choose {listed(PRESETS, 'or')}")
+    if fail_over is not None and baseline is None:
+        flag, cure = advice("--fail-over", "fail_over"), advice("--baseline NAME", "a baseline")
+        raise LifeError(f"{flag} needs {cure}; for two saved files, use `life compare`")
+    budget = None if budget is None else real_number(budget, "budget", *BUDGETS)
+    if generations is not None:
+        generations = whole_number(generations, "generations", 1, MOST_GENERATIONS)
+    counts = {whole_number(n, "threads", 1, MOST_THREADS) for n in several(threads, "threads")}
+    own_sizes = [*map(size_from, several(sizes, "sizes"))]
+    if set_by := request.assignment:
+        edges = set_by.demanded(edges, own_sizes)
+    if counts and not own_sizes and pattern is None:
+        side = PRESETS[preset].large_side
+        own_sizes = [set_by.sizes.nearest_to(side) if set_by else Size(side, side)]
+    work = Work(own_workloads(own_sizes, pattern, edges), generations, sorted(counts))
+    with subjects_of(request, backends, edges, lists) as subjects:
         if baseline is not None:
             baseline = results.as_saved(name_among(subjects, baseline))
-        elif fail_over is not None:
-            flag, cure = advice("--fail-over", "fail_over"), advice("--baseline NAME", "a baseline")
-            raise LifeError(f"{flag} needs {cure}; for two saved files, use `life compare`")
         if fail_over is not None and len(subjects) < 2:
             raise LifeError("a gate needs something to time beside the baseline")
-        own = own_workloads([*map(size_from, several(sizes, "sizes"))], pattern, edges)
-        budget = None if budget is None else real_number(budget, "budget", *BUDGETS)
-        settings = PRESETS[preset].adjusted(budget, bool(own), is_gate=fail_over is not None)
-        measured = results.parse(measure(subjects, edges, own, settings, progress))
+        are_few = len(subjects) * max(len(counts), 1) <= MOST_FOR_MORE_ROUNDS
+        is_close = fail_over is not None or (are_few and bool(work.own))
+        settings = PRESETS[preset].adjusted(budget, bool(work.own), is_close)
+        measured = results.parse(measure(subjects, edges, work, settings, progress))
     return Report([measured], baseline, fail_over)
 
 

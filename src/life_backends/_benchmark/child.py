@@ -41,6 +41,7 @@ class WarmUp(NamedTuple):
     load_seconds: float
     stepping: Elapsed
     peak_bytes: int | None
+    idle_generations: int
 
 
 def start_up(spec: BackendSpec, jobs: list[Job]) -> Startup:
@@ -60,7 +61,8 @@ def warm_up(spec: BackendSpec, to_compile: Job, job: Job) -> WarmUp:
     advance(spec, 0)  # any compilation for this size and rule
     load_seconds, stepping = load(spec, [job]), advance(spec, job.generations)
     _colonies.clear()
-    return WarmUp(load_seconds, stepping, _peak_memory() if can_measure else None)
+    peak_bytes = _peak_memory() if can_measure else None
+    return WarmUp(load_seconds, stepping, peak_bytes, hints_of(spec.backend).idle_generations)
 
 
 def load(spec: BackendSpec, jobs: list[Job]) -> float:

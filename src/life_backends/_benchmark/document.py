@@ -99,6 +99,7 @@ def _entry_of(workload: Workload) -> dict[str, Any]:
         **workload.size._asdict(),
         **workload.game._asdict(),
         "generations": workload.generations,
+        "threads": workload.threads,
         "fingerprint": workload.fingerprint,
         "activity": answer.activity if answer else "",
     }
@@ -149,12 +150,11 @@ def _joined(backend: str, workload: str, rounds: list[Entry]) -> Entry:
 
 
 def _seconds_per_colony(entry: Entry) -> float:
-    idle, busy = entry["stats"]["data"]
-    whole = max(busy - entry["extra_info"]["converting_seconds"], 0) or busy
+    (idle, busy), extra = entry["stats"]["data"], entry["extra_info"]
+    whole = max(busy - extra["converting_seconds"], 0) or busy
     # If noise swamps the difference, the whole time is the only honest figure.
-    return float(
-        (whole - idle if whole > idle else whole) / entry["extra_info"]["colonies_per_round"]
-    )
+    seconds = (whole - idle) / extra["share_timed"] if whole > idle else whole
+    return float(seconds / extra["colonies_per_round"])
 
 
 def _statistics(times: list[float]) -> dict[str, Any]:

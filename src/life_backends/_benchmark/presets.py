@@ -1,6 +1,7 @@
 """Which workloads are timed, and for how long."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from .._formats.catalogue import built_in_patterns
@@ -24,6 +25,7 @@ OWN_WORKLOAD_BUDGET = 8  # times the preset's: there are few of them, and each w
 # Times the preset's rounds. A gate must tell a tenth from a quarter, and the rounds of a single
 # workload must outlast a slow spell.
 MORE_ROUNDS = 3
+MOST_FOR_MORE_ROUNDS = 10  # subjects times counts; the turns of more outlast a slow spell anyway
 
 
 class Preset(NamedTuple):
@@ -52,9 +54,10 @@ class Preset(NamedTuple):
         names = {workload.name for workload in usual}
         return [*usual, *(soup for name, soup in soups.items() if name not in names)]
 
-    def adjusted(self, budget: float | None, has_own_workloads: bool, is_gate: bool) -> "Preset":
-        rounds = self.rounds * MORE_ROUNDS if is_gate or has_own_workloads else self.rounds
+    def adjusted(self, budget: float | None, has_own_workloads: bool, is_close: bool) -> "Preset":
+        """`is_close` says whether small differences matter, and so are worth more rounds."""
         usual = self.budget * OWN_WORKLOAD_BUDGET if has_own_workloads else self.budget
+        rounds = self.rounds * MORE_ROUNDS if is_close else self.rounds
         return self._replace(rounds=rounds, budget=budget or usual)
 
 
@@ -74,6 +77,23 @@ def own_workloads(
     if sizes:
         return [from_pattern(pattern, size, boundary) for size in sizes]
     return [from_pattern(pattern, None, boundary)]
+
+
+class Work(NamedTuple):
+    """What is asked for beside the preset."""
+
+    own: Sequence[Workload] = ()
+    generations: int | None = None
+    threads: Sequence[int] = ()
+
+    def workloads(self, preset: Preset, only_sizes: Sequence[Size]) -> list[Workload]:
+        """Those on the plane have fixed answers, so they cannot be given other generations."""
+        workloads = list(self.own or preset.workloads(only_sizes))
+        if self.generations:
+            workloads = [
+                replace(w, generations=self.generations) for w in workloads if not w.future
+            ]
+        return [w.on_threads(count) for w in workloads for count in self.threads] or workloads
 
 
 class Future(NamedTuple):

@@ -40,6 +40,13 @@ class WorkloadInfo(NamedTuple):
     fingerprint: str
     activity: str
     """Such as "sleeps", if so little happens that a rate would mislead."""
+    threads: int | None = None
+    """The count that every subject was given, if any. Its name then ends with that."""
+
+    @property
+    def work(self) -> str:
+        """Its name, without the count."""
+        return self.name.rpartition(", ")[0] if self.threads else self.name
 
 
 class BackendInfo(NamedTuple):
@@ -116,6 +123,7 @@ class Results:
     workloads: list[WorkloadInfo]
     results: list[Result]
     method: str = ""
+    cores: int = 1
     document: dict[str, Any] = field(default_factory=dict, repr=False)
     """The JSON that it was read from."""
 
@@ -208,6 +216,7 @@ def parse(document: dict[str, Any]) -> Results:
         workloads=list(workloads.values()),
         results=results,
         method=_text(section.get("method", "")),
+        cores=int(machine["cpu"]["count"]),
         document=document,
     )
 
@@ -255,9 +264,10 @@ def _workload_info(item: dict[str, Any]) -> WorkloadInfo:
     counts, item = ("width", "height", "generations"), {"activity": ""} | item
     values: list[Any] = [
         int(_number(item[key], least=1)) if key in counts else _text(item[key])
-        for key in WorkloadInfo._fields
+        for key in WorkloadInfo._fields[:-1]
     ]
-    return WorkloadInfo(*values)
+    threads = item.get("threads") and int(_number(item["threads"], least=1))
+    return WorkloadInfo._make([*values, threads or None])
 
 
 def _backend_info(item: dict[str, Any]) -> BackendInfo:

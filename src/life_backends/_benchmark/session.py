@@ -17,7 +17,7 @@ from .._spec.game import Boundary
 from .._submissions.search.guesses import LARGEST_SIDE
 from .._submissions.submission import Submission
 from .._system.resources import usable_cores
-from .presets import Preset
+from .presets import Preset, Work
 from .suite import Suite
 from .workloads import Workload
 
@@ -28,25 +28,25 @@ MOST_CHECKS = 4  # at a time
 def measure(
     subjects: Sequence[Subject],
     boundary: Boundary | None,
-    own_workloads: Sequence[Workload],
+    work: Work,
     preset: Preset,
     show_progress: Callable[[str, int, int], None],
 ) -> dict[str, Any]:
     """The results file's content; after Ctrl-C, with as much as was measured."""
     checks = check_all(subjects, boundary, USUAL, min(usable_cores(), MOST_CHECKS), show_progress)
-    if len(own_workloads) == 1:
+    if len(work.own) == 1:
         pairs = zip(subjects, checks, strict=True)
-        checks = [_at_one_size(*pair, boundary, own_workloads[0]) for pair in pairs]
+        checks = [_at_one_size(*pair, boundary, work.own[0]) for pair in pairs]
     only_sizes = [verdict.only_size for verdict in checks if verdict.passed and verdict.only_size]
-    workloads = own_workloads or preset.workloads(only_sizes)
-    return _run(Suite(checks, workloads, preset, show_progress))
+    return _run(Suite(checks, work.workloads(preset, only_sizes), preset, show_progress))
 
 
 def _at_one_size(
     subject: Subject, verdict: Verdict, boundary: Boundary | None, workload: Workload
 ) -> Verdict:
     """As for `life verify`, --size gives code that has only that size a second chance."""
-    if verdict.passed or not isinstance(subject, Submission) or max(workload.size) > LARGEST_SIDE:
+    is_guessed = isinstance(subject, Submission) and not subject.assignment
+    if verdict.passed or not is_guessed or max(workload.size) > LARGEST_SIDE:
         return verdict
     again = check(subject, boundary, USUAL._replace(size=workload.size))
     return again if again.passed else verdict

@@ -16,6 +16,8 @@ from .presets import Preset
 from .timer import MOST_COPIES, Plan, Timer, Unranked
 from .workloads import Workload
 
+MOST_PROCESSES = 36  # that wait for their turns at one time, each with its memory
+
 
 class Turn(NamedTuple):
     """One subject's round of one workload."""
@@ -54,6 +56,7 @@ def test_round(suite: "Suite", turn: Turn, benchmark: Any) -> None:
         boundary=plan.boundary,
         verified=True,
         colonies_per_round=plan.copies,
+        share_timed=plan.share_timed,
         load_seconds=load_seconds,
         converting_seconds=elapsed[1].converting - elapsed[0].converting,
         cores=elapsed[1].cores,
@@ -74,14 +77,19 @@ class Suite:
         show_progress: Callable[[str, int, int], None],
     ) -> None:
         self._show_progress = show_progress
-        self._timers = [Timer(check, preset) for check in checks]
+        counts = dict.fromkeys(workload.threads for workload in workloads)
+        self._timers = [{n: Timer(check, preset, n) for n in counts} for check in checks]
+        indexes = range(MOST_COPIES * preset.rounds)
+        together = max(MOST_PROCESSES // len(counts), 2)
         # A workload's rounds lie far apart, so that no one slow spell has them all.
         self._turns = [
-            Turn(round, workload, timer, range(round, MOST_COPIES * preset.rounds, preset.rounds))
+            Turn(round, workload, timers[workload.threads], indexes[round :: preset.rounds])
+            for first in range(0, len(checks), together)
             for round in range(preset.rounds)
             for workload in workloads
-            for timer in self._timers
+            for timers in self._timers[first : first + together]
         ]
+        self._last_turns = {turn.timer: turn for turn in self._turns}
         self._turns_done = 0
         self._rounds: list[dict[str, Any]] = []
         self._machine_info: dict[str, Any] = {}
@@ -102,7 +110,7 @@ class Suite:
         return plan
 
     def results(self) -> dict[str, Any]:
-        for timer in self._timers:
+        for timer, *_ in map(dict.values, self._timers):
             self._document.add_backend(timer.check, timer.startup)
         complete = self._turns_done == len(self._turns)
         return self._document.as_json(self._machine_info, join_rounds(self._rounds), complete)
@@ -123,6 +131,8 @@ class Suite:
             self.error, node.session.shouldstop = error, str(error)
 
     def pytest_runtest_logfinish(self) -> None:
+        if (turn := self._turns[self._turns_done]) is self._last_turns[turn.timer]:
+            turn.timer.close()
         self._turns_done += 1
 
     def pytest_benchmark_generate_commit_info(self) -> dict[str, Any]:
@@ -132,7 +142,7 @@ class Suite:
         self._machine_info, self._rounds = output_json["machine_info"], output_json["benchmarks"]
 
     def pytest_unconfigure(self, config: pytest.Config) -> None:
-        for timer in self._timers:
+        for timer in self._last_turns:
             timer.close()
         if not self._machine_info:  # nothing was timed, so the library made no JSON
             self._machine_info = config.hook.pytest_benchmark_generate_machine_info(config=config)

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 from .._backends.processes import worker_for
@@ -42,6 +43,8 @@ def boundary_for(check: Verdict, workload: Workload) -> Boundary:
     played = [boundary for boundary in BOUNDARIES if check.coverage.includes(Game(rule, boundary))]
     if check.only_size not in (None, workload.size) and played != ["plane"]:
         raise Unranked("unsupported", f"It plays only {check.only_size}.")
+    if check.asked and not check.asked.include(workload.size):
+        raise Unranked("unsupported", f"The assignment's sizes are: {check.asked}.")
     if wanted == "plane" and check.summary.program:
         raise Unranked("unsupported", "It would be launched anew whenever its grid had to grow.")
     if wanted in played or (wanted == "plane" and "dead" in played and check.takes_usual_sizes):
@@ -81,16 +84,22 @@ class Plan(NamedTuple):
     rounds: int
     copies: int
     peak_bytes: int | None
+    share_timed: float
+    """Of the generations. The rest are played in the idle call too, and so are taken out."""
 
 
 class Timer:
     """Calls a subject in its process. Every way of failing is raised as Unranked."""
 
-    def __init__(self, check: Verdict, preset: Preset) -> None:
+    def __init__(self, check: Verdict, preset: Preset, threads: int | None) -> None:
         self.check, self._preset = check, preset
         self.startup: child.Startup | None = None
         target = check.spec.target if check.spec and check.passed else ""
-        self._worker = worker_for(target.folder if isinstance(target, Adapter) else str(target))
+        place = target.folder if isinstance(target, Adapter) else str(target)
+        self._worker = worker_for(place, threads)
+        # Those of `mpi` are its ranks, which then have one each.
+        own_threads = threads and (1 if target == "mpi" else threads)
+        self._spec = check.spec and replace(check.spec, threads=own_threads)
         self._trial_indexes = itertools.count(-1, -1)
         self._plans: dict[Workload, Plan] = {}
 
@@ -101,7 +110,7 @@ class Timer:
         """The function is given the subject's spec, and then the arguments."""
         timeout = GRACE_SECONDS + 2 * self._preset.budget
         try:
-            return self._worker.call(function, self.check.spec, *arguments, timeout=timeout)
+            return self._worker.call(function, self._spec, *arguments, timeout=timeout)
         except BackendFault as error:
             if not self._worker.is_running:
                 self._plans.clear()  # the next process must be warmed up for each again
@@ -113,7 +122,7 @@ class Timer:
             raise Unranked("unsupported", str(error)) from None
 
     def _may_refuse_by_raising(self) -> bool:
-        return self.check.was_discovered and not self.check.takes_usual_sizes
+        return self.check.was_discovered and not (self.check.takes_usual_sizes or self.check.asked)
 
     def plan(self, workload: Workload) -> Plan:
         if workload not in self._plans:
@@ -132,6 +141,8 @@ class Timer:
         warm_up = self.call(child.warm_up, next(trials), next(trials))
         seconds = warm_up.stepping.own
         require_quick_enough(seconds, budget)
+        if not (share_timed := 1 - warm_up.idle_generations / workload.generations):
+            raise Unranked("unsupported", "One generation cannot be told from its start-up.")
         most_copies = min(
             LONGEST_OVERHEAD / (warm_up.load_seconds + warm_up.stepping.converting),
             MOST_CELLS_LOADED / math.prod(workload.size),
@@ -139,7 +150,7 @@ class Timer:
         )
         rounds = min(self._preset.rounds, int(budget / seconds))
         copies = max(1, int(min(SHORTEST_ROUND / seconds, most_copies)))
-        return Plan(boundary, rounds, copies, warm_up.peak_bytes)
+        return Plan(boundary, rounds, copies, warm_up.peak_bytes, share_timed)
 
     def _first_jobs(self, game: Game) -> list[Job]:
         """One generation of two small soups, of a size that it took when it was checked."""

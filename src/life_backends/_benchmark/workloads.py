@@ -7,7 +7,7 @@ twice, so a workload is a numbered series of them.
 import hashlib
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -24,6 +24,7 @@ from .._spec.oracle import ExpectedGrid, expected_on_plane
 from .._spec.quadtree import Quadtree
 from .._spec.quadtree_builder import quadtree_of_grid
 from .._spec.soup import Soup
+from .._system.errors import counted
 from .._system.resources import require_memory
 from .variation import Moved, Rearranged
 
@@ -40,6 +41,7 @@ FRESH, SETTLED = "fresh soup", "settled soup"
 LEAST_LASTING_SIDE = 32  # a smaller soup often settles within a round
 PLANE_MARGIN = 7  # room for sparks
 MOST_DRAWS = 20
+MOST_FOR_THE_ORACLE = 1 << 35  # cell updates, or about a minute
 
 _owners: dict[int, str] = {}  # of the starts that have been given out, by their hashes
 
@@ -102,7 +104,9 @@ class Workload:
     is_soup: bool = False
     future: Answer | None = None
     """On the plane, the answer for every start of the series."""
-    answers: dict[tuple[Boundary, int], Answer] = field(default_factory=dict)
+    threads: int | None = None
+    """What every subject is to play it on. Without a count, each does as it usually does."""
+    answers: dict[tuple[Boundary, int], Answer] = field(default_factory=dict, init=False)
     """Those that are known so far."""
 
     @cached_property
@@ -111,10 +115,16 @@ class Workload:
         require_memory(math.prod(self.size) // 2, self.name, "choose a smaller size")
         return in_memory(self.make_grid())
 
+    def on_threads(self, count: int) -> "Workload":
+        return replace(self, name=f"{self.name}, {counted(count, 'thread')}", threads=count)
+
     def job(self, boundary: Boundary, index: int) -> Job:
         """Trial runs take theirs from below 0."""
         corner = (-PLANE_MARGIN, -PLANE_MARGIN) if self.future else (0, 0)
-        may_repeat = not self.is_soup or min(self.size) < LEAST_LASTING_SIDE
+        lasts = min(self.size) >= LEAST_LASTING_SIDE and self.generations <= max(
+            SHORT_RUN, min(self.size)
+        )
+        may_repeat = not (self.is_soup and lasts)
         game = self.game._replace(boundary=boundary)
         return Job(self._start_number(index), game, self.generations, corner, may_repeat)
 
@@ -144,7 +154,10 @@ class Workload:
         """The first is the oracle's. That is too slow for the others, which are the engine's."""
         key = job.game.boundary, index
         if key not in self.answers:
-            self.answers[key] = self.future or (_engines(job) if index else self._oracles(job))
+            is_oracles = (
+                not index and math.prod(self.size) * self.generations <= MOST_FOR_THE_ORACLE
+            )
+            self.answers[key] = self.future or (self._oracles(job) if is_oracles else _engines(job))
         return self.answers[key]
 
     def _oracles(self, job: Job) -> Answer:
@@ -161,6 +174,7 @@ class Workload:
     def fingerprint(self) -> str:
         """The same for two workloads only if they are the same work."""
         work = f"{digest(self.start)} {self.game} {self.generations}"
+        work += f" {self.threads}" if self.threads else ""
         return hashlib.sha256(work.encode()).hexdigest()[:16]
 
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
-from .._api.benchmarking import BUDGETS, EXPORTERS, bench
+from .._api.benchmarking import BUDGETS, EXPORTERS, REPORTS, bench
 from .._backends.registry import ignored_plugins
 from .._benchmark.presets import PRESETS
 from .._system import interrupts
-from .._system.errors import LifeError
+from .._system.errors import LifeError, quoted
 from .._system.files import check_output, is_same_place
 from .._system.messages import note
 from . import common, streams
@@ -19,9 +19,18 @@ from .progress import ProgressBar
 from .report import baseline_option
 
 
+def _parse_counts(text: str) -> list[int]:
+    counts = text.replace(",", " ").split()
+    if not all(count.isdecimal() and len(count) < 10 for count in counts):
+        raise click.BadParameter(f"{quoted(text)} is not a list of counts such as 1,2,4.")
+    return [*map(int, counts)]
+
+
 @click.command("bench")
 @common.paths_argument
 @common.backends_option
+@common.assignment_option
+@common.single_option
 @click.option(
     "--preset",
     type=click.Choice(list(PRESETS), case_sensitive=False),
@@ -39,6 +48,20 @@ from .report import baseline_option
 )
 @click.option(
     "--pattern", metavar="PATTERN", help="Time this pattern in place of the preset's workloads."
+)
+@click.option(
+    "-g",
+    "--generations",
+    type=common.parse_generations,
+    metavar="N",
+    help="The generations in a round.  [default: the workload's]",
+)
+@click.option(
+    "--threads",
+    type=_parse_counts,
+    default="",
+    metavar="1,2,4",
+    help="Time each subject on each of these counts of threads, and report how it scales.",
 )
 @click.option(
     "--boundary",
@@ -64,7 +87,7 @@ from .report import baseline_option
     "--output",
     type=FILE,
     metavar="RESULTS.json",
-    help="Save the results, for `life report` and `life compare`.",
+    help="Save the results, for `life report` and `life compare`; or a .csv or .md report.",
 )
 @click.option("--html", "page", type=FILE, metavar="FILE", help="Write a report as one HTML file.")
 def command(paths: tuple[str, ...], output: Path | None, page: Path | None, **options: Any) -> int:
@@ -72,15 +95,16 @@ def command(paths: tuple[str, ...], output: Path | None, page: Path | None, **op
 
     A PATH is anything that `life verify` takes. This runs the code, and is no sandbox.
     """
-    outputs = {kind: path for kind, path in ((".json", output), (".html", page)) if path}
-    for extension, path in outputs.items():
+    kind = output.suffix.lower() if output and output.suffix.lower() in REPORTS else ".json"
+    outputs = {path: kind for path, kind in ((output, kind), (page, ".html")) if path}
+    for path, extension in outputs.items():
         check_output(path, EXPORTERS[extension].kind)
     if page and is_same_place(page, output):
         raise LifeError(f"-o and --html both name {page}; change one")
     for warning in ignored_plugins():
         note(warning)
     with ProgressBar() as bar:
-        report = bench(*paths, **options, ignore=outputs.values(), progress=bar.show)
+        report = bench(*paths, **options, ignore=outputs, progress=bar.show)
     (measured,) = report.runs
     missing = measured.unavailable() if paths or options["backends"] else {}
     for name, reason in missing.items():
@@ -88,7 +112,7 @@ def command(paths: tuple[str, ...], output: Path | None, page: Path | None, **op
     if measured.is_empty:  # nothing to keep, so whatever was saved before stays
         return common.BAD_INPUT if measured.complete else interrupts.exit_status()
     are_written = common.save_each(
-        partial(report.save, path, extension) for extension, path in outputs.items()
+        partial(report.save, path, extension) for path, extension in outputs.items()
     )
     with streams.reader_may_leave():
         print(report)
