@@ -39,9 +39,9 @@ def timed(**seconds):
 def test_the_terminal_report_opens_with_the_answer():
     said = command("report", saved(change=timed(python=17, numpy=0.1, cython=0.099))).stdout
     answer, _, table = " ".join(said.split()).partition("Time for each workload")
-    assert "Use cython or numpy for soup 64x64: they tie, and 170× faster than the next" in answer
+    assert "Use cython or numpy for small grids: they tie, and 170× faster than the next" in answer
     assert "have finished: soup 64x64 and soup 256x256." in answer
-    assert answer.index("Use cython for soup 256x256") < answer.index("Leaderboard")
+    assert answer.index("Use cython for large grids") < answer.index("Leaderboard")
     assert "soup 64x64 99 ms, a tie 100 ms 17 s, 170× slower" in table
     assert max(map(len, said.splitlines())) <= 80
     assert "100 ms, 170× faster" in command("report results.json --baseline python").stdout
@@ -69,8 +69,7 @@ CLASS = [f"submissions/of/week/three/student{n}/game_of_life.py:step" for n in r
 
 def test_names_are_never_cut_so_that_two_look_alike():
     said = command("report", saved(change=thirty)).stdout
-    headings = " ".join(line for line in said.splitlines() if line.startswith("workload"))
-    assert set(CLASS) <= set(headings.split())
+    assert set(CLASS) <= set(said.partition("Time for each workload")[2].split())
     assert max(map(len, said.splitlines())) <= 80
 
 

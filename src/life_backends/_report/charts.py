@@ -6,20 +6,25 @@ import textwrap
 import warnings
 from collections.abc import Iterator
 from itertools import cycle
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from .._benchmark.results import Result
 from .._benchmark.workloads import FRESH
-from . import figures
-from .contents import Contents
+from .._system.errors import counted
+from . import figures, scaling
+from .contents import Contents, Section
 from .leaderboard import in_order
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# Okabe and Ito's colours. With the markers, they make 70 different looks.
+T = TypeVar("T")
+
+# Okabe and Ito's colours.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#000000")
 MARKERS = "osD^vPX*<>"
+CROWD = {"color": "#9aa3ad", "marker": ".", "markersize": 4, "linewidth": 0.6, "zorder": 1}
+MOST_NAMED, MOST_TICKS = 30, 24
 LINE_STYLES = ("-", "--", ":", "-.")
 WIDTH_INCHES, LEGEND_LINE_INCHES, LEGEND_COLUMNS = 5.2, 0.22, 48
 
@@ -31,6 +36,42 @@ class Series(NamedTuple):
     results: list[Result]
     style: dict[str, Any]
 
+    @property
+    def is_named(self) -> bool:
+        return self.style.get("color") != CROWD["color"]
+
+    def shown(self, bars: T) -> T | None:
+        return bars if self.is_named else None
+
+
+def speed_ups(section: Section) -> list[str]:
+    """For each piece of work, speed-up against threads, with the ideal line."""
+    counts, cores, charts = scaling.counts_in(section.results), section.results.cores, []
+    for subjects in scaling.best_first(section).values():
+        styles = _styles(list(subjects), in_order(section))
+        everyone = [
+            Series(_wrapped(section.short_names[name]), [*own.values()], styles[name])
+            for name, own in subjects.items()
+        ]
+        axes, handles = _axes(3.8, everyone), []
+        for series, own in zip(everyone, subjects.values(), strict=True):
+            found = scaling.scalings(own)
+            # One that has no figure at the least count begins on the ideal line.
+            ys = [s.speed_up.value * s.least_threads / counts[0] for s in found.values()]
+            bars = [y * min(s.speed_up.spread, 1) for y, s in zip(ys, found.values(), strict=True)]
+            handles.append(
+                axes.errorbar([*found], ys, series.shown(bars), capsize=2, **series.style)
+            )
+        ideal = Series("ideal", [], {"color": "#000000", "linestyle": "--", "linewidth": 1})
+        handles.append(axes.errorbar(counts, [n / counts[0] for n in counts], **ideal.style))
+        if cores < counts[-1]:
+            axes.axvspan(max(cores, counts[0]), counts[-1], color="#000000", alpha=0.06, lw=0)
+        shade = f" (shaded: more than the {counted(cores, 'core')})" * (cores < counts[-1])
+        axes.set(xlabel=f"threads{shade}", ylabel="speed-up", ylim=(0, None))
+        axes.set_xticks([n for n in counts if n == counts[0] or n >= counts[-1] / MOST_TICKS])
+        charts.append(_as_svg(axes, handles, [*everyone, ideal]))
+    return charts
+
 
 def throughput(report: Contents) -> str | None:
     """Cell updates a second on fresh soup, against the size of the grid."""
@@ -41,7 +82,9 @@ def throughput(report: Contents) -> str | None:
     for series in everyone:
         results = sorted(series.results, key=_side)
         xs, rates = [_side(result) for result in results], [result.rate for result in results]
-        handles.append(axes.errorbar(xs, rates, _bars(rates, results), capsize=2, **series.style))
+        handles.append(
+            axes.errorbar(xs, rates, series.shown(_bars(rates, results)), capsize=2, **series.style)
+        )
         sides.update(xs)
     axes.set(xscale="log", yscale="log")
     axes.set(xlabel="grid size (cells a side)", ylabel="cell updates a second")
@@ -59,13 +102,18 @@ def times(report: Contents) -> str | None:
     rows = [name for name in dict.fromkeys(names) if name in timed]
     if not rows:
         return None
-    axes, handles = _axes(0.8 + max(0.3, 0.03 * len(everyone)) * len(rows), everyone), []
+    axes, handles = (
+        _axes(0.8 + max(0.3, 0.03 * min(len(everyone), MOST_NAMED)) * len(rows), everyone),
+        [],
+    )
     for index, series in enumerate(everyone):
         offset = 0.5 * ((index + 0.5) / len(everyone) - 0.5)  # so that ties hide nothing
         seconds = [result.seconds for result in series.results]
         ys = [rows.index(result.workload.name) + offset for result in series.results]
         style: dict[str, Any] = series.style | {"linestyle": "none"}
-        handles.append(axes.errorbar(seconds, ys, xerr=_bars(seconds, series.results), **style))
+        handles.append(
+            axes.errorbar(seconds, ys, xerr=series.shown(_bars(seconds, series.results)), **style)
+        )
     axes.set(xscale="log", xlabel="time (further left is faster)", ylim=(len(rows) - 0.5, -0.5))
     axes.set_yticks(range(len(rows)), [textwrap.fill(row, 24) for row in rows], parse_math=False)
     axes.set_xlim(_whole_decades(*axes.get_xlim()))
@@ -75,17 +123,40 @@ def times(report: Contents) -> str | None:
 
 
 def _series(report: Contents, kind: str | None = None) -> Iterator[Series]:
-    names = dict.fromkeys(name for section in report.sections for name in in_order(section))
-    looks = list(zip(names, cycle(COLOURS), cycle(MARKERS)))
+    """For one kind of work, only at the most threads."""
+    names = [*dict.fromkeys(name for section in report.sections for name in in_order(section))]
+    styles = _styles(names, names)
     for number, (section, line) in enumerate(zip(report.sections, cycle(LINE_STYLES)), 1):
-        timed = [r for r in section.results.results if r.timing and kind in (None, r.workload.kind)]
-        for backend, colour, marker in looks:
+        timed = [result for result in section.results.results if result.timing]
+        if kind:
+            most = max(scaling.counts_in(section.results), default=None)
+            timed = [r for r in timed if (r.workload.kind, r.workload.threads) == (kind, most)]
+        for backend in names:
             if results := [result for result in timed if result.backend == backend]:
                 name = section.short_names[backend]
-                style = {"color": colour, "marker": marker, "markersize": 5, "linestyle": line}
-                style["fillstyle"] = "full" if number == 1 else "none"
+                style = {"linestyle": line, "fillstyle": "full" if number == 1 else "none"}
                 label = f"{name} [{number}]" if len(report.sections) > 1 else name
-                yield Series(textwrap.fill(label, LEGEND_COLUMNS), results, style)
+                yield Series(_wrapped(label), results, styles[backend] | style)
+
+
+def _styles(best_first: list[str], in_usual_order: list[str]) -> dict[str, dict[str, Any]]:
+    """A legend could not tell a whole class apart, so all but the first few are grey."""
+    named = best_first[: len(COLOURS)] if len(best_first) > MOST_NAMED else in_usual_order
+    looks = zip(named, cycle(COLOURS), cycle(MARKERS))
+    return dict.fromkeys(best_first, CROWD) | {
+        name: {"color": colour, "marker": marker, "markersize": 5} for name, colour, marker in looks
+    }
+
+
+def _wrapped(label: str) -> str:
+    return textwrap.fill(label, LEGEND_COLUMNS)
+
+
+def _legend(everyone: list[Series]) -> dict[int, str]:
+    """The labels, by the place of their series. The grey ones share the last."""
+    labels = {place: series.label for place, series in enumerate(everyone) if series.is_named}
+    crowd = [place for place in range(len(everyone)) if place not in labels]
+    return labels | ({crowd[0]: counted(len(crowd), "other")} if crowd else {})
 
 
 def _side(result: Result) -> float:
@@ -112,14 +183,15 @@ def _whole_decades(low: float, high: float) -> tuple[float, float]:
 
 
 def _legend_columns(everyone: list[Series]) -> int:
-    longest = max(len(series.label) for series in everyone)
+    longest = max(map(len, _legend(everyone).values()))
     return max(1, min(4, (LEGEND_COLUMNS + 8) // (longest + 6)))
 
 
 def _axes(inches: float, everyone: list[Series]) -> "Axes":
     from matplotlib.figure import Figure
 
-    lines = sum(len(series.label.splitlines()) for series in everyone) / _legend_columns(everyone)
+    labels = _legend(everyone).values()
+    lines = sum(len(label.splitlines()) for label in labels) / _legend_columns(everyone)
     height = inches + LEGEND_LINE_INCHES * (math.ceil(lines) + 1)
     return Figure(figsize=(WIDTH_INCHES, height), layout="constrained").subplots()
 
@@ -132,9 +204,13 @@ def _as_svg(axes: "Axes", handles: list[Any], everyone: list[Series]) -> str:
     axes.spines[["top", "right"]].set_visible(False)
     figure: Any = axes.figure
     # The blank keeps a name that starts with _ in the legend.
-    labels, columns = [f" {series.label}" for series in everyone], _legend_columns(everyone)
+    labels, columns = _legend(everyone), _legend_columns(everyone)
     legend = figure.legend(
-        handles, labels, loc="outside upper center", ncols=columns, frameon=False
+        [handles[place] for place in labels],
+        [f" {label}" for label in labels.values()],
+        loc="outside upper center",
+        ncols=columns,
+        frameon=False,
     )
     for text in legend.get_texts():
         text.set_parse_math(False)

@@ -19,6 +19,7 @@ METHOD = (
     "rounds, and a difference within it is a tie. A rate counts every cell of the grid, including "
     "those that a backend was able to skip."
 )
+MANY = 12  # with more subjects than this, a report is laid out for a class
 
 
 class Table(NamedTuple):

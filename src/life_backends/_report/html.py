@@ -3,10 +3,11 @@
 import math
 
 from .._system.errors import LifeError, printable
-from . import charts, tables
+from . import charts, scaling, tables
+from .advice import advice
 from .contents import Contents
 from .figures import Ratio
-from .leaderboard import advice, leaderboard
+from .leaderboard import leaderboard
 from .text import TITLE
 
 
@@ -19,6 +20,8 @@ def page(report: Contents) -> str:
         leaderboard=leaderboard,
         times=charts.times(report),
         throughput=charts.throughput(report),
+        scaling=scaling,
+        speed_ups=charts.speed_ups,
         tint=_tint,
         tables=tables,
     )
@@ -36,7 +39,8 @@ def render(template: str, **values: object) -> str:
 
 
 def chart(report: Contents) -> str:
-    if svg := charts.throughput(report):
+    scalings = (svg for section in report.sections for svg in charts.speed_ups(section))
+    if svg := next(scalings, None) or charts.throughput(report):
         return svg
     raise LifeError(
         "the chart shows fresh soup under B3/S23 with dead edges, and these results have none"

@@ -1,17 +1,14 @@
-"""The top of a report: which backend to use for which work, and how they rank."""
+"""How the subjects of a run rank."""
 
 from collections import Counter, defaultdict
 
 from .._benchmark.results import FAULTS, UNDECIDED, BackendInfo, Results, Timing, WorkloadInfo
 from .._conformance.coverage import ANY, EDGES
 from .._system.errors import listed
-from .contents import Section, Table
+from .contents import MANY, Section, Table
 from .figures import Ratio
 
 BRIEF = 28  # characters
-
-MOST_NAMED = 2
-INTERRUPTED = "The run was interrupted, so some figures are missing or rest on few rounds."
 
 
 def common_workloads(results: Results) -> list[WorkloadInfo]:
@@ -69,19 +66,28 @@ def leaderboard(section: Section, is_brief: bool = False) -> Table:
     timed = Counter(result.backend for result in results.results if result.timing)
     base = section.baseline if section.baseline in ranked else next(reversed(ranked), "")
     places = _places(results, list(ranked))
+    manners = {name: _manner(info, is_brief) for name, info in infos.items()}
+    usual = _usual_manner(manners)
     rows = [
         [
             str(places.get(name, "")),
             name,
             "baseline" if name == base else _standing(infos[name], ranked.get(name)),
             f"{wins[name]} of {timed[name]}" if timed[name] else "",
-            _manner(infos[name], is_brief),
+            "" if manners[name] == usual else manners[name],
         ]
         for name in dict.fromkeys([*ranked, *infos])
         if name in infos
     ]
     headings = ["", "backend", "speed", "fastest on", "how it plays"]
-    return Table("Leaderboard", headings, rows, (0, 2, 3), tuple(_notes(results, rows)))
+    notes = [f"How the others play: {usual}."] if usual else []
+    return Table("Leaderboard", headings, rows, (0, 2, 3), (*_notes(results, rows), *notes))
+
+
+def _usual_manner(manners: dict[str, str]) -> str:
+    """A class mostly plays in one way, which need be said only once."""
+    counts = Counter(filter(None, manners.values()))
+    return next((manner for manner, count in counts.most_common(1) if count > MANY), "")
 
 
 def _standing(info: BackendInfo, ratio: Ratio | None) -> str:
@@ -101,10 +107,12 @@ def _manner(info: BackendInfo, is_brief: bool) -> str:
 
 def _notes(results: Results, rows: list[list[str]]) -> list[str]:
     notes = []
-    if common := [workload.name for workload in common_workloads(results)]:
+    if common := common_workloads(results):
+        counts = dict.fromkeys(str(workload.threads) for workload in common if workload.threads)
+        threads = f", with the threads at {listed(counts)}" if counts else ""
         notes.append(
             "Speed is the geometric mean over the workloads that all who are ranked have finished: "
-            f"{listed(common)}."
+            f"{listed(dict.fromkeys(workload.work for workload in common))}{threads}."
         )
         if any("not ranked" in row for row in rows):
             notes.append("One that is not ranked lacks a figure on some of those.")
@@ -117,34 +125,15 @@ def _notes(results: Results, rows: list[list[str]]) -> list[str]:
         if name in passed - timed and first.status not in FAULTS
     ]
     undecided = {i.name: i.conformance for i in results.backends if i.conformance in UNDECIDED}
-    notes += dict.fromkeys(
-        f"{result.backend}, {undecided.get(result.backend, result.status)}: {result.reason}"
-        for result in results.results
-        if result.status in FAULTS or result.backend in undecided
-    )
+    blamed: defaultdict[str, list[str]] = defaultdict(list)
+    for result in results.results:
+        if result.status in FAULTS or result.backend in undecided:
+            why = f"{undecided.get(result.backend, result.status)}: {result.reason}"
+            blamed[why].append(result.backend)
+    notes += [f"{listed(dict.fromkeys(names))}, {why}" for why, names in blamed.items()]
     if missing := results.unavailable():
         notes.append(f"Unavailable on this machine: {', '.join(missing)}.")
     return notes
-
-
-def advice(section: Section) -> list[str]:
-    """A sentence for each backend that is the fastest at something."""
-    results = section.results
-    timed = [workload for workload in results.workloads if results.timings(workload)]
-    won: defaultdict[tuple[str, ...], list[WorkloadInfo]] = defaultdict(list)
-    for workload in timed:
-        won[tuple(sorted(winners(results.timings(workload))))].append(workload)
-    with_figures = {result.backend for result in results.results if result.timing}
-    if len(with_figures) < 2:
-        only = "".join(with_figures)
-        sentences = [f"Only {only} has figures." if only else "Nothing has a figure."]
-    else:
-        sentences = [
-            f"Use {_either([section.short_names[name] for name in names])} "
-            f"for {_work(workloads, timed)}: {_margin(results, workloads, len(names))}."
-            for names, workloads in sorted(won.items(), key=lambda pair: -len(pair[1]))
-        ]
-    return sentences if results.complete else [INTERRUPTED, *sentences]
 
 
 def winners(timings: dict[str, Timing]) -> list[str]:
@@ -152,35 +141,3 @@ def winners(timings: dict[str, Timing]) -> list[str]:
     names = list(timings)
     is_behind = [not Ratio.of(timings[name], timings[names[0]]).is_tie for name in names]
     return names[: is_behind.index(True)] if any(is_behind) else names
-
-
-def _either(names: list[str]) -> str:
-    if len(names) > MOST_NAMED + 1:
-        names = [*names[:MOST_NAMED], f"one of {len(names) - MOST_NAMED} others"]
-    return listed(names, "or")
-
-
-def _work(won: list[WorkloadInfo], timed: list[WorkloadInfo]) -> str:
-    """A kind of work stands for its workloads, where they were all won."""
-    if len(won) == len(timed) > 1:
-        return "all of this work"
-    words = []
-    for workload in won:
-        alike = [other for other in timed if other.kind == workload.kind]
-        is_whole = len(alike) > 1 and set(alike) <= set(won) and workload.kind != "pattern"
-        words.append(workload.kind if is_whole else workload.name)
-    return listed(dict.fromkeys(words))
-
-
-def _margin(results: Results, won: list[WorkloadInfo], tied: int) -> str:
-    fields = [list(results.timings(workload).values()) for workload in won]
-    leads = sorted(Ratio.of(field[0], field[tied]) for field in fields if len(field) > tied)
-    parts = ["they tie"] if tied > 1 else []
-    if leads:
-        factors = dict.fromkeys([leads[0].factor, leads[-1].factor])
-        parts.append(f"{' to '.join(factors)} faster than the next best")
-    if not leads and tied == 1:
-        parts.append("no other has a figure")
-    elif leads and len(leads) < len(won):
-        parts.append(f"no other has a figure on {len(won) - len(leads)} of these workloads")
-    return ", and ".join(parts)

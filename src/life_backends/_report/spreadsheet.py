@@ -4,12 +4,14 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
 
+from . import scaling
 from .contents import Contents
 
 HEADINGS = (
     "backend", "workload", "status", "cells_per_second", "seconds_per_generation", "spread",
     "speed_up", "rounds", "load_seconds", "peak_bytes", "width", "height", "generations", "rule",
     "boundary", "machine", "reason", "seconds", "edges", "activity",
+    "threads", "scaling", "efficiency",
 )  # fmt: skip
 
 
@@ -26,9 +28,10 @@ def csv_of(headings: Sequence[str], rows: Iterable[dict[str, object]]) -> str:
 
 def _rows(report: Contents) -> Iterator[dict[str, object]]:
     for section in report.sections:
+        at_each_count = scaling.by_work(section.results)
         for workload in section.results.workloads:
             for result in section.results.on(workload):
-                row = workload._asdict() | {"workload": workload.name, "machine": section.label}
+                row = workload._asdict() | {"workload": workload.work, "machine": section.label}
                 row |= {"backend": result.backend, "status": result.status, "reason": result.reason}
                 if timing := result.timing:
                     ratio = section.speed_up(result)
@@ -36,6 +39,10 @@ def _rows(report: Contents) -> Iterator[dict[str, object]]:
                     row["cells_per_second"] = round(result.rate) if result.rate else None
                     row["seconds_per_generation"] = timing.seconds / workload.generations
                     row["speed_up"] = ratio and ratio.value
+                if result.timing and workload.threads:
+                    own = at_each_count[workload.work][result.backend]
+                    found = scaling.scalings(own)[workload.threads]
+                    row |= {"scaling": found.speed_up.value, "efficiency": found.efficiency}
                 yield row
 
 

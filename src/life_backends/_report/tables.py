@@ -7,7 +7,7 @@ from .._benchmark.results import Result, WorkloadInfo
 from .._system.errors import listed
 from .._system.resources import in_bytes
 from . import figures
-from .contents import Contents, Section, Table
+from .contents import MANY, Contents, Section, Table
 from .figures import Ratio
 from .leaderboard import in_order
 
@@ -23,17 +23,22 @@ class Entry(NamedTuple):
 
 
 class Matrix:
-    """Workloads that nobody plays are left out."""
+    """A row for each workload that anybody plays; for a class, a row for each subject."""
 
     def __init__(self, section: Section) -> None:
-        self._section, self._backends = section, in_order(section)
-        self.headings = [section.short_names[name] for name in self._backends]
+        self._section, backends = section, in_order(section)
+        names = [section.short_names[name] for name in backends]
         rows = {
-            workload: [self._entry(section.results.find(name, workload)) for name in self._backends]
+            workload: [self._entry(section.results.find(name, workload)) for name in backends]
             for workload in section.results.workloads
         }
         self._rows = {w: row for w, row in rows.items() if any(e.time != NOT_PLAYED for e in row)}
-        self.rows = [(_label(workload), row) for workload, row in self._rows.items()]
+        labels, entries = [*map(_label, self._rows)], [*self._rows.values()]
+        self.corner, self.headings = "workload", names
+        if len(names) > MANY and entries:
+            self.corner, self.headings = "backend", labels
+            labels, entries = names, [*map(list, zip(*entries, strict=True))]
+        self.rows = list(zip(labels, entries, strict=True))
 
     def _entry(self, result: Result | None) -> Entry:
         if not result or result.status == "unsupported":
@@ -61,7 +66,7 @@ class Matrix:
         rows = [[label, *map(text, row)] for label, row in self.rows]
         numeric = tuple(range(1, len(self.headings) + 1))
         title = self.title(with_ratios)
-        return Table(title, ["workload", *self.headings], rows, numeric, self.notes())
+        return Table(title, [self.corner, *self.headings], rows, numeric, self.notes())
 
     def notes(self) -> tuple[str, ...]:
         times = [entry.time for _, row in self.rows for entry in row]

@@ -11,9 +11,10 @@ from rich.console import Console, JustifyMethod
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from . import tables
+from . import scaling, tables
+from .advice import advice
 from .contents import Contents, Section, Table
-from .leaderboard import advice, leaderboard
+from .leaderboard import leaderboard
 from .tables import Matrix
 
 TITLE = "Game of Life benchmark"
@@ -31,13 +32,16 @@ Part = Table | Heading | str
 
 
 def _answer(section: Section, is_brief: bool) -> list[Part]:
-    return [Heading(section.label), *advice(section), leaderboard(section, is_brief)]
+    opening: list[Part] = [Heading(section.label), *advice(section)]
+    return [*opening, *scaling.tables(section), leaderboard(section, is_brief)]
 
 
 def terminal(report: Contents) -> str:
     parts: list[Part] = []
     for section in report.sections:
-        parts += [*_answer(section, is_brief=True), *_matrix_that_fits(Matrix(section))]
+        parts += _answer(section, is_brief=True)
+        if not scaling.tables(section):  # which have the times
+            parts += _matrix_that_fits(Matrix(section))
     if table := tables.side_by_side(report):
         parts.append(table)
     return "\n\n".join(map(_as_plain_text, parts))
