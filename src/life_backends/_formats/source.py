@@ -48,6 +48,10 @@ def at_line(number: int) -> Iterator[None]:
         raise LineError(number, str(error)) from None
 
 
+def too_many_lines(most: int) -> LifeError:
+    return LifeError(f"it has more lines than the limit of {most:,} for its format")
+
+
 class Source:
     """A file that can be read from its start again and again, as bytes or as lines."""
 
@@ -70,7 +74,7 @@ class Source:
         self._text.seek(0)
         for number, text in enumerate(iter(lambda: self._text.readline(LONGEST_LINE), ""), 1):
             if number == LINES_BEFORE_COUNTING and self._count_lines() > most:
-                raise LifeError(f"it has more lines than the limit of {most:,} for its format")
+                raise too_many_lines(most)
             yield Line(number, text.rstrip("\r\n"))
             if len(text) == LONGEST_LINE:  # only now, since RLE goes on from here in chunks
                 raise LineError(

@@ -20,7 +20,7 @@ def standard_form(leaves: Words, branches: Sequence[Integers], root: int) -> Qua
     leaves, renumbered = np.unique(leaves, return_inverse=True)
     levels = []
     for nodes in branches[:-1]:
-        nodes, renumbered = _unique_rows(renumbered[nodes])
+        nodes, renumbered = _unique_rows(renumbered.take(nodes))
         levels.append(nodes)
     quarters = renumbered[branches[-1][root]]
     # The root is the smallest square round the origin that holds every live cell.
@@ -46,11 +46,16 @@ def _round_the_centre(quarters: Integers) -> Integers:
 
 def _unique_rows(nodes: Integers) -> tuple[Integers, Integers]:
     """Like np.unique with `return_inverse`, which is many times slower on rows."""
-    upper, lower = nodes[:, NW] << 32 | nodes[:, NE], nodes[:, SW] << 32 | nodes[:, SE]
-    order, is_first = _sort_pairs(upper, lower)
+    bits = int(nodes.max()).bit_length()
+    upper, lower = nodes[:, NW] << bits | nodes[:, NE], nodes[:, SW] << bits | nodes[:, SE]
+    if 4 * bits > 63:  # their ranks are shorter, and in the same order
+        upper, lower = (np.unique(half, return_inverse=True)[1] for half in (upper, lower))
+    keys = upper * (int(lower.max()) + 1) + lower
+    order, is_first = keys.argsort(), np.ones(len(keys), bool)
+    is_first[1:] = np.diff(keys[order]) > 0
     renumbered = np.empty(len(nodes), np.int64)
     renumbered[order] = np.cumsum(is_first) - 1
-    return nodes[order[is_first]], renumbered
+    return nodes.take(order[is_first], axis=0), renumbered
 
 
 def _sort_pairs(major: Integers, minor: Integers) -> tuple[Integers, Integers]:
@@ -65,9 +70,9 @@ def _without_unused(leaves: Words, levels: list[Integers]) -> Quadtree:
     for index in reversed(range(len(levels))):
         is_used = np.zeros(len(levels[index - 1] if index else leaves), bool)
         is_used[levels[index]] = True
-        levels[index] = (np.cumsum(is_used) - 1)[levels[index]]
+        levels[index] = (np.cumsum(is_used) - 1).take(levels[index])
         if index:
-            levels[index - 1] = levels[index - 1][is_used]
+            levels[index - 1] = levels[index - 1].compress(is_used, axis=0)
         else:
             leaves = leaves[is_used]
     return Quadtree(leaves, levels)

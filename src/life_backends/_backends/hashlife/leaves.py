@@ -1,27 +1,36 @@
 """Between a Quadtree, with leaves of 8x8 cells, and hashlife's arrays, with leaves of 32x32."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
-from ..._spec.quadtree import Integers, Quadtree, leaf_rows
+from ..._spec.quadtree import NE, NW, SE, SW, Integers, Quadtree, leaf_rows
 from ..._spec.quadtree_builder import standard_form
 
 LargeLeaves = npt.NDArray[np.uint32]
 """A word for each of a leaf's 32 rows."""
 
-# A large leaf is 2x2 nodes of 2x2 small leaves of 8 bytes. These are the axes of that, by their
-# place in memory: (leaf, half down, half across, quarter down, quarter across, row) in a Quadtree,
-# and (leaf, half down, quarter down, row, half across, quarter across) in hashlife.
-TO_LARGE, TO_SMALL = (0, 1, 3, 5, 2, 4), (0, 1, 4, 2, 5, 3)
+# A large leaf is 2x2 nodes of 2x2 small leaves of 8 bytes. This reorders the axes of that from
+# (leaf, half down, quarter down, row, half across, quarter across), as they lie in hashlife, to
+# (leaf, half down, half across, quarter down, quarter across, row).
+TO_SMALL = (0, 1, 4, 2, 5, 3)
 
 
 def to_large_leaves(tree: Quadtree) -> tuple[LargeLeaves, Sequence[Integers]]:
     lower, upper, *branches = tree.branches
-    small = leaf_rows(tree.leaves[lower[upper]]).reshape(-1, 2, 2, 2, 2, 8)
-    rows = np.ascontiguousarray(small.transpose(TO_LARGE)).reshape(-1, 32 * 4).view("<u4")
+    rows = _joined(_joined(leaf_rows(tree.leaves), lower), upper)
     return rows, [np.ascontiguousarray(nodes) for nodes in branches]
+
+
+def _joined(rows: npt.NDArray[Any], nodes: Integers) -> npt.NDArray[Any]:
+    """From the rows of each node of one level, a word to a row, to those of the level above."""
+    side, wide = rows.shape[1], rows.astype(f"u{2 * rows.itemsize}")
+    joined = wide.take(nodes[:, [NE, SE]], axis=0)
+    joined <<= side
+    joined |= wide.take(nodes[:, [NW, SW]], axis=0)
+    return joined.reshape(-1, 2 * side)
 
 
 def from_large_leaves(leaves: LargeLeaves, branches: Sequence[Integers]) -> Quadtree:
