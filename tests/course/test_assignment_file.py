@@ -33,6 +33,8 @@ RUN = 'run = "./life"\n'
         (f'{RUN}[output]\ndead = "*"', "`output.live` must differ"),
         (f'{RUN}[input]\nheader = "{{input}}"', "`input.header` holds {input}"),
         (f'{RUN}[input]\npairs = "{{x}} {{y}}"', "`input.pairs` must hold {row} and {column}"),
+        ('run = "./life { width }"', "`run` holds { width }"),
+        (f'{RUN}[output]\nheader = "{{generations}} {{population}}"\npairs = "{{row}} {{column}}"', "looks like a pair"),
         ("run = ./life", "not TOML in UTF-8: Invalid value (at line 1, column 7)"),
     ],
 )  # fmt: skip

@@ -85,6 +85,35 @@ def test_moodle_with_folders_and_without():
     }
 
 
+@pytest.mark.parametrize(
+    "names", [["hw_3_1001_ann.py", "hw_3_1002_bob.py"], ["cs_1_2026_ann.py", "cs_1_2026_bob.py", "x_2_3_y.py"]]
+)  # fmt: skip
+def test_names_that_only_look_like_those_of_canvas_merge_no_students(names):
+    for name in names:
+        save(f"class/{name}", "")
+    assert sorted(found_in("class")) == names
+
+
+def test_a_student_with_nothing_to_check_still_has_a_row():
+    files = {"A_1_assignsubmission_file/": "", "B_2_assignsubmission_file/venv/life.py": ""}
+    assert found(files) == {"A": [], "B": []}
+    zipfile.ZipFile("class.zip").extractall("class")
+    assert found_in("class") == {"A": [], "B": []}
+
+
+def test_a_makefile_says_where_the_top_is_and_what_the_files_are_called():
+    files = {
+        "ann_1_1_Makefile": "life: src/life.c",
+        "ann_1_2_src.zip": zipped({"src/life.c": ""}),
+        "bob_2_3_Makefile": "life: life-2.c",
+        "bob_2_4_life-2.c": "",
+    }
+    assert found(files, 'build = "true make"\nrun = "./life"') == {
+        "ann": ["Makefile", "src/life.c"],
+        "bob": ["Makefile", "life-2.c"],
+    }
+
+
 def test_single_makes_one_submission_of_a_zip_or_a_folder():
     files = {"work/life.py": "", "work/util.py": ""}
     assert found(files, single=True) == {"class.zip": ["life.py", "util.py"]}
@@ -136,11 +165,16 @@ def test_a_download_that_was_cut_short_is_refused():
 
 def test_each_copy_is_laid_out_as_the_assignment_expects():
     save("driver.c", "")
-    assignment = 'build = "true driver.c life.c"\nrun = "./life"\nfiles = ["driver.c"]'
+    assignment = (
+        'build = "true driver.c life.c"\nrun = "./life"\nfiles = ["driver.c"]\nignore = ["ref*"]'
+    )
     files = {
         "ann/Project/src/life.c": "",
         "ann/Project/src/life": b"\x7fELF, from an older source",
         "ann/Project/README.md": "",
+        "ann/Project/Makefile": "",
+        "ann/Project/patterns/glider.rle": "",
+        "ann/Project/src/reference.c": "",
         "bob.c": "",
         "cat/Life (1).c": "",
         "cat/driver.c": "",

@@ -62,6 +62,9 @@ BLANK, RIGHT = "0 0 0 0\n" * 3, "0 1 0 0\n0 0 1 0\n1 1 1 0\n"
         f"{BLANK}\x1b[H\x1b[2J" + RIGHT.replace("1", "\x1b[32m1\x1b[0m"),
         f"0 1 0\n{RIGHT}",
         "\ufeff" + RIGHT,
+        f"Rows? Columns: {RIGHT}",
+        f"1 1 1 1\n{RIGHT}1 1 1 1\n",
+        f"0 0 0 0\n{RIGHT}",
     ],
 )
 def test_other_lines_padding_and_colours_are_passed_over(text):
@@ -75,7 +78,7 @@ def test_other_lines_padding_and_colours_are_passed_over(text):
         (DIGITS, ".*..\n", "without a grid of '0' and '1'; its output began '.*..'"),
         (DIGITS, f"{BLANK}next\n0 1 0 0\n0 0 1 0\n", "2 rows of 4 cells for 3 rows of 4"),
         (DIGITS, "0 1 0\n" * 4, "4 rows of 3 cells"),
-        (GridFormat(), "....\n" * 4, "4 rows of 4 cells"),
+        (GridFormat(), ".*..\n" * 4, "4 rows of 4 cells"),
         (PAIRS, "1, 0\n", "without the header"),
         (PAIRS, "3 4\n1\n-1, 0\n", "outside the grid, at row 0 and column -1"),
     ],

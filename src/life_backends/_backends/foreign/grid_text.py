@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from ..._system.errors import BackendFault, WrongOutput, quoted
 PLACEHOLDER = re.compile(r"(?<!\$)\{(\w+)\}")  # ${NAME} is the shell's
 # What clears the screen or sets a colour, and other characters that a terminal does not show.
 INVISIBLE = re.compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|c)|[\0\1\ufeff]")
+PROMPT = re.compile(r"^.*[:?>] ?")
 DEAD, LIVE = "\0", "\1"
 
 
@@ -45,7 +47,16 @@ class GridFormat(NamedTuple):
     def last_grid_in(self, output: bytes, size: Size) -> Cells:
         """Other lines are passed over."""
         lines = _lines_of(output)
-        return self._from_pairs(lines, size) if self.pairs else self._from_rows(lines, size)
+        if self.pairs:
+            return self._from_pairs(lines, size)
+        try:
+            return self._from_rows(lines, size)
+        except BackendFault:
+            with suppress(
+                BackendFault
+            ):  # nothing ends a prompt's line, if the input is no terminal
+                return self._from_rows([PROMPT.sub("", line) for line in lines], size)
+            raise
 
     def grids_in(self, output: bytes, sizes: Iterable[Size]) -> Iterator[Cells]:
         """One after another, for as long as the rows make grids of these sizes."""
@@ -55,6 +66,13 @@ class GridFormat(NamedTuple):
             if list(map(len, grid)) != [width] * height:
                 return
             yield _as_cells(grid)
+
+    @property
+    def mistakes_a_pair_for_the_header(self) -> bool:
+        if not (self.pairs and self.header):
+            return False
+        pairs = self._replace(header="").text_of(np.ones((3, 3), np.uint8), {})
+        return bool(_pattern_of(filled(self.header, Size(3, 3)._asdict())).search(pairs))
 
     @property
     def _axes(self) -> list[int]:
@@ -80,7 +98,7 @@ class GridFormat(NamedTuple):
         width, height = size
         runs = (list(run) for _, run in itertools.groupby(map(self._row_in, reversed(lines)), bool))
         last = next((run for run in runs if run[0] and len(run) >= min(height, 2)), [])
-        rows = [row for row in reversed(last) if len(row) == width]
+        rows = _without_rules([row for row in reversed(last) if len(row) == width], height)
         # A header of 100 or 101 looks like a row.
         if len(rows) >= height and len(rows) % height <= len(self.header.splitlines()):
             return _as_cells(rows[-height:])
@@ -119,6 +137,15 @@ class GridFormat(NamedTuple):
 
 def _lines_of(output: bytes) -> list[str]:
     return INVISIBLE.sub("", output.decode(errors="replace")).splitlines()
+
+
+def _without_rules(rows: list[str], height: int) -> list[str]:
+    """A line of stars or dots above or below the grid may by chance be as wide as it."""
+    for mark in (LIVE, DEAD):
+        for end in (0, -1):
+            if len(rows) > height and 0 < len(rows) % height <= 2 and not rows[end].strip(mark):
+                del rows[end]
+    return rows
 
 
 def _as_cells(rows: list[str]) -> Cells:

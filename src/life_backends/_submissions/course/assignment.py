@@ -196,6 +196,8 @@ def _sizes(text: str, largest: int | None) -> Sizes:
 def _program(table: dict[str, Any]) -> Program:
     given = _format("input", table.get("input", {}), GridFormat())
     printed = _format("output", table.get("output", {}), given._replace(header="", pairs=""))
+    if printed.mistakes_a_pair_for_the_header:
+        raise Mistake("output.header", "looks like a pair; take it off in `run`, with | tail -n +2")
     return Program(_command("run", table["run"], (*VALUES, *FILES)), given, printed)
 
 
@@ -213,7 +215,8 @@ def _command(key: str, text: str, values: Collection[str]) -> str:
 
 
 def _template(key: str, text: str, values: Collection[str]) -> str:
-    if unknown := [name for name in PLACEHOLDER.findall(text) if name not in values]:
+    spaced = [name for name in re.findall(r"\{( +\w+ *|\w+ +)\}", text) if name.strip() in values]
+    if unknown := [name for name in (*spaced, *PLACEHOLDER.findall(text)) if name not in values]:
         known = listed(f"{{{name}}}" for name in values) if values else "no such value"
         raise Mistake(key, f"holds {{{unknown[0]}}}, but may hold {known}")
     return text

@@ -17,7 +17,7 @@ from ..submission import Submission, could_be_work
 from .assignment import Assignment
 from .languages import LANGUAGES
 from .layout import laid_out
-from .students import Owned, Student, as_uploaded, exported_as
+from .students import Owned, Student, as_uploaded, exported_as, only_look_exported
 from .uploads import Unpacker, Upload, is_zip, open_zip, uploads_at, uploads_in_zip
 
 MOST_SUBMISSIONS = 5000
@@ -109,7 +109,8 @@ class _Collector:
     def _class_in_folder(self, given: str, folder: Path) -> list[Submission]:
         entries = [entry for entry in _entries_of(folder) if not self._is_ours(entry)]
         _require_a_class(given, len(entries))
-        exported = [entry for entry in entries if exported_as(entry.name, entry.is_dir())]
+        plain = only_look_exported([entry.name for entry in entries], is_a_zip=False)
+        exported = [e for e in entries if exported_as(e.name, e.is_dir()) and e.name not in plain]
         uploads = [upload for entry in exported for upload in uploads_at(entry, entry.name)]
         others = sorted(set(entries) - set(exported))
         return [
@@ -119,12 +120,16 @@ class _Collector:
 
     def _class_in_zip(self, given: str, uploads: list[Upload]) -> list[Submission]:
         work: defaultdict[Student, list[tuple[Owned, Upload]]] = defaultdict(list)
-        for upload in _without_wrapper(uploads):
+        uploads = _without_wrapper(uploads)
+        plain = only_look_exported({upload.name.parts[0] for upload in uploads}, is_a_zip=True)
+        for upload in uploads:
             top, *rest = upload.name.parts
-            plain = Owned(Student(top), "" if rest else top)
+            is_folder = bool(rest) or upload.is_folder
+            owned = Owned(Student(top), "" if is_folder else top)
             if top in ("..", "/", "//"):
-                plain = Owned(Student(str(upload.name)), top)
-            owned = exported_as(top, is_folder=bool(rest)) or plain
+                owned = Owned(Student(str(upload.name)), top)
+            elif top not in plain:
+                owned = exported_as(top, is_folder) or owned
             work[owned.student].append((owned, upload._replace(name=PurePosixPath(*rest))))
         _require_a_class(given, len(work))
         counts = Counter(student.name for student in work)
@@ -163,10 +168,11 @@ class _Collector:
 
 def _without_wrapper(uploads: list[Upload]) -> list[Upload]:
     """A class that was zipped by hand has its folder around it."""
-    tops = {upload.name.parts[0] if len(upload.name.parts) > 1 else "" for upload in uploads}
+    tops = {u.name.parts[0] if len(u.name.parts) > 1 or u.is_folder else "" for u in uploads}
     if len(tops) != 1 or (top := tops.pop()) in ("", "..", "/") or exported_as(top, True):
         return uploads
-    return [upload._replace(name=upload.name.relative_to(top)) for upload in uploads]
+    inside = [upload._replace(name=upload.name.relative_to(top)) for upload in uploads]
+    return [u for u in inside if u.name.parts and (could_be_work(u.name.parts[0]) or u.is_work)]
 
 
 def _require_a_class(given: str, count: int) -> None:

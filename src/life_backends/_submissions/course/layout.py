@@ -16,6 +16,10 @@ NOT_CODE = {
 }
 BUILT_SUFFIXES = {".class", ".exe", ".o", ".obj"}
 BUILT_SIGNATURES = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")  # Linux, and two of macOS
+BUILD_FILES = {
+    "make": "makefile", "cmake": "cmakelists.txt", "cargo": "cargo.toml", "go": "go.mod",
+    "mvn": "pom.xml", "gradle": "build.gradle", "ant": "build.xml", "npm": "package.json",
+}  # fmt: skip
 MOST_NAMED = 5
 
 
@@ -26,10 +30,16 @@ def laid_out(copy: Path, assignment: Assignment | None) -> Path:
     if assignment.build:  # or `make` could keep a program that is not of this source
         for file in filter(_was_built, _files_in(copy)):
             file.unlink()
-    commands = "\n".join([assignment.commands, *_makefiles_of(assignment)])
+    makefiles = [
+        path for path in (*assignment.own_paths(), *_files_in(copy)) if _is_a_makefile(path)
+    ]
+    uses_make = re.search(r"\bmake\b", assignment.commands)
+    texts = [file.read_text(errors="replace") for file in makefiles if uses_make]
+    commands = "\n".join([assignment.commands, *texts])
     folder = _top_of_its_code(copy, commands)
-    own = [file for file in _code_in(folder) if not assignment.is_given(file.relative_to(folder))]
-    if not own:
+    code = _code_in(folder, commands)
+    own = [file for file in code if not assignment.is_given(file.relative_to(folder))]
+    if not set(own) - set(makefiles):
         names = [quoted(file.name) for file in _files_in(copy)[:MOST_NAMED]]
         raise LifeError(f"it has no code of its own{f', only {listed(names)}' if names else ''}")
     places = sorted({file.relative_to(folder).parts[0] for file in own})
@@ -37,6 +47,9 @@ def laid_out(copy: Path, assignment: Assignment | None) -> Path:
         raise LifeError(
             f"its code is in several folders, such as {listed(map(quoted, places[:2]))}"
         )
+    for file in set(code) - set(own):  # or *.c would build the starter code as the answer
+        if file.suffix.lower() in LANGUAGES and file.name not in assignment.commands:
+            file.unlink()
     for name in assignment.files:
         _copy_over(assignment.path.parent / name, folder / name)
     _give_the_names_that_are_asked_for(folder, own, commands)
@@ -45,7 +58,7 @@ def laid_out(copy: Path, assignment: Assignment | None) -> Path:
 
 def _top_of_its_code(folder: Path, commands: str) -> Path:
     """People zip the folder that holds their work, or the one around that."""
-    code = _code_in(folder)
+    code = _code_in(folder, commands)
     while len(places := {folder / file.relative_to(folder).parts[0] for file in code}) == 1:
         if not _is_unnamed_folder(inner := places.pop(), commands):
             break
@@ -72,9 +85,8 @@ def _give_the_names_that_are_asked_for(folder: Path, own: list[Path], commands: 
                 others[0].rename(missing[0])
 
 
-def _makefiles_of(assignment: Assignment) -> list[str]:
-    files = [path for path in assignment.own_paths() if path.name.lower() == "makefile"]
-    return [file.read_text(errors="replace") for file in files]
+def _is_a_makefile(path: Path) -> bool:
+    return path.name.lower() == "makefile"
 
 
 def _copy_over(original: Path, place: Path) -> None:
@@ -89,12 +101,14 @@ def _files_in(folder: Path) -> list[Path]:
     return sorted(path for path in folder.rglob("*") if path.is_file())
 
 
-def _code_in(folder: Path) -> list[Path]:
-    return [
-        file
-        for file in _files_in(folder)
-        if file.suffix.lower() not in NOT_CODE and file.name.upper() not in ("README", "LICENSE")
-    ]
+def _code_in(folder: Path, commands: str) -> list[Path]:
+    """Its source, and what its build tool reads. In a language that we do not know, far more."""
+    files = _files_in(folder)
+    sources = [file for file in files if file.suffix.lower() in (*LANGUAGES, *SUFFIXES)]
+    if not sources:
+        return [file for file in files if file.suffix.lower() not in NOT_CODE]
+    read = [name for tool, name in BUILD_FILES.items() if re.search(rf"\b{tool}\b", commands)]
+    return [*sources, *(file for file in files if file.name.lower() in read)]
 
 
 def _was_built(file: Path) -> bool:

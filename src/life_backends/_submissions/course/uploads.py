@@ -23,7 +23,7 @@ UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, Run
 
 
 class Upload(NamedTuple):
-    """One file."""
+    """One file, or a folder, which may be all that shows that a student is there."""
 
     name: PurePosixPath
     size: int
@@ -37,7 +37,12 @@ class Upload(NamedTuple):
 
     @property
     def is_work(self) -> bool:
-        return self.leaves_its_folder or all(map(_is_worth_copying, self.name.parts))
+        is_wanted = not self.is_folder and all(map(_is_worth_copying, self.name.parts))
+        return is_wanted or self.leaves_its_folder
+
+    @property
+    def is_folder(self) -> bool:
+        return stat.S_ISDIR(self.mode)
 
 
 def _is_worth_copying(name: str) -> bool:
@@ -58,15 +63,15 @@ def open_zip(path: Path, name: str) -> zipfile.ZipFile:
 def uploads_in_zip(archive: zipfile.ZipFile) -> Iterator[Upload]:
     for info in archive.infolist():
         name = info.filename.replace("\\", "/")  # as some programs for Windows write it
-        mode, read = info.external_attr >> 16, partial(archive.open, info)
-        upload = Upload(PurePosixPath(name), info.file_size, mode, read)
-        if upload.name.parts and not name.endswith("/") and upload.is_work:
+        mode = stat.S_IFDIR if name.endswith("/") else info.external_attr >> 16
+        upload = Upload(PurePosixPath(name), info.file_size, mode, partial(archive.open, info))
+        if upload.name.parts and (could_be_work(upload.name.parts[0]) or upload.leaves_its_folder):
             yield upload
 
 
 def uploads_at(path: Path, name: str) -> Iterator[Upload]:
     """A file under this name, or all the files in a folder, with this name in front."""
-    if path.is_file():
+    if path.is_file() or path.is_dir():
         facts = path.stat()
         yield Upload(PurePosixPath(name), facts.st_size, facts.st_mode, lambda: path.open("rb"))
     for folder, subfolders, names in os.walk(path):
@@ -93,13 +98,17 @@ class Unpacker:
         self._bytes_in_all += self._bytes
 
     def _write_all(self, uploads: Iterable[Upload], folder: Path, depth: int) -> None:
-        """A zip becomes a folder of its name, so that it replaces no other file."""
-        for upload in [*map(self._admitted, uploads)]:
-            file = _written(upload, folder)
-            if is_zip(file) and depth:
-                with open_zip(file, quoted(file.name)) as archive:
-                    self._write_all(uploads_in_zip(archive), file.with_suffix(""), depth - 1)
-                file.unlink()
+        admitted = [self._admitted(upload) for upload in uploads if upload.is_work]
+        zips = [*filter(is_zip, [_written(upload, folder) for upload in admitted])]
+        for file in zips if depth else ():
+            with open_zip(file, quoted(file.name)) as archive:
+                inner = [upload for upload in uploads_in_zip(archive) if upload.is_work]
+                # It gets a folder of its own if it could be one version of several.
+                is_a_rival = len(zips) > 1 or any((file.parent / u.name).exists() for u in inner)
+                self._write_all(
+                    inner, file.with_suffix("") if is_a_rival else file.parent, depth - 1
+                )
+            file.unlink()
 
     def _admitted(self, upload: Upload) -> Upload:
         self._bytes, self._files = self._bytes + upload.size, self._files + 1

@@ -92,8 +92,8 @@ def discover(submission: Submission, size: Size | None) -> Discovery:
     elif trial := doubts.surely_wrong(likely, script):
         found.steps = [Step([trial.usage], [], is_exact=False)]
     elif chosen and candidates and not searches:
-        defined = listed(candidate.name for candidate in candidates[:10])
-        found.doubts = [f"It has no {quoted(chosen)}; it defines {defined}."]
+        own = [c.name for c in candidates if submission.wrote(c.definition.file)] or ["nothing"]
+        found.doubts = [f"It has no {quoted(chosen)} of its own; it defines {listed(own[:10])}."]
     else:
         found.long_shot = _closest_with_the_rule(searches)
         found.fault = doubts.why_unwritten(likely, candidates, script)
