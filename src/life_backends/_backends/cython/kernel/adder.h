@@ -44,22 +44,32 @@ INLINE vec conway(Sum outer, Sum left, Sum right, vec cell) {
 #endif
 }
 
-/* Any rule is an XOR of ten terms, one for each set of the total's bits, ANDed with one of:
+#ifdef TERNARY
+/* B3/S23 from the columns on either side, and the cell's own three as they are. It has a gate fewer
+ * than the above, but a longer chain of them. binary-banter found it with a SAT solver. */
+INLINE vec conway_in_six(Sum left, Sum right, vec above, vec cell, vec below) {
+    Sum low = add(left.ones, above, below);
+    vec a = TERNARY(right.ones, low.ones, cell, 0x3E), b = TERNARY(a, cell, low.twos, 0x5B);
+    return TERNARY(TERNARY(b, right.twos, left.twos, 0x91), a, b, 0x58);
+}
+#endif
+
+/* Any rule is an XOR of nine terms, one for each set of the total's bits up to 8, ANDed with one of:
  * never, if the cell is dead, if it is live, always. Fetching that from a table of four costs
  * no gates, so the rule can be data and still be fast. */
 enum { NEVER, IF_DEAD, IF_LIVE, ALWAYS };
 
 typedef struct {
-    vec table[4][2 * WORDS]; /* a column for each word of the two rows being played */
-    const vec *term[TOTALS];
+    vec table[4][WORDS]; /* a column for each word of the row that is being played */
+    const vec *term[TERMS];
 } Terms;
 
 INLINE void prepare_terms(Terms *terms, const Rule *rule) {
-    for (int i = 0; i < 2 * WORDS; i++) {
+    for (int i = 0; i < WORDS; i++) {
         terms->table[NEVER][i] = (vec){0};
         terms->table[ALWAYS][i] = ~(vec){0};
     }
-    for (int i = 0; i < TOTALS; i++) terms->term[i] = terms->table[rule->terms[i]];
+    for (int i = 0; i < TERMS; i++) terms->term[i] = terms->table[rule->terms[i]];
 }
 
 INLINE void note_cells(Terms *terms, int column, vec cells) {
@@ -67,14 +77,13 @@ INLINE void note_cells(Terms *terms, int column, vec cells) {
     terms->table[IF_LIVE][column] = cells;
 }
 
-INLINE vec any_rule(Sum outer, Sum left, Sum right, const vec *const term[TOTALS], int column) {
-    vec pair_ones = left.ones ^ right.ones;
-    Sum pair_high = add(left.ones & right.ones, left.twos, right.twos);
-    Sum middle = add(pair_ones & outer.ones, pair_high.ones, outer.twos);
-    vec one = pair_ones ^ outer.ones, two = middle.ones;
-    vec four = pair_high.twos ^ middle.twos, eight = pair_high.twos & middle.twos;
+INLINE vec any_rule(Sum outer, Sum left, Sum right, const vec *const term[TERMS], int column, bool has_eights) {
+    Sum low = add(outer.ones, left.ones, right.ones), high = add(outer.twos, left.twos, right.twos);
+    vec one = low.ones, two = low.twos ^ high.ones, carry = low.twos & high.ones;
+    vec four = carry ^ high.twos, eight = carry & high.twos;
 
 #define PAIR(i) (term[i][column] ^ (one & term[i + 1][column]))
-    return PAIR(0) ^ (two & PAIR(2)) ^ (four & (PAIR(4) ^ (two & PAIR(6)))) ^ (eight & PAIR(8));
+    vec next = PAIR(0) ^ (two & PAIR(2)) ^ (four & (PAIR(4) ^ (two & PAIR(6))));
 #undef PAIR
+    return has_eights ? next ^ (eight & term[8][column]) : next;
 }

@@ -65,12 +65,12 @@ static TARGET bool play_bytes(const Shape *shape, const Rule *rule, const uint8_
     /* The inner rows go as one long run, which is wrong only at the ends of each row. */
     if (last > 1) {
         Rows inner = {cells, cells + width, cells + 2 * width, result + width};
-        seen |= step_any_run(inner, (last - 1) * width, rule->is_conway, fates);
+        seen |= step_any_run(inner, (last - 1) * width, rule->circuit == CONWAY, fates);
     }
     for (int64_t y = 0; y <= last; y++) {
         const uint8_t *own = cells + y * width;
         Rows rows = {y ? own - width : over, own, y < last ? own + width : under, result + y * width};
-        if (!y || y == last) seen |= step_any_run(rows, width, rule->is_conway, fates);
+        if (!y || y == last) seen |= step_any_run(rows, width, rule->circuit == CONWAY, fates);
         seen |= step_ends(rows, width, shape->torus, &fates);
     }
     return seen <= 1;

@@ -21,14 +21,20 @@ enum { WORK_PER_PASS = 2500, WORK_PER_CALL = 20000, JOBS_PER_THREAD = 4 };
 enum { LONGEST_STINT = 64 * DEPTH };
 
 Rule compile_rule(unsigned birth, unsigned survival) {
-    Rule rule = {birth, survival, birth == 1 << 3 && survival == (1 << 2 | 1 << 3), birth & 1, {0}};
+    Rule rule = {birth, survival, ANY_RULE, birth & 1, {0}};
     /* Bit 0 is a dead cell's fate and bit 1 a live cell's, whose total includes itself. */
-    for (int total = 0; total < TOTALS; total++)
+    for (int total = 0; total < 8; total++)
         rule.terms[total] = (uint8_t)((birth >> total & 1) | (survival << 1 >> total & 1) << 1);
+    /* The last term tells a dead cell's 8 from its 0, and a live cell's 9 from its 1. No live cell
+     * has a total of 0, so that place is free to make its 8 come out right. */
+    unsigned nine_differs = (survival >> 8 ^ survival) & 1;
+    rule.terms[8] = (uint8_t)(((birth >> 8 ^ birth) & 1) | nine_differs << 1);
+    rule.terms[0] |= (uint8_t)(((survival >> 7 & 1) ^ nine_differs) << 1);
     /* The Moebius transform turns a truth table into the terms of an XOR. */
-    for (int bit = 1; bit < TOTALS; bit *= 2)
-        for (int total = 0; total < TOTALS; total++)
+    for (int bit = 1; bit < 8; bit *= 2)
+        for (int total = 0; total < 8; total++)
             if (total & bit) rule.terms[total] ^= rule.terms[total ^ bit];
+    if (!rule.terms[8]) rule.circuit = birth == 1 << 3 && survival == (1 << 2 | 1 << 3) ? CONWAY : FEWER_TERMS;
     return rule;
 }
 
@@ -89,7 +95,7 @@ int64_t engine_advance(Engine *engine, int64_t wanted, int threads, bool stop_ne
             continue;
         }
         int in_use = threads_worth_using(pass, generations, threads);
-        cut_tiles(&pass->plan, in_use > 1 ? lanes * in_use * JOBS_PER_THREAD : lanes, lanes);
+        cut_tiles(&pass->plan, &pass->shape, in_use > 1 ? lanes * in_use * JOBS_PER_THREAD : lanes, lanes);
         if (pass->shape.torus) wrap_rows(&pass->shape, pass->now);
         pool_run(&pool, divide_up(pass->plan.count, lanes), in_use);
         /* A sleeping block is the same on both boards, so swapping them carries it along. */
@@ -113,7 +119,7 @@ int engine_is_still(Engine *engine) {
     plan_tiles(&pass.plan, &pass.shape, engine->dry_run_awake);
     if (pass.shape.torus) wrap_rows(&pass.shape, pass.now);
     for (int64_t job = 0; job * engine->kernel->lanes < pass.plan.count && !pass.changed; job++)
-        engine->kernel->play(&pass, scratch, job, -1);
+        engine->kernel->play(&pass, scratch, job);
     free(scratch);
     return !pass.changed;
 }

@@ -1,50 +1,78 @@
-/* The kernel template: gather some tiles into a window that fits the cache, play several
- * generations there, and put them back. Each isa_*.c file includes it once. */
+/* The kernel template. A batch of tiles goes through a small window, a slice of rows at a time: each
+ * slice is gathered, played for all the pass's generations, and put back. Each isa_*.c file includes
+ * this once.
+ *
+ * A generation moves every row up a line, and needs the two lines below. So each generation stops two
+ * lines above the one before, and goes on from there with the next slice. */
 #include "step.h"
 
 typedef struct {
     const Tile *tiles;
     int count;
-    int64_t rows; /* of the tallest tile, rounded up to be even */
+    int64_t rows; /* of the tallest tile */
 } Batch;
+
+/* Rows from `top` to before `bottom`, counted from the top of each tile. */
+typedef struct {
+    int64_t top, bottom;
+} Slice;
+
+/* Where one lane's tile is on the boards, and what the pass has found in each of its blocks. */
+typedef struct {
+    const Row *left, *own, *right; /* at the tile's top; NULL if there is nothing there */
+    Row *result;
+    quad columns; /* those that are its own */
+    uint64_t changes[PANEL_BLOCKS], cells[PANEL_BLOCKS];
+} Lane;
 
 typedef struct {
     Line window[WINDOW_ROWS];
-    Row wrapped[LANES][WINDOW_ROWS]; /* tiles at the seam of a torus, with the columns across it */
+    Row wrapped[LANES][WINDOW_ROWS]; /* at the seam of a torus, with the columns across it */
+    Lane lanes[LANES];
 } Scratch;
+_Static_assert(sizeof(Scratch) + 64 <= LANES * SCRATCH_BYTES_A_LANE, "the pool would give too little");
 
 INLINE Batch batch_of(const Pass *pass, int64_t job) {
     const Tile *tiles = pass->plan.tiles + job * LANES;
     Batch batch = {tiles, (int)smaller(LANES, pass->plan.count - job * LANES), 0};
     for (int lane = 0; lane < batch.count; lane++) batch.rows = larger(batch.rows, tiles[lane].rows);
-    batch.rows += batch.rows % 2;
     return batch;
 }
 
-/* Read the tiles, with one extra row above and below for each generation, and their ghosts. */
-static TARGET void gather(const Pass *pass, Batch batch, Scratch *scratch) {
+INLINE void find_tile(const Pass *pass, Tile tile, Lane *lane) {
+    const Shape *shape = &pass->shape;
+    int64_t index = row_index(shape, tile.strip, tile.top), to_next_strip = row_index(shape, 1, -DEPTH);
+    lane->own = pass->now + index;
+    lane->left = tile.strip > 0 ? lane->own - to_next_strip : NULL;
+    lane->right = tile.strip + 1 < shape->strips ? lane->own + to_next_strip : NULL;
+    lane->result = pass->next + index;
+    for (int i = 0; i < WORDS; i++) lane->columns[i] = column_bits(i, DEPTH, DEPTH + strip_columns(shape, tile.strip));
+}
+
+/* Read some rows of the tiles, with their ghosts. */
+static TARGET void gather(const Pass *pass, Batch batch, Slice slice, Scratch *scratch, Line *lines) {
     static const Row nothing[WINDOW_ROWS];
     const Shape *shape = &pass->shape;
-    int64_t rows = batch.rows + 2 * pass->generations;
+    int64_t rows = slice.bottom - slice.top;
     const Row *left[LANES], *own[LANES], *right[LANES];
-    for (int lane = 0; lane < LANES; lane++) {
-        left[lane] = own[lane] = right[lane] = nothing;
-        if (lane >= batch.count) continue;
-        int64_t strip = batch.tiles[lane].strip, top = batch.tiles[lane].top - pass->generations;
-        own[lane] = pass->now + row_index(shape, strip, top);
-        if (strip > 0) left[lane] = pass->now + row_index(shape, strip - 1, top);
-        if (strip + 1 < shape->strips) right[lane] = pass->now + row_index(shape, strip + 1, top);
-        if (shape->torus && strip_at_edge(shape, strip)) {
-            wrap_columns(shape, pass->now, strip, top, rows, scratch->wrapped[lane]);
-            own[lane] = scratch->wrapped[lane];
+    for (int i = 0; i < LANES; i++) {
+        left[i] = own[i] = right[i] = nothing;
+        if (i >= batch.count || slice.top >= batch.tiles[i].rows + DEPTH) continue;
+        const Lane *lane = &scratch->lanes[i];
+        own[i] = lane->own + slice.top;
+        if (lane->left) left[i] = lane->left + slice.top;
+        if (lane->right) right[i] = lane->right + slice.top;
+        if (shape->torus && strip_at_edge(shape, batch.tiles[i].strip)) {
+            wrap_columns(shape, pass->now, batch.tiles[i].strip, batch.tiles[i].top + slice.top, rows, scratch->wrapped[i]);
+            own[i] = scratch->wrapped[i];
         }
     }
     for (int64_t y = 0; y < rows; y++) {
         Line line;
-        UNROLLED for (int lane = 0; lane < LANES; lane++)
-            line.tile[lane] = *(const quad *)&left[lane][y] >> OWN_BITS | *(const quad *)&own[lane][y] |
-                              *(const quad *)&right[lane][y] << OWN_BITS;
-        to_words(&line, &scratch->window[y]);
+        UNROLLED for (int i = 0; i < LANES; i++)
+            line.tile[i] = *(const quad *)&left[i][y] >> OWN_BITS | *(const quad *)&own[i][y] |
+                           *(const quad *)&right[i][y] << OWN_BITS;
+        to_words(&line, &lines[y]);
     }
 }
 
@@ -62,75 +90,93 @@ INLINE bool mark_inside(const Shape *shape, Batch batch, vec inside[WORDS]) {
     return any_outside;
 }
 
+INLINE bool is_near_dead_row(const Shape *shape, Batch batch, Slice slice) {
+    bool is_near = false;
+    for (int lane = 0; lane < batch.count; lane++)
+        is_near |= batch.tiles[lane].top + slice.top < DEPTH || batch.tiles[lane].top + slice.bottom + DEPTH > shape->height;
+    return is_near && !shape->torus;
+}
+
 /* Clearing the one row just past a dead edge is enough to hide all that lie beyond it. */
-INLINE void clear_rows_outside(const Shape *shape, Batch batch, Line *window, int64_t margin) {
-    for (int lane = 0; lane < batch.count && !shape->torus; lane++)
+INLINE void clear_rows_outside(const Shape *shape, Batch batch, Slice slice, Line *lines) {
+    for (int lane = 0; lane < batch.count; lane++)
         for (int side = 0; side < 2; side++) {
-            int64_t y = (side ? shape->height : -1) - (batch.tiles[lane].top - margin);
-            if (0 <= y && y < batch.rows + 2 * margin)
-                for (int i = 0; i < WORDS; i++) window[y].word[i][lane] = 0;
+            int64_t y = (side ? shape->height : -1) - batch.tiles[lane].top;
+            if (slice.top <= y && y < slice.bottom)
+                for (int i = 0; i < WORDS; i++) lines[y - slice.top].word[i][lane] = 0;
         }
 }
 
-/* Each generation fetches one tile's worth of memory: first where this batch will be written,
- * then what the next will read. Without this, a large grid would wait for memory between batches. */
-INLINE const Row *needed_soon(const Pass *pass, Batch batch, Batch next, int turn) {
-    if (turn >= batch.count && turn - batch.count < next.count) {
-        Tile tile = next.tiles[turn - batch.count];
-        int64_t strip = smaller(tile.strip + 1, pass->shape.strips - 1); /* its own was read as a neighbour */
-        return pass->now + row_index(&pass->shape, strip, tile.top - DEPTH);
-    }
-    Tile tile = batch.tiles[turn % batch.count];
-    return pass->next + row_index(&pass->shape, tile.strip, tile.top);
+/* Each generation fetches a slice's worth of memory for one lane: where it will be written, or what
+ * it reads next. Its own strip has been read as a neighbour. Without this, a large grid would wait. */
+INLINE const Row *needed_soon(const Lane *lanes, int count, Slice slice, int turn) {
+    int stream = turn * 2 * count / DEPTH;
+    const Lane *lane = &lanes[stream / 2];
+    if (stream % 2) return lane->result + slice.top;
+    return (lane->right ? lane->right : lane->own) + slice.bottom + DEPTH;
 }
 
-/* Write the tiles to the other board, and note which of their blocks changed. */
-static TARGET void scatter(Pass *pass, Batch batch, Line *window) {
-    const Shape *shape = &pass->shape;
-    for (int64_t y = 0; y < batch.rows; y++) to_tiles(&window[y], &window[y]);
-    for (int lane = 0; lane < batch.count; lane++) {
-        Tile tile = batch.tiles[lane];
-        int64_t index = row_index(shape, tile.strip, tile.top);
-        const quad *old = (const quad *)(pass->now + index);
-        quad own, discarded[PANEL_ROWS], *new = pass->dry_run ? discarded : (quad *)(pass->next + index);
-        for (int i = 0; i < WORDS; i++)
-            own[i] = column_bits(i, DEPTH, DEPTH + strip_columns(shape, tile.strip));
-        uint64_t changes[PANEL_BLOCKS], cells[PANEL_BLOCKS];
-        for (int64_t block = 0, y = 0; y < tile.rows; block++) {
+/* Write a slice of the tiles to the other board, and note what its blocks hold and how they changed. */
+static TARGET void scatter(Pass *pass, Batch batch, Slice slice, Lane *lanes, Line *lines) {
+    for (int64_t y = 0; y < slice.bottom - slice.top; y++) to_tiles(&lines[y], &lines[y]);
+    for (int i = 0; i < batch.count; i++) {
+        Lane *lane = &lanes[i];
+        const quad *old = (const quad *)lane->own + slice.top, columns = lane->columns;
+        quad discarded[SLICE_ROWS], *new = pass->dry_run ? discarded : (quad *)lane->result + slice.top;
+        int64_t rows = smaller(slice.bottom, batch.tiles[i].rows) - slice.top;
+        for (int64_t block = slice.top / BLOCK_ROWS, y = 0; y < rows; block++) {
             quad changed = {0}, live = {0};
-            UNROLLED for (int64_t end = smaller(y + BLOCK_ROWS, tile.rows); y < end; y++) {
-                quad row = window[y].tile[lane] & own;
+            UNROLLED for (int64_t end = smaller(y + BLOCK_ROWS, rows); y < end; y++) {
+                quad row = lines[y].tile[i] & columns;
                 changed |= row ^ old[y];
                 live |= row;
                 new[y] = row;
             }
-            changes[block] = changed[0] | changed[1] | changed[2] | changed[3];
-            cells[block] = live[0] | live[1] | live[2] | live[3];
-            if (pass->dry_run && changes[block]) pass->changed = true;
+            lane->changes[block] = changed[0] | changed[1] | changed[2] | changed[3];
+            lane->cells[block] = live[0] | live[1] | live[2] | live[3];
+            if (pass->dry_run && lane->changes[block]) pass->changed = true;
         }
-        if (!pass->dry_run) record_tile(shape, pass->awake, pass->occupied, tile, changes, cells);
     }
 }
 
-static TARGET void play(void *context, void *memory, int64_t job, int64_t next_job) {
+/* Leaves the slice at the top of the window, with what the next one needs below it. */
+INLINE void play_slice(const Pass *pass, Batch batch, Slice slice, Scratch *scratch, Terms *terms, const vec *inside) {
+    bool must_clear = is_near_dead_row(&pass->shape, batch, slice);
+    for (int turn = 0; turn <= pass->generations; turn++) {
+        /* Rows beyond the slice are needed for as many generations as are left. Those above it
+         * have been played with the last slice, if there was one. */
+        int64_t margin = pass->generations - turn;
+        Slice rows = {slice.top ? slice.top + margin : -margin, slice.bottom + margin};
+        Line *first = scratch->window + (rows.top - slice.top + margin), *end = first + (rows.bottom - rows.top);
+        if (!turn) {
+            gather(pass, batch, rows, scratch, first);
+            continue;
+        }
+        const Row *soon = needed_soon(scratch->lanes, batch.count, slice, turn - 1);
+        if (inside) step_within(inside, pass->rule.circuit, terms, first, end, soon);
+        else step_within(NULL, pass->rule.circuit, terms, first, end, soon);
+        if (must_clear) clear_rows_outside(&pass->shape, batch, rows, first);
+    }
+}
+
+static TARGET void play(void *context, void *memory, int64_t job) {
     Pass *pass = context;
-    Batch batch = batch_of(pass, job), next = next_job < 0 ? (Batch){0} : batch_of(pass, next_job);
+    const Shape *shape = &pass->shape;
+    Batch batch = batch_of(pass, job);
     Scratch *scratch = (Scratch *)((char *)memory + -(uintptr_t)memory % 64);
-    Line *window = scratch->window;
+    for (int i = 0; i < batch.count; i++) find_tile(pass, batch.tiles[i], &scratch->lanes[i]);
     Terms terms;
     vec inside[WORDS];
-    if (!pass->rule.is_conway) prepare_terms(&terms, &pass->rule);
-    bool at_dead_edge = mark_inside(&pass->shape, batch, inside);
-    gather(pass, batch, scratch);
-    for (int turn = 0; turn < pass->generations; turn++) {
-        int64_t margin = pass->generations - turn, rows = batch.rows + 2 * margin;
-        const Row *soon = needed_soon(pass, batch, next, turn);
-        if (!pass->rule.is_conway) step(window, rows, &terms, inside, soon);
-        else if (at_dead_edge) step(window, rows, NULL, inside, soon);
-        else step(window, rows, NULL, NULL, soon);
-        clear_rows_outside(&pass->shape, batch, window, margin - 1);
+    if (pass->rule.circuit != CONWAY) prepare_terms(&terms, &pass->rule);
+    bool at_dead_edge = mark_inside(shape, batch, inside);
+    for (int64_t top = 0; top < batch.rows; top += SLICE_ROWS) {
+        Slice slice = {top, smaller(top + SLICE_ROWS, batch.rows)};
+        if (top) memcpy(scratch->window, scratch->window + SLICE_ROWS, 2 * DEPTH * sizeof(Line));
+        play_slice(pass, batch, slice, scratch, &terms, at_dead_edge ? inside : NULL);
+        scatter(pass, batch, slice, scratch->lanes, scratch->window);
     }
-    scatter(pass, batch, window);
+    for (int i = 0; i < batch.count && !pass->dry_run; i++)
+        record_tile(shape, pass->awake, pass->occupied, batch.tiles[i], scratch->lanes[i].changes, scratch->lanes[i].cells);
 }
 
 static TARGET int64_t count(const Row *rows, int64_t height) {

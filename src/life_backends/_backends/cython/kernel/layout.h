@@ -24,9 +24,10 @@ enum {
     STRIP_COLUMNS = WORDS * OWN_BITS,
     WINDOW_COLUMNS = WORDS * 64, /* a strip with its ghosts */
     BLOCK_ROWS = 16,             /* a block is the unit that sleeps */
-    PANEL_BLOCKS = 16,           /* a panel is the most that one tile covers */
+    PANEL_BLOCKS = 64,           /* a panel is the most that one tile covers */
     PANEL_ROWS = PANEL_BLOCKS * BLOCK_ROWS,
-    WINDOW_ROWS = PANEL_ROWS + 2 * DEPTH,
+    SLICE_ROWS = 4 * BLOCK_ROWS, /* what the kernel plays at one time */
+    WINDOW_ROWS = SLICE_ROWS + 2 * DEPTH,
     MOST_WHOLE_WORDS = 16, /* in a row of a grid that is played whole */
 };
 
@@ -64,9 +65,9 @@ static inline int64_t row_index(const Shape *shape, int64_t strip, int64_t y) {
     return strip * (shape->height + 2 * DEPTH) + DEPTH + y;
 }
 
-/* The slack lets a short tile be read as far down as the tallest one beside it. */
+/* The slack lets the last slice of a tile be read whole. */
 static inline size_t board_rows(const Shape *shape) {
-    return (size_t)row_index(shape, shape->strips, WINDOW_ROWS);
+    return (size_t)row_index(shape, shape->strips, SLICE_ROWS + DEPTH);
 }
 
 static inline int64_t strip_columns(const Shape *shape, int64_t strip) {

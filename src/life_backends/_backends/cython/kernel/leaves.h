@@ -37,8 +37,8 @@ INLINE void step_square(Square *square, Terms *terms) {
     UNROLLED for (int y = 0; y < RUN; y += 2) {
         Sum lower = row_sum(rows[y + 1]), below = y + 2 < RUN ? row_sum(rows[y + 2]) : after_last;
         for (int i = 0; terms && i < 2; i++) note_cells(terms, i, rows[y + i]);
-        rows[y] = terms ? any_rule(above, upper, lower, terms->term, 0) : conway(above, upper, lower, rows[y]);
-        rows[y + 1] = terms ? any_rule(below, upper, lower, terms->term, 1) : conway(below, upper, lower, rows[y + 1]);
+        rows[y] = terms ? any_rule(above, upper, lower, terms->term, 0, true) : conway(above, upper, lower, rows[y]);
+        rows[y + 1] = terms ? any_rule(below, upper, lower, terms->term, 1, true) : conway(below, upper, lower, rows[y + 1]);
         above = lower;
         upper = below;
     }
@@ -66,10 +66,10 @@ static TARGET bool play_leaves(const Leaf *const quarters[4], int generations, c
         ROW(square, LEAF_SIDE + y) = side_by_side(sw->rows[y], se->rows[y]);
     }
     Terms terms;
-    if (!rule->is_conway) prepare_terms(&terms, rule);
+    if (rule->circuit != CONWAY) prepare_terms(&terms, rule);
     bool clipped = false;
     for (int turn = 0; turn < generations; turn++) {
-        if (rule->is_conway) step_square(&square, NULL);
+        if (rule->circuit == CONWAY) step_square(&square, NULL);
         else step_square(&square, &terms);
         if (wall_columns | wall_rows) clipped |= clear_walls(&square, wall_columns, wall_rows);
     }

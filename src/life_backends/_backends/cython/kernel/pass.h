@@ -6,12 +6,16 @@
 #include "pool.h"
 #include "tiles.h"
 
-enum { TOTALS = 10 }; /* a 3x3 square holds 0 to 9 live cells */
+enum { TERMS = 9 }; /* see any_rule in adder.h */
+
+/* The gates that play a rule. Most rules have no use for the last term. */
+typedef enum { CONWAY, FEWER_TERMS, ANY_RULE } Circuit;
 
 typedef struct {
     unsigned birth, survival; /* bit n stands for n neighbours */
-    bool is_conway, births_from_nothing;
-    uint8_t terms[TOTALS]; /* see any_rule in adder.h */
+    Circuit circuit;
+    bool births_from_nothing;
+    uint8_t terms[TERMS];
 } Rule;
 
 /* Up to DEPTH generations of every tile of a plan, from one board into the other. */
@@ -48,9 +52,8 @@ typedef struct {
 } Kernel;
 
 /* Enough for the Scratch in kernel.h, and to align it. */
-static inline size_t scratch_bytes(const Kernel *kernel) {
-    return ((size_t)2 * WINDOW_ROWS + 2) * (size_t)kernel->lanes * sizeof(Row);
-}
+enum { SCRATCH_BYTES_A_LANE = 1 << 13 };
+static inline size_t scratch_bytes(const Kernel *kernel) { return (size_t)kernel->lanes * SCRATCH_BYTES_A_LANE; }
 
 /* The kernels that were built, fastest first, ending with NULL. */
 extern const Kernel *const KERNELS[];

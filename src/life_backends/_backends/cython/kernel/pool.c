@@ -11,8 +11,7 @@ static int64_t drain(Pool *pool, Queue *queue, void *scratch) {
     int64_t done = 0;
     for (int64_t ticket = queue->taken; ticket < queue->offered;) {
         if (!atomic_compare_exchange_weak(&queue->taken, &ticket, ticket + 1)) continue;
-        int64_t job = ticket++ + queue->ticket_to_job;
-        pool->work(pool->context, scratch, job, ticket < queue->offered ? job + 1 : -1);
+        pool->work(pool->context, scratch, ticket++ + queue->ticket_to_job);
         done++;
     }
     return done;

@@ -14,9 +14,8 @@
 
 enum { MOST_THREADS = 256 };
 
-/* `scratch` is the thread's own memory. It is not on the stack, of which a caller may have little.
- * `next` is the job that the same thread will do next, or -1 if that is not known. */
-typedef void Work(void *context, void *scratch, int64_t job, int64_t next);
+/* `scratch` is the thread's own memory. It is not on the stack, of which a caller may have little. */
+typedef void Work(void *context, void *scratch, int64_t job);
 
 /* Each thread has its own range of the jobs, and turns to the others' only when that is done.
  * So it mostly gets the part of the grid that its cache already holds. Jobs have tickets,

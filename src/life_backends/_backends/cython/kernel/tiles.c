@@ -1,5 +1,7 @@
 #include "tiles.h"
 
+#include <string.h>
+
 enum { FEW_BATCHES = 8 };
 
 typedef struct {
@@ -20,7 +22,7 @@ static void wake(const Shape *shape, Blocks *awake, Span columns, Span rows) {
     int64_t last_strip = (columns.end - 1) / STRIP_COLUMNS;
     for (int64_t top = rows.start, bottom; top < rows.end; top = bottom) {
         bottom = smaller(rows.end, (top / PANEL_ROWS + 1) * PANEL_ROWS);
-        uint16_t bits = block_bits(top, bottom);
+        uint64_t bits = block_bits(top, bottom);
         for (int64_t strip = columns.start / STRIP_COLUMNS; strip <= last_strip; strip++) {
             Blocks *panel = &awake[panel_index(shape, strip, top)];
             if (bits & ~*panel) *panel |= bits; /* looking first spares most atomic writes */
@@ -48,10 +50,10 @@ void wake_around_all(const Shape *shape, Blocks *awake, const Blocks *blocks) {
 void record_tile(const Shape *shape, Blocks *awake, Blocks *occupied, Tile tile,
                  const uint64_t *changes, const uint64_t *cells) {
     int64_t blocks = block_count(tile), origin = (int64_t)tile.strip * STRIP_COLUMNS - DEPTH;
-    unsigned live = 0;
-    for (int i = 0; i < blocks; i++) live |= cells[i] ? 1u << i : 0;
+    uint64_t live = 0;
+    for (int i = 0; i < blocks; i++) live |= (uint64_t)(cells[i] != 0) << i;
     Blocks *panel = &occupied[panel_index(shape, tile.strip, tile.top)];
-    uint16_t flips = (*panel ^ live << tile.top % PANEL_ROWS / BLOCK_ROWS) &
+    uint64_t flips = (*panel ^ live << tile.top % PANEL_ROWS / BLOCK_ROWS) &
                      block_bits(tile.top, tile.top + tile.rows);
     if (flips) *panel ^= flips;
 
@@ -74,19 +76,22 @@ void plan_tiles(Plan *plan, const Shape *shape, Blocks *awake) {
     }
 }
 
-/* Tiles that share a vector take as long as the tallest, so alike ones must be together.
- * The sort is stable, which keeps neighbours in the cache for each other. */
-static void sort_tallest_first(const Tile *tiles, int64_t count, Tile *sorted) {
-    int64_t place[PANEL_BLOCKS + 1] = {0};
-    for (int64_t i = 0; i < count; i++) place[block_count(tiles[i]) - 1]++;
-    for (int blocks = PANEL_BLOCKS; blocks > 0; blocks--) place[blocks - 1] += place[blocks];
-    for (int64_t i = 0; i < count; i++) sorted[place[block_count(tiles[i])]++] = tiles[i];
+/* Tiles that share a vector take as long as the tallest, and longer if one is at an edge. */
+static int64_t cost_of(const Shape *shape, Tile tile) { return 2 * block_count(tile) - !strip_at_edge(shape, tile.strip); }
+
+/* So alike ones must be together. The sort is stable, which keeps neighbours in the cache for each other. */
+static void sort_dearest_first(const Shape *shape, const Tile *tiles, int64_t count, int64_t most_blocks, Tile *sorted) {
+    int64_t place[2 * PANEL_BLOCKS + 1];
+    memset(place, 0, (size_t)(2 * most_blocks + 1) * sizeof *place);
+    for (int64_t i = 0; i < count; i++) place[cost_of(shape, tiles[i]) - 1]++;
+    for (int64_t cost = 2 * most_blocks; cost > 0; cost--) place[cost - 1] += place[cost];
+    for (int64_t i = 0; i < count; i++) sorted[place[cost_of(shape, tiles[i])]++] = tiles[i];
 }
 
 /* With few tiles, a last batch that is half empty costs more than the margins of shorter ones. */
 static int64_t best_height(const Plan *plan, int lanes) {
     int64_t best = PANEL_BLOCKS, least_rows = INT64_MAX;
-    for (int64_t blocks = PANEL_BLOCKS; blocks >= PANEL_BLOCKS / 4; blocks /= 2) {
+    for (int64_t blocks = PANEL_BLOCKS; blocks >= 4; blocks /= 2) {
         int64_t pieces = 0;
         for (int64_t i = 0; i < plan->count; i++) pieces += divide_up(block_count(plan->tiles[i]), blocks);
         int64_t rows = divide_up(pieces, lanes) * (blocks * BLOCK_ROWS + 2 * DEPTH);
@@ -98,7 +103,7 @@ static int64_t best_height(const Plan *plan, int lanes) {
     return best;
 }
 
-void cut_tiles(Plan *plan, int64_t wanted, int lanes) {
+void cut_tiles(Plan *plan, const Shape *shape, int64_t wanted, int lanes) {
     int64_t blocks = divide_up(plan->blocks, wanted);
     if (blocks > PANEL_BLOCKS) blocks = plan->count < FEW_BATCHES * lanes ? best_height(plan, lanes) : PANEL_BLOCKS;
     int32_t tallest = (int32_t)blocks * BLOCK_ROWS;
@@ -107,5 +112,5 @@ void cut_tiles(Plan *plan, int64_t wanted, int lanes) {
         for (Tile rest = plan->tiles[i]; rest.rows > 0; rest.top += tallest, rest.rows -= tallest)
             plan->spare[count++] = (Tile){rest.strip, rest.top, (int32_t)smaller(rest.rows, tallest)};
     plan->count = count;
-    sort_tallest_first(plan->spare, count, plan->tiles);
+    sort_dearest_first(shape, plan->spare, count, blocks, plan->tiles);
 }

@@ -12,7 +12,7 @@
 #include "layout.h"
 
 /* A set of blocks is an array of these, one for each panel, with a bit for each block. */
-typedef _Atomic uint16_t Blocks;
+typedef _Atomic uint64_t Blocks;
 
 typedef struct {
     int32_t strip, top, rows;
@@ -27,15 +27,16 @@ static inline int64_t panel_index(const Shape *shape, int64_t strip, int64_t y) 
 }
 
 /* The bits of one panel for the rows from `top` to before `bottom`, which lie within it. */
-static inline uint16_t block_bits(int64_t top, int64_t bottom) {
+static inline uint64_t block_bits(int64_t top, int64_t bottom) {
     int first = top % PANEL_ROWS / BLOCK_ROWS, last = (bottom - 1) % PANEL_ROWS / BLOCK_ROWS;
-    return (uint16_t)((2u << last) - (1u << first));
+    return (UINT64_C(2) << last) - (UINT64_C(1) << first);
 }
 
 /* The rows that the lowest run of set bits stands for; the run is removed from `bits`. */
-static inline Tile take_run(const Shape *shape, int64_t panel, uint32_t *bits) {
-    int first = __builtin_ctz(*bits), count = __builtin_ctz(~(*bits >> first));
-    *bits &= ~0u << (first + count);
+static inline Tile take_run(const Shape *shape, int64_t panel, uint64_t *bits) {
+    uint64_t run = *bits & ~(*bits + (*bits & -*bits)); /* adding its lowest bit clears the run */
+    int first = __builtin_ctzll(run), count = 64 - __builtin_clzll(run) - first;
+    *bits ^= run;
     int64_t top = panel / shape->strips * PANEL_ROWS + first * BLOCK_ROWS;
     return (Tile){(int32_t)(panel % shape->strips), (int32_t)top,
                   (int32_t)smaller(count * BLOCK_ROWS, shape->height - top)};
@@ -44,7 +45,7 @@ static inline Tile take_run(const Shape *shape, int64_t panel, uint32_t *bits) {
 /* A walk over a set of blocks:  for (Walk walk = {0}; next_run(shape, blocks, &walk);) ... */
 typedef struct {
     int64_t panels_seen;
-    uint32_t bits;
+    uint64_t bits;
     Tile run;
 } Walk;
 
@@ -73,7 +74,7 @@ typedef struct {
 
 /* Empty `awake` into the plan. */
 void plan_tiles(Plan *plan, const Shape *shape, Blocks *awake);
-/* Cut the tiles finely enough to give about `wanted` of them, and put the tallest first. */
-void cut_tiles(Plan *plan, int64_t wanted, int lanes);
+/* Cut the tiles finely enough to give about `wanted` of them, and put alike ones together. */
+void cut_tiles(Plan *plan, const Shape *shape, int64_t wanted, int lanes);
 
 #endif

@@ -48,7 +48,7 @@ static TARGET void lay_out(Bands *bands, const Shape *shape, const Rule *rule) {
         bands->above[lane] = place_of_row(shape, bands, top - 1);
         bands->below[lane] = place_of_row(shape, bands, top + bands->lines);
     }
-    if (!rule->is_conway) prepare_terms(&bands->terms, rule);
+    if (rule->circuit != CONWAY) prepare_terms(&bands->terms, rule);
 }
 
 INLINE vec fetch(const vec *buffer, const int64_t places[LANES], int word) {
@@ -86,7 +86,7 @@ INLINE void step_bands(const Bands *bands, vec *restrict now, vec *restrict next
             UNROLLED for (int j = i; j < smaller(i + 2, words); j++) {
                 Sum outer = j == i ? before : beyond;
                 if (terms) note_cells(terms, 0, line[j]);
-                vec cells = terms ? any_rule(outer, left, right, terms->term, 0) : conway(outer, left, right, line[j]);
+                vec cells = terms ? any_rule(outer, left, right, terms->term, 0, true) : conway(outer, left, right, line[j]);
                 result[j] = inside ? cells & inside[j] : cells;
             }
             before = right;
@@ -141,7 +141,7 @@ static TARGET int64_t play_whole(Pass *pass, int64_t generations, History *histo
     read_bands(pass, &bands, now);
     int64_t played = 0;
     while (!(history && has_been_seen(history, checksum(&bands, now), played)) && played < generations) {
-        step_whole(&bands, pass->rule.is_conway, now, next);
+        step_whole(&bands, pass->rule.circuit == CONWAY, now, next);
         vec *finished = next;
         next = now;
         now = finished;
