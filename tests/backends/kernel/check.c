@@ -167,6 +167,39 @@ static void check_bytes(const Kernel *kernel, Plain *plain) {
     free(plain->cells);
 }
 
+/* Every frame and population of one array, and then a stack that begins with the same grid. */
+static void check_arrays(const Kernel *kernel, Plain *plain) {
+    enum { MOST_GRIDS = 11, LIMIT = 9 };
+    const Engine *engine = &(Engine){.kernel = kernel};
+    Shape shape = {.width = plain->width, .height = plain->height, .torus = plain->torus};
+    if (!can_play_whole(&shape)) return;
+    size_t area = (size_t)(plain->width * plain->height), count = 1 + (size_t)below(MOST_GRIDS);
+    uint8_t *grids = malloc(count * area), *results = malloc(count * area), *frames = malloc(LIMIT * area);
+    for (size_t i = 0; i < count * area; i++) grids[i] = below(2) && i / area % 3 != 1;
+    Rule rule = compile_rule(plain->birth, plain->survival);
+    Arrays job = {.shape = shape, .rule = &rule, .cells = grids, .result = results, .generations = LIMIT};
+    int64_t populations[LIMIT], population;
+    EXPECT(engine_play_array(kernel, &job, frames, populations) == DONE);
+    plain->cells = memcpy(malloc(area), grids, area);
+    for (int i = 0; i < LIMIT; i++) {
+        plain_step(plain);
+        free(pack(plain, &population));
+        EXPECT(!memcmp(frames + i * area, plain->cells, area) && populations[i] == population);
+    }
+    End ends[MOST_GRIDS];
+    Stack stack = {(int64_t)count, (Until)below(3), ends};
+    EXPECT(engine_play_stack(kernel, &job, &stack) == DONE);
+    for (size_t i = 0; i < count; i++) {
+        if (ends[i].period == NOT_SURE) continue;
+        memcpy(plain->cells, grids + i * area, area);
+        for (int64_t done = 0; done < ends[i].generation; done++) plain_step(plain);
+        EXPECT(!memcmp(results + i * area, plain->cells, area));
+        for (int64_t done = 0; done < ends[i].period; done++) plain_step(plain);
+        EXPECT(ends[i].period ? !memcmp(results + i * area, plain->cells, area) : ends[i].generation == LIMIT);
+    }
+    free(plain->cells), free(frames), free(results), free(grids);
+}
+
 /* Both sides of each width at which a row needs more words, and heights that leave lanes over. */
 static void check_small_paths(const Kernel *kernel) {
     static const int widths[] = {1, 2, 3, 9, 63, 64, 65, 66, 128, 129, 132, 256, 257, 264, 512, 513, 528, 1024, 1025};
@@ -178,6 +211,7 @@ static void check_small_paths(const Kernel *kernel) {
                 Plain plain = {widths[w], heights[h], torus, is_conway ? 8 : below(512), is_conway ? 12 : below(512), NULL};
                 check_repeat(kernel, &plain);
                 check_bytes(kernel, &plain);
+                if (plain.width * plain.height < 2000) check_arrays(kernel, &plain);
             }
 }
 

@@ -87,3 +87,10 @@ INLINE vec any_rule(Sum outer, Sum left, Sum right, const vec *const term[TERMS]
 #undef PAIR
     return has_eights ? next ^ (eight & term[8][column]) : next;
 }
+
+/* Either of the two. `terms` is NULL for B3/S23, which is known when this is inlined. */
+INLINE vec under_rule(Terms *terms, int column, Sum outer, Sum left, Sum right, vec cell) {
+    if (!terms) return conway(outer, left, right, cell);
+    note_cells(terms, column, cell);
+    return any_rule(outer, left, right, terms->term, column, true);
+}

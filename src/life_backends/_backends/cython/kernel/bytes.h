@@ -1,6 +1,5 @@
 /* One generation of an array with a byte for each cell. For so little work, packing the cells into
- * bits would cost more than it saves. Each isa_*.c file includes it once, and the compiler turns
- * its loop into vector instructions. */
+ * bits would cost more than it saves. The compiler turns its loop into vector instructions. */
 
 /* Three rows of cells, and the row that the middle one becomes. */
 typedef struct {

@@ -19,6 +19,7 @@ INLINE vec exchange(vec bits, int stage) {
 /* Send the even columns of a line to its first half, and the odd ones to its second. */
 INLINE void split(vec *line, int words) {
     vec parted[MOST_WHOLE_WORDS];
+    parted[0] = line[0]; /* so that the compiler can see that it is set */
     for (int i = 0; i < words; i++) {
         parted[i] = line[i];
         UNROLLED for (int stage = 0; stage < STAGES; stage++) parted[i] = exchange(parted[i], stage);

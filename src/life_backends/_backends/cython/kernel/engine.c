@@ -16,7 +16,7 @@ const Kernel *const KERNELS[] = {
 
 /* A thread costs some waiting in each pass, and its start in each call. These are the least work
  * that repays each, counted in generations of one block, which take about 25 ns. */
-enum { WORK_PER_PASS = 2500, WORK_PER_CALL = 20000, JOBS_PER_THREAD = 4 };
+enum { WORK_PER_PASS = 2500, WORK_PER_CALL = 6000, JOBS_PER_THREAD = 4 };
 /* After this many generations whole, a pass in tiles shows whether the grid has gone to sleep. */
 enum { LONGEST_STINT = 64 * DEPTH };
 
@@ -95,7 +95,7 @@ int64_t engine_advance(Engine *engine, int64_t wanted, int threads, bool stop_ne
             continue;
         }
         int in_use = threads_worth_using(pass, generations, threads);
-        cut_tiles(&pass->plan, &pass->shape, in_use > 1 ? lanes * in_use * JOBS_PER_THREAD : lanes, lanes);
+        cut_tiles(&pass->plan, &pass->shape, in_use > 1 ? lanes * in_use * JOBS_PER_THREAD : lanes, lanes * in_use);
         if (pass->shape.torus) wrap_rows(&pass->shape, pass->now);
         pool_run(&pool, divide_up(pass->plan.count, lanes), in_use);
         /* A sleeping block is the same on both boards, so swapping them carries it along. */

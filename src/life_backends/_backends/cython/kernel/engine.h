@@ -31,7 +31,6 @@ bool engine_equals(const Engine *engine, const Engine *other);
 uint64_t engine_fingerprint(const Engine *engine);
 
 /* engine.c: playing. Two of these return NO_MEMORY if that ran out, and have then changed nothing. */
-enum { NO_MEMORY = -1 };
 Rule compile_rule(unsigned birth, unsigned survival);
 /* Returns how many were played. With `stop_near_edge`, no live cell may start within DEPTH cells of
  * an edge, and it stops after the pass in which one comes that near. So no edge has any effect. */
@@ -50,6 +49,14 @@ bool can_play_whole(const Shape *shape);
 bool is_quicker_whole(const Engine *engine, int64_t generations);
 int64_t advance_whole(Engine *engine, int64_t generations, History *history);
 Repeat engine_advance_to_repeat(Engine *engine, int64_t generations);
+
+static inline Status engine_play_array(const Kernel *kernel, const Arrays *job, uint8_t *frames, int64_t *populations) {
+    return kernel->play_array(job, frames, populations);
+}
+
+static inline Status engine_play_stack(const Kernel *kernel, const Arrays *job, const Stack *stack) {
+    return kernel->play_stack(job, stack);
+}
 
 static inline bool kernel_runs_here(const Kernel *kernel) {
     return !kernel->runs_here || kernel->runs_here();

@@ -2,6 +2,8 @@
 #ifndef LIFE_HISTORY_H
 #define LIFE_HISTORY_H
 
+#include <stdlib.h>
+
 #include "layout.h"
 
 enum { BUCKET_BITS = 12, LONGEST_HISTORY = 1 << 15 };
@@ -15,6 +17,15 @@ typedef struct {
         uint16_t next;
     } generations[];
 } History;
+
+static inline void forget_all(History *history) { *history = (History){.seen_at = -1}; }
+
+/* With room for generations 0 to `last`, which is at most LONGEST_HISTORY. NULL if memory ran out. */
+static inline History *new_history(int64_t last) {
+    History *history = malloc(sizeof *history + ((size_t)last + 1) * sizeof *history->generations);
+    if (history) forget_all(history);
+    return history;
+}
 
 /* If it has not been seen, it is added. */
 static inline bool has_been_seen(History *history, uint64_t checksum, int64_t generation) {

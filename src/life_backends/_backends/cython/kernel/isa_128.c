@@ -17,14 +17,11 @@ INLINE void to_tiles(const Line *from, Line *to) {
     *to = (Line){.word = {LOW(v[0], v[1]), LOW(v[2], v[3]), HIGH(v[0], v[1]), HIGH(v[2], v[3])}};
 }
 
-#include "kernel.h"
-#include "leaves.h"
-#include "whole.h"
-#include "bytes.h"
+#include "template.h"
 
 #ifdef __x86_64__
-const Kernel VECTOR_128_KERNEL = {"sse2", LANES, NULL, play, count, play_leaves, play_whole, play_bytes};
+const Kernel VECTOR_128_KERNEL = KERNEL("sse2", NULL);
 #else
-const Kernel VECTOR_128_KERNEL = {"neon", LANES, NULL, play, count, play_leaves, play_whole, play_bytes};
+const Kernel VECTOR_128_KERNEL = KERNEL("neon", NULL);
 #endif
 #endif

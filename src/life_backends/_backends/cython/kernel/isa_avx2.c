@@ -14,12 +14,9 @@ INLINE void to_words(const Line *from, Line *to) {
 }
 #define to_tiles to_words
 
-#include "kernel.h"
-#include "leaves.h"
-#include "whole.h"
-#include "bytes.h"
+#include "template.h"
 
 static bool runs_here(void) { return __builtin_cpu_supports("avx2"); }
 
-const Kernel AVX2_KERNEL = {"avx2", LANES, runs_here, play, count, play_leaves, play_whole, play_bytes};
+const Kernel AVX2_KERNEL = KERNEL("avx2", runs_here);
 #endif

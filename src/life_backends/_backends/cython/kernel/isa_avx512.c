@@ -35,10 +35,7 @@ INLINE void to_tiles(const Line *from, Line *to) {
     *to = (Line){.word = {LOW(a, c), HIGH(a, c), LOW(b, d), HIGH(b, d)}};
 }
 
-#include "kernel.h"
-#include "leaves.h"
-#include "whole.h"
-#include "bytes.h"
+#include "template.h"
 
-const Kernel AVX512_KERNEL = {"avx512", LANES, runs_here, play, count, play_leaves, play_whole, play_bytes};
+const Kernel AVX512_KERNEL = KERNEL("avx512", runs_here);
 #endif

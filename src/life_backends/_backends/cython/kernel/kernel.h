@@ -1,6 +1,5 @@
 /* The kernel template. A batch of tiles goes through a small window, a slice of rows at a time: each
- * slice is gathered, played for all the pass's generations, and put back. Each isa_*.c file includes
- * this once.
+ * slice is gathered, played for all the pass's generations, and put back.
  *
  * A generation moves every row up a line, and needs the two lines below. So each generation stops two
  * lines above the one before, and goes on from there with the next slice. */

@@ -1,5 +1,4 @@
 /* HashLife's smallest step: four leaves are played as one square, and its centre is the result.
- * Each isa_*.c file includes it once, after kernel.h.
  *
  * A row of the square is one word. Each lane of the vectors has its own run of rows, so the rows
  * above and below are the same lane of the vectors before and after. The rim of the square goes
@@ -36,9 +35,8 @@ INLINE void step_square(Square *square, Terms *terms) {
     Sum after_last = from_lane(upper, 1);
     UNROLLED for (int y = 0; y < RUN; y += 2) {
         Sum lower = row_sum(rows[y + 1]), below = y + 2 < RUN ? row_sum(rows[y + 2]) : after_last;
-        for (int i = 0; terms && i < 2; i++) note_cells(terms, i, rows[y + i]);
-        rows[y] = terms ? any_rule(above, upper, lower, terms->term, 0, true) : conway(above, upper, lower, rows[y]);
-        rows[y + 1] = terms ? any_rule(below, upper, lower, terms->term, 1, true) : conway(below, upper, lower, rows[y + 1]);
+        rows[y] = under_rule(terms, 0, above, upper, lower, rows[y]);
+        rows[y + 1] = under_rule(terms, 1, below, upper, lower, rows[y + 1]);
         above = lower;
         upper = below;
     }

@@ -38,6 +38,31 @@ typedef struct {
     uint32_t wall_columns, wall_rows;
 } Leaf;
 
+typedef enum { NO_MEMORY = -1, NOT_CELLS, DONE } Status; /* a byte that is neither 0 nor 1 is no cell */
+
+/* Arrays with a byte for each cell, of a shape that can be played whole. */
+typedef struct {
+    Shape shape;
+    const Rule *rule;
+    const uint8_t *cells;
+    uint8_t *result;
+    int64_t generations;
+} Arrays;
+
+/* The period is 0 for a grid that played all its generations, and NOT_SURE if two checksums clashed. */
+enum { NOT_SURE = -1 };
+typedef struct {
+    int64_t generation, period;
+} End;
+
+/* How many grids the arrays hold, and what ends each one early. */
+typedef enum { NOTHING, STILL, REPEATING } Until;
+typedef struct {
+    int64_t count;
+    Until until; /* if REPEATING, for at most LONGEST_HISTORY generations */
+    End *ends;
+} Stack;
+
 typedef struct {
     const char *name;
     int lanes;
@@ -49,6 +74,9 @@ typedef struct {
     int64_t (*play_whole)(Pass *pass, int64_t generations, History *history);
     /* Returns whether every cell was 0 or 1. */
     bool (*play_bytes)(const Shape *shape, const Rule *rule, const uint8_t *cells, const uint8_t *empty_row, uint8_t *result);
+    /* Each of `frames` and `populations` gets every generation after the first, unless it is NULL. */
+    Status (*play_array)(const Arrays *job, uint8_t *frames, int64_t *populations);
+    Status (*play_stack)(const Arrays *job, const Stack *stack);
 } Kernel;
 
 /* Enough for the Scratch in kernel.h, and to align it. */

@@ -38,9 +38,8 @@ int64_t advance_whole(Engine *engine, int64_t generations, History *history) {
 Repeat engine_advance_to_repeat(Engine *engine, int64_t generations) {
     generations = smaller(generations, LONGEST_HISTORY);
     if (!can_play_whole(&engine->pass.shape)) return (Repeat){0, -1};
-    History *history = malloc(sizeof *history + ((size_t)generations + 1) * sizeof *history->generations);
+    History *history = new_history(generations);
     if (!history) return (Repeat){0, -1};
-    *history = (History){.seen_at = -1};
     int64_t played = advance_whole(engine, generations, history);
     Repeat repeat = {played, history->seen_at};
     free(history);

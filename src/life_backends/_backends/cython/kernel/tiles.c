@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { FEW_BATCHES = 8 };
+enum { FEW_BATCHES = 16, SHORTEST_WORTH_CHOOSING = 4 };
 
 typedef struct {
     int64_t start, end;
@@ -89,9 +89,9 @@ static void sort_dearest_first(const Shape *shape, const Tile *tiles, int64_t co
 }
 
 /* With few tiles, a last batch that is half empty costs more than the margins of shorter ones. */
-static int64_t best_height(const Plan *plan, int lanes) {
-    int64_t best = PANEL_BLOCKS, least_rows = INT64_MAX;
-    for (int64_t blocks = PANEL_BLOCKS; blocks >= 4; blocks /= 2) {
+static int64_t best_height(const Plan *plan, int64_t most_blocks, int lanes) {
+    int64_t best = most_blocks, least_rows = INT64_MAX;
+    for (int64_t blocks = INT64_C(1) << (63 - __builtin_clzll(most_blocks)); blocks >= SHORTEST_WORTH_CHOOSING; blocks /= 2) {
         int64_t pieces = 0;
         for (int64_t i = 0; i < plan->count; i++) pieces += divide_up(block_count(plan->tiles[i]), blocks);
         int64_t rows = divide_up(pieces, lanes) * (blocks * BLOCK_ROWS + 2 * DEPTH);
@@ -104,8 +104,8 @@ static int64_t best_height(const Plan *plan, int lanes) {
 }
 
 void cut_tiles(Plan *plan, const Shape *shape, int64_t wanted, int lanes) {
-    int64_t blocks = divide_up(plan->blocks, wanted);
-    if (blocks > PANEL_BLOCKS) blocks = plan->count < FEW_BATCHES * lanes ? best_height(plan, lanes) : PANEL_BLOCKS;
+    int64_t blocks = smaller(divide_up(plan->blocks, wanted), PANEL_BLOCKS);
+    if (blocks > 4 * SHORTEST_WORTH_CHOOSING && plan->count < FEW_BATCHES * lanes) blocks = best_height(plan, blocks, lanes);
     int32_t tallest = (int32_t)blocks * BLOCK_ROWS;
     int64_t count = 0;
     for (int64_t i = 0; i < plan->count; i++)

@@ -74,7 +74,8 @@ typedef struct {
 
 /* Empty `awake` into the plan. */
 void plan_tiles(Plan *plan, const Shape *shape, Blocks *awake);
-/* Cut the tiles finely enough to give about `wanted` of them, and put alike ones together. */
+/* Cut the tiles finely enough to give about `wanted` of them, and put alike ones together.
+ * `lanes` is how many are played at one time, by all the threads. */
 void cut_tiles(Plan *plan, const Shape *shape, int64_t wanted, int lanes);
 
 #endif
