@@ -7,12 +7,13 @@ detail here.
 """
 
 import os
+from collections.abc import Callable
 
 import numpy as np
 import numpy.typing as npt
 
 from .._system.errors import real_number, whole_number
-from .grid import Grid, Packed, Size, row_bytes
+from .grid import Cells, Grid, Packed, Size, row_bytes, size_of
 
 Words = npt.NDArray[np.uint64]
 
@@ -38,32 +39,64 @@ class Soup(Grid):
         words = np.empty(end - first, "<u8")
         for start in range(first, end, WORDS_IN_CACHE):
             stop = min(start + WORDS_IN_CACHE, end)
-            words[start - first : stop - first] = self._words(start, stop)
+            positions = np.arange(start, stop, dtype=np.uint64)
+            words[start - first : stop - first] = _live_words(positions, self.density, self._key)
         rows = words.reshape(-1, across)
         rows[:, -1] &= np.uint64((1 << (self.width - 1) % 64 + 1) - 1)
         return np.ascontiguousarray(rows.view(np.uint8)[:, : row_bytes(self.width)])
 
-    def _words(self, start: int, stop: int) -> Words:
-        undecided = np.full(stop - start, 2**64 - 1, np.uint64)
-        if self.density == 1:
-            return undecided
-        positions = np.arange(start, stop, dtype=np.uint64) * GOLDEN_RATIO
-        live = np.zeros_like(undecided)
-        first_key = _mix_one(self.seed) + 1
-        open_words: slice | npt.NDArray[np.intp] = slice(None)
-        # Compare digit by digit. Each one decides half the cells, so few words stay open for long.
-        for place, digit in enumerate(f"{int(self.density * 2**64):064b}".rstrip("0")):
-            if place >= 9 and place % 3 == 0:
-                open_words = np.flatnonzero(undecided)
-                if not len(open_words):
-                    break
-            random_digits = _mix(positions[open_words] ^ np.uint64(_mix_one(first_key + place)))
-            if digit == "1":
-                live[open_words] |= undecided[open_words] & ~random_digits
-                undecided[open_words] &= random_digits
-            else:
-                undecided[open_words] &= ~random_digits
-        return live
+    def _key(self, place: int) -> np.uint64:
+        return np.uint64(_mix_one(_mix_one(self.seed) + 1 + place))
+
+
+def stack_of_soups(first: Soup, count: int) -> Cells:
+    """The same size and density, with each of the next seeds."""
+    across = (first.width + 63) // 64
+    grids = np.empty((count, first.height, first.width), np.uint8)
+    at_once = WORDS_IN_CACHE // (across * first.height)
+    for start in range(0, count, at_once or 1):
+        batch = grids[start : start + (at_once or 1)]
+        if len(batch) == 1:
+            batch[0] = Soup(size_of(first), first.density, first.seed + start).to_array()
+        else:
+            words = _words_of_soups(first, first.seed + start, len(batch), across * first.height)
+            rows = words.astype("<u8", copy=False).view(np.uint8).reshape(-1, 8 * across)
+            batch[:] = np.unpackbits(rows.ravel(), bitorder="little").reshape(
+                len(batch), first.height, -1
+            )[..., : first.width]
+    return grids
+
+
+def _words_of_soups(like: Soup, seed: int, count: int, words_each: int) -> Words:
+    first_keys = _mix(np.uint64(seed) + np.arange(count, dtype=np.uint64)) + np.uint64(1)
+    positions = np.tile(np.arange(words_each, dtype=np.uint64), count)
+    return _live_words(
+        positions,
+        like.density,
+        lambda place: _mix(first_keys + np.uint64(place)).repeat(words_each),
+    )
+
+
+def _live_words(positions: Words, density: float, key: Callable[[int], Words | np.uint64]) -> Words:
+    """`key` is given a digit's place. Its answer is for all the words, or for each."""
+    undecided = np.full(len(positions), 2**64 - 1, np.uint64)
+    if density == 1:
+        return undecided
+    positions, live = positions * GOLDEN_RATIO, np.zeros_like(undecided)
+    open_words: slice | npt.NDArray[np.intp] = slice(None)
+    # Compare digit by digit. Each one decides half the cells, so few words stay open for long.
+    for place, digit in enumerate(f"{int(density * 2**64):064b}".rstrip("0")):
+        if place >= 9 and place % 3 == 0:
+            open_words = np.flatnonzero(undecided)
+            if not len(open_words):
+                break
+        random_digits = _mix((positions ^ key(place))[open_words])
+        if digit == "1":
+            live[open_words] |= undecided[open_words] & ~random_digits
+            undecided[open_words] &= random_digits
+        else:
+            undecided[open_words] &= ~random_digits
+    return live
 
 
 def checked_soup(size: Size, density: float, seed: object) -> Soup:
