@@ -14,12 +14,14 @@ from .._output.pictures.view import checked_fps, choose_view
 from .._output.recorder import Recorder, Recording
 from .._output.saving import check_can_save, note_what_is_lost, save
 from .._play.clipping import EdgeWatch
+from .._play.history import frames_of, populations_of
 from .._play.run import Outcome, Run
 from .._play.short_runs import advance_at_once, run_at_once
 from .._play.state import State, Stepper
 from .._spec.editing import with_cells_set, with_placed
 from .._spec.game import Boundary, Rule
-from .._spec.grid import size_of
+from .._spec.grid import Cells, size_of
+from .._spec.quadtree import Integers
 from .._spec.snapshot import MOST_GENERATIONS, UNTILS, Goal, Snapshot, Until
 from .._system.errors import LifeError, TooLarge, quoted, whole_number
 from .._system.files import PathLike, checked_path
@@ -74,8 +76,7 @@ class Simulation(HoldsCells):
         memory: int | str | None = None,
         lists: bool = False,
     ) -> None:
-        if threads is not None:
-            threads = whole_number(threads, "the number of threads", 1, MOST_THREADS)
+        threads = checked_threads(threads)
         snapshot = snapshot_of(start, rule, boundary)
         named_boundary = None if boundary is None else snapshot.game.boundary
         self._spec = choose(backend, named_boundary, lists, parse_memory(memory))
@@ -208,6 +209,25 @@ class Simulation(HoldsCells):
         ctrl_c.check()
         return outcome
 
+    def history(self, generations: int) -> Cells:
+        """Play exactly this many generations, and return them all, with the present one first.
+
+        The array is (generations + 1, height, width). On the plane, one frame holds them all.
+        """
+        state, generations = self._ready(), checked_generations(generations, self.generation)
+        with CtrlC() as ctrl_c:
+            frames = frames_of(state, generations, Stepper(ctrl_c), self._spec)
+        ctrl_c.check()
+        return frames
+
+    def populations(self, generations: int) -> Integers:
+        """Play exactly this many generations, and return the population now and after each."""
+        state, generations = self._ready(), checked_generations(generations, self.generation)
+        with CtrlC() as ctrl_c:
+            populations = populations_of(state, generations, Stepper(ctrl_c))
+        ctrl_c.check()
+        return populations
+
     def record(
         self,
         generations: int | None = None,
@@ -305,9 +325,7 @@ class Simulation(HoldsCells):
 
     def _goal(self, generations: int, until: Until) -> Goal:
         generations = checked_generations(generations, self.generation)
-        if not isinstance(until, str) or until not in UNTILS:
-            raise LifeError(f"until must be 'stable', 'cycle' or 'limit', not {quoted(until)}")
-        return Goal(self.generation + generations, until)
+        return Goal(self.generation + generations, checked_until(until))
 
     def _goal_or_saved(self, generations: int | None, until: Until | None) -> Goal:
         """What is not given is as in the checkpoint that this began from, if it did."""
@@ -324,3 +342,15 @@ class Simulation(HoldsCells):
 
 def checked_generations(generations: object, played: int = 0) -> int:
     return whole_number(generations, "the number of generations", 0, MOST_GENERATIONS - played)
+
+
+def checked_threads(threads: object) -> int | None:
+    return (
+        None if threads is None else whole_number(threads, "the number of threads", 1, MOST_THREADS)
+    )
+
+
+def checked_until(until: Until) -> Until:
+    if not isinstance(until, str) or until not in UNTILS:
+        raise LifeError(f"until must be 'stable', 'cycle' or 'limit', not {quoted(until)}")
+    return until

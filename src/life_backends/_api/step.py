@@ -12,7 +12,8 @@ from .._backends.registry import BackendLike, built_in, spelt_out
 from .._spec.game import LIFE, Game, Rule, parse_boundary
 from .._spec.grid import LONGEST_SIDE, Cells, checked_cells
 from .._system.errors import LifeError
-from .simulation import Simulation, checked_generations
+from .simulation import Simulation, checked_generations, checked_threads
+from .stacks import is_a_stack, player_for, step_stack
 from .start import HoldsCells, StartLike
 from .stepped import Stepped, remembering
 
@@ -26,26 +27,37 @@ def step(
     rule: str | None = None,
     boundary: str | None = None,
     backend: BackendLike = "auto",
+    threads: int | None = None,
 ) -> Cells:
     """The cells after this many generations, as a new uint8 array.
 
     `rule` and `boundary` default to the start's own; an array's are B3/S23 and "dead". The result
-    for a `Start` or a `Simulation` remembers both, so it can be stepped again.
+    for a `Start` or a `Simulation` remembers both, so it can be stepped again. An array with
+    more than two axes is a stack of grids.
     """
     if type(generations) is not int:
         generations = checked_generations(generations)
-    after = None
+    after, threads = None, threads if threads is None else checked_threads(threads)
     if type(cells) is np.ndarray:
         game = LIFE if rule is None and boundary is None else _game_asked(LIFE, rule, boundary)
-        after = _step_array(cells, generations, game, backend) if game else None
+        after = _step_array(cells, generations, game, backend, threads) if game else None
     elif isinstance(cells, Stepped) and cells.game == LIFE:  # the user made it from one of ours
-        return step(np.asarray(cells), generations, rule=rule, boundary=boundary, backend=backend)
+        return step(
+            np.asarray(cells),
+            generations,
+            rule=rule,
+            boundary=boundary,
+            backend=backend,
+            threads=threads,
+        )
     elif isinstance(cells, Stepped) and _game_asked(cells.game, rule, boundary) == cells.game:
-        after = _step_again(cells, generations, backend)
+        after = _step_again(cells, generations, backend, threads)
     if after is not None:
         return after
 
-    simulation = Simulation(cells, rule=rule, boundary=boundary, backend=backend)
+    if is_a_stack(cells):
+        return step_stack(cells, generations, player_for(rule, boundary, backend, threads))
+    simulation = Simulation(cells, rule=rule, boundary=boundary, backend=backend, threads=threads)
     simulation.advance(generations)
     if not isinstance(cells, HoldsCells | Stepped):
         return simulation.to_array()
@@ -58,7 +70,9 @@ def step(
 # says what is amiss if anything is.
 
 
-def _step_array(cells: Cells, generations: int, game: Game, backend: BackendLike) -> Cells | None:
+def _step_array(
+    cells: Cells, generations: int, game: Game, backend: BackendLike, threads: int | None
+) -> Cells | None:
     if cells.ndim != 2 or not 0 < cells.size <= LONGEST_SIDE or generations < 1:
         return None
     if game.boundary == "plane" or not isinstance(backend, str):
@@ -70,19 +84,21 @@ def _step_array(cells: Cells, generations: int, game: Game, backend: BackendLike
             cells = (cells if cells.dtype.char == "?" else checked_cells(cells)).view(np.uint8)
         except LifeError:
             return None
-    return step_array(np.ascontiguousarray(cells), generations, game)
+    return step_array(np.ascontiguousarray(cells), generations, game, threads)
 
 
-def _step_again(cells: Stepped, generations: int, backend: BackendLike) -> Cells | None:
+def _step_again(
+    cells: Stepped, generations: int, backend: BackendLike, threads: int | None
+) -> Cells | None:
     game, plain = cells.game, np.asarray(cells)
     if game.boundary != "plane":
-        after = _step_array(plain, generations, game, backend)
+        after = _step_array(plain, generations, game, backend, threads)
         return None if after is None else remembering(after, game)
     if not 0 < (margin := generations) <= WIDEST_MARGIN:  # no cell can reach an edge that far off
         return None
     padded = np.zeros([side + 2 * margin for side in plain.shape], np.uint8)
     padded[margin:-margin, margin:-margin] = plain
-    after = _step_array(padded, generations, Game(game.rule, "dead"), backend)
+    after = _step_array(padded, generations, Game(game.rule, "dead"), backend, threads)
     if after is None or not after.any():
         return None
     rows, columns = np.flatnonzero(after.any(axis=1)), np.flatnonzero(after.any(axis=0))
@@ -106,7 +122,7 @@ def _parsed(rule: str, boundary: str) -> Game | None:
 
 
 @lru_cache(64)
-def _step_array_of(name: str) -> Callable[[Cells, int, Game], Cells | None] | None:
+def _step_array_of(name: str) -> Callable[[Cells, int, Game, int | None], Cells | None] | None:
     if not built_in(spelt_out(name)):  # someone's own code is loaded only by a simulation
         return None
     backend = choose(name).backend

@@ -9,7 +9,8 @@ from typing import Protocol, Self
 
 from .._spec.game import Game, Rule
 from .._spec.grid import Box, Cells
-from .._spec.quadtree import Quadtree
+from .._spec.quadtree import Integers, Quadtree
+from .._spec.snapshot import Until
 from .base import Backend, PlaneColony
 
 
@@ -82,7 +83,9 @@ class QuickWhenSmall:
 
     @classmethod
     @abstractmethod
-    def step_array(cls, cells: Cells, generations: int, game: Game) -> Cells | None:
+    def step_array(
+        cls, cells: Cells, generations: int, game: Game, threads: int | None
+    ) -> Cells | None:
         """Plays an array in one call. None if that would take long, or a cell is not 0 or 1."""
 
     @abstractmethod
@@ -95,3 +98,35 @@ class QuickWhenSmall:
 
         Gives the copy, the generations played and the period, if any; or None if it cannot tell.
         """
+
+
+NOT_SURE = -1
+
+
+class PlaysArrays:
+    """Plays small grids in the arrays that they come in, and lets other threads run meanwhile."""
+
+    @classmethod
+    @abstractmethod
+    def run_stack(
+        cls,
+        grids: Cells,
+        results: Cells,
+        repeats: Integers,
+        generations: int,
+        until: Until,
+        game: Game,
+    ) -> bool:
+        """Plays each grid until it repeats as `until` says. False if it cannot, or a cell is bad.
+
+        Each row of `repeats` gets the last generation and the period: 0 for none, or NOT_SURE.
+        """
+
+    @abstractmethod
+    def can_record(self) -> bool: ...
+
+    @abstractmethod
+    def recorded(
+        self, generations: int, frames: Cells | None, populations: Integers | None
+    ) -> Backend:
+        """A later colony. Each generation on the way to it is put in the arrays that are given."""

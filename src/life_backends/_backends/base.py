@@ -8,7 +8,7 @@ import numpy as np
 import numpy.typing as npt
 
 from .._spec.game import Boundary, Rule
-from .._spec.grid import Box, Grid, Packed, PackedGrid, Size, grid_from
+from .._spec.grid import Box, Cells, Grid, Packed, PackedGrid, Size, grid_from
 from .._spec.quadtree import Quadtree
 from .._system.errors import LifeError, WrongOutput, WrongShape
 from .._system.resources import require_memory, usable_cores
@@ -51,6 +51,13 @@ class Backend(Grid, ABC):
     def describe(cls) -> str:
         """A few words on what this runs on here. Raise, with the reason, if it cannot run."""
         return ""
+
+    @classmethod
+    def step_stack(
+        cls, grids: Cells, generations: int, rule: Rule, boundary: Boundary
+    ) -> npt.ArrayLike | None:
+        """Many grids of one size at once, as a new 3-D array. With None, each is played alone."""
+        return None
 
     def rows(self, top: int, bottom: int) -> Packed:
         return checked_output(self.cells(), self.width, self.height).rows(top, bottom)

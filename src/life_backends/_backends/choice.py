@@ -4,10 +4,12 @@ from dataclasses import dataclass, fields, replace
 from functools import cache, cached_property, partial
 from typing import Any
 
+import numpy as np
+
 from .._spec.game import Boundary, Game, Rule
-from .._spec.grid import MOST_CELLS, Grid, Size, require_within_limits
+from .._spec.grid import MOST_CELLS, Cells, Grid, Size, require_within_limits
 from .._spec.quadtree import Quadtree
-from .._system.errors import Unavailable, Unsupported, quoted
+from .._system.errors import Unavailable, Unsupported, WrongOutput, quoted
 from .._system.messages import advice
 from .abilities import CapsMemory, HasOwnPlane
 from .base import Backend, PlaneColony, configured, require_fit
@@ -59,7 +61,7 @@ class BackendSpec:
 
     def load(self, grid: Grid, game: Game, threads: int | None = None) -> Backend:
         """A new colony on a grid."""
-        self._require(game)
+        self.require(game)
         require_within_limits(grid.width, grid.height)
         require_fit((grid.width + 2) * (grid.height + 2) * self.backend.bytes_per_cell, grid)
         return self.backend(grid, game.rule, game.boundary, threads or self.threads)
@@ -73,11 +75,22 @@ class BackendSpec:
                 f"{rule} has B0, so every empty cell of the plane would be born at once; "
                 f"give it a grid with {advice('--size', 'size=')}, with dead edges or on a torus"
             )
-        self._require(Game(rule, "plane"))
+        self.require(Game(rule, "plane"))
         if issubclass(self.backend, HasOwnPlane):
             return self.backend.load_plane(tree, rule)
         load = partial(self.load, game=Game(rule, "dead"), threads=threads)
         return GrowingGrid(tree, rule, self.backend, load, most_cells)
+
+    def step_stack(self, grids: Cells, generations: int, game: Game) -> Cells | None:
+        """None if the backend plays no stacks, or not this one."""
+        self.require(game)
+        given = grids.view()
+        given.flags.writeable = False  # they may be the user's own
+        if (after := self.backend.step_stack(given, generations, *game)) is None:
+            return None
+        if (cells := np.asarray(after)).shape != grids.shape:
+            raise WrongOutput(f"gave a stack of shape {cells.shape} for one of {grids.shape}")
+        return cells.astype(np.uint8, copy=False)
 
     def declares(self, game: Game) -> bool:
         """It may still decline such a game as it loads it."""
@@ -88,7 +101,7 @@ class BackendSpec:
             return issubclass(backend, HasOwnPlane) or "dead" in backend.boundaries
         return game.boundary in backend.boundaries
 
-    def _require(self, game: Game) -> None:
+    def require(self, game: Game) -> None:
         if not self.declares(game):
             raise Unsupported(
                 f"{self.name} does not play {game.rule} with the {game.boundary} boundary"

@@ -9,7 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from .._spec.game import Boundary, Rule
-from .._spec.grid import Grid, Packed, pack
+from .._spec.grid import Cells, Grid, Packed, pack
 from .base import Backend
 from .forks import Birthplace
 
@@ -20,9 +20,10 @@ _birthplace = Birthplace("JAX")
 @partial(jax.jit, static_argnames=("rule", "boundary"))
 def _play(cells: jax.Array, generations: int, rule: Rule, boundary: Boundary) -> jax.Array:
     def step(_: int, cells: jax.Array) -> jax.Array:
-        padded = jnp.pad(cells, 1, mode="wrap" if boundary == "torus" else "constant")
-        columns = padded[:-2] + padded[1:-1] + padded[2:]
-        neighbours = columns[:, :-2] + columns[:, 1:-1] + columns[:, 2:] - cells
+        frame = [(0, 0)] * (cells.ndim - 2) + [(1, 1)] * 2
+        padded = jnp.pad(cells, frame, mode="wrap" if boundary == "torus" else "constant")
+        columns = padded[..., :-2, :] + padded[..., 1:-1, :] + padded[..., 2:, :]
+        neighbours = columns[..., :-2] + columns[..., 1:-1] + columns[..., 2:] - cells
         born = survives = jnp.zeros(cells.shape, bool)
         for count in rule.birth:
             born |= neighbours == count
@@ -50,6 +51,14 @@ class JaxBackend(Backend):
     def advance(self, generations: int) -> None:
         _birthplace.require()
         self._cells = _play(self._cells, generations, self.rule, self.boundary).block_until_ready()
+
+    @classmethod
+    def step_stack(cls, grids: Cells, generations: int, rule: Rule, boundary: Boundary) -> Cells:
+        _birthplace.require()
+        # Each shape is compiled anew, so a stack is filled up to a power of two.
+        count = 1 << (len(grids) - 1).bit_length()
+        filled = np.pad(grids, [(0, count - len(grids)), (0, 0), (0, 0)])
+        return np.asarray(_play(filled, generations, rule, boundary))[: len(grids)]
 
     def rows(self, top: int, bottom: int) -> Packed:
         _birthplace.require()

@@ -1,12 +1,14 @@
 """Life by slicing arrays, with no allocation once the grid is loaded.
 
 The grid has a one-cell frame and is treated as one long row. A cell's neighbours then lie at fixed
-distances from it, so every slice is contiguous, which is what NumPy is fastest at.
+distances from it, so every slice is contiguous, which is what NumPy is fastest at. The grids of a
+stack follow one another in that row, each in its own frame.
 """
 
 import numpy as np
 
-from .._spec.grid import Cells, Grid, Packed, pack, unpack
+from .._spec.game import Boundary, Rule
+from .._spec.grid import Cells, Grid, Packed, grid_from, pack, unpack
 from .abilities import Hints
 from .base import Backend
 
@@ -23,10 +25,21 @@ class NumpyBackend(Backend, Hints):
         return f"NumPy {np.__version__}"
 
     def load(self, start: Grid) -> None:
-        self._now = np.zeros((self.height + 2, self.width + 2), np.uint8)
-        self._next = np.zeros_like(self._now)
+        self._make_room(1)
         for top, band in start.bands():
-            self._now[1 + top : 1 + top + len(band), 1:-1] = unpack(band, self.width)
+            self._now[0, 1 + top : 1 + top + len(band), 1:-1] = unpack(band, self.width)
+
+    @classmethod
+    def step_stack(cls, grids: Cells, generations: int, rule: Rule, boundary: Boundary) -> Cells:
+        colony = cls(grid_from(grids[0]), rule, boundary, 1)
+        colony._make_room(len(grids))
+        colony._now[:, 1:-1, 1:-1] = grids
+        colony.advance(generations)
+        return colony._now[:, 1:-1, 1:-1]
+
+    def _make_room(self, grids: int) -> None:
+        self._now = np.zeros((grids, self.height + 2, self.width + 2), np.uint8)
+        self._next = np.zeros_like(self._now)
         scratch = min(CELLS_IN_CACHE, self._now.size)
         self._columns = np.empty(scratch + 2, np.uint8)
         self._totals = np.empty(scratch, np.uint8)
@@ -48,15 +61,15 @@ class NumpyBackend(Backend, Hints):
             self._now, self._next = self._next, self._now
 
     def _fill_frame(self) -> None:
-        grid = self._now
+        grids = self._now
         if self.boundary == "torus":
-            # Copying columns within one array would make NumPy allocate, so go by the other.
-            spare = self._next
-            spare[:, 0], spare[:, -1] = grid[:, -2], grid[:, 1]
-            grid[:, 0], grid[:, -1] = spare[:, 0], spare[:, -1]
-            grid[0], grid[-1] = grid[-2], grid[1]
+            # Copying within one array would make NumPy allocate, so go by the other.
+            for axes in ((2, 0, 1), (1, 0, 2)):  # the columns at each side, and then the rows
+                lines, spare = grids.transpose(axes), self._next.transpose(axes)
+                spare[0], spare[-1] = lines[-2], lines[1]
+                lines[0], lines[-1] = spare[0], spare[-1]
         else:
-            grid[:, 0] = grid[:, -1] = 0
+            grids[:, :, 0] = grids[:, :, -1] = grids[1:, 0] = grids[:-1, -1] = 0
 
     def _square_totals(self, cells: Cells, start: int, stop: int, stride: int) -> Cells:
         columns, totals = self._columns[: stop - start + 2], self._totals[: stop - start]
@@ -79,4 +92,4 @@ class NumpyBackend(Backend, Hints):
             lives |= matches
 
     def rows(self, top: int, bottom: int) -> Packed:
-        return pack(self._now[1 + top : 1 + bottom, 1:-1])
+        return pack(self._now[0, 1 + top : 1 + bottom, 1:-1])

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from ..._spec.game import CONWAY, Game, as_bits
+from ..._spec.game import CONWAY, Boundary, Game, Rule, as_bits
 from ..._spec.grid import (
     Box,
     Cells,
@@ -18,11 +18,20 @@ from ..._spec.grid import (
     size_of,
     unpack,
 )
+from ..._spec.quadtree import Integers
+from ..._spec.snapshot import Until
 from ..._system.errors import Unavailable, quoted
 from ..._system.resources import usable_cores
-from ..abilities import Counter, Hints, QuickWhenSmall, SkipsEmptySpace
+from ..abilities import NOT_SURE, Counter, Hints, PlaysArrays, QuickWhenSmall, SkipsEmptySpace
 from ..base import Backend, configured, require_fit
-from ._engine import GENERATIONS_PER_PASS, ByteStep, Engine, bytes_needed, kernels
+from ._engine import (
+    GENERATIONS_PER_PASS,
+    LONGEST_CYCLE_SEARCH,
+    ArrayPlayer,
+    Engine,
+    bytes_needed,
+    kernels,
+)
 
 RUNNABLE_KERNELS = [name for name, runs_here in kernels().items() if runs_here]
 BEST_KERNEL = RUNNABLE_KERNELS[0]
@@ -32,10 +41,14 @@ LEAST_WIDTH, LEAST_HEIGHT = 256, 32  # a smaller grid is hardly quicker
 # Looking at every generation rules out skipping what is quiet, so a larger grid must be busy.
 SMALL_GRID, BUSY_SHARE = 128 * 128, 0.05
 # Rough costs, in updates of a byte under B3/S23, which take about a tenth of a nanosecond.
-TO_MAKE_A_COLONY, TO_PACK_A_CELL, TO_END_A_ROW, OTHER_RULES = 500_000, 4, 150, 3
+TO_MAKE_A_COLONY, TO_PACK_A_CELL, TO_DEAL_A_CELL, TO_END_A_ROW = 700_000, 5, 3, 100
+OTHER_RULES = 3
+# A colony skips what has settled, which repays making it only after so much work.
+TO_REPAY_A_COLONY, TO_PACK_A_COLONY = 1 << 24, 96  # cell updates; generations
+WORD, MOST_CELLS_IN_A_LANE, MOST_BYTES_IN_CACHE = 64, 1 << 18, 1 << 18
 
 
-class CythonBackend(Backend, SkipsEmptySpace, QuickWhenSmall, Hints):
+class CythonBackend(Backend, SkipsEmptySpace, QuickWhenSmall, PlaysArrays, Hints):
     """A colony in the C engine, played by the kernel for one instruction set."""
 
     kernel = BEST_KERNEL
@@ -92,16 +105,77 @@ class CythonBackend(Backend, SkipsEmptySpace, QuickWhenSmall, Hints):
         return self._engine.fingerprint()
 
     @classmethod
-    def step_array(cls, cells: Cells, generations: int, game: Game) -> Cells | None:
-        if generations == 1 or _is_quicker_in_bytes(cells, generations, game):
-            step, result = _byte_step(game, cls.kernel), np.empty(cells.shape, np.uint8)
-            return result if step.play(cells, result, generations) else None
-        height, width = cells.shape
+    def step_array(
+        cls, cells: Cells, generations: int, game: Game, threads: int | None
+    ) -> Cells | None:
+        player, (height, width) = _array_player(game, cls.kernel), cells.shape
+        is_short = generations * max(width, WORD) * (height + LEAST_HEIGHT) <= TO_REPAY_A_COLONY
+        is_short |= generations <= TO_PACK_A_COLONY
+        is_whole = is_short and player.plays_whole(width, height)
+        # Each way has a cost before its first generation, so the choice makes no jump.
+        in_bytes = (cells.size + TO_END_A_ROW * height) * generations
+        in_bytes *= 1 if game.rule == CONWAY else OTHER_RULES
+        if is_whole:
+            in_bits = TO_DEAL_A_CELL * cells.size * (width > WORD)
+        else:
+            in_bits = TO_MAKE_A_COLONY + TO_PACK_A_CELL * cells.size
+        stays_in_cache = cells.size <= MOST_BYTES_IN_CACHE
+        if (in_bytes <= in_bits and stays_in_cache) or (generations == 1 and not is_whole):
+            result = np.empty(cells.shape, np.uint8)
+            return result if player.play_bytes(cells, result, generations) else None
+        if is_whole:
+            result = np.empty(cells.shape, np.uint8)
+            return result if player.play_whole(cells, result, generations) else None
         if generations > _most_at_once(width, height) or cells.max() > 1:
             return None
-        colony = cls(PackedGrid(pack(cells), width), game.rule, game.boundary, cls.threads_used)
+        colony = cls(PackedGrid(pack(cells), width), game.rule, game.boundary, threads)
         colony.advance(generations)
         return unpack(colony.rows(0, height), width)
+
+    @classmethod
+    def step_stack(
+        cls, grids: Cells, generations: int, rule: Rule, boundary: Boundary
+    ) -> Cells | None:
+        results, repeats = np.empty_like(grids), np.empty((len(grids), 2), np.int64)
+        is_done = cls.run_stack(grids, results, repeats, generations, "limit", Game(rule, boundary))
+        return results if is_done else None
+
+    @classmethod
+    def run_stack(
+        cls,
+        grids: Cells,
+        results: Cells,
+        repeats: Integers,
+        generations: int,
+        until: Until,
+        game: Game,
+    ) -> bool:
+        """Nothing sleeps in a stack, so larger grids and longer runs are quicker alone."""
+        player, (height, width) = _array_player(game, cls.kernel), grids.shape[1:]
+        most = min(generations, LONGEST_CYCLE_SEARCH)
+        is_small = max(width, WORD) * height <= MOST_CELLS_IN_A_LANE
+        if not (is_small and player.plays_whole(width, height)):
+            return False
+        if most < generations and until != "cycle":
+            return False
+        is_done = player.play_stack(grids, results, most, until, repeats)
+        if most < generations:
+            repeats[repeats[:, 1] == 0] = NOT_SURE
+        return is_done
+
+    def can_record(self) -> bool:
+        player = _array_player(Game(self.rule, self.boundary), self.kernel)
+        return player.plays_whole(self.width, self.height)
+
+    def recorded(
+        self, generations: int, frames: Cells | None, populations: Integers | None
+    ) -> Self:
+        player, cells = _array_player(Game(self.rule, self.boundary), self.kernel), self.to_array()
+        all_frames = None if frames is None else frames.reshape(-1)
+        player.play_whole(cells, cells, generations, all_frames, populations)
+        return type(self)(
+            PackedGrid(pack(cells), self.width), self.rule, self.boundary, self.threads
+        )
 
     def advance_and_count(self, generations: int, counter: Counter) -> None:
         self._engine.advance_and_count(generations, self.threads, counter)
@@ -136,16 +210,10 @@ def _most_at_once(width: int, height: int) -> int:
     return MOST_UPDATES_AT_ONCE // (max(width, LEAST_WIDTH) * max(height, LEAST_HEIGHT))
 
 
-def _is_quicker_in_bytes(cells: Cells, generations: int, game: Game) -> bool:
-    cost = (cells.size + TO_END_A_ROW * len(cells)) * generations
-    cost *= 1 if game.rule == CONWAY else OTHER_RULES
-    return cost <= TO_MAKE_A_COLONY + TO_PACK_A_CELL * cells.size
-
-
 @lru_cache(64)
-def _byte_step(game: Game, kernel: str) -> ByteStep:
+def _array_player(game: Game, kernel: str) -> ArrayPlayer:
     birth, survival = as_bits(game.rule.birth), as_bits(game.rule.survival)
-    return ByteStep(game.boundary == "torus", birth, survival, kernel)
+    return ArrayPlayer(game.boundary == "torus", birth, survival, kernel)
 
 
 def check_fits(size: Size) -> None:

@@ -1,14 +1,28 @@
 from ..._spec.grid import Cells, Packed
+from ..._spec.quadtree import Integers
 from ..abilities import Counter
 
 GENERATIONS_PER_PASS: int
+LONGEST_CYCLE_SEARCH: int
 
 def kernels() -> dict[str, bool]: ...
 def bytes_needed(width: int, height: int) -> int: ...
 
-class ByteStep:
+class ArrayPlayer:
     def __init__(self, torus: bool, birth: int, survival: int, kernel: str) -> None: ...
-    def play(self, cells: Cells, result: Cells, generations: int) -> bool: ...
+    def plays_whole(self, width: int, height: int) -> bool: ...
+    def play_whole(
+        self,
+        cells: Cells,
+        result: Cells,
+        generations: int,
+        frames: Cells | None = None,
+        populations: Integers | None = None,
+    ) -> bool: ...
+    def play_stack(
+        self, grids: Cells, results: Cells, generations: int, until: str, ends: Integers
+    ) -> bool: ...
+    def play_bytes(self, cells: Cells, result: Cells, generations: int) -> bool: ...
 
 class Engine:
     def __init__(

@@ -14,7 +14,21 @@ cdef extern from "engine.h" nogil:
         bint torus
     ctypedef struct Repeat:
         int64_t played, seen_at
-    enum: DEPTH, NO_MEMORY
+    ctypedef enum Until:
+        NOTHING, STILL, REPEATING
+    ctypedef struct End:
+        pass
+    ctypedef struct Arrays:
+        Shape shape
+        const Rule *rule
+        const uint8_t *cells
+        uint8_t *result
+        int64_t generations
+    ctypedef struct Stack:
+        int64_t count
+        Until until
+        End *ends
+    enum: DEPTH, LONGEST_HISTORY, NO_MEMORY
     const Kernel **KERNELS
 
     bint kernel_runs_here(const Kernel *)
@@ -32,11 +46,14 @@ cdef extern from "engine.h" nogil:
     int64_t engine_advance(CEngine *, int64_t, int, bint)
     int engine_is_still(CEngine *)
     Repeat engine_advance_to_repeat(CEngine *, int64_t)
+    bint can_play_whole(const Shape *)
+    int engine_play_array(const Kernel *, const Arrays *, uint8_t *, int64_t *)
+    int engine_play_stack(const Kernel *, const Arrays *, const Stack *)
     bint engine_step_bytes(const Kernel *, const Shape *, const Rule *, const uint8_t *, uint8_t *,
                            int64_t)
 
 
-GENERATIONS_PER_PASS = DEPTH
+GENERATIONS_PER_PASS, LONGEST_CYCLE_SEARCH = DEPTH, LONGEST_HISTORY
 
 
 def kernels():
@@ -71,8 +88,8 @@ def bytes_needed(int64_t width, int64_t height):
     return engine_bytes(width, height)
 
 
-cdef class ByteStep:
-    """Plays one game on arrays with a byte for each cell."""
+cdef class ArrayPlayer:
+    """Plays one game on arrays with a byte for each cell. False means that one was not 0 or 1."""
 
     cdef const Kernel *kernel
     cdef Rule rule
@@ -82,7 +99,45 @@ cdef class ByteStep:
         cdef int index = NAMES.index(kernel)
         self.kernel, self.rule, self.torus = KERNELS[index], compile_rule(birth, survival), torus
 
-    def play(self, const uint8_t[:, ::1] cells not None, uint8_t[:, ::1] result not None,
+    def plays_whole(self, int64_t width, int64_t height):
+        cdef Shape shape
+        shape.width, shape.height, shape.torus = width, height, self.torus
+        return can_play_whole(&shape)
+
+    cdef Arrays job(self, const uint8_t[:, ::1] cells, uint8_t[:, ::1] result, int64_t generations) except *:
+        cdef Arrays job
+        job.shape.height, job.shape.width, job.shape.torus = cells.shape[0], cells.shape[1], self.torus
+        if result.shape[0] != cells.shape[0] or result.shape[1] != cells.shape[1] or not can_play_whole(&job.shape):
+            raise ValueError("the arrays differ in shape, or cannot be played whole")
+        job.rule, job.cells, job.result, job.generations = &self.rule, &cells[0, 0], &result[0, 0], generations
+        return job
+
+    def play_whole(self, const uint8_t[:, ::1] cells not None, uint8_t[:, ::1] result not None,
+                   int64_t generations, uint8_t[::1] frames=None, int64_t[::1] populations=None):
+        cdef Arrays job = self.job(cells, result, generations)
+        # Asking for the last item of each is what shows that it is long enough.
+        cdef int64_t last = generations * job.shape.width * job.shape.height - 1
+        cdef uint8_t *first_frame = NULL if frames is None else &frames[last] - last
+        cdef int64_t *counts = NULL if populations is None else &populations[generations - 1] - (generations - 1)
+        with nogil:
+            status = engine_play_array(self.kernel, &job, first_frame, counts)
+        return bool(checked(status))
+
+    def play_stack(self, const uint8_t[:, :, ::1] grids not None, uint8_t[:, :, ::1] results not None,
+                   int64_t generations, str until, int64_t[:, ::1] ends not None):
+        """Each row of `ends` gets a grid's generation and period, as in pass.h."""
+        cdef Arrays job = self.job(grids[0], results[0], generations)
+        cdef Until kind = {"limit": NOTHING, "stable": STILL, "cycle": REPEATING}[until]
+        cdef Stack stack = Stack(len(grids), kind, <End *>&ends[0, 0])
+        if len(results) != len(grids) or len(ends) != len(grids) or ends.shape[1] != 2:
+            raise ValueError("the arrays differ in length")
+        if kind == REPEATING and generations > LONGEST_HISTORY:
+            raise ValueError("too many generations to remember")
+        with nogil:
+            status = engine_play_stack(self.kernel, &job, &stack)
+        return bool(checked(status))
+
+    def play_bytes(self, const uint8_t[:, ::1] cells not None, uint8_t[:, ::1] result not None,
              int64_t generations):
         cdef Shape shape
         shape.height, shape.width, shape.torus = cells.shape[0], cells.shape[1], self.torus
