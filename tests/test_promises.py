@@ -17,6 +17,7 @@ NAMES = [
     "Backend Grid LifeError Outcome Rule Simulation Start Unsupported Verdict read soup step verify",
     "Identity identify parse",
     "backends bench compare make_start patterns report save_feedback save_verdicts verify_all",
+    "Ends run soups sweep",
 ]
 PARAMETERS = [
     (life.step, "cells generations=1 * rule=None boundary=None backend='auto'"),
@@ -35,6 +36,8 @@ PARAMETERS = [
     (life.identify, "start generations=100000 * rule=None"),
     (life.Simulation.place, "self pattern at=(0 0) turn=None"),
     (life.Simulation.animate, "self generations=100 * view=None fps=None"),
+    (life.soups, "count width height density=0.5 seed=None"),
+    (life.run, "grids generations=1000 until='stable' * rule=None boundary=None backend='auto'"),
 ]
 ATTRIBUTES = [
     (life.Simulation, "advance backend generation population run save to_array"),
@@ -44,7 +47,7 @@ ATTRIBUTES = [
     (life.Grid, "bands height population rows to_array width"),
     (life.Backend, "advance bands cells copy describe equals fingerprint is_still load population rows to_array"),
     (life.Rule, "birth family lives survival"),
-    (life.Simulation, "box clipped_at copy description digest record"),
+    (life.Simulation, "box clipped_at copy description digest history populations record"),
     (life.Simulation, "animate boundary place rule __array__ __getitem__ __setitem__"),
     (life.Identity, "kind period displacement speed apgcode lifespan population objects observed_for"),
 ]  # fmt: skip
@@ -55,6 +58,7 @@ FLAGS = [
     ("run", "--live"),
     ("run", "--place --view --fps"),
     ("identify", "-g --generations --rule --live --json"),
+    ("sweep", "--size --density --soups --seed -g --rule --boundary -b --threads -o --json"),
     ("backends", "--json"),
     ("patterns", ""),
     ("verify", "-b --backend --boundary --lists --timeout --json"),

@@ -12,22 +12,25 @@ _NAMES_BY_MODULE = {
     "._api.checking": "backends save_feedback save_verdicts verify verify_all",
     "._api.identification": "identify",
     "._api.simulation": "Simulation",
+    "._api.stacks": "run soups",
     "._api.start": "Start make_start parse read soup",
     "._api.step": "step",
+    "._api.sweeping": "sweep",
     "._backends.base": "Backend",
     "._conformance.verdict": "Verdict",
     "._formats.catalogue": "patterns",
     "._identification.identity": "Identity",
     "._play.run": "Outcome",
+    "._play.stacks": "Ends",
     "._spec.grid": "Grid",
     "._spec.game": "Rule",
     "._system.errors": "LifeError Unsupported",
 }
 __all__ = [
-    "Backend", "Grid", "Identity", "LifeError", "Outcome", "Rule", "Simulation", "Start",
+    "Backend", "Ends", "Grid", "Identity", "LifeError", "Outcome", "Rule", "Simulation", "Start",
     "Unsupported", "Verdict", "backends", "bench", "compare", "identify", "make_start", "parse",
-    "patterns", "read", "report", "save_feedback", "save_verdicts", "soup", "step", "verify",
-    "verify_all",
+    "patterns", "read", "report", "run", "save_feedback", "save_verdicts", "soup", "soups", "step",
+    "sweep", "verify", "verify_all",
 ]  # fmt: skip
 
 TYPE_CHECKING = False  # as in `typing`, which takes time to import
@@ -36,13 +39,16 @@ if TYPE_CHECKING:
     from ._api.checking import backends, save_feedback, save_verdicts, verify, verify_all
     from ._api.identification import identify
     from ._api.simulation import Simulation
+    from ._api.stacks import run, soups
     from ._api.start import Start, make_start, parse, read, soup
     from ._api.step import step
+    from ._api.sweeping import sweep
     from ._backends.base import Backend
     from ._conformance.verdict import Verdict
     from ._formats.catalogue import patterns
     from ._identification.identity import Identity
     from ._play.run import Outcome
+    from ._play.stacks import Ends
     from ._spec.game import Rule
     from ._spec.grid import Grid
     from ._system.errors import LifeError, Unsupported

@@ -16,7 +16,17 @@ from .._system.programs import IS_WINDOWS
 from . import streams
 from .common import BAD_INPUT, WRONG, backends_named
 
-COMMANDS = ("run", "identify", "backends", "patterns", "verify", "bench", "report", "compare")
+COMMANDS = (
+    "run",
+    "identify",
+    "sweep",
+    "backends",
+    "patterns",
+    "verify",
+    "bench",
+    "report",
+    "compare",
+)
 
 
 class _Commands(click.Group):

@@ -26,9 +26,9 @@ class FileKind(NamedTuple):
 
 
 class Exporter(NamedTuple, Generic[T]):
-    """What makes a file's text, and what kind of file that is."""
+    """What makes a file's content, and what kind of file that is."""
 
-    text_of: Callable[[T], str]
+    content_of: Callable[[T], str | bytes]
     kind: FileKind
 
 
@@ -46,7 +46,8 @@ def export(
     exporter = by_extension(Path(extension or path), table)
     check_output(path, exporter.kind)
     with replacing(path) as file:
-        file.write(exporter.text_of(value).encode())
+        content = exporter.content_of(value)
+        file.write(content.encode() if isinstance(content, str) else content)
 
 
 class NewFile:

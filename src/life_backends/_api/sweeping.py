@@ -1,0 +1,65 @@
+"""`life.sweep`: all that `life sweep` does."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from .._backends.registry import BackendLike
+from .._report import sweeps, text
+from .._spec.grid import size_from
+from .._sweep.fates import Sweep
+from .._system.errors import LifeError, real_number, several, whole_number
+from .._system.files import PathLike, checked_path, export
+from .simulation import DEFAULT_GENERATIONS, checked_generations
+from .stacks import MOST_SOUPS, player_for
+
+USUAL_DENSITIES = tuple(number / 20 for number in range(1, 20))
+MOST_DENSITIES = 10_001
+
+
+class SweepResult(Sweep):
+    """Printing it gives the table, and a notebook shows the chart."""
+
+    def save(self, path: PathLike) -> None:
+        """Write the table as .csv, or the chart as .png or .svg."""
+        sweep: Sweep = self
+        export(sweep, checked_path(path), sweeps.EXPORTERS)
+
+    def __str__(self) -> str:
+        return text.terminal_table(sweeps.table(self))
+
+    def _repr_png_(self) -> bytes:
+        return sweeps.chart(self, "png")
+
+
+def sweep(
+    size: tuple[int, int] = (64, 64),
+    densities: Iterable[float] = USUAL_DENSITIES,
+    soups: int = 1000,
+    *,
+    seed: int = 1,
+    generations: int = DEFAULT_GENERATIONS,
+    rule: str | None = None,
+    boundary: str | None = None,
+    backend: BackendLike = "auto",
+    threads: int | None = None,
+    progress: Callable[[str, int, int], None] = lambda text, done, total: None,
+) -> SweepResult:
+    """Play the same seeds at each density, until each soup cycles or reaches `generations`.
+
+    Ctrl-C ends it early, with what has been played.
+    """
+    densities = {real_number(one, "a density", 0, 1) for one in several(densities, "densities")}
+    if not 0 < len(densities) <= MOST_DENSITIES:
+        raise LifeError(f"a sweep needs from 1 to {MOST_DENSITIES:,} densities")
+    soups = whole_number(soups, "the number of soups", 1, MOST_SOUPS)
+    result = SweepResult(
+        player_for(rule, boundary, backend, threads),
+        size_from(size),
+        sorted(densities),
+        soups,
+        whole_number(seed, "the seed", 0, 2**64 - soups),
+        checked_generations(generations),
+    )
+    with suppress(KeyboardInterrupt):
+        result.play(progress)
+    return result

@@ -1,0 +1,96 @@
+"""`life sweep`."""
+
+import re
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from .._api.sweeping import MOST_DENSITIES, sweep
+from .._report.sweeps import EXPORTERS
+from .._spec.game import GRID_BOUNDARIES
+from .._system import interrupts
+from .._system.errors import quoted
+from . import common, streams
+from .progress import ProgressBar
+
+DECIMAL = re.compile(r"\s*([0-9]{1,20}\.?[0-9]{0,20}|\.[0-9]{1,20})\s*")
+
+
+def _parse_densities(text: str) -> list[float]:
+    """In fractions, so that the third of 0.05:0.95:0.05 is just the density that 0.15 is."""
+    parts = text.split(":")
+    if len(parts) not in (1, 3) or not all(map(DECIMAL.fullmatch, parts)):
+        raise click.BadParameter(f"{quoted(text)} is not like 0.05:0.95:0.05, or one density.")
+    first, last, step = map(Fraction, parts if len(parts) == 3 else [text, text, "1"])
+    if not (step and first <= last and (last - first) // step < MOST_DENSITIES):
+        raise click.BadParameter(f"{quoted(text)} must rise, in under {MOST_DENSITIES:,} steps.")
+    return [float(first + step * count) for count in range((last - first) // step + 1)]
+
+
+@click.command("sweep")
+@click.option("--size", type=common.parse_size, default="64", show_default=True, metavar="WxH")
+@click.option(
+    "--density",
+    "densities",
+    type=_parse_densities,
+    default="0.05:0.95:0.05",
+    show_default=True,
+    metavar="FROM:TO:STEP",
+    help="The soups' shares of live cells. TO is included.",
+)
+@click.option(
+    "--soups",
+    type=common.parse_generations,
+    default="1000",
+    show_default=True,
+    metavar="N",
+    help="How many at each density.",
+)
+@click.option(
+    "--seed", type=int, default=1, show_default=True, metavar="N", help="The first soup's seed."
+)
+@click.option(
+    "-g",
+    "--generations",
+    type=common.parse_generations,
+    default="1000",
+    show_default=True,
+    metavar="N",
+    help="The most generations for one soup.",
+)
+@common.rule_option
+@click.option(
+    "--boundary", type=click.Choice(GRID_BOUNDARIES, case_sensitive=False), help="[default: dead]"
+)
+@click.option("-b", "--backend", default="auto", metavar="NAME", help=common.BACKEND_HELP)
+@click.option("--threads", type=int, metavar="N", help="[default: all cores]")
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    type=common.FILE,
+    multiple=True,
+    metavar="FILE",
+    help="Save the table (.csv) or the chart (.png, .svg).",
+)
+@common.json_option
+def command(outputs: tuple[Path, ...], as_json: bool, **options: Any) -> int:
+    """Play many soups at each density, and say how they end."""
+    common.check_outputs(outputs, EXPORTERS)
+    with streams.private_stdout() as output:
+        with ProgressBar() as bar:
+            result = sweep(**options, progress=bar.show)
+        if not result.played:  # nothing to keep, so whatever was saved before stays
+            return interrupts.exit_status()
+        are_written = common.save_each(partial(result.save, path) for path in outputs)
+        with streams.reader_may_leave():
+            if as_json:
+                common.print_json(result.to_dict(), output)
+            else:
+                print(result, file=output)
+    if not are_written:
+        return common.BAD_INPUT
+    return 0 if result.complete else interrupts.exit_status()

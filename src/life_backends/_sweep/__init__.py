@@ -1,0 +1,1 @@
+"""Soups at a range of densities, and what becomes of them."""
