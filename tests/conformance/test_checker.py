@@ -58,6 +58,13 @@ def test_the_few_cases_for_a_launch_each_still_show_any_misread_neighbour_of_a_c
     assert len(grids) < 50
 
 
+def test_stacks_are_checked_only_where_a_backend_plays_them():
+    alone, stacked = (life.verify(backend) for backend in (wrong.Right, wrong.PlaysStacks))
+    assert alone and stacked
+    assert stacked.coverage.compared.total() > alone.coverage.compared.total()
+    assert "for grid 0 of a stack of 2" in life.verify(wrong.StackLeaks).reason
+
+
 def test_a_failure_teaches():
     account = " ".join(str(life.verify(wrong.counts_itself)).split())
     assert "input expected actual" in account

@@ -387,6 +387,26 @@ class FingerprintsItsAddress(Right):
         return id(self)
 
 
+class PlaysStacks(Right):
+    @classmethod
+    def step_stack(cls, grids, generations, rule, boundary):
+        return life.step(grids, generations, rule=rule, boundary=boundary)
+
+
+class StackLeaks(Right):
+    @classmethod
+    def step_stack(cls, grids, generations, rule, boundary):
+        tall = grids.reshape(-1, grids.shape[-1])
+        return life.step(tall, generations, rule=rule, boundary=boundary).reshape(grids.shape)
+
+
+class StackForgetsTheLastFew(PlaysStacks):
+    @classmethod
+    def step_stack(cls, grids, *game):
+        count = len(grids) if len(grids) < 64 else len(grids) // 64 * 64
+        return np.concatenate([super().step_stack(grids[:count], *game), grids[count:]])
+
+
 # What each should be diagnosed as; no name is right where it is no classic mistake.
 MISTAKES = {
     in_place: {"in-place"},
@@ -436,5 +456,6 @@ UNNAMED = [
     narrow_torus_counts_once, empty_is_a_shortcut, returns_255, returns_the_padding,
     wrong_at_the_seventh_column, returns_nothing, ByteCounter, AtLeastOnce, ForgetsToSwapBack, Miscounts, CallsBlinkersStill,
     RowsIgnoresTop, RowsIgnoresBottom, RowsLeavesSpareBitsSet, AlwaysEqual, FingerprintsItsAddress,
+    StackLeaks, StackForgetsTheLastFew,
 ]  # fmt: skip
 MISTAKES |= {backend: set() for backend in UNNAMED}

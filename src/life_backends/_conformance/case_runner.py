@@ -11,6 +11,7 @@ from .._backends.base import Backend, PlaneColony
 from .._backends.choice import BackendSpec
 from .._backends.foreign.function import FunctionBackend
 from .._backends.foreign.program import Program, ProgramBackend
+from .._play.stacks import StackPlayer, plays_stacks
 from .._spec.game import Game
 from .._spec.grid import Box, Cells, Size, grid_from, pack
 from .._spec.oracle import expected_after
@@ -38,6 +39,7 @@ class Summary(NamedTuple):
     could_take_lists: bool = False
     has_own_plane: bool = False
     program: Program | None = None
+    plays_stacks: bool = False
 
 
 @dataclass
@@ -92,6 +94,7 @@ def _summary(spec: BackendSpec) -> Summary:
         could_take_lists=issubclass(backend, FunctionBackend) and not backend.takes_lists,
         has_own_plane=issubclass(backend, HasOwnPlane),
         program=backend.program if issubclass(backend, ProgramBackend) else None,
+        plays_stacks=plays_stacks(backend),
     )
 
 
@@ -116,6 +119,8 @@ def _on_grid(spec: BackendSpec, case: Case) -> list[Cells]:
         # If the cells are wrong, that is the finding, and not what follows from it.
         if case.with_others and any(np.array_equal(cells, right) for right in case.expected()):
             check_comparing(spec, case.game, colony, cells)
+    if case.others_in_stack and np.array_equal(frames[-1], case.expected()[-1]):
+        check_stack(spec, case)
     return frames
 
 
@@ -166,6 +171,16 @@ def check_comparing(spec: BackendSpec, game: Game, colony: Backend, cells: Cells
         copy=np.array_equal(colony.copy().to_array(), cells),
         is_still=colony.is_still() == is_still,
     )
+
+
+def check_stack(spec: BackendSpec, case: Case) -> None:
+    grids, generations = case.stack(), sum(case.calls)
+    for index, after in enumerate(StackPlayer(spec, case.game).step(grids, generations)):
+        if not np.array_equal(after, expected_after(grids[index], generations, case.game)):
+            raise InconsistentMethod(
+                f"was right alone, but step_stack() gave the wrong cells for grid {index} "
+                f"of a stack of {len(grids)}"
+            )
 
 
 def check_on_plane(spec: BackendSpec, colony: PlaneColony, right: Quadtree) -> None:

@@ -28,6 +28,8 @@ class Case:
     corner: tuple[int, int] = (0, 0)
     """On the plane, the x and y at which the grid's top left corner starts."""
     threads: int | None = None
+    others_in_stack: int = 0
+    """How many more grids it is also played with, all at once."""
 
     @property
     def size(self) -> Size:
@@ -35,14 +37,19 @@ class Case:
 
     @property
     def updates(self) -> int:
-        generations = sum(self.calls)
+        generations, grids = sum(self.calls), 1 + self.others_in_stack
         growth = generations if self.game.boundary == "plane" else 0  # half of the most there is
-        return (self.size.width + growth) * (self.size.height + growth) * generations
+        return (self.size.width + growth) * (self.size.height + growth) * generations * grids
 
     @property
     def effort(self) -> int:
         """Its updates, and as many as a generation may cost in code that starts a pool for each."""
         return self.updates + sum(self.calls) * UPDATES_TO_BEGIN
+
+    def stack(self) -> Cells:
+        """Full and empty grids lie between the others, so that a leak from any would show."""
+        kinds = self.cells, np.ones_like(self.cells), np.zeros_like(self.cells), 1 - self.cells
+        return np.array([np.roll(kinds[i % 4], i) for i in range(self.others_in_stack + 1)])
 
     def expected_on_plane(self) -> list[Quadtree]:
         totals = itertools.accumulate(self.calls)

@@ -15,7 +15,7 @@ from ..._spec.grid import Cells, Size
 from .case import Case, atlas, every_block, random_cells
 from .on_plane import PLANE_GROUPS
 
-VERSION = 3
+VERSION = 4
 
 # Among the first four, each count of neighbours has its own pattern of being in or out, for birth
 # and for survival. The others are ones that implementations like to treat specially.
@@ -109,6 +109,15 @@ def _calls(boundary: Boundary) -> Iterator[Case]:
     for density in (0.5, 0, 1, 0.3, 0):
         yield Case(random_cells(21, 13, density), (1, 2), with_others=True)
     yield Case(np.pad(np.ones((2, 2), np.uint8), 1), (1, 1), with_others=True)
+    yield from _stacks()
+
+
+def _stacks() -> Iterator[Case]:
+    """Counts and widths on both sides of those that fill a vector or a word."""
+    sizes = (9, 7), (1, 1), (2, 3), (25, 25), (63, 3), (64, 4), (65, 5), (131, 3)
+    for size, others in zip(sizes, (2, 4, 66, 8, 1, 16, 6, 10), strict=True):
+        yield Case(random_cells(*size), (3,), others_in_stack=others)
+    yield Case(random_cells(9, 7), (2,), Game(Rule(OTHER_RULES[1])), others_in_stack=4)
 
 
 def _rules(boundary: Boundary) -> Iterator[Case]:

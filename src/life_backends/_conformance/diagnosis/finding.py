@@ -226,7 +226,8 @@ class Finding:
         if isinstance(self.spec.target, Adapter):
             return join_command(["life", "verify", self.spec.target.path, *self.flags])
         case, lines = self.failure.case, self._input_lines()
-        needs_history = case.calls != (1,) or case.with_others or "keeps-state" in self.mistakes
+        is_alone = not (case.with_others or case.others_in_stack)
+        needs_history = case.calls != (1,) or not is_alone or "keeps-state" in self.mistakes
         can_be_piped = not IS_WINDOWS and sum(map(len, lines)) <= LONGEST_COMMAND
         if needs_history or case.game.boundary == "plane" or not can_be_piped:
             return join_command(["life", "verify", *self._backend_flags(), *self.flags])

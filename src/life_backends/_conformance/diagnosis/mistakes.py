@@ -8,7 +8,7 @@ import numpy as np
 
 from ..._spec.game import Game
 from ..._spec.grid import Cells, Size
-from ..._system.errors import InconsistentMethod, LifeError, Unsupported, WrongShape
+from ..._system.errors import Crashed, InconsistentMethod, LifeError, Unsupported, WrongShape
 from ..case_runner import CaseRunner
 from ..cases.case import Case, random_cells
 from ..failure import Failure
@@ -46,6 +46,9 @@ WHOLE_MISTAKES: list[tuple[str, Callable[[Case], Cells]]] = [
 
 def diagnose(runner: CaseRunner, failure: Failure) -> Mistakes:
     case = failure.case
+    # No model crashes, and each probe would need a new worker. Nor does any model play stacks.
+    if isinstance(failure.fault, Crashed) or case.others_in_stack:
+        return {}
     program = runner.summary().program
     if program and _varies(runner, failure):
         return explained("answers-vary")

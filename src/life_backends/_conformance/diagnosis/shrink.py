@@ -59,6 +59,9 @@ class Shrinker:
     def _simplify_calls(self) -> None:
         if self._best.case.with_others:
             self._try(with_others=False)
+        for others in range(self._best.case.others_in_stack):
+            if self._try(others_in_stack=others):
+                break
         case = self._best.case
         total = sum(case.calls)
         if len(case.calls) > 1:
