@@ -1,9 +1,10 @@
 """Small differences, peers and whole commands: the comparisons that must be timed in turn.
 
-    python bench/ratios.py [--rounds N] [--avx23 PROGRAM] [WORD ...]
+    python bench/ratios.py [--rounds N] [--avx23 PROGRAM] [--earlier PYTHON] [WORD ...]
 
 pytest-benchmark finishes one test before it starts the next, so a machine's drift would swamp
 these. A word picks the comparisons whose names contain it. PROGRAM is a build of rokicki/lifealg.
+PYTHON is an interpreter that has another version of life-backends.
 """
 
 import argparse
@@ -23,6 +24,7 @@ from baselines import TextbookNumpy
 
 import life_backends as life
 
+OTHER_RULES = ("B36/S23", "B3678/S34678", "B01357/S02468")
 LIFE = str(Path(sys.executable).with_name("life"))
 MPIEXEC = shutil.which(
     "mpiexec", path=os.pathsep.join([str(Path(LIFE).parent), *os.get_exec_path()])
@@ -90,6 +92,12 @@ def soups_until_they_cycle():
     return run
 
 
+def rate_in(python, *arguments, **options):
+    """The same measurement in a fresh process, after one to warm it up."""
+    script = f"import ratios; rate = ratios.rate(*{arguments}, **{options}); rate(); print(rate())"
+    return lambda: float(subprocess.check_output([python, "-c", script], cwd=Path(__file__).parent))
+
+
 def avx23(program, side, generations=256):
     def measure():
         arguments = f"-r -w {side} -h {side} -m {generations} -i {generations} avx23".split()
@@ -119,9 +127,14 @@ def soup_file(folder):
     return path
 
 
-def comparisons(peer, folder):
+def comparisons(peer, earlier, folder):
     """Each one's name, and the two things measured."""
     dense = rate()
+    works = [(side, "B3/S23") for side in (16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 16384)]
+    works += [(4096, rule) for rule in OTHER_RULES]
+    for side, rule in works if earlier else ():
+        pair = (rate_in(python, side, rule=rule) for python in (sys.executable, earlier))
+        yield f"now / earlier, {side}, {rule}", *pair
     for side in (16, 64, 256, 1024, 4096):
         for way in ("life.step", "advance"):
             pair = one_generation(side, way), one_generation(side, "textbook")
@@ -135,12 +148,12 @@ def comparisons(peer, folder):
         yield f"cython / avx23, {side}", rate(side), avx23(peer, side)
     for size in ((60, 20), 64, 128, 256, 512, 1024, 16384, 65536, (4099, 4093)):
         yield f"size {size} / dense", rate(size), dense
-    for side in (4096, 16384):
+    for side in (2048, 4096, 16384):
         yield f"two threads / one, {side}", rate(side, threads=2), rate(side)
     for side in (64, 512, 1024, 2048):
         yield f"default threads / one, {side}", rate(side, threads=None), rate(side)
     yield "torus / dense", rate(boundary="torus"), dense
-    for rule in ("B36/S23", "B3678/S34678", "B01357/S02468"):
+    for rule in OTHER_RULES:
         yield f"rule {rule} / dense", rate(rule=rule), dense
     yield "soup to 16,000 / dense", rate(generations=16000), dense
     yield "acorn in 16384 / dense", rate(16384, 5206, "acorn"), dense
@@ -154,7 +167,7 @@ def comparisons(peer, folder):
         for name, run in runs.items():
             yield f"until {until} / limit, {name}", rate(*run, until=until), rate(*run)
     bare = launches(sys.executable, "-c", "import numpy")
-    yield "start-up / import numpy", launches(LIFE, "run", "glider", "-g", "1"), bare
+    yield "start-up / import numpy", launches(LIFE, "run", "glider"), bare
     listed = json.loads(subprocess.check_output([LIFE, "backends", "--json"]))
     extras = {entry["name"] for entry in listed if entry["available"]}
     for name in sorted(extras & {"numba", "jax"}):
@@ -173,24 +186,27 @@ def comparisons(peer, folder):
         yield "RLE read and write / bgolly", ours, golly
 
 
+def compare(comparisons, words, rounds):
+    print(f"{'speed of':38} {'ratio':>8} {'quartiles':>17} {'first':>9} {'second':>9}")
+    for name, first, second in comparisons:
+        if words and not any(word in name for word in words):
+            continue
+        pairs = [(first(), second()) for _ in range(rounds + 1)][1:]  # the first is a warm-up
+        low, ratio, high = statistics.quantiles([a / b for a, b in pairs], method="inclusive")
+        speeds = " ".join(f"{statistics.median(side):9.3g}" for side in zip(*pairs, strict=True))
+        print(f"{name:38} {ratio:8.3g} {f'{low:.3g} to {high:.3g}':>17} {speeds}", flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("words", nargs="*")
     parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--avx23")
+    parser.add_argument("--earlier")
     options = parser.parse_args()
-    print(f"{'speed of':38} {'ratio':>8} {'quartiles':>17} {'first':>9} {'second':>9}")
     with tempfile.TemporaryDirectory() as folder:
-        for name, first, second in comparisons(options.avx23, folder):
-            if options.words and not any(word in name for word in options.words):
-                continue
-            # The first pair is a warm-up.
-            pairs = [(first(), second()) for _ in range(options.rounds + 1)][1:]
-            low, ratio, high = statistics.quantiles([a / b for a, b in pairs], method="inclusive")
-            speeds = " ".join(
-                f"{statistics.median(column):9.3g}" for column in zip(*pairs, strict=True)
-            )
-            print(f"{name:38} {ratio:8.3g} {f'{low:.3g} to {high:.3g}':>17} {speeds}", flush=True)
+        found = comparisons(options.avx23, options.earlier, folder)
+        compare(found, options.words, options.rounds)
 
 
 if __name__ == "__main__":

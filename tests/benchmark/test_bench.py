@@ -227,7 +227,7 @@ def pytest_bench(*arguments):
 def test_pytest_bench_writes_the_same_kind_of_file():
     textbook = f"{ROOT}/bench/baselines.py:TextbookNumpy"
     said = pytest_bench("--backend numpy --backend", [textbook, "-k", "soup and 64x64"])
-    assert " 2 passed, 24 deselected in " in said
+    assert " 2 passed, 26 deselected in " in said
     assert statuses() == {("numpy", 64): "ok", ("TextbookNumpy", 64): "ok"}
     text = Path("out.json").read_text()
     assert [len(entry["stats"]["data"]) for entry in json.loads(text)["benchmarks"]] == [5, 5]
@@ -237,7 +237,7 @@ def test_pytest_bench_writes_the_same_kind_of_file():
 @takes_long
 def test_pytest_bench_fails_a_wrong_backend_once_and_says_why_it_skips():
     said = pytest_bench("--backend mine.py:wrong --backend python", ["-k", "64x64 or 4096"])
-    assert " 1 passed, 2 skipped, 22 deselected, 1 error in " in said
+    assert " 1 passed, 2 skipped, 24 deselected, 1 error in " in said
     assert "python, too-slow: A round would take" in said
     assert statuses() == {
         ("wrong", 64): "wrong", ("wrong", 4096): "wrong",

@@ -40,7 +40,7 @@ def test_a_run_on_the_plane_is_checked(missed, is_right):
 
 def test_each_kind_of_work_comes_in_a_size_for_plain_python():
     workloads = PRESETS["quick"].workloads()
-    small = {w.kind for w in workloads if w.size == SMALL or w.generations == 100}
+    small = {w.kind for w in workloads if w.grid_size == SMALL or w.generations == 100}
     assert small == {workload.kind for workload in workloads}
 
 

@@ -10,18 +10,17 @@ from typing import NamedTuple
 import numpy as np
 
 from .._backends.abilities import hints_of
-from .._backends.base import Colony
 from .._backends.choice import BackendSpec
 from .._backends.foreign.program import ProgramBackend
 from .._spec.grid import grid_from
 from . import rounds
 from .rounds import Elapsed
-from .workloads import Answer, Job
+from .workloads import Answer, Job, Played
 
 # What the process holds between requests.
 _jobs: list[Job] = []
-_colonies: list[Colony] = []
-_idlers: list[Colony] = []
+_colonies: list[Played] = []
+_idlers: list[Played] = []
 
 REPEATS = 3
 _CELLS = np.arange(1 << 16).astype(np.uint8)

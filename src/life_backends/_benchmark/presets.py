@@ -17,6 +17,7 @@ from .workloads import (
     acorn,
     fresh_soup,
     from_pattern,
+    many_soups,
     settled_soup,
 )
 
@@ -45,6 +46,7 @@ class Preset(NamedTuple):
             *(acorn(size, generations) for size, generations in runs.items()),
             *(fresh_soup(size, Game(boundary="torus")) for size in runs),
             *(fresh_soup(size, Game(Rule("B36/S23"))) for size in runs),
+            many_soups(128, SMALL, 16),
         ]
 
     def workloads(self, only_sizes: Sequence[Size] = ()) -> list[Workload]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from .._backends.base import Colony, PlaneColony
+from .._backends.base import PlaneColony
 from .._backends.choice import BackendSpec
 from .._backends.foreign.base import OnStopwatch, seconds_so_far
 from .._spec.grid import digest
@@ -13,7 +13,7 @@ from .._spec.plane import PlaneGrid
 from .._spec.quadtree_builder import quadtree_of_grid
 from .._system.resources import queued_seconds
 from .variation import Unmet
-from .workloads import Answer, Job
+from .workloads import Answer, Job, Played
 
 SHORTEST_TIME, LEAST_SHARE = 1e-9, 0.01
 
@@ -32,12 +32,12 @@ class Elapsed(NamedTuple):
     """Less than 1 if other programs kept it waiting. Waiting by its own choice does not count."""
 
 
-def play_round(colonies: Sequence[Colony], generations: int) -> None:
+def play_round(colonies: Sequence[Played], generations: int) -> None:
     for colony in colonies:
         colony.advance(generations)
 
 
-def is_right(colony: Colony, answer: Answer) -> bool:
+def is_right(colony: Played, answer: Answer) -> bool:
     if not isinstance(colony, PlaneColony):
         return digest(colony).startswith(answer.digest)
     tree = colony.quadtree()
@@ -47,7 +47,7 @@ def is_right(colony: Colony, answer: Answer) -> bool:
 
 
 def account_for_round(
-    spec: BackendSpec, job: Job, colonies: Sequence[Colony], generations: int
+    spec: BackendSpec, job: Job, colonies: Sequence[Played], generations: int
 ) -> Elapsed:
     """Plays it, and says where its time went."""
     OnStopwatch.vary = _unmet(job.game.rule) if job.may_repeat else None

@@ -41,10 +41,12 @@ def boundary_for(check: Verdict, workload: Workload) -> Boundary:
     _require_passed(check)
     rule, wanted = workload.game
     played = [boundary for boundary in BOUNDARIES if check.coverage.includes(Game(rule, boundary))]
-    if check.only_size not in (None, workload.size) and played != ["plane"]:
+    if check.only_size not in (None, workload.grid_size) and played != ["plane"]:
         raise Unranked("unsupported", f"It plays only {check.only_size}.")
-    if check.asked and not check.asked.include(workload.size):
+    if check.asked and not check.asked.include(workload.grid_size):
         raise Unranked("unsupported", f"The assignment's sizes are: {check.asked}.")
+    if workload.rows_each and check.summary.program:
+        raise Unranked("unsupported", "It would be launched anew for each grid.")
     if wanted == "plane" and check.summary.program:
         raise Unranked("unsupported", "It would be launched anew whenever its grid had to grow.")
     if wanted in played or (wanted == "plane" and "dead" in played and check.takes_usual_sizes):

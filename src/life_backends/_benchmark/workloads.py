@@ -17,10 +17,22 @@ import numpy as np
 from .._backends.base import Colony, PlaneColony
 from .._backends.choice import BackendSpec, choose
 from .._formats.reading import read_built_in, read_pattern
+from .._play.stacks import StackPlayer
 from .._play.start import resolve_start
 from .._spec.game import LIFE, Boundary, Game
-from .._spec.grid import Grid, PackedGrid, Size, count_live, digest, grid_from, in_memory, size_of
-from .._spec.oracle import ExpectedGrid, expected_on_plane
+from .._spec.grid import (
+    Grid,
+    Packed,
+    PackedGrid,
+    Size,
+    count_live,
+    digest,
+    grid_from,
+    in_memory,
+    pack,
+    size_of,
+)
+from .._spec.oracle import ExpectedGrid, expected_after, expected_on_plane
 from .._spec.quadtree import Quadtree
 from .._spec.quadtree_builder import quadtree_of_grid
 from .._spec.soup import Soup
@@ -37,7 +49,7 @@ IDLE_SHARE = 0.01
 DENSITY, SEED = 0.5, 1
 SETTLING_GENERATIONS = 6000
 SHORT_RUN, LONG_RUN = 48, 240
-FRESH, SETTLED = "fresh soup", "settled soup"
+FRESH, SETTLED, STACK = "fresh soup", "settled soup", "many grids at once"
 LEAST_LASTING_SIDE = 32  # a smaller soup often settles within a round
 PLANE_MARGIN = 7  # room for sparks
 MOST_DRAWS = 20
@@ -73,6 +85,24 @@ def _share_awake(grid: Grid, game: Game) -> float:
     return changed / (grid.width * grid.height)
 
 
+class Stack(Grid):
+    """Many grids, which go to the backend as an array and come back as one."""
+
+    def __init__(self, start: Grid, rows_each: int, player: StackPlayer) -> None:
+        self.width, self.height, self._player = start.width, start.height, player
+        self.grids = start.to_array().reshape(-1, rows_each, start.width)
+
+    def advance(self, generations: int) -> None:
+        if generations:  # the call for none is taken off the time, and these arrays are to count
+            self.grids = self._player.step(self.grids, generations)
+
+    def rows(self, top: int, bottom: int) -> Packed:
+        return pack(self.grids.reshape(-1, self.width)[top:bottom])
+
+
+Played = Colony | Stack
+
+
 class Job(NamedTuple):
     """A workload as one subject plays it. It can be sent to a child process."""
 
@@ -83,8 +113,12 @@ class Job(NamedTuple):
     """On the plane, where the start's top left corner is."""
     may_repeat: bool = False
     """Whether its run may come to a grid that has been met before."""
+    rows_each: int | None = None
+    """If the start is a stack, its grids lie one below another, and have this many rows."""
 
-    def load(self, spec: BackendSpec, threads: int | None = None) -> Colony:
+    def load(self, spec: BackendSpec, threads: int | None = None) -> "Played":
+        if self.rows_each:
+            return Stack(self.start, self.rows_each, StackPlayer(spec, self.game, threads))
         if self.game.boundary == "plane":
             tree = quadtree_of_grid(self.start, *self.corner)
             return spec.load_on_plane(tree, self.game.rule, threads)
@@ -106,6 +140,8 @@ class Workload:
     """On the plane, the answer for every start of the series."""
     threads: int | None = None
     """What every subject is to play it on. Without a count, each does as it usually does."""
+    rows_each: int | None = None
+    """As in a job. `size` is then that of all the grids together."""
     answers: dict[tuple[Boundary, int], Answer] = field(default_factory=dict, init=False)
     """Those that are known so far."""
 
@@ -114,6 +150,10 @@ class Workload:
         """The one that stands for the series. It is never played."""
         require_memory(math.prod(self.size) // 2, self.name, "choose a smaller size")
         return in_memory(self.make_grid())
+
+    @property
+    def grid_size(self) -> Size:
+        return Size(self.size.width, self.rows_each or self.size.height)
 
     def on_threads(self, count: int) -> "Workload":
         return replace(self, name=f"{self.name}, {counted(count, 'thread')}", threads=count)
@@ -126,7 +166,8 @@ class Workload:
         )
         may_repeat = not (self.is_soup and lasts)
         game = self.game._replace(boundary=boundary)
-        return Job(self._start_number(index), game, self.generations, corner, may_repeat)
+        start = self._start_number(index)
+        return Job(start, game, self.generations, corner, may_repeat, self.rows_each)
 
     def _start_number(self, index: int) -> PackedGrid:
         """If chance gives one that is taken, it draws again. A tiny grid may run out of them."""
@@ -162,6 +203,10 @@ class Workload:
 
     def _oracles(self, job: Job) -> Answer:
         game = job.game
+        if job.rows_each:
+            grids = np.vsplit(job.start.to_array(), job.start.height // job.rows_each)
+            ends = np.vstack([expected_after(cells, job.generations, game) for cells in grids])
+            return Answer(digest(grid_from(ends))[:DIGITS])
         if game.boundary != "plane":
             end = in_memory(ExpectedGrid(job.start, job.generations, game))
             return Answer(digest(end)[:DIGITS], activity=_activity(self.start, end, game))
@@ -207,6 +252,12 @@ def fresh_soup(size: Size, game: Game = LIFE) -> Workload:
         label = kind = game.rule if game.boundary == "dead" else game.boundary
     generations, soup = _soup_generations(size), Soup(size, DENSITY, SEED)
     return Workload(f"{label} {size}", kind, size, game, generations, lambda: soup, is_soup=True)
+
+
+def many_soups(count: int, each: Size, generations: int) -> Workload:
+    whole = fresh_soup(Size(each.width, count * each.height))
+    name = f"{count} soups {each}"
+    return replace(whole, name=name, kind=STACK, generations=generations, rows_each=each.height)
 
 
 def settled_soup(size: Size, generations: int) -> Workload:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 
 from .._benchmark.results import Results, WorkloadInfo
+from .._benchmark.workloads import STACK
 from .._system.errors import listed
 from .contents import Section
 from .figures import Ratio
@@ -53,6 +54,8 @@ def _kinds_of_work(results: Results) -> dict[str, list[WorkloadInfo]]:
 
 
 def _kind(workload: WorkloadInfo) -> str:
+    if workload.kind == STACK:
+        return STACK
     if workload.boundary == "plane":
         is_short = workload.generations <= LONGEST_SHORT_RUN
         return "short runs on the plane" if is_short else "long runs on the plane"
