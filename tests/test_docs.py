@@ -29,9 +29,7 @@ def test_python_examples(block):
     exec(block, {"__name__": "example"})
 
 
-@pytest.mark.filterwarnings("ignore:.*non-interactive")
-def test_the_notebook_runs_and_shows_what_it_says(monkeypatch, capsys):
-    monkeypatch.setenv("MPLBACKEND", "agg")
+def test_the_notebook_runs_and_shows_what_it_says(capsys):
     notebook, names = json.loads((ROOT / "examples/gliders_and_soups.ipynb").read_text()), {}
     for cell in notebook["cells"]:
         if cell["cell_type"] == "code":
