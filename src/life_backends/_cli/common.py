@@ -1,11 +1,9 @@
 """What several commands share."""
 
-import json
 import math
 import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from fractions import Fraction
 from pathlib import Path
 from typing import Any, TextIO, TypeVar
 
@@ -78,6 +76,8 @@ def backends_named(arguments: list[str]) -> tuple[str, ...]:
 
 def parse_generations(text: str) -> int:
     """1000000, 1_000_000, 1e6 or 2^20."""
+    from fractions import Fraction
+
     plain = text.strip().lower().replace("_", "")
     if match := re.fullmatch(r"([0-9]{1,20})(?:\^|\*\*)([0-9]{1,3})", plain):
         return int(int(match[1]) ** int(match[2]))
@@ -101,6 +101,8 @@ def ask_for_paste(pattern: str | None) -> None:
 
 
 def print_json(value: object, output: TextIO | None = None) -> None:
+    import json
+
     print(json.dumps(value, indent=2), file=output)
 
 

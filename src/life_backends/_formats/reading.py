@@ -1,4 +1,4 @@
-"""Opens a pattern and finds its format. A new format is a module, and a line in READERS."""
+"""Opens a pattern and reads it, wherever it comes from."""
 
 import io
 import os
@@ -10,77 +10,18 @@ from typing import IO
 
 from .._system.errors import LifeError, quoted
 from .._system.messages import advice, note
-from . import apgcode, catalogue, comments, image, lif, macrocell, npy
-from .handmade import frames, lists
-from .handmade import reader as handmade
-from .handmade.lines import LIST_START
+from . import apgcode, catalogue, comments
 from .handmade.marks import mark_in
 from .pattern import MOST_QUOTED, Pattern
 from .rle import reader as rle
 from .source import Line, LineError, Source, seekable
 
-OTHER_FILES = {
-    b"PK\x03\x04": "a zip archive, which is unsupported; unpack it, or save the sheet as CSV",
-    b"\xd0\xcf\x11\xe0": "an Office document, which is unsupported; save the sheet as CSV",
-    b"\xff\xd8\xff": "a JPEG image, which blurs its pixels; save the image as PNG",
-    b"%PDF": "a PDF document, which is unsupported; copy the pattern into a text file",
-    b"{\\rtf": "rich text, which is unsupported; save it as plain text",
-    b"#MCell": "an MCell file, which is unsupported; save it from Golly as RLE",
-    b"\xff\xfe": "UTF-16 text; save it as UTF-8",
-    b"\xfe\xff": "UTF-16 text; save it as UTF-8",
-}
-
-
-def _is_script(source: Source) -> bool:
-    """A Python file that begins with a list of cells is read as that list."""
-    code = next((text for text in source.opening.values() if text[0] != "#"), "")
-    is_list = LIST_START.match(code[:999])
-    return source.name.endswith(".lua") or (source.name.endswith(".py") and not is_list)
-
-
-def _is_not_a_pattern(source: Source) -> bool:
-    is_other = source.head.startswith(tuple(OTHER_FILES)) or _is_script(source)
-    return is_other or b"\0" in source.head or not source.opening
-
-
-def _refuse(source: Source, pattern: Pattern) -> None:
-    if not source.opening:
-        raise LifeError("it is empty, with no pattern in it")
-    if _is_script(source):
-        raise LifeError(
-            "it is a script, which is unsupported; run it in Golly and save the pattern"
-        )
-    kinds = (kind for magic, kind in OTHER_FILES.items() if source.head.startswith(magic))
-    unknown = "binary data of no known format; if it is UTF-16 text, save it as UTF-8"
-    raise LifeError("it is " + next(kinds, unknown))
-
-
-def _is_json(source: Source) -> bool:
-    """Its strings could hold what looks like another format."""
-    return bool(lists.OBJECT_START.match("".join(source.opening.values())))
-
-
-# The first whose test passes reads the file.
-READERS: list[tuple[Callable[[Source], bool], Callable[[Source, Pattern], None]]] = [
-    (npy.recognises, npy.read),
-    (image.recognises, image.read),
-    (_is_not_a_pattern, _refuse),
-    (_is_json, handmade.read),
-    (macrocell.recognises, macrocell.read),
-    (lif.recognises, lif.read),
-    (apgcode.recognises, apgcode.read),
-    (rle.recognises, rle.read),
-    (lif.has_blocks, lif.read),
-    (frames.recognises, frames.read),
-    (lambda source: True, handmade.read),
-]
-
 
 def read_pattern(pattern: str, rule_overridden: bool = False, live: str | None = None) -> Pattern:
     """`pattern` is a path, "-", a built-in name or an apgcode."""
     name = "standard input" if pattern == "-" else pattern
-    with _blaming(name), _opened(pattern) as stream:
-        found = _read(Source(name, stream), rule_overridden, live)
+    with _blaming(name), _opened(pattern) as (stream, is_rle):
+        found = _read(Source(name, stream), rule_overridden, live, is_rle)
     if pattern != "-" and os.path.isfile(pattern):  # noqa: PTH113
         found.origin = found.origin._replace(path=Path(pattern).absolute())
     return found
@@ -96,15 +37,15 @@ def read_built_in(name: str) -> Pattern:
     return read_text(catalogue.built_in_patterns()[name].cells)
 
 
-def _read(source: Source, rule_overridden: bool, live: str | None) -> Pattern:
+def _read(source: Source, rule_overridden: bool, live: str | None, is_rle: bool = False) -> Pattern:
     found = Pattern(rule_overridden, None if live is None else mark_in(live) or live.strip())
     if found.live_mark == "":
         raise LifeError("the live mark cannot be a blank; draw live cells with a character")
-    reader = next(reader for recognises, reader in READERS if recognises(source))
+    reader, takes_a_mark = (rle.read, False) if is_rle else _recognised(source)
     comments.refuse_added_cells(Line(1, source.head.decode(errors="replace")))
     reader(source, found)
     comments.settle_rule(found)
-    if live and reader not in (frames.read, handmade.read, image.read):
+    if live and not takes_a_mark:
         found.notes.append(f"its format says which cells are live, so {quoted(live)} is not used")
     for number, text in found.passed_over[:MOST_QUOTED]:
         note(f"{source.name}, line {number}: passed over {quoted(text)}")
@@ -113,6 +54,13 @@ def _read(source: Source, rule_overridden: bool, live: str | None) -> Pattern:
     for text in found.notes:
         note(f"{source.name}: {text}")
     return found
+
+
+def _recognised(source: Source) -> tuple[Callable[[Source, Pattern], None], bool]:
+    from . import readers  # loading every format takes a tenth of a short run
+
+    reader = readers.reader_for(source)
+    return reader, reader in readers.TAKE_A_LIVE_MARK
 
 
 @contextmanager
@@ -128,18 +76,19 @@ def _blaming(name: str) -> Iterator[None]:
 
 
 @contextmanager
-def _opened(pattern: str) -> Iterator[IO[bytes]]:
+def _opened(pattern: str) -> Iterator[tuple[IO[bytes], bool]]:
+    """Its bytes, and whether they are known to be RLE."""
     path = Path(pattern)
     if pattern == "-":
         with seekable(sys.stdin.buffer, is_file=False) as stream:
-            yield stream
+            yield stream, False
     elif os.path.exists(path) and not path.is_dir():  # noqa: PTH110  (Path.exists raises on a long name)
         with path.open("rb") as file, seekable(file, path.is_file()) as stream:
-            yield stream
+            yield stream, False
     elif built_in := catalogue.find(pattern):
-        yield io.BytesIO(built_in.cells.encode())
+        yield io.BytesIO(built_in.cells.encode()), True
     elif apgcode.APGCODE.fullmatch(pattern):
-        yield io.BytesIO(pattern.encode())
+        yield io.BytesIO(pattern.encode()), False
     elif os.path.isdir(path):  # noqa: PTH112
         raise LifeError("it is a folder; name a file in it")
     elif pattern.endswith("!") or "\n" in pattern:

@@ -9,8 +9,7 @@ from .._spec.grid import Box
 from .._spec.plane import PlaneGrid
 from .._spec.snapshot import Snapshot
 from .._system.errors import listed
-from . import macrocell, npy
-from .handmade import picture
+from . import macrocell, npy, plaintext
 from .rle.writer import write as write_rle
 
 Writer = Callable[[Snapshot, BinaryIO], None]
@@ -37,8 +36,8 @@ RESUMABLE: dict[str, Writer] = {
 }
 WRITERS: dict[str, Writer] = {
     **RESUMABLE,
-    ".cells": picture.write_cells,
-    ".txt": picture.write_txt,
+    ".cells": plaintext.write_cells,
+    ".txt": plaintext.write_txt,
     ".npy": npy.write,
 }
 

@@ -4,12 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import BinaryIO
 
-from ..._spec.grid import Box, live_box, size_of
-from ..._spec.snapshot import Snapshot
-from ..canvas import draw, text_rows
-from ..pattern import Pattern, credits_of
+from ..canvas import draw
+from ..pattern import Pattern
 from ..source import Line, LineError
 from .lines import Body
 from .marks import HINT, live_marks, unclear
@@ -146,16 +143,3 @@ def _refuse_wide_cells(layout: _Layout, live: set[str]) -> None:
     if live & set("█▓") or (is_unlikely and live != {"1"} and max(layout.mark_counts) > 2):
         problem = "every mark is doubled, so a cell could be two characters wide"
         raise LineError(first_line, f"{problem}; {HINT}, one character for each")
-
-
-def write_txt(snapshot: Snapshot, file: BinaryIO) -> None:
-    whole = Box(0, 0, *size_of(snapshot.grid))  # the plane has no size once it is extinct
-    file.writelines(text_rows(snapshot.grid, whole, ".*") if whole.right else [b".\n"])
-
-
-def write_cells(snapshot: Snapshot, file: BinaryIO) -> None:
-    comments = credits_of(snapshot, "!Name:", "!Author:")
-    comments += [f"!Generation {snapshot.generation}", f"!Rule: {snapshot.game.rule}"]
-    file.writelines(f"{line}\n".encode() for line in comments)
-    box = live_box(snapshot.grid)
-    file.writelines(text_rows(snapshot.grid, box, ".O") if box else [b".\n"])
