@@ -128,3 +128,13 @@ def test_under_the_address_and_undefined_behaviour_sanitizers():
         "any_steps or tight_cap or cannot_be_held or ctrl_c",
     ]
     subprocess.run([sys.executable, "-m", "pytest", *tests], check=True, env=os.environ | sanitized)
+
+
+@pytest.mark.parametrize("at", [(0, 0), (-70, 33), (10**6, -(10**9))])
+@pytest.mark.parametrize(("other", "is_still"), [("beehive", True), ("blinker", False)])
+def test_one_change_among_still_lifes_is_seen(at, other, is_still):
+    simulation = life.Simulation(life.read("block"), backend="hashlife")
+    for x in range(-500, 500, 50):
+        simulation.place("block", (x, 2 * x + 20))
+    simulation.place(other, (at[0] + 9, at[1]))
+    assert simulation.run(100).reason == ("stable" if is_still else "limit")

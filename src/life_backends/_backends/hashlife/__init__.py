@@ -52,6 +52,10 @@ class HashLifePlane(PlaneColony):
     def population(self) -> int:
         return self.pattern.population()
 
+    def is_still(self) -> bool:
+        with self._explaining():
+            return self.pattern.is_still()
+
     def equals(self, other: PlaneColony) -> bool:
         if isinstance(other, HashLifePlane):
             mine, theirs = self.pattern, other.pattern
@@ -126,6 +130,9 @@ class HashLifeBackend(Backend, HasOwnPlane, CapsMemory, FindsClipping, Hints):
 
     def population(self) -> int:
         return self._plane.population()
+
+    def is_still(self) -> bool:
+        return self._plane.is_still()
 
     def equals(self, other: Self) -> bool:
         return self._plane.equals(other._plane)

@@ -80,11 +80,14 @@ cdef class Universe:
             self.error = error
         return self.error is None
 
-    cdef Pattern pattern(self, Id id, int level):
-        """None if the work was given up at a wall."""
+    cdef raise_kept_error(self):
         error, self.error = self.error, None
         if error is not None:
             raise error
+
+    cdef Pattern pattern(self, Id id, int level):
+        """None if the work was given up at a wall."""
+        self.raise_kept_error()
         if id == UNKNOWN:
             return None
         cdef Pattern pattern = Pattern.__new__(Pattern)
@@ -128,6 +131,16 @@ cdef class Pattern:
                 break
             id, level = centre(store, id), level - 1
         return self.universe.pattern(id, level)
+
+    def is_still(self):
+        cdef Store *store = &self.universe.store
+        cdef int still
+        self.universe.begin()
+        self._stop_at_walls(False)
+        with nogil:
+            still = is_still(store, surrounded(store, surrounded(store, self.id)), self.level + 2)
+        self.universe.raise_kept_error()
+        return bool(still)
 
     cdef _stop_at_walls(self, bint wanted):
         """A result that a wall has changed would hide the wall, so those must be forgotten."""

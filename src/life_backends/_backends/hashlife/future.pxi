@@ -130,3 +130,20 @@ cdef inline bint play_each(Store *store, Id *ids, int count, int level, uint64_t
             return False
         ids[i] = result
     return True
+
+
+cdef int is_still(Store *store, Id id, int level) noexcept nogil:
+    """Whether its centre is; -1 if that was given up. Most often a small part shows that it is not."""
+    cdef int i, still = 1
+    push_frame(store, 1)[0] = id
+    if not ready_for_work(store):
+        return -1
+    if id and level > LEAF_LEVEL + 1 and node_at(store, id).short_generations != 1:
+        for i in range(4):
+            if still == 1:
+                still = is_still(store, node_at(store, id).quarters[i], level - 1)
+    if still == 1:
+        later = future(store, id, level, 1)
+        still = -1 if later == UNKNOWN else later == centre(store, id)
+    store.depth -= 1
+    return still
