@@ -1,10 +1,14 @@
 """Times the plane against other engines, in turn, on one thread and on patterns from Golly.
 
     python bench/plane.py [--rounds N] [--lifelib PYTHON] [--more] [WORD ...]
+    python bench/plane.py --large FOLDER [--lifelib PYTHON] [--peer PROGRAM] [WORD ...]
 
 PYTHON is an interpreter that has python-lifelib. Each time is that of a fresh process from reading
 the file to knowing the population, which all must agree on. It leaves out starting Python, but not
 starting `bgolly`, which takes a few milliseconds. A word picks the patterns whose names contain it.
+
+FOLDER has the patterns of LARGE as macrocell files. PROGRAM is any other engine: it is given a
+file and the power of two to play it for, and prints [seconds, population].
 """
 
 import argparse
@@ -45,6 +49,13 @@ MORE = {
     "hexadecimal": (2**20, False),
     "jagged2": (2**18, False),
 }
+LARGE = {
+    "gemini": (2**12, False),
+    "caterpillar": (2**8, False),
+    "centipede": (2**10, False),
+    "waterbear": (2**10, False),
+    "demonoid-c512": (2**19, False),
+}
 OURS = """
 import life_backends as life, hashlib, psutil, time
 life.Simulation([[1]], boundary="plane", backend={backend!r})  # so that its imports are done
@@ -52,7 +63,8 @@ began = time.perf_counter()
 simulation = life.Simulation(life.read({path!r}), boundary="plane", backend={backend!r}, threads=1)
 loaded = time.perf_counter()
 population = simulation.run({generations}).population
-print([time.perf_counter() - (loaded if {playing_alone} else began), population])
+ended = time.perf_counter()
+print([{timed}, population])
 """
 LIFELIB = """
 import lifelib, time
@@ -75,29 +87,37 @@ def in_golly(algorithm, path, generations):
     return time.perf_counter() - began, int(output.split()[-1].replace(",", ""))
 
 
-def path_of(name, folder):
+def path_of(name, collection, folder):
     if not name.startswith("soup-"):
-        return str(min(COLLECTION.rglob(f"{name}*"), key=lambda path: len(path.name)))
+        return str(min(collection.rglob(f"{name}*"), key=lambda path: len(path.name)))
     side, path = int(name.removeprefix("soup-")), f"{folder}/{name}.rle"
     life.Simulation(life.soup(side, side, seed=1), boundary="plane").save(path)
     return path
 
 
-def one_round(name, path, generations, on_grid, lifelib):
+def one_round(name, path, generations, on_grid, lifelib, peer):
     work = {"path": path, "generations": generations}
     backends = ["hashlife", "auto", "cython"] if on_grid else ["hashlife", "auto"]
     found = {
-        backend: in_python(sys.executable, OURS, backend=backend, playing_alone=False, **work)
+        backend: in_python(sys.executable, OURS, backend=backend, timed="ended - began", **work)
         for backend in backends
     }
-    found["bgolly"] = in_golly("HashLife", **work)
+    if name not in LARGE:
+        found["bgolly"] = in_golly("HashLife", **work)
     if name.startswith("soup-"):
         found["auto, once loaded"] = in_python(
-            sys.executable, OURS, backend="auto", playing_alone=True, **work
+            sys.executable, OURS, backend="auto", timed="ended - loaded", **work
         )
         found["QuickLife"] = in_golly("QuickLife", **work)
     if lifelib:
         found["lifelib"] = in_python(lifelib, LIFELIB, **work)
+    if peer:
+        power = str(generations.bit_length() - 1)
+        found["peer"] = json.loads(subprocess.check_output([peer, path, power]))
+    if name in LARGE:
+        ours = in_python(sys.executable, OURS, backend="hashlife", timed="loaded - began", **work)
+        found["reading"] = ours
+        found["bgolly -m 0"] = in_golly("HashLife", path, 0)[0], ours[1]
     assert len({population for _, population in found.values()}) == 1, found
     return {engine: seconds for engine, (seconds, _) in found.items()}
 
@@ -108,13 +128,17 @@ def main():
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--lifelib")
     parser.add_argument("--more", action="store_true", help="time the other patterns")
+    parser.add_argument("--large", type=Path)
+    parser.add_argument("--peer")
     options = parser.parse_args()
-    leads = {"lifelib": [], "bgolly": []}
+    patterns = LARGE if options.large else MORE if options.more else PATTERNS
+    leads = {"lifelib": [], "bgolly": [], "peer": []}
     with tempfile.TemporaryDirectory() as folder:
-        for name, (generations, on_grid) in (MORE if options.more else PATTERNS).items():
+        for name, (generations, on_grid) in patterns.items():
             if not any(word in name for word in options.words):
                 continue
-            work = name, path_of(name, folder), generations, on_grid, options.lifelib
+            path = path_of(name, options.large or COLLECTION, folder)
+            work = name, path, generations, on_grid, options.lifelib, options.peer
             rounds = [one_round(*work) for _ in range(options.rounds)]
             times = [f"{key} {np.median([r[key] for r in rounds]):.3f} s" for key in rounds[0]]
             for peer in leads.keys() & rounds[0].keys():
