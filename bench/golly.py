@@ -39,7 +39,7 @@ class Golly(Backend):
         return "QuickLife on a bounded grid"
 
     def load(self, start):
-        if 0 in self.rule.birth:
+        if self.rule.has_b0:
             raise Unsupported("Golly only emulates B0, by complementing the grid")
         self.grid = start.to_array()
 

@@ -267,7 +267,7 @@ def test_the_command_gives_notes_on_standard_error_and_as_text():
         ("0,1,0;0,0,1;1,1,1\n", "'0,1,0' is not a cell|not 0 or 1"),
         ("Boundary: Klein bottle\n.*.\n", "line 1.*unknown boundary"),
         ("Rule: B3/S23\nRule: B36/S23\n.*.\n", "line 2.*B3/S23 above"),
-        ("#R B2-a/S12\nx = 1, y = 1\no!", "non-totalistic"),
+        ("#R B2/S12H\nx = 1, y = 1\no!", "hexagonal"),
         ('{"points": [{"x": 2, "y": 3, "colour": 1}]}', "JSON"),
         ('{"width": 3, "height": 3, "alive": [[1, 3]]}', "outside its 3x3"),
         ("  * *\n* *\n  *\n", "line 1.*spaced"),

@@ -79,8 +79,6 @@ def test_spellings_of_a_rule(standard, spellings):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("B2-a/S12", "non-totalistic"),
-        ("B3/S2ae3", "non-totalistic"),
         ("23/3/8", "Generations"),
         ("B2/S/C3", "Generations"),
         ("B2/S013V", "von Neumann"),

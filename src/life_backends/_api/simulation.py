@@ -86,7 +86,7 @@ class Simulation(HoldsCells):
     def _load(self, start: Snapshot, clipped_before: int | None = None) -> None:
         """If this fails, the simulation is as it was."""
         state = with_edge_watch = State.load(start, self._spec, self._threads)
-        if start.watch_edges and 0 not in start.game.rule.birth:
+        if start.watch_edges and not start.game.rule.has_b0:
             # Watching the edges takes many short calls, and a program is launched for each one.
             if state.hints.call_seconds > LONGEST_CHEAP_CALL:
                 with_edge_watch = State.load(start, choose("auto"))

@@ -70,7 +70,7 @@ class BackendSpec:
         self, tree: Quadtree, rule: Rule, threads: int | None = None, most_cells: int = MOST_CELLS
     ) -> PlaneColony:
         """A new colony on the plane. `most_cells` limits its grid, if it needs one."""
-        if 0 in rule.birth:
+        if rule.has_b0:
             raise Unsupported(
                 f"{rule} has B0, so every empty cell of the plane would be born at once; "
                 f"give it a grid with {advice('--size', 'size=')}, with dead edges or on a torus"

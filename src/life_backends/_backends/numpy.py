@@ -7,7 +7,7 @@ stack follow one another in that row, each in its own frame.
 
 import numpy as np
 
-from .._spec.game import Boundary, Rule
+from .._spec.game import FAMILIES, Boundary, Rule
 from .._spec.grid import Cells, Grid, Packed, grid_from, pack, unpack
 from .abilities import Hints
 from .base import Backend
@@ -18,6 +18,7 @@ CELLS_IN_CACHE = 1 << 17  # working on this many at a time keeps the sums out of
 class NumpyBackend(Backend, Hints):
     """A colony in two framed arrays, which take turns to hold the current generation."""
 
+    families = FAMILIES
     bytes_per_cell, threads_used = 5, 1
 
     @classmethod
@@ -44,6 +45,10 @@ class NumpyBackend(Backend, Hints):
         self._columns = np.empty(scratch + 2, np.uint8)
         self._totals = np.empty(scratch, np.uint8)
         self._matches = np.empty(scratch, bool)
+        if self.rule.family == "isotropic":
+            self._table = np.array(self.rule.table, np.uint8)
+            self._squares = np.empty(scratch, np.intp)
+            return
         # The totals of a 3x3 square, its centre included, that leave the centre live.
         born, survives = self.rule.birth, {count + 1 for count in self.rule.survival}
         self._outcomes = [(total, total in born, total in survives) for total in born | survives]
@@ -56,8 +61,11 @@ class NumpyBackend(Backend, Hints):
             now, result = self._now.reshape(-1), self._next.reshape(-1)
             for start in range(first, end, CELLS_IN_CACHE):
                 stop = min(start + CELLS_IN_CACHE, end)
-                totals = self._square_totals(now, start, stop, stride)
-                self._apply_rule(now[start:stop], totals, result[start:stop])
+                rows = [now[start - 1 + dy : stop + 1 + dy] for dy in (-stride, 0, stride)]
+                if self.rule.family == "isotropic":
+                    self._look_up(rows, result[start:stop])
+                else:
+                    self._apply_rule(now[start:stop], self._totals_of(*rows), result[start:stop])
             self._now, self._next = self._next, self._now
 
     def _fill_frame(self) -> None:
@@ -71,9 +79,20 @@ class NumpyBackend(Backend, Hints):
         else:
             grids[:, :, 0] = grids[:, :, -1] = grids[1:, 0] = grids[:-1, -1] = 0
 
-    def _square_totals(self, cells: Cells, start: int, stop: int, stride: int) -> Cells:
-        columns, totals = self._columns[: stop - start + 2], self._totals[: stop - start]
-        above, level, below = (cells[start - 1 + dy : stop + 1 + dy] for dy in (-stride, 0, stride))
+    def _look_up(self, rows: list[Cells], result: Cells) -> None:
+        """The table goes by rows and this by columns, but a rule is the same on its side."""
+        columns, squares = self._columns[: len(result) + 2], self._squares[: len(result)]
+        columns[:] = squares[:] = 0
+        for row in rows:
+            columns += columns
+            columns += row
+        for offset in range(3):
+            squares <<= 3
+            squares += columns[offset : offset + len(result)]
+        self._table.take(squares, out=result, mode="clip")
+
+    def _totals_of(self, above: Cells, level: Cells, below: Cells) -> Cells:
+        columns, totals = self._columns[: len(level)], self._totals[: len(level) - 2]
         np.add(above, level, out=columns)
         columns += below
         np.add(columns[:-2], columns[1:-1], out=totals)

@@ -1,8 +1,8 @@
 """Life on lists of lists.
 
-Counting eight neighbours for every cell adds the same numbers again and again. Instead, add each
-column of three cells once; a cell's 3x3 square is then three of those sums, and two of them carry
-over to the next cell.
+Looking at eight neighbours for every cell reads the same ones again and again. Instead, read each
+column of three cells once, as a number from 0 to 7. A cell's 3x3 square is then three of those
+numbers, and two of them carry over to the next cell.
 """
 
 import copy
@@ -10,16 +10,20 @@ from typing import Self
 
 import numpy as np
 
+from .._spec.game import FAMILIES
 from .._spec.grid import Grid, Packed, pack
 from .abilities import Hints
 from .base import Backend, require_fit
 
 Row = list[int]
 
+COLUMN = [[[0, 1], [2, 3]], [[4, 5], [6, 7]]]  # three cells, read as a binary number
+
 
 class PythonBackend(Backend, Hints):
     """A colony as a list of rows, each a list of 0 and 1."""
 
+    families = FAMILIES
     copies_are_free, threads_used = True, 1
 
     @classmethod
@@ -30,10 +34,8 @@ class PythonBackend(Backend, Hints):
         # A pointer for each cell and a list for each row, in up to four grids.
         require_fit(self.height * (34 * self.width + 330), self)
         self._rows: list[Row] = start.to_array().tolist()
-        # fate[cell][total], where the total is of the whole square and so includes the cell.
-        self._fate = [
-            [int(self.rule.lives(cell, total - cell)) for total in range(10)] for cell in (0, 1)
-        ]
+        # fate[left][middle][right]. The table goes by rows, but a rule is the same on its side.
+        self._fate = np.reshape(self.rule.table, (8, 8, 8)).tolist()
 
     def advance(self, generations: int) -> None:
         for _ in range(generations):
@@ -43,18 +45,18 @@ class PythonBackend(Backend, Hints):
             self._rows = list(map(self._next_row, [above, *rows], rows, [*rows[1:], below]))
 
     def _next_row(self, above: Row, row: Row, below: Row) -> Row:
-        if not (any(row) or any(above) or any(below) or 0 in self.rule.birth):
+        if not (any(row) or any(above) or any(below) or self.rule.has_b0):
             return row  # an empty row between empty rows stays empty, unless the rule has B0
         if self.boundary == "torus":
-            left, ends = above[-1] + row[-1] + below[-1], (above[0], row[0], below[0])
+            left, ends = COLUMN[above[-1]][row[-1]][below[-1]], (above[0], row[0], below[0])
         else:
             left, ends = 0, (0, 0, 0)
-        middle = above[0] + row[0] + below[0]
+        middle = COLUMN[above[0]][row[0]][below[0]]
         to_the_right = [*above[1:], ends[0]], [*row[1:], ends[1]], [*below[1:], ends[2]]
         fate, new_row = self._fate, []
-        for cell, a, b, c in zip(row, *to_the_right, strict=True):
-            right = a + b + c
-            new_row.append(fate[cell][left + middle + right])
+        for a, b, c in zip(*to_the_right, strict=True):
+            right = COLUMN[a][b][c]
+            new_row.append(fate[left][middle][right])
             left, middle = middle, right
         return new_row
 

@@ -2,14 +2,15 @@
 
 import copy
 import itertools
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Self
 
 import numpy as np
 
-from .._spec.game import Rule
+from .._spec.game import FAMILIES, Rule
 from .._spec.grid import Grid, Packed, row_bytes, unpack
+from .._spec.hensel import CENTRE
 from .._spec.plane import points_of
 from .._spec.quadtree import Quadtree
 from .._spec.quadtree_builder import quadtree_of_points
@@ -19,7 +20,9 @@ from .base import Backend, PlaneColony
 
 Cell = tuple[int, int]  # x, y
 
-BYTES_PER_LIVE_CELL = 1000  # it and its neighbours, in two sets and a Counter
+BYTES_PER_LIVE_CELL = 1000  # it and its neighbours, in two sets and a dictionary
+# A cell is in the 3x3 square of each one around it. This is its bit there, in the rule's table.
+BITS_AROUND = (1, 2, 4, 8, 32, 64, 128, 256)
 
 
 def next_generation(
@@ -29,8 +32,12 @@ def next_generation(
     also: Iterable[Cell] = (),
 ) -> set[Cell]:
     """Only a live cell or a neighbour of one can be live next, unless `also` names others."""
-    counts = Counter(neighbour for cell in live for neighbour in neighbours(cell))
-    return {cell for cell in {*live, *counts, *also} if rule.lives(cell in live, counts[cell])}
+    squares = defaultdict(int, dict.fromkeys(also, 0) | dict.fromkeys(live, CENTRE))
+    for cell in live:
+        for neighbour, bit in zip(neighbours(cell), BITS_AROUND, strict=True):
+            squares[neighbour] += bit
+    table = rule.table
+    return {cell for cell, square in squares.items() if table[square]}
 
 
 def around(cell: Cell) -> list[Cell]:
@@ -68,6 +75,7 @@ class SparsePlane(PlaneColony):
 class SparseBackend(Backend, HasOwnPlane, Hints):
     """A set of live cells on a grid."""
 
+    families = FAMILIES
     bytes_per_cell = 0  # the population decides, so `load` checks
     copies_are_free, threads_used = True, 1
 
@@ -81,7 +89,7 @@ class SparseBackend(Backend, HasOwnPlane, Hints):
 
     def load(self, start: Grid) -> None:
         self._live: set[Cell] = set()
-        _require_room(self.width * self.height if 0 in self.rule.birth else start.population())
+        _require_room(self.width * self.height if self.rule.has_b0 else start.population())
         for top, band in start.bands():
             self._live |= {(x, top + y) for y, x in np.argwhere(unpack(band, self.width)).tolist()}
 
@@ -89,13 +97,14 @@ class SparseBackend(Backend, HasOwnPlane, Hints):
         every_cell = range(self.width), range(self.height)
         for _ in range(generations):
             # Under B0, a cell with no live neighbour is born.
-            also = itertools.product(*every_cell) if 0 in self.rule.birth else ()
-            self._live = next_generation(self._live, self.rule, self._neighbours, also)
+            also = itertools.product(*every_cell) if self.rule.has_b0 else ()
+            live = next_generation(self._live, self.rule, self._neighbours, also)
+            self._live = {(x, y) for x, y in live if 0 <= x < self.width and 0 <= y < self.height}
 
     def _neighbours(self, cell: Cell) -> list[Cell]:
         if self.boundary == "torus":
             return [(x % self.width, y % self.height) for x, y in around(cell)]
-        return [(x, y) for x, y in around(cell) if 0 <= x < self.width and 0 <= y < self.height]
+        return around(cell)
 
     def rows(self, top: int, bottom: int) -> Packed:
         packed = np.zeros((bottom - top, row_bytes(self.width)), np.uint8)

@@ -16,7 +16,7 @@ def add_spark(cells: Cells, box: Box, rule: Rule, chance: random.Random) -> bool
     """Sets a cell that is so alone that it dies without a trace, if it finds room in the box."""
     height, width = cells.shape
     room = box.overlap(Box(2, 2, width - 2, height - 2))
-    if room and not (rule.birth & {0, 1} or 0 in rule.survival):
+    if room and not (rule.has_b0 or any(rule.table[1 << bit] for bit in range(9))):
         for _ in range(TRIES):
             x, y = chance.randrange(room.left, room.right), chance.randrange(room.top, room.bottom)
             if not cells[y - 2 : y + 3, x - 2 : x + 3].any():

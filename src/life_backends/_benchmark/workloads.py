@@ -69,7 +69,7 @@ class Answer(NamedTuple):
 
 
 def _activity(start: Grid, end: Grid, game: Game) -> Activity:
-    if not end.population() and 0 not in game.rule.birth:
+    if not end.population() and not game.rule.has_b0:
         return "dies out"
     awake = _share_awake(start, game)
     if not awake:

@@ -38,7 +38,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 rule_option = click.option(
     "--rule",
     metavar="R",
-    help="A Life-like rule, such as B36/S23.  [default: the file's, or B3/S23]",
+    help="Such as B36/S23, or B2-a/S12.  [default: the file's, or B3/S23]",
 )
 live_option = click.option(
     "--live",

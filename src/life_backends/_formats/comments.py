@@ -9,7 +9,7 @@ from .source import Line, LineError, at_line
 
 ENOUGH = 999  # characters of a line
 SETTING = re.compile(r"(?i)\b(rule|boundary|wrap)\s*[=:]\s*(?=\S)")
-BARE_RULE = re.compile(r"(?i)(?:rule\s+)?(b[0-9]*/s[0-9]*(?::\S+)?)")
+BARE_RULE = re.compile(r"(?i)(?:rule\s+)?(b(?:[0-9][-a-z]*)*[/_]s(?:[0-9][-a-z]*)*(?::\S+)?)")
 COMMENT_MARK = re.compile(r"(?:#[CD] |#+|!|//)\s*")
 RULE_TAG = re.compile(r"(?i)#r(?:ule)?(?:\s|(?=[bs]?[0-9/]))[\s=:]*")
 CREDIT = re.compile(
@@ -90,7 +90,7 @@ def settle_rule(pattern: Pattern) -> None:
     own_rule = pattern.rule
     for number, text in pattern.remarked_rules.items():
         if own_rule:
-            if own_rule not in text.upper():
+            if own_rule.upper() not in text.upper().replace("_", "/"):
                 pattern.notes.append(f"its rule is {own_rule}, whatever line {number} says")
             return
         earlier = pattern.rule

@@ -26,7 +26,7 @@ def identify(
     generations = whole_number(generations, "the number of generations", 0, MOST_GENERATIONS // 2)
     if start.game.boundary == "torus":
         identity = identify_on_torus(start, generations, show_progress)
-    elif 0 in start.game.rule.birth:
+    elif start.game.rule.has_b0:
         raise Unsupported(
             f"{start.game.rule} has B0, so it would fill the plane at once; "
             f"identify it on a torus, with a rule such as {start.game.rule}:T64,64"

@@ -1,16 +1,17 @@
 """Splits live cells into parts, and recognises still lifes, oscillators and spaceships in them."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from .._backends.sparse import Cell, around, next_generation
+from .._backends.sparse import BITS_AROUND, Cell, around, next_generation
 from .._formats.apgcode import apgcode_of
 from .._spec.game import Rule
 from .._spec.grid import Box, Cells
+from .._spec.hensel import CENTRE
 
 Shape = frozenset[Cell]
 
@@ -114,19 +115,19 @@ class Parts:
 
     def _step(self) -> bool:
         part_of = {cell: self._leader(part) for cell, part in self._part_of.items()}
-        neighbours: defaultdict[Cell, list[int]] = defaultdict(list, {cell: [] for cell in part_of})
+        # For each cell, the bits that each part sets in its 3x3 square.
+        squares = defaultdict(dict, {cell: {part: CENTRE} for cell, part in part_of.items()})
         for cell, part in part_of.items():
-            for other in self._neighbours(cell):
-                neighbours[other].append(part)
-        self._part_of, are_apart = {}, True
-        for cell, near in neighbours.items():
-            own = part_of.get(cell)
-            lives = self._rule.lives(own is not None, len(near))
-            owners = present = set(near) if own is None else {own, *near}
+            for other, bit in zip(self._neighbours(cell), BITS_AROUND, strict=True):
+                square = squares[other]
+                square[part] = square.get(part, 0) + bit
+        self._part_of, are_apart, table = {}, True, self._rule.table
+        for cell, square in squares.items():
+            lives = table[sum(square.values())]
+            owners = present = set(square)
             if len(present) > 1:
-                counts = Counter(near)
-                owners = {part for part in present if self._rule.lives(part == own, counts[part])}
-                if len(owners) != (1 if lives else 0):
+                owners = {part for part in present if table[square[part]]}
+                if len(owners) != lives:
                     self._join(present)
                     owners, are_apart = present, False
             if lives:

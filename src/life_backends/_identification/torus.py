@@ -50,7 +50,7 @@ def identify_on_torus(
 def _as_on_the_plane(start: Snapshot, generations: int) -> Identity | None:
     """A periodic pattern that never reaches round the torus is just what it is on the plane."""
     rule, size, box = start.game.rule, size_of(start.grid), wrapped_live_box(start)
-    if not box or 0 in rule.birth or not _fits(box.size, size):
+    if not box or rule.has_b0 or not _fits(box.size, size):
         return None
     history = History(quadtree_of_grid(window(start, box)), rule)
     if not (period := Recurrence(history).short_period(min(generations, FIRST_STRIDE))):
@@ -63,7 +63,7 @@ def _as_on_the_plane(start: Snapshot, generations: int) -> Identity | None:
 def _census(settled: Snapshot, period: int) -> dict[str, int] | None:
     """None if something reaches round the torus, since that has no apgcode."""
     rule, size, span = settled.game.rule, size_of(settled.grid), gcd(period, LONGEST_SPAN)
-    if 0 in rule.birth or span * settled.grid.population() > MOST_CELL_STEPS:
+    if rule.has_b0 or span * settled.grid.population() > MOST_CELL_STEPS:
         return None
 
     def neighbours(cell: Cell) -> list[Cell]:

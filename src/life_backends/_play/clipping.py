@@ -73,5 +73,5 @@ def _has_birth_outside(colony: Backend) -> bool:
     left, right = map(np.concatenate, zip(*columns, strict=True))
     top, bottom = (unpack(colony.rows(y, y + 1), width)[0] for y in (0, height - 1))
     # A cell outside has at most three neighbours inside, side by side on the edge.
-    counts = np.concatenate([np.convolve(edge, [1, 1, 1]) for edge in (left, right, top, bottom)])
-    return not colony.rule.birth.isdisjoint(np.flatnonzero(np.bincount(counts)).tolist())
+    rows = np.concatenate([np.convolve(edge, [1, 2, 4]) for edge in (left, right, top, bottom)])
+    return any(colony.rule.table[row] for row in np.flatnonzero(np.bincount(rows)))

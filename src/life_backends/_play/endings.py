@@ -139,4 +139,4 @@ def by_repeating(generation: int, period: int) -> Ending:
 
 
 def is_extinct(colony: Colony) -> bool:
-    return 0 not in colony.rule.birth and not colony.population()
+    return not colony.rule.has_b0 and not colony.population()

@@ -59,7 +59,7 @@ class StackPlayer:
         played, periods = repeats.T
         rows = cells.reshape(len(cells), math.prod(cells.shape[1:]))
         populations = rows.sum(axis=1, dtype=np.uint32 if rows.shape[1] < 2**32 else np.int64)
-        is_extinct = (populations == 0) & (until != "limit" and 0 not in self.game.rule.birth)
+        is_extinct = (populations == 0) & (until != "limit" and not self.game.rule.has_b0)
         return Ends(
             REASONS[np.where(is_extinct, 3, np.minimum(periods, 2))],
             played - is_extinct * periods,  # it shows as a repeat, a generation later

@@ -1,9 +1,11 @@
-"""A game: a Life-like rule, with the ways that people spell it, and what lies beyond the edges."""
+"""A game: a rule, with the ways that people spell it, and what lies beyond the edges."""
 
 import re
+from functools import cached_property
 from typing import Literal, NamedTuple, Self
 
 from .._system.errors import LifeError, quoted
+from . import hensel
 
 NAMED_RULES = {
     "life": "B3/S23",
@@ -18,6 +20,7 @@ NAMED_RULES = {
     "diamoeba": "B35678/S5678",
     "drylife": "B37/S23",
     "highlife": "B36/S23",
+    "justfriends": "B2-a/S12",
     "lifewithoutdeath": "B3/S012345678",
     "maze": "B3/S12345",
     "mazectric": "B3/S1234",
@@ -25,25 +28,29 @@ NAMED_RULES = {
     "move": "B368/S245",
     "replicator": "B1357/S1357",
     "seeds": "B2/S",
+    "tlife": "B3/S2-i34q",
 }
 
 # Matched against a rule in lower case with no blanks.
+HALF = r"(?:[0-8](?:-?[ac-rt-z]+)?)*"
 SPELLINGS = (
-    r"b(?P<birth>[0-8]*)(?:(?:[/_]?s|/)(?P<survival>[0-8]*))?",
-    r"s(?P<survival>[0-8]*)(?:(?:[/_]?b|/)(?P<birth>[0-8]*))?",
-    r"(?P<survival>[0-8]*)/b?(?P<birth>[0-8]*)",
-    r"(?P<birth>[0-8]*)/s(?P<survival>[0-8]*)",
+    rf"b(?P<birth>{HALF})(?:(?:[/_]?s|/)(?P<survival>{HALF}))?",
+    rf"s(?P<survival>{HALF})(?:(?:[/_]?b|/)(?P<birth>{HALF}))?",
+    rf"(?P<survival>{HALF})/b?(?P<birth>{HALF})",
+    rf"(?P<birth>{HALF})/s(?P<survival>{HALF})",
 )
 OTHER_FAMILIES = {
     r"map.*": "a MAP rule",
     r"r\d+,c\d+.*|\d+(,\d+){4}": "a Larger than Life rule",
-    r"[bs]?\d*/[bs]?\d*/[cg]?\d+[vh]?|g\d+/?b\d*/?s\d*": "a Generations rule",
+    rf"[bs]?{HALF}/[bs]?{HALF}/[cg]?\d+[vh]?|g\d+/?b{HALF}/?s{HALF}": "a Generations rule",
     r"[bs\d/_]+v": "for the von Neumann (V) neighbourhood",
-    r"[bs\d/_]+h": "for the hexagonal (H) neighbourhood",
-    r"[bs]?\d[-\daceijknqrtwyz]*[/_]?[bs]?[-\daceijknqrtwyz]*(?<![-/])": "a non-totalistic rule",
+    r"[bs\d/_][-bsomp\d/_]*h": "for the hexagonal (H) neighbourhood",
     r"w\d+": "a one-dimensional rule",
-    r"[a-z][\w-]{2,}": "a rule table, or a name that is not known here",
+    r"(?![bs][\d_])[a-z][\w-]{2,}": "a rule table, or a name that is not known here",
 }
+FAMILIES = ("life-like", "isotropic")
+
+COUNTS = tuple(str((i & hensel.AROUND).bit_count()) for i in range(512))
 
 Boundary = Literal["dead", "torus", "plane"]
 GRID_BOUNDARIES: tuple[Boundary, ...] = ("dead", "torus")
@@ -53,23 +60,48 @@ BOUNDARIES: tuple[Boundary, ...] = (*GRID_BOUNDARIES, "plane")
 class Rule(str):
     """A rule's text in its standard spelling, such as "B36/S23", that also knows its meaning."""
 
-    family = "life-like"
-    """A backend is handed only the families of rules that it declares."""
-    birth: frozenset[int]
-    """The numbers of live neighbours that bring an empty cell to life."""
-    survival: frozenset[int]
-    """The numbers of live neighbours that keep a live cell alive."""
+    family: str
+    """One of FAMILIES. A backend is handed only the families that it declares."""
 
     def __new__(cls, text: str) -> Self:
-        birth, survival = _digits(text)
+        birth, survival = _halves(text)
         rule = super().__new__(cls, f"B{birth}/S{survival}")
-        rule.birth = frozenset(map(int, birth))
-        rule.survival = frozenset(map(int, survival))
+        rule.family = "isotropic" if re.search("[a-z]", rule) else "life-like"
         return rule
+
+    @cached_property
+    def table(self) -> tuple[int, ...]:
+        """The next state for each 3x3 square, whose cells in reading order are the index's bits."""
+        halves = self[1:].split("/S")
+        if self.family == "isotropic":
+            wanted, kinds = [hensel.shapes_in(half) for half in halves], hensel.shapes()
+        else:
+            wanted, kinds = [set(half) for half in halves], COUNTS
+        return tuple(int(kinds[i] in wanted[bool(i & hensel.CENTRE)]) for i in range(512))
+
+    @property
+    def has_b0(self) -> bool:
+        """Whether empty space comes to life."""
+        return self.startswith("B0")
+
+    @cached_property
+    def birth(self) -> frozenset[int]:
+        """The numbers of live neighbours that bring an empty cell to life."""
+        return self._counts(0)
+
+    @cached_property
+    def survival(self) -> frozenset[int]:
+        """The numbers of live neighbours that keep a live cell alive."""
+        return self._counts(1)
 
     def lives(self, alive: int, neighbours: int) -> bool:
         """Whether a cell is live in the next generation."""
         return neighbours in (self.survival if alive else self.birth)
+
+    def _counts(self, half: int) -> frozenset[int]:
+        if self.family != "life-like":
+            raise LifeError(f"under {self} it matters where the neighbours are; use rule.table")
+        return frozenset(map(int, self[1:].split("/S")[half]))
 
 
 def as_bits(counts: frozenset[int]) -> int:
@@ -77,23 +109,31 @@ def as_bits(counts: frozenset[int]) -> int:
     return sum(1 << count for count in counts)
 
 
-def _digits(text: object) -> tuple[str, str]:
+def _halves(text: object) -> tuple[str, str]:
     plain = "".join(text.lower().split()) if isinstance(text, str) and len(text) < 200 else ""
     plain = NAMED_RULES.get(re.sub(r"[-_&'\u2019]", "", plain), plain).lower()
-    for spelling in SPELLINGS:
-        if (match := re.fullmatch(spelling, plain)) and len(plain) > 1:
-            birth, survival = (sorted(set(match[half] or "")) for half in ("birth", "survival"))
-            return "".join(birth), "".join(survival)
     if not re.fullmatch(r"[bs]?\d*[/_]?[bs]?\d*", plain):
         for spelling, family in OTHER_FAMILIES.items():
             if re.fullmatch(spelling, plain):
                 raise LifeError(
-                    f"unsupported rule: {quoted(text)} is {family}; "
-                    "only Life-like rules such as B3/S23 can be played"
+                    f"unsupported rule: {quoted(text)} is {family}; only Life-like rules such as "
+                    "B3/S23 and isotropic ones such as B2-a/S12 can be played"
                 )
+    for spelling in SPELLINGS:
+        if (match := re.fullmatch(spelling, plain)) and len(plain) > 1:
+            try:
+                return _standard(match["birth"] or ""), _standard(match["survival"] or "")
+            except LifeError as error:
+                raise LifeError(f"cannot read the rule {quoted(text)}: {error}") from None
     raise LifeError(
         f"cannot read the rule {quoted(text)}; write it like B3/S23, with counts from 0 to 8"
     )
+
+
+def _standard(half: str) -> str:
+    if half.isdecimal() or not half:
+        return "".join(sorted(set(half)))
+    return hensel.spelt(hensel.shapes_in(half))
 
 
 CONWAY = Rule("B3/S23")

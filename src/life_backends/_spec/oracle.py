@@ -6,7 +6,7 @@ from .game import Game, Rule
 from .grid import Cells, Grid, Packed, grid_from, pack, unpack, wrapped_rows
 from .quadtree import Quadtree
 from .quadtree_builder import quadtree_of_grid
-from .reference import DIRECTIONS
+from .reference import DIRECTIONS, SQUARE
 
 WRAPS = {"dead": False, "torus": True}  # a table, so that a new boundary cannot pass for either
 
@@ -19,16 +19,34 @@ def expected_after(cells: Cells, generations: int, game: Game) -> Cells:
         if WRAPS[game.boundary]:
             padded[0], padded[-1] = padded[-2], padded[1]
             padded[:, 0], padded[:, -1] = padded[:, -2], padded[:, 1]
-        neighbours = np.zeros((height, width), np.uint8)
-        for dy, dx in DIRECTIONS:
-            neighbours += padded[1 + dy : 1 + dy + height, 1 + dx : 1 + dx + width]
-        born, survives = np.zeros((2, height, width), bool)
-        for count in rule.birth:
-            born |= neighbours == count
-        for count in rule.survival:
-            survives |= neighbours == count
-        cells = (born & (cells == 0) | survives & (cells == 1)).view(np.uint8)
+        cells = (_by_counts if rule.family == "life-like" else _by_table)(padded, rule)
     return cells
+
+
+def _by_counts(padded: Cells, rule: Rule) -> Cells:
+    cells = _shifted(padded, 0, 0)
+    neighbours = np.zeros_like(cells)
+    for direction in DIRECTIONS:
+        neighbours += _shifted(padded, *direction)
+    born, survives = np.zeros((2, *cells.shape), bool)
+    for count in rule.birth:
+        born |= neighbours == count
+    for count in rule.survival:
+        survives |= neighbours == count
+    after: Cells = (born & (cells == 0) | survives & (cells == 1)).view(np.uint8)
+    return after
+
+
+def _by_table(padded: Cells, rule: Rule) -> Cells:
+    squares = np.zeros(_shifted(padded, 0, 0).shape, np.uint16)
+    for direction in SQUARE:
+        squares = 2 * squares + _shifted(padded, *direction)
+    return np.array(rule.table, np.uint8)[squares]
+
+
+def _shifted(padded: Cells, dy: int, dx: int) -> Cells:
+    height, width = padded.shape
+    return padded[1 + dy : height - 1 + dy, 1 + dx : width - 1 + dx]
 
 
 def expected_on_plane(

@@ -2,18 +2,25 @@
 
 from .game import Boundary, Rule
 
-DIRECTIONS = [(dy, dx) for dy in (-1, 0, 1) for dx in (-1, 0, 1) if (dy, dx) != (0, 0)]
+SQUARE = [(dy, dx) for dy in (-1, 0, 1) for dx in (-1, 0, 1)]
+DIRECTIONS = [direction for direction in SQUARE if direction != (0, 0)]
 
 
 def next_generation(cells: list[list[int]], rule: Rule, boundary: Boundary) -> list[list[int]]:
     """All births and deaths happen at once, so the new grid is made from the old one alone."""
     return [
-        [
-            int(rule.lives(alive, live_neighbours(cells, y, x, boundary)))
-            for x, alive in enumerate(row)
-        ]
+        [rule.table[index_of(square_at(cells, y, x, boundary))] for x in range(len(row))]
         for y, row in enumerate(cells)
     ]
+
+
+def index_of(square: list[int]) -> int:
+    """Where a rule's table says what becomes of the middle one of 3x3 cells."""
+    return int("".join(map(str, square)), 2)
+
+
+def square_at(cells: list[list[int]], y: int, x: int, boundary: Boundary) -> list[int]:
+    return [cell_at(cells, y + dy, x + dx, boundary) for dy, dx in SQUARE]
 
 
 def live_neighbours(cells: list[list[int]], y: int, x: int, boundary: Boundary) -> int:
@@ -34,9 +41,9 @@ def next_on_plane(live: set[tuple[int, int]], rule: Rule) -> set[tuple[int, int]
 
     A cell with no live cell near it stays dead, since rules with B0 are not played here.
     """
-    near = live | {(x + dx, y + dy) for x, y in live for dy, dx in DIRECTIONS}
+    near = {(x + dx, y + dy) for x, y in live for dy, dx in SQUARE}
     return {
         (x, y)
         for x, y in near
-        if rule.lives((x, y) in live, sum((x + dx, y + dy) in live for dy, dx in DIRECTIONS))
+        if rule.table[index_of([int((x + dx, y + dy) in live) for dy, dx in SQUARE])]
     }
