@@ -9,7 +9,7 @@
 typedef struct {
     int width, height;
     bool torus;
-    unsigned birth, survival;
+    const uint8_t *table;
     uint8_t *cells;
 } Plain;
 
@@ -20,6 +20,29 @@ static uint64_t seed = 1;
 static int below(int limit) {
     seed = seed * 6364136223846793005u + 1442695040888963407u;
     return (int)((seed >> 33) % (unsigned)limit);
+}
+
+typedef enum { LIFE, COUNTING, SHAPED } Family;
+
+/* The least of a neighbourhood's turns and flips. */
+static int shape_of_square(int square) {
+    int least = square;
+    for (int i = 0; i < 8; i++) {
+        int next = 0;
+        for (int bit = 0; bit < 9; bit++) next |= (square >> bit & 1) << (i % 2 ? bit % 3 * 3 + bit / 3 : (2 - bit / 3) * 3 + bit % 3);
+        least = (int)smaller(least, square = next);
+    }
+    return least;
+}
+
+/* It lasts until the next call. */
+static const uint8_t *random_table(Family family) {
+    static uint8_t table[512];
+    int fates[2] = {family == LIFE ? 8 : below(512), family == LIFE ? 12 : below(512)};
+    for (int i = 0; i < 512; i++)
+        if (family != SHAPED) table[i] = fates[i >> 4 & 1] >> __builtin_popcount(i & ~16) & 1;
+        else table[i] = shape_of_square(i) < i ? table[shape_of_square(i)] : (uint8_t)below(2);
+    return table;
 }
 
 /* Returns whether anything changed. */
@@ -36,8 +59,9 @@ static bool plain_step(Plain *plain) {
     for (int y = 0; y < height; y++)
         for (int x = 0; x < width; x++) {
             const uint8_t *a = padded + y * stride + x, *b = a + stride, *c = b + stride;
-            int neighbours = a[0] + a[1] + a[2] + b[0] + b[2] + c[0] + c[1] + c[2];
-            uint8_t next = (b[1] ? plain->survival : plain->birth) >> neighbours & 1;
+            int square = 0;
+            for (int i = 0; i < 3; i++) square = square << 1 | a[i] << 6 | b[i] << 3 | c[i];
+            uint8_t next = plain->table[square];
             changed |= next != b[1];
             plain->cells[y * width + x] = next;
         }
@@ -57,6 +81,11 @@ static uint8_t *pack(const Plain *plain, int64_t *population) {
     return packed;
 }
 
+static Engine *new_engine(const Plain *plain, const Kernel *kernel) {
+    Rule rule = compile_rule(plain->table);
+    return engine_new(plain->width, plain->height, plain->torus, &rule, kernel);
+}
+
 static Bounds bounds_of(const Plain *plain) {
     Bounds b = {INT64_MAX, INT64_MAX, 0, 0};
     for (int y = 0; y < plain->height; y++)
@@ -68,8 +97,8 @@ static Bounds bounds_of(const Plain *plain) {
 
 #define EXPECT(condition)                                                                    \
     if (!(condition)) {                                                                      \
-        printf("%s: %dx%d, torus %d, birth %x, survival %x: not %s\n", engine->kernel->name, \
-               plain->width, plain->height, plain->torus, plain->birth, plain->survival,     \
+        printf("%s: %dx%d, torus %d, circuit %d: not %s\n", engine->kernel->name, \
+               plain->width, plain->height, plain->torus, compile_rule(plain->table).circuit, \
                #condition);                                                                  \
         exit(1);                                                                             \
     }
@@ -101,8 +130,7 @@ static void check(Plain *plain, int patch, int calls) {
     Engine *engines[8];
     for (const Kernel *const *kernel = KERNELS; *kernel; kernel++)
         if (kernel_runs_here(*kernel)) {
-            engines[count] = engine_new(plain->width, plain->height, plain->torus, plain->birth,
-                                        plain->survival, *kernel);
+            engines[count] = new_engine(plain, *kernel);
             engine_write(engines[count++], 0, plain->height, packed);
         }
     for (int call = 0; call < calls; call++) {
@@ -132,7 +160,7 @@ static void check_repeat(const Kernel *kernel, Plain *plain) {
     for (size_t i = 0; i < area; i++) plain->cells[i] = below(2);
     int64_t population;
     uint8_t *packed = pack(plain, &population);
-    Engine *engine = engine_new(plain->width, plain->height, plain->torus, plain->birth, plain->survival, kernel);
+    Engine *engine = new_engine(plain, kernel);
     engine_write(engine, 0, plain->height, packed);
     Repeat repeat = engine_advance_to_repeat(engine, LIMIT);
     EXPECT(repeat.seen_at >= 0 || repeat.played == (can_play_whole(&engine->pass.shape) ? LIMIT : 0));
@@ -155,7 +183,7 @@ static void check_bytes(const Kernel *kernel, Plain *plain) {
     plain->cells = malloc(area);
     for (size_t i = 0; i < area; i++) plain->cells[i] = below(2);
     Shape shape = {.width = plain->width, .height = plain->height, .torus = plain->torus};
-    Rule rule = compile_rule(plain->birth, plain->survival);
+    Rule rule = compile_rule(plain->table);
     const Engine *engine = &(Engine){.kernel = kernel};
     int generations = 1 + below(3);
     EXPECT(engine_step_bytes(kernel, &shape, &rule, plain->cells, result, generations));
@@ -176,7 +204,7 @@ static void check_arrays(const Kernel *kernel, Plain *plain) {
     size_t area = (size_t)(plain->width * plain->height), count = 1 + (size_t)below(MOST_GRIDS);
     uint8_t *grids = malloc(count * area), *results = malloc(count * area), *frames = malloc(LIMIT * area);
     for (size_t i = 0; i < count * area; i++) grids[i] = below(2) && i / area % 3 != 1;
-    Rule rule = compile_rule(plain->birth, plain->survival);
+    Rule rule = compile_rule(plain->table);
     Arrays job = {.shape = shape, .rule = &rule, .cells = grids, .result = results, .generations = LIMIT};
     int64_t populations[LIMIT], population;
     EXPECT(engine_play_array(kernel, &job, frames, populations) == DONE);
@@ -207,10 +235,10 @@ static void check_small_paths(const Kernel *kernel) {
     for (size_t w = 0; w < sizeof widths / sizeof *widths; w++)
         for (size_t h = 0; h < sizeof heights / sizeof *heights; h++)
             for (int torus = 0; torus < 2; torus++) {
-                bool is_conway = below(2);
-                Plain plain = {widths[w], heights[h], torus, is_conway ? 8 : below(512), is_conway ? 12 : below(512), NULL};
+                Family family = (Family)below(3);
+                Plain plain = {widths[w], heights[h], torus, random_table(family), NULL};
                 check_repeat(kernel, &plain);
-                check_bytes(kernel, &plain);
+                if (family != SHAPED) check_bytes(kernel, &plain);
                 if (plain.width * plain.height < 2000) check_arrays(kernel, &plain);
             }
 }
@@ -221,8 +249,7 @@ static void check_stopping(Plain *plain, int x, int y) {
     plain->cells[y * plain->width + x] = 1;
     int64_t population, room = smaller(smaller(x, plain->width - 1 - x), smaller(y, plain->height - 1 - y));
     uint8_t *packed = pack(plain, &population);
-    Engine *engine = engine_new(plain->width, plain->height, false, plain->birth, plain->survival,
-                                &PORTABLE_KERNEL);
+    Engine *engine = new_engine(plain, &PORTABLE_KERNEL);
     engine_write(engine, 0, plain->height, packed);
     EXPECT(engine_advance(engine, 9999, 1, true) == room / DEPTH * DEPTH);
     engine_free(engine);
@@ -231,7 +258,7 @@ static void check_stopping(Plain *plain, int x, int y) {
 }
 
 /* HashLife's step, against the same square with dead edges, whose centre cannot tell. */
-static void check_leaves(const Kernel *kernel, unsigned birth, unsigned survival) {
+static void check_leaves(const Kernel *kernel, const uint8_t *table) {
     enum { SIDE = 2 * LEAF_SIDE };
     uint8_t cells[SIDE * SIDE];
     Leaf leaves[4] = {0}, centre;
@@ -240,28 +267,26 @@ static void check_leaves(const Kernel *kernel, unsigned birth, unsigned survival
         cells[i] = below(2);
         leaves[y / LEAF_SIDE * 2 + x / LEAF_SIDE].rows[y % LEAF_SIDE] |= (uint32_t)cells[i] << x % LEAF_SIDE;
     }
-    Rule rule = compile_rule(birth, survival);
+    Rule rule = compile_rule(table);
     int generations = below(17);
     kernel->play_leaves((const Leaf *[]){leaves, leaves + 1, leaves + 2, leaves + 3}, generations, &rule, &centre);
-    for (int i = 0; i < generations; i++) plain_step(&(Plain){SIDE, SIDE, false, birth, survival, cells});
+    for (int i = 0; i < generations; i++) plain_step(&(Plain){SIDE, SIDE, false, table, cells});
     for (int y = 0; y < LEAF_SIDE; y++)
         for (int x = 0; x < LEAF_SIDE; x++)
             if ((centre.rows[y] >> x & 1) != cells[(y + LEAF_SIDE / 2) * SIDE + x + LEAF_SIDE / 2]) {
-                printf("%s: wrong leaf for birth %x, survival %x\n", kernel->name, birth, survival);
+                printf("%s: wrong leaf for circuit %d\n", kernel->name, rule.circuit);
                 exit(1);
             }
 }
 
 int main(void) {
     for (const Kernel *const *kernel = KERNELS; *kernel; kernel++)
-        for (int i = 0; i < 20 && kernel_runs_here(*kernel); i++) {
-            check_leaves(*kernel, 8, 12);
-            check_leaves(*kernel, below(512), below(512));
-        }
+        for (int i = 0; i < 45 && kernel_runs_here(*kernel); i++) check_leaves(*kernel, random_table((Family)(i % 3)));
     for (const Kernel *const *kernel = KERNELS; *kernel; kernel++)
         if (kernel_runs_here(*kernel)) check_small_paths(*kernel);
+    static const uint8_t spreads[512] = {[1] = 1, [2] = 1, [4] = 1, [8] = 1, [32] = 1, [64] = 1, [128] = 1, [256] = 1};
     for (int i = 0; i < 200; i++) {
-        Plain plain = {25 + below(500), 25 + below(90), false, 2, 0, NULL};
+        Plain plain = {25 + below(500), 25 + below(90), false, spreads, NULL};
         check_stopping(&plain, DEPTH + below(plain.width - 2 * DEPTH), DEPTH + below(plain.height - 2 * DEPTH));
     }
     static const int widths[] = {1, 2, 5, 11, 13, 64, 231, 232, 233, 243, 245, 465};
@@ -269,10 +294,10 @@ int main(void) {
     for (size_t w = 0; w < sizeof widths / sizeof *widths; w++)
         for (size_t h = 0; h < sizeof heights / sizeof *heights; h++)
             for (int torus = 0; torus < 2; torus++) {
-                check(&(Plain){widths[w], heights[h], torus, 8, 12, NULL}, below(2) ? 500 : 20, 4);
-                check(&(Plain){widths[w], heights[h], torus, below(512), below(512), NULL}, 30, 2);
+                check(&(Plain){widths[w], heights[h], torus, random_table(LIFE), NULL}, below(2) ? 500 : 20, 4);
+                check(&(Plain){widths[w], heights[h], torus, random_table(below(3) ? COUNTING : SHAPED), NULL}, 30, 2);
             }
-    check(&(Plain){2100, 2100, true, 8, 12, NULL}, 2100, 1); /* enough work for three threads */
+    check(&(Plain){2100, 2100, true, random_table(LIFE), NULL}, 2100, 1); /* enough work for three threads */
     for (const Kernel *const *kernel = KERNELS; *kernel; kernel++)
         if (kernel_runs_here(*kernel)) printf("%s\n", (*kernel)->name);
     return 0;

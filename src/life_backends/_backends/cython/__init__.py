@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from ..._spec.game import CONWAY, Boundary, Game, Rule, as_bits
+from ..._spec.game import CONWAY, FAMILIES, Boundary, Game, Rule
 from ..._spec.grid import (
     Box,
     Cells,
@@ -51,7 +51,7 @@ WORD, MOST_CELLS_IN_A_LANE, MOST_BYTES_IN_CACHE = 64, 1 << 18, 1 << 18
 class CythonBackend(Backend, SkipsEmptySpace, QuickWhenSmall, PlaysArrays, Hints):
     """A colony in the C engine, played by the kernel for one instruction set."""
 
-    kernel = BEST_KERNEL
+    kernel, families = BEST_KERNEL, FAMILIES
     bytes_per_cell = 0  # its rows are padded, so `load` checks
     batch, threads_used = GENERATIONS_PER_PASS, usable_cores()
 
@@ -62,9 +62,8 @@ class CythonBackend(Backend, SkipsEmptySpace, QuickWhenSmall, PlaysArrays, Hints
     def load(self, start: Grid) -> None:
         check_fits(size_of(self))
         self.most_at_once = _most_at_once(self.width, self.height)
-        birth, survival = as_bits(self.rule.birth), as_bits(self.rule.survival)
         torus = self.boundary == "torus"
-        self._engine = Engine(self.width, self.height, torus, birth, survival, self.kernel)
+        self._engine = Engine(self.width, self.height, torus, self.rule.table, self.kernel)
         for top, band in start.bands():
             if band.max():
                 self.write_rows(top, band)
@@ -120,7 +119,10 @@ class CythonBackend(Backend, SkipsEmptySpace, QuickWhenSmall, PlaysArrays, Hints
         else:
             in_bits = TO_MAKE_A_COLONY + TO_PACK_A_CELL * cells.size
         stays_in_cache = cells.size <= MOST_BYTES_IN_CACHE
-        if (in_bytes <= in_bits and stays_in_cache) or (generations == 1 and not is_whole):
+        suits_bytes = (in_bytes <= in_bits and stays_in_cache) or (
+            generations == 1 and not is_whole
+        )
+        if suits_bytes and game.rule.family == "life-like":
             result = np.empty(cells.shape, np.uint8)
             return result if player.play_bytes(cells, result, generations) else None
         if is_whole:
@@ -212,8 +214,7 @@ def _most_at_once(width: int, height: int) -> int:
 
 @lru_cache(64)
 def _array_player(game: Game, kernel: str) -> ArrayPlayer:
-    birth, survival = as_bits(game.rule.birth), as_bits(game.rule.survival)
-    return ArrayPlayer(game.boundary == "torus", birth, survival, kernel)
+    return ArrayPlayer(game.boundary == "torus", game.rule.table, kernel)
 
 
 def check_fits(size: Size) -> None:

@@ -16,4 +16,4 @@ cdef extern from "engine.h" nogil:
 
 
 cdef const Kernel *best_kernel() noexcept
-cdef Rule compiled_rule(unsigned birth, unsigned survival) noexcept
+cdef Rule compiled_rule(table) except *

@@ -32,9 +32,9 @@ cdef extern from "engine.h" nogil:
     const Kernel **KERNELS
 
     bint kernel_runs_here(const Kernel *)
-    Rule compile_rule(unsigned, unsigned)
+    Rule compile_rule(const uint8_t *)
     size_t engine_bytes(int64_t, int64_t)
-    CEngine *engine_new(int64_t, int64_t, bint, unsigned, unsigned, const Kernel *)
+    CEngine *engine_new(int64_t, int64_t, bint, const Rule *, const Kernel *)
     CEngine *engine_copy(const CEngine *)
     void engine_free(CEngine *)
     void engine_write(CEngine *, int64_t, int64_t, const uint8_t *)
@@ -74,8 +74,10 @@ cdef const Kernel *best_kernel() noexcept:
     return KERNELS[index]
 
 
-cdef Rule compiled_rule(unsigned birth, unsigned survival) noexcept:
-    return compile_rule(birth, survival)
+cdef Rule compiled_rule(table) except *:
+    cdef uint8_t fates[512]
+    fates = table
+    return compile_rule(fates)
 
 
 cdef int64_t checked(int64_t result) except -1:
@@ -95,9 +97,9 @@ cdef class ArrayPlayer:
     cdef Rule rule
     cdef bint torus
 
-    def __init__(self, bint torus, unsigned birth, unsigned survival, str kernel):
+    def __init__(self, bint torus, table, str kernel):
         cdef int index = NAMES.index(kernel)
-        self.kernel, self.rule, self.torus = KERNELS[index], compile_rule(birth, survival), torus
+        self.kernel, self.rule, self.torus = KERNELS[index], compiled_rule(table), torus
 
     def plays_whole(self, int64_t width, int64_t height):
         cdef Shape shape
@@ -155,10 +157,10 @@ cdef class Engine:
     cdef CEngine *engine
     cdef int64_t width, height
 
-    def __init__(self, int64_t width, int64_t height, bint torus, unsigned birth,
-                 unsigned survival, str kernel):
+    def __init__(self, int64_t width, int64_t height, bint torus, table, str kernel):
+        cdef Rule rule = compiled_rule(table)
         cdef int index = NAMES.index(kernel)
-        self.adopt(engine_new(width, height, torus, birth, survival, KERNELS[index]), width, height)
+        self.adopt(engine_new(width, height, torus, &rule, KERNELS[index]), width, height)
 
     cdef adopt(self, CEngine *engine, int64_t width, int64_t height):
         if not engine:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Self
 
-from ..._spec.game import Rule, as_bits
+from ..._spec.game import FAMILIES, Rule
 from ..._spec.grid import Box, Grid, Packed
 from ..._spec.quadtree import ORIGIN_ROW, Quadtree
 from ..._spec.quadtree_builder import quadtree_of_grid
@@ -26,7 +26,7 @@ class HashLifePlane(PlaneColony):
     def __init__(self, tree: Quadtree, rule: Rule, memory: int | None, walls: Box | None = None):
         self.rule, self._memory, self._walls = rule, memory or free_memory() // 2, walls
         with self._explaining():
-            universe = Universe(as_bits(rule.birth), as_bits(rule.survival), self._memory)
+            universe = Universe(rule.table, self._memory)
             pattern = universe.load(*to_large_leaves(tree))
             self.pattern = _walled(pattern, walls) if walls else pattern
         self._tree: Quadtree | None = tree
@@ -85,7 +85,7 @@ def _walled(pattern: Pattern, grid: Box) -> Pattern:
 class HashLifeBackend(Backend, HasOwnPlane, CapsMemory, FindsClipping, Hints):
     """A grid with dead edges: the plane, with walls round the grid."""
 
-    boundaries = ("dead",)
+    boundaries, families = ("dead",), FAMILIES
     bytes_per_cell = 0  # the pattern decides, and not the size
     batch, call_seconds, threads_used = LEAF_GENERATIONS, 1, 1
     jumps = copies_are_free = True
@@ -99,7 +99,7 @@ class HashLifeBackend(Backend, HasOwnPlane, CapsMemory, FindsClipping, Hints):
         return HashLifePlane(cells, rule, cls.memory)
 
     def load(self, start: Grid) -> None:
-        if 0 in self.rule.birth:
+        if self.rule.has_b0:
             raise Unsupported(f"hashlife does not play {self.rule}, or any other rule with B0")
         walls = Box(0, 0, self.width, self.height)
         self._plane = HashLifePlane(quadtree_of_grid(start), self.rule, self.memory, walls)
@@ -130,9 +130,6 @@ class HashLifeBackend(Backend, HasOwnPlane, CapsMemory, FindsClipping, Hints):
 
     def population(self) -> int:
         return self._plane.population()
-
-    def is_still(self) -> bool:
-        return self._plane.is_still()
 
     def equals(self, other: Self) -> bool:
         return self._plane.equals(other._plane)

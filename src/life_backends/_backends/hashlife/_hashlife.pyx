@@ -46,9 +46,9 @@ cdef class Universe:
     cdef size_t limit
     cdef object patterns, error
 
-    def __init__(self, unsigned birth, unsigned survival, size_t limit):
+    def __init__(self, table, size_t limit):
         self.limit, self.patterns = limit, weakref.WeakSet()
-        self.store.rule, self.store.kernel = compiled_rule(birth, survival), best_kernel()
+        self.store.rule, self.store.kernel = compiled_rule(table), best_kernel()
         self.store.universe, self.store.until_pause = <void *>self, WORK_BETWEEN_PAUSES
         self.store.nodes.record_bytes, self.store.nodes.key_words = sizeof(Node), NODE_KEY_WORDS
         self.store.leaves.record_bytes, self.store.leaves.key_words = sizeof(Leaf), LEAF_KEY_WORDS
@@ -133,10 +133,10 @@ cdef class Pattern:
         return self.universe.pattern(id, level)
 
     def is_still(self):
+        """Only for a pattern with no walls, since those would spread into the space round it."""
         cdef Store *store = &self.universe.store
         cdef int still
         self.universe.begin()
-        self._stop_at_walls(False)
         with nogil:
             still = is_still(store, surrounded(store, surrounded(store, self.id)), self.level + 2)
         self.universe.raise_kept_error()

@@ -31,7 +31,7 @@ class MpiBackend(Backend, Hints):
     """A colony whose slabs are on the ranks, where they are known by its number."""
 
     bytes_per_cell = 0  # each machine checks its own part
-    batch = cython.CythonBackend.batch
+    batch, families = cython.CythonBackend.batch, cython.CythonBackend.families
 
     def __init__(self, start: Grid, rule: Rule, boundary: Boundary, threads: int | None) -> None:
         super().__init__(start, rule, boundary, threads or join().threads)

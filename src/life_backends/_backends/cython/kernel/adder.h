@@ -54,7 +54,7 @@ INLINE vec conway_in_six(Sum left, Sum right, vec above, vec cell, vec below) {
 }
 #endif
 
-/* Any rule is an XOR of nine terms, one for each set of the total's bits up to 8, ANDed with one of:
+/* Any rule that only counts is an XOR of nine terms, one for each set of the total's bits up to 8, ANDed with one of:
  * never, if the cell is dead, if it is live, always. Fetching that from a table of four costs
  * no gates, so the rule can be data and still be fast. */
 enum { NEVER, IF_DEAD, IF_LIVE, ALWAYS };
@@ -77,7 +77,7 @@ INLINE void note_cells(Terms *terms, int column, vec cells) {
     terms->table[IF_LIVE][column] = cells;
 }
 
-INLINE vec any_rule(Sum outer, Sum left, Sum right, const vec *const term[TERMS], int column, bool has_eights) {
+INLINE vec any_counts(Sum outer, Sum left, Sum right, const vec *const term[TERMS], int column, bool has_eights) {
     Sum low = add(outer.ones, left.ones, right.ones), high = add(outer.twos, left.twos, right.twos);
     vec one = low.ones, two = low.twos ^ high.ones, carry = low.twos & high.ones;
     vec four = carry ^ high.twos, eight = carry & high.twos;
@@ -92,5 +92,5 @@ INLINE vec any_rule(Sum outer, Sum left, Sum right, const vec *const term[TERMS]
 INLINE vec under_rule(Terms *terms, int column, Sum outer, Sum left, Sum right, vec cell) {
     if (!terms) return conway(outer, left, right, cell);
     note_cells(terms, column, cell);
-    return any_rule(outer, left, right, terms->term, column, true);
+    return any_counts(outer, left, right, terms->term, column, true);
 }

@@ -49,9 +49,8 @@ static Engine *allocate(Shape shape, Rule rule, const Kernel *kernel) {
     return engine;
 }
 
-Engine *engine_new(int64_t width, int64_t height, bool torus, unsigned birth, unsigned survival,
-                   const Kernel *kernel) {
-    return allocate(shape_of(width, height, torus), compile_rule(birth, survival), kernel);
+Engine *engine_new(int64_t width, int64_t height, bool torus, const Rule *rule, const Kernel *kernel) {
+    return allocate(shape_of(width, height, torus), *rule, kernel);
 }
 
 void engine_free(Engine *engine) {

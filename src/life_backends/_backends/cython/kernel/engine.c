@@ -20,24 +20,6 @@ enum { WORK_PER_PASS = 2500, WORK_PER_CALL = 6000, JOBS_PER_THREAD = 4 };
 /* After this many generations whole, a pass in tiles shows whether the grid has gone to sleep. */
 enum { LONGEST_STINT = 64 * DEPTH };
 
-Rule compile_rule(unsigned birth, unsigned survival) {
-    Rule rule = {birth, survival, ANY_RULE, birth & 1, {0}};
-    /* Bit 0 is a dead cell's fate and bit 1 a live cell's, whose total includes itself. */
-    for (int total = 0; total < 8; total++)
-        rule.terms[total] = (uint8_t)((birth >> total & 1) | (survival << 1 >> total & 1) << 1);
-    /* The last term tells a dead cell's 8 from its 0, and a live cell's 9 from its 1. No live cell
-     * has a total of 0, so that place is free to make its 8 come out right. */
-    unsigned nine_differs = (survival >> 8 ^ survival) & 1;
-    rule.terms[8] = (uint8_t)(((birth >> 8 ^ birth) & 1) | nine_differs << 1);
-    rule.terms[0] |= (uint8_t)(((survival >> 7 & 1) ^ nine_differs) << 1);
-    /* The Moebius transform turns a truth table into the terms of an XOR. */
-    for (int bit = 1; bit < 8; bit *= 2)
-        for (int total = 0; total < 8; total++)
-            if (total & bit) rule.terms[total] ^= rule.terms[total ^ bit];
-    if (!rule.terms[8]) rule.circuit = birth == 1 << 3 && survival == (1 << 2 | 1 << 3) ? CONWAY : FEWER_TERMS;
-    return rule;
-}
-
 /* For when nothing is known of the last pass: only empty space can be trusted to stay as it is. */
 static void wake_all_that_may_change(const Pass *pass, Blocks *awake) {
     const Shape *shape = &pass->shape;

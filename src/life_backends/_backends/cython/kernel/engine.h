@@ -17,10 +17,12 @@ typedef struct {
     int64_t left, top, right, bottom;
 } Bounds;
 
+/* rule.c: the table has 0 or 1 for each neighbourhood, in reading order from the highest bit. */
+Rule compile_rule(const uint8_t table[512]);
+
 /* board.c: making, reading and comparing. NULL means that memory ran out. */
 size_t engine_bytes(int64_t width, int64_t height);
-Engine *engine_new(int64_t width, int64_t height, bool torus, unsigned birth, unsigned survival,
-                   const Kernel *kernel);
+Engine *engine_new(int64_t width, int64_t height, bool torus, const Rule *rule, const Kernel *kernel);
 Engine *engine_copy(const Engine *engine);
 void engine_free(Engine *engine);
 void engine_write(Engine *engine, int64_t top, int64_t rows, const uint8_t *packed);
@@ -31,12 +33,12 @@ bool engine_equals(const Engine *engine, const Engine *other);
 uint64_t engine_fingerprint(const Engine *engine);
 
 /* engine.c: playing. Two of these return NO_MEMORY if that ran out, and have then changed nothing. */
-Rule compile_rule(unsigned birth, unsigned survival);
 /* Returns how many were played. With `stop_near_edge`, no live cell may start within DEPTH cells of
  * an edge, and it stops after the pass in which one comes that near. So no edge has any effect. */
 int64_t engine_advance(Engine *engine, int64_t generations, int threads, bool stop_near_edge);
 int engine_is_still(Engine *engine);
-/* At least one generation of an array. Returns false if a cell is neither 0 nor 1, or memory ran out. */
+/* At least one generation of an array, under a rule that only counts.
+ * Returns false if a cell is neither 0 nor 1, or memory ran out. */
 bool engine_step_bytes(const Kernel *kernel, const Shape *shape, const Rule *rule, const uint8_t *cells,
                        uint8_t *result, int64_t generations);
 

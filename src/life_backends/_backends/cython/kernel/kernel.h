@@ -152,8 +152,8 @@ INLINE void play_slice(const Pass *pass, Batch batch, Slice slice, Scratch *scra
             continue;
         }
         const Row *soon = needed_soon(scratch->lanes, batch.count, slice, turn - 1);
-        if (inside) step_within(inside, pass->rule.circuit, terms, first, end, soon);
-        else step_within(NULL, pass->rule.circuit, terms, first, end, soon);
+        if (inside) step_within(inside, &pass->rule, terms, first, end, soon);
+        else step_within(NULL, &pass->rule, terms, first, end, soon);
         if (must_clear) clear_rows_outside(&pass->shape, batch, rows, first);
     }
 }

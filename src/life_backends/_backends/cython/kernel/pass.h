@@ -6,16 +6,16 @@
 #include "pool.h"
 #include "tiles.h"
 
-enum { TERMS = 9 }; /* see any_rule in adder.h */
+enum { TERMS = 9, SHAPES = 6 }; /* see adder.h and isotropic.h */
 
-/* The gates that play a rule. Most rules have no use for the last term. */
-typedef enum { CONWAY, FEWER_TERMS, ANY_RULE } Circuit;
+/* The gates that play a rule. Most that only count have no use for the last term. */
+typedef enum { CONWAY, FEWER_TERMS, ANY_COUNTS, ISOTROPIC } Circuit;
 
 typedef struct {
-    unsigned birth, survival; /* bit n stands for n neighbours */
+    unsigned birth, survival; /* bit n stands for n neighbours, in a rule that only counts */
     Circuit circuit;
     bool births_from_nothing;
-    uint8_t terms[TERMS];
+    uint16_t terms[TERMS], corner_terms[SHAPES][8];
 } Rule;
 
 /* Up to DEPTH generations of every tile of a plan, from one board into the other. */

@@ -9,10 +9,12 @@
 #define FORGET_MEMORY() __asm__("" ::: "memory")
 #endif
 
+#include "isotropic.h"
+
 /* Word i of the middle one of three lines, a generation on. sums[i + 1] is that word's own column. */
 INLINE vec next_word(Circuit circuit, const Line *lines, const Sum sums[WORDS + 2], int i, const vec *const *term) {
     Sum outer = sums[i % 2 ? i + 2 : i], left = sums[(i & ~1) + 1], right = sums[(i | 1) + 1];
-    if (circuit != CONWAY) return any_rule(outer, left, right, term, i, circuit == ANY_RULE);
+    if (circuit != CONWAY) return any_counts(outer, left, right, term, i, circuit == ANY_COUNTS);
 #ifdef TERNARY
     return conway_in_six(sums[i], sums[i + 2], lines[0].word[i], lines[1].word[i], lines[2].word[i]);
 #else
@@ -44,10 +46,11 @@ INLINE void step_with(Circuit circuit, Terms *terms, const vec *inside, Line *li
     }
 }
 
-INLINE void step_within(const vec *inside, Circuit circuit, Terms *terms, Line *line, const Line *end, const Row *needed_soon) {
-    switch (circuit) {
+INLINE void step_within(const vec *inside, const Rule *rule, Terms *terms, Line *line, const Line *end, const Row *needed_soon) {
+    switch (rule->circuit) {
     case CONWAY: step_with(CONWAY, terms, inside, line, end, needed_soon); break;
     case FEWER_TERMS: step_with(FEWER_TERMS, terms, inside, line, end, needed_soon); break;
-    case ANY_RULE: step_with(ANY_RULE, terms, inside, line, end, needed_soon); break;
+    case ANY_COUNTS: step_with(ANY_COUNTS, terms, inside, line, end, needed_soon); break;
+    case ISOTROPIC: step_isotropic(rule, line->word, end - line, WORDS, -1, inside, line->word); break;
     }
 }

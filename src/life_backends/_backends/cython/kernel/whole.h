@@ -90,16 +90,21 @@ INLINE void step_narrow(const vec *line, const vec *end, vec *result, int top_bi
     }
 }
 
+INLINE void fetch_outer_lines(const Bands *bands, vec *now, int words) {
+    vec *line = now + FIRST_LINE * words, *end = line + bands->lines * words;
+    UNROLLED for (int i = 0; i < words; i++) {
+        line[i - words] = fetch(now, bands->above, i);
+        end[i] = fetch(now, bands->below, i);
+    }
+}
+
 /* One generation. `terms` is NULL for B3/S23, and `inside` if a row fills its words. Those, and
  * `words`, are known when this is inlined. */
 INLINE void step_bands(const Bands *bands, vec *restrict now, vec *restrict next, int words, Terms *terms,
                        const vec *inside) {
     vec *line = now + FIRST_LINE * words, *end = line + bands->lines * words;
     int top_bit = bands->top_bit;
-    UNROLLED for (int i = 0; i < words; i++) {
-        line[i - words] = fetch(now, bands->above, i);
-        end[i] = fetch(now, bands->below, i);
-    }
+    fetch_outer_lines(bands, now, words);
     vec *result = next + FIRST_LINE * words;
     if (words == 1) {
         if (top_bit < 0) step_narrow(line, end, result, -1, terms, inside);
@@ -145,10 +150,17 @@ static TARGET void step_lines(Bands *bands, bool is_conway, vec *now, vec *next)
     }
 }
 
+static TARGET void step_lines_isotropic(const Bands *bands, const Rule *rule, vec *now, vec *next) {
+    int words = bands->words;
+    fetch_outer_lines(bands, now, words);
+    step_isotropic(rule, now + (FIRST_LINE - 1) * words, bands->lines, words, bands->top_bit, bands->inside, next + FIRST_LINE * words);
+}
+
 /* The first buffer has the latest generation, and each of the others the one before. */
 INLINE void step_whole(Bands *bands, const Rule *rule, vec **buffers, int count) {
     vec *next = buffers[count - 1];
-    step_lines(bands, rule->circuit == CONWAY, buffers[0], next);
+    if (rule->circuit == ISOTROPIC) step_lines_isotropic(bands, rule, buffers[0], next);
+    else step_lines(bands, rule->circuit == CONWAY, buffers[0], next);
     for (int i = count - 1; i >= 0; i--) buffers[i] = i ? buffers[i - 1] : next;
 }
 
