@@ -8,7 +8,7 @@ import life_backends as life
 from life_backends._play import stacks
 
 SIZES = [(1, 1), (2, 3), (7, 5), (25, 25), (63, 4), (64, 6), (65, 5), (129, 3), (1025, 2)]
-RULES = ["B3/S23", "B36/S23", "B0123/S0124", "B2/S"]
+RULES = ["B3/S23", "B2-a/S12", "B36/S23", "B0123/S0124", "B2/S"]
 SLOW = [pytest.param(name, marks=takes_long) for name in ("jax", "sparse", "hashlife")]
 
 
@@ -43,7 +43,7 @@ def test_each_grid_ends_as_it_would_alone(backend, boundary):
                 try:
                     ends = life.run(grids, 30, until, backend=backend, **game)
                 except life.Unsupported:
-                    assert backend in ("sparse", "hashlife")
+                    assert backend in ("jax", "hashlife")
                     continue
                 assert listed(ends) == [alone(cells, 30, until, **game) for cells in grids]
             assert np.array_equal(grids, mixed_stack(*size))

@@ -1,6 +1,7 @@
 """The suite itself: it catches what is wrong, names it rightly, and is honest about the rest."""
 
 import itertools
+import re
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ import life_backends as life
 from life_backends._backends import sparse
 from life_backends._backends.foreign.program import Program
 from life_backends._backends.sparse import next_generation as right_on_sets
+from life_backends._conformance.cases.case import isotropic_rules
 from life_backends._conformance.cases.for_launches import for_launches
 from life_backends._conformance.cases.on_grids import cases
 from life_backends._conformance.diagnosis import shrink
@@ -63,6 +65,19 @@ def test_stacks_are_checked_only_where_a_backend_plays_them():
     assert alone and stacked
     assert stacked.coverage.compared.total() > alone.coverage.compared.total()
     assert "for grid 0 of a stack of 2" in life.verify(wrong.StackLeaks).reason
+
+
+def test_isotropic_rules_are_only_for_code_that_says_it_plays_them():
+    assert "isotropic rules on a torus" in str(life.verify(wrong.any_rule))
+    assert re.search(r"of\sthe\sshape\s4[qw]", str(life.verify(wrong.mixes_up_4q_and_4w)))
+    for backend in (wrong.Right, lambda cells, rule, boundary: cells):
+        with pytest.raises(life.Unsupported, match="does not play B2-a/S12"):
+            life.step([[1]], rule="B2-a/S12", backend=backend)
+
+
+def test_any_two_shapes_differ_under_some_rule():
+    fates = np.array([rule.table for rule in isotropic_rules()]).T
+    assert len(np.unique(fates, axis=0)) == 102
 
 
 def test_a_failure_teaches():

@@ -3,6 +3,7 @@
 import numpy as np
 
 import life_backends as life
+from life_backends._spec import hensel
 
 AROUND = [(dy, dx) for dy in (-1, 0, 1) for dx in (-1, 0, 1) if dy or dx]
 
@@ -407,6 +408,40 @@ class StackForgetsTheLastFew(PlaysStacks):
         return np.concatenate([super().step_stack(grids[:count], *game), grids[count:]])
 
 
+def by_table(cells, table, boundary):
+    padded = np.pad(cells, 1, "wrap" if boundary == "torus" else "constant").astype(int)
+    squares = np.lib.stride_tricks.sliding_window_view(padded, (3, 3))
+    return np.array(table, np.uint8)[squares.reshape(*cells.shape, 9) @ 2 ** np.arange(8, -1, -1)]
+
+
+def isotropic(function):
+    function.families = ("life-like", "isotropic")
+    return function
+
+
+@isotropic
+def any_rule(cells, rule, boundary):
+    return by_table(cells, rule.table, boundary)
+
+
+@isotropic
+def mixes_up_4q_and_4w(cells, rule, boundary):
+    shapes = hensel.shapes()
+    other = {"4q": shapes.index("4w"), "4w": shapes.index("4q")}
+    table = [rule.table[other.get(shape, i) | i & 16] for i, shape in enumerate(shapes)]
+    return by_table(cells, table, boundary)
+
+
+@isotropic
+def forgets_to_flip_2k(cells, rule, boundary):
+    """Of a shape that differs from its mirror image, it knows only the four turns."""
+    table = list(rule.table)
+    for turn in range(4):
+        square = np.rot90([[1, 0, 0], [0, 0, 1], [0, 0, 0]], turn)
+        table[square.ravel() @ 2 ** np.arange(8, -1, -1)] = table[0b110_000_000]
+    return by_table(cells, table, boundary)
+
+
 # What each should be diagnosed as; no name is right where it is no classic mistake.
 MISTAKES = {
     in_place: {"in-place"},
@@ -456,6 +491,6 @@ UNNAMED = [
     narrow_torus_counts_once, empty_is_a_shortcut, returns_255, returns_the_padding,
     wrong_at_the_seventh_column, returns_nothing, ByteCounter, AtLeastOnce, ForgetsToSwapBack, Miscounts, CallsBlinkersStill,
     RowsIgnoresTop, RowsIgnoresBottom, RowsLeavesSpareBitsSet, AlwaysEqual, FingerprintsItsAddress,
-    StackLeaks, StackForgetsTheLastFew,
+    StackLeaks, StackForgetsTheLastFew, forgets_to_flip_2k,
 ]  # fmt: skip
 MISTAKES |= {backend: set() for backend in UNNAMED}

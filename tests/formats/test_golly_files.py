@@ -15,6 +15,7 @@ from life_backends._formats.reading import read_pattern
 
 COLLECTION = Path("/usr/share/golly/Patterns")
 FILES = sorted(path for path in COLLECTION.rglob("*") if path.is_file())
+ISOTROPIC = sorted(COLLECTION.glob("Non-Totalistic/**/*.rle"))
 
 
 def golly_after(path, last_generation, step=1000):
@@ -43,9 +44,22 @@ def test_with_no_flag_a_file_matches_bgolly_after_1000_generations_or_is_refused
     assert read_pattern("ours.mc").quadtree.digest == theirs.digest
 
 
+@takes_long
+@pytest.mark.parametrize("backend", ["cython", "hashlife"])
+@pytest.mark.parametrize("path", ISOTROPIC, ids=lambda path: path.name)
+def test_isotropic_files_match_bgolly_after_2000_generations(path, backend):
+    simulation = life.Simulation(life.read(path), backend=backend)
+    simulation.advance(2000)
+    simulation.save("ours.mc")
+    step = 2000 if simulation.boundary == "plane" else 1
+    theirs = golly_after(path, simulation.generation, step)
+    assert read_pattern("ours.mc").quadtree.digest == theirs.digest
+
+
+@pytest.mark.parametrize("rule", ["B3/S23", "B2ck3/S2-i34q"])
 @pytest.mark.parametrize("name", ["half.rle", "half.mc", "half.mc.gz"])
-def test_golly_continues_in_place_from_the_plane(name):
-    simulation = life.Simulation(life.read("acorn"), boundary="plane")
+def test_golly_continues_in_place_from_the_plane(name, rule):
+    simulation = life.Simulation(life.read("acorn"), rule=rule, boundary="plane")
     simulation.advance(777)
     simulation.save(name)
     simulation.advance(1000)

@@ -40,6 +40,12 @@ class Summary(NamedTuple):
     has_own_plane: bool = False
     program: Program | None = None
     plays_stacks: bool = False
+    families: tuple[str, ...] = ()
+
+    def is_for(self, case: Case) -> bool:
+        """What a backend need not offer is no gap in its check."""
+        is_offered = case.game.rule.family in ("life-like", *self.families)
+        return is_offered and (self.plays_stacks or not case.others_in_stack)
 
 
 @dataclass
@@ -95,6 +101,7 @@ def _summary(spec: BackendSpec) -> Summary:
         has_own_plane=issubclass(backend, HasOwnPlane),
         program=backend.program if issubclass(backend, ProgramBackend) else None,
         plays_stacks=plays_stacks(backend),
+        families=tuple(backend.families),
     )
 
 

@@ -123,8 +123,7 @@ class Checker:
 
     def _play(self, group: str, batch: list[Case]) -> tuple[Failure | None, list[Case]]:
         """The first failure, and the cases that were declined before it."""
-        if not self._verdict.summary.plays_stacks:
-            batch = [case for case in batch if not case.others_in_stack]
+        batch = list(filter(self._verdict.summary.is_for, batch))
         if self._program and not self._launches:
             batch = for_launches(group, batch, self._program)
         declined = [case for case in batch if not self._runner.is_asked(case)]

@@ -19,7 +19,7 @@ EDGES = {
     "frame": "in a dead frame",
 }
 
-ANY = "any"
+ANY, OTHER_RULES = "any", "other rules"
 LEAST_USUAL_SIDE = 3  # on a narrower grid, a cell has two opposite edges at once
 SHAPES: dict[str, Callable[[Size], bool]] = {
     "square": lambda size: size.width == size.height,
@@ -29,11 +29,11 @@ SHAPES: dict[str, Callable[[Size], bool]] = {
 
 
 class Coverage:
-    """Cases are counted by their kind of game: whether the rule is B3/S23, and the boundary."""
+    """Cases are counted by their kind of game: the kind of rule, and the boundary."""
 
     def __init__(self) -> None:
-        self.compared: Counter[tuple[bool, Boundary]] = Counter()
-        self.declined: Counter[tuple[bool, Boundary]] = Counter()
+        self.compared: Counter[tuple[str, Boundary]] = Counter()
+        self.declined: Counter[tuple[str, Boundary]] = Counter()
         self.accepted_sizes: defaultdict[Game, set[Size]] = defaultdict(set)
         self._refused_sizes: defaultdict[Game, set[Size]] = defaultdict(set)
         self._situations: set[int] = set()
@@ -92,7 +92,9 @@ class Coverage:
         return [f"{_game(*game)} ({count} cases)" for game, count in self.compared.items()]
 
     def not_covered(self) -> list[str]:
-        games = [(conway, boundary) for conway in (True, False) for boundary in GRID_BOUNDARIES]
+        games = [
+            (rules, boundary) for rules in (CONWAY, OTHER_RULES) for boundary in GRID_BOUNDARIES
+        ]
         return [
             f"{self.declined[game]} cases of {_game(*game)}"
             if self.compared[game]
@@ -113,12 +115,13 @@ def _situations_in(case: Case) -> set[int]:
     return set(np.unique(2 * counts + case.cells).tolist())
 
 
-def _kind(game: Game) -> tuple[bool, Boundary]:
-    return game.rule == CONWAY, game.boundary
+def _kind(game: Game) -> tuple[str, Boundary]:
+    rules = "isotropic rules" if game.rule.family == "isotropic" else OTHER_RULES
+    return CONWAY if game.rule == CONWAY else rules, game.boundary
 
 
-def _game(conway: bool, boundary: Boundary) -> str:
-    return f"{'B3/S23' if conway else 'other rules'} {EDGES[boundary]}"
+def _game(rules: str, boundary: Boundary) -> str:
+    return f"{rules} {EDGES[boundary]}"
 
 
 def describe_sizes(accepted: set[Size], refused: set[Size]) -> str:

@@ -1,11 +1,14 @@
 """One case, and what it should give."""
 
 import itertools
+import random
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
-from ..._spec.game import LIFE, Game
+from ..._spec import hensel
+from ..._spec.game import LIFE, Game, Rule
 from ..._spec.grid import Box, Cells, Size
 from ..._spec.oracle import expected_after, expected_on_plane
 from ..._spec.plane import PlaneGrid
@@ -70,6 +73,21 @@ class Case:
 
 def random_cells(width: int, height: int, density: float = 0.42, seed: int = 0) -> Cells:
     return Soup(Size(width, height), density, seed).to_array()
+
+
+@cache
+def isotropic_rules() -> list[Rule]:
+    """Random ones. Each shape is in its own choice of them, so any mix-up shows in one."""
+    shapes, chance = sorted(set(hensel.shapes())), random.Random(1)
+    choices = [(half, shape) for half in "BS" for shape in shapes][1:]
+    # Only the last has B0, which the plane could not play.
+    codes = dict(zip(choices, chance.sample(range(1, 127), len(choices)), strict=True))
+    codes = {choice: code | chance.getrandbits(1) << 7 for choice, code in codes.items()}
+    codes["B", "0"] = 1 << 7
+    return [
+        Rule("/".join(h + "".join(s for s in shapes if codes[h, s] >> bit & 1) for h in "BS"))
+        for bit in range(8)
+    ]
 
 
 def every_block(height: int, width: int) -> Cells:

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..._spec.game import Boundary, Game, Rule
 from ..._spec.grid import Cells, Size
-from .case import Case, atlas, every_block, random_cells
+from .case import Case, atlas, every_block, isotropic_rules, random_cells
 from .on_plane import PLANE_GROUPS
 
 VERSION = 4
@@ -125,6 +125,11 @@ def _rules(boundary: Boundary) -> Iterator[Case]:
         yield Case(atlas(), (1,), game)
         yield from (Case(random_cells(67, 9, density), (1, 3), game) for density in (0, 0.5))
         yield Case(np.ones((1, 1), np.uint8), (1, 1), game)
+    for seed, game in enumerate(map(Game, isotropic_rules())):
+        yield Case(atlas(), (1,), game)
+        yield Case(random_cells(67, 9, seed=seed), (1, 3), game)
+        yield Case(random_cells(1 + seed % 4, 1 + seed // 3, 0.6, seed), (1, 1), game)
+    yield Case(random_cells(9, 7), (2,), Game(isotropic_rules()[0]), others_in_stack=4)
 
 
 GROUPS: dict[str, Callable[[Boundary], Iterator[Case]]] = {

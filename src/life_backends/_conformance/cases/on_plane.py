@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from ..._spec.game import Game, Rule
-from .case import Case, atlas, random_cells
+from .case import Case, atlas, isotropic_rules, random_cells
 
 # Both sides of the origin, and of the limits of 32-bit and 64-bit integers.
 PLACES = (0, -9, -70, 2**31 - 9, -(2**31) - 5, 2**32 - 3, 2**63 - 7, -(2**64) - 11, 10**25)
@@ -46,6 +46,8 @@ def _calls() -> Iterator[Case]:
 def _rules() -> Iterator[Case]:
     for rule in ("B1357/S02468", "B2356/S1458", "B4567/S2347", "B36/S23", "B/S012345678"):
         yield Case(random_cells(37, 11), (1, 18), Game(Rule(rule)), corner=(-20, -5))
+    for game in map(Game, isotropic_rules()[:3]):
+        yield Case(random_cells(37, 11), (1, 18), game, corner=(-20, -5))
 
 
 PLANE_GROUPS: dict[str, Callable[[], Iterator[Case]]] = {

@@ -12,9 +12,10 @@ from ..._backends.choice import BackendSpec
 from ..._backends.foreign.program import FILES, Request
 from ..._backends.registry import Adapter
 from ..._formats.rle.writer import write as write_rle
+from ..._spec import hensel
 from ..._spec.game import CONWAY, Rule
 from ..._spec.grid import Cells, grid_from
-from ..._spec.reference import live_neighbours
+from ..._spec.reference import index_of, live_neighbours, square_at
 from ..._spec.snapshot import Snapshot
 from ..._submissions.backends import InSubmission
 from ..._submissions.course.assignment import Assignment
@@ -212,13 +213,16 @@ class Finding:
                 f"The first wrong cell is at row {y}, column {x}. No single generation was found "
                 "to be wrong, so look at what is carried from one to the next."
             ]
-        alive, count = (
-            case.cells[y, x],
-            live_neighbours(case.cells.tolist(), y, x, case.game.boundary),
-        )
+        (rule, boundary), cells, alive = case.game, case.cells.tolist(), case.cells[y, x]
+        count = live_neighbours(cells, y, x, boundary)
+        neighbours = counted(count, "live neighbour")
+        if rule.family == "isotropic":
+            square = index_of(square_at(cells, y, x, boundary))
+            neighbours += f", of the shape {hensel.shapes()[square]}"
+        fate = _fate(rule, alive, count, bool(case.expected()[-1][y, x]))
         return [
             f"The cell at row {y}, column {x} is {'live' if alive else 'empty'} and has "
-            f"{counted(count, 'live neighbour')}, so {_fate(case.game.rule, alive, count)}."
+            f"{neighbours}, so {fate}."
         ]
 
     def _command(self) -> str:
@@ -264,10 +268,10 @@ def _picture(cells: Cells) -> list[str]:
     return ["".join(MARKS[cell] for cell in row) for row in cells.tolist()]
 
 
-def _fate(rule: Rule, alive: int, count: int) -> str:
+def _fate(rule: Rule, alive: int, count: int, lives: bool) -> str:
     if not alive:
-        return f"under {rule} it {'is born' if rule.lives(alive, count) else 'stays empty'}"
-    if rule.lives(alive, count):
+        return f"under {rule} it {'is born' if lives else 'stays empty'}"
+    if lives:
         return f"under {rule} it survives"
     if rule != CONWAY:
         return f"under {rule} it dies"

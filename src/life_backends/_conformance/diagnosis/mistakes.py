@@ -60,7 +60,8 @@ def diagnose(runner: CaseRunner, failure: Failure) -> Mistakes:
         return explained("keeps-state")
     if _plays_the_plane(runner, failure):
         return explained("plays-the-plane")
-    evidence = _gather(runner, case.game)
+    # The models only count.
+    evidence = _gather(runner, case.game) if case.game.rule.family == "life-like" else []
     if not evidence:
         return {}
     if _answers_differently(runner, *evidence[0]):
