@@ -1,6 +1,6 @@
 """Times the plane against other engines, in turn, on one thread and on patterns from Golly.
 
-    python bench/plane.py [--rounds N] [--lifelib PYTHON] [--more] [WORD ...]
+    python bench/plane.py [--rounds N] [--lifelib PYTHON] [--more | --isotropic] [WORD ...]
     python bench/plane.py --large FOLDER [--lifelib PYTHON] [--peer PROGRAM] [WORD ...]
 
 PYTHON is an interpreter that has python-lifelib. Each time is that of a fresh process from reading
@@ -49,6 +49,19 @@ MORE = {
     "hexadecimal": (2**20, False),
     "jagged2": (2**18, False),
 }
+ISOTROPIC = {
+    "soup-2048-tlife": (48, True),
+    "soup-2048-tlife-longer": (256, True),
+    "Sierpinski-builder": (2**18, False),
+    "horiship-guns": (2**24, False),
+    "infinite-binary-ruler-generator": (2**24, False),
+    "intergalactic-cruise-ship-factory": (2**24, False),
+    "limited-spacefiller": (2**24, False),
+    "p42-knightship": (2**40, False),
+    "pondpuffer-spaceship": (2**24, False),
+    "reflectorless-rotating-oscillator-puffer": (2**24, False),
+    "rr14gun": (2**24, False),
+}
 LARGE = {
     "gemini": (2**12, False),
     "caterpillar": (2**8, False),
@@ -58,7 +71,7 @@ LARGE = {
 }
 OURS = """
 import life_backends as life, hashlib, psutil, time
-life.Simulation([[1]], boundary="plane", backend={backend!r})  # so that its imports are done
+life.Simulation(life.parse("o!"), backend={backend!r}).run(99)  # so that its imports are done
 began = time.perf_counter()
 simulation = life.Simulation(life.read({path!r}), boundary="plane", backend={backend!r}, threads=1)
 loaded = time.perf_counter()
@@ -90,8 +103,9 @@ def in_golly(algorithm, path, generations):
 def path_of(name, collection, folder):
     if not name.startswith("soup-"):
         return str(min(collection.rglob(f"{name}*"), key=lambda path: len(path.name)))
-    side, path = int(name.removeprefix("soup-")), f"{folder}/{name}.rle"
-    life.Simulation(life.soup(side, side, seed=1), boundary="plane").save(path)
+    side, path = int(name.split("-")[1]), f"{folder}/{name}.rle"
+    rule = "tlife" if "tlife" in name else "B3/S23"
+    life.Simulation(life.soup(side, side, seed=1), rule=rule, boundary="plane").save(path)
     return path
 
 
@@ -108,7 +122,8 @@ def one_round(name, path, generations, on_grid, lifelib, peer):
         found["auto, once loaded"] = in_python(
             sys.executable, OURS, backend="auto", timed="ended - loaded", **work
         )
-        found["QuickLife"] = in_golly("QuickLife", **work)
+        found["QuickLife"] = seconds, population = in_golly("QuickLife", **work)
+        found["QuickLife, once loaded"] = seconds - in_golly("QuickLife", path, 0)[0], population
     if lifelib:
         found["lifelib"] = in_python(lifelib, LIFELIB, **work)
     if peer:
@@ -128,10 +143,12 @@ def main():
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--lifelib")
     parser.add_argument("--more", action="store_true", help="time the other patterns")
+    parser.add_argument("--isotropic", action="store_true")
     parser.add_argument("--large", type=Path)
     parser.add_argument("--peer")
     options = parser.parse_args()
     patterns = LARGE if options.large else MORE if options.more else PATTERNS
+    patterns = ISOTROPIC if options.isotropic else patterns
     leads = {"lifelib": [], "bgolly": [], "peer": []}
     with tempfile.TemporaryDirectory() as folder:
         for name, (generations, on_grid) in patterns.items():
