@@ -153,7 +153,7 @@ def comparisons(peer, earlier, folder):
     for side in (64, 512, 1024, 2048):
         yield f"default threads / one, {side}", rate(side, threads=None), rate(side)
     yield "torus / dense", rate(boundary="torus"), dense
-    for rule in OTHER_RULES:
+    for rule in (*OTHER_RULES, "tlife"):
         yield f"rule {rule} / dense", rate(rule=rule), dense
     yield "soup to 16,000 / dense", rate(generations=16000), dense
     yield "acorn in 16384 / dense", rate(16384, 5206, "acorn"), dense

@@ -56,34 +56,34 @@ class NumpyBackend(Backend, Hints):
     def advance(self, generations: int) -> None:
         stride = self.width + 2
         first, end = stride + 1, self._now.size - stride - 1
+        step = self._look_up if self.rule.family == "isotropic" else self._count
         for _ in range(generations):
             self._fill_frame()
             now, result = self._now.reshape(-1), self._next.reshape(-1)
             for start in range(first, end, CELLS_IN_CACHE):
                 stop = min(start + CELLS_IN_CACHE, end)
-                rows = [now[start - 1 + dy : stop + 1 + dy] for dy in (-stride, 0, stride)]
-                if self.rule.family == "isotropic":
-                    self._look_up(rows, result[start:stop])
-                else:
-                    self._apply_rule(now[start:stop], self._totals_of(*rows), result[start:stop])
+                above = now[start - 1 - stride : stop + 1 - stride]
+                below = now[start - 1 + stride : stop + 1 + stride]
+                step(above, now[start - 1 : stop + 1], below, result[start:stop])
             self._now, self._next = self._next, self._now
 
     def _fill_frame(self) -> None:
         grids = self._now
         if self.boundary == "torus":
             # Copying within one array would make NumPy allocate, so go by the other.
-            for axes in ((2, 0, 1), (1, 0, 2)):  # the columns at each side, and then the rows
-                lines, spare = grids.transpose(axes), self._next.transpose(axes)
-                spare[0], spare[-1] = lines[-2], lines[1]
-                lines[0], lines[-1] = spare[0], spare[-1]
+            spare = self._next
+            spare[:, :, 0], spare[:, :, -1] = grids[:, :, -2], grids[:, :, 1]
+            grids[:, :, 0], grids[:, :, -1] = spare[:, :, 0], spare[:, :, -1]
+            spare[:, 0], spare[:, -1] = grids[:, -2], grids[:, 1]
+            grids[:, 0], grids[:, -1] = spare[:, 0], spare[:, -1]
         else:
-            grids[:, :, 0] = grids[:, :, -1] = grids[1:, 0] = grids[:-1, -1] = 0
+            grids[:, :, :: self.width + 1] = grids[:, :: self.height + 1] = 0
 
-    def _look_up(self, rows: list[Cells], result: Cells) -> None:
+    def _look_up(self, above: Cells, level: Cells, below: Cells, result: Cells) -> None:
         """The table goes by rows and this by columns, but a rule is the same on its side."""
         columns, squares = self._columns[: len(result) + 2], self._squares[: len(result)]
         columns[:] = squares[:] = 0
-        for row in rows:
+        for row in (above, level, below):
             columns += columns
             columns += row
         for offset in range(3):
@@ -91,13 +91,13 @@ class NumpyBackend(Backend, Hints):
             squares += columns[offset : offset + len(result)]
         self._table.take(squares, out=result, mode="clip")
 
-    def _totals_of(self, above: Cells, level: Cells, below: Cells) -> Cells:
+    def _count(self, above: Cells, level: Cells, below: Cells, result: Cells) -> None:
         columns, totals = self._columns[: len(level)], self._totals[: len(level) - 2]
         np.add(above, level, out=columns)
         columns += below
         np.add(columns[:-2], columns[1:-1], out=totals)
         totals += columns[2:]
-        return totals
+        self._apply_rule(level[1:-1], totals, result)
 
     def _apply_rule(self, cells: Cells, totals: Cells, result: Cells) -> None:
         alive, lives, matches = cells.view(bool), result.view(bool), self._matches[: len(cells)]

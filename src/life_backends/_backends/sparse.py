@@ -2,7 +2,6 @@
 
 import copy
 import itertools
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Self
 
@@ -32,10 +31,10 @@ def next_generation(
     also: Iterable[Cell] = (),
 ) -> set[Cell]:
     """Only a live cell or a neighbour of one can be live next, unless `also` names others."""
-    squares = defaultdict(int, dict.fromkeys(also, 0) | dict.fromkeys(live, CENTRE))
+    squares = dict.fromkeys(also, 0) | dict.fromkeys(live, CENTRE)
     for cell in live:
-        for neighbour, bit in zip(neighbours(cell), BITS_AROUND, strict=True):
-            squares[neighbour] += bit
+        for neighbour, bit in zip(neighbours(cell), BITS_AROUND):  # noqa: B905  (it costs a tenth)
+            squares[neighbour] = squares.get(neighbour, 0) + bit
     table = rule.table
     return {cell for cell, square in squares.items() if table[square]}
 

@@ -1,7 +1,7 @@
 """Splits live cells into parts, and recognises still lifes, oscillators and spaceships in them."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -118,18 +118,18 @@ class Parts:
         # For each cell, the bits that each part sets in its 3x3 square.
         squares = defaultdict(dict, {cell: {part: CENTRE} for cell, part in part_of.items()})
         for cell, part in part_of.items():
-            for other, bit in zip(self._neighbours(cell), BITS_AROUND, strict=True):
+            for other, bit in zip(self._neighbours(cell), BITS_AROUND):  # noqa: B905
                 square = squares[other]
                 square[part] = square.get(part, 0) + bit
         self._part_of, are_apart, table = {}, True, self._rule.table
         for cell, square in squares.items():
             lives = table[sum(square.values())]
-            owners = present = set(square)
-            if len(present) > 1:
-                owners = {part for part in present if table[square[part]]}
+            owners: Collection[int] = square
+            if len(square) > 1:
+                owners = {part for part in square if table[square[part]]}
                 if len(owners) != lives:
-                    self._join(present)
-                    owners, are_apart = present, False
+                    self._join(set(square))
+                    owners, are_apart = square, False
             if lives:
                 self._part_of[cell] = min(owners)
         return are_apart

@@ -118,10 +118,10 @@ class CythonBackend(Backend, SkipsEmptySpace, QuickWhenSmall, PlaysArrays, Hints
             in_bits = TO_DEAL_A_CELL * cells.size * (width > WORD)
         else:
             in_bits = TO_MAKE_A_COLONY + TO_PACK_A_CELL * cells.size
-        stays_in_cache = cells.size <= MOST_BYTES_IN_CACHE
-        suits_bytes = (in_bytes <= in_bits and stays_in_cache) or (
-            generations == 1 and not is_whole
-        )
+        if generations == 1:
+            suits_bytes = in_bytes <= in_bits or not is_whole
+        else:  # each generation is then written out and read again
+            suits_bytes = in_bytes <= in_bits and cells.size <= MOST_BYTES_IN_CACHE
         if suits_bytes and game.rule.family == "life-like":
             result = np.empty(cells.shape, np.uint8)
             return result if player.play_bytes(cells, result, generations) else None
