@@ -190,7 +190,7 @@ def test_npy(dtype, order):
         ("Dear all, the pattern is attached.\n", "no pattern"),
         ("x = 6, y = 1, rule = B3/S23:P4,4\n6o!", "needs 6x1"),
         ("#CXRLE Pos=2,0\nx = 1, y = 1, rule = B3/S23:P4,4\no!", "needs 5x1"),
-        ("#C one\nx = 3, y = 1, rule = B2-a/S12\n3o!", "line 2.*B2-a/S12"),
+        ("#C one\nx = 3, y = 1, rule = B2/S12H\n3o!", "line 2.*B2/S12H"),
         ("x = 3, y = 1, rule = B3/S23:K8*,6\n3o!", "Klein"),
         ("x = 3, y = 1, rule = B3/S23:C8,6\n3o!", "cross-surface"),
         ("x = 3, y = 1, rule = B3/S23:S8\n3o!", "sphere"),
@@ -299,7 +299,7 @@ def test_one_line_may_hold_a_whole_large_pattern():
 
 
 def test_standard_input_and_a_flag_that_overrides_the_file():
-    text = "x = 3, y = 1, rule = B2-a/S12\n3o!"
+    text = "x = 3, y = 1, rule = B2/S12H\n3o!"
     result = as_json("run - -g 0 --rule 23/36 --size 5x3 --boundary torus", input=text)
     assert [result[key] for key in ("rule", "width", "boundary", "population")] == [
         "B36/S23",

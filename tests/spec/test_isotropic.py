@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import need_program, read_text
+from support import command, need_program, read_text
 
 import life_backends as life
 from life_backends._conformance.cases.case import atlas, isotropic_rules
@@ -60,12 +60,13 @@ def _once():
             "b2cekin/s12",
             "B2-a_S12",
             "B2-AS12",
+            "B2\u2013a/S12",
             "12/2-a",
             "S12/B2c2ekin",
             "Just Friends",
         ],
         "B3/S2-i34q": ["tlife", "B3 / S4q3 2-i"],
-        "B3/S23": ["B3cekainyqjr/S2-a2a3"],
+        "B3/S23": ["B3cekainyqjr/S2cekain3"],
         "B3/S": ["B3/S1-ce"],
     }.items(),
 )
@@ -79,6 +80,9 @@ def test_spellings(standard, spellings):
         ("B2x/S23", "'x' cannot follow 2, which takes a, c, e, i, k or n"),
         ("B3/S5z", "'z' cannot follow 5"),
         ("B3/S8c", "'c' cannot follow 8, which takes no letter"),
+        ("B2-a2-c/S", "give it once"),
+        ("B3/S23 ice", "cannot read"),
+        ("B2-a/S12V", "von Neumann"),
         ("B2-/S23", "cannot read"),
         ("B2-a/S12/C3", "Generations"),
         ("B2o/S2m34H", "hexagonal"),
@@ -112,6 +116,9 @@ def test_the_oracle_agrees_with_the_reference(boundary):
         "x = 2, y = 1, rule = B2-a_S12\n2o!",
         "#R B2-a/S12\nx = 2, y = 1\n2o!",
         "#C rule: B2-a/S12\nx = 2, y = 1\n2o!",
+        "#C Rule: b2-as12\nx = 2, y = 1\n2o!",
+        "#C Rule: Just Friends\nx = 2, y = 1\n2o!",
+        "! Rule B2-a/S12\nOO\n",
         "!Rule: b2-a/s12\nOO\n",
         "B2-a/S12\n\n**.\n...\n",
         '{"rule": "B2-a/S12", "grid": [[1, 1]]}',
@@ -119,6 +126,12 @@ def test_the_oracle_agrees_with_the_reference(boundary):
 )
 def test_files_name_one(text):
     assert read_text(text).rule == "B2-a/S12"
+
+
+@pytest.mark.parametrize(("remark", "differs"), [("B3/S2-i34qa", False), ("B3/S2-i34aq5", True)])
+def test_a_remark_that_names_another_rule_is_noted(remark, differs):
+    Path("in.rle").write_text(f"#C Rule: {remark}\nx = 1, y = 1, rule = B3/S2-i34qa\no!")
+    assert ("whatever line 1 says" in command("run in.rle").stderr) == differs
 
 
 @pytest.mark.parametrize("name", ["kept.rle", "kept.mc", "kept.cells"])

@@ -1,10 +1,11 @@
 """Comments and prose. The settings in them are obeyed, and other prose is quoted to the user."""
 
 import re
+from contextlib import suppress
 
-from .._spec.game import Boundary
+from .._spec.game import Boundary, Rule
 from .._system.errors import LifeError, quoted
-from .pattern import Pattern
+from .pattern import Pattern, parse_rule_field
 from .source import Line, LineError, at_line
 
 ENOUGH = 999  # characters of a line
@@ -51,7 +52,9 @@ def read_comment(line: Line, pattern: Pattern) -> None:
             _read_credit(credit, pattern)
         elif tag := RULE_TAG.match(text):
             _read_rule_tag(Line(line.number, text[tag.end() :]), pattern)
-        elif (mark := COMMENT_MARK.match(text)) and SETTING.match(text, mark.end()):
+        elif (mark := COMMENT_MARK.match(text)) and (bare := BARE_RULE.fullmatch(text, mark.end())):
+            pattern.remarked_rules[line.number] = bare[1]
+        elif mark and SETTING.match(text, mark.end()):
             obey(
                 Line(line.number, text[mark.end() :]),
                 pattern,
@@ -78,6 +81,8 @@ def obey(line: Line, pattern: Pattern, is_description: bool = False) -> None:
         if name.lower() == "rule":
             if not is_description or is_bare_rule(value):
                 pattern.remarked_rules[line.number] = value
+            elif rule := _rule_in(value):
+                pattern.remarked_rules[line.number] = rule
         elif boundary := BOUNDARIES.get(value.strip("\"'.").lower()):
             pattern.boundary = pattern.boundary or boundary
         elif not is_description:
@@ -85,12 +90,20 @@ def obey(line: Line, pattern: Pattern, is_description: bool = False) -> None:
             raise LineError(line.number, problem)
 
 
+def _rule_in(text: str) -> Rule | None:
+    """The one that it begins with, if any."""
+    for part in (text, *text.split()[:1]) if BARE_RULE.match(text) else (text,):
+        with suppress(LifeError):
+            return parse_rule_field(part.rstrip(".,;")).rule
+    return None
+
+
 def settle_rule(pattern: Pattern) -> None:
     """Once the whole file has been read."""
     own_rule = pattern.rule
     for number, text in pattern.remarked_rules.items():
         if own_rule:
-            if own_rule.upper() not in text.upper().replace("_", "/"):
+            if _rule_in(text) != own_rule:
                 pattern.notes.append(f"its rule is {own_rule}, whatever line {number} says")
             return
         earlier = pattern.rule

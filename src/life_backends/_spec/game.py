@@ -43,11 +43,12 @@ OTHER_FAMILIES = {
     r"map.*": "a MAP rule",
     r"r\d+,c\d+.*|\d+(,\d+){4}": "a Larger than Life rule",
     rf"[bs]?{HALF}/[bs]?{HALF}/[cg]?\d+[vh]?|g\d+/?b{HALF}/?s{HALF}": "a Generations rule",
-    r"[bs\d/_]+v": "for the von Neumann (V) neighbourhood",
-    r"[bs\d/_][-bsomp\d/_]*h": "for the hexagonal (H) neighbourhood",
+    rf"[bs]?{HALF}[/_]?[bs]?{HALF}(?<=v)": "for the von Neumann (V) neighbourhood",
+    rf"[bs]?{HALF}[/_]?[bs]?{HALF}(?<=h)": "for the hexagonal (H) neighbourhood",
     r"w\d+": "a one-dimensional rule",
     r"(?![bs][\d_])[a-z][\w-]{2,}": "a rule table, or a name that is not known here",
 }
+DASHES = str.maketrans("\u2013\u2212", "--")  # as a minus is pasted from a page
 FAMILIES = ("life-like", "isotropic")
 
 COUNTS = tuple(str((i & hensel.AROUND).bit_count()) for i in range(512))
@@ -110,8 +111,10 @@ def as_bits(counts: frozenset[int]) -> int:
 
 
 def _halves(text: object) -> tuple[str, str]:
-    plain = "".join(text.lower().split()) if isinstance(text, str) and len(text) < 200 else ""
-    plain = NAMED_RULES.get(re.sub(r"[-_&'\u2019]", "", plain), plain).lower()
+    words = text.lower().split() if isinstance(text, str) and len(text) < 200 else []
+    plain = "".join(words).translate(DASHES)
+    name = NAMED_RULES.get(re.sub(r"[-_&'\u2019]", "", plain))
+    plain = (name or plain).lower()
     if not re.fullmatch(r"[bs]?\d*[/_]?[bs]?\d*", plain):
         for spelling, family in OTHER_FAMILIES.items():
             if re.fullmatch(spelling, plain):
@@ -119,8 +122,9 @@ def _halves(text: object) -> tuple[str, str]:
                     f"unsupported rule: {quoted(text)} is {family}; only Life-like rules such as "
                     "B3/S23 and isotropic ones such as B2-a/S12 can be played"
                 )
+    has_prose = not name and any(re.match("[ac-rt-z]", word) for word in words)
     for spelling in SPELLINGS:
-        if (match := re.fullmatch(spelling, plain)) and len(plain) > 1:
+        if (match := re.fullmatch(spelling, plain)) and len(plain) > 1 and not has_prose:
             try:
                 return _standard(match["birth"] or ""), _standard(match["survival"] or "")
             except LifeError as error:

@@ -57,6 +57,8 @@ def shapes_in(half: str) -> set[str]:
     found: set[str] = set()
     for count, minus, letters in re.findall(r"(\d)(-?)([a-z]*)", half):
         known, named = shapes_with(count), {count + letter for letter in letters}
+        if minus and half.count(count) > 1:
+            raise LifeError(f"{count} has a minus, so give it once, with all its letters")
         for _, letter in map(tuple, sorted(named - set(known))):
             own = listed([shape[1:] for shape in known], "or") if len(known) > 1 else "no letter"
             raise LifeError(f"{letter!r} cannot follow {count}, which takes {own}")
