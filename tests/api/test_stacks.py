@@ -12,6 +12,14 @@ RULES = ["B3/S23", "B2-a/S12", "B36/S23", "B0123/S0124", "B2/S"]
 SLOW = [pytest.param(name, marks=takes_long) for name in ("jax", "sparse", "hashlife")]
 
 
+class GivesBytes(life.Backend):
+    load = advance = None
+
+    @classmethod
+    def step_stack(cls, grids, generations, rule, boundary):
+        return 255 * life.step(grids, generations)
+
+
 def alone(cells, generations, until, **game):
     simulation = life.Simulation(cells, backend="numpy", **game)
     outcome = simulation.run(generations, until)
@@ -92,6 +100,12 @@ def test_an_empty_stack_and_a_single_grid():
     assert life.run(grid("**", "**")).reason == "stable"
 
 
+def test_a_rule_may_name_the_grid():
+    grids = mixed_stack(7, 5)
+    on_tori = life.step(grids, 4, boundary="torus")
+    assert np.array_equal(life.step(grids, 4, rule="B3/S23:T7,5"), on_tori)
+
+
 def test_a_function_plays_a_stack_a_grid_at_a_time():
     grids = mixed_stack(7, 5)
     after = life.step(grids, 4, backend=lambda cells: life.step(np.array(cells)))
@@ -115,6 +129,11 @@ def test_a_bad_cell_names_its_grid(backend, dtype):
         (lambda: life.run(np.ones((2, 3, 3)), boundary="plane"), "keep their size"),
         (lambda: life.run(np.ones((2, 3, 3)), until="ever"), "until must be"),
         (lambda: life.run([life.read("glider")]), "would lose"),
+        (lambda: life.run([[life.read("glider")]]), "would lose"),
+        (lambda: life.step([life.read("glider")] * 2), "would lose"),
+        (lambda: life.step([np.ma.masked_equal(np.eye(3), 1)] * 2), "masked"),
+        (lambda: life.run(np.ones((2, 3, 3)), rule="B3/S23:T4"), "names a grid of 4x4"),
+        (lambda: life.run(np.ones((2, 3, 3)), backend=GivesBytes), "neither 0 nor 1"),
         (lambda: life.soups(10**12, 64, 64), "make them in parts"),
         (lambda: life.soups(2, 4, 4, seed=2**64 - 1), "last soup's seed"),
     ],

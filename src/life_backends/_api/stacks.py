@@ -1,6 +1,6 @@
 """Many grids at once: `life.soups`, `life.run`, and what `life.step` does with a stack."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,9 +8,10 @@ import numpy.typing as npt
 
 from .._backends.choice import choose
 from .._backends.registry import BackendLike
+from .._formats.pattern import RuleField, parse_rule_field
 from .._play.stacks import Ends, StackPlayer
 from .._spec.game import CONWAY, Game, Rule, parse_boundary
-from .._spec.grid import Cells, checked_size
+from .._spec.grid import Cells, Size, checked_size
 from .._spec.snapshot import Until
 from .._spec.soup import checked_soup, stack_of_soups
 from .._system.errors import LifeError, one_line, whole_number
@@ -47,20 +48,30 @@ def run(
 
     The last two axes are the rows and the columns. The result's arrays have the other axes.
     """
-    stack, player = _as_array(grids), player_for(rule, boundary, backend, threads)
+    stack = _as_array(grids)
+    player = player_for(_size_of_each(stack), rule, boundary, backend, threads)
     ends = player.run(_flattened(stack), checked_generations(generations), checked_until(until))
     return Ends(*(part.reshape(stack.shape[:-2] + part.shape[1:]) for part in vars(ends).values()))
 
 
-def step_stack(grids: object, generations: int, player: StackPlayer) -> Cells:
+def step_stack(
+    grids: object,
+    generations: int,
+    rule: str | None,
+    boundary: str | None,
+    backend: BackendLike,
+    threads: int | None,
+) -> Cells:
     stack = _as_array(grids)
+    player = player_for(_size_of_each(stack), rule, boundary, backend, threads)
     return player.step(_flattened(stack), checked_generations(generations)).reshape(stack.shape)
 
 
 def is_a_stack(cells: object) -> bool:
     if isinstance(cells, list | tuple) and cells:
         row = cells[0]
-        return getattr(row, "ndim", 0) > 1 or (_is_a_list(row) and bool(row) and _is_a_list(row[0]))
+        is_grid = isinstance(row, HoldsCells) or getattr(row, "ndim", 0) > 1
+        return is_grid or (_is_a_list(row) and bool(row) and _is_a_list(row[0]))
     return getattr(cells, "ndim", 0) > 2
 
 
@@ -69,24 +80,27 @@ def _is_a_list(value: object) -> bool:
 
 
 def player_for(
-    rule: str | None, boundary: str | None, backend: BackendLike, threads: int | None
+    size: Size, rule: str | None, boundary: str | None, backend: BackendLike, threads: int | None
 ) -> StackPlayer:
-    if (edges := parse_boundary(boundary)) == "plane":
+    named = parse_rule_field(rule) if isinstance(rule, str) else RuleField(rule and Rule(rule))
+    if named.size not in (None, size):
+        raise LifeError(f"the rule names a grid of {named.size}, but these grids are {size}")
+    if (edges := parse_boundary(boundary) or named.boundary) == "plane":
         raise LifeError(
             "grids in a stack keep their size, so they play with dead edges or on a torus"
         )
-    game = Game(CONWAY if rule is None else Rule(rule), edges or "dead")
+    game = Game(named.rule or CONWAY, edges or "dead")
     return StackPlayer(choose(backend, edges), game, checked_threads(threads))
 
 
 def _as_array(grids: object) -> npt.NDArray[Any]:
-    parts = grids if isinstance(grids, list | tuple) else [grids]
+    parts = list(_grids_in(grids))
     if any(isinstance(part, HoldsCells | Stepped) for part in parts):
         raise LifeError(
             "a stack is plain cells, and would lose a start's rule and boundary; "
             "give it np.array(start), or play that with Simulation"
         )
-    if np.ma.is_masked(grids):
+    if any(map(np.ma.is_masked, parts)):
         raise LifeError("the array has masked cells; fill them with 0 or 1")
     try:
         stack = np.asarray(grids)
@@ -96,8 +110,20 @@ def _as_array(grids: object) -> npt.NDArray[Any]:
         raise LifeError(
             f"a stack's last two axes are rows and columns; this has shape {stack.shape}"
         )
-    checked_size(stack.shape[-1], stack.shape[-2])
     return stack
+
+
+def _grids_in(nested: object) -> Iterator[object]:
+    """All that is in lists of lists, down to the rows."""
+    if isinstance(nested, list | tuple) and nested and not np.isscalar(nested[0]):
+        for part in nested:
+            yield from _grids_in(part)
+    else:
+        yield nested
+
+
+def _size_of_each(stack: npt.NDArray[Any]) -> Size:
+    return checked_size(stack.shape[-1], stack.shape[-2])
 
 
 def _flattened(stack: npt.NDArray[Any]) -> npt.NDArray[Any]:

@@ -13,7 +13,7 @@ from .._spec.game import LIFE, Game, Rule, parse_boundary
 from .._spec.grid import LONGEST_SIDE, Cells, checked_cells
 from .._system.errors import LifeError
 from .simulation import Simulation, checked_generations, checked_threads
-from .stacks import is_a_stack, player_for, step_stack
+from .stacks import is_a_stack, step_stack
 from .start import HoldsCells, StartLike
 from .stepped import Stepped, remembering
 
@@ -56,7 +56,7 @@ def step(
         return after
 
     if is_a_stack(cells):
-        return step_stack(cells, generations, player_for(rule, boundary, backend, threads))
+        return step_stack(cells, generations, rule, boundary, backend, threads)
     simulation = Simulation(cells, rule=rule, boundary=boundary, backend=backend, threads=threads)
     simulation.advance(generations)
     if not isinstance(cells, HoldsCells | Stepped):

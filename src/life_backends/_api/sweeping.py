@@ -53,8 +53,8 @@ def sweep(
         raise LifeError(f"a sweep needs from 1 to {MOST_DENSITIES:,} densities")
     soups = whole_number(soups, "the number of soups", 1, MOST_SOUPS)
     result = SweepResult(
-        player_for(rule, boundary, backend, threads),
-        size_from(size),
+        player_for(size := size_from(size), rule, boundary, backend, threads),
+        size,
         sorted(densities),
         soups,
         whole_number(seed, "the seed", 0, 2**64 - soups),

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from .._spec.game import Boundary, Game, Rule
-from .._spec.grid import MOST_CELLS, Cells, Grid, Size, require_within_limits
+from .._spec.grid import MOST_CELLS, Cells, Grid, Size, checked_cells, require_within_limits
 from .._spec.quadtree import Quadtree
-from .._system.errors import Unavailable, Unsupported, WrongOutput, quoted
+from .._system.errors import LifeError, Unavailable, Unsupported, WrongOutput, quoted
 from .._system.messages import advice
 from .abilities import CapsMemory, HasOwnPlane
 from .base import Backend, PlaneColony, configured, require_fit
@@ -90,7 +90,11 @@ class BackendSpec:
             return None
         if (cells := np.asarray(after)).shape != grids.shape:
             raise WrongOutput(f"gave a stack of shape {cells.shape} for one of {grids.shape}")
-        return cells.astype(np.uint8, copy=False)
+        try:
+            rows = checked_cells(cells.reshape(-1, cells.shape[-1]))
+        except LifeError:
+            raise WrongOutput("gave a stack with cells that are neither 0 nor 1") from None
+        return rows.reshape(grids.shape).astype(np.uint8, copy=False)
 
     def declares(self, game: Game) -> bool:
         """It may still decline such a game as it loads it."""
@@ -102,6 +106,8 @@ class BackendSpec:
         return game.boundary in backend.boundaries
 
     def require(self, game: Game) -> None:
+        if (family := game.rule.family) not in self.backend.families:
+            raise Unsupported(f"{self.name} does not play {game.rule}, or any other {family} rule")
         if not self.declares(game):
             raise Unsupported(
                 f"{self.name} does not play {game.rule} with the {game.boundary} boundary"

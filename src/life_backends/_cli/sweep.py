@@ -39,7 +39,7 @@ def _parse_densities(text: str) -> list[float]:
     default="0.05:0.95:0.05",
     show_default=True,
     metavar="FROM:TO:STEP",
-    help="The soups' shares of live cells. TO is included.",
+    help="The soups' shares of live cells. TO is included, if a step lands on it.",
 )
 @click.option(
     "--soups",
@@ -61,7 +61,7 @@ def _parse_densities(text: str) -> list[float]:
     metavar="N",
     help="The most generations for one soup.",
 )
-@common.rule_option
+@click.option("--rule", metavar="RULE", help="Such as B36/S23, or B2-a/S12.  [default: B3/S23]")
 @click.option(
     "--boundary", type=click.Choice(GRID_BOUNDARIES, case_sensitive=False), help="[default: dead]"
 )

@@ -10,6 +10,7 @@ from .._play.stacks import Ends, StackPlayer
 from .._spec.grid import Size
 from .._spec.quadtree import Integers
 from .._spec.soup import Soup, stack_of_soups
+from .._system.errors import counted
 from .._system.resources import require_memory, usable_cores
 
 REASONS = ("extinct", "stable", "cycle", "limit")
@@ -107,7 +108,9 @@ class Sweep:
     def title(self) -> str:
         rule, boundary = self.player.game
         edges = "a torus" if boundary == "torus" else "a grid"
-        return f"{rule} on {edges} of {self.size}, for up to {self.generations:,} generations"
+        return (
+            f"{rule} on {edges} of {self.size}, for up to {counted(self.generations, 'generation')}"
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """As `life sweep --json` gives it."""

@@ -70,8 +70,8 @@ INLINE void widen(const vec *row, int words, int top_bit, vec *wide) {
 }
 
 /* `count` rows of words, dealt as in layout.h, a generation on. They follow the first of `rows`, and
- * `result` may be that one.
- * `top_bit` has a torus's last column, or is -1. `inside` masks the result, unless NULL. */
+ * `result` may be that one. `top_bit` has a torus's last column, or is -1. `inside` masks the result,
+ * unless it is NULL. */
 static TARGET void step_isotropic(const Rule *rule, const vec *rows, int64_t count, int words, int top_bit,
                                   const vec *inside, vec *result) {
     vec wide[4 * STRIDE], next[TOGETHER];
