@@ -59,9 +59,9 @@ def test_every_case_of_life_verify(backend):
     record = check_in_child(backend.spec)
     assert record.passed, str(record)
     if backend.spec.name.partition(":")[0] in BUILT_IN:  # a plugin may decline as it loads
-        for is_conway, boundary in record.coverage.declined:
+        for rules, boundary in record.coverage.declined:
             assert not backend(
-                probes.plays, Game(life.Rule("Life" if is_conway else "B0"), boundary)
+                probes.plays, Game(life.Rule("Life" if rules == CONWAY else "B0"), boundary)
             )
 
 
