@@ -143,7 +143,7 @@ WRONG = {
 }  # fmt: skip
 
 
-@pytest.mark.parametrize(("source", "call"), some_take_long(WRONG, 4))
+@pytest.mark.parametrize(("source", "call"), some_take_long(WRONG, 7))
 def test_wrong_code_fails_where_it_is_wrong(source, call):
     verdict = checked(source)
     assert (verdict.status, call in verdict.call) == ("fail", True)
@@ -182,7 +182,7 @@ RIGHT_CODE = {
 }  # fmt: skip
 
 
-@pytest.mark.parametrize(("source", "sizes"), some_take_long(RIGHT_CODE, 5))
+@pytest.mark.parametrize(("source", "sizes"), some_take_long(RIGHT_CODE, 7))
 def test_right_code_passes(source, sizes):
     verdict = checked(source)
     assert (verdict.status, (verdict.sizes or "").partition(",")[0]) == ("pass", sizes)
@@ -287,6 +287,7 @@ game = Game(20, 20)
     assert checked(COUNT, source, size=(20, 20)).passed
 
 
+@takes_long
 def test_zero_may_be_the_mark_of_a_live_cell():
     source = """
 def step(grid):
