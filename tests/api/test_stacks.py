@@ -100,6 +100,11 @@ def test_an_empty_stack_and_a_single_grid():
     assert life.run(grid("**", "**")).reason == "stable"
 
 
+def test_a_list_of_rows_that_are_arrays_is_one_grid():
+    cells = life.soup(5, 4, seed=1).to_array()
+    assert np.array_equal(life.step(list(cells)), life.step(cells))
+
+
 def test_a_rule_may_name_the_grid():
     grids = mixed_stack(7, 5)
     on_tori = life.step(grids, 4, boundary="torus")

@@ -71,12 +71,13 @@ def is_a_stack(cells: object) -> bool:
     if isinstance(cells, list | tuple) and cells:
         row = cells[0]
         is_grid = isinstance(row, HoldsCells) or getattr(row, "ndim", 0) > 1
-        return is_grid or (_is_a_list(row) and bool(row) and _is_a_list(row[0]))
+        return is_grid or (_is_a_list(row) and len(row) > 0 and _is_a_list(row[0]))
     return getattr(cells, "ndim", 0) > 2
 
 
 def _is_a_list(value: object) -> bool:
-    return isinstance(value, Sequence | np.ndarray) and not isinstance(value, str)
+    is_sequence = isinstance(value, Sequence) and not isinstance(value, str)
+    return is_sequence or getattr(value, "ndim", 0) > 0
 
 
 def player_for(
