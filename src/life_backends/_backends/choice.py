@@ -82,8 +82,7 @@ class BackendSpec:
         return GrowingGrid(tree, rule, self.backend, load, most_cells)
 
     def step_stack(self, grids: Cells, generations: int, game: Game) -> Cells | None:
-        """None if the backend plays no stacks, or not this one."""
-        self.require(game)
+        """None if the backend plays no stacks, or not this one. Call `require` first."""
         given = grids.view()
         given.flags.writeable = False  # they may be the user's own
         if (after := self.backend.step_stack(given, generations, *game)) is None:

@@ -151,7 +151,8 @@ class StackPlayer:
 
 def plays_stacks(backend: type[Backend]) -> bool:
     """Whether it has a way of its own."""
-    return next(base for base in backend.__mro__ if "step_stack" in vars(base)) is not Backend
+    owner = next(base for base in backend.__mro__ if "step_stack" in vars(base))
+    return owner is not Backend or issubclass(backend, PlaysArrays)
 
 
 def _for_each(work: Callable[[int], None], items: range, threads: int) -> None:

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from ..._spec.game import CONWAY, FAMILIES, Boundary, Game, Rule
+from ..._spec.game import CONWAY, FAMILIES, Game
 from ..._spec.grid import (
     Box,
     Cells,
@@ -133,14 +133,6 @@ class CythonBackend(Backend, SkipsEmptySpace, QuickWhenSmall, PlaysArrays, Hints
         colony = cls(PackedGrid(pack(cells), width), game.rule, game.boundary, threads)
         colony.advance(generations)
         return unpack(colony.rows(0, height), width)
-
-    @classmethod
-    def step_stack(
-        cls, grids: Cells, generations: int, rule: Rule, boundary: Boundary
-    ) -> Cells | None:
-        results, repeats = np.empty_like(grids), np.empty((len(grids), 2), np.int64)
-        is_done = cls.run_stack(grids, results, repeats, generations, "limit", Game(rule, boundary))
-        return results if is_done else None
 
     @classmethod
     def run_stack(
