@@ -65,6 +65,12 @@ class Number(click.FloatRange):
         return number
 
 
+def outputs_option(help: str) -> Callable[[Callable[..., int]], Callable[..., int]]:
+    """`-o`, for a command that can write several files."""
+    names = "-o", "--output", "outputs"
+    return click.option(*names, type=FILE, multiple=True, metavar="FILE", help=help)
+
+
 def backends_named(arguments: list[str]) -> tuple[str, ...]:
     """What follows each -b, whatever else is on the command line and however wrong it is."""
     parser = backends_option(click.Command("life", add_help_option=False))

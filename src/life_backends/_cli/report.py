@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from .._api.benchmarking import REPORTS, report
-from .common import BAD_INPUT, FILE, check_outputs, save_each
+from .common import BAD_INPUT, FILE, check_outputs, outputs_option, save_each
 
 baseline_option = click.option(
     "--baseline", metavar="NAME", help="The backend that others are measured by.  [default: numpy]"
@@ -16,14 +16,8 @@ baseline_option = click.option(
 @click.command("report")
 @click.argument("files", metavar="RESULTS.json...", type=FILE, nargs=-1, required=True)
 @baseline_option
-@click.option(
-    "-o",
-    "--output",
-    "outputs",
-    type=FILE,
-    multiple=True,
-    metavar="FILE",
-    help="Write .html, .md, .csv, or the chart alone as .svg, and print nothing.",
+@outputs_option(
+    "Write .html, .md, .csv, or the chart alone as .svg, and print nothing.",
 )
 def command(files: tuple[Path, ...], baseline: str | None, outputs: tuple[Path, ...]) -> int:
     """Show saved results. Several files go side by side."""

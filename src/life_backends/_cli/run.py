@@ -112,14 +112,8 @@ def _parse_placement(text: str) -> tuple[str, tuple[int, int], str | None]:
     "cells), follow, or X,Y,WxH.  [default: grid; action on the plane]",
 )
 @click.option("--fps", type=float, metavar="N", help="Frames a second, for a GIF and --watch.")
-@click.option(
-    "-o",
-    "--output",
-    "outputs",
-    type=FILE,
-    multiple=True,
-    metavar="FILE",
-    help="Save the last grid (.rle[.gz], .mc[.gz], .cells, .txt, .npy, .png) or the run (.gif).",
+@common.outputs_option(
+    "Save the last grid (.rle[.gz], .mc[.gz], .cells, .txt, .npy, .png) or the run (.gif).",
 )
 @click.option(
     "--population",

@@ -67,14 +67,8 @@ def _parse_densities(text: str) -> list[float]:
 )
 @click.option("-b", "--backend", default="auto", metavar="NAME", help=common.BACKEND_HELP)
 @click.option("--threads", type=int, metavar="N", help="[default: all cores]")
-@click.option(
-    "-o",
-    "--output",
-    "outputs",
-    type=common.FILE,
-    multiple=True,
-    metavar="FILE",
-    help="Save the table (.csv) or the chart (.png, .svg).",
+@common.outputs_option(
+    "Save the table (.csv) or the chart (.png, .svg).",
 )
 @common.json_option
 def command(outputs: tuple[Path, ...], as_json: bool, **options: Any) -> int:

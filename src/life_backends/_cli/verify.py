@@ -64,14 +64,8 @@ MOST_SHOWN_IN_FULL = 3
     metavar="SECONDS",
     help="How long a small case may take before it counts as hung.",
 )
-@click.option(
-    "-o",
-    "--output",
-    "outputs",
-    type=common.FILE,
-    multiple=True,
-    metavar="FILE",
-    help="Also write the verdicts as .csv, .md, .html, .xml (JUnit) or .json (Gradescope).",
+@common.outputs_option(
+    "Also write the verdicts as .csv, .md, .html, .xml (JUnit) or .json (Gradescope).",
 )
 @click.option(
     "--feedback", type=common.FILE, metavar="FOLDER", help="Write a page for each student there."
