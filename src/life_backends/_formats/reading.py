@@ -10,7 +10,7 @@ from typing import IO
 
 from .._system.errors import LifeError, quoted
 from .._system.messages import advice, note
-from . import apgcode, catalogue, comments
+from . import apgcode, catalogue, comments, named_soups
 from .handmade.marks import mark_in
 from .pattern import MOST_QUOTED, Pattern
 from .rle import reader as rle
@@ -18,7 +18,7 @@ from .source import Line, LineError, Source, seekable
 
 
 def read_pattern(pattern: str, rule_overridden: bool = False, live: str | None = None) -> Pattern:
-    """`pattern` is a path, "-", a built-in name or an apgcode."""
+    """`pattern` is a path, "-", a built-in name, an apgcode or the name of a soup."""
     name = "standard input" if pattern == "-" else pattern
     with _blaming(name), _opened(pattern) as (stream, is_rle):
         found = _read(Source(name, stream), rule_overridden, live, is_rle)
@@ -89,6 +89,8 @@ def _opened(pattern: str) -> Iterator[tuple[IO[bytes], bool]]:
         yield io.BytesIO(built_in.cells.encode()), True
     elif apgcode.APGCODE.fullmatch(pattern):
         yield io.BytesIO(pattern.encode()), False
+    elif pattern.lower().startswith(named_soups.PREFIX):
+        yield io.BytesIO(named_soups.rle_of(pattern)), True
     elif os.path.isdir(path):  # noqa: PTH112
         raise LifeError("it is a folder; name a file in it")
     elif pattern.endswith("!") or "\n" in pattern:

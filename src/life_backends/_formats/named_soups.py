@@ -1,0 +1,84 @@
+"""Catagolue's soups. The cells of each are the 256 bits of the SHA-256 of its name."""
+
+import hashlib
+from collections.abc import Sequence
+
+import numpy as np
+
+from .._spec.grid import Cells
+from .._system.errors import LifeError, listed, quoted
+
+PREFIX = "soup:"
+SIDE = 16
+STRIPS = ("8x32", "4x64", "2x128", "1x256")  # rows, then columns
+SYMMETRIES = (
+    "C1", "C2_1", "C2_2", "C2_4", "C4_1", "C4_4", "D2_+1", "D2_+2", "D2_x", "D4_+1", "D4_+2",
+    "D4_+4", "D4_x1", "D4_x4", "D8_1", "D8_4", *STRIPS,
+)  # fmt: skip
+# A symmetry ends in the number of cells at its centre. So many rows and columns are then shared.
+SHARED = {"1": (1, 1), "2": (1, 0), "4": (0, 0)}
+
+
+def checked_symmetry(text: object) -> str:
+    for symmetry in SYMMETRIES:
+        if isinstance(text, str) and text.strip().lower() == symmetry.lower():
+            return symmetry
+    raise LifeError(f"unknown symmetry {quoted(text)}; use {listed(SYMMETRIES, 'or')}")
+
+
+def checked_name(text: object, what: str) -> str:
+    if not (isinstance(text, str) and text and text.isprintable()):
+        raise LifeError(f"{what} must be printable text, such as k_test, and not {quoted(text)}")
+    return text
+
+
+def as_pattern(name: str, symmetry: str) -> str:
+    """What `life run` takes for that soup."""
+    return PREFIX + (name if symmetry == "C1" and "/" not in name else f"{symmetry}/{name}")
+
+
+def rle_of(pattern: str) -> bytes:
+    """The cells of `soup:NAME` or `soup:SYMMETRY/NAME`."""
+    *symmetry, name = pattern[len(PREFIX) :].split("/", 1)
+    (cells,) = soups_named(
+        [checked_name(name, "a soup's name")], checked_symmetry(*symmetry or ["C1"])
+    )
+    return b"$".join(row.tobytes().translate(b"bo".ljust(256)) for row in cells) + b"!"
+
+
+def soups_named(names: Sequence[str], symmetry: str) -> Cells:
+    """A stack of soups. For C2_2, the first name decides for all of them."""
+    digests = b"".join(hashlib.sha256(name.encode()).digest() for name in names)
+    bits = np.unpackbits(np.frombuffer(digests, np.uint8))
+    if symmetry in STRIPS:
+        return bits.reshape(len(names), *map(int, symmetry.split("x")))
+    square = bits.reshape(len(names), SIDE, SIDE)
+    if symmetry == "C2_2" and not names[0].startswith("l_"):  # a quirk that Catagolue keeps
+        square = _transposed(square)
+    return _with_symmetry(square, symmetry)
+
+
+def _with_symmetry(square: Cells, symmetry: str) -> Cells:
+    """The square, or what is made of it, is the bottom right quarter of a symmetric soup."""
+    group, _, centre = symmetry.partition("_")
+    # `other` is mirrored into the quarters beside that one.
+    own = other = square
+    if group == "D8" or "x" in centre:
+        own = np.triu(square) | _transposed(np.triu(square))
+        other = own if group == "D8" else np.tril(square) | _transposed(np.tril(square))
+    elif group == "C4":
+        other = _transposed(square)
+    if symmetry in ("C1", "D2_x"):
+        return own
+    rows, columns = SHARED[centre[-1]] if group != "D2" else (int(centre == "+1"), SIDE)
+    soups = np.zeros((len(square), 2 * SIDE - rows, 2 * SIDE - columns), np.uint8)
+    soups[:, -SIDE:, -SIDE:] = own
+    if group != "C2":
+        soups[:, :SIDE, -SIDE:] |= other[:, ::-1]
+    if group != "D2":
+        soups |= soups[:, ::-1, ::-1]
+    return soups
+
+
+def _transposed(squares: Cells) -> Cells:
+    return squares.swapaxes(1, 2)
