@@ -25,6 +25,10 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source, pattern: Pattern) -> None:
     (code,) = source.opening.values()
+    pattern.cells = canvas_of_points(iter(cells_of(code)))
+
+
+def cells_of(code: str) -> list[tuple[int, int]]:
     prefix, _, body = code.lower().partition("_")
     points: list[tuple[int, int]] = []
     x = top = 0
@@ -44,7 +48,7 @@ def read(source: Source, pattern: Pattern) -> None:
         raise LifeError(
             f"{prefix} promises {prefix[2:]} cells but has {len(points)}; check the code"
         )
-    pattern.cells = canvas_of_points(iter(points))
+    return points
 
 
 def apgcode_of(phases: Iterable[Cells], moves: bool) -> str:
@@ -54,7 +58,7 @@ def apgcode_of(phases: Iterable[Cells], moves: bool) -> str:
     """
     codes = []
     for cells in phases:
-        turns = (np.rot90(side, turn) for side in (cells, cells.T) for turn in range(4))
+        turns = (side[::y, ::x] for side in (cells, cells.T) for y in (1, -1) for x in (1, -1))
         codes.append(min((len(code), code) for code in map(_encoded, turns)))
     prefix = f"xq{len(codes)}" if moves else f"xp{len(codes)}"
     if prefix == "xp1":

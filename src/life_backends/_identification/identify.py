@@ -12,7 +12,8 @@ from .engines import engine_period
 from .history import History
 from .identity import Identity
 from .recurrence import Recurrence, periodic_identity
-from .settling import Census, census_of, count_by_apgcode
+from .settling import Ash, ash_of
+from .splitting import count_by_apgcode
 from .torus import identify_on_torus
 
 DEFAULT_GENERATIONS = 100_000
@@ -21,8 +22,12 @@ CHAOTIC_LEAVES, CHAOTIC_GROWTH = 20_000, 4
 
 
 def identify(
-    start: Snapshot, generations: int, show_progress: Callable[[int], None] = lambda done: None
+    start: Snapshot,
+    generations: int,
+    show_progress: Callable[[int], None] = lambda done: None,
+    finds_engine: bool = True,
 ) -> Identity:
+    """Without `finds_engine`, what grows has the period of its population, found sooner."""
     generations = whole_number(generations, "the number of generations", 0, MOST_GENERATIONS // 2)
     if start.game.boundary == "torus":
         identity = identify_on_torus(start, generations, show_progress)
@@ -33,7 +38,7 @@ def identify(
         )
     else:
         history = History(start.quadtree(), start.game.rule)
-        identity = _Search(history, generations, show_progress).identity()
+        identity = _Search(history, generations, show_progress, finds_engine).identity()
     if identity.lifespan is None:
         return identity
     return replace(identity, lifespan=start.generation + identity.lifespan)
@@ -42,7 +47,10 @@ def identify(
 class _Search:
     """On the plane. Generations are counted from the start here."""
 
-    def __init__(self, history: History, limit: int, show_progress: Callable[[int], None]) -> None:
+    def __init__(
+        self, history: History, limit: int, show_progress: Callable[[int], None], finds_engine: bool
+    ) -> None:
+        self._finds_engine = finds_engine
         self._history, self._limit, self._show_progress = history, limit, show_progress
         self._recurrence = Recurrence(history)
         self._most_leaves = max(CHAOTIC_LEAVES, CHAOTIC_GROWTH * self._leaves_at(0))
@@ -90,31 +98,32 @@ class _Search:
                 return None
             tried.add(period)
             if grows and populations.has_grown_evenly(self._history, now, period):
-                since = populations.even_since(self._history, now, period)
-                period_of_engine = engine_period(self._history, since, period) or period
-                return Identity("grows", period_of_engine, observed_for=now)
+                if self._finds_engine:
+                    since = populations.even_since(self._history, now, period)
+                    period = engine_period(self._history, since, period) or period
+                return Identity("grows", period, observed_for=now)
             if not grows and (found := self._settled(now, period)):
                 return found
         return None
 
     def _settled(self, now: int, population_period: int) -> Identity | None:
         history, colony = self._history, self._history.at(now)
-        census = census_of(colony.quadtree(), colony.rule, population_period)
-        if not census:
+        ash = ash_of(colony.quadtree(), colony.rule, population_period)
+        if not ash:
             return None
-        if self._recurrence.returns_after(census.common_period):
-            return periodic_identity(history, census.common_period)
-        settled = now + census.generations_played
-        lifespan = self._lifespan(census, settled)
+        if self._recurrence.returns_after(ash.common_period):
+            return periodic_identity(history, ash.common_period)
+        settled = now + ash.generations_played
+        lifespan = self._lifespan(ash, settled)
         return Identity(
             "settles",
-            census.period_of_what_stays(),
+            ash.period_of_what_stays(),
             lifespan=lifespan,
             population=history.at(lifespan).population(),
-            objects=count_by_apgcode(census.objects),
+            objects=count_by_apgcode(ash.objects, history.rule),
         )
 
-    def _lifespan(self, census: Census, settled: int) -> int:
+    def _lifespan(self, ash: Ash, settled: int) -> int:
         """The first generation whose cells are just the final objects, traced back to it.
 
         Counting is cheap, and shows the last change that altered the population. Any later one
@@ -124,9 +133,9 @@ class _Search:
 
         def is_final(generation: int) -> bool:
             cells = points_of(history.at(generation).quadtree())
-            return cells == census.cells_after(generation - settled)
+            return cells == ash.cells_after(generation - settled)
 
-        cycle = history.populations(settled, settled + census.common_period)
+        cycle = history.populations(settled, settled + ash.common_period)
         earliest = populations.periodic_since(history, settled, cycle)
         return bisect_left(range(settled), True, earliest, key=is_final)
 

@@ -1,7 +1,7 @@
 """Splits live cells into parts, and recognises still lifes, oscillators and spaceships in them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -73,6 +73,10 @@ def box_of_cells(cells: set[Cell] | Shape) -> Box:
     return Box(min(xs), min(ys), max(xs) + 1, max(ys) + 1)
 
 
+def shape_of(cells: Shape) -> Shape:
+    return _from_corner(cells, box_of_cells(cells))
+
+
 def _from_corner(cells: set[Cell] | Shape, box: Box) -> Shape:
     return frozenset((x - box.left, y - box.top) for x, y in cells)
 
@@ -90,31 +94,49 @@ def _as_array(cells: Shape) -> Cells:
     return array
 
 
+class Groups:
+    """The numbers below a count, in groups that can be joined. Each is known by its leader."""
+
+    def __init__(self, count: int) -> None:
+        self._joined_to = list(range(count))
+
+    def join(self, numbers: Iterable[int]) -> None:
+        leader, *others = {self.leader(number) for number in numbers}
+        for other in others:
+            self._joined_to[other] = leader
+
+    def leader(self, number: int) -> int:
+        joined_to = self._joined_to
+        while joined_to[number] != number:
+            joined_to[number] = joined_to[joined_to[number]]  # shortens the way for next time
+            number = joined_to[number]
+        return number
+
+
 class Parts:
-    """Live cells, each with the number of its part. At first, cells that touch share one."""
+    """Live cells, each with the number of its part. Cells that touch share one."""
 
     def __init__(
         self, cells: set[Cell], rule: Rule, neighbours: Callable[[Cell], list[Cell]] = around
     ) -> None:
-        self._rule, self._neighbours = rule, neighbours
+        self._rule, self._neighbours, self._groups = rule, neighbours, Groups(len(cells))
         self._part_of = {cell: number for number, cell in enumerate(cells)}
-        self._joined_to = list(range(len(cells)))
         for cell, part in self._part_of.items():
-            self._join({part, *(self._part_of.get(other, part) for other in neighbours(cell))})
+            self._groups.join({part, *(self._part_of.get(each, part) for each in neighbours(cell))})
 
     def as_sets(self) -> list[set[Cell]]:
         parts = defaultdict(set)
         for cell, part in self._part_of.items():
-            parts[self._leader(part)].add(cell)
+            parts[self._groups.leader(part)].add(cell)
         return list(parts.values())
 
     def play(self, generations: int) -> bool:
-        """Joins any parts that affect each other, and returns whether there were none."""
+        """Joins any parts that touch or affect each other, and returns whether there were none."""
         were_apart = [self._step() for _ in range(generations)]
         return all(were_apart)
 
     def _step(self) -> bool:
-        part_of = {cell: self._leader(part) for cell, part in self._part_of.items()}
+        part_of = {cell: self._groups.leader(part) for cell, part in self._part_of.items()}
         # For each cell, the bits that each part sets in its 3x3 square.
         squares = defaultdict(dict, {cell: {part: CENTRE} for cell, part in part_of.items()})
         for cell, part in part_of.items():
@@ -124,24 +146,11 @@ class Parts:
         self._part_of, are_apart, table = {}, True, self._rule.table
         for cell, square in squares.items():
             lives = table[sum(square.values())]
-            owners: Collection[int] = square
-            if len(square) > 1:
-                owners = {part for part in square if table[square[part]]}
-                if len(owners) != lives:
-                    self._join(set(square))
-                    owners, are_apart = square, False
+            if len(square) > 1 and (
+                lives or cell in part_of or any(table[bits] for bits in square.values())
+            ):
+                self._groups.join(square)
+                are_apart = False
             if lives:
-                self._part_of[cell] = min(owners)
+                self._part_of[cell] = min(square)
         return are_apart
-
-    def _join(self, parts: set[int]) -> None:
-        leader, *others = {self._leader(part) for part in parts}
-        for other in others:
-            self._joined_to[other] = leader
-
-    def _leader(self, part: int) -> int:
-        joined_to = self._joined_to
-        while joined_to[part] != part:
-            joined_to[part] = joined_to[joined_to[part]]  # shortens the way for next time
-            part = joined_to[part]
-        return part

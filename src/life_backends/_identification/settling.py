@@ -1,10 +1,9 @@
-"""Proves that a colony has settled, and counts what is in it.
+"""Proves that a colony has settled, and finds the objects in it.
 
 It has settled if it splits into periodic objects that leave each other alone for a whole common
 period, and no spaceship among them is on course to meet anything.
 """
 
-from collections import Counter
 from math import ceil, floor, inf, lcm
 from typing import NamedTuple
 
@@ -20,7 +19,7 @@ LONGEST_SPAN = 1 << 14
 MOST_CELLS = 1 << 21  # they are played in plain Python
 
 
-class Census(NamedTuple):
+class Ash(NamedTuple):
     """The objects as they are `generations_played` after the colony's own generation."""
 
     objects: list[Object]
@@ -37,7 +36,7 @@ class Census(NamedTuple):
         return {cell for each in self.objects for cell in each.cells_after(generations)}
 
 
-def census_of(tree: Quadtree, rule: Rule, population_period: int) -> Census | None:
+def ash_of(tree: Quadtree, rule: Rule, population_period: int) -> Ash | None:
     if tree.population() > MOST_CELLS or max((tree.box or NOWHERE).size) > LONGEST_EXTENT:
         return None
     parts, span, played = Parts(points_of(tree), rule), lcm(population_period, 4), 0
@@ -56,14 +55,9 @@ def census_of(tree: Quadtree, rule: Rule, population_period: int) -> Census | No
             if period > LONGEST_SPAN or _might_collide(objects, period):
                 return None
             if period <= span:
-                return Census(objects, period, played)
+                return Ash(objects, period, played)
             span = period
     return None
-
-
-def count_by_apgcode(objects: list[Object]) -> dict[str, int]:
-    """The commonest come first."""
-    return dict(Counter(sorted(each.apgcode() for each in objects)).most_common())
 
 
 def _might_collide(objects: list[Object], period: int) -> bool:

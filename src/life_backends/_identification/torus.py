@@ -18,7 +18,7 @@ from .history import FIRST_STRIDE, History
 from .identity import Identity
 from .objects import Object, Parts, as_object
 from .recurrence import Recurrence, periodic_identity
-from .settling import count_by_apgcode
+from .splitting import count_by_apgcode
 
 GAP = 2  # across this many dead cells, nothing feels its own other side
 LONGEST_SPAN, MOST_CELL_STEPS = 240, 1 << 20  # of a census, which is taken in plain Python
@@ -77,7 +77,7 @@ def _census(settled: Snapshot, period: int) -> dict[str, int] | None:
         if not found or found.reach().size.capped(size) != found.reach().size:
             return None
         objects.append(found)
-    return count_by_apgcode(objects)
+    return count_by_apgcode(objects, rule)
 
 
 def _unwrapped(cells: set[Cell], size: Size) -> set[Cell]:
