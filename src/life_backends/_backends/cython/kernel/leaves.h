@@ -15,24 +15,13 @@ typedef struct {
 
 INLINE uint64_t side_by_side(uint32_t west, uint32_t east) { return west | (uint64_t)east << LEAF_SIDE; }
 
-/* Each cell with its left and right neighbours. */
-INLINE Sum row_sum(vec cells) { return add(cells << 1, cells, cells >> 1); }
-
-/* Lane i gets what lane i + by had. This is how a run's last row meets the next run's first. */
-INLINE Sum from_lane(Sum sum, int by) {
-    Sum moved;
-    UNROLLED for (int i = 0; i < LANES; i++) {
-        moved.ones[i] = sum.ones[(i + by + LANES) % LANES];
-        moved.twos[i] = sum.twos[(i + by + LANES) % LANES];
-    }
-    return moved;
-}
+INLINE Sum sum_from_lane(Sum sum, int by) { return (Sum){from_lane(sum.ones, by), from_lane(sum.twos, by)}; }
 
 /* One generation, two rows at a time. `terms` is NULL for B3/S23, and is known when inlined. */
 INLINE void step_square(Square *square, Terms *terms) {
     vec *rows = square->rows;
-    Sum above = from_lane(row_sum(rows[RUN - 1]), -1), upper = row_sum(rows[0]);
-    Sum after_last = from_lane(upper, 1);
+    Sum above = sum_from_lane(row_sum(rows[RUN - 1]), -1), upper = row_sum(rows[0]);
+    Sum after_last = sum_from_lane(upper, 1);
     UNROLLED for (int y = 0; y < RUN; y += 2) {
         Sum lower = row_sum(rows[y + 1]), below = y + 2 < RUN ? row_sum(rows[y + 2]) : after_last;
         rows[y] = under_rule(terms, 0, above, upper, lower, rows[y]);

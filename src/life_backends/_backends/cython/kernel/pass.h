@@ -38,6 +38,16 @@ typedef struct {
     uint32_t wall_columns, wall_rows;
 } Leaf;
 
+/* Rows of 64 cells, one below another, in quads of four. Both arrays have MOST_LANES items to spare.
+ * For up to four generations, `scratch` holds twice the quads and COLUMN_SPARE more, aligned to 64. */
+enum { MOST_LANES = 8, COLUMN_SPARE = 5 * MOST_LANES };
+typedef struct {
+    int64_t count;
+    Row *quads;
+    uint64_t *changes; /* for each quad, the columns in which it ends otherwise than it began */
+    Row *scratch;
+} Column;
+
 typedef enum { NO_MEMORY = -1, NOT_CELLS, DONE } Status; /* a byte that is neither 0 nor 1 is no cell */
 
 /* Arrays with a byte for each cell, of a shape that can be played whole. */
@@ -70,6 +80,7 @@ typedef struct {
     Work *play; /* job n plays `lanes` tiles, from tile n * lanes on */
     int64_t (*count)(const Row *rows, int64_t height);
     bool (*play_leaves)(const Leaf *const quarters[4], int generations, const Rule *rule, Leaf *centre);
+    void (*play_column)(Column *column, const Rule *rule, int generations);
     /* In place. With a history, it stops at a checksum that was seen before. Returns how many it played. */
     int64_t (*play_whole)(Pass *pass, int64_t generations, History *history);
     /* Returns whether every cell was 0 or 1. */
