@@ -1,4 +1,4 @@
-"""Builds the backends `cython` and `hashlife`. Everything else is in pyproject.toml."""
+"""Builds the engines and the census. Everything else is in pyproject.toml."""
 
 import os
 import shutil
@@ -8,8 +8,9 @@ from pathlib import Path
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 
-BACKENDS = Path("src/life_backends/_backends")
-KERNEL, HASHLIFE = BACKENDS / "cython/kernel", BACKENDS / "hashlife"
+PACKAGE = Path("src/life_backends")
+KERNEL, HASHLIFE = PACKAGE / "_backends/cython/kernel", PACKAGE / "_backends/hashlife"
+SOUPS = PACKAGE / "_census/soups"
 
 COMPILE_FLAGS, LINK_FLAGS = ["-O3", "-g0", "-pthread"], ["-pthread"]
 BUILD_OPTIONS = {"parallel": 2}
@@ -24,12 +25,13 @@ if os.name == "nt" and shutil.which("gcc"):
         COMPILE_FLAGS.append("-Wa,-muse-unaligned-vector-move")
 
 
-def extension(name: str, sources: list[Path]) -> Extension:
+def extension(bridge: Path, folder: Path) -> Extension:
+    """A Cython module, with the C in a folder."""
     return Extension(
-        f"life_backends._backends.{name}",
-        sources=[str(path) for path in sources],
-        depends=[str(path) for folder in (KERNEL, HASHLIFE) for path in folder.glob("*.h")],
-        include_dirs=[str(KERNEL), str(HASHLIFE)],
+        ".".join(bridge.relative_to("src").with_suffix("").parts),
+        sources=[str(path) for path in (bridge, *sorted(folder.glob("*.c")))],
+        depends=[str(path) for path in (*KERNEL.glob("*.h"), *folder.glob("*.h"))],
+        include_dirs=[str(KERNEL), str(folder)],
         # No -march: the instruction set is chosen at run time, so a wheel runs on any processor.
         extra_compile_args=COMPILE_FLAGS,
         extra_link_args=LINK_FLAGS,
@@ -38,8 +40,9 @@ def extension(name: str, sources: list[Path]) -> Extension:
 
 extensions = cythonize(
     [
-        extension("cython._engine", [BACKENDS / "cython/_engine.pyx", *sorted(KERNEL.glob("*.c"))]),
-        extension("hashlife._hashlife", [HASHLIFE / "_hashlife.pyx"]),
+        extension(KERNEL.parent / "_engine.pyx", KERNEL),
+        extension(HASHLIFE / "_hashlife.pyx", HASHLIFE),
+        extension(SOUPS.parent / "_soups.pyx", SOUPS),
     ],
     build_dir="build",
     include_path=["src"],

@@ -14,6 +14,7 @@ from support import KERNELS, ROOT, need_backend, need_program, takes_long
 import life_backends as life
 
 KERNEL = ROOT / "src/life_backends/_backends/cython/kernel"
+SOUPS = ROOT / "src/life_backends/_census/soups"
 CHECKS = ROOT / "tests/backends/kernel"
 
 
@@ -142,10 +143,20 @@ threading.Thread(target=play).start()
 
 
 def build_and_run(compiler, *flags, runner=()):
-    sources = [*KERNEL.glob("*.c"), CHECKS / "check.c"]
+    sources = [*KERNEL.glob("*.c"), *SOUPS.glob("*.c"), CHECKS / "check.c"]
     warnings = ["-Wall", "-Wextra", "-Werror", "-Wno-psabi"]
     subprocess.run(
-        [compiler, *warnings, "-pthread", f"-I{KERNEL}", *flags, *sources, "-o", "check"],
+        [
+            compiler,
+            *warnings,
+            "-pthread",
+            f"-I{KERNEL}",
+            f"-I{SOUPS}",
+            *flags,
+            *sources,
+            "-o",
+            "check",
+        ],
         check=True,
     )
     done = subprocess.run([*runner, "./check"], capture_output=True, text=True)

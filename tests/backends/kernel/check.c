@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "engine.h"
+#include "soup.h"
 
 typedef struct {
     int width, height;
@@ -279,7 +280,61 @@ static void check_leaves(const Kernel *kernel, const uint8_t *table) {
             }
 }
 
+/* The census's step, against the same rows with dead edges, whose middle cannot tell. */
+static void check_column(const Kernel *kernel, const uint8_t *table) {
+    enum { MOST = 40 };
+    static Row quads[MOST + MOST_LANES];
+    static _Alignas(64) Row scratch[2 * MOST + COLUMN_SPARE];
+    uint64_t changes[MOST + MOST_LANES];
+    int count = 3 + below(MOST - 2), height = count * WORDS, generations = 1 + below(4);
+    uint8_t cells[64 * MOST * WORDS], before[sizeof cells];
+    memset(quads, 0, sizeof quads);
+    for (int i = 0; i < 64 * height; i++)
+        quads[i / 64 / WORDS].word[i / 64 % WORDS] |= (uint64_t)(before[i] = cells[i] = below(2)) << i % 64;
+    Rule rule = compile_rule(table);
+    kernel->play_column(&(Column){count, quads, changes, scratch}, &rule, generations);
+    for (int i = 0; i < generations; i++) plain_step(&(Plain){64, height, false, table, cells});
+    for (int quad = 1; quad < count - 1; quad++)
+        for (int x = 4; x < 60; x++) {
+            bool is_right = true, has_changed = false;
+            for (int y = 0, i = quad * WORDS * 64 + x; y < WORDS; y++, i += 64) {
+                is_right &= (quads[quad].word[y] >> x & 1) == cells[i];
+                has_changed |= cells[i] != before[i];
+            }
+            if (is_right && (changes[quad] >> x & 1) == has_changed) continue;
+            printf("%s: wrong column for circuit %d\n", kernel->name, rule.circuit);
+            exit(1);
+        }
+}
+
+static Rule counting_rule(unsigned birth, unsigned survival) {
+    uint8_t table[512];
+    for (int i = 0; i < 512; i++) table[i] = (i & 16 ? survival : birth) >> __builtin_popcount(i & ~16) & 1;
+    return compile_rule(table);
+}
+
+/* Tests in Python check what soups leave. This is for the sanitizers, and for a field's very edges. */
+static void check_soups(const Kernel *kernel, unsigned birth, unsigned survival, int count, Outcome expected) {
+    Rule rule = counting_rule(birth, survival), glue = counting_rule(-(birth & -birth), ~0u);
+    Player *player = new_player(kernel, &rule, &glue, 100000);
+    for (int number = 0; number < count; number++) {
+        uint8_t rows[32];
+        for (int i = 0; i < 32; i++) rows[i] = (uint8_t)below(256);
+        if (play_soup(player, rows, 2, 16, (uint32_t)number, &(int){0}) == expected) continue;
+        printf("%s: soup %d ended wrongly under %x/%x\n", kernel->name, number, birth, survival);
+        exit(1);
+    }
+    free_player(player);
+}
+
 int main(void) {
+    for (const Kernel *const *kernel = KERNELS; *kernel; kernel++) {
+        if (!kernel_runs_here(*kernel)) continue;
+        for (int i = 0; i < 45; i++) check_column(*kernel, random_table((Family)(i % 3)));
+        check_soups(*kernel, 1 << 3, 3 << 2, 100, SETTLED);
+        check_soups(*kernel, 1 << 2, 0, 1, EXPLODED);         /* crowds the field */
+        check_soups(*kernel, 3 << 1, 0x1FF, 1, EXPLODED);     /* fills it, awake only at its rim */
+    }
     for (const Kernel *const *kernel = KERNELS; *kernel; kernel++)
         for (int i = 0; i < 45 && kernel_runs_here(*kernel); i++) check_leaves(*kernel, random_table((Family)(i % 3)));
     for (const Kernel *const *kernel = KERNELS; *kernel; kernel++)

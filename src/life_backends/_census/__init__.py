@@ -1,0 +1,1 @@
+"""What many soups leave behind."""
