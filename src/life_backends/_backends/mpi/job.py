@@ -11,8 +11,9 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Mapping
-from functools import cache
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache, partial
 from typing import Any, NoReturn
 
 import mpi4py
@@ -52,6 +53,7 @@ class Job:
         )
         self.in_mid_request = False
         self._mpi, self._birthplace, self._lock = mpi, Birthplace("MPI"), threading.Lock()
+        self._turn = threading.Lock()  # MPI may take calls from only one thread at a time
         self._takes_any_thread = mpi.Query_thread() >= mpi.THREAD_SERIALIZED
         self.library = f"{mpi.get_vendor()[0]} {'.'.join(map(str, mpi.get_vendor()[1]))}"
 
@@ -61,11 +63,23 @@ class Job:
         if not (self._takes_any_thread or self._mpi.Is_thread_main()):
             raise Unavailable("this MPI was started for one thread only; use mpi from that thread")
         with self._lock:  # or one thread could take the answers to another's request
-            answers = self._exchange(requests)
-        for error, _ in answers:
-            if error:
-                raise error
-        return [result for _, result in answers]
+            return list(map(_result, self._exchange(requests)))
+
+    @contextmanager
+    def lend_ranks(self) -> Iterator[list[Callable[[Request], Any]]]:
+        """For each rank, a function that asks it alone. Each may have a thread of its own."""
+        self._birthplace.require()
+        if not self._takes_any_thread:
+            raise Unavailable("this MPI was started for one thread only, and that is too few")
+        with self._lock:
+            yield [partial(self._ask_alone, rank) for rank in range(self.size)]
+
+    def _ask_alone(self, rank: int, request: Request) -> Any:
+        if not rank:
+            return _result(_attempt(request))
+        with self._turn:
+            self.world.send(request, rank, REQUEST)
+        return _result(self._receive(rank, ANSWER))
 
     def _exchange(self, requests: Mapping[int, Request]) -> list[Answer]:
         if self.in_mid_request:
@@ -105,13 +119,22 @@ class Job:
     def _receive(self, source: int, tag: int) -> Any:
         """MPI waits by spinning, which would take a core from a rank that has work."""
         began = time.perf_counter()
-        while not self.world.iprobe(source, tag):
+        while True:
+            with self._turn:
+                if self.world.iprobe(source, tag):
+                    return self.world.recv(source=source, tag=tag)
             waited = time.perf_counter() - began
             if waited < 0.001:
                 _yield_core()
             else:
                 time.sleep(min(waited / 50, LONGEST_NAP))
-        return self.world.recv(source=source, tag=tag)
+
+
+def _result(answer: Answer) -> Any:
+    error, result = answer
+    if error:
+        raise error
+    return result
 
 
 def _attempt(request: Request, place: str = "") -> Answer:

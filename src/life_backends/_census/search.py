@@ -1,0 +1,111 @@
+"""A census from its first soup to its last, and what it found."""
+
+import shlex
+import time
+from collections.abc import Callable, Generator
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from itertools import takewhile
+from typing import Any
+
+from .._formats.named_soups import as_pattern
+from .._spec.game import CONWAY, Rule
+from .._system.errors import LifeError
+from .._system.interrupts import CtrlC
+from .counting import Soups, explosive_among
+from .tally import Tally, longest_first
+
+LONGEST_LIVED = 5
+
+Progress = Callable[[str, int, int], None]
+
+
+@dataclass
+class Census:
+    """Its attributes are the keys of `to_dict`."""
+
+    source: Soups
+    wanted: int
+    tally: Tally = field(default_factory=Tally, repr=False)
+    longest_lived: dict[str, int] = field(default_factory=dict, repr=False)
+    """The lifespans of a few soups, by name."""
+    seconds: float = 0
+
+    def take(self, tallies: Generator[Tally, None, None], progress: Progress) -> None:
+        """Ctrl-C ends it between two batches. A second press does not wait for the lifespans."""
+        began = time.monotonic()
+        with suppress(KeyboardInterrupt), CtrlC() as ctrl_c:
+            self._refuse_if_explosive()
+            with closing(tallies):
+                for tally in takewhile(lambda tally: not ctrl_c.pressed, tallies):
+                    self.tally.add(tally)
+                    progress(f"{self.soups:,} soups", self.soups, self.wanted)
+            self._find_longest_lived(progress)
+        self.seconds = time.monotonic() - began
+
+    def _refuse_if_explosive(self) -> None:
+        if numbers := explosive_among(self.source, self.wanted):
+            raise LifeError(
+                f"soups explode under {self.rule}: {len(numbers)} of the first {numbers[-1] + 1} "
+                "spread without end, so a census would miss most of what happens; "
+                f"to watch one: {self.command_for(self.source.name(numbers[0]))}"
+            )
+
+    def _find_longest_lived(self, progress: Progress) -> None:
+        """C only bounds a lifespan, so the slowest soups are identified until no other can win."""
+        best: list[tuple[int, int]] = []
+        for bound, number in self.tally.slow:
+            if len(best) == LONGEST_LIVED and bound < best[-1][0]:
+                break
+            progress("The longest-lived soups", self.soups, self.wanted)
+            lifespan = self.source.identify(number).lifespan or 0
+            best = sorted([*best, (lifespan, number)], key=longest_first)[:LONGEST_LIVED]
+        self.longest_lived = {self.source.name(number): lifespan for lifespan, number in best}
+
+    def command_for(self, name: str) -> str:
+        """What plays that soup; to its end, if that is known."""
+        end = ["-g", str(self.longest_lived[name])] if name in self.longest_lived else []
+        rule = [] if self.rule == CONWAY else ["--rule", self.rule]
+        return shlex.join(["life", "run", as_pattern(name, self.symmetry), *rule, *end])
+
+    @property
+    def rule(self) -> Rule:
+        return self.source.rule
+
+    @property
+    def symmetry(self) -> str:
+        return self.source.symmetry
+
+    @property
+    def seed(self) -> str:
+        return self.source.seed
+
+    @property
+    def soups(self) -> int:
+        return self.tally.soups
+
+    @property
+    def complete(self) -> bool:
+        return self.soups == self.wanted
+
+    @property
+    def objects(self) -> dict[str, int]:
+        """How many of each, by apgcode, the commonest first."""
+        return dict(sorted(self.tally.objects.items(), key=lambda item: (-item[1], item[0])))
+
+    @property
+    def samples(self) -> dict[str, list[str]]:
+        """The first few soups that gave each."""
+        return {
+            code: list(map(self.source.name, self.tally.samples[code])) for code in self.objects
+        }
+
+    @property
+    def unsettled(self) -> list[str]:
+        """The soups that grow, or were given up. Nothing in them is counted."""
+        return list(map(self.source.name, sorted(self.tally.unsettled)))
+
+    def to_dict(self) -> dict[str, Any]:
+        """As `life census --json` gives it."""
+        keys = "rule symmetry seed soups complete seconds objects samples unsettled longest_lived"
+        return {key: getattr(self, key) for key in keys.split()}
