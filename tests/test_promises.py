@@ -17,7 +17,7 @@ NAMES = [
     "Backend Grid LifeError Outcome Rule Simulation Start Unsupported Verdict read soup step verify",
     "Identity identify parse",
     "backends bench compare make_start patterns report save_feedback save_verdicts verify_all",
-    "Ends run soups sweep",
+    "Ends census run soups sweep",
 ]
 PARAMETERS = [
     (life.step, "cells generations=1 * rule=None boundary=None backend='auto'"),
@@ -58,6 +58,7 @@ FLAGS = [
     ("run", "--live"),
     ("run", "--place --view --fps"),
     ("identify", "-g --generations --rule --live --json"),
+    ("census", "--seed --soups --rule --symmetry --threads -b -o --json"),
     ("sweep", "--size --density --soups --seed -g --rule --boundary -b --threads -o --json"),
     ("backends", "--json"),
     ("patterns", ""),

@@ -9,6 +9,7 @@ __version__ = "1.0.0"
 
 _NAMES_BY_MODULE = {
     "._api.benchmarking": "bench compare report",
+    "._api.soup_search": "census",
     "._api.checking": "backends save_feedback save_verdicts verify verify_all",
     "._api.identification": "identify",
     "._api.simulation": "Simulation",
@@ -28,9 +29,9 @@ _NAMES_BY_MODULE = {
 }
 __all__ = [
     "Backend", "Ends", "Grid", "Identity", "LifeError", "Outcome", "Rule", "Simulation", "Start",
-    "Unsupported", "Verdict", "backends", "bench", "compare", "identify", "make_start", "parse",
-    "patterns", "read", "report", "run", "save_feedback", "save_verdicts", "soup", "soups", "step",
-    "sweep", "verify", "verify_all",
+    "Unsupported", "Verdict", "backends", "bench", "census", "compare", "identify", "make_start",
+    "parse", "patterns", "read", "report", "run", "save_feedback", "save_verdicts", "soup", "soups",
+    "step", "sweep", "verify", "verify_all",
 ]  # fmt: skip
 
 TYPE_CHECKING = False  # as in `typing`, which takes time to import
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
     from ._api.checking import backends, save_feedback, save_verdicts, verify, verify_all
     from ._api.identification import identify
     from ._api.simulation import Simulation
+    from ._api.soup_search import census
     from ._api.stacks import run, soups
     from ._api.start import Start, make_start, parse, read, soup
     from ._api.step import step

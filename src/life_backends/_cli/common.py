@@ -4,17 +4,20 @@ import math
 import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any, TextIO, TypeVar
+from typing import Any, Protocol, TextIO, TypeVar
 
 import click
 
 from .._spec.game import BOUNDARIES
 from .._spec.grid import Size, checked_size
+from .._system import interrupts
 from .._system.errors import LifeError, quoted
 from .._system.files import Exporter, by_extension, check_output
 from .._system.messages import note
 from .._system.programs import IS_WINDOWS
+from . import streams
 
 T = TypeVar("T")
 
@@ -118,6 +121,33 @@ def check_outputs(
     """Before the work, and not after it."""
     for path in outputs:
         check_output(path, by_extension(path, table).kind, inputs)
+
+
+class Findings(Protocol):
+    """What a search of many soups gives, even if it is interrupted."""
+
+    @property
+    def complete(self) -> bool: ...
+    def save(self, path: Path) -> None: ...
+    def to_dict(self) -> dict[str, Any]: ...
+
+
+def deliver(
+    findings: Findings, soups: int, paths: Iterable[Path], as_json: bool, output: TextIO
+) -> int:
+    """Saves and prints them, and returns the exit status."""
+    if not soups:  # nothing to keep, so whatever was saved before stays
+        return interrupts.exit_status()
+    with interrupts.CtrlC():
+        are_written = save_each(partial(findings.save, path) for path in paths)
+    with streams.reader_may_leave():
+        if as_json:
+            print_json(findings.to_dict(), output)
+        else:
+            print(findings, file=output)
+    if not are_written:
+        return BAD_INPUT
+    return 0 if findings.complete else interrupts.exit_status()
 
 
 def save_each(saves: Iterable[Callable[[], None]]) -> bool:

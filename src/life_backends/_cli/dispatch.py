@@ -20,6 +20,7 @@ COMMANDS = (
     "run",
     "identify",
     "sweep",
+    "census",
     "backends",
     "patterns",
     "verify",

@@ -2,7 +2,6 @@
 
 import re
 from fractions import Fraction
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,6 @@ import click
 from .._api.sweeping import MOST_DENSITIES, sweep
 from .._report.sweeps import EXPORTERS
 from .._spec.game import GRID_BOUNDARIES
-from .._system import interrupts
 from .._system.errors import quoted
 from . import common, streams
 from .progress import ProgressBar
@@ -77,14 +75,4 @@ def command(outputs: tuple[Path, ...], as_json: bool, **options: Any) -> int:
     with streams.private_stdout() as output:
         with ProgressBar() as bar:
             result = sweep(**options, progress=bar.show)
-        if not result.played:  # nothing to keep, so whatever was saved before stays
-            return interrupts.exit_status()
-        are_written = common.save_each(partial(result.save, path) for path in outputs)
-        with streams.reader_may_leave():
-            if as_json:
-                common.print_json(result.to_dict(), output)
-            else:
-                print(result, file=output)
-    if not are_written:
-        return common.BAD_INPUT
-    return 0 if result.complete else interrupts.exit_status()
+        return common.deliver(result, result.played, outputs, as_json, output)

@@ -1,0 +1,84 @@
+"""`life.census`: all that `life census` does."""
+
+import secrets
+import threading
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+from .._backends.choice import choose
+from .._census import workers
+from .._census.counting import Soups
+from .._census.search import Census, Progress
+from .._formats.named_soups import checked_name, checked_symmetry
+from .._formats.pattern import RuleField, parse_rule_field
+from .._report import censuses
+from .._spec.game import CONWAY, Rule
+from .._system.errors import LifeError, Unsupported, quoted, whole_number
+from .._system.files import PathLike, checked_path, export
+from .simulation import checked_threads
+from .stacks import MOST_SOUPS
+
+DEFAULT_SOUPS = 10_000
+SEED_LETTERS, SEED_LENGTH = "abcdefghijkmnpqrstuvwxyz", 10  # no digits, since a number follows
+
+
+class CensusResult(Census):
+    """Printing it gives the tables."""
+
+    def save(self, path: PathLike) -> None:
+        """Write it as .html, .csv or .json."""
+        census: Census = self
+        export(census, checked_path(path), censuses.EXPORTERS)
+
+    def __str__(self) -> str:
+        return censuses.terminal(self)
+
+    def _repr_pretty_(self, printer: Any, is_cycle: bool) -> None:
+        printer.text(str(self))
+
+
+def census(
+    soups: int = DEFAULT_SOUPS,
+    *,
+    seed: str | None = None,
+    rule: str | None = None,
+    symmetry: str = "C1",
+    threads: int | None = None,
+    backend: str = "auto",
+    progress: Progress | None = None,
+) -> CensusResult:
+    """Count what Catagolue's soups of this seed leave. If there is no seed, one is drawn.
+
+    `backend` may be "mpi". Ctrl-C ends it early, with the soups that have been counted.
+    """
+    if seed is None:
+        seed = "k_" + "".join(secrets.choice(SEED_LETTERS) for _ in range(SEED_LENGTH))
+    source = Soups(checked_name(seed, "the seed"), checked_symmetry(symmetry), _checked_rule(rule))
+    result = CensusResult(source, whole_number(soups, "the number of soups", 1, MOST_SOUPS))
+    stop = threading.Event()
+    with _workers(source, backend, checked_threads(threads), stop) as each:
+        result.take(workers.tallies(each, result.wanted, stop), progress or (lambda *told: None))
+    return result
+
+
+def _checked_rule(text: str | None) -> Rule:
+    field = parse_rule_field(text) if isinstance(text, str) else RuleField(text and Rule(text))
+    if field.size:
+        raise Unsupported(f"a census plays on the plane, and {quoted(text)} names a grid")
+    if field.rule and field.rule.has_b0:
+        raise Unsupported(f"{field.rule} has B0, so it would fill the plane at once")
+    return field.rule or CONWAY
+
+
+def _workers(
+    source: Soups, backend: str, threads: int | None, stop: threading.Event
+) -> AbstractContextManager[list[workers.Worker]]:
+    name = backend.partition(":")[0] if isinstance(backend, str) else None
+    if name not in ("auto", "mpi"):
+        raise LifeError(
+            f"a census has its own engine; the backend is auto or mpi, not {quoted(backend)}"
+        )
+    choose(backend)
+    if name == "mpi":
+        return workers.ranks_for(source, threads)
+    return nullcontext(workers.threads_for(source, threads, stop))

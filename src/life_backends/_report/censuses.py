@@ -1,0 +1,154 @@
+"""A census for a terminal, as a page, as a spreadsheet and as JSON."""
+
+import json
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from .._census.search import Census
+from .._formats.apgcode import cells_of
+from .._identification.identity import COMMON_NAMES
+from .._spec.game import CONWAY
+from .._system.files import Exporter, FileKind
+from . import html, spreadsheet, text
+from .contents import Table
+
+TITLE = "A census of soups"
+HEADINGS = ("apgcode", "name", "kind", "count", "per_soup", "first_soup")
+IN_A_TERMINAL, ON_A_PAGE = 10, 24  # of the commonest, of the rarest, and of the unsettled
+LEAST_PICTURE = 8  # cells a side
+FATES = {"grows": "keeps growing", "explodes": "explodes", "unknown": "was still changing"}
+
+
+class Find(NamedTuple):
+    """One kind of object in a census."""
+
+    apgcode: str
+    name: str
+    kind: str
+    copies: int
+    per_soup: float
+    first_soup: str
+
+    @property
+    def frequency(self) -> str:
+        if self.per_soup >= 0.1:
+            return f"{self.per_soup:,.2f} a soup"
+        return f"1 in {1 / self.per_soup:,.0f} soups"
+
+
+def finds(census: Census) -> list[Find]:
+    """The commonest come first. Life's names are for Life alone."""
+    names, samples = COMMON_NAMES if census.rule == CONWAY else {}, census.samples
+    return [
+        Find(code, names.get(code, ""), _kind(code), count, count / census.soups, samples[code][0])
+        for code, count in census.objects.items()
+    ]
+
+
+def _kind(apgcode: str) -> str:
+    number = apgcode.partition("_")[0][2:]
+    kinds = {"s": "{}-cell still life", "p": "period-{} oscillator", "q": "period-{} spaceship"}
+    return kinds[apgcode[1]].format(number)
+
+
+def common_and_rare(every: list[Find], most: int) -> tuple[list[Find], list[Find]]:
+    """Among the equally rare, what moves or oscillates comes first, and then the largest."""
+
+    def rarity(find: Find) -> tuple[int, bool, int]:
+        return find.copies, find.apgcode.startswith("xs"), -len(cells_of(find.apgcode))
+
+    common = every[: min(most, max(len(every) // 2, IN_A_TERMINAL))]
+    return common, sorted(every[len(common) :], key=rarity)[:most]
+
+
+def summary(census: Census) -> str:
+    objects, soups = census.objects, f"{census.soups:,} soup{'s' * (census.soups != 1)}"
+    found = f"{sum(objects.values()):,} objects of {len(objects):,} kinds" if objects else "nothing"
+    sentence = (
+        f"{soups} of the seed {census.seed}, with symmetry {census.symmetry}, left {found} "
+        f"under {census.rule}. It took {census.seconds:,.1f} s."
+    )
+    return sentence + (
+        "" if census.complete else f" It was interrupted; {census.wanted:,} were asked for."
+    )
+
+
+def longest_lived(census: Census) -> Table:
+    rows = [[name, f"{lifespan:,}"] for name, lifespan in census.longest_lived.items()]
+    return Table("The longest-lived soups", ["soup", "settles at generation"], rows, (1,))
+
+
+def unsettled(census: Census, most: int) -> Table:
+    fates = sorted(census.tally.unsettled.items())
+    rows = [[census.source.name(number), FATES[fate]] for number, fate in fates[:most]]
+    note = "Nothing in these soups is counted."
+    if len(fates) > most:
+        note += f" There are {len(fates):,} in all, which the JSON lists."
+    return Table("Soups that did not settle", ["soup", "what it does"], rows, notes=(note,))
+
+
+def terminal(census: Census) -> str:
+    common, rare = common_and_rare(finds(census), IN_A_TERMINAL)
+    tables = [
+        Table(
+            "The commonest",
+            ["count", "frequency", "object", "apgcode"],
+            [[f"{f.copies:,}", f.frequency, f.name or f.kind, f.apgcode] for f in common],
+            (0, 1),
+        ),
+        Table(
+            "The rarest",
+            ["count", "object", "apgcode", "first soup"],
+            [[f"{f.copies:,}", f.name or f.kind, f.apgcode, f.first_soup] for f in rare],
+            (0,),
+        ),
+        longest_lived(census),
+        unsettled(census, IN_A_TERMINAL),
+    ]
+    parts = [text.terminal_table(table) for table in tables if table.rows]
+    example = next(iter(census.longest_lived), census.source.name(0))
+    return "\n\n".join(
+        [text.paragraph(summary(census)), *parts, f"To play one: {census.command_for(example)}"]
+    )
+
+
+def page(census: Census) -> str:
+    common, rare = common_and_rare(every := finds(census), ON_A_PAGE)
+    rows = [[f.apgcode, f.name or f.kind, f"{f.copies:,}", f.first_soup] for f in every]
+    return html.render(
+        "census.html.jinja",
+        title=TITLE,
+        census=census,
+        summary=summary(census),
+        common=common,
+        rare=rare,
+        picture=_picture,
+        tables=[longest_lived(census), unsettled(census, ON_A_PAGE)],
+        every=Table("Every object", ["apgcode", "object", "count", "first soup"], rows, (2,)),
+    )
+
+
+def _picture(apgcode: str) -> tuple[str, str]:
+    """An SVG's view box, which is square, and its path."""
+    cells = cells_of(apgcode)
+    width, height = (max(places) + 1 for places in zip(*cells, strict=True))
+    side = max(width + 2, height + 2, LEAST_PICTURE)
+    view = f"{(width - side) / 2} {(height - side) / 2} {side} {side}"
+    return view, "".join(f"M{x} {y}h.9v.9h-.9z" for x, y in cells)
+
+
+def _as_csv(census: Census) -> str:
+    rows: Iterable[dict[str, object]] = (
+        dict(zip(HEADINGS, find, strict=True)) for find in finds(census)
+    )
+    return spreadsheet.csv_of(HEADINGS, rows)
+
+
+EXPORTERS: dict[str, Exporter[Census]] = {
+    ".html": Exporter(page, FileKind("a census", f"<title>{TITLE}<".encode())),
+    ".csv": Exporter(_as_csv, FileKind("a census", rb"\A(\xef\xbb\xbf)?apgcode,name,kind,count,")),
+    ".json": Exporter(
+        lambda census: json.dumps(census.to_dict(), indent=2) + "\n",
+        FileKind("a census", rb'\A\{\s*"rule": "[^"]*",\s*"symmetry":'),
+    ),
+}
