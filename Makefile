@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 ENGINE := $(shell find src -name '*.pyx' -o -name '*.px[di]' -o -name '*.[ch]')
 
-.PHONY: demo test bench clean
+.PHONY: demo test bench wheels clean
 
 demo: .venv/installed
 	$(BIN)/life run gosper-gun --generations 90
@@ -17,10 +17,14 @@ test: .venv/installed
 bench: .venv/installed
 	$(BIN)/pytest bench/
 
+wheels:
+	PYTHON=$(PYTHON) .ci/build-wheels
+
 .venv/installed: pyproject.toml setup.py $(ENGINE)
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable ".[test]"
 	touch $@
 
 clean:
-	rm -rf .venv build src/*.egg-info src/life_backends/_backends/*/*.so
+	rm -rf .venv build dist src/*.egg-info
+	find src -name '*.so' -delete

@@ -39,7 +39,9 @@ def install(tmp_path, monkeypatch):
 
 def test_the_wheel(install):
     need_program("cc")
-    install()
+    install(LIFE_LIMITED_API="1")
+    assert len(list(Path("site").glob("**/*.abi3.so"))) == 3
+    assert as_json("census --seed k_test --soups 1")["objects"]["xp2_7"] == 7
     assert as_json("run glider -g 4")["backend"] == "cython"
     assert as_json("run glider -g 2^40 --boundary plane")["backend"] == "hashlife"
     assert json.loads(command("verify -b auto --json").stdout)[0]["backend"] == "cython"
@@ -53,7 +55,7 @@ def test_without_a_compiler_it_installs_and_says_why_cython_is_missing(install):
     install(CC="/nonesuch")
     assert as_json("run glider -g 4")["backend"] == "numpy"
     reasons = {entry["name"]: entry["reason"] for entry in as_json("backends")}
-    assert all("install gcc or clang" in reasons[name] for name in ("cython", "hashlife"))
+    assert all("from a wheel" in reasons[name] for name in ("cython", "hashlife"))
     assert as_json("run glider -g 4 --boundary plane")["backend"] == "numpy"
     command("run -b cython", status=2)
 

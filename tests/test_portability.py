@@ -1,4 +1,4 @@
-"""What must work on every system. `.ci/wine` runs this file on Windows' Python."""
+"""What must work on every system. `.ci/try-wheels` runs this file on each wheel."""
 
 import os
 import shutil
@@ -48,6 +48,13 @@ def test_the_engines_conform_and_play_large_runs():
     large = "run --size 1500 --seed 1 -g 40 --threads 2 -b"
     assert as_json(large, "cython")["digest"] == as_json(large, "numpy")["digest"]
     assert as_json("run gosper-gun --boundary plane -g 1e12")["population"] == 166666666713
+
+
+def test_a_census_on_threads():
+    need_backend("cython")
+    result = as_json("census --seed k_test --soups 1000 --symmetry D8_1 --threads 2 -o census.html")
+    assert sum(result["objects"].values()) == 16864
+    assert "<svg" in Path("census.html").read_text(encoding="utf-8")
 
 
 def test_files_are_written_replaced_and_read_again(monkeypatch):

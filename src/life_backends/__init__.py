@@ -5,7 +5,7 @@ The names in `__all__` and in `life_backends.testing` are public. All else is pr
 
 import importlib
 
-__version__ = "1.0.0"
+__version__ = "2.0.0"
 
 _NAMES_BY_MODULE = {
     "._api.benchmarking": "bench compare report",

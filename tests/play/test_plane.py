@@ -125,7 +125,7 @@ life.Simulation(life.read("glider")).advance(int(sys.argv[1]))
         subprocess.run([sys.executable, "-c", script, count], capture_output=True, text=True).stderr
         for count in ("1", "20")
     )
-    assert (short, long.count("install gcc or clang")) == ("", 1)
+    assert (short, long.count("from a wheel")) == ("", 1)
 
 
 def test_auto_leaves_a_grid_that_outgrows_its_memory():

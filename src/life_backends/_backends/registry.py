@@ -135,7 +135,10 @@ def _built_in(name_and_option: str) -> type[Backend]:
     except ModuleNotFoundError as error:
         missing = error.name or name
         if missing.startswith(f"{__package__}."):  # one of ours, so it was not compiled
-            hint = "to compile it, install gcc or clang and then reinstall life-backends"
+            hint = (
+                "install life-backends from a wheel, or again with gcc or clang on the PATH "
+                "(pip install -v shows why a build fails)"
+            )
         else:
             hint = f'install the extra: pip install ".[{name}]" in the life-backends folder'
         raise Unavailable(f"the module {missing.rpartition('.')[2]} is missing; {hint}") from error
