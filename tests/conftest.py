@@ -1,9 +1,16 @@
+import importlib.util
 import os
 import signal
 
 import pytest
 from hypothesis import settings
-from support import EVERYTHING
+from support import EVERYTHING, KERNELS
+
+from life_backends._backends.registry import can_run
+
+EXTRAS = {"numba": "numba", "jax": "jax", "opencl": "pyopencl", "mpi": "mpi4py"}
+NOT_INSTALLED = [name for name, module in EXTRAS.items() if not importlib.util.find_spec(module)]
+FOREIGN_KERNELS = {name for name in KERNELS if not can_run(name)}  # other processors have them
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -20,12 +27,26 @@ os.environ |= {
 }
 
 
-def pytest_collection_modifyitems(config, items):
+def pytest_report_header():
     if not EVERYTHING:
-        config.hook.pytest_deselected(
-            items=[i for i in items if i.get_closest_marker("takes_long")]
-        )
-        items[:] = [item for item in items if not item.get_closest_marker("takes_long")]
+        absent = f", and those of {', '.join(NOT_INSTALLED)}" if NOT_INSTALLED else ""
+        return f"left out: the slowest tests{absent}; .ci/run has them all"
+
+
+def is_left_out(item):
+    parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
+    names = {value for value in parameters if isinstance(value, str)}
+    names.add(item.path.stem.removeprefix("test_"))  # test_mpi.py is all about mpi
+    if names & FOREIGN_KERNELS:
+        return True
+    slow = item.get_closest_marker("takes_long")
+    is_slow = slow and (not slow.kwargs or names & set(slow.kwargs["on"]))
+    return not EVERYTHING and bool(is_slow or names & set(NOT_INSTALLED))
+
+
+def pytest_collection_modifyitems(config, items):
+    config.hook.pytest_deselected(items=list(filter(is_left_out, items)))
+    items[:] = [item for item in items if not is_left_out(item)]
 
 
 @pytest.fixture(autouse=True)

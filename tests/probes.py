@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 import life_backends as life
-from life_backends._backends.abilities import CapsMemory, hints_of
 from life_backends._formats.reading import read_pattern
 from life_backends._spec.grid import grid_from
 
@@ -13,14 +12,6 @@ from life_backends._spec.grid import grid_from
 def plays(spec, game):
     needs_no_b0 = spec.name == "hashlife" or game.boundary == "plane"
     return spec.declares(game) and not (needs_no_b0 and 0 in game.rule.birth)
-
-
-def jumps(spec):
-    return hints_of(spec.backend).jumps
-
-
-def has_a_cap(spec):
-    return issubclass(spec.backend, CapsMemory)
 
 
 def on_plane(spec, pattern, calls, memory=None, rule="B3/S23"):

@@ -44,7 +44,7 @@ def need_backend(name):
     try:
         find_backend(name)
     except Unavailable as error:
-        (pytest.skip if name in KERNELS else missing)(f"{name}: {error}")
+        missing(f"{name}: {error}")
     return name
 
 

@@ -9,7 +9,7 @@ import os
 import numpy as np
 import probes
 import pytest
-from support import EVERYTHING, KERNELS, ROOT, missing
+from support import KERNELS, ROOT, missing, takes_long
 
 import life_backends as life
 from life_backends._backends.choice import BackendSpec
@@ -53,9 +53,8 @@ def backend(request):
             missing(f"{request.param}: {error}")
 
 
+@takes_long(on=["jax", "sparse"])
 def test_every_case_of_life_verify(backend):
-    if backend.spec.name in ("jax", "sparse") and not EVERYTHING:
-        pytest.skip("slow; set LIFE_TEST_EVERYTHING to run it")
     record = check_in_child(backend.spec)
     assert record.passed, str(record)
     if backend.spec.name.partition(":")[0] in BUILT_IN:  # a plugin may decline as it loads
@@ -115,18 +114,16 @@ def test_diehard_vanishes_at_130(backend):
     assert outcome == life.Outcome("extinct", 130, 0)
 
 
+@takes_long(on=["jax"])  # it compiles for each size
 def test_the_cases_for_the_plane(backend):
-    if backend.spec.name == "jax" and not EVERYTHING:
-        pytest.skip("it compiles for each size; set LIFE_TEST_EVERYTHING to run it")
     backend.skip_unless_it_plays(Game(boundary="plane"))
     record = check_in_child(BackendSpec(backend.spec.name, "plane"))
     assert record.passed, str(record)
     assert "B3/S23 on the plane" in record.coverage.covered()[0]
 
 
+@takes_long(on=["python"])
 def test_the_r_pentomino_settles_on_the_plane_with_116_cells(backend):
-    if backend.spec.name == "python" and not EVERYTHING:
-        pytest.skip("slow; set LIFE_TEST_EVERYTHING to run it")
     backend.skip_unless_it_plays(Game(boundary="plane"))
     tree = backend(probes.on_plane, "r-pentomino", [1103])
     assert (tree.population(), tree.box) == (116, (-240, -258, 261, 267))
@@ -134,9 +131,8 @@ def test_the_r_pentomino_settles_on_the_plane_with_116_cells(backend):
 
 
 @pytest.mark.parametrize("calls", [[2**62], [10**18 + 3, 1], [1, 2**40 - 1, 4 * 3**30]])
+@pytest.mark.parametrize("backend", ["hashlife"], indirect=True)
 def test_long_jumps_with_known_answers(backend, calls):
-    if not backend(probes.jumps):
-        pytest.skip(f"{backend.spec.name} takes a time in proportion to the generations")
     total = sum(calls)
     glider = backend(probes.on_plane, "glider", calls)
     assert glider.digest == expected_on_plane(GLIDER, (total // 4, total // 4), 0, CONWAY).digest
@@ -145,9 +141,8 @@ def test_long_jumps_with_known_answers(backend, calls):
     assert gun.population() == early.population() + 5 * (total // 30 - 2)
 
 
+@pytest.mark.parametrize("backend", ["hashlife"], indirect=True)
 def test_collection_under_a_tight_cap_changes_nothing(backend):
-    if not backend(probes.has_a_cap):
-        pytest.skip(f"{backend.spec.name} has no cap on its memory")
     capped = backend(probes.on_plane, "rabbits", [17331], 2 << 20)
     assert capped.population() == 1744
     assert capped.digest == backend(probes.on_plane, "rabbits", [17331]).digest
