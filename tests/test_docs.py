@@ -10,7 +10,7 @@ import subprocess
 import pytest
 from support import ROOT, SCRIPTS, need_backend, need_program, takes_long
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(language):

@@ -1,6 +1,6 @@
 """How much longer one time is than another, and how much of that noise alone could make.
 
-docs/benchmarking.md has the rates of false alarms and of misses that these constants give.
+bench/gate.py measures the rates of false alarms and of misses that these constants give.
 """
 
 import math

@@ -1,4 +1,4 @@
-"""Life at a bit per cell on vector instructions. docs/engine.md explains the C engine."""
+"""Life at a bit per cell on vector instructions. See docs/internals/engine.md."""
 
 from functools import lru_cache
 from typing import Self

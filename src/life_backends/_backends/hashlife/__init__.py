@@ -1,4 +1,4 @@
-"""HashLife: what becomes of each square is worked out once. docs/hashlife.md explains it."""
+"""HashLife: what becomes of each square is worked out once. See docs/internals/hashlife.md."""
 
 import copy
 from collections.abc import Iterator
