@@ -67,7 +67,6 @@ static bool keep_shape(Player *player, const Patch *patch, uint32_t number) {
 /* Judging by what is awake, the generations after which the field repeats; or 0. */
 static int likely_period(Player *player, int now) {
     const Field *field = &player->field;
-    if (!field->awake.count) return RIM;
     uint64_t sum = 0;
     EACH_BLOCK(block, field->awake) {
         uint64_t hash = block;
@@ -75,7 +74,8 @@ static int likely_period(Player *player, int now) {
         sum += hash ^ hash >> 32;
     }
     int review = now / REVIEW;
-    player->checksums[review] = sum;
+    player->checksums[review] = sum; /* even if all is asleep, or an earlier soup's would stay there */
+    if (!field->awake.count) return RIM;
     for (int earlier = review - 1; earlier > 0; earlier--)
         if (player->checksums[earlier] == sum) return (review - earlier) * REVIEW;
     return 0;
