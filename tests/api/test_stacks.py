@@ -117,6 +117,13 @@ def test_a_function_plays_a_stack_a_grid_at_a_time():
     assert np.array_equal(after, life.step(grids, 4))
 
 
+def test_a_torus_in_the_rule_does_not_make_a_function_wrap():
+    grids = mixed_stack(7, 5)
+    for cells in (grids[0], grids):
+        with pytest.raises(life.Unsupported, match="dead boundary"):
+            life.step(cells, rule="B3/S23:T7,5", backend=lambda cells: life.step(np.array(cells)))
+
+
 @pytest.mark.parametrize("backend", CORE)
 @pytest.mark.parametrize("dtype", [np.uint8, np.int16, float])
 def test_a_bad_cell_names_its_grid(backend, dtype):
@@ -138,6 +145,7 @@ def test_a_bad_cell_names_its_grid(backend, dtype):
         (lambda: life.step([life.read("glider")] * 2), "would lose"),
         (lambda: life.step([np.ma.masked_equal(np.eye(3), 1)] * 2), "masked"),
         (lambda: life.run(np.ones((2, 3, 3)), rule="B3/S23:T4"), "names a grid of 4x4"),
+        (lambda: life.run(np.ones((2, 3, 3)), rule=""), "cannot read the rule"),
         (lambda: life.run(np.ones((2, 3, 3)), backend=GivesBytes), "neither 0 nor 1"),
         (lambda: life.soups(10**12, 64, 64), "make them in parts"),
         (lambda: life.soups(2, 4, 4, seed=2**64 - 1), "last soup's seed"),

@@ -112,6 +112,7 @@ def test_a_rule_whose_soups_explode_is_refused(rule):
     [
         ({"rule": "B03/S23"}, "has B0"),
         ({"rule": "B3/S23:T9,9"}, "names a grid"),
+        ({"rule": ""}, "cannot read the rule"),
         ({"symmetry": "D3"}, "unknown symmetry"),
         ({"seed": 7}, "printable text"),
         ({"seed": "a\nb"}, "printable text"),

@@ -10,7 +10,7 @@ from .._census import workers
 from .._census.counting import Soups
 from .._census.search import Census, Progress
 from .._formats.named_soups import checked_name, checked_symmetry
-from .._formats.pattern import RuleField, parse_rule_field
+from .._play.start import asked_by_rule
 from .._report import censuses
 from .._spec.game import CONWAY, Rule
 from .._system.errors import LifeError, Unsupported, quoted, whole_number
@@ -62,12 +62,12 @@ def census(
 
 
 def _checked_rule(text: str | None) -> Rule:
-    field = parse_rule_field(text) if isinstance(text, str) else RuleField(text and Rule(text))
-    if field.size:
+    asked = asked_by_rule(text)
+    if asked.size:
         raise Unsupported(f"a census plays on the plane, and {quoted(text)} names a grid")
-    if field.rule and field.rule.has_b0:
-        raise Unsupported(f"{field.rule} has B0, so it would fill the plane at once")
-    return field.rule or CONWAY
+    if asked.rule and asked.rule.has_b0:
+        raise Unsupported(f"{asked.rule} has B0, so it would fill the plane at once")
+    return asked.rule or CONWAY
 
 
 def _workers(

@@ -8,9 +8,9 @@ import numpy.typing as npt
 
 from .._backends.choice import choose
 from .._backends.registry import BackendLike
-from .._formats.pattern import RuleField, parse_rule_field
 from .._play.stacks import Ends, StackPlayer
-from .._spec.game import CONWAY, Game, Rule, parse_boundary
+from .._play.start import asked_by_rule
+from .._spec.game import CONWAY, Game, parse_boundary
 from .._spec.grid import Cells, Size, checked_size
 from .._spec.snapshot import Until
 from .._spec.soup import checked_soup, stack_of_soups
@@ -83,15 +83,16 @@ def _is_a_list(value: object) -> bool:
 def player_for(
     size: Size, rule: str | None, boundary: str | None, backend: BackendLike, threads: int | None
 ) -> StackPlayer:
-    named = parse_rule_field(rule) if isinstance(rule, str) else RuleField(rule and Rule(rule))
-    if named.size not in (None, size):
-        raise LifeError(f"the rule names a grid of {named.size}, but these grids are {size}")
-    if (edges := parse_boundary(boundary) or named.boundary) == "plane":
+    asked, named_boundary = asked_by_rule(rule), parse_boundary(boundary)
+    if asked.size not in (None, size):
+        raise LifeError(f"the rule names a grid of {asked.size}, but these grids are {size}")
+    game = Game(asked.rule or CONWAY, named_boundary or asked.boundary or "dead")
+    if game.boundary == "plane":
         raise LifeError(
             "grids in a stack keep their size, so they play with dead edges or on a torus"
         )
-    game = Game(named.rule or CONWAY, edges or "dead")
-    return StackPlayer(choose(backend, edges), game, checked_threads(threads))
+    # A torus in the rule does not say that a plain function wraps. Only `boundary` does.
+    return StackPlayer(choose(backend, named_boundary), game, checked_threads(threads))
 
 
 def _as_array(grids: object) -> npt.NDArray[Any]:
