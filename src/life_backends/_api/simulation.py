@@ -22,11 +22,12 @@ from .._spec.editing import with_cells_set, with_placed
 from .._spec.game import Boundary, Rule
 from .._spec.grid import Cells, size_of
 from .._spec.quadtree import Integers
-from .._spec.snapshot import MOST_GENERATIONS, UNTILS, Goal, Snapshot, Until
-from .._system.errors import LifeError, TooLarge, quoted, whole_number
+from .._spec.snapshot import MOST_GENERATIONS, Goal, Snapshot, Until
+from .._system.errors import LifeError, TooLarge
 from .._system.files import PathLike, checked_path
 from .._system.interrupts import CtrlC
 from .._system.resources import parse_memory
+from .arguments import DEFAULT_GENERATIONS, checked_generations, checked_threads, checked_until
 from .cell_access import SingleCells
 from .start import (
     HoldsCells,
@@ -40,8 +41,6 @@ from .start import (
 if TYPE_CHECKING:
     from .._output.pictures.gif import Animation
 
-DEFAULT_GENERATIONS = 1000
-MOST_THREADS = 4096
 LONGEST_CHEAP_CALL = 1  # second
 
 
@@ -338,19 +337,3 @@ class Simulation(HoldsCells):
 
     def __repr__(self) -> str:
         return f"<Simulation {self._snapshot()} on {self.backend}, generation {self.generation}>"
-
-
-def checked_generations(generations: object, played: int = 0) -> int:
-    return whole_number(generations, "the number of generations", 0, MOST_GENERATIONS - played)
-
-
-def checked_threads(threads: object) -> int | None:
-    return (
-        None if threads is None else whole_number(threads, "the number of threads", 1, MOST_THREADS)
-    )
-
-
-def checked_until(until: Until) -> Until:
-    if not isinstance(until, str) or until not in UNTILS:
-        raise LifeError(f"until must be 'stable', 'cycle' or 'limit', not {quoted(until)}")
-    return until

@@ -13,10 +13,9 @@ from .._formats.named_soups import checked_name, checked_symmetry
 from .._play.start import asked_by_rule
 from .._report import censuses
 from .._spec.game import CONWAY, Rule
-from .._system.errors import LifeError, Unsupported, quoted, whole_number
+from .._system.errors import LifeError, Unsupported, quoted
 from .._system.files import PathLike, checked_path, export
-from .simulation import checked_threads
-from .stacks import MOST_SOUPS
+from .arguments import checked_soups, checked_threads
 
 DEFAULT_SOUPS = 10_000
 SEED_LETTERS, SEED_LENGTH = "abcdefghijkmnpqrstuvwxyz", 10  # no digits, since a number follows
@@ -54,7 +53,7 @@ def census(
     if seed is None:
         seed = "k_" + "".join(secrets.choice(SEED_LETTERS) for _ in range(SEED_LENGTH))
     source = Soups(checked_name(seed, "the seed"), checked_symmetry(symmetry), _checked_rule(rule))
-    result = CensusResult(source, whole_number(soups, "the number of soups", 1, MOST_SOUPS))
+    result = CensusResult(source, checked_soups(soups))
     stop = threading.Event()
     with _workers(source, backend, checked_threads(threads), stop) as each:
         result.take(workers.tallies(each, result.wanted, stop), progress or (lambda *told: None))

@@ -16,18 +16,22 @@ from .._spec.snapshot import Until
 from .._spec.soup import checked_soup, stack_of_soups
 from .._system.errors import LifeError, one_line, whole_number
 from .._system.resources import require_memory
-from .simulation import DEFAULT_GENERATIONS, checked_generations, checked_threads, checked_until
+from .arguments import (
+    DEFAULT_GENERATIONS,
+    checked_generations,
+    checked_soups,
+    checked_threads,
+    checked_until,
+)
 from .start import DEFAULT_DENSITY, HoldsCells
 from .stepped import Stepped
-
-MOST_SOUPS = 1 << 40
 
 
 def soups(
     count: int, width: int, height: int, density: float = DEFAULT_DENSITY, seed: int | None = None
 ) -> Cells:
     """An array of (count, height, width). Grid i is `soup(width, height, density, seed + i)`."""
-    count = whole_number(count, "the number of soups", 0, MOST_SOUPS)
+    count = checked_soups(count, least=0)
     first = checked_soup(checked_size(width, height), density, seed)
     whole_number(first.seed + max(count - 1, 0), "the last soup's seed", 0, 2**64 - 1)
     require_memory(count * first.width * first.height, "the soups", "make them in parts")

@@ -12,7 +12,8 @@ from .._backends.registry import BackendLike, built_in, spelt_out
 from .._spec.game import LIFE, Game, Rule, parse_boundary
 from .._spec.grid import LONGEST_SIDE, Cells, checked_cells
 from .._system.errors import LifeError
-from .simulation import Simulation, checked_generations, checked_threads
+from .arguments import checked_generations, checked_threads
+from .simulation import Simulation
 from .stacks import is_a_stack, step_stack
 from .start import HoldsCells, StartLike
 from .stepped import Stepped, remembering

@@ -9,8 +9,8 @@ from .._spec.grid import size_from
 from .._sweep.fates import Sweep
 from .._system.errors import LifeError, real_number, several, whole_number
 from .._system.files import PathLike, checked_path, export
-from .simulation import DEFAULT_GENERATIONS, checked_generations
-from .stacks import MOST_SOUPS, player_for
+from .arguments import DEFAULT_GENERATIONS, checked_generations, checked_soups
+from .stacks import player_for
 
 USUAL_DENSITIES = tuple(number / 20 for number in range(1, 20))
 MOST_DENSITIES = 10_001
@@ -51,9 +51,9 @@ def sweep(
     densities = {real_number(one, "a density", 0, 1) for one in several(densities, "densities")}
     if not 0 < len(densities) <= MOST_DENSITIES:
         raise LifeError(f"a sweep needs from 1 to {MOST_DENSITIES:,} densities")
-    soups = whole_number(soups, "the number of soups", 1, MOST_SOUPS)
+    soups, size = checked_soups(soups), size_from(size)
     result = SweepResult(
-        player_for(size := size_from(size), rule, boundary, backend, threads),
+        player_for(size, rule, boundary, backend, threads),
         size,
         sorted(densities),
         soups,
