@@ -3,6 +3,7 @@
 import io
 import os
 import signal
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -74,6 +75,22 @@ def test_timing_and_its_reports():
     assert (str(life.report("results.json")), dict(os.environ)) == (str(report), environment)
     assert command("report results.json").stdout == f"{report}\n"
     assert life.compare("results.json", "results.json", fail_over=0).failures == []
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda **options: life.Simulation(life.read("acorn")).record(9, **options),
+        partial(life.identify, "r-pentomino"),
+        partial(life.sweep, (4, 4), [0.5], 2),
+        partial(life.census, 1, rule="B/S"),
+        partial(life.verify_all, backends=["nonesuch"]),
+        partial(life.bench, backends=["numpy"], sizes=[(9, 9)], budget=0.01),
+    ],
+    ids=["record", "identify", "sweep", "census", "verify_all", "bench"],
+)
+def test_progress_may_be_none(call):
+    assert call(progress=None)
 
 
 def test_a_gate_that_is_interrupted_does_not_pass():

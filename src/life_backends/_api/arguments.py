@@ -1,11 +1,16 @@
 """The arguments that several public functions take: their defaults, and how they are checked."""
 
+from collections.abc import Callable
+
 from .._spec.snapshot import MOST_GENERATIONS, UNTILS, Until
 from .._system.errors import LifeError, quoted, whole_number
 
 DEFAULT_GENERATIONS = 1000
 MOST_THREADS = 4096
 MOST_SOUPS = 1 << 40
+
+Progress = Callable[[str, int, int], None]
+"""Is told what is being done, how much is done, and how much there is in all."""
 
 
 def checked_generations(generations: object, played: int = 0) -> int:
@@ -26,3 +31,7 @@ def checked_until(until: Until) -> Until:
     if not isinstance(until, str) or until not in UNTILS:
         raise LifeError(f"until must be 'stable', 'cycle' or 'limit', not {quoted(until)}")
     return until
+
+
+def or_silent(progress: Callable[..., None] | None) -> Callable[..., None]:
+    return (lambda *told: None) if progress is None else progress

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from .._benchmark import results
@@ -15,6 +15,7 @@ from .._spec.grid import Size, size_from
 from .._system.errors import LifeError, listed, quoted, real_number, several, whole_number
 from .._system.files import Exporter, FileKind, PathLike, checked_path, export
 from .._system.messages import advice
+from .arguments import Progress, or_silent
 
 BUDGETS = (0.001, 86400)  # seconds
 MOST_GENERATIONS, MOST_THREADS = 10**6, 1024
@@ -94,7 +95,7 @@ def bench(
     baseline: str | None = None,
     fail_over: float | None = None,
     ignore: Collection[PathLike] = (),
-    progress: Callable[[str, int, int], None] = lambda text, done, total: None,
+    progress: Progress | None = None,
 ) -> Report:
     """Check submissions and backends, and time the ones that are right, as `life bench` does.
 
@@ -131,7 +132,7 @@ def bench(
         are_few = len(subjects) * max(len(counts), 1) <= MOST_FOR_MORE_ROUNDS
         is_close = fail_over is not None or (are_few and bool(work.own))
         settings = PRESETS[preset].adjusted(budget, bool(work.own), is_close)
-        measured = results.parse(measure(subjects, edges, work, settings, progress))
+        measured = results.parse(measure(subjects, edges, work, settings, or_silent(progress)))
     return Report([measured], baseline, fail_over)
 
 

@@ -1,6 +1,6 @@
 """Checking code from Python: all that `life verify` and `life backends` do."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from .._backends.choice import BackendSpec
@@ -15,6 +15,7 @@ from .._spec.game import parse_boundary
 from .._spec.grid import size_from
 from .._system.errors import LifeError, real_number, whole_number
 from .._system.files import PathLike, checked_path, export
+from .arguments import Progress, or_silent
 
 MOST_JOBS = 256
 TIMEOUTS = (0.1, 86400)  # seconds
@@ -41,7 +42,7 @@ def verify_all(
     jobs: int = 1,
     timeout: float = CASE_SECONDS,
     ignore: Collection[PathLike] = (),
-    progress: Callable[[str, int, int], None] = lambda text, done, total: None,
+    progress: Progress | None = None,
 ) -> list[Verdict]:
     """Check submissions and backends, each in its own process, as `life verify` does.
 
@@ -55,7 +56,7 @@ def verify_all(
         edges = request.assignment.demanded(edges, filter(None, [options.size]))
     with subjects_of(request, backends, edges, lists) as subjects:
         try:
-            return check_all(subjects, edges, options, jobs, progress)
+            return check_all(subjects, edges, options, jobs, or_silent(progress))
         except Unfinished as unfinished:
             return unfinished.verdicts
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from .._identification import identify as search
 from .._identification.identity import Identity
+from .arguments import or_silent
 from .start import PatternLike, snapshot_of_pattern
 
 
@@ -12,11 +13,11 @@ def identify(
     generations: int = search.DEFAULT_GENERATIONS,
     *,
     rule: str | None = None,
-    progress: Callable[[int], None] = lambda done: None,
+    progress: Callable[[int], None] | None = None,
 ) -> Identity:
     """What a pattern is, from playing it for up to this many generations.
 
     A start on a torus stays there, and any other is played on the plane.
     `rule` defaults to the start's own. `progress` is told the generations played so far.
     """
-    return search.identify(snapshot_of_pattern(start, rule), generations, progress)
+    return search.identify(snapshot_of_pattern(start, rule), generations, or_silent(progress))

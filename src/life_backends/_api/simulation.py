@@ -27,7 +27,13 @@ from .._system.errors import LifeError, TooLarge
 from .._system.files import PathLike, checked_path
 from .._system.interrupts import CtrlC
 from .._system.resources import parse_memory
-from .arguments import DEFAULT_GENERATIONS, checked_generations, checked_threads, checked_until
+from .arguments import (
+    DEFAULT_GENERATIONS,
+    checked_generations,
+    checked_threads,
+    checked_until,
+    or_silent,
+)
 from .cell_access import SingleCells
 from .start import (
     HoldsCells,
@@ -240,7 +246,7 @@ class Simulation(HoldsCells):
         view: str | None = None,
         fps: float | None = None,
         file: TextIO | None = None,
-        progress: Callable[[int, int], None] = lambda done, total: None,
+        progress: Callable[[int, int], None] | None = None,
     ) -> Recording:
         """Run, and write or show what `life run` does for the flags of these names.
 
@@ -249,7 +255,7 @@ class Simulation(HoldsCells):
         `progress` is told the generations played so far, and how many are wanted.
         After Ctrl-C, or if one output fails, it writes the others and then raises.
         """
-        state, file = self._ready(), file or sys.stdout
+        state, file, progress = self._ready(), file or sys.stdout, or_silent(progress)
         recorder = Recorder(state, outputs, population, checkpoint, every, watch, view, fps, file)
         if generations is None and not self._saved_goal and recorder.takes_the_screen:
             generations = MOST_GENERATIONS - state.generation

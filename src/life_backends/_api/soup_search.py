@@ -8,14 +8,14 @@ from typing import Any
 from .._backends.choice import choose
 from .._census import workers
 from .._census.counting import Soups
-from .._census.search import Census, Progress
+from .._census.search import Census
 from .._formats.named_soups import checked_name, checked_symmetry
 from .._play.start import asked_by_rule
 from .._report import censuses
 from .._spec.game import CONWAY, Rule
 from .._system.errors import LifeError, Unsupported, quoted
 from .._system.files import PathLike, checked_path, export
-from .arguments import checked_soups, checked_threads
+from .arguments import Progress, checked_soups, checked_threads, or_silent
 
 DEFAULT_SOUPS = 10_000
 SEED_LETTERS, SEED_LENGTH = "abcdefghijkmnpqrstuvwxyz", 10  # no digits, since a number follows
@@ -56,7 +56,7 @@ def census(
     result = CensusResult(source, checked_soups(soups))
     stop = threading.Event()
     with _workers(source, backend, checked_threads(threads), stop) as each:
-        result.take(workers.tallies(each, result.wanted, stop), progress or (lambda *told: None))
+        result.take(workers.tallies(each, result.wanted, stop), or_silent(progress))
     return result
 
 

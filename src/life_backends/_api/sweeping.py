@@ -1,6 +1,6 @@
 """`life.sweep`: all that `life sweep` does."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 
 from .._backends.registry import BackendLike
@@ -9,7 +9,7 @@ from .._spec.grid import size_from
 from .._sweep.fates import Sweep
 from .._system.errors import LifeError, real_number, several, whole_number
 from .._system.files import PathLike, checked_path, export
-from .arguments import DEFAULT_GENERATIONS, checked_generations, checked_soups
+from .arguments import DEFAULT_GENERATIONS, Progress, checked_generations, checked_soups, or_silent
 from .stacks import player_for
 
 USUAL_DENSITIES = tuple(number / 20 for number in range(1, 20))
@@ -42,7 +42,7 @@ def sweep(
     boundary: str | None = None,
     backend: BackendLike = "auto",
     threads: int | None = None,
-    progress: Callable[[str, int, int], None] = lambda text, done, total: None,
+    progress: Progress | None = None,
 ) -> SweepResult:
     """Play the same seeds at each density, until each soup cycles or reaches `generations`.
 
@@ -61,5 +61,5 @@ def sweep(
         checked_generations(generations),
     )
     with suppress(KeyboardInterrupt):
-        result.play(progress)
+        result.play(or_silent(progress))
     return result
