@@ -144,6 +144,26 @@ print(list(ThreadPoolExecutor(2).map(agrees, range(4))))
     assert run_script(3, script).stdout == "[True, True, True, True]\n"
 
 
+def test_an_answer_that_is_still_owed_is_not_taken_for_a_census():
+    script = """
+import os, time, life_backends as life
+from life_backends._backends.mpi.job import join
+
+def interrupt():
+    raise KeyboardInterrupt
+
+try:
+    join().ask({0: (interrupt, ()), 1: (os.getpid, ())})
+except KeyboardInterrupt:
+    try:
+        life.census(100, rule="B/S", backend="mpi")
+    except life.LifeError as error:
+        print(error, flush=True)
+        time.sleep(0.5)  # or the launcher may drop that line as the job is aborted
+"""
+    assert "was cut short" in run_script(2, script).stdout
+
+
 def test_ranks_that_served_from_a_thread_let_the_first_end_in_its_own_time():
     script = """
 import atexit, sys, threading, time, life_backends as life

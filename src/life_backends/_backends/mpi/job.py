@@ -51,7 +51,7 @@ class Job:
         self.threads: int = min(
             self.world.allgather(max(1, usable_cores() // len(sharing_our_cores)))
         )
-        self.in_mid_request = False
+        self._owing: set[int] = set()  # the ranks that have been asked, and not yet heard
         self._mpi, self._birthplace, self._lock = mpi, Birthplace("MPI"), threading.Lock()
         self._turn = threading.Lock()  # MPI may take calls from only one thread at a time
         self._takes_any_thread = mpi.Query_thread() >= mpi.THREAD_SERIALIZED
@@ -63,7 +63,13 @@ class Job:
         if not (self._takes_any_thread or self._mpi.Is_thread_main()):
             raise Unavailable("this MPI was started for one thread only; use mpi from that thread")
         with self._lock:  # or one thread could take the answers to another's request
-            return list(map(_result, self._exchange(requests)))
+            self._require_no_answer_owed()
+            for rank, request in requests.items():
+                if rank:
+                    self._send_request(rank, request)
+            own = _attempt(requests[0]) if 0 in requests else (None, None)
+            answers = [self._receive_answer(rank) if rank else own for rank in requests]
+        return list(map(_result, answers))
 
     @contextmanager
     def lend_ranks(self) -> Iterator[list[Callable[[Request], Any]]]:
@@ -72,26 +78,29 @@ class Job:
         if not self._takes_any_thread:
             raise Unavailable("this MPI was started for one thread only, and that is too few")
         with self._lock:
+            self._require_no_answer_owed()
             yield [partial(self._ask_alone, rank) for rank in range(self.size)]
 
     def _ask_alone(self, rank: int, request: Request) -> Any:
         if not rank:
             return _result(_attempt(request))
+        self._send_request(rank, request)
+        return _result(self._receive_answer(rank))
+
+    def _require_no_answer_owed(self) -> None:
+        """It would be taken for the answer to the next request."""
+        if self._owing:
+            raise Unavailable("a request to the other ranks was cut short; start the job again")
+
+    def _send_request(self, rank: int, request: Request) -> None:
+        self._owing.add(rank)
         with self._turn:
             self.world.send(request, rank, REQUEST)
-        return _result(self._receive(rank, ANSWER))
 
-    def _exchange(self, requests: Mapping[int, Request]) -> list[Answer]:
-        if self.in_mid_request:
-            raise Unavailable("a request to the other ranks was cut short; start the job again")
-        self.in_mid_request = self.size > 1
-        for rank, request in requests.items():
-            if rank:
-                self.world.send(request, rank, REQUEST)
-        own = _attempt(requests[0]) if 0 in requests else (None, None)
-        answers = [self._receive(rank, ANSWER) if rank else own for rank in requests]
-        self.in_mid_request = False
-        return answers
+    def _receive_answer(self, rank: int) -> Answer:
+        answer: Answer = self._receive(rank, ANSWER)
+        self._owing.remove(rank)
+        return answer
 
     def serve(self) -> NoReturn:
         """Only one thread serves. Any other of the user's that comes here waits for the end."""
@@ -111,7 +120,7 @@ class Job:
     def shut_down(self) -> None:
         if not self._birthplace.is_here:
             return
-        if self.in_mid_request:
+        if self._owing:
             self.world.Abort(130)  # a second Ctrl-C: the others would wait for ever
         for rank in range(1, self.size):
             self.world.send(None, rank, REQUEST)
