@@ -1,7 +1,6 @@
 """`life.census`: all that `life census` does."""
 
 import secrets
-import threading
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
@@ -54,9 +53,8 @@ def census(
         seed = "k_" + "".join(secrets.choice(SEED_LETTERS) for _ in range(SEED_LENGTH))
     source = Soups(checked_name(seed, "the seed"), checked_symmetry(symmetry), _checked_rule(rule))
     result = CensusResult(source, checked_soups(soups))
-    stop = threading.Event()
-    with _workers(source, backend, checked_threads(threads), stop) as each:
-        result.take(workers.tallies(each, result.wanted, stop), or_silent(progress))
+    with _workers(source, backend, checked_threads(threads)) as each:
+        result.take(workers.tallies(each, result.wanted), or_silent(progress))
     return result
 
 
@@ -70,7 +68,7 @@ def _checked_rule(text: str | None) -> Rule:
 
 
 def _workers(
-    source: Soups, backend: str, threads: int | None, stop: threading.Event
+    source: Soups, backend: str, threads: int | None
 ) -> AbstractContextManager[list[workers.Worker]]:
     name = backend.partition(":")[0] if isinstance(backend, str) else None
     if name not in ("auto", "mpi"):
@@ -80,4 +78,4 @@ def _workers(
     choose(backend)
     if name == "mpi":
         return workers.ranks_for(source, threads)
-    return nullcontext(workers.threads_for(source, threads, stop))
+    return nullcontext(workers.threads_for(source, threads))

@@ -46,7 +46,7 @@ class Soups(NamedTuple):
         return f"{self.seed}{number}"
 
     def cells(self, numbers: Sequence[int]) -> Cells:
-        return soups_named([f"{self.seed}{number}" for number in numbers], self.symmetry)
+        return soups_named([self.name(number) for number in numbers], self.symmetry)
 
     def start(self, number: int) -> Snapshot:
         tree = quadtree_of_grid(grid_from(self.cells([number])[0]))
@@ -60,7 +60,8 @@ class Soups(NamedTuple):
 
 def count(soups: Soups, numbers: range, progress: Progress = lambda done: None) -> Tally:
     """`progress` is called now and then while a soup is slow, and may raise."""
-    tally, (outcomes, ends, shapes) = Tally(len(numbers)), _play_in_c(soups, numbers)
+    tally = Tally(len(numbers))
+    outcomes, ends, shapes = _play_in_c(soups, numbers)
     for shape, places in shapes.items():
         samples = [numbers[place] for place in islice(dict.fromkeys(places), MOST_SAMPLES)]
         for apgcode in _apgcodes_in(shape, soups.rule):
@@ -79,18 +80,21 @@ def count(soups: Soups, numbers: range, progress: Progress = lambda done: None) 
     return tally
 
 
-def explosive_among(soups: Soups, count: int) -> list[int]:
+def explosive_among(soups: Soups, wanted: int) -> list[int]:
     """The first few that spread without end, if there are too many for a census; or else none."""
-    outcomes: list[int] = []
-    for number in range(min(count, TRIAL_SOUPS)):
-        outcomes += _play_in_c(soups, range(number, number + 1))[0].tolist()
-        spreading = [number for number, one in enumerate(outcomes) if one in (OUTGROWN, EXPLODED)]
-        if outcomes.count(EXPLODED) == TOO_MANY_EXPLODED or len(spreading) == TOO_MANY_SPREADING:
+    spreading, exploded = [], 0
+    for number in range(min(wanted, TRIAL_SOUPS)):
+        (outcome,), _, _ = _play_in_c(soups, range(number, number + 1))
+        if outcome in (OUTGROWN, EXPLODED):
+            spreading.append(number)
+        exploded += outcome == EXPLODED
+        if exploded == TOO_MANY_EXPLODED or len(spreading) == TOO_MANY_SPREADING:
             return spreading
     return []
 
 
 def _play_in_c(soups: Soups, numbers: range) -> tuple[Integers, Integers, dict[bytes, list[int]]]:
+    """Each soup's outcome and last generation; and for each shape left, its soups' places here."""
     if play_soups is None:
         return np.full(len(numbers), UNSURE), np.zeros(len(numbers), np.int64), {}
     rows = np.ascontiguousarray(np.packbits(soups.cells(numbers), axis=-1, bitorder="little"))

@@ -10,10 +10,11 @@ from functools import partial
 from queue import SimpleQueue
 
 from .._system.resources import usable_cores
-from .counting import Soups, count
+from .counting import Progress, Soups, count
 from .tally import Tally
 
-Worker = Callable[[range], Tally]
+Worker = Callable[[range, Progress], Tally]
+"""Counts the soups with these numbers, as `count` does."""
 
 SECONDS_A_BATCH = 0.2
 BATCHES_AHEAD = 8  # for each worker, so that one slow soup leaves no other idle
@@ -21,22 +22,21 @@ FEWEST_NEAR_THE_END, MOST_IN_A_BATCH = 32, 1 << 14
 PARTS_A_THREAD = 4
 
 
-def threads_for(soups: Soups, threads: int | None, stop: threading.Event) -> list[Worker]:
-    def give_up_if_stopped(generations: int) -> None:
-        if stop.is_set():
-            raise CancelledError
-
-    return [partial(count, soups, progress=give_up_if_stopped)] * (threads or usable_cores())
+def threads_for(soups: Soups, threads: int | None) -> list[Worker]:
+    return [partial(count, soups)] * (threads or usable_cores())
 
 
 @contextmanager
 def ranks_for(soups: Soups, threads: int | None) -> Iterator[list[Worker]]:
     from .._backends.mpi.job import join  # it needs mpi4py
 
-    def on_rank(ask: Callable[..., Tally], numbers: range) -> Tally:
+    job = join()
+
+    def on_rank(ask: Callable[..., Tally], numbers: range, progress: Progress) -> Tally:
+        """A rank tells of no progress, so it always finishes its batch."""
         return ask((_count_on_threads, (soups, numbers, threads or job.threads)))
 
-    with (job := join()).lend_ranks() as ranks:
+    with job.lend_ranks() as ranks:
         yield [partial(on_rank, ask) for ask in ranks]
 
 
@@ -50,32 +50,37 @@ def _count_on_threads(soups: Soups, numbers: range, threads: int) -> Tally:
     return total
 
 
-def tallies(
-    workers: list[Worker], soups: int, stop: threading.Event
-) -> Generator[Tally, None, None]:
-    """While the next is not ready, an empty one comes now and then. Closing this sets `stop`."""
-    idle, began = SimpleQueue[Worker](), time.monotonic()
+def tallies(workers: list[Worker], soups: int) -> Generator[Tally, None, None]:
+    """While the next is not ready, an empty one comes now and then. Closing this ends the work."""
+    idle, stop = SimpleQueue[Worker](), threading.Event()
     for worker in workers:
         idle.put(worker)
+
+    def give_up_if_stopped(generations: int) -> None:
+        if stop.is_set():
+            raise CancelledError
 
     def work(numbers: range) -> Tally:
         worker = idle.get()
         try:
-            return worker(numbers)
+            return worker(numbers, give_up_if_stopped)
         finally:
             idle.put(worker)
 
-    pool, waiting, dealt, done = ThreadPoolExecutor(len(workers)), deque[Future[Tally]](), 0, 0
+    pool, waiting = ThreadPoolExecutor(len(workers)), deque[Future[Tally]]()
+    began, dealt, done = time.monotonic(), 0, 0
     try:
         while done < soups:
             while dealt < soups and len(waiting) < BATCHES_AHEAD * len(workers):
                 rate = done / max(time.monotonic() - began, 0.001)
                 size = _batch_size(rate / len(workers), (soups - dealt) // len(workers))
-                waiting.append(pool.submit(work, numbers := range(dealt, soups)[:size]))
-                dealt += len(numbers)
+                numbers = range(dealt, min(dealt + size, soups))
+                waiting.append(pool.submit(work, numbers))
+                dealt = numbers.stop
             is_ready = wait([waiting[0]], SECONDS_A_BATCH).done
-            yield (tally := waiting.popleft().result() if is_ready else Tally())
+            tally = waiting.popleft().result() if is_ready else Tally()
             done += tally.soups
+            yield tally
     finally:
         stop.set()
         pool.shutdown(cancel_futures=True)
