@@ -14,6 +14,8 @@ from .._spec.grid import Box, Cells
 from .._spec.hensel import CENTRE
 
 Shape = frozenset[Cell]
+Square = dict[int, int]
+"""The bits that each owner of live cells sets in one 3x3 square, by the owner's number."""
 
 
 class Object(NamedTuple):
@@ -94,6 +96,18 @@ def _as_array(cells: Shape) -> Cells:
     return array
 
 
+def squares_of(
+    owner_of: dict[Cell, int], neighbours: Callable[[Cell], list[Cell]] = around
+) -> dict[Cell, Square]:
+    """The square round each of these live cells, and round each of their neighbours."""
+    squares = defaultdict(dict, {cell: {owner: CENTRE} for cell, owner in owner_of.items()})
+    for cell, owner in owner_of.items():
+        for other, bit in zip(neighbours(cell), BITS_AROUND):  # noqa: B905  (it is slower)
+            square = squares[other]
+            square[owner] = square.get(owner, 0) + bit
+    return squares
+
+
 class Groups:
     """The numbers below a count, in groups that can be joined. Each is known by its leader."""
 
@@ -137,14 +151,8 @@ class Parts:
 
     def _step(self) -> bool:
         part_of = {cell: self._groups.leader(part) for cell, part in self._part_of.items()}
-        # For each cell, the bits that each part sets in its 3x3 square.
-        squares = defaultdict(dict, {cell: {part: CENTRE} for cell, part in part_of.items()})
-        for cell, part in part_of.items():
-            for other, bit in zip(self._neighbours(cell), BITS_AROUND):  # noqa: B905
-                square = squares[other]
-                square[part] = square.get(part, 0) + bit
         self._part_of, are_apart, table = {}, True, self._rule.table
-        for cell, square in squares.items():
+        for cell, square in squares_of(part_of, self._neighbours).items():
             lives = table[sum(square.values())]
             if len(square) > 1 and (
                 lives or cell in part_of or any(table[bits] for bits in square.values())

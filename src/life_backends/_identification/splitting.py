@@ -9,14 +9,13 @@ from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from itertools import pairwise
 
-from .._backends.sparse import BITS_AROUND, Cell, around
+from .._backends.sparse import Cell
 from .._spec.game import Rule
 from .._spec.hensel import CENTRE
-from .objects import Groups, Object, Shape, as_object, shape_as_object, shape_of
+from .objects import Groups, Object, Shape, Square, as_object, shape_as_object, shape_of, squares_of
 
 MOST_CHOICES = 8  # after so many with several ways to go, the first way is taken
 
-Square = dict[int, int]  # the bits that each cell or piece sets in a 3x3 square, by its number
 Pieces = dict[int, int]  # for some islands, the one that leads the piece that each is in
 
 
@@ -68,11 +67,7 @@ def _islands(whole: Object, rule: Rule) -> tuple[dict[Cell, int], Groups, list[S
     numbers.append({(x + whole.dx, y + whole.dy): number for (x, y), number in numbers[0].items()})
     islands, gaps, is_glued = Groups(count), [], glue(rule)
     for now, later in pairwise(numbers):
-        squares = defaultdict(dict, {cell: {number: CENTRE} for cell, number in now.items()})
-        for cell, number in now.items():
-            for other, bit in zip(around(cell), BITS_AROUND, strict=True):
-                squares[other][number] = bit
-        for cell, square in squares.items():
+        for cell, square in squares_of(now).items():
             if cell in later:
                 islands.join({later[cell], *square})
             elif cell in now:
