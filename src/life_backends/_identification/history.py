@@ -56,7 +56,7 @@ class History:
         return [colony.population() for colony in self.each(first, end)]
 
 
-def shape_of(colony: PlaneColony) -> bytes:
+def shape_digest(colony: PlaneColony) -> bytes:
     """A digest of the live cells, wherever they are."""
     across, down = hashlib.sha256(), hashlib.sha256()
     for xs, ys in live_points(colony.quadtree()):

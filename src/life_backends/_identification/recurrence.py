@@ -12,7 +12,7 @@ from .._spec.grid import Box
 from .._spec.plane import NOWHERE, PlaneGrid
 from .._spec.quadtree import Quadtree
 from .._system.errors import TooLarge
-from .history import FIRST_STRIDE, History, shape_of
+from .history import FIRST_STRIDE, History, shape_digest
 from .identity import Identity, speed_of
 
 # Beyond these, trying every phase for the shortest code would take minutes.
@@ -26,7 +26,7 @@ class Recurrence:
         self._history, self._is_possible = history, True
         self._early: defaultdict[int, list[int]] = defaultdict(list)  # generations, by population
         self._outline_at = cache(lambda generation: _outline(history.at(generation).quadtree()))
-        self._shape_at = cache(lambda generation: shape_of(history.at(generation)))
+        self._shape_at = cache(lambda generation: shape_digest(history.at(generation)))
 
     def short_period(self, generations: int) -> int | None:
         """Call this first."""

@@ -21,7 +21,7 @@ from .recurrence import Recurrence, periodic_identity
 from .splitting import count_by_apgcode
 
 GAP = 2  # across this many dead cells, nothing feels its own other side
-LONGEST_SPAN, MOST_CELL_STEPS = 240, 1 << 20  # of a census, which is taken in plain Python
+LONGEST_SPAN, MOST_CELL_STEPS = 240, 1 << 20  # objects are told apart in plain Python
 
 
 def identify_on_torus(
@@ -40,7 +40,7 @@ def identify_on_torus(
     period = end.period or 1
     if end.generation == period:
         return Identity("still life" if period == 1 else "oscillator", period)
-    objects = _census(state.snapshot(), period)
+    objects = _objects_in(state.snapshot(), period)
     lifespan = end.generation - period
     return Identity(
         "settles", period, lifespan=lifespan, population=end.population, objects=objects
@@ -60,7 +60,7 @@ def _as_on_the_plane(start: Snapshot, generations: int) -> Identity | None:
     return periodic_identity(history, period) if is_free else None
 
 
-def _census(settled: Snapshot, period: int) -> dict[str, int] | None:
+def _objects_in(settled: Snapshot, period: int) -> dict[str, int] | None:
     """None if something reaches round the torus, since that has no apgcode."""
     rule, size, span = settled.game.rule, size_of(settled.grid), gcd(period, LONGEST_SPAN)
     if rule.has_b0 or span * settled.grid.population() > MOST_CELL_STEPS:
