@@ -1,7 +1,7 @@
 """Many grids of one size at once. Each ends exactly as it would alone.
 
-A backend may end a stack by itself, or only step one, or know nothing of stacks. Whatever it leaves
-undone is played here a grid at a time.
+A backend may end a stack by itself (`run_stack`), or only step one (`step_stack`), or know nothing
+of stacks. Whatever it leaves undone is played here a grid at a time.
 """
 
 import math
@@ -28,7 +28,8 @@ from .state import State, Stepper
 # A batch stays in the cache, and ends soon enough for Ctrl-C to be answered.
 BATCH_CELLS, BATCH_UPDATES, LEAST_BATCH = 1 << 20, 1 << 33, 16
 LEAST_UPDATES_FOR_THREADS = 1 << 25
-REASONS = np.array(["limit", "stable", "cycle", "extinct"])
+REASONS = np.array(["limit", "stable", "cycle", "extinct"])  # the first three, by period
+CYCLE, EXTINCT = 2, 3
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class StackPlayer:
         populations = rows.sum(axis=1, dtype=np.uint32 if rows.shape[1] < 2**32 else np.int64)
         is_extinct = (populations == 0) & (until != "limit" and not self.game.rule.has_b0)
         return Ends(
-            REASONS[np.where(is_extinct, 3, np.minimum(periods, 2))],
+            REASONS[np.where(is_extinct, EXTINCT, np.minimum(periods, CYCLE))],
             played - is_extinct * periods,  # it shows as a repeat, a generation later
             populations.astype(np.int64),
             np.where(periods > 1, periods, 0),
@@ -75,10 +76,7 @@ class StackPlayer:
         self.spec.require(self.game)
         require_memory(grids.size + 64 * len(grids), "the stack's result", "play it in parts")
         results, repeats = np.empty(grids.shape, np.uint8), np.zeros((len(grids), 2), np.int64)
-        area = math.prod(grids.shape[1:])
-        count = max(
-            min(BATCH_CELLS // area, max(BATCH_UPDATES // (area * generations + 1), LEAST_BATCH)), 1
-        )
+        count = _batch_size(math.prod(grids.shape[1:]), generations)
 
         def play_batch(first: int) -> None:
             batch = slice(first, first + count)
@@ -86,18 +84,23 @@ class StackPlayer:
             if not self._play_together(*arrays, generations, until):
                 repeats[batch] = NOT_SURE
 
-        threads = self.threads or usable_cores()
-        is_shared = issubclass(self.spec.backend, PlaysArrays) and threads > 1
-        is_shared &= grids.size * (generations + LEAST_BATCH) > LEAST_UPDATES_FOR_THREADS
-        _for_each(play_batch, range(0, len(grids), count), threads if is_shared else 1)
+        threads = self._threads_for(grids.size, generations)
+        _for_each(play_batch, range(0, len(grids), count), threads)
         for index in np.flatnonzero(repeats[:, 1] == NOT_SURE).tolist():
             cells = _checked(grids[index : index + 1], index)[0]
             results[index], repeats[index] = self._play_alone(cells, generations, until)
         return results, repeats
 
+    def _threads_for(self, cells: int, generations: int) -> int:
+        is_long = cells * (generations + LEAST_BATCH) > LEAST_UPDATES_FOR_THREADS
+        if is_long and issubclass(self.spec.backend, PlaysArrays):
+            return self.threads or usable_cores()
+        return 1
+
     def _play_together(
         self, grids: Cells, results: Cells, repeats: Integers, generations: int, until: Until
     ) -> bool:
+        """Fills `results` and `repeats`. False if the backend cannot, or a cell is bad."""
         backend = self.spec.backend
         if issubclass(backend, PlaysArrays):
             return backend.run_stack(grids, results, repeats, generations, until, self.game)
@@ -153,6 +156,11 @@ def plays_stacks(backend: type[Backend]) -> bool:
     """Whether it has a way of its own."""
     owner = next(base for base in backend.__mro__ if "step_stack" in vars(base))
     return owner is not Backend or issubclass(backend, PlaysArrays)
+
+
+def _batch_size(area: int, generations: int) -> int:
+    in_cache, in_time = BATCH_CELLS // area, BATCH_UPDATES // (area * generations + 1)
+    return max(min(in_cache, max(in_time, LEAST_BATCH)), 1)
 
 
 def _for_each(work: Callable[[int], None], items: range, threads: int) -> None:
