@@ -5,6 +5,7 @@ import resource
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -16,7 +17,7 @@ from support import as_json, command, need_backend
 import life_backends as life
 from life_backends._api.start import snapshot_of
 from life_backends._backends.choice import choose
-from life_backends._play import endings
+from life_backends._play import endings, slowness
 from life_backends._play.run import Run
 from life_backends._play.state import State, Stepper
 from life_backends._spec.plane import points_of
@@ -126,6 +127,25 @@ life.Simulation(life.read("glider")).advance(int(sys.argv[1]))
         for count in ("1", "20")
     )
     assert (short, long.count("from a wheel")) == ("", 1)
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        lambda: life.identify("diehard"),
+        lambda: life.census(1, seed="k_test"),
+        lambda: life.sweep((8, 8), [0.5], 1),
+        lambda: life.step(life.soups(2, 8, 8)),
+    ],
+    ids=["identify", "census", "sweep", "stack"],
+)
+def test_and_so_does_any_other_long_work(work, monkeypatch):
+    monkeypatch.setattr(slowness.threading, "Timer", timer := Mock())
+    work()
+    assert timer.called != slowness.can_run("cython")
+    monkeypatch.setattr(slowness, "can_run", lambda name: False)
+    work()
+    timer.assert_called_with(3, slowness.explain_slowness)
 
 
 def test_auto_leaves_a_grid_that_outgrows_its_memory():

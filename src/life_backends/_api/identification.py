@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from .._identification import identify as search
 from .._identification.identity import Identity
+from .._play.slowness import explained_if_slow
 from .arguments import or_silent
 from .start import PatternLike, snapshot_of_pattern
 
@@ -20,4 +21,5 @@ def identify(
     A start on a torus stays there, and any other is played on the plane.
     `rule` defaults to the start's own. `progress` is told the generations played so far.
     """
-    return search.identify(snapshot_of_pattern(start, rule), generations, or_silent(progress))
+    with explained_if_slow():
+        return search.identify(snapshot_of_pattern(start, rule), generations, or_silent(progress))

@@ -9,6 +9,7 @@ from .._census import workers
 from .._census.counting import Soups
 from .._census.search import Census
 from .._formats.named_soups import checked_name, checked_symmetry
+from .._play.slowness import explained_if_slow
 from .._play.start import asked_by_rule
 from .._report import censuses
 from .._spec.game import CONWAY, Rule
@@ -53,7 +54,7 @@ def census(
         seed = "k_" + "".join(secrets.choice(SEED_LETTERS) for _ in range(SEED_LENGTH))
     source = Soups(checked_name(seed, "the seed"), checked_symmetry(symmetry), _checked_rule(rule))
     result = CensusResult(source, checked_soups(soups))
-    with _workers(source, backend, checked_threads(threads)) as each:
+    with _workers(source, backend, checked_threads(threads)) as each, explained_if_slow():
         result.take(workers.tallies(each, result.wanted), or_silent(progress))
     return result
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from .._backends.registry import BackendLike
+from .._play.slowness import explained_if_slow
 from .._report import sweeps, text
 from .._spec.grid import size_from
 from .._sweep.fates import Sweep
@@ -60,6 +61,6 @@ def sweep(
         whole_number(seed, "the seed", 0, 2**64 - soups),
         checked_generations(generations),
     )
-    with suppress(KeyboardInterrupt):
+    with suppress(KeyboardInterrupt), explained_if_slow(result.player.spec.was_auto):
         result.play(or_silent(progress))
     return result

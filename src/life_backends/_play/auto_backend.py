@@ -6,16 +6,13 @@ it stays for as long as it has lost no more than that share. No generation is pl
 """
 
 from dataclasses import replace
-from functools import cache
 from typing import TYPE_CHECKING
 
 from .._backends.base import PlaneColony
 from .._backends.choice import BackendSpec
-from .._backends.registry import find_backend
 from .._spec.game import Rule
 from .._spec.quadtree import Quadtree
-from .._system.errors import TooLarge, Unavailable
-from .._system.messages import note
+from .._system.errors import TooLarge
 
 if TYPE_CHECKING:
     from .state import State
@@ -114,15 +111,6 @@ class Chooser:
     def _on_hashlife(self, tree: Quadtree, rule: Rule) -> Loaded:
         self._try_seconds, self._try_generations = 0.0, 0
         return self._hashlife.load_on_plane(tree, rule), self._hashlife
-
-
-@cache
-def explain_slowness() -> None:
-    """Once, if `auto` has had to do without the compiled engines."""
-    try:
-        find_backend("cython")
-    except Unavailable as error:
-        note(f"this run is on numpy, and could be hundreds of times as fast, but {error}")
 
 
 def _estimated_pace(tree: Quadtree) -> float:

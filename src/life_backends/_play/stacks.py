@@ -23,6 +23,7 @@ from .._system.errors import LifeError
 from .._system.resources import require_memory, usable_cores
 from .run import Run
 from .short_runs import run_at_once
+from .slowness import explained_if_slow
 from .state import State, Stepper
 
 # A batch stays in the cache, and ends soon enough for Ctrl-C to be answered.
@@ -85,7 +86,8 @@ class StackPlayer:
                 repeats[batch] = NOT_SURE
 
         threads = self._threads_for(grids.size, generations)
-        _for_each(play_batch, range(0, len(grids), count), threads)
+        with explained_if_slow(self.spec.was_auto):
+            _for_each(play_batch, range(0, len(grids), count), threads)
         for index in np.flatnonzero(repeats[:, 1] == NOT_SURE).tolist():
             cells = _checked(grids[index : index + 1], index)[0]
             results[index], repeats[index] = self._play_alone(cells, generations, until)

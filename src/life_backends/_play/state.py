@@ -17,13 +17,12 @@ from .._spec.quadtree import Quadtree
 from .._spec.snapshot import Origin, Snapshot
 from .._system.errors import TooLarge
 from .._system.interrupts import CtrlC
-from .auto_backend import Chooser, explain_slowness
+from .auto_backend import Chooser
 from .pacing import ChunkSize, Clock, chunk_size_for
+from .slowness import SLOW_SECONDS, explain_slowness
 
 if TYPE_CHECKING:
     from .clipping import EdgeWatch
-
-SLOW_SECONDS = 3
 
 
 @dataclass
