@@ -170,6 +170,33 @@ def test_the_game_that_a_file_names(text, rule, boundary, generation):
     assert (start.rule, start.boundary, start.generation) == (rule, boundary, generation)
 
 
+HEADERS = [f"x = 3, y = 3, rule = {rule}" for rule in ("B36/S23", "23/36:T30,20", "HighLife", "B3")]
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n", "\n> "])
+@pytest.mark.parametrize("header", HEADERS)
+def test_a_header_may_be_wrapped_at_any_blank_after_its_width(header, gap):
+    clean = read_text(f"{header}\nbo$2bo$3o!")
+    for place in (i for i in range(3, len(header)) if header[i] == " "):
+        start = read_text(f"{header[:place]}{gap}{header[place + 1 :]}\nbo$2bo$3o!")
+        assert (start.rule, start.boundary) == (clean.rule, clean.boundary)
+        assert picture(start) == picture(clean)
+
+
+@pytest.mark.parametrize(
+    "rule", ["B36/S2\n3", "B36/\nS23", "23/\n36", "Life\n:T8", "Life:T30,\n20"]
+)
+def test_a_rule_that_is_cut_in_two_is_refused(rule):
+    with pytest.raises(life.LifeError, match=r"line 2.*the rest of the rule"):
+        read_text(f"x = 3, y = 3, rule = {rule}\nbo$2bo$3o!")
+
+
+@pytest.mark.parametrize("rule", ["", "B3/S23"])
+@pytest.mark.parametrize("cells", ["3o!", "3o\n!", "3A"])
+def test_cells_are_not_taken_for_the_rest_of_a_header(rule, cells):
+    assert picture(read_text(f"x = 3, y = 1, rule = {rule}\n{cells}")) == ["***"]
+
+
 def npy(array, **options):
     np.save(file := io.BytesIO(), array, **options)
     return file.getvalue()

@@ -13,6 +13,7 @@ from .._system.errors import LifeError
 from .._system.resources import in_bytes
 
 HEAD_BYTES = 1 << 20
+ENOUGH = 999  # characters to judge a line by
 LONGEST_LINE = 2 * LONGEST_SIDE
 MOST_LINES, LINES_BEFORE_COUNTING = LONGEST_SIDE, 1 << 14
 

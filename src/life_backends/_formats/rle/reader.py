@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Literal
 
 from ..._spec.grid import Box
@@ -9,8 +10,8 @@ from ..._system.errors import LifeError, quoted
 from .. import comments
 from ..canvas import Canvas
 from ..handmade.rows_or_prose import FENCE, is_comment
-from ..pattern import Pattern
-from ..source import Line, LineError, Source, at_line
+from ..pattern import Pattern, parse_rule_field
+from ..source import ENOUGH, Line, LineError, Source, at_line
 from .runs import Body
 
 Kind = Literal["title", "comment", "header", "cells", "end", "afterword"]
@@ -25,6 +26,7 @@ SOME_HEADER = re.compile(r"(?i)[xy]\s*=(?!.*[\[({])")  # and not a list that is 
 SOME_WIDTH = re.compile(r"(?i)(?<![a-z])x\s*=\s*0*[1-9]")
 RUNS = re.compile(r"(?i)[0-9boxyz.a$\s]*")
 SURELY_RUNS = re.compile(r"(?i)[0-9boa.]\$|\$[0-9]*[boa.]|^[0-9bo]*[ob]\s*!")
+STARTS_CELLS = re.compile(r"(?i).*[$!]|[0-9boxyz.a]*[boxyz.a]$")  # said of a word
 NOT_CELLS = re.compile(r"(?im)^[^\S\n]*(#.*|>[> ]*|`+|\[/code\])")  # comments, and a forum's marks
 WRAPPED_LINE = 40  # no title made of b, o and digits alone is this long
 
@@ -106,29 +108,61 @@ def _read_header(line: str, sides: dict[str, int], pattern: Pattern) -> None:
 def parts(source: Source) -> Iterator[tuple[Kind, Line]]:
     """Each line above the cells, by its kind; the cells in chunks; the !, and what follows."""
     first, has_width = first_line(source), False
+    header: Line | None = None  # held back, since it may go on below
     for number, raw in source.lines():
         text = _unquoted(raw)
-        if number == first and (header := ALL_ON_ONE_LINE.search(text)):
-            before = text[: header.start()].strip()
+        if header:
+            if not text:
+                continue
+            if _is_wrapped(header.text, Line(number, text)):
+                header = Line(header.number, f"{header.text} {text}")
+                continue
+            yield "header", header
+            has_width, header = has_width or bool(SOME_WIDTH.search(header.text)), None
+        if number == first and (match := ALL_ON_ONE_LINE.search(text)):
+            before = text[: match.start()].strip()
             yield "comment" if before.startswith("#") else "title", Line(number, before)
-            yield "header", Line(number, header[0])
-            yield from _cells(source, number, after=header[0])
+            yield "header", Line(number, match[0])
+            yield from _cells(source, number, after=match[0])
             return
         if text.startswith("#") or (number < first and "#CXRLE" in text):
             yield "comment", Line(number, text[text.index("#") :])
         elif number < first:
             is_marked = text.startswith(("!", "//")) or FENCE.fullmatch(raw.strip())
             yield "comment" if is_marked else "title", Line(number, text)
-        elif header := (number == first and HEADER.search(text)) or HEADER_FIELD.match(text):
-            has_width = has_width or bool(SOME_WIDTH.search(text))
-            start = min(header.start(), (HEADER_FIELD.search(text) or header).start())
+        elif match := (number == first and HEADER.search(text)) or HEADER_FIELD.match(text):
+            start = min(match.start(), (HEADER_FIELD.search(text) or match).start())
             yield "title", Line(number, FENCE.sub("", text[:start]))
-            yield "header", Line(number, text[start:])
+            header = Line(number, text[start:])
         elif has_width and text.startswith("!") and text != "!":
             continue  # the header promised cells, so this is a comment and not the end
         elif text:
             yield from _cells(source, number)
             return
+    if header:
+        yield "header", header
+
+
+def _is_wrapped(header: str, below: Line) -> bool:
+    """Whether it goes on in the line below. A rule that may be cut in two is refused."""
+    word = below.text[:ENOUGH].split()[0]
+    if len(header) > ENOUGH or word[0] == "#" or STARTS_CELLS.match(word):
+        return False
+    if HEADER_FIELD.match(below.text):  # it is read as a header of its own
+        return False
+    if header.endswith("=") or word[0] in "=,;" or word.lower() == "rule":
+        return True
+    *_, key, value = HEADER_FIELD.split(header)
+    if key.lower() == "rule" and _is_a_rule(value + word):
+        problem = f"{quoted(word)} could be cells or the rest of the rule"
+        raise LineError(below.number, f"{problem}; put the header on one line")
+    return False
+
+
+def _is_a_rule(text: str) -> bool:
+    with suppress(LifeError):
+        return "#" not in text and bool(parse_rule_field(text).rule)
+    return False
 
 
 def _cells(source: Source, first: int, after: str = "") -> Iterator[tuple[Kind, Line]]:
