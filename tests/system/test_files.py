@@ -10,6 +10,7 @@ import pytest
 from support import command, start, wait_for
 
 import life_backends as life
+from life_backends._system.files import replacing
 
 
 @pytest.mark.parametrize("path", ["no/such/out.rle", "out.jpeg", "folder.rle", "/proc/out.rle"])
@@ -62,3 +63,9 @@ def test_saving_keeps_a_link_and_the_permissions():
     life.Simulation([[1]]).save("link.rle")
     assert Path("link.rle").is_symlink()
     assert (Path("real.rle").stat().st_mode & 0o777, life.read("real.rle").width) == (0o600, 1)
+
+
+def test_a_part_file_that_is_deleted_meanwhile_is_a_failure():
+    with pytest.raises(life.LifeError, match="cannot write out"), replacing(Path("out.gif")):
+        (part,) = Path().glob(".*.part")
+        part.unlink()

@@ -58,6 +58,7 @@ class NewFile:
         name = f".{self._destination.name[:40]}.{os.urandom(4).hex()}.part"
         self._temporary = self._destination.with_name(name)
         self.file: BinaryIO = self._temporary.open("xb")
+        self._is_in_place = False
         with suppress(OSError):  # there is no old file, or the file system keeps no modes
             self._temporary.chmod(self._destination.stat().st_mode)
 
@@ -65,8 +66,9 @@ class NewFile:
         with self.file:
             self.file.flush()
             os.fsync(self.file.fileno())
-        if self._temporary.exists():
+        if not self._is_in_place:
             self._temporary.replace(self._destination)
+            self._is_in_place = True
 
     def keep_and_go_on(self) -> None:
         """What is written from now on goes straight to the end of the kept file."""
