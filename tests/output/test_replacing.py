@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from PIL import Image
 from support import DATA, command
 
@@ -69,6 +70,14 @@ def contents():
 def test_what_is_refused(files, arguments, cause):
     assert cause in command(arguments, status=2).stderr
     assert contents() == files
+
+
+@pytest.mark.parametrize("name", ["thesis.png", "thesis.svg"])
+def test_a_chart_of_the_users_own_is_not_replaced(name):
+    Figure().savefig(name)
+    before = contents()
+    assert "is not a chart" in command("run glider -g 1 --population", name, status=2).stderr
+    assert contents() == before
 
 
 def test_python_refuses_the_same(files):

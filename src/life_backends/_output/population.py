@@ -23,7 +23,7 @@ ANY_HEADING = rb'"?generation"?[,;]"?population"?\r?\n'
 ANY_ROW = re.compile(rb'"?([0-9]+)"?[,;]"?([0-9]+)"?\r?\n')
 
 TABLE = FileKind("a table of populations", rb"\A(\xef\xbb\xbf)?" + ANY_HEADING)
-CHART = FileKind("a chart", rb"Matplotlib|" + HEADING)
+CHART = FileKind("a chart of populations", HEADING)
 KINDS = {".csv": TABLE, ".png": CHART, ".svg": CHART}
 
 
