@@ -5,7 +5,7 @@ import platform
 import signal
 import subprocess
 import sys
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import pytest
 from hypothesis import given
@@ -262,3 +262,9 @@ def test_joined_rounds_leave_out_the_idle_call_and_the_converting(times):
         [{"extra_info": extra, "stats": {"data": [1, 3 + 2 * t]}} for t in times]
     )
     assert (entry["stats"]["data"], entry["stats"]["min"]) == (times, min(times))
+
+
+@pytest.mark.parametrize("slash", "\\/")
+def test_a_home_folder_on_windows_is_left_out_too(monkeypatch, slash):
+    monkeypatch.setattr(Path, "home", lambda: PureWindowsPath("C:/Users/Ann"))
+    assert results.without_home(slash.join(["C:", "Users", "Ann", "a.py"])) == f"~{slash}a.py"

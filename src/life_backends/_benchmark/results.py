@@ -170,7 +170,8 @@ def as_saved(text: str) -> str:
 
 def without_home(text: str) -> str:
     """Results get sent on, and a home folder names its owner."""
-    return text.replace(f"{Path.home()}/", "~/")
+    home = Path.home()
+    return text.replace(f"{home.as_posix()}/", "~/").replace(f"{home}\\", "~\\")
 
 
 def read(path: Path) -> Results:
