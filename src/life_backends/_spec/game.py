@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, Self
 
 from .._system.errors import LifeError, quoted
 from . import hensel
+from .hensel import HALF
 
 NAMED_RULES = {
     "life": "B3/S23",
@@ -32,7 +33,6 @@ NAMED_RULES = {
 }
 
 # Matched against a rule in lower case with no blanks.
-HALF = r"(?:[0-8](?:-?[ac-rt-z]+)?)*"
 SPELLINGS = (
     rf"b(?P<birth>{HALF})(?:(?:[/_]?s|/)(?P<survival>{HALF}))?",
     rf"s(?P<survival>{HALF})(?:(?:[/_]?b|/)(?P<birth>{HALF}))?",
@@ -51,8 +51,6 @@ OTHER_FAMILIES = {
 DASHES = str.maketrans("\u2013\u2212", "--")  # as a minus is pasted from a page
 FAMILIES = ("life-like", "isotropic")
 
-COUNTS = tuple(str((i & hensel.AROUND).bit_count()) for i in range(512))
-
 Boundary = Literal["dead", "torus", "plane"]
 GRID_BOUNDARIES: tuple[Boundary, ...] = ("dead", "torus")
 BOUNDARIES: tuple[Boundary, ...] = (*GRID_BOUNDARIES, "plane")
@@ -65,20 +63,15 @@ class Rule(str):
     """One of FAMILIES. A backend is handed only the families that it declares."""
 
     def __new__(cls, text: str) -> Self:
-        birth, survival = _halves(text)
+        birth, survival = _parsed(text)
         rule = super().__new__(cls, f"B{birth}/S{survival}")
-        rule.family = "isotropic" if re.search("[a-z]", rule) else "life-like"
+        rule.family = "isotropic" if hensel.has_letters(birth + survival) else "life-like"
         return rule
 
     @cached_property
     def table(self) -> tuple[int, ...]:
         """The next state for each 3x3 square, whose cells in reading order are the index's bits."""
-        halves = self[1:].split("/S")
-        if self.family == "isotropic":
-            wanted, kinds = [hensel.shapes_in(half) for half in halves], hensel.shapes()
-        else:
-            wanted, kinds = [set(half) for half in halves], COUNTS
-        return tuple(int(kinds[i] in wanted[bool(i & hensel.CENTRE)]) for i in range(512))
+        return hensel.table_of(*self._halves)
 
     @property
     def has_b0(self) -> bool:
@@ -99,10 +92,15 @@ class Rule(str):
         """Whether a cell is live in the next generation."""
         return neighbours in (self.survival if alive else self.birth)
 
+    @property
+    def _halves(self) -> list[str]:
+        """What follows the B, and what follows the S."""
+        return self[1:].split("/S")
+
     def _counts(self, half: int) -> frozenset[int]:
         if self.family != "life-like":
             raise LifeError(f"under {self} it matters where the neighbours are; use rule.table")
-        return frozenset(map(int, self[1:].split("/S")[half]))
+        return frozenset(map(int, self._halves[half]))
 
 
 def as_bits(counts: frozenset[int]) -> int:
@@ -110,7 +108,8 @@ def as_bits(counts: frozenset[int]) -> int:
     return sum(1 << count for count in counts)
 
 
-def _halves(text: object) -> tuple[str, str]:
+def _parsed(text: object) -> tuple[str, str]:
+    """The halves for birth and for survival, in their standard spelling."""
     words = text.lower().split() if isinstance(text, str) and len(text) < 200 else []
     plain = "".join(words).translate(DASHES)
     name = NAMED_RULES.get(re.sub(r"[-_&'\u2019]", "", plain))
@@ -126,18 +125,13 @@ def _halves(text: object) -> tuple[str, str]:
     for spelling in SPELLINGS:
         if (match := re.fullmatch(spelling, plain)) and len(plain) > 1 and not has_prose:
             try:
-                return _standard(match["birth"] or ""), _standard(match["survival"] or "")
+                birth, survival = match["birth"] or "", match["survival"] or ""
+                return hensel.standard(birth), hensel.standard(survival)
             except LifeError as error:
                 raise LifeError(f"cannot read the rule {quoted(text)}: {error}") from None
     raise LifeError(
         f"cannot read the rule {quoted(text)}; write it like B3/S23, with counts from 0 to 8"
     )
-
-
-def _standard(half: str) -> str:
-    if half.isdecimal() or not half:
-        return "".join(sorted(set(half)))
-    return hensel.spelt(hensel.shapes_in(half))
 
 
 CONWAY = Rule("B3/S23")

@@ -1,5 +1,6 @@
 """Hensel's notation, in which letters after a count say how those neighbours lie.
 
+Each half of a rule, for birth and for survival, is written in it. One with no letters is Life-like.
 A neighbourhood is nine bits in reading order, with the top left cell as the highest.
 """
 
@@ -9,6 +10,8 @@ from functools import cache
 from .._system.errors import LifeError, listed
 
 CENTRE, AROUND = 0b000_010_000, 0b111_101_111
+HALF = r"(?:[0-8](?:-?[ac-rt-z]+)?)*"  # in lower case; b and s would begin the other half
+COUNTS = tuple(str((bits & AROUND).bit_count()) for bits in range(512))
 
 # One of each shape; the others are its turns and flips. From 5 up, a letter means the opposite of
 # what it does for 3, 2 and 1.
@@ -24,6 +27,26 @@ PICTURES = """
     *.* .*. .*. ... ... *.. **. ..* .*. ... .*. ..* .**
 """
 MOST_LETTERS_LISTED = {2: 1, 6: 3, 10: 5, 13: 7}  # of so many; beyond that, Golly lists the rest
+
+
+def has_letters(half: str) -> bool:
+    return any(map(str.isalpha, half))
+
+
+def standard(half: str) -> str:
+    """As Golly writes it."""
+    return spelt(shapes_in(half)) if has_letters(half) else "".join(sorted(set(half)))
+
+
+def table_of(birth: str, survival: str) -> tuple[int, ...]:
+    """The next state of the centre of each neighbourhood."""
+    if has_letters(birth + survival):
+        kinds, born, surviving = shapes(), shapes_in(birth), shapes_in(survival)
+    else:  # the counts are enough, and far quicker to come by
+        kinds, born, surviving = COUNTS, set(birth), set(survival)
+    return tuple(
+        int(kind in (surviving if bits & CENTRE else born)) for bits, kind in enumerate(kinds)
+    )
 
 
 @cache
@@ -59,9 +82,9 @@ def shapes_in(half: str) -> set[str]:
         known, named = shapes_with(count), {count + letter for letter in letters}
         if minus and half.count(count) > 1:
             raise LifeError(f"{count} has a minus, so give it once, with all its letters")
-        for _, letter in map(tuple, sorted(named - set(known))):
+        if unknown := named - set(known):
             own = listed([shape[1:] for shape in known], "or") if len(known) > 1 else "no letter"
-            raise LifeError(f"{letter!r} cannot follow {count}, which takes {own}")
+            raise LifeError(f"{min(unknown)[1]!r} cannot follow {count}, which takes {own}")
         found |= set(known) - named if minus or not letters else named
     return found
 
@@ -71,7 +94,8 @@ def spelt(wanted: set[str]) -> str:
     text = ""
     for count in map(str, range(9)):
         known = shapes_with(count)
-        letters, rest = ([s[1:] for s in known if (s in wanted) == is_in] for is_in in (1, 0))
+        letters = [shape[1:] for shape in known if shape in wanted]
+        rest = [shape[1:] for shape in known if shape not in wanted]
         if not rest:
             text += count
         elif len(letters) > MOST_LETTERS_LISTED.get(len(known), 0):
