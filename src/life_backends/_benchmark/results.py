@@ -140,6 +140,20 @@ class Results:
     def is_empty(self) -> bool:
         return all(result.status == "unavailable" for result in self.results)
 
+    @cached_property
+    def passed(self) -> list[str]:
+        """The backends that passed their check."""
+        return [info.name for info in self.backends if info.conformance == "pass"]
+
+    @cached_property
+    def timed(self) -> list[Result]:
+        """The results that have a figure."""
+        return [result for result in self.results if result.timing]
+
+    @cached_property
+    def thread_counts(self) -> list[int]:
+        return sorted({workload.threads for workload in self.workloads if workload.threads})
+
     def unavailable(self) -> dict[str, str]:
         """The backends that could not run, each with the reason."""
         return {r.backend: r.reason for r in self.results if r.status == "unavailable"}

@@ -8,7 +8,7 @@ from .._system.errors import listed
 from .contents import Section
 from .figures import Ratio
 from .leaderboard import winners
-from .scaling import beyond_the_cores, counts_in
+from .scaling import beyond_the_cores
 
 INTERRUPTED = "The run was interrupted, so some figures are missing or rest on few rounds."
 MOST_NAMED = 2  # backends in a sentence, and workloads that go by their own names
@@ -17,13 +17,15 @@ LEAST_LARGE_CELLS, LONGEST_SHORT_RUN = 256**2, 1000
 
 def advice(section: Section) -> list[str]:
     results = section.results
-    with_figures = {result.backend for result in results.results if result.timing}
+    with_figures = {result.backend for result in results.timed}
     if len(with_figures) < 2:
         only = "".join(with_figures)
         sentences = [f"Only {only} has figures." if only else "Nothing has a figure."]
     else:
         sentences = _by_kind_of_work(section)
-    too_many = beyond_the_cores(results) if len(counts_in(results)) == 1 else []  # else a table's
+    too_many = (
+        beyond_the_cores(results) if len(results.thread_counts) == 1 else []
+    )  # else a table's
     return [*([] if results.complete else [INTERRUPTED]), *sentences, *too_many]
 
 

@@ -46,7 +46,7 @@ class Series(NamedTuple):
 
 def speed_ups(section: Section) -> list[str]:
     """For each piece of work, speed-up against threads, with the ideal line."""
-    counts, cores, charts = scaling.counts_in(section.results), section.results.cores, []
+    counts, cores, charts = section.results.thread_counts, section.results.cores, []
     for subjects in scaling.best_first(section).values():
         styles = _styles(list(subjects), in_order(section))
         everyone = [
@@ -127,9 +127,9 @@ def _series(report: Contents, kind: str | None = None) -> Iterator[Series]:
     names = [*dict.fromkeys(name for section in report.sections for name in in_order(section))]
     styles = _styles(names, names)
     for number, (section, line) in enumerate(zip(report.sections, cycle(LINE_STYLES)), 1):
-        timed = [result for result in section.results.results if result.timing]
+        timed = section.results.timed
         if kind:
-            most = max(scaling.counts_in(section.results), default=None)
+            most = max(section.results.thread_counts, default=None)
             timed = [r for r in timed if (r.workload.kind, r.workload.threads) == (kind, most)]
         for backend in names:
             if results := [result for result in timed if result.backend == backend]:

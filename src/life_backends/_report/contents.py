@@ -81,10 +81,8 @@ class Contents:
 
 def _usual_baseline(results: Results) -> str:
     """NumPy, or else the slowest of the backends that have the most figures."""
-    timed = sorted(
-        (result for result in results.results if result.timing), key=lambda r: -r.seconds
-    )
-    counts = Counter(result.backend for result in timed)
+    slowest_first = sorted(results.timed, key=lambda result: -result.seconds)
+    counts = Counter(result.backend for result in slowest_first)
     return "numpy" if "numpy" in counts else max(counts, key=counts.__getitem__, default="none")
 
 

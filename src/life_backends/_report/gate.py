@@ -57,7 +57,7 @@ def slower_than_baseline(results: Results, baseline: str, percent: float) -> lis
         for theirs in results.on(workload)
         if theirs.backend != baseline and (theirs.timing or theirs.least_seconds)
     ]
-    if not any(result.timing for result in results.results if result.backend == baseline):
+    if not any(result.backend == baseline for result in results.timed):
         return [f"Failed: the baseline {baseline} has no figure."]
     compared = {baseline, *(theirs.backend for _, theirs in pairs)}
     sentences = [

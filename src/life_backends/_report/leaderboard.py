@@ -1,6 +1,7 @@
 """How the subjects of a run rank."""
 
 from collections import Counter, defaultdict
+from itertools import takewhile
 
 from .._benchmark.results import FAULTS, UNDECIDED, BackendInfo, Results, Timing, WorkloadInfo
 from .._conformance.coverage import ANY, EDGES
@@ -22,9 +23,13 @@ def common_workloads(results: Results) -> list[WorkloadInfo]:
     return [workload for workload, field in fields.items() if largest and largest <= field]
 
 
+def _common_timings(results: Results) -> list[dict[str, Timing]]:
+    return [results.timings(workload) for workload in common_workloads(results)]
+
+
 def standings(section: Section) -> dict[str, Ratio]:
     """Fastest first, each against the baseline or, if that is not among them, the slowest."""
-    fields = [section.results.timings(workload) for workload in common_workloads(section.results)]
+    fields = _common_timings(section.results)
     names = [name for name in section.short_names if all(name in field for field in fields)]
     if not fields or not names:
         return {}
@@ -43,7 +48,7 @@ def _mean_ratio(fields: list[dict[str, Timing]], name: str, other: str) -> Ratio
 
 def _places(results: Results, fastest_first: list[str]) -> dict[str, int]:
     """Each shares the place of the first that it ties with, as in 1, 1, 3."""
-    fields = [results.timings(workload) for workload in common_workloads(results)]
+    fields = _common_timings(results)
     places: dict[str, int] = {}
     leader = ""
     for place, name in enumerate(fastest_first, 1):
@@ -55,15 +60,14 @@ def _places(results: Results, fastest_first: list[str]) -> dict[str, int]:
 
 def in_order(section: Section) -> list[str]:
     """Every backend that passed its check: those that are ranked, and then the rest."""
-    passed = [info.name for info in section.results.backends if info.conformance == "pass"]
-    return list(dict.fromkeys([*standings(section), *passed]))
+    return list(dict.fromkeys([*standings(section), *section.results.passed]))
 
 
 def leaderboard(section: Section, is_brief: bool = False) -> Table:
     results, ranked = section.results, standings(section)
     infos = {info.name: info for info in results.backends if info.conformance != "unavailable"}
     wins = Counter(name for w in results.workloads for name in winners(results.timings(w)))
-    timed = Counter(result.backend for result in results.results if result.timing)
+    timed = Counter(result.backend for result in results.timed)
     base = section.baseline if section.baseline in ranked else next(reversed(ranked), "")
     places = _places(results, list(ranked))
     manners = {name: _manner(info, is_brief) for name, info in infos.items()}
@@ -116,13 +120,12 @@ def _notes(results: Results, rows: list[list[str]]) -> list[str]:
         )
         if any("not ranked" in row for row in rows):
             notes.append("One that is not ranked lacks a figure on some of those.")
-    timed = {result.backend for result in results.results if result.timing}
-    passed = {info.name for info in results.backends if info.conformance == "pass"}
+    timed = {result.backend for result in results.timed}
     firsts = {result.backend: result for result in reversed(results.results)}
     notes += [
         f"{name} has no figure. On {first.workload.name}: {first.reason}"
         for name, first in firsts.items()
-        if name in passed - timed and first.status not in FAULTS
+        if name in results.passed and name not in timed and first.status not in FAULTS
     ]
     undecided = {i.name: i.conformance for i in results.backends if i.conformance in UNDECIDED}
     blamed: defaultdict[str, list[str]] = defaultdict(list)
@@ -139,5 +142,4 @@ def _notes(results: Results, rows: list[list[str]]) -> list[str]:
 def winners(timings: dict[str, Timing]) -> list[str]:
     """The fastest, and the next ones for as long as they tie with it."""
     names = list(timings)
-    is_behind = [not Ratio.of(timings[name], timings[names[0]]).is_tie for name in names]
-    return names[: is_behind.index(True)] if any(is_behind) else names
+    return list(takewhile(lambda name: Ratio.of(timings[name], timings[names[0]]).is_tie, names))

@@ -44,17 +44,13 @@ def scalings(at_each_count: dict[int, Result]) -> dict[int, Scaling]:
     }
 
 
-def counts_in(results: Results) -> list[int]:
-    return sorted({workload.threads for workload in results.workloads if workload.threads})
-
-
 def best_first(section: Section) -> dict[str, dict[str, dict[int, Result]]]:
     """As `by_work`, with only those that have a figure. A single count shows no scaling."""
 
     def best(pair: tuple[str, dict[int, Result]]) -> float:
         return max((scaling.speed_up.value for scaling in scalings(pair[1]).values()), default=0)
 
-    works = by_work(section.results) if len(counts_in(section.results)) > 1 else {}
+    works = by_work(section.results) if len(section.results.thread_counts) > 1 else {}
     ranked = {
         work: dict(sorted(filter(best, subjects.items()), key=best, reverse=True))
         for work, subjects in works.items()
@@ -63,7 +59,7 @@ def best_first(section: Section) -> dict[str, dict[str, dict[int, Result]]]:
 
 
 def tables(section: Section) -> list[Table]:
-    counts, made = counts_in(section.results), []
+    counts, made = section.results.thread_counts, []
     headings = ["backend", *(counted(count, "thread") for count in counts)]
     for work, subjects in best_first(section).items():
         rows = [[section.short_names[name], *_cells(own, counts)] for name, own in subjects.items()]
@@ -96,7 +92,7 @@ def _notes(results: Results, rows: list[list[str]]) -> tuple[str, ...]:
 
 def beyond_the_cores(results: Results) -> list[str]:
     """A sentence, if any count is."""
-    counts = [str(count) for count in counts_in(results) if count > results.cores]
+    counts = [str(count) for count in results.thread_counts if count > results.cores]
     cores = counted(results.cores, "core")
     sentence = f"threads are more than this machine's {cores}, so they cannot all run at once."
     return [f"{listed(counts)} {sentence}"] if counts else []

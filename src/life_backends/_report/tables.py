@@ -95,7 +95,7 @@ def _activity(workload: WorkloadInfo) -> str:
 
 
 def workload_tables(section: Section) -> Iterator[Table]:
-    passed = {info.name for info in section.results.backends if info.conformance == "pass"}
+    passed = section.results.passed
     headings = ["backend", "time", "spread", "cells/s", "edges", "against the baseline"]
     for workload in section.results.workloads:
         results = [result for result in section.results.on(workload) if result.backend in passed]
@@ -142,7 +142,7 @@ def start_up(section: Section) -> Table:
 def memory(section: Section) -> Table:
     rows = []
     for info in section.results.backends:
-        timed = [r for r in section.results.results if r.backend == info.name and r.timing]
+        timed = [result for result in section.results.timed if result.backend == info.name]
         largest = max(timed, key=lambda r: r.workload.width * r.workload.height, default=None)
         if largest and (timing := largest.timing):
             peak = in_bytes(timing.peak_bytes) if timing.peak_bytes else ""
