@@ -1,7 +1,6 @@
 """A census for a terminal, as a page, as a spreadsheet and as JSON."""
 
 import json
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from .._census.search import Census
@@ -38,7 +37,8 @@ class Find(NamedTuple):
 
 def finds(census: Census) -> list[Find]:
     """The commonest come first. Life's names are for Life alone."""
-    names, samples = COMMON_NAMES if census.rule == CONWAY else {}, census.samples
+    names = COMMON_NAMES if census.rule == CONWAY else {}
+    samples = census.samples
     return [
         Find(code, names.get(code, ""), _kind(code), count, count / census.soups, samples[code][0])
         for code, count in census.objects.items()
@@ -62,15 +62,16 @@ def common_and_rare(every: list[Find], most: int) -> tuple[list[Find], list[Find
 
 
 def summary(census: Census) -> str:
-    objects, soups = census.objects, f"{census.soups:,} soup{'s' * (census.soups != 1)}"
+    objects = census.objects
+    soups = "1 soup" if census.soups == 1 else f"{census.soups:,} soups"
     found = f"{sum(objects.values()):,} objects of {len(objects):,} kinds" if objects else "nothing"
     sentence = (
         f"{soups} of the seed {census.seed}, with symmetry {census.symmetry}, left {found} "
         f"under {census.rule}. It took {census.seconds:,.1f} s."
     )
-    return sentence + (
-        "" if census.complete else f" It was interrupted; {census.wanted:,} were asked for."
-    )
+    if not census.complete:
+        sentence += f" It was interrupted; {census.wanted:,} were asked for."
+    return sentence
 
 
 def longest_lived(census: Census) -> Table:
@@ -138,9 +139,7 @@ def _picture(apgcode: str) -> tuple[str, str]:
 
 
 def _as_csv(census: Census) -> str:
-    rows: Iterable[dict[str, object]] = (
-        dict(zip(HEADINGS, find, strict=True)) for find in finds(census)
-    )
+    rows = (dict(zip(HEADINGS, find, strict=True)) for find in finds(census))
     return spreadsheet.csv_of(HEADINGS, rows)
 
 

@@ -6,7 +6,7 @@ import textwrap
 import warnings
 from collections.abc import Iterator
 from itertools import cycle
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .._benchmark.results import Result
 from .._benchmark.workloads import FRESH
@@ -17,8 +17,6 @@ from .leaderboard import in_order
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-T = TypeVar("T")
 
 # Okabe and Ito's colours.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#000000")
@@ -40,36 +38,35 @@ class Series(NamedTuple):
     def is_named(self) -> bool:
         return self.style.get("color") != CROWD["color"]
 
-    def shown(self, bars: T) -> T | None:
-        return bars if self.is_named else None
-
 
 def speed_ups(section: Section) -> list[str]:
     """For each piece of work, speed-up against threads, with the ideal line."""
-    counts, cores, charts = section.results.thread_counts, section.results.cores, []
+    counts, cores = section.results.thread_counts, section.results.cores
+    charts = []
     for subjects in scaling.best_first(section).values():
         styles = _styles(list(subjects), in_order(section))
         everyone = [
             Series(_wrapped(section.short_names[name]), [*own.values()], styles[name])
             for name, own in subjects.items()
         ]
-        axes, handles = _axes(3.8, everyone), []
+        axes = _axes(3.8, everyone)
         for series, own in zip(everyone, subjects.values(), strict=True):
             found = scaling.scalings(own)
             # One that has no figure at the least count begins on the ideal line.
             ys = [s.speed_up.value * s.least_threads / counts[0] for s in found.values()]
             bars = [y * min(s.speed_up.spread, 1) for y, s in zip(ys, found.values(), strict=True)]
-            handles.append(
-                axes.errorbar([*found], ys, series.shown(bars), capsize=2, **series.style)
+            axes.errorbar(
+                [*found], ys, bars if series.is_named else None, capsize=2, **series.style
             )
         ideal = Series("ideal", [], {"color": "#000000", "linestyle": "--", "linewidth": 1})
-        handles.append(axes.errorbar(counts, [n / counts[0] for n in counts], **ideal.style))
+        axes.errorbar(counts, [n / counts[0] for n in counts], **ideal.style)
+        label = "threads"
         if cores < counts[-1]:
             axes.axvspan(max(cores, counts[0]), counts[-1], color="#000000", alpha=0.06, lw=0)
-        shade = f" (shaded: more than the {counted(cores, 'core')})" * (cores < counts[-1])
-        axes.set(xlabel=f"threads{shade}", ylabel="speed-up", ylim=(0, None))
+            label += f" (shaded: more than the {counted(cores, 'core')})"
+        axes.set(xlabel=label, ylabel="speed-up", ylim=(0, None))
         axes.set_xticks([n for n in counts if n == counts[0] or n >= counts[-1] / MOST_TICKS])
-        charts.append(_as_svg(axes, handles, [*everyone, ideal]))
+        charts.append(_as_svg(axes, [*everyone, ideal]))
     return charts
 
 
@@ -78,20 +75,19 @@ def throughput(report: Contents) -> str | None:
     everyone = list(_series(report, kind=FRESH))
     if not everyone:
         return None
-    axes, handles, sides = _axes(3.8, everyone), [], set[float]()
+    axes = _axes(3.8, everyone)
     for series in everyone:
         results = sorted(series.results, key=_side)
         xs, rates = [_side(result) for result in results], [result.rate for result in results]
-        handles.append(
-            axes.errorbar(xs, rates, series.shown(_bars(rates, results)), capsize=2, **series.style)
-        )
-        sides.update(xs)
+        bars = _bars(rates, results) if series.is_named else None
+        axes.errorbar(xs, rates, bars, capsize=2, **series.style)
+    ticks = _spaced({_side(result) for series in everyone for result in series.results})
     axes.set(xscale="log", yscale="log")
     axes.set(xlabel="grid size (cells a side)", ylabel="cell updates a second")
-    axes.set_xticks(ticks := _spaced(sides), [f"{side:,.0f}" for side in ticks])
+    axes.set_xticks(ticks, [f"{side:,.0f}" for side in ticks])
     axes.set_ylim(_whole_decades(*axes.get_ylim()))
     axes.yaxis.set_major_formatter(lambda value, _: figures.rate(value))
-    return _as_svg(axes, handles, everyone)
+    return _as_svg(axes, everyone)
 
 
 def times(report: Contents) -> str | None:
@@ -102,24 +98,21 @@ def times(report: Contents) -> str | None:
     rows = [name for name in dict.fromkeys(names) if name in timed]
     if not rows:
         return None
-    axes, handles = (
-        _axes(0.8 + max(0.3, 0.03 * min(len(everyone), MOST_NAMED)) * len(rows), everyone),
-        [],
-    )
+    row_inches = max(0.3, 0.03 * min(len(everyone), MOST_NAMED))
+    axes = _axes(0.8 + row_inches * len(rows), everyone)
     for index, series in enumerate(everyone):
         offset = 0.5 * ((index + 0.5) / len(everyone) - 0.5)  # so that ties hide nothing
         seconds = [result.seconds for result in series.results]
         ys = [rows.index(result.workload.name) + offset for result in series.results]
         style: dict[str, Any] = series.style | {"linestyle": "none"}
-        handles.append(
-            axes.errorbar(seconds, ys, xerr=series.shown(_bars(seconds, series.results)), **style)
-        )
+        bars = _bars(seconds, series.results) if series.is_named else None
+        axes.errorbar(seconds, ys, xerr=bars, **style)
     axes.set(xscale="log", xlabel="time (further left is faster)", ylim=(len(rows) - 0.5, -0.5))
     axes.set_yticks(range(len(rows)), [textwrap.fill(row, 24) for row in rows], parse_math=False)
     axes.set_xlim(_whole_decades(*axes.get_xlim()))
     axes.locator_params("x", numticks=5)
     axes.xaxis.set_major_formatter(lambda value, _: figures.duration(value))
-    return _as_svg(axes, handles, everyone)
+    return _as_svg(axes, everyone)
 
 
 def _series(report: Contents, kind: str | None = None) -> Iterator[Series]:
@@ -196,7 +189,8 @@ def _axes(inches: float, everyone: list[Series]) -> "Axes":
     return Figure(figsize=(WIDTH_INCHES, height), layout="constrained").subplots()
 
 
-def _as_svg(axes: "Axes", handles: list[Any], everyone: list[Series]) -> str:
+def _as_svg(axes: "Axes", everyone: list[Series]) -> str:
+    """Each series has been drawn by one call of `errorbar`, in order."""
     import matplotlib
 
     axes.minorticks_off()
@@ -206,7 +200,7 @@ def _as_svg(axes: "Axes", handles: list[Any], everyone: list[Series]) -> str:
     # The blank keeps a name that starts with _ in the legend.
     labels, columns = _legend(everyone), _legend_columns(everyone)
     legend = figure.legend(
-        [handles[place] for place in labels],
+        [axes.containers[place] for place in labels],
         [f" {label}" for label in labels.values()],
         loc="outside upper center",
         ncols=columns,

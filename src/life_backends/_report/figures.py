@@ -48,19 +48,20 @@ class Ratio(NamedTuple):
 
     @property
     def in_brief(self) -> str:
-        if self.is_tie:
-            return "a tie"
-        return f"{self.factor} {'faster' if self.value > 1 else 'slower'}"
+        return "a tie" if self.is_tie else f"{self.factor} {self._direction}"
+
+    @property
+    def _direction(self) -> str:
+        return "faster" if self.value > 1 else "slower"
 
     def __str__(self) -> str:
         if self.is_tie:
             return "a tie"
         times = max(self.value, 1 / self.value)
         places = 0 if times >= 100 else 1 if times >= 10 else 2
-        direction = "faster" if self.value > 1 else "slower"
         if self.spread > WILD_SPREAD:
-            return f"roughly {times:,.{max(places - 1, 0)}f} times {direction}"
-        return f"{times:,.{places}f} ± {times * self.spread:,.{places}f} times {direction}"
+            return f"roughly {times:,.{max(places - 1, 0)}f} times {self._direction}"
+        return f"{times:,.{places}f} ± {times * self.spread:,.{places}f} times {self._direction}"
 
 
 def rate(per_second: float) -> str:

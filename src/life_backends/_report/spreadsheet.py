@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from . import scaling
 from .contents import Contents
@@ -19,7 +19,7 @@ def rows(report: Contents) -> str:
     return csv_of(HEADINGS, _rows(report))
 
 
-def csv_of(headings: Sequence[str], rows: Iterable[dict[str, object]]) -> str:
+def csv_of(headings: Sequence[str], rows: Iterable[Mapping[str, object]]) -> str:
     writer = csv.DictWriter(output := io.StringIO(), headings, extrasaction="ignore")
     writer.writeheader()
     writer.writerows({key: _as_text(value) for key, value in row.items()} for row in rows)

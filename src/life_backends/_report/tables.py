@@ -26,19 +26,23 @@ class Matrix:
     """A row for each workload that anybody plays; for a class, a row for each subject."""
 
     def __init__(self, section: Section) -> None:
-        self._section, backends = section, in_order(section)
+        self._section = section
+        backends = in_order(section)
+        self._workloads, entries = [], []
+        for workload in section.results.workloads:
+            row = [self._entry(section.results.find(name, workload)) for name in backends]
+            if any(entry.time != NOT_PLAYED for entry in row):
+                self._workloads.append(workload)
+                entries.append(row)
         names = [section.short_names[name] for name in backends]
-        rows = {
-            workload: [self._entry(section.results.find(name, workload)) for name in backends]
-            for workload in section.results.workloads
-        }
-        self._rows = {w: row for w, row in rows.items() if any(e.time != NOT_PLAYED for e in row)}
-        labels, entries = [*map(_label, self._rows)], [*self._rows.values()]
-        self.corner, self.headings = "workload", names
+        labels = [_label(workload) for workload in self._workloads]
         if len(names) > MANY and entries:
+            columns = [list(column) for column in zip(*entries, strict=True)]
             self.corner, self.headings = "backend", labels
-            labels, entries = names, [*map(list, zip(*entries, strict=True))]
-        self.rows = list(zip(labels, entries, strict=True))
+            self.rows = list(zip(names, columns, strict=True))
+        else:
+            self.corner, self.headings = "workload", names
+            self.rows = list(zip(labels, entries, strict=True))
 
     def _entry(self, result: Result | None) -> Entry:
         if not result or result.status == "unsupported":
@@ -71,7 +75,7 @@ class Matrix:
     def notes(self) -> tuple[str, ...]:
         times = [entry.time for _, row in self.rows for entry in row]
         notes = []
-        if quiet := [_activity(workload) for workload in self._rows if workload.activity]:
+        if quiet := [_activity(workload) for workload in self._workloads if workload.activity]:
             notes.append(f"{QUIET} {listed(quiet)}. A backend may skip most of such work.")
         if any(time.startswith(NOISY) for time in times):
             notes.append(
