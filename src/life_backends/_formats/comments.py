@@ -6,9 +6,8 @@ from contextlib import suppress
 from .._spec.game import Boundary, Rule
 from .._system.errors import LifeError, quoted
 from .pattern import Pattern, parse_rule_field
-from .source import Line, LineError, at_line
+from .source import ENOUGH, Line, LineError, at_line
 
-ENOUGH = 999  # characters of a line
 SETTING = re.compile(r"(?i)\b(rule|boundary|wrap)\s*[=:]\s*(?=\S)")
 BARE_RULE = re.compile(r"(?i)(?:rule\s+)?(b(?:[0-9][-a-z]*)*[/_]s(?:[0-9][-a-z]*)*(?::\S+)?)")
 COMMENT_MARK = re.compile(r"(?:#[CD] |#+|!|//)\s*")

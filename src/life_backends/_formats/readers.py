@@ -6,7 +6,7 @@ from .._system.errors import LifeError
 from . import apgcode, image, lif, macrocell, npy
 from .handmade import frames, lists
 from .handmade import reader as handmade
-from .handmade.lines import LIST_START
+from .handmade.lines import list_start
 from .pattern import Pattern
 from .rle import reader as rle
 from .source import Source
@@ -28,8 +28,7 @@ OTHER_FILES = {
 def _is_script(source: Source) -> bool:
     """A Python file that begins with a list of cells is read as that list."""
     code = next((text for text in source.opening.values() if text[0] != "#"), "")
-    is_list = LIST_START.match(code[:999])
-    return source.name.endswith(".lua") or (source.name.endswith(".py") and not is_list)
+    return source.name.endswith(".lua") or (source.name.endswith(".py") and not list_start(code))
 
 
 def _is_not_a_pattern(source: Source) -> bool:

@@ -8,7 +8,7 @@ from ..._spec.grid import Box, Size
 from ..._system.errors import LifeError, quoted
 from ..canvas import canvas_of_points
 from ..pattern import Pattern
-from ..source import Line, LineError
+from ..source import ENOUGH, Line, LineError
 from .lines import Body
 from .marks import mark_in
 
@@ -63,7 +63,7 @@ def read(body: Body, pattern: Pattern, are_bracketed: bool = False) -> None:
     row_comes_first = _row_comes_first(body.heading)
     if row_comes_first is None and not are_bracketed:
         _refuse_other_numbers(body)
-    if body.heading and (axes := IN_A_PHRASE.search(body.heading.text[:999].lower())):
+    if body.heading and (axes := IN_A_PHRASE.search(body.heading.text[:ENOUGH].lower())):
         row_comes_first = _row_comes_first(Line(body.heading.number, axes[0]))
     points = ((point.first, point.second) for point in _points(body))
     pattern.cells = canvas_of_points(((y, x) for x, y in points) if row_comes_first else points)

@@ -14,7 +14,7 @@ from ..._spec.grid import Size
 from ..._system.errors import LifeError, quoted
 from .. import comments
 from ..pattern import Pattern
-from ..source import HEAD_BYTES, Line, LineError, Source
+from ..source import ENOUGH, HEAD_BYTES, Line, LineError, Source
 from .marks import HINT
 from .rows_or_prose import Likeness, has_words, is_comment, is_surely_a_row, width_of
 
@@ -72,6 +72,11 @@ def body_of(source: Source, pattern: Pattern) -> Body:
     if not sample:
         raise LifeError(f"there is no pattern in it; give RLE, or {HINT}")
     return Body(cleaner.lines, sample, cleaner.size, cleaner.heading)
+
+
+def list_start(line: str) -> re.Match[str] | None:
+    """What comes before the first bracket, if nested lists begin on this line."""
+    return LIST_START.match(line.strip()[:ENOUGH])
 
 
 def among_cells(prose: Line) -> LineError:
@@ -156,7 +161,7 @@ class _Cleaner:
     def _is_surely_cells(self, text: str) -> bool:
         if comments.is_bare_rule(text):
             return False
-        return bool(LIST_START.match(text[:999])) or is_surely_a_row(text, self._live)
+        return bool(list_start(text)) or is_surely_a_row(text, self._live)
 
     def _is_row_of_blanks(self, line: Line) -> bool:
         """Under a size, one can be told from an empty line by its length."""

@@ -4,13 +4,14 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import Any, NamedTuple
 
 from ..._system.errors import LifeError, quoted
 from .. import comments
 from ..pattern import Pattern
-from ..source import Line, LineError
-from .lines import LIST_START, SAMPLE_LINES, Body, StatedSize
+from ..source import ENOUGH, Line, LineError
+from .lines import SAMPLE_LINES, Body, StatedSize, list_start
 from .rows_or_prose import is_surely_a_row
 
 MOST_CHARACTERS = 1 << 27  # json holds the whole of it in memory
@@ -41,18 +42,18 @@ ALIVE, INDEX = {"alive", "isalive", "live", "state", "value"}, {"id", "index"}
 
 
 def recognises(body: Body) -> bool:
-    return bool(LIST_START.match(body.sample[0].strip()[:999]))
+    return bool(list_start(body.sample[0]))
 
 
 def are_pairs(body: Body) -> bool:
     """Round brackets around two numbers are coordinates, even if those are 0 and 1."""
-    return any(re.search(r"\(\s*-?\d+[\s,]+-?\d+\s*\)", text[:999]) for text in body.sample[:2])
+    return any(re.search(r"\(\s*-?\d+[\s,]+-?\d+\s*\)", text[:ENOUGH]) for text in body.sample[:2])
 
 
 def unbracketed(body: Body, pattern: Pattern) -> Body:
     """A line for each row. Its number is that of the row."""
     numbers, text = _whole_text(body)
-    start = LIST_START.match(text.partition("\n")[0].strip()[:999])
+    start = list_start(text.partition("\n")[0])
     assert start
     text = text.lstrip()[start.end() :]
     sides = [int(side) for side in re.findall(r"\[(\d{1,8})\]", start["declaration"] or "")]
@@ -75,7 +76,7 @@ def unbracketed(body: Body, pattern: Pattern) -> Body:
         for number, row in enumerate(rows, 1):
             yield 0, Line(number, row if isinstance(row, str) else ";".join(map(str, row)) + ";")
 
-    sample = [line.text for _, (_, line) in zip(range(SAMPLE_LINES), lines(), strict=False)]
+    sample = [line.text for _, line in islice(lines(), SAMPLE_LINES)]
     return replace(body, lines=lines, sample=sample)
 
 

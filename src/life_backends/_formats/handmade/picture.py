@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from ..canvas import draw
 from ..pattern import Pattern
-from ..source import Line, LineError
+from ..source import ENOUGH, Line, LineError
 from .lines import Body
 from .marks import HINT, live_marks, unclear
 from .rows_or_prose import has_words
@@ -49,7 +49,7 @@ class _Layout:
                 raise LineError(
                     number, "there are words beside the cells; give them their own line"
                 )
-            self.marks |= dict.fromkeys(new[:999], number)
+            self.marks |= dict.fromkeys(new[:ENOUGH], number)
         if self.mark_counts:
             self.gaps.add(blanks)
         self.mark_counts.add(sum(map(len, pieces)))

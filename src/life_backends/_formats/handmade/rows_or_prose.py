@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
+from ..source import ENOUGH
 from .marks import DEAD, KNOWN, mark_in
 
-ENOUGH = 999  # characters to judge a line by
 WORD = re.compile(r"[^\W\d_]{2,}")
 SEPARATOR = re.compile(r"[,;\t]")
 BETWEEN_VALUES = re.compile(r"""[\s,;"'()\[\]{}\ufe0f]+""")
@@ -26,7 +26,7 @@ def is_comment(text: str) -> bool:
     """The difficulty is that # draws cells too."""
     if text[0] != "#":
         return text.startswith(("!", "//", "% ")) or bool(FENCE.fullmatch(text))
-    if SPREADSHEET_ERROR.match(text) or set(text[:999].split()) <= {"#", *DEAD}:
+    if SPREADSHEET_ERROR.match(text) or set(text[:ENOUGH].split()) <= {"#", *DEAD}:
         return False
     return has_words(text) or bool(TAG.match(text))
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from ..._system.errors import LifeError
 from ..canvas import draw
 from ..pattern import Pattern
-from ..source import Line, LineError
+from ..source import ENOUGH, Line, LineError
 from .coordinates import has_index
 from .lines import Body
 from .marks import live_marks, mark_in
@@ -31,7 +31,10 @@ def recognises(body: Body, live: str | None) -> bool:
         return "." not in values
     if (live and len(live) > 1) or (has_words(body.sample[0]) and len(set(values)) < len(values)):
         return True  # its marks are words or numbers
-    others = {mark_in(value) for text in body.sample for value in text[:999].split()} - {"0", "1"}
+    others = {mark_in(value) for text in body.sample for value in text[:ENOUGH].split()} - {
+        "0",
+        "1",
+    }
     return bool({"0", "1"} & set(values)) and all(value.strip("01.") for value in others)
 
 
