@@ -8,7 +8,7 @@ from .._system.errors import quoted
 from . import comments
 from .canvas import canvas_of_points
 from .handmade.lines import among_cells
-from .handmade.rows_or_prose import Likeness, is_surely_a_row
+from .handmade.rows_or_prose import SureRows, is_surely_a_row
 from .pattern import Pattern
 from .source import Line, LineError, Source
 
@@ -36,13 +36,13 @@ def _version(source: Source) -> str:
 
 def read(source: Source, pattern: Pattern) -> None:
     if _version(source) == "1.06":
-        points = _listed(_cleaned(source, pattern, Likeness(["0 0"])))
+        points = _listed(_cleaned(source, pattern, SureRows(["0 0"])))
     else:
-        points = _drawn(_cleaned(source, pattern, Likeness([".*", "."])))
+        points = _drawn(_cleaned(source, pattern, SureRows([".*", "."])))
     pattern.cells, pattern.position = canvas_of_points(points), (0, 0)
 
 
-def _cleaned(source: Source, pattern: Pattern, rows: Likeness) -> Iterator[Line]:
+def _cleaned(source: Source, pattern: Pattern, rows: SureRows) -> Iterator[Line]:
     """Cells and # lines, less the indent that those show the whole file to have."""
     has_started, indent, prose_below = False, "", None
     for line in source.lines():

@@ -16,7 +16,7 @@ from .. import comments
 from ..pattern import Pattern
 from ..source import ENOUGH, HEAD_BYTES, Line, LineError, Source
 from .marks import HINT
-from .rows_or_prose import Likeness, has_words, is_comment, is_surely_a_row, width_of
+from .rows_or_prose import SureRows, has_words, is_comment, is_surely_a_row, width_of
 
 Kind = Literal["blank", "size", "comment", "ruler", "prose", "cells"]
 
@@ -99,9 +99,9 @@ class _Cleaner:
         rows = [line.text for line in sure if not (self.size and line.number in self.size.lines)]
         self._is_list = bool(rows and LIST_START.match(rows[0]))
         unruled = [row for row in rows if not RULER.fullmatch(row)]
-        self._rows = Likeness(["0 0"] if self._is_list else unruled)
+        self._rows = SureRows(["0 0"] if self._is_list else unruled)
         if len(self._rows.marks) < 2 and not self._is_list:  # so the ruled lines may be cells
-            self._rows = Likeness(_with_likely_rows(rows, opening))
+            self._rows = SureRows(_with_likely_rows(rows, opening))
         self._characters = "".join(set("".join(rows)) & set(".01Oo, \t"))
         self._first_sure = sure[0].number if sure else 0
 
@@ -210,9 +210,9 @@ class _Cleaner:
 
 def _with_likely_rows(rows: list[str], opening: list[Line]) -> list[str]:
     """Letters can be marks too, and then rows look like words."""
-    likeness = Likeness(rows)
+    sure = SureRows(rows)
     words = (line.text for line in opening[:SAMPLE_LINES] if has_words(line.text))
-    return rows + [text for text in words if text[0] != "!" and likeness.fits_two_marks(text)]
+    return rows + [text for text in words if text[0] != "!" and sure.fits_two_marks(text)]
 
 
 def size_above(rows: list[Line]) -> StatedSize | None:

@@ -51,7 +51,7 @@ def width_of(text: str) -> int:
     return sum(map(len, _values(text)))
 
 
-class Likeness:
+class SureRows:
     """What the sure rows of a file look like. Its other lines are judged by that."""
 
     def __init__(self, rows: Sequence[str]) -> None:
