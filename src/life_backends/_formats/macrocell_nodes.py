@@ -9,7 +9,7 @@ import numpy.typing as npt
 from .._spec.quadtree import LEAF_LEVEL, LEAF_SIDE, ORIGIN_ROW, Integers, Quadtree, Words, leaf_rows
 from .._spec.quadtree_builder import QuadtreeBuilder, standard_form
 from .._system.errors import quoted
-from .pattern import DEADLY_STATE, deadly_state
+from .pattern import DEADLY_STATE, HAS_DEADLY_STATE, HAS_MORE_STATES
 from .source import Line, LineError
 
 HIGHEST_LEVEL = 256
@@ -141,12 +141,9 @@ def _check(nodes: Nodes, has_history: bool) -> None:
         )
     cells = Nodes(*(field[levels == 1] for field in nodes))
     if has_history:
-        cells.require(
-            np.abs(cells.quarters - DEADLY_STATE).min(axis=1) > 0, lambda _: str(deadly_state())
-        )
+        cells.require(np.all(cells.quarters != DEADLY_STATE, axis=1), lambda _: HAS_DEADLY_STATE)
     else:
-        problem = "the pattern has more than two states, which is unsupported"
-        cells.require(cells.quarters.max(axis=1) <= 1, lambda _: problem)
+        cells.require(np.all(cells.quarters <= 1, axis=1), lambda _: HAS_MORE_STATES)
 
 
 def _joined(quarters: Words, side: int) -> Words:

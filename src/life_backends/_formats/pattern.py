@@ -17,6 +17,8 @@ SURFACES = {"dead": "P", "torus": "T"}
 OTHER_SURFACES = {"k": "a Klein bottle", "c": "a cross-surface", "s": "a sphere"}
 
 DEADLY_STATE = 6
+HAS_DEADLY_STATE = "LifeHistory's state 6 (F) kills its neighbours, and is unsupported"
+HAS_MORE_STATES = "the pattern has more than two states, which is unsupported"
 PLANE_COMMENT = "#C Boundary: plane"
 GOAL_COMMENT = re.compile(
     rf"#C Checkpoint of a run to generation (\d{{1,19}}), until ({'|'.join(UNTILS)})"
@@ -163,7 +165,3 @@ def own_comments(snapshot: Snapshot) -> list[str]:
         if goal.period:
             comments.append(f"#C It has ended there, with period {goal.period}")
     return comments
-
-
-def deadly_state() -> LifeError:
-    return LifeError("LifeHistory's state 6 (F) kills its neighbours, and is unsupported")

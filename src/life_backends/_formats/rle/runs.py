@@ -1,6 +1,7 @@
 """Decodes the runs of an RLE file."""
 
 import re
+from typing import NoReturn
 
 import numpy as np
 import numpy.typing as npt
@@ -9,8 +10,8 @@ from ..._spec.plane import LONGEST_EXTENT
 from ..._spec.quadtree import Integers
 from ..._system.errors import LifeError, quoted
 from ..canvas import Canvas
-from ..pattern import deadly_state
-from ..source import Line, at_line
+from ..pattern import HAS_DEADLY_STATE, HAS_MORE_STATES
+from ..source import Line, LineError
 
 MOST_DIGITS = 19
 CELLS_PER_RUN = 128  # where a bitmap and a list of runs take about the same room
@@ -59,21 +60,20 @@ class Body:
             self._fail_at(BAD_COUNT)
         return runs
 
-    def _fail_at(self, wrong: str) -> None:
+    def _fail_at(self, wrong: str) -> NoReturn:
         """`wrong` is a regular expression for what is wrong in the current chunk."""
         number, text = self._chunk
         match = re.search(wrong, text)
         found = match[0] if match else "0"
-        with at_line(number + text.count("\n", 0, match.start() if match else 0)):
-            if found == "F" and self._has_history:
-                raise deadly_state()
-            if found[:1].isdecimal():
-                raise LifeError("a run's count must be from 1 to 2^62")
-            if found in "ABCDEFGHXYZ.":
-                raise LifeError("the pattern has more than two states, which is unsupported")
-            raise LifeError(
-                f"{quoted(found)} has no meaning in RLE; cells are b and o, and ! ends them"
-            )
+        if found == "F" and self._has_history:
+            problem = HAS_DEADLY_STATE
+        elif found[:1].isdecimal():
+            problem = "a run's count must be from 1 to 2^62"
+        elif found in "ABCDEFGHXYZ.":
+            problem = HAS_MORE_STATES
+        else:
+            problem = f"{quoted(found)} has no meaning in RLE; cells are b and o, and ! ends them"
+        raise LineError(number + text.count("\n", 0, match.start() if match else 0), problem)
 
     def _decode(self, runs: bytes) -> None:
         if not runs:
