@@ -61,7 +61,7 @@ class Placement(NamedTuple):
     def box(self) -> Box | None:
         """That of `cells`, without moving them."""
         live = self.pattern.box
-        return live and Box(0, 0, *self._turned(live.size)).moved(self.x, self.y)
+        return live and self._turned(live.size).at(self.x, self.y)
 
     def _turned(self, size: Size) -> Size:
         return Size(size.height, size.width) if self.turn.swaps else size

@@ -31,6 +31,9 @@ class Size(NamedTuple):
     def __str__(self) -> str:
         return f"{self.width}x{self.height}"
 
+    def at(self, left: int, top: int) -> "Box":
+        return Box(left, top, left + self.width, top + self.height)
+
     def capped(self, most: "Size") -> "Size":
         return Size(min(self.width, most.width), min(self.height, most.height))
 
@@ -67,7 +70,7 @@ class Box(NamedTuple):
         """About the same centre."""
         left = (self.left + self.right - size.width) // 2
         top = (self.top + self.bottom - size.height) // 2
-        return Box(0, 0, *size).moved(left, top)
+        return size.at(left, top)
 
     def joined(self, other: "Box | None") -> "Box":
         other = other or self

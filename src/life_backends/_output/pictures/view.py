@@ -46,7 +46,7 @@ def _parse(text: object) -> View:
     if match := RECTANGLE.fullmatch(plain):
         size = Size(int(match[3]), int(match[4] or match[3]))
         if min(size):
-            return Box(0, 0, *size).moved(int(match[1]), int(match[2]))
+            return size.at(int(match[1]), int(match[2]))
     raise LifeError(
         f"cannot read the view {quoted(text)}; "
         "write grid, action, live, follow, or a rectangle as text, such as 0,0,80x24"

@@ -103,7 +103,7 @@ class Camera:
             return box
         left = max(0, min(box.left, self._edges.right - box.size.width))
         top = max(0, min(box.top, self._edges.bottom - box.size.height))
-        return Box(0, 0, *box.size).moved(left, top)
+        return box.size.at(left, top)
 
 
 class Watcher(Observer):
