@@ -19,9 +19,10 @@ SCRIPT = re.compile(r"(?s)\[\[\s.*?(\]\]|\Z)")
 ADDS_CELLS = re.compile(r"\b(PASTE|RANDOMIZE2?)\b")
 POSITION = re.compile(r"[-+]?[0-9]+[\s,]+[-+]?[0-9]+")
 WORDS = re.compile(r"[^\W\d]{2,}[.,:]?(\s.*|$)|[aAI]\s+[^\W\d].*")
-WRAPS = dict.fromkeys(("true", "yes", "on", "1"), "torus") | dict.fromkeys(
-    ("false", "no", "off", "0"), "dead"
-)
+WRAPS = {
+    **dict.fromkeys(("true", "yes", "on", "1"), "torus"),
+    **dict.fromkeys(("false", "no", "off", "0"), "dead"),
+}
 BOUNDARIES: dict[str, Boundary] = {
     **dict.fromkeys(("dead", "bounded", "fixed", "finite"), "dead"),
     **dict.fromkeys(("torus", "toroidal", "wrap", "wrapped", "wraparound", "periodic"), "torus"),
@@ -54,11 +55,8 @@ def read_comment(line: Line, pattern: Pattern) -> None:
         elif (mark := COMMENT_MARK.match(text)) and (bare := BARE_RULE.fullmatch(text, mark.end())):
             pattern.remarked_rules[line.number] = bare[1]
         elif mark and SETTING.match(text, mark.end()):
-            obey(
-                Line(line.number, text[mark.end() :]),
-                pattern,
-                is_description=mark[0][1:2].isalpha(),
-            )
+            is_description = mark[0].startswith(("#C", "#D"))
+            obey(Line(line.number, text[mark.end() :]), pattern, is_description)
 
 
 def read_prose(line: Line, pattern: Pattern) -> None:

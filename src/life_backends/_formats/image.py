@@ -37,21 +37,22 @@ def read(source: Source, pattern: Pattern) -> None:
             f"{option('live', 'black')} or {option('live', 'white')}"
         )
     image = _opened(source)
-    lightness = _lightness_of_colours(image)
-    if len(lightness) == 1:
-        is_live = {
-            colour: (value > 0.5) == (live == "white") for colour, value in lightness.items()
-        }
-    else:
-        wanted = (max if live == "white" else min)(lightness.values())
-        is_live = {colour: value == wanted for colour, value in lightness.items()}
-        if all(is_live.values()):
-            raise LifeError("the image's two colours are equally light; draw it in black and white")
+    colours = _live_colours(image, is_white=live == "white")
     pattern.cells = canvas = Canvas()
     for top, bottom in band_spans(image.width, 0, image.height):
-        band = _colours(image, top, bottom)
-        canvas.add_cells(0, top, np.isin(band, [colour for colour in is_live if is_live[colour]]))
+        canvas.add_cells(0, top, np.isin(_colours(image, top, bottom), colours))
     pattern.fill_grid(Size(*image.size))
+
+
+def _live_colours(image: "Image", is_white: bool) -> list[int]:
+    """The lighter or the darker of two. If there is only one, it may be live or dead."""
+    lightness = _lightness_of_colours(image)
+    if len(lightness) == 1:
+        return [colour for colour, value in lightness.items() if (value > 0.5) == is_white]
+    darker, lighter = sorted(lightness, key=lambda colour: lightness[colour])
+    if lightness[darker] == lightness[lighter]:
+        raise LifeError("the image's two colours are equally light; draw it in black and white")
+    return [lighter if is_white else darker]
 
 
 def _opened(source: Source) -> "Image":
@@ -79,10 +80,11 @@ def _opened(source: Source) -> "Image":
 def _refuse_spare_values(source: Source, image: "Image") -> None:
     """Pillow stops reading a plain image when it has enough."""
     words = (word for line in source.lines() for word in line.text.partition("#")[0].split())
+    count: float
     if image.mode == "1":  # its digits may touch
         count = sum(map(len, words)) - len(f"P1{image.width}{image.height}")
     else:
-        count = (sum(1 for _ in words) - 4) / len(image.getbands())  # type: ignore[assignment]
+        count = (sum(1 for _ in words) - 4) / len(image.getbands())
     if count > image.width * image.height:
         raise LifeError(
             f"the image has more pixels than its size, {Size(*image.size)}; correct that"

@@ -43,14 +43,16 @@ def read(source: Source, pattern: Pattern) -> None:
 
 def _without_comments(chunk: Line, pattern: Pattern) -> Line:
     """They are read, and their lines left blank. Only those up to the last # are gone through."""
-    end = chunk.text.find("\n", chunk.text.rfind("#") + 1) % (len(chunk.text) + 1)
-    lines = chunk.text[:end].split("\n")
-    for index, text in enumerate(map(str.strip, lines)):
+    if "#" not in chunk.text:
+        return chunk
+    count = chunk.text.count("\n", 0, chunk.text.rindex("#")) + 1
+    lines = chunk.text.split("\n", count)
+    for index, text in enumerate(map(str.strip, lines[:count])):
         if text.startswith("#"):
             with at_line(chunk.number + index):
                 _read_comment(Line(chunk.number + index, text), pattern)
             lines[index] = ""
-    return Line(chunk.number, "\n".join(lines) + chunk.text[end:])
+    return Line(chunk.number, "\n".join(lines))
 
 
 def _read_comment(line: Line, pattern: Pattern) -> None:

@@ -39,10 +39,9 @@ def as_pattern(name: str, symmetry: str) -> str:
 
 def rle_of(pattern: str) -> bytes:
     """The cells of `soup:NAME` or `soup:SYMMETRY/NAME`."""
-    *symmetry, name = pattern[len(PREFIX) :].split("/", 1)
-    (cells,) = soups_named(
-        [checked_name(name, "a soup's name")], checked_symmetry(*symmetry or ["C1"])
-    )
+    text = pattern[len(PREFIX) :]
+    symmetry, name = text.split("/", 1) if "/" in text else ("C1", text)
+    (cells,) = soups_named([checked_name(name, "a soup's name")], checked_symmetry(symmetry))
     return b"$".join(row.tobytes().translate(b"bo".ljust(256)) for row in cells) + b"!"
 
 

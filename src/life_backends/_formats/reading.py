@@ -47,13 +47,17 @@ def _read(source: Source, rule_overridden: bool, live: str | None, is_rle: bool 
     comments.settle_rule(found)
     if live and not takes_a_mark:
         found.notes.append(f"its format says which cells are live, so {quoted(live)} is not used")
-    for number, text in found.passed_over[:MOST_QUOTED]:
-        note(f"{source.name}, line {number}: passed over {quoted(text)}")
-    for number, _ in found.passed_over[MOST_QUOTED:]:
-        note(f"{source.name}: passed over more prose, from line {number} on")
-    for text in found.notes:
-        note(f"{source.name}: {text}")
+    _tell_notes(source.name, found)
     return found
+
+
+def _tell_notes(name: str, found: Pattern) -> None:
+    for number, text in found.passed_over[:MOST_QUOTED]:
+        note(f"{name}, line {number}: passed over {quoted(text)}")
+    if more := found.passed_over[MOST_QUOTED:]:
+        note(f"{name}: passed over more prose, from line {more[0].number} on")
+    for text in found.notes:
+        note(f"{name}: {text}")
 
 
 def _recognised(source: Source) -> tuple[Callable[[Source, Pattern], None], bool]:

@@ -29,9 +29,8 @@ def read(source: Source, pattern: Pattern) -> None:
 
     _, first = next(rows())
     size = StatedSize([len(first.text), sum(1 for _ in rows())], [first.number - 1])
-    if any(DEAD.intersection(row.text) for _, row in rows()):  # then blanks only space the marks
-        return picture.read(Body(rows, []), pattern, is_cells=False)
-    picture.read(Body(rows, [], size), pattern, is_cells=False)
+    blanks_are_gaps = any(DEAD.intersection(row.text) for _, row in rows())
+    picture.read(Body(rows, [], None if blanks_are_gaps else size), pattern, is_cells=False)
 
 
 def _inside(source: Source, pattern: Pattern) -> Iterator[Line]:

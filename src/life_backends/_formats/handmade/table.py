@@ -68,11 +68,8 @@ def read(body: Body, pattern: Pattern) -> None:
     if body.size:
         body.size.check(drawn)
     pattern.fill_grid(drawn)
-    if (
-        drawn.width == 2
-        and 1 < drawn.height == len(set(body.sample))
-        and marks.keys() == {"0", "1"}
-    ):
+    are_different_pairs = drawn.width == 2 and 1 < drawn.height == len(set(body.sample))
+    if are_different_pairs and marks.keys() == {"0", "1"}:
         pattern.notes.append("read as two columns of cells; for coordinates, put x,y above them")
 
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Literal
 
 from ..._spec.grid import Box
+from ..._spec.plane import NOWHERE
 from ..._system.errors import LifeError, quoted
 from .. import comments
 from ..canvas import Canvas
@@ -32,14 +33,14 @@ WRAPPED_LINE = 40  # no title made of b, o and digits alone is this long
 
 
 def recognises(source: Source) -> bool:
-    return bool(first_line(source))
+    return bool(_first_line(source))
 
 
 def read(source: Source, pattern: Pattern) -> None:
     pattern.cells = canvas = Canvas()
     pattern.is_rle, has_header = True, False
     sides, body, has_end = {"x": 0, "y": 0}, None, False
-    for kind, line in parts(source):
+    for kind, line in _parts(source):
         with at_line(line.number):
             match kind:
                 case "title":
@@ -65,7 +66,7 @@ def read(source: Source, pattern: Pattern) -> None:
         raise LineError(
             last_line, "it ends in the middle of a run; the file may have been cut short"
         )
-    live = canvas.box or Box(0, 0, 0, 0)
+    live = canvas.box or NOWHERE
     if live.bottom == 1 < sides["y"] and live.right > sides["x"]:
         raise LifeError("the cells are all in one row, wider than the header says; end rows with $")
     if not has_end and live.bottom < sides["y"]:
@@ -74,11 +75,10 @@ def read(source: Source, pattern: Pattern) -> None:
             "cut short; if it is whole, add the !"
         )
     pattern.frame = Box(0, 0, max(sides["x"], live.right), max(sides["y"], live.bottom))
-    if has_header and pattern.size and not pattern.position:  # Golly centres it only if it can
+    if has_header and pattern.size and not pattern.position:
         grid, header = Box(0, 0, *pattern.size), Box(0, 0, sides["x"], sides["y"])
-        pattern.starts_at_corner = grid.holds(live) and not (
-            all(header.size) and grid.holds(header)
-        )
+        golly_centres_it = all(header.size) and grid.holds(header)
+        pattern.starts_at_corner = grid.holds(live) and not golly_centres_it
 
 
 def _read_extension(line: str, pattern: Pattern) -> None:
@@ -105,9 +105,9 @@ def _read_header(line: str, sides: dict[str, int], pattern: Pattern) -> None:
             raise LifeError(f"{key} = {quoted(value)} is not a size; write it like x = 3, y = 3")
 
 
-def parts(source: Source) -> Iterator[tuple[Kind, Line]]:
+def _parts(source: Source) -> Iterator[tuple[Kind, Line]]:
     """Each line above the cells, by its kind; the cells in chunks; the !, and what follows."""
-    first, has_width = first_line(source), False
+    first, has_width = _first_line(source), False
     header: Line | None = None  # held back, since it may go on below
     for number, raw in source.lines():
         text = _unquoted(raw)
@@ -182,7 +182,7 @@ def _cells(source: Source, first: int, after: str = "") -> Iterator[tuple[Kind, 
             return
 
 
-def first_line(source: Source) -> int:
+def _first_line(source: Source) -> int:
     """The number of the header's line, or else of the first with runs; 0 if this is not RLE."""
     lines = list(_candidates(source))
     for is_header in (HEADER.search, SOME_HEADER.match):

@@ -9,7 +9,7 @@ import numpy as np
 import numpy.typing as npt
 
 from ..._spec.grid import Box, Cells, Grid, live_box, unpack
-from ..._spec.plane import PlaneGrid, live_points
+from ..._spec.plane import NOWHERE, PlaneGrid, live_points
 from ..._spec.quadtree import Integers, Quadtree
 from ..._spec.snapshot import Snapshot
 from ..pattern import own_comments, write_rule_field
@@ -25,7 +25,7 @@ def write(snapshot: Snapshot, file: BinaryIO) -> None:
     if isinstance(grid, PlaneGrid):
         box, chunks = grid.box, _runs_on_plane(grid.tree)
     else:
-        box = live_box(grid) or Box(0, 0, 0, 0)
+        box = live_box(grid) or NOWHERE
         box, chunks = box.moved(-(grid.width // 2), -(grid.height // 2)), _runs(grid, box)
     lines = [f"#CXRLE Pos={box.left},{box.top} Gen={snapshot.generation}", *own_comments(snapshot)]
     lines.append(
