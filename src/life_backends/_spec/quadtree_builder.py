@@ -24,9 +24,11 @@ def standard_form(leaves: Words, branches: Sequence[Integers], root: int) -> Qua
         levels.append(nodes)
     quarters = renumbered[branches[-1][root]]
     # The root is the smallest square round the origin that holds every live cell.
-    while levels and np.count_nonzero(levels[-1][quarters]) == np.count_nonzero(
-        inner := levels[-1][quarters][INNER_QUARTERS]
-    ):
+    while levels:
+        grandchildren = levels[-1][quarters]
+        inner = grandchildren[INNER_QUARTERS]
+        if np.count_nonzero(inner) < np.count_nonzero(grandchildren):
+            break
         quarters = inner
         levels.pop()
     while LEAF_LEVEL + len(levels) + 1 < LOWEST_ROOT_LEVEL:

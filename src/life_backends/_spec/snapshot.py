@@ -82,9 +82,8 @@ class Snapshot:
         return self.grid.tree.digest if isinstance(self.grid, PlaneGrid) else digest(self.grid)
 
     def __str__(self) -> str:
-        return (
-            f"{self.grid if isinstance(self.grid, PlaneGrid) else size_of(self.grid)} {self.game}"
-        )
+        extent = self.grid.box if isinstance(self.grid, PlaneGrid) else size_of(self.grid)
+        return f"{extent} {self.game}"
 
 
 def window(snapshot: Snapshot, box: Box) -> Grid:

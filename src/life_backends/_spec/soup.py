@@ -14,8 +14,7 @@ import numpy.typing as npt
 
 from .._system.errors import real_number, whole_number
 from .grid import Cells, Grid, Packed, Size, row_bytes, size_of
-
-Words = npt.NDArray[np.uint64]
+from .quadtree import Words
 
 GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 ROUNDS = [
@@ -34,7 +33,7 @@ class Soup(Grid):
         self.density, self.seed = density, seed
 
     def rows(self, top: int, bottom: int) -> Packed:
-        across = (self.width + 63) // 64
+        across = _words_across(self)
         first, end = top * across, bottom * across
         words = np.empty(end - first, "<u8")
         for start in range(first, end, WORDS_IN_CACHE):
@@ -51,30 +50,30 @@ class Soup(Grid):
 
 def stack_of_soups(first: Soup, count: int) -> Cells:
     """The same size and density, with each of the next seeds."""
-    across = (first.width + 63) // 64
     grids = np.empty((count, first.height, first.width), np.uint8)
-    at_once = WORDS_IN_CACHE // (across * first.height)
-    for start in range(0, count, at_once or 1):
-        batch = grids[start : start + (at_once or 1)]
-        if len(batch) == 1:
-            batch[0] = Soup(size_of(first), first.density, first.seed + start).to_array()
-        else:
-            words = _words_of_soups(first, first.seed + start, len(batch), across * first.height)
-            rows = words.astype("<u8", copy=False).view(np.uint8).reshape(-1, 8 * across)
-            batch[:] = np.unpackbits(rows.ravel(), bitorder="little").reshape(
-                len(batch), first.height, -1
-            )[..., : first.width]
+    at_once = max(1, WORDS_IN_CACHE // (_words_across(first) * first.height))
+    for start in range(0, count, at_once):
+        batch = grids[start : start + at_once]
+        soup = Soup(size_of(first), first.density, first.seed + start)
+        batch[:] = soup.to_array() if len(batch) == 1 else _small_soups(soup, len(batch))
     return grids
 
 
-def _words_of_soups(like: Soup, seed: int, count: int, words_each: int) -> Words:
-    first_keys = _mix(np.uint64(seed) + np.arange(count, dtype=np.uint64)) + np.uint64(1)
-    positions = np.tile(np.arange(words_each, dtype=np.uint64), count)
-    return _live_words(
-        positions,
-        like.density,
+def _small_soups(first: Soup, count: int) -> Cells:
+    """All in one pass, since each alone would be too little work for NumPy."""
+    words_each = _words_across(first) * first.height
+    first_keys = _mix(np.uint64(first.seed) + np.arange(count, dtype=np.uint64)) + np.uint64(1)
+    words = _live_words(
+        np.tile(np.arange(words_each, dtype=np.uint64), count),
+        first.density,
         lambda place: _mix(first_keys + np.uint64(place)).repeat(words_each),
     )
+    cells = np.unpackbits(words.astype("<u8", copy=False).view(np.uint8), bitorder="little")
+    return cells.reshape(count, first.height, -1)[..., : first.width]
+
+
+def _words_across(soup: Soup) -> int:
+    return (soup.width + 63) // 64
 
 
 def _live_words(positions: Words, density: float, key: Callable[[int], Words | np.uint64]) -> Words:
