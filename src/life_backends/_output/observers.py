@@ -49,7 +49,8 @@ class Played(NamedTuple):
 
 def play(state: State, goal: Goal, stepper: Stepper, observers: Sequence[Observer]) -> Played:
     gaps = [observer.gap for observer in observers if observer.gap]
-    run, failure = Run(state, goal, stepper, min([*gaps, goal.generation - state.generation])), None
+    run = Run(state, goal, stepper, min([*gaps, goal.generation - state.generation]))
+    failure = None
     generation_due = dict.fromkeys(observers, run.state.generation)
     time_due = dict.fromkeys(observers, 0.0)
     last_seen: dict[Observer, int] = {}
@@ -113,7 +114,8 @@ class GifRecorder(Sampler):
     def look(self, run: Run) -> int:
         generation = run.state.generation
         is_first = generation == run.first_generation
-        has_skipped, self._last_seen = generation > self._last_seen + 1 and not is_first, generation
+        has_skipped = generation > self._last_seen + 1 and not is_first
+        self._last_seen = generation
         if run.finished and run.outcome().reason == "cycle" and not is_first:
             return generation + 1  # it repeats an earlier frame, so a loop would stutter
         # A stride may be a multiple of the pattern's period, and then the next generation is taken.

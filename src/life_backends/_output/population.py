@@ -56,7 +56,7 @@ class PopulationChart(Sampler):
         self._path, self._samples = path, dict(earlier)
 
     def look(self, run: Run) -> int:
-        self._samples.update([_sample_of(run.state)])
+        self._samples[run.state.generation] = run.state.colony.population()
         return self._next_sample(run)
 
     def save_so_far(self, run: Run) -> None:
@@ -110,7 +110,7 @@ def _row(sample: Sample) -> bytes:
 
 
 def _write_chart(
-    samples: Sequence[tuple[int, int]], title: str, description: str, file: BinaryIO, kind: str
+    samples: Sequence[Sample], title: str, description: str, file: BinaryIO, kind: str
 ) -> None:
     from matplotlib.figure import Figure
     from matplotlib.ticker import MaxNLocator

@@ -1,8 +1,8 @@
 """All that a run writes and shows, so arranged that one output's failure costs no other."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TextIO
@@ -109,18 +109,19 @@ class Recorder:
                 run = self._play(goal, stepper)
                 self._save_last(state.snapshot(), run.finished)
             finally:
-                for message in self._failures if self.takes_the_screen else []:
-                    note(message)
+                if self.takes_the_screen:  # they could not be seen until now
+                    for message in self._failures:
+                        note(message)
         played_by = list(state.chooser.played_by if state.chooser else []) or [state.spec.name]
         recording = Recording(**vars(run.outcome()), seconds=run.seconds, played_by=played_by)
-        if self._failures or stepper.ctrl_c.pressed:
-            error = (
-                RecordingFailed("; ".join(self._failures))
-                if self._failures
-                else RecordingInterrupted()
-            )
-            error.recording = recording
-            raise error
+        if self._failures:
+            failure = RecordingFailed("; ".join(self._failures))
+            failure.recording = recording
+            raise failure
+        if stepper.ctrl_c.pressed:
+            interruption = RecordingInterrupted()
+            interruption.recording = recording
+            raise interruption
         return recording
 
     def _fail(self, message: str) -> None:
@@ -216,30 +217,28 @@ class _Isolated(Observer):
         self._observer, self._name, self._fail, self._file = observer, name, fail, file
 
     def look(self, run: Run) -> int | None:
-        if not self._has_failed:
-            with self._guard():
-                return self._observer.look(run)
-        return None
+        return self._attempt(self._observer.look, run)
 
     def save_so_far(self, run: Run) -> None:
-        if not self._has_failed:
-            with self._guard():
-                self._observer.save_so_far(run)
+        self._attempt(self._observer.save_so_far, run)
 
     def finish(self, run: Run) -> None:
-        if not self._has_failed:
-            with self._guard():
-                self._observer.finish(run)
-                if self._file:
-                    self._file.keep()
+        self._attempt(self._finish_and_keep, run)
 
-    @contextmanager
-    def _guard(self) -> Iterator[None]:
+    def _finish_and_keep(self, run: Run) -> None:
+        self._observer.finish(run)
+        if self._file:
+            self._file.keep()
+
+    def _attempt(self, action: Callable[[Run], int | None], run: Run) -> int | None:
+        if self._has_failed:
+            return None
         try:
             with writing(self._name):
-                yield
+                return action(run)
         except CannotWrite as error:
             self._has_failed = True
             self._fail(str(error))
             if self._file:
                 self._file.close()  # the others may need its room
+            return None

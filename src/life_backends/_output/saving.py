@@ -48,13 +48,13 @@ def check_can_save(path: Path, start: Snapshot) -> None:
 
 def save(path: Path, snapshot: Snapshot, view: View | None = None) -> None:
     """Only an image has a view. Any other file holds every cell."""
-    if by_extension(path, KINDS) is PICTURE:
-        from .pictures.image import write_png
-
-        with replacing(path) as file:
-            return write_png(snapshot, view or choose_view(None, snapshot), file)
     with replacing(path) as file:
-        by_extension(path, WRITERS)(snapshot, file)
+        if by_extension(path, KINDS) is PICTURE:
+            from .pictures.image import write_png
+
+            write_png(snapshot, view or choose_view(None, snapshot), file)
+        else:
+            by_extension(path, WRITERS)(snapshot, file)
 
 
 def note_what_is_lost(path: Path, snapshot: Snapshot) -> None:

@@ -12,7 +12,7 @@ from PIL import GifImagePlugin
 from ..._spec.grid import Box, Packed, Size, pack, unpack
 from ..._spec.quadtree import squares_over
 from ..._spec.snapshot import Snapshot
-from ..._system.files import by_extension, check_output, checked_path, replacing
+from ..._system.files import Exporter, checked_path, export
 from .image import picture
 from .palette import PICTURE
 from .scale import Counts, count_in_squares, level_to_fit, shrink
@@ -82,11 +82,8 @@ class _FittedGifWriter(GifWriter):
         if focus := focus_of(snapshot, self._view):
             level = _level_for(focus)
             in_sight = self._in_sight(snapshot, focus, level)
-            counts, seen = (
-                count_in_squares(snapshot, in_sight, level),
-                squares_over(in_sight, level),
-            )
-            squares = squares_over(focus, level)
+            counts = count_in_squares(snapshot, in_sight, level)
+            seen, squares = squares_over(in_sight, level), squares_over(focus, level)
             left, top, right, bottom = squares.moved(-seen.left, -seen.top)
             in_focus = counts[top:bottom, left:right]
             place = None if self._view == "follow" else squares
@@ -149,11 +146,7 @@ class Animation:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write it to a .gif file. A failure loses nothing."""
-        path = checked_path(path)
-        gif = by_extension(path, {".gif": self._gif})
-        check_output(path, PICTURE)
-        with replacing(path) as file:
-            file.write(gif)
+        export(self._gif, checked_path(path), {".gif": Exporter(bytes, PICTURE)})
 
     def _repr_html_(self) -> str:
         source = "data:image/gif;base64," + base64.b64encode(self._gif).decode()

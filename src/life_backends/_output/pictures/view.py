@@ -99,9 +99,8 @@ class Framing:
         if not (self._all and self._largest):
             return edges or ORIGIN
         if self._view not in ("live", "action"):
-            return (focus or ORIGIN).resized(
-                self._largest.size.capped((edges or self._largest).size)
-            )
+            size = self._largest.size.capped(edges.size) if edges else self._largest.size
+            return (focus or ORIGIN).resized(size)
         if edges or self._view == "live":
             return (edges and self._all.overlap(edges)) or self._all
         whole, focus, (width, height) = self._all, focus or self._all, self._largest.size

@@ -72,7 +72,8 @@ class _Printer(Observer):
     """Prints every so many generations, each at once."""
 
     def __init__(self, every: int, output: TextIO, view: View) -> None:
-        self.gap, self._every, self._output, self._view = every, every, output, view
+        self.gap = self._every = every
+        self._output, self._view = output, view
 
     def look(self, run: Run) -> int:
         generation = run.state.generation

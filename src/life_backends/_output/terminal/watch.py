@@ -112,7 +112,7 @@ class Watcher(Observer):
     gap = 1
 
     def __init__(self, screen: Screen, camera: Camera, fps: float | None) -> None:
-        self.quit = False
+        self._has_quit = False
         self._screen, self._camera = screen, camera
         self._speeds = sorted({*SPEEDS, fps or DEFAULT_SPEED})
         self._most_frames = max(FRAMES_A_SECOND, fps or 0)
@@ -121,7 +121,7 @@ class Watcher(Observer):
 
     def look(self, run: Run) -> int:
         size, key = None, ""
-        while not (self.quit or run.stepper.ctrl_c.pressed):
+        while not (self._has_quit or run.stepper.ctrl_c.pressed):
             if key or size != self._screen.size():
                 size = self._screen.size()
                 self._draw(run, *size)
@@ -136,12 +136,12 @@ class Watcher(Observer):
             if not (key or self._paused) and remaining <= POLL_SECONDS:
                 self._shown_at = time.monotonic()
                 return run.state.generation + round(speed / frames)
-        if self.quit and not run.finished and key:
+        if self._has_quit and not run.finished and key:
             raise Interrupted
         return run.state.generation + 1
 
     def finish(self, run: Run) -> None:
-        if run.finished and not self.quit:
+        if run.finished and not self._has_quit:
             time.sleep(LAST_FRAME_SECONDS)
 
     def _obey(self, key: str) -> None:
@@ -152,7 +152,7 @@ class Watcher(Observer):
         elif key in ("-", "_"):
             self._speed = max(self._speed - 1, 0)
         elif key in ("q", "Q"):
-            self.quit = True
+            self._has_quit = True
         else:
             self._camera.obey(key)
 
