@@ -22,6 +22,7 @@ LIBRARIES = ("life-backends", "numpy", "numba", "jax", "pyopencl", "mpi4py", "py
 MACHINE_KEYS = ("machine", "system", "python_implementation", "python_version")
 
 Entry = dict[str, Any]
+"""What pytest-benchmark saves of one test."""
 
 
 class Document:
@@ -52,7 +53,7 @@ class Document:
         self._workloads[workload.name] = workload
 
     def as_json(
-        self, machine_info: dict[str, Any], benchmarks: list[dict[str, Any]], complete: bool
+        self, machine_info: dict[str, Any], benchmarks: list[Entry], complete: bool
     ) -> dict[str, Any]:
         """Both dictionaries are pytest-benchmark's."""
         processor = machine_info["cpu"].get("brand_raw", platform.machine())
@@ -69,7 +70,7 @@ class Document:
                 **self._method,
                 "libraries": _library_versions(),
                 "backends": self._backends,
-                "workloads": [_entry_of(workload) for workload in self._workloads.values()],
+                "workloads": [_described(workload) for workload in self._workloads.values()],
                 "unranked": [
                     {
                         "backend": backend,
@@ -82,14 +83,14 @@ class Document:
                 ],
             },
         }
-        return dict(_private(document))
+        return dict(_without_homes(document))
 
     def _is_ranked(self, extra_info: dict[str, Any]) -> bool:
         """A backend that goes wrong in a late round loses the earlier ones too."""
         return (extra_info["backend"], extra_info["workload"]) not in self.unranked
 
 
-def _entry_of(workload: Workload) -> dict[str, Any]:
+def _described(workload: Workload) -> dict[str, Any]:
     """Its activity is known only if someone has played it, and then perhaps on other edges."""
     answers = workload.answers
     answer = answers.get((workload.game.boundary, 0)) or next(iter(answers.values()), None)
@@ -113,14 +114,14 @@ def _library_versions() -> dict[str, str]:
     return versions
 
 
-def _private(value: Any) -> Any:
+def _without_homes(value: Any) -> Any:
     match value:
         case str():
             return without_home(value)
         case list():
-            return [_private(item) for item in value]
+            return [_without_homes(item) for item in value]
         case dict():
-            return {key: _private(item) for key, item in value.items()}
+            return {key: _without_homes(item) for key, item in value.items()}
     return value
 
 

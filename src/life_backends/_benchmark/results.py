@@ -276,13 +276,18 @@ def _unranked(item: dict[str, Any], workloads: dict[str, WorkloadInfo]) -> Resul
 
 
 def _workload_info(item: dict[str, Any]) -> WorkloadInfo:
-    counts, item = ("width", "height", "generations"), {"activity": ""} | item
-    values: list[Any] = [
-        int(_number(item[key], least=1)) if key in counts else _text(item[key])
-        for key in WorkloadInfo._fields[:-1]
-    ]
-    threads = item.get("threads") and int(_number(item["threads"], least=1))
-    return WorkloadInfo._make([*values, threads or None])
+    return WorkloadInfo(
+        _text(item["name"]),
+        _text(item["kind"]),
+        _count(item["width"]),
+        _count(item["height"]),
+        _text(item["rule"]),
+        _text(item["boundary"]),
+        _count(item["generations"]),
+        _text(item["fingerprint"]),
+        _text(item.get("activity", "")),
+        _count(item["threads"]) if item.get("threads") else None,
+    )
 
 
 def _backend_info(item: dict[str, Any]) -> BackendInfo:
@@ -309,6 +314,10 @@ def _number(value: float, least: float = 0) -> float:
     if not (math.isfinite(value) and least <= value < 1e18):
         raise ValueError(f"the number {value}")
     return value
+
+
+def _count(value: float) -> int:
+    return int(_number(value, least=1))
 
 
 def _optional(value: float | None) -> float | None:

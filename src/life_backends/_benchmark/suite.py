@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import pytest
 
 from .._conformance.verdict import Verdict
-from . import child, document
-from .document import join_rounds
+from . import child
+from .document import Document, Entry, join_rounds
 from .presets import Preset
 from .timer import MOST_COPIES, Plan, Timer, Unranked
 from .workloads import Workload
@@ -91,9 +91,9 @@ class Suite:
         ]
         self._last_turns = {turn.timer: turn for turn in self._turns}
         self._turns_done = 0
-        self._rounds: list[dict[str, Any]] = []
+        self._rounds: list[Entry] = []
         self._machine_info: dict[str, Any] = {}
-        self._document = document.Document()
+        self._document = Document()
         self.error: BaseException | None = None
 
     def prepare(self, turn: Turn) -> Plan:
@@ -110,7 +110,8 @@ class Suite:
         return plan
 
     def results(self) -> dict[str, Any]:
-        for timer, *_ in map(dict.values, self._timers):
+        for timers in self._timers:
+            timer = next(iter(timers.values()))  # any count of threads stands for them all
             self._document.add_backend(timer.check, timer.startup)
         complete = self._turns_done == len(self._turns)
         return self._document.as_json(self._machine_info, join_rounds(self._rounds), complete)

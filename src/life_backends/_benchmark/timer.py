@@ -19,10 +19,9 @@ from .presets import SMALL, Preset
 from .results import UNDECIDED, ResultStatus
 from .workloads import Job, Workload, fresh_soup
 
-FEWEST_ROUNDS = 3
-
 T = TypeVar("T")
 
+FEWEST_ROUNDS = 3
 SHORTEST_ROUND = 0.04  # seconds; a quicker subject plays several colonies in a round
 LONGEST_OVERHEAD, MOST_COPIES, MOST_CELLS_LOADED = 0.1, 1000, 1 << 28
 GRACE_SECONDS = 30

@@ -41,7 +41,7 @@ class Moved:
         self._moves = sorted(moves, key=lambda move: (max(map(abs, move)), move))
         self._needs_changes = not keeps_its_future and len(self._moves) < FARTHEST**2
 
-    def number(self, index: int, seed: int) -> PackedGrid:
+    def variant(self, index: int, seed: int) -> PackedGrid:
         window, width, chance = self._window, self._start.width, random.Random(seed)
         packed = self._start.rows(0, self._start.height).copy()
         cells = unpack(packed[window.top : window.bottom], width)
@@ -64,7 +64,7 @@ class Rearranged:
         for y, x in blocks[:BLOCKS_MOVED]:
             self._cells[y : y + 2, x : x + 2] = 0
 
-    def number(self, index: int, seed: int) -> PackedGrid:
+    def variant(self, index: int, seed: int) -> PackedGrid:
         cells, chance, placed = self._cells.copy(), random.Random(seed), 0
         while placed < BLOCKS_MOVED:
             y, x = (chance.randrange(side - 1) for side in cells.shape)

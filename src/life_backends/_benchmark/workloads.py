@@ -116,7 +116,7 @@ class Job(NamedTuple):
     rows_each: int | None = None
     """If the start is a stack, its grids lie one below another, and have this many rows."""
 
-    def load(self, spec: BackendSpec, threads: int | None = None) -> "Played":
+    def load(self, spec: BackendSpec, threads: int | None = None) -> Played:
         if self.rows_each:
             return Stack(self.start, self.rows_each, StackPlayer(spec, self.game, threads))
         if self.game.boundary == "plane":
@@ -161,9 +161,8 @@ class Workload:
     def job(self, boundary: Boundary, index: int) -> Job:
         """Trial runs take theirs from below 0."""
         corner = (-PLANE_MARGIN, -PLANE_MARGIN) if self.future else (0, 0)
-        lasts = min(self.size) >= LEAST_LASTING_SIDE and self.generations <= max(
-            SHORT_RUN, min(self.size)
-        )
+        side = min(self.size)
+        lasts = side >= LEAST_LASTING_SIDE and self.generations <= max(SHORT_RUN, side)
         may_repeat = not (self.is_soup and lasts)
         game = self.game._replace(boundary=boundary)
         start = self._start_number(index)
@@ -177,7 +176,7 @@ class Workload:
             if self.is_soup:
                 start = in_memory(Soup(self.size, DENSITY, seed))
             else:
-                start = self._variants.number(index, seed)
+                start = self._variants.variant(index, seed)
             if _owners.setdefault(hash(start.rows(0, start.height).tobytes()), owner) == owner:
                 break
         return start
@@ -195,13 +194,12 @@ class Workload:
         """The first is the oracle's. That is too slow for the others, which are the engine's."""
         key = job.game.boundary, index
         if key not in self.answers:
-            is_oracles = (
-                not index and math.prod(self.size) * self.generations <= MOST_FOR_THE_ORACLE
-            )
-            self.answers[key] = self.future or (self._oracles(job) if is_oracles else _engines(job))
+            is_small = math.prod(self.size) * self.generations <= MOST_FOR_THE_ORACLE
+            ask = self._ask_oracle if index == 0 and is_small else _ask_engine
+            self.answers[key] = self.future or ask(job)
         return self.answers[key]
 
-    def _oracles(self, job: Job) -> Answer:
+    def _ask_oracle(self, job: Job) -> Answer:
         game = job.game
         if job.rows_each:
             grids = np.vsplit(job.start.to_array(), job.start.height // job.rows_each)
@@ -223,7 +221,7 @@ class Workload:
         return hashlib.sha256(work.encode()).hexdigest()[:16]
 
 
-def _engines(job: Job) -> Answer:
+def _ask_engine(job: Job) -> Answer:
     colony = job.load(_engine(), threads=1)
     colony.advance(job.generations)
     if isinstance(colony, PlaneColony):
