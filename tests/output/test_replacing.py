@@ -11,7 +11,7 @@ from support import DATA, command
 
 import life_backends as life
 
-ENDLESS = "run --size 99 -b python --until limit -g 1e9"  # a refusal must come before this
+ENDLESS = "run --size 99 --seed 1 -b python --until limit -g 1e9"  # a refusal must come before this
 
 
 @pytest.fixture
@@ -20,6 +20,7 @@ def files():
     Path("grid.csv").write_text("0,1,0\n0,1,0\n")
     Path("grid.json").write_text("[[0, 1, 0]]")
     Path("glider.rle").write_text("bo$2bo$3o!")
+    Path("glider.txt").write_text(".*.\n..*\n***\n")
     for name in ("notes.txt", "README.md", "index.html", "logo.svg"):
         Path(name).write_text("Some words of mine\n")
     for name in ("photo.png", "photo.gif"):
@@ -30,6 +31,14 @@ def files():
     shutil.copy(DATA / "results-1.json", "results.json")
     shutil.copy(DATA / "results-1.json", "other.json")
     return contents()
+
+
+@pytest.mark.parametrize("name", ["soup.txt", "soup.npy"])
+def test_a_soup_replaces_the_last_one_of_its_size(name):
+    command("run --size 9x7 -g 0 -o", name)
+    first = Path(name).read_bytes()
+    command("run --size 9x7 -g 0 -o", name)
+    assert Path(name).read_bytes() != first
 
 
 def contents():
@@ -55,6 +64,7 @@ def contents():
         ("run --place glider.rle@0,0 -o glider.rle", "is an input"),
         ("run -o glider.rle", "no pattern is named"),
         ("run --size 40 -o glider.rle", "no pattern is named"),
+        ("run --size 40 -o glider.txt", "no pattern is named"),
         (f"{ENDLESS} --population photo.png", "is not a chart"),
         (f"{ENDLESS} -o notes.txt", "is not a picture of cells"),
         (f"{ENDLESS} -o weights.npy", "is not a grid"),

@@ -2,7 +2,8 @@
 
 import re
 import sys
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
+from pathlib import Path
 from types import SimpleNamespace as Options
 from typing import Any, TextIO
 
@@ -11,7 +12,8 @@ import click
 from .._api.simulation import Simulation
 from .._api.start import make_start
 from .._formats.pattern import unfinished_goal
-from .._formats.writing import WRITERS, was_saved_by_a_run
+from .._formats.reading import read_pattern
+from .._formats.writing import BARE_CELLS, WRITERS, was_saved_by_a_run
 from .._output.recorder import Recording, RecordingFailed, RecordingInterrupted
 from .._spec.snapshot import UNTILS
 from .._system import interrupts
@@ -204,13 +206,24 @@ def _refuse_a_pattern_taken_for_an_output(options: Options) -> None:
     """In `life run -o glider.rle` the name after -o was probably forgotten."""
     if options.pattern is not None or options.place:
         return
-    asks_for_a_soup = (options.size, options.density, options.seed) != (None, None, None)
     for path in [*options.outputs, *filter(None, [options.checkpoint])]:
         head = head_of(path) if path.name.lower().endswith(tuple(WRITERS)) else b""
         if unfinished_goal(head):
             continue  # that has a refusal of its own, which says how to continue
-        if head and not (asks_for_a_soup and was_saved_by_a_run(path.name.lower(), head)):
+        if head and not _is_an_earlier_soup(path, head, options):
             raise CannotWrite(
                 f"cannot write {path}: no pattern is named, so a random soup would replace it; "
                 "to play it, put it before the flags, or else delete it first"
             )
+
+
+def _is_an_earlier_soup(path: Path, head: bytes, options: Options) -> bool:
+    """Whether a soup is asked for, and that file may be from the last time that one was."""
+    names_a_soup = (options.density, options.seed) != (None, None)  # --size suits a pattern too
+    if not (names_a_soup or options.size):
+        return False
+    if not path.name.lower().endswith(BARE_CELLS):
+        return was_saved_by_a_run(head)
+    with suppress(LifeError):
+        return names_a_soup or read_pattern(str(path)).size == options.size
+    return False

@@ -41,11 +41,13 @@ WRITERS: dict[str, Writer] = {
     ".npy": npy.write,
 }
 
+BARE_CELLS = (".txt", ".npy")  # these look the same whoever wrote them
 
-def was_saved_by_a_run(name: str, head: bytes) -> bool:
-    """As far as its first bytes show. Bare cells look the same whoever wrote them."""
+
+def was_saved_by_a_run(head: bytes) -> bool:
+    """As far as its first bytes show."""
     marks = rb"\A#CXRLE Pos=\S+ Gen=|\A\[M2\] \(life-backends\)|(\A|\n)!Generation [0-9]"
-    return name.endswith((".txt", ".npy")) or bool(re.search(marks, head))
+    return bool(re.search(marks, head))
 
 
 def what_is_lost(name: str, snapshot: Snapshot) -> str:
