@@ -1,9 +1,13 @@
 """The gates pass noise and drift, and fail what has slowed or broken."""
 
+import json
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
+from support import DATA
 
+import life_backends as life
 from life_backends._benchmark.results import (
     BackendInfo,
     Result,
@@ -55,7 +59,7 @@ def failures(old, new):
         (timed(), untimed("unavailable"), True),
         (timed(), untimed("wrong"), True),
         (untimed("wrong"), untimed("wrong"), False),
-        (timed(name="opencl:1"), untimed("unavailable", name="opencl:1"), False),
+        (timed(name="opencl:1"), untimed("unavailable", name="opencl:1"), True),
     ],
 )
 def test_between_files(old, new, fails):
@@ -82,6 +86,15 @@ def test_a_slowdown_too_small_to_see_on_one_workload_is_seen_on_many():
 def test_in_one_run_where_the_noise_hits_both_alike(other, fails):
     results = file_of(timed(rounds=WILD, name="old.py"), other)
     assert bool(slower_than_baseline(results, "old.py", 10)) == fails
+
+
+def test_a_saved_run_that_was_interrupted_fails():
+    results = json.loads((DATA / "results-1.json").read_text())
+    results["life_backends"]["complete"] = False
+    Path("cut.json").write_text(json.dumps(results))
+    assert not life.compare("cut.json", DATA / "results-1.json", fail_over=10).failures
+    (failure,) = life.compare(DATA / "results-1.json", "cut.json", fail_over=10).failures
+    assert "interrupted" in failure
 
 
 def test_a_baseline_without_a_figure_fails():

@@ -17,6 +17,7 @@ from .._system.files import Exporter, FileKind, PathLike, checked_path, export
 from .._system.messages import advice
 from .arguments import Progress, or_silent
 
+INTERRUPTED = "Failed: the run was interrupted before the gate could be judged."
 BUDGETS = (0.001, 86400)  # seconds
 MOST_GENERATIONS, MOST_THREADS = 10**6, 1024
 
@@ -49,7 +50,7 @@ class Report:
         if self._fail_over is None or not self._baseline:
             return []
         if not self.runs[0].complete:
-            return ["Failed: the run was interrupted before the gate could be judged."]
+            return [INTERRUPTED]
         return slower_than_baseline(self.runs[0], self._baseline, self._fail_over)
 
     def save(self, path: PathLike, extension: str | None = None) -> None:
@@ -147,7 +148,10 @@ def compare(old: PathLike, new: PathLike, *, fail_over: float | None = None) -> 
     """What changed, beyond noise, between two results files. `fail_over` is a percentage."""
     fail_over = _percentage(fail_over)
     before, after = results.read(checked_path(old)), results.read(checked_path(new))
-    failures = [] if fail_over is None else slower_than_before(pairs_of(before, after), fail_over)
+    failures = []
+    if fail_over is not None:
+        failures = slower_than_before(pairs_of(before, after), fail_over)
+        failures += [] if after.complete else [INTERRUPTED]
     return Comparison(changes(before, after), failures)
 
 

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
-from .._backends.registry import built_in
 from .._benchmark.results import FAULTS, Result, Results, Timing
 from .._system.errors import LifeError, counted
 from . import slowdown
@@ -43,8 +42,6 @@ def _has_broken(before: Result, after: Result) -> bool:
         return before.boundary != after.boundary
     if after.timing or after.least_seconds or after.status == before.status:
         return False
-    if after.status == "unavailable":  # one of ours may only lack a library or a device here
-        return not built_in(after.backend)
     return after.status in FAULTS or bool(before.timing)
 
 
