@@ -189,3 +189,21 @@ def test_each_copy_is_laid_out_as_the_assignment_expects():
         "eve": "its code is in several folders, such as 'new' and 'old'",
     }
     assert found({"ann/src/a.c": "", "bob/b.c": ""}, 'run = "true src/*.c"')["ann"] == ["src/a.c"]
+
+
+@pytest.mark.parametrize(
+    ("asked", "handed_in"),
+    [("life.cpp", "game.C"), ("life.C", "game.C"), ("life.C", "life.cc"), ("life.c", "LIFE.C")],
+)
+def test_a_file_in_the_language_that_is_asked_for_gets_its_name(asked, handed_in):
+    files = {f"ann_1_1_{handed_in}": ""}
+    assert found(files, f'build = "true {asked}"\nrun = "./life"') == {"ann": [asked]}
+
+
+@pytest.mark.parametrize(
+    ("file", "build"),
+    [("life.C", "c++ -O2 -o life *.C"), ("life.c", "cc -O2 -o life *.c"), ("Life.JAVA", "javac")],
+)
+def test_the_assignment_to_fill_in_is_for_its_language(file, build):
+    [verdict] = life.verify_all(save(file, ""))
+    assert f'build = "{build}' in verdict.notes[0]

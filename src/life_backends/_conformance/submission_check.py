@@ -11,7 +11,7 @@ from .._submissions.backends import FoundStep, FoundSubclass
 from .._submissions.calling.forms import SHARED_ROWS
 from .._submissions.calling.usage import Usage
 from .._submissions.course.building import BuiltProgram
-from .._submissions.course.languages import assignment_to_fill_in
+from .._submissions.languages import assignment_to_fill_in
 from .._submissions.loading.candidates import Definition
 from .._submissions.search.choice import SEARCH_SECONDS, Discovery, Step, discover
 from .._submissions.submission import Submission

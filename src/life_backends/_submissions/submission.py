@@ -7,7 +7,7 @@ from pathlib import Path
 from .._system.errors import LifeError
 from .course.assignment import Assignment
 from .course.students import Student
-from .loading.sources import SUFFIXES
+from .languages import is_python
 
 NOT_THEIR_WORK = {"__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"}
 NOT_THEIR_CODE = {"build", "env", "node_modules", "site-packages", "test", "tests", "venv"}
@@ -53,7 +53,7 @@ class Submission:
             if not (self.folder / (file := Path(self.assignment.step[0]))).is_file():
                 raise LifeError(f"it has no file {file}")
             return [file]
-        files = [f for f in self.all_files() if f.suffix.lower() in SUFFIXES and self.wrote(f)]
+        files = [file for file in self.all_files() if is_python(file) and self.wrote(file)]
         files = [file for file in files if _could_be_code(file.name)] or files
         if not files:
             raise LifeError("it has no .py or .ipynb file")

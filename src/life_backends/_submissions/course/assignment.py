@@ -16,7 +16,7 @@ from ..._spec.game import BOUNDARIES, Boundary
 from ..._spec.grid import Size
 from ..._system.errors import LifeError, listed, quoted
 from ..._system.programs import IS_WINDOWS
-from ..loading.sources import SUFFIXES
+from ..languages import is_python
 
 KINDS = {
     **dict.fromkeys(["step", "build", "run", "edges", "sizes"], str),
@@ -159,7 +159,7 @@ def _instead_of(key: str, keys: Collection[str]) -> str:
 
 def _step(text: str) -> tuple[PurePath, str]:
     file, _, name = (part.strip() for part in text.rpartition(":"))
-    if not (file.lower().endswith(SUFFIXES) and all(map(str.isidentifier, name.split(".")))):
+    if not (is_python(PurePath(file)) and all(map(str.isidentifier, name.split(".")))):
         raise Mistake("step", f'must be like "life.py:tick", not {quoted(text)}')
     return _inside("step", file), name
 

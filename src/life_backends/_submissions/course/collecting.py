@@ -12,10 +12,9 @@ from typing import NamedTuple
 
 from ..._system.errors import LifeError
 from ..._system.process_group import ProcessGroup
-from ..loading.sources import SUFFIXES
+from ..languages import is_python, is_source
 from ..submission import Submission, could_be_work
 from .assignment import Assignment
-from .languages import LANGUAGES
 from .layout import laid_out
 from .students import Owned, Student, as_uploaded, exported_as, only_look_exported
 from .uploads import Unpacker, Upload, is_zip, open_zip, uploads_at, uploads_in_zip
@@ -87,8 +86,7 @@ class _Collector:
         if path.is_file() and is_zip(path) and not self._is_single:
             with open_zip(path, given) as archive:
                 return self._class_in_zip(given, list(uploads_in_zip(archive)))
-        is_code = path.suffix.lower() in (*SUFFIXES, *LANGUAGES)
-        if not (is_code or path.is_dir() or is_zip(path) or self._assignment):
+        if not (is_source(path) or path.is_dir() or is_zip(path) or self._assignment):
             raise LifeError(
                 f"{given} is not source code or a zip; for a program, write exec:COMMAND"
             )
@@ -98,7 +96,7 @@ class _Collector:
         """Python is checked where it lies, unless something must be unpacked or added."""
         entries = _entries_of(path) if path.is_dir() else [path]
         has_only_zips = any(map(is_zip, entries)) and not any(
-            entry.is_dir() or entry.suffix.lower() in SUFFIXES for entry in entries
+            entry.is_dir() or is_python(entry) for entry in entries
         )
         if not (self._assignment or has_only_zips):
             return Submission(name, origin, path)

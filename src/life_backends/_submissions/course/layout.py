@@ -5,9 +5,8 @@ import shutil
 from pathlib import Path
 
 from ..._system.errors import LifeError, listed, quoted
-from ..loading.sources import SUFFIXES
+from ..languages import is_source, language_of
 from .assignment import Assignment
-from .languages import LANGUAGES
 
 NOT_CODE = {
     *(".doc", ".docx", ".html", ".md", ".odt", ".pages", ".pdf", ".pptx", ".rtf", ".tex", ".txt"),
@@ -48,7 +47,7 @@ def laid_out(copy: Path, assignment: Assignment | None) -> Path:
             f"its code is in several folders, such as {listed(map(quoted, places[:2]))}"
         )
     for file in set(code) - set(own):  # or *.c would build the starter code as the answer
-        if file.suffix.lower() in LANGUAGES and file.name not in assignment.commands:
+        if language_of(file) and file.name not in assignment.commands:
             file.unlink()
     for name in assignment.files:
         _copy_over(assignment.path.parent / name, folder / name)
@@ -75,14 +74,26 @@ def _is_unnamed_folder(path: Path, commands: str) -> bool:
 def _give_the_names_that_are_asked_for(folder: Path, own: list[Path], commands: str) -> None:
     """If life.c is missing, and there is one other file of C, that is it."""
     names = {name for name in re.findall(r"\w[\w./-]*\.\w+", commands) if ".." not in name}
-    asked = [folder / name for name in names if Path(name).suffix in (*LANGUAGES, *SUFFIXES)]
-    for suffix in {file.suffix for file in asked}:
+    asked = [folder / name for name in sorted(names) if is_source(Path(name))]
+    for suffix in sorted({file.suffix for file in asked}):
         missing = [file for file in asked if file.suffix == suffix and not file.exists()]
-        others = [file for file in own if file.suffix.lower() == suffix and file not in asked]
-        if len(missing) == 1:
-            others = [f for f in others if f.name.lower() == missing[0].name.lower()] or others
-            if len(others) == 1 and missing[0].parent.is_dir():
-                others[0].rename(missing[0])
+        if len(missing) != 1 or not missing[0].parent.is_dir():
+            continue
+        others = [file for file in own if file not in asked and file.exists()]
+        if meant := _meant_as(missing[0], others):
+            meant.rename(missing[0])
+
+
+def _meant_as(missing: Path, files: list[Path]) -> Path | None:
+    """The only one with its name in any letter case, or else its suffix, or else its language."""
+    language = language_of(missing)
+    names = {file: other.name for file in files if (other := language_of(file))}
+    likeliest = (
+        [file for file in files if file.name.lower() == missing.name.lower()]
+        or [file for file in files if file.suffix.lower() == missing.suffix.lower()]
+        or [file for file in names if language and names[file] == language.name]
+    )
+    return likeliest[0] if len(likeliest) == 1 else None
 
 
 def _is_a_makefile(path: Path) -> bool:
@@ -104,7 +115,7 @@ def _files_in(folder: Path) -> list[Path]:
 def _code_in(folder: Path, commands: str) -> list[Path]:
     """Its source, and what its build tool reads. In a language that we do not know, far more."""
     files = _files_in(folder)
-    sources = [file for file in files if file.suffix.lower() in (*LANGUAGES, *SUFFIXES)]
+    sources = list(filter(is_source, files))
     if not sources:
         return [file for file in files if file.suffix.lower() not in NOT_CODE]
     read = [name for tool, name in BUILD_FILES.items() if re.search(rf"\b{tool}\b", commands)]

@@ -17,9 +17,10 @@ from typing import Any
 
 from ..._system.errors import one_line
 from ..._system.scratch import own_scratch
+from ..languages import PYTHON_SUFFIXES
 from ..submission import Submission
 from .guard import keep_within
-from .sources import SUFFIXES, Statement, Unreadable, read_source
+from .sources import Statement, Unreadable, read_source
 from .stand_ins import DISPLAY_MODULES, StandIn, module_standing_in, setting_up, take_over_process
 from .syntax import names_in
 from .watchdog import Stopped, call_within
@@ -197,7 +198,7 @@ class Script:
 
 
 def _source_of(stem: Path) -> Path | None:
-    for suffix in SUFFIXES:
+    for suffix in PYTHON_SUFFIXES:
         if (file := stem.with_name(stem.name + suffix)).is_file():
             return file
     return stem if stem.is_dir() and any(stem.glob("*.py")) else None

@@ -11,7 +11,6 @@ from . import game_loops
 from .notebooks import cells_of
 from .syntax import DEFINITIONS, name_of, names_in, targets_in, walk, walk_scope
 
-SUFFIXES = (".py", ".ipynb", ".pyw")
 # These would go on playing during the check, end the process, or load a module anew.
 NEVER_CALLED = {"_exit", "abort", "join", "kill", "reload", "start", "start_new_thread"}
 PLAYS = (ast.While, ast.Raise, ast.Assert, ast.Delete, ast.Return)

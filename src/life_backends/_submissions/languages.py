@@ -1,9 +1,11 @@
-"""Source in other languages than Python, and an assignment file to begin with for each."""
+"""Which language a file is in, and for any but Python an assignment file to begin with."""
 
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import PurePath
 from typing import NamedTuple
+
+PYTHON_SUFFIXES = (".py", ".ipynb", ".pyw")
 
 
 class Language(NamedTuple):
@@ -18,6 +20,8 @@ LANGUAGES = {
     ".c": Language("C", "cc -O2 -o life *.c -lm", "./life"),
     ".cpp": Language("C++", "c++ -O2 -o life *.cpp", "./life"),
     ".cc": Language("C++", "c++ -O2 -o life *.cc", "./life"),
+    ".cxx": Language("C++", "c++ -O2 -o life *.cxx", "./life"),
+    ".C": Language("C++", "c++ -O2 -o life *.C", "./life"),
     ".cs": Language("C#", "dotnet build -o out", "dotnet out/MAIN.dll"),
     ".cu": Language("CUDA", "nvcc -O2 -o life *.cu", "./life"),
     ".f90": Language("Fortran", "gfortran -O2 -o life *.f90", "./life"),
@@ -44,13 +48,26 @@ To check {name}, fill this in, save it as life.toml, and add --assignment life.t
 """
 
 
+def is_python(file: PurePath) -> bool:
+    return file.suffix.lower() in PYTHON_SUFFIXES
+
+
+def language_of(file: PurePath) -> Language | None:
+    """None for Python too. Letter case counts only where it tells two apart, as in .c and .C."""
+    return LANGUAGES.get(file.suffix) or LANGUAGES.get(file.suffix.lower())
+
+
+def is_source(file: PurePath) -> bool:
+    return is_python(file) or language_of(file) is not None
+
+
 def assignment_to_fill_in(files: Iterable[PurePath]) -> str:
     """For the language that most of the files are in; nothing, if none is in any of these."""
-    sources = [file for file in files if file.suffix.lower() in LANGUAGES]
-    if not sources:
+    languages = {file: language for file in files if (language := language_of(file))}
+    if not languages:
         return ""
-    [(suffix, _)] = Counter(file.suffix.lower() for file in sources).most_common(1)
-    stems = [file.stem for file in sources if file.suffix.lower() == suffix]
+    [(commonest, _)] = Counter(languages.values()).most_common(1)
+    stems = [file.stem for file, language in languages.items() if language == commonest]
     stems = sorted(filter(str.isidentifier, stems), key=lambda stem: stem.lower() != "main")
-    name, build, run = (text.replace("MAIN", [*stems, "life"][0]) for text in LANGUAGES[suffix])
+    name, build, run = (text.replace("MAIN", stems[0] if stems else "life") for text in commonest)
     return TO_FILL_IN.format(name=name, build=build and f'build = "{build}"\n  ', run=run)
