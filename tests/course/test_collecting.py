@@ -6,7 +6,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from student_code import save
+from student_code import RIGHT, save
 
 import life_backends as life
 from life_backends._submissions.course import uploads
@@ -145,6 +145,45 @@ def test_a_bad_zip_costs_only_its_own_student(monkeypatch, content, words):
     students = found({"ann_1_100_work.zip": content, "bob_2_101_life.py": ""})
     assert words in students.pop("ann")
     assert students == {"bob": ["life.py"]}
+
+
+def corrupt(compression):
+    """Its first file is whole, and its second is not."""
+    with zipfile.ZipFile(output := io.BytesIO(), "w", compression) as archive:
+        archive.writestr("first.py", "pass")
+        archive.writestr("second.py", str(list(range(1000))))
+        start = archive.getinfo("second.py").header_offset + 60
+    whole = output.getvalue()
+    return whole[:start] + bytes(40) + whole[start + 40 :]
+
+
+DAMAGED = {
+    "cut short": zipped({"first.py": "pass"})[:-30],
+    "deflate": corrupt(zipfile.ZIP_DEFLATED),
+    "bzip2": corrupt(zipfile.ZIP_BZIP2),
+    "lzma": corrupt(zipfile.ZIP_LZMA),
+}
+
+
+@pytest.mark.parametrize("content", DAMAGED.values(), ids=DAMAGED)
+def test_a_damaged_zip_is_left_out_unless_there_is_no_other_code(content):
+    students = found(
+        {
+            "ann_1_1_life.py": "",
+            "ann_1_2_old.zip": content,
+            "bob_2_3_report.pdf": "",
+            "bob_2_4_work.zip": content,
+        }
+    )
+    assert students["ann"] == ["life.py", "old.zip"]
+    assert students["bob"].startswith(("'work.zip' is not a whole", "'second.py' cannot be read"))
+
+
+def test_right_code_passes_beside_a_damaged_zip():
+    Path("ann.zip").write_bytes(zipped({"life.py": RIGHT, "old.zip": DAMAGED["cut short"]}))
+    [verdict] = life.verify_all("ann.zip", single=True, size=(12, 12))
+    assert verdict.passed
+    assert "'old.zip' is not a whole zip" in verdict.notes[-1]
 
 
 def test_a_path_that_leaves_the_export_itself_is_refused_and_has_no_score():

@@ -59,6 +59,7 @@ def check_submission(
     verdict = _by_its_kind(submission, boundary, options)
     if verdict.status == "unavailable" and submission.path:  # its code is all there
         verdict.status = "unchecked"
+    verdict.notes += [f"A zip was left out, since {why}." for why in submission.damage]
     verdict.was_discovered, verdict.student = True, submission.student
     return verdict
 

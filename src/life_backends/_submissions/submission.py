@@ -30,6 +30,8 @@ class Submission:
     is_a_copy: bool = False
     refusal: str = ""
     """Why no copy could be made."""
+    damage: tuple[str, ...] = ()
+    """Why any zips beside its code could not be unpacked."""
 
     @property
     def folder(self) -> Path:

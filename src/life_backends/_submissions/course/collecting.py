@@ -15,7 +15,7 @@ from ..._system.process_group import ProcessGroup
 from ..languages import is_python, is_source
 from ..submission import Submission, could_be_work
 from .assignment import Assignment
-from .layout import laid_out
+from .layout import has_code, laid_out
 from .students import Owned, Student, as_uploaded, exported_as, only_look_exported
 from .uploads import Unpacker, Upload, is_zip, open_zip, uploads_at, uploads_in_zip
 
@@ -155,7 +155,10 @@ class _Collector:
             is_a_copy=True,
         )
         try:
-            self._unpacker.unpack(uploads, folder)
+            damage = self._unpacker.unpack(uploads, folder)
+            if damage and not has_code(folder):
+                return replace(submission, refusal=damage[0])
+            submission = replace(submission, damage=tuple(damage))
             return replace(submission, path=laid_out(folder, assignment))
         except (LifeError, OSError) as error:
             return replace(submission, refusal=getattr(error, "strerror", None) or str(error))

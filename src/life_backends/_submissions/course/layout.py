@@ -55,6 +55,10 @@ def laid_out(copy: Path, assignment: Assignment | None) -> Path:
     return folder
 
 
+def has_code(copy: Path) -> bool:
+    return bool(_code_in(copy, ""))
+
+
 def _top_of_its_code(folder: Path, commands: str) -> Path:
     """People zip the folder that holds their work, or the one around that."""
     code = _code_in(folder, commands)

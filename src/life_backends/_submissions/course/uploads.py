@@ -4,7 +4,6 @@ import os
 import shutil
 import stat
 import zipfile
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
@@ -18,8 +17,10 @@ MOST_BYTES, MOST_FILES = 200 << 20, 5000  # for one submission
 MOST_BYTES_IN_ALL = 8 << 30
 MOST_ZIPS_WITHIN = 2
 ENVIRONMENTS = {"site-packages", "venv"}
-# zipfile raises the last for a password, or a rare kind of compression.
-UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
+
+
+class Damaged(LifeError):
+    """A zip that is cut short or corrupt, or needs a password."""
 
 
 class Upload(NamedTuple):
@@ -56,8 +57,8 @@ def is_zip(name: PurePosixPath | Path) -> bool:
 def open_zip(path: Path, name: str) -> zipfile.ZipFile:
     try:
         return zipfile.ZipFile(path)
-    except UNREADABLE as error:
-        raise LifeError(f"{name} is not a whole zip ({_cause(error)})") from None
+    except Exception as error:  # zipfile has no one error for a bad archive
+        raise Damaged(f"{name} is not a whole zip ({_cause(error)})") from None
 
 
 def uploads_in_zip(archive: zipfile.ZipFile) -> Iterator[Upload]:
@@ -87,28 +88,37 @@ class Unpacker:
     def __init__(self) -> None:
         self._bytes_in_all = self._bytes = self._files = 0
 
-    def unpack(self, uploads: Iterable[Upload], folder: Path) -> None:
-        """One submission. If it is refused, nothing of it is left."""
+    def unpack(self, uploads: Iterable[Upload], folder: Path) -> list[str]:
+        """One submission, and why any zips in it stay shut. If it is refused, nothing is left."""
         self._bytes = self._files = 0
         try:
-            self._write_all(uploads, folder, MOST_ZIPS_WITHIN)
+            damage = self._write_all(uploads, folder, MOST_ZIPS_WITHIN)
         except LifeError:
             shutil.rmtree(folder, ignore_errors=True)
             raise
         self._bytes_in_all += self._bytes
+        return damage
 
-    def _write_all(self, uploads: Iterable[Upload], folder: Path, depth: int) -> None:
+    def _write_all(self, uploads: Iterable[Upload], folder: Path, depth: int) -> list[str]:
         admitted = [self._admitted(upload) for upload in uploads if upload.is_work]
-        zips = [*filter(is_zip, [_written(upload, folder) for upload in admitted])]
+        zips = [file for file in _write_all_or_none(admitted, folder) if is_zip(file)]
+        damage = []
         for file in zips if depth else ():
-            with open_zip(file, quoted(file.name)) as archive:
-                inner = [upload for upload in uploads_in_zip(archive) if upload.is_work]
-                # It gets a folder of its own if it could be one version of several.
-                is_a_rival = len(zips) > 1 or any((file.parent / u.name).exists() for u in inner)
-                self._write_all(
-                    inner, file.with_suffix("") if is_a_rival else file.parent, depth - 1
-                )
-            file.unlink()
+            try:
+                damage += self._unzip(file, depth - 1, is_one_of_several=len(zips) > 1)
+            except Damaged as error:
+                damage.append(str(error))
+        return damage
+
+    def _unzip(self, file: Path, depth: int, is_one_of_several: bool) -> list[str]:
+        """It gets a folder of its own if it could be one version of several."""
+        with open_zip(file, quoted(file.name)) as archive:
+            inner = [upload for upload in uploads_in_zip(archive) if upload.is_work]
+            clashes = any((file.parent / upload.name).exists() for upload in inner)
+            folder = file.with_suffix("") if is_one_of_several or clashes else file.parent
+            damage = self._write_all(inner, folder, depth)
+        file.unlink()
+        return damage
 
     def _admitted(self, upload: Upload) -> Upload:
         self._bytes, self._files = self._bytes + upload.size, self._files + 1
@@ -123,18 +133,33 @@ class Unpacker:
         return upload
 
 
-def _written(upload: Upload, folder: Path) -> Path:
-    file = folder / upload.name
+def _write_all_or_none(uploads: list[Upload], folder: Path) -> list[Path]:
+    """A part of a damaged zip must not be taken for the student's work."""
+    files = []
+    try:
+        for upload in uploads:
+            files.append(folder / upload.name)
+            _write(upload, files[-1])
+    except Damaged:
+        for file in filter(Path.is_file, files):
+            file.unlink()
+        raise
+    return files
+
+
+def _write(upload: Upload, file: Path) -> None:
+    name = quoted(str(upload.name))
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
-        with upload.open() as source, file.open("xb") as copy:
+        with file.open("xb") as copy, upload.open() as source:
             shutil.copyfileobj(source, copy)
         file.chmod(0o700 if upload.mode & stat.S_IXUSR else 0o600)
     except FileExistsError:
-        raise LifeError(f"it has {quoted(str(upload.name))} twice") from None
-    except UNREADABLE as error:
-        raise LifeError(f"{quoted(str(upload.name))} cannot be read ({_cause(error)})") from None
-    return file
+        raise LifeError(f"it has {name} twice") from None
+    except Exception as error:  # each kind of compression has errors of its own
+        is_the_disk = isinstance(error, OSError) and error.errno
+        kind = LifeError if is_the_disk else Damaged
+        raise kind(f"{name} cannot be read ({_cause(error)})") from None
 
 
 def _cause(error: Exception) -> str:
