@@ -114,6 +114,11 @@ def test_a_makefile_says_where_the_top_is_and_what_the_files_are_called():
     }
 
 
+def test_a_source_that_a_makefile_builds_keeps_its_name():
+    files = {"ann_1_1_Makefile": "life: life.o\ntest: test.c life.o", "ann_1_2_life.c": ""}
+    assert found(files, 'build = "true make"\nrun = "./life"') == {"ann": ["Makefile", "life.c"]}
+
+
 def test_single_makes_one_submission_of_a_zip_or_a_folder():
     files = {"work/life.py": "", "work/util.py": ""}
     assert found(files, single=True) == {"class.zip": ["life.py", "util.py"]}

@@ -79,11 +79,13 @@ def _give_the_names_that_are_asked_for(folder: Path, own: list[Path], commands: 
     """If life.c is missing, and there is one other file of C, that is it."""
     names = {name for name in re.findall(r"\w[\w./-]*\.\w+", commands) if ".." not in name}
     asked = [folder / name for name in sorted(names) if is_source(Path(name))]
+    # A makefile may name a source only by its object file.
+    unnamed = [file for file in own if file not in asked and f"{file.stem}.o" not in names]
     for suffix in sorted({file.suffix for file in asked}):
         missing = [file for file in asked if file.suffix == suffix and not file.exists()]
         if len(missing) != 1 or not missing[0].parent.is_dir():
             continue
-        others = [file for file in own if file not in asked and file.exists()]
+        others = [file for file in unnamed if file.exists()]
         if meant := _meant_as(missing[0], others):
             meant.rename(missing[0])
 
