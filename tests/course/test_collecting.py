@@ -69,6 +69,17 @@ def test_canvas_after_the_browser_has_unpacked_it_and_after_it_is_zipped_again()
     assert found({f"submissions/{name}": CANVAS[name] for name in CANVAS}) == FROM_CANVAS
 
 
+def test_no_submission_displaces_another_of_the_same_name():
+    for name in ("ann_1_1_a.py", "ann_LATE_1_2_b.py", "bob_2_3_c.py", "bob/d.py"):
+        save(f"class/{name}", "")
+    assert found_in("class") == {
+        "ann (1)": ["a.py"],
+        "ann (1, late)": ["b.py"],
+        "bob (2)": ["c.py"],
+        "bob": ["d.py"],
+    }
+
+
 def test_moodle_with_folders_and_without():
     files = {
         "Ann Ada_7_assignsubmission_file_/life.py": "",

@@ -7,9 +7,9 @@ from pathlib import Path
 from .._system.errors import LifeError
 from .course.assignment import Assignment
 from .course.students import Student
+from .course.uploads import could_be_work
 from .languages import is_python
 
-NOT_THEIR_WORK = {"__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"}
 NOT_THEIR_CODE = {"build", "env", "node_modules", "site-packages", "test", "tests", "venv"}
 MOST_FILES = 200
 
@@ -76,10 +76,6 @@ class Submission:
             return str(file) if self.is_a_copy else given
         folder = Path(given) if self.folder == self.path else Path(given).parent
         return str(folder / file)
-
-
-def could_be_work(name: str) -> bool:
-    return not name.startswith(".") and name not in NOT_THEIR_WORK
 
 
 def _could_be_code(name: str) -> bool:

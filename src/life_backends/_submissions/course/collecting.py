@@ -3,21 +3,21 @@
 import itertools
 import os
 import tempfile
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
 from ..._system.errors import LifeError
 from ..._system.process_group import ProcessGroup
 from ..languages import is_python, is_source
-from ..submission import Submission, could_be_work
+from ..submission import Submission
 from .assignment import Assignment
 from .layout import has_code, laid_out
-from .students import Owned, Student, as_uploaded, exported_as, only_look_exported
-from .uploads import Unpacker, Upload, is_zip, open_zip, uploads_at, uploads_in_zip
+from .students import Student, by_student, exported_as, only_look_exported
+from .uploads import Unpacker, Upload, could_be_work, is_zip, open_zip, uploads_at, uploads_in_zip
 
 MOST_SUBMISSIONS = 5000
 
@@ -39,14 +39,19 @@ def collected(request: Request, taken_names: Collection[str] = ()) -> Iterator[l
     folder = Path(tempfile.mkdtemp(prefix="life-")).resolve()
     with closing(ProcessGroup(str(folder))):  # which deletes it, even if we are killed
         collector = _Collector(request, folder)
-        found = {s.origin: s for given in request.paths for s in collector.submissions_at(given)}
-        counts = Counter([*taken_names, *(submission.name for submission in found.values())])
-        yield [
-            replace(one, name=f"{origin} (as a path)" if origin in taken_names else origin)
-            if counts[one.name] > 1
-            else one
-            for origin, one in found.items()
-        ]
+        found = [one for given in request.paths for one in collector.submissions_at(given)]
+        yield _named_apart(found, taken_names)
+
+
+def _named_apart(submissions: list[Submission], taken_names: Collection[str]) -> list[Submission]:
+    """Each only once. Those that share a name go by their paths."""
+    by_origin = {submission.origin: submission for submission in submissions}
+    counts = Counter([*taken_names, *(submission.name for submission in by_origin.values())])
+    named = []
+    for origin, submission in by_origin.items():
+        path = f"{origin} (as a path)" if origin in taken_names else origin
+        named.append(replace(submission, name=path) if counts[submission.name] > 1 else submission)
+    return named
 
 
 class _Collector:
@@ -84,8 +89,7 @@ class _Collector:
         if path.is_dir() and not self._is_single:
             return self._class_in_folder(given, path)
         if path.is_file() and is_zip(path) and not self._is_single:
-            with open_zip(path, given) as archive:
-                return self._class_in_zip(given, list(uploads_in_zip(archive)))
+            return self._class_in_zip(given, path)
         if not (is_source(path) or path.is_dir() or is_zip(path) or self._assignment):
             raise LifeError(
                 f"{given} is not source code or a zip; for a program, write exec:COMMAND"
@@ -109,39 +113,22 @@ class _Collector:
         _require_a_class(given, len(entries))
         plain = only_look_exported([entry.name for entry in entries], is_a_zip=False)
         exported = [e for e in entries if exported_as(e.name, e.is_dir()) and e.name not in plain]
-        uploads = [upload for entry in exported for upload in uploads_at(entry, entry.name)]
         others = sorted(set(entries) - set(exported))
+        uploads = [upload for entry in exported for upload in uploads_at(entry, entry.name)]
+        work = by_student(uploads, taken_names=[entry.name for entry in others])
         return [
-            *(self._class_in_zip(given, uploads) if uploads else ()),
+            *self._copies(given, work),
             *(self._one(entry.name, str(Path(given, entry.name)), entry) for entry in others),
         ]
 
-    def _class_in_zip(self, given: str, uploads: list[Upload]) -> list[Submission]:
-        work: defaultdict[Student, list[tuple[Owned, Upload]]] = defaultdict(list)
-        uploads = _without_wrapper(uploads)
-        plain = only_look_exported({upload.name.parts[0] for upload in uploads}, is_a_zip=True)
-        for upload in uploads:
-            top, *rest = upload.name.parts
-            is_folder = bool(rest) or upload.is_folder
-            owned = Owned(Student(top), "" if is_folder else top)
-            if top in ("..", "/", "//"):
-                owned = Owned(Student(str(upload.name)), top)
-            elif top not in plain:
-                owned = exported_as(top, is_folder) or owned
-            work[owned.student].append((owned, upload._replace(name=PurePosixPath(*rest))))
-        _require_a_class(given, len(work))
-        counts = Counter(student.name for student in work)
-        submissions = []
-        for student, files in sorted(work.items()):
-            names = [owned.name for owned, _ in files]
-            names = as_uploaded(names) if files[0][0].is_from_canvas else names
-            own = [
-                u._replace(name=name / u.name) for name, (_, u) in zip(names, files, strict=True)
-            ]
-            if counts[student.name] > 1:
-                student = student._replace(name=f"{student.name} ({student.id})")
-            submissions.append(self._copy(student, f"{given}/{student.name}", own))
-        return submissions
+    def _class_in_zip(self, given: str, path: Path) -> list[Submission]:
+        with open_zip(path, given) as archive:
+            work = by_student(_without_wrapper(list(uploads_in_zip(archive))))
+            _require_a_class(given, len(work))
+            return self._copies(given, work)
+
+    def _copies(self, given: str, work: dict[Student, list[Upload]]) -> list[Submission]:
+        return [self._copy(student, f"{given}/{student.name}", work[student]) for student in work]
 
     def _copy(self, student: Student, origin: str, uploads: Iterable[Upload]) -> Submission:
         assignment, folder = self._assignment, next(self._folders)

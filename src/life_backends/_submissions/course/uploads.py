@@ -11,11 +11,11 @@ from typing import IO, NamedTuple
 
 from ..._system.errors import LifeError, quoted
 from ..._system.resources import in_bytes
-from ..submission import could_be_work
 
 MOST_BYTES, MOST_FILES = 200 << 20, 5000  # for one submission
 MOST_BYTES_IN_ALL = 8 << 30
 MOST_ZIPS_WITHIN = 2
+NOT_THEIR_WORK = {"__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"}
 ENVIRONMENTS = {"site-packages", "venv"}
 
 
@@ -44,6 +44,10 @@ class Upload(NamedTuple):
     @property
     def is_folder(self) -> bool:
         return stat.S_ISDIR(self.mode)
+
+
+def could_be_work(name: str) -> bool:
+    return not name.startswith(".") and name not in NOT_THEIR_WORK
 
 
 def _is_worth_copying(name: str) -> bool:
