@@ -13,9 +13,9 @@ from life_backends._backends import sparse
 from life_backends._backends.foreign.program import Program
 from life_backends._backends.sparse import next_generation as right_on_sets
 from life_backends._conformance.cases.case import isotropic_rules
-from life_backends._conformance.cases.for_launches import for_launches
 from life_backends._conformance.cases.on_grids import cases
 from life_backends._conformance.diagnosis import shrink
+from life_backends._conformance.programs.cases import for_launches
 from life_backends._spec.game import Game
 from life_backends._spec.oracle import expected_after
 from life_backends._spec.reference import DIRECTIONS

@@ -9,7 +9,6 @@ from .._system.errors import Crashed, Hindered, Hung, Unsupported
 from .._system.limits import TimeLimit
 from .case_runner import CaseRunner
 from .cases.case import Case
-from .cases.for_launches import for_launches
 from .cases.of_one_size import MANY_SQUARES, USUAL_SQUARES, cases_of_sizes
 from .cases.on_grids import GROUPS, cases
 from .coverage import ANY, LEAST_TELLING_SIDE, LEAST_USUAL_SIDE
@@ -18,7 +17,8 @@ from .diagnosis.finding import Finding
 from .diagnosis.mistakes import diagnose
 from .diagnosis.shrink import Shrinker
 from .failure import Failure, SizeRefused, failure_of
-from .launches import Launches
+from .programs.cases import for_launches
+from .programs.launches import Launches
 from .verdict import Verdict, VerdictStatus
 
 LARGEST_TINY_SIDE = 4

@@ -23,7 +23,7 @@ from .checker import Checker
 from .coverage import EDGES
 from .diagnosis.explanations import EXPLANATIONS, Mistakes, explained
 from .diagnosis.mistakes import mistakes_on_probes
-from .program_check import build_and_check, check_program
+from .programs.check import build_and_check, check_program
 from .verdict import Verdict
 
 WORST_FIRST = ("fail", "unchecked", "incomplete", "pass")

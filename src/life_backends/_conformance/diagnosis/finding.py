@@ -2,14 +2,12 @@
 
 import inspect
 import io
-import re
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ..._backends.choice import BackendSpec
-from ..._backends.foreign.program import FILES, Request
 from ..._backends.registry import Adapter
 from ..._formats.rle.writer import write as write_rle
 from ..._spec import hensel
@@ -19,46 +17,19 @@ from ..._spec.reference import index_of, live_neighbours, square_at
 from ..._spec.snapshot import Snapshot
 from ..._submissions.backends import InSubmission
 from ..._submissions.course.assignment import Assignment
-from ..._submissions.course.building import BuiltProgram
 from ..._system.errors import Hung, counted
 from ..._system.programs import IS_WINDOWS, join_command
 from ..failure import Failure
+from ..programs.replay import Replay, replay_of
 
 MOST_COLUMNS, MOST_ROWS = 20, 12
 LONGEST_COMMAND = 2000
 SMALL_SIDE = 16
 MARKS, WRONGLY_DEAD, WRONGLY_LIVE = ".*_X", 2, 3
-LONGEST_FILE_SHOWN = 8000
 IF_IT_WAS_MEANT = {
     "wraps": "If a torus is what you meant, pass --boundary torus.",
     "plays-the-plane": "If the plane is what you meant, give its path without -b or --boundary.",
 }
-
-
-class Replay(NamedTuple):
-    """A launch as the student can make it, with the grids in the course's format."""
-
-    input: str
-    command: str
-    expected: str
-
-    @property
-    def is_short(self) -> bool:
-        return len(self.input) <= LONGEST_FILE_SHOWN
-
-    def paragraphs(self) -> list[list[str]]:
-        if not self.is_short:
-            where = f"save {FILES['input']} from its page of feedback"
-            return [[f"To see it again, {where}, and run:", f"  {self.command}"]]
-        return [
-            [f"To see it again, save this as {FILES['input']}:", *_indented(self.input)],
-            ["Then run:", f"  {self.command}"],
-            ["The last grid should be:", *(_indented(self.expected) or ["  (no live cells)"])],
-        ]
-
-
-def _indented(text: str) -> list[str]:
-    return [f"  {line}" for line in text.splitlines()]
 
 
 @dataclass(frozen=True)
@@ -112,21 +83,8 @@ class Finding:
             "input_file": replay and replay.input,
         }
 
-    def replay(self) -> "Replay | None":
-        """For a course's program, the launch that went wrong."""
-        built, case = self.spec.target, self.failure.case
-        if not isinstance(built, BuiltProgram) or case.game.boundary == "plane":
-            return None
-        *_, before, after = case.cells, *case.expected()
-        request = Request(before, case.calls[-1], case.game, case.threads or self.spec.threads or 1)
-        program, run = built.program, str(built.program.command_for(request))
-        if not program.is_told("input"):  # in brackets if it is several commands
-            run = f"{f'({run})' if re.search('[|;&]', run) else run} < {FILES['input']}"
-        return Replay(
-            program.input.text_of(before, request.values),
-            " && ".join(filter(None, [built.build, run])),
-            program.output.text_of(after, request._replace(cells=after).values),
-        )
+    def replay(self) -> Replay | None:
+        return replay_of(self.spec, self.failure.case)
 
     @property
     def _assignment(self) -> Assignment | None:

@@ -12,14 +12,14 @@ from functools import cached_property
 
 import numpy as np
 
-from .._backends.choice import BackendSpec
-from .._backends.foreign.program import ProgramBackend, Request
-from .._spec.game import GRID_BOUNDARIES, Game
-from .._spec.grid import Cells
-from .._system.errors import LifeError, Unsupported
-from .._system.resources import usable_cores
-from .case_runner import CaseRunner
-from .cases.case import Case, random_cells
+from ..._backends.choice import BackendSpec
+from ..._backends.foreign.program import ProgramBackend, Request
+from ..._spec.game import GRID_BOUNDARIES, Game
+from ..._spec.grid import Cells
+from ..._system.errors import LifeError, Unsupported
+from ..._system.resources import usable_cores
+from ..case_runner import CaseRunner
+from ..cases.case import Case, random_cells
 
 EASY_SIDES = (16, 64)
 CASES_SIDE_BY_SIDE = 24

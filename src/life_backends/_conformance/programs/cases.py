@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ..._backends.foreign.program import Program
 from ..._spec.grid import Size
-from .case import Case
+from ..cases.case import Case
 
 MOST_OF_ONE_SIZE = 48  # one case in five shows a misread corner, so it would hide once in 40,000
 
@@ -18,13 +18,13 @@ def for_launches(group: str, cases: list[Case], program: Program) -> list[Case]:
         return []
     if program.is_told("threads"):
         cases = _on_other_threads(group, cases)
-    cases = [
-        replace(
-            case, with_others=False, calls=(1,) if plays_one else tuple(filter(None, case.calls))
-        )
-        for case in (_sample(cases) if group == "edges" else cases)
-    ]
-    return [case for case in cases if case.calls]
+    if group == "edges":
+        cases = _sample(cases)
+    launched = []
+    for case in cases:
+        if calls := (1,) if plays_one else tuple(count for count in case.calls if count):
+            launched.append(replace(case, with_others=False, calls=calls))
+    return launched
 
 
 def _on_other_threads(group: str, cases: list[Case]) -> list[Case]:
@@ -42,8 +42,9 @@ def _sample(cases: list[Case]) -> list[Case]:
     by_size: defaultdict[Size, list[Case]] = defaultdict(list)
     for case in cases:
         by_size[case.size].append(case)
-    # Blocks are numbered by their cells, so an even stride would never set the first.
-    strides = {
-        size: len(alike) // (MOST_OF_ONE_SIZE + 1) + 1 | 1 for size, alike in by_size.items()
-    }
-    return [case for size, alike in by_size.items() for case in alike[:: strides[size]]]
+    sample = []
+    for alike in by_size.values():
+        stride = len(alike) // (MOST_OF_ONE_SIZE + 1) + 1
+        # Blocks are numbered by their cells, so an even stride would never set the first.
+        sample += alike[:: stride if stride % 2 else stride + 1]
+    return sample

@@ -6,20 +6,20 @@ from functools import partial
 
 import numpy as np
 
-from .._backends.choice import BackendSpec
-from .._backends.foreign.program import Program
-from .._spec.game import BOUNDARIES, GRID_BOUNDARIES, Boundary, Game, Rule
-from .._spec.grid import Cells, Size
-from .._submissions.course.building import THREADS, BuiltProgram, build
-from .._submissions.search.scoring import probe_of
-from .._system.errors import Hung, LifeError
-from .._system.worker import Worker
-from .case_runner import CaseRunner
-from .cases.case import Case
-from .check import Options, in_worker
-from .checker import Checker
-from .diagnosis.mistakes import mistakes_on_probes
-from .verdict import Verdict
+from ..._backends.choice import BackendSpec
+from ..._backends.foreign.program import Program
+from ..._spec.game import BOUNDARIES, GRID_BOUNDARIES, Boundary, Game, Rule
+from ..._spec.grid import Cells, Size
+from ..._submissions.course.building import THREADS, BuiltProgram, build
+from ..._submissions.search.scoring import probe_of
+from ..._system.errors import Hung, LifeError
+from ..._system.worker import Worker
+from ..case_runner import CaseRunner
+from ..cases.case import Case
+from ..check import Options, in_worker
+from ..checker import Checker
+from ..diagnosis.mistakes import mistakes_on_probes
+from ..verdict import Verdict
 
 PROBE_SIZE, PROBE_GENERATIONS = Size(16, 16), 3
 ANOTHER_RULE = Rule("B2/S")
@@ -33,23 +33,26 @@ def check_program(name: str, boundary: Boundary | None, options: Options) -> Ver
 
 
 def build_and_check(built: BuiltProgram, boundary: Boundary | None, options: Options) -> Verdict:
-    def build_it(worker: Worker) -> Verdict:
-        try:
-            said = worker.call(build, built, timeout=options.whole_seconds)
-        except Hung as error:
-            return Verdict(built.name, "incomplete", f"Its build {error}. Raise --timeout.")
-        if said is None:
-            return Verdict(built.name, "pass")
-        lines = said.splitlines()
-        first = next((line for line in lines if ERROR.search(line)), lines[0])
-        verdict = Verdict(built.name, "fail", f"Its build failed. {first.strip()[:300]}")
-        verdict.note_lines(f"{built.build} said:", lines[lines.index(first) :][:BUILD_LINES])
-        return verdict
-
-    if not (verdict := in_worker(build_it, built.name, "", options)):
+    verdict = in_worker(partial(_build, built, options), built.name, "", options)
+    if not verdict.passed:
         return verdict
     check = partial(_check, BackendSpec(built, threads=THREADS), boundary, options)
     return in_worker(check, built.name, built.folder, options, THREADS)
+
+
+def _build(built: BuiltProgram, options: Options, worker: Worker) -> Verdict:
+    """The verdict on the build alone."""
+    try:
+        said = worker.call(build, built, timeout=options.whole_seconds)
+    except Hung as error:
+        return Verdict(built.name, "incomplete", f"Its build {error}. Raise --timeout.")
+    if said is None:
+        return Verdict(built.name, "pass")
+    lines = said.splitlines()
+    first = next((at for at, line in enumerate(lines) if ERROR.search(line)), 0)
+    verdict = Verdict(built.name, "fail", f"Its build failed. {lines[first].strip()[:300]}")
+    verdict.note_lines(f"{built.build} said:", lines[first : first + BUILD_LINES])
+    return verdict
 
 
 def _check(spec: BackendSpec, edges: Boundary | None, options: Options, worker: Worker) -> Verdict:
