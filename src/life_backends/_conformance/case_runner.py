@@ -73,6 +73,13 @@ class CaseRunner:
             raise Unsupported(f"the sizes that are asked for are: {self.asked}")
         return self.call(_play, case, seconds=self.seconds_for([case]))
 
+    def answer(self, case: Case) -> Cells | None:
+        """The last grid, or None if it declines the case or goes wrong."""
+        try:
+            return self.play(case)[-1]
+        except LifeError:
+            return None
+
     def is_asked(self, case: Case) -> bool:
         return not self.asked or self.asked.include(case.size) or case.game.boundary == "plane"
 
@@ -122,12 +129,12 @@ def _on_grid(spec: BackendSpec, case: Case) -> list[Cells]:
             colony.copy().advance(1)
         colony.advance(generations)
         frames.append(cells := colony.to_array())
-        check_reading(colony, cells)
+        _check_reading(colony, cells)
         # If the cells are wrong, that is the finding, and not what follows from it.
         if case.with_others and any(np.array_equal(cells, right) for right in case.expected()):
-            check_comparing(spec, case.game, colony, cells)
+            _check_comparing(spec, case.game, colony, cells)
     if case.others_in_stack and np.array_equal(frames[-1], case.expected()[-1]):
-        check_stack(spec, case)
+        _check_stack(spec, case)
     return frames
 
 
@@ -148,11 +155,11 @@ def _on_plane(spec: BackendSpec, case: Case) -> list[Cells]:
             if tree.digest != right.digest:
                 raise WrongOutput("gave the wrong cells outside the grid that it began in")
             if colony.knows_its_position:
-                check_on_plane(spec, colony, right)
+                _check_on_plane(spec, colony, right)
     return frames
 
 
-def check_reading(colony: Backend, cells: Cells) -> None:
+def _check_reading(colony: Backend, cells: Cells) -> None:
     """`cells` is what `to_array` gave."""
     live, height, packed = np.count_nonzero(cells), len(cells), pack(cells)
     if (population := colony.population()) != live:
@@ -163,7 +170,7 @@ def check_reading(colony: Backend, cells: Cells) -> None:
             raise InconsistentMethod(f"gave the wrong answer from rows({top}, {bottom})")
 
 
-def check_comparing(spec: BackendSpec, game: Game, colony: Backend, cells: Cells) -> None:
+def _check_comparing(spec: BackendSpec, game: Game, colony: Backend, cells: Cells) -> None:
     altered = cells.copy()
     altered[-1, -1] ^= 1
     twin, other = spec.load(grid_from(cells), game), spec.load(grid_from(altered), game)
@@ -180,7 +187,7 @@ def check_comparing(spec: BackendSpec, game: Game, colony: Backend, cells: Cells
     )
 
 
-def check_stack(spec: BackendSpec, case: Case) -> None:
+def _check_stack(spec: BackendSpec, case: Case) -> None:
     grids, generations = case.stack(), sum(case.calls)
     for index, after in enumerate(StackPlayer(spec, case.game).step(grids, generations)):
         if not np.array_equal(after, expected_after(grids[index], generations, case.game)):
@@ -190,7 +197,7 @@ def check_stack(spec: BackendSpec, case: Case) -> None:
             )
 
 
-def check_on_plane(spec: BackendSpec, colony: PlaneColony, right: Quadtree) -> None:
+def _check_on_plane(spec: BackendSpec, colony: PlaneColony, right: Quadtree) -> None:
     twin, later = spec.load_on_plane(right, colony.rule), colony.copy()
     later.advance(1)
     is_still = later.quadtree().digest == right.digest
@@ -203,6 +210,6 @@ def check_on_plane(spec: BackendSpec, colony: PlaneColony, right: Quadtree) -> N
 
 
 def _require_right(**is_right: object) -> None:
-    for method in is_right:
-        if not is_right[method]:
+    for method, is_so in is_right.items():
+        if not is_so:
             raise InconsistentMethod(f"gave the wrong answer from {method}()")

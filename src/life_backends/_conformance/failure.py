@@ -40,7 +40,7 @@ def failure_of(runner: CaseRunner, case: Case) -> Failure | None:
         raise Unsupported(f"it plays only {runner.only_size}")
     if runner.only_conway and case.game.rule != CONWAY:
         raise Unsupported(f"it plays only {CONWAY}")
-    failure = _failure_of(runner, case)
+    failure = _compare(runner, case)
     if failure and (runner.excuses_errors or runner.asked) and _has_ended_the_game(failure):
         return None
     if failure and _is_down_to_size(runner, failure):
@@ -48,7 +48,7 @@ def failure_of(runner: CaseRunner, case: Case) -> Failure | None:
     return failure
 
 
-def _failure_of(runner: CaseRunner, case: Case) -> Failure | None:
+def _compare(runner: CaseRunner, case: Case) -> Failure | None:
     try:
         frames = runner.play(case)
     except Unsupported:
@@ -83,4 +83,4 @@ def _is_down_to_size(runner: CaseRunner, failure: Failure) -> bool:
     if not (failure.raised and runner.excuses_errors):
         return False
     others = (Case(random_cells(*case.size, density), (1,), case.game) for density in (0, 0.4))
-    return all((found := _failure_of(runner, other)) and found.raised for other in others)
+    return all((found := _compare(runner, other)) and found.raised for other in others)

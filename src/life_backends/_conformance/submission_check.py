@@ -21,7 +21,7 @@ from .case_runner import IMPORT_SECONDS, CaseRunner
 from .check import Options, in_worker
 from .checker import Checker
 from .coverage import EDGES
-from .diagnosis.explanations import EXPLANATIONS, Mistakes, explained
+from .diagnosis.explanations import EXPLANATIONS, FRAME_MISTAKES, Mistakes, explained
 from .diagnosis.mistakes import mistakes_on_probes
 from .programs.check import build_and_check, check_program
 from .verdict import Verdict
@@ -172,7 +172,7 @@ class _SubmissionCheck:
 
     def _makes_known_mistakes(self, usage: Usage) -> bool:
         mistakes = self._mistakes_of(usage) or {}
-        return bool(set(mistakes) - {"wraps", "clears-border", "freezes-border"})  # those are edges
+        return bool(set(mistakes) - {"wraps", *FRAME_MISTAKES})  # those are edges
 
     def _check_usage(self, usage: Usage, knows_edges: bool) -> Verdict:
         demanded = self._demanded
@@ -208,7 +208,7 @@ class _SubmissionCheck:
             return usage
         if (mistakes := self._mistakes_of(usage)) is None:
             return usage
-        if {"clears-border", "freezes-border"} & set(mistakes):
+        if FRAME_MISTAKES & set(mistakes):
             return replace(usage, edges="frame", has_ring=True)
         return replace(usage, edges="torus" if "wraps" in mistakes else "dead", has_ring=False)
 

@@ -55,10 +55,10 @@ class Verdict:
         """100 for a pass alone, and otherwise the percentage of the groups that were right."""
         if self.status in ("unchecked", "unavailable"):
             return None
+        if self.passed:
+            return 100
         played = [status for status in self.groups.values() if status != "not covered"]
-        return (
-            100 if self.passed else min(round(100 * played.count("pass") / max(len(played), 1)), 99)
-        )
+        return min(round(100 * played.count("pass") / max(len(played), 1)), 99)
 
     @property
     def takes_usual_sizes(self) -> bool:

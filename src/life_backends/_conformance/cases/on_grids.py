@@ -13,7 +13,7 @@ import numpy as np
 from ..._spec.game import Boundary, Game, Rule
 from ..._spec.grid import Cells, Size
 from .case import Case, atlas, every_block, isotropic_rules, random_cells
-from .on_plane import PLANE_GROUPS
+from .on_plane import GLIDER, PLANE_GROUPS
 
 VERSION = 4
 
@@ -30,9 +30,7 @@ def _turns(cells: Cells) -> Iterator[Cells]:
 
 
 def _glider(width: int, height: int) -> Cells:
-    cells = np.zeros((height, width), np.uint8)
-    cells[[0, 1, 2, 2, 2], [1, 2, 0, 1, 2]] = 1
-    return cells
+    return np.pad(GLIDER, ((0, height - 3), (0, width - 3)))
 
 
 def _interior(boundary: Boundary) -> Iterator[Case]:

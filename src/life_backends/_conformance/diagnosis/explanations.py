@@ -4,7 +4,7 @@ from ..._spec.game import Game, Rule
 from ..._spec.reference import DIRECTIONS
 from ..._system.errors import listed
 from .inference import usual_slips
-from .model import Model
+from .model import Model, right_beyond
 
 Mistakes = dict[str, str]
 """Each mistake's name, with its explanation."""
@@ -76,10 +76,11 @@ USUAL_EDGES = {
     ("mirrored", "mirrored", "mirrored", "mirrored"): "repeats-edge",
     ("live", "live", "live", "live"): "live-outside",
 }
+FRAME_MISTAKES = {"clears-border", "freezes-border"}  # or its outer ring is meant as the outside
 EDGE_MISTAKES = {
     *USUAL_EDGES.values(),
-    *("skips-first-line", "skips-last-line", "short-range", "clears-border", "freezes-border"),
-    *("misreads-edges", "wrong-corners"),
+    *("skips-first-line", "skips-last-line", "short-range", "misreads-edges", "wrong-corners"),
+    *FRAME_MISTAKES,
 }
 WHAT_IS_READ = {
     "dead": "dead cells",
@@ -145,7 +146,7 @@ def _in_lines(model: Model) -> Mistakes:
 
 
 def _beyond_edges(model: Model, game: Game) -> Mistakes:
-    right = "wrapped" if game.boundary == "torus" else "dead"
+    right = right_beyond(game)
     sides = {name: side.beyond.removesuffix(" and wrapped") for name, side in model.sides.items()}
     if set(sides.values()) == {right}:
         name, places, noun = "wrong-corners", dict(model.corners), "corner"

@@ -46,13 +46,10 @@ class Finding:
     @property
     def cause(self) -> str:
         case, fault = self.failure.case, self.failure.fault
-        height, width = case.cells.shape
         steps = " + ".join(map(str, case.calls))
         steps += " generation" if case.calls == (1,) else " generations"
-        game = (
-            f"this {width}x{height} grid ({case.game.rule}, {case.game.boundary} boundary, {steps})"
-        )
-        return f"On {game} it {fault or 'gave the wrong cells'}."
+        game = f"{case.game.rule}, {case.game.boundary} boundary, {steps}"
+        return f"On this {case.size} grid ({game}) it {fault or 'gave the wrong cells'}."
 
     def lines(self) -> list[str]:
         """Paragraphs, each after an empty line."""
@@ -198,8 +195,7 @@ class Finding:
             run += ["--rule", case.game.rule]
         if not self.spec.boundary:
             run += ["--boundary", case.game.boundary]
-        height, width = case.cells.shape
-        run += ["--size", f"{width}x{height}", "-g", "1", "--until", "limit"]
+        run += ["--size", str(case.size), "-g", "1", "--until", "limit"]
         return join_command(["printf", r"%s\n", *lines]) + " | " + join_command(run)
 
     def _input_lines(self) -> list[str]:

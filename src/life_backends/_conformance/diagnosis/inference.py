@@ -22,6 +22,7 @@ from .model import (
     Outcomes,
     Side,
     Update,
+    right_beyond,
 )
 
 # A fault at an edge reaches the second line of cells too, so "interior" begins at the third.
@@ -40,7 +41,7 @@ LEAST_INTERIOR_CELLS = 50
 
 def infer(evidence: list[Observation], game: Game) -> Model | None:
     """The model nearest to the game that gives every one of these answers, if any does."""
-    right_edge = "wrapped" if game.boundary == "torus" else "dead"
+    right_edge = right_beyond(game)
     for order in get_args(Order):
         if interior := _with_interior(evidence, order, game.rule):
             for pads_first in (False,) if order == "all at once" else (False, True):

@@ -1,7 +1,6 @@
 """Names the mistakes behind a failure, but only those that give exactly the backend's answers."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -106,24 +105,24 @@ def _gather(runner: CaseRunner, game: Game) -> Evidence:
 
 
 def _varies(runner: CaseRunner, failure: Failure) -> bool:
-    answers = (_result(runner, failure.case) for _ in range(REPLAYS))
+    answers = (runner.answer(failure.case) for _ in range(REPLAYS))
     return any(not np.array_equal(answer, failure.actual) for answer in answers)  # type: ignore[arg-type]
 
 
 def _passes_on_one_thread(runner: CaseRunner, case: Case) -> bool:
     other = Case(random_cells(*(runner.only_size or (15, 15))), (2,), case.game)
     probes = [replace(probe, threads=1) for probe in (case, other)]
-    return _fits([(probe, _result(runner, probe)) for probe in probes], _right)
+    return _fits(_evidence(runner, probes), _right)
 
 
 def _answers_differently(runner: CaseRunner, probe: Case, seen: Cells | None) -> bool:
-    return seen is not None and not _fits([(probe, _result(runner, probe))] * 2, lambda _: seen)
+    return seen is not None and not _fits(_evidence(runner, [probe]), lambda _: seen)
 
 
 def _swaps_axes(evidence: Evidence) -> bool:
     """Right on squares, or right but for being transposed, and wrong on all else."""
-    squares = [pair for pair in evidence if len(set(pair[0].cells.shape)) == 1]
-    oblongs = [pair for pair in evidence if len(set(pair[0].cells.shape)) == 2]
+    squares = [pair for pair in evidence if pair[0].size.width == pair[0].size.height]
+    oblongs = [pair for pair in evidence if pair[0].size.width != pair[0].size.height]
     return (
         bool(squares)
         and (_fits(squares, _right) or _fits(squares, lambda case: _right(case).T))
@@ -135,7 +134,7 @@ def _in_later_generations(runner: CaseRunner, failure: Failure, evidence: Eviden
     """Each probe's first generation is right, so see whether the second is played in place."""
     if failure.actual is None or sum(failure.case.calls) < 2:
         return {}
-    second = [(_right(case), _result(runner, replace(case, calls=(2,)))) for case, _ in evidence]
+    second = [(_right(case), runner.answer(replace(case, calls=(2,)))) for case, _ in evidence]
     answered = [Observation(before, after) for before, after in second if after is not None]
     model = infer(answered, failure.case.game) if len(answered) == len(second) else None
     if model and list(mistakes_in(model, failure.case.game)) == ["in-place"]:
@@ -153,8 +152,7 @@ def _plays_the_plane(runner: CaseRunner, failure: Failure) -> bool:
     if isinstance(failure.fault, WrongShape):
         return all(_grows_rightly(runner, replace(probe, calls=(1,))) for probe in probes)
     on_plane = Game(failure.case.game.rule, "plane")
-    evidence = [(probe, _result(runner, probe)) for probe in probes]
-    return _fits(evidence, lambda case: _right(replace(case, game=on_plane)))
+    return _fits(_evidence(runner, probes), lambda case: _right(replace(case, game=on_plane)))
 
 
 def _grows_rightly(runner: CaseRunner, probe: Case) -> bool:
@@ -181,13 +179,11 @@ def _passes_on_lists(runner: CaseRunner, failure: Failure) -> bool:
     probes = [
         replace(failure.case, cells=cells) for cells in (failure.case.cells, random_cells(9, 8))
     ]
-    return _fits([(probe, _result(on_lists, probe)) for probe in probes], _right)
+    return _fits(_evidence(on_lists, probes), _right)
 
 
-def _result(runner: CaseRunner, case: Case) -> Cells | None:
-    with suppress(LifeError):
-        return runner.play(case)[-1]
-    return None
+def _evidence(runner: CaseRunner, probes: list[Case]) -> Evidence:
+    return [(probe, runner.answer(probe)) for probe in probes]
 
 
 def _right(case: Case) -> Cells:

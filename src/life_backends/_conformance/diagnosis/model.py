@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 import numpy.typing as npt
 
+from ..._spec.game import Game
 from ..._spec.grid import Cells
 from ..._spec.reference import DIRECTIONS
 
@@ -46,6 +47,11 @@ CORNERS = {
     "bottom left": (-1, 0),
     "bottom right": (-1, -1),
 }
+
+
+def right_beyond(game: Game) -> str:
+    """What a right step reads outside the grid."""
+    return "wrapped" if game.boundary == "torus" else "dead"
 
 
 class Observation(NamedTuple):

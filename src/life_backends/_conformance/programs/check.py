@@ -8,11 +8,11 @@ import numpy as np
 
 from ..._backends.choice import BackendSpec
 from ..._backends.foreign.program import Program
-from ..._spec.game import BOUNDARIES, GRID_BOUNDARIES, Boundary, Game, Rule
-from ..._spec.grid import Cells, Size
+from ..._spec.game import BOUNDARIES, Boundary, Game, Rule
+from ..._spec.grid import Size
 from ..._submissions.course.building import THREADS, BuiltProgram, build
 from ..._submissions.search.scoring import probe_of
-from ..._system.errors import Hung, LifeError
+from ..._system.errors import Hung
 from ..._system.worker import Worker
 from ..case_runner import CaseRunner
 from ..cases.case import Case
@@ -60,10 +60,9 @@ def _check(spec: BackendSpec, edges: Boundary | None, options: Options, worker: 
     program = runner.summary().program  # which raises if there is no such program
     assert program
     edges = edges or _only_boundary(runner, program)
-    told = Game(ANOTHER_RULE, "torus" if edges == "torus" else "dead")
-    runner.only_conway = not program.is_told("rule") or _gives_the_same(
-        runner, told, Game(boundary=told.boundary)
-    )
+    usual = Game(boundary="torus" if edges == "torus" else "dead")
+    other = Game(ANOTHER_RULE, usual.boundary)
+    runner.only_conway = not _heeds(runner, program, "rule", other, usual)
     runner.spec = replace(spec, boundary=edges)
     runner.excuse_sizes(not options.strict)
     return Checker(runner, options.strict, options.whole_seconds).check()
@@ -71,31 +70,29 @@ def _check(spec: BackendSpec, edges: Boundary | None, options: Options, worker: 
 
 def _only_boundary(runner: CaseRunner, program: Program) -> Boundary | None:
     """None if it heeds the boundary that it is told, by playing it or by declining it."""
-    dead, torus = (Game(boundary=boundary) for boundary in GRID_BOUNDARIES)
-    answer = _answer(runner, dead)
-    right = {edges: _probe(runner, Game(boundary=edges)).expected()[-1] for edges in BOUNDARIES}
-    played = next((edges for edges in right if np.array_equal(answer, right[edges])), None)
-    if (
-        played != "plane"
-        and program.is_told("boundary")
-        and not _gives_the_same(runner, dead, torus)
-    ):
+    dead, torus = Game(boundary="dead"), Game(boundary="torus")
+    played = _boundary_played(runner, dead)
+    if played != "plane" and _heeds(runner, program, "boundary", dead, torus):
         return None
     return played or ("torus" if "wraps" in (mistakes_on_probes(runner, dead) or {}) else "dead")
 
 
-def _gives_the_same(runner: CaseRunner, game: Game, other: Game) -> bool:
-    answer = _answer(runner, game)
-    return bool(answer.size) and np.array_equal(answer, _answer(runner, other))
+def _boundary_played(runner: CaseRunner, told: Game) -> Boundary | None:
+    if (answer := runner.answer(_probe(runner, told))) is None:
+        return None
+    right = {edges: _probe(runner, Game(boundary=edges)).expected()[-1] for edges in BOUNDARIES}
+    return next((edges for edges in right if np.array_equal(answer, right[edges])), None)
+
+
+def _heeds(runner: CaseRunner, program: Program, value: str, game: Game, other: Game) -> bool:
+    """Whether it is told the value in which two games differ, and does not answer both alike."""
+    if not program.is_told(value):
+        return False
+    if (first := runner.answer(_probe(runner, game))) is None:
+        return True
+    second = runner.answer(_probe(runner, other))
+    return second is None or not np.array_equal(first, second)
 
 
 def _probe(runner: CaseRunner, game: Game) -> Case:
     return Case(probe_of(runner.only_size or PROBE_SIZE), (PROBE_GENERATIONS,), game)
-
-
-def _answer(runner: CaseRunner, game: Game) -> Cells:
-    """An empty array if it gives none."""
-    try:
-        return runner.play(_probe(runner, game))[-1]
-    except LifeError:
-        return np.zeros(0, np.uint8)
