@@ -9,6 +9,8 @@ import pytest
 from student_code import FOUR_SURVIVE, ROLLING, save
 from support import as_json, command, takes_long
 
+import life_backends as life
+
 NAME, MESSAGE = "=<b>eve|*\x1b[2J.py", "<script>alert(1)</script>"
 
 
@@ -46,6 +48,16 @@ def test_each_submission_gets_one_row_and_its_words_stay_text():
     )
     assert "4 submissions: 2 fail, 1 pass, 1 unchecked." in done.stdout
     assert "\x1b" not in done.stdout + markdown
+
+
+def test_a_student_who_was_not_reached_keeps_their_number():
+    def interrupt(*progress):
+        raise KeyboardInterrupt
+
+    save("class/ann_LATE_101_5001_life.py", ROLLING)
+    life.save_verdicts(life.verify_all("class", progress=interrupt), "grades.csv")
+    [row] = csv.DictReader(Path("grades.csv").read_text().splitlines())
+    assert (row["status"], row["id"], row["late"]) == ("unchecked", "101", "yes")
 
 
 def test_names_tell_submissions_apart():

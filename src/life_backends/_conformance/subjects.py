@@ -104,4 +104,6 @@ def check_all(
 def _verdict_so_far(subject: Subject, pending: Future[Verdict]) -> Verdict:
     if pending.done():
         return pending.result()
-    return Verdict(subject.name, "unchecked", "The check was interrupted. Run it again.")
+    student = subject.student if isinstance(subject, Submission) else None
+    reason = "The check was interrupted. Run it again."
+    return Verdict(subject.name, "unchecked", reason, student=student)
