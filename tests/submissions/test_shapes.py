@@ -10,7 +10,7 @@ from life_backends._conformance.case_runner import CaseRunner
 from life_backends._conformance.cases.case import Case, random_cells
 from life_backends._spec.game import Game
 from life_backends._submissions.backends import FoundStep
-from life_backends._submissions.search.choice import discover
+from life_backends._submissions.search.discovery import discover
 
 
 def assert_found(path, call, edges="dead"):

@@ -13,7 +13,7 @@ from .._submissions.calling.usage import Usage
 from .._submissions.course.building import BuiltProgram
 from .._submissions.languages import assignment_to_fill_in
 from .._submissions.loading.candidates import Definition
-from .._submissions.search.choice import SEARCH_SECONDS, Discovery, Step, discover
+from .._submissions.search.discovery import SEARCH_SECONDS, Discovery, Step, discover
 from .._submissions.submission import Submission
 from .._system.errors import BackendFault, LifeError, counted
 from .._system.worker import Worker

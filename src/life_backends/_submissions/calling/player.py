@@ -13,8 +13,8 @@ from ..._backends.foreign.base import call_timed
 from ..._spec.game import Game
 from ..._spec.grid import Cells, Size
 from ..._system.errors import Unsupported
-from ..loading import snapshot
 from ..loading.candidates import own_classes
+from ..loading.saved_globals import reset_globals
 from ..loading.script import script_of
 from ..loading.stand_ins import BeganToPlay, setting_up
 from .arguments import (
@@ -47,7 +47,7 @@ class Player:
         self.size = Size(*reversed(cells.shape))
         self.form = usage.form.with_classes(_classes_of(self._script))
         module = self._script.module_at(usage.definition.file)
-        snapshot.reset(self._script)
+        reset_globals(self._script)
         self.roots: Roots = {MODULE: module}
         function = usage.definition.find(self._script)
         if usage.method:

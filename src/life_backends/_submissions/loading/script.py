@@ -19,7 +19,7 @@ from ..._system.errors import one_line
 from ..._system.scratch import own_scratch
 from ..languages import PYTHON_SUFFIXES
 from ..submission import Submission
-from .guard import keep_within
+from .confinement import keep_within
 from .sources import Statement, Unreadable, read_source
 from .stand_ins import DISPLAY_MODULES, StandIn, module_standing_in, setting_up, take_over_process
 from .syntax import names_in

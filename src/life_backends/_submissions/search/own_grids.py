@@ -13,8 +13,8 @@ from ..calling.forms import size_of_grid
 from ..calling.grid_places import RESULT
 from ..calling.player import Player
 from ..calling.usage import Usage
-from ..loading import snapshot
 from ..loading.candidates import Candidate, candidates_in
+from ..loading.saved_globals import reset_globals
 from ..loading.script import script_of
 from ..loading.syntax import returns_a_value
 from ..loading.watchdog import Stopped, call_within
@@ -32,7 +32,7 @@ def own_grids(submission: Submission) -> dict[str, Any]:
     script = script_of(submission)
     makers = [c for c in candidates_in(script) if c.tree and returns_a_value(c.tree)]
     made = [(maker.name, _made_by(maker, submission)) for maker in makers if not maker.method]
-    snapshot.reset(script)
+    reset_globals(script)
     kept = [pair for module in script.modules.values() for pair in vars(module).items()]
     return {name: copy.copy(value) for name, value in (*kept, *made) if _is_a_board(value)}
 

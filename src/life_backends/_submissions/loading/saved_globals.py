@@ -12,7 +12,7 @@ CONTAINERS = (list, dict, set, np.ndarray)
 MOST_ITEMS = 1 << 21  # anything larger is a table, and too slow to copy for every grid
 
 
-def reset(script: Script) -> None:
+def reset_globals(script: Script) -> None:
     """It works in place, so rows and grids that were one stay one."""
     for container, contents in _as_loaded(script):
         if isinstance(container, dict | set):
