@@ -1,6 +1,5 @@
 """The forms that people keep cells in. A new container is one line in CONTAINERS."""
 
-import inspect
 import re
 import reprlib
 from collections import defaultdict
@@ -13,6 +12,7 @@ import numpy as np
 from ..._spec.grid import Cells, Size
 from ..._system.errors import WrongOutput
 from ..loading.stand_ins import StandIn
+from .arguments import parameters_of
 
 ROW_NAME = re.compile(r"_?(row\w*|r|i|(pos_?)?y(_?pos)?)", re.IGNORECASE)
 COLUMN_NAME = re.compile(r"_?(col(umn)?|c|j|(pos_?)?x(_?pos)?)", re.IGNORECASE)
@@ -33,12 +33,9 @@ class CellClass(NamedTuple):
 
     @classmethod
     def of(cls, kind: type) -> "CellClass":
-        try:
-            parameters = list(inspect.signature(kind).parameters.values())
-        except ValueError:  # it extends a built-in class
-            parameters = []
-        named = (p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD))
-        needed = (p for p in named if p.default is p.empty or STATE_NAME.fullmatch(p.name))
+        needed = (
+            p for p in parameters_of(kind) if p.default is p.empty or STATE_NAME.fullmatch(p.name)
+        )
         return cls(kind.__name__, tuple(p.name for p in needed))
 
     @property

@@ -4,7 +4,7 @@ import copy
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -63,7 +63,7 @@ class Player:
         objects = [value for value in vars(module).values() if self._script.owns(type(value))]
         for owner in (*self.roots.values(), *objects):
             _switch_on(owner)
-        self._call = _caller(function, [name for name, _ in usage.arguments])
+        self._call = _caller(function, usage.arguments)
         self.roots |= self._values(usage.arguments)
         self.takes_generations = usage.takes_generations
         self._spares = [
@@ -101,7 +101,7 @@ class Player:
     def call(self) -> None:
         result = self._call(self.roots)
         # Work that was put off is theirs too, so it is done now, on the stopwatch.
-        if _is_stream_of_points(result, self.form.is_sparse):
+        if self.form.is_sparse and isinstance(result, Iterator):
             result = call_timed(list, result)
         elif hasattr(type(result), "block_until_ready"):  # JAX
             result = call_timed(result.block_until_ready)
@@ -136,7 +136,7 @@ class Player:
         """Without arguments the object stays blank, for a method that needs nothing from it."""
         instance = object.__new__(kind) if kind.__new__ is object.__new__ else kind.__new__(kind)
         if arguments is not None:
-            initialise = _caller(instance.__init__, [name for name, _ in arguments])
+            initialise = _caller(instance.__init__, arguments)
             with suppress(BeganToPlay), setting_up():  # some begin to play as soon as they are made
                 initialise(self._values(arguments))
         return instance
@@ -154,21 +154,20 @@ class Player:
         return value_of(role, inside, self._game)
 
 
-def _caller(function: Callable[..., Any], names: list[str]) -> Callable[[Roots], Any]:
+def _caller(function: Callable[..., Any], arguments: Arguments) -> Callable[[Roots], Any]:
     """Arguments go by position until one is left out, and by name from there on."""
-    positional = []
+    names, positional = [name for name, _ in arguments], []
     for name, parameter in zip(names, parameters_of(function), strict=False):
         if name != parameter.name or parameter.kind is parameter.KEYWORD_ONLY:
             break
         positional.append(name)
-    return partial(_call, function, positional, names[len(positional) :])
+    named = names[len(positional) :]
 
+    def call(values: Roots) -> Any:
+        keywords = {name: values[name] for name in named}
+        return call_timed(function, *[values[name] for name in positional], **keywords)
 
-def _call(
-    function: Callable[..., Any], positional: list[str], named: list[str], values: Roots
-) -> Any:
-    keywords = {name: values[name] for name in named}
-    return call_timed(function, *[values[name] for name in positional], **keywords)
+    return call
 
 
 def _switch_on(owner: object) -> None:
@@ -176,10 +175,6 @@ def _switch_on(owner: object) -> None:
     for name, value in getattr(owner, "__dict__", {}).items():
         if isinstance(value, bool) and (switch := SWITCH_NAME.search(name)):
             vars(owner)[name] = not switch["off"]
-
-
-def _is_stream_of_points(result: object, is_sparse: bool) -> bool:
-    return is_sparse and isinstance(result, Iterator)
 
 
 def _is_immutable(grid: Any) -> bool:

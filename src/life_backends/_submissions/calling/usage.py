@@ -110,13 +110,14 @@ class Usage:
             call = f"{'.'.join(self.own_object[1:]) if self.own_object else made}.{method}"
         if self.preparation:
             call += f" after {self.preparation}()"
-        text = f"{call}{self.setting and f' with {self.setting}'}, on {self.form}"
+        if self.setting:
+            call += f" with {self.setting}"
+        text = f"{call}, on {self.form}"
         if len(self.source) > 1:
-            text += (
-                f" in {'the global ' if self.source[0] == MODULE else ''}{describe(self.source)}"
-            )
+            text += " in the global " if self.source[0] == MODULE else " in "
+            text += describe(self.source)
         elif self.answer == self.source:
             text += ", in place"
-        if self.answer not in (self.source, (RESULT,)) and self.answer[0] != RESULT:
+        if self.answer != self.source and self.answer[0] != RESULT:
             text += f", answering in {describe(self.answer)}"
         return text

@@ -118,28 +118,45 @@ def candidates_in(script: Script) -> list[Candidate]:
     """The most promising first, and among those a function before any that calls it."""
     found: list[tuple[Definition, str | None, CodeType]] = []
     for definition, value in own_definitions(script).items():
-        if inspect.isclass(value) and not issubclass(value, Enum | BaseException):
+        if is_ordinary_class(value):
             found += [(definition, name, code) for name, code in _methods(value, script)]
         elif code := _code_of(value):
             found.append((definition, None, code))
     by_name = defaultdict(list)
     for definition, method, code in found:
         by_name[method or definition.name].append(code)
-    candidates = []
-    for definition, method, code in found:
-        if method != "__init__":
-            reaches, names, constants = _mentions(code, by_name)
-            trees = tuple(filter(None, map(script.tree_of, reaches)))
-            candidates.append(
-                Candidate(
-                    definition, method, code, reaches, names, constants, script.tree_of(code), trees
-                )
-            )
+    candidates = [
+        _candidate(definition, method, _reached_from(code, by_name), script)
+        for definition, method, code in found
+        if method != "__init__"
+    ]
     return sorted(candidates, key=lambda c: (-c.promise, not c.has_the_rule, len(c.reaches)))
 
 
+def _candidate(
+    definition: Definition, method: str | None, reached: list[CodeType], script: Script
+) -> Candidate:
+    reaches = frozenset(reached)
+    return Candidate(
+        definition,
+        method,
+        code=reached[0],
+        reaches=reaches,
+        names=frozenset(name for code in reached for name in code.co_names),
+        constants=_constants_in(reached),
+        tree=script.tree_of(reached[0]),
+        trees_reached=tuple(filter(None, map(script.tree_of, reaches))),
+    )
+
+
 def constants_of_class(owner: type, script: Script) -> list[Any]:
-    return [item for _, code in _methods(owner, script) for item in _mentions(code, {})[2]]
+    methods = (_reached_from(code, {}) for _, code in _methods(owner, script))
+    return [constant for reached in methods for constant in _constants_in(reached)]
+
+
+def is_ordinary_class(value: object) -> bool:
+    """Whether its objects could hold a grid, or play one."""
+    return inspect.isclass(value) and not issubclass(value, Enum | BaseException)
 
 
 def _is_defined_in(value: object, module: ModuleType) -> bool:
@@ -163,10 +180,8 @@ def _code_of(function: Any) -> CodeType | None:
     return code if isinstance(code, CodeType) else None
 
 
-def _mentions(
-    start: CodeType, by_name: dict[str, list[CodeType]]
-) -> tuple[frozenset[CodeType], frozenset[str], tuple[Any, ...]]:
-    """Any function or method whose name is mentioned is taken to be called."""
+def _reached_from(start: CodeType, by_name: dict[str, list[CodeType]]) -> list[CodeType]:
+    """It comes first. Any function or method whose name is mentioned is taken to be called."""
     reached = [start]
     unseen = [code for name in CALLED_UNSEEN for code in by_name.get(name, [])]
     for code in reached:  # it grows as it is gone through
@@ -175,7 +190,10 @@ def _mentions(
         reached += [
             other for other in dict.fromkeys([*nested, *called, *unseen]) if other not in reached
         ]
-    names = frozenset(name for code in reached for name in code.co_names)
-    constants = [constant for code in reached for constant in code.co_consts]
+    return reached
+
+
+def _constants_in(codes: list[CodeType]) -> tuple[Any, ...]:
+    constants = [constant for code in codes for constant in code.co_consts]
     inside = [item for group in constants if isinstance(group, tuple | frozenset) for item in group]
-    return frozenset(reached), names, (*constants, *inside)
+    return (*constants, *inside)

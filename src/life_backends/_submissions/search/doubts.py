@@ -73,7 +73,7 @@ def leaves_it_to_starter_code(
     given = [c for c in candidates if not submission.wrote(c.definition.file)]
     own_trees = set(step.trees_reached) - {candidate.tree for candidate in given}
     steps = [c for c in given if step.calls(c) and c.has_the_rule and not c.is_for_one_cell]
-    if not steps or syntax.has_the_rule(tuple(own_trees)):
+    if not steps or syntax.has_the_rule(own_trees):
         return ""
     return f"{step.name} leaves the work to {steps[0].name}, in {steps[0].definition.file}."
 

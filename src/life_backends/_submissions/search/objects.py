@@ -5,7 +5,6 @@ import itertools
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from enum import Enum
 from functools import cache
 from typing import Any
 
@@ -25,11 +24,7 @@ from ..calling.forms import Form, size_of_grid
 from ..calling.grid_places import OBJECT, Place, value_at
 from ..calling.player import Player
 from ..calling.usage import Usage
-from ..loading.candidates import (
-    Definition,
-    constants_of_class,
-    own_definitions,
-)
+from ..loading.candidates import Definition, constants_of_class, is_ordinary_class, own_definitions
 from ..loading.script import Script, script_of
 from ..loading.watchdog import Stopped, call_within
 from ..submission import Submission
@@ -71,7 +66,7 @@ def objects_with_grids(submission: Submission) -> dict[str, list[Call]]:
     """Objects of their own classes that hold a grid, which a function might take as its board."""
     script, objects = script_of(submission), {}
     for definition, value in own_definitions(script).items():
-        if inspect.isclass(value) and not issubclass(value, Enum | BaseException):
+        if is_ordinary_class(value):
             made = _made(submission, definition, {})
             calls = [Call(definition, arguments) for arguments in made if made[arguments]]
             objects[definition.name] = calls[:2]

@@ -25,10 +25,7 @@ from ..calling.arguments import (
 from ..calling.forms import size_of_grid
 from ..calling.grid_places import MODULE, OBJECT, Place, holders_in, value_at
 from ..calling.usage import Usage
-from ..loading.candidates import (
-    Candidate,
-    candidates_in,
-)
+from ..loading.candidates import Candidate, candidates_in
 from ..loading.script import Script, script_of
 from ..loading.stand_ins import StandIn
 from ..loading.syntax import bounds_of_loops
@@ -101,8 +98,8 @@ def _after_preparation(candidate: Candidate, usage: Usage) -> Iterator[Setup]:
             setups = _with_each_source(
                 candidate, replace(usage, preparation=other.own_name), script
             )
-            if with_a_grid := [setup for setup in setups if _has_cells(setup.own, usage)]:
-                yield from with_a_grid
+            # All are set up before any is tried, since a trial changes the script's globals.
+            yield from [setup for setup in setups if _has_cells(setup.own, usage)]
 
 
 def _has_cells(own: Any, usage: Usage) -> bool:
