@@ -20,7 +20,8 @@ from ..loading.syntax import compared_values, rows_are_set
 from ..loading.watchdog import Stopped, call_within
 from .own_grids import own_grids
 from .scoring import EXACT, probe_of
-from .trials import LAST_FRAME, Search, Trial, seconds_for, try_usage
+from .searches import Search
+from .trials import LAST_FRAME, Trial, seconds_for, try_usage
 
 NARROW_DTYPES = ("uint8", "int8")
 WORDS_FOR_EDGES = {"torus": f"^({WRAP_NAME})", "dead": "^(dead|zero|fill|const|finite|bounded)"}
@@ -84,7 +85,9 @@ def _on_shared_rows(candidate: Candidate, trial: Trial) -> Trial | None:
 def with_each_edge(candidate: Candidate, trial: Trial) -> list[Usage]:
     """The usage that was found comes first. Any others set a parameter that chooses its edges."""
     found, usages = trial.usage, {}
-    for usage in [] if found.takes_the_game else _edge_settings(candidate, found):
+    if found.takes_the_game:
+        return [found]
+    for usage in _edge_settings(candidate, found):
         own = _again(candidate, trial, usage)
         if own.score is None and not isinstance(own.error, LookupError | NameError | TypeError):
             continue  # it declines that setting

@@ -17,7 +17,7 @@ from ..submission import Submission
 from . import doubts
 from .branches import comes_right_later, going_wrong, on_own_grids, with_each_edge
 from .scoring import EXACT, LIKE_LIFE
-from .trials import Search
+from .searches import Search
 
 SEARCH_SECONDS = 12
 LEAD_SECONDS = 3  # for one that is right but for its edges
@@ -86,7 +86,8 @@ def discover(submission: Submission, size: Size | None) -> Discovery:
     likely = searches if chosen else rivals
     if found.steps or found.subclasses:
         found.doubts += [doubts.what_came_of(rival, script) for rival in rivals]
-        found.doubts += [] if chosen else doubts.unreadable_steps(script)
+        if not chosen:
+            found.doubts += doubts.unreadable_steps(script)
     elif found.doubts:
         return found
     elif trial := doubts.surely_wrong(likely, script):
@@ -202,16 +203,17 @@ def _add_step(found: Discovery, search: Search, searches: list[Search], script: 
             "something beside its cells that we did not set."
         )
         return
-    callers = []
-    for caller in searches if is_exact else []:
-        if caller is not search and caller.candidate.calls(candidate):
-            trial = going_wrong(caller, best)
-            if trial and trial.score != EXACT and doubts.shows_its_grid(caller, script):
-                name = caller.candidate.name
-                found.doubts.append(f"{name} plays more or fewer generations than it is told.")
-            elif trial:
-                callers.append(trial.usage)
+    wrong_callers = []
+    for caller in searches:
+        calls_it = caller is not search and caller.candidate.calls(candidate)
+        if not (is_exact and calls_it and (trial := going_wrong(caller, best))):
+            continue
+        if trial.score != EXACT and doubts.shows_its_grid(caller, script):
+            name = caller.candidate.name
+            found.doubts.append(f"{name} plays more or fewer generations than it is told.")
+        else:
+            wrong_callers.append(trial.usage)
     found.steps += [
-        Step(with_each_edge(candidate, trial), callers[:1], is_exact, is_used, is_in_doubt)
+        Step(with_each_edge(candidate, trial), wrong_callers[:1], is_exact, is_used, is_in_doubt)
         for trial in on_own_grids(candidate, best)
     ]

@@ -13,7 +13,8 @@ from ..loading.candidates import STEP_NAME, Candidate
 from ..loading.script import Script
 from ..loading.stand_ins import StandIn
 from ..submission import Submission
-from .trials import Search, Trial
+from .searches import Search
+from .trials import Trial
 
 DOES_OTHER_WORK = (
     r"draw|display|print|show|render|screen|canvas|window|view|plot|label|text|gui"

@@ -118,8 +118,6 @@ def _next(cells: Cells, game: Game = LIFE) -> Cells:
 
 def _cropped(cells: Cells) -> Cells:
     rows, columns = np.nonzero(cells)
-    return (
-        cells[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
-        if len(rows)
-        else cells
-    )
+    if not len(rows):
+        return cells
+    return cells[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]

@@ -1,14 +1,9 @@
-"""Tries the usages of one candidate on a grid, and keeps the one that comes closest to Life."""
+"""Calls a candidate in one way on a small soup, finds its answer, and scores that."""
 
-import itertools
-import math
 import sys
-import time
-from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -16,42 +11,28 @@ import numpy as np
 from ..._spec.game import LIFE
 from ..._spec.grid import Cells, Size
 from ..._system.errors import LifeError, Unsupported
-from ..calling.arguments import COPY, EMPTY, SHAPE, SIZE, SPARE, WIDTH, with_sides_swapped
-from ..calling.forms import CONTAINERS, Form, Member, size_of_grid
+from ..calling.arguments import COPY, EMPTY, SPARE
+from ..calling.forms import CONTAINERS, Form, Member
 from ..calling.grid_places import RESULT, Place, holders_in, value_at
 from ..calling.player import Player
 from ..calling.usage import Usage
 from ..loading.candidates import Candidate
 from ..loading.script import script_of
-from ..loading.syntax import sides_measured
-from ..loading.watchdog import Stopped, call_within
-from ..submission import Submission
-from .guesses import declared_sizes, forms_to_try, sizes_from
-from .objects import OBLONG, SQUARE, first_size, takes_a_size
-from .own_grids import own_grids
+from ..loading.watchdog import call_within
 from .scoring import (
-    EXACT,
-    LIKE_LIFE,
     UNLIKE_LIFE,
     Closeness,
     closeness_of_grid,
     closeness_of_points,
     probe_of,
 )
-from .setups import Setup, setups_of
 
 SECONDS, SECONDS_A_CELL = 0.5, 1e-4
 COMPILERS, COMPILING_SECONDS = ("numba", "jax"), 15
 ERRORS_OF_SIZE = (LookupError, ValueError, AssertionError, Unsupported)
 LONGEST_TUPLE = 4
-LARGEST_COUNT = 9  # a number up to this may be about neighbours
-
-CLEARLY_BETTER = 0.2
-TRIALS_A_TURN = 6  # of one setup, before the next has its turn
-LEAST_SECONDS = 1e-4  # for a trial, since the clock may be too coarse to show it
-MOST_CELLS_AT_ONCE = 40_000  # a larger grid of its own is tried only when all else has been
 LAST_FRAME = (RESULT, -1)
-POINTS = Form("a set of coordinates")
+POINT_FORMS = [Form("a set of coordinates", x_first=x_first) for x_first in (False, True)]
 
 
 class Trial(NamedTuple):
@@ -126,205 +107,47 @@ def _readings(player: Player, usage: Usage, place: Place, probe: Cells) -> Itera
     if isinstance(answer, Iterator):  # reading it would run their code, perhaps for ever
         return
 
-    def trial(closeness: Closeness, form: Form | None, other_size: Size | None = None) -> Trial:
-        found = replace(usage, answer=place, answer_form=form)
-        found = replace(found, edges=closeness.edges, has_ring=closeness.has_ring)
-        is_array, is_result = isinstance(answer, np.ndarray), answer is player.roots[RESULT]
+    def trial(
+        closeness: Closeness,
+        form: Form = usage.form,
+        answer_form: Form | None = None,
+        other_size: Size | None = None,
+    ) -> Trial:
+        found = replace(usage, form=form, answer=place, answer_form=answer_form)
         return Trial(
-            found,
+            replace(found, edges=closeness.edges, has_ring=closeness.has_ring),
             size,
             closeness.score,
-            None,
-            other_size,
-            is_array,
-            is_result,
-            closeness.is_right_inside,
+            other_size=other_size,
+            answered_with_array=isinstance(answer, np.ndarray),
+            returned_a_grid=answer is player.roots[RESULT],
+            is_right_inside=closeness.is_right_inside,
         )
 
-    with suppress(LifeError):
+    with suppress(LifeError):  # with the marks that it was given
         if player.form.is_sparse:
-            yield trial(closeness_of_points(probe, player.form.live_points(answer)), None)
+            yield trial(closeness_of_points(probe, player.form.live_points(answer)))
         else:
             cells = player.form.read(answer, size)
             other_size = Size(*reversed(cells.shape)) if cells.shape != probe.shape else None
             is_alike = isinstance(answer, CONTAINERS[usage.form.container].kind)
             form = None if is_alike or other_size or usage.form.key is not None else usage.form
-            yield trial(closeness_of_grid(probe, cells), form, other_size)
-    for are_live in (False, True) if isinstance(usage.form.live, str | tuple | Member) else ():
-        with suppress(LifeError):
-            cells = player.form._replace(others_are_live=are_live).read(answer, size)
-            if (closeness := closeness_of_grid(probe, cells)).is_right_inside:
-                found = trial(closeness, None)
-                form = usage.form._replace(others_are_live=are_live)
-                yield found._replace(usage=replace(found.usage, form=form))
-    others = [Form("lists")] if player.form.is_sparse else [POINTS, POINTS._replace(x_first=True)]
-    for form in others if place[0] == RESULT else []:
-        with suppress(LifeError):
-            closeness = closeness_of_grid(probe, form.read(answer, size))
-            if closeness.score > UNLIKE_LIFE and closeness.edges != "plane":
-                yield trial(closeness, form)
+            yield trial(closeness_of_grid(probe, cells), answer_form=form, other_size=other_size)
+    if isinstance(usage.form.live, str | tuple | Member):  # with more marks than two
+        for are_live in (False, True):
+            with suppress(LifeError):
+                cells = player.form._replace(others_are_live=are_live).read(answer, size)
+                if (closeness := closeness_of_grid(probe, cells)).is_right_inside:
+                    yield trial(closeness, form=usage.form._replace(others_are_live=are_live))
+    if place[0] == RESULT:  # as rows for coordinates, or the other way round
+        for form in [Form("lists")] if player.form.is_sparse else POINT_FORMS:
+            with suppress(LifeError):
+                closeness = closeness_of_grid(probe, form.read(answer, size))
+                if closeness.score > UNLIKE_LIFE and closeness.edges != "plane":
+                    yield trial(closeness, answer_form=form)
 
 
 def _is_unchanged(player: Player, probe: Cells) -> bool:
     with suppress(LifeError):
         return np.array_equal(player.form.read(player.grid, player.size), probe)
     return False
-
-
-class Search:
-    """The usages of one candidate, tried in turn until one is exact."""
-
-    def __init__(self, candidate: Candidate, submission: Submission, size: Size | None) -> None:
-        self.candidate, self._submission, self._size = candidate, submission, size
-        self.best: Trial | None = None
-        """The closest so far."""
-        self.first: Trial | None = None
-        """The likeliest, or else one in which it lacked something that is not here."""
-        self._waiting: deque[Iterator[Trial]] = deque()
-        self._trials = self._all_trials()
-        self.seconds = 0.0
-        self.nearest_change: Trial | None = None
-        """The closest of those that made some other grid of the one that they were given."""
-        self.is_over = self.has_returned = self.is_endless = False
-
-    @property
-    def score(self) -> float:
-        return self.best.score or 0 if self.best else 0
-
-    def try_next(self) -> None:
-        began, trial = time.process_time(), None
-        try:
-            if trial := next(self._trials, None):
-                self._note(trial)
-        except Stopped:
-            self.is_endless = True
-        except Exception:  # even looking at their objects may run their code
-            trial = None
-        self.is_over = not trial or self.score == EXACT
-        self.seconds += max(time.process_time() - began, LEAST_SECONDS)
-
-    def _note(self, trial: Trial) -> None:
-        if not self.first or isinstance(trial.error, OSError | ImportError):
-            self.first = trial
-        if _is_better(trial, self.best):
-            self.best = trial
-        if not trial.usage.form.is_sparse:
-            self.has_returned |= trial.error is None
-            if trial.score and _is_better(trial, self.nearest_change):
-                self.nearest_change = trial
-
-    def _all_trials(self) -> Iterator[Trial]:
-        """The likeliest forms of every setup come before the other forms of any."""
-        for setup in setups_of(self.candidate, self._submission):
-            self._waiting.append(trials := self._trials_with(setup))
-            yield from itertools.islice(trials, TRIALS_A_TURN)
-        while self._waiting:
-            trials = self._waiting.popleft()
-            if first := next(trials, None):
-                self._waiting.append(trials)
-                yield first
-                yield from itertools.islice(trials, TRIALS_A_TURN)
-
-    def _trials_with(self, setup: Setup) -> Iterator[Trial]:
-        answers_on_lists, unfit = False, set()
-        script = script_of(self._submission)
-        for form in forms_to_try(setup.own, setup.named, self.candidate, script):
-            # grid.copy() is a right copy of an array, and a classic wrong one of lists.
-            if form.container == "an array" and answers_on_lists and not self._uses_arrays():
-                continue
-            if form.container in unfit and form.cell_class is None:
-                continue
-            for trial in self._trials_of(replace(setup.usage, form=form), size_of_grid(setup.own)):
-                yield trial
-            if form.container == "lists" and (trial.score or 0) > UNLIKE_LIFE:
-                answers_on_lists = True
-            if _may_be_the_size(trial) and not (self._size or trial.usage.only_size):
-                self._waiting.append(at_own_size := self._trials_at_own_size(setup, trial))
-                if trial is self.best and self.score >= LIKE_LIFE:
-                    yield from at_own_size
-            if form.container not in ("lists", "an array") and _is_the_container(trial.error):
-                unfit.add(form.container)
-
-    def _uses_arrays(self) -> bool:
-        """Whether its file has imported NumPy, and keeps no grid of lists."""
-        module = script_of(self._submission).module_at(self.candidate.definition.file)
-        values = vars(module).values()
-        has_lists = any(isinstance(value, list) and size_of_grid(value) for value in values)
-        return any(map(_is_from_numpy, values)) and not has_lists
-
-    def _trials_of(self, usage: Usage, own_size: Size | None) -> Iterator[Trial]:
-        if self._size:
-            # Its grid may be indexed [x][y], and the size may or may not count a ring.
-            for width, height in dict.fromkeys([self._size, self._size[::-1]]):
-                yield self._at_one_size(usage, Size(width, height), is_declared=True)
-                larger = self._at_one_size(usage, Size(width + 2, height + 2), is_declared=True)
-                if larger.usage.has_ring:
-                    yield larger
-            return
-        yield (trial := try_usage(self.candidate, usage, first_size(usage)))
-        if not usage.takes_one_side and (trial.may_need_another_size or trial.score):
-            # A square is right with its sides in either order, so it must not be tried before that.
-            if {WIDTH, SHAPE, SIZE} & set(usage.roles):
-                construction = usage.construction and with_sides_swapped(usage.construction)
-                arguments = with_sides_swapped(usage.arguments)
-                swapped = replace(usage, construction=construction, arguments=arguments)
-                yield try_usage(self.candidate, swapped, OBLONG)
-                usage = swapped if own_size == OBLONG[::-1] else usage
-            makes_squares = own_size is not None and own_size.width == own_size.height
-            has_one_side = WIDTH not in usage.roles and self._measures_one_side
-            square = replace(usage, measures_one_side=makes_squares or has_one_side)
-            yield (trial := try_usage(self.candidate, square, SQUARE))
-        is_fixed = own_size != first_size(usage) and not usage.form.is_sparse
-        is_modest = own_size and min(own_size) > 3 and math.prod(own_size) <= MOST_CELLS_AT_ONCE
-        if own_size and is_fixed and is_modest and _may_be_the_size(trial):
-            yield self._at_one_size(usage, own_size, is_declared=True)
-
-    @cached_property
-    def _measures_one_side(self) -> bool:
-        sizes = filter(None, map(size_of_grid, own_grids(self._submission).values()))
-        are_square = all(size.width == size.height for size in sizes)
-        return are_square and sides_measured(self.candidate.trees_reached) == 1
-
-    def _trials_at_own_size(self, setup: Setup, first: Trial) -> Iterator[Trial]:
-        usage, grids = replace(setup.usage, form=first.usage.form), own_grids(self._submission)
-        own = None if usage.form.is_sparse else size_of_grid(setup.own)
-        declared = [own] if own else declared_sizes([*setup.named, *grids.items()])
-        bare = [] if own else [first.other_size, *sizes_from(self.candidate.constants)]
-        for size in dict.fromkeys(s for s in [*declared, *bare] if s and min(s) > 3):
-            yield (trial := self._at_one_size(usage, size, size in declared))
-            if not _may_be_the_size(trial):
-                break  # it was large enough, and still nothing like Life
-
-    def _at_one_size(self, usage: Usage, size: Size, is_declared: bool) -> Trial:
-        """One size is no limit that it meant, if it is in bare numbers and others are offered."""
-        asks = usage.is_told_size or sides_measured(self.candidate.trees_reached) > 0
-        numbers = {number for number in self.candidate.constants if type(number) is int}
-        is_bare = any({side, side - 1} & numbers for side in size if side > LARGEST_COUNT)
-        is_in_doubt = (asks and not is_declared) or (is_bare and takes_a_size(usage))
-        fixed = replace(usage, only_size=size, size_is_in_doubt=is_in_doubt and not self._size)
-        return try_usage(self.candidate, fixed, size)
-
-
-def _is_the_container(error: BaseException | None) -> bool:
-    """Whether other marks would do no better."""
-    return isinstance(error, AttributeError | KeyError) or "subscriptable" in str(error)
-
-
-def _may_be_the_size(trial: Trial) -> bool:
-    """A flat list of the wrong width gives nothing like Life, and raises nothing."""
-    is_flat = trial.usage.form.container == "a flat list" and trial.score is not None
-    return trial.may_need_another_size or is_flat or abs(trial.score or 0) > UNLIKE_LIFE
-
-
-def _is_from_numpy(value: object) -> bool:
-    return str(getattr(value, "__module__", getattr(value, "__name__", ""))).startswith("numpy")
-
-
-def _is_better(trial: Trial, best: Trial | None) -> bool:
-    if best is None:
-        return True
-    if trial.score is None or best.score is None:
-        return trial.score is not None
-    # On a larger grid a fault at the edges counts for less, which is no reason to fix the size.
-    narrows = trial.usage.only_size and not best.usage.only_size and trial.score < EXACT
-    return trial.score > best.score + (CLEARLY_BETTER if narrows else 0)
