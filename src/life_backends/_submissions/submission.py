@@ -27,7 +27,7 @@ class Submission:
     """The NAME of FILE:NAME."""
     assignment: Assignment | None = None
     student: Student | None = None
-    is_a_copy: bool = False
+    """Only a copy of ours has one."""
     refusal: str = ""
     """Why no copy could be made."""
     damage: tuple[str, ...] = ()
@@ -37,6 +37,10 @@ class Submission:
     def folder(self) -> Path:
         assert self.path
         return self.path if self.path.is_dir() else self.path.parent
+
+    @property
+    def is_a_copy(self) -> bool:
+        return self.student is not None
 
     def all_files(self) -> list[Path]:
         """From its folder, and in any language."""
@@ -71,9 +75,11 @@ class Submission:
 
     def spelling_of(self, file: Path) -> str:
         """How to name one of its files on a command line; for a copy, in the student's folder."""
+        if self.is_a_copy:
+            return str(file)
         given = self.origin.removesuffix(f":{self.chosen}")
-        if self.is_a_copy or self.folder / file == self.path:
-            return str(file) if self.is_a_copy else given
+        if self.folder / file == self.path:
+            return given
         folder = Path(given) if self.folder == self.path else Path(given).parent
         return str(folder / file)
 

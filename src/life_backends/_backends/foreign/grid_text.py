@@ -52,9 +52,8 @@ class GridFormat(NamedTuple):
         try:
             return self._from_rows(lines, size)
         except BackendFault:
-            with suppress(
-                BackendFault
-            ):  # nothing ends a prompt's line, if the input is no terminal
+            # Nothing ends a prompt's line, if the input is no terminal.
+            with suppress(BackendFault):
                 return self._from_rows([PROMPT.sub("", line) for line in lines], size)
             raise
 

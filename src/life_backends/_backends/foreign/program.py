@@ -43,9 +43,13 @@ class Request(NamedTuple):
     @property
     def values(self) -> dict[str, object]:
         """What a command or a header may name."""
-        counts = {"generations": self.generations, "threads": self.threads}
-        counts["population"] = int(self.cells.sum())
-        return {**self.size._asdict(), **self.game._asdict(), **counts}
+        return {
+            **self.size._asdict(),
+            **self.game._asdict(),
+            "generations": self.generations,
+            "threads": self.threads,
+            "population": int(self.cells.sum()),
+        }
 
 
 class Program(NamedTuple):
@@ -127,18 +131,16 @@ class ProgramBackend(ArrayBackend, OnStopwatch):
 
     @classmethod
     def describe(cls) -> str:
-        return str(cls.program.command) if isinstance(cls.program.command, str) else "a program"
+        return cls.program.command if isinstance(cls.program.command, str) else "a program"
 
     def advance(self, generations: int) -> None:
         if not self.program.is_told("generations"):
             for _ in range(generations):
                 self.array = self._after(1)
-        elif generations:
-            self.array = self._after(generations)
-        elif self.idle_generations:
-            self._after(self.idle_generations)
+        elif not generations and self.idle_generations:
+            self._after(self.idle_generations)  # only to be timed
         else:
-            self.array = self._after(0)
+            self.array = self._after(generations)
 
     def _after(self, generations: int) -> Cells:
         game = Game(self.rule, self.boundary)
@@ -194,5 +196,7 @@ def _run(command: Command, text: bytes, is_piped: bool) -> subprocess.CompletedP
 def _mpi_launch_in(words: list[str]) -> slice | None:
     """The launcher with its flags, up to the program that it starts."""
     launchers = [at for at, word in enumerate(words) if MPI_LAUNCHER.match(Path(word).name)]
-    later = range(launchers[0] + 1, len(words)) if launchers and not IS_WINDOWS else ()
+    if IS_WINDOWS or not launchers:
+        return None
+    later = range(launchers[0] + 1, len(words))
     return next((slice(launchers[0], at) for at in later if shutil.which(words[at])), None)

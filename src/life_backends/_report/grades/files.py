@@ -60,6 +60,7 @@ def _file_names(names: Iterable[str]) -> Iterator[str]:
         stem = unique = re.sub(r"[^\w .()-]+", "_", name)[:LONGEST_NAME].strip(" .-") or "_"
         number = 1
         while unique.casefold() in taken:
-            unique = f"{stem} ({(number := number + 1)})"
+            number += 1
+            unique = f"{stem} ({number})"
         taken.add(unique.casefold())
         yield f"{unique}.html"

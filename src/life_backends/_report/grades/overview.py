@@ -35,21 +35,21 @@ class Grade(NamedTuple):
     @classmethod
     def of(cls, verdict: Verdict) -> "Grade":
         finding, student = verdict.finding, verdict.student
-        values = [
-            verdict.backend,
-            verdict.status,
-            None if verdict.score is None else str(verdict.score),
-            verdict.edges,
-            verdict.sizes if verdict.passed else None,
-            finding and ", ".join(finding.mistakes),
-            verdict.reason,
-            verdict.call,
-            finding and finding.small_input(),
-            " ".join(" ".join(verdict.notes).split()),
-            student and student.id,
-            "yes" if student and student.is_late else None,
-        ]
-        return cls(*(_on_one_line(value or "") for value in values))
+        values = {
+            "submission": verdict.backend,
+            "status": verdict.status,
+            "score": None if verdict.score is None else str(verdict.score),
+            "edges": verdict.edges,
+            "sizes": verdict.sizes if verdict.passed else None,
+            "mistakes": finding and ", ".join(finding.mistakes),
+            "reason": verdict.reason,
+            "call": verdict.call,
+            "grid": finding and finding.small_input(),
+            "notes": " ".join(" ".join(verdict.notes).split()),
+            "id": student and student.id,
+            "late": "yes" if student and student.is_late else None,
+        }
+        return cls(**{column: _on_one_line(value or "") for column, value in values.items()})
 
 
 def _on_one_line(value: str) -> str:
@@ -59,7 +59,7 @@ def _on_one_line(value: str) -> str:
 def summary(verdicts: list[Verdict]) -> str:
     statuses = Counter(verdict.status for verdict in verdicts)
     counts = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
-    mistakes = Counter(name for r in verdicts if r.finding for name in r.finding.mistakes)
+    mistakes = Counter(name for v in verdicts if v.finding for name in v.finding.mistakes)
     commonest = ", ".join(f"{name} ({count})" for name, count in mistakes.most_common(5))
     sentence = f"{counted(len(verdicts), 'submission')}: {counts}."
     return f"{sentence} The commonest mistakes: {commonest}." if mistakes else sentence

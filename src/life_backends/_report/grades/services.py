@@ -10,6 +10,7 @@ from .overview import Grade
 
 NAME = "life verify"
 ONLY_ONE = "Gradescope's results.json holds one submission"
+NO_SCORE = "This has no score yet; the 0 is no judgement of it."
 OUTCOMES = {
     "pass": "Right.",
     "fail": "Wrong.",
@@ -63,11 +64,10 @@ def as_gradescope(verdicts: list[Verdict]) -> str:
     [verdict] = verdicts
     groups = {group: status for group, status in verdict.groups.items() if status != "not covered"}
     worth = round(100 / max(len(groups), 1), 2)
-    caveat = "This has no score yet; the 0 is no judgement of it.\n\n" * (verdict.score is None)
     results = {
         "extra_data": {"checker": NAME, "status": verdict.status},
         "score": verdict.score or 0,
-        "output": f"{caveat}{verdict}",
+        "output": f"{NO_SCORE}\n\n{verdict}" if verdict.score is None else str(verdict),
         **dict.fromkeys(["output_format", "test_output_format", "test_name_format"], "text"),
         "tests": [
             {

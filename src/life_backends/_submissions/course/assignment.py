@@ -53,8 +53,10 @@ class Sizes(NamedTuple):
     def __str__(self) -> str:
         if self.only:
             return f"only {self.only}"
-        limits = ["square" * self.are_square, self.largest and f"up to {self.largest} a side"]
-        return ", ".join(limit for limit in limits if limit) or "any"
+        limits = ["square"] if self.are_square else []
+        if self.largest:
+            limits.append(f"up to {self.largest} a side")
+        return ", ".join(limits) or "any"
 
 
 @dataclass(frozen=True)
@@ -232,6 +234,7 @@ def _format(name: str, table: dict[str, Any], default: GridFormat) -> GridFormat
             raise Mistake(f"{name}.{key}", f"must be a mark for one cell, not {quoted(mark)}")
     if found.dead == found.live:
         raise Mistake(f"{name}.live", "must differ from `dead`")
-    if re.search(CONTROL, found.separator.expandtabs()) or found.separator.strip() in found[1:3]:
+    is_a_mark = found.separator.strip() in (found.dead, found.live)
+    if is_a_mark or re.search(CONTROL, found.separator.expandtabs()):
         raise Mistake(f"{name}.separator", "must be on one line, and differ from the marks")
     return found

@@ -132,15 +132,8 @@ class _Collector:
 
     def _copy(self, student: Student, origin: str, uploads: Iterable[Upload]) -> Submission:
         assignment, folder = self._assignment, next(self._folders)
-        submission = Submission(
-            student.name,
-            origin,
-            folder,
-            assignment.step[1] if assignment and assignment.step else None,
-            assignment,
-            student,
-            is_a_copy=True,
-        )
+        chosen = assignment.step[1] if assignment and assignment.step else None
+        submission = Submission(student.name, origin, folder, chosen, assignment, student)
         try:
             damage = self._unpacker.unpack(uploads, folder)
             if damage and not has_code(folder):

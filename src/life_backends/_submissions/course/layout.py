@@ -29,23 +29,17 @@ def laid_out(copy: Path, assignment: Assignment | None) -> Path:
     if assignment.build:  # or `make` could keep a program that is not of this source
         for file in filter(_was_built, _files_in(copy)):
             file.unlink()
-    makefiles = [
-        path for path in (*assignment.own_paths(), *_files_in(copy)) if _is_a_makefile(path)
-    ]
-    uses_make = re.search(r"\bmake\b", assignment.commands)
-    texts = [file.read_text(errors="replace") for file in makefiles if uses_make]
-    commands = "\n".join([assignment.commands, *texts])
+    commands = _with_makefiles(assignment, copy)
     folder = _top_of_its_code(copy, commands)
     code = _code_in(folder, commands)
     own = [file for file in code if not assignment.is_given(file.relative_to(folder))]
-    if not set(own) - set(makefiles):
+    if all(map(_is_a_makefile, own)):
         names = [quoted(file.name) for file in _files_in(copy)[:MOST_NAMED]]
         raise LifeError(f"it has no code of its own{f', only {listed(names)}' if names else ''}")
     places = sorted({file.relative_to(folder).parts[0] for file in own})
     if assignment.program and all(_is_unnamed_folder(folder / name, commands) for name in places):
-        raise LifeError(
-            f"its code is in several folders, such as {listed(map(quoted, places[:2]))}"
-        )
+        examples = listed(map(quoted, places[:2]))
+        raise LifeError(f"its code is in several folders, such as {examples}")
     for file in set(code) - set(own):  # or *.c would build the starter code as the answer
         if language_of(file) and file.name not in assignment.commands:
             file.unlink()
@@ -57,6 +51,15 @@ def laid_out(copy: Path, assignment: Assignment | None) -> Path:
 
 def has_code(copy: Path) -> bool:
     return bool(_code_in(copy, ""))
+
+
+def _with_makefiles(assignment: Assignment, copy: Path) -> str:
+    """Its commands, and if they call make, the text of each makefile."""
+    if not re.search(r"\bmake\b", assignment.commands):
+        return assignment.commands
+    makefiles = filter(_is_a_makefile, [*assignment.own_paths(), *_files_in(copy)])
+    texts = (file.read_text(errors="replace") for file in makefiles)
+    return "\n".join([assignment.commands, *texts])
 
 
 def _top_of_its_code(folder: Path, commands: str) -> Path:
