@@ -311,3 +311,14 @@ class Game:
         self.grid = [[int(near(y, x) == 3 or near(y, x) * grid[y][x] == 4) for x in range(side)] for y in range(side)]
 """
     assert checked(source).status == "fail"
+
+
+def test_a_classmates_step_does_not_pass_for_ones_own():
+    save("class/ann.py", "from cat import evolve")
+    save("class/bob.py", "import cat\ndef step(grid):\n    return cat.evolve(grid)")
+    save("class/cat.py", ROLLING)
+    verdicts = life.verify_all("class", size=(12, 12))
+    assert [verdict.status for verdict in verdicts] == ["unchecked", "unchecked", "pass"]
+    assert "leaves the work to evolve, in cat.py" in verdicts[1].reason
+    # Named alone, a file may import the rest of its own program.
+    assert life.verify_all("class/bob.py", size=(12, 12))[0].passed

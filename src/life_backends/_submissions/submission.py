@@ -32,6 +32,8 @@ class Submission:
     """Why no copy could be made."""
     damage: tuple[str, ...] = ()
     """Why any zips beside its code could not be unpacked."""
+    is_in_a_class: bool = False
+    """If so, the files beside it are other people's."""
 
     @property
     def folder(self) -> Path:
@@ -68,7 +70,9 @@ class Submission:
         return files
 
     def wrote(self, file: Path) -> bool:
-        """False for a file that its assignment calls starter code, or the teacher's."""
+        """False for a classmate's file, for starter code, and for the teacher's."""
+        if self.is_in_a_class and self.path and self.path.is_file():
+            return self.folder / file == self.path
         if not self.assignment or (self.assignment.step and file == self.assignment.step[0]):
             return True
         return not self.assignment.is_given(file)

@@ -116,10 +116,9 @@ class _Collector:
         others = sorted(set(entries) - set(exported))
         uploads = [upload for entry in exported for upload in uploads_at(entry, entry.name)]
         work = by_student(uploads, taken_names=[entry.name for entry in others])
-        return [
-            *self._copies(given, work),
-            *(self._one(entry.name, str(Path(given, entry.name)), entry) for entry in others),
-        ]
+        submissions = self._copies(given, work)
+        submissions += [self._one(e.name, str(Path(given, e.name)), e) for e in others]
+        return [replace(submission, is_in_a_class=True) for submission in submissions]
 
     def _class_in_zip(self, given: str, path: Path) -> list[Submission]:
         with open_zip(path, given) as archive:
