@@ -46,13 +46,22 @@ def test_it_works_in_a_copy_of_its_folder(kind):
 
 
 def test_every_relative_path_leads_where_it_did(tmp_path, monkeypatch):
-    monkeypatch.setattr(scratch, "MOST_COPIED", 3)
-    names = ["work/a.txt", "work/b/c/d.txt", "work/.hidden/e.txt", "beside/f.txt", "g.txt"]
+    monkeypatch.setattr(scratch, "MOST_COPIED", 5)
+    names = [
+        "work/a.txt",
+        "work/b/c/d.txt",
+        "work/.hidden/e.txt",
+        "work/.h",
+        "work/run",
+        "beside/f.txt",
+        "g.txt",
+    ]
     for name in names:
         save(f"home/{name}", name)
+    Path("home/work/run").chmod(0o755)  # on Windows, every file looks like a program
     copy = scratch.copy_into(tmp_path / "scratch", tmp_path / "home/work")
     assert [(copy / ".." / name).read_text() for name in names] == names
-    assert not (copy / "a.txt").is_symlink()
+    assert not any((copy / name).is_symlink() for name in ("a.txt", ".h", "run"))
 
 
 @takes_long

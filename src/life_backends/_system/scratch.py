@@ -18,7 +18,8 @@ def own_scratch() -> Path | None:
 def copy_into(scratch: Path, folder: Path) -> Path:
     """A copy of the folder, from which every relative path leads where it did.
 
-    What is around it, hidden or past the limits is linked, since it may be a whole home folder.
+    It may be a whole home folder, so hidden folders and what is around it or past the limits are
+    linked.
     """
     copy = scratch / "root" / folder.relative_to(folder.anchor)
     copy.mkdir(parents=True)
@@ -38,10 +39,16 @@ def copy_into(scratch: Path, folder: Path) -> Path:
                 if entry.is_dir():
                     place.mkdir()
                     folders.append(entry)
-                # A program runs from where it is, since the scratch folder may forbid that.
-                elif not (os.access(entry, os.X_OK) and _link(place, entry)):
-                    shutil.copy2(entry, place)
+                else:
+                    _copy_file(place, entry)
     return copy
+
+
+def _copy_file(place: Path, original: Path) -> None:
+    shutil.copy2(original, place)
+    if os.access(original, os.X_OK) and not os.access(place, os.X_OK):  # /tmp may forbid programs
+        place.unlink()
+        _link(place, original)
 
 
 def _entries(folder: Path) -> list[Path]:
@@ -51,14 +58,11 @@ def _entries(folder: Path) -> list[Path]:
 
 
 def _is_plain(entry: Path, scratch: Path) -> bool:
-    if entry.name.startswith(".") or entry.is_symlink() or entry == scratch:
+    if entry.is_symlink() or entry == scratch:
         return False
-    return entry.is_dir() or entry.is_file()
+    return entry.is_file() or (entry.is_dir() and not entry.name.startswith("."))
 
 
-def _link(place: Path, original: Path) -> bool:
-    """False if the place is taken, or on Windows, where few users may make links."""
-    with suppress(OSError):
+def _link(place: Path, original: Path) -> None:
+    with suppress(OSError):  # the place may be taken, and on Windows few users may make links
         place.symlink_to(original)
-        return True
-    return False
