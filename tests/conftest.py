@@ -1,6 +1,8 @@
 import importlib.util
+import itertools
 import os
 import signal
+from collections import defaultdict
 
 import pytest
 from hypothesis import settings
@@ -12,7 +14,9 @@ EXTRAS = {"numba": "numba", "jax": "jax", "opencl": "pyopencl", "mpi": "mpi4py"}
 NOT_INSTALLED = [name for name, module in EXTRAS.items() if not importlib.util.find_spec(module)]
 FOREIGN_KERNELS = {name for name in KERNELS if not can_run(name)}  # other processors have them
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=60 if EVERYTHING else 25
+)
 settings.load_profile("seeded")
 
 # A shell's background job ignores Ctrl-C, so the tests that send one would never end.
@@ -33,20 +37,30 @@ def pytest_report_header():
         return f"left out: the slowest tests{absent}; .ci/run has them all"
 
 
-def is_left_out(item):
+def is_left_out(item, place):
+    """`place` is that of the item among the cases of its test, from 1."""
     parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
     names = {value for value in parameters if isinstance(value, str)}
     names.add(item.path.stem.removeprefix("test_"))  # test_mpi.py is all about mpi
     if names & FOREIGN_KERNELS:
         return True
-    slow = item.get_closest_marker("takes_long")
+    if EVERYTHING:
+        return False
+    slow, sampled = (
+        item.get_closest_marker("takes_long"),
+        item.get_closest_marker("quick_runs_one_in"),
+    )
     is_slow = slow and (not slow.kwargs or names & set(slow.kwargs["on"]))
-    return not EVERYTHING and bool(is_slow or names & set(NOT_INSTALLED))
+    return bool(is_slow or names & set(NOT_INSTALLED) or (sampled and place % sampled.args[0]))
 
 
 def pytest_collection_modifyitems(config, items):
-    config.hook.pytest_deselected(items=list(filter(is_left_out, items)))
-    items[:] = [item for item in items if not is_left_out(item)]
+    places, kept, left_out = defaultdict(lambda: itertools.count(1)), [], []
+    for item in items:
+        place = next(places[item.path, item.originalname])
+        (left_out if is_left_out(item, place) else kept).append(item)
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = kept
 
 
 @pytest.fixture(autouse=True)

@@ -23,7 +23,7 @@ LIFE = [sys.executable, "-P", "-m", "life_backends"]
 CORE = ["python", "numpy", "cython"]
 KERNELS = [f"cython:{name}" for name in ("avx512", "avx2", "sse2", "neon", "portable")]
 EVERYTHING = bool(os.environ.get("LIFE_TEST_EVERYTHING"))
-takes_long = pytest.mark.takes_long
+takes_long, quick_runs_one_in = pytest.mark.takes_long, pytest.mark.quick_runs_one_in
 
 
 def missing(reason):

@@ -53,7 +53,7 @@ def backend(request):
             missing(f"{request.param}: {error}")
 
 
-@takes_long(on=["jax", "sparse"])
+@takes_long(on=["jax", "sparse", "hashlife"])
 def test_every_case_of_life_verify(backend):
     record = check_in_child(backend.spec)
     assert record.passed, str(record)
@@ -114,7 +114,7 @@ def test_diehard_vanishes_at_130(backend):
     assert outcome == life.Outcome("extinct", 130, 0)
 
 
-@takes_long(on=["jax"])  # it compiles for each size
+@takes_long(on=["jax", "python", "sparse", *OTHER_KERNELS])
 def test_the_cases_for_the_plane(backend):
     backend.skip_unless_it_plays(Game(boundary="plane"))
     record = check_in_child(BackendSpec(backend.spec.name, "plane"))

@@ -13,9 +13,13 @@ from support import ROOT, SCRIPTS, need_backend, need_program, takes_long
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
-def blocks(language):
+def blocks(language, slow_outside=None):
     return [
-        pytest.param(block, id=f"{page.name}-{number}")
+        pytest.param(
+            block,
+            id=f"{page.name}-{number}",
+            marks=[takes_long] if slow_outside not in (None, page.name) else [],
+        )
         for page in PAGES
         for number, block in enumerate(
             re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text())
@@ -39,8 +43,7 @@ def test_the_notebook_runs_and_shows_what_it_says(capsys):
     assert (max(thin, thick) < 0.002, final[8:20].mean().round(2)) == (True, 0.03)
 
 
-@takes_long
-@pytest.mark.parametrize("block", blocks("console"))
+@pytest.mark.parametrize("block", blocks("console", slow_outside="README.md"))
 def test_console_examples(block):
     need_backend("cython")
     need_program("cc")

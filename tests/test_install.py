@@ -11,8 +11,6 @@ from pathlib import Path
 import pytest
 from support import ROOT, as_json, command, need_program, takes_long
 
-pytestmark = takes_long
-
 
 def build(**environment):
     leftovers = shutil.ignore_patterns(".*", "build", "*.so", "*.egg-info", "__pycache__")
@@ -37,6 +35,7 @@ def install(tmp_path, monkeypatch):
     return install
 
 
+@takes_long
 def test_the_wheel(install):
     need_program("cc")
     install(LIFE_LIMITED_API="1")
@@ -60,6 +59,7 @@ def test_without_a_compiler_it_installs_and_says_why_cython_is_missing(install):
     command("run -b cython", status=2)
 
 
+@takes_long
 def test_a_failed_build_can_be_made_an_error():
     done = build(CC="/nonesuch", LIFE_REQUIRE_CYTHON="1")
     assert (done.returncode, "/nonesuch" in done.stdout + done.stderr) == (1, True)

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from support import DATA, ROOT, as_json, command
+from support import DATA, ROOT, as_json, command, quick_runs_one_in, takes_long
 
 import life_backends as life
 
@@ -58,6 +58,7 @@ def test_an_output_that_fails_is_raised_once_the_others_are_written():
     assert raised.value.recording.generation == life.read("b.rle").generation == 9
 
 
+@takes_long
 def test_checking_and_its_table():
     path = ROOT / "examples/function.py"
     verdicts = life.verify_all(path, backends=["nonesuch"])
@@ -89,10 +90,12 @@ def test_timing_and_its_reports():
     ],
     ids=["record", "identify", "sweep", "census", "verify_all", "bench"],
 )
+@quick_runs_one_in(2)
 def test_progress_may_be_none(call):
     assert call(progress=None)
 
 
+@takes_long
 def test_a_gate_that_is_interrupted_does_not_pass():
     def interrupt(text, done, total):
         if text.startswith("Timing") and done > 1:

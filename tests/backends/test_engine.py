@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import psutil
 import pytest
-from support import KERNELS, ROOT, need_backend, need_program, takes_long
+from support import KERNELS, ROOT, need_backend, need_program, quick_runs_one_in, takes_long
 
 import life_backends as life
 
@@ -40,6 +40,7 @@ def agrees_with_numpy(cells, calls, backend="cython", **game):
 @pytest.mark.parametrize("boundary", ["dead", "torus"])
 @pytest.mark.parametrize("size", [(464, 272), (467, 259), (233, 513), (700, 5)])
 @pytest.mark.parametrize("turn", range(4))
+@quick_runs_one_in(3)
 def test_ships_enter_sleeping_tiles_and_cross_the_seam(size, boundary, turn):
     cells = np.zeros(size[::-1], np.uint8)
     for name, left in [
@@ -75,6 +76,7 @@ def test_a_patch_of_soup_on_a_long_run(rule, boundary):
 
 @pytest.mark.parametrize("backend", KERNELS)
 @pytest.mark.parametrize("game", [{}, {"boundary": "torus"}, {"rule": "B036/S125"}], ids=str)
+@quick_runs_one_in(3)
 def test_on_both_sides_of_each_size_that_is_played_whole(backend, game):
     widths = [64, 65, 66, 128, 129, 132, 256, 257, 264, 512, 513, 528, 1024, 1025]
     for size in [*((width, 23) for width in widths), (64, 16384), (64, 16385)]:
@@ -170,7 +172,6 @@ def test_under_the_address_and_undefined_behaviour_sanitizers():
     assert "portable" in build_and_run(need_program("gcc"), *flags)
 
 
-@takes_long
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="AVX-512 is built for x86-64 only")
 def test_avx512_with_a_stand_in_for_its_ternary_logic():
     flags = ["-O1", "-include", CHECKS / "ternary_stand_in.h"]

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from support import EVERYTHING, grid, need_backend
+from support import EVERYTHING, grid, need_backend, quick_runs_one_in
 
 import life_backends as life
 from life_backends._census import counting
@@ -44,6 +44,7 @@ def test_the_first_thousand_soups():
     [(symmetry, "life") for symmetry in SYMMETRIES]
     + [("C1", rule) for rule in ("highlife", "daynight", "2x2", "tlife", "B2-a/S12", "B38/S23")],
 )
+@quick_runs_one_in(3)
 def test_c_agrees_with_identify(symmetry, rule):
     for number in range(8 if EVERYTHING else 2):
         tally, found = counted(number, symmetry, rule), identified(number, symmetry, rule)

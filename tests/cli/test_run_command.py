@@ -7,7 +7,17 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import CORE, LIFE, as_json, command, need_backend, peak_bytes, start, wait_for
+from support import (
+    CORE,
+    LIFE,
+    as_json,
+    command,
+    need_backend,
+    peak_bytes,
+    quick_runs_one_in,
+    start,
+    wait_for,
+)
 
 import life_backends as life
 
@@ -69,6 +79,7 @@ def test_every_prints_up_to_the_end_and_keeps_json_clean():
         ("\x1b[2J", r"\x1b[2J"),
     ],
 )
+@quick_runs_one_in(2)
 def test_bad_input_gets_one_line_and_overwrites_nothing(arguments, cause):
     Path("kept.rle").write_text("3o!")
     done = command("run -o kept.rle", arguments, status=2)
@@ -77,6 +88,7 @@ def test_bad_input_gets_one_line_and_overwrites_nothing(arguments, cause):
 
 
 @pytest.mark.parametrize(("backend", "size"), [("python", 1500), ("numpy", 500), ("cython", 3000)])
+@quick_runs_one_in(3)
 def test_ctrl_c_ends_at_a_whole_generation_and_saves(backend, size):
     soup = f"run --size {size} --seed 1 --rule B36/S23 --until limit"
     options = f"-b {need_backend(backend)} -g 999999999 -o out.rle --checkpoint saved.rle --json"

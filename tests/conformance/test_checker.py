@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pytest
 import wrong_backends as wrong
-from support import EVERYTHING, grid, takes_long
+from support import EVERYTHING, grid, quick_runs_one_in, takes_long
 
 import life_backends as life
 from life_backends._backends import sparse
@@ -99,6 +99,7 @@ def test_a_failure_teaches():
         (wrong.range_one_short, "never updates the last row."),
     ],
 )  # fmt: skip
+@quick_runs_one_in(2)
 def test_a_mistake_is_placed(monkeypatch, backend, words):
     monkeypatch.setattr(shrink, "SHRINK_SECONDS", 0.2)
     assert words in life.verify(backend).reason
@@ -217,6 +218,7 @@ def wraps_at_32_bits(live, *game):
 
 
 @pytest.mark.parametrize("fault", [forgets_negative_cells, wraps_at_32_bits])
+@quick_runs_one_in(2)
 def test_a_fault_on_the_plane_is_found(monkeypatch, fault):
     monkeypatch.setattr(shrink, "SHRINK_SECONDS", 1)
     monkeypatch.setattr(sparse, "next_generation", fault)

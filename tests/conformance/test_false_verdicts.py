@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from student_code import COUNT, FOUR_SURVIVE, RIGHT, ROLLING, STEP, save, save_notebook
-from support import as_json, need_module, takes_long
+from support import as_json, need_module, quick_runs_one_in, takes_long
 
 import life_backends as life
 
@@ -24,14 +24,6 @@ def checked_folder(**files):
     return verdict
 
 
-def some_take_long(cases, every):
-    """The first of every few is always run."""
-    return [
-        pytest.param(*(case if isinstance(case, tuple) else [case]), id=name, marks=[takes_long] * bool(index % every))
-        for index, (name, case) in enumerate(cases.items())
-    ]  # fmt: skip
-
-
 RIVALS = {
     "a stub": "def step_quickly(grid):\n    '''Your code here.'''",
     "one that raises": "def evolve(board):\n    raise NotImplementedError",
@@ -44,7 +36,8 @@ RIVALS = {
 }
 
 
-@pytest.mark.parametrize("rival", some_take_long(RIVALS, 7))
+@quick_runs_one_in(7)
+@pytest.mark.parametrize("rival", RIVALS.values(), ids=RIVALS)
 def test_right_starter_code_does_not_pass_for_the_step_beside_it(rival):
     verdict = checked(
         ROLLING.replace("evolve", "reference") if "step(" not in rival else "",
@@ -143,7 +136,8 @@ WRONG = {
 }  # fmt: skip
 
 
-@pytest.mark.parametrize(("source", "call"), some_take_long(WRONG, 7))
+@quick_runs_one_in(7)
+@pytest.mark.parametrize(("source", "call"), WRONG.values(), ids=WRONG)
 def test_wrong_code_fails_where_it_is_wrong(source, call):
     verdict = checked(source)
     assert (verdict.status, call in verdict.call) == ("fail", True)
@@ -182,7 +176,8 @@ RIGHT_CODE = {
 }  # fmt: skip
 
 
-@pytest.mark.parametrize(("source", "sizes"), some_take_long(RIGHT_CODE, 7))
+@quick_runs_one_in(7)
+@pytest.mark.parametrize(("source", "sizes"), RIGHT_CODE.values(), ids=RIGHT_CODE)
 def test_right_code_passes(source, sizes):
     verdict = checked(source)
     assert (verdict.status, (verdict.sizes or "").partition(",")[0]) == ("pass", sizes)
@@ -226,7 +221,8 @@ NOTEBOOKS = {
 }
 
 
-@pytest.mark.parametrize(("cells", "status"), some_take_long(NOTEBOOKS, 6))
+@quick_runs_one_in(6)
+@pytest.mark.parametrize(("cells", "status"), NOTEBOOKS.values(), ids=NOTEBOOKS)
 def test_cells_mean_what_ipython_makes_of_them(cells, status):
     assert life.verify_all(save_notebook("mine.ipynb", *cells))[0].status == status
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from golly import golly_cells
-from support import cropped, need_program, takes_long
+from support import cropped, need_program, quick_runs_one_in, takes_long
 
 import life_backends as life
 from life_backends._formats.reading import read_pattern
@@ -58,6 +58,7 @@ def test_isotropic_files_match_bgolly_after_2000_generations(path, backend):
 
 @pytest.mark.parametrize("rule", ["B3/S23", "B2ck3/S2-i34q"])
 @pytest.mark.parametrize("name", ["half.rle", "half.mc", "half.mc.gz"])
+@quick_runs_one_in(2)
 def test_golly_continues_in_place_from_the_plane(name, rule):
     simulation = life.Simulation(life.read("acorn"), rule=rule, boundary="plane")
     simulation.advance(777)

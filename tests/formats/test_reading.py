@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import as_json, cropped, grid, picture, read_text, takes_long
+from support import EVERYTHING, as_json, cropped, grid, picture, read_text, takes_long
 
 import life_backends as life
 from life_backends._formats import canvas
@@ -368,7 +368,7 @@ edits = st.tuples(
 )
 
 
-@settings(max_examples=1500)
+@settings(max_examples=1500 if EVERYTHING else 400)
 @given(
     st.binary()
     | st.binary().map(b"\x93NUMPY\1\0".__add__)

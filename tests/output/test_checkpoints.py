@@ -14,7 +14,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from strategies import grids
-from support import LIFE, ROOT, as_json, command, need_backend, start, takes_long, wait_for
+from support import (
+    EVERYTHING,
+    LIFE,
+    ROOT,
+    as_json,
+    command,
+    need_backend,
+    start,
+    takes_long,
+    wait_for,
+)
 
 import life_backends as life
 from life_backends._play.state import Stepper
@@ -59,7 +69,7 @@ def play(path, backend, clock, until=None, checkpoint=None):
     return life.Outcome(end.reason, end.generation, end.population, end.period), simulation.digest
 
 
-@settings(max_examples=250)
+@settings(max_examples=250 if EVERYTHING else 60)
 @given(
     cells=grids(10, 10),
     rule=st.sampled_from(["B3/S23", "B3/S012345678", "B36/S23"]),

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 from PIL import Image
-from support import DATA, command
+from support import DATA, command, quick_runs_one_in
 
 import life_backends as life
 
@@ -77,6 +77,7 @@ def contents():
         ("run saved.mc --checkpoint saved.rle", "unfinished run to generation 50"),
     ],
 )
+@quick_runs_one_in(2)
 def test_what_is_refused(files, arguments, cause):
     assert cause in command(arguments, status=2).stderr
     assert contents() == files
@@ -112,6 +113,7 @@ def test_python_refuses_the_same(files):
         "verify -b numpy -o a.csv -o a.md -o a.html",
     ],
 )
+@quick_runs_one_in(3)
 def test_an_earlier_output_or_an_empty_file_is_replaced(arguments):
     Path(arguments.split()[-1]).touch()
     command(arguments)

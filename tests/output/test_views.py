@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
-from support import command, cropped, grid, picture
+from support import command, cropped, grid, picture, quick_runs_one_in
 
 import life_backends as life
 from life_backends._api.start import snapshot_of
@@ -170,6 +170,7 @@ OCTAGON = "xp5_idiidiz01w1"
         "lwss --view follow",
     ],
 )
+@quick_runs_one_in(3)
 def test_no_gif_of_a_moving_pattern_stands_still(arguments):
     command("run -o run.gif", arguments)
     with Image.open("run.gif") as image:

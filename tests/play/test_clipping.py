@@ -9,7 +9,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from strategies import grids, rules
-from support import ROOT, as_json, command, need_backend, need_program, read_text, takes_long
+from support import (
+    EVERYTHING,
+    ROOT,
+    as_json,
+    command,
+    need_backend,
+    need_program,
+    read_text,
+    takes_long,
+)
 
 import life_backends as life
 from life_backends._spec.game import Game
@@ -26,7 +35,7 @@ def by_definition(cells, rule, generations):
 
 
 @pytest.mark.parametrize("backend", ["numpy", "cython", "sparse", "hashlife"])
-@settings(max_examples=120)
+@settings(max_examples=120 if EVERYTHING else 40)
 @given(
     grids(9, 9),
     rules.filter(lambda rule: 0 not in rule.birth),

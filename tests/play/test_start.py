@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from support import as_json, command, picture
+from support import as_json, command, picture, quick_runs_one_in
 
 import life_backends as life
 
@@ -33,6 +33,7 @@ GLIDER = "x = 3, y = 3\nbo$2bo$3o!"
         ("....\n.**.\n", None, {"rule": "B3/S23:T30,20"}, (30, 20, "torus")),
     ],
 )
+@quick_runs_one_in(2)
 def test_where_a_file_is_played(text, size, asked, expected):
     Path("in.txt").write_text(text)
     simulation = life.Simulation(life.read("in.txt", size), **asked)

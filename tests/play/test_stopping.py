@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from strategies import boundaries, grids, rules
-from support import CORE, grid, need_backend
+from support import CORE, EVERYTHING, grid, need_backend
 
 import life_backends as life
 from life_backends._backends.choice import choose
@@ -48,7 +48,7 @@ untils = st.sampled_from(["cycle", "stable", "limit"])
 
 
 @pytest.mark.parametrize("backend", CORE)
-@settings(max_examples=150)
+@settings(max_examples=150 if EVERYTHING else 50)
 @given(grids(9, 9), rules, boundaries, st.integers(0, 400), untils)
 def test_against_the_definition(backend, cells, rule, boundary, limit, until):
     expected, last = by_definition(cells, rule, boundary, limit, until)

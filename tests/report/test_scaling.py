@@ -66,6 +66,7 @@ def test_a_class_of_a_hundred_has_a_row_each_and_a_short_legend():
     assert labels == [*(f"student{n}" for n in range(7)), "ideal", "93 others"]
 
 
+@takes_long
 def test_the_count_reaches_a_backend_and_other_code():
     log = Path("log").resolve()
     source = f"""

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from student_code import COUNT, RIGHT, ROLLING, SETS, save, save_notebook, submission_at
+from support import quick_runs_one_in
 
 from life_backends._backends.choice import BackendSpec
 from life_backends._backends.processes import worker_for
@@ -262,6 +263,7 @@ GAMES = {
 
 
 @pytest.mark.parametrize("game", GAMES.values(), ids=list(GAMES))
+@quick_runs_one_in(2)
 def test_what_a_script_does_on_import_is_no_obstacle(game):
     assert_found(save("mine.py", game, RIGHT, game), "step(grid), on lists of 0 and 1")
 
