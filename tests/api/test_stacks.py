@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import CORE, KERNELS, grid, need_backend, takes_long
+from support import CORE, KERNELS, grid, need_backend, quick_runs_one_in, takes_long
 
 import life_backends as life
 from life_backends._play import stacks
@@ -41,6 +41,7 @@ def mixed_stack(width, height, count=11):
 
 @pytest.mark.parametrize("backend", [*CORE, *KERNELS, *SLOW])
 @pytest.mark.parametrize("boundary", ["dead", "torus"])
+@quick_runs_one_in(3)
 def test_each_grid_ends_as_it_would_alone(backend, boundary):
     sizes = SIZES if need_backend(backend).startswith(("cython", "numpy")) else SIZES[1:3]
     rules = RULES[:2] if backend in ("sparse", "hashlife") else RULES

@@ -70,6 +70,7 @@ def test_a_pattern_that_cannot_be_held_says_so_and_stays_whole():
     assert np.array_equal(simulation.to_array(), expected)
 
 
+@takes_long
 def test_it_stays_under_its_cap():
     run = ["--size", "1500", "--seed", "1", "--boundary", "plane", "-b", "hashlife", "-g"]
     idle = peak_bytes(*run, "0")

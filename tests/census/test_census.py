@@ -9,7 +9,16 @@ from pathlib import Path
 
 import psutil
 import pytest
-from support import as_json, command, need_backend, need_module, need_program, start, wait_for
+from support import (
+    as_json,
+    command,
+    need_backend,
+    need_module,
+    need_program,
+    start,
+    takes_long,
+    wait_for,
+)
 
 import life_backends as life
 from life_backends._census import workers
@@ -84,6 +93,7 @@ def test_a_seed_is_drawn_and_shown():
     assert (first.objects, first.unsettled) == ({}, [])
 
 
+@takes_long
 def test_ctrl_c_writes_the_soups_that_were_counted():
     process = start("census --seed k_test --soups 1e9 --symmetry D8_1 --threads 2 -o c.json")
     wait_for(lambda: psutil.Process(process.pid).cpu_times().user > 1.5)

@@ -150,6 +150,7 @@ def test_too_little_compared_is_incomplete(takes):
         (lambda cells: max(cells.shape) <= 64, "up to 64 a side"),
     ],
 )
+@quick_runs_one_in(2)
 def test_a_backend_that_declines_some_sizes_passes_and_its_limit_is_given(takes, sizes):
     verdict = life.verify(limited(takes))
     assert (verdict.status, verdict.to_dict()["sizes"]) == ("pass", sizes)
@@ -226,6 +227,7 @@ def test_a_fault_on_the_plane_is_found(monkeypatch, fault):
     assert (verdict.status, "plane boundary" in str(verdict).replace("\n", " ")) == ("fail", True)
 
 
+@takes_long
 def test_a_function_of_one_argument_plays_the_plane():
     assert life.verify(wrong.right, boundary="plane").passed
     assert not life.verify(wrong.four_survive, boundary="plane").passed

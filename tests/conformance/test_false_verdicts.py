@@ -36,7 +36,7 @@ RIVALS = {
 }
 
 
-@quick_runs_one_in(7)
+@quick_runs_one_in(5)
 @pytest.mark.parametrize("rival", RIVALS.values(), ids=RIVALS)
 def test_right_starter_code_does_not_pass_for_the_step_beside_it(rival):
     verdict = checked(
@@ -176,7 +176,7 @@ RIGHT_CODE = {
 }  # fmt: skip
 
 
-@quick_runs_one_in(7)
+@quick_runs_one_in(8)
 @pytest.mark.parametrize(("source", "sizes"), RIGHT_CODE.values(), ids=RIGHT_CODE)
 def test_right_code_passes(source, sizes):
     verdict = checked(source)
@@ -266,6 +266,7 @@ def test_calls_that_its_author_never_made_change_nothing_outside(tmp_path):
     assert [Path(name).read_text() for name in ("beside.txt", kept)] == ["precious"] * 2
 
 
+@takes_long
 def test_a_class_that_takes_a_size_and_has_another_in_bare_numbers_does_not_pass():
     source = """
 class Game:

@@ -12,7 +12,7 @@ from student_code import (
     save,
     submission_at,
 )
-from support import takes_long
+from support import quick_runs_one_in, takes_long
 
 from life_backends._conformance.check import Options
 from life_backends._conformance.submission_check import check_submission
@@ -42,6 +42,7 @@ ONE_SIZE = RIGHT.replace("len(grid[0])", "12").replace("len(grid)", "8")
     ],
     ids=["torus", "plane", "square"],
 )
+@quick_runs_one_in(2)
 def test_right_code_passes_under_its_own_conventions(source, first_line, edges, sizes):
     record = checked(source)
     assert str(record).splitlines()[0] == first_line
@@ -53,6 +54,7 @@ def test_the_failing_grid_of_code_for_squares_is_small_too():
     assert max(record.finding.failure.case.size) <= 4
 
 
+@takes_long
 def test_flags_demand_more():
     assert mistakes(checked(ROLLING, boundary="dead")) == ["wraps"]
     assert "demands the plane" in checked(ROLLING, boundary="plane").reason
@@ -105,6 +107,7 @@ def test_wrong_code_is_found_and_diagnosed(source, expected):
     assert mistakes(checked(source)) == expected
 
 
+@takes_long
 def test_wrong_cells_on_oblongs_are_no_limit_of_size():
     record = checked(
         RIGHT.replace("min(x + 2, len(grid[0]))", "min(x + 2, len(grid[0]), len(grid))")
@@ -135,6 +138,7 @@ def test_two_candidates_are_shown_and_one_can_be_chosen():
     assert "it defines" in checked(ROLLING, name=":step").reason
 
 
+@takes_long
 def test_a_stub_that_takes_only_small_grids_is_incomplete():
     guard = "    if len(grid) > 3 or len(grid[0]) > 3:\n        raise NotImplementedError\n"
     assert checked(COUNT, STEP.replace("    return", guard + "    return")).status == "incomplete"

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from strategies import boundaries, grids, places
-from support import as_json, command, need_backend, read_text
+from support import as_json, command, need_backend, quick_runs_one_in, read_text
 
 import life_backends as life
 from life_backends._api.start import snapshot_of
@@ -71,6 +71,7 @@ def test_a_large_soup_is_written_in_batches():
 
 
 @pytest.mark.parametrize("extension", EXTENSIONS)
+@quick_runs_one_in(2)
 def test_a_run_continues_on_the_plane_from_what_it_saved(extension):
     command(
         "run acorn --boundary plane -g 2^59 -b", need_backend("hashlife"), f"-o half{extension}"

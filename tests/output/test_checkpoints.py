@@ -21,6 +21,7 @@ from support import (
     as_json,
     command,
     need_backend,
+    quick_runs_one_in,
     start,
     takes_long,
     wait_for,
@@ -151,6 +152,7 @@ def test_a_continued_run_continues_its_population_table():
 
 
 @pytest.mark.parametrize("name", ["chart.png", "chart.svg"])
+@quick_runs_one_in(2)
 def test_a_continued_run_continues_its_chart(name):
     command(SOUP, "-g 90 --population whole.csv")
     command(SOUP, "-g 40 -o half.rle --population", name)

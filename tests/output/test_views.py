@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
-from support import command, cropped, grid, picture, quick_runs_one_in
+from support import command, cropped, grid, picture, quick_runs_one_in, takes_long
 
 import life_backends as life
 from life_backends._api.start import snapshot_of
@@ -116,6 +116,7 @@ def test_the_camera_pans_and_zooms_within_the_grid():
     assert (str(camera), after("a").shape) == ("view 0,18,20x10", (50, 100))
 
 
+@takes_long
 def test_the_default_picture_leaves_out_the_ships_that_escaped():
     (shown,) = printed("r-pentomino -g 1103 -o last.png -o run.gif")
     assert (len(shown[0]), len(shown), "".join(shown).count("*")) == (109, 51, 116 - 6 * 5)

@@ -76,6 +76,7 @@ CALLS = {
 
 
 @pytest.mark.parametrize(("call", "source"), CALLS.items(), ids=list(CALLS))
+@quick_runs_one_in(2)
 def test_calls(call, source):
     name = call.partition("(")[0]
     assert_found(f"{save('mine.py', RIGHT, source)}:{name}", call)
@@ -92,6 +93,7 @@ MARKS = {
 
 
 @pytest.mark.parametrize(("words", "marks"), MARKS.items(), ids=list(MARKS))
+@quick_runs_one_in(2)
 def test_marks(words, marks):
     source = f"""
         import enum
