@@ -9,6 +9,7 @@ from itertools import takewhile
 from typing import Any
 
 from .._formats.named_soups import as_pattern
+from .._identification.identify import DEFAULT_GENERATIONS
 from .._spec.game import CONWAY, Rule
 from .._system.errors import LifeError
 from .._system.interrupts import CtrlC
@@ -48,7 +49,7 @@ class Census:
             raise LifeError(
                 f"soups explode under {self.rule}: {len(numbers)} of the first {numbers[-1] + 1} "
                 "spread without end, so a census would miss most of what happens; "
-                f"to watch one: {self.command_for(self.source.name(numbers[0]))}"
+                f"to watch one: {self.command_for(self.source.name(numbers[0]), to_its_end=False)}"
             )
 
     def _find_longest_lived(self, progress: Progress) -> None:
@@ -62,9 +63,9 @@ class Census:
             best = sorted([*best, (lifespan, number)], key=longest_first)[:LONGEST_LIVED]
         self.longest_lived = {self.source.name(number): lifespan for lifespan, number in best}
 
-    def command_for(self, name: str) -> str:
-        """What plays that soup; to its end, if that is known."""
-        end = ["-g", str(self.longest_lived[name])] if name in self.longest_lived else []
+    def command_for(self, name: str, to_its_end: bool = True) -> str:
+        """What plays that soup."""
+        end = ["-g", str(self.longest_lived.get(name, DEFAULT_GENERATIONS))] if to_its_end else []
         rule = [] if self.rule == CONWAY else ["--rule", self.rule]
         return shlex.join(["life", "run", as_pattern(name, self.symmetry), *rule, *end])
 
