@@ -140,7 +140,7 @@ def _built_in(name_and_option: str) -> type[Backend]:
                 "(pip install -v shows why a build fails)"
             )
         else:
-            hint = f'install the extra: pip install ".[{name}]" in the life-backends folder'
+            hint = f"to add it: pip install {missing.partition('.')[0]}"
         raise Unavailable(f"the module {missing.rpartition('.')[2]} is missing; {hint}") from error
     if BUILT_IN[name].takes_option:
         found = found(option) if colon else found()

@@ -23,11 +23,11 @@ from .progress import ProgressBar
     show_default=True,
     metavar="N",
 )
-@click.option("--rule", metavar="RULE", help="Such as B36/S23, or B2-a/S12.  [default: B3/S23]")
+@common.soup_rule_option
 @click.option(
     "--symmetry", default="C1", show_default=True, metavar="S", help=", ".join(SYMMETRIES)
 )
-@click.option("--threads", type=int, metavar="N", help="[default: all cores]")
+@common.threads_option
 @click.option(
     "-b", "--backend", default="auto", metavar="mpi", help="Use every rank of an MPI job."
 )

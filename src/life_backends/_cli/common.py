@@ -38,6 +38,10 @@ single_option = click.option(
     "--single", is_flag=True, help="Take a folder or a zip for one submission, and not for a class."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value only.")
+threads_option = click.option("--threads", type=int, metavar="N", help="[default: all cores]")
+soup_rule_option = click.option(
+    "--rule", metavar="R", help="Such as B36/S23, or B2-a/S12.  [default: B3/S23]"
+)
 rule_option = click.option(
     "--rule",
     metavar="R",

@@ -29,7 +29,7 @@ def command(
 ) -> None:
     """Say what a pattern is and what becomes of it, on the plane or on the torus that it names.
 
-    PATTERN is a file, - for standard input, a name from `life patterns`, or an apgcode.
+    PATTERN is a file, - for standard input, a name from `life patterns`, an apgcode or soup:NAME.
     """
     common.ask_for_paste(pattern)
     start = make_start(pattern, rule=rule, live=live)

@@ -95,7 +95,7 @@ def _parse_placement(text: str) -> tuple[str, tuple[int, int], str | None]:
     type=click.Choice(UNTILS, case_sensitive=False),
     help="Stop when extinct or stable; also on a cycle; or only at the limit.  [default: stable]",
 )
-@click.option("--threads", type=int, metavar="N", help="[default: all cores]")
+@common.threads_option
 @click.option(
     "--memory",
     metavar="SIZE",
@@ -134,7 +134,7 @@ def _parse_placement(text: str) -> tuple[str, tuple[int, int], str | None]:
 def command(**given: Any) -> int:
     """Play a pattern, or a random soup.
 
-    PATTERN is a file, - for standard input, a name from `life patterns`, or an apgcode.
+    PATTERN is a file, - for standard input, a name from `life patterns`, an apgcode or soup:NAME.
     """
     options = Options(**given)
     _refuse_clashes(options)

@@ -59,12 +59,12 @@ def _parse_densities(text: str) -> list[float]:
     metavar="N",
     help="The most generations for one soup.",
 )
-@click.option("--rule", metavar="RULE", help="Such as B36/S23, or B2-a/S12.  [default: B3/S23]")
+@common.soup_rule_option
 @click.option(
     "--boundary", type=click.Choice(GRID_BOUNDARIES, case_sensitive=False), help="[default: dead]"
 )
 @click.option("-b", "--backend", default="auto", metavar="NAME", help=common.BACKEND_HELP)
-@click.option("--threads", type=int, metavar="N", help="[default: all cores]")
+@common.threads_option
 @common.outputs_option(
     "Save the table (.csv) or the chart (.png, .svg).",
 )

@@ -28,6 +28,11 @@ class Size(NamedTuple):
     width: int
     height: int
 
+    @classmethod
+    def of(cls, cells: npt.NDArray[Any]) -> "Size":
+        """An array's shape has the height first."""
+        return cls(*reversed(cells.shape))
+
     def __str__(self) -> str:
         return f"{self.width}x{self.height}"
 

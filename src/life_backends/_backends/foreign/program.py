@@ -38,7 +38,7 @@ class Request(NamedTuple):
 
     @property
     def size(self) -> Size:
-        return Size(*reversed(self.cells.shape))
+        return Size.of(self.cells)
 
     @property
     def values(self) -> dict[str, object]:

@@ -36,7 +36,7 @@ class Case:
 
     @property
     def size(self) -> Size:
-        return Size(*reversed(self.cells.shape))
+        return Size.of(self.cells)
 
     @property
     def updates(self) -> int:

@@ -44,7 +44,7 @@ class Player:
         """Makes the object and the arguments. `cells` includes any ring."""
         self._usage, self._script = usage, script_of(usage.submission)
         self._cells, self._game, self._corner = cells, game, corner
-        self.size = Size(*reversed(cells.shape))
+        self.size = Size.of(cells)
         self.form = usage.form.with_classes(_classes_of(self._script))
         module = self._script.module_at(usage.definition.file)
         reset_globals(self._script)
@@ -93,7 +93,7 @@ class Player:
     def reload(self, cells: Cells, corner: Point = (0, 0)) -> None:
         """Other cells, in the same object."""
         self._cells, self._corner = cells, corner
-        self.size = Size(*reversed(cells.shape))
+        self.size = Size.of(cells)
         if len(self._usage.source) == 1:
             self.roots |= self._values(self._usage.arguments)
         self.load()

@@ -53,7 +53,7 @@ def closeness_of_grid(probe: Cells, answer: Cells) -> Closeness:
 
 def closeness_of_points(probe: Cells, points: set[Point]) -> Closeness:
     before = np.pad(probe, 1)
-    answer = cells_of_points({(y + 1, x + 1) for y, x in points}, Size(*reversed(before.shape)))
+    answer = cells_of_points({(y + 1, x + 1) for y, x in points}, Size.of(before))
     expected: dict[Edges, Cells] = {
         "plane": _next(before),
         "dead": np.pad(_next(probe), 1),

@@ -129,7 +129,7 @@ def _readings(player: Player, usage: Usage, place: Place, probe: Cells) -> Itera
             yield trial(closeness_of_points(probe, player.form.live_points(answer)))
         else:
             cells = player.form.read(answer, size)
-            other_size = Size(*reversed(cells.shape)) if cells.shape != probe.shape else None
+            other_size = Size.of(cells) if cells.shape != probe.shape else None
             is_alike = isinstance(answer, CONTAINERS[usage.form.container].kind)
             form = None if is_alike or other_size or usage.form.key is not None else usage.form
             yield trial(closeness_of_grid(probe, cells), answer_form=form, other_size=other_size)
