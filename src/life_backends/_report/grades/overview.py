@@ -67,7 +67,12 @@ def summary(verdicts: list[Verdict]) -> str:
 
 def overview(verdicts: list[Verdict]) -> Table:
     rows = [
-        [grade.submission, grade.status, grade.score, _in_brief(verdict, grade)]
+        [
+            grade.submission,
+            grade.status,
+            grade.score,
+            _in_brief(verdict, grade) + " (late)" * bool(grade.late),
+        ]
         for verdict, grade in zip(verdicts, map(Grade.of, verdicts), strict=True)
     ]
     return Table(summary(verdicts), ["submission", "verdict", "score", "in brief"], rows, (2,))
