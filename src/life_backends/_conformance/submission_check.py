@@ -1,5 +1,6 @@
 """Checks a submission: finds out how its code works, and then holds it to that."""
 
+import math
 import re
 from dataclasses import replace
 from typing import NamedTuple
@@ -28,6 +29,7 @@ from .verdict import Verdict
 
 WORST_FIRST = ("fail", "unchecked", "incomplete", "pass")
 MOST_STEPS, MOST_PROBLEMS_SHOWN = 12, 3
+MOST_CELLS_ANSWERED = 1 << 18  # a script would take too long to fill a larger grid
 NO_STEP = "No function or method was found that plays a generation."
 NEEDS_AN_ASSIGNMENT = "It needs an assignment file, since it is not in Python."
 NAME_ONE = "Name the step that is meant, as FILE:NAME, to check it alone."
@@ -56,6 +58,8 @@ def check_submission(
         sizes = assignment.sizes._replace(least=1) if options.strict else assignment.sizes
         sizes = sizes._replace(only=sizes.only or options.size)
         options = options._replace(size=sizes.only, asked=sizes)
+    if options.size and math.prod(options.size) <= MOST_CELLS_ANSWERED:
+        submission = replace(submission, size_to_answer=options.size)
     verdict = _by_its_kind(submission, boundary, options)
     if verdict.status == "unavailable" and submission.path:  # its code is all there
         verdict.status = "unchecked"
@@ -105,9 +109,20 @@ class _SubmissionCheck:
             verdict = self._unchecked(f"While we looked for its step, it {error}. {NAME_ONE}")
             verdict.note_stderr(self._worker.stderr)
             return verdict
+        if found.is_empty:
+            return self._unchecked("It has no code in it.")
+        usages = [step.usages[0] for step in found.steps]
+        has_our_size = found.asks_for_its_size and any(usage.only_size for usage in usages)
+        if has_our_size:  # so its one size is no limit of its own
+            self._options = self._options._replace(strict=False)
         verdict = self._verdict_on(found)
-        if found.problems and not verdict.passed:
-            problems = "; ".join(found.problems[:MOST_PROBLEMS_SHOWN])
+        if has_our_size and not self._options.size:
+            verdict.notes.append(
+                "It asks for its size, and we chose that one. To try another, pass --size."
+            )
+        untold = [problem for problem in found.problems if problem not in verdict.reason]
+        if untold and not verdict.passed:
+            problems = "; ".join(untold[:MOST_PROBLEMS_SHOWN])
             verdict.notes.append(f"Some statements were left out as it was loaded: {problems}.")
         if found.missing_modules and not verdict.passed:
             missing = ", ".join(found.missing_modules)
@@ -191,7 +206,7 @@ class _SubmissionCheck:
             verdict.edges = own_edges if knows_edges else usage.edges
         if usage.has_ring and verdict.finding:
             verdict.notes.append("The grids above leave out its outer ring, which is dead.")
-        if verdict.finding and usage.form.container == SHARED_ROWS:
+        if verdict.finding and (usage.form.container == SHARED_ROWS or usage.answer_shares_rows):
             verdict.finding = replace(verdict.finding, mistakes=explained("shares-rows"))
             verdict.reason = f"{verdict.finding.cause} {EXPLANATIONS['shares-rows']}"
         if verdict.passed and usage.size_is_in_doubt:

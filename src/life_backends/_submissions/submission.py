@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from .._spec.grid import Size
 from .._system.errors import LifeError
 from .course.assignment import Assignment
 from .course.students import Student
@@ -34,6 +35,8 @@ class Submission:
     """Why any zips beside its code could not be unpacked."""
     is_in_a_class: bool = False
     """If so, the files beside it are other people's."""
+    size_to_answer: Size | None = None
+    """What its script is told, if it asks how large a grid to make."""
 
     @property
     def folder(self) -> Path:

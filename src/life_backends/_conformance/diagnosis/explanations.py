@@ -44,7 +44,7 @@ EXPLANATIONS = {
     "repeats-neighbour": "It counts the neighbour {directions} twice. Check the list of offsets.",
     "counts-itself": "It counts the cell itself among its neighbours.",
     "four-survive": "It lets a cell with four neighbours survive. Four or more is overcrowding.",
-    "another-rule": "It plays the rule {played}, and not {asked}.",
+    "another-rule": "It plays the rule {played}, and not {asked}.{hint}",
     "changes-nothing": "It gives back the grid that it was given, or plays a generation too few.",
     "extra-generation": "It plays a generation too many. A loop may have <= for <.",
     "empties-the-grid": "It gives back an empty grid. "
@@ -59,6 +59,8 @@ EXPLANATIONS = {
     "needs-lists": "It was given an array, and is right on lists; on an array, row[:] is a view "
     "and not a copy. Pass --lists, or annotate its first parameter as a list.",
 }
+
+NOTHING_DIES = " No cell ever dies. A test such as `n == 2 or 3` is always true."
 
 # What is read beyond the top, bottom, left and right.
 USUAL_EDGES = {
@@ -121,7 +123,8 @@ def _in_rule(model: Model, asked: Rule) -> Mistakes:
             return {name: EXPLANATIONS[name] for name in names}
     separator = "," if max(model.outcomes.birth | model.outcomes.survival, default=0) > 9 else ""
     birth, survival = (separator.join(map(str, sorted(half))) for half in model.outcomes)
-    return explained("another-rule", played=f"B{birth}/S{survival}", asked=asked)
+    hint = NOTHING_DIES if model.outcomes.survival >= set(range(9)) else ""
+    return explained("another-rule", played=f"B{birth}/S{survival}", asked=asked, hint=hint)
 
 
 def _in_lines(model: Model) -> Mistakes:

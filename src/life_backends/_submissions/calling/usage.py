@@ -48,6 +48,8 @@ class Usage:
     """If its answer is in another container, from which we make the next generation's input."""
     copied_to: Place | None = None
     """A second global grid, which its script would have set up as a copy of the first."""
+    answer_shares_rows: bool = False
+    """Whether the rows of its answer are all one list."""
     edges: Edges = "dead"
     setting: str = ""
     """The argument that chooses those edges, if any, such as "wrap=True"."""

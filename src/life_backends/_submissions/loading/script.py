@@ -15,13 +15,21 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
+from ..._spec.grid import Size
 from ..._system.errors import one_line
 from ..._system.scratch import own_scratch
 from ..languages import PYTHON_SUFFIXES
 from ..submission import Submission
 from .confinement import keep_within
 from .sources import Statement, Unreadable, read_source
-from .stand_ins import DISPLAY_MODULES, StandIn, module_standing_in, setting_up, take_over_process
+from .stand_ins import (
+    DISPLAY_MODULES,
+    Keyboard,
+    StandIn,
+    module_standing_in,
+    setting_up,
+    take_over_process,
+)
 from .syntax import names_in
 from .watchdog import Stopped, call_within
 
@@ -32,7 +40,7 @@ PREFIX = "_submission_"  # so that a file called life.py or numpy.py displaces n
 @cache
 def script_of(submission: Submission) -> "Script":
     """Only for a worker, which is in a copy of the submission's folder."""
-    script = Script(Path.cwd(), is_main=True)
+    script = Script(Path.cwd(), is_main=True, size=submission.size_to_answer)
     for file in submission.files():
         script.module_at(file)
     return script
@@ -50,7 +58,8 @@ class Script:
     From now on, this process has stand-ins for its keyboard, its screen and its clock.
     """
 
-    def __init__(self, folder: Path, is_main: bool) -> None:
+    def __init__(self, folder: Path, is_main: bool, size: Size | None = None) -> None:
+        self.keyboard = Keyboard(size)
         self._root, self._is_main = folder, is_main
         self.modules: dict[Path, ModuleType] = {}
         """By their paths from the folder."""
@@ -68,7 +77,7 @@ class Script:
         self._importable.mkdir(exist_ok=True)
         os.environ["PYTHONPATH"] = os.pathsep.join([*sys.path, str(self._importable)])
         sys.path += [str(self._importable), str(folder)]
-        take_over_process(scratch)
+        take_over_process(scratch, self.keyboard)
         keep_within(scratch)
 
     def owns(self, value: object) -> bool:

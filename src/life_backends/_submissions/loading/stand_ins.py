@@ -3,6 +3,7 @@
 import builtins
 import itertools
 import os
+import re
 import sys
 import time
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from ..._spec.grid import Size
 from .watchdog import Stopped
 
 # These are replaced even where they are installed. Any other module is, if it is missing.
@@ -26,7 +28,10 @@ IDLE_DEVICES: dict[str, dict[str, Any]] = {
     "event": {"get": lambda *kinds: []},
     "mouse": {"get_pressed": lambda: (0, 0, 0)},
 }
-ANSWER = "12"  # to any question: most are for a size or a number of generations
+ANSWER = 12  # to any other question: most are for a number of generations
+SIZE_ANSWERED = Size(15, 12)  # not square, so that it shows if the sides are mixed up
+WIDTH_WORDS, HEIGHT_WORDS = r"col(umn)?s|wid(e|th)", r"rows|high|height|tall"
+SIZE_WORDS = r"size|dimension"
 NUMBER = 120  # as a window's width, it divides by the usual widths of a cell
 
 MOST_QUESTIONS = 20
@@ -128,10 +133,24 @@ def end_frame(*arguments: object, **keywords: object) -> int:
     return 0
 
 
-def _answer(prompt: object = "") -> str:
-    if next(_questions) % MOST_QUESTIONS == 0:  # so many can only come from a loop
-        end_frame()
-    return ANSWER
+class Keyboard:
+    """It stands in for `input`."""
+
+    def __init__(self, size: Size | None) -> None:
+        self._size = size or SIZE_ANSWERED
+        self.has_told_size = False
+
+    def __call__(self, prompt: object = "") -> str:
+        if next(_questions) % MOST_QUESTIONS == 0:  # so many can only come from a loop
+            end_frame()
+        for_width, for_height, for_size = (
+            bool(re.search(words, str(prompt).lower()))
+            for words in (WIDTH_WORDS, HEIGHT_WORDS, SIZE_WORDS)
+        )
+        if not (for_width or for_height or for_size):
+            return str(ANSWER)
+        self.has_told_size = True
+        return str(self._size.width if for_width and not for_height else self._size.height)
 
 
 @contextmanager
@@ -145,13 +164,13 @@ def setting_up() -> Iterator[None]:
         _is_setting_up = before
 
 
-def take_over_process(home: Path) -> None:
+def take_over_process(home: Path, keyboard: Keyboard) -> None:
     """Only for a worker, which does nothing else."""
     os.environ.update(dict.fromkeys(["HOME", "USERPROFILE", "XDG_CACHE_HOME"], str(home)))
     if sys.platform != "win32":
         # Either way a process begins with a fresh import, but a step may start thousands of them.
         context.SpawnContext.Process = context.ForkServerProcess  # type: ignore[assignment]
-    builtins.input = _answer
+    builtins.input = keyboard
     os.get_terminal_size = lambda descriptor=1: os.terminal_size((40, 20))
     time.sleep = end_frame  # type: ignore[assignment]
     os.system = lambda command: 0  # it is there to clear the screen

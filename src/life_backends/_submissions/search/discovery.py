@@ -56,6 +56,8 @@ class Discovery:
     problems: list[str] = field(default_factory=list)
     """What went wrong while it was loaded."""
     missing_modules: list[str] = field(default_factory=list)
+    asks_for_its_size: bool = False
+    is_empty: bool = False
 
 
 def discover(submission: Submission, size: Size | None) -> Discovery:
@@ -67,6 +69,8 @@ def discover(submission: Submission, size: Size | None) -> Discovery:
         subclasses=[b for b in backends if chosen in (None, b.name) and submission.wrote(b.file)],
         problems=[*(part.reason for part in script.unreadable), *script.problems],
         missing_modules=sorted(script.missing_modules),
+        asks_for_its_size=script.keyboard.has_told_size,
+        is_empty=not (candidates or script.names_read or script.names_set or script.unreadable),
     )
     searches = [
         Search(c, submission, size)
@@ -98,7 +102,8 @@ def discover(submission: Submission, size: Size | None) -> Discovery:
     else:
         found.long_shot = _closest_with_the_rule(searches)
         found.fault = doubts.why_unwritten(likely, candidates, script)
-        found.doubts = [doubts.what_came_of(search, script) for search in likely[:2]]
+        loops = [s for s in searches if s.candidate.is_a_game_loop and s.candidate.has_the_rule]
+        found.doubts = [doubts.what_came_of(search, script) for search in (likely or loops)[:2]]
     return found
 
 

@@ -105,6 +105,8 @@ def surely_wrong(likely: list[Search], script: Script) -> Trial | None:
     """The likeliest call of the step, if what went wrong in it can only be the code's doing."""
     with_rule = [s for s in likely if syntax.compared_values(s.candidate.trees_reached) & {2, 3}]
     for search in with_rule:
+        if search.with_shared_rows:  # that is wrong however it was called
+            return search.with_shared_rows
         is_related = (
             search.candidate.calls(other.candidate) or other.candidate.calls(search.candidate)
             for other in with_rule

@@ -10,7 +10,8 @@ from functools import cached_property
 
 from ..._spec.grid import Size
 from ..calling.arguments import SHAPE, SIZE, WIDTH, with_sides_swapped
-from ..calling.forms import size_of_grid
+from ..calling.forms import SHARED_ROWS, size_of_grid
+from ..calling.grid_places import MODULE
 from ..calling.usage import Usage
 from ..loading.candidates import Candidate
 from ..loading.script import script_of
@@ -49,6 +50,8 @@ class Search:
         self.seconds = 0.0
         self.nearest_change: Trial | None = None
         """The closest of those that made some other grid of the one that they were given."""
+        self.with_shared_rows: Trial | None = None
+        """The first in which it made an answer whose rows are all one list."""
         self.is_over = self.has_returned = self.is_endless = False
 
     @property
@@ -70,6 +73,8 @@ class Search:
     def _note(self, trial: Trial) -> None:
         if not self.first or isinstance(trial.error, OSError | ImportError):
             self.first = trial
+        if trial.usage.answer_shares_rows and trial.usage.form.container != SHARED_ROWS:
+            self.with_shared_rows = self.with_shared_rows or trial
         if _is_better(trial, self.best):
             self.best = trial
         if not trial.usage.form.is_sparse:
@@ -98,8 +103,11 @@ class Search:
                 continue
             if form.container in unfit and form.cell_class is None:
                 continue
-            for trial in self._trials_of(replace(setup.usage, form=form), size_of_grid(setup.own)):
-                yield trial
+            is_bound = self._is_bound(setup) and not form.is_sparse
+            usage = replace(setup.usage, form=form)
+            for trial in self._trials_of(usage, size_of_grid(setup.own), is_bound):
+                if trial.score == EXACT or trial.usage.only_size or not is_bound:
+                    yield trial
             if form.container == "lists" and (trial.score or 0) > UNLIKE_LIFE:
                 answers_on_lists = True
             if _may_be_the_size(trial) and not (self._size or trial.usage.only_size):
@@ -109,6 +117,13 @@ class Search:
             if form.container not in ("lists", "an array") and _is_the_container(trial.error):
                 unfit.add(form.container)
 
+    def _is_bound(self, setup: Setup) -> bool:
+        """Whether globals hold its size, so that wrong cells at any other would be our doing."""
+        size, numbers = size_of_grid(setup.own), {v for _, v in setup.named if type(v) is int}
+        if not size or setup.usage.source[0] != MODULE or not _is_modest(size):
+            return False
+        return set(size) <= numbers and not sides_measured(self.candidate.trees_reached)
+
     def _uses_arrays(self) -> bool:
         """Whether its file has imported NumPy, and keeps no grid of lists."""
         module = script_of(self._submission).module_at(self.candidate.definition.file)
@@ -116,7 +131,7 @@ class Search:
         has_lists = any(isinstance(value, list) and size_of_grid(value) for value in values)
         return any(map(_is_from_numpy, values)) and not has_lists
 
-    def _trials_of(self, usage: Usage, own_size: Size | None) -> Iterator[Trial]:
+    def _trials_of(self, usage: Usage, own_size: Size | None, is_bound: bool) -> Iterator[Trial]:
         if self._size:
             # Its grid may be indexed [x][y], and the size may or may not count a ring.
             for width, height in dict.fromkeys([self._size, self._size[::-1]]):
@@ -138,9 +153,8 @@ class Search:
             has_one_side = WIDTH not in usage.roles and self._measures_one_side
             square = replace(usage, measures_one_side=makes_squares or has_one_side)
             yield (trial := try_usage(self.candidate, square, SQUARE))
-        is_fixed = own_size != first_size(usage) and not usage.form.is_sparse
-        is_modest = own_size and min(own_size) > 3 and math.prod(own_size) <= MOST_CELLS_AT_ONCE
-        if own_size and is_fixed and is_modest and _may_be_the_size(trial):
+        is_fixed = is_bound or (own_size != first_size(usage) and not usage.form.is_sparse)
+        if own_size and is_fixed and _is_modest(own_size) and (is_bound or _may_be_the_size(trial)):
             yield self._at_one_size(usage, own_size, is_declared=True)
 
     @cached_property
@@ -167,6 +181,10 @@ class Search:
         is_in_doubt = (asks and not is_declared) or (is_bare and takes_a_size(usage))
         fixed = replace(usage, only_size=size, size_is_in_doubt=is_in_doubt and not self._size)
         return try_usage(self.candidate, fixed, size)
+
+
+def _is_modest(size: Size) -> bool:
+    return min(size) > 3 and math.prod(size) <= MOST_CELLS_AT_ONCE
 
 
 def _is_the_container(error: BaseException | None) -> bool:

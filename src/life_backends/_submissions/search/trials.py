@@ -12,7 +12,7 @@ from ..._spec.game import LIFE
 from ..._spec.grid import Cells, Size
 from ..._system.errors import LifeError, Unsupported
 from ..calling.arguments import COPY, EMPTY, SPARE
-from ..calling.forms import CONTAINERS, Form, Member
+from ..calling.forms import CONTAINERS, Form, Member, shares_rows
 from ..calling.grid_places import RESULT, Place, holders_in, value_at
 from ..calling.player import Player
 from ..calling.usage import Usage
@@ -107,13 +107,23 @@ def _readings(player: Player, usage: Usage, place: Place, probe: Cells) -> Itera
     if isinstance(answer, Iterator):  # reading it would run their code, perhaps for ever
         return
 
+    is_one_row = False
+    with suppress(LifeError):  # an empty grid may well be made so
+        is_one_row = shares_rows(answer) and bool(player.form.read(answer, size).any())
+
     def trial(
         closeness: Closeness,
         form: Form = usage.form,
         answer_form: Form | None = None,
         other_size: Size | None = None,
     ) -> Trial:
-        found = replace(usage, form=form, answer=place, answer_form=answer_form)
+        found = replace(
+            usage,
+            form=form,
+            answer=place,
+            answer_form=answer_form,
+            answer_shares_rows=is_one_row,
+        )
         return Trial(
             replace(found, edges=closeness.edges, has_ring=closeness.has_ring),
             size,
