@@ -140,7 +140,8 @@ def _built_in(name_and_option: str) -> type[Backend]:
                 "(pip install -v shows why a build fails)"
             )
         else:
-            hint = f"to add it: pip install {missing.partition('.')[0]}"
+            package = missing.partition(".")[0]
+            hint = f'use pip install {package}, or in a clone pip install ".[{name}]"'
         raise Unavailable(f"the module {missing.rpartition('.')[2]} is missing; {hint}") from error
     if BUILT_IN[name].takes_option:
         found = found(option) if colon else found()
