@@ -161,7 +161,7 @@ def test_without_a_step_it_prints_a_wrapper_that_works_once_filled_in():
         ("def step(grid)\n    return grid", "fail", "SyntaxError"),
         ("def step(grid):\n    pass  # your code here", "fail", "step is not written yet"),
         ("print 'hello'", "unchecked", "SyntaxError"),
-        ("", "unchecked", "No function"),
+        ("SIZE = 10", "unchecked", "No function"),
         ("import os\nnever = os._exit(7)", "unchecked", "status 7"),
         ("import absent\ndef step(grid):\n    return absent.convolve(grid) == 3", "unchecked", "module absent"),
         ("def step(grid):\n    for _ in iter(int, 1): pass\n    return grid", "unchecked", "did not finish"),
