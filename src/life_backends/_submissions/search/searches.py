@@ -96,14 +96,14 @@ class Search:
 
     def _trials_with(self, setup: Setup) -> Iterator[Trial]:
         answers_on_lists, unfit = False, set()
-        script = script_of(self._submission)
+        script, has_bound_size = script_of(self._submission), self._is_bound(setup)
         for form in forms_to_try(setup.own, setup.named, self.candidate, script):
             # grid.copy() is a right copy of an array, and a classic wrong one of lists.
             if form.container == "an array" and answers_on_lists and not self._uses_arrays():
                 continue
             if form.container in unfit and form.cell_class is None:
                 continue
-            is_bound = self._is_bound(setup) and not form.is_sparse
+            is_bound = has_bound_size and not form.is_sparse
             usage = replace(setup.usage, form=form)
             for trial in self._trials_of(usage, size_of_grid(setup.own), is_bound):
                 if trial.score == EXACT or trial.usage.only_size or not is_bound:
