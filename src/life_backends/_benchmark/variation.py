@@ -6,7 +6,7 @@ import random
 import numpy as np
 
 from .._spec.game import Rule
-from .._spec.grid import Box, Cells, Grid, PackedGrid, in_memory, live_box, pack, unpack
+from .._spec.grid import Box, Cells, Grid, PackedGrid, Size, in_memory, live_box, pack, unpack
 
 FARTHEST = 8  # cells that a pattern is moved, or that a spark lies outside it
 SPARKS, BLOCKS_MOVED, TRIES = 4, 4, 40
@@ -83,7 +83,7 @@ class Unmet:
 
     def __call__(self, cells: Cells, corner: tuple[int, int] = (0, 0)) -> Cells:
         """The same array if the function has not met it, and otherwise one with a spark or two."""
-        unmet, whole = cells, Box(0, 0, *reversed(cells.shape))
+        unmet, whole = cells, Size.of(cells).at(0, 0)
         while (key := hash((corner, cells.shape, unmet.tobytes()))) in self._met:
             unmet = unmet.copy()
             if not add_spark(unmet, whole, self._rule, self._chance):

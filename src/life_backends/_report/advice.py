@@ -23,9 +23,8 @@ def advice(section: Section) -> list[str]:
         sentences = [f"Only {only} has figures." if only else "Nothing has a figure."]
     else:
         sentences = _by_kind_of_work(section)
-    too_many = (
-        beyond_the_cores(results) if len(results.thread_counts) == 1 else []
-    )  # else a table's
+    # With several counts of threads, the table of scaling says this.
+    too_many = beyond_the_cores(results) if len(results.thread_counts) == 1 else []
     return [*([] if results.complete else [INTERRUPTED]), *sentences, *too_many]
 
 
