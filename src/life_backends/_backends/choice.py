@@ -1,7 +1,7 @@
 """The backend that a user chose, and the one place where a colony is loaded onto it."""
 
 from dataclasses import dataclass, fields, replace
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from .._spec.game import Boundary, Game, Rule
 from .._spec.grid import MOST_CELLS, Cells, Grid, Size, checked_cells, require_within_limits
 from .._spec.quadtree import Quadtree
+from .._system.caching import cached_property
 from .._system.errors import LifeError, Unavailable, Unsupported, WrongOutput, quoted
 from .._system.messages import advice
 from .abilities import CapsMemory, HasOwnPlane

@@ -7,10 +7,10 @@ format, so those that a file may lack are read with `get`.
 import json
 import math
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args
 
+from .._system.caching import cached_property
 from .._system.errors import LifeError, counted, printable
 from .._system.files import FileKind
 

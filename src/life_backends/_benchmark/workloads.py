@@ -8,7 +8,7 @@ import hashlib
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -36,6 +36,7 @@ from .._spec.oracle import ExpectedGrid, expected_after, expected_on_plane
 from .._spec.quadtree import Quadtree
 from .._spec.quadtree_builder import quadtree_of_grid
 from .._spec.soup import Soup
+from .._system.caching import cached_property
 from .._system.errors import counted
 from .._system.resources import require_memory
 from .variation import Moved, Rearranged

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 from .._api.simulation import Simulation
 from .._api.start import Start, current_snapshot
@@ -14,6 +13,7 @@ from .._play.repetition import repetition_in
 from .._spec.grid import Size, size_of
 from .._spec.plane import PlaneGrid
 from .._spec.snapshot import Snapshot
+from .._system.caching import cached_property
 from .._system.errors import printable
 from .._system.messages import note
 

@@ -4,7 +4,6 @@ import io
 import threading
 import weakref
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from itertools import islice
 from typing import IO, Any, NamedTuple
 
@@ -14,6 +13,7 @@ import numpy.typing as npt
 from .._spec.grid import BAND_CELLS, Box, Cells, Grid, Packed, Size, box_of, pack, row_bytes, unpack
 from .._spec.quadtree import Integers, Quadtree
 from .._spec.quadtree_builder import QuadtreeBuilder
+from .._system.caching import cached_property
 
 MOST_BYTES_IN_MEMORY = 32 << 20  # the rest waits on disk, so a grid may be larger than memory
 POINTS_AT_ONCE = 1 << 16

@@ -2,13 +2,13 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import NamedTuple
 
 from .._spec.game import Boundary, Rule
 from .._spec.grid import Box, Size, checked_size
 from .._spec.quadtree import Quadtree
 from .._spec.snapshot import MOST_GENERATIONS, UNTILS, Goal, Origin, Snapshot
+from .._system.caching import cached_property
 from .._system.errors import LifeError, printable, quoted, whole_number
 from .canvas import Canvas
 from .source import Line

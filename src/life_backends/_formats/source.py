@@ -4,11 +4,11 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cached_property
 from itertools import islice
 from typing import IO, NamedTuple, cast
 
 from .._spec.grid import LONGEST_SIDE, MOST_CELLS
+from .._system.caching import cached_property
 from .._system.errors import LifeError
 from .._system.resources import in_bytes
 

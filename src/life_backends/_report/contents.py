@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 from .._benchmark.results import Result, Results
+from .._system.caching import cached_property
 from .._system.errors import LifeError, quoted
 from .figures import Ratio
 

@@ -1,9 +1,9 @@
 """A game: a rule, with the ways that people spell it, and what lies beyond the edges."""
 
 import re
-from functools import cached_property
 from typing import Literal, NamedTuple, Self
 
+from .._system.caching import cached_property
 from .._system.errors import LifeError, quoted
 from . import hensel
 from .hensel import HALF

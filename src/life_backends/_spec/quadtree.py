@@ -6,12 +6,12 @@ is answered a level at a time, in a time that follows the number of different no
 """
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
+from .._system.caching import cached_property
 from .grid import Box, Packed, box_of, row_bytes
 
 Words = npt.NDArray[np.uint64]

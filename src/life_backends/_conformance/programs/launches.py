@@ -8,7 +8,6 @@ import itertools
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from ..._backends.choice import BackendSpec
 from ..._backends.foreign.program import ProgramBackend, Request
 from ..._spec.game import GRID_BOUNDARIES, Game
 from ..._spec.grid import Cells
+from ..._system.caching import cached_property
 from ..._system.errors import LifeError, Unsupported
 from ..._system.resources import usable_cores
 from ..case_runner import CaseRunner

@@ -6,9 +6,9 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
 
 from ..._spec.grid import Size
+from ..._system.caching import cached_property
 from ..calling.arguments import SHAPE, SIZE, WIDTH, with_sides_swapped
 from ..calling.forms import SHARED_ROWS, size_of_grid
 from ..calling.grid_places import MODULE
