@@ -7,7 +7,7 @@ from support import CORE, KERNELS, grid, need_backend, quick_runs_one_in, takes_
 import life_backends as life
 from life_backends._play import stacks
 
-SIZES = [(1, 1), (2, 3), (7, 5), (25, 25), (63, 4), (64, 6), (65, 5), (129, 3), (1025, 2)]
+SIZES = [(2, 1), (2, 3), (7, 5), (25, 25), (63, 4), (64, 6), (65, 5), (129, 3), (1025, 2)]
 RULES = ["B3/S23", "B2-a/S12", "B36/S23", "B0123/S0124", "B2/S"]
 SLOW = [pytest.param(name, marks=takes_long) for name in ("jax", "sparse", "hashlife")]
 
@@ -148,8 +148,10 @@ def test_a_bad_cell_names_its_grid(backend, dtype):
         (lambda: life.run(np.ones((2, 3, 3)), rule="B3/S23:T4"), "names a grid of 4x4"),
         (lambda: life.run(np.ones((2, 3, 3)), rule=""), "cannot read the rule"),
         (lambda: life.run(np.ones((2, 3, 3)), backend=GivesBytes), "neither 0 nor 1"),
-        (lambda: life.soups(10**12, 64, 64), "make them in parts"),
-        (lambda: life.soups(2, 4, 4, seed=2**64 - 1), "last soup's seed"),
+        (lambda: life.soups(10**12, 64, 64), "make fewer at a time"),
+        (lambda: life.soup(4, 4, seed=1, index=-1), "the index must be"),
+        (lambda: life.step(np.ones((5, 4, 3, 1))), r"cells\[..., 0\], which has shape \(5, 4, 3\)"),
+        (lambda: life.run(np.ones((4, 3, 1)).tolist()), r"has shape \(4, 3\)"),
     ],
 )
 def test_mistakes(call, message):
@@ -159,8 +161,19 @@ def test_mistakes(call, message):
 
 @pytest.mark.parametrize("size", [(1, 1), (25, 25), (64, 48), (130, 7), (1200, 1000)])
 @pytest.mark.parametrize("density", [0, 0.3, 0.5, 1])
-def test_soups_are_those_of_the_next_seeds(size, density):
+def test_each_soup_of_a_stack_can_be_made_alone(size, density):
     grids = life.soups(3, *size, density, seed=7)
     assert (grids.dtype, grids.shape) == (np.uint8, (3, size[1], size[0]))
     for number, cells in enumerate(grids):
-        assert np.array_equal(cells, life.soup(*size, density, 7 + number))
+        alone = life.soup(*size, density, 7, index=number)
+        assert np.array_equal(cells, alone)
+        assert np.array_equal(cells, life.soup(*size, density, alone.seed))
+
+
+def test_stacks_with_different_seeds_share_no_grid():
+    seeds = [0, 1, 2, 42, 2**64 - 1]
+    stacks = [life.soups(2000, 16, 16, seed=seed) for seed in seeds]
+    single_soups = [life.soup(16, 16, seed=seed).to_array() for seed in seeds]
+    distinct = {cells.tobytes() for stack in [*stacks, single_soups] for cells in stack}
+    assert len(distinct) == 5 * 2000 + 5
+    assert np.array_equal(life.soups(10, 16, 16, seed=42), stacks[3][:10])

@@ -19,7 +19,7 @@ def test_the_table_and_the_chart():
     assert "0.7" in command(SMALL, "--boundary torus -o fates.csv -o fates.png").stdout
     rows = list(csv.DictReader(Path("fates.csv").read_text("utf-8-sig").splitlines()))
     assert [row["density"] for row in rows] == ["0.1", "0.4", "0.7"]
-    soups = (life.soup(9, 7, 0.4, seed) for seed in range(3, 43))
+    soups = (life.soup(9, 7, 0.4, seed=3, index=index) for index in range(40))
     ends = [life.Simulation(soup, boundary="torus").run(25, "cycle") for soup in soups]
     generations, left = np.array([(end.generation, end.population / 63) for end in ends]).T
     assert {name: float(value) for name, value in rows[1].items()} == pytest.approx(

@@ -14,7 +14,7 @@ from .._spec.game import CONWAY, Game, parse_boundary
 from .._spec.grid import Cells, Size, checked_size
 from .._spec.snapshot import Until
 from .._spec.soup import checked_soup, stack_of_soups
-from .._system.errors import LifeError, one_line, whole_number
+from .._system.errors import LifeError, one_line
 from .._system.resources import require_memory
 from .arguments import (
     DEFAULT_GENERATIONS,
@@ -30,12 +30,15 @@ from .stepped import Stepped
 def soups(
     count: int, width: int, height: int, density: float = DEFAULT_DENSITY, seed: int | None = None
 ) -> Cells:
-    """An array of (count, height, width). Grid i is `soup(width, height, density, seed + i)`."""
+    """Return random grids as a uint8 array of shape (count, height, width).
+
+    Stacks with different seeds are independent. Grid i does not depend on `count`, and has the
+    cells of `soup(width, height, density, seed, index=i)`.
+    """
     count = checked_soups(count, least=0)
-    first = checked_soup(checked_size(width, height), density, seed)
-    whole_number(first.seed + max(count - 1, 0), "the last soup's seed", 0, 2**64 - 1)
-    require_memory(count * first.width * first.height, "the soups", "make them in parts")
-    return stack_of_soups(first, count)
+    stack = checked_soup(checked_size(width, height), density, seed)
+    require_memory(count * stack.width * stack.height, "the soups", "make fewer at a time")
+    return stack_of_soups(stack, range(count))
 
 
 def run(
@@ -115,6 +118,12 @@ def _as_array(grids: object) -> npt.NDArray[Any]:
     if stack.ndim < 2:
         raise LifeError(
             f"a stack's last two axes are rows and columns; this has shape {stack.shape}"
+        )
+    if stack.ndim > 2 and stack.shape[-1] == 1:
+        raise LifeError(
+            f"a stack's last two axes are rows and columns, so shape {stack.shape} would be grids "
+            f"one cell wide; if the last axis is a channel, pass cells[..., 0], which has shape "
+            f"{stack.shape[:-1]}"
         )
     return stack
 

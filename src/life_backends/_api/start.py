@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property, reduce
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -17,10 +17,12 @@ from .._spec.game import CONWAY, GRID_BOUNDARIES, Boundary, Rule, parse_boundary
 from .._spec.grid import Box, Cells, Size, checked_size, grid_from, size_from
 from .._spec.quadtree import Quadtree
 from .._spec.snapshot import Origin, Snapshot
-from .._spec.soup import checked_soup
-from .._system.errors import LifeError, quoted, several
+from .._spec.soup import Soup, checked_soup, soup_in_stack
+from .._system.caching import cached_property
+from .._system.errors import LifeError, quoted, several, whole_number
 from .._system.files import PathLike
 from .._system.messages import advice
+from .arguments import MOST_SOUPS
 from .stepped import Stepped
 
 DEFAULT_SIZE, DEFAULT_DENSITY = Size(60, 20), 0.5
@@ -130,13 +132,22 @@ def _source_of(start: StartLike) -> tuple[Pattern | Snapshot, Size | None]:
 
 
 def soup(
-    width: int, height: int, density: float = DEFAULT_DENSITY, seed: int | None = None
+    width: int,
+    height: int,
+    density: float = DEFAULT_DENSITY,
+    seed: int | None = None,
+    *,
+    index: int | None = None,
 ) -> Start:
     """A random start, in which each cell is live with probability `density`.
 
     The same size, density and seed give the same cells everywhere. Without a seed, one is drawn.
+    With `index`, the result is that grid of the stack that `soups` makes from the same arguments.
     """
-    return Start(_soup(checked_size(width, height), density, seed))
+    cells = checked_soup(checked_size(width, height), density, seed)
+    if index is not None:
+        cells = soup_in_stack(cells, whole_number(index, "the index", 0, MOST_SOUPS - 1))
+    return Start(_snapshot_of_soup(cells))
 
 
 def read(
@@ -197,9 +208,8 @@ def make_start(
         if not grid_size and edges in GRID_BOUNDARIES:
             grid_size = _room_for(placements)
     else:
-        source = _soup(
-            grid_size or DEFAULT_SIZE, DEFAULT_DENSITY if density is None else density, seed
-        )
+        density = DEFAULT_DENSITY if density is None else density
+        source = _snapshot_of_soup(checked_soup(grid_size or DEFAULT_SIZE, density, seed))
     start = reduce(with_placed, placements, resolve_start(source, grid_size, rule, edges))
     paths = tuple(found.origin.path for found, _, _ in placed if found.origin.path)
     return Start(replace(start, origin=start.origin._replace(placed=paths)))
@@ -222,8 +232,7 @@ def _room_for(placements: Sequence[Placement]) -> Size:
     return Size(box.right, box.bottom)
 
 
-def _soup(size: Size, density: float, seed: int | None) -> Snapshot:
-    cells = checked_soup(size, density, seed)
+def _snapshot_of_soup(cells: Soup) -> Snapshot:
     return Snapshot(cells, origin=Origin(seed=cells.seed))
 
 

@@ -58,7 +58,7 @@ def sweep(
         size,
         sorted(densities),
         soups,
-        whole_number(seed, "the seed", 0, 2**64 - soups),
+        whole_number(seed, "the seed", 0, 2**64 - 1),
         checked_generations(generations),
     )
     with suppress(KeyboardInterrupt), explained_if_slow(result.player.spec.was_auto):

@@ -48,19 +48,29 @@ class Soup(Grid):
         return np.uint64(_mix_one(_mix_one(self.seed) + 1 + place))
 
 
-def stack_of_soups(first: Soup, count: int) -> Cells:
-    """The same size and density, with each of the next seeds."""
-    grids = np.empty((count, first.height, first.width), np.uint8)
-    at_once = max(1, WORDS_IN_CACHE // (_words_across(first) * first.height))
-    for start in range(0, count, at_once):
+def soup_in_stack(stack: Soup, index: int) -> Soup:
+    """Return one soup of the stack that has this size, density and seed.
+
+    The soups of a stack have consecutive seeds, which begin at a hash of the stack's seed. Two
+    stacks of n soups therefore share a soup with a probability of about n / 2^63.
+    """
+    first_seed = _mix_one(stack.seed + int(GOLDEN_RATIO))
+    return Soup(size_of(stack), stack.density, (first_seed + index) % 2**64)
+
+
+def stack_of_soups(stack: Soup, indices: range) -> Cells:
+    """Return consecutive soups of a stack as one array. See `soup_in_stack`."""
+    grids = np.empty((len(indices), stack.height, stack.width), np.uint8)
+    at_once = max(1, WORDS_IN_CACHE // (_words_across(stack) * stack.height))
+    for start in range(0, len(indices), at_once):
         batch = grids[start : start + at_once]
-        soup = Soup(size_of(first), first.density, first.seed + start)
+        soup = soup_in_stack(stack, indices[start])
         batch[:] = soup.to_array() if len(batch) == 1 else _small_soups(soup, len(batch))
     return grids
 
 
 def _small_soups(first: Soup, count: int) -> Cells:
-    """All in one pass, since each alone would be too little work for NumPy."""
+    """Make soups with consecutive seeds in one pass, since each is too little work for NumPy."""
     words_each = _words_across(first) * first.height
     first_keys = _mix(np.uint64(first.seed) + np.arange(count, dtype=np.uint64)) + np.uint64(1)
     words = _live_words(

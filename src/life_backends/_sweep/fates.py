@@ -78,7 +78,9 @@ class Sweep:
         while count := min(max(done, FIRST_BATCH), most, self.soups - done):
             for density in self.densities:
                 progress(f"Soups at density {density:g}", self.played, total)
-                grids = stack_of_soups(Soup(self.size, density, self.seed + done), count)
+                grids = stack_of_soups(
+                    Soup(self.size, density, self.seed), range(done, done + count)
+                )
                 ends = self.player.run(grids, self.generations, "cycle")
                 self.fates[density] = self.fates.get(density, Fates()).with_more(ends)
             done += count
