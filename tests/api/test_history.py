@@ -56,3 +56,18 @@ def test_one_that_would_not_fit_is_refused_before_it_starts(start, method):
     with pytest.raises(life.LifeError, match="ask for fewer"):
         getattr(simulation, method)(10**14)
     assert simulation.generation == 0
+
+
+def test_a_refusal_says_how_much_memory_the_whole_record_needs(monkeypatch):
+    monkeypatch.setattr("life_backends._system.resources.free_memory", lambda: 4 << 30)
+    monkeypatch.setattr("life_backends._play.history.SECONDS_TO_ESTIMATE", 60)
+    with pytest.raises(life.LifeError, match=r"at least 2503x2503, needs 58\.4 GiB"):
+        life.Simulation("glider").history(10**4)
+
+
+def test_a_record_on_the_plane_needs_only_its_own_memory(monkeypatch):
+    monkeypatch.setattr("life_backends._system.resources.free_memory", lambda: 40 << 20)
+    frames = life.Simulation("glider").history(800)
+    assert frames.shape == (801, 203, 203)
+    assert (frames.sum(axis=(1, 2)) == 5).all()
+    assert np.array_equal(frames[800], np.roll(frames[0], (200, 200), axis=(0, 1)))

@@ -1,7 +1,9 @@
 """Every generation of a run, or every generation's population, as one array."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
@@ -9,14 +11,17 @@ from .._backends.abilities import PlaysArrays
 from .._backends.base import Backend, PlaneColony
 from .._backends.choice import BackendSpec
 from .._spec.game import Game
-from .._spec.grid import Box, Cells, size_of, unpack
+from .._spec.grid import Box, Cells, Packed, box_of, pack, size_of, unpack
 from .._spec.plane import PlaneGrid
 from .._spec.quadtree import Integers
 from .._spec.snapshot import Snapshot
+from .._system.errors import TooLarge
 from .._system.resources import require_memory
 from .state import State, Stepper
 
 UPDATES_AT_ONCE = 1 << 31
+CELLS_AT_ONCE = 1 << 24
+SECONDS_TO_ESTIMATE = 0.5
 STRIDE = 16  # generations, between looks at how far a colony on the plane has spread
 
 
@@ -80,33 +85,70 @@ def _record_at_once(
 
 
 def _frames_on_plane(state: State, generations: int, stepper: Stepper, spec: BackendSpec) -> Cells:
-    """No cell gets outside the reach that is found first, so dead edges there change nothing."""
-    start, end = state.quadtree(), state.generation + generations
-    if not (reach := start.box):
+    """Record the run on a grid that no cell leaves, and crop the frames to the cells used."""
+    end = state.generation + generations
+    if not (reach := _reach_of_run(state, generations, stepper)):
         _require_room(generations, 1)
         stepper.play_to(state, end)
         return np.zeros((generations + 1, 0, 0), np.uint8)
-    scout = replace(state.copy(), chooser=None)
-    while True:
-        _require_room(generations, 2 * math.prod(reach.size))  # they are cropped into a copy
-        assert isinstance(scout.colony, PlaneColony)
-        if scout.generation == end or not (box := scout.colony.live_box()):
-            break
-        stride = min(STRIDE, end - scout.generation)
-        reach = reach.joined(box.grown(stride))
-        stepper.play_to(scout, scout.generation + stride)
-    on_grid = Snapshot(PlaneGrid(start, reach), Game(state.colony.rule, "dead"))
-    frames = frames_of(State.load(on_grid, spec), generations, stepper, spec)
+    start = Snapshot(PlaneGrid(state.quadtree(), reach), Game(state.colony.rule, "dead"))
+    on_grid, at_once = State.load(start, spec), max(CELLS_AT_ONCE // math.prod(reach.size), 1)
+    # The final size is not known yet, so each batch of frames waits cropped and packed.
+    batches: list[tuple[int, Box, Packed]] = []
+    for first in range(0, generations or 1, at_once):
+        frames = frames_of(on_grid, min(at_once, generations - first), stepper, spec)
+        if box := box_of(pack(frames.max(axis=0))):
+            batches.append((first, box, np.packbits(frames[:, *_slices(box)], axis=2)))
+    used = reduce(Box.joined, (box for _, box, _ in batches))
+    _require_room(generations, math.prod(used.size))
+    frames = np.zeros((generations + 1, used.size.height, used.size.width), np.uint8)
+    for first, box, packed in batches:
+        place = frames[first : first + len(packed), *_slices(box.moved(-used.left, -used.top))]
+        place[:] = np.unpackbits(packed, axis=2, count=box.size.width)
     stepper.play_to(state, end)
-    used = _box_of(frames.max(axis=0))
-    return np.ascontiguousarray(frames[:, used.top : used.bottom, used.left : used.right])
+    return frames
 
 
-def _box_of(cells: Cells) -> Box:
-    rows, columns = (np.flatnonzero(cells.max(axis=axis)) for axis in (1, 0))
-    return Box(columns[0], rows[0], columns[-1] + 1, rows[-1] + 1)
+def _reach_of_run(state: State, generations: int, stepper: Stepper) -> Box | None:
+    """Return a box that holds every generation of a run, or raise if its frames would not fit."""
+    scout, end = replace(state.copy(), chooser=None), state.generation + generations
+    if not (seen := _live_box(state)):
+        return None
+    reach = seen
+    while box := _live_box(scout):
+        seen = seen.joined(box)
+        try:
+            _require_room(generations, math.prod(seen.size))
+        except TooLarge:
+            size = _widened_by_leaps(seen, scout, end, stepper).size
+            _require_room(generations, math.prod(size), f", each at least {size},")
+            raise
+        if not (stride := min(STRIDE, end - scout.generation)):
+            break
+        reach = box.grown(stride).joined(reach)
+        stepper.play_to(scout, scout.generation + stride)
+    return reach
 
 
-def _require_room(generations: int, bytes_each: int) -> None:
-    what = f"a record of {generations:,} generations"
+def _widened_by_leaps(seen: Box, scout: State, end: int, stepper: Stepper) -> Box:
+    """Sample the rest of a run briefly, so that a refusal says how much memory it would need."""
+    deadline = stepper.clock() + SECONDS_TO_ESTIMATE
+    with suppress(TooLarge):
+        while scout.generation < end and stepper.clock() < deadline:
+            stepper.play_chunk(scout, end)
+            seen = seen.joined(_live_box(scout))
+    return seen
+
+
+def _live_box(state: State) -> Box | None:
+    assert isinstance(state.colony, PlaneColony)
+    return state.colony.live_box()
+
+
+def _slices(box: Box) -> tuple[slice, slice]:
+    return slice(box.top, box.bottom), slice(box.left, box.right)
+
+
+def _require_room(generations: int, bytes_each: int, detail: str = "") -> None:
+    what = f"a record of {generations:,} generations{detail}"
     require_memory((generations + 1) * bytes_each, what, "ask for fewer at a time")
