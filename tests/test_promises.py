@@ -149,7 +149,7 @@ def test_grids_saved_by_the_first_release_open(extension):
     expected = life.step(life.soup(21, 13, 0.3, 1), 7, rule="B36/S23", boundary="torus")
     start = life.read(DATA / f"saved-1.{extension}")
     if extension == "cells":
-        assert np.array_equal(cropped(start.to_array()), cropped(expected))
+        assert np.array_equal(cropped(start.to_array()), cropped(expected.to_array()))
     else:
         assert np.array_equal(start, expected)
     if "rle" in extension:

@@ -22,6 +22,8 @@ TURNED = {
     "rot270": np.rot90(ELL),
     "flip-x": ELL[:, ::-1],
     "flip-y": ELL[::-1],
+    "flip-diagonal": ELL.T,
+    "flip-antidiagonal": ELL[::-1, ::-1].T,
 }
 BACKENDS = ["auto", "python", "numpy", "cython", "sparse", "hashlife", "numba", "jax", "opencl"]
 
@@ -132,7 +134,6 @@ def test_an_edit_is_seen_by_the_stop_conditions_and_the_watch_on_the_edges():
         (lambda sim: sim[12, 0], "rows are 0 to 11"),
         (lambda sim: sim[0, -1], "outside"),
         (lambda sim: sim[3], "row, column"),
-        (lambda sim: life.Simulation("glider"), "life.read"),
         (lambda sim: sim[1:3, 2], "to_array"),
         (lambda sim: sim.__setitem__((0, 0), 2), "0 or 1"),
         (lambda sim: sim.__setitem__((0, 0), "1"), "0 or 1"),

@@ -56,8 +56,8 @@ def test_the_callers_data_is_neither_kept_nor_shared(backend):
 
 def test_step_plays_a_files_own_game_unless_told_otherwise():
     Path("in.rle").write_text("x = 2, y = 1, rule = Seeds\n2o!")
-    assert life.step(life.read("in.rle")).sum() == 4
-    assert life.step(life.read("in.rle"), rule="B3/S23").sum() == 0
+    assert life.step(life.read("in.rle")).population == 4
+    assert life.step(life.read("in.rle"), rule="B3/S23").population == 0
 
 
 def test_ctrl_c_in_the_api_raises_and_leaves_a_usable_simulation():

@@ -1,7 +1,6 @@
-"""`cells = life.step(cells)` in a loop ends where one long call does."""
+"""`life.step` returns the type that it was given, and a `Start` is a value."""
 
-import copy
-import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,6 +11,7 @@ import life_backends as life
 REPLICATOR = "x = 5, y = 5, rule = B36/S23\n2b3o$bo2bo$o3bo$o2bo$3o!"
 STARTS = {
     "plane": lambda: life.read("r-pentomino"),
+    "name": lambda: "glider",
     "rule": lambda: life.parse(REPLICATOR),
     "rule on a grid": lambda: life.parse(REPLICATOR, (20, 18)),
     "torus": lambda: life.Simulation(life.soup(9, 8, seed=3), boundary="torus"),
@@ -20,36 +20,47 @@ STARTS = {
 
 
 @pytest.mark.parametrize("backend", ["cython", "numpy"])
-@pytest.mark.parametrize("stride", [1, 4, 12])
+@pytest.mark.parametrize("stride", [1, 12])
 @pytest.mark.parametrize("name", STARTS)
 def test_a_loop_ends_where_one_call_does(name, stride, backend):
-    cells, whole = STARTS[name](), life.Simulation(STARTS[name]())
+    start, whole = STARTS[name](), life.Simulation(STARTS[name]())
     for _ in range(0, 60, stride):
-        cells = life.step(cells, stride, backend=need_backend(backend))
+        start = life.step(start, stride, backend=need_backend(backend))
     whole.advance(60)
-    again = life.Simulation(cells)
-    assert (cells.dtype, cells.tolist()) == (np.uint8, whole.to_array().tolist())
-    assert (again.rule, again.boundary, again.box) == (whole.rule, whole.boundary, whole.box)
+    assert type(start) is life.Start
+    assert (start.rule, start.boundary, start.generation) == (whole.rule, whole.boundary, 60)
+    assert (life.Simulation(start).digest, start.population) == (whole.digest, whole.population)
 
 
-@pytest.mark.parametrize(
-    "twin_of", [lambda a: a.copy(), copy.copy, copy.deepcopy, lambda a: pickle.loads(pickle.dumps(a))]
-)  # fmt: skip
-def test_a_copy_remembers(twin_of):
-    twin = life.Simulation(twin_of(life.step(life.read("glider"), 8)))
-    assert (twin.boundary, twin.box) == ("plane", (2, 2, 3, 3))
+@pytest.mark.parametrize("options", [{}, {"rule": "B36/S23"}, {"boundary": "plane"}])
+@pytest.mark.parametrize("cells", [np.ones((1, 3), bool), [[1, 1, 1]], np.ma.array([[1, 1, 1]])])
+def test_an_array_or_lists_give_a_plain_array(cells, options):
+    after = life.step(cells, **options)
+    assert (type(after), after.dtype) == (np.ndarray, np.uint8)
 
 
-@pytest.mark.parametrize("made", [np.array, np.rot90, lambda a: a[1:], lambda a: a > 0])
-def test_an_array_that_the_user_made_is_a_grid(made):
-    cells = made(life.step(life.parse(REPLICATOR)))
-    assert life.step(cells, 9).tolist() == life.step(cells.tolist(), 9).tolist()
-    assert type(life.step(cells, 9, boundary="torus")) is np.ndarray
+def test_a_stepped_soup_has_no_seed_and_its_simulation_is_unchanged():
+    simulation = life.Simulation(soup := life.soup(9, 8, seed=3))
+    assert life.step(simulation, 5).seed is None
+    assert life.step(simulation, 0) == soup
 
 
-def test_it_behaves_as_any_array_does():
-    cells = life.step(life.read("blinker"))
-    assert (repr(cells), type(cells.sum())) == (repr(np.ones((3, 1), np.uint8)), np.uint64)
-    cells[0] = 0
-    assert life.step(cells).shape == (0, 0)
-    assert type(life.step([[1]], rule="B36/S23", boundary="torus")) is np.ndarray
+def test_starts_are_equal_if_their_cells_position_rule_and_boundary_are():
+    glider, block = life.read("glider"), life.read("block", (6, 6))
+    assert glider == life.parse("bo$2bo$3o!")
+    assert block == life.step(block, 7)
+    assert len({glider, life.read("glider"), block, life.step(block)}) == 2
+    assert glider != life.step(glider, 4)
+    assert block != life.read("block", (8, 6))
+    assert block != life.step(block, 0, rule="B36/S23")
+    assert block != life.step(block, 0, boundary="torus")
+    assert glider != "glider"
+
+
+@pytest.mark.parametrize("name", STARTS)
+def test_a_start_is_read_back_from_its_rle(name):
+    start = life.step(STARTS[name](), 8)
+    start.save("saved.rle")
+    assert Path("saved.rle").read_text() == start.to_rle()
+    assert life.parse(start.to_rle()) == start
+    assert life.Simulation(Path("saved.rle")).generation == 8

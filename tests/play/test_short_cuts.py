@@ -77,9 +77,8 @@ def forbid(monkeypatch, owner, name):
 
 @pytest.mark.parametrize("generations", [1, 4, 5, 20, np.int64(1), np.uint8(5)])
 def test_step_makes_no_colony_for_a_small_array(monkeypatch, generations):
-    remembering = [life.step(life.read("glider")), life.step(life.parse("B36/S23\n.*.\n***\n..."))]
     forbid(monkeypatch, State, "load")
-    for cells in (CELLS, CELLS.astype(int), *remembering):
+    for cells in (CELLS, CELLS.astype(int)):
         assert life.step(cells, generations).dtype == np.uint8
 
 

@@ -12,7 +12,6 @@ from .._backends.registry import BackendLike
 from .._output import observers
 from .._output.pictures.view import checked_fps, choose_view
 from .._output.recorder import Recorder, Recording
-from .._output.saving import check_can_save, note_what_is_lost, save
 from .._play.clipping import EdgeWatch
 from .._play.history import frames_of, populations_of
 from .._play.run import Outcome, Run
@@ -24,7 +23,7 @@ from .._spec.grid import Cells, size_of
 from .._spec.quadtree import Integers
 from .._spec.snapshot import MOST_GENERATIONS, Goal, Snapshot, Until
 from .._system.errors import LifeError, TooLarge
-from .._system.files import PathLike, checked_path
+from .._system.files import PathLike
 from .._system.interrupts import CtrlC
 from .._system.resources import parse_memory
 from .arguments import (
@@ -62,8 +61,8 @@ class LiveBox(NamedTuple):
 class Simulation(HoldsCells):
     """A colony on a backend. Use one from one thread at a time.
 
-    `start` comes from `soup`, `read` or `parse`, or is a 2-D array, a list of lists of 0 and 1, or
-    another simulation.
+    `start` comes from `soup`, `read` or `parse`, or is a pattern's name or path, a 2-D array, a
+    list of lists of 0 and 1, or another simulation.
     `rule` and `boundary` default to the start's own; an array's are B3/S23 and "dead".
     `backend` is a name, a `Backend` subclass or a function. `threads` defaults to all cores.
     `memory` caps what hashlife keeps, in bytes or as text such as "2G".
@@ -181,7 +180,8 @@ class Simulation(HoldsCells):
     ) -> None:
         """Add a pattern's live cells, with their top left corner at (x, y).
 
-        It is turned first, by "rot90" (clockwise), "rot180", "rot270", "flip-x" or "flip-y".
+        It is turned first, by "rot90" (clockwise), "rot180", "rot270", "flip-x", "flip-y",
+        "flip-diagonal" (rows become columns) or "flip-antidiagonal".
         """
         cells = snapshot_of_pattern(pattern)
         placement = placement_of(cells.quadtree(), cells.game.rule, at, turn)
@@ -287,13 +287,6 @@ class Simulation(HoldsCells):
         if failure:
             raise TooLarge(failure)
         return Animation(gif.getvalue())
-
-    def save(self, path: PathLike) -> None:
-        """Write .rle[.gz], .mc[.gz], .cells, .txt, .npy or .png. It replaces only its own kind."""
-        path, snapshot = checked_path(path), self._snapshot()
-        check_can_save(path, snapshot)
-        save(path, snapshot)
-        note_what_is_lost(path, snapshot)
 
     def copy(self) -> Self:
         """An independent simulation in the same state. It may be used from another thread."""

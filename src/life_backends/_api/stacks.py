@@ -24,7 +24,6 @@ from .arguments import (
     checked_until,
 )
 from .start import DEFAULT_DENSITY, HoldsCells
-from .stepped import Stepped
 
 
 def soups(
@@ -104,7 +103,7 @@ def player_for(
 
 def _as_array(grids: object) -> npt.NDArray[Any]:
     parts = list(_grids_in(grids))
-    if any(isinstance(part, HoldsCells | Stepped) for part in parts):
+    if any(isinstance(part, HoldsCells) for part in parts):
         raise LifeError(
             "a stack is plain cells, and would lose a start's rule and boundary; "
             "give it np.array(start), or play that with Simulation"

@@ -1,5 +1,6 @@
 """Starts, and the ways to make one."""
 
+import io
 import os
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,19 +12,21 @@ import numpy.typing as npt
 
 from .._formats.pattern import Pattern
 from .._formats.reading import read_pattern, read_text
+from .._formats.rle.writer import write as write_rle
+from .._output.saving import check_can_save, note_what_is_lost, save
 from .._play.start import MARGIN, asked_by_rule, resolve_start
 from .._spec.editing import Placement, checked_position, parse_turn, with_placed
-from .._spec.game import CONWAY, GRID_BOUNDARIES, Boundary, Rule, parse_boundary
+from .._spec.game import CONWAY, GRID_BOUNDARIES, Boundary, Game, Rule, parse_boundary
 from .._spec.grid import Box, Cells, Size, checked_size, grid_from, size_from
+from .._spec.plane import PlaneGrid
 from .._spec.quadtree import Quadtree
 from .._spec.snapshot import Origin, Snapshot
 from .._spec.soup import Soup, checked_soup, soup_in_stack
 from .._system.caching import cached_property
 from .._system.errors import LifeError, quoted, several, whole_number
-from .._system.files import PathLike
+from .._system.files import PathLike, checked_path
 from .._system.messages import advice
 from .arguments import MOST_SOUPS
-from .stepped import Stepped
 
 DEFAULT_SIZE, DEFAULT_DENSITY = Size(60, 20), 0.5
 
@@ -41,6 +44,13 @@ class HoldsCells:
     def to_array(self) -> Cells:
         """A new uint8 array of 0 and 1, indexed [row, column]; on the plane, the live part."""
         return self._snapshot().grid.to_array()
+
+    def save(self, path: PathLike) -> None:
+        """Write .rle[.gz], .mc[.gz], .cells, .txt, .npy or .png. It replaces only its own kind."""
+        path, snapshot = checked_path(path), self._snapshot()
+        check_can_save(path, snapshot)
+        save(path, snapshot)
+        note_what_is_lost(path, snapshot)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Cells:
         if copy is False:  # NumPy's protocol asks for this error
@@ -97,20 +107,40 @@ class Start(HoldsCells):
         """The seed, if this is a soup."""
         return self._resolved.origin.seed
 
+    @property
+    def population(self) -> int:
+        """The number of live cells."""
+        grid = self._resolved.grid
+        return grid.tree.population() if isinstance(grid, PlaneGrid) else grid.population()
+
+    def to_rle(self) -> str:
+        """Return the text that `save` would write to an .rle file, which `parse` reads back."""
+        write_rle(self._resolved, file := io.BytesIO())
+        return file.getvalue().decode()
+
+    @cached_property
+    def _identity(self) -> tuple[Game, str]:
+        """The digest covers the cells, and also their position or the size of their grid."""
+        return self._resolved.game, self._resolved.digest()
+
+    def __eq__(self, other: object) -> bool:
+        """Compare the cells, position, rule and boundary. The generation may differ."""
+        return self._identity == other._identity if isinstance(other, Start) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
     def __repr__(self) -> str:
         game = f"{self.width}x{self.height} {self.rule} {self.boundary}"
         return f"<Start {game}, generation {self.generation}>"
 
 
-StartLike = HoldsCells | npt.ArrayLike
-PatternLike = StartLike | os.PathLike[str]
-"""Where only the live cells are wanted, a name or a path will do too."""
+StartLike = HoldsCells | npt.ArrayLike | PathLike
+PatternLike = StartLike
 
 
 def snapshot_of(start: StartLike, rule: str | None = None, boundary: str | None = None) -> Snapshot:
-    if isinstance(start, str | os.PathLike):
-        raise LifeError(f"{quoted(start)} is not a grid; give a name or a path to life.read")
-    source, size = _source_of(start)
+    source, size = _source_of(start, rule_overridden=rule is not None)
     return resolve_start(source, size, rule, parse_boundary(boundary))
 
 
@@ -122,13 +152,21 @@ def current_snapshot(holder: HoldsCells) -> Snapshot:
 def snapshot_of_pattern(pattern: PatternLike, rule: str | None = None) -> Snapshot:
     if isinstance(pattern, np.ndarray) and pattern.shape == (0, 0):  # the plane, once extinct
         pattern = [[0]]
-    return snapshot_of(read(pattern) if isinstance(pattern, str | os.PathLike) else pattern, rule)
+    return snapshot_of(pattern, rule)
 
 
-def _source_of(start: StartLike) -> tuple[Pattern | Snapshot, Size | None]:
+def _source_of(start: StartLike, rule_overridden: bool) -> tuple[Pattern | Snapshot, Size | None]:
     if isinstance(start, HoldsCells):
         return start._source()  # noqa: SLF001  (it is hidden from users, not from this module)
-    return start.snapshot() if isinstance(start, Stepped) else Snapshot(grid_from(start)), None
+    if isinstance(start, str | os.PathLike):
+        return read_pattern(_name(start), rule_overridden), None
+    return Snapshot(grid_from(start)), None
+
+
+def start_from(simulation: HoldsCells) -> Start:
+    """Return a copy of a simulation's present cells, which are no longer a seed's soup."""
+    now = snapshot_of(simulation)
+    return Start(replace(now, origin=now.origin._replace(seed=None)))
 
 
 def soup(

@@ -1,10 +1,13 @@
 """`life.step`."""
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
+from typing import overload
 
 import numpy as np
+import numpy.typing as npt
 
 from .._backends.abilities import QuickWhenSmall
 from .._backends.choice import choose
@@ -12,15 +15,33 @@ from .._backends.registry import BackendLike, built_in, spelt_out
 from .._spec.game import LIFE, Game, Rule, parse_boundary
 from .._spec.grid import LONGEST_SIDE, Cells, checked_cells
 from .._system.errors import LifeError
+from .._system.files import PathLike
 from .arguments import checked_generations, checked_threads
 from .simulation import Simulation
 from .stacks import is_a_stack, step_stack
-from .start import HoldsCells, StartLike
-from .stepped import Stepped, remembering
-
-WIDEST_MARGIN = 32
+from .start import HoldsCells, Start, StartLike, start_from
 
 
+@overload
+def step(  # type: ignore[overload-overlap]  # a Start is also array-like
+    cells: HoldsCells | PathLike,
+    generations: int = ...,
+    *,
+    rule: str | None = ...,
+    boundary: str | None = ...,
+    backend: BackendLike = ...,
+    threads: int | None = ...,
+) -> Start: ...
+@overload
+def step(
+    cells: npt.ArrayLike,
+    generations: int = ...,
+    *,
+    rule: str | None = ...,
+    boundary: str | None = ...,
+    backend: BackendLike = ...,
+    threads: int | None = ...,
+) -> Cells: ...
 def step(
     cells: StartLike,
     generations: int = 1,
@@ -29,42 +50,28 @@ def step(
     boundary: str | None = None,
     backend: BackendLike = "auto",
     threads: int | None = None,
-) -> Cells:
-    """The cells after this many generations, as a new uint8 array.
+) -> Cells | Start:
+    """Return the cells after this many generations, without changing the argument.
 
-    `rule` and `boundary` default to the start's own; an array's are B3/S23 and "dead". The result
-    for a `Start` or a `Simulation` remembers both, so it can be stepped again. An array with
-    more than two axes is a stack of grids.
+    An array or a list of lists gives a new uint8 array, and an array with more than two axes is a
+    stack of grids. A `Start`, a `Simulation`, or a pattern's name or path gives a `Start`, which
+    keeps the rule, boundary and position. `rule` and `boundary` default to the start's own. For an
+    array they default to B3/S23 and "dead".
     """
     if type(generations) is not int:
         generations = checked_generations(generations)
-    after, threads = None, threads if threads is None else checked_threads(threads)
+    threads = threads if threads is None else checked_threads(threads)
     if type(cells) is np.ndarray:
-        game = LIFE if rule is None and boundary is None else _game_asked(LIFE, rule, boundary)
-        after = _step_array(cells, generations, game, backend, threads) if game else None
-    elif isinstance(cells, Stepped) and cells.game == LIFE:  # the user made it from one of ours
-        return step(
-            np.asarray(cells),
-            generations,
-            rule=rule,
-            boundary=boundary,
-            backend=backend,
-            threads=threads,
-        )
-    elif isinstance(cells, Stepped) and _game_asked(cells.game, rule, boundary) == cells.game:
-        after = _step_again(cells, generations, backend, threads)
-    if after is not None:
-        return after
-
+        game = LIFE if rule is None and boundary is None else _game_asked(rule, boundary)
+        if game and (after := _step_array(cells, generations, game, backend, threads)) is not None:
+            return after
     if is_a_stack(cells):
         return step_stack(cells, generations, rule, boundary, backend, threads)
     simulation = Simulation(cells, rule=rule, boundary=boundary, backend=backend, threads=threads)
     simulation.advance(generations)
-    if not isinstance(cells, HoldsCells | Stepped):
-        return simulation.to_array()
-    box = simulation.box if simulation.boundary == "plane" else None
-    game = Game(simulation.rule, simulation.boundary)
-    return remembering(simulation.to_array(), game, (box.left, box.top) if box else (0, 0))
+    if isinstance(cells, HoldsCells | str | os.PathLike):
+        return start_from(simulation)
+    return simulation.to_array()
 
 
 # The rest is a shortcut for small arrays. Wherever it gives None, a simulation takes over, and
@@ -88,29 +95,10 @@ def _step_array(
     return step_array(np.ascontiguousarray(cells), generations, game, threads)
 
 
-def _step_again(
-    cells: Stepped, generations: int, backend: BackendLike, threads: int | None
-) -> Cells | None:
-    game, plain = cells.game, np.asarray(cells)
-    if game.boundary != "plane":
-        after = _step_array(plain, generations, game, backend, threads)
-        return None if after is None else remembering(after, game)
-    if not 0 < (margin := generations) <= WIDEST_MARGIN:  # no cell can reach an edge that far off
-        return None
-    padded = np.zeros([side + 2 * margin for side in plain.shape], np.uint8)
-    padded[margin:-margin, margin:-margin] = plain
-    after = _step_array(padded, generations, Game(game.rule, "dead"), backend, threads)
-    if after is None or not after.any():
-        return None
-    rows, columns = np.flatnonzero(after.any(axis=1)), np.flatnonzero(after.any(axis=0))
-    live = after[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1].copy()
-    left, top = cells.corner
-    return remembering(live, game, (left - margin + int(columns[0]), top - margin + int(rows[0])))
-
-
-def _game_asked(own: Game, rule: str | None, boundary: str | None) -> Game | None:
+def _game_asked(rule: str | None, boundary: str | None) -> Game | None:
     return _parsed(
-        str(own.rule if rule is None else rule), str(own.boundary if boundary is None else boundary)
+        str(LIFE.rule if rule is None else rule),
+        str(LIFE.boundary if boundary is None else boundary),
     )
 
 

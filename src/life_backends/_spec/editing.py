@@ -34,6 +34,8 @@ TURNS = {
     "rot270": Turn(swaps=True, mirrors_y=True),
     "flip-x": Turn(mirrors_x=True),
     "flip-y": Turn(mirrors_y=True),
+    "flip-diagonal": Turn(swaps=True),
+    "flip-antidiagonal": Turn(swaps=True, mirrors_x=True, mirrors_y=True),
 }
 
 
