@@ -35,6 +35,16 @@ def test_the_last_grid_and_the_last_line():
     assert lines[5].startswith("In a cycle of period 2 at generation 2, population 3")
 
 
+def test_a_dash_prints_rle_and_nothing_else():
+    done = command("run - -g 4 -o - -o copy.rle", input="Mine\n.O.\n..O\nOOO\n")
+    assert done.stdout == (
+        "#CXRLE Pos=1,1 Gen=4\n#C Boundary: plane\n#C Mine\n"
+        "x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n"
+    )
+    assert {path.name: path.read_text() for path in Path().iterdir()} == {"copy.rle": done.stdout}
+    assert "passed over 'Mine'\nReached the limit at generation 4, population 5" in done.stderr
+
+
 def test_a_drawn_seed_is_shown_and_gives_the_same_soup():
     first = as_json("run -g 0")
     assert as_json("run -g 0 --seed", first["seed"])["digest"] == first["digest"]
@@ -76,6 +86,9 @@ def test_every_prints_up_to_the_end_and_keeps_json_clean():
         (".", "folder"),
         ("glider --seed 3", "soup"),
         ("--nonesuch", "--help"),
+        ("-o - --json", "only RLE"),
+        ("-o - --every 2", "only RLE"),
+        ("-o - --watch", "only RLE"),
         ("\x1b[2J", r"\x1b[2J"),
     ],
 )

@@ -93,6 +93,10 @@ def test_every_form_of_a_glider(kind, way):
     ("name", "text", "live"),
     [
         ("in.rle", "x = 1, y = 4\no3$o!\n", ["*", ".", ".", "*"]),
+        ("in.rle", "x = 1, y = 3\no2\\$o\\!", ["*", ".", "*"]),
+        ("in.rle", "2o\\$bo\\!", ["**", ".*"]),
+        ("in.rle", "x = 2, y = 2 2o\\$bo!", ["**", ".*"]),
+        ("in.txt", "OO..\n..OO\nOOOO\n", ["**..", "..**", "****"]),
         ("in.rle", "x = 11, y = 1\n1\n1o!\n", ["*" * 11]),
         ("in.rle", b"#C caf\xe9\n3o!", ["***"]),
         ("in.rle", "x = 5, y = 1, rule = LifeHistory\nABCDE!\n", ["*.*.*"]),
@@ -138,6 +142,29 @@ def test_files_that_give_the_whole_grid(text, whole):
     assert picture(read_text(text)) == whole
 
 
+@pytest.mark.parametrize("text", [".O.\n..O\nOOO", ".O\n..O\nOOO\n", "Glider\n  .O.\n  ..O\n  OOO"])
+def test_cropped_plaintext_runs_on_the_plane_wherever_it_came_from(text):
+    for start in (life.parse(text), read_text(text, "in.txt"), read_text(text, "in.rle")):
+        simulation = life.Simulation(start)
+        assert simulation.run(40).reason == "limit"
+        assert (simulation.boundary, simulation.box) == ("plane", (10, 10, 3, 3))
+
+
+@pytest.mark.parametrize(
+    ("text", "boundary", "width"),
+    [
+        (".O..\n..O.\nOOO.", "dead", 4),
+        (".*.\n..*\n***", "dead", 3),
+        ("3 3\n.O.\n..O\nOOO", "dead", 3),
+        ("+---+\n|.O.|\n|..O|\n|OOO|\n+---+", "dead", 3),
+        ("Boundary: torus\n.O.\n..O\nOOO", "torus", 3),
+    ],
+)
+def test_other_pictures_are_still_the_whole_grid(text, boundary, width):
+    start = life.parse(text)
+    assert (start.boundary, start.width, start.height) == (boundary, width, 3)
+
+
 def test_a_size_overrides_the_files_own():
     assert picture(read_text("x = 3, y = 1, rule = Life:P9,9\n3o!", size=(4, 2))) == [
         "....",
@@ -149,6 +176,10 @@ def test_a_size_overrides_the_files_own():
     ("text", "rule", "boundary", "generation"),
     [
         ("#CXRLE Pos=0,0 Gen=7\nx = 1, y = 1, rule = B36 / S23:T6,4\no!", "B36/S23", "torus", 7),
+        ("#CXRLE Pos=0,0 Gen=-4\nx = 1, y = 1\no!", "B3/S23", "plane", 0),
+        ("[M2]\n#G -4\n*$\n", "B3/S23", "plane", 0),
+        ("x = 1, y = 1, z = 1, rule = B36/S23\no!", "B36/S23", "plane", 0),
+        ("x = 1, y = 1, rule = B36/S23:T6,4, max_x = 9, color = red\no!", "B36/S23", "torus", 0),
         ("#r 23/36\nx = 1, y = 1\no!", "B36/S23", "plane", 0),
         ("x = 1, y = 1\nrule = B2/S\no!", "B2/S", "plane", 0),
         ("x = 1, y = 1, rule = B36/S23History\nA!", "B36/S23", "plane", 0),
@@ -232,7 +263,9 @@ def test_npy(dtype, order):
         ("x = 3, y = 1\n0o!", "count"),
         ("x = -3, y = 1\no!", "not a size"),
         ("x = 3, y = 3\nbo$2bo$\n", "2 of its 3 rows"),
-        ("#CXRLE Gen=-4\nx = 1, y = 1\no!", "generation"),
+        ("#CXRLE Gen=four\nx = 1, y = 1\no!", "generation"),
+        ("x = 1, y = 1, rules = B36/S23\no!", "write rule = B36/S23"),
+        ("x = 3, y = 1\no\\bo!", "no meaning"),
         ("2024\nbo$2bo$3o!", "line 1.*title or cells"),
         ("x = 3, y = 3\n.O.\n..O\nOOO\n", "one row"),
         ("x=3,y=3\u2028bo$2bo$3o!", "header's line"),

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 from PIL import Image
-from support import DATA, command, quick_runs_one_in
+from support import DATA, command, quick_runs_one_in, read_text
 
 import life_backends as life
 
@@ -20,6 +20,9 @@ def files():
     Path("grid.csv").write_text("0,1,0\n0,1,0\n")
     Path("grid.json").write_text("[[0, 1, 0]]")
     Path("glider.rle").write_text("bo$2bo$3o!")
+    Path("two.rle").write_text("3o!\nx = 2, y = 2\n2o$2o!")
+    Path("output.rle").write_text("#CXRLE Pos=0,0 Gen=0\nx = 3, y = 1, rule = B3/S23\n3o!")
+    Path("edited.rle").write_text(Path("output.rle").read_text() + "\n#C A note of mine")
     Path("glider.txt").write_text(".*.\n..*\n***\n")
     for name in ("notes.txt", "README.md", "index.html", "logo.svg"):
         Path(name).write_text("Some words of mine\n")
@@ -64,6 +67,12 @@ def contents():
         ("run --place glider.rle@0,0 -o glider.rle", "is an input"),
         ("run -o glider.rle", "no pattern is named"),
         ("run --size 40 -o glider.rle", "no pattern is named"),
+        ("run --seed 1 -o glider.txt", "no pattern is named"),
+        ("run --place glider@9,9 -o glider.rle", "no pattern is named"),
+        ("run --place glider@9,9 -o glider.txt", "no pattern is named"),
+        ("run --place glider@9,9 -o edited.rle", "no pattern is named"),
+        ("run -o output.rle", "no pattern is named"),
+        ("run two.rle --checkpoint two.rle", "would lose a second pattern"),
         ("run --size 40 -o glider.txt", "no pattern is named"),
         (f"{ENDLESS} --population photo.png", "is not a chart"),
         (f"{ENDLESS} -o notes.txt", "is not a picture of cells"),
@@ -109,6 +118,7 @@ def test_python_refuses_the_same(files):
         "run diehard -o a.png -o a.txt -o a.npy --population a.csv --checkpoint a.rle.gz",
         "run glider -g 9 --checkpoint a.rle -o a.rle --population a.png",
         "run glider -g 9 --population a.svg",
+        "run --place glider@9,9 -g 9 -o a.rle -o a.mc.gz -o a.cells --checkpoint b.rle",
         f"report {DATA / 'results-1.json'} -o a.html -o a.md -o a.csv -o a.svg",
         "verify -b numpy -o a.csv -o a.md -o a.html",
     ],
@@ -122,9 +132,57 @@ def test_an_earlier_output_or_an_empty_file_is_replaced(arguments):
 
 
 def test_a_start_is_replaced_by_what_became_of_it():
-    Path("in.txt").write_text("A blinker\n...\n***\n...\n")
+    Path("in.txt").write_text("...\n***\n...\n")
     command("run in.txt -g 1 -o in.txt")
     assert Path("in.txt").read_text() == ".*.\n" * 3
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "lost"),
+    [
+        ("a.rle", "3o!\n#C next\nx = 2, y = 2\n2o$2o!", "a second pattern"),
+        ("a.rle", "3o! 2o$2o!", "a second pattern"),
+        ("a.rle", "3o!" + "\n" * 200_000 + "2o$2o!", "a second pattern"),
+        ("a.rle", "x = 3, y = 1, rule = LifeHistory\nACD!", "the extra states"),
+        ("a.mc", "[M2]\n#R LifeSuper\n1 1 3 0 4\n", "the extra states"),
+        ("a.rle", "x = 3, y = 1\noxo!", "cells that are marked"),
+        ("a.rle", "x = 3, y = 1, z = 1\n3o!", "header keys"),
+        ("a.rle", "#CXRLE Gen=-4\n3o!", "a negative generation"),
+        ("a.rle", b"#C caf\xe9\n3o!", "text that is not UTF-8"),
+        ("a.rle", '{"cells": [[0, 1, 1]], "by": "Ann"}', "other JSON members"),
+        ("a.txt", "[[0, 1, 1], # top\n [0, 0, 1]]", "comments beside the rows"),
+        ("a.txt", "A blinker\n...\n***\n...\n", "comments or a title"),
+        ("a.txt", "x = 3, y = 1, rule = B2/S:T9\n3o!", "the rule B2/S and the boundary torus"),
+        ("a.txt", ".O.\n..O\nOOO\n", "the boundary plane"),
+        ("a.cells", "#CXRLE Pos=5,5 Gen=7\n3o!", "the position and the generation"),
+    ],
+    ids=lambda value: repr(value[:30]),
+)
+def test_the_input_is_not_replaced_by_less_than_it_has(name, text, lost):
+    simulation = life.Simulation(read_text(text, name))
+    before = contents()
+    for save in (simulation.save, lambda name: simulation.record(1, outputs=[name])):
+        with pytest.raises(life.LifeError, match=f"would lose {lost}"):
+            save(name)
+    assert contents() == before
+    simulation.save("other.rle")
+    assert life.read("other.rle").to_array().sum() == simulation.population
+
+
+def test_a_second_array_is_not_lost():
+    with Path("a.npy").open("wb") as file:
+        for _ in range(2):
+            np.save(file, np.ones((2, 2), np.uint8))
+    with pytest.raises(life.LifeError, match="would lose data after the first array"):
+        life.Simulation(life.read("a.npy")).save("a.npy")
+
+
+def test_the_input_may_change_its_format_if_nothing_is_lost():
+    start = read_text("#Life 1.05\n#D Mine\n#R 23/36\n#P 4 5\n***\n", "a.rle")
+    life.Simulation(start).save("a.rle")
+    assert Path("a.rle").read_text() == (
+        "#CXRLE Pos=4,5 Gen=0\n#C Boundary: plane\n#C Mine\nx = 3, y = 1, rule = B36/S23\n3o!\n"
+    )
 
 
 @pytest.mark.parametrize(

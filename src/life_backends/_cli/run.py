@@ -2,7 +2,7 @@
 
 import re
 import sys
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from pathlib import Path
 from types import SimpleNamespace as Options
 from typing import Any, TextIO
@@ -10,12 +10,11 @@ from typing import Any, TextIO
 import click
 
 from .._api.simulation import Simulation
-from .._api.start import make_start
-from .._formats.pattern import unfinished_goal
-from .._formats.reading import read_pattern
-from .._formats.writing import BARE_CELLS, WRITERS, was_saved_by_a_run
+from .._api.start import current_snapshot, make_start
+from .._formats.writing import WRITERS, what_is_lost
 from .._output.recorder import Recording, RecordingFailed, RecordingInterrupted
-from .._spec.snapshot import UNTILS
+from .._output.saving import check_can_save, is_earlier_output
+from .._spec.snapshot import UNTILS, Snapshot
 from .._system import interrupts
 from .._system.errors import CannotWrite, LifeError, quoted
 from .._system.files import head_of
@@ -28,7 +27,7 @@ from .summary import Summary
 
 # The last @ counts, since a path may hold one.
 PLACEMENT = re.compile(r"(?s)(.+)@\s*([-+]?[0-9]{1,30})\s*,\s*([-+]?[0-9]{1,30})\s*(?::(.*))?")
-
+STANDARD_OUTPUT = Path("-")
 
 # The flags that each of the three calls takes, under the same names.
 FOR_START = ("pattern", "size", "density", "seed", "rule", "boundary", "live", "place")
@@ -115,7 +114,8 @@ def _parse_placement(text: str) -> tuple[str, tuple[int, int], str | None]:
 )
 @click.option("--fps", type=float, metavar="N", help="Frames a second, for a GIF and --watch.")
 @common.outputs_option(
-    "Save the last grid (.rle[.gz], .mc[.gz], .cells, .txt, .npy, .png) or the run (.gif).",
+    "Save the last grid (.rle[.gz], .mc[.gz], .cells, .txt, .npy, .png) or the run (.gif). "
+    "- prints the last grid as RLE.",
 )
 @click.option(
     "--population",
@@ -137,6 +137,8 @@ def command(**given: Any) -> int:
     PATTERN is a file, - for standard input, a name from `life patterns`, an apgcode or soup:NAME.
     """
     options = Options(**given)
+    options.prints_rle = STANDARD_OUTPUT in options.outputs
+    options.outputs = [path for path in options.outputs if path != STANDARD_OUTPUT]
     _refuse_clashes(options)
     takes_the_screen = options.watch and sys.stdout.isatty()
     with nullcontext(sys.stdout) if takes_the_screen else streams.private_stdout() as output:
@@ -144,7 +146,8 @@ def command(**given: Any) -> int:
             common.ask_for_paste(name)
         start = make_start(**_some(options, FOR_START))
         simulation = Simulation(start, **_some(options, FOR_SIMULATION))
-        _refuse_a_pattern_taken_for_an_output(options)
+        if options.pattern is None:
+            _refuse_a_pattern_taken_for_an_output(options, current_snapshot(start))
         if takes_the_screen:
             streams.listen_to_keyboard()
         failures = ""
@@ -179,6 +182,9 @@ def _show(summary: Summary, options: Options, output: TextIO, failures: str) -> 
     try:
         if options.as_json:
             common.print_json(summary.as_json(), output)
+        elif options.prints_rle:
+            _print_rle(current_snapshot(summary.simulation), output)
+            print(summary.last_line(), file=sys.stderr)
         else:
             if not (options.every or (options.watch and not output.isatty())):
                 output.writelines(summary.grid_if_small(options.view))
@@ -195,35 +201,36 @@ def _show(summary: Summary, options: Options, output: TextIO, failures: str) -> 
     return True
 
 
+def _print_rle(last: Snapshot, output: TextIO) -> None:
+    WRITERS[".rle"](last, output.buffer)
+    output.flush()
+    if loss := what_is_lost(".rle", last):
+        note(loss)
+
+
 def _refuse_clashes(options: Options) -> None:
     if options.pattern is None and not options.place and options.live is not None:
         raise LifeError("--live says how to read a file; name one")
+    if options.prints_rle and (options.as_json or options.every is not None or options.watch):
+        raise LifeError(
+            "-o - prints only RLE on standard output; "
+            "leave out --json, --every and --watch, or give -o a file name"
+        )
     if options.watch and (options.as_json or options.every):
         raise LifeError("--watch takes over the terminal; leave out --json and --every")
 
 
-def _refuse_a_pattern_taken_for_an_output(options: Options) -> None:
-    """In `life run -o glider.rle` the name after -o was probably forgotten."""
-    if options.pattern is not None or options.place:
-        return
+def _refuse_a_pattern_taken_for_an_output(options: Options, start: Snapshot) -> None:
+    """Let a run with no PATTERN replace only an earlier output of such a run.
+
+    In `life run -o mine.rle`, the name after -o may have been forgotten.
+    """
+    asks_for_a_start = options.place or (options.size, options.density, options.seed) != (None,) * 3
     for path in [*options.outputs, *filter(None, [options.checkpoint])]:
-        head = head_of(path) if path.name.lower().endswith(tuple(WRITERS)) else b""
-        if unfinished_goal(head):
-            continue  # that has a refusal of its own, which says how to continue
-        if head and not _is_an_earlier_soup(path, head, options):
-            raise CannotWrite(
-                f"cannot write {path}: no pattern is named, so a random soup would replace it; "
-                "to play it, put it before the flags, or else delete it first"
-            )
-
-
-def _is_an_earlier_soup(path: Path, head: bytes, options: Options) -> bool:
-    """Whether a soup is asked for, and that file may be from the last time that one was."""
-    names_a_soup = (options.density, options.seed) != (None, None)  # --size suits a pattern too
-    if not (names_a_soup or options.size):
-        return False
-    if not path.name.lower().endswith(BARE_CELLS):
-        return was_saved_by_a_run(head)
-    with suppress(LifeError):
-        return names_a_soup or read_pattern(str(path)).size == options.size
-    return False
+        if path.name.lower().endswith(tuple(WRITERS)) and head_of(path):
+            check_can_save(path, start)  # its refusals are more specific
+            if not (asks_for_a_start and is_earlier_output(path, start)):
+                raise CannotWrite(
+                    f"cannot write {path}: no pattern is named, so a new start would replace it; "
+                    "to run it, put it before the flags, or else delete it first"
+                )

@@ -1,11 +1,12 @@
-"""Comments and prose. The settings in them are obeyed, and other prose is quoted to the user."""
+"""Comments and prose. Settings in them are obeyed, and the rest is kept for saving."""
 
 import re
 from contextlib import suppress
 
 from .._spec.game import Boundary, Rule
+from .._spec.snapshot import Snapshot
 from .._system.errors import LifeError, quoted
-from .pattern import Pattern, parse_rule_field
+from .pattern import Pattern, is_own_comment, parse_rule_field
 from .source import ENOUGH, Line, LineError, at_line
 
 SETTING = re.compile(r"(?i)\b(rule|boundary|wrap)\s*[=:]\s*(?=\S)")
@@ -28,6 +29,11 @@ BOUNDARIES: dict[str, Boundary] = {
     **dict.fromkeys(("torus", "toroidal", "wrap", "wrapped", "wraparound", "periodic"), "torus"),
     **dict.fromkeys(("plane", "infinite", "unbounded"), "plane"),
 }
+ONLY_A_BOUNDARY = re.compile(
+    rf"(?i)(?:{COMMENT_MARK.pattern})?(boundary|wrap)\s*[=:]\s*({'|'.join([*WRAPS, *BOUNDARIES])})"
+)
+MAX_CREDIT = 900  # characters, so that a saved credit is read back whole
+NO_LONGER_A_SETTING = "Originally: "
 
 
 def refuse_added_cells(lines: Line) -> None:
@@ -44,19 +50,22 @@ def is_bare_rule(text: str) -> bool:
 
 
 def read_comment(line: Line, pattern: Pattern) -> None:
-    """A marked comment holds a setting only at its start."""
+    """Obey a setting at the start of a marked comment, and keep what a writer will not restate."""
     text = line.text.strip()[:ENOUGH]
+    is_restated = is_own_comment(text) or bool(ONLY_A_BOUNDARY.fullmatch(text))
     with at_line(line.number):
         pattern.read_own_comment(text)
         if credit := CREDIT.match(text):
-            _read_credit(credit, pattern)
+            is_restated = _read_credit(credit, pattern)
         elif tag := RULE_TAG.match(text):
-            _read_rule_tag(Line(line.number, text[tag.end() :]), pattern)
+            is_restated = _read_rule_tag(Line(line.number, text[tag.end() :]), pattern)
         elif (mark := COMMENT_MARK.match(text)) and (bare := BARE_RULE.fullmatch(text, mark.end())):
             pattern.remarked_rules[line.number] = bare[1]
         elif mark and SETTING.match(text, mark.end()):
             is_description = mark[0].startswith(("#C", "#D"))
             obey(Line(line.number, text[mark.end() :]), pattern, is_description)
+    if not is_restated:
+        pattern.comments.add(line)
 
 
 def read_prose(line: Line, pattern: Pattern) -> None:
@@ -66,6 +75,29 @@ def read_prose(line: Line, pattern: Pattern) -> None:
     obey(Line(line.number, text), pattern)
     if text and not SETTING.match(text):
         pattern.pass_over(Line(line.number, text))
+    if text and not ONLY_A_BOUNDARY.fullmatch(text):
+        pattern.comments.add(line)
+
+
+def kept_comments(snapshot: Snapshot, marker: str) -> list[str]:
+    """Return the input's comments as lines to write. One that would be obeyed gets a prefix."""
+    lines = []
+    for text in snapshot.origin.comments:
+        prefix = "" if _is_harmless(marker + text, snapshot.game.rule) else NO_LONGER_A_SETTING
+        lines.append(f"{marker}{prefix}{text}".rstrip())
+    return lines
+
+
+def _is_harmless(line: str, rule: Rule) -> bool:
+    """Return whether a line reads back as a comment that sets nothing, except perhaps `rule`."""
+    found = Pattern()
+    try:
+        read_comment(Line(1, line), found)
+        settle_rule(found)
+    except LifeError:
+        return False
+    sets_something = found.boundary or found.has_history or found.rule not in (None, rule)
+    return bool(found.comments.lines()) and not sets_something
 
 
 def obey(line: Line, pattern: Pattern, is_description: bool = False) -> None:
@@ -110,21 +142,27 @@ def settle_rule(pattern: Pattern) -> None:
             raise LineError(number, f"the rule is {earlier} above; delete one of the two")
 
 
-def _read_credit(credit: re.Match[str], pattern: Pattern) -> None:
-    """There may be a line for each author, and a reader may go through the file twice."""
+def _read_credit(credit: re.Match[str], pattern: Pattern) -> bool:
+    """Take the first name and every author. Return False for a credit that is not taken."""
     name, author = pattern.origin.name or credit["name"] or "", pattern.origin.author
-    if credit["author"] and credit["author"] not in author:
-        author = "; ".join(filter(None, [author, credit["author"]]))[:ENOUGH]
+    if credit["author"] and credit["author"] not in author:  # a file may be read twice
+        author = "; ".join(filter(None, [author, credit["author"]]))
+    if credit["name"] not in (None, name) or max(len(name), len(author)) > MAX_CREDIT:
+        return False
     pattern.origin = pattern.origin._replace(name=name, author=author)
+    return True
 
 
-def _read_rule_tag(line: Line, pattern: Pattern) -> None:
-    """What follows #R is a rule; but in RLE it may be a position or a comment."""
-    if line.text and not POSITION.fullmatch(line.text):
-        try:
-            pattern.set_rule(line.text)
-        except LifeError:
-            if not (pattern.is_rle and WORDS.fullmatch(line.text)):
-                raise
-            if " " not in line.text:  # it may be the name of a rule that we do not know
-                pattern.pass_over(line)
+def _read_rule_tag(line: Line, pattern: Pattern) -> bool:
+    """Read what follows #R. Return False if it is a position or a comment, as it may be in RLE."""
+    if not line.text or POSITION.fullmatch(line.text):
+        return False
+    try:
+        pattern.set_rule(line.text)
+    except LifeError:
+        if not (pattern.is_rle and WORDS.fullmatch(line.text)):
+            raise
+        if " " not in line.text:  # it may be the name of a rule that we do not know
+            pattern.pass_over(line)
+        return False
+    return True

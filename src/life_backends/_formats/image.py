@@ -42,6 +42,7 @@ def read(source: Source, pattern: Pattern) -> None:
     for top, bottom in band_spans(image.width, 0, image.height):
         canvas.add_cells(0, top, np.isin(_colours(image, top, bottom), colours))
     pattern.fill_grid(Size(*image.size))
+    pattern.dropped.add("an image's colours and metadata")
 
 
 def _live_colours(image: "Image", is_white: bool) -> list[int]:

@@ -14,6 +14,7 @@ from .source import Line, LineError, Source
 
 LETTER = re.compile(r"[^\W\d]")
 POINT = re.compile(r"([-+]?[0-9]{1,15})[\s,;]+([-+]?[0-9]{1,15})")
+STRUCTURE = re.compile(r"(?i)#\s*life\s*1\.0[56]|#n|#p[-+0-9\s,;]*")
 
 
 def recognises(source: Source) -> bool:
@@ -51,7 +52,8 @@ def _cleaned(source: Source, pattern: Pattern, rows: SureRows) -> Iterator[Line]
             continue
         if text.startswith("#"):
             indent = line.text[: line.text.index("#")]
-            comments.read_comment(line, pattern)
+            if not STRUCTURE.fullmatch(text):
+                comments.read_comment(line, pattern)
         elif LETTER.search(text) and not (is_surely_a_row(text, None) or rows.might_be_a_row(text)):
             comments.read_prose(line, pattern)
             prose_below = line if has_started else None

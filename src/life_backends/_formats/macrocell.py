@@ -58,9 +58,10 @@ def _without_comments(chunk: Line, pattern: Pattern) -> Line:
 def _read_comment(line: Line, pattern: Pattern) -> None:
     if line.text.upper().startswith("#FRAME"):
         raise LifeError("a macrocell timeline is unsupported; save one frame of it")
-    if re.match(r"(?i)#g[\s0-9]", line.text):
+    if re.match(r"(?i)#g[-\s0-9]", line.text):
         pattern.set_generation(line.text[2:].strip())
-    comments.read_comment(line, pattern)
+    else:
+        comments.read_comment(line, pattern)
 
 
 def write(snapshot: Snapshot, file: BinaryIO) -> None:
@@ -70,7 +71,7 @@ def write(snapshot: Snapshot, file: BinaryIO) -> None:
     else:
         tree = quadtree_of_grid(grid, -(grid.width // 2), -(grid.height // 2))
     top = ["[M2] (life-backends)", f"#R {write_rule_field(snapshot)}", f"#G {snapshot.generation}"]
-    top += own_comments(snapshot)
+    top += own_comments(snapshot) + comments.kept_comments(snapshot, "#C ")
     counts = [len(nodes) - 1 for nodes in (tree.leaves, *tree.branches)]
     if len(top) + sum(counts) > MOST_LINES:
         raise TooLarge(f"a macrocell file is limited to {MOST_LINES:,} lines; save it as .rle")

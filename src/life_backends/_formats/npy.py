@@ -41,6 +41,8 @@ def read(source: Source, pattern: Pattern) -> None:
         x, y, cells = (first, 0, cells.T) if by_columns else (0, first, cells)
         canvas.add_cells(x, y, checked_cells(cells, y, x))
     pattern.fill_grid(size)
+    if file.read(1):
+        pattern.dropped.add("data after the first array")
 
 
 def write(snapshot: Snapshot, file: BinaryIO) -> None:

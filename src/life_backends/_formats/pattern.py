@@ -4,13 +4,14 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from .._spec.game import Boundary, Rule
+from .._spec.game import CONWAY, Boundary, Game, Rule
 from .._spec.grid import Box, Size, checked_size
 from .._spec.quadtree import Quadtree
 from .._spec.snapshot import MOST_GENERATIONS, UNTILS, Goal, Origin, Snapshot
 from .._system.caching import cached_property
 from .._system.errors import LifeError, printable, quoted, whole_number
 from .canvas import Canvas
+from .kept_comments import MAX_BYTES, KeptComments
 from .source import Line
 
 SURFACES = {"dead": "P", "torus": "T"}
@@ -24,7 +25,9 @@ GOAL_COMMENT = re.compile(
     rf"#C Checkpoint of a run to generation (\d{{1,19}}), until ({'|'.join(UNTILS)})"
 )
 ENDED_COMMENT = re.compile(r"#C It has ended there, with period ([1-9][0-9]{0,18})")
+CELLS_COMMENT = re.compile(r"!Generation [0-9]+|!Rule: \S+")
 MOST_QUOTED = 5
+POSITION_SETTING, GENERATION_SETTING = "the position", "the generation"
 
 
 class RuleField(NamedTuple):
@@ -100,7 +103,15 @@ class Pattern:
     """What the user should know of how it was read."""
     passed_over: list[Line] = field(default_factory=list)
     """The first lines of prose."""
+    comments: KeptComments = field(default_factory=KeptComments)
+    dropped: set[str] = field(default_factory=set)
+    """What the reader did not keep. Saving over the file is refused if there is anything here."""
     _last_passed_over: int = 0
+
+    @property
+    def own_boundary(self) -> Boundary:
+        """The boundary that applies if the user gives neither a boundary nor a size."""
+        return self.boundary or ("dead" if self.size else "plane")
 
     @cached_property
     def quadtree(self) -> Quadtree:
@@ -133,9 +144,41 @@ class Pattern:
         self.frame, self.size = Box(0, 0, *size), checked_size(*size)
 
     def set_generation(self, text: str) -> None:
-        if not re.fullmatch(r"[0-9]{1,19}", text):
+        """Set the generation. A negative one counts as 0, as it does when Golly reads RLE."""
+        if not re.fullmatch(r"-?[0-9]{1,19}", text):
             raise LifeError(f"the generation {quoted(text)} is not a whole number up to 2^62")
-        self.generation = whole_number(int(text), "the generation", 0, MOST_GENERATIONS)
+        if int(text) < 0:
+            self.notes.append(f"its generation, {text}, is negative; counting from 0 instead")
+            self.dropped.add("a negative generation")
+        self.generation = whole_number(max(int(text), 0), "the generation", 0, MOST_GENERATIONS)
+
+    def complete_origin(self) -> None:
+        """Record what the file has besides its cells, once all of it has been read."""
+        comments = self.comments.lines()
+        if self.comments.is_full:
+            self.dropped.add(f"more than {MAX_BYTES >> 10} KiB of comments")
+        if any("\ufffd" in text for text in (self.origin.name, self.origin.author, *comments)):
+            self.dropped.add("text that is not UTF-8")
+        if self.has_history:
+            self.dropped.add("the extra states of LifeHistory or LifeSuper")
+        settings = game_settings(Game(self.rule or CONWAY, self.own_boundary))
+        if self.position and self.own_boundary == "plane":
+            settings.append(POSITION_SETTING)
+        if self.generation:
+            settings.append(GENERATION_SETTING)
+        self.origin = self.origin._replace(
+            comments=comments, settings=tuple(settings), dropped=tuple(sorted(self.dropped))
+        )
+
+
+def game_settings(game: Game) -> list[str]:
+    return [f"the rule {game.rule}", f"the boundary {game.boundary}"]
+
+
+def is_own_comment(line: str) -> bool:
+    """Return whether writers make this line afresh for each file, so that it must not be kept."""
+    forms = (GOAL_COMMENT, ENDED_COMMENT, CELLS_COMMENT)
+    return line == PLANE_COMMENT or any(form.fullmatch(line) for form in forms)
 
 
 def unfinished_goal(head: bytes) -> Goal | None:

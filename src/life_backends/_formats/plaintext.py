@@ -5,6 +5,7 @@ from typing import BinaryIO
 from .._spec.grid import Box, live_box, size_of
 from .._spec.snapshot import Snapshot
 from .canvas import text_rows
+from .comments import kept_comments
 from .pattern import credits_of
 
 
@@ -16,6 +17,7 @@ def write_txt(snapshot: Snapshot, file: BinaryIO) -> None:
 def write_cells(snapshot: Snapshot, file: BinaryIO) -> None:
     comments = credits_of(snapshot, "!Name:", "!Author:")
     comments += [f"!Generation {snapshot.generation}", f"!Rule: {snapshot.game.rule}"]
+    comments += kept_comments(snapshot, "!")
     file.writelines(f"{line}\n".encode() for line in comments)
     box = live_box(snapshot.grid)
     file.writelines(text_rows(snapshot.grid, box, ".O") if box else [b".\n"])

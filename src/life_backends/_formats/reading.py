@@ -45,6 +45,7 @@ def _read(source: Source, rule_overridden: bool, live: str | None, is_rle: bool 
     comments.refuse_added_cells(Line(1, source.head.decode(errors="replace")))
     reader(source, found)
     comments.settle_rule(found)
+    found.complete_origin()
     if live and not takes_a_mark:
         found.notes.append(f"its format says which cells are live, so {quoted(live)} is not used")
     _tell_notes(source.name, found)

@@ -153,5 +153,5 @@ def _limited(stream: IO[bytes], longest_own: int = 3 * MOST_CELLS) -> Iterator[b
 
 def _longest_own_rle(head: bytes) -> int:
     """Whatever we saved must open again, however large; no RLE of ours has 3 bytes a cell."""
-    match = re.match(rb"#CXRLE .*\n(?:#[CNO] .*\n)*x = (\d{1,19}), y = (\d{1,19}), rule = ", head)
+    match = re.match(rb"#CXRLE .*\n(?:#[CNO].*\n)*x = (\d{1,19}), y = (\d{1,19}), rule = ", head)
     return 3 * int(match[1]) * int(match[2]) if match else 0

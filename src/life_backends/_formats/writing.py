@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable
 from typing import BinaryIO
 
-from .._spec.game import CONWAY
+from .._spec.game import CONWAY, Game
 from .._spec.grid import Box
 from .._spec.plane import PlaneGrid
 from .._spec.snapshot import Snapshot
 from .._system.errors import listed
 from . import macrocell, npy, plaintext
+from .pattern import GENERATION_SETTING, POSITION_SETTING, game_settings, is_own_comment
 from .rle.writer import write as write_rle
 
 Writer = Callable[[Snapshot, BinaryIO], None]
@@ -42,30 +43,54 @@ WRITERS: dict[str, Writer] = {
 }
 
 BARE_CELLS = (".txt", ".npy")  # these look the same whoever wrote them
+NOT_RESUMABLE = (".cells", *BARE_CELLS)
+OWN_START = re.compile(
+    r"#CXRLE Pos=\S+ Gen=.*|\[M2\] \(life-backends\)\n#R .*\n#G .*|!Generation .*"
+)
 
 
-def was_saved_by_a_run(head: bytes) -> bool:
-    """As far as its first bytes show."""
-    marks = rb"\A#CXRLE Pos=\S+ Gen=|\A\[M2\] \(life-backends\)|(\A|\n)!Generation [0-9]"
-    return bool(re.search(marks, head))
+def has_only_our_header(head: bytes) -> bool:
+    """Return whether a file begins as our writers begin it, with no comment of the user's."""
+    text = head.decode(errors="replace")
+    if not (start := OWN_START.match(text)):
+        return False
+    return all(map(is_own_comment, re.findall(r"(?m)^[#!].+", text[start.end() :])))
 
 
 def what_is_lost(name: str, snapshot: Snapshot) -> str:
     """What a file of this name does not give back, and that a run from it would need."""
-    grid, (rule, boundary) = snapshot.grid, snapshot.game
+    grid = snapshot.grid
     box = grid.tree.box if isinstance(grid, PlaneGrid) else None
     if name.endswith((".rle", ".rle.gz")) and not GOLLYS_RLE.holds(box):
         return "Golly misreads RLE with cells beyond ±1,000,000,000; for Golly, save it as .mc"
-    if name.endswith(".cells"):
-        kept_rule, kept_boundary = rule, "plane"
-    elif name.endswith((".txt", ".npy")):
-        has_no_dead_mark = name.endswith(".txt") and grid.population() == grid.width * grid.height
-        kept_rule, kept_boundary = CONWAY, "plane" if has_no_dead_mark else "dead"
-    else:
+    if not name.endswith(NOT_RESUMABLE):
         return ""
-    lost = [f"the rule {rule}"] if rule != kept_rule else []
-    if boundary != kept_boundary:
-        lost.append(f"the boundary {boundary}")
+    lost = _lost_from_the_game(name, snapshot)
     if box and (box.left or box.top):
         lost.append(f"the position {box.left},{box.top}")
     return f"this format does not keep {listed(lost, 'or')}; .rle and .mc do" if lost else ""
+
+
+def lost_from_the_input(name: str, snapshot: Snapshot) -> list[str]:
+    """List what the snapshot's input file has, and a file of this name cannot hold.
+
+    A rule or boundary that the user has overridden does not count.
+    """
+    origin, lost = snapshot.origin, []
+    if name.endswith(BARE_CELLS) and (origin.comments or origin.name or origin.author):
+        lost.append("comments or a title")
+    if name.endswith(NOT_RESUMABLE):
+        not_held = [*_lost_from_the_game(name, snapshot), POSITION_SETTING, GENERATION_SETTING]
+        lost += [setting for setting in origin.settings if setting in not_held]
+    return [*lost, *origin.dropped]
+
+
+def _lost_from_the_game(name: str, snapshot: Snapshot) -> list[str]:
+    grid = snapshot.grid
+    if name.endswith(".cells"):
+        read_back = Game(snapshot.game.rule, "plane")
+    else:
+        has_no_dead_mark = name.endswith(".txt") and grid.population() == grid.width * grid.height
+        read_back = Game(CONWAY, "plane" if has_no_dead_mark else "dead")
+    kept = game_settings(read_back)
+    return [setting for setting in game_settings(snapshot.game) if setting not in kept]

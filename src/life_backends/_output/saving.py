@@ -1,11 +1,20 @@
 """Saving one generation: what it may replace, and what its format leaves out."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from .._formats.pattern import unfinished_goal
-from .._formats.writing import WRITERS, what_is_lost
+from .._formats.reading import read_pattern
+from .._formats.writing import (
+    BARE_CELLS,
+    WRITERS,
+    has_only_our_header,
+    lost_from_the_input,
+    what_is_lost,
+)
+from .._spec.grid import size_of
 from .._spec.snapshot import Snapshot
-from .._system.errors import CannotWrite
+from .._system.errors import CannotWrite, LifeError, listed
 from .._system.files import (
     FileKind,
     by_extension,
@@ -30,11 +39,19 @@ KINDS = {
 
 
 def check_can_save(path: Path, start: Snapshot) -> None:
-    """The file that a run started from, or its own checkpoint, may be replaced."""
+    """Refuse a path whose file must stay.
+
+    A run may replace its own checkpoint, and its input if the output holds all that the input has.
+    """
     kind, source = by_extension(path, KINDS), start.origin.path
     if kind is not PICTURE and any(
         is_same_place(path, own) for own in (source, start.origin.checkpoint)
     ):
+        if is_same_place(path, source) and (lost := lost_from_the_input(path.name.lower(), start)):
+            raise CannotWrite(
+                f"cannot write {path}: it is the input, and saving over it would lose "
+                f"{listed(lost)}; choose another name"
+            )
         return check_writable(path)
     check_output(path, kind, [source, *start.origin.placed])
     if goal := unfinished_goal(head_of(path)):
@@ -44,6 +61,17 @@ def check_can_save(path: Path, start: Snapshot) -> None:
             f"cannot write {path}: it is the checkpoint of an unfinished run to generation "
             f"{goal.generation}; continue that run with {cure}, or delete the file to start again"
         )
+
+
+def is_earlier_output(path: Path, start: Snapshot) -> bool:
+    """Return whether a run that read no pattern, like this one, could have saved this file."""
+    if not path.name.lower().endswith(BARE_CELLS):
+        return has_only_our_header(head_of(path))
+    if start.game.boundary == "plane":  # its size is not known before the run
+        return False
+    with suppress(LifeError):
+        return read_pattern(str(path)).size == size_of(start.grid)
+    return False
 
 
 def save(path: Path, snapshot: Snapshot, view: View | None = None) -> None:

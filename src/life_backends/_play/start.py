@@ -56,7 +56,7 @@ def asked_by_rule(rule: str | None) -> RuleField:
 def _own_boundary(pattern: Pattern, size: Size | None) -> Boundary:
     if size:
         return "torus" if pattern.boundary == "torus" else "dead"
-    return pattern.boundary or ("dead" if pattern.size else "plane")
+    return pattern.own_boundary
 
 
 def _as_pattern(snapshot: Snapshot) -> Pattern:

@@ -50,6 +50,12 @@ class Origin(NamedTuple):
     """The files whose patterns were added to it."""
     checkpoint: Path | None = None
     """The one that it has been saved to as it was played."""
+    comments: tuple[str, ...] = ()
+    """The file's comments and prose, a line each, without their markers."""
+    settings: tuple[str, ...] = ()
+    """What the file gives besides cells and comments, such as "the rule B36/S23"."""
+    dropped: tuple[str, ...] = ()
+    """What the file has and no output can hold, such as "a second pattern"."""
 
 
 @dataclass(frozen=True)

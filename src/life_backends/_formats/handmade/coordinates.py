@@ -76,6 +76,8 @@ def read(body: Body, pattern: Pattern, are_bracketed: bool = False) -> None:
     if row_comes_first is None:
         pattern.notes.append("read as coordinates x, y; for the other order, put row,column above")
     else:
+        if body.heading and _row_comes_first(body.heading) is not None:
+            pattern.comments.discard(body.heading)
         pattern.passed_over = [
             line for line in pattern.passed_over if _row_comes_first(line) is None
         ]

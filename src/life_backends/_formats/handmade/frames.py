@@ -9,7 +9,7 @@ from ..source import Line, LineError, Source
 from . import picture
 from .lines import Body, StatedSize
 from .marks import DEAD
-from .rows_or_prose import is_comment
+from .rows_or_prose import FENCE, is_comment
 
 EDGE = re.compile(r"[+┌╔┏╭└╚┗╰][-=─═━]+[+┐╗┓╮┘╝┛╯]")
 SIDES = "|│║┃"
@@ -30,7 +30,8 @@ def read(source: Source, pattern: Pattern) -> None:
     _, first = next(rows())
     size = StatedSize([len(first.text), sum(1 for _ in rows())], [first.number - 1])
     blanks_are_gaps = any(DEAD.intersection(row.text) for _, row in rows())
-    picture.read(Body(rows, [], None if blanks_are_gaps else size), pattern, is_cells=False)
+    body = Body(rows, [], None if blanks_are_gaps else size)
+    picture.read(body, pattern, is_cells=False, is_framed=True)
 
 
 def _inside(source: Source, pattern: Pattern) -> Iterator[Line]:
@@ -45,7 +46,7 @@ def _inside(source: Source, pattern: Pattern) -> Iterator[Line]:
             if len(text) != width or text[0] not in SIDES or text[-1] not in SIDES:
                 raise LineError(number, "this row does not fit its frame; make it as wide")
             yield Line(number, text[1:-1])
-        elif text:
+        elif text and not FENCE.fullmatch(text):
             read_words = comments.read_comment if is_comment(text) else comments.read_prose
             read_words(Line(number, text), pattern)
     if edges == 1:

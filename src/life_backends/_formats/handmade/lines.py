@@ -16,7 +16,7 @@ from .. import comments
 from ..pattern import Pattern
 from ..source import ENOUGH, HEAD_BYTES, Line, LineError, Source
 from .marks import HINT
-from .rows_or_prose import SureRows, has_words, is_comment, is_surely_a_row, width_of
+from .rows_or_prose import FENCE, SureRows, has_words, is_comment, is_surely_a_row, width_of
 
 Kind = Literal["blank", "size", "comment", "ruler", "prose", "cells"]
 
@@ -130,7 +130,8 @@ class _Cleaner:
                 empty_rows = []
                 if kind in ("comment", "prose"):
                     read = comments.read_comment if kind == "comment" else comments.read_prose
-                    read(line, self._pattern)
+                    if not FENCE.fullmatch(line.text.strip()):
+                        read(line, self._pattern)
                     self.heading = self.heading if has_started else line
                 if has_started and kind != "comment" and not line.text.startswith("#"):
                     prose_below = prose_below or line

@@ -62,6 +62,8 @@ def unbracketed(body: Body, pattern: Pattern) -> Body:
         rows, size, heading = cells_in(found, numbers[0], pattern)
         body = replace(body, size=size or body.size, heading=heading or body.heading)
     else:
+        if any(match[0][0] in "#/%" for match in NOT_VALUES.finditer(text)):
+            pattern.dropped.add("comments beside the rows")
         text = _as_json(text)
         rows = _parsed(f"[{text}]", numbers)
         body = replace(body, size=StatedSize(sides, [1]) if sides else body.size)
@@ -171,6 +173,7 @@ def _obey(members: dict[str, Any], line_number: int, pattern: Pattern) -> Stated
     width, height, size = _take(unused, WIDTH), _take(unused, HEIGHT), _take(unused, {"size"})
     if unused:
         pattern.pass_over(Line(line_number, json.dumps(unused, ensure_ascii=False)))
+        pattern.dropped.add("other JSON members")
     given = [width, height, *(size if isinstance(size, list) else [size])]
     sides = [side for side in given if isinstance(side, int)]
     are_named = sides in ([width, height], [size])

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from ..._spec.game import GRID_BOUNDARIES
+from ..._spec.grid import Box
 from ..canvas import draw
 from ..pattern import Pattern
 from ..source import ENOUGH, Line, LineError
@@ -73,8 +75,11 @@ class _Layout:
             self.tab_line = self.tab_line or number
 
 
-def read(body: Body, pattern: Pattern, is_cells: bool) -> None:
-    """In `.cells` an empty line is a row, and the picture is never the whole grid."""
+def read(body: Body, pattern: Pattern, is_cells: bool, is_framed: bool = False) -> None:
+    """Read a picture. In `.cells` an empty line is a row, and the picture is never the whole grid.
+
+    A picture in . and O that is cropped to its live cells is LifeWiki's plaintext, under any name.
+    """
     layout = _Layout()
     for blanks, line in body.lines():
         layout.note(blanks, line)
@@ -86,8 +91,6 @@ def read(body: Body, pattern: Pattern, is_cells: bool) -> None:
     all_marked = bool(dead) and not (layout.marks_touch and is_irregular)
     gaps_are_rows = is_cells or not all_marked or bool(layout.ragged_line)
     _refuse_doubts(layout, live, all_marked, gaps_are_rows)
-    if not (is_cells or body.size):
-        _refuse_wide_cells(layout, live)
     as_bits = {ord(mark): int(mark in live) for mark in [*layout.marks, *BLANKS]}
 
     def rows() -> Iterator[bytes]:
@@ -102,13 +105,18 @@ def read(body: Body, pattern: Pattern, is_cells: bool) -> None:
             yield text.translate(as_bits).encode("ascii", "ignore")
 
     pattern.cells, drawn = draw(rows())
+    is_cropped = pattern.cells.box == Box(0, 0, *drawn)
+    names_a_grid = is_framed or pattern.boundary in GRID_BOUNDARIES
+    is_plaintext = is_cells or (is_cropped and (live, dead) == ({"O"}, {"."}) and not names_a_grid)
+    if not (is_plaintext or body.size):
+        _refuse_wide_cells(layout, live)
     if body.size:
         drawn = drawn if dead else body.size.widened(drawn)
         body.size.check(drawn)
         pattern.fill_grid(drawn)
-    elif dead and not is_cells:
+    elif dead and not is_plaintext:
         pattern.fill_grid(drawn)
-        pattern.is_cropped = pattern.cells.box == pattern.frame
+        pattern.is_cropped = is_cropped
 
 
 def _refuse_doubts(layout: _Layout, live: set[str], all_marked: bool, gaps_are_rows: bool) -> None:

@@ -11,24 +11,28 @@ from ..._system.errors import LifeError, quoted
 from .. import comments
 from ..canvas import Canvas
 from ..handmade.rows_or_prose import FENCE, is_comment
+from ..kept_comments import MAX_BYTES
 from ..pattern import Pattern, parse_rule_field
 from ..source import ENOUGH, Line, LineError, Source, at_line
 from .runs import Body
 
-Kind = Literal["title", "comment", "header", "cells", "end", "afterword"]
+Kind = Literal["title", "comment", "header", "cells", "end", "remark", "afterword", "dropped"]
 
 CHUNK = 1 << 16  # characters of cells at a time; the arrays made from them stay in the cache
 HEADER = re.compile(r"(?i)(?<![a-z0-9])x\s*=\s*[0-9]+[\s,;]+y\s*=\s*[0-9]+")
 ALL_ON_ONE_LINE = re.compile(
-    HEADER.pattern + r"([\s,;]+rule\s*=\s*[^\s$!]+)?(?= +[0-9.box-zA-F]*[$!])"
+    HEADER.pattern + r"([\s,;]+rule\s*=\s*[^\s$!]+)?(?= +[0-9.box-zA-F\\]*[$!])"
 )
 HEADER_FIELD = re.compile(r"(?i)(?<![a-z])(x|y|rule)\s*=")
+ANY_HEADER_FIELD = re.compile(r"(?i)((?<![a-z])(?:x|y|rule)|(?<=[\s,;])[a-z_]\w*)\s*=")
 SOME_HEADER = re.compile(r"(?i)[xy]\s*=(?!.*[\[({])")  # and not a list that is named x
 SOME_WIDTH = re.compile(r"(?i)(?<![a-z])x\s*=\s*0*[1-9]")
 RUNS = re.compile(r"(?i)[0-9boxyz.a$\s]*")
 SURELY_RUNS = re.compile(r"(?i)[0-9boa.]\$|\$[0-9]*[boa.]|^[0-9bo]*[ob]\s*!")
 STARTS_CELLS = re.compile(r"(?i).*[$!]|[0-9boxyz.a]*[boxyz.a]$")  # said of a word
 NOT_CELLS = re.compile(r"(?im)^[^\S\n]*(#.*|>[> ]*|`+|\[/code\])")  # comments, and a forum's marks
+MARKDOWN_ESCAPE = re.compile(r"\\(?=[$!]|\Z)")  # a chunk may end between the two characters
+SECOND_PATTERN = "a second pattern"
 WRAPPED_LINE = 40  # no title made of b, o and digits alone is this long
 
 
@@ -45,6 +49,8 @@ def read(source: Source, pattern: Pattern) -> None:
             match kind:
                 case "title":
                     comments.read_prose(line, pattern)
+                    if _starts_a_pattern(line):
+                        pattern.dropped.add(SECOND_PATTERN)
                 case "comment" if line.text.upper().startswith("#CXRLE"):
                     _read_extension(line.text, pattern)
                 case "comment":
@@ -52,15 +58,21 @@ def read(source: Source, pattern: Pattern) -> None:
                 case "header":
                     if has_header and HEADER.match(line.text):
                         raise LifeError("x and y are given again; write coordinates like 2,1")
-                    _read_header(line.text, sides, pattern)
+                    _read_header(line, sides, pattern)
                     has_header = True
                 case "cells":
                     body = body or Body(canvas, pattern.has_history)
                     body.add(line)
                 case "end":
                     has_end = True
+                case "remark":  # a comment below the header, which is too late to set anything
+                    pattern.comments.add(line)
                 case "afterword":
                     pattern.pass_over(line)
+                case "dropped":
+                    pattern.dropped.add(line.text)
+    if body and body.has_lettered_cells:
+        pattern.dropped.add("cells that are marked x, y or z")
     if body and body.is_in_a_run and not has_end:
         last_line = line.number + line.text.rstrip().count("\n")
         raise LineError(
@@ -91,18 +103,29 @@ def _read_extension(line: str, pattern: Pattern) -> None:
         pattern.set_generation(match[1])
 
 
-def _read_header(line: str, sides: dict[str, int], pattern: Pattern) -> None:
-    _, *fields = HEADER_FIELD.split(line)
+def _read_header(line: Line, sides: dict[str, int], pattern: Pattern) -> None:
+    header, marker, comment = line.text.partition("#")
+    if comment:
+        pattern.comments.add(Line(line.number, marker + comment))
+    _, *fields = ANY_HEADER_FIELD.split(header)
+    others = []
     for key, text in zip(fields[::2], fields[1::2], strict=True):
         value = text.strip().rstrip(",;").strip()
         if "$" in value or "!" in value:
             raise LifeError("the cells are on the header's line; start a new line for them")
         if key.lower() == "rule":
             pattern.set_rule(value)
+        elif key.lower() not in sides:
+            if _is_a_rule(value) and not value.isdecimal():
+                raise LifeError(f"{quoted(key)} is not a header key; write rule = {value}")
+            others.append(f"{key} = {value}")
         elif re.fullmatch(r"[0-9]{1,30}", value):
             sides[key.lower()] = int(value)
         else:
             raise LifeError(f"{key} = {quoted(value)} is not a size; write it like x = 3, y = 3")
+    if others:  # Golly ignores them
+        pattern.pass_over(Line(line.number, ", ".join(others)))
+        pattern.dropped.add("header keys other than x, y and rule")
 
 
 def _parts(source: Source) -> Iterator[tuple[Kind, Line]]:
@@ -128,14 +151,14 @@ def _parts(source: Source) -> Iterator[tuple[Kind, Line]]:
         if text.startswith("#") or (number < first and "#CXRLE" in text):
             yield "comment", Line(number, text[text.index("#") :])
         elif number < first:
-            is_marked = text.startswith(("!", "//")) or FENCE.fullmatch(raw.strip())
-            yield "comment" if is_marked else "title", Line(number, text)
+            if not FENCE.fullmatch(raw.strip()):
+                yield "comment" if text.startswith(("!", "//")) else "title", Line(number, text)
         elif match := (number == first and HEADER.search(text)) or HEADER_FIELD.match(text):
             start = min(match.start(), (HEADER_FIELD.search(text) or match).start())
             yield "title", Line(number, FENCE.sub("", text[:start]))
             header = Line(number, text[start:])
         elif has_width and text.startswith("!") and text != "!":
-            continue  # the header promised cells, so this is a comment and not the end
+            yield "remark", Line(number, text)  # the header promised cells, so it is not the end
         elif text:
             yield from _cells(source, number)
             return
@@ -166,20 +189,52 @@ def _is_a_rule(text: str) -> bool:
 
 
 def _cells(source: Source, first: int, after: str = "") -> Iterator[tuple[Kind, Line]]:
-    for number, text in source.chunks(first, CHUNK):
+    chunks = source.chunks(first, CHUNK)
+    for number, raw in chunks:
         if after:
-            text, after = text.partition(after)[2], ""
-        comments.refuse_added_cells(Line(number, text))
-        if any(mark in text for mark in "#>`["):
-            text = NOT_CELLS.sub("", text)
+            raw, after = raw.partition(after)[2], ""
+        comments.refuse_added_cells(Line(number, raw))
+        text = NOT_CELLS.sub("", raw) if any(mark in raw for mark in "#>`[") else raw
         text, end, rest = text.partition("!")
-        yield "cells", Line(number, text)
+        if "#" in raw:
+            for index, line in enumerate(raw.split("\n")[: text.count("\n") + 1], number):
+                if line.lstrip().startswith("#"):
+                    yield "remark", Line(index, line)
+        yield "cells", Line(number, MARKDOWN_ESCAPE.sub("", text) if "\\" in text else text)
         if end:
             yield "end", Line(number, end)
-            for index, line in enumerate(rest.split("\n"), number + text.count("\n")):
-                if words := FENCE.sub("", line).strip(" \t`!"):
-                    yield "afterword", Line(index, words)
+            lines_above = text.count("\n")
+            _, newline, below = raw.split("\n", lines_above)[-1].partition("\n")
+            rest = rest.partition("\n")[0] + newline + below  # with its comments again
+            yield from _after_the_end(number + lines_above, rest, chunks)
             return
+
+
+def _after_the_end(first: int, text: str, chunks: Iterator[Line]) -> Iterator[tuple[Kind, Line]]:
+    """Yield what follows the !. It is all kept as comments, unless it holds another pattern."""
+    while len(text) <= MAX_BYTES and (chunk := next(chunks, None)):
+        text += chunk.text
+    lines = [
+        Line(number, words)
+        for number, line in enumerate(text.split("\n"), first)
+        if (words := _unquoted(FENCE.sub("", line)).rstrip("`")).strip("!")
+    ]
+    prose = [Line(number, words.strip(" \t!")) for number, words in lines if words[0] != "#"]
+    yield from (("afterword", line) for line in prose)
+    if second := next(filter(_starts_a_pattern, lines), None):
+        yield "dropped", Line(second.number, SECOND_PATTERN)
+    else:
+        yield from (("remark", line) for line in lines)
+        if len(text) > MAX_BYTES:
+            yield "dropped", Line(first, f"more than {MAX_BYTES >> 10} KiB after the !")
+
+
+def _starts_a_pattern(line: Line) -> bool:
+    text = line.text[:ENOUGH].replace("\\", "")
+    is_runs = RUNS.fullmatch(text.partition("!")[0]) and SURELY_RUNS.search(text)
+    return not text.startswith("#") and bool(
+        is_runs or HEADER.search(text) or text.startswith("[M2]")
+    )
 
 
 def _first_line(source: Source) -> int:
@@ -206,7 +261,7 @@ def _first_line(source: Source) -> int:
 def _candidates(source: Source) -> Iterator[Line]:
     """Lines that are not comments, up to one of runs: a header below that is the next pattern's."""
     for number, raw in source.opening.items():
-        text = _unquoted(raw)
+        text = MARKDOWN_ESCAPE.sub("", _unquoted(raw))
         if text[:1] not in "#!" or (len(source.opening) == 1 and ALL_ON_ONE_LINE.search(text)):
             yield Line(number, text)
             if "$" in text and RUNS.fullmatch(text.removesuffix("!")):

@@ -39,6 +39,11 @@ class Body:
     def is_in_a_run(self) -> bool:
         return bool(self._unfinished)
 
+    @property
+    def has_lettered_cells(self) -> bool:
+        """Whether some live cells are set apart from the others as x, y or z."""
+        return not self._has_history and bool(self._seen & set("xyzYZ"))
+
     def add(self, chunk: Line) -> None:
         self._chunk = chunk
         self._decode(self._checked(chunk.text))
@@ -49,7 +54,7 @@ class Body:
         plain = self._unfinished + plain.translate(self._known_or_question_mark, b" \t\n\r\v\f")
         if b"?" in plain:
             self._fail_at(rf"[^0-9$\s{self._letters}]|[^\x00-\x7f\s]|[\x1c-\x1f]")
-        self._seen |= {letter for letter in "ABXYZ." if letter in text}
+        self._seen |= {letter for letter in "ABXYZ.xyz" if letter in text}
         if not self._has_history and self._seen & set("BXYZ") and self._seen & set("A."):
             self._fail_at("[ABXYZ.]")  # beside A or a dot, these capitals are extra states
         runs = plain.rstrip(b"0123456789p")

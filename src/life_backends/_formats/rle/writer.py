@@ -12,6 +12,7 @@ from ..._spec.grid import Box, Cells, Grid, live_box, unpack
 from ..._spec.plane import NOWHERE, PlaneGrid, live_points
 from ..._spec.quadtree import Integers, Quadtree
 from ..._spec.snapshot import Snapshot
+from ..comments import kept_comments
 from ..pattern import own_comments, write_rule_field
 
 CELLS_IN_CACHE = 1 << 17
@@ -28,6 +29,7 @@ def write(snapshot: Snapshot, file: BinaryIO) -> None:
         box = live_box(grid) or NOWHERE
         box, chunks = box.moved(-(grid.width // 2), -(grid.height // 2)), _runs(grid, box)
     lines = [f"#CXRLE Pos={box.left},{box.top} Gen={snapshot.generation}", *own_comments(snapshot)]
+    lines += kept_comments(snapshot, "#C ")
     lines.append(
         f"x = {box.size.width}, y = {box.size.height}, rule = {write_rule_field(snapshot)}"
     )
