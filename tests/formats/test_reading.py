@@ -177,6 +177,7 @@ def test_a_size_overrides_the_files_own():
     [
         ("#CXRLE Pos=0,0 Gen=7\nx = 1, y = 1, rule = B36 / S23:T6,4\no!", "B36/S23", "torus", 7),
         ("#CXRLE Pos=0,0 Gen=-4\nx = 1, y = 1\no!", "B3/S23", "plane", 0),
+        ("x = 1, y = 1, boundary = torus\no!", "B3/S23", "torus", 0),
         ("[M2]\n#G -4\n*$\n", "B3/S23", "plane", 0),
         ("x = 1, y = 1, z = 1, rule = B36/S23\no!", "B36/S23", "plane", 0),
         ("x = 1, y = 1, rule = B36/S23:T6,4, max_x = 9, color = red\no!", "B36/S23", "torus", 0),
@@ -264,7 +265,8 @@ def test_npy(dtype, order):
         ("x = -3, y = 1\no!", "not a size"),
         ("x = 3, y = 3\nbo$2bo$\n", "2 of its 3 rows"),
         ("#CXRLE Gen=four\nx = 1, y = 1\no!", "generation"),
-        ("x = 1, y = 1, rules = B36/S23\no!", "write rule = B36/S23"),
+        ("x = 1, y = 1, rules = B36/S23\no!", "like rule = B36/S23"),
+        ("x = 1, y = 1, z = 1, rule B36/S23\no!", "like rule = B36/S23"),
         ("x = 3, y = 1\no\\bo!", "no meaning"),
         ("2024\nbo$2bo$3o!", "line 1.*title or cells"),
         ("x = 3, y = 3\n.O.\n..O\nOOO\n", "one row"),

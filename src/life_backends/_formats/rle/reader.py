@@ -115,9 +115,11 @@ def _read_header(line: Line, sides: dict[str, int], pattern: Pattern) -> None:
             raise LifeError("the cells are on the header's line; start a new line for them")
         if key.lower() == "rule":
             pattern.set_rule(value)
+        elif key.lower() in ("boundary", "wrap"):
+            comments.obey(Line(line.number, f"{key} = {value}"), pattern)
         elif key.lower() not in sides:
-            if _is_a_rule(value) and not value.isdecimal():
-                raise LifeError(f"{quoted(key)} is not a header key; write rule = {value}")
+            if "rule" in value.lower() or (_is_a_rule(value) and not value.isdecimal()):
+                raise LifeError("cannot read the header's rule; write it like rule = B36/S23")
             others.append(f"{key} = {value}")
         elif re.fullmatch(r"[0-9]{1,30}", value):
             sides[key.lower()] = int(value)
