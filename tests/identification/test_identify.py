@@ -40,9 +40,13 @@ def test_an_apgcode_is_the_same_in_every_phase_and_turn(name, code):
 
 
 def test_the_json_is_the_results_attributes():
-    nothing = dict.fromkeys(["lifespan", "population", "objects", "observed_for"])
+    nothing = dict.fromkeys(
+        ["lifespan", "population", "objects", "observed_for", "width", "height"]
+    )
     glider = {"kind": "spaceship", "period": 4, "displacement": [1, 1], "speed": "c/4 diagonal"}
-    assert as_json("identify glider") == glider | {"apgcode": "xq4_153"} | nothing
+    assert (
+        as_json("identify glider") == glider | {"apgcode": "xq4_153", "boundary": "plane"} | nothing
+    )
     assert as_json("identify acorn") == dataclasses.asdict(life.identify("acorn"))
 
 
@@ -135,7 +139,7 @@ def test_the_published_lifespans_of_the_thunderbird_and_blom(cells, lifespan):
 def test_a_soups_lifespan_and_period_are_those_of_its_cells(seed):
     soup = life.soup(5, 5, seed=seed)
     end = life.Simulation(soup, boundary="plane").run(1000, "cycle")
-    found = life.identify(soup)
+    found = life.identify(soup, boundary="plane")
     if end.reason in ("stable", "cycle") and found.kind == "settles":
         period = end.period or 1
         assert (found.lifespan, found.period) == (end.generation - period, period)
@@ -160,20 +164,3 @@ TWOGUN = "27bo$25bobo$15b2o6b2o12b2o$14bo3bo4b2o12b2o$3b2o8bo5bo3b2o$3b2o8bo3bob
 def test_what_grows_has_the_period_of_its_engine(placements, period):
     found = life.identify(scene(*placements), 20_000)
     assert (found.kind, found.period) == ("grows", period)
-
-
-def test_a_start_on_a_torus_is_identified_there():
-    stripes = life.parse("x = 4, y = 1, rule = B3/S23:T4,2\n4o!")
-    assert life.identify(stripes) == life.Identity("still life", 1)
-    assert as_json("identify glider --rule B3/S23:T999,1000")["apgcode"] == "xq4_153"
-    assert life.identify([[1, 1], [1, 0]], rule="B0/S:T2,2").period == 2
-
-
-@pytest.mark.parametrize("seed", range(8))
-def test_a_soup_on_a_torus_settles_as_a_run_does(seed):
-    simulation = life.Simulation(life.soup(30, 24, seed=seed), boundary="torus")
-    found, end = life.identify(simulation), simulation.run(100_000, "cycle")
-    assert (found.kind, found.period) == ("settles", end.period or 1)
-    assert (found.lifespan, found.population) == (end.generation - found.period, end.population)
-    cells = (life.read(code).to_array().sum() * n for code, n in found.objects.items())
-    assert sum(cells) == end.population

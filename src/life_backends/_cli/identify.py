@@ -22,12 +22,23 @@ from .progress import ProgressBar
     help=f"The most generations to watch.  [default: {DEFAULT_GENERATIONS}]",
 )
 @common.rule_option
+@click.option(
+    "--boundary",
+    type=common.BOUNDARY,
+    help="What lies past the edges; the plane has none.  "
+    "[default: the grid that the file states, or else plane]",
+)
 @common.live_option
 @common.json_option
 def command(
-    pattern: str, generations: int, rule: str | None, live: str | None, as_json: bool
+    pattern: str,
+    generations: int,
+    rule: str | None,
+    boundary: str | None,
+    live: str | None,
+    as_json: bool,
 ) -> None:
-    """Say what a pattern is and what becomes of it, on the plane or on the torus that it names.
+    """Say what a pattern is and what becomes of it, on the grid that it states or on the plane.
 
     PATTERN is a file, - for standard input, a name from `life patterns`, an apgcode or soup:NAME.
     """
@@ -37,6 +48,8 @@ def command(
         identity = identify(
             start,
             generations,
+            rule=rule,
+            boundary=boundary,
             progress=lambda done: bar.show(f"Generation {done:,}", done, generations),
         )
     if as_json:

@@ -9,12 +9,12 @@ from .._spec.snapshot import MOST_GENERATIONS, Snapshot
 from .._system.errors import Unsupported, whole_number
 from . import populations
 from .engines import engine_period
+from .grids import identify_on_grid
 from .history import History
 from .identity import Identity
 from .recurrence import Recurrence, periodic_identity
 from .settling import Ash, ash_of
 from .splitting import count_by_apgcode
-from .torus import identify_on_torus
 
 DEFAULT_GENERATIONS = 100_000
 # A colony that has this many different squares of 8x8, and far more than at first, is exploding.
@@ -27,31 +27,42 @@ def identify(
     show_progress: Callable[[int], None] = lambda done: None,
     finds_engine: bool = True,
 ) -> Identity:
-    """Without `finds_engine`, what grows has the period of its population, found sooner."""
+    """Identify a pattern with its own boundary.
+
+    Without `finds_engine`, what grows has the period of its population, which is found sooner.
+    """
     generations = whole_number(generations, "the number of generations", 0, MOST_GENERATIONS // 2)
-    if start.game.boundary == "torus":
-        identity = identify_on_torus(start, generations, show_progress)
+    if start.game.boundary != "plane":
+        identity = replace(
+            identify_on_grid(start, generations, show_progress),
+            boundary=start.game.boundary,
+            width=start.grid.width,
+            height=start.grid.height,
+        )
     elif start.game.rule.has_b0:
         raise Unsupported(
             f"{start.game.rule} has B0, so it would fill the plane at once; "
             f"identify it on a torus, with a rule such as {start.game.rule}:T64,64"
         )
     else:
-        history = History(start.quadtree(), start.game.rule)
-        identity = _Search(history, generations, show_progress, finds_engine).identity()
+        history = History(start.quadtree(), start.game.rule, show_progress)
+        identity = _Search(history, generations, finds_engine).identity()
     if identity.lifespan is None:
         return identity
     return replace(identity, lifespan=start.generation + identity.lifespan)
 
 
+def lifespan_on_plane(history: History) -> int:
+    """Return the lifespan of a pattern that is known to settle, reusing the history so far."""
+    search = _Search(history, history.last_sampled + DEFAULT_GENERATIONS, finds_engine=False)
+    return search.identity().lifespan or 0
+
+
 class _Search:
     """On the plane. Generations are counted from the start here."""
 
-    def __init__(
-        self, history: History, limit: int, show_progress: Callable[[int], None], finds_engine: bool
-    ) -> None:
-        self._finds_engine = finds_engine
-        self._history, self._limit, self._show_progress = history, limit, show_progress
+    def __init__(self, history: History, limit: int, finds_engine: bool) -> None:
+        self._history, self._limit, self._finds_engine = history, limit, finds_engine
         self._recurrence = Recurrence(history)
         self._most_leaves = max(CHAOTIC_LEAVES, CHAOTIC_GROWTH * self._leaves_at(0))
 
@@ -63,7 +74,7 @@ class _Search:
             return periodic_identity(history, period)
         while history.last_sampled + history.stride < self._limit:
             history.extend()
-            self._show_progress(now := history.last_sampled)
+            now = history.last_sampled
             if found := self._dead_or_periodic(now):
                 return found
             if now >= next_try and populations.samples_repeat(history.sampled_populations):
@@ -108,7 +119,7 @@ class _Search:
 
     def _settled(self, now: int, population_period: int) -> Identity | None:
         history, colony = self._history, self._history.at(now)
-        ash = ash_of(colony.quadtree(), colony.rule, population_period)
+        ash = ash_of(colony.quadtree(), colony.rule, population_period, history.show_progress)
         if not ash:
             return None
         if self._recurrence.returns_after(ash.common_period):

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from math import gcd
 from typing import Any, Literal
 
+from .._spec.game import Boundary
+
 Kind = Literal["still life", "oscillator", "spaceship", "dies", "settles", "grows", "unknown"]
 
 COMMON_NAMES = {
@@ -67,17 +69,28 @@ class Identity:
     """How many of each remain, by apgcode, the commonest first."""
     observed_for: int | None = None
     """The generations that were watched, if the answer is not proved."""
+    boundary: Boundary = "plane"
+    """Where the pattern ran: "plane", "dead" or "torus"."""
+    width: int | None = None
+    """The width of the grid, or None on the plane. `height` is its height."""
+    height: int | None = None
 
     def __str__(self) -> str:
         lines = [self._headline()]
         if self.apgcode:
             lines.append(f"apgcode {_named(self.apgcode)}")
         lines += [f"{count:6}  {_named(code)}" for code, count in (self.objects or {}).items()]
-        return "\n".join(lines)
+        return "\n".join([*lines, f"It ran on {self._place()}."])
 
     def _repr_pretty_(self, printer: Any, is_cycle: bool) -> None:
         """How IPython and Jupyter show it."""
         printer.text(str(self))
+
+    def _place(self) -> str:
+        if self.boundary == "plane":
+            return "the plane"
+        grid = "a torus" if self.boundary == "torus" else "a grid with dead edges"
+        return f"{grid}, {self.width}x{self.height}"
 
     def _headline(self) -> str:
         observed = f"observed for {self.observed_for} generations"

@@ -144,10 +144,13 @@ class Parts:
             parts[self._groups.leader(part)].add(cell)
         return list(parts.values())
 
-    def play(self, generations: int) -> bool:
+    def play(self, generations: int, after_step: Callable[[], None] = lambda: None) -> bool:
         """Joins any parts that touch or affect each other, and returns whether there were none."""
-        were_apart = [self._step() for _ in range(generations)]
-        return all(were_apart)
+        were_apart = True
+        for _ in range(generations):
+            were_apart &= self._step()
+            after_step()
+        return were_apart
 
     def _step(self) -> bool:
         part_of = {cell: self._groups.leader(part) for cell, part in self._part_of.items()}

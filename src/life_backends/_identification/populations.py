@@ -69,6 +69,20 @@ def grows_quadratically(history: History, end: int) -> bool:
     return end >= QUADRATIC_SPAN and all(late > QUADRATIC_SHARE * early for late, early in pairs)
 
 
+def last_change_before(history: History, settled: int) -> int:
+    """Return the generation from which the population is periodic, as it is from `settled` on.
+
+    This is the lifespan, unless the pattern's last changes left its population the same.
+    """
+    counts = history.populations(settled, settled + WINDOWS[1])
+    while len(counts) <= WINDOWS[-1]:
+        for period in range(1, len(counts) // 2 + 1):
+            if counts[period:] == counts[:-period]:
+                return periodic_since(history, settled, counts[:period])
+        counts += history.populations(settled + len(counts), settled + 2 * len(counts))
+    return settled
+
+
 def periodic_since(history: History, settled: int, cycle: list[int]) -> int:
     """The first generation from which the populations repeat `cycle`, as they do from `settled`.
 

@@ -41,13 +41,18 @@ class Recurrence:
     def period_ending_near(self, generation: int) -> int | None:
         if self._is_possible:
             for early in reversed(self._early[self._history.at(generation).population()]):
-                if early < generation and self._are_alike(early, generation):
+                if self._may_be_period(generation - early) and self._are_alike(early, generation):
                     self._is_possible = self.returns_after(generation - early)
                     return generation - early if self._is_possible else None
         return None
 
     def returns_after(self, period: int) -> bool:
         return self._are_alike(0, period)
+
+    def _may_be_period(self, period: int) -> bool:
+        """Compare populations, which is far cheaper than comparing cells."""
+        populations = self._history.sampled_populations
+        return period > 0 and self._history.at(period).population() == populations[0]
 
     def _are_alike(self, earlier: int, later: int) -> bool:
         (box, digest), (later_box, later_digest) = map(self._outline_at, (earlier, later))

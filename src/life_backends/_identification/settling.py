@@ -4,6 +4,7 @@ It has settled if it splits into periodic objects that leave each other alone fo
 period, and no spaceship among them is on course to meet anything.
 """
 
+from collections.abc import Callable
 from math import ceil, floor, inf, lcm
 from typing import NamedTuple
 
@@ -36,17 +37,21 @@ class Ash(NamedTuple):
         return {cell for each in self.objects for cell in each.cells_after(generations)}
 
 
-def ash_of(tree: Quadtree, rule: Rule, population_period: int) -> Ash | None:
+def ash_of(
+    tree: Quadtree, rule: Rule, population_period: int, show_progress: Callable[[], None]
+) -> Ash | None:
+    """Return the objects, if the colony has settled. `show_progress` may raise to stop the work."""
     if tree.population() > MOST_CELLS or max((tree.box or NOWHERE).size) > LONGEST_EXTENT:
         return None
     parts, span, played = Parts(points_of(tree), rule), lcm(population_period, 4), 0
     for _ in range(MOST_TRIES):
-        are_apart = parts.play(span)
+        are_apart = parts.play(span, show_progress)
         played += span
         if not are_apart:
             continue
         objects = []
         for part in parts.as_sets():
+            show_progress()
             if not (found := as_object(part, rule, max(4 * span, 64))):
                 break
             objects.append(found)

@@ -1,4 +1,4 @@
-"""What a pattern is on a torus, where nothing can leave or grow for ever."""
+"""What a pattern is on a torus or inside dead edges, where nothing can leave or grow for ever."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,27 +10,61 @@ from .._backends.choice import choose
 from .._backends.sparse import Cell, around
 from .._play.run import Run
 from .._play.state import State, Stepper
-from .._spec.grid import Size, size_of
+from .._spec.grid import Box, Size, size_of
 from .._spec.plane import points_of
 from .._spec.quadtree_builder import quadtree_of_grid
 from .._spec.snapshot import Goal, Snapshot, shortest_arc, window, wrapped_live_box
 from .history import FIRST_STRIDE, History
-from .identity import Identity
+from .identity import Identity, speed_of
 from .objects import Object, Parts, as_object
-from .recurrence import Recurrence, periodic_identity
+from .recurrence import LONGEST_CODED_PERIOD, Recurrence, periodic_identity
+from .shifts import Return, ShiftSearch
 from .splitting import count_by_apgcode
 
 GAP = 2  # across this many dead cells, nothing feels its own other side
 LONGEST_SPAN, MOST_CELL_STEPS = 240, 1 << 20  # objects are told apart in plain Python
 
 
-def identify_on_torus(
+def identify_on_grid(
     start: Snapshot, generations: int, show_progress: Callable[[int], None]
 ) -> Identity:
-    """Generations are counted from the start."""
+    """Identify a pattern on its own grid. Generations are counted from the start."""
+    start = replace(start, generation=0)
+    if start.game.boundary == "torus":
+        return _on_torus(start, generations, show_progress)
+    found = _run_to_cycle(start, generations, show_progress)
+    period = found.period if found.kind in ("still life", "oscillator") else None
+    if period and (history := _history_clear_of_edges(start, period)):
+        return periodic_identity(history, period)
+    return found
+
+
+def _on_torus(start: Snapshot, generations: int, show_progress: Callable[[int], None]) -> Identity:
     if found := _as_on_the_plane(start, generations):
         return found
-    state = State.load(replace(start, generation=0), choose("auto"))
+    search = ShiftSearch(State.load(start, choose("auto")))
+    early = search.early_return(generations)
+    if ship := _spaceship(early):
+        return ship
+    found = _run_to_cycle(start, generations, show_progress)
+    if early or found.kind not in ("oscillator", "unknown"):
+        return found
+    # A slow ship looks like an oscillator if it finished a lap, and is unknown if it did not.
+    return _spaceship(search.late_return(found.period or generations, show_progress)) or found
+
+
+def _spaceship(found: Return | None) -> Identity | None:
+    if not found or not (found.dx or found.dy):
+        return None
+    period, dx, dy = found
+    return Identity("spaceship", period, [dx, dy], speed_of(dx, dy, period))
+
+
+def _run_to_cycle(
+    start: Snapshot, generations: int, show_progress: Callable[[int], None]
+) -> Identity:
+    """Run the grid until it repeats exactly."""
+    state = State.load(start, choose("auto"))
     stepper = Stepper(after_chunk=lambda: show_progress(state.generation))
     end = Run(state, Goal(generations, "cycle"), stepper).finish()
     if end.reason == "limit":
@@ -47,6 +81,16 @@ def identify_on_torus(
     )
 
 
+def _history_clear_of_edges(periodic: Snapshot, period: int) -> History | None:
+    """Return a periodic grid's history on the plane, or None if its dead edges affect it."""
+    if periodic.game.rule.has_b0 or period > LONGEST_CODED_PERIOD:
+        return None
+    history = History(periodic.quadtree(), periodic.game.rule)
+    grid = Box(0, 0, *size_of(periodic.grid))
+    stays_inside = all(grid.holds(colony.live_box()) for colony in history.each(1, period + 1))
+    return history if stays_inside else None
+
+
 def _as_on_the_plane(start: Snapshot, generations: int) -> Identity | None:
     """A periodic pattern that never reaches round the torus is just what it is on the plane."""
     rule, size, box = start.game.rule, size_of(start.grid), wrapped_live_box(start)
@@ -61,20 +105,23 @@ def _as_on_the_plane(start: Snapshot, generations: int) -> Identity | None:
 
 
 def _objects_in(settled: Snapshot, period: int) -> dict[str, int] | None:
-    """None if something reaches round the torus, since that has no apgcode."""
+    """Count the objects, unless one has no apgcode: it circles the torus, or needs a dead edge."""
     rule, size, span = settled.game.rule, size_of(settled.grid), gcd(period, LONGEST_SPAN)
     if rule.has_b0 or span * settled.grid.population() > MOST_CELL_STEPS:
         return None
+    wraps = settled.game.boundary == "torus"
+    if not wraps and not _history_clear_of_edges(settled, period):
+        return None
 
-    def neighbours(cell: Cell) -> list[Cell]:
+    def wrapped_around(cell: Cell) -> list[Cell]:
         return [(x % size.width, y % size.height) for x, y in around(cell)]
 
-    parts = Parts(points_of(settled.quadtree()), rule, neighbours)
+    parts = Parts(points_of(settled.quadtree()), rule, wrapped_around if wraps else around)
     parts.play(span)
     objects: list[Object] = []
     for part in parts.as_sets():
-        found = as_object(_unwrapped(part, size), rule, LONGEST_SPAN)
-        if not found or found.reach().size.capped(size) != found.reach().size:
+        found = as_object(_unwrapped(part, size) if wraps else part, rule, LONGEST_SPAN)
+        if not found or (wraps and found.reach().size.capped(size) != found.reach().size):
             return None
         objects.append(found)
     return count_by_apgcode(objects, rule)
