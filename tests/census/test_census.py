@@ -1,6 +1,7 @@
 """`life.census` and `life census`: threads, ranks, Ctrl-C and reports."""
 
 import csv
+import html
 import json
 import re
 import shlex
@@ -21,7 +22,7 @@ from support import (
 )
 
 import life_backends as life
-from life_backends._census import workers
+from life_backends._census import lifespans, workers
 
 FEW = "--seed k_test --soups 300 --symmetry D8_1"
 
@@ -103,7 +104,78 @@ def test_ctrl_c_writes_the_soups_that_were_counted():
     assert (process.returncode, saved["complete"]) == (130, False)
     assert "interrupted" in output
     whole = life.census(saved["soups"], seed="k_test", symmetry="D8_1").to_dict()
-    assert findings(whole) == findings(saved) | {"complete": True}
+    assert findings(saved) == findings(whole) | {"complete": False, "longest_lived": {}}
+
+
+def csv_rows(path):
+    return list(csv.DictReader(Path(path).read_text().splitlines()))
+
+
+def test_every_format_marks_a_partial_census():
+    def interrupt(text, done, total):
+        if done:
+            signal.raise_signal(signal.SIGINT)
+
+    result = life.census(10**9, seed="k_test", threads=1, progress=interrupt)
+    for name in ("c.html", "c.csv", "c.json"):
+        result.save(name)
+    notice = f"Partial result: the census was interrupted. It covers {result.soups:,} of 1,000,000,000 soups"
+    assert " ".join(str(result).split()).startswith(notice)
+    assert notice in Path("c.html").read_text()
+    assert {(row["soups"], row["complete"]) for row in csv_rows("c.csv")} == {
+        (str(result.soups), "False")
+    }
+    saved = json.loads(Path("c.json").read_text())
+    assert (saved["soups"], saved["complete"], saved["longest_lived"]) == (result.soups, False, {})
+
+
+def test_ctrl_c_does_not_wait_for_the_lifespans(monkeypatch):
+    ranked = []
+
+    def interrupt(history, bound):
+        ranked.append(bound)
+        signal.raise_signal(signal.SIGINT)
+        return bound
+
+    monkeypatch.setattr(lifespans, "last_change_before", interrupt)
+    result = life.census(20, seed="k_test")
+    assert (len(ranked), result.soups, result.complete, result.longest_lived) == (1, 20, False, {})
+
+
+def test_only_the_winners_lifespans_are_proved(monkeypatch):
+    proved, prove = [], lifespans.lifespan_on_plane
+    monkeypatch.setattr(lifespans, "lifespan_on_plane", lambda it: proved.append(1) or prove(it))
+    result = life.census(150, seed="k_test", rule="B2-a/S12")
+    expected = {89: 297, 19: 278, 88: 223, 100: 214, 111: 197}  # from identifying all 50 slowest
+    assert result.longest_lived == {f"k_test{number}": n for number, n in expected.items()}
+    assert len(proved) == 5
+
+
+def test_the_csv_says_what_was_searched_and_replaces_an_older_table(few):
+    Path("c.csv").write_text(
+        "apgcode,name,kind,count,per_soup,first_soup\nxs4_33,block,,7,7.0,k0\n"
+    )
+    few.save("c.csv")
+    about = {tuple(row.items())[-5:] for row in csv_rows("c.csv")}
+    assert [dict(each) for each in about] == [
+        {"rule": "B3/S23", "symmetry": "D8_1", "seed": "k_test", "soups": "300", "complete": "True"}
+    ]
+    life.census(2, rule="B/S").save("c.csv")
+    (row,) = csv_rows("c.csv")
+    assert (row["apgcode"], row["count"], row["rule"], row["soups"]) == ("", "0", "B/S", "2")
+
+
+@pytest.mark.parametrize(("rule", "in_url"), [("life", "b3s23"), ("tlife", "b3s2-i34q")])
+def test_the_page_links_each_object_and_has_its_rle(rule, in_url):
+    result = life.census(3, seed="k_test", rule=rule)
+    result.save("c.html")
+    page = Path("c.html").read_text()
+    found = set(re.findall(r'(?s)<a href="(.*?)".*?<pre>(.*?)</pre>', page))
+    pairs = {(url, life.identify(life.parse(html.unescape(rle))).apgcode) for url, rle in found}
+    assert pairs == {
+        (f"https://catagolue.hatsya.com/object/{code}/{in_url}", code) for code in result.objects
+    }
+    assert "Partial" not in page
 
 
 def test_what_is_kept_does_not_grow_with_the_soups(few):

@@ -48,7 +48,8 @@ def census(
 ) -> CensusResult:
     """Count what Catagolue's soups of this seed leave. If there is no seed, one is drawn.
 
-    `backend` may be "mpi". Ctrl-C ends it early, with the soups that have been counted.
+    `backend` may be "mpi". Ctrl-C ends it early: the result then has the soups that were counted,
+    no `longest_lived`, and `complete` set to False.
     """
     if seed is None:
         seed = "k_" + "".join(secrets.choice(SEED_LETTERS) for _ in range(SEED_LENGTH))

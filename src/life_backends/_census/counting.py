@@ -63,6 +63,7 @@ def count(soups: Soups, numbers: range, progress: Progress = lambda done: None) 
     tally = Tally(len(numbers))
     outcomes, ends, shapes = _play_in_c(soups, numbers)
     for shape, places in shapes.items():
+        progress(0)  # a new shape can be slow to name
         samples = [numbers[place] for place in islice(dict.fromkeys(places), MOST_SAMPLES)]
         for apgcode in _apgcodes_in(shape, soups.rule):
             tally.add_object(apgcode, len(places), samples)

@@ -14,9 +14,8 @@ from .._spec.game import CONWAY, Rule
 from .._system.errors import LifeError
 from .._system.interrupts import CtrlC
 from .counting import Soups, explosive_among
-from .tally import Tally, longest_first
-
-LONGEST_LIVED = 5
+from .lifespans import longest_lived
+from .tally import Tally
 
 Progress = Callable[[str, int, int], None]
 
@@ -31,17 +30,23 @@ class Census:
     longest_lived: dict[str, int] = field(default_factory=dict, repr=False)
     """The lifespans of a few soups, by name."""
     seconds: float = 0
+    complete: bool = False
+    """False if it was interrupted, even if that was after the last soup was counted."""
 
     def take(self, tallies: Generator[Tally, None, None], progress: Progress) -> None:
-        """Ctrl-C ends it between two batches. A second press does not wait for the lifespans."""
+        """Count the soups, then find the longest-lived. Ctrl-C keeps the batches counted so far."""
         began = time.monotonic()
         with suppress(KeyboardInterrupt), CtrlC() as ctrl_c:
-            self._refuse_if_explosive()
+            with ctrl_c.at_once():
+                self._refuse_if_explosive()
             with closing(tallies):
                 for tally in takewhile(lambda tally: not ctrl_c.pressed, tallies):
                     self.tally.add(tally)
                     progress(f"{self.soups:,} soups", self.soups, self.wanted)
-            self._find_longest_lived(progress)
+            with ctrl_c.at_once():
+                progress("The longest-lived soups", self.soups, self.wanted)
+                self.longest_lived = longest_lived(self.source, self.tally.slow)
+            self.complete = True
         self.seconds = time.monotonic() - began
 
     def _refuse_if_explosive(self) -> None:
@@ -51,17 +56,6 @@ class Census:
                 "spread without end, so a census would miss most of what happens; "
                 f"to watch one: {self.command_for(self.source.name(numbers[0]), to_its_end=False)}"
             )
-
-    def _find_longest_lived(self, progress: Progress) -> None:
-        """C only bounds a lifespan, so the slowest soups are identified until no other can win."""
-        best: list[tuple[int, int]] = []
-        for bound, number in self.tally.slow:
-            if len(best) == LONGEST_LIVED and bound < best[-1][0]:
-                break
-            progress("The longest-lived soups", self.soups, self.wanted)
-            lifespan = self.source.identify(number).lifespan or 0
-            best = sorted([*best, (lifespan, number)], key=longest_first)[:LONGEST_LIVED]
-        self.longest_lived = {self.source.name(number): lifespan for lifespan, number in best}
 
     def command_for(self, name: str, to_its_end: bool = True) -> str:
         """What plays that soup."""
@@ -84,10 +78,6 @@ class Census:
     @property
     def soups(self) -> int:
         return self.tally.soups
-
-    @property
-    def complete(self) -> bool:
-        return self.soups == self.wanted
 
     @property
     def objects(self) -> dict[str, int]:

@@ -1,18 +1,24 @@
 """A census for a terminal, as a page, as a spreadsheet and as JSON."""
 
+import io
 import json
 from typing import NamedTuple
 
 from .._census.search import Census
 from .._formats.apgcode import cells_of
+from .._formats.rle.writer import write as write_rle
 from .._identification.identity import COMMON_NAMES
-from .._spec.game import CONWAY
+from .._spec.game import CONWAY, Game, Rule
+from .._spec.plane import PlaneGrid
+from .._spec.quadtree_builder import quadtree_of_points
+from .._spec.snapshot import Snapshot
 from .._system.files import Exporter, FileKind
 from . import html, spreadsheet, text
 from .contents import Table
 
 TITLE = "A census of soups"
 HEADINGS = ("apgcode", "name", "kind", "count", "per_soup", "first_soup")
+CENSUS_HEADINGS = ("rule", "symmetry", "seed", "soups", "complete")  # the same in every row
 IN_A_TERMINAL, ON_A_PAGE = 10, 24  # of the commonest, of the rarest, and of the unsettled
 LEAST_PICTURE = 8  # cells a side
 FATES = {"grows": "keeps growing", "explodes": "explodes", "unknown": "was still changing"}
@@ -65,13 +71,20 @@ def summary(census: Census) -> str:
     objects = census.objects
     soups = "1 soup" if census.soups == 1 else f"{census.soups:,} soups"
     found = f"{sum(objects.values()):,} objects of {len(objects):,} kinds" if objects else "nothing"
-    sentence = (
+    return (
         f"{soups} of the seed {census.seed}, with symmetry {census.symmetry}, left {found} "
         f"under {census.rule}. It took {census.seconds:,.1f} s."
     )
-    if not census.complete:
-        sentence += f" It was interrupted; {census.wanted:,} were asked for."
-    return sentence
+
+
+def partial_notice(census: Census) -> str:
+    """Say what an interrupted census lacks. The text is empty for a complete census."""
+    if census.complete:
+        return ""
+    return (
+        f"Partial result: the census was interrupted. It covers {census.soups:,} of "
+        f"{census.wanted:,} soups, and does not list the longest-lived."
+    )
 
 
 def longest_lived(census: Census) -> Table:
@@ -108,25 +121,39 @@ def terminal(census: Census) -> str:
     ]
     parts = [text.terminal_table(table) for table in tables if table.rows]
     example = next(iter(census.longest_lived), census.source.name(0))
-    return "\n\n".join(
-        [text.paragraph(summary(census)), *parts, f"To play one: {census.command_for(example)}"]
-    )
+    opening = [text.paragraph(each) for each in (partial_notice(census), summary(census)) if each]
+    return "\n\n".join([*opening, *parts, f"To play one: {census.command_for(example)}"])
 
 
 def page(census: Census) -> str:
     common, rare = common_and_rare(every := finds(census), ON_A_PAGE)
-    rows = [[f.apgcode, f.name or f.kind, f"{f.copies:,}", f.first_soup] for f in every]
     return html.render(
         "census.html.jinja",
         title=TITLE,
         census=census,
         summary=summary(census),
+        partial_notice=partial_notice(census),
         common=common,
         rare=rare,
         picture=_picture,
+        catagolue_url=_catagolue_url,
+        rle=_rle,
         tables=[longest_lived(census), unsettled(census, ON_A_PAGE)],
-        every=Table("Every object", ["apgcode", "object", "count", "first soup"], rows, (2,)),
+        every=every,
     )
+
+
+def _catagolue_url(apgcode: str, rule: Rule) -> str:
+    """Return the address of an object's page. Catagolue writes B2-a/S12 as b2-as12."""
+    return f"https://catagolue.hatsya.com/object/{apgcode}/{rule.lower().replace('/', '')}"
+
+
+def _rle(apgcode: str, rule: Rule) -> str:
+    """Return an object as RLE, without the comments that a saved run has."""
+    cells = PlaneGrid(quadtree_of_points(cells_of(apgcode)))
+    write_rle(Snapshot(cells, Game(rule, "plane")), file := io.BytesIO())
+    lines = file.getvalue().decode().splitlines()
+    return "\n".join(line for line in lines if not line.startswith("#"))
 
 
 def _picture(apgcode: str) -> tuple[str, str]:
@@ -139,8 +166,10 @@ def _picture(apgcode: str) -> tuple[str, str]:
 
 
 def _as_csv(census: Census) -> str:
-    rows = (dict(zip(HEADINGS, find, strict=True)) for find in finds(census))
-    return spreadsheet.csv_of(HEADINGS, rows)
+    """Write a row for each object. If there are none, one row still says what was searched."""
+    about = {heading: getattr(census, heading) for heading in CENSUS_HEADINGS}
+    rows = [dict(zip(HEADINGS, find, strict=True)) for find in finds(census)] or [{"count": 0}]
+    return spreadsheet.csv_of(HEADINGS + CENSUS_HEADINGS, (row | about for row in rows))
 
 
 EXPORTERS: dict[str, Exporter[Census]] = {
