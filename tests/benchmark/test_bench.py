@@ -133,6 +133,16 @@ def test_no_subject_is_handed_the_same_cells_twice(work):
 
 
 @takes_long
+def test_every_output_is_written():
+    outputs = "-o a.csv -o b.json --html c.html --html d.html"
+    command("bench -b cython --size 9 -g 1 --budget 0.001", outputs)
+    assert Path("a.csv").read_text().startswith("backend,workload,status,")
+    assert results.read(Path("b.json")).passed == ["cython"]
+    assert "Leaderboard" in Path("c.html").read_text()
+    assert Path("c.html").read_text() == Path("d.html").read_text()
+
+
+@takes_long
 def test_ctrl_c_keeps_what_was_measured():
     with start("bench --size 30 --size 101 -b mine.py:hangs_later -o out.json") as process:
         wait_for(Path("hanging").exists, 120)

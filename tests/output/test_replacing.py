@@ -214,3 +214,15 @@ def test_a_name_and_its_authors_are_kept(first):
     simulation.copy().save("b.rle")
     for name in ("saved.rle", "b.rle"):
         assert "\n#N A \\x1b[2J rule: none\n#O Ann; Bo\n" in Path(name).read_text()
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "verify -b numpy --feedback a --feedback b",
+        "run glider --population a.csv --population b.png",
+        "run glider --checkpoint a.rle --checkpoint b.rle",
+    ],
+)
+def test_a_second_name_for_a_single_output_is_refused(arguments):
+    assert "can be given only once" in command(arguments, status=2).stderr

@@ -40,9 +40,18 @@ EXPORTERS = {**REPORTS, ".json": Exporter(_results_file, results.KIND)}
 class Report:
     """What was measured, in one run or several. Printing it gives the tables."""
 
-    def __init__(self, runs: list[Results], baseline: str | None, fail_over: float | None) -> None:
+    def __init__(
+        self,
+        runs: list[Results],
+        baseline: str | None,
+        fail_over: float | None,
+        *,
+        interrupted: bool = False,
+    ) -> None:
         self.runs, self._baseline, self._fail_over = runs, baseline, fail_over
         self._contents = Contents(runs, baseline)
+        # False for a report of saved files, even partial ones: making it was not interrupted.
+        self._interrupted = interrupted
 
     @property
     def failures(self) -> list[str]:
@@ -54,8 +63,12 @@ class Report:
         return slower_than_baseline(self.runs[0], self._baseline, self._fail_over)
 
     def save(self, path: PathLike, extension: str | None = None) -> None:
-        """Write .html, .md, .csv, the chart as .svg, or the results themselves as .json."""
-        export(self._contents, checked_path(path), EXPORTERS, extension)
+        """Write .html, .md, .csv, the chart as .svg, or the results themselves as .json.
+
+        The report of an interrupted `bench` never replaces a file: if times.csv exists, it goes
+        to times.partial.csv, and a warning is logged.
+        """
+        export(self._contents, checked_path(path), EXPORTERS, extension, partial=self._interrupted)
 
     def __str__(self) -> str:
         parts = [text.terminal(self._contents)]
@@ -134,7 +147,7 @@ def bench(
         is_close = fail_over is not None or (are_few and bool(work.own))
         settings = PRESETS[preset].adjusted(budget, bool(work.own), is_close)
         measured = results.parse(measure(subjects, edges, work, settings, or_silent(progress)))
-    return Report([measured], baseline, fail_over)
+    return Report([measured], baseline, fail_over, interrupted=not measured.complete)
 
 
 def report(*files: PathLike, baseline: str | None = None) -> Report:

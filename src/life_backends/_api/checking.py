@@ -1,6 +1,7 @@
 """Checking code from Python: all that `life verify` and `life backends` do."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Any
 
 from .._backends.choice import BackendSpec
@@ -46,8 +47,9 @@ def verify_all(
 ) -> list[Verdict]:
     """Check submissions and backends, each in its own process, as `life verify` does.
 
-    Ctrl-C ends it early, with the rest unchecked. `ignore` has files that lie among the
-    submissions, and are none.
+    After Ctrl-C, every verdict has `partial` set, and the checks that had not finished are
+    unchecked. `ignore` lists outputs that lie among the submissions. They are skipped, and so
+    are their `.partial` files.
     """
     edges, request = parse_boundary(boundary), request_for(paths, assignment, single, ignore)
     options = Options(real_number(timeout, "timeout", *TIMEOUTS), strict, size and size_from(size))
@@ -58,16 +60,25 @@ def verify_all(
         try:
             return check_all(subjects, edges, options, jobs, or_silent(progress))
         except Unfinished as unfinished:
-            return unfinished.verdicts
+            return [replace(verdict, partial=True) for verdict in unfinished.verdicts]
 
 
 def save_verdicts(verdicts: Sequence[Verdict], path: PathLike) -> None:
-    """Write them as .csv, .md, .html, JUnit's .xml or, for one verdict, Gradescope's .json."""
-    export(list(verdicts), checked_path(path), EXPORTERS)
+    """Write verdicts as .csv, .md, .html, JUnit's .xml or, for one verdict, Gradescope's .json.
+
+    Verdicts of an interrupted run never replace a file: if grades.csv exists, they go to
+    grades.partial.csv, and a warning is logged.
+    """
+    verdicts = list(verdicts)
+    export(verdicts, checked_path(path), EXPORTERS, partial=any(v.partial for v in verdicts))
 
 
 def save_feedback(verdicts: Sequence[Verdict], folder: PathLike) -> None:
-    """Write a page for each student, which names no other."""
+    """Write a page for each student, which names no other.
+
+    Verdicts of an interrupted run never replace a page: if ada.html exists, the new page is
+    ada.partial.html, and a warning is logged.
+    """
     write_feedback(list(verdicts), checked_path(folder))
 
 

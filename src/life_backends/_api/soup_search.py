@@ -27,7 +27,7 @@ class CensusResult(Census):
     def save(self, path: PathLike) -> None:
         """Write it as .html, .csv or .json."""
         census: Census = self
-        export(census, checked_path(path), censuses.EXPORTERS)
+        export(census, checked_path(path), censuses.EXPORTERS, partial=not self.complete)
 
     def __str__(self) -> str:
         return censuses.terminal(self)

@@ -26,6 +26,11 @@ def _parse_counts(text: str) -> list[int]:
     return [*map(int, counts)]
 
 
+def _format_of(output: Path) -> str:
+    """Return the extension of a report's format, or .json for any other name."""
+    return output.suffix.lower() if output.suffix.lower() in REPORTS else ".json"
+
+
 @click.command("bench")
 @common.paths_argument
 @common.backends_option
@@ -82,38 +87,45 @@ def _parse_counts(text: str) -> list[int]:
     metavar="PERCENT",
     help="Exit with status 1 if another is slower than the baseline by more than this.",
 )
-@click.option(
-    "-o",
-    "--output",
-    type=FILE,
-    metavar="RESULTS.json",
-    help="Save the results, for `life report` and `life compare`; or a .csv or .md report.",
+@common.outputs_option(
+    "Save the results (.json), for `life report` and `life compare`; or a report "
+    "(.html, .md, .csv, .svg). Repeat it for several.",
 )
-@click.option("--html", "page", type=FILE, metavar="FILE", help="Write a report as one HTML file.")
-def command(paths: tuple[str, ...], output: Path | None, page: Path | None, **options: Any) -> int:
+@click.option(
+    "--html",
+    "pages",
+    type=FILE,
+    multiple=True,
+    metavar="FILE",
+    help="Write a report as one HTML file.",
+)
+def command(
+    paths: tuple[str, ...], outputs: tuple[Path, ...], pages: tuple[Path, ...], **options: Any
+) -> int:
     """Check the backends and each PATH, and time the ones that are right.
 
     A PATH is anything that `life verify` takes. This runs the code, and is no sandbox.
     """
-    kind = output.suffix.lower() if output and output.suffix.lower() in REPORTS else ".json"
-    outputs = {path: kind for path, kind in ((output, kind), (page, ".html")) if path}
-    for path, extension in outputs.items():
+    formats = {path: _format_of(path) for path in outputs} | dict.fromkeys(pages, ".html")
+    for path, extension in formats.items():
         check_output(path, EXPORTERS[extension].kind)
-    if page and is_same_place(page, output):
-        raise LifeError(f"-o and --html both name {page}; change one")
+    for page in pages:
+        if any(is_same_place(page, output) for output in outputs):
+            raise LifeError(f"-o and --html both name {page}; change one")
     for warning in ignored_plugins():
         note(warning)
     with ProgressBar() as bar:
-        report = bench(*paths, **options, ignore=outputs, progress=bar.show)
+        report = bench(*paths, **options, ignore=formats, progress=bar.show)
     (measured,) = report.runs
     missing = measured.unavailable() if paths or options["backends"] else {}
     for name, reason in missing.items():
         note(f"{name} cannot run: {reason}")
     if measured.is_empty:  # nothing to keep, so whatever was saved before stays
         return common.BAD_INPUT if measured.complete else interrupts.exit_status()
-    are_written = common.save_each(
-        partial(report.save, path, extension) for path, extension in outputs.items()
-    )
+    with interrupts.CtrlC():
+        are_written = common.save_each(
+            partial(report.save, path, extension) for path, extension in formats.items()
+        )
     with streams.reader_may_leave():
         print(report)
     if not are_written:

@@ -78,6 +78,18 @@ def outputs_option(help: str) -> Callable[[Callable[..., int]], Callable[..., in
     return click.option(*names, type=FILE, multiple=True, metavar="FILE", help=help)
 
 
+def _only_value(
+    context: click.Context, option: click.Parameter, values: tuple[Path, ...]
+) -> Path | None:
+    if len(values) > 1:
+        raise click.UsageError(f"{option.opts[0]} can be given only once.", context)
+    return values[0] if values else None
+
+
+# Settings for an option that names a single output. Without them, click silently keeps the last.
+ONLY_ONCE: dict[str, Any] = {"multiple": True, "callback": _only_value}
+
+
 def backends_named(arguments: list[str]) -> tuple[str, ...]:
     """What follows each -b, whatever else is on the command line and however wrong it is."""
     parser = backends_option(click.Command("life", add_help_option=False))

@@ -120,12 +120,14 @@ def _parse_placement(text: str) -> tuple[str, tuple[int, int], str | None]:
 @click.option(
     "--population",
     type=FILE,
+    **common.ONLY_ONCE,
     metavar="FILE",
     help="Save population against generation, as a table (.csv) or a chart (.png, .svg).",
 )
 @click.option(
     "--checkpoint",
     type=FILE,
+    **common.ONLY_ONCE,
     metavar="FILE",
     help="Save to this .rle or .mc now and then; `life run FILE` continues from it.",
 )

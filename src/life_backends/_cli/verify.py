@@ -16,7 +16,7 @@ from .._conformance.verdict import Verdict
 from .._report import text
 from .._report.contents import short_names
 from .._report.grades.files import EXPORTERS, check_feedback_folder
-from .._report.grades.overview import overview
+from .._report.grades.overview import overview, warnings_for
 from .._report.grades.services import ONLY_ONE
 from .._submissions.course.uploads import is_zip
 from .._system import interrupts
@@ -68,7 +68,11 @@ MOST_SHOWN_IN_FULL = 3
     "Also write the verdicts as .csv, .md, .html, .xml (JUnit) or .json (Gradescope).",
 )
 @click.option(
-    "--feedback", type=common.FILE, metavar="FOLDER", help="Write a page for each student there."
+    "--feedback",
+    type=common.FILE,
+    **common.ONLY_ONCE,
+    metavar="FOLDER",
+    help="Write a page for each student there.",
 )
 @common.json_option
 def command(
@@ -104,9 +108,10 @@ def command(
     for warning in ignored_plugins() + [f"{v.backend} cannot run: {v.reason}" for v in missing]:
         note(warning)
     saves = [partial(save_verdicts, verdicts, path) for path in outputs]
-    are_written = common.save_each(
-        saves + ([partial(save_feedback, verdicts, feedback)] if feedback else [])
-    )
+    if feedback:
+        saves.append(partial(save_feedback, verdicts, feedback))
+    with interrupts.CtrlC():  # a late Ctrl-C must not leave some pages old and some new
+        are_written = common.save_each(saves)
     with streams.reader_may_leave():
         shown = [verdict for verdict in verdicts if verdict not in missing]
         if as_json:
@@ -115,6 +120,9 @@ def command(
             _show_submissions(shown)
         elif shown:
             _show_backends(shown)
+        if not as_json:
+            for warning in warnings_for(verdicts):
+                print(f"\n{warning}")
     if not are_written:
         return common.BAD_INPUT
     if interrupts.was_received():

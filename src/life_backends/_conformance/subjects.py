@@ -13,7 +13,7 @@ from .._submissions.course.assignment import read_assignment
 from .._submissions.course.collecting import Request, collected
 from .._submissions.submission import Submission
 from .._system.errors import LifeError, quoted, several
-from .._system.files import PathLike, checked_path
+from .._system.files import PathLike, checked_path, with_partial_files
 from .check import USUAL, Options, check_in_child
 from .submission_check import check_submission
 from .verdict import Verdict
@@ -41,7 +41,11 @@ def request_for(
         [*map(str, paths)],
         None if assignment is None else read_assignment(checked_path(assignment)),
         single,
-        [checked_path(path) for path in several(ignore, "ignore")],
+        [
+            file
+            for path in several(ignore, "ignore")
+            for file in with_partial_files(checked_path(path))
+        ],
     )
 
 

@@ -45,6 +45,8 @@ class Verdict:
     """What was checked, if it got so far."""
     was_discovered: bool = False
     """Whether its conventions were found by trying, so that a verdict must say what they are."""
+    partial: bool = False
+    """True for every verdict of an interrupted run, including the checks that had finished."""
 
     @property
     def passed(self) -> bool:
@@ -98,6 +100,7 @@ class Verdict:
             "covered": self.coverage.covered(),
             "not_covered": self.coverage.not_covered(),
             "findings": [self.finding.as_json()] if self.finding else [],
+            "partial": self.partial,
         }
 
     def __bool__(self) -> bool:

@@ -10,7 +10,10 @@ from .figures import Ratio
 from .leaderboard import winners
 from .scaling import beyond_the_cores
 
-INTERRUPTED = "The run was interrupted, so some figures are missing or rest on few rounds."
+INTERRUPTED = (
+    "This result is partial: the run was interrupted, so some figures are missing or rest on few "
+    "rounds."
+)
 MOST_NAMED = 2  # backends in a sentence, and workloads that go by their own names
 LEAST_LARGE_CELLS, LONGEST_SHORT_RUN = 256**2, 1000
 

@@ -66,7 +66,7 @@ def speed_ups(section: Section) -> list[str]:
             label += f" (shaded: more than the {counted(cores, 'core')})"
         axes.set(xlabel=label, ylabel="speed-up", ylim=(0, None))
         axes.set_xticks([n for n in counts if n == counts[0] or n >= counts[-1] / MOST_TICKS])
-        charts.append(_as_svg(axes, [*everyone, ideal]))
+        charts.append(_as_svg(axes, [*everyone, ideal], [section]))
     return charts
 
 
@@ -87,7 +87,7 @@ def throughput(report: Contents) -> str | None:
     axes.set_xticks(ticks, [f"{side:,.0f}" for side in ticks])
     axes.set_ylim(_whole_decades(*axes.get_ylim()))
     axes.yaxis.set_major_formatter(lambda value, _: figures.rate(value))
-    return _as_svg(axes, everyone)
+    return _as_svg(axes, everyone, report.sections)
 
 
 def times(report: Contents) -> str | None:
@@ -112,7 +112,7 @@ def times(report: Contents) -> str | None:
     axes.set_xlim(_whole_decades(*axes.get_xlim()))
     axes.locator_params("x", numticks=5)
     axes.xaxis.set_major_formatter(lambda value, _: figures.duration(value))
-    return _as_svg(axes, everyone)
+    return _as_svg(axes, everyone, report.sections)
 
 
 def _series(report: Contents, kind: str | None = None) -> Iterator[Series]:
@@ -189,10 +189,12 @@ def _axes(inches: float, everyone: list[Series]) -> "Axes":
     return Figure(figsize=(WIDTH_INCHES, height), layout="constrained").subplots()
 
 
-def _as_svg(axes: "Axes", everyone: list[Series]) -> str:
+def _as_svg(axes: "Axes", everyone: list[Series], sections: list[Section]) -> str:
     """Each series has been drawn by one call of `errorbar`, in order."""
     import matplotlib
 
+    if not all(section.results.complete for section in sections):
+        axes.set_title("Partial: the run was interrupted", fontsize="medium")
     axes.minorticks_off()
     axes.grid(alpha=0.25)
     axes.spines[["top", "right"]].set_visible(False)

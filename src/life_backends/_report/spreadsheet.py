@@ -11,7 +11,7 @@ HEADINGS = (
     "backend", "workload", "status", "cells_per_second", "seconds_per_generation", "spread",
     "speed_up", "rounds", "load_seconds", "peak_bytes", "width", "height", "generations", "rule",
     "boundary", "machine", "reason", "seconds", "edges", "activity",
-    "threads", "scaling", "efficiency",
+    "threads", "scaling", "efficiency", "complete",
 )  # fmt: skip
 
 
@@ -33,6 +33,7 @@ def _rows(report: Contents) -> Iterator[dict[str, object]]:
             for result in section.results.on(workload):
                 row = workload._asdict() | {"workload": workload.work, "machine": section.label}
                 row |= {"backend": result.backend, "status": result.status, "reason": result.reason}
+                row["complete"] = section.results.complete
                 if timing := result.timing:
                     ratio = section.speed_up(result)
                     row |= timing._asdict() | {"edges": result.boundary}

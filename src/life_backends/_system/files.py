@@ -1,5 +1,6 @@
 """Writing files so that neither a failure nor a slip costs what was there before."""
 
+import itertools
 import os
 import re
 import zlib
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO, Generic, NamedTuple, TypeVar
 
 from .errors import CannotWrite, LifeError, TooLarge, quoted
+from .messages import note
 
 T = TypeVar("T")
 PathLike = str | os.PathLike[str]
@@ -40,14 +42,52 @@ def by_extension(path: Path, table: Mapping[str, T]) -> T:
 
 
 def export(
-    value: T, path: Path, table: Mapping[str, Exporter[T]], extension: str | None = None
-) -> None:
-    """Writes it in the form that the path's extension names, unless another one is given."""
+    value: T,
+    path: Path,
+    table: Mapping[str, Exporter[T]],
+    extension: str | None = None,
+    *,
+    partial: bool = False,
+) -> Path:
+    """Write a value in the format that `extension` or the path names, and return its path.
+
+    `partial` is as for `write_file`. If the value went to another path, the user is told.
+    """
     exporter = by_extension(Path(extension or path), table)
+    written = write_file(value, path, exporter, partial=partial)
+    if written != path:
+        note(f"the run was interrupted, so {path} is unchanged; the partial result is in {written}")
+    return written
+
+
+def write_file(value: T, path: Path, exporter: Exporter[T], *, partial: bool) -> Path:
+    """Write a value, and return the path that was used.
+
+    A partial result, from an interrupted run, never replaces a file. It takes the first free name
+    of grades.csv, grades.partial.csv, grades.partial-2.csv and so on.
+    """
+    if partial:
+        path = next(name for name in _names_for_partial(path) if not os.path.lexists(name))
     check_output(path, exporter.kind)
     with replacing(path) as file:
         content = exporter.content_of(value)
         file.write(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def _names_for_partial(path: Path) -> Iterator[Path]:
+    yield path
+    yield path.parent / f"{path.stem}.partial{path.suffix}"
+    for number in itertools.count(2):
+        yield path.parent / f"{path.stem}.partial-{number}{path.suffix}"
+
+
+def with_partial_files(path: Path) -> list[Path]:
+    """Return an output's path, and the files that interrupted runs have written beside it."""
+    name = re.compile(rf"{re.escape(path.stem)}\.partial(-[0-9]+)?{re.escape(path.suffix)}")
+    with suppress(OSError):  # the folder may not exist
+        return [path, *(file for file in path.parent.iterdir() if name.fullmatch(file.name))]
+    return [path]
 
 
 class NewFile:

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ..._conformance.verdict import Verdict
-from ..._system.errors import CannotWrite
-from ..._system.files import Exporter, FileKind, check_writable, export, writing
+from ..._system.errors import CannotWrite, counted
+from ..._system.files import Exporter, FileKind, check_writable, write_file, writing
+from ..._system.messages import note
 from . import overview, services
 from .overview import FEEDBACK, TITLE
 
@@ -43,12 +44,20 @@ def write_feedback(verdicts: list[Verdict], folder: Path) -> None:
     """A page that cannot be written costs no other."""
     with writing(folder):
         folder.mkdir(exist_ok=True)
-    errors = []
+    errors, renamed = [], []
     for verdict, name in zip(verdicts, _file_names(v.backend for v in verdicts), strict=True):
         try:
-            export(verdict, folder / name, {".html": PAGE})
+            written = write_file(verdict, folder / name, PAGE, partial=verdict.partial)
         except CannotWrite as error:
             errors.append(error)
+        else:
+            if written.name != name:
+                renamed.append(written)
+    if renamed:
+        note(
+            f"the run was interrupted, so the pages in {folder} are unchanged; partial feedback "
+            f"is beside them in {counted(len(renamed), 'new page')}, such as {renamed[0]}"
+        )
     if errors:
         raise errors[0]
 

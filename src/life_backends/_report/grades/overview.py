@@ -11,6 +11,7 @@ from .. import html, spreadsheet, text
 from ..contents import Table
 
 TITLE, FEEDBACK = "Game of Life: verdicts", "Game of Life: feedback"
+PARTIAL = "This result is partial: the run was interrupted before every check had finished."
 LONGEST_BRIEF = 120
 
 
@@ -31,6 +32,7 @@ class Grade(NamedTuple):
     id: str
     """The student's number in Canvas or Moodle."""
     late: str
+    partial: str
 
     @classmethod
     def of(cls, verdict: Verdict) -> "Grade":
@@ -48,12 +50,18 @@ class Grade(NamedTuple):
             "notes": " ".join(" ".join(verdict.notes).split()),
             "id": student and student.id,
             "late": "yes" if student and student.is_late else None,
+            "partial": "yes" if verdict.partial else None,
         }
         return cls(**{column: _on_one_line(value or "") for column, value in values.items()})
 
 
 def _on_one_line(value: str) -> str:
     return printable(value).replace("\n", r"\n")
+
+
+def warnings_for(verdicts: list[Verdict]) -> list[str]:
+    """Return the paragraphs that must be shown with these verdicts in every format."""
+    return [PARTIAL] if any(verdict.partial for verdict in verdicts) else []
 
 
 def summary(verdicts: list[Verdict]) -> str:
@@ -95,7 +103,7 @@ def as_csv(verdicts: list[Verdict]) -> str:
 
 
 def as_markdown(verdicts: list[Verdict]) -> str:
-    parts = [f"# {TITLE}", text.as_markdown(overview(verdicts))]
+    parts = [f"# {TITLE}", *warnings_for(verdicts), text.as_markdown(overview(verdicts))]
     for verdict in verdicts:
         parts.append(text.as_markdown(text.Heading(Grade.of(verdict).submission)))
         # Indented, it is a block of code, which no text inside can end.
@@ -106,7 +114,11 @@ def as_markdown(verdicts: list[Verdict]) -> str:
 def as_page(verdicts: list[Verdict]) -> str:
     entries = [(verdict, Grade.of(verdict)) for verdict in verdicts]
     return html.render(
-        "grades.html.jinja", title=TITLE, overview=overview(verdicts), entries=entries
+        "grades.html.jinja",
+        title=TITLE,
+        warnings=warnings_for(verdicts),
+        overview=overview(verdicts),
+        entries=entries,
     )
 
 
@@ -115,6 +127,7 @@ def as_feedback(verdict: Verdict) -> str:
     return html.render(
         "feedback.html.jinja",
         title=FEEDBACK,
+        warnings=warnings_for([verdict]),
         verdict=verdict,
         grade=Grade.of(verdict),
         descriptions=DESCRIPTIONS,

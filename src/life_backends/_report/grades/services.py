@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 from ..._conformance.cases.on_grids import DESCRIPTIONS
 from ..._conformance.verdict import Verdict
 from ..._system.errors import LifeError
-from .overview import Grade
+from .overview import Grade, warnings_for
 
 NAME = "life verify"
 ONLY_ONE = "Gradescope's results.json holds one submission"
@@ -31,6 +31,9 @@ def _suite(verdict: Verdict) -> ElementTree.Element:
     """XML allows no control characters, and neither a Grade nor a printed verdict has any."""
     grade = Grade.of(verdict)
     suite = ElementTree.Element("testsuite", name=grade.submission)
+    if verdict.partial:
+        properties = ElementTree.SubElement(suite, "properties")
+        ElementTree.SubElement(properties, "property", name="partial", value="true")
 
     def test(name: str) -> ElementTree.Element:
         return ElementTree.SubElement(suite, "testcase", classname=grade.submission, name=name)
@@ -64,10 +67,11 @@ def as_gradescope(verdicts: list[Verdict]) -> str:
     [verdict] = verdicts
     groups = {group: status for group, status in verdict.groups.items() if status != "not covered"}
     worth = round(100 / max(len(groups), 1), 2)
+    no_score = [NO_SCORE] if verdict.score is None else []
     results = {
-        "extra_data": {"checker": NAME, "status": verdict.status},
+        "extra_data": {"checker": NAME, "status": verdict.status, "partial": verdict.partial},
         "score": verdict.score or 0,
-        "output": f"{NO_SCORE}\n\n{verdict}" if verdict.score is None else str(verdict),
+        "output": "\n\n".join([*warnings_for(verdicts), *no_score, str(verdict)]),
         **dict.fromkeys(["output_format", "test_output_format", "test_name_format"], "text"),
         "tests": [
             {
