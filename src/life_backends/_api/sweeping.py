@@ -10,20 +10,25 @@ from .._spec.grid import size_from
 from .._sweep.fates import Sweep
 from .._system.errors import LifeError, real_number, several, whole_number
 from .._system.files import PathLike, checked_path, export
-from .arguments import DEFAULT_GENERATIONS, Progress, checked_generations, checked_soups, or_silent
+from .arguments import Progress, checked_generations, checked_soups, or_silent
 from .stacks import player_for
 
 USUAL_DENSITIES = tuple(number / 20 for number in range(1, 20))
 MOST_DENSITIES = 10_001
+DEFAULT_LIMIT = 100_000  # generations
 
 
 class SweepResult(Sweep):
     """Printing it gives the table, and a notebook shows the chart."""
 
     def save(self, path: PathLike) -> None:
-        """Write the table as .csv, or the chart as .png or .svg."""
+        """Write the table as .csv, or the chart as .png or .svg.
+
+        An interrupted sweep never replaces a file: if fates.csv exists, it goes to
+        fates.partial.csv, and a warning is logged.
+        """
         sweep: Sweep = self
-        export(sweep, checked_path(path), sweeps.EXPORTERS)
+        export(sweep, checked_path(path), sweeps.EXPORTERS, partial=not self.complete)
 
     def __str__(self) -> str:
         return text.terminal_table(sweeps.table(self))
@@ -38,16 +43,19 @@ def sweep(
     soups: int = 1000,
     *,
     seed: int = 1,
-    generations: int = DEFAULT_GENERATIONS,
+    generations: int = DEFAULT_LIMIT,
     rule: str | None = None,
     boundary: str | None = None,
     backend: BackendLike = "auto",
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> SweepResult:
-    """Play the same seeds at each density, until each soup cycles or reaches `generations`.
+    """Run soups at each density, until each one cycles or reaches `generations`.
 
-    Ctrl-C ends it early, with what has been played.
+    The soups at a density are those of `life.soups(soups, width, height, density, seed)`, so
+    sweeps with different seeds are independent. A soup that reaches the limit is counted under
+    "limit", and is left out of the means. After Ctrl-C, the result has the soups that were run,
+    and its `complete` is False.
     """
     densities = {real_number(one, "a density", 0, 1) for one in several(densities, "densities")}
     if not 0 < len(densities) <= MOST_DENSITIES:

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from .._api.sweeping import MOST_DENSITIES, sweep
+from .._api.sweeping import DEFAULT_LIMIT, MOST_DENSITIES, sweep
 from .._report.sweeps import EXPORTERS
 from .._spec.game import GRID_BOUNDARIES
 from .._system.errors import quoted
@@ -48,16 +48,21 @@ def _parse_densities(text: str) -> list[float]:
     help="How many at each density.",
 )
 @click.option(
-    "--seed", type=int, default=1, show_default=True, metavar="N", help="The first soup's seed."
+    "--seed",
+    type=int,
+    default=1,
+    show_default=True,
+    metavar="N",
+    help="Different seeds give independent sweeps.",
 )
 @click.option(
     "-g",
     "--generations",
     type=common.parse_generations,
-    default="1000",
+    default=str(DEFAULT_LIMIT),
     show_default=True,
     metavar="N",
-    help="The most generations for one soup.",
+    help="The limit for one soup. A soup that has not ended by then is left out of the means.",
 )
 @common.soup_rule_option
 @click.option(

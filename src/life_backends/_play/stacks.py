@@ -29,6 +29,7 @@ from .state import State, Stepper
 # A batch stays in the cache, and ends soon enough for Ctrl-C to be answered.
 BATCH_CELLS, BATCH_UPDATES, LEAST_BATCH = 1 << 20, 1 << 33, 16
 LEAST_UPDATES_FOR_THREADS = 1 << 25
+MAX_DIGESTS, MIN_GENERATIONS_TOGETHER = 1 << 19, 1000  # a digest takes about 100 bytes
 REASONS = np.array(["limit", "stable", "cycle", "extinct"])  # the first three, by period
 CYCLE, EXTINCT = 2, 3
 
@@ -136,6 +137,10 @@ class StackPlayer:
             repeats[ended, 1] = periods[has_ended]
             before, places = grids[~has_ended], places[~has_ended]
             if not len(places):
+                break
+            is_long = until == "cycle" and generation >= MIN_GENERATIONS_TOGETHER
+            if is_long and generation * len(places) > MAX_DIGESTS:
+                repeats[places] = NOT_SURE  # alone, a grid needs no digest of every generation
                 break
             if (after := self.spec.step_stack(before, 1, self.game)) is None:
                 return False
