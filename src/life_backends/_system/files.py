@@ -48,8 +48,8 @@ def export(
     extension: str | None = None,
     *,
     partial: bool = False,
-) -> Path:
-    """Write a value in the format that `extension` or the path names, and return its path.
+) -> None:
+    """Write a value in the format that `extension` or else the path names.
 
     `partial` is as for `write_file`. If the value went to another path, the user is told.
     """
@@ -57,7 +57,6 @@ def export(
     written = write_file(value, path, exporter, partial=partial)
     if written != path:
         note(f"the run was interrupted, so {path} is unchanged; the partial result is in {written}")
-    return written
 
 
 def write_file(value: T, path: Path, exporter: Exporter[T], *, partial: bool) -> Path:
