@@ -5,6 +5,10 @@ The names in `__all__` and in `life_backends.testing` are public. All else is pr
 
 import importlib
 
+from ._system import forking as _forking
+
+_forking.delay_forks_during_imports()
+
 __version__ = "2.0.0"
 
 _NAMES_BY_MODULE = {

@@ -1,10 +1,13 @@
 """Life as a compiled loop over bytes, with the rows shared among threads."""
 
+import os
+import sys
 from collections.abc import Callable
 from threading import Lock
 
 import numba
 import numpy as np
+from numba.core.compiler_lock import global_compiler_lock
 
 from .._spec.game import as_bits
 from .._spec.grid import Cells, Grid, Packed, pack
@@ -38,6 +41,12 @@ _step_in_threads = numba.njit(_step, parallel=True, nogil=True)
 _step_alone = numba.njit(_step, nogil=True)
 # Not every kind of Numba's thread pool survives a fork, or two callers at once.
 _pool_birthplace, _pool_lock = Birthplace("Numba"), Lock()
+if sys.platform != "win32":  # a child could never compile if another thread held this at the fork
+    os.register_at_fork(
+        before=global_compiler_lock.acquire,
+        after_in_parent=global_compiler_lock.release,
+        after_in_child=global_compiler_lock.release,
+    )
 
 
 class NumbaBackend(Backend, Hints):

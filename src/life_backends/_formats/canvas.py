@@ -1,7 +1,7 @@
 """Where readers put live cells. Its memory follows the length of the file, not the area covered."""
 
 import io
-import threading
+import mmap
 import weakref
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -22,8 +22,6 @@ POINTS_AT_ONCE = 1 << 16
 class _OnDisk:
     """The rows of a 2-D array, in a file."""
 
-    _lock = threading.Lock()  # simulations in several threads may share a start
-
     def __init__(self, file: IO[bytes], array: npt.NDArray[Any]) -> None:
         self._file, self._offset, self._empty = file, file.seek(0, io.SEEK_END), array[:0].copy()
         self._count, self._row_bytes = len(array), array[0].nbytes
@@ -32,9 +30,13 @@ class _OnDisk:
 
     def __getitem__(self, rows: slice) -> npt.NDArray[Any]:
         first, end, _ = rows.indices(self._count)
-        with self._lock:
-            self._file.seek(self._offset + first * self._row_bytes)
-            data = self._file.read((end - first) * self._row_bytes)
+        start, stop = (self._offset + row * self._row_bytes for row in (first, end))
+        page = start - start % mmap.ALLOCATIONGRANULARITY
+        # Threads and forked children share the file's position, which a mapping does not use.
+        with mmap.mmap(
+            self._file.fileno(), stop - page, offset=page, access=mmap.ACCESS_READ
+        ) as mapping:
+            data = mapping[start - page :]
         return np.frombuffer(data, self._empty.dtype).reshape(end - first, -1)
 
 

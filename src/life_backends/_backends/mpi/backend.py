@@ -2,9 +2,9 @@
 
 import copy
 import itertools
-import threading
 import weakref
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, Self
 
 import numpy as np
@@ -23,7 +23,7 @@ from .slab import Extent, Slab
 
 DEEPEST_HALO = 48  # rows traded, and generations between trades: four of the engine's passes
 
-_numbers, _numbering = itertools.count(), threading.Lock()
+_numbers = itertools.count()
 _dropped: list[int] = []  # colonies whose slabs the ranks still hold
 
 
@@ -60,9 +60,11 @@ class MpiBackend(Backend, Hints):
 
     def _take_number(self) -> None:
         # A finaliser may run during a request, so it only notes the number. Free those slabs now.
-        with _numbering:
-            numbers = [_dropped.pop() for _ in range(len(_dropped))]
-            self._number = next(_numbers)
+        numbers = []
+        with suppress(IndexError):  # each pop is atomic, so threads need no lock
+            while True:
+                numbers.append(_dropped.pop())
+        self._number = next(_numbers)
         if numbers:
             join().ask(dict.fromkeys(range(join().size), (slab.forget, (numbers,))))
         weakref.finalize(self, _dropped.append, self._number)
