@@ -29,6 +29,11 @@ def ranks(count):
     return [need_program("mpiexec"), "-n", str(count)]
 
 
+def rank_of(process):
+    variables = process.environ()
+    return variables.get("PMI_RANK") or variables.get("OMPI_COMM_WORLD_RANK")
+
+
 def run_script(count, script):
     return subprocess.run(
         [*ranks(count), sys.executable, "-c", script], capture_output=True, text=True, timeout=120
@@ -102,7 +107,7 @@ print(json.dumps([simulation._state.colony.threads, max(sizes)]))
     assert alone - shared > 0.6 * 30000**2 * 2 / 8
 
 
-@pytest.mark.parametrize("ending", ["kill", "ctrl-c", "scheduler"])
+@pytest.mark.parametrize("ending", ["kill", "ctrl-c", "scheduler", "one rank"])
 def test_a_job_that_is_stopped_continues_on_other_ranks(ending):
     life.Simulation([[1, 1, 1]]).save("earlier.rle")
     soup = "run --size 1500 --seed 1 --rule B34/S34 --until limit"
@@ -115,6 +120,9 @@ def test_a_job_that_is_stopped_continues_on_other_ranks(ending):
             processes[-1].kill()
         elif ending == "ctrl-c":
             job.send_signal(signal.SIGINT)
+        elif ending == "one rank":
+            (last,) = [p for p in processes if rank_of(p) == "2"]
+            last.terminate()
         else:  # at its time limit, Slurm sends this to every task
             for process in processes:
                 process.terminate()

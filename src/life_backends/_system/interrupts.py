@@ -40,6 +40,12 @@ def was_received() -> bool:
     return _first_received is not None
 
 
+def pass_on(number: int) -> None:
+    """Stop a command for a signal that another of its processes got, unless it is stopping."""
+    if number in _caught and not was_received():
+        signal.raise_signal(number)
+
+
 def exit_status() -> int:
     """That of an interrupted command, as a shell would give it."""
     return 128 + (_first_received or signal.SIGINT)

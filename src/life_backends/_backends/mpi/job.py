@@ -19,7 +19,7 @@ from typing import Any, NoReturn
 import mpi4py
 
 from ..._system.errors import BackendFault, LifeError, Unavailable, one_line
-from ..._system.interrupts import STOP_SIGNALS
+from ..._system.interrupts import STOP_SIGNALS, pass_on
 from ..._system.resources import allowed_cpus, usable_cores
 from ..forks import Birthplace
 from .launcher import Mismatched, is_one_of_many
@@ -52,7 +52,8 @@ class Job:
             self.world.allgather(max(1, usable_cores() // len(sharing_our_cores)))
         )
         self._owing: set[int] = set()  # the ranks that have been asked, and not yet heard
-        self._mpi, self._birthplace, self._lock = mpi, Birthplace("MPI"), threading.Lock()
+        self._stop_signal: int | None = None  # one that a rank other than 0 has received
+        self._mpi, self._birthplace, self._lock = mpi, _birthplace(), threading.Lock()
         self._turn = threading.Lock()  # MPI may take calls from only one thread at a time
         self._takes_any_thread = mpi.Query_thread() >= mpi.THREAD_SERIALIZED
         self.library = f"{mpi.get_vendor()[0]} {'.'.join(map(str, mpi.get_vendor()[1]))}"
@@ -69,6 +70,7 @@ class Job:
                     self._send_request(rank, request)
             own = _attempt(requests[0]) if 0 in requests else (None, None)
             answers = [self._receive_answer(rank) if rank else own for rank in requests]
+        self._heed_stop_signal()
         return list(map(_result, answers))
 
     @contextmanager
@@ -85,7 +87,17 @@ class Job:
         if not rank:
             return _result(_attempt(request))
         self._send_request(rank, request)
-        return _result(self._receive_answer(rank))
+        answer = self._receive_answer(rank)
+        self._heed_stop_signal()
+        return _result(answer)
+
+    def _note_stop_signal(self, number: int, frame: object) -> None:
+        self._stop_signal = number
+
+    def _heed_stop_signal(self) -> None:
+        """Call this only when the answers are in, because the signal may raise an exception."""
+        if self._stop_signal:
+            pass_on(self._stop_signal)
 
     def _require_no_answer_owed(self) -> None:
         """It would be taken for the answer to the next request."""
@@ -98,18 +110,22 @@ class Job:
             self.world.send(request, rank, REQUEST)
 
     def _receive_answer(self, rank: int) -> Answer:
-        answer: Answer = self._receive(rank, ANSWER)
+        reply: tuple[Answer, int | None] = self._receive(rank, ANSWER)
+        answer, stop_signal = reply
+        self._stop_signal = stop_signal or self._stop_signal
         self._owing.remove(rank)
         return answer
 
     def serve(self) -> NoReturn:
         """Only one thread serves. Any other of the user's that comes here waits for the end."""
         if threading.current_thread() is threading.main_thread():
-            for number in STOP_SIGNALS:  # rank 0 decides what they mean
-                signal.signal(number, signal.SIG_IGN)
+            for number in STOP_SIGNALS:  # rank 0 hears of them with the next answer
+                if signal.getsignal(number) != signal.SIG_IGN:
+                    signal.signal(number, self._note_stop_signal)
         self._lock.acquire()
         while request := self._receive(0, REQUEST):
-            self.world.send(_attempt(request, f"rank {self.rank}: "), 0, ANSWER)
+            answer = _attempt(request, f"rank {self.rank}: ")
+            self.world.send((answer, self._stop_signal), 0, ANSWER)
         if threading.active_count() > 1:  # sys.exit would end this thread only
             self._mpi.Finalize()
             # MPICH takes leave of its launcher in C's exit, which os._exit skips. The launcher
@@ -158,7 +174,13 @@ def _attempt(request: Request, place: str = "") -> Answer:
         return BackendFault(f"{place}raised {one_line(error)}"), None
 
 
+@cache
+def _birthplace() -> Birthplace:
+    return Birthplace("MPI")
+
+
 def current_job() -> Job:
+    _birthplace().require()  # first, because a forked child may have inherited the lock
     with _starting:
         return _only_job()
 
