@@ -34,8 +34,15 @@ def holds_more_than(most_bytes: int, pid: int) -> bool:
     """The first sum is quick, but counts a page once for each process of a pool that shares it."""
     return (
         _total(pid, lambda process: process.memory_info().rss) > most_bytes
-        and _total(pid, lambda process: process.memory_full_info().uss) > most_bytes
+        and _total(pid, _private_bytes) > most_bytes
     )
+
+
+def _private_bytes(process: psutil.Process) -> int:
+    try:
+        return process.memory_full_info().uss
+    except psutil.AccessDenied:  # macOS tells only root which pages another process shares
+        return process.memory_info().rss
 
 
 def _total(pid: int, measure: Callable[[psutil.Process], float]) -> float:
