@@ -14,7 +14,7 @@ import pytest
 from student_code import ROLLING, save
 from support import ROOT, as_json, command, need_program, start, takes_long, wait_for
 
-from life_backends._system import limits, scratch
+from life_backends._system import limits
 
 KINDS = {
     "path": ["mine.py"],
@@ -45,25 +45,6 @@ def test_it_works_in_a_copy_of_its_folder(kind):
     assert set(Path().iterdir()) == before
 
 
-def test_every_relative_path_leads_where_it_did(tmp_path, monkeypatch):
-    monkeypatch.setattr(scratch, "MOST_COPIED", 5)
-    names = [
-        "work/a.txt",
-        "work/b/c/d.txt",
-        "work/.hidden/e.txt",
-        "work/.h",
-        "work/run",
-        "beside/f.txt",
-        "g.txt",
-    ]
-    for name in names:
-        save(f"home/{name}", name)
-    Path("home/work/run").chmod(0o755)  # on Windows, every file looks like a program
-    copy = scratch.copy_into(tmp_path / "scratch", tmp_path / "home/work")
-    assert [(copy / ".." / name).read_text() for name in names] == names
-    assert not any((copy / name).is_symlink() for name in ("a.txt", ".h", "run"))
-
-
 @takes_long
 @each_kind
 def test_memory_is_limited(kind):
@@ -71,6 +52,15 @@ def test_memory_is_limited(kind):
     arguments = subject(kind, hold if kind == "exec" else f"X.shape != (8, 8) or {hold}")
     (verdict,) = as_json("verify", arguments, status=1)
     assert "more than 2.0 GiB of memory" in verdict["reason"]
+
+
+def test_memory_is_counted_where_private_pages_cannot_be_seen(monkeypatch):
+    def deny(process):  # as macOS does
+        raise psutil.AccessDenied(process.pid)
+
+    monkeypatch.setattr(psutil.Process, "memory_full_info", deny)
+    assert limits.holds_more_than(1 << 20, os.getpid())
+    assert not limits.holds_more_than(1 << 40, os.getpid())
 
 
 @each_kind

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Collection
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .mpi import launcher
 from .registry import built_in
 
 if TYPE_CHECKING:
+    from .._system.scratch import Workspace
     from .._system.worker import Worker
 
 
@@ -20,12 +20,13 @@ THREAD_VARIABLES = (
 )  # fmt: skip
 
 
-def worker_for(subject: str | Path = "", threads: int | None = None) -> "Worker":
-    """A child process for the backend of this name, or for the code in this folder.
+def worker_for(subject: "str | Workspace" = "", threads: int | None = None) -> "Worker":
+    """A child process for the backend of this name, or for the code in this workspace.
 
     For `mpi`, the threads are ranks.
     """
     from .._system.worker import Worker  # `life run` needs none, and should start quickly
+    from .foreign.named_files import workspace_of
 
     environment = {
         key: value
@@ -35,14 +36,14 @@ def worker_for(subject: str | Path = "", threads: int | None = None) -> "Worker"
     if threads:
         counts = dict.fromkeys(THREAD_VARIABLES, str(threads))
         environment = launcher.WORKER_DEFAULTS | launcher.ANY_NUMBER_OF_RANKS | environment | counts
-    if isinstance(subject, Path):
+    if not isinstance(subject, str):
         return Worker(None, environment, subject)
     backend, colon, ranks = subject.partition(":")
     if backend == "mpi":
         command = launcher.worker_command(ranks if colon else str(threads or launcher.USUAL_RANKS))
         return Worker(command, launcher.WORKER_DEFAULTS | environment, None)
-    # The name of anyone else's backend may hold paths from the working folder.
-    return Worker(None, environment, Path.cwd() if subject and not built_in(subject) else None)
+    is_ours = not subject or built_in(subject)
+    return Worker(None, environment, None if is_ours else workspace_of(subject))
 
 
 def join_launched_job(names: Collection[str]) -> None:

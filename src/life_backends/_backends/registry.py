@@ -13,7 +13,8 @@ from .base import Backend
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
-    from pathlib import Path
+
+    from .._system.scratch import Workspace
 
 
 class Adapter(ABC):
@@ -31,8 +32,8 @@ class Adapter(ABC):
 
     @property
     @abstractmethod
-    def folder(self) -> "Path":
-        """The one in a copy of which it runs."""
+    def workspace(self) -> "Workspace":
+        """The files that are copied for the code to run among."""
 
     @abstractmethod
     def backend(self) -> type[Backend]:

@@ -96,7 +96,7 @@ class Timer:
         self.check, self._preset = check, preset
         self.startup: child.Startup | None = None
         target = check.spec.target if check.spec and check.passed else ""
-        place = target.folder if isinstance(target, Adapter) else str(target)
+        place = target.workspace if isinstance(target, Adapter) else str(target)
         self._worker = worker_for(place, threads)
         # Those of `mpi` are its ranks, which then have one each.
         own_threads = threads and (1 if target == "mpi" else threads)

@@ -1,7 +1,6 @@
 """Checks a backend that was named, in this process or in a child."""
 
 from collections.abc import Callable, Iterable
-from pathlib import Path
 from threading import Event
 from typing import NamedTuple
 
@@ -11,10 +10,12 @@ from .._backends.registry import built_in
 from .._spec.grid import Size
 from .._submissions.course.assignment import Sizes
 from .._system.errors import BackendFault, LifeError, Unavailable
+from .._system.scratch import Workspace
 from .._system.worker import Worker
 from .case_runner import CASE_SECONDS, CaseRunner
 from .cases.on_grids import GROUPS
 from .checker import Checker
+from .missing_files import notes_on_copy
 from .verdict import Verdict
 
 CASES_TO_A_CHECK = 8  # how many times the limit for one case a whole check may take
@@ -66,18 +67,24 @@ def check_in_child(spec: BackendSpec, options: Options = USUAL) -> Verdict:
 def in_worker(
     check: Callable[[Worker], Verdict],
     name: str,
-    subject: str | Path,
+    subject: str | Workspace,
     options: Options,
     threads: int | None = None,
 ) -> Verdict:
     """A subject that cannot be loaded gets a verdict too, so that the others' checks go on."""
     try:
-        with worker_for(subject, threads) as worker:
-            worker.cancelled = options.cancelled or worker.cancelled
-            return check(worker)
+        worker = worker_for(subject, threads)
+    except LifeError as error:
+        return Verdict(name, "unavailable", str(error))
+    worker.cancelled = options.cancelled or worker.cancelled
+    try:
+        with worker:
+            verdict = check(worker)
     except BackendFault as error:
         verdict = Verdict(name, "fail", f"While it was being loaded, it {error}.", fault=error)
         verdict.note_stderr(worker.stderr)
-        return verdict
     except LifeError as error:
-        return Verdict(name, "unavailable", str(error))
+        verdict = Verdict(name, "unavailable", str(error))
+    if worker.copy and not verdict.passed:
+        verdict.notes += notes_on_copy(worker.copy, verdict)
+    return verdict

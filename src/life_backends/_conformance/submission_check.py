@@ -16,7 +16,7 @@ from .._submissions.languages import assignment_to_fill_in
 from .._submissions.loading.candidates import Definition
 from .._submissions.search.discovery import SEARCH_SECONDS, Discovery, Step, discover
 from .._submissions.submission import Submission
-from .._system.errors import BackendFault, LifeError, counted
+from .._system.errors import BackendFault, LifeError, counted, listed, quoted
 from .._system.worker import Worker
 from .case_runner import IMPORT_SECONDS, CaseRunner
 from .check import Options, in_worker
@@ -64,6 +64,9 @@ def check_submission(
     if verdict.status == "unavailable" and submission.path:  # its code is all there
         verdict.status = "unchecked"
     verdict.notes += [f"A zip was left out, since {why}." for why in submission.damage]
+    if links := submission.outside_links:
+        names = listed([quoted(link) for link in links[:MOST_PROBLEMS_SHOWN]])
+        verdict.notes.append(f"Links that lead outside the submission were left out: {names}.")
     verdict.was_discovered, verdict.student = True, submission.student
     return verdict
 
@@ -87,7 +90,7 @@ def _by_its_kind(submission: Submission, boundary: Boundary | None, options: Opt
     def check(worker: Worker) -> Verdict:
         return _SubmissionCheck(submission, boundary, options, worker).verdict()
 
-    return in_worker(check, name, submission.folder, options)
+    return in_worker(check, name, submission.workspace, options)
 
 
 class _SubmissionCheck:

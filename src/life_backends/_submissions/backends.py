@@ -23,6 +23,7 @@ from .._spec.plane import NOWHERE, PlaneGrid
 from .._spec.quadtree import Quadtree
 from .._spec.quadtree_builder import quadtree_of_grid, quadtree_of_points
 from .._system.errors import LifeError, Unsupported, WrongOutput, fault_of
+from .._system.scratch import Workspace
 from .calling.player import Player
 from .calling.usage import Usage
 from .loading.candidates import Definition
@@ -191,6 +192,10 @@ class InSubmission(Adapter):
     @property
     def folder(self) -> Path:
         return self.submission.folder
+
+    @property
+    def workspace(self) -> Workspace:
+        return self.submission.workspace
 
 
 @dataclass(frozen=True)

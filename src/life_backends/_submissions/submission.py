@@ -6,6 +6,7 @@ from pathlib import Path
 
 from .._spec.grid import Size
 from .._system.errors import LifeError
+from .._system.scratch import Workspace, leads_outside
 from .course.assignment import Assignment
 from .course.students import Student
 from .course.uploads import could_be_work
@@ -37,11 +38,21 @@ class Submission:
     """If so, the files beside it are other people's."""
     size_to_answer: Size | None = None
     """What its script is told, if it asks how large a grid to make."""
+    unpacked_in: Path | None = None
+    """For a copy of ours, the folder that holds all of it. Its code may be in a subfolder."""
+    outside_links: tuple[str, ...] = ()
+    """The links that are ignored because they lead out of the submission."""
 
     @property
     def folder(self) -> Path:
         assert self.path
         return self.path if self.path.is_dir() else self.path.parent
+
+    @property
+    def workspace(self) -> Workspace:
+        if self.unpacked_in:
+            return Workspace(self.folder, private_root=self.unpacked_in)
+        return Workspace(self.folder, named=tuple(self.files()))
 
     @property
     def is_a_copy(self) -> bool:
@@ -56,7 +67,8 @@ class Submission:
         for folder, subfolders, names in os.walk(self.path):
             subfolders[:] = [name for name in subfolders if _could_be_code(name)]
             found += [Path(folder, name) for name in names if could_be_work(name)]
-        return sorted(file.relative_to(self.path) for file in found if file.is_file())
+        own = (file for file in found if not leads_outside(file, self.path) and file.is_file())
+        return sorted(file.relative_to(self.path) for file in own)
 
     def files(self) -> list[Path]:
         """Its own Python. Tests may hold a step to compare with, so they count only if alone."""

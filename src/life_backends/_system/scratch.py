@@ -1,13 +1,41 @@
-"""The folder in which someone's code runs, so that what it writes or deletes there is a copy."""
+"""The folder in which someone's code runs, so that what it writes or deletes there is a copy.
 
+A copy keeps its whole path below the scratch folder, so `..` leads to other copies or to empty
+folders. No link that is made here leads out of the scratch folder.
+"""
+
+import heapq
+import itertools
 import os
 import shutil
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
+
+from .errors import Unavailable
+from .resources import in_bytes
 
 VARIABLE = "LIFE_SCRATCH"
 """It names that folder to a worker, and marks every process that the worker starts."""
-MOST_COPIED, MOST_BYTES_COPIED = 1000, 64 << 20
+ORIGINAL_VARIABLE = "LIFE_ORIGINAL_FOLDER"
+MAX_FILES, MAX_BYTES = 1000, 64 << 20  # for each folder of a workspace
+MAX_NAMED_BYTES = 1 << 30
+MAX_LISTED, MAX_LISTED_IN_ONE_FOLDER = 50_000, 20_000
+MANY_FILES = 100  # more files of one type in one folder are probably data or output
+
+
+class Workspace(NamedTuple):
+    """The user's files that some code needs copies of."""
+
+    folder: Path
+    """The working folder. It is copied up to the limits."""
+    named: tuple[Path, ...] = ()
+    """Paths from `folder` that the user named. Files are copied first, and links are followed."""
+    other_folders: tuple[Path, ...] = ()
+    """Paths from `folder` to more folders, each of which is copied up to the limits."""
+    private_root: Path | None = None
+    """A folder around `folder` that we unpacked ourselves. If given, it alone is copied, whole."""
 
 
 def own_scratch() -> Path | None:
@@ -15,54 +43,147 @@ def own_scratch() -> Path | None:
     return Path(os.environ[VARIABLE]) if VARIABLE in os.environ else None
 
 
-def copy_into(scratch: Path, folder: Path) -> Path:
-    """A copy of the folder, from which every relative path leads where it did.
-
-    It may be a whole home folder, so hidden folders and what is around it or past the limits are
-    linked.
-    """
-    copy = scratch / "root" / folder.relative_to(folder.anchor)
-    copy.mkdir(parents=True)
-    for parent, its_copy in zip(folder.parents, copy.parents, strict=False):
-        for entry in _entries(parent):
-            _link(its_copy / entry.name, entry)
-    copies_left, bytes_left, folders = MOST_COPIED, MOST_BYTES_COPIED, [folder]
-    for original in folders:  # it grows as it is gone through, so the nearest files come first
-        for entry in _entries(original):
-            place = copy / entry.relative_to(folder)
-            with suppress(OSError):  # its code could not have read it either
-                size = entry.lstat().st_size
-                if copies_left <= 0 or size > bytes_left or not _is_plain(entry, scratch):
-                    _link(place, entry)
-                    continue
-                copies_left, bytes_left = copies_left - 1, bytes_left - size
-                if entry.is_dir():
-                    place.mkdir()
-                    folders.append(entry)
-                else:
-                    _copy_file(place, entry)
-    return copy
+def original_folder() -> Path | None:
+    """Return the folder that this worker's working folder is a copy of, if any."""
+    return Path(os.environ[ORIGINAL_VARIABLE]) if ORIGINAL_VARIABLE in os.environ else None
 
 
-def _copy_file(place: Path, original: Path) -> None:
-    shutil.copy2(original, place)
-    if os.access(original, os.X_OK) and not os.access(place, os.X_OK):  # /tmp may forbid programs
-        place.unlink()
-        _link(place, original)
+def leads_outside(path: Path, folder: Path) -> bool:
+    """Return whether the path is outside the folder, once links are followed."""
+    return not _real(path).is_relative_to(_real(folder))
 
 
-def _entries(folder: Path) -> list[Path]:
-    with suppress(OSError):
-        return sorted(folder.iterdir())
-    return []
+def is_environment(folder: Path) -> bool:
+    """Return whether this is a Python virtual environment, which works only where it was made."""
+    return os.path.lexists(folder / "pyvenv.cfg")
 
 
-def _is_plain(entry: Path, scratch: Path) -> bool:
-    if entry.is_symlink() or entry == scratch:
-        return False
-    return entry.is_file() or (entry.is_dir() and not entry.name.startswith("."))
+class ScratchCopy:
+    """A copy of a workspace, made in bounded time and space."""
+
+    def __init__(self, scratch: Path, workspace: Workspace) -> None:
+        self._scratch = scratch
+        self._links: set[Path] = set()
+        self.is_cut_short = False
+        """Whether a limit kept any file out of the copy."""
+        self.outside_links: list[Path] = []
+        """The links that were left out because they lead out of the folder."""
+        folder = _real(workspace.folder)
+        self.folder = self._place_of(folder)
+        if root := workspace.private_root:
+            with suppress(shutil.Error):  # a build may leave a pipe or an unreadable file
+                shutil.copytree(root, self._place_of(root), symlinks=True)
+        else:
+            self._copy_workspace(folder, workspace)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.allows_programs = _allows_programs(scratch)
+
+    def _place_of(self, original: Path) -> Path:
+        return self._scratch / "root" / original.relative_to(original.anchor)
+
+    def _copy_workspace(self, folder: Path, workspace: Workspace) -> None:
+        files = {self._follow(folder, path) for path in workspace.named}
+        self._copy_named(sorted(filter(Path.is_file, files)))
+        others = (self._follow(folder, path) for path in workspace.other_folders)
+        for root in dict.fromkeys([folder, *others]):
+            self._copy_nearest(root)
+        for link in self._links:  # last, so that nothing is written through a link
+            target = _real(link)
+            with suppress(OSError):  # on Windows, few users may make links
+                self._place_of(link).symlink_to(self._place_of(target), target.is_dir())
+
+    def _follow(self, folder: Path, path: Path) -> Path:
+        """Return where the path really leads, and repeat its folders and links in the copy."""
+        for part in path.parts:
+            self._place_of(folder).mkdir(parents=True, exist_ok=True)
+            if (folder / part).is_symlink():
+                self._links.add(folder / part)
+            folder = _real(folder / part)
+        return folder
+
+    def _copy_named(self, files: list[Path]) -> None:
+        if sum(file.stat().st_size for file in files) > MAX_NAMED_BYTES:
+            raise Unavailable(
+                f"the files that it names are over {in_bytes(MAX_NAMED_BYTES)}, which is too much "
+                "to copy; name a large file by its absolute path"
+            )
+        for file in files:
+            self._copy_file(file)
+
+    def _copy_file(self, file: Path) -> None:
+        place = self._place_of(file)
+        with suppress(OSError):  # the code could not have read the original either
+            place.parent.mkdir(parents=True, exist_ok=True)
+            if file.stat().st_size:
+                shutil.copy2(file, place)
+            else:  # files in /proc look empty, and reading one may never end
+                place.touch()
+
+    def _copy_nearest(self, root: Path) -> None:
+        """Copy shallow and small files first, and hidden folders and bulk data last."""
+        files_left, bytes_left, listings_left = MAX_FILES, MAX_BYTES, MAX_LISTED
+        waiting = [_Entry(is_deferred=False, depth=0, size=0, path=root)]
+        while waiting and files_left:
+            entry = heapq.heappop(waiting)
+            path, files_left = entry.path, files_left - 1
+            with suppress(OSError):
+                if _real(path) != path:  # a link, or a junction on Windows
+                    if leads_outside(path, root):
+                        self.outside_links.append(path.relative_to(root))
+                    else:
+                        self._links.add(path)
+                elif path.is_dir():
+                    if path == root or not self._is_never_copied(path):
+                        self._place_of(path).mkdir(parents=True, exist_ok=True)
+                        limit = min(listings_left, MAX_LISTED_IN_ONE_FOLDER)
+                        children = _children_of(entry, limit)
+                        listings_left -= len(children)
+                        self.is_cut_short |= len(children) == limit
+                        for child in children:
+                            heapq.heappush(waiting, child)
+                elif path.is_file() and not self._place_of(path).exists():
+                    if (size := path.stat().st_size) > bytes_left:
+                        self.is_cut_short = True
+                    else:
+                        bytes_left -= size
+                        self._copy_file(path)
+        self.is_cut_short |= bool(waiting)
+
+    def _is_never_copied(self, folder: Path) -> bool:
+        return folder == self._scratch or folder.name == ".git" or is_environment(folder)
 
 
-def _link(place: Path, original: Path) -> None:
-    with suppress(OSError):  # the place may be taken, and on Windows few users may make links
-        place.symlink_to(original)
+class _Entry(NamedTuple):
+    """A file or folder that waits to be copied. The least is copied first."""
+
+    is_deferred: bool
+    depth: int
+    size: int
+    path: Path
+
+
+def _children_of(folder: _Entry, limit: int) -> list[_Entry]:
+    with os.scandir(folder.path) as listing:
+        paths = [folder.path / entry.name for entry in itertools.islice(listing, limit)]
+    counts = Counter(path.suffix for path in paths)
+    children = []
+    for path in paths:
+        is_deferred, size = counts[path.suffix] > MANY_FILES, 0
+        if not is_deferred:
+            with suppress(OSError):
+                is_deferred, size = path.name.startswith(".") and path.is_dir(), path.stat().st_size
+        children.append(_Entry(folder.is_deferred or is_deferred, folder.depth + 1, size, path))
+    return children
+
+
+def _allows_programs(folder: Path) -> bool:
+    """Return False if the folder's file system is mounted noexec."""
+    (probe := folder / "probe").touch(0o700)
+    is_allowed = os.access(probe, os.X_OK)
+    probe.unlink()
+    return is_allowed
+
+
+def _real(path: Path) -> Path:
+    """Follow links. Unlike `Path.resolve`, this does not raise on a loop."""
+    return Path(os.path.realpath(path))

@@ -39,14 +39,18 @@ class Cancelled(BaseException):
 class Worker:
     """Starts on the first call, and again after a crash. `command` is a launcher's, if any.
 
-    It works in a scratch folder, which is a copy of `folder` if there is one. It has no terminal,
+    It works in a scratch folder, with a copy of `workspace` if there is one. It has no terminal,
     and limits on time and memory. That guards against accidents, and is no sandbox.
     """
 
     def __init__(
-        self, command: Sequence[str] | None, environment: Mapping[str, str], folder: Path | None
+        self,
+        command: Sequence[str] | None,
+        environment: Mapping[str, str],
+        workspace: scratch.Workspace | None,
     ) -> None:
-        self._command, self._environment, self._folder = command, environment, folder
+        self._command, self._environment, self._workspace = command, environment, workspace
+        self.copy: scratch.ScratchCopy | None = None
         self.most_bytes = MOST_BYTES
         self.cancelled = threading.Event()
         self.stderr = b""
@@ -95,7 +99,11 @@ class Worker:
     def _start(self) -> Connection:
         folder = Path(tempfile.mkdtemp(prefix="life-")).resolve()
         group = self._cleanup.enter_context(closing(ProcessGroup(str(folder))))
-        working_folder = scratch.copy_into(folder, self._folder) if self._folder else folder
+        working_folder, environment = folder, dict(self._environment)
+        if self._workspace:
+            self.copy = scratch.ScratchCopy(folder, self._workspace)
+            working_folder = self.copy.folder
+            environment[scratch.ORIGINAL_VARIABLE] = str(self._workspace.folder)
         self._stderr = self._cleanup.enter_context(tempfile.TemporaryFile(buffering=0))  # noqa: SIM115
         key = secrets.token_hex(16)
         with Listener((HOST, 0), authkey=key.encode()) as listener:
@@ -105,7 +113,8 @@ class Worker:
                 stdout=subprocess.DEVNULL,
                 stderr=self._stderr,
                 env={
-                    **self._environment,
+                    **environment,
+                    "PWD": str(working_folder),
                     **dict.fromkeys([scratch.VARIABLE, "TMPDIR"], str(folder)),
                     INVITATION: f"{key} {listener.address[1]}",
                 },

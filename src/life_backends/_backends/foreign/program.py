@@ -14,10 +14,11 @@ from ..._spec.game import Game
 from ..._spec.grid import Cells, Size
 from ..._system.errors import BackendFault, Hindered, LifeError, Unavailable, Unsupported, quoted
 from ..._system.programs import IS_WINDOWS, Command, exit_fault, refusal, run_command, split_command
-from ..._system.scratch import own_scratch
+from ..._system.scratch import original_folder, own_scratch
 from ..base import Backend, configured
 from .base import ArrayBackend, OnStopwatch, call_timed
 from .grid_text import PLACEHOLDER, GridFormat, filled
+from .named_files import command_in_copy
 
 OUR_FORMAT = GridFormat(header="{width} {height} {generations} {rule} {boundary}")
 FILES = {"input": "input.txt", "output": "output.txt"}  # in a scratch folder
@@ -161,6 +162,8 @@ def program_named(command: str) -> Program:
         raise LifeError(f"cannot read the command {quoted(command)}: {error}") from None
     if not words:
         raise LifeError("exec: needs a command after it, such as exec:./life")
+    if original := original_folder():
+        words = command_in_copy(words, original)
     program = shutil.which(words[0]) or shutil.which(f"{words[0]}.exe")
     if not program:
         raise Unavailable(

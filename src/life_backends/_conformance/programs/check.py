@@ -37,7 +37,7 @@ def build_and_check(built: BuiltProgram, boundary: Boundary | None, options: Opt
     if not verdict.passed:
         return verdict
     check = partial(_check, BackendSpec(built, threads=THREADS), boundary, options)
-    return in_worker(check, built.name, built.folder, options, THREADS)
+    return in_worker(check, built.name, built.workspace, options, THREADS)
 
 
 def _build(built: BuiltProgram, options: Options, worker: Worker) -> Verdict:

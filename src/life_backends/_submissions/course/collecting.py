@@ -20,6 +20,7 @@ from .students import Student, by_student, exported_as, only_look_exported
 from .uploads import Unpacker, Upload, could_be_work, is_zip, open_zip, uploads_at, uploads_in_zip
 
 MOST_SUBMISSIONS = 5000
+LINK_IN_A_CLASS = "it is a link; to follow the link, name it on the command line, with --single"
 
 
 class Request(NamedTuple):
@@ -103,21 +104,28 @@ class _Collector:
             entry.is_dir() or is_python(entry) for entry in entries
         )
         if not (self._assignment or has_only_zips):
-            return Submission(name, origin, path)
+            links = (u.name for u in uploads_at(path, "", path) if u.is_outside_link)
+            return Submission(name, origin, path, outside_links=tuple(map(str, links)))
         ours = [entry for entry in entries if entry != path and self._is_ours(entry)]
-        uploads = (uploads_at(entry, entry.name) for entry in entries if entry not in ours)
+        uploads = (uploads_at(entry, entry.name, path) for entry in entries if entry not in ours)
         return self._copy(Student(name), origin, itertools.chain.from_iterable(uploads))
 
     def _class_in_folder(self, given: str, folder: Path) -> list[Submission]:
         entries = [entry for entry in _entries_of(folder) if not self._is_ours(entry)]
         _require_a_class(given, len(entries))
+        links = [entry for entry in entries if entry.is_symlink()]
+        entries = [entry for entry in entries if not entry.is_symlink()]
         plain = only_look_exported([entry.name for entry in entries], is_a_zip=False)
         exported = [e for e in entries if exported_as(e.name, e.is_dir()) and e.name not in plain]
         others = sorted(set(entries) - set(exported))
-        uploads = [upload for entry in exported for upload in uploads_at(entry, entry.name)]
+        uploads = [upload for entry in exported for upload in uploads_at(entry, entry.name, entry)]
         work = by_student(uploads, taken_names=[entry.name for entry in others])
         submissions = self._copies(given, work)
         submissions += [self._one(e.name, str(Path(given, e.name)), e) for e in others]
+        submissions += [
+            Submission(link.name, str(Path(given, link.name)), link, refusal=LINK_IN_A_CLASS)
+            for link in links
+        ]
         return [replace(submission, is_in_a_class=True) for submission in submissions]
 
     def _class_in_zip(self, given: str, path: Path) -> list[Submission]:
@@ -132,9 +140,13 @@ class _Collector:
     def _copy(self, student: Student, origin: str, uploads: Iterable[Upload]) -> Submission:
         assignment, folder = self._assignment, next(self._folders)
         chosen = assignment.step[1] if assignment and assignment.step else None
-        submission = Submission(student.name, origin, folder, chosen, assignment, student)
+        submission = Submission(
+            student.name, origin, folder, chosen, assignment, student, unpacked_in=folder
+        )
+        links: list[str] = []
         try:
-            damage = self._unpacker.unpack(uploads, folder)
+            damage = self._unpacker.unpack(_without_outside_links(uploads, links), folder)
+            submission = replace(submission, outside_links=tuple(links))
             if damage and not has_code(folder):
                 return replace(submission, refusal=damage[0])
             submission = replace(submission, damage=tuple(damage))
@@ -144,6 +156,15 @@ class _Collector:
 
     def _is_ours(self, entry: Path) -> bool:
         return Path(os.path.realpath(entry)) in self._ours
+
+
+def _without_outside_links(uploads: Iterable[Upload], links: list[str]) -> Iterator[Upload]:
+    """Yield the real uploads, and add the names of the rest to `links`."""
+    for upload in uploads:
+        if upload.is_outside_link:
+            links.append(str(upload.name))
+        else:
+            yield upload
 
 
 def _without_wrapper(uploads: list[Upload]) -> list[Upload]:

@@ -1,5 +1,6 @@
 """Copies what one student handed in, from a zip or a folder, into a folder of ours."""
 
+import io
 import os
 import shutil
 import stat
@@ -11,6 +12,7 @@ from typing import IO, NamedTuple
 
 from ..._system.errors import LifeError, quoted
 from ..._system.resources import in_bytes
+from ..._system.scratch import leads_outside
 
 MOST_BYTES, MOST_FILES = 200 << 20, 5000  # for one submission
 MOST_BYTES_IN_ALL = 8 << 30
@@ -30,6 +32,8 @@ class Upload(NamedTuple):
     size: int
     mode: int
     open: Callable[[], IO[bytes]]
+    is_outside_link: bool = False
+    """A link in a folder, to something outside the submission. It has no content."""
 
     @property
     def leaves_its_folder(self) -> bool:
@@ -74,16 +78,27 @@ def uploads_in_zip(archive: zipfile.ZipFile) -> Iterator[Upload]:
             yield upload
 
 
-def uploads_at(path: Path, name: str) -> Iterator[Upload]:
-    """A file under this name, or all the files in a folder, with this name in front."""
-    if path.is_file() or path.is_dir():
-        facts = path.stat()
-        yield Upload(PurePosixPath(name), facts.st_size, facts.st_mode, lambda: path.open("rb"))
+def uploads_at(path: Path, name: str, submission: Path) -> Iterator[Upload]:
+    """A file under this name, or all the files in a folder, with this name in front.
+
+    A link is followed only if it stays within `submission`.
+    """
+    yield from _upload_at(path, PurePosixPath(name), submission)
+    if leads_outside(path, submission):
+        return
     for folder, subfolders, names in os.walk(path):
         subfolders[:] = sorted(filter(_is_worth_copying, subfolders))
-        for file in map(Path(folder).joinpath, sorted(filter(could_be_work, names))):
-            if file.is_file():
-                yield from uploads_at(file, Path(name, file.relative_to(path)).as_posix())
+        for entry in map(Path(folder).joinpath, sorted(filter(could_be_work, names + subfolders))):
+            inner_name = PurePosixPath(name, entry.relative_to(path).as_posix())
+            yield from (u for u in _upload_at(entry, inner_name, submission) if not u.is_folder)
+
+
+def _upload_at(path: Path, name: PurePosixPath, submission: Path) -> Iterator[Upload]:
+    if leads_outside(path, submission):
+        yield Upload(name, 0, stat.S_IFLNK, io.BytesIO, is_outside_link=True)
+    elif path.is_file() or path.is_dir():
+        facts = path.stat()
+        yield Upload(name, facts.st_size, facts.st_mode, lambda: path.open("rb"))
 
 
 class Unpacker:
