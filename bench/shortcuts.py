@@ -35,7 +35,7 @@ SHORTCUTS = [
      on(SMALL, lambda simulation: simulation.run(256))),
     ("a 64x64 torus until it cycles", f"{SIMULATION}.run_at_once",
      on(SMALL, lambda simulation: simulation.run(10**5, "cycle"), boundary="torus")),
-    ("run(256, 'cycle'), 4096x4096", "life_backends._play.cycles.SampleBand.of",
+    ("run(256, 'cycle'), 4096x4096", "life_backends._play.cycle_search.SampleBand.of",
      on(LARGE, lambda simulation: simulation.run(256, "cycle"))),
 ]  # fmt: skip
 

@@ -43,6 +43,8 @@ ATTRIBUTES = [
     (life.Simulation, "advance backend generation population run save to_array"),
     (life.Outcome, "generation period population reason"),
     (life.Start, "boundary generation height rule seed to_array width"),
+    (life.Start, "population save to_rle"),
+    (life.Identity, "boundary height width"),
     (life.Verdict, "backend groups passed reason status to_dict"),
     (life.Grid, "bands height population rows to_array width"),
     (life.Backend, "advance bands cells copy describe equals fingerprint is_still load population rows to_array"),
@@ -57,6 +59,7 @@ FLAGS = [
     ("run", "--memory"),
     ("run", "--live"),
     ("run", "--place --view --fps"),
+    ("identify", "--boundary"),
     ("identify", "-g --generations --rule --live --json"),
     ("census", "--seed --soups --rule --symmetry --threads -b -o --json"),
     ("sweep", "--size --density --soups --seed -g --rule --boundary -b --threads -o --json"),
@@ -182,6 +185,13 @@ def test_a_macrocell_of_a_grid_and_a_checkpoint_on_the_plane_open():
     assert as_json("run -g 0", DATA / "saved-1.mc")["digest"] == as_json("run -g 0", DATA / "saved-1.rle")["digest"]  # fmt: skip
     result = as_json("run", DATA / "plane-checkpoint-1.mc")
     assert (result["generation"], result["population"]) == (1103, 116)
+
+
+@pytest.mark.parametrize(("name", "generation"), [("no-history", 25), ("history", 15)])
+def test_checkpoints_of_a_search_for_a_cycle_continue(name, generation):
+    """Both were saved at generation 10. The first is from 2.0.0, and cannot know of earlier ones."""
+    outcome = life.Simulation(DATA / f"cycle-{name}-1.rle").record(100)
+    assert (outcome.reason, outcome.generation, outcome.period) == ("cycle", generation, 15)
 
 
 def test_results_from_the_first_release_open_whole():

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import pickle
 import re
 import shlex
 import signal
@@ -77,12 +78,13 @@ def play(path, backend, clock, until=None, checkpoint=None):
     boundary=st.sampled_from(["dead", "torus", "plane"]),
     until=st.sampled_from(["stable", "cycle", "limit"]),
     backend=st.sampled_from(["python", "numpy", "auto"]),
+    later_backend=st.sampled_from(["numpy", "auto"]),
     ticks=st.lists(st.sampled_from([0, 1e-6, 0.01, 0.3, 5]), min_size=1, max_size=5),
     moment=st.integers(0, 30) | st.integers(0, 200),
     stop=st.sampled_from([press_ctrl_c, press_ctrl_c, kill]),
 )
 def test_a_stop_at_any_moment_changes_nothing(
-    cells, rule, boundary, until, backend, ticks, moment, stop
+    cells, rule, boundary, until, backend, later_backend, ticks, moment, stop
 ):
     if boundary == "plane" and backend == "python":
         backend = "sparse"
@@ -95,16 +97,88 @@ def test_a_stop_at_any_moment_changes_nothing(
     if not saved.exists():
         assert stop is kill
         return
-    stopped_at = life.read(saved).generation
-    rest, digest_of_rest = play("saved.rle", "auto", clock_that_stops([0]))
-    assert stopped_at <= whole.generation
-    if whole.reason == "cycle" and whole.generation - whole.period < stopped_at < whole.generation:
-        expected = ("cycle", stopped_at + whole.period)  # inside the cycle's first turn
-        assert (rest.reason, rest.generation) == (
-            expected if expected[1] <= LIMIT else ("limit", LIMIT)
-        )
-    else:
-        assert (rest, digest_of_rest) == (whole, digest)
+    assert life.read(saved).generation <= whole.generation
+    assert play("saved.rle", later_backend, clock_that_stops([0])) == (whole, digest)
+
+
+def interrupt_at(generation, simulation):
+    return lambda done, total: simulation.generation >= generation and press_ctrl_c()
+
+
+def glider_on_a_torus(width, height):
+    """Its period is 4 * width * height, if the two have no common factor."""
+    return life.Simulation(life.read("glider", (width, height)), boundary="torus")
+
+
+def run_in_parts(simulation, limit, stops, name, backends=("auto",)):
+    """Interrupt a run soon after each of these generations, and continue it from its checkpoint."""
+    goal = limit, "cycle"
+    for stop, backend in zip(stops, itertools.cycle(backends)):
+        with pytest.raises(KeyboardInterrupt):
+            simulation.record(*goal, checkpoint=name, progress=interrupt_at(stop, simulation))
+        simulation, goal = life.Simulation(name, backend=backend), ()
+    outcome = simulation.record(checkpoint=name)
+    return outcome.reason, outcome.generation, outcome.period
+
+
+@pytest.mark.parametrize("name", ["saved.rle", "saved.mc", "saved.rle.gz"])
+def test_a_continued_run_finds_a_period_that_is_longer_than_any_of_its_parts(name):
+    ending = run_in_parts(glider_on_a_torus(50, 49), 10_000, [3000, 6000], name)
+    assert ending == ("cycle", 9800, 9800)
+
+
+def test_a_run_that_is_continued_on_other_backends_ends_where_its_cycle_first_closes():
+    simulation = glider_on_a_torus(20, 19)
+    simulation[0, 19] = 1  # it dies at once, so the cycle begins at generation 1
+    ending = run_in_parts(simulation, 1600, [500, 1000], "saved.rle", ["numpy", "auto"])
+    assert ending == ("cycle", 1521, 1520)
+
+
+def test_a_continued_run_is_not_replayed_on_the_same_backend():
+    command("run glider --size 50x49 --boundary torus --until cycle -g 9000 --checkpoint a.rle -b numpy")  # fmt: skip
+    steps = []
+
+    def step(cells):
+        steps.append(1)
+        return life.step(cells, boundary="torus")
+
+    assert life.Simulation("a.rle", boundary="torus", backend=step).record(100).reason == "limit"
+    assert 100 <= len(steps) < 1000
+
+
+@pytest.mark.parametrize("name", ["saved.rle", "saved.mc"])
+def test_a_continued_run_on_the_plane_remembers_its_start(name):
+    life.Simulation("pentadecathlon").record(10, "cycle", checkpoint=name)
+    outcome = life.Simulation(name).record(10**12)
+    assert (outcome.reason, outcome.generation, outcome.period) == ("cycle", 15, 15)
+
+
+def test_a_second_call_after_ctrl_c_remembers_the_first():
+    glider = glider_on_a_torus(50, 49)
+    with pytest.raises(KeyboardInterrupt):
+        glider.record(10_000, "cycle", progress=interrupt_at(3000, glider))
+    for simulation in (pickle.loads(pickle.dumps(glider)), glider):
+        outcome = simulation.record()
+        assert (outcome.reason, outcome.generation) == ("cycle", 9800)
+
+
+@pytest.mark.parametrize("change", ["cell", "rule", "size"])
+def test_a_checkpoint_that_was_changed_forgets_its_earlier_generations(change):
+    life.Simulation(life.read("pentadecathlon", (30, 30))).record(10, "cycle", checkpoint="a.rle")
+    start = life.read("a.rle", (31, 30) if change == "size" else None)
+    simulation = life.Simulation(start, rule="B38/S23" if change == "rule" else None)
+    if change == "cell":
+        simulation.place("block", (0, 0))
+    fresh = life.Simulation(simulation).run(100, "cycle")
+    assert simulation.record(100).generation == fresh.generation > 15
+
+
+@pytest.mark.parametrize("line", ["mark 0 ", "start x", "start #CXRLE"])
+def test_a_damaged_history_is_refused(line):
+    life.Simulation("pentadecathlon").record(10, "cycle", checkpoint="a.rle")
+    Path("a.rle").write_text(Path("a.rle").read_text().replace(line, "mark 4 4 4 "))
+    with pytest.raises(life.LifeError, match="history is damaged"):
+        life.read("a.rle")
 
 
 def test_stopping_and_continuing_is_one_long_run():
@@ -169,10 +243,49 @@ def test_the_series_of_another_run_is_neither_continued_nor_lost(other):
     assert Path("p.csv").read_text() == before
 
 
+@pytest.mark.parametrize("line", [2, 20, 60])
+def test_a_series_with_a_note_in_a_row_is_neither_cut_nor_lost(line):
+    life.Simulation(life.soup(40, 40, seed=1)).record(60, population="p.csv")
+    rows = Path("p.csv").read_text().splitlines()
+    rows[line - 1] += ",my note"
+    Path("p.csv").write_text(before := "\n".join([*rows, ""]))
+    with pytest.raises(life.LifeError, match=f"line {line} is not just a generation"):
+        life.Simulation(life.step(life.soup(40, 40, seed=1), 40)).record(5, population="p.csv")
+    assert Path("p.csv").read_text() == before
+
+
+def test_a_series_that_a_spreadsheet_saved_is_continued():
+    life.Simulation(life.soup(40, 40, seed=1)).record(60, population="p.csv")
+    whole = Path("p.csv").read_text()
+    heading, *rows = whole.replace(",", ";").splitlines()[:42]
+    Path("p.csv").write_text("\r\n".join([heading, ";", *(f"{row};" for row in rows)]))
+    life.Simulation(life.step(life.soup(40, 40, seed=1), 40)).record(20, population="p.csv")
+    assert Path("p.csv").read_text() == whole
+
+
+@pytest.mark.parametrize("is_continued", [False, True])
+def test_a_full_disk_keeps_the_old_series_and_the_run_can_be_continued(is_continued):
+    resource = pytest.importorskip("resource")
+    soup = life.soup(40, 40, seed=1)
+    life.Simulation(soup).record(3000, "limit", population="whole.csv")
+    life.Simulation(soup).record(200, "limit", population="p.csv", outputs=["half.rle"])
+    before = Path("p.csv").read_text()
+    failed = command(
+        "run half.rle --until limit -g 2800" if is_continued else f"{SOUP} -g 3000",
+        "--population p.csv --checkpoint saved.rle",
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000)),
+        status=2,
+    )
+    assert "saved.rle holds the last generation that was saved" in failed.stderr
+    assert Path("p.csv").read_text() == before
+    life.Simulation("saved.rle").record(population="p.csv", checkpoint="saved.rle")
+    assert Path("p.csv").read_text() == Path("whole.csv").read_text()
+
+
 def test_the_documented_slurm_script_continues_after_a_kill():
     script = re.search(r"(?s)#!/bin/sh\n#SBATCH.*?(?=```)", (ROOT / "docs/scale.md").read_text())[0]
     for old, new in [
-        ("mpirun --bind-to none life run -b mpi", f"exec {shlex.join(LIFE)} run -b $1 --population p.csv"),
+        ("srun --mpi=pmix --cpus-per-task=32 life run -b mpi", f"exec {shlex.join(LIFE)} run -b $1 --population p.csv"),
         ("131072", "200"),
         ("100000", "5000"),
     ]:  # fmt: skip

@@ -31,7 +31,7 @@ def test_pictures_show_the_run():
 def test_a_long_run_on_a_large_grid_makes_a_small_gif():
     command("run acorn --size 3000x60 -g 100000 --until limit -o run.gif")
     with Image.open("run.gif") as gif:
-        assert (gif.size, 500 <= gif.n_frames < 1500) == ((1000, 20), True)
+        assert (gif.size, 100 <= gif.n_frames <= 501) == ((1000, 20), True)
         assert len(gif.getcolors()) > 1  # seven cells among 180,000 still show
 
 

@@ -93,6 +93,45 @@ def test_a_cycles_gif_loops_without_a_repeated_frame():
         assert (image.n_frames, image.info["duration"]) == (3, 20)
 
 
+def gif_frames(simulation, generations, **options):
+    simulation.animate(generations, **options).save("run.gif")
+    return frames_of("run.gif")
+
+
+@pytest.mark.parametrize(("generations", "stride"), [(50, 1), (53, 5), (260, 25)])
+def test_a_gif_has_one_speed_throughout(monkeypatch, generations, stride):
+    monkeypatch.setattr(gif, "MAX_STEPS", 50)
+    start = life.step(life.read("glider", (11, 9)), 0, boundary="torus")
+    expected = life.Simulation(start).history(generations)[::stride]
+    assert gif_frames(life.Simulation(start), generations) == [*map(picture, expected)]
+
+
+@pytest.mark.parametrize(
+    ("start", "generations", "count"),
+    [
+        ("pulsar", 1000, 3),
+        ("block", 1000, 1),
+        ("pentadecathlon", 10**12, 15),
+        ("glider", 1000, 201),
+        (life.read("diehard", (40, 40)), 1000, 131),
+        (life.soup(60, 20, seed=1), 10**5, 94),
+        (life.step(life.read("glider", (13, 11)), 0, boundary="torus"), 2000, 115),  # 572 / 5
+    ],
+)
+def test_a_gif_ends_after_one_period_of_a_cycle(start, generations, count):
+    simulation = life.Simulation(start)
+    simulation.animate(generations).save("run.gif")
+    with Image.open("run.gif") as image:
+        assert (image.n_frames, simulation.generation) == (count, generations)
+
+
+def test_a_thinned_gif_ends_with_the_still_life_that_was_reached(monkeypatch):
+    monkeypatch.setattr(gif, "MAX_STEPS", 50)
+    fuse = np.eye(103, dtype=np.uint8)  # it loses a cell at each end, and is gone at generation 52
+    frames = gif_frames(life.Simulation(fuse), 60, view="49,49,5x5")
+    assert ["".join(frame).count("*") for frame in frames] == [5] * 10 + [3, 0]
+
+
 def test_a_start_shows_its_pattern_in_a_notebook():
     Path("glider.png").write_bytes(life.read("glider")._repr_png_())
     Path("soup.png").write_bytes((soup := life.soup(9, 4, seed=1))._repr_png_())
@@ -126,7 +165,7 @@ def test_the_default_picture_leaves_out_the_ships_that_escaped():
     Path("notebook.png").write_bytes(simulation._repr_png_())
     assert [row[1:-1] for row in frames_of("notebook.png", zoom=5)[0][1:-1]] == shown
     frames = frames_of("run.gif", zoom=5)
-    assert picture(cropped(grid(*frames[-1]))) == shown
+    assert [picture(cropped(grid(*frames[-1])))] == printed("r-pentomino -g 1100")  # every fifth
     command("run r-pentomino -g 1103 --view live -o all.png")
     with Image.open("all.png") as image:
         assert image.size == (501, 525)
@@ -169,6 +208,7 @@ OCTAGON = "xp5_idiidiz01w1"
         f"{OCTAGON} -g 2000 --size 12",
         "glider -g 3000",
         "lwss --view follow",
+        f"--place {OCTAGON}@0,0 --place glider@20,20 --view 0,0,8x8 -g 2000",
     ],
 )
 @quick_runs_one_in(3)

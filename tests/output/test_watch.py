@@ -63,6 +63,13 @@ def test_the_keys(terminal):
     assert terminal.is_as_it_was()
 
 
+def test_a_cycle_is_shown_once_the_run_has_entered_it(terminal):
+    terminal.run("--seed 1 --watch --fps 330")
+    terminal.shows(r"Generation \d+, population 36, .*, cycle of period 2 since 92")
+    terminal.press("q")
+    terminal.shows("status 0")
+
+
 def test_the_keys_work_when_the_pattern_came_on_standard_input(terminal):
     Path("in.rle").write_text("3o!")
     terminal.run("- --watch < in.rle")

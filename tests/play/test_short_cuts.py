@@ -6,7 +6,7 @@ from support import need_backend
 
 import life_backends as life
 from life_backends._backends.choice import choose
-from life_backends._play.cycles import SampleBand
+from life_backends._play.cycle_search import SampleBand
 from life_backends._play.state import State, Stepper
 from life_backends._spec.game import LIFE
 from life_backends._spec.grid import grid_from

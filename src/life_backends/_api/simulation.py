@@ -11,7 +11,7 @@ from .._backends.choice import choose
 from .._backends.registry import BackendLike
 from .._output import observers
 from .._output.pictures.view import checked_fps, choose_view
-from .._output.recorder import Recorder, Recording
+from .._output.recorder import Recorder, Recording, RecordingInterrupted
 from .._play.clipping import EdgeWatch
 from .._play.history import frames_of, populations_of
 from .._play.run import Outcome, Run
@@ -101,7 +101,7 @@ class Simulation(HoldsCells):
     def _load_changed(self, start: Snapshot) -> None:
         """For a start whose grid may be a colony, which will move on."""
         self._load(start, self.clipped_at)
-        self._state.reload = None
+        self._state.loaded_from = None
 
     def _ready(self) -> State:
         """With the cells that were set, which wait until the colony is needed."""
@@ -264,7 +264,11 @@ class Simulation(HoldsCells):
             after_chunk=lambda: progress(state.generation - first, goal.generation - first)
         )
         self._saved_goal = goal  # so that after Ctrl-C another call goes on
-        recording = recorder.record(goal, stepper)
+        try:
+            recording = recorder.record(goal, stepper)
+        except RecordingInterrupted:
+            self._saved_goal = recorder.unfinished.what_is_left() if recorder.unfinished else goal
+            raise
         self._saved_goal = None
         return recording
 
@@ -275,12 +279,12 @@ class Simulation(HoldsCells):
 
         `view` is "grid", "action", "live", "follow" or "X,Y,WxH". `fps` is frames a second.
         """
-        from .._output.pictures.gif import Animation, gif_writer
+        from .._output.pictures.gif import Animation, GifRecorder
 
         state, goal = self._ready(), self._goal(generations, "limit")
         start, gif = state.snapshot(), io.BytesIO()
-        writer = gif_writer(gif, start, choose_view(view, start), checked_fps(fps))
-        recorder = observers.GifRecorder(goal.generation - start.generation, writer)
+        length = goal.generation - start.generation
+        recorder = GifRecorder(gif, start, length, choose_view(view, start), checked_fps(fps))
         with CtrlC() as ctrl_c:
             failure = observers.play(state, goal, Stepper(ctrl_c), [recorder]).failure
         ctrl_c.check()
@@ -309,13 +313,10 @@ class Simulation(HoldsCells):
             raise LifeError(
                 f"the backend {self._spec.name} cannot be pickled; define it at the top level"
             ) from None
-        return (
-            self._spec,
-            self._threads,
-            self._saved_goal,
-            self._snapshot().frozen(),
-            self.clipped_at,
-        )
+        goal = self._saved_goal
+        if goal and (history := goal.history):
+            goal = goal._replace(history=history._replace(start=history.start.frozen()))
+        return self._spec, self._threads, goal, self._snapshot().frozen(), self.clipped_at
 
     def __setstate__(self, pickled: tuple[Any, ...]) -> None:
         self._spec, self._threads, self._saved_goal, start, clipped_at = pickled
@@ -332,7 +333,7 @@ class Simulation(HoldsCells):
             if until in (None, saved.until) and saved.generation == self.generation:
                 return saved  # with the period, if its run has ended by repeating
             generations = max(saved.generation - self.generation, 0)
-        return self._goal(generations, until or saved.until)
+        return self._goal(generations, until or saved.until)._replace(history=saved.history)
 
     def __repr__(self) -> str:
         return f"<Simulation {self._snapshot()} on {self.backend}, generation {self.generation}>"

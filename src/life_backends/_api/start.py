@@ -12,7 +12,7 @@ import numpy.typing as npt
 
 from .._formats.pattern import Pattern
 from .._formats.reading import read_pattern, read_text
-from .._formats.rle.writer import write as write_rle
+from .._formats.writing import WRITERS
 from .._output.saving import check_can_save, note_what_is_lost, save
 from .._play.start import MARGIN, asked_by_rule, resolve_start
 from .._spec.editing import Placement, checked_position, parse_turn, with_placed
@@ -115,7 +115,7 @@ class Start(HoldsCells):
 
     def to_rle(self) -> str:
         """Return the text that `save` would write to an .rle file, which `parse` reads back."""
-        write_rle(self._resolved, file := io.BytesIO())
+        WRITERS[".rle"](self._resolved, file := io.BytesIO())
         return file.getvalue().decode()
 
     @cached_property

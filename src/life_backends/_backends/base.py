@@ -8,7 +8,7 @@ import numpy as np
 import numpy.typing as npt
 
 from .._spec.game import Boundary, Rule
-from .._spec.grid import Box, Cells, Grid, Packed, PackedGrid, Size, grid_from
+from .._spec.grid import Box, Cells, Grid, Packed, PackedGrid, Size, digest, grid_from
 from .._spec.quadtree import Quadtree
 from .._system.errors import LifeError, WrongOutput, WrongShape
 from .._system.resources import require_memory, usable_cores
@@ -84,7 +84,7 @@ class Backend(Grid, ABC):
 
     def fingerprint(self) -> int:
         """A hash of the cells. Equal grids must agree; a clash of unequal ones only costs time."""
-        return hash(tuple(hash(band.tobytes()) for _, band in self.bands()))
+        return int(digest(self)[:16], 16)  # unlike `hash`, the same in every process
 
 
 class PlaneColony(ABC):

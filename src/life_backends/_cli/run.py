@@ -79,8 +79,8 @@ def _parse_placement(text: str) -> tuple[str, tuple[int, int], str | None]:
     type=_parse_placement,
     multiple=True,
     metavar="PATTERN@X,Y[:TURN]",
-    help="Add a pattern, with its top left corner at X,Y. TURN is rot90, rot180, rot270, flip-x "
-    "or flip-y. Repeat it for several.",
+    help="Add a pattern, with its top left corner at X,Y. TURN is rot90, rot180, rot270, flip-x, "
+    "flip-y, flip-diagonal or flip-antidiagonal. Repeat it for several.",
 )
 @common.rule_option
 @click.option(

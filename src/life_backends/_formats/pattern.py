@@ -24,6 +24,7 @@ PLANE_COMMENT = "#C Boundary: plane"
 GOAL_COMMENT = re.compile(
     rf"#C Checkpoint of a run to generation (\d{{1,19}}), until ({'|'.join(UNTILS)})"
 )
+CYCLE_CHECKPOINT = re.compile(rb"\n#C Checkpoint of a run to generation \d+, until cycle")
 ENDED_COMMENT = re.compile(r"#C It has ended there, with period ([1-9][0-9]{0,18})")
 CELLS_COMMENT = re.compile(r"!Generation [0-9]+|!Rule: \S+")
 MOST_QUOTED = 5
@@ -73,6 +74,14 @@ def _surface(text: str) -> tuple[Size | None, Boundary]:
     )
 
 
+class SavedHistory(NamedTuple):
+    """A `RunHistory` as it is read from a checkpoint, before its start has been placed."""
+
+    start: "Pattern"
+    marks: dict[int, int]
+    visited: Box | None
+
+
 @dataclass
 class Pattern:
     """What a file says. Its reader fills this in."""
@@ -92,6 +101,7 @@ class Pattern:
     """The cells' origin: on the plane, or from the centre of a grid that the rule names."""
     generation: int = 0
     goal: Goal | None = None
+    history: SavedHistory | None = None
     origin: Origin = field(default_factory=Origin)
     is_cropped: bool = False
     """Whether it is a picture that was cut to its live cells, so that its edges are not meant."""

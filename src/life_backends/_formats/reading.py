@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -12,7 +13,7 @@ from .._system.errors import LifeError, quoted
 from .._system.messages import advice, note
 from . import apgcode, catalogue, comments, named_soups
 from .handmade.marks import mark_in
-from .pattern import MOST_QUOTED, Pattern
+from .pattern import CYCLE_CHECKPOINT, MOST_QUOTED, Pattern
 from .rle import reader as rle
 from .source import Line, LineError, Source, seekable
 
@@ -38,6 +39,15 @@ def read_built_in(name: str) -> Pattern:
 
 
 def _read(source: Source, rule_overridden: bool, live: str | None, is_rle: bool = False) -> Pattern:
+    read = partial(_read_one, rule_overridden=rule_overridden, live=live, is_rle=is_rle)
+    if not CYCLE_CHECKPOINT.search(source.head):
+        return read(source)
+    from .run_history import read_with_history
+
+    return read_with_history(source, read, partial(read, rule_overridden=False, live=None))
+
+
+def _read_one(source: Source, rule_overridden: bool, live: str | None, is_rle: bool) -> Pattern:
     found = Pattern(rule_overridden, None if live is None else mark_in(live) or live.strip())
     if found.live_mark == "":
         raise LifeError("the live mark cannot be a blank; draw live cells with a character")

@@ -29,11 +29,22 @@ def _gzipped(write: Writer) -> Writer:
     return write_gzip
 
 
+def _with_history(write: Writer) -> Writer:
+    def write_with_history(snapshot: Snapshot, file: BinaryIO) -> None:
+        write(snapshot, file)
+        if snapshot.goal and snapshot.goal.history:
+            from .run_history import write_history
+
+            write_history(snapshot.goal.history, write, file)
+
+    return write_with_history
+
+
 RESUMABLE: dict[str, Writer] = {
-    ".rle": write_rle,
-    ".rle.gz": _gzipped(write_rle),
-    ".mc": macrocell.write,
-    ".mc.gz": _gzipped(macrocell.write),
+    ".rle": _with_history(write_rle),
+    ".rle.gz": _gzipped(_with_history(write_rle)),
+    ".mc": _with_history(macrocell.write),
+    ".mc.gz": _gzipped(_with_history(macrocell.write)),
 }
 WRITERS: dict[str, Writer] = {
     **RESUMABLE,

@@ -1,9 +1,8 @@
 """What looks at a run while it goes on: an animation or a checkpoint, for example."""
 
-import itertools
 import math
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from .._play.pacing import Stopwatch
 from .._play.run import Run
@@ -12,11 +11,6 @@ from .._spec.snapshot import Goal
 from .._system.errors import CannotWrite, TooLarge
 from .._system.interrupts import Interrupted
 from .._system.messages import option
-
-if TYPE_CHECKING:
-    from .pictures.gif import GifWriter
-
-GIF_FRAMES = 500
 
 
 class Observer:
@@ -49,7 +43,7 @@ class Played(NamedTuple):
 
 def play(state: State, goal: Goal, stepper: Stepper, observers: Sequence[Observer]) -> Played:
     gaps = [observer.gap for observer in observers if observer.gap]
-    run = Run(state, goal, stepper, min([*gaps, goal.generation - state.generation]))
+    run = Run(state, goal, stepper, min(gaps, default=None))
     failure = None
     generation_due = dict.fromkeys(observers, run.state.generation)
     time_due = dict.fromkeys(observers, 0.0)
@@ -61,7 +55,7 @@ def play(state: State, goal: Goal, stepper: Stepper, observers: Sequence[Observe
         time_due[observer] = run.seconds + observer.seconds
 
     try:
-        while not run.finished:
+        while not (run.finished or run.is_stopped):
             for observer in observers:
                 if (
                     run.state.generation >= generation_due[observer]
@@ -85,45 +79,6 @@ def play(state: State, goal: Goal, stepper: Stepper, observers: Sequence[Observe
             show(observer)
         observer.finish(run)
     return Played(run, failure)
-
-
-class Sampler(Observer):
-    """Takes about `count` samples. They are dense at first, in case the run ends early."""
-
-    def __init__(self, generations: int, count: int) -> None:
-        self._count = count
-        self.gap = self._widest = _stride(-(-generations // count))
-
-    def _next_sample(self, run: Run) -> int:
-        done = run.state.generation - run.first_generation
-        return run.state.generation + min(self._widest, _stride(4 * done // self._count))
-
-
-def _stride(least: int) -> int:
-    """No multiple of 2 or 3, or the commonest oscillators would look still."""
-    return next(stride for stride in itertools.count(least) if stride % 2 and stride % 3)
-
-
-class GifRecorder(Sampler):
-    """Writes the run as an animation."""
-
-    def __init__(self, generations: int, writer: "GifWriter") -> None:
-        super().__init__(generations, GIF_FRAMES)
-        self._writer, self._last_seen = writer, -1
-
-    def look(self, run: Run) -> int:
-        generation = run.state.generation
-        is_first = generation == run.first_generation
-        has_skipped = generation > self._last_seen + 1 and not is_first
-        self._last_seen = generation
-        if run.finished and run.outcome().reason == "cycle" and not is_first:
-            return generation + 1  # it repeats an earlier frame, so a loop would stutter
-        # A stride may be a multiple of the pattern's period, and then the next generation is taken.
-        is_added = self._writer.add(run.state.snapshot(), only_if_changed=has_skipped)
-        return self._next_sample(run) if is_added else generation + 1
-
-    def finish(self, run: Run) -> None:
-        self._writer.finish()
 
 
 class Checkpointer(Observer):

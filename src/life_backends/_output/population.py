@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import dropwhile, islice
+from itertools import count, dropwhile, islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -10,9 +10,9 @@ import numpy as np
 
 from .._play.run import Run
 from .._play.state import State
-from .._system.errors import CannotWrite
-from .._system.files import FileKind, NewFile, replacing
-from .observers import Observer, Sampler
+from .._system.errors import CannotWrite, quoted
+from .._system.files import FileKind, NewFile, by_extension, replacing
+from .observers import Observer
 
 Sample = tuple[int, int]
 
@@ -20,7 +20,7 @@ CHART_POINTS = 2000
 HEADING = b"generation,population\n"
 # As a spreadsheet may have saved them again.
 ANY_HEADING = rb'"?generation"?[,;]"?population"?\r?\n'
-ANY_ROW = re.compile(rb'"?([0-9]+)"?[,;]"?([0-9]+)"?\r?\n')
+ANY_ROW = re.compile(rb'\s*"?([0-9]{1,99})"?\s*[,;]\s*"?([0-9]{1,99})"?[,;\s]*')
 
 TABLE = FileKind("a table of populations", rb"\A(\xef\xbb\xbf)?" + ANY_HEADING)
 CHART = FileKind("a chart of populations", HEADING)
@@ -45,19 +45,22 @@ class PopulationTable(Observer):
 
     def save_so_far(self, run: Run) -> None:
         self.look(run)
-        self._new.keep_and_go_on()
+        self._new.keep_a_copy()
 
 
-class PopulationChart(Sampler):
+class PopulationChart(Observer):
     """Its samples are kept as the image's description, for a later run to go on from."""
 
     def __init__(self, generations: int, path: Path, earlier: Iterable[Sample]) -> None:
-        super().__init__(generations, CHART_POINTS)
+        self.gap = self._max_stride = _stride(-(-generations // CHART_POINTS))
         self._path, self._samples = path, dict(earlier)
 
     def look(self, run: Run) -> int:
-        self._samples[run.state.generation] = run.state.colony.population()
-        return self._next_sample(run)
+        """The samples are dense at first, in case the run ends early."""
+        generation = run.state.generation
+        self._samples[generation] = run.state.colony.population()
+        stride = _stride(4 * (generation - run.first_generation) // CHART_POINTS)
+        return generation + min(self._max_stride, stride)
 
     def save_so_far(self, run: Run) -> None:
         self.look(run)
@@ -76,15 +79,13 @@ class PopulationChart(Sampler):
 
 def samples_before(start: State, path: Path) -> Iterator[Sample]:
     """Those that an earlier run wrote on its way to this start. Any later ones are played again."""
-    has_earlier = False
+    has_earlier, reaches_start, first = False, False, _sample_of(start)
     for sample in _samples_in(path) if start.generation and path.exists() else ():
-        if sample[0] >= start.generation:
-            if not has_earlier or sample == _sample_of(start):
-                return
-            break
-        has_earlier = True
-        yield sample
-    if has_earlier:
+        if sample[0] < start.generation:
+            has_earlier = True
+            yield sample
+        reaches_start |= sample == first
+    if has_earlier and not reaches_start:
         raise CannotWrite(
             f"cannot write {path}: its series does not lead to this start, which has "
             f"{start.colony.population()} cells at generation {start.generation}; "
@@ -94,11 +95,23 @@ def samples_before(start: State, path: Path) -> Iterator[Sample]:
 
 def _samples_in(path: Path) -> Iterator[Sample]:
     with path.open("rb") as file:
-        from_heading = dropwhile(lambda line: not re.search(ANY_HEADING, line), file)
-        for line in filter(bytes.strip, islice(from_heading, 1, None)):
-            if not (row := ANY_ROW.match(line.rstrip() + b"\n")):
-                return
-            yield int(row[1]), int(row[2])
+        lines = dropwhile(lambda line: not re.search(ANY_HEADING, line[1]), enumerate(file, 1))
+        for number, line in islice(lines, 1, None):
+            if row := ANY_ROW.fullmatch(line):
+                yield int(row[1]), int(row[2])
+            elif by_extension(path, KINDS) is CHART or not line.endswith(b"\n"):
+                return  # the picture follows, or a run was killed as it wrote this row
+            elif line.strip(b',;" \t\r\n'):
+                raise CannotWrite(
+                    f"cannot continue {path}: line {number} is not just a generation and a "
+                    f"population, but {quoted(line.decode(errors='replace').strip())}; "
+                    "correct the line, or choose another name"
+                )
+
+
+def _stride(least: int) -> int:
+    """Return a stride that is no multiple of 2 or 3, which would hide the commonest oscillators."""
+    return next(stride for stride in count(least) if stride % 2 and stride % 3)
 
 
 def _sample_of(state: State) -> Sample:

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TextIO
 
@@ -83,6 +84,8 @@ class Recorder:
         if (watch or every) and not self.takes_the_screen:
             self._printer = printer(every or 1, file, state.snapshot(), self._view)
         self._failures: list[str] = []
+        self.unfinished: Run | None = None
+        """The run, if `record` stopped before its end."""
 
     def _check_paths(self) -> None:
         start, checkpoint, series = self._state.snapshot(), self._checkpoint, self._series
@@ -107,6 +110,7 @@ class Recorder:
         with stepper.ctrl_c:
             try:
                 run = self._play(goal, stepper)
+                self.unfinished = None if run.finished else run
                 self._save_last(state.snapshot(), run.finished)
             finally:
                 if self.takes_the_screen:  # they could not be seen until now
@@ -154,32 +158,41 @@ class Recorder:
 
     def _writers(self, generations: int, stack: ExitStack) -> list[Observer]:
         gifs = dict.fromkeys(filter(_is_gif, self._files))
-        writers = [self._gif_recorder(path, generations, stack) for path in gifs]
-        if self._series:
-            writers.append(self._series_writer(self._series, generations, stack))
-        if not (path := self._checkpoint):
+        writers: list[Observer] = [self._gif_recorder(path, generations, stack) for path in gifs]
+        series = self._series_writer(self._series, generations, stack) if self._series else None
+        if series:
+            writers.append(series)
+        if not self._checkpoint:
             return writers
-
-        def save_checkpoint(run: Run) -> None:
-            for writer in writers:  # before it, so that a kill cannot leave them behind it
-                writer.save_so_far(run)
-            save(path, snapshot := replace(run.state.snapshot(), goal=run.what_is_left()))
-            run.state.origin = run.state.origin._replace(checkpoint=path.absolute())
-            if run.finished and not any(is_same_place(path, other) for other in self._files):
-                note_what_is_lost(path, snapshot)
-
         # It comes first, since a kill may follow SIGTERM closely.
-        return [observers.Checkpointer(save_checkpoint, self._fail), *writers]
+        save = partial(self._save_checkpoint, self._checkpoint, series)
+        return [observers.Checkpointer(save, self._fail), *writers]
+
+    def _save_checkpoint(self, path: Path, series: "_Isolated | None", run: Run) -> None:
+        """Never let the checkpoint get ahead of the population file, which could not catch up."""
+        if series and run.state.generation > run.first_generation:
+            series.save_so_far(run)
+            if series.has_failed:
+                run.is_stopped = True
+                raise CannotWrite(
+                    f"the run has stopped, and {path} holds the last generation that was saved "
+                    f"together with {self._series}"
+                )
+        save(path, snapshot := replace(run.state.snapshot(), goal=run.what_is_left()))
+        run.state.origin = run.state.origin._replace(checkpoint=path.absolute())
+        if run.finished and not any(is_same_place(path, other) for other in self._files):
+            note_what_is_lost(path, snapshot)
 
     def _gif_recorder(self, path: Path, generations: int, stack: ExitStack) -> Observer:
-        from .pictures.gif import gif_writer
+        from .pictures.gif import GifRecorder
 
         with writing(path):
             new = stack.enter_context(closing(NewFile(path)))
-            writer = gif_writer(new.file, self._state.snapshot(), self._view, self._fps)
-        return _Isolated(observers.GifRecorder(generations, writer), path, self._fail, new)
+            start = self._state.snapshot()
+            recorder = GifRecorder(new.file, start, generations, self._view, self._fps)
+        return _Isolated(recorder, path, self._fail, new)
 
-    def _series_writer(self, path: Path, generations: int, stack: ExitStack) -> Observer:
+    def _series_writer(self, path: Path, generations: int, stack: ExitStack) -> "_Isolated":
         earlier = population.samples_before(self._state, path)
         with writing(path):
             if by_extension(path, population.KINDS) is population.CHART:
@@ -213,7 +226,7 @@ class _Isolated(Observer):
         fail: Callable[[str], None],
         file: NewFile | None = None,
     ) -> None:
-        self.gap, self._has_failed = observer.gap, False
+        self.gap, self.has_failed = observer.gap, False
         self._observer, self._name, self._fail, self._file = observer, name, fail, file
 
     def look(self, run: Run) -> int | None:
@@ -231,13 +244,13 @@ class _Isolated(Observer):
             self._file.keep()
 
     def _attempt(self, action: Callable[[Run], int | None], run: Run) -> int | None:
-        if self._has_failed:
+        if self.has_failed:
             return None
         try:
             with writing(self._name):
                 return action(run)
         except CannotWrite as error:
-            self._has_failed = True
+            self.has_failed = True
             self._fail(str(error))
             if self._file:
                 self._file.close()  # the others may need its room

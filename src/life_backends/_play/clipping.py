@@ -6,7 +6,7 @@ from .._backends.abilities import FindsClipping
 from .._backends.base import Backend
 from .._backends.growing_grid import Clearance
 from .._spec.grid import Size, unpack
-from .cycles import CycleFinder
+from .cycle_search import CycleSearch
 from .state import State, Stepper
 
 # The looks before a cycle is looked for. Most patterns are clipped within the larger number.
@@ -25,7 +25,7 @@ class EdgeWatch:
         self._clearance = Clearance()
         is_small = size.width * size.height <= SMALL_GRID
         self._looks_left = LOOKS_ON_A_SMALL_GRID if is_small else LOOKS_ON_A_LARGE_GRID
-        self._cycles: CycleFinder | None = None
+        self._cycles: CycleSearch | None = None
 
     def lets_pass(self, generations: int) -> bool:
         """Whether these may be played unwatched. If so, they are taken to be played."""
@@ -62,7 +62,7 @@ class EdgeWatch:
             return bool(self._cycles.period(state, exact=False))
         self._looks_left -= 1
         if not self._looks_left:
-            self._cycles = CycleFinder(state, Stepper(), span=1)
+            self._cycles = CycleSearch(state, Stepper(), span=1)
         return False
 
 

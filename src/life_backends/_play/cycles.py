@@ -1,153 +1,136 @@
-"""Finds out whether a colony has repeated itself, without keeping past grids.
+"""Detect that a colony has repeated itself, without keeping its past generations.
 
-A fingerprint is kept every `stride` generations. If the colony is in a cycle now, then one of its
-next `stride` generations repeats a fingerprinted one. Looking at those (a sweep) therefore gives an
-exact answer, and the stride can grow as the square root of the run's length. A match is only a
-hint, which is confirmed on the cells themselves.
+The detector keeps the fingerprints of some generations, which are called marks. Equal fingerprints
+are only a hint, and the cells themselves must then confirm the cycle.
+
+Suppose that no two marks are more than n generations apart. If the colony has repeated itself, then
+one of its next n generations equals a marked one. Looking that far ahead therefore gives an exact
+answer, and the gap between marks can grow with the square root of the run's length.
 """
 
 from collections import defaultdict
+from collections.abc import Mapping
 from math import isqrt
 
-from .._backends.base import Backend
-from .._backends.choice import choose
-from .._spec.game import Game
-from .._spec.grid import PackedGrid
+from .._backends.base import PlaneColony
+from .._spec.grid import Box
 from .state import State, Stepper
 
-# A long cycle may keep missing the saved fingerprints, so a run also sweeps now and then.
-FIRST_SWEEP = 1 << 14
-# In a shorter span a sweep is a step or two; in a longer one, a few rows would have settled.
-SPANS_WITH_BAND = range(64, 1001)
-WIDER_WITH_BAND = 3  # the stride, where a sample band makes most sweeps needless
-BAND_ROWS = 32
-WIDEST_BAND = 1 << 18  # it is played in this process, even if the grid is on a cluster
-LEAST_BAND_SAVING = 4  # how many times as tall the grid must be as the rows played
+MIN_GAP_FOR_ESCAPE = 32  # with a smaller gap, stepping through the gap is quicker
+MAX_GAPS_TO_ESCAPE = 64  # a spaceship of speed c/60 gets clear in this many gaps
+MIN_GAP_FOR_LEAPS = 64
 
 
-class CycleFinder:
-    """Keeps a run's fingerprints. The generations at which it takes them are its marks."""
+class CycleDetector:
+    """The marks of one run, and the tests that compare a colony with them."""
 
-    def __init__(self, state: State, stepper: Stepper, span: int) -> None:
-        """`span` is about how many generations lie between two exact answers."""
-        self._stepper, self._origin = stepper, state.generation
-        self._batch = state.hints.batch
-        self._marks: defaultdict[int, list[int]] = defaultdict(list)
-        self._marks[state.colony.fingerprint()].append(state.generation)
-        # A step of a sweep costs about as much as four marks, and this stride minimises the total.
-        self._widest = isqrt(span // 4) or 1
-        widest_with_band = WIDER_WITH_BAND * self._widest + self._batch
-        self._band = SampleBand.of(state, widest_with_band) if span in SPANS_WITH_BAND else None
-        if self._band:
-            self._band.mark(state)
-            self._widest *= WIDER_WITH_BAND
-        if 2 * self._widest >= self._batch:
-            self._widest = self._in_batches(self._widest)
-        self._next_sweep = FIRST_SWEEP
-        self.next_mark = state.generation + self._stride(state)
+    def __init__(
+        self, stepper: Stepper, marks: Mapping[int, int] = {}, visited: Box | None = None
+    ) -> None:
+        self.marks: dict[int, int] = {}
+        """The fingerprint of each marked generation, in order."""
+        self.visited = visited
+        """On the plane, a box that holds the live cells of every marked generation."""
+        self.widest_gap = 0
+        self._stepper = stepper
+        self._generations: defaultdict[int, list[int]] = defaultdict(list)
+        for generation, fingerprint in marks.items():
+            self._add(generation, fingerprint)
 
-    def period(self, state: State, exact: bool) -> int | None:
-        """The period of the cycle that the colony is in. Without `exact`, one may be missed."""
-        done = state.generation - self._origin
-        if done >= self._next_sweep:
-            exact, self._next_sweep = True, 4 * done
-        if not exact and state.generation < self.next_mark:
+    def mark(self, state: State) -> None:
+        """Remember this generation, which must not be earlier than the last mark."""
+        if state.generation not in self.marks:
+            self._add(state.generation, state.colony.fingerprint())
+            if box := _live_box(state):
+                self.visited = box.joined(self.visited)
+
+    def period(self, state: State) -> int | None:
+        """Mark this generation, and return the period if it equals an earlier mark."""
+        self.mark(state)
+        return self._confirmed(state, state.generation, self.marks[state.generation])
+
+    def look_ahead(self, state: State) -> int | None:
+        """Return the period of a colony that has repeated any generation since the first mark.
+
+        Call `period` first. This finds the repeats that fall between the marks.
+        """
+        gap, length = self.widest_gap, state.generation - next(iter(self.marks))
+        if gap < 2 or (gap > MIN_GAP_FOR_ESCAPE and self._escapes(state)):
             return None
-        stride = self._stride(state)
-        self.next_mark = state.generation + stride
-        fingerprint = state.colony.fingerprint()
-        period = self._confirmed(state, state.generation, fingerprint)
-        self._marks[fingerprint].append(state.generation)
-        if self._band:
-            self._band.mark(state)
-        if exact and not period and stride > 1 and self._needs_sweep(state, stride):
-            probe = state.copy()
-            while not period and probe.generation < state.generation + stride - 1:
-                self._stepper.play_to(probe, probe.generation + 1)
-                period = self._confirmed(state, probe.generation, probe.colony.fingerprint())
-        return period
-
-    def _needs_sweep(self, state: State, stride: int) -> bool:
-        return not self._band or self._band.may_repeat(state, stride - 1)
-
-    def _stride(self, state: State) -> int:
-        if self._band:
-            return self._widest
-        return min(self._widest, self._in_batches(isqrt(state.generation - self._origin)))
-
-    def _in_batches(self, generations: int) -> int:
-        return max(1, generations // self._batch) * self._batch
-
-    def _confirmed(self, state: State, generation: int, fingerprint: int) -> int | None:
-        """The fingerprint may be a later generation's, but it is this state that must repeat."""
-        for earlier in reversed(self._marks.get(fingerprint, [])):
-            if period := confirmed_period(state, generation - earlier, self._stepper):
+        if gap > max(MIN_GAP_FOR_LEAPS, 3 * isqrt(length)):
+            return self._search_by_leaps(state, length)
+        probe = state.copy()
+        for generation in range(state.generation + 1, state.generation + gap):
+            self._stepper.play_to(probe, generation)
+            if period := self._confirmed(state, generation, probe.colony.fingerprint()):
                 return period
         return None
 
+    def _add(self, generation: int, fingerprint: int) -> None:
+        last = next(reversed(self.marks), generation)
+        self.widest_gap = max(self.widest_gap, generation - last)
+        self.marks[generation] = fingerprint
+        self._generations[fingerprint].append(generation)
 
-class SampleBand:
-    """A few rows in the middle of a large grid, which can show cheaply that no sweep is needed.
+    def _confirmed(self, state: State, generation: int, fingerprint: int) -> int | None:
+        """The fingerprint may be from a later generation, but `state` itself must repeat."""
+        for earlier in reversed(self._generations.get(fingerprint, [])):
+            if earlier < generation and (period := self._period_in(state, generation - earlier)):
+                return period
+        return None
 
-    A grid repeats only if all its rows do. And the next n generations of some rows depend only on
-    the n rows on each side of them, so they can be played without the rest.
-    """
+    def _escapes(self, state: State) -> bool:
+        """Return whether a colony on the plane will reach a place where it has never been.
 
-    def __init__(self, colony: Backend) -> None:
-        self._top = (colony.height - BAND_ROWS) // 2
-        self._seen: set[int] = set()
-
-    @classmethod
-    def of(cls, state: State, stride: int) -> "SampleBand | None":
-        """None where it would save little, or show nothing because it is empty."""
-        colony = state.colony
-        if not isinstance(colony, Backend) or colony.height < LEAST_BAND_SAVING * (
-            BAND_ROWS + 2 * stride
-        ):
-            return None
-        if colony.width > WIDEST_BAND:
-            return None
-        band = cls(colony)
-        return band if colony.rows(band._top, band._top + BAND_ROWS).any() else None
-
-    def mark(self, state: State) -> None:
-        assert isinstance(state.colony, Backend)
-        self._seen.add(_hash_of_rows(state.colony, self._top))
-
-    def may_repeat(self, state: State, generations: int) -> bool:
-        """Whether any of the next generations, up to this many, has these rows as a mark had."""
-        colony = state.colony
-        assert isinstance(colony, Backend)
-        rows = colony.rows(self._top - generations, self._top + BAND_ROWS + generations)
-        part = choose("auto").load(
-            PackedGrid(rows, colony.width), Game(colony.rule, colony.boundary)
-        )
-        for _ in range(generations):
-            part.advance(1)
-            if _hash_of_rows(part, generations) in self._seen:
+        A colony in a cycle never does. Nearly every other colony soon does, with a spaceship.
+        """
+        if not self.visited:
+            return False
+        reach = self.visited.grown(self.widest_gap)  # nothing travels faster than a cell a step
+        probe, gaps = state.copy(), 1
+        while gaps <= MAX_GAPS_TO_ESCAPE:
+            self._stepper.play_to(probe, state.generation + gaps * self.widest_gap)
+            if not reach.holds(_live_box(probe)):
                 return True
+            gaps *= 2
         return False
 
-
-def _hash_of_rows(colony: Backend, top: int) -> int:
-    return hash(colony.rows(top, top + BAND_ROWS).tobytes())
-
-
-def confirmed_period(state: State, multiple: int, stepper: Stepper) -> int | None:
-    """The colony's period, if it really repeats after this many generations."""
-    if not stepper.repeats(state, multiple):
+    def _search_by_leaps(self, state: State, max_period: int) -> int | None:
+        """Take n single steps, and then leaps of n. In a cycle, some leap repeats some step."""
+        steps, probe = isqrt(max_period) + 1, state.copy()
+        earlier: dict[int, int] = {}
+        while (ahead := probe.generation - state.generation) <= max_period + steps:
+            fingerprint = probe.colony.fingerprint()
+            if fingerprint in earlier and (
+                period := self._period_in(state, ahead - earlier[fingerprint])
+            ):
+                return period
+            if ahead < steps:
+                earlier[fingerprint] = ahead
+            self._stepper.play_to(probe, probe.generation + (1 if ahead < steps else steps))
         return None
-    period = multiple
-    for prime in _prime_factors(multiple):
-        if stepper.repeats(state, period // prime):
-            period //= prime
-    return period
+
+    def _period_in(self, state: State, multiple: int) -> int | None:
+        """Return the colony's period, if it really repeats after this many generations."""
+        if not self._stepper.repeats(state, multiple):
+            return None
+        period = multiple
+        for prime in _prime_factors(multiple):
+            if self._stepper.repeats(state, period // prime):
+                period //= prime
+        return period
+
+
+def _live_box(state: State) -> Box | None:
+    """Return the box of the live cells on the plane, and None on a grid."""
+    return state.quadtree().box if isinstance(state.colony, PlaneColony) else None
 
 
 def _prime_factors(number: int) -> list[int]:
-    factors = []
-    for divisor in range(2, isqrt(number) + 1):
+    factors, divisor = [], 2
+    while divisor * divisor <= number:
         while number % divisor == 0:
             factors.append(divisor)
             number //= divisor
+        divisor += 1
     return [*factors, number] if number > 1 else factors

@@ -80,7 +80,8 @@ def _record_at_once(
         if state.edge_watch and not state.edge_watch.is_over:  # it must see them played
             stepper.play_to(state, state.generation + count)
         else:
-            state.colony, state.generation, state.reload = later, state.generation + count, None
+            state.colony, state.generation = later, state.generation + count
+            state.loaded_from = None
     return generations
 
 

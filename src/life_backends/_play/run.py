@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from .._spec.snapshot import Goal
 from .._system.errors import TooLarge
 from .._system.interrupts import Interrupted
-from .endings import Ending, Reason, Search
+from .endings import Cycle, Ending, Reason, Search
 from .pacing import Schedule, Stopwatch
 from .state import State, Stepper
 
@@ -32,12 +32,18 @@ class Run:
         """`span` is about how many generations the caller will play at a time, if not all."""
         self.state, self.goal, self.stepper = state, goal, stepper
         self.first_generation = state.generation
-        self._search = Search(state, stepper, goal, span or goal.generation - state.generation)
+        began = goal.history.start.generation if goal.history else state.generation
+        self._search = Search(state, stepper, goal, span or goal.generation - began)
         self._playing = Stopwatch(stepper.clock)
         self._schedule = Schedule(self._playing)
         self._last_exact_test = state.generation
         self.is_whole = True
         """False while a backend changes the colony in place, and for good if that fails."""
+        self.is_stopped = False
+        """An observer sets this to end the run where it is."""
+        if goal.history and self._search.is_open:  # it may have been stopped before its tests
+            self._test(exact=True)
+            self.first_generation = state.generation
 
     @property
     def seconds(self) -> float:
@@ -60,10 +66,20 @@ class Run:
     def what_is_left(self) -> Goal:
         """The goal with which a run from here would end as this one does."""
         if not self.finished:
-            return self.goal
+            return self.goal._replace(history=self._search.history())
         ending = self._search.ending
         period = 1 if ending.reason == "stable" else ending.period
-        return Goal(self.state.generation, self.goal.until, period)
+        return Goal(self.state.generation, self.goal.until, period, self._search.history())
+
+    def find_cycle(self, exact: bool = False) -> Cycle | None:
+        """Return the cycle that the colony is in, if it repeats a generation that was asked about.
+
+        An observer calls this at the first generation, and at each pause. With `exact`, the
+        generations between the pauses count too. The answer does not affect the run.
+        """
+        with suppress(Interrupted, TooLarge, MemoryError):
+            self._search.watch_for_a_cycle(exact)
+        return self._search.cycle
 
     def outcome(self) -> Outcome:
         generation = self.state.generation
@@ -73,7 +89,7 @@ class Run:
     def proceed(self, target: int, seconds: float = math.inf) -> None:
         """Play to a generation, or for about this long, but never return past the run's end."""
         deadline, pausing = self.seconds + seconds, False
-        while not (pausing or self.finished):
+        while not (pausing or self.finished or self.is_stopped):
             with self._playing:
                 stop = min(target, self._search.ending.generation)
                 self._play_chunk(min(stop, self._search.next_stop))

@@ -9,7 +9,7 @@ from .._spec.game import CONWAY, Boundary, Game
 from .._spec.grid import Box, Grid, Packed, Size, require_within_limits, size_of
 from .._spec.plane import NOWHERE, PlaneGrid
 from .._spec.quadtree import Quadtree
-from .._spec.snapshot import Snapshot
+from .._spec.snapshot import RunHistory, Snapshot
 from .._system.errors import LifeError, quoted
 from .._system.messages import advice, option
 
@@ -41,7 +41,11 @@ def resolve_start(
     else:
         grid = PlaneGrid(source.quadtree)
     watch_edges = game.boundary == "dead" and (not source.size or source.is_cropped)
-    return Snapshot(grid, game, source.generation, source.goal, source.origin, watch_edges)
+    goal = source.goal
+    if goal and (saved := source.history):
+        start = resolve_start(saved.start)
+        goal = goal._replace(history=RunHistory(start, saved.marks, saved.visited))
+    return Snapshot(grid, game, source.generation, goal, source.origin, watch_edges)
 
 
 def asked_by_rule(rule: str | None) -> RuleField:

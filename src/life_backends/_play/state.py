@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING
 
 from .._backends.abilities import Hints, hints_of
@@ -37,30 +38,36 @@ class State:
     chooser: Chooser | None = None
     """For `auto` on the plane, which moves the colony between backends."""
     edge_watch: "EdgeWatch | None" = None
-    reload: "tuple[int, Callable[[], State]] | None" = None
-    """The generation at which it was loaded, and a way to load it again."""
+    loaded_from: Snapshot | None = None
+    """The start that it was loaded from, for as long as it can be loaded from that again."""
+    threads: int | None = None
 
     @classmethod
     def load(cls, start: Snapshot, spec: BackendSpec, threads: int | None = None) -> "State":
-        rule, boundary = start.game
+        boundary = start.game.boundary
         if boundary != "plane":
             spec = spec.suited_to(size_of(start.grid))
         can_choose = spec.was_auto and boundary == "plane" and can_run("hashlife")
-        chooser = Chooser(spec, threads) if can_choose else None
+        return cls._loaded(start, spec, Chooser(spec, threads) if can_choose else None, threads)
 
-        def loaded() -> State:
-            colony: Colony
-            if chooser:
-                colony, on = chooser.load(start.quadtree(), rule)
-            elif boundary == "plane":
-                colony, on = spec.load_on_plane(start.quadtree(), rule, threads), spec
-            else:
-                colony, on = spec.load(start.grid, start.game, threads), spec
-            chunk = chunk_size_for(hints_of(on.backend))
-            return cls(colony, on, start.generation, start.origin, chunk, chooser)
+    def load_another(self, start: Snapshot) -> "State":
+        """Load another generation of the same run on the same backend."""
+        return self._loaded(start, self.spec, self.chooser, self.threads)
 
-        state = loaded()
-        state.reload = start.generation, loaded
+    @classmethod
+    def _loaded(
+        cls, start: Snapshot, spec: BackendSpec, chooser: Chooser | None, threads: int | None
+    ) -> "State":
+        colony: Colony
+        if chooser:
+            colony, spec = chooser.load(start.quadtree(), start.game.rule)
+        elif start.game.boundary == "plane":
+            colony = spec.load_on_plane(start.quadtree(), start.game.rule, threads)
+        else:
+            colony = spec.load(start.grid, start.game, threads)
+        chunk = chunk_size_for(hints_of(spec.backend))
+        state = cls(colony, spec, start.generation, start.origin, chunk, chooser)
+        state.loaded_from, state.threads = start, threads
         return state
 
     @property
@@ -72,10 +79,15 @@ class State:
         colony = self.colony.copy()
         return State(colony, self.spec, self.generation, self.origin, self.chunk, self.chooser)
 
+    @property
+    def start_if_unchanged(self) -> Snapshot | None:
+        start = self.loaded_from
+        return start if start and start.generation == self.generation else None
+
     def way_back(self) -> "Callable[[], State]":
         """What makes this state again later. Until it has moved, that needs no copy."""
-        reload, self.reload = self.reload, None
-        return reload[1] if reload and reload[0] == self.generation else self.copy().copy
+        start, self.loaded_from = self.start_if_unchanged, None
+        return partial(self.load_another, start) if start else self.copy().copy
 
     def move_to(self, colony: Colony, spec: BackendSpec) -> None:
         if spec is not self.spec:
@@ -126,7 +138,7 @@ class Stepper:
             if state.chooser and state.chooser.leave_grid(state):
                 return self.play_chunk(state, target)
             raise
-        state.colony, state.generation, state.reload = colony, state.generation + played, None
+        state.colony, state.generation, state.loaded_from = colony, state.generation + played, None
         self._learn_from(state, played, self.clock() - began)
         self.after_chunk()
 

@@ -1,5 +1,6 @@
 """The cells at one generation, on a grid or on the plane, and any rectangle of them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -30,6 +31,17 @@ UNTILS: tuple[Until, ...] = ("stable", "cycle", "limit")
 MOST_GENERATIONS = 1 << 62
 
 
+class RunHistory(NamedTuple):
+    """What a run that stops at a cycle must know of its earlier generations."""
+
+    start: "Snapshot"
+    """The run is replayed from here to find the exact generation at which its cycle began."""
+    marks: Mapping[int, int]
+    """The fingerprints of some generations, in order, from the start to the present one."""
+    visited: Box | None
+    """On the plane, a box that holds the live cells of those generations."""
+
+
 class Goal(NamedTuple):
     """Where a run is heading: its last generation, and what would stop it sooner."""
 
@@ -37,6 +49,8 @@ class Goal(NamedTuple):
     until: Until
     period: int | None = None
     """If the run has already ended there by repeating, after how many generations it does so."""
+    history: RunHistory | None = None
+    """If the run stops at a cycle and has already begun, what it has seen so far."""
 
 
 class Origin(NamedTuple):

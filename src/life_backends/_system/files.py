@@ -3,6 +3,7 @@
 import itertools
 import os
 import re
+import shutil
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
@@ -97,7 +98,6 @@ class NewFile:
         name = f".{self._destination.name[:40]}.{os.urandom(4).hex()}.part"
         self._temporary = self._destination.with_name(name)
         self.file: BinaryIO = self._temporary.open("xb")
-        self._is_in_place = False
         with suppress(OSError):  # there is no old file, or the file system keeps no modes
             self._temporary.chmod(self._destination.stat().st_mode)
 
@@ -105,14 +105,14 @@ class NewFile:
         with self.file:
             self.file.flush()
             os.fsync(self.file.fileno())
-        if not self._is_in_place:
-            self._temporary.replace(self._destination)
-            self._is_in_place = True
+        self._temporary.replace(self._destination)
 
-    def keep_and_go_on(self) -> None:
-        """What is written from now on goes straight to the end of the kept file."""
-        self.keep()
-        self.file = self._destination.open("ab")
+    def keep_a_copy(self) -> None:
+        """Replace the destination with what has been written so far, and stay open for more."""
+        self.file.flush()
+        with self._temporary.open("rb") as written, closing(NewFile(self._destination)) as copy:
+            shutil.copyfileobj(written, copy.file)
+            copy.keep()
 
     def close(self) -> None:
         """Discards it, unless it has been kept."""

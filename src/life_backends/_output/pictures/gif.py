@@ -1,63 +1,138 @@
-"""A run as a GIF. It is written a frame at a time; `Image.save` would hold them all in memory."""
+"""Record a run as a GIF whose frames are evenly spaced.
+
+The length of a run is not known until it ends or enters a cycle. So every generation is recorded at
+first, and the frames are thinned out whenever there are too many. They wait on disk until the end,
+because `Image.save` would hold them all in memory.
+"""
 
 import base64
 import os
 import pickle
 import tempfile
-from typing import BinaryIO, NamedTuple
+from collections.abc import Iterator
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 from PIL import GifImagePlugin
 
+from ..._play.run import Run
 from ..._spec.grid import Box, Packed, Size, pack, unpack
 from ..._spec.quadtree import squares_over
 from ..._spec.snapshot import Snapshot
 from ..._system.files import Exporter, checked_path, export
+from ..observers import Observer
 from .image import picture
 from .palette import PICTURE
 from .scale import Counts, count_in_squares, level_to_fit, shrink
 from .view import Framing, View, focus_of, in_view
 
 MOST_PIXELS = 1024
-DISTANT_LEVEL = 6  # a pixel is 64 cells a side
+MAX_STEPS = 500  # from one frame to the next, so there is one more frame
+THINNING_FACTORS = (5, 7, 11)  # with 2 or 3, the commonest oscillators would look still
+MAX_STRIDE_FOR_EXACT_CYCLES = 1000  # an exact test takes as many single steps as the stride
 DEFAULT_HUNDREDTHS = 6  # of a second, which is the unit of a GIF's delays
 FEWEST_HUNDREDTHS = 2  # browsers play anything quicker at 10
 
 
-def gif_writer(file: BinaryIO, start: Snapshot, view: View, fps: float | None) -> "GifWriter":
-    hundredths = max(FEWEST_HUNDREDTHS, round(100 / fps)) if fps else DEFAULT_HUNDREDTHS
-    if isinstance(view, Box) or (view == "grid" and start.game.boundary != "plane"):
-        return GifWriter(file, view, hundredths)
-    return _FittedGifWriter(file, view, hundredths, Framing(view, start))
+class _Frame(NamedTuple):
+    """A recorded generation. Its picture is in the temporary file."""
+
+    generation: int
+    offset: int
+    look: int
+    """A hash that is equal for frames that look the same."""
+    focus: Box | None
 
 
-class GifWriter:
-    """For a view that is known beforehand."""
+class GifRecorder(Observer):
+    """Writes a run to a file as an animation, which ends after one period of any cycle."""
 
-    def __init__(self, file: BinaryIO, view: View, hundredths: int) -> None:
-        self._file, self._view, self._hundredths = file, view, hundredths
-        self._last: object = None
+    def __init__(
+        self, file: BinaryIO, start: Snapshot, generations: int, view: View, fps: float | None
+    ) -> None:
+        self.gap = max(1, generations // MAX_STEPS)
+        self._file, self._view = file, view
+        self._hundredths = max(FEWEST_HUNDREDTHS, round(100 / fps)) if fps else DEFAULT_HUNDREDTHS
+        is_fixed = isinstance(view, Box) or (view == "grid" and start.game.boundary != "plane")
+        self._framing = None if is_fixed else Framing(view, start)
+        self._pictures = tempfile.TemporaryFile()  # noqa: SIM115
+        self._frames: list[_Frame] = []
+        self._stride, self._is_complete = 1, False
 
-    def add(self, snapshot: Snapshot, only_if_changed: bool) -> bool:
-        """Returns whether it was added."""
-        counts, factor = shrink(in_view(snapshot, self._view), MOST_PIXELS, MOST_PIXELS)
-        if self._is_a_repeat(counts) and only_if_changed:
-            return False
-        self._write(counts, factor)
-        return True
+    def look(self, run: Run) -> int | None:
+        if self._is_complete:
+            return None
+        generation, is_full = run.state.generation, len(self._frames) > MAX_STEPS
+        exact = (is_full or run.finished) and self._stride <= MAX_STRIDE_FOR_EXACT_CYCLES
+        cycle = run.find_cycle(exact)
+        if cycle and generation >= (end := cycle.since + cycle.period):
+            self._frames = [frame for frame in self._frames if frame.generation < end]
+            if not self._frames or (cycle.period == 1 and self._frames[-1].generation < end - 1):
+                self._add(run.state.snapshot())  # the next frame would show the same still life
+            self._is_complete = True
+            return None
+        if is_full and not (generation - run.first_generation) % self._stride:
+            self._thin_out()
+        past_a_frame = (generation - run.first_generation) % self._stride
+        if not past_a_frame:
+            self._add(run.state.snapshot())
+        return generation - past_a_frame + self._stride
 
-    def _is_a_repeat(self, counts: Counts, place: Box | None = None) -> bool:
-        earlier, self._last = self._last, (place, counts.shape, counts.tobytes())
-        return earlier == self._last
-
-    def finish(self) -> None:
+    def finish(self, run: Run) -> None:
+        with self._pictures:
+            images = self._fitted_images(self._framing) if self._framing else self._loaded()
+            for number, (header, image) in enumerate(images):
+                self._file.write(image if number else header + image)
         self._file.write(b";")
 
-    def _write(self, counts: Counts, factor: int) -> None:
-        frame = picture(counts, factor)
-        if not self._file.tell():
-            self._file.writelines(GifImagePlugin.getheader(frame, info={"loop": 0})[0])
-        self._file.writelines(GifImagePlugin.getdata(frame, duration=10 * self._hundredths))
+    def _add(self, snapshot: Snapshot) -> None:
+        """Encode a frame at once if its view is fixed. Otherwise the view depends on the run."""
+        content: object = None
+        focus, look = None, 0
+        if not self._framing:
+            grid = in_view(snapshot, self._view)
+            content = self._encoded(*shrink(grid, MOST_PIXELS, MOST_PIXELS))
+            look = hash(content)
+        elif focus := focus_of(snapshot, self._view):
+            content, look = _sketch_of(snapshot, focus, self._view)
+        offset = self._pictures.seek(0, os.SEEK_END)
+        pickle.dump(content, self._pictures)
+        self._frames.append(_Frame(snapshot.generation, offset, look, focus))
+
+    def _thin_out(self) -> None:
+        """Keep every nth frame, and avoid an n at which a periodic picture would stand still."""
+
+        def shows_movement(factor: int) -> bool:
+            *_, before, last = self._frames[::factor]
+            return before.look != last.look
+
+        factor = next(filter(shows_movement, THINNING_FACTORS), THINNING_FACTORS[0])
+        self._frames, self._stride = self._frames[::factor], self._stride * factor
+
+    def _loaded(self) -> Iterator[Any]:
+        for frame in self._frames:
+            self._pictures.seek(frame.offset)
+            yield pickle.load(self._pictures)
+
+    def _fitted_images(self, framing: Framing) -> Iterator[tuple[bytes, bytes]]:
+        for frame in self._frames:
+            framing.include(frame.focus)
+        boxes = [framing.box_for(frame.focus) for frame in self._frames]
+        level = max(map(_level_for, boxes))
+        views = [squares_over(box, level) for box in boxes]
+        shape = (max(view.size.height for view in views), max(view.size.width for view in views))
+        for sketch, view in zip(self._loaded(), views, strict=True):
+            counts = np.zeros(shape)
+            if sketch:
+                _draw(sketch, counts, view, level)
+            yield self._encoded(counts, 1 << level)
+
+    def _encoded(self, counts: Counts, factor: int) -> tuple[bytes, bytes]:
+        """Return the header that a GIF of this image needs, and the image as one of its frames."""
+        image = picture(counts, factor)
+        header, _ = GifImagePlugin.getheader(image, info={"loop": 0})
+        data = GifImagePlugin.getdata(image, duration=10 * self._hundredths)
+        return b"".join(header), b"".join(data)
 
 
 class _Sketch(NamedTuple):
@@ -69,57 +144,20 @@ class _Sketch(NamedTuple):
     counts: Counts
 
 
-class _FittedGifWriter(GifWriter):
-    """The frame's size depends on the whole run, so the generations wait on disk until its end."""
-
-    def __init__(self, file: BinaryIO, view: View, hundredths: int, framing: Framing) -> None:
-        super().__init__(file, view, hundredths)
-        self._framing = framing
-        self._waiting = tempfile.TemporaryFile()  # noqa: SIM115
-        self._foci: list[Box | None] = []
-
-    def add(self, snapshot: Snapshot, only_if_changed: bool) -> bool:
-        if focus := focus_of(snapshot, self._view):
-            level = _level_for(focus)
-            in_sight = self._in_sight(snapshot, focus, level)
-            counts = count_in_squares(snapshot, in_sight, level)
-            seen, squares = squares_over(in_sight, level), squares_over(focus, level)
-            left, top, right, bottom = squares.moved(-seen.left, -seen.top)
-            in_focus = counts[top:bottom, left:right]
-            place = None if self._view == "follow" else squares
-            if self._is_a_repeat(in_focus, place) and only_if_changed:
-                return False
-            mask, fits_a_byte = counts > 0, 4**level < 256
-            used = counts[mask].astype(np.uint8 if fits_a_byte else float)
-            pickle.dump(_Sketch(level, seen, pack(mask), used), self._waiting)
-        self._framing.include(focus)
-        self._foci.append(focus)
-        return True
-
-    def _in_sight(self, snapshot: Snapshot, focus: Box, level: int) -> Box:
-        """A ship that has escaped may yet be inside the frame."""
-        if self._view != "action":
-            return focus
+def _sketch_of(snapshot: Snapshot, focus: Box, view: View) -> tuple[_Sketch, int]:
+    """Return a sketch of what may be in view, and a hash of how the focus looks."""
+    level, in_sight = _level_for(focus), focus
+    if view == "action":  # a ship that has escaped may still be inside the frame
         surroundings = focus.resized(Size(MOST_PIXELS << level, MOST_PIXELS << level))
-        return focus.joined(surroundings.overlap(snapshot.live_box() or focus))
-
-    def finish(self) -> None:
-        boxes = list(map(self._framing.box_for, self._foci))
-        level = max(map(_level_for, boxes))
-        frames = [squares_over(box, level) for box in boxes]
-        shape = (max(each.size.height for each in frames), max(each.size.width for each in frames))
-        shown = np.zeros(0, bool)
-        with self._waiting:
-            self._waiting.seek(0)
-            for focus, frame in zip(self._foci, frames, strict=True):
-                counts = np.zeros(shape)
-                if focus:
-                    _draw(pickle.load(self._waiting), counts, frame, level)
-                # From far off, the first part of a long run is one dot that never changes.
-                if level < DISTANT_LEVEL or not np.array_equal(counts > 0, shown):
-                    self._write(counts, 1 << level)
-                    shown = counts > 0
-        super().finish()
+        in_sight = focus.joined(surroundings.overlap(snapshot.live_box() or focus))
+    counts = count_in_squares(snapshot, in_sight, level)
+    seen, squares = squares_over(in_sight, level), squares_over(focus, level)
+    left, top, right, bottom = squares.moved(-seen.left, -seen.top)
+    place = squares.size if view == "follow" else squares
+    mask, fits_a_byte = counts > 0, 4**level < 256
+    used = counts[mask].astype(np.uint8 if fits_a_byte else float)
+    look = hash((place, counts[top:bottom, left:right].tobytes()))
+    return _Sketch(level, seen, pack(mask), used), look
 
 
 def _level_for(box: Box) -> int:

@@ -3,6 +3,7 @@
 import time
 from itertools import count
 
+from ..._play.endings import Cycle
 from ..._play.run import Run
 from ..._spec.grid import Box, Grid, Size
 from ..._spec.snapshot import Snapshot, window
@@ -120,11 +121,11 @@ class Watcher(Observer):
         self._shown_at = 0.0
 
     def look(self, run: Run) -> int:
-        size, key = None, ""
+        size, key, cycle = None, "", run.find_cycle()
         while not (self._has_quit or run.stepper.ctrl_c.pressed):
             if key or size != self._screen.size():
                 size = self._screen.size()
-                self._draw(run, *size)
+                self._draw(run, cycle, *size)
             speed = self._speeds[self._speed]
             frames = speed if speed <= self._most_frames else FRAMES_A_SECOND
             remaining = self._shown_at + 1 / frames - time.monotonic()
@@ -156,7 +157,7 @@ class Watcher(Observer):
         else:
             self._camera.obey(key)
 
-    def _draw(self, run: Run, columns: int, lines: int) -> None:
+    def _draw(self, run: Run, cycle: Cycle | None, columns: int, lines: int) -> None:
         room = Size(columns, max(1, lines - STATUS_LINES))
         grid = self._camera.aim(run.state.snapshot(), room)
         facts = [
@@ -164,7 +165,13 @@ class Watcher(Observer):
             f"population {run.state.colony.population()}",
             printable(run.state.spec.name),
             "paused" if self._paused else f"{self._speeds[self._speed]:g}/s",
+            _describe_cycle(cycle) if cycle else "",
             str(self._camera),
         ]
         picture = fitted(grid, *room, self._screen.unicode)
         self._screen.draw([*picture, ", ".join(filter(None, facts)), KEYS][:lines])
+
+
+def _describe_cycle(cycle: Cycle) -> str:
+    kind = f"cycle of period {cycle.period}" if cycle.period > 1 else "unchanged"
+    return f"{kind} since {cycle.since}"
