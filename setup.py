@@ -10,7 +10,7 @@ from setuptools.command.build_ext import build_ext
 
 PACKAGE = Path("src/life_backends")
 KERNEL, HASHLIFE = PACKAGE / "_backends/cython/kernel", PACKAGE / "_backends/hashlife"
-SOUPS = PACKAGE / "_census/soups"
+SOUPS = PACKAGE / "_analysis/census/soups"
 
 IS_REQUIRED = bool(os.environ.get("LIFE_REQUIRE_CYTHON"))
 # These two are for `make wheels`: one wheel for every Python, and the library to cross-link with.

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from life_backends._backends.choice import BackendSpec, choose
+from life_backends._backends.spec import BackendSpec, choose
 from life_backends._benchmark.document import Document
 from life_backends._benchmark.forecast import hopeless_seconds
 from life_backends._benchmark.presets import PRESETS

@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 from life_backends._benchmark import results
-from life_backends._report.gate import pairs_of, slower_than_before
+from life_backends._benchmark.reports.gate import pairs_of, slower_than_before
 
 PERCENT = 10
 CORE = ["-b", "python", "-b", "numpy", "-b", "cython"]

@@ -11,7 +11,7 @@ import life_backends as life
 
 SMALL, LARGE = life.soup(64, 64, seed=1), life.soup(4096, 4096, seed=1)
 CELLS = SMALL.to_array()
-SIMULATION = "life_backends._api.simulation"
+SIMULATION = "life_backends._simulation.simulation"
 
 
 def on(start, work, **game):
@@ -27,7 +27,7 @@ def on(start, work, **game):
 
 
 SHORTCUTS = [
-    ("life.step, 64x64", "life_backends._api.step._step_array",
+    ("life.step, 64x64", "life_backends._simulation.step._step_array",
      on(SMALL, lambda _: [life.step(CELLS) for _ in range(100)])),
     ("advance(1), 64x64", f"{SIMULATION}.advance_at_once",
      on(SMALL, lambda simulation: [simulation.advance() for _ in range(100)])),
@@ -35,7 +35,7 @@ SHORTCUTS = [
      on(SMALL, lambda simulation: simulation.run(256))),
     ("a 64x64 torus until it cycles", f"{SIMULATION}.run_at_once",
      on(SMALL, lambda simulation: simulation.run(10**5, "cycle"), boundary="torus")),
-    ("run(256, 'cycle'), 4096x4096", "life_backends._play.cycle_search.SampleBand.of",
+    ("run(256, 'cycle'), 4096x4096", "life_backends._simulation.cycle_search.SampleBand.of",
      on(LARGE, lambda simulation: simulation.run(256, "cycle"))),
 ]  # fmt: skip
 

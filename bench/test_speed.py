@@ -6,7 +6,7 @@ There is one test for each backend and workload. conftest.py supplies both, and 
 with the reason, if the backend is missing, wrong or too slow for it.
 """
 
-from life_backends._backends.choice import choose
+from life_backends._backends.spec import choose
 from life_backends._benchmark.rounds import is_right, play_round
 
 

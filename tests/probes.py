@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 import life_backends as life
+from life_backends._core.grid import grid_from
 from life_backends._formats.reading import read_pattern
-from life_backends._spec.grid import grid_from
 
 
 def plays(spec, game):

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from textwrap import dedent
 
-from life_backends._submissions.course.collecting import Request, collected
+from life_backends._grading.collecting import Request, collected
 
 COUNT = """
 def around(grid, y, x, live=1):

@@ -12,14 +12,14 @@ import pytest
 from support import KERNELS, ROOT, missing, takes_long
 
 import life_backends as life
-from life_backends._backends.choice import BackendSpec
-from life_backends._backends.processes import worker_for
 from life_backends._backends.registry import BUILT_IN, can_run, known_names
+from life_backends._backends.spec import BackendSpec
+from life_backends._backends.workers import worker_for
 from life_backends._conformance.cases.on_plane import GLIDER
 from life_backends._conformance.check import check_in_child
-from life_backends._spec.game import CONWAY, GRID_BOUNDARIES, Game
-from life_backends._spec.grid import BAND_CELLS, pack
-from life_backends._spec.oracle import expected_after, expected_on_plane
+from life_backends._core.game import CONWAY, GRID_BOUNDARIES, Game
+from life_backends._core.grid import BAND_CELLS, pack
+from life_backends._core.oracle import expected_after, expected_on_plane
 from life_backends._system.errors import Unavailable
 
 OTHER_KERNELS = list(filter(can_run, KERNELS))[1:]

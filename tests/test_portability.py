@@ -11,7 +11,7 @@ import pytest
 from support import ROOT, as_json, command, need_backend, start, takes_long, wait_for
 
 import life_backends as life
-from life_backends._backends.processes import worker_for
+from life_backends._backends.workers import worker_for
 from life_backends._formats import canvas
 from life_backends._system.programs import join_command
 

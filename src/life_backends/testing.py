@@ -9,11 +9,11 @@ from collections.abc import Callable
 
 import pytest
 
-from ._backends.choice import BackendSpec
 from ._backends.registry import BackendLike
+from ._backends.spec import BackendSpec
 from ._conformance.cases.on_grids import GROUPS
 from ._conformance.check import check_here
-from ._spec.game import parse_boundary
+from ._core.game import parse_boundary
 
 __all__ = ["conformance_test"]
 

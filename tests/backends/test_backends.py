@@ -11,8 +11,8 @@ from strategies import boundaries, grids, rules
 from support import CORE, KERNELS, as_json, command, need_backend, need_module, need_program
 
 import life_backends as life
-from life_backends._spec.game import Game
-from life_backends._spec.oracle import expected_after
+from life_backends._core.game import Game
+from life_backends._core.oracle import expected_after
 
 QUICK_TO_START = ["python", "numpy", *KERNELS]
 

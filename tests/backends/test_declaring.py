@@ -9,11 +9,11 @@ import pytest
 from support import ROOT
 
 import life_backends as life
-from life_backends._backends import abilities
-from life_backends._backends.choice import BackendSpec, choose
-from life_backends._backends.processes import worker_for
-from life_backends._spec.game import Game
-from life_backends._spec.grid import BAND_CELLS, grid_from
+from life_backends._backends.spec import BackendSpec, choose
+from life_backends._backends.workers import worker_for
+from life_backends._core import capabilities as abilities
+from life_backends._core.game import Game
+from life_backends._core.grid import BAND_CELLS, grid_from
 
 
 class Mine(life.Backend):

@@ -14,7 +14,7 @@ from support import KERNELS, ROOT, need_backend, need_program, quick_runs_one_in
 import life_backends as life
 
 KERNEL = ROOT / "src/life_backends/_backends/cython/kernel"
-SOUPS = ROOT / "src/life_backends/_census/soups"
+SOUPS = ROOT / "src/life_backends/_analysis/census/soups"
 CHECKS = ROOT / "tests/backends/kernel"
 
 

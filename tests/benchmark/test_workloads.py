@@ -9,13 +9,13 @@ import pytest
 from support import need_program, takes_long
 
 import life_backends as life
-from life_backends._backends.choice import choose
+from life_backends._backends.spec import choose
 from life_backends._benchmark import child, rounds
 from life_backends._benchmark.forecast import hopeless_seconds
 from life_backends._benchmark.presets import FUTURES, PRESETS, SMALL, plane_workloads
 from life_backends._benchmark.workloads import acorn, fresh_soup, from_pattern
+from life_backends._core.grid import Size, digest
 from life_backends._formats.reading import read_pattern
-from life_backends._spec.grid import Size, digest
 
 
 @takes_long

@@ -9,16 +9,16 @@ import wrong_backends as wrong
 from support import EVERYTHING, grid, quick_runs_one_in, takes_long
 
 import life_backends as life
+from life_backends._adapters.program import Program
 from life_backends._backends import sparse
-from life_backends._backends.foreign.program import Program
 from life_backends._backends.sparse import next_generation as right_on_sets
 from life_backends._conformance.cases.case import isotropic_rules
 from life_backends._conformance.cases.on_grids import cases
 from life_backends._conformance.diagnosis import shrink
 from life_backends._conformance.programs.cases import for_launches
-from life_backends._spec.game import Game
-from life_backends._spec.oracle import expected_after
-from life_backends._spec.reference import DIRECTIONS
+from life_backends._core.game import Game
+from life_backends._core.oracle import expected_after
+from life_backends._core.reference import DIRECTIONS
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import numpy as np
 
 import life_backends as life
-from life_backends._spec import hensel
+from life_backends._core import hensel
 
 AROUND = [(dy, dx) for dy in (-1, 0, 1) for dx in (-1, 0, 1) if dy or dx]
 

@@ -10,12 +10,12 @@ from strategies import boundaries, grids, places
 from support import as_json, command, need_backend, quick_runs_one_in, read_text
 
 import life_backends as life
-from life_backends._api.start import snapshot_of
-from life_backends._output.saving import save
-from life_backends._spec.game import Game
-from life_backends._spec.plane import PlaneGrid, points_of
-from life_backends._spec.quadtree_builder import quadtree_of_points
-from life_backends._spec.snapshot import Goal, Snapshot
+from life_backends._core.game import Game
+from life_backends._core.plane import PlaneGrid, points_of
+from life_backends._core.quadtree_builder import quadtree_of_points
+from life_backends._core.snapshot import Goal, Snapshot
+from life_backends._simulation.output.saving import save
+from life_backends._simulation.start import snapshot_of
 
 EXTENSIONS = [".rle", ".rle.gz", ".mc", ".mc.gz"]
 

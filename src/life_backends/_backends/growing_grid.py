@@ -12,15 +12,15 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from .._spec.game import Rule
-from .._spec.grid import Box, Grid, Packed, live_box, row_bytes
-from .._spec.plane import PlaneGrid
-from .._spec.quadtree import Quadtree
-from .._spec.quadtree_builder import quadtree_of_grid
-from .._spec.snapshot import MOST_GENERATIONS
+from .._core.backend import Backend, PlaneColony
+from .._core.capabilities import SkipsEmptySpace, hints_of
+from .._core.game import Rule
+from .._core.grid import Box, Grid, Packed, live_box, row_bytes
+from .._core.plane import PlaneGrid
+from .._core.quadtree import Quadtree
+from .._core.quadtree_builder import quadtree_of_grid
+from .._core.snapshot import MOST_GENERATIONS
 from .._system.errors import TooLarge
-from .abilities import SkipsEmptySpace, hints_of
-from .base import Backend, PlaneColony
 
 LEAST_CLEARANCE = 16  # with less, the calls would be so short that a new grid is cheaper
 

@@ -8,9 +8,9 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from .._spec.game import Boundary, Rule
-from .._spec.grid import Cells, Grid, Packed, pack
-from .base import Backend
+from .._core.backend import Backend
+from .._core.game import Boundary, Rule
+from .._core.grid import Cells, Grid, Packed, pack
 from .forks import Birthplace
 
 _birthplace = Birthplace("JAX")

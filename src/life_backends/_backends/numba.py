@@ -9,11 +9,11 @@ import numba
 import numpy as np
 from numba.core.compiler_lock import global_compiler_lock
 
-from .._spec.game import as_bits
-from .._spec.grid import Cells, Grid, Packed, pack
+from .._core.backend import Backend
+from .._core.capabilities import Hints
+from .._core.game import as_bits
+from .._core.grid import Cells, Grid, Packed, pack
 from .._system.resources import usable_cores
-from .abilities import Hints
-from .base import Backend
 from .forks import Birthplace
 
 

@@ -7,10 +7,10 @@ stack follow one another in that row, each in its own frame.
 
 import numpy as np
 
-from .._spec.game import FAMILIES, Boundary, Rule
-from .._spec.grid import Cells, Grid, Packed, grid_from, pack, unpack
-from .abilities import Hints
-from .base import Backend
+from .._core.backend import Backend
+from .._core.capabilities import Hints
+from .._core.game import FAMILIES, Boundary, Rule
+from .._core.grid import Cells, Grid, Packed, grid_from, pack, unpack
 
 CELLS_IN_CACHE = 1 << 17  # working on this many at a time keeps the sums out of main memory
 

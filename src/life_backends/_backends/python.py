@@ -10,10 +10,10 @@ from typing import Self
 
 import numpy as np
 
-from .._spec.game import FAMILIES
-from .._spec.grid import Grid, Packed, pack
-from .abilities import Hints
-from .base import Backend, require_fit
+from .._core.backend import Backend, require_fit
+from .._core.capabilities import Hints
+from .._core.game import FAMILIES
+from .._core.grid import Grid, Packed, pack
 
 Row = list[int]
 

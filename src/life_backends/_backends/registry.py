@@ -2,42 +2,16 @@
 
 import os
 import pkgutil
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from .._spec.game import Boundary
+from .._core.backend import Adapter, Backend
+from .._core.game import Boundary
 from .._system.errors import LifeError, Unavailable, one_line, quoted
-from .base import Backend
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
-
-    from .._system.scratch import Workspace
-
-
-class Adapter(ABC):
-    """Someone's code, with what was found out about how to call it. It stands for a backend."""
-
-    @property
-    @abstractmethod
-    def name(self) -> str:
-        """What it is shown as."""
-
-    @property
-    @abstractmethod
-    def path(self) -> str:
-        """How to name it to `life verify`."""
-
-    @property
-    @abstractmethod
-    def workspace(self) -> "Workspace":
-        """The files that are copied for the code to run among."""
-
-    @abstractmethod
-    def backend(self) -> type[Backend]:
-        """Loads the code, so it is only for a worker."""
 
 
 BackendLike = str | type[Backend] | Callable[..., object] | Adapter
@@ -150,7 +124,7 @@ def _built_in(name_and_option: str) -> type[Backend]:
 
 
 def _users_own(target: BackendLike, boundary: Boundary, lists: bool) -> type[Backend]:
-    from .foreign import function, program  # most runs need neither, and should start quickly
+    from .._adapters import function, program  # most runs need neither, and should start quickly
 
     if isinstance(target, Adapter):
         return target.backend()
@@ -169,7 +143,7 @@ def _users_own(target: BackendLike, boundary: Boundary, lists: bool) -> type[Bac
 
 def _look_up(name: str) -> object:
     if ":" in os.path.splitdrive(name)[1]:
-        from .foreign import importing
+        from .._adapters import importing
 
         return importing.find(name)
     for plugin in _plugins():

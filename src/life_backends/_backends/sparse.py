@@ -7,15 +7,15 @@ from typing import Self
 
 import numpy as np
 
-from .._spec.game import FAMILIES, Rule
-from .._spec.grid import Grid, Packed, row_bytes, unpack
-from .._spec.hensel import CENTRE
-from .._spec.plane import points_of
-from .._spec.quadtree import Quadtree
-from .._spec.quadtree_builder import quadtree_of_points
+from .._core.backend import Backend, PlaneColony
+from .._core.capabilities import HasOwnPlane, Hints
+from .._core.game import FAMILIES, Rule
+from .._core.grid import Grid, Packed, row_bytes, unpack
+from .._core.hensel import CENTRE
+from .._core.plane import points_of
+from .._core.quadtree import Quadtree
+from .._core.quadtree_builder import quadtree_of_points
 from .._system.resources import require_memory
-from .abilities import HasOwnPlane, Hints
-from .base import Backend, PlaneColony
 
 Cell = tuple[int, int]  # x, y
 

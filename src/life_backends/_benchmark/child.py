@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._backends.abilities import hints_of
-from .._backends.choice import BackendSpec
-from .._backends.foreign.program import ProgramBackend
-from .._spec.grid import grid_from
+from .._adapters.program import ProgramBackend
+from .._backends.spec import BackendSpec
+from .._core.capabilities import hints_of
+from .._core.grid import grid_from
 from . import rounds
 from .rounds import Elapsed
 from .workloads import Answer, Job, Played

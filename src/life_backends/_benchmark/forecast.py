@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 
-from .._backends.abilities import hints_of
-from .._backends.choice import BackendSpec
-from .._spec.grid import PackedGrid, size_of
+from .._backends.spec import BackendSpec
+from .._core.capabilities import hints_of
+from .._core.grid import PackedGrid, size_of
 from .rounds import account_for_round
 from .workloads import Job
 

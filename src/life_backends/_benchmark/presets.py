@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from .._core.game import Boundary, Game, Rule
+from .._core.grid import Size, size_of
+from .._core.plane import PlaneGrid
 from .._formats.catalogue import built_in_patterns
 from .._formats.reading import read_built_in
-from .._spec.game import Boundary, Game, Rule
-from .._spec.grid import Size, size_of
-from .._spec.plane import PlaneGrid
 from .workloads import (
     LONG_RUN,
     SHORT_RUN,

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from .._backends.base import PlaneColony
-from .._backends.choice import BackendSpec
-from .._backends.foreign.base import OnStopwatch, seconds_so_far
-from .._spec.grid import digest
-from .._spec.plane import PlaneGrid
-from .._spec.quadtree_builder import quadtree_of_grid
+from .._adapters.base import OnStopwatch, seconds_so_far
+from .._backends.spec import BackendSpec
+from .._core.backend import PlaneColony
+from .._core.grid import digest
+from .._core.plane import PlaneGrid
+from .._core.quadtree_builder import quadtree_of_grid
 from .._system.resources import queued_seconds
 from .variation import Unmet
 from .workloads import Answer, Job, Played

@@ -11,11 +11,11 @@ from typing import Any
 import pytest
 
 from .._conformance.check import USUAL
-from .._conformance.subjects import Subject, check, check_all
 from .._conformance.verdict import Verdict
-from .._spec.game import Boundary
-from .._submissions.search.guesses import LARGEST_SIDE
-from .._submissions.submission import Submission
+from .._core.game import Boundary
+from .._discovery.search.guesses import LARGEST_SIDE
+from .._grading.subjects import Subject, check, check_all
+from .._grading.submission import Submission
 from .._system.resources import usable_cores
 from .presets import Preset, Work
 from .suite import Suite

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
-from .._backends.processes import worker_for
-from .._backends.registry import Adapter
+from .._backends.workers import worker_for
 from .._conformance.verdict import Verdict
-from .._spec.game import BOUNDARIES, Boundary, Game
-from .._spec.grid import Size
+from .._core.backend import Adapter
+from .._core.game import BOUNDARIES, Boundary, Game
+from .._core.grid import Size
 from .._system.errors import BackendFault, Hung, LifeError, WrongOutput
 from .._system.limits import MOST_BYTES
 from . import child

@@ -5,8 +5,8 @@ import random
 
 import numpy as np
 
-from .._spec.game import Rule
-from .._spec.grid import Box, Cells, Grid, PackedGrid, Size, in_memory, live_box, pack, unpack
+from .._core.game import Rule
+from .._core.grid import Box, Cells, Grid, PackedGrid, Size, in_memory, live_box, pack, unpack
 
 FARTHEST = 8  # cells that a pattern is moved, or that a spark lies outside it
 SPARKS, BLOCKS_MOVED, TRIES = 4, 4, 40

@@ -14,13 +14,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from .._backends.base import Colony, PlaneColony
-from .._backends.choice import BackendSpec, choose
-from .._formats.reading import read_built_in, read_pattern
-from .._play.stacks import StackPlayer
-from .._play.start import resolve_start
-from .._spec.game import LIFE, Boundary, Game
-from .._spec.grid import (
+from .._backends.spec import BackendSpec, choose
+from .._core.backend import Colony, PlaneColony
+from .._core.game import LIFE, Boundary, Game
+from .._core.grid import (
     Grid,
     Packed,
     PackedGrid,
@@ -32,10 +29,13 @@ from .._spec.grid import (
     pack,
     size_of,
 )
-from .._spec.oracle import ExpectedGrid, expected_after, expected_on_plane
-from .._spec.quadtree import Quadtree
-from .._spec.quadtree_builder import quadtree_of_grid
-from .._spec.soup import Soup
+from .._core.oracle import ExpectedGrid, expected_after, expected_on_plane
+from .._core.quadtree import Quadtree
+from .._core.quadtree_builder import quadtree_of_grid
+from .._core.soup import Soup
+from .._formats.reading import read_built_in, read_pattern
+from .._simulation.placement import resolve_start
+from .._simulation.stack_runner import StackPlayer
 from .._system.caching import cached_property
 from .._system.errors import counted
 from .._system.resources import require_memory

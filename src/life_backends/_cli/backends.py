@@ -4,8 +4,8 @@ import textwrap
 
 import click
 
-from .._api.checking import backends
 from .._backends.registry import ignored_plugins
+from .._conformance.verify import backends
 from .._system.errors import printable
 from .._system.messages import note
 from . import common

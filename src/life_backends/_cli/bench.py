@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from .._api.benchmarking import BUDGETS, EXPORTERS, REPORTS, bench
 from .._backends.registry import ignored_plugins
+from .._benchmark.bench import BUDGETS, EXPORTERS, REPORTS, bench
 from .._benchmark.presets import PRESETS
 from .._system import interrupts
 from .._system.errors import LifeError, quoted

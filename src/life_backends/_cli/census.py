@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from .._api.soup_search import DEFAULT_SOUPS, census
+from .._analysis.census.census import DEFAULT_SOUPS, census
+from .._analysis.census.report import EXPORTERS
 from .._formats.named_soups import SYMMETRIES
-from .._report.censuses import EXPORTERS
 from . import common, streams
 from .progress import ProgressBar
 

@@ -10,8 +10,8 @@ from typing import Any, Protocol, TextIO, TypeVar
 
 import click
 
-from .._spec.game import BOUNDARIES
-from .._spec.grid import Size, checked_size
+from .._core.game import BOUNDARIES
+from .._core.grid import Size, checked_size
 from .._system import interrupts
 from .._system.errors import LifeError, quoted
 from .._system.files import Exporter, by_extension, check_output

@@ -8,7 +8,7 @@ from contextlib import suppress
 import click
 
 from .. import __version__
-from .._backends.processes import join_launched_job
+from .._backends.workers import join_launched_job
 from .._system import interrupts, messages
 from .._system.errors import BackendFault, LifeError, one_line
 from .._system.messages import abandon, note

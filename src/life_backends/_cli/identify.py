@@ -4,9 +4,9 @@ from dataclasses import asdict
 
 import click
 
-from .._api.identification import identify
-from .._api.start import make_start
-from .._identification.identify import DEFAULT_GENERATIONS
+from .._analysis.identify.classify import DEFAULT_GENERATIONS
+from .._analysis.identify.identify import identify
+from .._simulation.start import make_start
 from . import common
 from .progress import ProgressBar
 

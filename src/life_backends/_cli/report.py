@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from .._api.benchmarking import REPORTS, report
+from .._benchmark.bench import REPORTS, report
 from .common import BAD_INPUT, FILE, check_outputs, outputs_option, save_each
 
 baseline_option = click.option(

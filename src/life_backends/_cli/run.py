@@ -9,12 +9,12 @@ from typing import Any, TextIO
 
 import click
 
-from .._api.simulation import Simulation
-from .._api.start import current_snapshot, make_start
+from .._core.snapshot import UNTILS, Snapshot
 from .._formats.writing import WRITERS, what_is_lost
-from .._output.recorder import Recording, RecordingFailed, RecordingInterrupted
-from .._output.saving import check_can_save, is_earlier_output
-from .._spec.snapshot import UNTILS, Snapshot
+from .._simulation.output.recorder import Recording, RecordingFailed, RecordingInterrupted
+from .._simulation.output.saving import check_can_save, is_earlier_output
+from .._simulation.simulation import Simulation
+from .._simulation.start import current_snapshot, make_start
 from .._system import interrupts
 from .._system.errors import CannotWrite, LifeError, quoted
 from .._system.files import head_of

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .._api.simulation import Simulation
-from .._api.start import Start, current_snapshot
 from .._backends.registry import built_in
-from .._output.pictures.view import IN_A_FRAME, choose_view, in_view
-from .._output.recorder import Recording
-from .._output.terminal.text import framed
-from .._play.repetition import repetition_in
-from .._spec.grid import Size, size_of
-from .._spec.plane import PlaneGrid
-from .._spec.snapshot import Snapshot
+from .._core.grid import Size, size_of
+from .._core.plane import PlaneGrid
+from .._core.snapshot import Snapshot
+from .._simulation.output.pictures.view import IN_A_FRAME, choose_view, in_view
+from .._simulation.output.recorder import Recording
+from .._simulation.output.terminal.text import framed
+from .._simulation.repetition import repetition_in
+from .._simulation.simulation import Simulation
+from .._simulation.start import Start, current_snapshot
 from .._system.caching import cached_property
 from .._system.errors import printable
 from .._system.messages import note

@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
-from .._api.sweeping import DEFAULT_LIMIT, MOST_DENSITIES, sweep
-from .._report.sweeps import EXPORTERS
-from .._spec.game import GRID_BOUNDARIES
+from .._analysis.sweep.report import EXPORTERS
+from .._analysis.sweep.sweep import DEFAULT_LIMIT, MOST_DENSITIES, sweep
+from .._core.game import GRID_BOUNDARIES
 from .._system.errors import quoted
 from . import common, streams
 from .progress import ProgressBar

@@ -8,17 +8,17 @@ from typing import Any
 
 import click
 
-from .._api.checking import MOST_JOBS, TIMEOUTS, save_feedback, save_verdicts, verify_all
 from .._backends.registry import ignored_plugins
 from .._conformance.case_runner import CASE_SECONDS
 from .._conformance.cases.on_grids import GROUPS
 from .._conformance.verdict import Verdict
+from .._grading.reports.files import EXPORTERS, check_feedback_folder
+from .._grading.reports.overview import overview, warnings_for
+from .._grading.reports.services import ONLY_ONE
+from .._grading.uploads import is_zip
+from .._grading.verify_all import MOST_JOBS, TIMEOUTS, save_feedback, save_verdicts, verify_all
 from .._report import text
 from .._report.contents import short_names
-from .._report.grades.files import EXPORTERS, check_feedback_folder
-from .._report.grades.overview import overview, warnings_for
-from .._report.grades.services import ONLY_ONE
-from .._submissions.course.uploads import is_zip
 from .._system import interrupts
 from .._system.errors import LifeError, printable
 from .._system.messages import note

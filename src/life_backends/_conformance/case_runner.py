@@ -6,21 +6,21 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 
-from .._backends.abilities import HasOwnPlane
-from .._backends.base import Backend, PlaneColony
-from .._backends.choice import BackendSpec
-from .._backends.foreign.function import FunctionBackend
-from .._backends.foreign.program import Program, ProgramBackend
-from .._play.stacks import StackPlayer, plays_stacks
-from .._spec.game import Game
-from .._spec.grid import Box, Cells, Size, grid_from, pack
-from .._spec.oracle import expected_after
-from .._spec.plane import PlaneGrid
-from .._spec.quadtree import Quadtree
-from .._spec.quadtree_builder import quadtree_of_grid
-from .._submissions.course.assignment import Sizes
+from .._adapters.function import FunctionBackend
+from .._adapters.program import Program, ProgramBackend
+from .._backends.spec import BackendSpec
+from .._core.backend import Backend, PlaneColony
+from .._core.capabilities import HasOwnPlane
+from .._core.game import Game
+from .._core.grid import Box, Cells, Size, grid_from, pack
+from .._core.oracle import expected_after
+from .._core.plane import PlaneGrid
+from .._core.quadtree import Quadtree
+from .._core.quadtree_builder import quadtree_of_grid
+from .._simulation.stack_runner import StackPlayer, plays_stacks
 from .._system.errors import InconsistentMethod, LifeError, Unsupported, WrongOutput, fault_of
 from .cases.case import Case
+from .sizes import Sizes
 
 if TYPE_CHECKING:
     from .._system.worker import Worker

@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterable
 from threading import Event
 from typing import NamedTuple
 
-from .._backends.choice import BackendSpec
-from .._backends.processes import worker_for
 from .._backends.registry import built_in
-from .._spec.grid import Size
-from .._submissions.course.assignment import Sizes
+from .._backends.spec import BackendSpec
+from .._backends.workers import worker_for
+from .._core.grid import Size
 from .._system.errors import BackendFault, LifeError, Unavailable
 from .._system.scratch import Workspace
 from .._system.worker import Worker
@@ -16,6 +15,7 @@ from .case_runner import CASE_SECONDS, CaseRunner
 from .cases.on_grids import GROUPS
 from .checker import Checker
 from .missing_files import notes_on_copy
+from .sizes import Sizes
 from .verdict import Verdict
 
 CASES_TO_A_CHECK = 8  # how many times the limit for one case a whole check may take

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from .._spec.game import BOUNDARIES, GRID_BOUNDARIES, Boundary, Game
-from .._spec.grid import Size
+from .._core.game import BOUNDARIES, GRID_BOUNDARIES, Boundary, Game
+from .._core.grid import Size
 from .._system.errors import Crashed, Hindered, Hung, Unsupported
 from .._system.limits import TimeLimit
 from .case_runner import CaseRunner
@@ -231,7 +231,7 @@ class Checker:
         if not isinstance(failure.fault, Hung):  # or each try would cost the whole wait again
             failure = Shrinker(runner, failure).smallest()
             mistakes = diagnose(runner, failure)
-        verdict.finding = Finding(found.group, failure, mistakes, runner.spec)
+        verdict.finding = Finding(found.group, failure, mistakes, runner.spec, runner.asked)
         verdict.fault, verdict.sizes, verdict.groups[found.group] = failure.fault, None, "fail"
         verdict.note_stderr(failure.stderr)
         verdict.reason = " ".join([verdict.finding.cause, *mistakes.values()])

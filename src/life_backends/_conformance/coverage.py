@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .._spec.game import CONWAY, GRID_BOUNDARIES, Boundary, Game
-from .._spec.grid import Size
-from .._spec.reference import DIRECTIONS
+from .._core.game import CONWAY, GRID_BOUNDARIES, Boundary, Game
+from .._core.grid import Size
+from .._core.reference import DIRECTIONS
 from .cases.case import Case
 
 SITUATIONS = 2 * 9  # a cell is live or dead, and has from 0 to 8 live neighbours

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .._spec.game import CONWAY
-from .._spec.grid import Cells
+from .._core.game import CONWAY
+from .._core.grid import Cells
 from .._system.errors import BackendFault, LifeError, Unsupported
 from .case_runner import CaseRunner
 from .cases.case import Case, random_cells

@@ -4,15 +4,14 @@ import textwrap
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from .._backends.choice import BackendSpec
-from .._spec.grid import Size
-from .._submissions.course.assignment import Sizes
-from .._submissions.course.students import Student
+from .._backends.spec import BackendSpec
+from .._core.grid import Size
 from .._system.errors import BackendFault, printable
 from .case_runner import Summary
 from .cases.on_grids import VERSION
 from .coverage import ANY, EDGES, Coverage
 from .diagnosis.finding import Finding
+from .sizes import Sizes
 
 VerdictStatus = Literal["pass", "fail", "incomplete", "unchecked", "unavailable"]
 GroupStatus = Literal["pass", "fail", "not covered", "not run"]
@@ -38,7 +37,6 @@ class Verdict:
     sizes: str | None = None
     only_size: Size | None = None
     asked: Sizes | None = None
-    student: Student | None = None
     notes: list[str] = field(default_factory=list)
     """What else to know, a paragraph each."""
     spec: BackendSpec | None = None

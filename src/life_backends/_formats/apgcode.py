@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from .._spec.grid import Cells
+from .._core.grid import Cells
 from .._system.errors import LifeError
 from .canvas import canvas_of_points
 from .pattern import Pattern

@@ -10,9 +10,9 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from .._spec.grid import BAND_CELLS, Box, Cells, Grid, Packed, Size, box_of, pack, row_bytes, unpack
-from .._spec.quadtree import Integers, Quadtree
-from .._spec.quadtree_builder import QuadtreeBuilder
+from .._core.grid import BAND_CELLS, Box, Cells, Grid, Packed, Size, box_of, pack, row_bytes, unpack
+from .._core.quadtree import Integers, Quadtree
+from .._core.quadtree_builder import QuadtreeBuilder
 from .._system.caching import cached_property
 
 MOST_BYTES_IN_MEMORY = 32 << 20  # the rest waits on disk, so a grid may be larger than memory

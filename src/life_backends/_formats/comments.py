@@ -3,8 +3,8 @@
 import re
 from contextlib import suppress
 
-from .._spec.game import Boundary, Rule
-from .._spec.snapshot import Snapshot
+from .._core.game import Boundary, Rule
+from .._core.snapshot import Snapshot
 from .._system.errors import LifeError, quoted
 from .pattern import Pattern, is_own_comment, parse_rule_field
 from .source import ENOUGH, Line, LineError, at_line

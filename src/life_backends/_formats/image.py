@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import numpy.typing as npt
 
-from .._spec.grid import Size, band_spans
+from .._core.grid import Size, band_spans
 from .._system.errors import LifeError
 from .._system.messages import option
 from .canvas import Canvas

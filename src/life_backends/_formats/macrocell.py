@@ -6,9 +6,9 @@ from typing import BinaryIO
 
 import numpy as np
 
-from .._spec.quadtree import LEAF_LEVEL
-from .._spec.quadtree_builder import quadtree_of_grid
-from .._spec.snapshot import Snapshot
+from .._core.quadtree import LEAF_LEVEL
+from .._core.quadtree_builder import quadtree_of_grid
+from .._core.snapshot import Snapshot
 from .._system.errors import LifeError, TooLarge
 from . import comments
 from .macrocell_nodes import nodes_in, quadtree_of

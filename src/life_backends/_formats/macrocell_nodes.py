@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from .._spec.quadtree import LEAF_LEVEL, LEAF_SIDE, ORIGIN_ROW, Integers, Quadtree, Words, leaf_rows
-from .._spec.quadtree_builder import QuadtreeBuilder, standard_form
+from .._core.quadtree import LEAF_LEVEL, LEAF_SIDE, ORIGIN_ROW, Integers, Quadtree, Words, leaf_rows
+from .._core.quadtree_builder import QuadtreeBuilder, standard_form
 from .._system.errors import quoted
 from .pattern import DEADLY_STATE, HAS_DEADLY_STATE, HAS_MORE_STATES
 from .source import Line, LineError

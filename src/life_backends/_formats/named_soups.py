@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .._spec.grid import Cells
+from .._core.grid import Cells
 from .._system.errors import LifeError, listed, quoted
 
 PREFIX = "soup:"

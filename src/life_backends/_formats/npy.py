@@ -5,8 +5,8 @@ from typing import BinaryIO
 import numpy as np
 from numpy.lib import format as npy_format
 
-from .._spec.grid import band_spans, checked_cells, checked_size, unpack
-from .._spec.snapshot import Snapshot
+from .._core.grid import band_spans, checked_cells, checked_size, unpack
+from .._core.snapshot import Snapshot
 from .._system.errors import LifeError
 from .canvas import Canvas
 from .pattern import Pattern

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from .._spec.game import CONWAY, Boundary, Game, Rule
-from .._spec.grid import Box, Size, checked_size
-from .._spec.quadtree import Quadtree
-from .._spec.snapshot import MOST_GENERATIONS, UNTILS, Goal, Origin, Snapshot
+from .._core.game import CONWAY, Boundary, Game, Rule
+from .._core.grid import Box, Size, checked_size
+from .._core.quadtree import Quadtree
+from .._core.snapshot import MOST_GENERATIONS, UNTILS, Goal, Origin, Snapshot
 from .._system.caching import cached_property
 from .._system.errors import LifeError, printable, quoted, whole_number
 from .canvas import Canvas

@@ -2,8 +2,8 @@
 
 from typing import BinaryIO
 
-from .._spec.grid import Box, live_box, size_of
-from .._spec.snapshot import Snapshot
+from .._core.grid import Box, live_box, size_of
+from .._core.snapshot import Snapshot
 from .canvas import text_rows
 from .comments import kept_comments
 from .pattern import credits_of

@@ -14,8 +14,8 @@ from dataclasses import replace
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any, BinaryIO, cast
 
-from .._spec.grid import Box
-from .._spec.snapshot import Origin, RunHistory, Snapshot
+from .._core.grid import Box
+from .._core.snapshot import Origin, RunHistory, Snapshot
 from .._system.errors import LifeError
 from .pattern import Pattern, SavedHistory
 from .source import Source

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from itertools import islice
 from typing import IO, NamedTuple, cast
 
-from .._spec.grid import LONGEST_SIDE, MOST_CELLS
+from .._core.grid import LONGEST_SIDE, MOST_CELLS
 from .._system.caching import cached_property
 from .._system.errors import LifeError
 from .._system.resources import in_bytes

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 from typing import BinaryIO
 
-from .._spec.game import CONWAY, Game
-from .._spec.grid import Box
-from .._spec.plane import PlaneGrid
-from .._spec.snapshot import Snapshot
+from .._core.game import CONWAY, Game
+from .._core.grid import Box
+from .._core.plane import PlaneGrid
+from .._core.snapshot import Snapshot
 from .._system.errors import listed
 from . import macrocell, npy, plaintext
 from .pattern import GENERATION_SETTING, POSITION_SETTING, game_settings, is_own_comment

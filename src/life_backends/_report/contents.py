@@ -6,10 +6,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from .._benchmark.reports.figures import Ratio
 from .._benchmark.results import Result, Results
 from .._system.caching import cached_property
 from .._system.errors import LifeError, quoted
-from .figures import Ratio
 
 METHOD = (
     "Each backend ran in its own process, passed the conformance suite, and then played the same "

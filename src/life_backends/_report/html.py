@@ -2,12 +2,12 @@
 
 import math
 
+from .._benchmark.reports import charts, scaling, tables
+from .._benchmark.reports.advice import advice
+from .._benchmark.reports.figures import Ratio
+from .._benchmark.reports.leaderboard import leaderboard
 from .._system.errors import LifeError, printable
-from . import charts, scaling, tables
-from .advice import advice
 from .contents import Contents
-from .figures import Ratio
-from .leaderboard import leaderboard
 from .text import TITLE
 
 

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from . import scaling
+from .._benchmark.reports import scaling
 from .contents import Contents
 
 HEADINGS = (

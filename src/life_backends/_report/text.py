@@ -11,11 +11,11 @@ from rich.console import Console, JustifyMethod
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from . import scaling, tables
-from .advice import advice
+from .._benchmark.reports import scaling, tables
+from .._benchmark.reports.advice import advice
+from .._benchmark.reports.leaderboard import leaderboard
+from .._benchmark.reports.tables import Matrix
 from .contents import Contents, Section, Table
-from .leaderboard import leaderboard
-from .tables import Matrix
 
 TITLE = "Game of Life benchmark"
 COLUMNS, GAP = 80, 2

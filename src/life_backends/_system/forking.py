@@ -14,7 +14,7 @@ import threading
 import time
 from types import FrameType
 
-PACKAGE = __name__.partition(".")[0]
+IMPORTERS = (__name__.partition(".")[0], "lazy_loader")  # lazy_loader imports our public names
 MAX_SECONDS = 10  # the import may itself be waiting for the thread that forks
 POLL_SECONDS = 0.002
 
@@ -41,7 +41,7 @@ def _is_in_our_import(frame: FrameType | None) -> bool:
     is_importing = False
     while frame:
         is_importing |= frame.f_code.co_filename == "<frozen importlib._bootstrap>"
-        if is_importing and str(frame.f_globals.get("__name__")).partition(".")[0] == PACKAGE:
+        if is_importing and str(frame.f_globals.get("__name__")).partition(".")[0] in IMPORTERS:
             return True
         frame = frame.f_back
     return False

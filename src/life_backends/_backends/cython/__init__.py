@@ -5,8 +5,17 @@ from typing import Self
 
 import numpy as np
 
-from ..._spec.game import CONWAY, FAMILIES, Game
-from ..._spec.grid import (
+from ..._core.backend import Backend, configured, require_fit
+from ..._core.capabilities import (
+    NOT_SURE,
+    Counter,
+    Hints,
+    PlaysArrays,
+    QuickWhenSmall,
+    SkipsEmptySpace,
+)
+from ..._core.game import CONWAY, FAMILIES, Game
+from ..._core.grid import (
     Box,
     Cells,
     Grid,
@@ -18,12 +27,10 @@ from ..._spec.grid import (
     size_of,
     unpack,
 )
-from ..._spec.quadtree import Integers
-from ..._spec.snapshot import Until
+from ..._core.quadtree import Integers
+from ..._core.snapshot import Until
 from ..._system.errors import Unavailable, quoted
 from ..._system.resources import usable_cores
-from ..abilities import NOT_SURE, Counter, Hints, PlaysArrays, QuickWhenSmall, SkipsEmptySpace
-from ..base import Backend, configured, require_fit
 from ._engine import (
     GENERATIONS_PER_PASS,
     LONGEST_CYCLE_SEARCH,

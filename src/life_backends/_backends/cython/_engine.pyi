@@ -1,6 +1,6 @@
-from ..._spec.grid import Cells, Packed
-from ..._spec.quadtree import Integers
-from ..abilities import Counter
+from ..._core.capabilities import Counter
+from ..._core.grid import Cells, Packed
+from ..._core.quadtree import Integers
 
 GENERATIONS_PER_PASS: int
 LONGEST_CYCLE_SEARCH: int

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Self
 
-from ..._spec.game import FAMILIES, Rule
-from ..._spec.grid import Box, Grid, Packed
-from ..._spec.quadtree import ORIGIN_ROW, Quadtree
-from ..._spec.quadtree_builder import quadtree_of_grid
+from ..._core.backend import Backend, PlaneColony
+from ..._core.capabilities import CapsMemory, FindsClipping, HasOwnPlane, Hints
+from ..._core.game import FAMILIES, Rule
+from ..._core.grid import Box, Grid, Packed
+from ..._core.quadtree import ORIGIN_ROW, Quadtree
+from ..._core.quadtree_builder import quadtree_of_grid
 from ..._system.errors import TooLarge, Unsupported
 from ..._system.messages import advice
 from ..._system.resources import free_memory, in_bytes
-from ..abilities import CapsMemory, FindsClipping, HasOwnPlane, Hints
-from ..base import Backend, PlaneColony
 from ._hashlife import Pattern, Universe
 from .leaves import from_large_leaves, to_large_leaves
 

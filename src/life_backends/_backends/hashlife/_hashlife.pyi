@@ -3,7 +3,7 @@ from collections.abc import Sequence
 import numpy as np
 import numpy.typing as npt
 
-from ..._spec.quadtree import Integers
+from ..._core.quadtree import Integers
 
 class Universe:
     def __init__(self, table: tuple[int, ...], limit: int) -> None: ...

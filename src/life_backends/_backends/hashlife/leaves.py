@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from ..._spec.quadtree import NE, NW, SE, SW, Integers, Quadtree, leaf_rows
-from ..._spec.quadtree_builder import standard_form
+from ..._core.quadtree import NE, NW, SE, SW, Integers, Quadtree, leaf_rows
+from ..._core.quadtree_builder import standard_form
 
 LargeLeaves = npt.NDArray[np.uint32]
 """A word for each of a leaf's 32 rows."""

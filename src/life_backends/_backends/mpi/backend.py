@@ -9,14 +9,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..._spec.game import Boundary, Game, Rule
-from ..._spec.grid import Grid, Packed, Size, band_spans, size_of, wrapped_rows
-from ..._spec.soup import Soup
+from ..._core.backend import Backend, configured
+from ..._core.capabilities import Hints
+from ..._core.game import Boundary, Game, Rule
+from ..._core.grid import Grid, Packed, Size, band_spans, size_of, wrapped_rows
+from ..._core.soup import Soup
 from ..._system.errors import LifeError, TooLarge, Unavailable, counted, quoted
 from ..._system.messages import note
 from .. import cython
-from ..abilities import Hints
-from ..base import Backend, configured
 from . import slab
 from .job import current_job, join
 from .slab import Extent, Slab

@@ -11,8 +11,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..._spec.game import Game
-from ..._spec.grid import Grid, Packed, PackedGrid, band_spans, count_live, row_bytes, wrapped_rows
+from ..._core.game import Game
+from ..._core.grid import Grid, Packed, PackedGrid, band_spans, count_live, row_bytes, wrapped_rows
 from ..cython import CythonBackend
 from .job import current_job
 

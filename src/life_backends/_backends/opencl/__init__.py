@@ -11,12 +11,12 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pyopencl as cl
 
-from ..._spec.game import Boundary, Rule, as_bits
-from ..._spec.grid import Grid, Packed, row_bytes, size_of
+from ..._core.backend import Backend, configured, require_fit
+from ..._core.capabilities import Hints
+from ..._core.game import Boundary, Rule, as_bits
+from ..._core.grid import Grid, Packed, row_bytes, size_of
 from ..._system.errors import TooLarge, Unavailable, quoted
 from ..._system.resources import in_bytes
-from ..abilities import Hints
-from ..base import Backend, configured, require_fit
 from ..forks import Birthplace
 
 BUFFERS = 4  # two to play in, and two for a copy

@@ -7,13 +7,13 @@ from functools import cache
 
 import numpy as np
 
-from ..._spec import hensel
-from ..._spec.game import LIFE, Game, Rule
-from ..._spec.grid import Box, Cells, Size
-from ..._spec.oracle import expected_after, expected_on_plane
-from ..._spec.plane import PlaneGrid
-from ..._spec.quadtree import Quadtree
-from ..._spec.soup import Soup
+from ..._core import hensel
+from ..._core.game import LIFE, Game, Rule
+from ..._core.grid import Box, Cells, Size
+from ..._core.oracle import expected_after, expected_on_plane
+from ..._core.plane import PlaneGrid
+from ..._core.quadtree import Quadtree
+from ..._core.soup import Soup
 
 UPDATES_TO_BEGIN = 2000
 

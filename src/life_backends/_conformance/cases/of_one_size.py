@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..._spec.game import Boundary, Game
-from ..._spec.grid import Size
+from ..._core.game import Boundary, Game
+from ..._core.grid import Size
 from .case import Case, every_block, random_cells
 from .on_grids import extreme_cases
 

@@ -10,8 +10,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..._spec.game import Boundary, Game, Rule
-from ..._spec.grid import Cells, Size
+from ..._core.game import Boundary, Game, Rule
+from ..._core.grid import Cells, Size
 from .case import Case, atlas, every_block, isotropic_rules, random_cells
 from .on_plane import GLIDER, PLANE_GROUPS
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ..._spec.game import Game, Rule
+from ..._core.game import Game, Rule
 from .case import Case, atlas, isotropic_rules, random_cells
 
 # Both sides of the origin, and of the limits of 32-bit and 64-bit integers.

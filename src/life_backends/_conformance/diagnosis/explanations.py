@@ -1,7 +1,7 @@
 """The name of each mistake, and what to tell whoever made it."""
 
-from ..._spec.game import Game, Rule
-from ..._spec.reference import DIRECTIONS
+from ..._core.game import Game, Rule
+from ..._core.reference import DIRECTIONS
 from ..._system.errors import listed
 from .inference import usual_slips
 from .model import Model, right_beyond

@@ -7,20 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from ..._backends.choice import BackendSpec
-from ..._backends.registry import Adapter
+from ..._backends.spec import BackendSpec
+from ..._core import hensel
+from ..._core.backend import Adapter
+from ..._core.game import CONWAY, Rule
+from ..._core.grid import Cells, grid_from
+from ..._core.reference import index_of, live_neighbours, square_at
+from ..._core.snapshot import Snapshot
 from ..._formats.rle.writer import write as write_rle
-from ..._spec import hensel
-from ..._spec.game import CONWAY, Rule
-from ..._spec.grid import Cells, grid_from
-from ..._spec.reference import index_of, live_neighbours, square_at
-from ..._spec.snapshot import Snapshot
-from ..._submissions.backends import InSubmission
-from ..._submissions.course.assignment import Assignment
 from ..._system.errors import Hung, counted
 from ..._system.programs import IS_WINDOWS, join_command
 from ..failure import Failure
 from ..programs.replay import Replay, replay_of
+from ..sizes import Sizes
 
 MOST_COLUMNS, MOST_ROWS = 20, 12
 LONGEST_COMMAND = 2000
@@ -40,6 +39,8 @@ class Finding:
     failure: Failure
     mistakes: dict[str, str]
     spec: BackendSpec
+    asked: Sizes | None = None
+    """The sizes that an assignment requires. None if there is no assignment."""
     flags: tuple[str, ...] = ()
     """Those that `life verify` was given, if they bear on the verdict."""
 
@@ -83,14 +84,9 @@ class Finding:
     def replay(self) -> Replay | None:
         return replay_of(self.spec, self.failure.case)
 
-    @property
-    def _assignment(self) -> Assignment | None:
-        target = self.spec.target
-        return target.submission.assignment if isinstance(target, InSubmission) else None
-
     def hints(self) -> list[str]:
         case = self.failure.case
-        meant = [] if self._assignment else self.mistakes
+        meant = [] if self.asked else self.mistakes
         hints = [IF_IT_WAS_MEANT[name] for name in meant if name in IF_IT_WAS_MEANT]
         if "in-place" in self.mistakes and not self.replay():
             hints.append(
@@ -105,7 +101,7 @@ class Finding:
             )
         if (
             max(case.cells.shape) > SMALL_SIDE
-            and not (self._assignment and self._assignment.sizes.only)
+            and not (self.asked and self.asked.only)
             and not self.mistakes
             and not isinstance(self.failure.fault, Hung)
         ):

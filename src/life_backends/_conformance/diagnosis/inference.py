@@ -8,8 +8,8 @@ from typing import get_args
 
 import numpy as np
 
-from ..._spec.game import Game, Rule
-from ..._spec.reference import DIRECTIONS
+from ..._core.game import Game, Rule
+from ..._core.reference import DIRECTIONS
 from .model import (
     BEYOND_A_CORNER,
     BEYOND_A_SIDE,

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..._spec.game import Game
-from ..._spec.grid import Cells, Size
+from ..._core.game import Game
+from ..._core.grid import Cells, Size
 from ..._system.errors import Crashed, InconsistentMethod, LifeError, Unsupported, WrongShape
 from ..case_runner import CaseRunner
 from ..cases.case import Case, random_cells

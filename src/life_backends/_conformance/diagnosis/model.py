@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from ..._spec.game import Game
-from ..._spec.grid import Cells
-from ..._spec.reference import DIRECTIONS
+from ..._core.game import Game
+from ..._core.grid import Cells
+from ..._core.reference import DIRECTIONS
 
 Numbers = npt.NDArray[np.int64]
 Order = Literal["all at once", "row by row", "column by column"]

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..._spec.grid import Cells
+from ..._core.grid import Cells
 from ..._system.errors import Unsupported
 from ..case_runner import CaseRunner
 from ..cases.case import every_block

@@ -4,8 +4,8 @@ import itertools
 from collections import defaultdict
 from dataclasses import replace
 
-from ..._backends.foreign.program import Program
-from ..._spec.grid import Size
+from ..._adapters.program import Program
+from ..._core.grid import Size
 from ..cases.case import Case
 
 MOST_OF_ONE_SIZE = 48  # one case in five shows a misread corner, so it would hide once in 40,000

@@ -6,12 +6,12 @@ from functools import partial
 
 import numpy as np
 
-from ..._backends.choice import BackendSpec
-from ..._backends.foreign.program import Program
-from ..._spec.game import BOUNDARIES, Boundary, Game, Rule
-from ..._spec.grid import Size
-from ..._submissions.course.building import THREADS, BuiltProgram, build
-from ..._submissions.search.scoring import probe_of
+from ..._adapters.built_program import THREADS, BuiltProgram, build
+from ..._adapters.program import Program
+from ..._backends.spec import BackendSpec
+from ..._core.game import BOUNDARIES, Boundary, Game, Rule
+from ..._core.grid import Size
+from ..._core.soup import probe_of
 from ..._system.errors import Hung
 from ..._system.worker import Worker
 from ..case_runner import CaseRunner

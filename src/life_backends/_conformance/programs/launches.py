@@ -11,10 +11,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..._backends.choice import BackendSpec
-from ..._backends.foreign.program import ProgramBackend, Request
-from ..._spec.game import GRID_BOUNDARIES, Game
-from ..._spec.grid import Cells
+from ..._adapters.program import ProgramBackend, Request
+from ..._backends.spec import BackendSpec
+from ..._core.game import GRID_BOUNDARIES, Game
+from ..._core.grid import Cells
 from ..._system.caching import cached_property
 from ..._system.errors import LifeError, Unsupported
 from ..._system.resources import usable_cores

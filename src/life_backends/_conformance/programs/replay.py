@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from ..._backends.choice import BackendSpec
-from ..._backends.foreign.program import FILES, Request
-from ..._submissions.course.building import BuiltProgram
+from ..._adapters.built_program import BuiltProgram
+from ..._adapters.program import FILES, Request
+from ..._backends.spec import BackendSpec
 from ..cases.case import Case
 
 LONGEST_FILE_SHOWN = 8000

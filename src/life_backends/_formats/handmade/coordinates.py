@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..._spec.grid import Box, Size
+from ..._core.grid import Box, Size
 from ..._system.errors import LifeError, quoted
 from ..canvas import canvas_of_points
 from ..pattern import Pattern

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import count, islice, starmap
 from typing import Literal, NamedTuple
 
-from ..._spec.grid import Size
+from ..._core.grid import Size
 from ..._system.errors import LifeError, quoted
 from .. import comments
 from ..pattern import Pattern

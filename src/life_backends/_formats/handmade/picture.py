@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ..._spec.game import GRID_BOUNDARIES
-from ..._spec.grid import Box
+from ..._core.game import GRID_BOUNDARIES
+from ..._core.grid import Box
 from ..canvas import draw
 from ..pattern import Pattern
 from ..source import ENOUGH, Line, LineError

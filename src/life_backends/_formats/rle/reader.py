@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Literal
 
-from ..._spec.grid import Box
-from ..._spec.plane import NOWHERE
+from ..._core.grid import Box
+from ..._core.plane import NOWHERE
 from ..._system.errors import LifeError, quoted
 from .. import comments
 from ..canvas import Canvas

@@ -6,8 +6,8 @@ from typing import NoReturn
 import numpy as np
 import numpy.typing as npt
 
-from ..._spec.plane import LONGEST_EXTENT
-from ..._spec.quadtree import Integers
+from ..._core.plane import LONGEST_EXTENT
+from ..._core.quadtree import Integers
 from ..._system.errors import LifeError, quoted
 from ..canvas import Canvas
 from ..pattern import HAS_DEADLY_STATE, HAS_MORE_STATES

@@ -8,10 +8,10 @@ from typing import BinaryIO
 import numpy as np
 import numpy.typing as npt
 
-from ..._spec.grid import Box, Cells, Grid, live_box, unpack
-from ..._spec.plane import NOWHERE, PlaneGrid, live_points
-from ..._spec.quadtree import Integers, Quadtree
-from ..._spec.snapshot import Snapshot
+from ..._core.grid import Box, Cells, Grid, live_box, unpack
+from ..._core.plane import NOWHERE, PlaneGrid, live_points
+from ..._core.quadtree import Integers, Quadtree
+from ..._core.snapshot import Snapshot
 from ..comments import kept_comments
 from ..pattern import own_comments, write_rule_field
 

@@ -1,0 +1,32 @@
+from ._analysis.census.census import census as census
+from ._analysis.identify.identify import identify as identify
+from ._analysis.identify.identity import Identity as Identity
+from ._analysis.sweep.sweep import sweep as sweep
+from ._benchmark.bench import bench as bench
+from ._benchmark.bench import compare as compare
+from ._benchmark.bench import report as report
+from ._conformance.verdict import Verdict as Verdict
+from ._conformance.verify import backends as backends
+from ._conformance.verify import verify as verify
+from ._core.backend import Backend as Backend
+from ._core.game import Rule as Rule
+from ._core.grid import Grid as Grid
+from ._formats.catalogue import patterns as patterns
+from ._grading.verify_all import save_feedback as save_feedback
+from ._grading.verify_all import save_verdicts as save_verdicts
+from ._grading.verify_all import verify_all as verify_all
+from ._simulation.run import Outcome as Outcome
+from ._simulation.simulation import Simulation as Simulation
+from ._simulation.stack_runner import Ends as Ends
+from ._simulation.stacks import run as run
+from ._simulation.stacks import soups as soups
+from ._simulation.start import Start as Start
+from ._simulation.start import make_start as make_start
+from ._simulation.start import parse as parse
+from ._simulation.start import read as read
+from ._simulation.start import soup as soup
+from ._simulation.step import step as step
+from ._system.errors import LifeError as LifeError
+from ._system.errors import Unsupported as Unsupported
+
+__version__: str

@@ -1,0 +1,81 @@
+"""The files that a backend's name refers to, when the backend runs in a scratch copy.
+
+A compiled program runs from its real place, where it finds its libraries or its virtual
+environment. Every other file that is named by a relative path is copied, with its folder.
+"""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from .._system.programs import IS_WINDOWS, split_command
+from .._system.scratch import Workspace, is_environment
+
+# How an executable begins on Linux, on macOS (in two forms) and on Windows.
+SIGNATURES = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ")
+SEPARATORS = re.compile(r"[\s=:;,<>|&]+")  # as in --rules=a.txt, -cp a:b, or a line for sh -c
+MAX_FIRST_LINE = 4096
+
+
+def workspace_of(name: str) -> Workspace:
+    """Return what to copy for `exec:COMMAND`, `FILE.py:NAME` or `MODULE:NAME`."""
+    named, folders = [], []
+    for word in _possible_paths(name):
+        path = Path(word)
+        if path.anchor or not word:
+            continue
+        with suppress(OSError):  # a word may be too long to be a file's name
+            if path.is_dir():
+                folders.append(path)
+            elif _runs_in_place(word, Path.cwd()):
+                if not is_environment(path.parent.parent):
+                    folders.append(path.parent)
+            elif path.is_file():
+                named.append(path)
+                folders += [path.parent, path.resolve().parent]
+    return Workspace(Path.cwd(), tuple(named), tuple(folders))
+
+
+def command_in_copy(words: list[str], original: Path) -> list[str]:
+    """Adapt a command that was typed in the folder `original` to run in the copy of that folder."""
+    script = Path(words[0])
+    if _is_relative_path(words[0]) and os.access(original / script, os.X_OK):
+        line = _first_line(script)
+        if line.startswith(b"#!") and not os.access(script, os.X_OK):  # the copy is mounted noexec
+            words = [*os.fsdecode(line[2:]).strip().split(maxsplit=1), *words]
+    return [str(original / word) if _runs_in_place(word, original) else word for word in words]
+
+
+def _possible_paths(name: str) -> list[str]:
+    if not name.startswith("exec:"):
+        place = name.rpartition(":")[0]
+        module = place.partition(".")[0]
+        return [place] if place.endswith(".py") else [module, f"{module}.py"]
+    try:
+        words = split_command(name.removeprefix("exec:"))
+    except ValueError:  # the worker reports this
+        return []
+    parts = [part for word in words for part in (word, *SEPARATORS.split(word))]
+    return [*parts, *(f"{word}.exe" for word in words if IS_WINDOWS)]
+
+
+def _runs_in_place(word: str, folder: Path) -> bool:
+    return (
+        _is_relative_path(word)
+        and os.access(folder / word, os.X_OK)
+        and _first_line(folder / word).startswith(SIGNATURES)
+    )
+
+
+def _is_relative_path(word: str) -> bool:
+    """A bare word does not count: in `python -m life`, it does not mean the file `life`."""
+    return ("/" in word or os.sep in word) and not Path(word).anchor
+
+
+def _first_line(file: Path) -> bytes:
+    with suppress(OSError):
+        if file.is_file():
+            with file.open("rb") as content:
+                return content.readline(MAX_FIRST_LINE)
+    return b""

@@ -1,0 +1,1 @@
+"""Experiments on patterns and soups: identification, censuses and density sweeps."""

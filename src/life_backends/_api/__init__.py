@@ -1,1 +1,0 @@
-"""What Python programs use. It checks their arguments and calls the packages below."""

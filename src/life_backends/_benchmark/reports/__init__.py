@@ -1,0 +1,1 @@
+"""Rankings, comparisons and charts of benchmark results."""

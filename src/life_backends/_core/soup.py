@@ -1,0 +1,141 @@
+"""Random starts that depend on nothing but size, density and seed.
+
+Each cell has a random fraction, and is live if that is below the density. The fraction's binary
+digits come from a hash of the seed, the digit's place and the cell's position, 64 cells at a time.
+So any rows can be made alone, and no library's generator is involved. Saved seeds rely on every
+detail here.
+"""
+
+import os
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+import numpy.typing as npt
+
+from .._system.errors import real_number, whole_number
+from .grid import Cells, Grid, Packed, Size, row_bytes, size_of
+from .quadtree import Words
+
+GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+ROUNDS = [
+    (np.uint64(30), np.uint64(0xBF58476D1CE4E5B9)),
+    (np.uint64(27), np.uint64(0x94D049BB133111EB)),
+]
+LAST_SHIFT = np.uint64(31)
+WORDS_IN_CACHE = 1 << 14
+
+
+class Soup(Grid):
+    """A random grid, whose rows are made when they are asked for."""
+
+    def __init__(self, size: Size, density: float, seed: int) -> None:
+        self.width, self.height = size
+        self.density, self.seed = density, seed
+
+    def rows(self, top: int, bottom: int) -> Packed:
+        across = _words_across(self)
+        first, end = top * across, bottom * across
+        words = np.empty(end - first, "<u8")
+        for start in range(first, end, WORDS_IN_CACHE):
+            stop = min(start + WORDS_IN_CACHE, end)
+            positions = np.arange(start, stop, dtype=np.uint64)
+            words[start - first : stop - first] = _live_words(positions, self.density, self._key)
+        rows = words.reshape(-1, across)
+        rows[:, -1] &= np.uint64((1 << (self.width - 1) % 64 + 1) - 1)
+        return np.ascontiguousarray(rows.view(np.uint8)[:, : row_bytes(self.width)])
+
+    def _key(self, place: int) -> np.uint64:
+        return np.uint64(_mix_one(_mix_one(self.seed) + 1 + place))
+
+
+def soup_in_stack(stack: Soup, index: int) -> Soup:
+    """Return one soup of the stack that has this size, density and seed.
+
+    The soups of a stack have consecutive seeds, which begin at a hash of the stack's seed. Two
+    stacks of n soups therefore share a soup with a probability of about n / 2^63.
+    """
+    first_seed = _mix_one(stack.seed + int(GOLDEN_RATIO))
+    return Soup(size_of(stack), stack.density, (first_seed + index) % 2**64)
+
+
+def stack_of_soups(stack: Soup, indices: range) -> Cells:
+    """Return consecutive soups of a stack as one array. See `soup_in_stack`."""
+    grids = np.empty((len(indices), stack.height, stack.width), np.uint8)
+    at_once = max(1, WORDS_IN_CACHE // (_words_across(stack) * stack.height))
+    for start in range(0, len(indices), at_once):
+        batch = grids[start : start + at_once]
+        soup = soup_in_stack(stack, indices[start])
+        batch[:] = soup.to_array() if len(batch) == 1 else _small_soups(soup, len(batch))
+    return grids
+
+
+def _small_soups(first: Soup, count: int) -> Cells:
+    """Make soups with consecutive seeds in one pass, since each is too little work for NumPy."""
+    words_each = _words_across(first) * first.height
+    first_keys = _mix(np.uint64(first.seed) + np.arange(count, dtype=np.uint64)) + np.uint64(1)
+    words = _live_words(
+        np.tile(np.arange(words_each, dtype=np.uint64), count),
+        first.density,
+        lambda place: _mix(first_keys + np.uint64(place)).repeat(words_each),
+    )
+    cells = np.unpackbits(words.astype("<u8", copy=False).view(np.uint8), bitorder="little")
+    return cells.reshape(count, first.height, -1)[..., : first.width]
+
+
+def _words_across(soup: Soup) -> int:
+    return (soup.width + 63) // 64
+
+
+def _live_words(positions: Words, density: float, key: Callable[[int], Words | np.uint64]) -> Words:
+    """`key` is given a digit's place. Its answer is for all the words, or for each."""
+    undecided = np.full(len(positions), 2**64 - 1, np.uint64)
+    if density == 1:
+        return undecided
+    positions, live = positions * GOLDEN_RATIO, np.zeros_like(undecided)
+    open_words: slice | npt.NDArray[np.intp] = slice(None)
+    # Compare digit by digit. Each one decides half the cells, so few words stay open for long.
+    for place, digit in enumerate(f"{int(density * 2**64):064b}".rstrip("0")):
+        if place >= 9 and place % 3 == 0:
+            open_words = np.flatnonzero(undecided)
+            if not len(open_words):
+                break
+        random_digits = _mix((positions ^ key(place))[open_words])
+        if digit == "1":
+            live[open_words] |= undecided[open_words] & ~random_digits
+            undecided[open_words] &= random_digits
+        else:
+            undecided[open_words] &= ~random_digits
+    return live
+
+
+def checked_soup(size: Size, density: float, seed: object) -> Soup:
+    """A soup as a user asked for it. If the seed is None, one is drawn."""
+    density = real_number(density, "the density", 0, 1)
+    if seed is None:
+        seed = int.from_bytes(os.urandom(4))
+    return Soup(size, density, whole_number(seed, "the seed", 0, 2**64 - 1))
+
+
+def _mix(words: Words) -> Words:
+    """The output function of SplitMix64."""
+    for shift, factor in ROUNDS:
+        words = (words ^ (words >> shift)) * factor
+    return words ^ (words >> LAST_SHIFT)
+
+
+def _mix_one(word: int) -> int:
+    """The same for one number, for which an array would be slow."""
+    word %= 2**64
+    for shift, factor in ROUNDS:
+        word = (word ^ (word >> int(shift))) * int(factor) % 2**64
+    return word ^ (word >> int(LAST_SHIFT))
+
+
+@lru_cache(8)
+def probe_of(size: Size) -> Cells:
+    """A soup with a line of three on each side, so that every kind of edge gives another answer."""
+    cells = Soup(size, 0.38, 7).to_array()
+    if min(size) > 4:
+        cells[0, 1:4] = cells[-1, -4:-1] = cells[1:4, -1] = cells[-4:-1, 0] = 1
+    return cells

@@ -1,0 +1,52 @@
+"""The Python files in which discovery looks for a step."""
+
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+
+from .._core.grid import Size
+from .._system.scratch import Workspace
+
+PYTHON_SUFFIXES = (".py", ".ipynb", ".pyw")
+
+
+def is_python(file: PurePath) -> bool:
+    return file.suffix.lower() in PYTHON_SUFFIXES
+
+
+@dataclass(frozen=True)
+class Project:
+    """One author's Python file, or folder of files."""
+
+    name: str
+    origin: str
+    """The project as it is named on a command line."""
+    path: Path
+    workspace: Workspace
+    files: tuple[Path, ...]
+    """The files to load, relative to `folder`."""
+    own_files: frozenset[Path] | None = None
+    """The files that the author wrote, if the folder also holds other people's code."""
+    chosen: str | None = None
+    """The NAME of FILE:NAME."""
+    is_a_copy: bool = False
+    """Whether `path` is a temporary copy, whose location means nothing to the author."""
+    size_to_answer: Size | None = None
+    """The size to give a script that asks how large a grid to make."""
+
+    @property
+    def folder(self) -> Path:
+        return self.path if self.path.is_dir() else self.path.parent
+
+    def wrote(self, file: Path) -> bool:
+        """Return False for a classmate's file, for starter code, and for the teacher's files."""
+        return self.own_files is None or file in self.own_files
+
+    def spelling_of(self, file: Path) -> str:
+        """How to name one of its files on a command line; for a copy, in the student's folder."""
+        if self.is_a_copy:
+            return str(file)
+        given = self.origin.removesuffix(f":{self.chosen}")
+        if self.folder / file == self.path:
+            return given
+        folder = Path(given) if self.folder == self.path else Path(given).parent
+        return str(folder / file)

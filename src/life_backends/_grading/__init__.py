@@ -1,0 +1,1 @@
+"""Collects a class's submissions, checks each one, and writes grades and feedback."""

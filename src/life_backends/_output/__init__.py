@@ -1,1 +1,0 @@
-"""What a run shows and writes: pictures, saved grids, checkpoints and population series."""

@@ -1,1 +1,0 @@
-"""Code as people write it: loading it, finding its step by trying, and calling that."""

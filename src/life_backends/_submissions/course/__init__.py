@@ -1,1 +1,0 @@
-"""From what a course set, and what its students handed in, to submissions."""

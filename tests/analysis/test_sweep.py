@@ -1,0 +1,149 @@
+"""`life sweep`, and `life.sweep` behind it."""
+
+import csv
+import tracemalloc
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from support import as_json, command
+
+import life_backends as life
+from life_backends._analysis.sweep import fates
+from life_backends._simulation import stack_runner as stacks
+
+SMALL = "sweep --size 9x7 --density 0.1:0.7:0.3 --soups 40 -g 25 --seed 3"
+
+
+def test_the_table_and_the_chart():
+    assert "0.7" in command(SMALL, "--boundary torus -o fates.csv -o fates.png").stdout
+    rows = list(csv.DictReader(Path("fates.csv").read_text("utf-8-sig").splitlines()))
+    assert [row["density"] for row in rows] == ["0.1", "0.4", "0.7"]
+    soups = (life.soup(9, 7, 0.4, seed=3, index=index) for index in range(40))
+    ends = [life.Simulation(soup, boundary="torus").run(25, "cycle") for soup in soups]
+    ended = [end for end in ends if end.reason != "limit"]
+    assert 1 < len(ended) < 40
+    generations, left = np.array([(end.generation, end.population / 63) for end in ended]).T
+    settings = {"width": "9", "height": "7", "rule": "B3/S23", "boundary": "torus", "seed": "3"}
+    settings |= {"generations": "25", "complete": "True"}
+    for row in rows:
+        assert {name: row.pop(name) for name in settings} == settings
+    assert {name: float(value) for name, value in rows[1].items()} == pytest.approx(
+        {
+            "density": 0.4,
+            "soups": 40,
+            **{reason: sum(end.reason == reason for end in ends) for reason in fates.REASONS},
+            "generation": generations.mean(),
+            "generation_error": generations.std(ddof=1) / len(ended) ** 0.5,
+            "final_density": left.mean(),
+            "final_density_error": left.std(ddof=1) / len(ended) ** 0.5,
+            "soups_averaged": len(ended),
+        }
+    )
+    assert Image.open("fates.png").width > 1000
+
+
+def test_by_default_a_torus_reaches_the_published_final_density():
+    result = as_json("sweep --boundary torus --density 0.5")
+    [row] = result["rows"]
+    assert (result["generations"], row["limit"]) == (100_000, 0)
+    assert row["final_density"] == pytest.approx(0.0287, abs=0.001)
+    assert life.sweep(densities=[0.5], boundary="torus").rows == [row]
+
+
+def test_soups_that_have_not_ended_have_no_final_figures():
+    result = life.sweep((16, 16), [0, 0.5], 5, generations=20, rule="B2/S")
+    means = [(r["soups_averaged"], r["generation"], r["final_density"]) for r in result.rows]
+    assert means == [(5, 0, 0), (0, None, None)]
+    assert result.complete
+    result.save("fates.svg")
+    result.save("fates.csv")
+    for text in (str(result), Path("fates.svg").read_text()):
+        assert "5 of 10 soups had not ended at the limit" in text
+    assert "0.5,5,0,0,0,5,,,,,0," in Path("fates.csv").read_text()
+
+
+def test_a_long_sweep_of_endless_soups_warns_once(caplog):
+    def stop(text, done, total):
+        if done > 16:
+            raise KeyboardInterrupt
+
+    life.sweep((16, 16), [0.5], 10**9, generations=20, rule="B2/S", progress=stop)
+    life.sweep((16, 16), [0.5], 40, generations=20, rule="B2/S")
+    life.sweep((16, 16), [0.5], 10**9, progress=stop)
+    assert caplog.text.count("may take long") == 1
+
+
+def test_endless_soups_stop_keeping_a_digest_of_each_generation(monkeypatch):
+    monkeypatch.setattr(stacks, "MAX_DIGESTS", 40)
+    monkeypatch.setattr(stacks, "MIN_GENERATIONS_TOGETHER", 10)
+    digests, counts = stacks._digests, []  # noqa: SLF001
+    monkeypatch.setattr(stacks, "_digests", lambda g: counts.append(len(g)) or digests(g))
+    on_numpy, usual = (
+        life.sweep((10, 10), [0.4], 16, generations=60, backend=name)
+        for name in ("numpy", "cython")
+    )
+    assert on_numpy.rows == usual.rows
+    assert 0 < usual.rows[0]["limit"] < 16
+    assert len(counts) == 11
+
+
+def test_different_seeds_are_different_samples():
+    """If the seeds' soups overlapped, their means would differ by far less than the error."""
+    rows = [life.sweep((16, 16), [0.4], 400, seed=seed).rows[0] for seed in range(1, 9)]
+    spread = np.std([row["generation"] for row in rows], ddof=1)
+    assert 0.5 < spread / rows[0]["generation_error"] < 2
+
+
+def test_a_table_without_the_settings_is_replaced():
+    Path("fates.csv").write_text(
+        "density,soups,extinct,stable,cycle,limit,generation,generation_error,final_density,"
+        "final_density_error\n0.5,1,1,0,0,0,3.0,,0.0,\n"
+    )
+    life.sweep((8, 8), [0.5], 2).save("fates.csv")
+    assert "B3/S23" in Path("fates.csv").read_text()
+
+
+def test_the_result_depends_on_neither_backend_nor_threads():
+    first = as_json(SMALL, "--threads 1")
+    for options in ({"backend": "python"}, {"backend": "numpy"}, {"threads": 3}):
+        result = life.sweep((9, 7), [0.1, 0.4, 0.7], 40, seed=3, generations=25, **options)
+        assert result.rows == first["rows"]
+
+
+def test_ctrl_c_keeps_what_was_played():
+    def interrupt(text, done, total):
+        if done > 100:
+            raise KeyboardInterrupt
+
+    cut = life.sweep((8, 8), [0.2, 0.5], 10**9, progress=interrupt)
+    assert not cut.complete
+    assert "interrupted" in str(cut)
+    for row in cut.rows:
+        assert life.sweep((8, 8), [row["density"]], row["soups"]).rows == [row]
+
+
+def test_memory_does_not_grow_with_the_soups(monkeypatch):
+    monkeypatch.setattr(fates, "MOST_BATCH_CELLS", 64 * 500)
+    peaks = []
+    for soups in (2000, 2000, 20_000):  # the first loads what is needed
+        tracemalloc.start()
+        life.sweep((8, 8), [0.5], soups, generations=5)
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[2] < 1.5 * peaks[1]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--density 0.5:0.1:0.1", "must rise"),
+        ("--density 0.1:0.5", "is not like"),
+        ("--density 10:90:10", "a density"),
+        ("--soups 0", "number of soups"),
+        ("-o fates.gif", ".csv"),
+    ],
+)
+def test_mistakes(options, message):
+    assert message in command("sweep", options, status=2).stderr

@@ -1,0 +1,282 @@
+"""Right code of every shape is found, and plays as the oracle does when it is called as was found."""
+
+import numpy as np
+import pytest
+from student_code import COUNT, RIGHT, ROLLING, SETS, save, save_notebook, submission_at
+from support import quick_runs_one_in
+
+from life_backends._backends.spec import BackendSpec
+from life_backends._backends.workers import worker_for
+from life_backends._conformance.case_runner import CaseRunner
+from life_backends._conformance.cases.case import Case, random_cells
+from life_backends._core.game import Game
+from life_backends._discovery.backends import FoundStep
+from life_backends._discovery.search.discovery import discover
+
+
+def assert_found(path, call, edges="dead"):
+    submission = submission_at(path)
+    with worker_for(submission.folder) as worker:
+        found = worker.call(discover, submission, None, timeout=120)
+        [[usage]] = [step.usages for step in found.steps]
+        assert not found.doubts
+        assert (str(usage), usage.edges) == (call, edges)
+        cells = random_cells(*(usage.playing_size or (9, 9)))
+        case = Case(cells, (1, 2), Game(boundary=usage.boundary))
+        spec = BackendSpec(FoundStep(submission, usage), usage.boundary)
+        assert np.array_equal(CaseRunner(spec, worker).play(case), case.expected())
+
+
+CALLS = {
+    "update(board), on lists of 0 and 1, in place": """
+        def update(board):
+            board[:] = step(board)
+        """,
+    "advance(board, rows, cols), on lists of 0 and 1": """
+        def advance(board, rows, cols):
+            return step([row[:cols] for row in board[:rows]])
+        """,
+    "advance(cols, rows, grid, next_grid), on lists of 0 and 1, answering in next_grid": """
+        def advance(cols, rows, grid, next_grid):
+            for y in range(rows):
+                next_grid[y][:cols] = step(grid)[y]
+        """,
+    "Solution().gameOfLife(board), on lists of 0 and 1, in place": """
+        class Solution:
+            def gameOfLife(self, board: List[List[int]]) -> None:
+                board[:] = step(board)
+        """,
+    "Life(cells).tick(), on lists of 0 and 1 in self.cells": """
+        class Life:
+            def __init__(self, cells):
+                self.cells = [list(row) for row in cells]
+            def tick(self):
+                self.cells = step(self.cells)
+        """,
+    "Life(width, height).tick(), on lists of 0 and 1 in self.board": """
+        class Life:
+            def __init__(self, width, height):
+                self.board = [[0] * width for _ in range(height)]
+            def tick(self):
+                self.board = step(self.board)
+        """,
+    "tick(), on lists of 0 and 1 in the global world": """
+        OFFSETS = [[-1, -1], [-1, 0], [-1, 1], [0, -1], [0, 1], [1, -1], [1, 0], [1, 1]]
+        world = [[0] * 20 for _ in range(10)]
+        def tick():
+            global world
+            assert len(OFFSETS) == 8
+            world = step(world)
+        """,
+    "evolve(grid), on lists of 0 and 1": """
+        def evolve(grid):
+            return step(grid), sum(map(sum, grid))
+        """,
+}
+
+
+@pytest.mark.parametrize(("call", "source"), CALLS.items(), ids=list(CALLS))
+@quick_runs_one_in(2)
+def test_calls(call, source):
+    name = call.partition("(")[0]
+    assert_found(f"{save('mine.py', RIGHT, source)}:{name}", call)
+
+
+MARKS = {
+    "False and True": ("False", "True"),
+    "0 and 255": ("0", "255"),
+    "' ' and '*'": ("' '", "'*'"),
+    "'-' and 'X'": ("'-'", "'X'"),
+    "(0, 0, 0) and (9, 9, 9)": ("(0, 0, 0)", "(9, 9, 9)"),
+    "Cell.DEAD and Cell.ALIVE": ("Cell.DEAD", "Cell.ALIVE"),
+}
+
+
+@pytest.mark.parametrize(("words", "marks"), MARKS.items(), ids=list(MARKS))
+@quick_runs_one_in(2)
+def test_marks(words, marks):
+    source = f"""
+        import enum
+        Cell = enum.Enum("Cell", "DEAD ALIVE", module=__name__)
+        DEAD, ALIVE = {", ".join(marks)}
+        def step(grid):
+            columns, rows = range(len(grid[0])), range(len(grid))
+            return [[ALIVE if lives(grid, y, x, ALIVE) else DEAD for x in columns] for y in rows]
+        """
+    assert_found(save("mine.py", COUNT, source), f"step(grid), on lists of {words}")
+
+
+CONTAINERS = {
+    "a list of strings of '.' and '#'": """
+        def evolve(lines):
+            after = step([[int(mark == "#") for mark in line.strip()] for line in lines])
+            return ["".join("#" if cell else "." for cell in row) for row in after]
+        """,
+    "a string of '.' and 'O'": """
+        def evolve(lines):
+            after = step([[int(mark == "O") for mark in line] for line in lines.split()])
+            return "\\n".join("".join("O" if cell else "." for cell in row) for row in after)
+        """,
+    "lists of ' ' and 'o'": """
+        def evolve(lines):
+            after = step([[int(mark == "o") for mark in line] for line in lines])
+            return tuple(tuple("o" if cell else " " for cell in row) for row in after), 0
+        """,
+}
+
+
+@pytest.mark.parametrize(("form", "source"), CONTAINERS.items(), ids=list(CONTAINERS))
+def test_containers(form, source):
+    assert_found(f"{save('mine.py', RIGHT, source)}:evolve", f"evolve(lines), on {form}")
+
+
+def test_an_object_for_each_cell():
+    source = """
+        class Cell:
+            def __init__(self):
+                self.alive = False
+        class Board:
+            def __init__(self, rows, columns):
+                self.cells = [[Cell() for _ in range(columns)] for _ in range(rows)]
+            def update(self):
+                before = [[cell.alive for cell in row] for row in self.cells]
+                for y, row in enumerate(self.cells):
+                    for x, cell in enumerate(row):
+                        cell.alive = lives(before, y, x)
+        """
+    call = "Board(rows, columns).update(), on lists of cells whose alive is False or True"
+    assert_found(save("mine.py", COUNT, source), f"{call} in self.cells")
+
+
+def test_a_torus_in_arrays():
+    assert_found(save("mine.py", ROLLING), "evolve(X), on an array of 0 and 1", "torus")
+
+
+def test_a_set_on_the_plane():
+    call = "next_generation(world), on a set of coordinates"
+    assert_found(save("mine.py", SETS), call, "plane")
+
+
+OWN_CELLS = {
+    "tick(board), on lists of cells whose alive is 0 or 1, in place": """
+        class Cell:
+            def __init__(self, row, col, colour):
+                self.row, self.col, self.alive = row, col, False
+        def tick(board):
+            after = step([[int(cell.alive) for cell in row] for row in board])
+            for cell in sum(board, []):
+                cell.alive = after[cell.row][cell.col]
+        """,
+    "Table(size).process(), on lists of cells whose first item is 0 or 1 in self.cells": """
+        class Table:
+            def __init__(self, size):
+                self.cells = [[[0, 0] for x in range(size)] for y in range(size)]
+            def process(self):
+                after = step([[cell[0] for cell in row] for row in self.cells])
+                self.cells = [[[state, state] for state in row] for row in after]
+        """,
+}
+
+
+@pytest.mark.parametrize("call", OWN_CELLS)
+def test_cells_that_are_objects(call):
+    save("rules.py", RIGHT)
+    assert_found(save("mine.py", "from rules import step", OWN_CELLS[call]), call)
+
+
+def test_an_object_that_keeps_the_set_that_it_is_given():
+    source = """
+        class Life:
+            def __init__(self, cells):
+                self.cells = cells
+            def tick(self):
+                self.cells = next_generation(self.cells | set())
+        """
+    call = "Life(cells).tick(), on a set of coordinates in self.cells"
+    assert_found(f"{save('mine.py', SETS, source)}:tick", call, "plane")
+
+
+def test_coordinates_of_their_own_class():
+    source = """
+        from collections import Counter
+        from dataclasses import dataclass
+        @dataclass(frozen=True)
+        class Point:
+            x: int
+            y: int
+        def evolve(world):
+            near = (-1, 0, 1)
+            counts = Counter(Point(p.x + i, p.y + j) for p in world for i in near for j in near)
+            return {p for p, n in counts.items() if n == 3 or (n == 4 and p in world)}
+        """
+    assert_found(save("mine.py", source), "evolve(world), on a set of Point objects", "plane")
+
+
+def test_a_second_global_grid_that_the_script_did_not_get_to_make():
+    source = """
+        def update(grid):
+            for y in range(len(grid)):
+                for x in range(len(grid[0])):
+                    if lives(grid, y, x) != grid[y][x]:
+                        new_grid[y][x] = 1 - grid[y][x]
+            grid[:] = [row[:] for row in new_grid]
+        new_grid = {"glider": [], "gun": []}[input()]
+        """
+    assert_found(save("mine.py", COUNT, source), "update(grid), on lists of 0 and 1, in place")
+
+
+def test_code_for_arrays_gets_its_own_kind_even_if_it_is_right_on_lists():
+    source = ROLLING.replace("(X):", "(X):\n    X = np.asarray(X)").replace("(int)", "(np.uint8)")
+    assert_found(save("mine.py", source), "evolve(X), on an array of 0 and 1 as uint8", "torus")
+
+
+def test_a_frame():
+    source = """
+        def step(grid):
+            new = [row[:] for row in grid]
+            for y in range(1, len(grid) - 1):
+                for x in range(1, len(grid[0]) - 1):
+                    new[y][x] = int(lives(grid, y, x))
+            return new
+        """
+    assert_found(save("mine.py", COUNT, source), "step(grid), on lists of 0 and 1", "frame")
+
+
+def test_one_size_from_constants():
+    source = """
+        WIDTH, HEIGHT = 140, 37
+        def should_live(board, x, y):
+            return "O" if lives(board, y, x, "O") else " "
+        def iterate(board):
+            return [[should_live(board, x, y) for x in range(WIDTH)] for y in range(HEIGHT)]
+        """
+    assert_found(save("mine.py", COUNT, source), "iterate(board), on lists of ' ' and 'O'")
+
+
+GAMES = {
+    "a loop": "grid = [[0] * 9 for _ in range(9)]\nwhile True:\n    grid = step(grid)",
+    "a main that never ends": "def main():\n    while True: pass\nresult = main()",
+    "questions": "rows = int(input('Rows? '))\ngrid = [[0] * rows for _ in range(rows)]\nprint(grid)",
+    "a window": "import pygame, tkinter as tk\nscreen = pygame.display.set_mode()\ntk.mainloop()",
+    "an exit": "import sys\nif len(sys.argv) < 2:\n    status = sys.exit(1)",
+    "a missing module": "import not_installed_anywhere\nfrom nor_this import *",
+    "a missing file": "start = open('glider.txt').read()",
+}
+
+
+@pytest.mark.parametrize("game", GAMES.values(), ids=list(GAMES))
+@quick_runs_one_in(2)
+def test_what_a_script_does_on_import_is_no_obstacle(game):
+    assert_found(save("mine.py", game, RIGHT, game), "step(grid), on lists of 0 and 1")
+
+
+def test_a_notebook_with_magics_and_a_broken_cell():
+    cells = ["%matplotlib inline\n!pip install life", COUNT, "def (", RIGHT, "%%time\nstep(None)"]
+    assert_found(save_notebook("mine.ipynb", *cells), "step(grid), on lists of 0 and 1")
+
+
+def test_a_folder_whose_files_import_each_other():
+    save("class/ann/game/rules.py", COUNT)
+    save("class/ann/game/board.py", "from .rules import *", RIGHT.removeprefix(COUNT))
+    save("class/ann/main.py", "from game.board import step\nwhile True: step([[0]])")
+    assert_found("class", "step(grid), on lists of 0 and 1")

@@ -1,0 +1,225 @@
+"""The example assignments, with right and wrong submissions, from the download to the grades."""
+
+import csv
+import json
+import shutil
+import subprocess
+import zipfile
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from student_code import save
+from support import ROOT, SCRIPTS, command, need_program, takes_long
+
+import life_backends as life
+from life_backends._adapters.program import Request
+from life_backends._core.game import LIFE
+from life_backends._grading.assignment import read_assignment
+
+EXAMPLES = ROOT / "examples/assignments"
+NEEDS = {"python": "sh", "c-openmp": "cc", "cpp-driver": "c++", "java": "javac", "mpi": "mpicc"}
+
+
+@pytest.fixture(autouse=True)
+def programs_from_pip(monkeypatch):
+    monkeypatch.setenv("PATH", str(SCRIPTS), prepend=":")
+
+
+def example(name, *replacements):
+    """Copies its assignment to here, and gives the name and the text of its one submission."""
+    need_program(NEEDS[name])
+    shutil.copytree(EXAMPLES / name, ".", dirs_exist_ok=True, ignore=lambda *_: ["submissions"])
+    [file] = filter(Path.is_file, (EXAMPLES / name / "submissions/ada").iterdir())
+    text = file.read_text()
+    for old, new in replacements:
+        assert old in text
+        text = text.replace(old, new)
+    return file.name, text
+
+
+def checked(name, *replacements, settings=""):
+    file, text = example(name, *replacements)
+    save("life.toml", settings, Path("life.toml").read_text())
+    [verdict] = life.verify_all(save(f"ann/{file}", text), assignment="life.toml")
+    return verdict
+
+
+@pytest.mark.parametrize(
+    "name", [name if name == "c-openmp" else pytest.param(name, marks=takes_long) for name in NEEDS]
+)
+def test_each_example_passes(name):
+    verdict = checked(
+        name, settings='sizes = "25x23"' * (name in ("java", "mpi"))
+    )  # fewer launches
+    assert (verdict.status, verdict.score) == ("pass", 100)
+
+
+@takes_long
+@pytest.mark.parametrize("run", ["mpiexec -n 2 ./life", "A=1 mpiexec -n 2 ./life < {input} | cat"])
+def test_the_mpi_example_gets_a_large_grid(run):
+    subprocess.run(["mpicc", "-O2", "-o", "life", save(*example("mpi"))], check=True)
+    program = read_assignment(Path("life.toml")).program._replace(command=run)
+    cells = life.soup(1500, 1000, seed=1).to_array()
+    assert (program.answer(Request(cells, 3, LIFE)) == life.step(cells, 3)).all()
+
+
+@takes_long
+def test_a_class_is_timed_at_each_count_of_threads():
+    file, text = example("c-openmp")
+    save(f"class/ann/{file}", text)
+    save(f"class/bob/{file}", "not C")
+    save("life.toml", 'sizes = "120x100"', Path("life.toml").read_text())
+    command("bench class --assignment life.toml -g 20 --threads 1,2 -o out.csv", status=1)
+    rows = csv.DictReader(Path("out.csv").read_text().splitlines())
+    assert [(r["backend"], r["status"], r["threads"], r["edges"], r["width"]) for r in rows] == [
+        ("ann", "ok", "1", "torus", "120"), ("bob", "wrong", "1", "", "120"),
+        ("ann", "ok", "2", "torus", "120"), ("bob", "wrong", "2", "", "120"),
+    ]  # fmt: skip
+
+
+NAME = "=<b>Eve & Co"
+FOUR_SURVIVE = ("row[x] && count == 2", "row[x] && (count == 2 || count == 4)")
+
+
+def test_from_a_zip_to_the_grades():
+    wrong = example("c-openmp", FOUR_SURVIVE)[1]
+    with zipfile.ZipFile("class.zip", "w") as archive:
+        archive.writestr("boleslaw_LATE_102_5003_life-1.c", wrong)
+        archive.writestr(f"{NAME}_7_assignsubmission_file/life.c", "#error <script>\x1b[2J")
+        archive.writestr("quentin_103_5004_essay.pdf", "")
+    flags = "-j 2 -o grades.csv -o grades.xml -o grades.html --feedback pages"
+
+    said = command("verify class.zip --assignment life.toml", flags, status=1).stdout
+
+    rows = list(csv.DictReader(Path("grades.csv").read_text().splitlines()))
+    assert [[row[key] for key in ("submission", "status", "score", "id", "late")] for row in rows] == [
+        [f"'{NAME}", "fail", "0", "7", ""],
+        ["boleslaw", "fail", "0", "102", "yes"],
+        ["quentin", "unchecked", "", "103", ""],
+    ]  # fmt: skip
+    assert rows[0]["reason"].startswith("Its build failed. life.c:1:2: error:")
+    assert rows[1]["mistakes"] == "four-survive"
+    suites = ElementTree.parse("grades.xml").getroot()
+    assert [(s.get("name"), s.get("failures"), s.get("errors")) for s in suites] == [
+        (NAME, "1", "0"), ("boleslaw", "7", "0"), ("quentin", "0", "1")
+    ]  # fmt: skip
+    pages = {page.name: page.read_text() for page in Path("pages").iterdir()}
+    assert sorted(pages) == ["_b_Eve _ Co.html", "boleslaw.html", "quentin.html"]
+    for name in ("Eve", "boleslaw", "quentin"):
+        assert [name in page for page in pages.values()].count(True) == 1
+    everything = "".join([*pages.values(), Path("grades.html").read_text()])
+    assert "&lt;script&gt;" in everything
+    assert not any(markup in everything for markup in ("<script>", "<b>", "\x1b"))
+    assert "\x1b" not in said
+
+
+@takes_long
+@pytest.mark.parametrize("name", ["c-openmp", "cpp-driver"])
+def test_the_student_can_run_the_failing_grid(name):
+    verdict = checked(name, ("count == 3 ||", "count == 3 || count == 6 ||"))
+    [finding] = verdict.to_dict()["findings"]
+    shutil.copytree("ann", ".", dirs_exist_ok=True)
+    Path("input.txt").write_text(finding["input_file"])
+    printed = subprocess.check_output(finding["command"], shell=True, text=True)
+    assert printed.translate(str.maketrans("-@", ".*")).split() == finding["actual"]
+    assert all(f"\n  {line}\n" in str(verdict) for line in finding["input_file"].splitlines())
+
+
+def test_gradescope_gets_a_test_for_each_group():
+    file, text = example("c-openmp", ("putchar(grid[", "putchar(height * width < 70000 && grid["))
+    save(f"ann/{file}", text)
+    assert "add --single" in command("verify ann -o results.json", status=2).stderr
+    command("verify ann --single --assignment life.toml --size 300x250 -o results.json", status=1)
+    results = json.loads(Path("results.json").read_text())
+    assert results["output_format"] == results["test_output_format"] == "text"
+    assert [test["name"] for test in results["tests"]] == ["interior", "edges", "sizes", "extremes", "long", "calls"]  # fmt: skip
+    assert {test["status"] for test in results["tests"]} == {"failed"}
+    assert (results["score"], results["output"][:9]) == (0, "ann: fail")
+
+
+REFUSES_OBLONGS = ("    char *grid = calloc", "    if (width != height) return 3;\n    char *grid = calloc")  # fmt: skip
+REFUSES_LARGE = (REFUSES_OBLONGS[0], REFUSES_OBLONGS[1].replace("!= height", "> 50"))
+
+
+@takes_long
+@pytest.mark.parametrize(
+    ("refusal", "settings", "status"),
+    [
+        (REFUSES_OBLONGS, "", "fail"),
+        (REFUSES_OBLONGS, 'sizes = "square"', "pass"),
+        (REFUSES_LARGE, "", "fail"),
+        (REFUSES_LARGE, "largest = 50", "pass"),
+        (REFUSES_LARGE, 'sizes = "40x60"', "pass"),
+    ],
+)
+def test_it_must_take_the_sizes_that_are_asked_for_and_no_others(refusal, settings, status):
+    verdict = checked("c-openmp", refusal, settings=settings)
+    assert (verdict.status, verdict.score == 100) == (status, status == "pass")
+
+
+@takes_long
+@pytest.mark.parametrize(
+    ("replacement", "status", "words"),
+    [
+        (("    }\n    return 0;", "    }\n    return 12;"), "pass", "on a torus"),
+        (("    omp_set", "    if (width > 70) abort();\n    omp_set"), "fail", "signal 6"),
+        (("    omp_set", "    if (*argv[2] == '1') abort();\n    omp_set"), "fail", "./life input.txt 1"),
+        (("putchar(grid[", "srand(omp_get_wtime() * 1e6 - (long)omp_get_wtime() * 1e6), putchar(rand() % 2 && grid["), "fail", "different answers"),
+        (("int y = 0; y < height; y++) {\n        const", "int y = 0; y < height - height % omp_get_max_threads(); y++) {\n        const"), "fail", "right on one thread"),
+    ],
+    ids=["void main", "a crash", "on one thread", "chance", "rows left over"],
+)  # fmt: skip
+def test_ways_in_which_programs_go_wrong(replacement, status, words):
+    verdict = checked("c-openmp", replacement)
+    assert (verdict.status, words in " ".join(str(verdict).split())) == (status, True), str(verdict)
+
+
+@takes_long
+def test_a_launch_that_plays_one_generation_on_edges_that_are_not_stated():
+    file, text = example("cpp-driver")
+    save(
+        "life.toml",
+        Path("life.toml").read_text().replace("{generations}", "1").replace("edges", "#"),
+    )
+    [verdict] = life.verify_all(save(f"ann/{file}", text), assignment="life.toml")
+    assert (verdict.status, verdict.edges, verdict.groups["long"]) == (
+        "pass",
+        "dead",
+        "not covered",
+    )
+
+
+@pytest.mark.parametrize(
+    "assignment",
+    [
+        'build = "true && no-such-cc"\nrun = "./life"',
+        'run = "./no-such-program"',
+        pytest.param('run = "mpiexec --no-such-flag -n {threads} cat"', marks=takes_long),
+    ],
+)
+def test_a_missing_program_is_no_fault_of_the_students(assignment):
+    [verdict] = life.verify_all(save("life.c", ""), assignment=save("life.toml", assignment))
+    assert (verdict.status, "no-such-" in verdict.reason) == ("unchecked", True)
+
+
+def test_starter_code_is_never_the_answer():
+    right = example("python")[1]
+    save("life.toml", 'ignore = ["reference.py"]', Path("life.toml").read_text())
+    save("class/ann/life.py", "from reference import tick")
+    save(
+        "class/bob/life.py", "import reference\ndef tick(board):\n    return reference.tick(board)"
+    )
+    save("class/cat/life.py", "def tick(board):\n    pass")
+    for name in ("ann", "bob", "cat"):
+        save(f"class/{name}/reference.py", right)
+    verdicts = life.verify_all("class", assignment="life.toml", jobs=2)
+    assert [verdict.passed for verdict in verdicts] == [False] * 3
+    assert "leaves the work to tick, in reference.py" in verdicts[1].reason
+
+
+@takes_long
+def test_python_for_squares_alone_fails_where_any_size_is_asked_for():
+    one_side = ("len(board[0])", "len(board)")
+    assert checked("python", one_side).status == "fail"
+    assert checked("python", one_side, settings='sizes = "square"').passed

@@ -1,0 +1,219 @@
+"""Placing patterns and setting cells, on every backend and boundary."""
+
+import pickle
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image
+from support import as_json, command, need_backend, picture
+
+import life_backends as life
+from life_backends._core.plane import points_of
+from life_backends._core.quadtree_builder import combined, quadtree_of_points
+from life_backends._simulation.state import State
+
+ELL = np.array([[1, 1, 1], [1, 0, 0]])
+TURNED = {
+    None: ELL,
+    "rot90": np.rot90(ELL, -1),
+    "rot180": np.rot90(ELL, 2),
+    "rot270": np.rot90(ELL),
+    "flip-x": ELL[:, ::-1],
+    "flip-y": ELL[::-1],
+    "flip-diagonal": ELL.T,
+    "flip-antidiagonal": ELL[::-1, ::-1].T,
+}
+BACKENDS = ["auto", "python", "numpy", "cython", "sparse", "hashlife", "numba", "jax", "opencl"]
+
+
+def empty(boundary="dead", **options):
+    return life.Simulation(np.zeros((12, 20)), boundary=boundary, **options)
+
+
+@pytest.mark.parametrize("turn", TURNED)
+def test_a_turned_patterns_live_corner_goes_where_it_is_told(turn):
+    simulation, expected = empty(), np.zeros((12, 20))
+    simulation.place(np.pad(ELL, 2), at=(7, 3), turn=turn)
+    height, width = TURNED[turn].shape
+    expected[3 : 3 + height, 7 : 7 + width] = TURNED[turn]
+    assert np.array_equal(simulation, expected)
+
+
+@pytest.mark.parametrize("boundary", ["dead", "torus", "plane"])
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_edits_between_generations(backend, boundary):
+    if (backend, boundary) == ("hashlife", "torus"):
+        return pytest.skip("hashlife plays no torus")
+    simulation = empty(boundary, backend=need_backend(backend))
+    simulation.place("glider", (2, 2))
+    assert (simulation[2, 3], simulation[3, 3]) == (1, 0)
+    simulation.advance(4)
+    simulation[5, 14] = simulation[5, 15] = simulation[5, 16] = simulation[9, 9] = 1
+    simulation[9, 9] = 0
+    assert (simulation[2, 3], simulation[5, 15], simulation[9, 9]) == (0, 1, 0)
+    twin = pickle.loads(pickle.dumps(simulation))
+    twin.advance(1)
+    live = {(x, y) for x in range(20) for y in range(12) if twin[y, x]}
+    assert live == {(3, 4), (5, 4), (4, 5), (5, 5), (4, 6), (15, 4), (15, 5), (15, 6)}
+    assert (twin.generation, simulation.generation, simulation.population) == (5, 4, 8)
+    assert (twin.rule, twin.boundary) == ("B3/S23", boundary)
+
+
+def test_placing_kills_nothing_and_wraps_on_a_torus():
+    simulation = life.Simulation([[0, 1, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0]], boundary="torus")
+    simulation.place(ELL, (-1, 2))
+    assert picture(simulation) == [".*.*", "....", "**.*"]
+
+
+def test_cells_set_all_over_a_grid_cost_one_load():
+    loads = []
+
+    class Counting(life.Backend):
+        def load(self, start):
+            loads.append(start.to_array())
+
+        def advance(self, generations):
+            raise NotImplementedError
+
+        def cells(self):
+            return loads[-1]
+
+    simulation = life.Simulation(np.zeros((3, 5000)), backend=Counting)
+    for x in (0, 4999, 2500):
+        simulation[1, x] = 1
+    assert (simulation.population, len(loads)) == (3, 2)
+
+
+def test_cells_far_out_on_the_plane():
+    simulation = empty("plane", backend=need_backend("hashlife"))
+    simulation.place("block", (-(10**15), 10**18))
+    simulation[-(10**12), 5] = 1
+    assert (simulation.population, simulation[10**18 + 1, 1 - 10**15]) == (5, 1)
+    assert simulation.run().population == 4
+
+
+def test_a_backend_with_no_room_says_so_and_loses_nothing():
+    simulation = empty("plane", backend="numpy")
+    simulation[0, 0] = simulation[0, 1] = simulation[10**12, 0] = 1
+    with pytest.raises(life.LifeError, match="hashlife"):
+        simulation.advance()
+    assert life.Simulation(simulation, backend="sparse").population == 3
+    simulation[10**12, 0] = 0
+    assert (simulation.population, picture(simulation)) == (2, ["**"])
+
+
+def test_cells_that_are_set_anywhere_on_the_plane_cost_one_load(monkeypatch):
+    simulation, loads = empty("plane", backend=need_backend("hashlife")), []
+    load = State.load
+    monkeypatch.setattr(State, "load", lambda *given: loads.append(given) or load(*given))
+    places = [(sign * 3**power, -sign * 2**power) for power in range(41) for sign in (1, -1)]
+    for place in places:
+        simulation[place] = 1
+    assert (simulation.population, len(loads)) == (len(places), 1)
+    assert all(simulation[place] for place in places)
+
+
+def test_an_edit_is_seen_by_the_stop_conditions_and_the_watch_on_the_edges():
+    simulation = life.Simulation(life.read("block", (30, 30)))
+    assert simulation.run().reason == "stable"
+    simulation.place("glider", (24, 24))
+    assert simulation.run().generation > simulation.clipped_at > 10
+
+
+@pytest.mark.parametrize(
+    ("call", "said"),
+    [
+        (lambda sim: sim.place("glider", (18, 0)), 'does not fit.*boundary="plane"'),
+        (lambda sim: sim.place("glider", (0, -1)), "does not fit"),
+        (lambda sim: sim.place("glider", 3), r"\(x, y\)"),
+        (lambda sim: sim.place("glider", (0.5, 1)), "whole number"),
+        (lambda sim: sim.place("glider", turn=90), "rot90"),
+        (lambda sim: sim.place("bo$2bo$3o!"), "life.parse"),
+        (lambda sim: sim[12, 0], "rows are 0 to 11"),
+        (lambda sim: sim[0, -1], "outside"),
+        (lambda sim: sim[3], "row, column"),
+        (lambda sim: sim[1:3, 2], "to_array"),
+        (lambda sim: sim.__setitem__((0, 0), 2), "0 or 1"),
+        (lambda sim: sim.__setitem__((0, 0), "1"), "0 or 1"),
+        (lambda sim: sim.animate(5, view="all"), "grid, action, live, follow"),
+        (lambda sim: sim.animate(5, fps=0), "frames a second"),
+        (lambda sim: sim.copy().animate(1).save("run.mp4"), "gif"),
+        (lambda sim: life.parse(b"3o!"), "takes text"),
+        (lambda sim: life.parse(""), "empty"),
+    ],
+)
+def test_what_cannot_be_done(call, said):
+    with pytest.raises(life.LifeError, match=said):
+        call(simulation := empty())
+    assert (simulation.population, simulation.generation) == (0, 0)
+
+
+@pytest.mark.parametrize("boundary", ["torus", "plane"])
+def test_a_simulation_is_a_start_with_its_game_and_generation(boundary):
+    first = life.Simulation(life.soup(9, 8, seed=1), rule="HighLife", boundary=boundary)
+    first.advance(3)
+    second, expected = life.Simulation(first, backend="numpy"), life.step(first, 5)
+    first.advance(5)
+    assert second.run(5, "cycle").generation == 8
+    assert picture(second) == picture(first) == picture(expected)
+
+
+def test_an_extinct_colony_is_a_pattern_too():
+    extinct = empty("plane")
+    extinct.place(extinct.to_array())
+    assert life.identify(extinct).kind == life.identify(extinct.to_array()).kind == "dies"
+    assert picture(life.Simulation(extinct, boundary="dead")) == ["." * 40] * 40
+
+
+def test_a_vast_pattern_is_refused_as_one_to_place():
+    gun = life.Simulation(
+        life.read("gosper-gun"), boundary="plane", backend=need_backend("hashlife")
+    )
+    gun.advance(10**9)
+    with pytest.raises(life.LifeError, match="make it the start"):
+        empty("plane").place(gun)
+    assert life.identify(gun, 300).period == 30
+
+
+def test_a_pattern_for_another_rule_is_remarked_on(caplog):
+    empty().place(life.parse("x = 3, y = 1, rule = B36/S23\n3o!"))
+    assert "B36/S23" in caplog.text
+
+
+def test_animate_plays_and_shows_what_it_saves():
+    simulation = life.Simulation(life.parse("3o!"))
+    animation = simulation.animate(5, view="live", fps=4)
+    animation.save("run.gif")
+    with Image.open("run.gif") as gif:
+        assert (simulation.generation, gif.n_frames, gif.info["duration"]) == (5, 6, 250)
+    assert animation._repr_html_().startswith('<img src="data:image/gif;base64,R0lGOD')
+
+
+def test_the_command_places_on_nothing_on_a_pattern_and_on_a_soup():
+    command("run -g 0 --size 6x4 --place blinker@0,0 -o out.txt --place", ["blinker@5, 1:ROT90"])
+    assert picture(life.read("out.txt")) == ["***...", ".....*", ".....*", ".....*"]
+    both = as_json("run block --boundary plane --place block@-7,3 -g 0")
+    assert [both[key] for key in ("left", "top", "width", "height")] == [-7, 0, 9, 5]
+    assert as_json("run -g 0 --density 1 --place block@0,0")["population"] == 1200
+
+
+def test_the_commands_grid_has_room_for_what_is_placed_and_its_rule():
+    text = "x = 3, y = 1, rule = B36/S23\n3o!"
+    result = as_json("run --boundary dead --place -@100,5 --place glider@0,0 -g 0", input=text)
+    assert (result["width"], result["rule"], result["population"]) == (123, "B36/S23", 8)
+    assert as_json("run --boundary dead --place blinker@70,30:rot90 -g 0")["height"] == 30 + 3 + 20
+    assert "glider@10,5" in command("run --place glider", status=2).stderr
+    assert "does not fit" in command("run --size 9 --place glider@7,0", status=2).stderr
+
+
+POINTS = st.sets(st.tuples(*[st.integers(-9, 9) | st.integers(-(2**40), 2**40)] * 2), max_size=20)
+
+
+@settings(max_examples=60)
+@given(POINTS, POINTS)
+def test_two_quadtrees_combine_as_sets_do(first, second):
+    trees = quadtree_of_points(first), quadtree_of_points(second)
+    assert combined(*trees, np.bitwise_or).digest == quadtree_of_points(first | second).digest
+    assert points_of(combined(*trees, lambda ours, theirs: ours & ~theirs)) == first - second

@@ -1,0 +1,114 @@
+"""`clipped_at` is the first generation that differs from the plane's, and no other."""
+
+import shlex
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from strategies import grids, rules
+from support import (
+    EVERYTHING,
+    ROOT,
+    as_json,
+    command,
+    need_backend,
+    need_program,
+    read_text,
+    takes_long,
+)
+
+import life_backends as life
+from life_backends._core.game import Game
+from life_backends._core.oracle import expected_after
+
+
+def by_definition(cells, rule, generations):
+    for generation in range(1, generations + 1):
+        on_plane = expected_after(np.pad(cells, 1), 1, Game(rule))
+        cells = on_plane[1:-1, 1:-1]
+        if cells.sum() != on_plane.sum():
+            return generation
+    return None
+
+
+@pytest.mark.parametrize("backend", ["numpy", "cython", "sparse", "hashlife"])
+@settings(max_examples=120 if EVERYTHING else 40)
+@given(
+    grids(9, 9),
+    rules.filter(lambda rule: 0 not in rule.birth),
+    st.tuples(*[st.sampled_from([0, 1, 5, 30, 47, 75])] * 2),
+    st.lists(st.integers(0, 90), max_size=3),
+)
+def test_against_the_definition(backend, cells, rule, room, calls):
+    text = "\n".join("".join(".O"[cell] for cell in row) for row in cells)
+    start = read_text(text, "in.cells", size=(cells.shape[1] + room[0], cells.shape[0] + room[1]))
+    if backend == "sparse" and rule != "B3/S23":
+        calls = [min(count, 8) for count in calls]  # most rules fill the grid, where it is slow
+    simulation = life.Simulation(start, rule=rule, backend=need_backend(backend))
+    for generations in calls:
+        simulation.advance(generations)
+        assert simulation.clipped_at == by_definition(start.to_array(), rule, simulation.generation)
+    expected = expected_after(start.to_array(), sum(calls), Game(rule))
+    assert np.array_equal(simulation.to_array(), expected)
+
+
+@takes_long
+@pytest.mark.parametrize("backend", ["cython", "hashlife"])
+@pytest.mark.parametrize("until", ["limit", "stable", "cycle"])
+@pytest.mark.parametrize("name", ["acorn", "gosper-gun", "hwss", "pentadecathlon"])
+def test_a_long_way_to_the_edge(name, until, backend):
+    start = life.read(name, (490, 270))
+    simulation = life.Simulation(start, backend=need_backend(backend))
+    simulation.run(1500, until)
+    assert simulation.clipped_at == by_definition(start.to_array(), start.rule, 1500)
+
+
+def test_the_warning_gives_the_generation_and_names_the_plane():
+    warning = command("run hwss --boundary dead").stderr
+    assert ("generation 41 " in warning, "--boundary plane" in warning) == (True, True)
+    assert [as_json("run hwss --boundary dead -g", n)["clipped_at"] for n in (40, 41)] == [None, 41]
+    assert command("run hwss --boundary dead -g 40").stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "clipped_at"),
+    [
+        ("bo$2bo$3o!", {"size": (3, 3)}, 1),
+        (".*.\n..*\n***\n", {}, 1),
+        ("....\n.*..\n..*.\n***.\n", {}, None),
+        ("x = 3, y = 3, rule = Life:P3,3\nbo$2bo$3o!", {}, None),
+        ("x = 3, y = 3, rule = B03/S23\nbo$2bo$3o!", {"size": (9, 9)}, None),
+    ],
+)
+def test_only_edges_that_were_not_meant_are_watched(text, options, clipped_at):
+    simulation = life.Simulation(read_text(text, **options))
+    simulation.advance(200)
+    assert simulation.clipped_at == clipped_at
+
+
+@pytest.mark.parametrize(
+    "arguments", ["--seed 1", "glider --boundary torus", "glider --boundary plane"]
+)
+def test_other_runs_are_never_clipped(arguments):
+    assert as_json("run -g 300", arguments)["clipped_at"] is None
+
+
+@pytest.mark.parametrize(
+    "arguments", ["pulsar --boundary dead", "pulsar --size 15", "block --size 2", "beacon --size 4"]
+)
+@pytest.mark.parametrize("backend", ["cython", "hashlife"])
+def test_watching_a_pattern_that_repeats_comes_to_an_end(arguments, backend):
+    result = as_json("run -g 1e12 --until limit", arguments, "-b", need_backend(backend))
+    assert (result["generation"], result["clipped_at"]) == (10**12, None)
+
+
+def test_a_program_is_not_started_more_often_for_being_watched():
+    subprocess.run([need_program("cc"), "-O2", "-o", "life", ROOT / "examples/life.c"], check=True)
+    counted = "exec:sh -c " + shlex.quote("echo >> launches; ./life")
+    result = as_json("run glider --size 43 -g 1000 --until limit -b", [counted])
+    cells = life.read("glider", (43, 43)).to_array()
+    assert result["clipped_at"] == by_definition(cells, life.Rule("Life"), 1000)
+    assert len(Path("launches").read_text()) < 12
