@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from life_backends._backends.spec import BackendSpec, choose
+from life_backends._backends.spec import BackendSpec, choose_backend
 from life_backends._benchmark.document import Document
 from life_backends._benchmark.forecast import hopeless_seconds
 from life_backends._benchmark.presets import PRESETS
@@ -18,7 +18,13 @@ from life_backends._benchmark.timer import (
 from life_backends._conformance.check import check_in_child
 
 BASELINES = os.path.relpath(Path(__file__).with_name("baselines.py"))
-USUAL = ["python", "numpy", "cython", f"{BASELINES}:TextbookPython", f"{BASELINES}:TextbookNumpy"]
+DEFAULT_OPTIONS = [
+    "python",
+    "numpy",
+    "cython",
+    f"{BASELINES}:TextbookPython",
+    f"{BASELINES}:TextbookNumpy",
+]
 
 METHOD = (
     "Each backend passed the conformance suite, and then pytest-benchmark timed its stepping "
@@ -39,7 +45,7 @@ def pytest_addoption(parser):
 def pytest_generate_tests(metafunc):
     workloads = PRESETS[metafunc.config.getoption("preset")].grid_workloads()
     metafunc.parametrize("workload", workloads, ids=lambda workload: workload.name)
-    names = metafunc.config.getoption("backend") or USUAL
+    names = metafunc.config.getoption("backend") or DEFAULT_OPTIONS
     metafunc.parametrize("backend", names, ids=lambda name: name.removeprefix(f"{BASELINES}:"))
 
 
@@ -61,7 +67,7 @@ def skip_what_cannot_be_timed(backend, workload, preset):
         if boundary_for(checks[backend], workload) != boundary:
             raise Unranked("unsupported", "It has other edges; `life bench` times it on those.")
         allowed = preset.budget / FEWEST_ROUNDS
-        seconds = hopeless_seconds(choose(backend), workload.job(boundary, -1), allowed)
+        seconds = hopeless_seconds(choose_backend(backend), workload.job(boundary, -1), allowed)
         require_quick_enough(seconds, preset.budget)
     except Unranked as unranked:
         document.unranked[backend, workload.name] = unranked

@@ -14,7 +14,7 @@ from support import KERNELS, ROOT, missing, takes_long
 import life_backends as life
 from life_backends._backends.registry import BUILT_IN, can_run, known_names
 from life_backends._backends.spec import BackendSpec
-from life_backends._backends.workers import worker_for
+from life_backends._backends.workers import create_worker
 from life_backends._conformance.cases.on_plane import GLIDER
 from life_backends._conformance.check import check_in_child
 from life_backends._core.game import CONWAY, GRID_BOUNDARIES, Game
@@ -45,7 +45,7 @@ def backend(request):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PYTHONPATH", str(ROOT / "tests"), prepend=os.pathsep)
         try:
-            with worker_for(request.param) as worker:
+            with create_worker(request.param) as worker:
                 enrolled = Enrolled(request.param, worker)
                 enrolled(BackendSpec.describe)
                 yield enrolled

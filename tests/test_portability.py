@@ -11,7 +11,7 @@ import pytest
 from support import ROOT, as_json, command, need_backend, start, takes_long, wait_for
 
 import life_backends as life
-from life_backends._backends.workers import worker_for
+from life_backends._backends.workers import create_worker
 from life_backends._formats import canvas
 from life_backends._system.programs import join_command
 
@@ -63,7 +63,7 @@ def test_files_are_written_replaced_and_read_again(monkeypatch):
     for name in ("saved.rle", "last.npy", "last.txt", "last.mc.gz"):
         assert as_json("run -g 0", name, "-o", name)["digest"] == digest
     cells = life.read("saved.rle").to_array()
-    monkeypatch.setattr(canvas, "MOST_BYTES_IN_MEMORY", 100)
+    monkeypatch.setattr(canvas, "MAX_BYTES_IN_MEMORY", 100)
     assert (life.read("saved.rle").to_array() == cells).all()
 
 
@@ -117,7 +117,7 @@ def test_wildcards_are_expanded():
 
 @on_windows
 def test_a_crash_is_named():
-    with worker_for() as worker, pytest.raises(life.LifeError, match="an access violation"):
+    with create_worker() as worker, pytest.raises(life.LifeError, match="an access violation"):
         worker.call(exec, "import faulthandler; faulthandler._read_null()", timeout=60)
 
 

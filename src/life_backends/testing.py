@@ -12,7 +12,7 @@ import pytest
 from ._backends.registry import BackendLike
 from ._backends.spec import BackendSpec
 from ._conformance.cases.on_grids import GROUPS
-from ._conformance.check import check_here
+from ._conformance.check import check_in_process
 from ._core.game import parse_boundary
 
 __all__ = ["conformance_test"]
@@ -26,7 +26,7 @@ def conformance_test(
 
     @pytest.mark.parametrize("group", GROUPS)
     def test(group: str) -> None:
-        verdict = check_here(spec, [group])
+        verdict = check_in_process(spec, [group])
         # "interior" is never skipped, or a backend that declines everything would pass.
         if verdict.groups.get(group) == "not covered" and group != "interior":
             pytest.skip(f"{verdict.backend} declines all these cases")

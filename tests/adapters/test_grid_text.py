@@ -8,7 +8,7 @@ from support import grid, picture
 
 from life_backends._adapters.grid_text import GridFormat
 from life_backends._core.grid import Size
-from life_backends._system.errors import BackendFault
+from life_backends._system.errors import BackendError
 
 GLIDER, SIZE = grid(".*..", "..*.", "***."), Size(4, 3)
 DIGITS = GridFormat("{height} {width}", "0", "1", " ")
@@ -84,6 +84,6 @@ def test_other_lines_padding_and_colours_are_passed_over(text):
     ],
 )
 def test_a_bad_answer_is_named(form, text, words):
-    with pytest.raises(BackendFault) as error:
+    with pytest.raises(BackendError) as error:
         form.last_grid_in(text.encode(), SIZE)
     assert words in str(error.value)

@@ -42,7 +42,7 @@ def few():
 
 
 def test_the_result_depends_on_the_seed_alone(few, monkeypatch):
-    monkeypatch.setattr(workers, "MOST_IN_A_BATCH", 7)
+    monkeypatch.setattr(workers, "MAX_IN_A_BATCH", 7)
     again = life.census(300, seed="k_test", symmetry="D8_1", threads=3)
     assert json.dumps(findings(again.to_dict())) == json.dumps(findings(few.to_dict()))
 

@@ -21,7 +21,7 @@ def engine():
     need_backend("cython")
 
 
-def counted(number, symmetry="C1", rule=LIFE):
+def pluralize(number, symmetry="C1", rule=LIFE):
     return counting.count(Soups("k_test", symmetry, life.Rule(rule)), range(number, number + 1))
 
 
@@ -47,7 +47,7 @@ def test_the_first_thousand_soups():
 @quick_runs_one_in(3)
 def test_c_agrees_with_identify(symmetry, rule):
     for number in range(8 if EVERYTHING else 2):
-        tally, found = counted(number, symmetry, rule), identified(number, symmetry, rule)
+        tally, found = pluralize(number, symmetry, rule), identified(number, symmetry, rule)
         assert tally.objects == Counter(found.objects)
         assert tally.slow[0][0] >= found.lifespan
 
@@ -67,7 +67,7 @@ def test_c_agrees_with_identify(symmetry, rule):
 def test_hard_soups_are_settled_in_c(number, symmetry, monkeypatch):
     expected = identified(number, symmetry).objects
     monkeypatch.delattr(Soups, "identify")
-    assert counted(number, symmetry).objects == expected
+    assert pluralize(number, symmetry).objects == expected
 
 
 def left_by(cells, rule=LIFE):
@@ -96,7 +96,7 @@ def test_what_is_too_large_for_c_goes_to_identify():
 
 
 def test_a_soup_that_grows_is_listed_and_not_counted():
-    tally = counted(95146)
+    tally = pluralize(95146)
     assert (tally.soups, tally.unsettled, tally.objects) == (1, {95146: "grows"}, {})
 
 

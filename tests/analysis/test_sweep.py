@@ -125,7 +125,7 @@ def test_ctrl_c_keeps_what_was_played():
 
 
 def test_memory_does_not_grow_with_the_soups(monkeypatch):
-    monkeypatch.setattr(fates, "MOST_BATCH_CELLS", 64 * 500)
+    monkeypatch.setattr(fates, "MAX_BATCH_CELLS", 64 * 500)
     peaks = []
     for soups in (2000, 2000, 20_000):  # the first loads what is needed
         tracemalloc.start()

@@ -9,8 +9,8 @@ import pytest
 from support import ROOT
 
 import life_backends as life
-from life_backends._backends.spec import BackendSpec, choose
-from life_backends._backends.workers import worker_for
+from life_backends._backends.spec import BackendSpec, choose_backend
+from life_backends._backends.workers import create_worker
 from life_backends._core import capabilities as abilities
 from life_backends._core.game import Game
 from life_backends._core.grid import BAND_CELLS, grid_from
@@ -78,21 +78,21 @@ def test_a_class_gains_no_ability_by_the_names_that_it_uses():
 @pytest.mark.parametrize("target", [Mine, lambda cells, rule, boundary: cells, "exec:true"])
 def test_users_code_is_never_handed_a_boundary_that_is_newer_than_it_is(target):
     with pytest.raises(life.Unsupported, match="sphere"):
-        choose(target).load(grid_from([[1]]), Game(boundary="sphere"))
+        choose_backend(target).load(grid_from([[1]]), Game(boundary="sphere"))
 
 
 @pytest.mark.parametrize("target", ["auto", "exec:true", f"{ROOT}/examples/function.py:step"])
 def test_a_chosen_backend_can_be_sent_to_a_child_as_it_is(target):
-    spec = choose(target, "torus")
+    spec = choose_backend(target, "torus")
     assert pickle.loads(pickle.dumps(spec)) == spec
-    with worker_for(spec.name) as worker:
+    with create_worker(spec.name) as worker:
         assert worker.call(BackendSpec.describe, spec, timeout=60) == spec.describe()
 
 
 def test_a_child_imports_a_file_only_once():
     log = str(Path("log").resolve())
     Path("mine.py").write_text(f"print('x', file=open({log!r}, 'a'))\nstep = lambda cells: cells")
-    with worker_for("mine.py:step") as worker:
+    with create_worker("mine.py:step") as worker:
         for _ in range(3):
             worker.call(BackendSpec.describe, BackendSpec("mine.py:step"), timeout=60)
     assert Path("log").read_text() == "x\n"

@@ -11,7 +11,7 @@ from support import DATA, command, need_backend, takes_long
 
 import life_backends as life
 from life_backends._backends.spec import BackendSpec
-from life_backends._backends.workers import worker_for
+from life_backends._backends.workers import create_worker
 from life_backends._conformance.case_runner import CaseRunner
 
 
@@ -98,7 +98,7 @@ def test_the_count_reaches_a_backend_and_other_code():
 
 @takes_long
 def test_for_mpi_the_count_is_of_ranks():
-    with worker_for(need_backend("mpi"), 3) as worker:
+    with create_worker(need_backend("mpi"), 3) as worker:
         assert CaseRunner(BackendSpec("mpi"), worker).summary().description.startswith("3 ranks")
 
 

@@ -9,7 +9,7 @@ import pytest
 from support import need_program, takes_long
 
 import life_backends as life
-from life_backends._backends.spec import choose
+from life_backends._backends.spec import choose_backend
 from life_backends._benchmark import child, rounds
 from life_backends._benchmark.forecast import hopeless_seconds
 from life_backends._benchmark.presets import FUTURES, PRESETS, SMALL, plane_workloads
@@ -31,7 +31,7 @@ def test_the_answers_on_the_plane_are_gollys(future):
 
 @pytest.mark.parametrize(("missed", "is_right"), [(0, True), (1, False)])
 def test_a_run_on_the_plane_is_checked(missed, is_right):
-    spec, workload = choose("numpy"), plane_workloads()[0]
+    spec, workload = choose_backend("numpy"), plane_workloads()[0]
     jobs = [workload.job("plane", index) for index in range(2)]
     child.load(spec, jobs)
     child.advance(spec, workload.generations - missed)
@@ -85,7 +85,7 @@ def test_a_function_is_never_handed_a_grid_twice(pattern, boundary):
         met.append((cells.shape, cells.tobytes()))
         return life.step(cells, boundary=boundary, backend="numpy")
 
-    spec, workload = choose(step), from_pattern(pattern, None)
+    spec, workload = choose_backend(step), from_pattern(pattern, None)
     for index in range(4):
         colony = (job := workload.job(boundary, index)).load(spec)
         rounds.account_for_round(spec, job, [colony], job.generations)
@@ -106,7 +106,7 @@ def test_too_slow_is_judged_on_the_workload_itself(clock):
         clock[0] += 1e-5 * int(cells.sum())
         return life.step(cells, backend="numpy")
 
-    spec, size = choose(like_a_set), Size(1024, 1024)
+    spec, size = choose_backend(like_a_set), Size(1024, 1024)
     assert hopeless_seconds(spec, fresh_soup(size).job("dead", 0), 1) > 3
     assert clock[0] < 1  # and that was cheap to learn
     assert hopeless_seconds(spec, acorn(size, 48).job("dead", 0), 1) is None
@@ -122,7 +122,7 @@ def test_our_conversions_are_not_charged_to_a_function(clock):
         clock[0] += 1
         return Dear(cells)
 
-    spec = choose(step)
+    spec = choose_backend(step)
     job = fresh_soup(SMALL).job("dead", 0)
     elapsed = rounds.account_for_round(spec, job, [job.load(spec)], 3)
     assert (elapsed.own, elapsed.converting) == pytest.approx((3, 300))
@@ -134,7 +134,7 @@ def test_work_that_a_function_puts_off_is_charged_to_it(clock):
             clock[0] += 100
             return np.zeros(SMALL, np.uint8)
 
-    spec = choose(lambda cells: Lazy())
+    spec = choose_backend(lambda cells: Lazy())
     job = fresh_soup(SMALL).job("dead", 0)
     elapsed = rounds.account_for_round(spec, job, [job.load(spec)], 3)
     assert (elapsed.own, elapsed.converting) == pytest.approx((300, 0), abs=1e-9)

@@ -204,6 +204,6 @@ def test_declining_some_sizes_is_not_taken_for_declining_the_game():
 @takes_long
 @pytest.mark.parametrize("requests", [[], [ONE_REQUEST]])
 def test_a_late_mistake_is_found_however_requests_are_sent(requests):
-    fault = ("grid[i] ? '*'", "grid[i] && i < 70000 ? '*'")
-    (verdict,) = as_json("verify -b", f"exec:{compiled(fault, *requests)}", status=1)
+    backend_error = ("grid[i] ? '*'", "grid[i] && i < 70000 ? '*'")
+    (verdict,) = as_json("verify -b", f"exec:{compiled(backend_error, *requests)}", status=1)
     assert verdict["groups"]["large"] == "fail"

@@ -220,9 +220,9 @@ def wraps_at_32_bits(live, *game):
 
 @pytest.mark.parametrize("fault", [forgets_negative_cells, wraps_at_32_bits])
 @quick_runs_one_in(2)
-def test_a_fault_on_the_plane_is_found(monkeypatch, fault):
+def test_a_fault_on_the_plane_is_found(monkeypatch, backend_error):
     monkeypatch.setattr(shrink, "SHRINK_SECONDS", 1)
-    monkeypatch.setattr(sparse, "next_generation", fault)
+    monkeypatch.setattr(sparse, "next_generation", backend_error)
     verdict = life.verify("sparse", boundary="plane")
     assert (verdict.status, "plane boundary" in str(verdict).replace("\n", " ")) == ("fail", True)
 

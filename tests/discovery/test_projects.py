@@ -14,14 +14,14 @@ from student_code import (
 )
 from support import quick_runs_one_in, takes_long
 
-from life_backends._conformance.check import Options
+from life_backends._conformance.check import CheckOptions
 from life_backends._core.grid import Size
 from life_backends._discovery.check import check_submission
 
 
 def checked(*parts, name="", boundary=None, **options):
     submission = submission_at(save("mine.py", *parts) + name)
-    return check_submission(submission, boundary, Options(**options))
+    return check_submission(submission, boundary, CheckOptions(**options))
 
 
 def mistakes(record):
@@ -151,7 +151,7 @@ def test_without_a_step_it_prints_a_wrapper_that_works_once_filled_in():
     assert record.status == "unchecked"
     wrapper = record.notes[-1].partition("\n")[2]
     save("wrapper.py", wrapper.replace("...", "mine.step({'g': {'rid': cells}})"))
-    assert check_submission(submission_at("wrapper.py"), None, Options()).passed
+    assert check_submission(submission_at("wrapper.py"), None, CheckOptions()).passed
 
 
 @takes_long

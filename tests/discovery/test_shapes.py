@@ -6,7 +6,7 @@ from student_code import COUNT, RIGHT, ROLLING, SETS, save, save_notebook, submi
 from support import quick_runs_one_in
 
 from life_backends._backends.spec import BackendSpec
-from life_backends._backends.workers import worker_for
+from life_backends._backends.workers import create_worker
 from life_backends._conformance.case_runner import CaseRunner
 from life_backends._conformance.cases.case import Case, random_cells
 from life_backends._core.game import Game
@@ -16,7 +16,7 @@ from life_backends._discovery.search.discovery import discover
 
 def assert_found(path, call, edges="dead"):
     submission = submission_at(path)
-    with worker_for(submission.folder) as worker:
+    with create_worker(submission.folder) as worker:
         found = worker.call(discover, submission, None, timeout=120)
         [[usage]] = [step.usages for step in found.steps]
         assert not found.doubts

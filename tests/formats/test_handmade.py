@@ -25,7 +25,7 @@ def drawn(dead, live, between="", cells=CELLS):
     return "".join(between.join(live if cell else dead for cell in row) + "\n" for row in cells)
 
 
-def listed(form, points=POINTS):
+def join_words(form, points=POINTS):
     return "".join(form.format(x=x, y=y) + "\n" for x, y in points)
 
 
@@ -69,14 +69,14 @@ WHOLE_GRIDS = [
     "// a soup\nint grid[4][5] = " + str(CELLS).replace("[", "{").replace("]", "}").replace("},", "},\n") + ";\n",
 ]  # fmt: skip
 PATTERNS = [
-    *(listed(form) for form in ("{x},{y}", "{x} {y}", "({x}, {y})", "{x};{y}", "{x}\t{y}", "[{x}, {y}],")),
-    "x,y\n" + listed("{x},{y}"),
-    "Row,Column\n" + listed("{y},{x}"),
-    "Live cells (row, col):\n" + listed("{y},{x}"),
-    listed("{x:.18e} {y:.18e}", [(x + 9, y) for x, y in POINTS]),
+    *(join_words(form) for form in ("{x},{y}", "{x} {y}", "({x}, {y})", "{x};{y}", "{x}\t{y}", "[{x}, {y}],")),
+    "x,y\n" + join_words("{x},{y}"),
+    "Row,Column\n" + join_words("{y},{x}"),
+    "Live cells (row, col):\n" + join_words("{y},{x}"),
+    join_words("{x:.18e} {y:.18e}", [(x + 9, y) for x, y in POINTS]),
     "#\n# A soup\n#\n" + drawn(" ", "#"),
-    "# row col\n" + listed("{y} {x}"),
-    listed("{x} {y}", [(x - 7, y - 1) for x, y in POINTS]),
+    "# row col\n" + join_words("{y} {x}"),
+    join_words("{x} {y}", [(x - 7, y - 1) for x, y in POINTS]),
     "cells = " + str(set(POINTS)),
     json.dumps([{"x": x, "y": y} for x, y in POINTS], indent=1),
     "id,x,y\n" + "".join(f"{n},{x},{y}\n" for n, (x, y) in enumerate(POINTS)),
@@ -84,10 +84,10 @@ PATTERNS = [
     ":a soup: (p1) It was found\n   early on.\n" + "".join(f"\t{row}\n" for row in GRID),
     drawn("", "X", ",", CELLS[:3]),
     *(drawn(dead, live, between) for dead, live in ((" ", "X"), ("", "#")) for between in ",;"),
-    "A soup,\n,\nrow,column\n" + listed("{y},{x}"),
+    "A soup,\n,\nrow,column\n" + join_words("{y},{x}"),
     drawn("", "X", "\t", CELLS[:3]),
     drawn(" ", "█"),
-    "#Life 1.06\n" + listed("{x} {y}") + "That is all.\n",
+    "#Life 1.06\n" + join_words("{x} {y}") + "That is all.\n",
     drawn(".", "*") + "It settles soon.\n",
     "#Life 1.05\n#P 0 0\n" + drawn(".", "*").replace("\n", "\n\n"),
     "#R found in a soup\nx = 4, y = 3\nb2o$2o$bobo!",
@@ -307,7 +307,7 @@ def test_a_live_mark_that_does_not_fit_is_refused():
 
 
 def test_the_limit_on_lists(monkeypatch):
-    monkeypatch.setattr(lists, "MOST_CHARACTERS", 50)
+    monkeypatch.setattr(lists, "MAX_CHARACTERS", 50)
     with pytest.raises(life.LifeError, match="limited to"):
         read_text(str(CELLS))
 
@@ -318,7 +318,7 @@ def as_rle(cells):
 
 
 def as_points(form, heading=""):
-    return lambda cells: heading + listed(form, [(x, y) for y, x in np.argwhere(cells)])
+    return lambda cells: heading + join_words(form, [(x, y) for y, x in np.argwhere(cells)])
 
 
 def as_savetxt(cells):

@@ -352,7 +352,7 @@ def test_chunks_may_end_anywhere_and_cells_may_wait_on_disk(monkeypatch, density
     cells = life.soup(3000, 30, density, 1).to_array()
     life.Simulation(cells).save("soup.rle")
     monkeypatch.setattr(reader, "CHUNK", 7)
-    monkeypatch.setattr(canvas, "MOST_BYTES_IN_MEMORY", 100)
+    monkeypatch.setattr(canvas, "MAX_BYTES_IN_MEMORY", 100)
     assert np.array_equal(life.read("soup.rle"), cells)
 
 

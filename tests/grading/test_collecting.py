@@ -11,7 +11,7 @@ from student_code import RIGHT, save
 import life_backends as life
 from life_backends._grading import uploads
 from life_backends._grading.assignment import read_assignment
-from life_backends._grading.collecting import Request, collected
+from life_backends._grading.collecting import Request, collect_submissions
 
 
 def zipped(files):
@@ -24,7 +24,7 @@ def zipped(files):
 def found_in(path, assignment="", **options):
     """Each student's files, or why there are none."""
     assignment = read_assignment(Path(save("life.toml", assignment))) if assignment else None
-    with collected(Request([path], assignment, **options)) as submissions:
+    with collect_submissions(Request([path], assignment, **options)) as submissions:
         return {
             one.name: one.refusal or [file.as_posix() for file in one.all_files()]
             for one in submissions
@@ -150,14 +150,14 @@ LINK.external_attr = (stat.S_IFLNK | 0o777) << 16
         (zipped({"C:/out.py": ""}), "leaves its folder"),
         (zipped([(LINK, "elsewhere.py")]), "'secret.py' is a link"),
         (zipped({"big.txt": bytes(3 << 20)}), "over 2 MiB"),
-        (zipped({f"{n}.py": "" for n in range(uploads.MOST_FILES + 1)}), "5,000 files"),
+        (zipped({f"{n}.py": "" for n in range(uploads.MAX_FILES + 1)}), "5,000 files"),
         (zipped({"life.py": "pass"})[:-30], "not a whole zip"),
         (zipped({"a": "", "a/life.py": ""}), "twice"),
     ],
     ids=lambda value: "" if isinstance(value, bytes) else value,
 )
 def test_a_bad_zip_costs_only_its_own_student(monkeypatch, content, words):
-    monkeypatch.setattr(uploads, "MOST_BYTES", 2 << 20)
+    monkeypatch.setattr(uploads, "MAX_BYTES", 2 << 20)
     students = found({"ann_1_100_work.zip": content, "bob_2_101_life.py": ""})
     assert words in students.pop("ann")
     assert students == {"bob": ["life.py"]}

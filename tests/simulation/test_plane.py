@@ -15,7 +15,7 @@ from strategies import grids
 from support import as_json, command, need_backend
 
 import life_backends as life
-from life_backends._backends.spec import choose
+from life_backends._backends.spec import choose_backend
 from life_backends._core.plane import points_of
 from life_backends._core.reference import next_on_plane
 from life_backends._core.snapshot import Goal
@@ -47,7 +47,7 @@ def ending(outcome):
 
 def on_plane(start, backend="auto"):
     start = life.read(start) if isinstance(start, str) else start
-    return State.load(snapshot_of(start, boundary="plane"), choose(need_backend(backend)))
+    return State.load(snapshot_of(start, boundary="plane"), choose_backend(need_backend(backend)))
 
 
 def play(state, generations, until, **options):

@@ -5,7 +5,7 @@ import pytest
 from support import need_backend
 
 import life_backends as life
-from life_backends._backends.spec import choose
+from life_backends._backends.spec import choose_backend
 from life_backends._core.game import LIFE
 from life_backends._core.grid import grid_from
 from life_backends._core.oracle import expected_after
@@ -52,7 +52,7 @@ def test_a_pattern_advanced_a_generation_at_a_time_is_still_watched_at_the_edges
 
 
 def state_of(cells):
-    return State.load(Snapshot(grid_from(cells)), choose("numpy"))
+    return State.load(Snapshot(grid_from(cells)), choose_backend("numpy"))
 
 
 def endings(start, generations, **game):
@@ -83,7 +83,7 @@ def test_step_makes_no_colony_for_a_small_array(monkeypatch, generations):
 
 
 def test_a_short_run_is_not_paced(monkeypatch):
-    forbid(monkeypatch, Stepper, "play_chunk")
+    forbid(monkeypatch, Stepper, "advance_chunk")
     simulation = life.Simulation(life.soup(64, 64, seed=1), boundary="torus")
     simulation.advance(np.int32(3))
     reasons = [simulation.run(20, until).reason for until in ("limit", "stable", "cycle")]
@@ -92,7 +92,9 @@ def test_a_short_run_is_not_paced(monkeypatch):
 
 def test_a_large_soup_is_not_swept_for_a_cycle(monkeypatch):
     simulation, played = life.Simulation(life.soup(1024, 1024, seed=1)), []
-    monkeypatch.setattr(choose(need_backend("cython")).backend, "first_repeat", lambda *given: None)
+    monkeypatch.setattr(
+        choose_backend(need_backend("cython")).backend, "first_repeat", lambda *given: None
+    )
     monkeypatch.setattr(State, "copy", lambda state: played.append(state))
     assert (simulation.run(256, "cycle").reason, played) == ("limit", [])
 
@@ -109,14 +111,14 @@ def test_a_clash_of_checksums_is_never_believed(monkeypatch):
         colony.advance(9)
         return 9, 4
 
-    monkeypatch.setattr(choose(need_backend("cython")).backend, "advance_to_repeat", clash)
+    monkeypatch.setattr(choose_backend(need_backend("cython")).backend, "advance_to_repeat", clash)
     quick, plain = endings(CELLS, 3000)
     assert quick == plain
 
 
 def test_a_cycle_beyond_one_call_is_found_the_usual_way(monkeypatch):
     need_backend("cython")
-    monkeypatch.setattr("life_backends._backends.cython.MOST_UPDATES_AT_ONCE", 20 * 256 * 32)
+    monkeypatch.setattr("life_backends._backends.cython.MAX_UPDATES_AT_ONCE", 20 * 256 * 32)
     quick, plain = endings(CELLS, 3000)
     assert quick == plain
     assert quick[0].generation > 23

@@ -27,7 +27,7 @@ def alone(cells, generations, until, **game):
     return (*end, simulation.to_array().tolist())
 
 
-def listed(ends):
+def join_words(ends):
     parts = ends.reason, ends.generation, ends.population, ends.period, ends.cells
     return list(zip(*(part.tolist() for part in parts), strict=True))
 
@@ -54,7 +54,7 @@ def test_each_grid_ends_as_it_would_alone(backend, boundary):
                 except life.Unsupported:
                     assert backend in ("jax", "hashlife")
                     continue
-                assert listed(ends) == [alone(cells, 30, until, **game) for cells in grids]
+                assert join_words(ends) == [alone(cells, 30, until, **game) for cells in grids]
             assert np.array_equal(grids, mixed_stack(*size))
 
 
@@ -63,7 +63,7 @@ def test_long_cycles_are_found_where_they_begin(backend):
     grids = life.soups(150, 8, 8, 0.3, seed=1)
     ends = life.run(grids, 300, "cycle", boundary="torus", backend=need_backend(backend))
     assert {0, 2, 32} <= set(ends.period.tolist())  # a glider goes round in 32
-    assert listed(ends) == [alone(cells, 300, "cycle", boundary="torus") for cells in grids]
+    assert join_words(ends) == [alone(cells, 300, "cycle", boundary="torus") for cells in grids]
 
 
 @pytest.mark.parametrize("generations", [0, 1, 2, 3])
@@ -73,15 +73,15 @@ def test_a_grid_that_ends_at_the_limit(backend, generations):
         [grid("...", *rows) for rows in [("***", "..."), ("**.", "**."), ("*..",) * 2]]
     )
     ends = life.run(grids, generations, "cycle", backend=backend)
-    assert listed(ends) == [alone(cells, generations, "cycle") for cells in grids]
+    assert join_words(ends) == [alone(cells, generations, "cycle") for cells in grids]
 
 
 def test_batches_and_threads_change_nothing(monkeypatch):
     grids = life.soups(101, 12, 9, seed=5)
-    whole = listed(life.run(grids, 200, "cycle", threads=1))
+    whole = join_words(life.run(grids, 200, "cycle", threads=1))
     monkeypatch.setattr(stacks, "BATCH_CELLS", 7 * 12 * 9)
-    monkeypatch.setattr(stacks, "LEAST_UPDATES_FOR_THREADS", 0)
-    assert listed(life.run(grids, 200, "cycle", threads=3)) == whole
+    monkeypatch.setattr(stacks, "MIN_UPDATES_FOR_THREADS", 0)
+    assert join_words(life.run(grids, 200, "cycle", threads=3)) == whole
 
 
 @pytest.mark.parametrize("backend", CORE)

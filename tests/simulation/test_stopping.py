@@ -11,7 +11,7 @@ from strategies import boundaries, grids, rules
 from support import CORE, EVERYTHING, grid, need_backend
 
 import life_backends as life
-from life_backends._backends.spec import choose
+from life_backends._backends.spec import choose_backend
 from life_backends._core.game import Game
 from life_backends._core.grid import grid_from
 from life_backends._core.oracle import expected_after
@@ -65,7 +65,7 @@ def test_against_the_definition(backend, cells, rule, boundary, limit, until):
 
 
 def state_of(cells, boundary="dead", backend="auto"):
-    return State.load(Snapshot(grid_from(cells), Game(boundary=boundary)), choose(backend))
+    return State.load(Snapshot(grid_from(cells), Game(boundary=boundary)), choose_backend(backend))
 
 
 class Witness(observers.Observer):
@@ -115,7 +115,9 @@ def test_the_pace_never_changes_the_ending(cells, boundary, until, ticks):
 @pytest.mark.parametrize(("tick", "chunks"), [(0, [1, 4, 16, 64, 15]), (0.1, [1] * 100)])
 def test_the_clock_decides_the_chunks(tick, chunks):
     state, seen = state_of([[1, 1, 1]], backend="numpy"), [0]
-    Stepper(CtrlC(), lambda: seen.append(state.generation), set_clock([tick])).play_to(state, 100)
+    Stepper(CtrlC(), lambda: seen.append(state.generation), set_clock([tick])).advance_to(
+        state, 100
+    )
     assert np.diff(seen).tolist() == chunks
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from life_backends._system.programs import exit_fault
+from life_backends._system.programs import error_for_exit_status
 
 
 @pytest.mark.parametrize(
@@ -20,4 +20,4 @@ from life_backends._system.programs import exit_fault
     ],
 )  # fmt: skip
 def test_the_cause_is_quoted(stderr, said):
-    assert str(exit_fault(1, stderr.encode())) == f"exited with status 1; {said}"
+    assert str(error_for_exit_status(1, stderr.encode())) == f"exited with status 1; {said}"

@@ -66,7 +66,7 @@ work = lambda: life.step([[0, 1, 0]] * 3).sum()
 def test_while_a_pattern_is_read_from_its_temporary_file():
     case = """
 from life_backends._formats import canvas
-canvas.MOST_BYTES_IN_MEMORY = 0
+canvas.MAX_BYTES_IN_MEMORY = 0
 start = life.parse("x = 3, y = 1\\n3o!")
 
 def profile(frame, event, function):

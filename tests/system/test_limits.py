@@ -65,7 +65,7 @@ def test_gzip_with_our_header_is_refused_without_writing_anything():
 def test_our_own_gzip_opens_however_well_it_packs(monkeypatch):
     stripes = life.Simulation([[0, 1] * 2000] * 4000)
     stripes.save("stripes.rle.gz")
-    monkeypatch.setattr(source, "MOST_STREAMED_BYTES", 1000)
+    monkeypatch.setattr(source, "MAX_STREAMED_BYTES", 1000)
     assert life.Simulation(life.read("stripes.rle.gz")).population == stripes.population
 
 

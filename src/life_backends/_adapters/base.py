@@ -6,11 +6,11 @@ from collections.abc import Callable
 from typing import Protocol, Self, TypeVar
 
 from .._core.backend import Backend
-from .._core.capabilities import Hints
+from .._core.capabilities import Capabilities
 from .._core.grid import Cells, Grid, Packed, pack
 
 
-class ArrayBackend(Backend, Hints):
+class ArrayBackend(Backend, Capabilities):
     """A colony in an array, which `advance` replaces and never changes."""
 
     copies_are_free = True
@@ -30,7 +30,7 @@ T = TypeVar("T")
 _seconds = 0.0
 
 
-class OnStopwatch:
+class SelfTimed:
     """A backend whose own time is what it spends in `call_timed`, without our conversions."""
 
     vary: "Variation | None" = None
@@ -50,5 +50,5 @@ def call_timed(function: Callable[..., T], /, *arguments: object, **keywords: ob
     return result
 
 
-def seconds_so_far() -> float:
+def total_timed_seconds() -> float:
     return _seconds

@@ -6,17 +6,17 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .._core.backend import Backend, checked_output, configured
+from .._core.backend import Backend, checked_output, subclass_with
 from .._core.game import CONWAY, Boundary
 from .._core.grid import Cells, Grid
-from .._system.errors import LifeError, Unsupported, fault_of
+from .._system.errors import LifeError, Unsupported, to_backend_error
 from .._system.messages import option
-from .base import ArrayBackend, OnStopwatch, call_timed
+from .base import ArrayBackend, SelfTimed, call_timed
 
 LIST_ANNOTATION = re.compile(r"['\"]?(<class '|typing\.)?list\b", re.IGNORECASE)
 
 
-class FunctionBackend(ArrayBackend, OnStopwatch):
+class FunctionBackend(ArrayBackend, SelfTimed):
     """Calls the function once for each generation."""
 
     function: Callable[..., object]
@@ -41,7 +41,7 @@ class FunctionBackend(ArrayBackend, OnStopwatch):
     def advance(self, generations: int) -> None:
         game = () if self.only_boundary else (self.rule, self.boundary)
         for _ in range(generations):
-            cells = OnStopwatch.vary(self.array) if OnStopwatch.vary else self.array
+            cells = SelfTimed.vary(self.array) if SelfTimed.vary else self.array
             own_cells = cells.tolist() if self.takes_lists else cells.copy()
             try:
                 result = call_timed(self.function, own_cells, *game)
@@ -50,7 +50,7 @@ class FunctionBackend(ArrayBackend, OnStopwatch):
             except Unsupported:
                 raise
             except (Exception, SystemExit) as error:
-                raise fault_of(error) from error
+                raise to_backend_error(error) from error
             self.array = _checked(result, self.height, self.width)
 
 
@@ -74,7 +74,7 @@ def backend_of(function: Callable[..., object], boundary: Boundary, lists: bool)
     boundaries = getattr(function, "boundaries", Backend.boundaries)
     if boundary not in boundaries:  # it has declared the one that it plays
         boundary = "torus" if boundary == "dead" else "dead"
-    return configured(
+    return subclass_with(
         FunctionBackend,
         function=staticmethod(function),
         takes_lists=lists or _annotated_as_list(function, parameters[0]),

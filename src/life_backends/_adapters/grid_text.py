@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._core.grid import Cells, Size
-from .._system.errors import BackendFault, WrongOutput, quoted
+from .._system.errors import BackendError, WrongOutput, short_repr
 
 PLACEHOLDER = re.compile(r"(?<!\$)\{(\w+)\}")  # ${NAME} is the shell's
 # What clears the screen or sets a colour, and other characters that a terminal does not show.
@@ -51,9 +51,9 @@ class GridFormat(NamedTuple):
             return self._from_pairs(lines, size)
         try:
             return self._from_rows(lines, size)
-        except BackendFault:
+        except BackendError:
             # Nothing ends a prompt's line, if the input is no terminal.
-            with suppress(BackendFault):
+            with suppress(BackendError):
                 return self._from_rows([PROMPT.sub("", line) for line in lines], size)
             raise
 
@@ -108,12 +108,12 @@ class GridFormat(NamedTuple):
             (line.strip() for line in lines if line.strip() and not self._row_in(line)), ""
         )
         if not rows:
-            raise _no_grid(f"a grid of {quoted(self.dead)} and {quoted(self.live)}", other)
+            raise _no_grid(f"a grid of {short_repr(self.dead)} and {short_repr(self.live)}", other)
         widths = sorted(set(map(len, last or rows)))
         raise WrongOutput(
             f"printed the wrong shape: {len(last or rows)} rows of "
             f"{' or '.join(map(str, widths[:3]))} cells for {height} rows of {width}"
-            + (f", leaving out {quoted(other)}" if other else "")
+            + (f", leaving out {short_repr(other)}" if other else "")
         )
 
     def _from_pairs(self, lines: list[str], size: Size) -> Cells:
@@ -122,7 +122,7 @@ class GridFormat(NamedTuple):
         if self.header:
             header = filled(self.header, size._asdict())
             if not (ends := [match.end() for match in _pattern_of(header).finditer(text)]):
-                raise _no_grid(f"the header {quoted(header)}", text.partition("\n")[0])
+                raise _no_grid(f"the header {short_repr(header)}", text.partition("\n")[0])
             text = text[ends[-1] :]
         cells = np.zeros((size.height, size.width), np.uint8)
         listed = np.array(_pattern_of(self.pairs).findall(text), np.int64).reshape(-1, 2)
@@ -162,6 +162,6 @@ def _pattern_of(template: str) -> re.Pattern[str]:
     return re.compile("^{}$".format("\n".join(patterns)), re.MULTILINE)
 
 
-def _no_grid(what: str, first_line: str) -> BackendFault:
-    found = f"its output began {quoted(first_line)}" if first_line else "it printed nothing"
-    return BackendFault(f"ended without {what}; {found}")
+def _no_grid(what: str, first_line: str) -> BackendError:
+    found = f"its output began {short_repr(first_line)}" if first_line else "it printed nothing"
+    return BackendError(f"ended without {what}; {found}")

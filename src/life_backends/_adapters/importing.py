@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from types import ModuleType
 
-from .._system.errors import LifeError, quoted
+from .._system.errors import LifeError, short_repr
 
 
 def find(reference: str) -> object:
@@ -22,7 +22,7 @@ def find(reference: str) -> object:
             if callable(value) and getattr(value, "__module__", None) == module.__name__
         ]
         raise LifeError(
-            f"{place} has no {quoted(name)}; it defines {', '.join(defined[:10]) or 'no function'}"
+            f"{place} has no {short_repr(name)}; it defines {', '.join(defined[:10]) or 'no function'}"
         ) from None
 
 
@@ -43,7 +43,7 @@ def _load_module(name: str) -> ModuleType:
     _allow_imports_from(Path.cwd())
     top = name.partition(".")[0]
     if not (top.isidentifier() and importlib.util.find_spec(top)):
-        raise LifeError(f"there is no module {quoted(name)}; for a file, write FILE.py:NAME")
+        raise LifeError(f"there is no module {short_repr(name)}; for a file, write FILE.py:NAME")
     return importlib.import_module(name)
 
 

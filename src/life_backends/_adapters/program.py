@@ -10,13 +10,27 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from .._core.backend import Backend, configured
+from .._core.backend import Backend, subclass_with
 from .._core.game import Game
 from .._core.grid import Cells, Size
-from .._system.errors import BackendFault, Hindered, LifeError, Unavailable, Unsupported, quoted
-from .._system.programs import IS_WINDOWS, Command, exit_fault, refusal, run_command, split_command
+from .._system.errors import (
+    BackendError,
+    LifeError,
+    MissingResource,
+    Unavailable,
+    Unsupported,
+    short_repr,
+)
+from .._system.programs import (
+    IS_WINDOWS,
+    Command,
+    error_for_exit_status,
+    refusal,
+    run_command,
+    split_command,
+)
 from .._system.scratch import original_folder, own_scratch
-from .base import ArrayBackend, OnStopwatch, call_timed
+from .base import ArrayBackend, SelfTimed, call_timed
 from .grid_text import PLACEHOLDER, GridFormat, filled
 from .named_files import command_in_copy
 
@@ -26,7 +40,7 @@ UNSUPPORTED_STATUS, NOT_STARTED_STATUSES = 3, (126, 127)
 # On Windows, C's abort() gives the same status.
 ABORTED = re.compile(rb"Assertion failed|terminate called|requested the Runtime to terminate")
 MPI_LAUNCHER = re.compile(r"mpi(exec|run)\b")
-MOST_THROUGH_A_LAUNCHER = 1 << 15  # MPICH's gives up as soon as a rank's pipe is full
+MAX_THROUGH_A_LAUNCHER = 1 << 15  # MPICH's gives up as soon as a rank's pipe is full
 
 
 class Request(NamedTuple):
@@ -107,13 +121,15 @@ class Program(NamedTuple):
         if not status:
             return self.output.last_grid_in(done.stdout, request.size)
         was_started = is_ours or status not in NOT_STARTED_STATUSES
-        fault = exit_fault(status, done.stderr, BackendFault if was_started else Hindered)
-        if is_ours or fault.signal or done.stderr:
-            raise fault
+        backend_error = error_for_exit_status(
+            status, done.stderr, BackendError if was_started else MissingResource
+        )
+        if is_ours or backend_error.signal or done.stderr:
+            raise backend_error
         try:  # `void main` ends with any status
             return self.output.last_grid_in(done.stdout, request.size)
-        except BackendFault:
-            raise exit_fault(status, done.stdout[-1000:]) from None
+        except BackendError:
+            raise error_for_exit_status(status, done.stdout[-1000:]) from None
 
     def answers(self, requests: list[Request]) -> list[Cells]:
         """In one launch. It may stop at a request that it declines, or after the first."""
@@ -123,7 +139,7 @@ class Program(NamedTuple):
         return list(self.output.grids_in(done.stdout, (request.size for request in requests)))
 
 
-class ProgramBackend(ArrayBackend, OnStopwatch):
+class ProgramBackend(ArrayBackend, SelfTimed):
     """Starts the program and sends it the whole grid, for each call."""
 
     program: Program
@@ -151,7 +167,7 @@ class ProgramBackend(ArrayBackend, OnStopwatch):
 def backend_of(program: Program) -> type[Backend]:
     # A course seldom says what no generations should give, so its start-up is timed with one.
     must_play = program.is_told("generations") and not program.follows_our_protocol
-    return configured(ProgramBackend, program=program, idle_generations=int(must_play))
+    return subclass_with(ProgramBackend, program=program, idle_generations=int(must_play))
 
 
 def program_named(command: str) -> Program:
@@ -159,7 +175,7 @@ def program_named(command: str) -> Program:
     try:
         words = split_command(command)
     except ValueError as error:
-        raise LifeError(f"cannot read the command {quoted(command)}: {error}") from None
+        raise LifeError(f"cannot read the command {short_repr(command)}: {error}") from None
     if not words:
         raise LifeError("exec: needs a command after it, such as exec:./life")
     if original := original_folder():
@@ -167,7 +183,7 @@ def program_named(command: str) -> Program:
     program = shutil.which(words[0]) or shutil.which(f"{words[0]}.exe")
     if not program:
         raise Unavailable(
-            f"there is no executable program {quoted(words[0])}; "
+            f"there is no executable program {short_repr(words[0])}; "
             "build it first, and write ./NAME for one in this folder"
         )
     if IS_WINDOWS:  # by itself it finds no .bat or .cmd, and looks in our own folder first
@@ -185,7 +201,7 @@ def _run(command: Command, text: bytes, is_piped: bool) -> subprocess.CompletedP
     """Under an MPI launcher, the ranks get a long text from a file as their standard input."""
     is_for_shell = isinstance(command, str)
     words = command.split(" ") if isinstance(command, str) else list(command)
-    if len(text) <= MOST_THROUGH_A_LAUNCHER or not (launch := _mpi_launch_in(words)):
+    if len(text) <= MAX_THROUGH_A_LAUNCHER or not (launch := _mpi_launch_in(words)):
         return call_timed(run_command, command, text if is_piped else b"")
     with tempfile.NamedTemporaryFile(buffering=0) as file:
         file.write(text)

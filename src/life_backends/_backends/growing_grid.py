@@ -13,16 +13,16 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from .._core.backend import Backend, PlaneColony
-from .._core.capabilities import SkipsEmptySpace, hints_of
+from .._core.capabilities import SkipsEmptySpace, capabilities_of
 from .._core.game import Rule
 from .._core.grid import Box, Grid, Packed, live_box, row_bytes
 from .._core.plane import PlaneGrid
 from .._core.quadtree import Quadtree
 from .._core.quadtree_builder import quadtree_of_grid
-from .._core.snapshot import MOST_GENERATIONS
+from .._core.snapshot import MAX_GENERATIONS
 from .._system.errors import TooLarge
 
-LEAST_CLEARANCE = 16  # with less, the calls would be so short that a new grid is cheaper
+MIN_CLEARANCE = 16  # with less, the calls would be so short that a new grid is cheaper
 
 
 @dataclass
@@ -38,12 +38,12 @@ class Clearance:
                 gaps = box.left, box.top, colony.width - box.right, colony.height - box.bottom
                 self.generations = min(gaps)
             else:
-                self.generations = MOST_GENERATIONS
+                self.generations = MAX_GENERATIONS
         return self.generations
 
     def advance(self, colony: Backend, wanted: int) -> int:
         """Play as many of these as are safe, and return how many."""
-        known, batch = self.generations, hints_of(type(colony)).batch
+        known, batch = self.generations, capabilities_of(type(colony)).batch
         if batch <= known < wanted and isinstance(colony, SkipsEmptySpace):
             self.generations = 0
             return colony.advance_clear_of_edges(wanted)
@@ -104,7 +104,7 @@ class GrowingGrid(PlaneColony):
         if issubclass(self._backend, SkipsEmptySpace):
             across, down = (max(256, side // 2) for side in live.size)
         else:
-            across, down = (max(2 * LEAST_CLEARANCE, side // 8) for side in live.size)
+            across, down = (max(2 * MIN_CLEARANCE, side // 8) for side in live.size)
         left = (live.left - across) // 8 * 8
         box = Box(left, live.top - down, live.right + across, live.bottom + down)
         try:
@@ -119,7 +119,7 @@ class GrowingGrid(PlaneColony):
 
     def _make_room(self, wanted: int) -> _Placed:
         colony, _, clearance = old = self._placed
-        if clearance.measure(colony, wanted) < min(wanted, LEAST_CLEARANCE):
+        if clearance.measure(colony, wanted) < min(wanted, MIN_CLEARANCE):
             self._placed = self._place(self.live_box(), partial(_Moved, old))
             self._placed.clearance.measure(self._placed.colony, wanted)
         return self._placed

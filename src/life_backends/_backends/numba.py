@@ -10,7 +10,7 @@ import numpy as np
 from numba.core.compiler_lock import global_compiler_lock
 
 from .._core.backend import Backend
-from .._core.capabilities import Hints
+from .._core.capabilities import Capabilities
 from .._core.game import as_bits
 from .._core.grid import Cells, Grid, Packed, pack
 from .._system.resources import usable_cores
@@ -49,7 +49,7 @@ if sys.platform != "win32":  # a child could never compile if another thread hel
     )
 
 
-class NumbaBackend(Backend, Hints):
+class NumbaBackend(Backend, Capabilities):
     """A colony in two framed arrays, which take turns to hold the current generation."""
 
     bytes_per_cell, threads_used = 6, usable_cores()

@@ -8,14 +8,14 @@ stack follow one another in that row, each in its own frame.
 import numpy as np
 
 from .._core.backend import Backend
-from .._core.capabilities import Hints
+from .._core.capabilities import Capabilities
 from .._core.game import FAMILIES, Boundary, Rule
 from .._core.grid import Cells, Grid, Packed, grid_from, pack, unpack
 
 CELLS_IN_CACHE = 1 << 17  # working on this many at a time keeps the sums out of main memory
 
 
-class NumpyBackend(Backend, Hints):
+class NumpyBackend(Backend, Capabilities):
     """A colony in two framed arrays, which take turns to hold the current generation."""
 
     families = FAMILIES

@@ -10,8 +10,8 @@ from typing import Self
 
 import numpy as np
 
-from .._core.backend import Backend, require_fit
-from .._core.capabilities import Hints
+from .._core.backend import Backend, require_memory_for_grid
+from .._core.capabilities import Capabilities
 from .._core.game import FAMILIES
 from .._core.grid import Grid, Packed, pack
 
@@ -20,7 +20,7 @@ Row = list[int]
 COLUMN = [[[0, 1], [2, 3]], [[4, 5], [6, 7]]]  # three cells, read as a binary number
 
 
-class PythonBackend(Backend, Hints):
+class PythonBackend(Backend, Capabilities):
     """A colony as a list of rows, each a list of 0 and 1."""
 
     families = FAMILIES
@@ -32,7 +32,7 @@ class PythonBackend(Backend, Hints):
 
     def load(self, start: Grid) -> None:
         # A pointer for each cell and a list for each row, in up to four grids.
-        require_fit(self.height * (34 * self.width + 330), self)
+        require_memory_for_grid(self.height * (34 * self.width + 330), self)
         self._rows: list[Row] = start.to_array().tolist()
         # fate[left][middle][right]. The table goes by rows, but a rule is the same on its side.
         self._fate = np.reshape(self.rule.table, (8, 8, 8)).tolist()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from .._core.backend import Adapter, Backend
 from .._core.game import Boundary
-from .._system.errors import LifeError, Unavailable, one_line, quoted
+from .._system.errors import LifeError, Unavailable, describe_error, short_repr
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -45,7 +45,7 @@ def find_backend(
     target: BackendLike, boundary: Boundary = "dead", lists: bool = False
 ) -> type[Backend]:
     """One that can run here. `boundary` and `lists` say what a plain function plays and takes."""
-    target = spelt_out(target)
+    target = resolve_auto(target)
     try:
         found = _built_in(str(target)) if built_in(target) else _users_own(target, boundary, lists)
         found.describe()
@@ -54,7 +54,7 @@ def find_backend(
     except (Exception, SystemExit) as error:
         if built_in(target) and isinstance(error, SystemExit):
             raise  # one of the backend's own processes has finished its work
-        raise Unavailable(f"loading it raised {one_line(error)}") from error
+        raise Unavailable(f"loading it raised {describe_error(error)}") from error
     return found
 
 
@@ -62,7 +62,7 @@ def built_in(target: BackendLike) -> BuiltIn | None:
     return BUILT_IN.get(target.partition(":")[0]) if isinstance(target, str) else None
 
 
-def spelt_out(target: BackendLike) -> BackendLike:
+def resolve_auto(target: BackendLike) -> BackendLike:
     """The backend that `auto` stands for on a grid; any other as it is."""
     if is_auto(target):
         return "cython" if can_run("cython") else "numpy"
@@ -86,15 +86,15 @@ def known_names() -> list[str]:
     return [*BUILT_IN, *sorted({plugin.name for plugin in _plugins()} - RESERVED)]
 
 
-def names_meant(names: Iterable[str]) -> list[str]:
+def resolve_names(names: Iterable[str]) -> list[str]:
     """Each once, with `auto` spelt out; all of them if none is given."""
-    return list(dict.fromkeys(str(spelt_out(name)) for name in names)) or known_names()
+    return list(dict.fromkeys(str(resolve_auto(name)) for name in names)) or known_names()
 
 
 def ignored_plugins() -> list[str]:
     """A warning for each plugin that takes a name which is not free."""
     return [
-        f"the plugin {plugin.value} is ignored: the name {quoted(plugin.name)} is built in"
+        f"the plugin {plugin.value} is ignored: the name {short_repr(plugin.name)} is built in"
         for plugin in _plugins()
         if plugin.name in RESERVED
     ]
@@ -104,7 +104,7 @@ def ignored_plugins() -> list[str]:
 def _built_in(name_and_option: str) -> type[Backend]:
     name, colon, option = name_and_option.partition(":")
     if colon and not BUILT_IN[name].takes_option:
-        raise LifeError(f"this backend takes no option; leave out {quoted(':' + option)}")
+        raise LifeError(f"this backend takes no option; leave out {short_repr(':' + option)}")
     try:
         found = pkgutil.resolve_name(f"{__package__}.{BUILT_IN[name].place}")
     except ModuleNotFoundError as error:
@@ -135,7 +135,7 @@ def _users_own(target: BackendLike, boundary: Boundary, lists: bool) -> type[Bac
         return found
     if isinstance(found, type) or not callable(found):
         raise LifeError(
-            f"{quoted(found)} is not a backend; "
+            f"{short_repr(found)} is not a backend; "
             "name a function step(cells), or a subclass of life_backends.Backend"
         )
     return function.backend_of(found, boundary, lists)
@@ -154,7 +154,7 @@ def _look_up(name: str) -> object:
     if "/" in name or os.sep in name:
         raise LifeError(f"to run a program as a backend, write exec:{name}")
     raise LifeError(
-        f"unknown backend {quoted(name)}; choose auto, {', '.join(known_names())}, "
+        f"unknown backend {short_repr(name)}; choose auto, {', '.join(known_names())}, "
         "FILE.py:NAME, MODULE:NAME or exec:COMMAND"
     )
 

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from .._core.backend import Backend, PlaneColony
-from .._core.capabilities import HasOwnPlane, Hints
+from .._core.capabilities import Capabilities, SupportsPlane
 from .._core.game import FAMILIES, Rule
 from .._core.grid import Grid, Packed, row_bytes, unpack
 from .._core.hensel import CENTRE
@@ -71,7 +71,7 @@ class SparsePlane(PlaneColony):
         return copy.copy(self)  # the set is replaced and never changed, so it can be shared
 
 
-class SparseBackend(Backend, HasOwnPlane, Hints):
+class SparseBackend(Backend, SupportsPlane, Capabilities):
     """A set of live cells on a grid."""
 
     families = FAMILIES

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from .._core.backend import Adapter, Backend, PlaneColony, configured, require_fit
-from .._core.capabilities import CapsMemory, HasOwnPlane
+from .._core.backend import Adapter, Backend, PlaneColony, require_memory_for_grid, subclass_with
+from .._core.capabilities import CapsMemory, SupportsPlane
 from .._core.game import Boundary, Game, Rule
-from .._core.grid import MOST_CELLS, Cells, Grid, Size, checked_cells, require_within_limits
+from .._core.grid import MAX_CELLS, Cells, Grid, Size, checked_cells, require_within_limits
 from .._core.quadtree import Quadtree
 from .._system.caching import cached_property
-from .._system.errors import LifeError, Unavailable, Unsupported, WrongOutput, quoted
+from .._system.errors import LifeError, Unavailable, Unsupported, WrongOutput, short_repr
 from .._system.messages import advice
 from .growing_grid import GrowingGrid
-from .registry import BackendLike, find_backend, is_auto, spelt_out
+from .registry import BackendLike, find_backend, is_auto, resolve_auto
 
 NARROW_COLUMNS, MANY_ROWS = 8, 1 << 18
 
@@ -41,7 +41,7 @@ class BackendSpec:
             return self.target
         if isinstance(self.target, Adapter):
             return self.target.name
-        return getattr(self.target, "__name__", quoted(self.target))
+        return getattr(self.target, "__name__", short_repr(self.target))
 
     @cached_property
     def backend(self) -> type[Backend]:
@@ -49,7 +49,7 @@ class BackendSpec:
         boundary: Boundary = "torus" if self.boundary == "torus" else "dead"  # the plane needs dead
         backend = find_backend(self.target, boundary, self.lists)
         if self.memory and issubclass(backend, CapsMemory):
-            return configured(backend, memory=self.memory)
+            return subclass_with(backend, memory=self.memory)
         return backend
 
     def suited_to(self, size: Size) -> "BackendSpec":
@@ -64,11 +64,13 @@ class BackendSpec:
         """A new colony on a grid."""
         self.require(game)
         require_within_limits(grid.width, grid.height)
-        require_fit((grid.width + 2) * (grid.height + 2) * self.backend.bytes_per_cell, grid)
+        require_memory_for_grid(
+            (grid.width + 2) * (grid.height + 2) * self.backend.bytes_per_cell, grid
+        )
         return self.backend(grid, game.rule, game.boundary, threads or self.threads)
 
     def load_on_plane(
-        self, tree: Quadtree, rule: Rule, threads: int | None = None, most_cells: int = MOST_CELLS
+        self, tree: Quadtree, rule: Rule, threads: int | None = None, most_cells: int = MAX_CELLS
     ) -> PlaneColony:
         """A new colony on the plane. `most_cells` limits its grid, if it needs one."""
         if rule.has_b0:
@@ -77,7 +79,7 @@ class BackendSpec:
                 f"give it a grid with {advice('--size', 'size=')}, with dead edges or on a torus"
             )
         self.require(Game(rule, "plane"))
-        if issubclass(self.backend, HasOwnPlane):
+        if issubclass(self.backend, SupportsPlane):
             return self.backend.load_plane(tree, rule)
         load = partial(self.load, game=Game(rule, "dead"), threads=threads)
         return GrowingGrid(tree, rule, self.backend, load, most_cells)
@@ -102,7 +104,7 @@ class BackendSpec:
         if game.rule.family not in backend.families:
             return False
         if game.boundary == "plane":
-            return issubclass(backend, HasOwnPlane) or "dead" in backend.boundaries
+            return issubclass(backend, SupportsPlane) or "dead" in backend.boundaries
         return game.boundary in backend.boundaries
 
     def require(self, game: Game) -> None:
@@ -123,14 +125,14 @@ def _received(*values: Any) -> BackendSpec:
     return BackendSpec(*values)
 
 
-def choose(
+def choose_backend(
     target: BackendLike,
     boundary: Boundary | None = None,
     lists: bool = False,
     memory: int | None = None,
 ) -> BackendSpec:
     """A backend to play on in this process, or an error that names it."""
-    spec = BackendSpec(spelt_out(target), boundary, lists, memory, is_auto(target))
+    spec = BackendSpec(resolve_auto(target), boundary, lists, memory, is_auto(target))
     try:
         spec.backend  # noqa: B018  (finding it is what may fail)
     except Unavailable as error:

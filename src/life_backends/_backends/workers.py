@@ -20,7 +20,7 @@ THREAD_VARIABLES = (
 )  # fmt: skip
 
 
-def worker_for(subject: "str | Workspace" = "", threads: int | None = None) -> "Worker":
+def create_worker(subject: "str | Workspace" = "", threads: int | None = None) -> "Worker":
     """A child process for the backend of this name, or for the code in this workspace.
 
     For `mpi`, the threads are ranks.

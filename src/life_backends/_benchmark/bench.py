@@ -5,12 +5,19 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from .._core.arguments import Progress, or_silent
+from .._core.arguments import Progress, callback_or_noop
 from .._core.game import parse_boundary
 from .._core.grid import Size, size_from
 from .._report import html, spreadsheet, text
 from .._report.contents import Contents, Table
-from .._system.errors import LifeError, listed, quoted, real_number, several, whole_number
+from .._system.errors import (
+    LifeError,
+    checked_float,
+    checked_int,
+    checked_list,
+    join_words,
+    short_repr,
+)
 from .._system.files import Exporter, FileKind, PathLike, checked_path, export
 from .._system.messages import advice
 from . import results
@@ -19,7 +26,7 @@ from .results import Results
 
 INTERRUPTED = "Failed: the run was interrupted before the gate could be judged."
 BUDGETS = (0.001, 86400)  # seconds
-MOST_GENERATIONS, MOST_THREADS = 10**6, 1024
+MAX_GENERATIONS, MAX_THREADS = 10**6, 1024
 
 
 def _results_file(contents: Contents) -> str:
@@ -116,37 +123,41 @@ def bench(
     Ctrl-C ends it early, with what has been measured. `ignore` is as for `verify_all`.
     """
     # These bring in pytest, the checker and the backends, which a report can do without.
-    from .._grading.subjects import name_among, request_for, subjects_of
-    from .presets import MOST_FOR_MORE_ROUNDS, PRESETS, Work, own_workloads
+    from .._grading.subjects import find_baseline_name, open_subjects, request_for
+    from .presets import MAX_FOR_MORE_ROUNDS, PRESETS, Work, own_workloads
     from .session import measure
 
     edges, fail_over = parse_boundary(boundary), _percentage(fail_over)
     request = request_for(paths, assignment, single, ignore)
     if preset not in PRESETS:
-        raise LifeError(f"there is no preset {quoted(preset)}; choose {listed(PRESETS, 'or')}")
+        raise LifeError(
+            f"there is no preset {short_repr(preset)}; choose {join_words(PRESETS, 'or')}"
+        )
     if fail_over is not None and baseline is None:
         flag, cure = advice("--fail-over", "fail_over"), advice("--baseline NAME", "a baseline")
         raise LifeError(f"{flag} needs {cure}; for two saved files, use `life compare`")
-    budget = None if budget is None else real_number(budget, "budget", *BUDGETS)
+    budget = None if budget is None else checked_float(budget, "budget", *BUDGETS)
     if generations is not None:
-        generations = whole_number(generations, "generations", 1, MOST_GENERATIONS)
-    counts = {whole_number(n, "threads", 1, MOST_THREADS) for n in several(threads, "threads")}
-    own_sizes = [*map(size_from, several(sizes, "sizes"))]
+        generations = checked_int(generations, "generations", 1, MAX_GENERATIONS)
+    counts = {checked_int(n, "threads", 1, MAX_THREADS) for n in checked_list(threads, "threads")}
+    own_sizes = [*map(size_from, checked_list(sizes, "sizes"))]
     if set_by := request.assignment:
         edges = set_by.demanded(edges, own_sizes)
     if counts and not own_sizes and pattern is None:
         side = PRESETS[preset].large_side
         own_sizes = [set_by.sizes.nearest_to(side) if set_by else Size(side, side)]
     work = Work(own_workloads(own_sizes, pattern, edges), generations, sorted(counts))
-    with subjects_of(request, backends, edges, lists) as subjects:
+    with open_subjects(request, backends, edges, lists) as subjects:
         if baseline is not None:
-            baseline = results.as_saved(name_among(subjects, baseline))
+            baseline = results.as_saved(find_baseline_name(subjects, baseline))
         if fail_over is not None and len(subjects) < 2:
             raise LifeError("a gate needs something to time beside the baseline")
-        are_few = len(subjects) * max(len(counts), 1) <= MOST_FOR_MORE_ROUNDS
+        are_few = len(subjects) * max(len(counts), 1) <= MAX_FOR_MORE_ROUNDS
         is_close = fail_over is not None or (are_few and bool(work.own))
         settings = PRESETS[preset].adjusted(budget, bool(work.own), is_close)
-        measured = results.parse(measure(subjects, edges, work, settings, or_silent(progress)))
+        measured = results.parse(
+            measure(subjects, edges, work, settings, callback_or_noop(progress))
+        )
     return Report([measured], baseline, fail_over, interrupted=not measured.complete)
 
 
@@ -169,4 +180,4 @@ def compare(old: PathLike, new: PathLike, *, fail_over: float | None = None) -> 
 
 
 def _percentage(fail_over: float | None) -> float | None:
-    return None if fail_over is None else real_number(fail_over, "fail_over", 0, math.inf)
+    return None if fail_over is None else checked_float(fail_over, "fail_over", 0, math.inf)

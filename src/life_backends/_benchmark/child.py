@@ -11,7 +11,7 @@ import numpy as np
 
 from .._adapters.program import ProgramBackend
 from .._backends.spec import BackendSpec
-from .._core.capabilities import hints_of
+from .._core.capabilities import capabilities_of
 from .._core.grid import grid_from
 from . import rounds
 from .rounds import Elapsed
@@ -46,7 +46,7 @@ class WarmUp(NamedTuple):
 def start_up(spec: BackendSpec, jobs: list[Job]) -> Startup:
     """It is given two jobs that are alike."""
     began = time.perf_counter()
-    threads = hints_of(spec.backend).threads_used
+    threads = capabilities_of(spec.backend).threads_used
     import_seconds = time.perf_counter() - began
     first, second = (load(spec, [job]) + advance(spec, job.generations).own for job in jobs)
     return Startup(threads, import_seconds, max(0.0, first - second))
@@ -61,7 +61,9 @@ def warm_up(spec: BackendSpec, to_compile: Job, job: Job) -> WarmUp:
     load_seconds, stepping = load(spec, [job]), advance(spec, job.generations)
     _colonies.clear()
     peak_bytes = _peak_memory() if can_measure else None
-    return WarmUp(load_seconds, stepping, peak_bytes, hints_of(spec.backend).idle_generations)
+    return WarmUp(
+        load_seconds, stepping, peak_bytes, capabilities_of(spec.backend).idle_generations
+    )
 
 
 def load(spec: BackendSpec, jobs: list[Job]) -> float:

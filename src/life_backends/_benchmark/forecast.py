@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from .._backends.spec import BackendSpec
-from .._core.capabilities import hints_of
+from .._core.capabilities import capabilities_of
 from .._core.grid import PackedGrid, size_of
 from .rounds import account_for_round
 from .workloads import Job
@@ -43,7 +43,7 @@ def _middle_parts(job: Job) -> Iterator[Job]:
 
 
 def _from_first_generations(spec: BackendSpec, job: Job) -> float:
-    hints = hints_of(spec.backend)
+    hints = capabilities_of(spec.backend)
     colonies, count = [job.load(spec)], min(hints.batch, job.generations)
     account_for_round(spec, job, colonies, count)  # it may compile for this size
     idle, busy = (
@@ -55,7 +55,7 @@ def _from_first_generations(spec: BackendSpec, job: Job) -> float:
 
 
 def _from_ever_longer_calls(spec: BackendSpec, job: Job, allowed: float) -> float | None:
-    hints = hints_of(spec.backend)
+    hints = capabilities_of(spec.backend)
     colonies, count = [job.load(spec)], min(hints.batch, job.generations)
     account_for_round(spec, job, colonies, count)
     idle = account_for_round(spec, job, colonies, 0).own

@@ -26,7 +26,7 @@ OWN_WORKLOAD_BUDGET = 8  # times the preset's: there are few of them, and each w
 # Times the preset's rounds. A gate must tell a tenth from a quarter, and the rounds of a single
 # workload must outlast a slow spell.
 MORE_ROUNDS = 3
-MOST_FOR_MORE_ROUNDS = 10  # subjects times counts; the turns of more outlast a slow spell anyway
+MAX_FOR_MORE_ROUNDS = 10  # subjects times counts; the turns of more outlast a slow spell anyway
 
 
 class Preset(NamedTuple):

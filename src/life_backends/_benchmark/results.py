@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args
 
 from .._system.caching import cached_property
-from .._system.errors import LifeError, counted, printable
+from .._system.errors import LifeError, escape_controls, pluralize
 from .._system.files import FileKind
 
 ResultStatus = Literal[
@@ -22,7 +22,7 @@ UNDECIDED = ("incomplete", "unchecked")  # verdicts that are neither right nor w
 
 KIND = FileKind("a file of results", rb'\A\s*\{\s*"machine_info"')
 SECTION, FORMAT = "life_backends", 1
-MOST_BYTES = 64 << 20
+MAX_BYTES = 64 << 20
 SHORTEST = 1e-15  # seconds
 IQR_PER_DEVIATION = 1.349  # for a normal distribution
 
@@ -191,12 +191,12 @@ def without_home(text: str) -> str:
 def read(path: Path) -> Results:
     try:
         with path.open("rb") as file:
-            document = json.loads(file.read(MOST_BYTES))
+            document = json.loads(file.read(MAX_BYTES))
     except OSError as error:
         raise LifeError(f"cannot read {path}: {error.strerror}") from None
     except (ValueError, RecursionError):
         raise LifeError(
-            f"{path} is not whole JSON of at most {MOST_BYTES >> 20} MiB; "
+            f"{path} is not whole JSON of at most {MAX_BYTES >> 20} MiB; "
             "it may have been cut short, so copy it or run `life bench` again"
         ) from None
     if not isinstance(document, dict) or SECTION not in document:
@@ -221,7 +221,9 @@ def parse(document: dict[str, Any]) -> Results:
         raise LookupError(*strangers)
     libraries = [f"{name} {version}" for name, version in section["libraries"].items()]
     return Results(
-        machine=_text(f"{machine['cpu']['brand_raw']}, {counted(machine['cpu']['count'], 'core')}"),
+        machine=_text(
+            f"{machine['cpu']['brand_raw']}, {pluralize(machine['cpu']['count'], 'core')}"
+        ),
         software=_text(
             ", ".join([machine["system"], f"Python {machine['python_version']}", *libraries])
         ),
@@ -307,7 +309,7 @@ def _backend_info(item: dict[str, Any]) -> BackendInfo:
 def _text(value: object) -> str:
     if not isinstance(value, str):
         raise TypeError(f"{value!r} is not text")
-    return printable(value.replace("\n", " "))
+    return escape_controls(value.replace("\n", " "))
 
 
 def _number(value: float, least: float = 0) -> float:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from .._adapters.base import OnStopwatch, seconds_so_far
+from .._adapters.base import SelfTimed, total_timed_seconds
 from .._backends.spec import BackendSpec
 from .._core.backend import PlaneColony
 from .._core.grid import digest
@@ -15,7 +15,7 @@ from .._system.resources import queued_seconds
 from .variation import Unmet
 from .workloads import Answer, Job, Played
 
-SHORTEST_TIME, LEAST_SHARE = 1e-9, 0.01
+SHORTEST_TIME, MIN_SHARE = 1e-9, 0.01
 
 _unmet = cache(Unmet)
 
@@ -32,7 +32,7 @@ class Elapsed(NamedTuple):
     """Less than 1 if other programs kept it waiting. Waiting by its own choice does not count."""
 
 
-def play_round(colonies: Sequence[Played], generations: int) -> None:
+def run_round(colonies: Sequence[Played], generations: int) -> None:
     for colony in colonies:
         colony.advance(generations)
 
@@ -41,7 +41,7 @@ def is_right(colony: Played, answer: Answer) -> bool:
     if not isinstance(colony, PlaneColony):
         return digest(colony).startswith(answer.digest)
     tree = colony.quadtree()
-    if not colony.knows_its_position and tree.box and answer.corner:
+    if not colony.tracks_position and tree.box and answer.corner:
         tree = quadtree_of_grid(PlaneGrid(tree), *answer.corner)
     return tree.digest.startswith(answer.digest)
 
@@ -50,15 +50,15 @@ def account_for_round(
     spec: BackendSpec, job: Job, colonies: Sequence[Played], generations: int
 ) -> Elapsed:
     """Plays it, and says where its time went."""
-    OnStopwatch.vary = _unmet(job.game.rule) if job.may_repeat else None
-    on_stopwatch, on_processor = seconds_so_far(), time.process_time()
+    SelfTimed.vary = _unmet(job.game.rule) if job.may_repeat else None
+    on_stopwatch, on_processor = total_timed_seconds(), time.process_time()
     queued, began = queued_seconds(), time.perf_counter()
     try:
-        play_round(colonies, generations)
+        run_round(colonies, generations)
     finally:
-        OnStopwatch.vary = None
+        SelfTimed.vary = None
     whole = max(time.perf_counter() - began, SHORTEST_TIME)
     cores = (time.process_time() - on_processor) / whole
-    own = seconds_so_far() - on_stopwatch if issubclass(spec.backend, OnStopwatch) else whole
+    own = total_timed_seconds() - on_stopwatch if issubclass(spec.backend, SelfTimed) else whole
     unhindered = 1 - (queued_seconds() - queued) / whole
-    return Elapsed(own, whole - own, cores, min(max(cores, unhindered, LEAST_SHARE), 1))
+    return Elapsed(own, whole - own, cores, min(max(cores, unhindered, MIN_SHARE), 1))

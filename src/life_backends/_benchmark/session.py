@@ -10,10 +10,10 @@ from typing import Any
 
 import pytest
 
-from .._conformance.check import USUAL
+from .._conformance.check import DEFAULT_OPTIONS
 from .._conformance.verdict import Verdict
 from .._core.game import Boundary
-from .._discovery.search.guesses import LARGEST_SIDE
+from .._discovery.search.guesses import MAX_GUESSED_SIDE
 from .._grading.subjects import Subject, check, check_all
 from .._grading.submission import Submission
 from .._system.resources import usable_cores
@@ -22,7 +22,7 @@ from .suite import Suite
 from .workloads import Workload
 
 HERE = Path(__file__).parent
-MOST_CHECKS = 4  # at a time
+MAX_CHECKS = 4  # at a time
 
 
 def measure(
@@ -33,7 +33,9 @@ def measure(
     show_progress: Callable[[str, int, int], None],
 ) -> dict[str, Any]:
     """The results file's content; after Ctrl-C, with as much as was measured."""
-    checks = check_all(subjects, boundary, USUAL, min(usable_cores(), MOST_CHECKS), show_progress)
+    checks = check_all(
+        subjects, boundary, DEFAULT_OPTIONS, min(usable_cores(), MAX_CHECKS), show_progress
+    )
     if len(work.own) == 1:
         pairs = zip(subjects, checks, strict=True)
         checks = [_at_one_size(*pair, boundary, work.own[0]) for pair in pairs]
@@ -46,9 +48,9 @@ def _at_one_size(
 ) -> Verdict:
     """As for `life verify`, --size gives code that has only that size a second chance."""
     is_guessed = isinstance(subject, Submission) and not subject.assignment
-    if verdict.passed or not is_guessed or max(workload.size) > LARGEST_SIDE:
+    if verdict.passed or not is_guessed or max(workload.size) > MAX_GUESSED_SIDE:
         return verdict
-    again = check(subject, boundary, USUAL._replace(size=workload.size))
+    again = check(subject, boundary, DEFAULT_OPTIONS._replace(size=workload.size))
     return again if again.passed else verdict
 
 

@@ -13,10 +13,10 @@ from .._conformance.verdict import Verdict
 from . import child
 from .document import Document, Entry, join_rounds
 from .presets import Preset
-from .timer import MOST_COPIES, Plan, Timer, Unranked
+from .timer import MAX_COPIES, Plan, Timer, Unranked
 from .workloads import Workload
 
-MOST_PROCESSES = 36  # that wait for their turns at one time, each with its memory
+MAX_PROCESSES = 36  # that wait for their turns at one time, each with its memory
 
 
 class Turn(NamedTuple):
@@ -79,8 +79,8 @@ class Suite:
         self._show_progress = show_progress
         counts = dict.fromkeys(workload.threads for workload in workloads)
         self._timers = [{n: Timer(check, preset, n) for n in counts} for check in checks]
-        indexes = range(MOST_COPIES * preset.rounds)
-        together = max(MOST_PROCESSES // len(counts), 2)
+        indexes = range(MAX_COPIES * preset.rounds)
+        together = max(MAX_PROCESSES // len(counts), 2)
         # A workload's rounds lie far apart, so that no one slow spell has them all.
         self._turns = [
             Turn(round, workload, timers[workload.threads], indexes[round :: preset.rounds])

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
-from .._backends.workers import worker_for
+from .._backends.workers import create_worker
 from .._conformance.verdict import Verdict
 from .._core.backend import Adapter
 from .._core.game import BOUNDARIES, Boundary, Game
 from .._core.grid import Size
-from .._system.errors import BackendFault, Hung, LifeError, WrongOutput
-from .._system.limits import MOST_BYTES
+from .._system.errors import BackendError, LifeError, LimitExceeded, WrongOutput
+from .._system.limits import MAX_BYTES
 from . import child
 from .forecast import hopeless_seconds
 from .presets import SMALL, Preset
@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 FEWEST_ROUNDS = 3
 SHORTEST_ROUND = 0.04  # seconds; a quicker subject plays several colonies in a round
-LONGEST_OVERHEAD, MOST_COPIES, MOST_CELLS_LOADED = 0.1, 1000, 1 << 28
+LONGEST_OVERHEAD, MAX_COPIES, MAX_CELLS_LOADED = 0.1, 1000, 1 << 28
 GRACE_SECONDS = 30
 BYTES_A_CELL = 32  # for a large workload, on top of the memory that a check allows
 
@@ -42,8 +42,8 @@ def boundary_for(check: Verdict, workload: Workload) -> Boundary:
     played = [boundary for boundary in BOUNDARIES if check.coverage.includes(Game(rule, boundary))]
     if check.only_size not in (None, workload.grid_size) and played != ["plane"]:
         raise Unranked("unsupported", f"It plays only {check.only_size}.")
-    if check.asked and not check.asked.include(workload.grid_size):
-        raise Unranked("unsupported", f"The assignment's sizes are: {check.asked}.")
+    if check.required_sizes and not check.required_sizes.include(workload.grid_size):
+        raise Unranked("unsupported", f"The assignment's sizes are: {check.required_sizes}.")
     if workload.rows_each and check.summary.program:
         raise Unranked("unsupported", "It would be launched anew for each grid.")
     if wanted == "plane" and check.summary.program:
@@ -61,7 +61,9 @@ def _require_passed(check: Verdict) -> None:
     if check.status in UNDECIDED:
         raise Unranked("unsupported", check.reason)
     if not check.passed:
-        raise Unranked(status_of(check.fault) if check.fault else "wrong", check.reason)
+        raise Unranked(
+            status_of(check.backend_error) if check.backend_error else "wrong", check.reason
+        )
 
 
 def require_quick_enough(round_seconds: float | None, budget: float) -> None:
@@ -72,10 +74,10 @@ def require_quick_enough(round_seconds: float | None, budget: float) -> None:
         raise Unranked("too-slow", reason, round_seconds)
 
 
-def status_of(fault: BackendFault) -> ResultStatus:
-    if isinstance(fault, Hung):
+def status_of(backend_error: BackendError) -> ResultStatus:
+    if isinstance(backend_error, LimitExceeded):
         return "timeout"
-    return "wrong" if isinstance(fault, WrongOutput) else "crashed"
+    return "wrong" if isinstance(backend_error, WrongOutput) else "crashed"
 
 
 class Plan(NamedTuple):
@@ -97,7 +99,7 @@ class Timer:
         self.startup: child.Startup | None = None
         target = check.spec.target if check.spec and check.passed else ""
         place = target.workspace if isinstance(target, Adapter) else str(target)
-        self._worker = worker_for(place, threads)
+        self._worker = create_worker(place, threads)
         # Those of `mpi` are its ranks, which then have one each.
         own_threads = threads and (1 if target == "mpi" else threads)
         self._spec = check.spec and replace(check.spec, threads=own_threads)
@@ -112,10 +114,10 @@ class Timer:
         timeout = GRACE_SECONDS + 2 * self._preset.budget
         try:
             return self._worker.call(function, self._spec, *arguments, timeout=timeout)
-        except BackendFault as error:
+        except BackendError as error:
             if not self._worker.is_running:
                 self._plans.clear()  # the next process must be warmed up for each again
-            if type(error) is BackendFault and self._may_refuse_by_raising():
+            if type(error) is BackendError and self._may_refuse_by_raising():
                 reason = f"Its sizes are {self.check.sizes}, and it {error}."
                 raise Unranked("unsupported", reason) from None
             raise Unranked(status_of(error), f"It {error}.") from None
@@ -123,7 +125,9 @@ class Timer:
             raise Unranked("unsupported", str(error)) from None
 
     def _may_refuse_by_raising(self) -> bool:
-        return self.check.was_discovered and not (self.check.takes_usual_sizes or self.check.asked)
+        return self.check.was_discovered and not (
+            self.check.takes_usual_sizes or self.check.required_sizes
+        )
 
     def plan(self, workload: Workload) -> Plan:
         if workload not in self._plans:
@@ -132,7 +136,7 @@ class Timer:
 
     def _warm_up(self, workload: Workload) -> Plan:
         boundary, budget = boundary_for(self.check, workload), self._preset.budget
-        needed = MOST_BYTES + BYTES_A_CELL * math.prod(workload.size)
+        needed = MAX_BYTES + BYTES_A_CELL * math.prod(workload.size)
         self._worker.most_bytes = max(self._worker.most_bytes, needed)
         game = workload.game._replace(boundary=boundary)
         self.startup = self.startup or self.call(child.start_up, self._first_jobs(game))
@@ -146,8 +150,8 @@ class Timer:
             raise Unranked("unsupported", "One generation cannot be told from its start-up.")
         most_copies = min(
             LONGEST_OVERHEAD / (warm_up.load_seconds + warm_up.stepping.converting),
-            MOST_CELLS_LOADED / math.prod(workload.size),
-            MOST_COPIES,
+            MAX_CELLS_LOADED / math.prod(workload.size),
+            MAX_COPIES,
         )
         rounds = min(self._preset.rounds, int(budget / seconds))
         copies = max(1, int(min(SHORTEST_ROUND / seconds, most_copies)))

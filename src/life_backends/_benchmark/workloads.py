@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from .._backends.spec import BackendSpec, choose
+from .._backends.spec import BackendSpec, choose_backend
 from .._core.backend import Colony, PlaneColony
 from .._core.game import LIFE, Boundary, Game
 from .._core.grid import (
@@ -35,9 +35,9 @@ from .._core.quadtree_builder import quadtree_of_grid
 from .._core.soup import Soup
 from .._formats.reading import read_built_in, read_pattern
 from .._simulation.placement import resolve_start
-from .._simulation.stack_runner import StackPlayer
+from .._simulation.stack_runner import StackRunner
 from .._system.caching import cached_property
-from .._system.errors import counted
+from .._system.errors import pluralize
 from .._system.resources import require_memory
 from .variation import Moved, Rearranged
 
@@ -51,10 +51,10 @@ DENSITY, SEED = 0.5, 1
 SETTLING_GENERATIONS = 6000
 SHORT_RUN, LONG_RUN = 48, 240
 FRESH, SETTLED, STACK = "fresh soup", "settled soup", "many grids at once"
-LEAST_LASTING_SIDE = 32  # a smaller soup often settles within a round
+MIN_LASTING_SIDE = 32  # a smaller soup often settles within a round
 PLANE_MARGIN = 7  # room for sparks
-MOST_DRAWS = 20
-MOST_FOR_THE_ORACLE = 1 << 35  # cell updates, or about a minute
+MAX_DRAWS = 20
+MAX_FOR_THE_ORACLE = 1 << 35  # cell updates, or about a minute
 
 _owners: dict[int, str] = {}  # of the starts that have been given out, by their hashes
 
@@ -89,7 +89,7 @@ def _share_awake(grid: Grid, game: Game) -> float:
 class Stack(Grid):
     """Many grids, which go to the backend as an array and come back as one."""
 
-    def __init__(self, start: Grid, rows_each: int, player: StackPlayer) -> None:
+    def __init__(self, start: Grid, rows_each: int, player: StackRunner) -> None:
         self.width, self.height, self._player = start.width, start.height, player
         self.grids = start.to_array().reshape(-1, rows_each, start.width)
 
@@ -119,7 +119,7 @@ class Job(NamedTuple):
 
     def load(self, spec: BackendSpec, threads: int | None = None) -> Played:
         if self.rows_each:
-            return Stack(self.start, self.rows_each, StackPlayer(spec, self.game, threads))
+            return Stack(self.start, self.rows_each, StackRunner(spec, self.game, threads))
         if self.game.boundary == "plane":
             tree = quadtree_of_grid(self.start, *self.corner)
             return spec.load_on_plane(tree, self.game.rule, threads)
@@ -157,13 +157,13 @@ class Workload:
         return Size(self.size.width, self.rows_each or self.size.height)
 
     def on_threads(self, count: int) -> "Workload":
-        return replace(self, name=f"{self.name}, {counted(count, 'thread')}", threads=count)
+        return replace(self, name=f"{self.name}, {pluralize(count, 'thread')}", threads=count)
 
     def job(self, boundary: Boundary, index: int) -> Job:
         """Trial runs take theirs from below 0."""
         corner = (-PLANE_MARGIN, -PLANE_MARGIN) if self.future else (0, 0)
         side = min(self.size)
-        lasts = side >= LEAST_LASTING_SIDE and self.generations <= max(SHORT_RUN, side)
+        lasts = side >= MIN_LASTING_SIDE and self.generations <= max(SHORT_RUN, side)
         may_repeat = not (self.is_soup and lasts)
         game = self.game._replace(boundary=boundary)
         start = self._start_number(index)
@@ -172,7 +172,7 @@ class Workload:
     def _start_number(self, index: int) -> PackedGrid:
         """If chance gives one that is taken, it draws again. A tiny grid may run out of them."""
         owner = f"{self.fingerprint} {index}"
-        for draw in range(MOST_DRAWS):
+        for draw in range(MAX_DRAWS):
             seed = int.from_bytes(hashlib.sha256(f"{owner} {draw}".encode()).digest()[:8])
             if self.is_soup:
                 start = in_memory(Soup(self.size, DENSITY, seed))
@@ -195,7 +195,7 @@ class Workload:
         """The first is the oracle's. That is too slow for the others, which are the engine's."""
         key = job.game.boundary, index
         if key not in self.answers:
-            is_small = math.prod(self.size) * self.generations <= MOST_FOR_THE_ORACLE
+            is_small = math.prod(self.size) * self.generations <= MAX_FOR_THE_ORACLE
             ask = self._ask_oracle if index == 0 and is_small else _ask_engine
             self.answers[key] = self.future or ask(job)
         return self.answers[key]
@@ -232,7 +232,7 @@ def _ask_engine(job: Job) -> Answer:
 
 @cache
 def _engine() -> BackendSpec:
-    return choose("auto")
+    return choose_backend("auto")
 
 
 def _on_plane(tree: Quadtree) -> Answer:

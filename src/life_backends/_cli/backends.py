@@ -6,7 +6,7 @@ import click
 
 from .._backends.registry import ignored_plugins
 from .._conformance.verify import backends
-from .._system.errors import printable
+from .._system.errors import escape_controls
 from .._system.messages import note
 from . import common
 
@@ -25,4 +25,4 @@ def command(as_json: bool) -> None:
         head = f"{entry['name']:{column}}  {'available' if entry['available'] else 'missing':9}  "
         text = entry["reason"] or entry["description"] or "a plugin"
         wrapped = textwrap.fill(text, 79, initial_indent=head, subsequent_indent=" " * len(head))
-        print(printable(wrapped))
+        print(escape_controls(wrapped))

@@ -10,8 +10,8 @@ from .._backends.registry import ignored_plugins
 from .._benchmark.bench import BUDGETS, EXPORTERS, REPORTS, bench
 from .._benchmark.presets import PRESETS
 from .._system import interrupts
-from .._system.errors import LifeError, quoted
-from .._system.files import check_output, is_same_place
+from .._system.errors import LifeError, short_repr
+from .._system.files import check_output, is_same_path
 from .._system.messages import note
 from . import common, streams
 from .common import FILE
@@ -22,7 +22,7 @@ from .report import baseline_option
 def _parse_counts(text: str) -> list[int]:
     counts = text.replace(",", " ").split()
     if not all(count.isdecimal() and len(count) < 10 for count in counts):
-        raise click.BadParameter(f"{quoted(text)} is not a list of counts such as 1,2,4.")
+        raise click.BadParameter(f"{short_repr(text)} is not a list of counts such as 1,2,4.")
     return [*map(int, counts)]
 
 
@@ -110,7 +110,7 @@ def command(
     for path, extension in formats.items():
         check_output(path, EXPORTERS[extension].kind)
     for page in pages:
-        if any(is_same_place(page, output) for output in outputs):
+        if any(is_same_path(page, output) for output in outputs):
             raise LifeError(f"-o and --html both name {page}; change one")
     for warning in ignored_plugins():
         note(warning)

@@ -13,7 +13,7 @@ import click
 from .._core.game import BOUNDARIES
 from .._core.grid import Size, checked_size
 from .._system import interrupts
-from .._system.errors import LifeError, quoted
+from .._system.errors import LifeError, short_repr
 from .._system.files import Exporter, by_extension, check_output
 from .._system.messages import note
 from .._system.programs import IS_WINDOWS
@@ -68,7 +68,7 @@ class Number(click.FloatRange):
         value = str(value).removesuffix("%")
         number = float(super().convert(value, param, ctx))
         if math.isnan(number):
-            self.fail(f"{quoted(value)} is not a number.", param, ctx)
+            self.fail(f"{short_repr(value)} is not a number.", param, ctx)
         return number
 
 
@@ -109,13 +109,13 @@ def parse_generations(text: str) -> int:
     is_number = re.fullmatch(r"\+?\d{1,40}(\.\d{0,40})?(e\+?\d{1,2})?", plain)
     if is_number and (number := Fraction(plain)).denominator == 1:
         return int(number)
-    raise click.BadParameter(f"{quoted(text)} is not a whole number such as 1000, 1e6 or 2^20.")
+    raise click.BadParameter(f"{short_repr(text)} is not a whole number such as 1000, 1e6 or 2^20.")
 
 
 def parse_size(text: str) -> Size:
     match = re.fullmatch(r"\s*([0-9]{1,20})(?:\s*[xX×]\s*([0-9]{1,20}))?\s*", text)
     if not match:
-        raise LifeError(f"cannot read the size {quoted(text)}; write it like 512 or 80x24")
+        raise LifeError(f"cannot read the size {short_repr(text)}; write it like 512 or 80x24")
     return checked_size(int(match[1]), int(match[2] or match[1]))
 
 

@@ -10,8 +10,8 @@ import click
 from .. import __version__
 from .._backends.workers import join_launched_job
 from .._system import interrupts, messages
-from .._system.errors import BackendFault, LifeError, one_line
-from .._system.messages import abandon, note
+from .._system.errors import BackendError, LifeError, describe_error
+from .._system.messages import discard_output, note
 from .._system.programs import IS_WINDOWS
 from . import streams
 from .common import BAD_INPUT, WRONG, backends_named
@@ -65,7 +65,7 @@ def run_command(arguments: list[str]) -> int:
         status = _report(error)
         with suppress(OSError):
             sys.stdout.flush()
-        abandon(sys.stdout)
+        discard_output(sys.stdout)
     return status
 
 
@@ -86,7 +86,7 @@ def _report(error: BaseException) -> int:
         case click.UsageError():
             command = error.ctx.command_path if error.ctx else "life"
             note(f"{error.format_message()} See `{command} --help`.")
-        case BackendFault():
+        case BackendError():
             note(f"the backend failed: {error}")
             return WRONG
         case LifeError():
@@ -96,6 +96,6 @@ def _report(error: BaseException) -> int:
         case OSError():
             note(f"{error.strerror or error}" + (f": {error.filename}" if error.filename else ""))
         case _:
-            note(f"the backend or this program failed: {one_line(error)}")
+            note(f"the backend or this program failed: {describe_error(error)}")
             return WRONG
     return BAD_INPUT

@@ -4,7 +4,7 @@ import sys
 import time
 from typing import TYPE_CHECKING, Self
 
-from .._system.errors import printable
+from .._system.errors import escape_controls
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -32,7 +32,7 @@ class ProgressBar:
             return
         bar = self._bar = self._bar or self._start()
         # Drawn here and not by a thread of its own, which would disturb what is being timed.
-        bar.update(bar.task_ids[0], description=printable(text), completed=done, total=total)
+        bar.update(bar.task_ids[0], description=escape_controls(text), completed=done, total=total)
         if time.monotonic() - self._drawn > 0.1:
             bar.refresh()
             self._drawn = time.monotonic()

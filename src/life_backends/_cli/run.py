@@ -16,10 +16,10 @@ from .._simulation.output.saving import check_can_save, is_earlier_output
 from .._simulation.simulation import Simulation
 from .._simulation.start import current_snapshot, make_start
 from .._system import interrupts
-from .._system.errors import CannotWrite, LifeError, quoted
-from .._system.files import head_of
+from .._system.errors import CannotWrite, LifeError, short_repr
+from .._system.files import read_head
 from .._system.interrupts import CtrlC
-from .._system.messages import abandon, note
+from .._system.messages import discard_output, note
 from . import common, streams
 from .common import FILE
 from .progress import ProgressBar
@@ -40,7 +40,7 @@ FOR_RECORD = (
 def _parse_placement(text: str) -> tuple[str, tuple[int, int], str | None]:
     if not (match := PLACEMENT.fullmatch(text)):
         raise LifeError(
-            f"cannot read --place {quoted(text)}; write it like glider@10,5 or glider@10,5:rot90"
+            f"cannot read --place {short_repr(text)}; write it like glider@10,5 or glider@10,5:rot90"
         )
     return match[1], (int(match[2]), int(match[3])), match[4]
 
@@ -193,7 +193,7 @@ def _show(summary: Summary, options: Options, output: TextIO, failures: str) -> 
             print(summary.last_line(), file=output)
         output.flush()
     except OSError as error:
-        abandon(output)
+        discard_output(output)
         if failures or not streams.is_closed_pipe(error):
             if (problem := f"cannot write standard output: {error.strerror}") not in failures:
                 note(problem)
@@ -229,7 +229,7 @@ def _refuse_a_pattern_taken_for_an_output(options: Options, start: Snapshot) -> 
     """
     asks_for_a_start = options.place or (options.size, options.density, options.seed) != (None,) * 3
     for path in [*options.outputs, *filter(None, [options.checkpoint])]:
-        if path.name.lower().endswith(tuple(WRITERS)) and head_of(path):
+        if path.name.lower().endswith(tuple(WRITERS)) and read_head(path):
             check_can_save(path, start)  # its refusals are more specific
             if not (asks_for_a_start and is_earlier_output(path, start)):
                 raise CannotWrite(

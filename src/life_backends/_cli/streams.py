@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
 from typing import TextIO
 
-from .._system.messages import abandon
+from .._system.messages import discard_output
 from .._system.programs import IS_WINDOWS
 
 UNENCODABLE = "backslashreplace"  # a question mark could make two names look alike
@@ -34,7 +34,7 @@ def reader_may_leave() -> Iterator[None]:
     except OSError as error:
         if not is_closed_pipe(error):
             raise
-        abandon(sys.stdout)
+        discard_output(sys.stdout)
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from .._simulation.repetition import repetition_in
 from .._simulation.simulation import Simulation
 from .._simulation.start import Start, current_snapshot
 from .._system.caching import cached_property
-from .._system.errors import printable
+from .._system.errors import escape_controls
 from .._system.messages import note
 
 LARGEST_PRINTED = Size(120, 64)
@@ -60,7 +60,7 @@ class Summary:
             facts.append(f"digest {simulation.digest[:16]}")
         ending = ENDINGS[recording.reason].format(recording.period)
         result = f"{ending} at generation {recording.generation}, population {recording.population}"
-        return printable(f"{result} ({', '.join(facts)}){self._repetition()}")
+        return escape_controls(f"{result} ({', '.join(facts)}){self._repetition()}")
 
     def _repetition(self) -> str:
         if self.recording.reason != "limit" or self.recording.generation == self.start.generation:

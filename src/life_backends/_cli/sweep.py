@@ -8,9 +8,9 @@ from typing import Any
 import click
 
 from .._analysis.sweep.report import EXPORTERS
-from .._analysis.sweep.sweep import DEFAULT_LIMIT, MOST_DENSITIES, sweep
+from .._analysis.sweep.sweep import DEFAULT_LIMIT, MAX_DENSITIES, sweep
 from .._core.game import GRID_BOUNDARIES
-from .._system.errors import quoted
+from .._system.errors import short_repr
 from . import common, streams
 from .progress import ProgressBar
 
@@ -21,10 +21,10 @@ def _parse_densities(text: str) -> list[float]:
     """In fractions, so that the third of 0.05:0.95:0.05 is just the density that 0.15 is."""
     parts = text.split(":")
     if len(parts) not in (1, 3) or not all(map(DECIMAL.fullmatch, parts)):
-        raise click.BadParameter(f"{quoted(text)} is not like 0.05:0.95:0.05, or one density.")
+        raise click.BadParameter(f"{short_repr(text)} is not like 0.05:0.95:0.05, or one density.")
     first, last, step = map(Fraction, parts if len(parts) == 3 else [text, text, "1"])
-    if not (step and first <= last and (last - first) // step < MOST_DENSITIES):
-        raise click.BadParameter(f"{quoted(text)} must rise, in under {MOST_DENSITIES:,} steps.")
+    if not (step and first <= last and (last - first) // step < MAX_DENSITIES):
+        raise click.BadParameter(f"{short_repr(text)} must rise, in under {MAX_DENSITIES:,} steps.")
     return [float(first + step * count) for count in range((last - first) // step + 1)]
 
 

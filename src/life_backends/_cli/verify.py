@@ -16,18 +16,18 @@ from .._grading.reports.files import EXPORTERS, check_feedback_folder
 from .._grading.reports.overview import overview, warnings_for
 from .._grading.reports.services import ONLY_ONE
 from .._grading.uploads import is_zip
-from .._grading.verify_all import MOST_JOBS, TIMEOUTS, save_feedback, save_verdicts, verify_all
+from .._grading.verify_all import MAX_JOBS, TIMEOUTS, save_feedback, save_verdicts, verify_all
 from .._report import text
 from .._report.contents import short_names
 from .._system import interrupts
-from .._system.errors import LifeError, printable
+from .._system.errors import LifeError, escape_controls
 from .._system.messages import note
 from . import common, streams
 from .progress import ProgressBar
 
 MARKS = {"pass": "ok", "fail": "FAIL", "not covered": "-", "not run": "?"}
 NAME_COLUMNS = 12
-MOST_SHOWN_IN_FULL = 3
+MAX_SHOWN_IN_FULL = 3
 
 
 @click.command("verify")
@@ -51,7 +51,7 @@ MOST_SHOWN_IN_FULL = 3
 @click.option(
     "-j",
     "--jobs",
-    type=click.IntRange(1, MOST_JOBS),
+    type=click.IntRange(1, MAX_JOBS),
     default=1,
     metavar="N",
     help="How many to check at a time.  [default: 1]",
@@ -140,7 +140,7 @@ def _is_one(paths: tuple[str, ...], options: dict[str, Any]) -> bool:
 
 def _show_submissions(verdicts: list[Verdict]) -> None:
     """Of a whole class, only the accounts of what failed, and then the overview."""
-    is_class = len(verdicts) > MOST_SHOWN_IN_FULL
+    is_class = len(verdicts) > MAX_SHOWN_IN_FULL
     shown = [verdict for verdict in verdicts if not (is_class and verdict.passed)]
     # The same advice, such as an assignment to fill in, is given once.
     unchecked = {tuple(v.notes): v for v in reversed(shown) if v.status == "unchecked"}
@@ -156,7 +156,7 @@ def _show_backends(verdicts: list[Verdict]) -> None:
     names = short_names([verdict.backend for verdict in verdicts])
     print(f"{'backend':{NAME_COLUMNS}}", *(f"{group:4}" for group in GROUPS), "verdict")
     for verdict in verdicts:
-        name = printable(names[verdict.backend])
+        name = escape_controls(names[verdict.backend])
         if len(name) > NAME_COLUMNS:  # it gets a line of its own
             name += "\n" + " " * NAME_COLUMNS
         marks = (f"{MARKS[verdict.groups.get(g, 'not run')]:{max(4, len(g))}}" for g in GROUPS)

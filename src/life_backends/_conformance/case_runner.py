@@ -10,17 +10,23 @@ from .._adapters.function import FunctionBackend
 from .._adapters.program import Program, ProgramBackend
 from .._backends.spec import BackendSpec
 from .._core.backend import Backend, PlaneColony
-from .._core.capabilities import HasOwnPlane
+from .._core.capabilities import SupportsPlane
 from .._core.game import Game
 from .._core.grid import Box, Cells, Size, grid_from, pack
 from .._core.oracle import expected_after
 from .._core.plane import PlaneGrid
 from .._core.quadtree import Quadtree
 from .._core.quadtree_builder import quadtree_of_grid
-from .._simulation.stack_runner import StackPlayer, plays_stacks
-from .._system.errors import InconsistentMethod, LifeError, Unsupported, WrongOutput, fault_of
+from .._simulation.stack_runner import StackRunner, supports_stacks
+from .._system.errors import (
+    InconsistentMethod,
+    LifeError,
+    Unsupported,
+    WrongOutput,
+    to_backend_error,
+)
 from .cases.case import Case
-from .sizes import Sizes
+from .sizes import RequiredSizes
 
 if TYPE_CHECKING:
     from .._system.worker import Worker
@@ -32,20 +38,20 @@ IMPORT_SECONDS = 30
 SLOWEST_CELLS_A_SECOND = 20_000
 
 
-class Summary(NamedTuple):
+class BackendSummary(NamedTuple):
     """What the checker must know of a backend, whose class stays in its own process."""
 
     description: str = ""
     could_take_lists: bool = False
-    has_own_plane: bool = False
+    supports_plane: bool = False
     program: Program | None = None
-    plays_stacks: bool = False
+    supports_stacks: bool = False
     families: tuple[str, ...] = ()
 
     def is_for(self, case: Case) -> bool:
         """What a backend need not offer is no gap in its check."""
         is_offered = case.game.rule.family in ("life-like", *self.families)
-        return is_offered and (self.plays_stacks or not case.others_in_stack)
+        return is_offered and (self.supports_stacks or not case.others_in_stack)
 
 
 @dataclass
@@ -56,7 +62,7 @@ class CaseRunner:
     worker: "Worker | None" = None
     timeout: float = CASE_SECONDS
     only_size: Size | None = None
-    asked: Sizes | None = None
+    required_sizes: RequiredSizes | None = None
     """If an assignment says which sizes are to be played."""
     only_conway: bool = False
     excuses_tiny_sizes: bool = False
@@ -64,13 +70,13 @@ class CaseRunner:
     excuses_errors: bool = False
     """Whether an error that comes on every grid of one size is."""
 
-    def summary(self) -> Summary:
+    def summary(self) -> BackendSummary:
         return self.call(_summary, seconds=max(self.timeout, IMPORT_SECONDS))
 
     def play(self, case: Case) -> list[Cells]:
-        """The grid after each call. Raises BackendFault or Unsupported."""
+        """The grid after each call. Raises BackendError or Unsupported."""
         if not self.is_asked(case):
-            raise Unsupported(f"the sizes that are asked for are: {self.asked}")
+            raise Unsupported(f"the sizes that are asked for are: {self.required_sizes}")
         return self.call(_play, case, seconds=self.seconds_for([case]))
 
     def answer(self, case: Case) -> Cells | None:
@@ -81,10 +87,14 @@ class CaseRunner:
             return None
 
     def is_asked(self, case: Case) -> bool:
-        return not self.asked or self.asked.include(case.size) or case.game.boundary == "plane"
+        return (
+            not self.required_sizes
+            or self.required_sizes.include(case.size)
+            or case.game.boundary == "plane"
+        )
 
     def excuse_sizes(self, does: bool) -> None:
-        self.excuses_tiny_sizes = self.excuses_errors = does and not self.asked
+        self.excuses_tiny_sizes = self.excuses_errors = does and not self.required_sizes
 
     def stderr(self) -> bytes:
         """What it wrote there during the last call."""
@@ -100,14 +110,14 @@ class CaseRunner:
         return function(self.spec, *arguments)
 
 
-def _summary(spec: BackendSpec) -> Summary:
+def _summary(spec: BackendSpec) -> BackendSummary:
     backend = spec.backend
-    return Summary(
+    return BackendSummary(
         spec.describe(),
         could_take_lists=issubclass(backend, FunctionBackend) and not backend.takes_lists,
-        has_own_plane=issubclass(backend, HasOwnPlane),
+        supports_plane=issubclass(backend, SupportsPlane),
         program=backend.program if issubclass(backend, ProgramBackend) else None,
-        plays_stacks=plays_stacks(backend),
+        supports_stacks=supports_stacks(backend),
         families=tuple(backend.families),
     )
 
@@ -118,7 +128,7 @@ def _play(spec: BackendSpec, case: Case) -> list[Cells]:
     except LifeError:
         raise
     except (Exception, SystemExit) as error:
-        raise fault_of(error) from error
+        raise to_backend_error(error) from error
 
 
 def _on_grid(spec: BackendSpec, case: Case) -> list[Cells]:
@@ -148,13 +158,13 @@ def _on_plane(spec: BackendSpec, case: Case) -> list[Cells]:
             colony.copy().advance(1)
         colony.advance(generations)
         tree = colony.quadtree()
-        if not colony.knows_its_position and tree.box and right.box:
+        if not colony.tracks_position and tree.box and right.box:
             tree = quadtree_of_grid(PlaneGrid(tree), right.box.left, right.box.top)
         frames.append(PlaneGrid(tree, window).to_array())
         if np.array_equal(frames[-1], PlaneGrid(right, window).to_array()):
             if tree.digest != right.digest:
                 raise WrongOutput("gave the wrong cells outside the grid that it began in")
-            if colony.knows_its_position:
+            if colony.tracks_position:
                 _check_on_plane(spec, colony, right)
     return frames
 
@@ -189,7 +199,7 @@ def _check_comparing(spec: BackendSpec, game: Game, colony: Backend, cells: Cell
 
 def _check_stack(spec: BackendSpec, case: Case) -> None:
     grids, generations = case.stack(), sum(case.calls)
-    for index, after in enumerate(StackPlayer(spec, case.game).step(grids, generations)):
+    for index, after in enumerate(StackRunner(spec, case.game).step(grids, generations)):
         if not np.array_equal(after, expected_after(grids[index], generations, case.game)):
             raise InconsistentMethod(
                 f"was right alone, but step_stack() gave the wrong cells for grid {index} "

@@ -6,28 +6,28 @@ from typing import NamedTuple
 
 from .._backends.registry import built_in
 from .._backends.spec import BackendSpec
-from .._backends.workers import worker_for
+from .._backends.workers import create_worker
 from .._core.grid import Size
-from .._system.errors import BackendFault, LifeError, Unavailable
+from .._system.errors import BackendError, LifeError, Unavailable
 from .._system.scratch import Workspace
 from .._system.worker import Worker
 from .case_runner import CASE_SECONDS, CaseRunner
 from .cases.on_grids import GROUPS
 from .checker import Checker
 from .missing_files import notes_on_copy
-from .sizes import Sizes
+from .sizes import RequiredSizes
 from .verdict import Verdict
 
 CASES_TO_A_CHECK = 8  # how many times the limit for one case a whole check may take
 
 
-class Options(NamedTuple):
+class CheckOptions(NamedTuple):
     """What the flags of `life verify` ask for."""
 
     timeout: float = CASE_SECONDS
     strict: bool = False
     size: Size | None = None
-    asked: Sizes | None = None
+    required_sizes: RequiredSizes | None = None
     """The sizes that an assignment asks for."""
     cancelled: Event | None = None
     """Once it is set, every check that is under way raises Cancelled."""
@@ -43,17 +43,17 @@ class Options(NamedTuple):
         return (*strict, "--size", str(self.size)) if self.size else strict
 
 
-USUAL = Options()
+DEFAULT_OPTIONS = CheckOptions()
 
 
-def check_here(spec: BackendSpec, groups: Iterable[str] = GROUPS) -> Verdict:
+def check_in_process(spec: BackendSpec, groups: Iterable[str] = GROUPS) -> Verdict:
     try:
         return Checker(CaseRunner(spec)).check(groups)
     except Unavailable as error:
         return Verdict(spec.name, "unavailable", str(error))
 
 
-def check_in_child(spec: BackendSpec, options: Options = USUAL) -> Verdict:
+def check_in_child(spec: BackendSpec, options: CheckOptions = DEFAULT_OPTIONS) -> Verdict:
     # Ours are known to end, and some take a minute to compile for so many sizes.
     seconds = None if built_in(spec.target) else options.whole_seconds
 
@@ -61,27 +61,29 @@ def check_in_child(spec: BackendSpec, options: Options = USUAL) -> Verdict:
         runner = CaseRunner(spec, worker, options.timeout, options.size)
         return Checker(runner, options.strict, seconds).check()
 
-    return in_worker(check, spec.name, spec.name, options)
+    return check_in_worker(check, spec.name, spec.name, options)
 
 
-def in_worker(
+def check_in_worker(
     check: Callable[[Worker], Verdict],
     name: str,
     subject: str | Workspace,
-    options: Options,
+    options: CheckOptions,
     threads: int | None = None,
 ) -> Verdict:
     """A subject that cannot be loaded gets a verdict too, so that the others' checks go on."""
     try:
-        worker = worker_for(subject, threads)
+        worker = create_worker(subject, threads)
     except LifeError as error:
         return Verdict(name, "unavailable", str(error))
     worker.cancelled = options.cancelled or worker.cancelled
     try:
         with worker:
             verdict = check(worker)
-    except BackendFault as error:
-        verdict = Verdict(name, "fail", f"While it was being loaded, it {error}.", fault=error)
+    except BackendError as error:
+        verdict = Verdict(
+            name, "fail", f"While it was being loaded, it {error}.", backend_error=error
+        )
         verdict.note_stderr(worker.stderr)
     except LifeError as error:
         verdict = Verdict(name, "unavailable", str(error))

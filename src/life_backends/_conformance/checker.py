@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from .._core.game import BOUNDARIES, GRID_BOUNDARIES, Boundary, Game
 from .._core.grid import Size
-from .._system.errors import Crashed, Hindered, Hung, Unsupported
+from .._system.errors import Crashed, LimitExceeded, MissingResource, Unsupported
 from .._system.limits import TimeLimit
 from .case_runner import CaseRunner
 from .cases.case import Case
 from .cases.of_one_size import MANY_SQUARES, USUAL_SQUARES, cases_of_sizes
 from .cases.on_grids import GROUPS, cases
-from .coverage import ANY, LEAST_TELLING_SIDE, LEAST_USUAL_SIDE
+from .coverage import ANY, MIN_TELLING_SIDE, MIN_USUAL_SIDE
 from .diagnosis.explanations import EDGE_MISTAKES
 from .diagnosis.finding import Finding
 from .diagnosis.mistakes import diagnose
@@ -81,7 +81,7 @@ class Checker:
             # Later failures are most likely the same defect, so only the first is explained.
             if failure and not self._first:
                 self._first = Found(group, failure)
-            if failure and isinstance(failure.fault, Crashed | Hung):
+            if failure and isinstance(failure.backend_error, Crashed | LimitExceeded):
                 break
         self._conclude()
         return verdict
@@ -90,7 +90,7 @@ class Checker:
         if self._runner.spec.boundary:
             return (self._runner.spec.boundary,)
         # Any other backend plays the plane through its dead edges, so checking those is enough.
-        return BOUNDARIES if self._verdict.summary.has_own_plane else GRID_BOUNDARIES
+        return BOUNDARIES if self._verdict.summary.supports_plane else GRID_BOUNDARIES
 
     def _play_group(self, group: str) -> Failure | None:
         self._verdict.groups[group] = "not covered"
@@ -109,13 +109,15 @@ class Checker:
     def _spare_sizes(self, group: str, boundary: Boundary, declined: list[Case]) -> list[Size]:
         """Sizes with which to make up for the cases that were declined."""
         game = Game(boundary=boundary)
-        is_short = any(c.game == game and min(c.size) >= LEAST_USUAL_SIDE for c in declined)
+        is_short = any(c.game == game and min(c.size) >= MIN_USUAL_SIDE for c in declined)
         if not is_short or self._runner.only_size or boundary == "plane":
             return []
         if group == "sizes":
             return MANY_SQUARES
-        if self._runner.asked:
-            side = min(USUAL_SQUARES[-1].width, self._runner.asked.largest or LARGEST_SPARE_SIDE)
+        if self._runner.required_sizes:
+            side = min(
+                USUAL_SQUARES[-1].width, self._runner.required_sizes.largest or LARGEST_SPARE_SIDE
+            )
             return [Size(side, side)]
         taken = [s for s in self._coverage.accepted_sizes[game] if max(s) <= LARGEST_SPARE_SIDE]
         widest = sorted(taken, key=lambda size: (min(size), size))[-1:]
@@ -154,7 +156,7 @@ class Checker:
         case = upcoming[0]
         if min(case.size) <= self._too_narrow and case.game.boundary != "plane":
             raise Unsupported("it has failed on a grid as narrow")
-        if (case.size, case.game) in self._refusals and min(case.size) >= LEAST_USUAL_SIDE:
+        if (case.size, case.game) in self._refusals and min(case.size) >= MIN_USUAL_SIDE:
             raise Unsupported("it raises on every grid of this size")
         if self._launches and case.game.boundary != "plane":
             if not self._launches.plays(case.game):
@@ -165,23 +167,24 @@ class Checker:
             failure = failure_of(self._runner, case)
         except SizeRefused as refusal:
             self._refusals[case.size, case.game] = Found(group, refusal.failure)
-            if min(case.size) < LEAST_USUAL_SIDE and max(case.size) <= LARGEST_TINY_SIDE:
+            if min(case.size) < MIN_USUAL_SIDE and max(case.size) <= LARGEST_TINY_SIDE:
                 self._too_narrow = min(case.size)
             raise
-        fault = failure.fault if failure else None
-        if isinstance(fault, Hindered):
+        backend_error = failure.backend_error if failure else None
+        if isinstance(backend_error, MissingResource):
             raise CannotTell(
-                "unchecked", f"It {fault}. {NOT_BUILT if self._program else NEEDS_ONLY_CELLS}"
+                "unchecked",
+                f"It {backend_error}. {NOT_BUILT if self._program else NEEDS_ONLY_CELLS}",
             )
-        if isinstance(fault, Hung) and case.effort > self._most_effort:
-            raise _too_slow(f"On its largest case so far, at {case.size}, it {fault}")
+        if isinstance(backend_error, LimitExceeded) and case.effort > self._most_effort:
+            raise _too_slow(f"On its largest case so far, at {case.size}, it {backend_error}")
         self._most_effort = max(self._most_effort, case.effort)
         return failure
 
     def _conclude(self) -> None:
         verdict, coverage, only_size = self._verdict, self._coverage, self._runner.only_size
         verdict.call, verdict.only_size = verdict.summary.description, only_size
-        verdict.asked = asked = self._runner.asked
+        verdict.required_sizes = required_sizes = self._runner.required_sizes
         if coverage.compared:
             verdict.edges = coverage.boundaries()[0]
             verdict.sizes = f"only {only_size}" if only_size else coverage.sizes()
@@ -195,12 +198,12 @@ class Checker:
             verdict.reason = "It declined every case, so nothing was compared."
         elif list(verdict.groups) == list(GROUPS) and (why := coverage.shortfall(bool(only_size))):
             verdict.status, verdict.reason = "incomplete", why
-        elif asked and not asked.only and verdict.sizes != ANY:
-            self._fail_for_sizes(f"The assignment's sizes are: {asked}. Its own are")
-        elif self._strict and verdict.sizes != ANY and not asked:
+        elif required_sizes and not required_sizes.only and verdict.sizes != ANY:
+            self._fail_for_sizes(f"The assignment's sizes are: {required_sizes}. Its own are")
+        elif self._strict and verdict.sizes != ANY and not required_sizes:
             self._fail_for_sizes("--strict demands every size, and its sizes are")
         else:
-            verdict.status, verdict.sizes = "pass", str(asked or verdict.sizes)
+            verdict.status, verdict.sizes = "pass", str(required_sizes or verdict.sizes)
 
     def _fail_for_sizes(self, words: str) -> None:
         self._verdict.reason = f"{words}: {self._verdict.sizes}."
@@ -208,19 +211,21 @@ class Checker:
 
     def _is_no_limit(self, refusal: Found) -> bool:
         """An error that the code did not choose is a limit only below or above all that it took."""
-        size, fault = refusal.failure.case.size, refusal.failure.fault
+        size, backend_error = refusal.failure.case.size, refusal.failure.backend_error
         if not self._coverage.compared:
             return True
-        is_accident = min(size) >= LEAST_TELLING_SIDE and fault and not fault.is_deliberate
+        is_accident = (
+            min(size) >= MIN_TELLING_SIDE and backend_error and not backend_error.is_deliberate
+        )
         return bool(is_accident) and self._coverage.surrounds(size)
 
     def _judge_accident(self, accident: Found) -> None:
-        case, fault = accident.failure.case, accident.failure.fault
-        if fault and fault.is_in_constructor:
+        case, backend_error = accident.failure.case, accident.failure.backend_error
+        if backend_error and backend_error.is_in_constructor:
             self._verdict.status = "unchecked"
             self._verdict.reason = (
                 f"Its step is right wherever we could call it, but as its {case.size} grid was "
-                f"made it {fault}. If it is meant for one size, give that with --size."
+                f"made it {backend_error}. If it is meant for one size, give that with --size."
             )
         else:
             self._runner.excuses_errors = False
@@ -228,18 +233,26 @@ class Checker:
 
     def _explain(self, found: Found) -> None:
         verdict, runner, failure, mistakes = self._verdict, self._runner, found.failure, {}
-        if not isinstance(failure.fault, Hung):  # or each try would cost the whole wait again
+        if not isinstance(
+            failure.backend_error, LimitExceeded
+        ):  # or each try would cost the whole wait again
             failure = Shrinker(runner, failure).smallest()
             mistakes = diagnose(runner, failure)
-        verdict.finding = Finding(found.group, failure, mistakes, runner.spec, runner.asked)
-        verdict.fault, verdict.sizes, verdict.groups[found.group] = failure.fault, None, "fail"
+        verdict.finding = Finding(
+            found.group, failure, mistakes, runner.spec, runner.required_sizes
+        )
+        verdict.backend_error, verdict.sizes, verdict.groups[found.group] = (
+            failure.backend_error,
+            None,
+            "fail",
+        )
         verdict.note_stderr(failure.stderr)
         verdict.reason = " ".join([verdict.finding.cause, *mistakes.values()])
         if not mistakes or EDGE_MISTAKES & set(mistakes):
             verdict.edges = None
         if self._on_tiny_grid and self._on_tiny_grid is not found:
             tiny = self._on_tiny_grid.failure
-            what = tiny.fault or "gave the wrong cells"
+            what = tiny.backend_error or "gave the wrong cells"
             verdict.notes.append(f"It also fails on tiny grids: on {tiny.case.size} it {what}.")
 
 
@@ -251,4 +264,4 @@ def _is_on_tiny_grid(failure: Failure) -> bool:
     if failure.case.game.boundary == "plane":
         return False
     side = min(failure.case.size)
-    return side <= LARGEST_TINY_SIDE if failure.fault else side < LEAST_USUAL_SIDE
+    return side <= LARGEST_TINY_SIDE if failure.backend_error else side < MIN_USUAL_SIDE

@@ -11,7 +11,7 @@ from .._core.reference import DIRECTIONS
 from .cases.case import Case
 
 SITUATIONS = 2 * 9  # a cell is live or dead, and has from 0 to 8 live neighbours
-LEAST_TELLING_SIDE = 5
+MIN_TELLING_SIDE = 5
 EDGES = {
     "dead": "with dead edges",
     "torus": "on a torus",
@@ -20,7 +20,7 @@ EDGES = {
 }
 
 ANY, OTHER_RULES = "any", "other rules"
-LEAST_USUAL_SIDE = 3  # on a narrower grid, a cell has two opposite edges at once
+MIN_USUAL_SIDE = 3  # on a narrower grid, a cell has two opposite edges at once
 SHAPES: dict[str, Callable[[Size], bool]] = {
     "square": lambda size: size.width == size.height,
     "no taller than wide": lambda size: size.height <= size.width,
@@ -61,7 +61,7 @@ class Coverage:
         )
 
     def has_refused_a_usual_size(self) -> bool:
-        return any(min(size) >= LEAST_TELLING_SIDE for size in self._on_grids(self._refused_sizes))
+        return any(min(size) >= MIN_TELLING_SIDE for size in self._on_grids(self._refused_sizes))
 
     def surrounds(self, size: Size) -> bool:
         """Whether it took a grid that is no larger either way, and one that is no smaller."""
@@ -79,7 +79,7 @@ class Coverage:
     def shortfall(self, has_one_size: bool) -> str:
         """Why too little was compared to call it right, if so."""
         widest = max((size for sizes in self.accepted_sizes.values() for size in sizes), key=min)
-        if min(widest) < LEAST_TELLING_SIDE and not has_one_size:
+        if min(widest) < MIN_TELLING_SIDE and not has_one_size:
             return f"It took no grid larger than {widest}, which is too little to call it right."
         if (count := len(self._situations)) < SITUATIONS:
             return (
@@ -142,7 +142,7 @@ def describe_sizes(accepted: set[Size], refused: set[Size]) -> str:
     too_narrow = [
         min(size)
         for size in refused
-        if min(size) < max(narrowest, LEAST_USUAL_SIDE) and max(size) <= longest
+        if min(size) < max(narrowest, MIN_USUAL_SIDE) and max(size) <= longest
     ]
     if too_narrow:
         least = max(max(too_narrow) + 1, narrowest)

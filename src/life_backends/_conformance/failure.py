@@ -6,10 +6,10 @@ import numpy as np
 
 from .._core.game import CONWAY
 from .._core.grid import Cells
-from .._system.errors import BackendFault, LifeError, Unsupported
+from .._system.errors import BackendError, LifeError, Unsupported
 from .case_runner import CaseRunner
 from .cases.case import Case, random_cells
-from .coverage import LEAST_USUAL_SIDE
+from .coverage import MIN_USUAL_SIDE
 
 
 @dataclass(frozen=True)
@@ -18,13 +18,13 @@ class Failure:
 
     case: Case
     actual: Cells | None = None
-    fault: BackendFault | None = None
+    backend_error: BackendError | None = None
     stderr: bytes = b""
 
     @property
     def raised(self) -> bool:
         """Whether it was an exception or an exit status: not a wrong answer, a crash or a hang."""
-        return type(self.fault) is BackendFault and not self.fault.signal
+        return type(self.backend_error) is BackendError and not self.backend_error.signal
 
 
 class SizeRefused(Unsupported):
@@ -41,7 +41,11 @@ def failure_of(runner: CaseRunner, case: Case) -> Failure | None:
     if runner.only_conway and case.game.rule != CONWAY:
         raise Unsupported(f"it plays only {CONWAY}")
     failure = _compare(runner, case)
-    if failure and (runner.excuses_errors or runner.asked) and _has_ended_the_game(failure):
+    if (
+        failure
+        and (runner.excuses_errors or runner.required_sizes)
+        and _has_ended_the_game(failure)
+    ):
         return None
     if failure and _is_down_to_size(runner, failure):
         raise SizeRefused(failure)
@@ -54,8 +58,10 @@ def _compare(runner: CaseRunner, case: Case) -> Failure | None:
     except Unsupported:
         raise
     except LifeError as error:
-        fault = error if isinstance(error, BackendFault) else BackendFault(f"raised: {error}")
-        return Failure(case, fault=fault, stderr=runner.stderr())
+        backend_error = (
+            error if isinstance(error, BackendError) else BackendError(f"raised: {error}")
+        )
+        return Failure(case, backend_error=backend_error, stderr=runner.stderr())
     for index, (actual, expected) in enumerate(zip(frames, case.expected(), strict=True)):
         if not np.array_equal(actual, expected):
             return Failure(
@@ -66,8 +72,8 @@ def _compare(runner: CaseRunner, case: Case) -> Failure | None:
 
 def _has_ended_the_game(failure: Failure) -> bool:
     """Whether it chose to stop, with a grid that was never going to change again."""
-    case, fault = failure.case, failure.fault
-    if not (fault and fault.is_deliberate and "SystemExit" in str(fault)):
+    case, backend_error = failure.case, failure.backend_error
+    if not (backend_error and backend_error.is_deliberate and "SystemExit" in str(backend_error)):
         return False
     *_, last, later = replace(case, calls=(*case.calls, 1)).expected()
     return np.array_equal(last, later)
@@ -78,7 +84,7 @@ def _is_down_to_size(runner: CaseRunner, failure: Failure) -> bool:
     case = failure.case
     if case.game.boundary == "plane":
         return False
-    if min(case.size) < LEAST_USUAL_SIDE:
+    if min(case.size) < MIN_USUAL_SIDE:
         return runner.excuses_tiny_sizes
     if not (failure.raised and runner.excuses_errors):
         return False

@@ -2,8 +2,8 @@
 
 import re
 
-from .._system.errors import listed, quoted
-from .._system.resources import in_bytes
+from .._system.errors import join_words, short_repr
+from .._system.resources import format_bytes
 from .._system.scratch import MAX_BYTES, MAX_FILES, ScratchCopy
 from .verdict import Verdict
 
@@ -17,10 +17,10 @@ def notes_on_copy(copy: ScratchCopy, verdict: Verdict) -> list[str]:
     """Return notes on how the copy differs from the original, for a verdict other than a pass."""
     lacks = []
     if copy.is_cut_short:
-        lacks.append(f"files beyond the nearest {MAX_FILES:,} and {in_bytes(MAX_BYTES)}")
+        lacks.append(f"files beyond the nearest {MAX_FILES:,} and {format_bytes(MAX_BYTES)}")
     if copy.outside_links:
-        links = [quoted(str(link)) for link in copy.outside_links[:MAX_LINKS_SHOWN]]
-        lacks.append(f"links that lead outside the folder, such as {listed(links)}")
+        links = [short_repr(str(link)) for link in copy.outside_links[:MAX_LINKS_SHOWN]]
+        lacks.append(f"links that lead outside the folder, such as {join_words(links)}")
     if NOT_FOUND.search("\n".join([verdict.reason, *verdict.notes])):
         lacks.append("the surrounding folders and any virtual environment")
     notes = []

@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 from .._core.grid import Size
 
-LEAST_SIDE = 3
+MIN_SIDE = 3
 
 
-class Sizes(NamedTuple):
+class RequiredSizes(NamedTuple):
     """The sizes of grid that are asked for. Code must take them all, and is tried on no other."""
 
     only: Size | None = None
     are_square: bool = False
-    least: int = LEAST_SIDE
+    least: int = MIN_SIDE
     largest: int | None = None
 
     def include(self, size: Size) -> bool:

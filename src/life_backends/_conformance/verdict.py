@@ -6,16 +6,16 @@ from typing import Any, Literal
 
 from .._backends.spec import BackendSpec
 from .._core.grid import Size
-from .._system.errors import BackendFault, printable
-from .case_runner import Summary
+from .._system.errors import BackendError, escape_controls
+from .case_runner import BackendSummary
 from .cases.on_grids import VERSION
 from .coverage import ANY, EDGES, Coverage
 from .diagnosis.finding import Finding
-from .sizes import Sizes
+from .sizes import RequiredSizes
 
 VerdictStatus = Literal["pass", "fail", "incomplete", "unchecked", "unavailable"]
 GroupStatus = Literal["pass", "fail", "not covered", "not run"]
-STDERR_LINES, MOST_COLUMNS = 15, 200
+STDERR_LINES, MAX_COLUMNS = 15, 200
 
 
 @dataclass(repr=False)
@@ -27,16 +27,16 @@ class Verdict:
     reason: str = ""
     """Why it failed, or why we could not tell."""
     groups: dict[str, GroupStatus] = field(default_factory=dict)
-    summary: Summary = field(default_factory=Summary)
+    summary: BackendSummary = field(default_factory=BackendSummary)
     coverage: Coverage = field(default_factory=Coverage)
     finding: Finding | None = None
-    fault: BackendFault | None = None
+    backend_error: BackendError | None = None
     call: str | None = None
     """What was called, and with what."""
     edges: str | None = None
     sizes: str | None = None
     only_size: Size | None = None
-    asked: Sizes | None = None
+    required_sizes: RequiredSizes | None = None
     notes: list[str] = field(default_factory=list)
     """What else to know, a paragraph each."""
     spec: BackendSpec | None = None
@@ -63,7 +63,7 @@ class Verdict:
     @property
     def takes_usual_sizes(self) -> bool:
         """Whether it has refused none but narrow grids."""
-        is_limited = self.only_size or (self.asked and str(self.asked) != ANY)
+        is_limited = self.only_size or (self.required_sizes and str(self.required_sizes) != ANY)
         return not is_limited and not self.coverage.has_refused_a_usual_size()
 
     @property
@@ -77,7 +77,7 @@ class Verdict:
             self.note_lines("Its standard error ended with:", lines[-STDERR_LINES:])
 
     def note_lines(self, caption: str, lines: list[str]) -> None:
-        shown = (f"  {line[:MOST_COLUMNS].expandtabs()}" for line in lines)
+        shown = (f"  {line[:MAX_COLUMNS].expandtabs()}" for line in lines)
         self.notes.append("\n".join([caption, *shown]))
 
     def to_dict(self) -> dict[str, Any]:
@@ -123,7 +123,7 @@ class Verdict:
                 lines.append(f"Not covered: {'; '.join(gaps)}.")
         for note in self.notes:
             lines += ["", *note.splitlines()]
-        return printable("\n".join([lines[0], *map(_wrapped, lines[1:])]))
+        return escape_controls("\n".join([lines[0], *map(_wrapped, lines[1:])]))
 
 
 def _wrapped(line: str) -> str:

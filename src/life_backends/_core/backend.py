@@ -95,7 +95,7 @@ class PlaneColony(ABC):
 
     rule: Rule
     boundary: Boundary = "plane"
-    knows_its_position = True
+    tracks_position = True
     """Someone's code that grows its own grid does not, and only its shape can be checked."""
 
     @abstractmethod
@@ -160,12 +160,12 @@ class Adapter(ABC):
         """Loads the code, so it is only for a worker."""
 
 
-def configured(backend: type[T], **settings: object) -> type[T]:
+def subclass_with(backend: type[T], **settings: object) -> type[T]:
     """A subclass with these class attributes, such as the device that it is to play on."""
     return cast(type[T], type(backend.__name__, (backend,), settings))
 
 
-def require_fit(needed: float, grid: Grid | Size) -> None:
+def require_memory_for_grid(needed: float, grid: Grid | Size) -> None:
     require_memory(
         int(needed),
         f"a {Size(grid.width, grid.height)} grid on this backend",
@@ -184,10 +184,10 @@ def checked_output(cells: object, width: int, height: int) -> PackedGrid:
     except LifeError as error:
         raise WrongOutput(f"returned something that is not a grid: {error}") from None
     if (grid.width, grid.height) != (width, height):
-        fault = WrongShape(
+        backend_error = WrongShape(
             f"returned the wrong shape: {grid.height} rows of {grid.width} cells "
             f"for {height} rows of {width}"
         )
-        fault.cells = grid.to_array()
-        raise fault
+        backend_error.cells = grid.to_array()
+        raise backend_error
     return grid

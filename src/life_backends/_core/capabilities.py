@@ -14,7 +14,7 @@ from .quadtree import Integers, Quadtree
 from .snapshot import Until
 
 
-class Hints:
+class Capabilities:
     """Says how it is best called. These values hold for a backend that says nothing."""
 
     batch = 1
@@ -31,11 +31,11 @@ class Hints:
     """How many play by default, if that is known."""
 
 
-def hints_of(backend: type[Backend]) -> type[Hints]:
-    return backend if issubclass(backend, Hints) else Hints
+def capabilities_of(backend: type[Backend]) -> type[Capabilities]:
+    return backend if issubclass(backend, Capabilities) else Capabilities
 
 
-class HasOwnPlane:
+class SupportsPlane:
     """Plays the plane without a grid. Any other backend plays it on a grid that grows."""
 
     @classmethod
@@ -61,7 +61,7 @@ class SkipsEmptySpace:
         """Plays until a live cell is within a batch of a dead edge, and returns how long."""
 
 
-class FindsClipping:
+class DetectsClipping:
     """Notices a birth beyond a dead edge as it plays."""
 
     @abstractmethod
@@ -100,10 +100,10 @@ class QuickWhenSmall:
         """
 
 
-NOT_SURE = -1
+UNKNOWN_PERIOD = -1
 
 
-class PlaysArrays:
+class StepsArrays:
     """Plays small grids in the arrays that they come in, and lets other threads run meanwhile."""
 
     @classmethod
@@ -119,7 +119,7 @@ class PlaysArrays:
     ) -> bool:
         """Plays each grid until it repeats as `until` says. False if it cannot, or a cell is bad.
 
-        Each row of `repeats` gets the last generation and the period: 0 for none, or NOT_SURE.
+        Each row of `repeats` gets the last generation and the period: 0 for none, or UNKNOWN_PERIOD.
         """
 
     @abstractmethod

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._system.errors import LifeError, TooLarge, quoted, whole_number
+from .._system.errors import LifeError, TooLarge, checked_int, short_repr
 from .._system.messages import note, option
 from .game import CONWAY, Rule
 from .grid import Box, Grid, Packed, Size, size_of
@@ -17,7 +17,7 @@ from .quadtree_builder import QuadtreeBuilder, combined, quadtree_of_points
 from .snapshot import Snapshot
 
 FARTHEST = 1 << 64
-MOST_LEAVES_PLACED = 1 << 20  # each cell is moved by itself, so these may take half a minute
+MAX_LEAVES_PLACED = 1 << 20  # each cell is moved by itself, so these may take half a minute
 
 
 class Turn(NamedTuple):
@@ -44,11 +44,11 @@ def parse_turn(text: object) -> Turn:
         return Turn()
     if turn := TURNS.get(str(text).strip().lower().replace("_", "-")):
         return turn
-    raise LifeError(f"unknown turn {quoted(text)}; use one of {', '.join(TURNS)}")
+    raise LifeError(f"unknown turn {short_repr(text)}; use one of {', '.join(TURNS)}")
 
 
 def checked_position(x: object, y: object) -> tuple[int, int]:
-    return whole_number(x, "x", -FARTHEST, FARTHEST), whole_number(y, "y", -FARTHEST, FARTHEST)
+    return checked_int(x, "x", -FARTHEST, FARTHEST), checked_int(y, "y", -FARTHEST, FARTHEST)
 
 
 class Placement(NamedTuple):
@@ -70,7 +70,7 @@ class Placement(NamedTuple):
 
     def cells(self) -> Quadtree:
         tree, builder = self.pattern, QuadtreeBuilder(self.x, self.y)
-        if tree.count_squares() > MOST_LEAVES_PLACED:
+        if tree.count_squares() > MAX_LEAVES_PLACED:
             raise TooLarge(
                 f"a pattern of {tree.population():,} cells is too large to place; "
                 "make it the start, and place the others on it"

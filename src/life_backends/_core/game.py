@@ -4,7 +4,7 @@ import re
 from typing import Literal, NamedTuple, Self
 
 from .._system.caching import cached_property
-from .._system.errors import LifeError, quoted
+from .._system.errors import LifeError, short_repr
 from . import hensel
 from .hensel import HALF
 
@@ -118,7 +118,7 @@ def _parsed(text: object) -> tuple[str, str]:
         for spelling, family in OTHER_FAMILIES.items():
             if re.fullmatch(spelling, plain):
                 raise LifeError(
-                    f"unsupported rule: {quoted(text)} is {family}; only Life-like rules such as "
+                    f"unsupported rule: {short_repr(text)} is {family}; only Life-like rules such as "
                     "B3/S23 and isotropic ones such as B2-a/S12 can be played"
                 )
     has_prose = not name and any(re.match("[ac-rt-z]", word) for word in words)
@@ -128,9 +128,9 @@ def _parsed(text: object) -> tuple[str, str]:
                 birth, survival = match["birth"] or "", match["survival"] or ""
                 return hensel.standard(birth), hensel.standard(survival)
             except LifeError as error:
-                raise LifeError(f"cannot read the rule {quoted(text)}: {error}") from None
+                raise LifeError(f"cannot read the rule {short_repr(text)}: {error}") from None
     raise LifeError(
-        f"cannot read the rule {quoted(text)}; write it like B3/S23, with counts from 0 to 8"
+        f"cannot read the rule {short_repr(text)}; write it like B3/S23, with counts from 0 to 8"
     )
 
 
@@ -158,4 +158,4 @@ def parse_boundary(text: object) -> Boundary | None:
     for boundary in BOUNDARIES:
         if isinstance(text, str) and text.lower() == boundary:
             return boundary
-    raise LifeError(f"unknown boundary {quoted(text)}; use 'dead', 'torus' or 'plane'")
+    raise LifeError(f"unknown boundary {short_repr(text)}; use 'dead', 'torus' or 'plane'")

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from .._system.errors import LifeError, TooLarge, one_line, quoted, whole_number
+from .._system.errors import LifeError, TooLarge, checked_int, describe_error, short_repr
 from .._system.resources import require_memory
 
 Cells = npt.NDArray[np.uint8]
@@ -17,8 +17,8 @@ Cells = npt.NDArray[np.uint8]
 Packed = npt.NDArray[np.uint8]
 """Column x of a row is bit x % 8 of its byte x // 8. Spare bits are 0."""
 
-LONGEST_SIDE = 1 << 24
-MOST_CELLS = 1 << 40
+MAX_SIDE = 1 << 24
+MAX_CELLS = 1 << 40
 BAND_CELLS = 1 << 22
 
 
@@ -84,8 +84,8 @@ class Box(NamedTuple):
 
 def checked_size(width: object, height: object) -> Size:
     size = Size(
-        whole_number(width, "a grid's width", 1, LONGEST_SIDE),
-        whole_number(height, "a grid's height", 1, LONGEST_SIDE),
+        checked_int(width, "a grid's width", 1, MAX_SIDE),
+        checked_int(height, "a grid's height", 1, MAX_SIDE),
     )
     require_within_limits(*size)
     return size
@@ -93,15 +93,15 @@ def checked_size(width: object, height: object) -> Size:
 
 def size_from(pair: object) -> Size:
     if not (isinstance(pair, tuple | list) and len(pair) == 2):
-        raise LifeError(f"a size is (width, height), not {quoted(pair)}")
+        raise LifeError(f"a size is (width, height), not {short_repr(pair)}")
     return checked_size(*pair)
 
 
 def require_within_limits(width: int, height: int) -> None:
-    if max(width, height) > LONGEST_SIDE or width * height > MOST_CELLS:
+    if max(width, height) > MAX_SIDE or width * height > MAX_CELLS:
         size = Size(width, height) if max(width, height) < 1 << 64 else "a size beyond 2^64"
         raise TooLarge(
-            f"{size} is too large; the limits are {LONGEST_SIDE:,} cells a side and 2^40 in all"
+            f"{size} is too large; the limits are {MAX_SIDE:,} cells a side and 2^40 in all"
         )
 
 
@@ -194,10 +194,10 @@ def grid_from(data: object) -> PackedGrid:
             raise LifeError("the rows differ in length; make them all the same") from None
         raise LifeError(
             f"NumPy cannot read this {type(data).__name__}; give an array of 0 and 1 whose values "
-            f"are at hand ({one_line(error)})"
+            f"are at hand ({describe_error(error)})"
         ) from error
     if array.ndim != 2:
-        found = f"shape {array.shape}" if array.ndim else quoted(data)
+        found = f"shape {array.shape}" if array.ndim else short_repr(data)
         raise LifeError(f"a grid is a 2-D array or a list of lists of 0 and 1, not {found}")
     if np.ma.is_masked(data):
         raise LifeError("the array has masked cells; fill them with 0 or 1")

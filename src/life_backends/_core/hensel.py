@@ -7,7 +7,7 @@ A neighbourhood is nine bits in reading order, with the top left cell as the hig
 import re
 from functools import cache
 
-from .._system.errors import LifeError, listed
+from .._system.errors import LifeError, join_words
 
 CENTRE, AROUND = 0b000_010_000, 0b111_101_111
 HALF = r"(?:[0-8](?:-?[ac-rt-z]+)?)*"  # in lower case; b and s would begin the other half
@@ -26,7 +26,7 @@ PICTURES = """
     ... *.* *.. *.. *.* ... ... *.. ..* *.* ... ..* ...
     *.* .*. .*. ... ... *.. **. ..* .*. ... .*. ..* .**
 """
-MOST_LETTERS_LISTED = {2: 1, 6: 3, 10: 5, 13: 7}  # of so many; beyond that, Golly lists the rest
+MAX_LETTERS_LISTED = {2: 1, 6: 3, 10: 5, 13: 7}  # of so many; beyond that, Golly lists the rest
 
 
 def has_letters(half: str) -> bool:
@@ -83,7 +83,9 @@ def shapes_in(half: str) -> set[str]:
         if minus and half.count(count) > 1:
             raise LifeError(f"{count} has a minus, so give it once, with all its letters")
         if unknown := named - set(known):
-            own = listed([shape[1:] for shape in known], "or") if len(known) > 1 else "no letter"
+            own = (
+                join_words([shape[1:] for shape in known], "or") if len(known) > 1 else "no letter"
+            )
             raise LifeError(f"{min(unknown)[1]!r} cannot follow {count}, which takes {own}")
         found |= set(known) - named if minus or not letters else named
     return found
@@ -98,7 +100,7 @@ def spelt(wanted: set[str]) -> str:
         rest = [shape[1:] for shape in known if shape not in wanted]
         if not rest:
             text += count
-        elif len(letters) > MOST_LETTERS_LISTED.get(len(known), 0):
+        elif len(letters) > MAX_LETTERS_LISTED.get(len(known), 0):
             text += f"{count}-{''.join(rest)}"
         elif letters:
             text += count + "".join(letters)

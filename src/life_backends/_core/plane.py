@@ -8,9 +8,9 @@ from .._system.errors import TooLarge
 from .grid import Box, Grid, Packed, size_of
 from .quadtree import LEAF_LEVEL, LEAF_SIDE, ORIGIN_ROW, Integers, Quadtree, leaf_rows, squares_over
 
-NOWHERE = Box(0, 0, 0, 0)
-MOST_CELLS_DRAWN = 1 << 34
-MOST_LEAVES_LISTED, LONGEST_EXTENT = 1 << 26, 1 << 62
+EMPTY_BOX = Box(0, 0, 0, 0)
+MAX_CELLS_DRAWN = 1 << 34
+MAX_LEAVES_LISTED, MAX_EXTENT = 1 << 26, 1 << 62
 LEAVES_AT_ONCE = 1 << 14
 
 
@@ -18,7 +18,7 @@ class PlaneGrid(Grid):
     """Unless another box is given, it is the smallest one that holds the live cells."""
 
     def __init__(self, tree: Quadtree, box: Box | None = None) -> None:
-        self.tree, self.box = tree, box or tree.box or NOWHERE
+        self.tree, self.box = tree, box or tree.box or EMPTY_BOX
         self.width, self.height = self.box.size
         self._is_whole = box is None
 
@@ -31,7 +31,7 @@ class PlaneGrid(Grid):
         )
 
     def bands(self) -> Iterator[tuple[int, Packed]]:
-        if self._is_whole and self.width * self.height > MOST_CELLS_DRAWN:
+        if self._is_whole and self.width * self.height > MAX_CELLS_DRAWN:
             raise TooLarge(
                 f"the live cells span {size_of(self)}, and the limit for drawing them one by one "
                 "is 2^34 cells; save them as .mc, .rle or .png"
@@ -44,8 +44,8 @@ def live_points(tree: Quadtree) -> Iterator[tuple[Integers, Integers]]:
 
     They come in batches of whole rows.
     """
-    box = tree.box or NOWHERE
-    if max(box.size) > LONGEST_EXTENT or tree.count_squares() > MOST_LEAVES_LISTED:
+    box = tree.box or EMPTY_BOX
+    if max(box.size) > MAX_EXTENT or tree.count_squares() > MAX_LEAVES_LISTED:
         raise TooLarge(
             f"{tree.population():,} live cells in {box.size} are too many, or too far apart, to "
             "list; the backend hashlife and the format .mc have no such limit"
@@ -64,7 +64,7 @@ def live_points(tree: Quadtree) -> Iterator[tuple[Integers, Integers]]:
 
 def points_of(tree: Quadtree) -> set[tuple[int, int]]:
     """The x and y of each live cell."""
-    left, top, _, _ = tree.box or NOWHERE
+    left, top, _, _ = tree.box or EMPTY_BOX
     return {
         (left + x, top + y)
         for xs, ys in live_points(tree)

@@ -28,7 +28,7 @@ from .quadtree_builder import quadtree_of_grid
 
 Until = Literal["stable", "cycle", "limit"]
 UNTILS: tuple[Until, ...] = ("stable", "cycle", "limit")
-MOST_GENERATIONS = 1 << 62
+MAX_GENERATIONS = 1 << 62
 
 
 class RunHistory(NamedTuple):

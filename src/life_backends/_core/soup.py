@@ -13,7 +13,7 @@ from functools import lru_cache
 import numpy as np
 import numpy.typing as npt
 
-from .._system.errors import real_number, whole_number
+from .._system.errors import checked_float, checked_int
 from .grid import Cells, Grid, Packed, Size, row_bytes, size_of
 from .quadtree import Words
 
@@ -111,10 +111,10 @@ def _live_words(positions: Words, density: float, key: Callable[[int], Words | n
 
 def checked_soup(size: Size, density: float, seed: object) -> Soup:
     """A soup as a user asked for it. If the seed is None, one is drawn."""
-    density = real_number(density, "the density", 0, 1)
+    density = checked_float(density, "the density", 0, 1)
     if seed is None:
         seed = int.from_bytes(os.urandom(4))
-    return Soup(size, density, whole_number(seed, "the seed", 0, 2**64 - 1))
+    return Soup(size, density, checked_int(seed, "the seed", 0, 2**64 - 1))
 
 
 def _mix(words: Words) -> Words:
@@ -133,7 +133,7 @@ def _mix_one(word: int) -> int:
 
 
 @lru_cache(8)
-def probe_of(size: Size) -> Cells:
+def probe_grid(size: Size) -> Cells:
     """A soup with a line of three on each side, so that every kind of edge gives another answer."""
     cells = Soup(size, 0.38, 7).to_array()
     if min(size) > 4:

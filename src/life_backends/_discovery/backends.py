@@ -13,15 +13,15 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
-from .._adapters.base import OnStopwatch, Variation
-from .._core.backend import Adapter, Backend, PlaneColony, configured
-from .._core.capabilities import HasOwnPlane
+from .._adapters.base import SelfTimed, Variation
+from .._core.backend import Adapter, Backend, PlaneColony, subclass_with
+from .._core.capabilities import SupportsPlane
 from .._core.game import CONWAY, Game, Rule
 from .._core.grid import Cells, Grid, Size, grid_from
-from .._core.plane import NOWHERE, PlaneGrid
+from .._core.plane import EMPTY_BOX, PlaneGrid
 from .._core.quadtree import Quadtree
 from .._core.quadtree_builder import quadtree_of_grid, quadtree_of_points
-from .._system.errors import LifeError, Unsupported, WrongOutput, fault_of
+from .._system.errors import LifeError, Unsupported, WrongOutput, to_backend_error
 from .._system.scratch import Workspace
 from .calling.player import Player
 from .calling.usage import Usage
@@ -65,15 +65,15 @@ class _Seat(Generic[State]):
 
     def advance(self, generations: int, vary: Callable[[Player, Variation], None]) -> None:
         player = self.player()
-        if not OnStopwatch.vary or player.takes_generations:
+        if not SelfTimed.vary or player.takes_generations:
             player.advance(generations)
             return
         for _ in range(generations):
-            vary(player, OnStopwatch.vary)
+            vary(player, SelfTimed.vary)
             player.advance(1)
 
 
-class GridColony(Backend, OnStopwatch):
+class GridColony(Backend, SelfTimed):
     """A grid. If their code has an outer ring, this is the part inside it."""
 
     usage: Usage
@@ -107,9 +107,9 @@ class GridColony(Backend, OnStopwatch):
         try:
             return Player(self.usage, whole, Game(self.rule, self.boundary))
         except Exception as error:
-            fault = fault_of(error)
-            fault.is_in_constructor = True
-            raise fault from error
+            backend_error = to_backend_error(error)
+            backend_error.is_in_constructor = True
+            raise backend_error from error
 
     def _read(self, player: Player) -> Cells:
         cells = player.form.read(player.grid, player.size)
@@ -120,7 +120,7 @@ class GridColony(Backend, OnStopwatch):
         return cells[1:-1, 1:-1]
 
 
-class WithoutEdges(GridColony, HasOwnPlane):
+class WithoutEdges(GridColony, SupportsPlane):
     """Code that plays the plane, and so no grid."""
 
     boundaries = ()
@@ -143,7 +143,7 @@ class FreeColony(PlaneColony):
         if tree.box and max(map(abs, tree.box)) > FARTHEST:
             raise Unsupported("it is not asked about cells so far away")
         self.rule, self._usage = rule, usage
-        self.knows_its_position = usage.form.is_sparse
+        self.tracks_position = usage.form.is_sparse
         self._seat = _Seat(tree, partial(_begin_on_plane, usage), _read_from_plane)
 
     def advance_some(self, generations: int) -> int:
@@ -158,13 +158,13 @@ class FreeColony(PlaneColony):
 
 
 def _begin_on_plane(usage: Usage, tree: Quadtree) -> Player:
-    box = tree.box or NOWHERE.grown(1)
+    box = tree.box or EMPTY_BOX.grown(1)
     return Player(usage, PlaneGrid(tree, box).to_array(), Game(), corner=(box.top, box.left))
 
 
 def _vary_on_plane(player: Player, variation: Variation) -> None:
     tree = _read_from_plane(player)
-    box = (tree.box or NOWHERE).grown(ROOM_FOR_SPARKS)
+    box = (tree.box or EMPTY_BOX).grown(ROOM_FOR_SPARKS)
     cells, corner = PlaneGrid(tree, box).to_array(), (box.top, box.left)
     if (unmet := variation(cells, corner)) is not cells:
         player.reload(unmet, corner)
@@ -212,10 +212,10 @@ class FoundStep(InProject):
         usage = self.usage
         script_of(self.project)  # now, so that loading it is not charged to a case
         if usage.takes_the_game:
-            return configured(GridColony, usage=usage)
+            return subclass_with(GridColony, usage=usage)
         if usage.edges == "plane":
-            return configured(WithoutEdges, usage=usage)
-        return configured(GridColony, usage=usage, boundaries=(usage.boundary,))
+            return subclass_with(WithoutEdges, usage=usage)
+        return subclass_with(GridColony, usage=usage, boundaries=(usage.boundary,))
 
 
 @dataclass(frozen=True)
@@ -232,4 +232,4 @@ class FoundSubclass(InProject):
         theirs: type[Backend] = self.definition.find(script_of(self.project))
         theirs.describe()  # which raises if it cannot run here
         description = f"the Backend {self.definition.name}"
-        return configured(theirs, describe=classmethod(lambda cls: description))
+        return subclass_with(theirs, describe=classmethod(lambda cls: description))

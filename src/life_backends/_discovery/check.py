@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from .._backends.spec import BackendSpec
 from .._conformance.case_runner import IMPORT_SECONDS, CaseRunner
-from .._conformance.check import Options, in_worker
+from .._conformance.check import CheckOptions, check_in_worker
 from .._conformance.checker import Checker
 from .._conformance.coverage import EDGES
 from .._conformance.diagnosis.explanations import EXPLANATIONS, FRAME_MISTAKES, Mistakes, explained
@@ -14,7 +14,7 @@ from .._conformance.diagnosis.mistakes import mistakes_on_probes
 from .._conformance.verdict import Verdict
 from .._core.game import LIFE, Boundary
 from .._core.grid import Size
-from .._system.errors import BackendFault, counted
+from .._system.errors import BackendError, pluralize
 from .._system.worker import Worker
 from .backends import FoundStep, FoundSubclass
 from .calling.forms import SHARED_ROWS
@@ -24,8 +24,8 @@ from .project import Project
 from .search.discovery import SEARCH_SECONDS, Discovery, Step, discover
 
 WORST_FIRST = ("fail", "unchecked", "incomplete", "pass")
-MOST_STEPS, MOST_PROBLEMS_SHOWN = 12, 3
-MOST_CELLS_ANSWERED = 1 << 18  # a script would take too long to fill a larger grid
+MAX_STEPS, MAX_PROBLEMS_SHOWN = 12, 3
+MAX_CELLS_ANSWERED = 1 << 18  # a script would take too long to fill a larger grid
 NO_STEP = "No function or method was found that plays a generation."
 NAME_ONE = "Name the step that is meant, as FILE:NAME, to check it alone."
 
@@ -39,23 +39,23 @@ class Checked(NamedTuple):
 
 
 def check_project(
-    project: Project, boundary: Boundary | None, options: Options, advice: str = ""
+    project: Project, boundary: Boundary | None, options: CheckOptions, advice: str = ""
 ) -> Verdict:
     """Find a project's step and check it. `advice` is added to the verdict if none is found."""
-    if options.size and math.prod(options.size) <= MOST_CELLS_ANSWERED:
+    if options.size and math.prod(options.size) <= MAX_CELLS_ANSWERED:
         project = replace(project, size_to_answer=options.size)
 
     def check(worker: Worker) -> Verdict:
         return _ProjectCheck(project, boundary, options, worker).verdict(advice)
 
-    return in_worker(check, project.name, project.workspace, options)
+    return check_in_worker(check, project.name, project.workspace, options)
 
 
 class _ProjectCheck:
     """One submission, in its own worker."""
 
     def __init__(
-        self, project: Project, boundary: Boundary | None, options: Options, worker: Worker
+        self, project: Project, boundary: Boundary | None, options: CheckOptions, worker: Worker
     ) -> None:
         self._project, self._demanded = project, boundary
         self._options, self._worker = options, worker
@@ -64,7 +64,7 @@ class _ProjectCheck:
         seconds = max(self._options.timeout, IMPORT_SECONDS) + SEARCH_SECONDS
         try:
             found = self._worker.call(discover, self._project, self._options.size, timeout=seconds)
-        except BackendFault as error:  # the call that did it may be one that it never makes
+        except BackendError as error:  # the call that did it may be one that it never makes
             verdict = self._unchecked(f"While we looked for its step, it {error}. {NAME_ONE}")
             verdict.note_stderr(self._worker.stderr)
             return verdict
@@ -81,7 +81,7 @@ class _ProjectCheck:
             )
         untold = [problem for problem in found.problems if problem not in verdict.reason]
         if untold and not verdict.passed:
-            problems = "; ".join(untold[:MOST_PROBLEMS_SHOWN])
+            problems = "; ".join(untold[:MAX_PROBLEMS_SHOWN])
             verdict.notes.append(f"Some statements were left out as it was loaded: {problems}.")
         if found.missing_modules and not verdict.passed:
             missing = ", ".join(found.missing_modules)
@@ -92,13 +92,13 @@ class _ProjectCheck:
         return verdict
 
     def _verdict_on(self, found: Discovery) -> Verdict:
-        if found.fault:
-            return Verdict(self._project.name, "fail", found.fault)
+        if found.backend_error:
+            return Verdict(self._project.name, "fail", found.backend_error)
         if found.long_shot and self._makes_known_mistakes(found.long_shot):
             return self._check_usage(found.long_shot, knows_edges=False)
         if not found.steps and not found.subclasses:
             return self._unchecked(" ".join(found.doubts) or NO_STEP)
-        if (count := len(found.steps) + len(found.subclasses)) > MOST_STEPS:
+        if (count := len(found.steps) + len(found.subclasses)) > MAX_STEPS:
             return self._unchecked(f"It has {count} things that could be its step. {NAME_ONE}")
         checks = [*map(self._check_subclass, found.subclasses), *map(self._check_step, found.steps)]
         verdict = _worst([check.verdict for check in checks])
@@ -108,7 +108,7 @@ class _ProjectCheck:
             )
         if len(checks) > 1 or found.doubts:
             lines = [f"  {check.spelling}: {_in_brief(check.verdict)}" for check in checks]
-            verdict.notes.append("\n".join([f"We checked {counted(count, 'step')}:", *lines]))
+            verdict.notes.append("\n".join([f"We checked {pluralize(count, 'step')}:", *lines]))
         return verdict
 
     def _unchecked(self, reason: str) -> Verdict:
@@ -195,7 +195,9 @@ class _ProjectCheck:
         return self._runner(spec, usage.playing_size)
 
     def _runner(self, spec: BackendSpec, size: Size | None) -> CaseRunner:
-        runner = CaseRunner(spec, self._worker, self._options.timeout, size, self._options.asked)
+        runner = CaseRunner(
+            spec, self._worker, self._options.timeout, size, self._options.required_sizes
+        )
         runner.excuse_sizes(not self._options.strict)
         return runner
 

@@ -15,7 +15,7 @@ from .._core.quadtree import Integers, Quadtree
 from .._core.quadtree_builder import QuadtreeBuilder
 from .._system.caching import cached_property
 
-MOST_BYTES_IN_MEMORY = 32 << 20  # the rest waits on disk, so a grid may be larger than memory
+MAX_BYTES_IN_MEMORY = 32 << 20  # the rest waits on disk, so a grid may be larger than memory
 POINTS_AT_ONCE = 1 << 16
 
 
@@ -73,7 +73,7 @@ class Canvas:
     def _keep(self, box: Box, live: Box, is_bitmap: bool, data: npt.NDArray[Any]) -> None:
         self.box = live.joined(self.box)
         self._bytes += data.nbytes
-        if self._bytes > MOST_BYTES_IN_MEMORY and not self._file:
+        if self._bytes > MAX_BYTES_IN_MEMORY and not self._file:
             import tempfile
 
             self._file = tempfile.TemporaryFile()  # noqa: SIM115

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from .._core.game import Boundary, Rule
 from .._core.snapshot import Snapshot
-from .._system.errors import LifeError, quoted
+from .._system.errors import LifeError, short_repr
 from .pattern import Pattern, is_own_comment, parse_rule_field
 from .source import ENOUGH, Line, LineError, at_line
 
@@ -115,7 +115,7 @@ def obey(line: Line, pattern: Pattern, is_description: bool = False) -> None:
         elif boundary := BOUNDARIES.get(value.strip("\"'.").lower()):
             pattern.boundary = pattern.boundary or boundary
         elif not is_description:
-            problem = f"unknown boundary {quoted(value)}; write dead, torus or plane"
+            problem = f"unknown boundary {short_repr(value)}; write dead, torus or plane"
             raise LineError(line.number, problem)
 
 

@@ -17,7 +17,7 @@ from .source import Source
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-MOST_PIXELS = 1 << 26
+MAX_PIXELS = 1 << 26
 FORMATS = ("PNG", "PPM", "GIF", "BMP")  # to Pillow, PBM and PGM are PPM too
 MAGIC = re.compile(rb"\x89PNG|GIF8[79]a|BM....\0{4}|P[1-6](\s+[0-9]+){2}\s", re.DOTALL)
 LUMINANCE = np.array([0.299, 0.587, 0.114]) / 255
@@ -59,12 +59,12 @@ def _live_colours(image: "Image", is_white: bool) -> list[int]:
 def _opened(source: Source) -> "Image":
     from PIL import Image
 
-    too_large = LifeError(f"the image is beyond the limit of {MOST_PIXELS:,} pixels")
+    too_large = LifeError(f"the image is beyond the limit of {MAX_PIXELS:,} pixels")
     source.binary.seek(0)
     try:
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
             image = Image.open(source.binary, formats=FORMATS)
-        if image.width * image.height > MOST_PIXELS:
+        if image.width * image.height > MAX_PIXELS:
             raise too_large
         if getattr(image, "is_animated", False):
             raise LifeError("the image is an animation; give one frame of it")

@@ -2,7 +2,7 @@
 
 import re
 
-from .._system.errors import printable
+from .._system.errors import escape_controls
 from .source import Line
 
 MAX_BYTES = 512 << 10  # readers look for the pattern in the first 1 MiB
@@ -26,7 +26,7 @@ class KeptComments:
             return
         marker = MARKER.match(line.text)
         text = line.text[marker.end() if marker else 0 :][:MAX_BYTES]
-        text = NOT_PLAIN.sub(lambda match: printable(match[0]), text)
+        text = NOT_PLAIN.sub(lambda match: escape_controls(match[0]), text)
         self._bytes += len(text.encode()) + BYTES_ADDED_TO_A_LINE * (1 + len(text) // MAX_LINE)
         self.is_full = self._bytes > MAX_BYTES
         if not self.is_full:

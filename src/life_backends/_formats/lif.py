@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from .._system.errors import quoted
+from .._system.errors import short_repr
 from . import comments
 from .canvas import canvas_of_points
 from .handmade.lines import among_cells
@@ -77,7 +77,7 @@ def _drawn(lines: Iterator[Line]) -> Iterator[tuple[int, int]]:
         elif not text.startswith("#"):
             if unknown := re.search(r"[^.*Oo ]", text):
                 raise LineError(
-                    number, f"{quoted(unknown[0])} is not a cell; Life 1.05 has . and *"
+                    number, f"{short_repr(unknown[0])} is not a cell; Life 1.05 has . and *"
                 )
             yield from ((left + x, y) for x, mark in enumerate(text) if mark not in ". ")
             y += 1
@@ -85,6 +85,6 @@ def _drawn(lines: Iterator[Line]) -> Iterator[tuple[int, int]]:
 
 def _point(number: int, text: str) -> tuple[int, int]:
     if not (match := POINT.fullmatch(text)):
-        problem = f"{quoted(text)} is not a position; give x and y, of at most 15 digits"
+        problem = f"{short_repr(text)} is not a position; give x and y, of at most 15 digits"
         raise LineError(number, problem)
     return int(match[1]), int(match[2])

@@ -15,7 +15,7 @@ from .macrocell_nodes import nodes_in, quadtree_of
 from .pattern import Pattern, own_comments, write_rule_field
 from .source import Line, Source, at_line, too_many_lines
 
-MOST_LINES = 1 << 22
+MAX_LINES = 1 << 22
 CHUNK_CHARACTERS = 1 << 17  # so that its arrays stay in the cache
 
 
@@ -36,8 +36,8 @@ def read(source: Source, pattern: Pattern) -> None:
     parts = []
     for chunk in source.chunks(first.number + 1, CHUNK_CHARACTERS):
         parts.append(nodes_in(_without_comments(chunk, pattern)))
-        if parts[-1].line_numbers.max(initial=chunk.number) > MOST_LINES:
-            raise too_many_lines(MOST_LINES)
+        if parts[-1].line_numbers.max(initial=chunk.number) > MAX_LINES:
+            raise too_many_lines(MAX_LINES)
     pattern.cells, pattern.position = quadtree_of(parts, pattern.has_history), (0, 0)
 
 
@@ -73,8 +73,8 @@ def write(snapshot: Snapshot, file: BinaryIO) -> None:
     top = ["[M2] (life-backends)", f"#R {write_rule_field(snapshot)}", f"#G {snapshot.generation}"]
     top += own_comments(snapshot) + comments.kept_comments(snapshot, "#C ")
     counts = [len(nodes) - 1 for nodes in (tree.leaves, *tree.branches)]
-    if len(top) + sum(counts) > MOST_LINES:
-        raise TooLarge(f"a macrocell file is limited to {MOST_LINES:,} lines; save it as .rle")
+    if len(top) + sum(counts) > MAX_LINES:
+        raise TooLarge(f"a macrocell file is limited to {MAX_LINES:,} lines; save it as .rle")
     file.writelines(f"{line}\n".encode() for line in top)
     rows = [
         f"{byte:08b}"[::-1].rstrip("0").replace("0", ".").replace("1", "*") for byte in range(256)

@@ -8,12 +8,12 @@ import numpy.typing as npt
 
 from .._core.quadtree import LEAF_LEVEL, LEAF_SIDE, ORIGIN_ROW, Integers, Quadtree, Words, leaf_rows
 from .._core.quadtree_builder import QuadtreeBuilder, standard_form
-from .._system.errors import quoted
+from .._system.errors import short_repr
 from .pattern import DEADLY_STATE, HAS_DEADLY_STATE, HAS_MORE_STATES
 from .source import Line, LineError
 
 HIGHEST_LEVEL = 256
-MOST_DIGITS = 8  # which fill a word
+MAX_DIGITS = 8  # which fill a word
 ALLOWED = b"0123456789.*$ \t\n\v\f\r"
 
 Flags = npt.NDArray[np.bool_]
@@ -41,7 +41,7 @@ EMPTY = Nodes(np.array([0]), np.array([0]), np.zeros((1, 4), np.int64), np.zeros
 
 def nodes_in(chunk: Line) -> Nodes:
     """Each line is blank, or one run of marks, or five runs of digits."""
-    text = b" " * MOST_DIGITS + chunk.text.encode("ascii", "replace") + b"\n"
+    text = b" " * MAX_DIGITS + chunk.text.encode("ascii", "replace") + b"\n"
     data = np.frombuffer(text, np.uint8)
     line_ends = np.flatnonzero(data == ord("\n"))
     digits = _runs(data - np.uint8(ord("0")) < 10)
@@ -53,13 +53,13 @@ def nodes_in(chunk: Line) -> Nodes:
     words, stray_stars = _leaves(data, marks[0])
     mistakes = [
         *line_ends[(numbers + leaves > 0) & ~(is_leaf | is_branch)][:1],
-        *digits[0][digits[1] - digits[0] > MOST_DIGITS][:1],
+        *digits[0][digits[1] - digits[0] > MAX_DIGITS][:1],
         *stray_stars[:1],
         *map(text.index, text.translate(None, ALLOWED)[:1]),
     ]
     if mistakes:
         index = int(line_ends.searchsorted(min(mistakes)))
-        line = quoted(chunk.text.split("\n")[index].strip())
+        line = short_repr(chunk.text.split("\n")[index].strip())
         problem = f"{line} is not a node: an 8x8 leaf, or a level and four numbers"
         raise LineError(chunk.number + index, problem)
     lines = np.flatnonzero(is_leaf | is_branch)
@@ -77,8 +77,8 @@ def _runs(is_inside: Flags) -> tuple[Integers, Integers]:
 
 def _numbers(text: bytes, starts: Integers, ends: Integers) -> Words:
     """The digits of each are one word, in which neighbours are joined in twos, fours and eights."""
-    loaded = np.ndarray(len(text) - MOST_DIGITS, "<u8", text, strides=1)[ends - MOST_DIGITS]
-    unused_bits = (8 * (MOST_DIGITS - (ends - starts))).view(np.uint64)
+    loaded = np.ndarray(len(text) - MAX_DIGITS, "<u8", text, strides=1)[ends - MAX_DIGITS]
+    unused_bits = (8 * (MAX_DIGITS - (ends - starts))).view(np.uint64)
     words: Words = loaded >> unused_bits << unused_bits
     for digits, mask in ((1, 0x0F0F0F0F0F0F0F0F), (2, 0x00FF00FF00FF00FF), (4, 0x0000FFFF0000FFFF)):
         words &= np.uint64(mask)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from .._core.grid import Cells
-from .._system.errors import LifeError, listed, quoted
+from .._system.errors import LifeError, join_words, short_repr
 
 PREFIX = "soup:"
 SIDE = 16
@@ -23,12 +23,14 @@ def checked_symmetry(text: object) -> str:
     for symmetry in SYMMETRIES:
         if isinstance(text, str) and text.strip().lower() == symmetry.lower():
             return symmetry
-    raise LifeError(f"unknown symmetry {quoted(text)}; use {listed(SYMMETRIES, 'or')}")
+    raise LifeError(f"unknown symmetry {short_repr(text)}; use {join_words(SYMMETRIES, 'or')}")
 
 
 def checked_name(text: object, what: str) -> str:
     if not (isinstance(text, str) and text and text.isprintable()):
-        raise LifeError(f"{what} must be printable text, such as k_test, and not {quoted(text)}")
+        raise LifeError(
+            f"{what} must be printable text, such as k_test, and not {short_repr(text)}"
+        )
     return text
 
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from .._core.game import CONWAY, Boundary, Game, Rule
 from .._core.grid import Box, Size, checked_size
 from .._core.quadtree import Quadtree
-from .._core.snapshot import MOST_GENERATIONS, UNTILS, Goal, Origin, Snapshot
+from .._core.snapshot import MAX_GENERATIONS, UNTILS, Goal, Origin, Snapshot
 from .._system.caching import cached_property
-from .._system.errors import LifeError, printable, quoted, whole_number
+from .._system.errors import LifeError, checked_int, escape_controls, short_repr
 from .canvas import Canvas
 from .kept_comments import MAX_BYTES, KeptComments
 from .source import Line
@@ -27,7 +27,7 @@ GOAL_COMMENT = re.compile(
 CYCLE_CHECKPOINT = re.compile(rb"\n#C Checkpoint of a run to generation \d+, until cycle")
 ENDED_COMMENT = re.compile(r"#C It has ended there, with period ([1-9][0-9]{0,18})")
 CELLS_COMMENT = re.compile(r"!Generation [0-9]+|!Rule: \S+")
-MOST_QUOTED = 5
+MAX_QUOTED = 5
 POSITION_SETTING, GENERATION_SETTING = "the position", "the generation"
 
 
@@ -70,7 +70,7 @@ def _surface(text: str) -> tuple[Size | None, Boundary]:
     else:
         kind = OTHER_SURFACES.get(text[:1].lower(), "not a known kind")
     raise LifeError(
-        f"unsupported grid: {quoted(':' + text)} is {kind}; use :P30,20 (dead edges) or :T30,20"
+        f"unsupported grid: {short_repr(':' + text)} is {kind}; use :P30,20 (dead edges) or :T30,20"
     )
 
 
@@ -139,7 +139,7 @@ class Pattern:
         """A reader may go through the file twice, and each line counts once."""
         if line.number > self._last_passed_over:
             self._last_passed_over = line.number
-            if len(self.passed_over) <= MOST_QUOTED:
+            if len(self.passed_over) <= MAX_QUOTED:
                 self.passed_over.append(line)
 
     def read_own_comment(self, line: str) -> None:
@@ -156,11 +156,11 @@ class Pattern:
     def set_generation(self, text: str) -> None:
         """Set the generation. A negative one counts as 0, as it does when Golly reads RLE."""
         if not re.fullmatch(r"-?[0-9]{1,19}", text):
-            raise LifeError(f"the generation {quoted(text)} is not a whole number up to 2^62")
+            raise LifeError(f"the generation {short_repr(text)} is not a whole number up to 2^62")
         if int(text) < 0:
             self.notes.append(f"its generation, {text}, is negative; counting from 0 instead")
             self.dropped.add("a negative generation")
-        self.generation = whole_number(max(int(text), 0), "the generation", 0, MOST_GENERATIONS)
+        self.generation = checked_int(max(int(text), 0), "the generation", 0, MAX_GENERATIONS)
 
     def complete_origin(self) -> None:
         """Record what the file has besides its cells, once all of it has been read."""
@@ -203,7 +203,7 @@ def unfinished_goal(head: bytes) -> Goal | None:
 
 def credits_of(snapshot: Snapshot, name_tag: str, author_tag: str) -> list[str]:
     tagged = (name_tag, snapshot.origin.name), (author_tag, snapshot.origin.author)
-    return [f"{tag} {printable(text)}" for tag, text in tagged if text]
+    return [f"{tag} {escape_controls(text)}" for tag, text in tagged if text]
 
 
 def own_comments(snapshot: Snapshot) -> list[str]:

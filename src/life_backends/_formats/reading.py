@@ -9,11 +9,11 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-from .._system.errors import LifeError, quoted
+from .._system.errors import LifeError, short_repr
 from .._system.messages import advice, note
 from . import apgcode, catalogue, comments, named_soups
 from .handmade.marks import mark_in
-from .pattern import CYCLE_CHECKPOINT, MOST_QUOTED, Pattern
+from .pattern import CYCLE_CHECKPOINT, MAX_QUOTED, Pattern
 from .rle import reader as rle
 from .source import Line, LineError, Source, seekable
 
@@ -57,15 +57,17 @@ def _read_one(source: Source, rule_overridden: bool, live: str | None, is_rle: b
     comments.settle_rule(found)
     found.complete_origin()
     if live and not takes_a_mark:
-        found.notes.append(f"its format says which cells are live, so {quoted(live)} is not used")
+        found.notes.append(
+            f"its format says which cells are live, so {short_repr(live)} is not used"
+        )
     _tell_notes(source.name, found)
     return found
 
 
 def _tell_notes(name: str, found: Pattern) -> None:
-    for number, text in found.passed_over[:MOST_QUOTED]:
-        note(f"{name}, line {number}: passed over {quoted(text)}")
-    if more := found.passed_over[MOST_QUOTED:]:
+    for number, text in found.passed_over[:MAX_QUOTED]:
+        note(f"{name}, line {number}: passed over {short_repr(text)}")
+    if more := found.passed_over[MAX_QUOTED:]:
         note(f"{name}: passed over more prose, from line {more[0].number} on")
     for text in found.notes:
         note(f"{name}: {text}")

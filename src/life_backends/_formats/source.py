@@ -7,18 +7,18 @@ from contextlib import ExitStack, contextmanager
 from itertools import islice
 from typing import IO, NamedTuple, cast
 
-from .._core.grid import LONGEST_SIDE, MOST_CELLS
+from .._core.grid import MAX_CELLS, MAX_SIDE
 from .._system.caching import cached_property
 from .._system.errors import LifeError
-from .._system.resources import in_bytes
+from .._system.resources import format_bytes
 
 HEAD_BYTES = 1 << 20
 ENOUGH = 999  # characters to judge a line by
-LONGEST_LINE = 2 * LONGEST_SIDE
-MOST_LINES, LINES_BEFORE_COUNTING = LONGEST_SIDE, 1 << 14
+LONGEST_LINE = 2 * MAX_SIDE
+MAX_LINES, LINES_BEFORE_COUNTING = MAX_SIDE, 1 << 14
 
 CHUNK_BYTES = 1 << 20
-MOST_STREAMED_BYTES = 256 << 20
+MAX_STREAMED_BYTES = 256 << 20
 TIGHTEST_OWN_GZIP = 250  # at the level that we write, nothing packs to under a 230th of its length
 GZIP_MAGIC = b"\x1f\x8b"
 
@@ -70,7 +70,7 @@ class Source:
         texts = map(str.strip, self._text.read(HEAD_BYTES).split("\n"))
         return {number: text for number, text in enumerate(texts, 1) if text}
 
-    def lines(self, most: int = MOST_LINES) -> Iterator[Line]:
+    def lines(self, most: int = MAX_LINES) -> Iterator[Line]:
         """Every line from the start, without its end."""
         self._text.seek(0)
         for number, text in enumerate(iter(lambda: self._text.readline(LONGEST_LINE), ""), 1):
@@ -135,15 +135,15 @@ def _unpacked(packed: IO[bytes]) -> IO[bytes]:
     return stream
 
 
-def _limited(stream: IO[bytes], longest_own: int = 3 * MOST_CELLS) -> Iterator[bytes]:
+def _limited(stream: IO[bytes], longest_own: int = 3 * MAX_CELLS) -> Iterator[bytes]:
     """The chunks of a stream that could be endless."""
     chunk, length = stream.read(CHUNK_BYTES), 0
-    limit = max(MOST_STREAMED_BYTES, min(_longest_own_rle(chunk), longest_own))
+    limit = max(MAX_STREAMED_BYTES, min(_longest_own_rle(chunk), longest_own))
     while chunk:
         length += len(chunk)
         if length > limit:
             raise LifeError(
-                f"it is longer than the limit of {in_bytes(limit)} for gzip and pipes; "
+                f"it is longer than the limit of {format_bytes(limit)} for gzip and pipes; "
                 "give it as a plain file"
             )
         yield chunk

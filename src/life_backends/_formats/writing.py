@@ -8,7 +8,7 @@ from .._core.game import CONWAY, Game
 from .._core.grid import Box
 from .._core.plane import PlaneGrid
 from .._core.snapshot import Snapshot
-from .._system.errors import listed
+from .._system.errors import join_words
 from . import macrocell, npy, plaintext
 from .pattern import GENERATION_SETTING, POSITION_SETTING, game_settings, is_own_comment
 from .rle.writer import write as write_rle
@@ -79,7 +79,7 @@ def what_is_lost(name: str, snapshot: Snapshot) -> str:
     lost = _lost_from_the_game(name, snapshot)
     if box and (box.left or box.top):
         lost.append(f"the position {box.left},{box.top}")
-    return f"this format does not keep {listed(lost, 'or')}; .rle and .mc do" if lost else ""
+    return f"this format does not keep {join_words(lost, 'or')}; .rle and .mc do" if lost else ""
 
 
 def lost_from_the_input(name: str, snapshot: Snapshot) -> list[str]:

@@ -12,11 +12,11 @@ from typing import Any
 
 from .._adapters.grid_text import PLACEHOLDER, GridFormat
 from .._adapters.program import FILES, Program
-from .._conformance.sizes import LEAST_SIDE, Sizes
+from .._conformance.sizes import MIN_SIDE, RequiredSizes
 from .._core.game import BOUNDARIES, Boundary
 from .._core.grid import Size
 from .._discovery.project import is_python
-from .._system.errors import LifeError, listed, quoted
+from .._system.errors import LifeError, join_words, short_repr
 from .._system.programs import IS_WINDOWS
 
 KINDS = {
@@ -28,8 +28,8 @@ KINDS = {
 KINDS_IN_WORDS = {str: "text in quotes", list: "a list of names", dict: "a table", int: "a number"}
 VALUES = ("width", "height", "generations", "population", "threads", "rule", "boundary")
 SHELL_WORDS = {"case", "cd", "exec", "export", "for", "if", "set", "ulimit", "umask", "while"}
-LEAST_LARGEST, LONGEST_ONLY_SIDE = 16, 2000
-MOST_BYTES = 1 << 20
+MIN_LARGEST, LONGEST_ONLY_SIDE = 16, 2000
+MAX_BYTES = 1 << 20
 CONTROL = r"[\x00-\x1f\x85\u2028\u2029]"
 
 
@@ -45,7 +45,7 @@ class Assignment:
     files: tuple[PurePath, ...]
     ignore: tuple[str, ...]
     edges: Boundary | None
-    sizes: Sizes
+    sizes: RequiredSizes
 
     @property
     def commands(self) -> str:
@@ -78,7 +78,7 @@ class Mistake(Exception):
 def read_assignment(path: Path) -> Assignment:
     try:
         with path.open("rb") as file:
-            table = tomllib.loads(file.read(MOST_BYTES).decode("utf-8-sig"))
+            table = tomllib.loads(file.read(MAX_BYTES).decode("utf-8-sig"))
         return _assignment(path.absolute(), table)
     except OSError as error:
         raise LifeError(f"cannot read the assignment {path}: {error.strerror}") from None
@@ -97,7 +97,7 @@ def _assignment(path: Path, table: dict[str, Any]) -> Assignment:
         raise Mistake(keys[0], "needs `run`, the command that plays")
     edges = table.get("edges", "").lower() or None
     if edges not in (None, *BOUNDARIES):
-        raise Mistake("edges", f"must be {listed(BOUNDARIES, 'or')}, not {quoted(edges)}")
+        raise Mistake("edges", f"must be {join_words(BOUNDARIES, 'or')}, not {short_repr(edges)}")
     return Assignment(
         path,
         _step(table["step"]) if "step" in table else None,
@@ -118,7 +118,9 @@ def _checked(table: dict[str, Any], kinds: dict[str, type], prefix: str = "") ->
             raise Mistake(prefix + key, f"is not a key; {_instead_of(key, kinds)}")
         items = value if isinstance(value, list) else []
         if type(value) is not kinds[key] or not all(isinstance(item, str) for item in items):
-            raise Mistake(prefix + key, f"must be {KINDS_IN_WORDS[kinds[key]]}: {quoted(value)}")
+            raise Mistake(
+                prefix + key, f"must be {KINDS_IN_WORDS[kinds[key]]}: {short_repr(value)}"
+            )
         if "\\x00" in repr(value):
             raise Mistake(prefix + key, "holds a null character")
     return table
@@ -130,43 +132,43 @@ def _instead_of(key: str, keys: Collection[str]) -> str:
     if key in GridFormat._fields:
         return "move it under [input] or [output]"
     near = difflib.get_close_matches(key, keys, 1)
-    return f"did you mean `{near[0]}`?" if near else f"choose from {listed(keys)}"
+    return f"did you mean `{near[0]}`?" if near else f"choose from {join_words(keys)}"
 
 
 def _step(text: str) -> tuple[PurePath, str]:
     file, _, name = (part.strip() for part in text.rpartition(":"))
     if not (is_python(PurePath(file)) and all(map(str.isidentifier, name.split(".")))):
-        raise Mistake("step", f'must be like "life.py:tick", not {quoted(text)}')
+        raise Mistake("step", f'must be like "life.py:tick", not {short_repr(text)}')
     return _inside("step", file), name
 
 
 def _teachers_file(name: str, folder: Path) -> PurePath:
     if not (folder / (file := _inside("files", name))).exists():
-        raise Mistake("files", f"names {quoted(name)}, which is not beside the assignment")
+        raise Mistake("files", f"names {short_repr(name)}, which is not beside the assignment")
     return file
 
 
 def _inside(key: str, name: str) -> PurePath:
     path = PurePath(PurePosixPath(name))
     if path.anchor or ".." in path.parts or not path.parts:
-        raise Mistake(key, f"must name a file within the folder, not {quoted(name)}")
+        raise Mistake(key, f"must name a file within the folder, not {short_repr(name)}")
     return path
 
 
-def _sizes(text: str, largest: int | None) -> Sizes:
-    if largest is not None and largest < LEAST_LARGEST:
-        raise Mistake("largest", f"must be at least {LEAST_LARGEST}; or give one size in `sizes`")
+def _sizes(text: str, largest: int | None) -> RequiredSizes:
+    if largest is not None and largest < MIN_LARGEST:
+        raise Mistake("largest", f"must be at least {MIN_LARGEST}; or give one size in `sizes`")
     if (word := text.strip().lower()) in ("any", "square"):
-        return Sizes(are_square=word == "square", largest=largest)
+        return RequiredSizes(are_square=word == "square", largest=largest)
     match = re.fullmatch(r"([0-9]{1,9})(?: *[x×] *([0-9]{1,9}))?", word)
     only = match and Size(int(match[1]), int(match[2] or match[1]))
-    if not (only and min(only) >= LEAST_SIDE and max(only) <= LONGEST_ONLY_SIDE):
+    if not (only and min(only) >= MIN_SIDE and max(only) <= LONGEST_ONLY_SIDE):
         raise Mistake(
             "sizes",
-            f'must be "any", "square", or a size like "80x24" with sides from {LEAST_SIDE} to '
-            f"{LONGEST_ONLY_SIDE}, not {quoted(text)}",
+            f'must be "any", "square", or a size like "80x24" with sides from {MIN_SIDE} to '
+            f"{LONGEST_ONLY_SIDE}, not {short_repr(text)}",
         )
-    return Sizes(only)
+    return RequiredSizes(only)
 
 
 def _program(table: dict[str, Any]) -> Program:
@@ -193,7 +195,7 @@ def _command(key: str, text: str, values: Collection[str]) -> str:
 def _template(key: str, text: str, values: Collection[str]) -> str:
     spaced = [name for name in re.findall(r"\{( +\w+ *|\w+ +)\}", text) if name.strip() in values]
     if unknown := [name for name in (*spaced, *PLACEHOLDER.findall(text)) if name not in values]:
-        known = listed(f"{{{name}}}" for name in values) if values else "no such value"
+        known = join_words(f"{{{name}}}" for name in values) if values else "no such value"
         raise Mistake(key, f"holds {{{unknown[0]}}}, but may hold {known}")
     return text
 
@@ -205,7 +207,7 @@ def _format(name: str, table: dict[str, Any], default: GridFormat) -> GridFormat
         raise Mistake(f"{name}.pairs", "must hold {row} and {column}, once each")
     for key in ("dead", "live"):
         if not (mark := getattr(found, key)) or re.search(CONTROL, mark):
-            raise Mistake(f"{name}.{key}", f"must be a mark for one cell, not {quoted(mark)}")
+            raise Mistake(f"{name}.{key}", f"must be a mark for one cell, not {short_repr(mark)}")
     if found.dead == found.live:
         raise Mistake(f"{name}.live", "must differ from `dead`")
     is_a_mark = found.separator.strip() in (found.dead, found.live)

@@ -4,17 +4,17 @@ import re
 from dataclasses import dataclass
 
 from .._adapters.built_program import BuiltProgram
-from .._conformance.check import Options
+from .._conformance.check import CheckOptions
 from .._conformance.programs.check import build_and_check, check_program
 from .._conformance.verdict import Verdict
 from .._core.game import Boundary
 from .._discovery.check import check_project
-from .._system.errors import LifeError, listed, quoted
+from .._system.errors import LifeError, join_words, short_repr
 from .languages import assignment_to_fill_in
 from .students import Student
 from .submission import Submission
 
-MOST_LINKS_SHOWN = 3
+MAX_LINKS_SHOWN = 3
 NEEDS_AN_ASSIGNMENT = "It needs an assignment file, since it is not in Python."
 WRAPPER = """\
 If it has a step of another shape, fill this in, save it beside the file, and verify it instead:
@@ -41,25 +41,27 @@ def student_of(verdict: Verdict) -> Student | None:
 
 
 def check_submission(
-    submission: Submission, boundary: Boundary | None, options: Options
+    submission: Submission, boundary: Boundary | None, options: CheckOptions
 ) -> Verdict:
     """Whatever the submission does, it gets one verdict."""
     if assignment := submission.assignment:
         sizes = assignment.sizes._replace(least=1) if options.strict else assignment.sizes
         sizes = sizes._replace(only=sizes.only or options.size)
-        options = options._replace(size=sizes.only, asked=sizes)
+        options = options._replace(size=sizes.only, required_sizes=sizes)
     verdict = _by_its_kind(submission, boundary, options)
     if verdict.status == "unavailable" and submission.path:  # its code is all there
         verdict.status = "unchecked"
     verdict.notes += [f"A zip was left out, since {why}." for why in submission.damage]
     if links := submission.outside_links:
-        names = listed([quoted(link) for link in links[:MOST_LINKS_SHOWN]])
+        names = join_words([short_repr(link) for link in links[:MAX_LINKS_SHOWN]])
         verdict.notes.append(f"Links that lead outside the submission were left out: {names}.")
     verdict.was_discovered = True
     return with_student(verdict, submission.student)
 
 
-def _by_its_kind(submission: Submission, boundary: Boundary | None, options: Options) -> Verdict:
+def _by_its_kind(
+    submission: Submission, boundary: Boundary | None, options: CheckOptions
+) -> Verdict:
     name, assignment = submission.name, submission.assignment
     if not submission.path:
         return check_program(submission.origin, boundary, options)

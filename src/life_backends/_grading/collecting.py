@@ -20,7 +20,7 @@ from .students import Student, by_student, exported_as, only_look_exported
 from .submission import Submission
 from .uploads import Unpacker, Upload, could_be_work, is_zip, open_zip, uploads_at, uploads_in_zip
 
-MOST_SUBMISSIONS = 5000
+MAX_SUBMISSIONS = 5000
 LINK_IN_A_CLASS = "it is a link; to follow the link, name it on the command line, with --single"
 
 
@@ -36,7 +36,9 @@ class Request(NamedTuple):
 
 
 @contextmanager
-def collected(request: Request, taken_names: Collection[str] = ()) -> Iterator[list[Submission]]:
+def collect_submissions(
+    request: Request, taken_names: Collection[str] = ()
+) -> Iterator[list[Submission]]:
     """Those that had to be unpacked or arranged are copies, which last as long as this block."""
     folder = Path(tempfile.mkdtemp(prefix="life-")).resolve()
     with closing(ProcessGroup(str(folder))):  # which deletes it, even if we are killed
@@ -180,8 +182,8 @@ def _without_wrapper(uploads: list[Upload]) -> list[Upload]:
 def _require_a_class(given: str, count: int) -> None:
     if not count:
         raise LifeError(f"{given} has no submissions in it")
-    if count > MOST_SUBMISSIONS:
-        raise LifeError(f"{given} has {count:,} entries; the limit is {MOST_SUBMISSIONS:,}")
+    if count > MAX_SUBMISSIONS:
+        raise LifeError(f"{given} has {count:,} entries; the limit is {MAX_SUBMISSIONS:,}")
 
 
 def _entries_of(folder: Path) -> list[Path]:

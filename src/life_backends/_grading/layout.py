@@ -4,7 +4,7 @@ import re
 import shutil
 from pathlib import Path
 
-from .._system.errors import LifeError, listed, quoted
+from .._system.errors import LifeError, join_words, short_repr
 from .assignment import Assignment
 from .languages import is_source, language_of
 
@@ -19,7 +19,7 @@ BUILD_FILES = {
     "make": "makefile", "cmake": "cmakelists.txt", "cargo": "cargo.toml", "go": "go.mod",
     "mvn": "pom.xml", "gradle": "build.gradle", "ant": "build.xml", "npm": "package.json",
 }  # fmt: skip
-MOST_NAMED = 5
+MAX_NAMED = 5
 
 
 def laid_out(copy: Path, assignment: Assignment | None) -> Path:
@@ -34,11 +34,13 @@ def laid_out(copy: Path, assignment: Assignment | None) -> Path:
     code = _code_in(folder, commands)
     own = [file for file in code if not assignment.is_given(file.relative_to(folder))]
     if all(map(_is_a_makefile, own)):
-        names = [quoted(file.name) for file in _files_in(copy)[:MOST_NAMED]]
-        raise LifeError(f"it has no code of its own{f', only {listed(names)}' if names else ''}")
+        names = [short_repr(file.name) for file in _files_in(copy)[:MAX_NAMED]]
+        raise LifeError(
+            f"it has no code of its own{f', only {join_words(names)}' if names else ''}"
+        )
     places = sorted({file.relative_to(folder).parts[0] for file in own})
     if assignment.program and all(_is_unnamed_folder(folder / name, commands) for name in places):
-        examples = listed(map(quoted, places[:2]))
+        examples = join_words(map(short_repr, places[:2]))
         raise LifeError(f"its code is in several folders, such as {examples}")
     for file in set(code) - set(own):  # or *.c would build the starter code as the answer
         if language_of(file) and file.name not in assignment.commands:

@@ -6,23 +6,23 @@ from contextlib import contextmanager
 from pathlib import Path
 from threading import Event
 
-from .._backends.registry import names_meant, spelt_out
+from .._backends.registry import resolve_auto, resolve_names
 from .._backends.spec import BackendSpec
-from .._conformance.check import USUAL, Options, check_in_child
+from .._conformance.check import DEFAULT_OPTIONS, CheckOptions, check_in_child
 from .._conformance.verdict import Verdict
 from .._core.game import Boundary
-from .._system.errors import LifeError, quoted, several
+from .._system.errors import LifeError, checked_list, short_repr
 from .._system.files import PathLike, checked_path, with_partial_files
 from .assignment import read_assignment
 from .check import check_submission, with_student
-from .collecting import Request, collected
+from .collecting import Request, collect_submissions
 from .submission import Submission
 
 Subject = BackendSpec | Submission
 """A backend that says how it works, or code of which that must be found out."""
 
 
-class Unfinished(KeyboardInterrupt):
+class CheckInterrupted(KeyboardInterrupt):
     """Ctrl-C, with a verdict for each subject. Those that were not reached are unchecked."""
 
     def __init__(self, verdicts: list[Verdict]) -> None:
@@ -43,38 +43,40 @@ def request_for(
         single,
         [
             file
-            for path in several(ignore, "ignore")
+            for path in checked_list(ignore, "ignore")
             for file in with_partial_files(checked_path(path))
         ],
     )
 
 
 @contextmanager
-def subjects_of(
+def open_subjects(
     request: Request, names: Sequence[str], boundary: Boundary | None, lists: bool
 ) -> Iterator[list[Subject]]:
     """With neither paths nor names, every backend."""
-    if not all(isinstance(name, str) for name in several(names, "backends")):
+    if not all(isinstance(name, str) for name in checked_list(names, "backends")):
         raise LifeError("each backend is checked in its own process, so give it by name")
-    backends = names_meant(names) if names or not request.paths else []
-    with collected(request, taken_names=backends) as submissions:
+    backends = resolve_names(names) if names or not request.paths else []
+    with collect_submissions(request, taken_names=backends) as submissions:
         yield [*submissions, *(BackendSpec(name, boundary, lists) for name in backends)]
 
 
-def name_among(subjects: Sequence[Subject], baseline: str) -> str:
+def find_baseline_name(subjects: Sequence[Subject], baseline: str) -> str:
     """A submission in a folder may be named by its path too."""
     by_path = {Path(s.origin).absolute(): s.name for s in subjects if isinstance(s, Submission)}
-    for name in (baseline, str(spelt_out(baseline))):
+    for name in (baseline, str(resolve_auto(baseline))):
         if name in (subject.name for subject in subjects):
             return name
     if Path(baseline).absolute() in by_path:
         return by_path[Path(baseline).absolute()]
     raise LifeError(
-        f"the baseline {quoted(baseline)} is not being timed; add it with -b, or as a PATH"
+        f"the baseline {short_repr(baseline)} is not being timed; add it with -b, or as a PATH"
     )
 
 
-def check(subject: Subject, boundary: Boundary | None, options: Options = USUAL) -> Verdict:
+def check(
+    subject: Subject, boundary: Boundary | None, options: CheckOptions = DEFAULT_OPTIONS
+) -> Verdict:
     if isinstance(subject, Submission):
         return check_submission(subject, boundary, options)
     return check_in_child(subject, options)
@@ -83,7 +85,7 @@ def check(subject: Subject, boundary: Boundary | None, options: Options = USUAL)
 def check_all(
     subjects: Sequence[Subject],
     boundary: Boundary | None,
-    options: Options,
+    options: CheckOptions,
     jobs: int,
     show_progress: Callable[[str, int, int], None],
 ) -> list[Verdict]:
@@ -99,7 +101,7 @@ def check_all(
                     wait([pending], 0.1)
             return [finished.result() for finished in checks]
         except KeyboardInterrupt:
-            raise Unfinished([*map(_verdict_so_far, subjects, checks)]) from None
+            raise CheckInterrupted([*map(_verdict_so_far, subjects, checks)]) from None
         finally:
             cancelled.set()
             threads.shutdown(cancel_futures=True)

@@ -12,7 +12,7 @@ from .students import Student
 from .uploads import could_be_work
 
 NOT_THEIR_CODE = {"build", "env", "node_modules", "site-packages", "test", "tests", "venv"}
-MOST_FILES = 200
+MAX_FILES = 200
 
 
 @dataclass(frozen=True)
@@ -77,8 +77,8 @@ class Submission:
         files = [file for file in files if _could_be_code(file.name)] or files
         if not files:
             raise LifeError("it has no .py or .ipynb file")
-        if len(files) > MOST_FILES:
-            raise LifeError(f"it has {len(files)} files of Python; the limit is {MOST_FILES}")
+        if len(files) > MAX_FILES:
+            raise LifeError(f"it has {len(files)} files of Python; the limit is {MAX_FILES}")
         return files
 
     def wrote(self, file: Path) -> bool:

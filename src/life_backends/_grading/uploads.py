@@ -10,13 +10,13 @@ from functools import partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import IO, NamedTuple
 
-from .._system.errors import LifeError, quoted
-from .._system.resources import in_bytes
+from .._system.errors import LifeError, short_repr
+from .._system.resources import format_bytes
 from .._system.scratch import leads_outside
 
-MOST_BYTES, MOST_FILES = 200 << 20, 5000  # for one submission
-MOST_BYTES_IN_ALL = 8 << 30
-MOST_ZIPS_WITHIN = 2
+MAX_BYTES, MAX_FILES = 200 << 20, 5000  # for one submission
+MAX_BYTES_IN_ALL = 8 << 30
+MAX_ZIPS_WITHIN = 2
 NOT_THEIR_WORK = {"__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"}
 ENVIRONMENTS = {"site-packages", "venv"}
 
@@ -111,7 +111,7 @@ class Unpacker:
         """One submission, and why any zips in it stay shut. If it is refused, nothing is left."""
         self._bytes = self._files = 0
         try:
-            damage = self._write_all(uploads, folder, MOST_ZIPS_WITHIN)
+            damage = self._write_all(uploads, folder, MAX_ZIPS_WITHIN)
         except LifeError:
             shutil.rmtree(folder, ignore_errors=True)
             raise
@@ -131,7 +131,7 @@ class Unpacker:
 
     def _unzip(self, file: Path, depth: int, is_one_of_several: bool) -> list[str]:
         """It gets a folder of its own if it could be one version of several."""
-        with open_zip(file, quoted(file.name)) as archive:
+        with open_zip(file, short_repr(file.name)) as archive:
             inner = [upload for upload in uploads_in_zip(archive) if upload.is_work]
             clashes = any((file.parent / upload.name).exists() for upload in inner)
             folder = file.with_suffix("") if is_one_of_several or clashes else file.parent
@@ -142,13 +142,13 @@ class Unpacker:
     def _admitted(self, upload: Upload) -> Upload:
         self._bytes, self._files = self._bytes + upload.size, self._files + 1
         if upload.leaves_its_folder:
-            raise LifeError(f"its path {quoted(str(upload.name))} leaves its folder")
+            raise LifeError(f"its path {short_repr(str(upload.name))} leaves its folder")
         if stat.S_ISLNK(upload.mode):
-            raise LifeError(f"its {quoted(str(upload.name))} is a link")
-        if self._bytes > MOST_BYTES or self._files > MOST_FILES:
-            raise LifeError(f"it has over {in_bytes(MOST_BYTES)} or {MOST_FILES:,} files")
-        if self._bytes_in_all + self._bytes > MOST_BYTES_IN_ALL:
-            raise LifeError(f"with those before it, it has over {in_bytes(MOST_BYTES_IN_ALL)}")
+            raise LifeError(f"its {short_repr(str(upload.name))} is a link")
+        if self._bytes > MAX_BYTES or self._files > MAX_FILES:
+            raise LifeError(f"it has over {format_bytes(MAX_BYTES)} or {MAX_FILES:,} files")
+        if self._bytes_in_all + self._bytes > MAX_BYTES_IN_ALL:
+            raise LifeError(f"with those before it, it has over {format_bytes(MAX_BYTES_IN_ALL)}")
         return upload
 
 
@@ -167,7 +167,7 @@ def _write_all_or_none(uploads: list[Upload], folder: Path) -> list[Path]:
 
 
 def _write(upload: Upload, file: Path) -> None:
-    name = quoted(str(upload.name))
+    name = short_repr(str(upload.name))
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         with file.open("xb") as copy, upload.open() as source:

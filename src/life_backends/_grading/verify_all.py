@@ -4,17 +4,17 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from .._conformance.case_runner import CASE_SECONDS
-from .._conformance.check import Options
+from .._conformance.check import CheckOptions
 from .._conformance.verdict import Verdict
-from .._core.arguments import Progress, or_silent
+from .._core.arguments import Progress, callback_or_noop
 from .._core.game import parse_boundary
 from .._core.grid import size_from
-from .._system.errors import real_number, whole_number
+from .._system.errors import checked_float, checked_int
 from .._system.files import PathLike, checked_path, export
 from .reports.files import EXPORTERS, write_feedback
-from .subjects import Unfinished, check_all, request_for, subjects_of
+from .subjects import CheckInterrupted, check_all, open_subjects, request_for
 
-MOST_JOBS = 256
+MAX_JOBS = 256
 TIMEOUTS = (0.1, 86400)  # seconds
 
 
@@ -39,14 +39,16 @@ def verify_all(
     are their `.partial` files.
     """
     edges, request = parse_boundary(boundary), request_for(paths, assignment, single, ignore)
-    options = Options(real_number(timeout, "timeout", *TIMEOUTS), strict, size and size_from(size))
-    jobs = whole_number(jobs, "jobs", 1, MOST_JOBS)
+    options = CheckOptions(
+        checked_float(timeout, "timeout", *TIMEOUTS), strict, size and size_from(size)
+    )
+    jobs = checked_int(jobs, "jobs", 1, MAX_JOBS)
     if request.assignment:
         edges = request.assignment.demanded(edges, filter(None, [options.size]))
-    with subjects_of(request, backends, edges, lists) as subjects:
+    with open_subjects(request, backends, edges, lists) as subjects:
         try:
-            return check_all(subjects, edges, options, jobs, or_silent(progress))
-        except Unfinished as unfinished:
+            return check_all(subjects, edges, options, jobs, callback_or_noop(progress))
+        except CheckInterrupted as unfinished:
             return [replace(verdict, partial=True) for verdict in unfinished.verdicts]
 
 

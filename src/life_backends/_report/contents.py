@@ -9,7 +9,7 @@ from typing import NamedTuple
 from .._benchmark.reports.figures import Ratio
 from .._benchmark.results import Result, Results
 from .._system.caching import cached_property
-from .._system.errors import LifeError, quoted
+from .._system.errors import LifeError, short_repr
 
 METHOD = (
     "Each backend ran in its own process, passed the conformance suite, and then played the same "
@@ -62,7 +62,9 @@ class Contents:
     def __init__(self, files: list[Results], baseline: str | None = None) -> None:
         names = list(dict.fromkeys(info.name for file in files for info in file.backends))
         if baseline is not None and baseline not in names:
-            raise LifeError(f"there is no backend {quoted(baseline)}; choose {', '.join(names)}")
+            raise LifeError(
+                f"there is no backend {short_repr(baseline)}; choose {', '.join(names)}"
+            )
         self.backends = names
         self.sections = [
             Section(

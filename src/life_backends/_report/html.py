@@ -6,7 +6,7 @@ from .._benchmark.reports import charts, scaling, tables
 from .._benchmark.reports.advice import advice
 from .._benchmark.reports.figures import Ratio
 from .._benchmark.reports.leaderboard import leaderboard
-from .._system.errors import LifeError, printable
+from .._system.errors import LifeError, escape_controls
 from .contents import Contents
 from .text import TITLE
 
@@ -34,7 +34,7 @@ def render(template: str, **values: object) -> str:
     templates = jinja2.Environment(
         loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
-    templates.filters["printable"] = printable
+    templates.filters["printable"] = escape_controls
     return templates.get_template(template).render(values)
 
 

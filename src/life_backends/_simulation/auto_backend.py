@@ -22,7 +22,7 @@ Loaded = tuple[PlaneColony, BackendSpec]
 SHARE_TO_RISK = 0.25
 SHORTEST_TRY = 0.01  # seconds
 TO_TRY_A_LEAF = 3e-6  # what hashlife needs to get going, for each leaf that is unlike the others
-MOST_GRID_CELLS = 1 << 31
+MAX_GRID_CELLS = 1 << 31
 # Rough costs of the grid, in seconds. They need only be right to a factor of a few.
 TO_PLAY_A_SQUARE, SQUARE_LEVEL = 40e-9, 6  # one generation of 64x64 cells
 TO_LOAD_A_CELL, TO_LOAD_A_LEAF = 4e-10, 3e-7
@@ -36,7 +36,7 @@ class Chooser:
         """The names of those that have played, in order."""
         self.grid, self._hashlife = grid, replace(grid, target="hashlife")
         self._threads = threads
-        self._most_cells = min(MOST_GRID_CELLS, 2 * (grid.memory or MOST_GRID_CELLS))  # 4 bits each
+        self._most_cells = min(MAX_GRID_CELLS, 2 * (grid.memory or MAX_GRID_CELLS))  # 4 bits each
         self._grid_seconds = 0.0  # spent on the grid so far
         self._grid_pace = 0.0  # its seconds for one generation
         self._lost_seconds = 0.0  # in tries of hashlife that were given up

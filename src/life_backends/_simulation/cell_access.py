@@ -7,10 +7,10 @@ import numpy as np
 from .._core.editing import checked_position
 from .._core.grid import Box, Cells, size_of
 from .._core.snapshot import window
-from .._system.errors import LifeError, quoted
+from .._system.errors import LifeError, short_repr
 from .state import State
 
-TILE_SIDE, MOST_TILES = 128, 1024
+TILE_SIDE, MAX_TILES = 128, 1024
 
 
 class SingleCells:
@@ -32,7 +32,7 @@ class SingleCells:
     def set(self, index: object, value: object) -> None:
         position = self._position(index)
         if not (isinstance(value, Real | np.bool_) and value in (0, 1)):
-            raise LifeError(f"a cell is 0 or 1, not {quoted(value)}")
+            raise LifeError(f"a cell is 0 or 1, not {short_repr(value)}")
         self.changes[position] = int(value == 1)
 
     def _position(self, index: object) -> tuple[int, int]:
@@ -54,7 +54,7 @@ class SingleCells:
 
     def _tile(self, column: int, row: int) -> Cells:
         state = self._state
-        if state.generation != self._generation_of_tiles or len(self._tiles) > MOST_TILES:
+        if state.generation != self._generation_of_tiles or len(self._tiles) > MAX_TILES:
             self._generation_of_tiles, self._tiles = state.generation, {}
         if (column, row) not in self._tiles:
             box = Box(0, 0, TILE_SIDE, TILE_SIDE).moved(column * TILE_SIDE, row * TILE_SIDE)

@@ -4,7 +4,7 @@ import numpy as np
 
 from .._backends.growing_grid import Clearance
 from .._core.backend import Backend
-from .._core.capabilities import FindsClipping
+from .._core.capabilities import DetectsClipping
 from .._core.grid import Size, unpack
 from .cycle_search import CycleSearch
 from .state import State, Stepper
@@ -41,7 +41,7 @@ class EdgeWatch:
 
         The colony is the state's own, or a copy that will take its place.
         """
-        if isinstance(colony, FindsClipping):
+        if isinstance(colony, DetectsClipping):
             if (played := colony.advance_until_clipped(wanted)) < wanted:
                 colony.advance(wanted - played)
                 self.clips_at, self.is_over = state.generation + played + 1, True

@@ -2,7 +2,7 @@
 
 from math import isqrt
 
-from .._backends.spec import choose
+from .._backends.spec import choose_backend
 from .._core.backend import Backend
 from .._core.game import Game
 from .._core.grid import Box, PackedGrid
@@ -65,7 +65,7 @@ class CycleSearch:
             search._mark(state)
             return search
         while replay.generation < state.generation:
-            stepper.play_to(replay, min(search.next_mark, state.generation))
+            stepper.advance_to(replay, min(search.next_mark, state.generation))
             search._mark(replay)
         return search if replay.snapshot().digest() == state.snapshot().digest() else None
 
@@ -139,7 +139,7 @@ class SampleBand:
         colony = state.colony
         assert isinstance(colony, Backend)
         rows = colony.rows(self._top - generations, self._top + BAND_ROWS + generations)
-        part = choose("auto").load(
+        part = choose_backend("auto").load(
             PackedGrid(rows, colony.width), Game(colony.rule, colony.boundary)
         )
         for _ in range(generations):

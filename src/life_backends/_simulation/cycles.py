@@ -61,7 +61,7 @@ class CycleDetector:
             return self._search_by_leaps(state, length)
         probe = state.copy()
         for generation in range(state.generation + 1, state.generation + gap):
-            self._stepper.play_to(probe, generation)
+            self._stepper.advance_to(probe, generation)
             if period := self._confirmed(state, generation, probe.colony.fingerprint()):
                 return period
         return None
@@ -89,7 +89,7 @@ class CycleDetector:
         reach = self.visited.grown(self.widest_gap)  # nothing travels faster than a cell a step
         probe, gaps = state.copy(), 1
         while gaps <= MAX_GAPS_TO_ESCAPE:
-            self._stepper.play_to(probe, state.generation + gaps * self.widest_gap)
+            self._stepper.advance_to(probe, state.generation + gaps * self.widest_gap)
             if not reach.holds(_live_box(probe)):
                 return True
             gaps *= 2
@@ -107,7 +107,7 @@ class CycleDetector:
                 return period
             if ahead < steps:
                 earlier[fingerprint] = ahead
-            self._stepper.play_to(probe, probe.generation + (1 if ahead < steps else steps))
+            self._stepper.advance_to(probe, probe.generation + (1 if ahead < steps else steps))
         return None
 
     def _period_in(self, state: State, multiple: int) -> int | None:

@@ -154,9 +154,9 @@ class Search:
         del self._state.colony
         try:
             with stepper.ctrl_c.put_off(lambda: True):
-                stepper.play_to(again := self._start(), self._last_moving + 1)
+                stepper.advance_to(again := self._start(), self._last_moving + 1)
                 while not stepper.repeats(again, 1):
-                    stepper.play_to(again, again.generation + 1)
+                    stepper.advance_to(again, again.generation + 1)
         except (MemoryError, TooLarge):
             cure = option("until", "limit")
             raise LifeError(f"memory ran out; the run needs less with {cure}") from None
@@ -176,7 +176,7 @@ class Search:
                 return before
         while found.generation - before.generation > 1:
             middle = before.copy()
-            self._stepper.play_to(middle, (before.generation + found.generation) // 2)
+            self._stepper.advance_to(middle, (before.generation + found.generation) // 2)
             if repeats(middle, period):
                 found = middle
             else:

@@ -9,7 +9,7 @@ import numpy as np
 
 from .._backends.spec import BackendSpec
 from .._core.backend import Backend, PlaneColony
-from .._core.capabilities import PlaysArrays
+from .._core.capabilities import StepsArrays
 from .._core.game import Game
 from .._core.grid import Box, Cells, Packed, box_of, pack, size_of, unpack
 from .._core.plane import PlaneGrid
@@ -34,7 +34,7 @@ def frames_of(state: State, generations: int, stepper: Stepper, grid_spec: Backe
     frames = np.empty((generations + 1, height, width), np.uint8)
     frames[0] = state.colony.to_array()
     for done in range(_record_at_once(state, generations, stepper, frames, None), generations):
-        stepper.play_to(state, state.generation + 1)
+        stepper.advance_to(state, state.generation + 1)
         for top, band in state.colony.bands():
             frames[done + 1, top : top + len(band)] = unpack(band, width)
     return frames
@@ -48,7 +48,7 @@ def populations_of(state: State, generations: int, stepper: Stepper) -> Integers
         populations = populations.astype(object)
     populations[0] = first
     for done in range(_record_at_once(state, generations, stepper, None, populations), generations):
-        stepper.play_to(state, state.generation + 1)
+        stepper.advance_to(state, state.generation + 1)
         populations[done + 1] = state.colony.population()
     return populations
 
@@ -63,7 +63,7 @@ def _record_at_once(
     """Returns how many generations it has played and recorded: all, or none."""
     colony = state.colony
     if not (
-        isinstance(colony, PlaysArrays) and isinstance(colony, Backend) and colony.can_record()
+        isinstance(colony, StepsArrays) and isinstance(colony, Backend) and colony.can_record()
     ):
         return 0
     at_once = max(UPDATES_AT_ONCE // (max(colony.width, 64) * colony.height), 1)
@@ -71,14 +71,14 @@ def _record_at_once(
         stepper.ctrl_c.check()
         count = min(at_once, generations - done)
         part = slice(done + 1, done + 1 + count)
-        assert isinstance(state.colony, PlaysArrays)
+        assert isinstance(state.colony, StepsArrays)
         later = state.colony.recorded(
             count,
             None if frames is None else frames[part],
             None if populations is None else populations[part],
         )
         if state.edge_watch and not state.edge_watch.is_over:  # it must see them played
-            stepper.play_to(state, state.generation + count)
+            stepper.advance_to(state, state.generation + count)
         else:
             state.colony, state.generation = later, state.generation + count
             state.loaded_from = None
@@ -90,7 +90,7 @@ def _frames_on_plane(state: State, generations: int, stepper: Stepper, spec: Bac
     end = state.generation + generations
     if not (reach := _reach_of_run(state, generations, stepper)):
         _require_room(generations, 1)
-        stepper.play_to(state, end)
+        stepper.advance_to(state, end)
         return np.zeros((generations + 1, 0, 0), np.uint8)
     start = Snapshot(PlaneGrid(state.quadtree(), reach), Game(state.colony.rule, "dead"))
     on_grid, at_once = State.load(start, spec), max(CELLS_AT_ONCE // math.prod(reach.size), 1)
@@ -106,7 +106,7 @@ def _frames_on_plane(state: State, generations: int, stepper: Stepper, spec: Bac
     for first, box, packed in batches:
         place = frames[first : first + len(packed), *_slices(box.moved(-used.left, -used.top))]
         place[:] = np.unpackbits(packed, axis=2, count=box.size.width)
-    stepper.play_to(state, end)
+    stepper.advance_to(state, end)
     return frames
 
 
@@ -127,7 +127,7 @@ def _reach_of_run(state: State, generations: int, stepper: Stepper) -> Box | Non
         if not (stride := min(STRIDE, end - scout.generation)):
             break
         reach = box.grown(stride).joined(reach)
-        stepper.play_to(scout, scout.generation + stride)
+        stepper.advance_to(scout, scout.generation + stride)
     return reach
 
 
@@ -136,7 +136,7 @@ def _widened_by_leaps(seen: Box, scout: State, end: int, stepper: Stepper) -> Bo
     deadline = stepper.clock() + SECONDS_TO_ESTIMATE
     with suppress(TooLarge):
         while scout.generation < end and stepper.clock() < deadline:
-            stepper.play_chunk(scout, end)
+            stepper.advance_chunk(scout, end)
             seen = seen.joined(_live_box(scout))
     return seen
 

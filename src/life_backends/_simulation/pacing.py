@@ -6,13 +6,13 @@ The clock is a parameter, so a test can make any of these choices fall where it 
 from collections.abc import Callable
 from typing import Self
 
-from .._core.capabilities import Hints
-from .._core.snapshot import MOST_GENERATIONS
+from .._core.capabilities import Capabilities
+from .._core.snapshot import MAX_GENERATIONS
 
 Clock = Callable[[], float]
 
-MOST_GROWTH = 4  # from one chunk to the next
-LEAST_GAIN = 1.25  # in speed, for which a slow chunk is doubled
+MAX_GROWTH = 4  # from one chunk to the next
+MIN_GAIN = 1.25  # in speed, for which a slow chunk is doubled
 FIRST_TEST = 32  # generations
 WORK_PER_CHECK = 30  # play this many times longer than a test or a copy took, before the next one
 REPLAY_POINT_SECONDS = 2.0  # the least time between copies to replay from
@@ -35,7 +35,7 @@ class Stopwatch:
 class ChunkSize:
     """The generations in one call: enough to be efficient, and few enough to answer Ctrl-C."""
 
-    def __init__(self, hints: type[Hints]) -> None:
+    def __init__(self, hints: type[Capabilities]) -> None:
         self.generations = self._batch = hints.batch
         self._call_seconds = hints.call_seconds
 
@@ -44,7 +44,7 @@ class ChunkSize:
         if generations == self.generations or seconds > self._call_seconds:
             room = self._call_seconds / max(seconds, 1e-9)
             # Grow warily, since a spreading pattern makes each generation dearer than the last.
-            growth = min(MOST_GROWTH, room, room**0.4)
+            growth = min(MAX_GROWTH, room, room**0.4)
             self.generations = max(1, round(generations * growth / self._batch)) * self._batch
 
 
@@ -60,12 +60,12 @@ class DoublingChunkSize(ChunkSize):
         if generations == self.generations:
             rate = generations / max(seconds, 1e-9)
             # Progress and checkpoints wait for a call, so a slow one grows only while that pays.
-            if seconds < self._call_seconds or rate > LEAST_GAIN * self._rate:
-                self.generations = min(2 * generations, MOST_GENERATIONS)
+            if seconds < self._call_seconds or rate > MIN_GAIN * self._rate:
+                self.generations = min(2 * generations, MAX_GENERATIONS)
             self._rate = rate
 
 
-def chunk_size_for(hints: type[Hints]) -> ChunkSize:
+def chunk_size_for(hints: type[Capabilities]) -> ChunkSize:
     return DoublingChunkSize(hints) if hints.jumps else ChunkSize(hints)
 
 

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from .._core.game import CONWAY, Boundary, Game
 from .._core.grid import Box, Grid, Packed, Size, require_within_limits, size_of
-from .._core.plane import NOWHERE, PlaneGrid
+from .._core.plane import EMPTY_BOX, PlaneGrid
 from .._core.quadtree import Quadtree
 from .._core.snapshot import RunHistory, Snapshot
 from .._formats.canvas import Canvas
 from .._formats.pattern import Pattern, RuleField, parse_rule_field
-from .._system.errors import LifeError, quoted
+from .._system.errors import LifeError, short_repr
 from .._system.messages import advice, option
 
 MARGIN = 20  # the Gosper gun with this on each side, and a frame, just fits 80 columns
@@ -54,7 +54,7 @@ def asked_by_rule(rule: str | None) -> RuleField:
         return RuleField()
     if isinstance(rule, str) and (asked := parse_rule_field(rule)).rule:
         return asked
-    raise LifeError(f"cannot read the rule {quoted(rule)}; write it like B3/S23")
+    raise LifeError(f"cannot read the rule {short_repr(rule)}; write it like B3/S23")
 
 
 def _own_boundary(pattern: Pattern, size: Size | None) -> Boundary:
@@ -74,7 +74,7 @@ def _as_pattern(snapshot: Snapshot) -> Pattern:
 
 def _on_grid(pattern: Pattern, given_size: Size | None) -> Grid:
     live = pattern.cells.box
-    frame = pattern.frame or live or NOWHERE
+    frame = pattern.frame or live or EMPTY_BOX
     width, height = frame.size
     size = given_size or pattern.size or Size(width + 2 * MARGIN, height + 2 * MARGIN)
     x, y = (-frame.left - width // 2, -frame.top - height // 2)  # its origin, from the centre

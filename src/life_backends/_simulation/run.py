@@ -114,7 +114,7 @@ class Run:
 
     def _play_chunk(self, target: int) -> None:
         self.is_whole = self.state.hints.copies_are_free
-        self.stepper.play_chunk(self.state, target)
+        self.stepper.advance_chunk(self.state, target)
         self.is_whole = True
 
     def _test(self, exact: bool) -> None:

@@ -8,19 +8,19 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TextIO
 
 from .._backends.registry import BackendLike
-from .._backends.spec import choose
+from .._backends.spec import choose_backend
 from .._core.arguments import (
     DEFAULT_GENERATIONS,
+    callback_or_noop,
     checked_generations,
     checked_threads,
     checked_until,
-    or_silent,
 )
 from .._core.editing import with_cells_set, with_placed
 from .._core.game import Boundary, Rule
 from .._core.grid import Cells, size_of
 from .._core.quadtree import Integers
-from .._core.snapshot import MOST_GENERATIONS, Goal, Snapshot, Until
+from .._core.snapshot import MAX_GENERATIONS, Goal, Snapshot, Until
 from .._system.errors import LifeError, TooLarge
 from .._system.files import PathLike
 from .._system.interrupts import CtrlC
@@ -83,7 +83,7 @@ class Simulation(HoldsCells):
         threads = checked_threads(threads)
         snapshot = snapshot_of(start, rule, boundary)
         named_boundary = None if boundary is None else snapshot.game.boundary
-        self._spec = choose(backend, named_boundary, lists, parse_memory(memory))
+        self._spec = choose_backend(backend, named_boundary, lists, parse_memory(memory))
         self._threads, self._saved_goal = threads, snapshot.goal
         self._load(snapshot)
 
@@ -93,7 +93,7 @@ class Simulation(HoldsCells):
         if start.watch_edges and not start.game.rule.has_b0:
             # Watching the edges takes many short calls, and a program is launched for each one.
             if state.hints.call_seconds > LONGEST_CHEAP_CALL:
-                with_edge_watch = State.load(start, choose("auto"))
+                with_edge_watch = State.load(start, choose_backend("auto"))
             with_edge_watch.edge_watch = EdgeWatch(size_of(start.grid))
         self._state, self._with_edge_watch, self._cells = state, with_edge_watch, SingleCells(state)
         self._clipped_before = clipped_before
@@ -160,7 +160,7 @@ class Simulation(HoldsCells):
         """The first generation that a dead edge made differ from the plane's, for a pattern."""
         if self._clipped_before or not (watch := self._with_edge_watch.edge_watch):
             return self._clipped_before
-        Stepper().play_to(self._with_edge_watch, self.generation)
+        Stepper().advance_to(self._with_edge_watch, self.generation)
         return watch.clips_at if watch.clips_at and watch.clips_at <= self.generation else None
 
     def __getitem__(self, index: tuple[int, int]) -> int:
@@ -192,12 +192,12 @@ class Simulation(HoldsCells):
         state = self._ready()
         if (
             type(generations) is not int
-            or not 0 <= generations <= MOST_GENERATIONS - state.generation
+            or not 0 <= generations <= MAX_GENERATIONS - state.generation
         ):
             generations = checked_generations(generations, state.generation)
         if not advance_at_once(state, generations):
             with CtrlC() as ctrl_c:
-                Stepper(ctrl_c).play_to(state, state.generation + generations)
+                Stepper(ctrl_c).advance_to(state, state.generation + generations)
             ctrl_c.check()
 
     def run(self, generations: int = DEFAULT_GENERATIONS, until: Until = "stable") -> Outcome:
@@ -255,10 +255,10 @@ class Simulation(HoldsCells):
         `progress` is told the generations played so far, and how many are wanted.
         After Ctrl-C, or if one output fails, it writes the others and then raises.
         """
-        state, file, progress = self._ready(), file or sys.stdout, or_silent(progress)
+        state, file, progress = self._ready(), file or sys.stdout, callback_or_noop(progress)
         recorder = Recorder(state, outputs, population, checkpoint, every, watch, view, fps, file)
         if generations is None and not self._saved_goal and recorder.takes_the_screen:
-            generations = MOST_GENERATIONS - state.generation
+            generations = MAX_GENERATIONS - state.generation
         goal, first = self._goal_or_saved(generations, until), state.generation
         stepper = Stepper(
             after_chunk=lambda: progress(state.generation - first, goal.generation - first)

@@ -22,7 +22,7 @@ def explain_slowness() -> None:
 
 
 @contextmanager
-def explained_if_slow(wants_engines: bool = True) -> Iterator[None]:
+def warn_if_slow(wants_engines: bool = True) -> Iterator[None]:
     """For work that is one call. A simulation adds up the times of its own."""
     if not wants_engines or can_run("cython"):
         yield

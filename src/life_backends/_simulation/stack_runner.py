@@ -14,7 +14,7 @@ import numpy.typing as npt
 
 from .._backends.spec import BackendSpec
 from .._core.backend import Backend
-from .._core.capabilities import NOT_SURE, PlaysArrays
+from .._core.capabilities import UNKNOWN_PERIOD, StepsArrays
 from .._core.game import Game
 from .._core.grid import Cells, checked_cells, grid_from
 from .._core.quadtree import Integers
@@ -23,12 +23,12 @@ from .._system.errors import LifeError
 from .._system.resources import require_memory, usable_cores
 from .run import Run
 from .short_runs import run_at_once
-from .slowness import explained_if_slow
+from .slowness import warn_if_slow
 from .state import State, Stepper
 
 # A batch stays in the cache, and ends soon enough for Ctrl-C to be answered.
-BATCH_CELLS, BATCH_UPDATES, LEAST_BATCH = 1 << 20, 1 << 33, 16
-LEAST_UPDATES_FOR_THREADS = 1 << 25
+BATCH_CELLS, BATCH_UPDATES, MIN_BATCH = 1 << 20, 1 << 33, 16
+MIN_UPDATES_FOR_THREADS = 1 << 25
 MAX_DIGESTS, MIN_GENERATIONS_TOGETHER = 1 << 19, 1000  # a digest takes about 100 bytes
 REASONS = np.array(["limit", "stable", "cycle", "extinct"])  # the first three, by period
 CYCLE, EXTINCT = 2, 3
@@ -47,7 +47,7 @@ class Ends:
 
 
 @dataclass(frozen=True)
-class StackPlayer:
+class StackRunner:
     """A stack here has three axes: the grid, the row and the column."""
 
     spec: BackendSpec
@@ -84,19 +84,19 @@ class StackPlayer:
             batch = slice(first, first + count)
             arrays = _as_bytes(grids[batch], first), results[batch], repeats[batch]
             if not self._play_together(*arrays, generations, until):
-                repeats[batch] = NOT_SURE
+                repeats[batch] = UNKNOWN_PERIOD
 
         threads = self._threads_for(grids.size, generations)
-        with explained_if_slow(self.spec.was_auto):
+        with warn_if_slow(self.spec.was_auto):
             _for_each(play_batch, range(0, len(grids), count), threads)
-        for index in np.flatnonzero(repeats[:, 1] == NOT_SURE).tolist():
+        for index in np.flatnonzero(repeats[:, 1] == UNKNOWN_PERIOD).tolist():
             cells = _checked(grids[index : index + 1], index)[0]
             results[index], repeats[index] = self._play_alone(cells, generations, until)
         return results, repeats
 
     def _threads_for(self, cells: int, generations: int) -> int:
-        is_long = cells * (generations + LEAST_BATCH) > LEAST_UPDATES_FOR_THREADS
-        if is_long and issubclass(self.spec.backend, PlaysArrays):
+        is_long = cells * (generations + MIN_BATCH) > MIN_UPDATES_FOR_THREADS
+        if is_long and issubclass(self.spec.backend, StepsArrays):
             return self.threads or usable_cores()
         return 1
 
@@ -105,7 +105,7 @@ class StackPlayer:
     ) -> bool:
         """Fills `results` and `repeats`. False if the backend cannot, or a cell is bad."""
         backend = self.spec.backend
-        if issubclass(backend, PlaysArrays):
+        if issubclass(backend, StepsArrays):
             return backend.run_stack(grids, results, repeats, generations, until, self.game)
         if grids.max() > 1:
             return False
@@ -140,7 +140,9 @@ class StackPlayer:
                 break
             is_long = until == "cycle" and generation >= MIN_GENERATIONS_TOGETHER
             if is_long and generation * len(places) > MAX_DIGESTS:
-                repeats[places] = NOT_SURE  # alone, a grid needs no digest of every generation
+                repeats[places] = (
+                    UNKNOWN_PERIOD  # alone, a grid needs no digest of every generation
+                )
                 break
             if (after := self.spec.step_stack(before, 1, self.game)) is None:
                 return False
@@ -159,15 +161,15 @@ class StackPlayer:
         return state.grid().to_array(), (end.generation, period)
 
 
-def plays_stacks(backend: type[Backend]) -> bool:
+def supports_stacks(backend: type[Backend]) -> bool:
     """Whether it has a way of its own."""
     owner = next(base for base in backend.__mro__ if "step_stack" in vars(base))
-    return owner is not Backend or issubclass(backend, PlaysArrays)
+    return owner is not Backend or issubclass(backend, StepsArrays)
 
 
 def _batch_size(area: int, generations: int) -> int:
     in_cache, in_time = BATCH_CELLS // area, BATCH_UPDATES // (area * generations + 1)
-    return max(min(in_cache, max(in_time, LEAST_BATCH)), 1)
+    return max(min(in_cache, max(in_time, MIN_BATCH)), 1)
 
 
 def _for_each(work: Callable[[int], None], items: range, threads: int) -> None:

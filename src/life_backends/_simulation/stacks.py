@@ -7,7 +7,7 @@ import numpy as np
 import numpy.typing as npt
 
 from .._backends.registry import BackendLike
-from .._backends.spec import choose
+from .._backends.spec import choose_backend
 from .._core.arguments import (
     DEFAULT_GENERATIONS,
     checked_generations,
@@ -19,10 +19,10 @@ from .._core.game import CONWAY, Game, parse_boundary
 from .._core.grid import Cells, Size, checked_size
 from .._core.snapshot import Until
 from .._core.soup import checked_soup, stack_of_soups
-from .._system.errors import LifeError, one_line
+from .._system.errors import LifeError, describe_error
 from .._system.resources import require_memory
 from .placement import asked_by_rule
-from .stack_runner import Ends, StackPlayer
+from .stack_runner import Ends, StackRunner
 from .start import DEFAULT_DENSITY, HoldsCells
 
 
@@ -88,7 +88,7 @@ def _is_a_list(value: object) -> bool:
 
 def player_for(
     size: Size, rule: str | None, boundary: str | None, backend: BackendLike, threads: int | None
-) -> StackPlayer:
+) -> StackRunner:
     asked, named_boundary = asked_by_rule(rule), parse_boundary(boundary)
     if asked.size not in (None, size):
         raise LifeError(f"the rule names a grid of {asked.size}, but these grids are {size}")
@@ -98,7 +98,7 @@ def player_for(
             "grids in a stack keep their size, so they play with dead edges or on a torus"
         )
     # A torus in the rule does not say that a plain function wraps. Only `boundary` does.
-    return StackPlayer(choose(backend, named_boundary), game, checked_threads(threads))
+    return StackRunner(choose_backend(backend, named_boundary), game, checked_threads(threads))
 
 
 def _as_array(grids: object) -> npt.NDArray[Any]:
@@ -113,7 +113,9 @@ def _as_array(grids: object) -> npt.NDArray[Any]:
     try:
         stack = np.asarray(grids)
     except Exception as error:  # each array library has its own reasons, and its own errors
-        raise LifeError(f"a stack is an array of grids of one size ({one_line(error)})") from error
+        raise LifeError(
+            f"a stack is an array of grids of one size ({describe_error(error)})"
+        ) from error
     if stack.ndim < 2:
         raise LifeError(
             f"a stack's last two axes are rows and columns; this has shape {stack.shape}"

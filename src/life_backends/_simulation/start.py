@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from .._core.arguments import MOST_SOUPS
+from .._core.arguments import MAX_SOUPS
 from .._core.editing import Placement, checked_position, parse_turn, with_placed
 from .._core.game import CONWAY, GRID_BOUNDARIES, Boundary, Game, Rule, parse_boundary
 from .._core.grid import Box, Cells, Size, checked_size, grid_from, size_from
@@ -22,7 +22,7 @@ from .._formats.pattern import Pattern
 from .._formats.reading import read_pattern, read_text
 from .._formats.writing import WRITERS
 from .._system.caching import cached_property
-from .._system.errors import LifeError, quoted, several, whole_number
+from .._system.errors import LifeError, checked_int, checked_list, short_repr
 from .._system.files import PathLike, checked_path
 from .._system.messages import advice
 from .output.saving import check_can_save, note_what_is_lost, save
@@ -184,7 +184,7 @@ def soup(
     """
     cells = checked_soup(checked_size(width, height), density, seed)
     if index is not None:
-        cells = soup_in_stack(cells, whole_number(index, "the index", 0, MOST_SOUPS - 1))
+        cells = soup_in_stack(cells, checked_int(index, "the index", 0, MAX_SOUPS - 1))
     return Start(_snapshot_of_soup(cells))
 
 
@@ -202,7 +202,7 @@ def read(
 def parse(text: str, size: tuple[int, int] | None = None, *, live: str | None = None) -> Start:
     """A start from any text that a file could hold. `size` and `live` are as for `read`."""
     if not isinstance(text, str):
-        raise LifeError(f"parse takes text, not {quoted(text)}; for a file, use life.read")
+        raise LifeError(f"parse takes text, not {short_repr(text)}; for a file, use life.read")
     return Start(read_text(text, _mark(live)), _size(size))
 
 
@@ -228,9 +228,11 @@ def make_start(
     grid_size = _size(size) or asked_by_rule(rule).size
     edges = parse_boundary(boundary)
     if not all(
-        isinstance(each, tuple | list) and len(each) == 3 for each in several(place, "place")
+        isinstance(each, tuple | list) and len(each) == 3 for each in checked_list(place, "place")
     ):
-        raise LifeError(f"each of place is (pattern, (x, y), turn or None), unlike {quoted(place)}")
+        raise LifeError(
+            f"each of place is (pattern, (x, y), turn or None), unlike {short_repr(place)}"
+        )
     placed = [(read_one(name), at, turn) for name, at, turn in place]
     placements = [
         placement_of(found.quadtree, found.rule or CONWAY, at, turn) for found, at, turn in placed
@@ -257,7 +259,7 @@ def placement_of(cells: Quadtree, rule: Rule, at: tuple[int, int], turn: str | N
     try:
         x, y = at
     except (TypeError, ValueError):
-        raise LifeError(f"at is (x, y), not {quoted(at)}") from None
+        raise LifeError(f"at is (x, y), not {short_repr(at)}") from None
     return Placement(cells, rule, *checked_position(x, y), parse_turn(turn))
 
 
@@ -276,7 +278,7 @@ def _snapshot_of_soup(cells: Soup) -> Snapshot:
 
 def _name(pattern: object) -> str:
     if not isinstance(pattern, str | os.PathLike):
-        raise LifeError(f"a pattern is a path or a name, not {quoted(pattern)}")
+        raise LifeError(f"a pattern is a path or a name, not {short_repr(pattern)}")
     return str(os.fspath(pattern))
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from .._backends.registry import can_run
 from .._backends.spec import BackendSpec
 from .._core.backend import Colony, PlaneColony
-from .._core.capabilities import Hints, hints_of
+from .._core.capabilities import Capabilities, capabilities_of
 from .._core.game import Game
 from .._core.grid import Grid, size_of
 from .._core.plane import PlaneGrid
@@ -65,14 +65,14 @@ class State:
             colony = spec.load_on_plane(start.quadtree(), start.game.rule, threads)
         else:
             colony = spec.load(start.grid, start.game, threads)
-        chunk = chunk_size_for(hints_of(spec.backend))
+        chunk = chunk_size_for(capabilities_of(spec.backend))
         state = cls(colony, spec, start.generation, start.origin, chunk, chooser)
         state.loaded_from, state.threads = start, threads
         return state
 
     @property
-    def hints(self) -> type[Hints]:
-        return hints_of(self.spec.backend)
+    def hints(self) -> type[Capabilities]:
+        return capabilities_of(self.spec.backend)
 
     def copy(self) -> "State":
         """For looking ahead or back, so its edges are not watched."""
@@ -91,7 +91,7 @@ class State:
 
     def move_to(self, colony: Colony, spec: BackendSpec) -> None:
         if spec is not self.spec:
-            self.chunk = chunk_size_for(hints_of(spec.backend))
+            self.chunk = chunk_size_for(capabilities_of(spec.backend))
         self.colony, self.spec = colony, spec
 
     def quadtree(self) -> Quadtree:
@@ -116,11 +116,11 @@ class Stepper:
     clock: Clock = time.perf_counter
     _seconds_played: float = 0
 
-    def play_to(self, state: State, target: int) -> None:
+    def advance_to(self, state: State, target: int) -> None:
         while state.generation < target:
-            self.play_chunk(state, target)
+            self.advance_chunk(state, target)
 
-    def play_chunk(self, state: State, target: int) -> None:
+    def advance_chunk(self, state: State, target: int) -> None:
         self.ctrl_c.check()
         if state.chooser:
             state.chooser.reconsider(state, target - state.generation)
@@ -136,7 +136,7 @@ class Stepper:
                     colony.advance(played)
         except TooLarge:
             if state.chooser and state.chooser.leave_grid(state):
-                return self.play_chunk(state, target)
+                return self.advance_chunk(state, target)
             raise
         state.colony, state.generation, state.loaded_from = colony, state.generation + played, None
         self._learn_from(state, played, self.clock() - began)
@@ -146,7 +146,7 @@ class Stepper:
         """Whether the colony will be the same again after this many generations."""
         if period > 1:
             later = state.copy()
-            self.play_to(later, state.generation + period)
+            self.advance_to(later, state.generation + period)
             return state.colony.equals(later.colony)  # type: ignore[arg-type]  # they are of one kind
         try:
             with self._abandoned_on_ctrl_c(state):

@@ -9,12 +9,12 @@ from typing import overload
 import numpy as np
 import numpy.typing as npt
 
-from .._backends.registry import BackendLike, built_in, spelt_out
-from .._backends.spec import choose
+from .._backends.registry import BackendLike, built_in, resolve_auto
+from .._backends.spec import choose_backend
 from .._core.arguments import checked_generations, checked_threads
 from .._core.capabilities import QuickWhenSmall
 from .._core.game import LIFE, Game, Rule, parse_boundary
-from .._core.grid import LONGEST_SIDE, Cells, checked_cells
+from .._core.grid import MAX_SIDE, Cells, checked_cells
 from .._system.errors import LifeError
 from .._system.files import PathLike
 from .simulation import Simulation
@@ -81,7 +81,7 @@ def step(
 def _step_array(
     cells: Cells, generations: int, game: Game, backend: BackendLike, threads: int | None
 ) -> Cells | None:
-    if cells.ndim != 2 or not 0 < cells.size <= LONGEST_SIDE or generations < 1:
+    if cells.ndim != 2 or not 0 < cells.size <= MAX_SIDE or generations < 1:
         return None
     if game.boundary == "plane" or not isinstance(backend, str):
         return None
@@ -112,7 +112,7 @@ def _parsed(rule: str, boundary: str) -> Game | None:
 
 @lru_cache(64)
 def _step_array_of(name: str) -> Callable[[Cells, int, Game, int | None], Cells | None] | None:
-    if not built_in(spelt_out(name)):  # someone's own code is loaded only by a simulation
+    if not built_in(resolve_auto(name)):  # someone's own code is loaded only by a simulation
         return None
-    backend = choose(name).backend
+    backend = choose_backend(name).backend
     return backend.step_array if issubclass(backend, QuickWhenSmall) else None

@@ -29,7 +29,7 @@ class CannotWrite(LifeError):
     """One output failed. The others may be fine."""
 
 
-class BackendFault(LifeError):
+class BackendError(LifeError):
     """A backend raised an error, or failed in one of the ways below."""
 
     signal: int | None = None
@@ -40,11 +40,11 @@ class BackendFault(LifeError):
     """Whether a submission raised as its object was made, perhaps in seeding or drawing it."""
 
 
-class Hindered(BackendFault):
+class MissingResource(BackendError):
     """It lacked something here that it may have where it was written, such as a library."""
 
 
-class WrongOutput(BackendFault):
+class WrongOutput(BackendError):
     """A backend answered, with something that cannot be right."""
 
 
@@ -59,56 +59,56 @@ class InconsistentMethod(WrongOutput):
     """One of a colony's methods, such as `population`, disagrees with its cells."""
 
 
-class Crashed(BackendFault):
+class Crashed(BackendError):
     """A child process ended without answering."""
 
 
-class Hung(BackendFault):
+class LimitExceeded(BackendError):
     """A child process did not answer within its limit of time or memory."""
 
 
-def whole_number(value: object, name: str, least: int, most: int) -> int:
+def checked_int(value: object, name: str, least: int, most: int) -> int:
     if isinstance(value, bool) or not isinstance(value, WHOLE):
-        raise LifeError(f"{name} must be a whole number, not {quoted(value)}")
+        raise LifeError(f"{name} must be a whole number, not {short_repr(value)}")
     if not least <= int(value) <= most:
         raise LifeError(f"{name} must be from {least:,} to {most:,}, not {value}")
     return int(value)
 
 
-def real_number(value: object, name: str, least: float, most: float) -> float:
+def checked_float(value: object, name: str, least: float, most: float) -> float:
     if isinstance(value, Real) and not isinstance(value, bool) and least <= float(value) <= most:
         return float(value)
-    raise LifeError(f"{name} must be a number from {least:g} to {most:g}, not {quoted(value)}")
+    raise LifeError(f"{name} must be a number from {least:g} to {most:g}, not {short_repr(value)}")
 
 
-def several(values: Any, name: str) -> list[Any]:
+def checked_list(values: Any, name: str) -> list[Any]:
     """A string would pass for a list of its letters."""
     if isinstance(values, str) or not isinstance(values, Iterable):
-        raise LifeError(f"{name} must be a list, not {quoted(values)}")
+        raise LifeError(f"{name} must be a list, not {short_repr(values)}")
     return list(values)
 
 
-def quoted(value: object) -> str:
+def short_repr(value: object) -> str:
     """Enough of a user's value to recognise it by."""
     text = repr(value)
     return text if len(text) <= 70 else text[:67] + "..."
 
 
-def counted(number: int, noun: str) -> str:
+def pluralize(number: int, noun: str) -> str:
     return f"1 {noun}" if number == 1 else f"{number} {noun}s"
 
 
-def listed(items: Iterable[str], conjunction: str = "and") -> str:
+def join_words(items: Iterable[str], conjunction: str = "and") -> str:
     *others, last = items
     return f"{', '.join(others)} {conjunction} {last}" if others else last
 
 
-def printable(text: str) -> str:
+def escape_controls(text: str) -> str:
     """Spell out control characters, which a terminal would obey."""
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
 
 
-def one_line(error: BaseException) -> str:
+def describe_error(error: BaseException) -> str:
     """An exception from someone's code: its type, its message and their line that raised it."""
     if isinstance(error, LifeError):
         return str(error)
@@ -118,13 +118,15 @@ def one_line(error: BaseException) -> str:
     return f"{text} ({Path(frame.filename).name}, line {frame.lineno})"
 
 
-def fault_of(error: BaseException) -> BackendFault:
+def to_backend_error(error: BaseException) -> BackendError:
     """An exception from someone's code, as a fault that can be sent between processes."""
-    kind = Hindered if isinstance(error, ImportError | OSError | EOFError) else BackendFault
-    fault, frame = kind(f"raised {one_line(error)}"), _their_last_frame(error)
+    kind = MissingResource if isinstance(error, ImportError | OSError | EOFError) else BackendError
+    backend_error, frame = kind(f"raised {describe_error(error)}"), _their_last_frame(error)
     is_own_statement = frame and (frame.line or "").startswith(("raise", "assert"))
-    fault.is_deliberate = bool(is_own_statement) or isinstance(error, AssertionError | SystemExit)
-    return fault
+    backend_error.is_deliberate = bool(is_own_statement) or isinstance(
+        error, AssertionError | SystemExit
+    )
+    return backend_error
 
 
 def _their_last_frame(error: BaseException) -> traceback.FrameSummary | None:

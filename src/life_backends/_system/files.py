@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, Generic, NamedTuple, TypeVar
 
-from .errors import CannotWrite, LifeError, TooLarge, quoted
+from .errors import CannotWrite, LifeError, TooLarge, short_repr
 from .messages import note
 
 T = TypeVar("T")
@@ -130,16 +130,16 @@ def check_writable(path: Path) -> None:
 def check_output(path: Path, kind: FileKind, inputs: Iterable[Path | None] = ()) -> None:
     """A flag whose file name was forgotten takes the next one, which may be someone's work."""
     check_writable(path)
-    if any(is_same_place(path, other) for other in inputs):
+    if any(is_same_path(path, other) for other in inputs):
         raise CannotWrite(f"cannot write {path}: it is an input too; choose another name")
-    if (head := head_of(path)) and not re.search(kind.signature, head, re.DOTALL):
+    if (head := read_head(path)) and not re.search(kind.signature, head, re.DOTALL):
         raise CannotWrite(
             f"cannot write {path}: it exists, and is not {kind.name}; "
             "choose another name, or delete it first"
         )
 
 
-def head_of(path: Path) -> bytes:
+def read_head(path: Path) -> bytes:
     """The first bytes of a file, unpacked if it is gzip; none if there is no such file."""
     with writing(path), suppress(FileNotFoundError), path.open("rb") as file:
         head = file.read(HEAD_BYTES)
@@ -169,7 +169,7 @@ def writing(name: Path | str) -> Iterator[None]:
         raise CannotWrite(f"cannot write {name}: {cause}") from None
 
 
-def is_same_place(path: Path, other: Path | None) -> bool:
+def is_same_path(path: Path, other: Path | None) -> bool:
     if other is None:
         return False
     with suppress(OSError):  # one of them may not exist yet
@@ -190,5 +190,5 @@ def _destination(path: Path) -> Path:
 
 def checked_path(path: object) -> Path:
     if not isinstance(path, str | os.PathLike) or "\0" in str(path):
-        raise LifeError(f"{quoted(path)} is not a path")
+        raise LifeError(f"{short_repr(path)} is not a path")
     return Path(path)

@@ -40,7 +40,7 @@ def was_received() -> bool:
     return _first_received is not None
 
 
-def pass_on(number: int) -> None:
+def forward_signal(number: int) -> None:
     """Stop a command for a signal that another of its processes got, unless it is stopping."""
     if number in _caught and not was_received():
         signal.raise_signal(number)

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import psutil
 
-MOST_BYTES = 2 << 30
+MAX_BYTES = 2 << 30
 IDLE_SHARE = 0.02  # of a core; code that uses less is asleep, and not just waiting its turn
 
 

@@ -4,7 +4,7 @@ import os
 import sys
 from typing import TextIO
 
-from .errors import printable
+from .errors import escape_controls
 
 _is_command_line = False
 
@@ -27,15 +27,15 @@ def note(message: str) -> None:
     """Says it on standard error, unless a program has sent its log elsewhere."""
     if _is_command_line:
         try:
-            print(f"life: {printable(message)}", file=sys.stderr)
+            print(f"life: {escape_controls(message)}", file=sys.stderr)
         except OSError:  # there is nowhere to say so, and the exit status must still be right
-            abandon(sys.stderr)
+            discard_output(sys.stderr)
     else:
         import logging
 
-        logging.getLogger("life_backends").warning("%s", printable(message))
+        logging.getLogger("life_backends").warning("%s", escape_controls(message))
 
 
-def abandon(stream: TextIO) -> None:
+def discard_output(stream: TextIO) -> None:
     """What it still holds goes nowhere, or Python would try to write that again at exit."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -7,7 +7,7 @@ import signal
 import subprocess
 import textwrap
 
-from .errors import BackendFault, Crashed, Unavailable
+from .errors import BackendError, Crashed, Unavailable
 
 IS_WINDOWS = os.name == "nt"
 
@@ -59,7 +59,9 @@ def run_command(command: Command, text: bytes) -> subprocess.CompletedProcess[by
     return done
 
 
-def exit_fault(status: int, stderr: bytes, kind: type[BackendFault] = BackendFault) -> BackendFault:
+def error_for_exit_status(
+    status: int, stderr: bytes, kind: type[BackendError] = BackendError
+) -> BackendError:
     number = None
     if status < 0:
         cause, number = f"crashed with signal {-status} ({signal.strsignal(-status)})", -status
@@ -73,9 +75,9 @@ def exit_fault(status: int, stderr: bytes, kind: type[BackendFault] = BackendFau
         cause += f"; it raised {exception[:LONGEST_QUOTATION]}"
     elif lines:
         cause += f"; it last said: {lines[-1][:LONGEST_QUOTATION]}"
-    fault = kind(cause)
-    fault.signal, fault.is_deliberate = number, not (number or exception)
-    return fault
+    backend_error = kind(cause)
+    backend_error.signal, backend_error.is_deliberate = number, not (number or exception)
+    return backend_error
 
 
 def refusal(launcher: str, stderr: bytes) -> Unavailable:

@@ -7,10 +7,10 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from .errors import LifeError, TooLarge, quoted
+from .errors import LifeError, TooLarge, short_repr
 
 ALWAYS_AFFORDABLE = 32 << 20
-LEAST_MEMORY = 1 << 20
+MIN_MEMORY = 1 << 20
 UNITS = {None: 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40}
 
 # Linux limits a container or a scheduler's job with cgroups, of which there are two versions.
@@ -49,7 +49,7 @@ def free_memory() -> int:
 def require_memory(needed: int, what: str, hint: str) -> None:
     if needed > ALWAYS_AFFORDABLE and needed > (free := free_memory()):
         raise TooLarge(
-            f"{what} needs {in_bytes(needed)} of memory and {in_bytes(free)} is free; {hint}"
+            f"{what} needs {format_bytes(needed)} of memory and {format_bytes(free)} is free; {hint}"
         )
 
 
@@ -59,12 +59,14 @@ def parse_memory(size: object) -> int | None:
         return None
     match = re.fullmatch(r"(\d{1,18}(?:\.\d*)?) *(?:([kmgt])i?)?b?", str(size).strip().lower())
     count = int(float(match[1]) * UNITS[match[2]]) if match else 0
-    if not LEAST_MEMORY <= count < 1 << 60:
-        raise LifeError(f"cannot use {quoted(size)} of memory; give at least 1M, like 500M or 2G")
+    if not MIN_MEMORY <= count < 1 << 60:
+        raise LifeError(
+            f"cannot use {short_repr(size)} of memory; give at least 1M, like 500M or 2G"
+        )
     return count
 
 
-def in_bytes(count: float) -> str:
+def format_bytes(count: float) -> str:
     return f"{count / 2**30:,.1f} GiB" if count >= 2**30 else f"{count / 2**20:.0f} MiB"
 
 

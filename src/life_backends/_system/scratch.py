@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .errors import Unavailable
-from .resources import in_bytes
+from .resources import format_bytes
 
 VARIABLE = "LIFE_SCRATCH"
 """It names that folder to a worker, and marks every process that the worker starts."""
@@ -104,7 +104,7 @@ class ScratchCopy:
     def _copy_named(self, files: list[Path]) -> None:
         if sum(file.stat().st_size for file in files) > MAX_NAMED_BYTES:
             raise Unavailable(
-                f"the files that it names are over {in_bytes(MAX_NAMED_BYTES)}, which is too much "
+                f"the files that it names are over {format_bytes(MAX_NAMED_BYTES)}, which is too much "
                 "to copy; name a large file by its absolute path"
             )
         for file in files:

@@ -15,11 +15,11 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from . import messages, scratch
-from .errors import BackendFault, Crashed, Hung, LifeError, fault_of
-from .limits import MOST_BYTES, TimeLimit, holds_more_than, processor_seconds
+from .errors import BackendError, Crashed, LifeError, LimitExceeded, to_backend_error
+from .limits import MAX_BYTES, TimeLimit, holds_more_than, processor_seconds
 from .process_group import PYTHON, ProcessGroup
-from .programs import exit_fault, refusal
-from .resources import in_bytes
+from .programs import error_for_exit_status, refusal
+from .resources import format_bytes
 
 T = TypeVar("T")
 
@@ -51,7 +51,7 @@ class Worker:
     ) -> None:
         self._command, self._environment, self._workspace = command, environment, workspace
         self.copy: scratch.ScratchCopy | None = None
-        self.most_bytes = MOST_BYTES
+        self.most_bytes = MAX_BYTES
         self.cancelled = threading.Event()
         self.stderr = b""
         """The end of what it wrote there during the last call."""
@@ -163,10 +163,10 @@ class Worker:
                 raise Cancelled
             if limit.is_reached():
                 self._take_stderr()
-                raise Hung(f"gave no answer within {timeout:.0f} s")
+                raise LimitExceeded(f"gave no answer within {timeout:.0f} s")
             if holds_more_than(self.most_bytes, pid):
                 self._take_stderr()
-                raise Hung(f"took more than {in_bytes(self.most_bytes)} of memory")
+                raise LimitExceeded(f"took more than {format_bytes(self.most_bytes)} of memory")
 
     def _take_stderr(self) -> None:
         """The file is emptied, so that a talkative subject cannot fill the disk."""
@@ -176,11 +176,11 @@ class Worker:
             self.stderr = self._stderr.read(STDERR_BYTES_KEPT)
             self._stderr.truncate(self._stderr.seek(0))
 
-    def _crash(self) -> BackendFault:
+    def _crash(self) -> BackendError:
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(2)
         self._take_stderr()
-        return exit_fault(self._process.returncode or 0, self.stderr, Crashed)
+        return error_for_exit_status(self._process.returncode or 0, self.stderr, Crashed)
 
 
 def _accept_child(listener: Listener) -> Connection:
@@ -212,7 +212,7 @@ def _answer(function: Callable[..., Any], arguments: tuple[object, ...]) -> tupl
     except LifeError as error:
         return error, None
     except Exception as error:
-        return fault_of(error), None
+        return to_backend_error(error), None
 
 
 if __name__ == "__main__":

@@ -219,7 +219,7 @@ static void check_arrays(const Kernel *kernel, Plain *plain) {
     Stack stack = {(int64_t)count, (Until)below(3), ends};
     EXPECT(engine_play_stack(kernel, &job, &stack) == DONE);
     for (size_t i = 0; i < count; i++) {
-        if (ends[i].period == NOT_SURE) continue;
+        if (ends[i].period == UNKNOWN_PERIOD) continue;
         memcpy(plain->cells, grids + i * area, area);
         for (int64_t done = 0; done < ends[i].generation; done++) plain_step(plain);
         EXPECT(!memcmp(results + i * area, plain->cells, area));
@@ -283,9 +283,9 @@ static void check_leaves(const Kernel *kernel, const uint8_t *table) {
 /* The census's step, against the same rows with dead edges, whose middle cannot tell. */
 static void check_column(const Kernel *kernel, const uint8_t *table) {
     enum { MOST = 40 };
-    static Row quads[MOST + MOST_LANES];
+    static Row quads[MOST + MAX_LANES];
     static _Alignas(64) Row scratch[2 * MOST + COLUMN_SPARE];
-    uint64_t changes[MOST + MOST_LANES];
+    uint64_t changes[MOST + MAX_LANES];
     int count = 3 + below(MOST - 2), height = count * WORDS, generations = 1 + below(4);
     uint8_t cells[64 * MOST * WORDS], before[sizeof cells];
     memset(quads, 0, sizeof quads);

@@ -76,7 +76,7 @@ def test_views_of_an_empty_plane(view):
 
 
 def test_a_gif_from_far_off_has_a_dot_for_each_square_with_a_cell(monkeypatch):
-    monkeypatch.setattr(gif, "MOST_PIXELS", 4)
+    monkeypatch.setattr(gif, "MAX_PIXELS", 4)
     simulation = life.Simulation([[0]], boundary="plane")
     simulation.place("glider", (2, 3))
     simulation.animate(96, view="live").save("run.gif")  # it crosses four squares of 8 cells a side

@@ -4,13 +4,13 @@ import secrets
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
-from ..._backends.spec import choose
-from ..._core.arguments import Progress, checked_soups, checked_threads, or_silent
+from ..._backends.spec import choose_backend
+from ..._core.arguments import Progress, callback_or_noop, checked_soups, checked_threads
 from ..._core.game import CONWAY, Rule
 from ..._formats.named_soups import checked_name, checked_symmetry
 from ..._simulation.placement import asked_by_rule
-from ..._simulation.slowness import explained_if_slow
-from ..._system.errors import LifeError, Unsupported, quoted
+from ..._simulation.slowness import warn_if_slow
+from ..._system.errors import LifeError, Unsupported, short_repr
 from ..._system.files import PathLike, checked_path, export
 from . import report as censuses
 from . import workers
@@ -55,15 +55,15 @@ def census(
         seed = "k_" + "".join(secrets.choice(SEED_LETTERS) for _ in range(SEED_LENGTH))
     source = Soups(checked_name(seed, "the seed"), checked_symmetry(symmetry), _checked_rule(rule))
     result = CensusResult(source, checked_soups(soups))
-    with _workers(source, backend, checked_threads(threads)) as each, explained_if_slow():
-        result.take(workers.tallies(each, result.wanted), or_silent(progress))
+    with _workers(source, backend, checked_threads(threads)) as each, warn_if_slow():
+        result.take(workers.tallies(each, result.wanted), callback_or_noop(progress))
     return result
 
 
 def _checked_rule(text: str | None) -> Rule:
     asked = asked_by_rule(text)
     if asked.size:
-        raise Unsupported(f"a census plays on the plane, and {quoted(text)} names a grid")
+        raise Unsupported(f"a census plays on the plane, and {short_repr(text)} names a grid")
     if asked.rule and asked.rule.has_b0:
         raise Unsupported(f"{asked.rule} has B0, so it would fill the plane at once")
     return asked.rule or CONWAY
@@ -75,9 +75,9 @@ def _workers(
     name = backend.partition(":")[0] if isinstance(backend, str) else None
     if name not in ("auto", "mpi"):
         raise LifeError(
-            f"a census has its own engine; the backend is auto or mpi, not {quoted(backend)}"
+            f"a census has its own engine; the backend is auto or mpi, not {short_repr(backend)}"
         )
-    choose(backend)
+    choose_backend(backend)
     if name == "mpi":
         return workers.ranks_for(source, threads)
     return nullcontext(workers.threads_for(source, threads))

@@ -20,7 +20,7 @@ from ..._simulation.objects import as_object
 from ..identify.classify import DEFAULT_GENERATIONS, identify
 from ..identify.identity import Identity
 from ..identify.splitting import apgcodes_of, glue
-from .tally import MOST_SAMPLES, MOST_SLOW, Tally
+from .tally import MAX_SAMPLES, MAX_SLOW, Tally
 
 try:
     from ._soups import play_soups
@@ -64,11 +64,11 @@ def count(soups: Soups, numbers: range, progress: Progress = lambda done: None) 
     outcomes, ends, shapes = _play_in_c(soups, numbers)
     for shape, places in shapes.items():
         progress(0)  # a new shape can be slow to name
-        samples = [numbers[place] for place in islice(dict.fromkeys(places), MOST_SAMPLES)]
+        samples = [numbers[place] for place in islice(dict.fromkeys(places), MAX_SAMPLES)]
         for apgcode in _apgcodes_in(shape, soups.rule):
             tally.add_object(apgcode, len(places), samples)
     settled = np.flatnonzero(outcomes == SETTLED)
-    slowest = settled[np.argsort(-ends[settled], kind="stable")[:MOST_SLOW]]
+    slowest = settled[np.argsort(-ends[settled], kind="stable")[:MAX_SLOW]]
     tally.add_settled((int(ends[place]), numbers[place]) for place in slowest)
     for place in np.flatnonzero(outcomes != SETTLED):
         number, limit = numbers[place], DEFAULT_GENERATIONS

@@ -20,7 +20,7 @@ TITLE = "A census of soups"
 HEADINGS = ("apgcode", "name", "kind", "count", "per_soup", "first_soup")
 CENSUS_HEADINGS = ("rule", "symmetry", "seed", "soups", "complete")  # the same in every row
 IN_A_TERMINAL, ON_A_PAGE = 10, 24  # of the commonest, of the rarest, and of the unsettled
-LEAST_PICTURE = 8  # cells a side
+MIN_PICTURE = 8  # cells a side
 FATES = {"grows": "keeps growing", "explodes": "explodes", "unknown": "was still changing"}
 
 
@@ -160,7 +160,7 @@ def _picture(apgcode: str) -> tuple[str, str]:
     """An SVG's view box, which is square, and its path."""
     cells = cells_of(apgcode)
     width, height = (max(places) + 1 for places in zip(*cells, strict=True))
-    side = max(width + 2, height + 2, LEAST_PICTURE)
+    side = max(width + 2, height + 2, MIN_PICTURE)
     view = f"{(width - side) / 2} {(height - side) / 2} {side} {side}"
     return view, "".join(f"M{x} {y}h.9v.9h-.9z" for x, y in cells)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
-MOST_SAMPLES, MOST_SLOW = 5, 50
+MAX_SAMPLES, MAX_SLOW = 5, 50
 
 Fate = Literal["grows", "explodes", "unknown"]
 
@@ -28,10 +28,10 @@ class Tally:
 
     def add_object(self, apgcode: str, count: int, soups: Iterable[int]) -> None:
         self.objects[apgcode] += count
-        self.samples[apgcode] = sorted({*self.samples.get(apgcode, ()), *soups})[:MOST_SAMPLES]
+        self.samples[apgcode] = sorted({*self.samples.get(apgcode, ()), *soups})[:MAX_SAMPLES]
 
     def add_settled(self, soups: Iterable[tuple[int, int]]) -> None:
-        self.slow = sorted([*self.slow, *soups], key=longest_first)[:MOST_SLOW]
+        self.slow = sorted([*self.slow, *soups], key=longest_first)[:MAX_SLOW]
 
     def add(self, later: "Tally") -> None:
         self.soups += later.soups

@@ -18,7 +18,7 @@ Worker = Callable[[range, Progress], Tally]
 
 SECONDS_A_BATCH = 0.2
 BATCHES_AHEAD = 8  # for each worker, so that one slow soup leaves no other idle
-FEWEST_NEAR_THE_END, MOST_IN_A_BATCH = 32, 1 << 14
+FEWEST_NEAR_THE_END, MAX_IN_A_BATCH = 32, 1 << 14
 PARTS_A_THREAD = 4
 
 
@@ -88,5 +88,5 @@ def tallies(workers: list[Worker], soups: int) -> Generator[Tally, None, None]:
 
 def _batch_size(rate: float, left: int) -> int:
     """Both are for one worker. The last batches are small, so that all end together."""
-    most = min(max(left // 2, FEWEST_NEAR_THE_END), MOST_IN_A_BATCH)
+    most = min(max(left // 2, FEWEST_NEAR_THE_END), MAX_IN_A_BATCH)
     return min(1 + int(rate * SECONDS_A_BATCH), most)

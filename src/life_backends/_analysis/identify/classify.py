@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from ..._core.plane import points_of
-from ..._core.snapshot import MOST_GENERATIONS, Snapshot
-from ..._system.errors import Unsupported, whole_number
+from ..._core.snapshot import MAX_GENERATIONS, Snapshot
+from ..._system.errors import Unsupported, checked_int
 from . import populations
 from .engines import engine_period
 from .grids import identify_on_grid
@@ -31,7 +31,7 @@ def identify(
 
     Without `finds_engine`, what grows has the period of its population, which is found sooner.
     """
-    generations = whole_number(generations, "the number of generations", 0, MOST_GENERATIONS // 2)
+    generations = checked_int(generations, "the number of generations", 0, MAX_GENERATIONS // 2)
     if start.game.boundary != "plane":
         identity = replace(
             identify_on_grid(start, generations, show_progress),

@@ -17,10 +17,10 @@ from ..._core.plane import points_of
 from ..._simulation.objects import as_object
 from .history import History
 
-MOST_SYMMETRY = 4  # an engine that turns by a right angle has its population four times a period
-MOST_CELLS = 1 << 18  # they are compared in plain Python
+MAX_SYMMETRY = 4  # an engine that turns by a right angle has its population four times a period
+MAX_CELLS = 1 << 18  # they are compared in plain Python
 # Of a bystander. The halves of a pentadecathlon lie further apart than the cells of most objects.
-GAPS_INSIDE, MOST_CELLS_INSIDE, LONGEST_PERIOD = (2, 8), 200, 64
+GAPS_INSIDE, MAX_CELLS_INSIDE, LONGEST_PERIOD = (2, 8), 200, 64
 
 
 Move = tuple[int, int]
@@ -28,9 +28,9 @@ Move = tuple[int, int]
 
 def engine_period(history: History, since: int, growth_period: int) -> int | None:
     """The population has grown evenly, with that period, since that generation."""
-    if history.at(since).population() > MOST_CELLS:
+    if history.at(since).population() > MAX_CELLS:
         return None
-    multiple = MOST_SYMMETRY * growth_period
+    multiple = MAX_SYMMETRY * growth_period
     cells_at = lru_cache(16)(lambda generation: points_of(history.at(generation).quadtree()))
     for period in (n for n in range(1, multiple + 1) if multiple % n == 0):
         # The far lap shows up a ship that flies freely now, but is on its way to a reflector.
@@ -97,6 +97,6 @@ def _cluster(first: Cell, cells: set[Cell], gap: int) -> set[Cell] | None:
         new = cells.intersection((x + dx, y + dy) for dx, dy in jumps) - found
         found |= new
         waiting += new
-        if len(found) > MOST_CELLS_INSIDE:
+        if len(found) > MAX_CELLS_INSIDE:
             return None
     return found

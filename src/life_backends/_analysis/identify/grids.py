@@ -7,7 +7,7 @@ from math import gcd
 import numpy as np
 
 from ..._backends.sparse import Cell, around
-from ..._backends.spec import choose
+from ..._backends.spec import choose_backend
 from ..._core.grid import Box, Size, size_of
 from ..._core.plane import points_of
 from ..._core.quadtree_builder import quadtree_of_grid
@@ -22,7 +22,7 @@ from .shifts import Return, ShiftSearch
 from .splitting import count_by_apgcode
 
 GAP = 2  # across this many dead cells, nothing feels its own other side
-LONGEST_SPAN, MOST_CELL_STEPS = 240, 1 << 20  # objects are told apart in plain Python
+LONGEST_SPAN, MAX_CELL_STEPS = 240, 1 << 20  # objects are told apart in plain Python
 
 
 def identify_on_grid(
@@ -42,7 +42,7 @@ def identify_on_grid(
 def _on_torus(start: Snapshot, generations: int, show_progress: Callable[[int], None]) -> Identity:
     if found := _as_on_the_plane(start, generations):
         return found
-    search = ShiftSearch(State.load(start, choose("auto")))
+    search = ShiftSearch(State.load(start, choose_backend("auto")))
     early = search.early_return(generations)
     if ship := _spaceship(early):
         return ship
@@ -64,7 +64,7 @@ def _run_to_cycle(
     start: Snapshot, generations: int, show_progress: Callable[[int], None]
 ) -> Identity:
     """Run the grid until it repeats exactly."""
-    state = State.load(start, choose("auto"))
+    state = State.load(start, choose_backend("auto"))
     stepper = Stepper(after_chunk=lambda: show_progress(state.generation))
     end = Run(state, Goal(generations, "cycle"), stepper).finish()
     if end.reason == "limit":
@@ -107,7 +107,7 @@ def _as_on_the_plane(start: Snapshot, generations: int) -> Identity | None:
 def _objects_in(settled: Snapshot, period: int) -> dict[str, int] | None:
     """Count the objects, unless one has no apgcode: it circles the torus, or needs a dead edge."""
     rule, size, span = settled.game.rule, size_of(settled.grid), gcd(period, LONGEST_SPAN)
-    if rule.has_b0 or span * settled.grid.population() > MOST_CELL_STEPS:
+    if rule.has_b0 or span * settled.grid.population() > MAX_CELL_STEPS:
         return None
     wraps = settled.game.boundary == "torus"
     if not wraps and not _history_clear_of_edges(settled, period):

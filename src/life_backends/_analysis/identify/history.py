@@ -4,14 +4,14 @@ import hashlib
 from collections.abc import Callable, Iterator
 
 from ..._backends.registry import can_run
-from ..._backends.spec import choose
+from ..._backends.spec import choose_backend
 from ..._core.backend import PlaneColony
 from ..._core.game import Rule
 from ..._core.plane import live_points
 from ..._core.quadtree import Quadtree
 
 FIRST_STRIDE = 256
-MOST_SAMPLES = 512
+MAX_SAMPLES = 512
 
 
 class History:
@@ -22,7 +22,9 @@ class History:
     ) -> None:
         """`show_progress` is called often with `last_sampled`, and may raise to stop the work."""
         # A grid would soon be vast, as gliders leave.
-        start = choose("hashlife" if can_run("hashlife") else "sparse").load_on_plane(cells, rule)
+        start = choose_backend("hashlife" if can_run("hashlife") else "sparse").load_on_plane(
+            cells, rule
+        )
         self.rule, self.stride = rule, FIRST_STRIDE
         self._samples, self._show_progress = [start], show_progress
         self._populations: dict[int, int] = {}  # by generation
@@ -40,7 +42,7 @@ class History:
         colony = self.at(self.last_sampled + self.stride)
         self._samples.append(colony)
         self.sampled_populations.append(colony.population())
-        if len(self._samples) > MOST_SAMPLES:
+        if len(self._samples) > MAX_SAMPLES:
             self.stride *= 2
             del self._samples[1::2], self.sampled_populations[1::2]
 

@@ -4,12 +4,12 @@ import os
 from collections.abc import Callable
 from functools import lru_cache
 
-from ..._core.arguments import or_silent
+from ..._core.arguments import callback_or_noop
 from ..._core.game import parse_boundary
 from ..._core.grid import Box, size_of
 from ..._core.snapshot import Snapshot
 from ..._simulation.placement import asked_by_rule, resolve_start
-from ..._simulation.slowness import explained_if_slow
+from ..._simulation.slowness import warn_if_slow
 from ..._simulation.start import HoldsCells, PatternLike, snapshot_of_pattern
 from . import classify as search
 from .identity import Identity
@@ -36,13 +36,15 @@ def identify(
     >>> identify("glider").speed
     'c/4 diagonal'
     """
-    with explained_if_slow():
+    with warn_if_slow():
         snapshot = snapshot_of_pattern(start, rule)
         edges = parse_boundary(boundary) or asked_by_rule(rule).boundary
         if not edges and _has_default_edges(start, snapshot):
             edges = "plane"
         placed = resolve_start(snapshot, boundary=edges)
-        on_change = lru_cache(1)(or_silent(progress))  # the search reports each number many times
+        on_change = lru_cache(1)(
+            callback_or_noop(progress)
+        )  # the search reports each number many times
         return search.identify(placed, generations, on_change)
 
 

@@ -8,7 +8,7 @@ from collections import defaultdict
 from functools import cache
 
 from ..._core.grid import Box
-from ..._core.plane import NOWHERE, PlaneGrid
+from ..._core.plane import EMPTY_BOX, PlaneGrid
 from ..._core.quadtree import Quadtree
 from ..._formats.apgcode import apgcode_of
 from ..._system.errors import TooLarge
@@ -16,7 +16,7 @@ from .history import FIRST_STRIDE, History, shape_digest
 from .identity import Identity, speed_of
 
 # Beyond these, trying every phase for the shortest code would take minutes.
-LONGEST_CODED_PERIOD, MOST_CODED_CELLS = 1 << 14, 1 << 28
+LONGEST_CODED_PERIOD, MAX_CODED_CELLS = 1 << 14, 1 << 28
 
 
 class Recurrence:
@@ -66,14 +66,14 @@ class Recurrence:
 
 def _outline(tree: Quadtree) -> tuple[Box, str]:
     """Unlike its shape, these are known without listing its cells."""
-    return tree.box or NOWHERE, tree.digest
+    return tree.box or EMPTY_BOX, tree.digest
 
 
 def periodic_identity(history: History, period: int) -> Identity:
     before, after = (PlaneGrid(history.at(time).quadtree()) for time in (0, period))
     dx, dy = after.box.left - before.box.left, after.box.top - before.box.top
     code = None
-    if period <= LONGEST_CODED_PERIOD and period * before.width * before.height <= MOST_CODED_CELLS:
+    if period <= LONGEST_CODED_PERIOD and period * before.width * before.height <= MAX_CODED_CELLS:
         phases = (PlaneGrid(colony.quadtree()).to_array() for colony in history.each(0, period))
         code = apgcode_of(phases, moves=bool(dx or dy))
     if dx or dy:

@@ -11,13 +11,13 @@ from typing import NamedTuple
 from ..._backends.sparse import Cell
 from ..._core.game import Rule
 from ..._core.grid import Box
-from ..._core.plane import LONGEST_EXTENT, NOWHERE, points_of
+from ..._core.plane import EMPTY_BOX, MAX_EXTENT, points_of
 from ..._core.quadtree import Quadtree
 from ..._simulation.objects import Object, Parts, as_object
 
-MOST_TRIES = 16  # a large spaceship comes together a few parts at a time
+MAX_TRIES = 16  # a large spaceship comes together a few parts at a time
 LONGEST_SPAN = 1 << 14
-MOST_CELLS = 1 << 21  # they are played in plain Python
+MAX_CELLS = 1 << 21  # they are played in plain Python
 
 
 class Ash(NamedTuple):
@@ -41,10 +41,10 @@ def ash_of(
     tree: Quadtree, rule: Rule, population_period: int, show_progress: Callable[[], None]
 ) -> Ash | None:
     """Return the objects, if the colony has settled. `show_progress` may raise to stop the work."""
-    if tree.population() > MOST_CELLS or max((tree.box or NOWHERE).size) > LONGEST_EXTENT:
+    if tree.population() > MAX_CELLS or max((tree.box or EMPTY_BOX).size) > MAX_EXTENT:
         return None
     parts, span, played = Parts(points_of(tree), rule), lcm(population_period, 4), 0
-    for _ in range(MOST_TRIES):
+    for _ in range(MAX_TRIES):
         are_apart = parts.play(span, show_progress)
         played += span
         if not are_apart:

@@ -40,7 +40,7 @@ class ShiftSearch:
         """Search the first 256 generations. Call this before `late_return`."""
         state = self._start.copy()
         for generation in range(min(limit + 1, FIRST_STRIDE)):
-            self._stepper.play_to(state, generation)
+            self._stepper.advance_to(state, generation)
             alike = self._early[state.colony.population()]
             if alike[:1] == [0] and (found := self._return_at(state)):
                 return found
@@ -54,7 +54,7 @@ class ShiftSearch:
         state = self._start.copy()
         while state.generation < limit:
             # The last stride goes past the limit, so that it covers every period up to the limit.
-            self._stepper.play_to(state, state.generation + FIRST_STRIDE)
+            self._stepper.advance_to(state, state.generation + FIRST_STRIDE)
             show_progress(min(state.generation, limit))
             if period := self._period_ending_at(state):
                 return self._return_at(self._at(period)) if period <= limit else None
@@ -80,7 +80,7 @@ class ShiftSearch:
 
     def _at(self, generation: int) -> State:
         state = self._start.copy()
-        self._stepper.play_to(state, generation)
+        self._stepper.advance_to(state, generation)
         return state
 
 

@@ -23,7 +23,7 @@ from ..._simulation.objects import (
     squares_of,
 )
 
-MOST_CHOICES = 8  # after so many with several ways to go, the first way is taken
+MAX_CHOICES = 8  # after so many with several ways to go, the first way is taken
 
 Pieces = dict[int, int]  # for some islands, the one that leads the piece that each is in
 
@@ -96,7 +96,7 @@ def _regrouped(gaps: list[Square], group_of: Callable[[int], int]) -> list[Squar
 
 
 def _ways_to_join(
-    piece_of: Pieces, gaps: list[Square], rule: Rule, choices: int = MOST_CHOICES
+    piece_of: Pieces, gaps: list[Square], rule: Rule, choices: int = MAX_CHOICES
 ) -> list[Pieces]:
     """Joins pieces until none would give birth in a gap. Those that have no choice go first."""
     while needs := [

@@ -9,7 +9,7 @@ from typing import Any
 from ..._core.grid import Size
 from ..._core.quadtree import Integers
 from ..._core.soup import Soup, stack_of_soups
-from ..._simulation.stack_runner import Ends, StackPlayer
+from ..._simulation.stack_runner import Ends, StackRunner
 from ..._system.messages import advice, note
 from ..._system.resources import require_memory, usable_cores
 
@@ -18,7 +18,7 @@ HEADINGS = (
     "density", "soups", *REASONS, "generation", "generation_error", "final_density",
     "final_density_error", "soups_averaged",
 )  # fmt: skip
-FIRST_BATCH, BATCH_CELLS_A_THREAD, MOST_BATCH_CELLS = 16, 1 << 22, 1 << 27
+FIRST_BATCH, BATCH_CELLS_A_THREAD, MAX_BATCH_CELLS = 16, 1 << 22, 1 << 27
 LONG_SWEEP_GENERATIONS = 10**8  # summed over the soups; at least several seconds on any backend
 
 
@@ -63,7 +63,7 @@ class Fates:
 class Sweep:
     """The first soups of one seed's stack at each density, each run until it cycles."""
 
-    player: StackPlayer
+    player: StackRunner
     size: Size
     densities: Sequence[float]
     soups: int
@@ -74,7 +74,7 @@ class Sweep:
     def play(self, progress: Callable[[str, int, int], None]) -> None:
         """The densities take turns, so one that is cut short still has something of each."""
         cells = BATCH_CELLS_A_THREAD * (self.player.threads or usable_cores())
-        most = max(min(cells, MOST_BATCH_CELLS) // math.prod(self.size), 1)
+        most = max(min(cells, MAX_BATCH_CELLS) // math.prod(self.size), 1)
         require_memory(2 * most * math.prod(self.size), "a soup", "choose a smaller size")
         done, total = 0, self.soups * len(self.densities)
         has_warned = False

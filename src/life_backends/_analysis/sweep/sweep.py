@@ -4,18 +4,18 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from ..._backends.registry import BackendLike
-from ..._core.arguments import Progress, checked_generations, checked_soups, or_silent
+from ..._core.arguments import Progress, callback_or_noop, checked_generations, checked_soups
 from ..._core.grid import size_from
 from ..._report import text
-from ..._simulation.slowness import explained_if_slow
+from ..._simulation.slowness import warn_if_slow
 from ..._simulation.stacks import player_for
-from ..._system.errors import LifeError, real_number, several, whole_number
+from ..._system.errors import LifeError, checked_float, checked_int, checked_list
 from ..._system.files import PathLike, checked_path, export
 from . import report as sweeps
 from .fates import Sweep
 
 USUAL_DENSITIES = tuple(number / 20 for number in range(1, 20))
-MOST_DENSITIES = 10_001
+MAX_DENSITIES = 10_001
 DEFAULT_LIMIT = 100_000  # generations
 
 
@@ -58,18 +58,20 @@ def sweep(
     "limit", and is left out of the means. After Ctrl-C, the result has the soups that were run,
     and its `complete` is False.
     """
-    densities = {real_number(one, "a density", 0, 1) for one in several(densities, "densities")}
-    if not 0 < len(densities) <= MOST_DENSITIES:
-        raise LifeError(f"a sweep needs from 1 to {MOST_DENSITIES:,} densities")
+    densities = {
+        checked_float(one, "a density", 0, 1) for one in checked_list(densities, "densities")
+    }
+    if not 0 < len(densities) <= MAX_DENSITIES:
+        raise LifeError(f"a sweep needs from 1 to {MAX_DENSITIES:,} densities")
     soups, size = checked_soups(soups), size_from(size)
     result = SweepResult(
         player_for(size, rule, boundary, backend, threads),
         size,
         sorted(densities),
         soups,
-        whole_number(seed, "the seed", 0, 2**64 - 1),
+        checked_int(seed, "the seed", 0, 2**64 - 1),
         checked_generations(generations),
     )
-    with suppress(KeyboardInterrupt), explained_if_slow(result.player.spec.was_auto):
-        result.play(or_silent(progress))
+    with suppress(KeyboardInterrupt), warn_if_slow(result.player.spec.was_auto):
+        result.play(callback_or_noop(progress))
     return result

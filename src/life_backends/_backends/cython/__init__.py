@@ -5,14 +5,14 @@ from typing import Self
 
 import numpy as np
 
-from ..._core.backend import Backend, configured, require_fit
+from ..._core.backend import Backend, require_memory_for_grid, subclass_with
 from ..._core.capabilities import (
-    NOT_SURE,
+    UNKNOWN_PERIOD,
+    Capabilities,
     Counter,
-    Hints,
-    PlaysArrays,
     QuickWhenSmall,
     SkipsEmptySpace,
+    StepsArrays,
 )
 from ..._core.game import CONWAY, FAMILIES, Game
 from ..._core.grid import (
@@ -29,7 +29,7 @@ from ..._core.grid import (
 )
 from ..._core.quadtree import Integers
 from ..._core.snapshot import Until
-from ..._system.errors import Unavailable, quoted
+from ..._system.errors import Unavailable, short_repr
 from ..._system.resources import usable_cores
 from ._engine import (
     GENERATIONS_PER_PASS,
@@ -43,8 +43,8 @@ from ._engine import (
 RUNNABLE_KERNELS = [name for name, runs_here in kernels().items() if runs_here]
 BEST_KERNEL = RUNNABLE_KERNELS[0]
 
-MOST_UPDATES_AT_ONCE = 1 << 29
-LEAST_WIDTH, LEAST_HEIGHT = 256, 32  # a smaller grid is hardly quicker
+MAX_UPDATES_AT_ONCE = 1 << 29
+MIN_WIDTH, MIN_HEIGHT = 256, 32  # a smaller grid is hardly quicker
 # Looking at every generation rules out skipping what is quiet, so a larger grid must be busy.
 SMALL_GRID, BUSY_SHARE = 128 * 128, 0.05
 # Rough costs, in updates of a byte under B3/S23, which take about a tenth of a nanosecond.
@@ -52,10 +52,10 @@ TO_MAKE_A_COLONY, TO_PACK_A_CELL, TO_DEAL_A_CELL, TO_END_A_ROW = 700_000, 5, 3, 
 OTHER_RULES = 3
 # A colony skips what has settled, which repays making it only after so much work.
 TO_REPAY_A_COLONY, TO_PACK_A_COLONY = 1 << 24, 96  # cell updates; generations
-WORD, MOST_CELLS_IN_A_LANE, MOST_BYTES_IN_CACHE = 64, 1 << 18, 1 << 18
+WORD, MAX_CELLS_IN_A_LANE, MAX_BYTES_IN_CACHE = 64, 1 << 18, 1 << 18
 
 
-class CythonBackend(Backend, SkipsEmptySpace, QuickWhenSmall, PlaysArrays, Hints):
+class CythonBackend(Backend, SkipsEmptySpace, QuickWhenSmall, StepsArrays, Capabilities):
     """A colony in the C engine, played by the kernel for one instruction set."""
 
     kernel, families = BEST_KERNEL, FAMILIES
@@ -115,20 +115,20 @@ class CythonBackend(Backend, SkipsEmptySpace, QuickWhenSmall, PlaysArrays, Hints
         cls, cells: Cells, generations: int, game: Game, threads: int | None
     ) -> Cells | None:
         player, (height, width) = _array_player(game, cls.kernel), cells.shape
-        is_short = generations * max(width, WORD) * (height + LEAST_HEIGHT) <= TO_REPAY_A_COLONY
+        is_short = generations * max(width, WORD) * (height + MIN_HEIGHT) <= TO_REPAY_A_COLONY
         is_short |= generations <= TO_PACK_A_COLONY
         is_whole = is_short and player.plays_whole(width, height)
         # Each way has a cost before its first generation, so the choice makes no jump.
-        in_bytes = (cells.size + TO_END_A_ROW * height) * generations
-        in_bytes *= 1 if game.rule == CONWAY else OTHER_RULES
+        format_bytes = (cells.size + TO_END_A_ROW * height) * generations
+        format_bytes *= 1 if game.rule == CONWAY else OTHER_RULES
         if is_whole:
             in_bits = TO_DEAL_A_CELL * cells.size * (width > WORD)
         else:
             in_bits = TO_MAKE_A_COLONY + TO_PACK_A_CELL * cells.size
         if generations == 1:
-            suits_bytes = in_bytes <= in_bits or not is_whole
+            suits_bytes = format_bytes <= in_bits or not is_whole
         else:  # each generation is then written out and read again
-            suits_bytes = in_bytes <= in_bits and cells.size <= MOST_BYTES_IN_CACHE
+            suits_bytes = format_bytes <= in_bits and cells.size <= MAX_BYTES_IN_CACHE
         if suits_bytes and game.rule.family == "life-like":
             result = np.empty(cells.shape, np.uint8)
             return result if player.play_bytes(cells, result, generations) else None
@@ -154,14 +154,14 @@ class CythonBackend(Backend, SkipsEmptySpace, QuickWhenSmall, PlaysArrays, Hints
         """Nothing sleeps in a stack, so larger grids and longer runs are quicker alone."""
         player, (height, width) = _array_player(game, cls.kernel), grids.shape[1:]
         most = min(generations, LONGEST_CYCLE_SEARCH)
-        is_small = max(width, WORD) * height <= MOST_CELLS_IN_A_LANE
+        is_small = max(width, WORD) * height <= MAX_CELLS_IN_A_LANE
         if not (is_small and player.plays_whole(width, height)):
             return False
         if most < generations and until != "cycle":
             return False
         is_done = player.play_stack(grids, results, most, until, repeats)
         if most < generations:
-            repeats[repeats[:, 1] == 0] = NOT_SURE
+            repeats[repeats[:, 1] == 0] = UNKNOWN_PERIOD
         return is_done
 
     def can_record(self) -> bool:
@@ -203,12 +203,12 @@ class CythonBackend(Backend, SkipsEmptySpace, QuickWhenSmall, PlaysArrays, Hints
 def with_kernel(kernel: str = BEST_KERNEL) -> type[Backend]:
     if kernel not in RUNNABLE_KERNELS:
         cause = "this processor cannot run" if kernel in kernels() else "there is no kernel"
-        raise Unavailable(f"{cause} {quoted(kernel)}; choose {', '.join(RUNNABLE_KERNELS)}")
-    return configured(CythonBackend, kernel=kernel)
+        raise Unavailable(f"{cause} {short_repr(kernel)}; choose {', '.join(RUNNABLE_KERNELS)}")
+    return subclass_with(CythonBackend, kernel=kernel)
 
 
 def _most_at_once(width: int, height: int) -> int:
-    return MOST_UPDATES_AT_ONCE // (max(width, LEAST_WIDTH) * max(height, LEAST_HEIGHT))
+    return MAX_UPDATES_AT_ONCE // (max(width, MIN_WIDTH) * max(height, MIN_HEIGHT))
 
 
 @lru_cache(64)
@@ -217,4 +217,6 @@ def _array_player(game: Game, kernel: str) -> ArrayPlayer:
 
 
 def check_fits(size: Size) -> None:
-    require_fit(bytes_needed(*size) * 3 // 2, size)  # two boards, and a copy to replay from
+    require_memory_for_grid(
+        bytes_needed(*size) * 3 // 2, size
+    )  # two boards, and a copy to replay from

@@ -6,14 +6,14 @@ from contextlib import contextmanager
 from typing import Self
 
 from ..._core.backend import Backend, PlaneColony
-from ..._core.capabilities import CapsMemory, FindsClipping, HasOwnPlane, Hints
+from ..._core.capabilities import Capabilities, CapsMemory, DetectsClipping, SupportsPlane
 from ..._core.game import FAMILIES, Rule
 from ..._core.grid import Box, Grid, Packed
 from ..._core.quadtree import ORIGIN_ROW, Quadtree
 from ..._core.quadtree_builder import quadtree_of_grid
 from ..._system.errors import TooLarge, Unsupported
 from ..._system.messages import advice
-from ..._system.resources import free_memory, in_bytes
+from ..._system.resources import format_bytes, free_memory
 from ._hashlife import Pattern, Universe
 from .leaves import from_large_leaves, to_large_leaves
 
@@ -69,7 +69,7 @@ class HashLifePlane(PlaneColony):
             yield
         except MemoryError:
             raise TooLarge(
-                f"hashlife cannot hold this pattern in {in_bytes(self._memory)}; "
+                f"hashlife cannot hold this pattern in {format_bytes(self._memory)}; "
                 f"give it more with {advice('--memory', 'memory=')}, or choose auto"
             ) from None
 
@@ -82,7 +82,7 @@ def _walled(pattern: Pattern, grid: Box) -> Pattern:
     return pattern
 
 
-class HashLifeBackend(Backend, HasOwnPlane, CapsMemory, FindsClipping, Hints):
+class HashLifeBackend(Backend, SupportsPlane, CapsMemory, DetectsClipping, Capabilities):
     """A grid with dead edges: the plane, with walls round the grid."""
 
     boundaries, families = ("dead",), FAMILIES

@@ -6,7 +6,7 @@
 cdef enum:
     SPARE_NODES = 4096  # each call under way adds at most 14, and there are under 290 levels
     SPARE_LEAVES = 16
-    MOST_RECORDS = 1 << 30
+    MAX_RECORDS = 1 << 30
     WORK_BETWEEN_PAUSES = 1 << 14  # a few milliseconds
 
 
@@ -43,7 +43,7 @@ cdef bint grow(Store *store, Table *table, size_t wanted, size_t limit) except -
     cdef Table *other = &store.leaves if table == &store.nodes else &store.nodes
     cdef size_t taken = bytes_for(other, other.capacity), capacity = table.capacity + wanted
     capacity += capacity if taken + bytes_for(table, 2 * capacity) < limit // 4 else capacity // 8
-    if capacity > MOST_RECORDS or taken + bytes_for(table, capacity) > limit:
+    if capacity > MAX_RECORDS or taken + bytes_for(table, capacity) > limit:
         return False
     resize(table, capacity)
     return True

@@ -9,12 +9,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..._core.backend import Backend, configured
-from ..._core.capabilities import Hints
+from ..._core.backend import Backend, subclass_with
+from ..._core.capabilities import Capabilities
 from ..._core.game import Boundary, Game, Rule
 from ..._core.grid import Grid, Packed, Size, band_spans, size_of, wrapped_rows
 from ..._core.soup import Soup
-from ..._system.errors import LifeError, TooLarge, Unavailable, counted, quoted
+from ..._system.errors import LifeError, TooLarge, Unavailable, pluralize, short_repr
 from ..._system.messages import note
 from .. import cython
 from . import slab
@@ -27,7 +27,7 @@ _numbers = itertools.count()
 _dropped: list[int] = []  # colonies whose slabs the ranks still hold
 
 
-class MpiBackend(Backend, Hints):
+class MpiBackend(Backend, Capabilities):
     """A colony whose slabs are on the ranks, where they are known by its number."""
 
     bytes_per_cell = 0  # each machine checks its own part
@@ -38,7 +38,7 @@ class MpiBackend(Backend, Hints):
 
     @classmethod
     def describe(cls) -> str:
-        return f"{counted(join().size, 'rank')} of {join().library}"
+        return f"{pluralize(join().size, 'rank')} of {join().library}"
 
     def load(self, start: Grid) -> None:
         _check_fits(size_of(self))
@@ -116,13 +116,13 @@ class MpiBackend(Backend, Hints):
 def on_ranks(ranks: str | None = None) -> type[Backend]:
     """It joins the job, and so returns on rank 0 only."""
     if ranks is not None and not ranks.isdecimal():
-        raise LifeError(f"mpi:N takes a number of ranks, not {quoted(ranks)}")
+        raise LifeError(f"mpi:N takes a number of ranks, not {short_repr(ranks)}")
     job = join()
     if ranks is not None and int(ranks) != job.size:
         raise Unavailable(f"this job has {MpiBackend.describe()}; start it with mpiexec -n {ranks}")
     if job.warning:
         note(job.warning)
-    return configured(MpiBackend, threads_used=job.threads * job.size)
+    return subclass_with(MpiBackend, threads_used=job.threads * job.size)
 
 
 def _check_fits(size: Size) -> None:

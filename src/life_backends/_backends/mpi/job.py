@@ -18,8 +18,8 @@ from typing import Any, NoReturn
 
 import mpi4py
 
-from ..._system.errors import BackendFault, LifeError, Unavailable, one_line
-from ..._system.interrupts import STOP_SIGNALS, pass_on
+from ..._system.errors import BackendError, LifeError, Unavailable, describe_error
+from ..._system.interrupts import STOP_SIGNALS, forward_signal
 from ..._system.resources import allowed_cpus, usable_cores
 from ..forks import Birthplace
 from .launcher import Mismatched, is_one_of_many
@@ -97,7 +97,7 @@ class Job:
     def _heed_stop_signal(self) -> None:
         """Call this only when the answers are in, because the signal may raise an exception."""
         if self._stop_signal:
-            pass_on(self._stop_signal)
+            forward_signal(self._stop_signal)
 
     def _require_no_answer_owed(self) -> None:
         """It would be taken for the answer to the next request."""
@@ -171,7 +171,7 @@ def _attempt(request: Request, place: str = "") -> Answer:
     except MemoryError:
         return MemoryError(), None
     except Exception as error:
-        return BackendFault(f"{place}raised {one_line(error)}"), None
+        return BackendError(f"{place}raised {describe_error(error)}"), None
 
 
 @cache

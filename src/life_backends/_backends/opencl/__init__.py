@@ -11,12 +11,12 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pyopencl as cl
 
-from ..._core.backend import Backend, configured, require_fit
-from ..._core.capabilities import Hints
+from ..._core.backend import Backend, require_memory_for_grid, subclass_with
+from ..._core.capabilities import Capabilities
 from ..._core.game import Boundary, Rule, as_bits
 from ..._core.grid import Grid, Packed, row_bytes, size_of
-from ..._system.errors import TooLarge, Unavailable, quoted
-from ..._system.resources import in_bytes
+from ..._system.errors import TooLarge, Unavailable, short_repr
+from ..._system.resources import format_bytes
 from ..forks import Birthplace
 
 BUFFERS = 4  # two to play in, and two for a copy
@@ -80,7 +80,7 @@ class Kernels:
             self._kernels[name](self.queue, size, (self._group, 1), *arguments)
 
 
-class OpenclBackend(Backend, Hints):
+class OpenclBackend(Backend, Capabilities):
     """A colony in two buffers on a device, a bit to a cell."""
 
     device: Any
@@ -112,11 +112,11 @@ class OpenclBackend(Backend, Hints):
         room = min(device.max_mem_alloc_size, device.global_mem_size // BUFFERS)
         if grid > room:
             raise TooLarge(
-                f"a {size_of(self)} grid takes {in_bytes(grid)} and {self.describe()} has room for "
-                f"{in_bytes(room)}; choose a smaller size, or another device or backend"
+                f"a {size_of(self)} grid takes {format_bytes(grid)} and {self.describe()} has room for "
+                f"{format_bytes(room)}; choose a smaller size, or another device or backend"
             )
         if device.type & cl.device_type.CPU:
-            require_fit(BUFFERS * grid, self)
+            require_memory_for_grid(BUFFERS * grid, self)
 
     def _allocate(self) -> None:
         self._now, self._next = (self._buffer(self._stride * self.height) for _ in range(2))
@@ -174,7 +174,7 @@ class OpenclBackend(Backend, Hints):
 
 
 def on_device(wanted: str = "") -> type[Backend]:
-    return configured(OpenclBackend, device=_device(wanted))
+    return subclass_with(OpenclBackend, device=_device(wanted))
 
 
 @cache
@@ -199,7 +199,7 @@ def _device(wanted: str) -> Any:
     choices = ", ".join(
         f"opencl:{key} ({device.name.strip()})" for key, device in by_number.items()
     )
-    raise Unavailable(f"no OpenCL device matches {quoted(wanted)}; choose {choices}")
+    raise Unavailable(f"no OpenCL device matches {short_repr(wanted)}; choose {choices}")
 
 
 @cache

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 
 from ..._report.contents import Section
-from ..._system.errors import listed
+from ..._system.errors import join_words
 from ..results import Results, WorkloadInfo
 from ..workloads import STACK
 from .figures import Ratio
@@ -14,8 +14,8 @@ INTERRUPTED = (
     "This result is partial: the run was interrupted, so some figures are missing or rest on few "
     "rounds."
 )
-MOST_NAMED = 2  # backends in a sentence, and workloads that go by their own names
-LEAST_LARGE_CELLS, LONGEST_SHORT_RUN = 256**2, 1000
+MAX_NAMED = 2  # backends in a sentence, and workloads that go by their own names
+MIN_LARGE_CELLS, LONGEST_SHORT_RUN = 256**2, 1000
 
 
 def advice(section: Section) -> list[str]:
@@ -39,7 +39,7 @@ def _by_kind_of_work(section: Section) -> list[str]:
         led[_leaders(results, workloads)].append(kind)
     return [
         f"Use {_either([section.short_names[name] for name in names])} "
-        f"for {'all of this work' if len(own) == len(kinds) > 1 else listed(own)}: "
+        f"for {'all of this work' if len(own) == len(kinds) > 1 else join_words(own)}: "
         f"{_margin(results, [w for kind in own for w in kinds[kind]], names)}."
         for names, own in led.items()
     ]
@@ -53,7 +53,7 @@ def _kinds_of_work(results: Results) -> dict[str, list[WorkloadInfo]]:
     timed = [workload for workload in timed if workload.threads == count]
     kinds = defaultdict(list)
     for workload in timed:
-        kinds[workload.name if len(timed) <= MOST_NAMED else _kind(workload)].append(workload)
+        kinds[workload.name if len(timed) <= MAX_NAMED else _kind(workload)].append(workload)
     return kinds
 
 
@@ -63,7 +63,7 @@ def _kind(workload: WorkloadInfo) -> str:
     if workload.boundary == "plane":
         is_short = workload.generations <= LONGEST_SHORT_RUN
         return "short runs on the plane" if is_short else "long runs on the plane"
-    return "small grids" if workload.width * workload.height < LEAST_LARGE_CELLS else "large grids"
+    return "small grids" if workload.width * workload.height < MIN_LARGE_CELLS else "large grids"
 
 
 def _leaders(results: Results, workloads: list[WorkloadInfo]) -> tuple[str, ...]:
@@ -74,9 +74,9 @@ def _leaders(results: Results, workloads: list[WorkloadInfo]) -> tuple[str, ...]
 
 
 def _either(names: list[str]) -> str:
-    if len(names) > MOST_NAMED + 1:
-        names = [*names[:MOST_NAMED], f"one of {len(names) - MOST_NAMED} others"]
-    return listed(names, "or")
+    if len(names) > MAX_NAMED + 1:
+        names = [*names[:MAX_NAMED], f"one of {len(names) - MAX_NAMED} others"]
+    return join_words(names, "or")
 
 
 def _margin(results: Results, workloads: list[WorkloadInfo], names: tuple[str, ...]) -> str:

@@ -9,7 +9,7 @@ from itertools import cycle
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..._report.contents import Contents, Section
-from ..._system.errors import counted
+from ..._system.errors import pluralize
 from ..results import Result
 from ..workloads import FRESH
 from . import figures, scaling
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#000000")
 MARKERS = "osD^vPX*<>"
 CROWD = {"color": "#9aa3ad", "marker": ".", "markersize": 4, "linewidth": 0.6, "zorder": 1}
-MOST_NAMED, MOST_TICKS = 30, 24
+MAX_NAMED, MAX_TICKS = 30, 24
 LINE_STYLES = ("-", "--", ":", "-.")
 WIDTH_INCHES, LEGEND_LINE_INCHES, LEGEND_COLUMNS = 5.2, 0.22, 48
 
@@ -63,9 +63,9 @@ def speed_ups(section: Section) -> list[str]:
         label = "threads"
         if cores < counts[-1]:
             axes.axvspan(max(cores, counts[0]), counts[-1], color="#000000", alpha=0.06, lw=0)
-            label += f" (shaded: more than the {counted(cores, 'core')})"
+            label += f" (shaded: more than the {pluralize(cores, 'core')})"
         axes.set(xlabel=label, ylabel="speed-up", ylim=(0, None))
-        axes.set_xticks([n for n in counts if n == counts[0] or n >= counts[-1] / MOST_TICKS])
+        axes.set_xticks([n for n in counts if n == counts[0] or n >= counts[-1] / MAX_TICKS])
         charts.append(_as_svg(axes, [*everyone, ideal], [section]))
     return charts
 
@@ -98,7 +98,7 @@ def times(report: Contents) -> str | None:
     rows = [name for name in dict.fromkeys(names) if name in timed]
     if not rows:
         return None
-    row_inches = max(0.3, 0.03 * min(len(everyone), MOST_NAMED))
+    row_inches = max(0.3, 0.03 * min(len(everyone), MAX_NAMED))
     axes = _axes(0.8 + row_inches * len(rows), everyone)
     for index, series in enumerate(everyone):
         offset = 0.5 * ((index + 0.5) / len(everyone) - 0.5)  # so that ties hide nothing
@@ -134,7 +134,7 @@ def _series(report: Contents, kind: str | None = None) -> Iterator[Series]:
 
 def _styles(best_first: list[str], in_usual_order: list[str]) -> dict[str, dict[str, Any]]:
     """A legend could not tell a whole class apart, so all but the first few are grey."""
-    named = best_first[: len(COLOURS)] if len(best_first) > MOST_NAMED else in_usual_order
+    named = best_first[: len(COLOURS)] if len(best_first) > MAX_NAMED else in_usual_order
     looks = zip(named, cycle(COLOURS), cycle(MARKERS))
     return dict.fromkeys(best_first, CROWD) | {
         name: {"color": colour, "marker": marker, "markersize": 5} for name, colour, marker in looks
@@ -149,7 +149,7 @@ def _legend(everyone: list[Series]) -> dict[int, str]:
     """The labels, by the place of their series. The grey ones share the last."""
     labels = {place: series.label for place, series in enumerate(everyone) if series.is_named}
     crowd = [place for place in range(len(everyone)) if place not in labels]
-    return labels | ({crowd[0]: counted(len(crowd), "other")} if crowd else {})
+    return labels | ({crowd[0]: pluralize(len(crowd), "other")} if crowd else {})
 
 
 def _side(result: Result) -> float:

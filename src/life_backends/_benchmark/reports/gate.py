@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 
 from ..._report.contents import Table
-from ..._system.errors import LifeError, counted
+from ..._system.errors import LifeError, pluralize
 from ..results import FAULTS, Result, Results, Timing
 from . import slowdown
 from .slowdown import Slowdown
@@ -76,7 +76,7 @@ def _slow_ones(pairs: Iterable[Pair], measure: Measure, percent: float, than: st
         timed = [found for result, found in slowdowns.items() if result.timing]
         over = [result for result, found in slowdowns.items() if found.exceeds(percent)]
         if len(timed) > 1 and (mean := slowdown.overall(timed)).exceeds(percent):
-            where = f"in the geometric mean of {counted(len(timed), 'workload')}"
+            where = f"in the geometric mean of {pluralize(len(timed), 'workload')}"
             sentences.append(f"Failed: {name} is {mean} {than}, {where}.")
         elif over:
             worst = max(over, key=lambda result: slowdowns[result].factor)

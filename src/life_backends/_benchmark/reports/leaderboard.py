@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from ..._conformance.coverage import ANY, EDGES
 from ..._report.contents import MANY, Section, Table
-from ..._system.errors import listed
+from ..._system.errors import join_words
 from ..results import FAULTS, UNDECIDED, BackendInfo, Results, Timing, WorkloadInfo
 from .figures import Ratio
 
@@ -113,10 +113,10 @@ def _notes(results: Results, rows: list[list[str]]) -> list[str]:
     notes = []
     if common := common_workloads(results):
         counts = dict.fromkeys(str(workload.threads) for workload in common if workload.threads)
-        threads = f", with the threads at {listed(counts)}" if counts else ""
+        threads = f", with the threads at {join_words(counts)}" if counts else ""
         notes.append(
             "Speed is the geometric mean over the workloads that all who are ranked have finished: "
-            f"{listed(dict.fromkeys(workload.work for workload in common))}{threads}."
+            f"{join_words(dict.fromkeys(workload.work for workload in common))}{threads}."
         )
         if any("not ranked" in row for row in rows):
             notes.append("One that is not ranked lacks a figure on some of those.")
@@ -133,7 +133,7 @@ def _notes(results: Results, rows: list[list[str]]) -> list[str]:
         if result.status in FAULTS or result.backend in undecided:
             why = f"{undecided.get(result.backend, result.status)}: {result.reason}"
             blamed[why].append(result.backend)
-    notes += [f"{listed(dict.fromkeys(names))}, {why}" for why, names in blamed.items()]
+    notes += [f"{join_words(dict.fromkeys(names))}, {why}" for why, names in blamed.items()]
     if missing := results.unavailable():
         notes.append(f"Unavailable on this machine: {', '.join(missing)}.")
     return notes

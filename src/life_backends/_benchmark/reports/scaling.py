@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from ..._report.contents import Section, Table
-from ..._system.errors import counted, listed
+from ..._system.errors import join_words, pluralize
 from ..results import Result, Results
 from .figures import Ratio
 from .tables import NOISY, NOISY_SPREAD, time_or_status
@@ -60,7 +60,7 @@ def best_first(section: Section) -> dict[str, dict[str, dict[int, Result]]]:
 
 def tables(section: Section) -> list[Table]:
     counts, made = section.results.thread_counts, []
-    headings = ["backend", *(counted(count, "thread") for count in counts)]
+    headings = ["backend", *(pluralize(count, "thread") for count in counts)]
     for work, subjects in best_first(section).items():
         rows = [[section.short_names[name], *_cells(own, counts)] for name, own in subjects.items()]
         numeric, notes = tuple(range(1, len(headings))), _notes(section.results, rows)
@@ -93,6 +93,6 @@ def _notes(results: Results, rows: list[list[str]]) -> tuple[str, ...]:
 def beyond_the_cores(results: Results) -> list[str]:
     """A sentence, if any count is."""
     counts = [str(count) for count in results.thread_counts if count > results.cores]
-    cores = counted(results.cores, "core")
+    cores = pluralize(results.cores, "core")
     sentence = f"threads are more than this machine's {cores}, so they cannot all run at once."
-    return [f"{listed(counts)} {sentence}"] if counts else []
+    return [f"{join_words(counts)} {sentence}"] if counts else []

@@ -16,11 +16,11 @@ from .figures import Ratio
 STANDARD_ERRORS = 3
 MEDIAN_ERROR = 1.25  # a median's standard error, over a mean's
 # All the rounds of a run share one process and its layout in memory, which no spread can show.
-LEAST_NOISE_BETWEEN_RUNS, LEAST_NOISE_IN_ONE_RUN = 0.25, 0.14
-LEAST_NOISE_OVERALL = 0.07
+MIN_NOISE_BETWEEN_RUNS, MIN_NOISE_IN_ONE_RUN = 0.25, 0.14
+MIN_NOISE_OVERALL = 0.07
 DOUBT_OF_DRIFT = 0.3  # no two pieces of code are slowed by quite the same share
-MOST_NOISE = math.log(1.5)  # so that no noise can hide a doubling
-MANY_PAIRS, MOST_NOISE_OF_MANY = 12, 0.17  # the median of so many shrugs off a few wild ones
+MAX_NOISE = math.log(1.5)  # so that no noise can hide a doubling
+MANY_PAIRS, MAX_NOISE_OF_MANY = 12, 0.17  # the median of so many shrugs off a few wild ones
 SEVERAL_CORES = 1.2
 
 
@@ -32,7 +32,7 @@ class Slowdown(NamedTuple):
 
     @property
     def is_beyond_noise(self) -> bool:
-        return abs(math.log(self.factor)) > min(self.noise, MOST_NOISE)
+        return abs(math.log(self.factor)) > min(self.noise, MAX_NOISE)
 
     def exceeds(self, percent: float) -> bool:
         return self.is_beyond_noise and self.factor > 1 + percent / 100
@@ -45,7 +45,7 @@ def overall(slowdowns: Sequence[Slowdown]) -> Slowdown:
     """The geometric mean over several workloads, which shows less than any one of them can."""
     noise = math.hypot(*(slowdown.noise for slowdown in slowdowns)) / len(slowdowns)
     factor = statistics.geometric_mean(slowdown.factor for slowdown in slowdowns)
-    return Slowdown(factor, max(noise, LEAST_NOISE_OVERALL))
+    return Slowdown(factor, max(noise, MIN_NOISE_OVERALL))
 
 
 def between_runs(before: Timing, after: Timing) -> Slowdown:
@@ -59,7 +59,7 @@ def between_runs(before: Timing, after: Timing) -> Slowdown:
         best = max(_best(after) / _best(before), _best_in_units(after) / _best_in_units(before))
         factor = max(min(factor, best) * _for_cores_lost(before, after), 1)
     errors = [_error(_in_units(timing)) for timing in (before, after)]
-    noise = max(STANDARD_ERRORS * math.hypot(*errors), LEAST_NOISE_BETWEEN_RUNS)
+    noise = max(STANDARD_ERRORS * math.hypot(*errors), MIN_NOISE_BETWEEN_RUNS)
     return Slowdown(factor, noise + DOUBT_OF_DRIFT * abs(math.log(drift)))
 
 
@@ -67,16 +67,16 @@ def in_one_run(baseline: Timing, other: Timing) -> Slowdown:
     """Rounds that were taken in turn are compared in pairs."""
     pairs = zip(baseline.each_round, other.each_round, strict=False)
     factors = [theirs.seconds / ours.seconds for ours, theirs in pairs]
-    noise = max(STANDARD_ERRORS * _error(factors), LEAST_NOISE_IN_ONE_RUN)
+    noise = max(STANDARD_ERRORS * _error(factors), MIN_NOISE_IN_ONE_RUN)
     is_settled = len(factors) >= MANY_PAIRS
     return Slowdown(
-        statistics.median(factors), min(noise, MOST_NOISE_OF_MANY) if is_settled else noise
+        statistics.median(factors), min(noise, MAX_NOISE_OF_MANY) if is_settled else noise
     )
 
 
 def past_the_budget(before: Timing, seconds: float) -> Slowdown:
     """For one that was too slow to be timed, so that there is only a single rough time."""
-    return Slowdown(max(seconds / before.seconds, 1), MOST_NOISE)
+    return Slowdown(max(seconds / before.seconds, 1), MAX_NOISE)
 
 
 def _in_units(timing: Timing) -> list[float]:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..._report.contents import MANY, Contents, Section, Table
-from ..._system.errors import listed
-from ..._system.resources import in_bytes
+from ..._system.errors import join_words
+from ..._system.resources import format_bytes
 from ..results import Result, WorkloadInfo
 from . import figures
 from .figures import Ratio
@@ -76,7 +76,7 @@ class Matrix:
         times = [entry.time for _, row in self.rows for entry in row]
         notes = []
         if quiet := [_activity(workload) for workload in self._workloads if workload.activity]:
-            notes.append(f"{QUIET} {listed(quiet)}. A backend may skip most of such work.")
+            notes.append(f"{QUIET} {join_words(quiet)}. A backend may skip most of such work.")
         if any(time.startswith(NOISY) for time in times):
             notes.append(
                 f"{NOISY} The machine was noisy: its rounds vary by over {NOISY_SPREAD:.0%}. "
@@ -149,7 +149,7 @@ def memory(section: Section) -> Table:
         timed = [result for result in section.results.timed if result.backend == info.name]
         largest = max(timed, key=lambda r: r.workload.width * r.workload.height, default=None)
         if largest and (timing := largest.timing):
-            peak = in_bytes(timing.peak_bytes) if timing.peak_bytes else ""
+            peak = format_bytes(timing.peak_bytes) if timing.peak_bytes else ""
             loading = figures.duration(timing.load_seconds)
             rows.append([info.name, largest.workload.name, loading, peak])
     headings = ["backend", "its largest workload", "loading", "peak memory"]

@@ -2,7 +2,7 @@
 
 from ..._core.game import Game, Rule
 from ..._core.reference import DIRECTIONS
-from ..._system.errors import listed
+from ..._system.errors import join_words
 from .inference import usual_slips
 from .model import Model, right_beyond
 
@@ -113,18 +113,20 @@ def mistakes_in(model: Model, game: Game) -> Mistakes:
     for name, weight in (("misses-neighbour", 0), ("repeats-neighbour", 2)):
         pairs = zip(DIRECTION_NAMES.values(), model.weights, strict=True)
         if directions := [direction for direction, count in pairs if count == weight]:
-            found |= explained(name, directions=listed(directions, "and the one"))
+            found |= explained(name, directions=join_words(directions, "and the one"))
     return found | _in_rule(model, game.rule) | _in_lines(model) | _beyond_edges(model, game)
 
 
-def _in_rule(model: Model, asked: Rule) -> Mistakes:
-    for names, outcomes in usual_slips(asked).items():
+def _in_rule(model: Model, required_sizes: Rule) -> Mistakes:
+    for names, outcomes in usual_slips(required_sizes).items():
         if outcomes == model.outcomes:
             return {name: EXPLANATIONS[name] for name in names}
     separator = "," if max(model.outcomes.birth | model.outcomes.survival, default=0) > 9 else ""
     birth, survival = (separator.join(map(str, sorted(half))) for half in model.outcomes)
     hint = NOTHING_DIES if model.outcomes.survival >= set(range(9)) else ""
-    return explained("another-rule", played=f"B{birth}/S{survival}", asked=asked, hint=hint)
+    return explained(
+        "another-rule", played=f"B{birth}/S{survival}", required_sizes=required_sizes, hint=hint
+    )
 
 
 def _in_lines(model: Model) -> Mistakes:
@@ -135,7 +137,7 @@ def _in_lines(model: Model) -> Mistakes:
         ("skips-last-line", ("bottom", "right")),
     ):
         if lines := [LINE_NAMES[side] for side in sides if not model.sides[side].is_counted]:
-            found |= explained(name, lines=listed(lines, "or"))
+            found |= explained(name, lines=join_words(lines, "or"))
     updates = {side.update for side in model.sides.values()}
     if updates in ({"cleared"}, {"frozen"}):
         return found | explained("clears-border" if "cleared" in updates else "freezes-border")
@@ -144,7 +146,7 @@ def _in_lines(model: Model) -> Mistakes:
     ]:
         is_cleared = "frozen" not in updates
         does, joiner = ("always clears", "and") if is_cleared else ("never updates", "or")
-        found |= explained("short-range", does=does, lines=listed(lines, joiner))
+        found |= explained("short-range", does=does, lines=join_words(lines, joiner))
     return found
 
 
@@ -163,7 +165,7 @@ def _beyond_edges(model: Model, game: Game) -> Mistakes:
         if beyond != right
     ]
     should = "a torus has the opposite edge or corner" if right == "wrapped" else "all is dead"
-    return explained(name, readings=listed(readings, "and"), right=should) if readings else {}
+    return explained(name, readings=join_words(readings, "and"), right=should) if readings else {}
 
 
 def _what_is_read(beyond: str) -> str:

@@ -15,13 +15,13 @@ from ..._core.grid import Cells, grid_from
 from ..._core.reference import index_of, live_neighbours, square_at
 from ..._core.snapshot import Snapshot
 from ..._formats.rle.writer import write as write_rle
-from ..._system.errors import Hung, counted
+from ..._system.errors import LimitExceeded, pluralize
 from ..._system.programs import IS_WINDOWS, join_command
 from ..failure import Failure
 from ..programs.replay import Replay, replay_of
-from ..sizes import Sizes
+from ..sizes import RequiredSizes
 
-MOST_COLUMNS, MOST_ROWS = 20, 12
+MAX_COLUMNS, MAX_ROWS = 20, 12
 LONGEST_COMMAND = 2000
 SMALL_SIDE = 16
 MARKS, WRONGLY_DEAD, WRONGLY_LIVE = ".*_X", 2, 3
@@ -39,18 +39,18 @@ class Finding:
     failure: Failure
     mistakes: dict[str, str]
     spec: BackendSpec
-    asked: Sizes | None = None
+    required_sizes: RequiredSizes | None = None
     """The sizes that an assignment requires. None if there is no assignment."""
     flags: tuple[str, ...] = ()
     """Those that `life verify` was given, if they bear on the verdict."""
 
     @property
     def cause(self) -> str:
-        case, fault = self.failure.case, self.failure.fault
+        case, backend_error = self.failure.case, self.failure.backend_error
         steps = " + ".join(map(str, case.calls))
         steps += " generation" if case.calls == (1,) else " generations"
         game = f"{case.game.rule}, {case.game.boundary} boundary, {steps}"
-        return f"On this {case.size} grid ({game}) it {fault or 'gave the wrong cells'}."
+        return f"On this {case.size} grid ({game}) it {backend_error or 'gave the wrong cells'}."
 
     def lines(self) -> list[str]:
         """Paragraphs, each after an empty line."""
@@ -86,7 +86,7 @@ class Finding:
 
     def hints(self) -> list[str]:
         case = self.failure.case
-        meant = [] if self.asked else self.mistakes
+        meant = [] if self.required_sizes else self.mistakes
         hints = [IF_IT_WAS_MEANT[name] for name in meant if name in IF_IT_WAS_MEANT]
         if "in-place" in self.mistakes and not self.replay():
             hints.append(
@@ -101,15 +101,15 @@ class Finding:
             )
         if (
             max(case.cells.shape) > SMALL_SIDE
-            and not (self.asked and self.asked.only)
+            and not (self.required_sizes and self.required_sizes.only)
             and not self.mistakes
-            and not isinstance(self.failure.fault, Hung)
+            and not isinstance(self.failure.backend_error, LimitExceeded)
         ):
             hints.append(
                 "No smaller grid was found to fail, so look for an array of fixed size, a narrow "
                 "index, or a seam between words or bands."
             )
-        if self.failure.fault and self.failure.fault.signal:
+        if self.failure.backend_error and self.failure.backend_error.signal:
             hints.append("For C or C++, building with -g -fsanitize=address shows the line.")
         return hints
 
@@ -121,14 +121,14 @@ class Finding:
 
     def _corner_shown(self) -> tuple[int, int]:
         (height, width), (y, x) = self.failure.case.cells.shape, self._wrong_cell()
-        top = max(0, min(y - MOST_ROWS // 2, height - MOST_ROWS))
-        return top, max(0, min(x - MOST_COLUMNS // 2, width - MOST_COLUMNS))
+        top = max(0, min(y - MAX_ROWS // 2, height - MAX_ROWS))
+        return top, max(0, min(x - MAX_COLUMNS // 2, width - MAX_COLUMNS))
 
     def panels(self) -> dict[str, list[str]]:
         """The grids around the first wrong cell, by their captions."""
         case, actual = self.failure.case, self.failure.actual
         expected, (top, left) = case.expected()[-1], self._corner_shown()
-        view = np.s_[top : top + MOST_ROWS, left : left + MOST_COLUMNS]
+        view = np.s_[top : top + MAX_ROWS, left : left + MAX_COLUMNS]
         panels = {"input": _picture(case.cells[view]), "expected": _picture(expected[view])}
         if actual is not None:
             wrong = np.where(actual, WRONGLY_LIVE, WRONGLY_DEAD)
@@ -138,7 +138,7 @@ class Finding:
     def part_shown(self) -> str:
         """Nothing, if the panels show the whole grid."""
         width, height = self.failure.case.size
-        if height <= MOST_ROWS and width <= MOST_COLUMNS:
+        if height <= MAX_ROWS and width <= MAX_COLUMNS:
             return ""
         top, left = self._corner_shown()
         return f"Only the part from row {top}, column {left} is shown."
@@ -166,7 +166,7 @@ class Finding:
             ]
         (rule, boundary), cells, alive = case.game, case.cells.tolist(), case.cells[y, x]
         count = live_neighbours(cells, y, x, boundary)
-        neighbours = counted(count, "live neighbour")
+        neighbours = pluralize(count, "live neighbour")
         if rule.family == "isotropic":
             square = index_of(square_at(cells, y, x, boundary))
             neighbours += f", of the shape {hensel.shapes()[square]}"

@@ -33,10 +33,10 @@ BESIDE = {
     "left": np.s_[2:-2, :2],
     "right": np.s_[2:-2, -2:],
 }
-MOST_COUNT = 2 * len(DIRECTIONS)
-MOST_REPEATED = 3  # a row of offsets; with more, weights and a rule can mimic almost anything
-MOST_SIDE_CHOICES = 20
-LEAST_INTERIOR_CELLS = 50
+MAX_COUNT = 2 * len(DIRECTIONS)
+MAX_REPEATED = 3  # a row of offsets; with more, weights and a rule can mimic almost anything
+MAX_SIDE_CHOICES = 20
+MIN_INTERIOR_CELLS = 50
 
 
 def infer(evidence: list[Observation], game: Game) -> Model | None:
@@ -71,7 +71,7 @@ def _with_interior(evidence: list[Observation], order: Order, rule: Rule) -> Mod
     """The weights for which a cell's state and its count always decide its fate."""
     model = Model(Outcomes(rule.birth, rule.survival), order)
     cells = np.concatenate([_interior_cells(model, seen) for seen in evidence])
-    if len(cells) < LEAST_INTERIOR_CELLS:
+    if len(cells) < MIN_INTERIOR_CELLS:
         return None
     cells = np.unique(cells, axis=0).astype(np.int64)
     alive, lives, neighbours = cells[:, 0], cells[:, 1] == 1, cells[:, 2:]
@@ -99,7 +99,7 @@ def _interior_cells(model: Model, seen: Observation) -> Numbers:
 def _all_weights() -> Numbers:
     """Each neighbour counted never, once or twice; those with the fewest faults first."""
     choices = itertools.product((1, 0, 2), repeat=len(DIRECTIONS))
-    plausible = (weights for weights in choices if weights.count(2) <= MOST_REPEATED)
+    plausible = (weights for weights in choices if weights.count(2) <= MAX_REPEATED)
     return np.array(sorted(plausible, key=lambda weights: -weights.count(1)))
 
 
@@ -108,7 +108,7 @@ def _outcomes(fates: dict[tuple[int, int], bool], rule: Rule) -> Outcomes:
     for outcomes in usual_slips(rule).values():
         if all((count in outcomes[alive]) == lives for (alive, count), lives in fates.items()):
             return outcomes
-    counts = range(MOST_COUNT + 1)
+    counts = range(MAX_COUNT + 1)
     birth, survival = (
         frozenset(n for n in counts if fates.get((alive, n), rule.lives(alive, n)))
         for alive in (0, 1)
@@ -130,7 +130,7 @@ def _with_sides(evidence: list[Observation], model: Model, right_edge: str) -> I
                 break
         for name in names:
             fitting[name].append(side)
-    for choice in itertools.islice(itertools.product(*fitting.values()), MOST_SIDE_CHOICES):
+    for choice in itertools.islice(itertools.product(*fitting.values()), MAX_SIDE_CHOICES):
         yield replace(model, sides=dict(zip(LINES, choice, strict=True)))
 
 

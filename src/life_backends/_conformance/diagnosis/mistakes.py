@@ -21,7 +21,7 @@ PROBES = [
     *[(Size(15, 12), 0.4), (Size(12, 15), 0.4)] * 2,
     *[(Size(6, 6), 0.35)] * 32,
 ]
-FEWEST_PROBES, MOST_CELLS_PROBED = 7, 200_000
+FEWEST_PROBES, MAX_CELLS_PROBED = 7, 200_000
 REPLAYS = 4
 
 Evidence = list[tuple[Case, Cells | None]]
@@ -46,7 +46,7 @@ WHOLE_MISTAKES: list[tuple[str, Callable[[Case], Cells]]] = [
 def diagnose(runner: CaseRunner, failure: Failure) -> Mistakes:
     case = failure.case
     # No model crashes, and each probe would need a new worker. Nor does any model play stacks.
-    if isinstance(failure.fault, Crashed) or case.others_in_stack:
+    if isinstance(failure.backend_error, Crashed) or case.others_in_stack:
         return {}
     program = runner.summary().program
     if program and _varies(runner, failure):
@@ -55,7 +55,7 @@ def diagnose(runner: CaseRunner, failure: Failure) -> Mistakes:
         return explained("splits-wrongly")
     if _passes_on_lists(runner, failure):
         return explained("needs-lists")
-    if case.with_others and not isinstance(failure.fault, InconsistentMethod):
+    if case.with_others and not isinstance(failure.backend_error, InconsistentMethod):
         return explained("keeps-state")
     if _plays_the_plane(runner, failure):
         return explained("plays-the-plane")
@@ -92,7 +92,7 @@ def _gather(runner: CaseRunner, game: Game) -> Evidence:
     evidence: Evidence = []
     for seed, (size, density) in enumerate(PROBES):
         cells_probed = sum(probe.cells.size for probe, _ in evidence)
-        if len(evidence) >= FEWEST_PROBES and cells_probed > MOST_CELLS_PROBED:
+        if len(evidence) >= FEWEST_PROBES and cells_probed > MAX_CELLS_PROBED:
             break
         probe = Case(random_cells(*(runner.only_size or size), density, seed), (1,), game)
         try:
@@ -149,7 +149,7 @@ def _plays_the_plane(runner: CaseRunner, failure: Failure) -> bool:
     cells = random_cells(*(runner.only_size or Size(9, 8)))
     cells[0] = 1  # so that cells are born outside
     probes = [failure.case, replace(failure.case, cells=cells, calls=(4,))]
-    if isinstance(failure.fault, WrongShape):
+    if isinstance(failure.backend_error, WrongShape):
         return all(_grows_rightly(runner, replace(probe, calls=(1,))) for probe in probes)
     on_plane = Game(failure.case.game.rule, "plane")
     return _fits(_evidence(runner, probes), lambda case: _right(replace(case, game=on_plane)))

@@ -51,7 +51,7 @@ class Shrinker:
             raise TimeoutError
         with suppress(Unsupported):
             failure = failure_of(self._runner, replace(self._best.case, **changes))  # type: ignore[arg-type]
-            if failure and type(failure.fault) is type(self._best.fault):
+            if failure and type(failure.backend_error) is type(self._best.backend_error):
                 self._best = failure
                 return True
         return False

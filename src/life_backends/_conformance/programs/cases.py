@@ -8,7 +8,7 @@ from ..._adapters.program import Program
 from ..._core.grid import Size
 from ..cases.case import Case
 
-MOST_OF_ONE_SIZE = 48  # one case in five shows a misread corner, so it would hide once in 40,000
+MAX_OF_ONE_SIZE = 48  # one case in five shows a misread corner, so it would hide once in 40,000
 
 
 def for_launches(group: str, cases: list[Case], program: Program) -> list[Case]:
@@ -44,7 +44,7 @@ def _sample(cases: list[Case]) -> list[Case]:
         by_size[case.size].append(case)
     sample = []
     for alike in by_size.values():
-        stride = len(alike) // (MOST_OF_ONE_SIZE + 1) + 1
+        stride = len(alike) // (MAX_OF_ONE_SIZE + 1) + 1
         # Blocks are numbered by their cells, so an even stride would never set the first.
         sample += alike[:: stride if stride % 2 else stride + 1]
     return sample

@@ -11,12 +11,12 @@ from ..._adapters.program import Program
 from ..._backends.spec import BackendSpec
 from ..._core.game import BOUNDARIES, Boundary, Game, Rule
 from ..._core.grid import Size
-from ..._core.soup import probe_of
-from ..._system.errors import Hung
+from ..._core.soup import probe_grid
+from ..._system.errors import LimitExceeded
 from ..._system.worker import Worker
 from ..case_runner import CaseRunner
 from ..cases.case import Case
-from ..check import Options, in_worker
+from ..check import CheckOptions, check_in_worker
 from ..checker import Checker
 from ..diagnosis.mistakes import mistakes_on_probes
 from ..verdict import Verdict
@@ -27,24 +27,28 @@ ERROR = re.compile(r"\berror\b|undefined reference|multiple definition", re.IGNO
 BUILD_LINES = 30
 
 
-def check_program(name: str, boundary: Boundary | None, options: Options) -> Verdict:
+def check_program(name: str, boundary: Boundary | None, options: CheckOptions) -> Verdict:
     """One that `exec:` names."""
-    return in_worker(partial(_check, BackendSpec(name), boundary, options), name, name, options)
+    return check_in_worker(
+        partial(_check, BackendSpec(name), boundary, options), name, name, options
+    )
 
 
-def build_and_check(built: BuiltProgram, boundary: Boundary | None, options: Options) -> Verdict:
-    verdict = in_worker(partial(_build, built, options), built.name, "", options)
+def build_and_check(
+    built: BuiltProgram, boundary: Boundary | None, options: CheckOptions
+) -> Verdict:
+    verdict = check_in_worker(partial(_build, built, options), built.name, "", options)
     if not verdict.passed:
         return verdict
     check = partial(_check, BackendSpec(built, threads=THREADS), boundary, options)
-    return in_worker(check, built.name, built.workspace, options, THREADS)
+    return check_in_worker(check, built.name, built.workspace, options, THREADS)
 
 
-def _build(built: BuiltProgram, options: Options, worker: Worker) -> Verdict:
+def _build(built: BuiltProgram, options: CheckOptions, worker: Worker) -> Verdict:
     """The verdict on the build alone."""
     try:
         said = worker.call(build, built, timeout=options.whole_seconds)
-    except Hung as error:
+    except LimitExceeded as error:
         return Verdict(built.name, "incomplete", f"Its build {error}. Raise --timeout.")
     if said is None:
         return Verdict(built.name, "pass")
@@ -55,8 +59,10 @@ def _build(built: BuiltProgram, options: Options, worker: Worker) -> Verdict:
     return verdict
 
 
-def _check(spec: BackendSpec, edges: Boundary | None, options: Options, worker: Worker) -> Verdict:
-    runner = CaseRunner(spec, worker, options.timeout, options.size, options.asked)
+def _check(
+    spec: BackendSpec, edges: Boundary | None, options: CheckOptions, worker: Worker
+) -> Verdict:
+    runner = CaseRunner(spec, worker, options.timeout, options.size, options.required_sizes)
     program = runner.summary().program  # which raises if there is no such program
     assert program
     edges = edges or _only_boundary(runner, program)
@@ -95,4 +101,4 @@ def _heeds(runner: CaseRunner, program: Program, value: str, game: Game, other: 
 
 
 def _probe(runner: CaseRunner, game: Game) -> Case:
-    return Case(probe_of(runner.only_size or PROBE_SIZE), (PROBE_GENERATIONS,), game)
+    return Case(probe_grid(runner.only_size or PROBE_SIZE), (PROBE_GENERATIONS,), game)

@@ -82,7 +82,7 @@ ROLES_BY_NAME = {
     SIZE_NAME: (HEIGHT, WIDTH, "1", SHAPE, SIZE, GRID, "0"),
     r"": (GRID, "1", STAND_IN, HEIGHT, WIDTH, SPARE, "0"),
 }
-MOST_WORDS, MOST_ASSIGNMENTS, MOST_COMBINATIONS = 5, 24, 20_000
+MAX_WORDS, MAX_ASSIGNMENTS, MAX_COMBINATIONS = 5, 24, 20_000
 
 
 class Call(NamedTuple):
@@ -143,14 +143,14 @@ def assignments(
 ) -> Iterator[Arguments]:
     """Ways to fill in the parameters, the likeliest first."""
     choices = [_choices(parameter, offer, in_constructor) for parameter in parameters]
-    while np.prod([len(roles) for roles in choices], dtype=float) > MOST_COMBINATIONS:
+    while np.prod([len(roles) for roles in choices], dtype=float) > MAX_COMBINATIONS:
         max(choices, key=len).pop()
     ranked = (
         (sum(rank for rank, _ in choice), [role for _, role in choice])
         for choice in itertools.product(*map(enumerate, choices))
     )
     sensible = (pair for pair in ranked if _is_sensible(pair[1]))
-    for _, roles in heapq.nsmallest(MOST_ASSIGNMENTS, sensible, key=lambda pair: pair[0]):
+    for _, roles in heapq.nsmallest(MAX_ASSIGNMENTS, sensible, key=lambda pair: pair[0]):
         pairs = zip(parameters, roles, strict=True)
         yield tuple((parameter.name, role) for parameter, role in pairs if role != DEFAULT)
 
@@ -158,7 +158,7 @@ def assignments(
 def _choices(parameter: inspect.Parameter, offer: Offer, in_constructor: bool) -> list[str | Call]:
     name = parameter.name.lower()
     usual = next(roles for pattern, roles in ROLES_BY_NAME.items() if re.search(pattern, name))
-    expansions = {ITS_WORDS: [repr(word) for word in offer.words[:MOST_WORDS]]}
+    expansions = {ITS_WORDS: [repr(word) for word in offer.words[:MAX_WORDS]]}
     if in_constructor:
         expansions[GRID] = [GRID, LISTS, ARRAY]  # it may keep the grid in another form
     roles = [role for general in usual for role in expansions.get(general, [general])] or ["0"]

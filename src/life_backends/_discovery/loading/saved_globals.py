@@ -9,7 +9,7 @@ import numpy as np
 from .script import Script
 
 CONTAINERS = (list, dict, set, np.ndarray)
-MOST_ITEMS = 1 << 21  # anything larger is a table, and too slow to copy for every grid
+MAX_ITEMS = 1 << 21  # anything larger is a table, and too slow to copy for every grid
 
 
 def reset_globals(script: Script) -> None:
@@ -49,7 +49,7 @@ def _inside(value: Any) -> list[Any]:
 
 def _can_change(value: Any, script: Script) -> bool:
     if isinstance(value, np.ndarray):
-        return value.flags.writeable and value.ndim > 0 and value.size <= MOST_ITEMS
+        return value.flags.writeable and value.ndim > 0 and value.size <= MAX_ITEMS
     if type(value) in (list, tuple, set) or isinstance(value, dict):
-        return len(value) <= MOST_ITEMS
+        return len(value) <= MAX_ITEMS
     return script.owns(value if isinstance(value, type) else type(value))

@@ -16,7 +16,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from ..._core.grid import Size
-from ..._system.errors import one_line
+from ..._system.errors import describe_error
 from ..._system.scratch import own_scratch
 from ..project import PYTHON_SUFFIXES, Project
 from .confinement import keep_within
@@ -150,7 +150,7 @@ class Script:
         except SystemExit:
             return False
         except BaseException as error:
-            self.problems.append(one_line(error))
+            self.problems.append(describe_error(error))
             return False
         finally:
             self._stands_in_for_missing = before

@@ -34,7 +34,7 @@ WIDTH_WORDS, HEIGHT_WORDS = r"col(umn)?s|wid(e|th)", r"rows|high|height|tall"
 SIZE_WORDS = r"size|dimension"
 NUMBER = 120  # as a window's width, it divides by the usual widths of a cell
 
-MOST_QUESTIONS = 20
+MAX_QUESTIONS = 20
 
 _is_setting_up = False
 _questions = itertools.count(1)
@@ -141,7 +141,7 @@ class Keyboard:
         self.has_told_size = False
 
     def __call__(self, prompt: object = "") -> str:
-        if next(_questions) % MOST_QUESTIONS == 0:  # so many can only come from a loop
+        if next(_questions) % MAX_QUESTIONS == 0:  # so many can only come from a loop
             end_frame()
         for_width, for_height, for_size = (
             bool(re.search(words, str(prompt).lower()))

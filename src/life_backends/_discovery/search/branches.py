@@ -10,7 +10,7 @@ import numpy as np
 from ..._core.game import LIFE, Game
 from ..._core.grid import Cells
 from ..._core.oracle import expected_after
-from ..._core.soup import probe_of
+from ..._core.soup import probe_grid
 from ..calling.arguments import MODE_NAME, WRAP_NAME, Arguments, parameters_of
 from ..calling.forms import SHARED_ROWS, Form, shares_rows
 from ..calling.player import Player
@@ -71,7 +71,7 @@ def _on_shared_rows(candidate: Candidate, trial: Trial) -> Trial | None:
         return None
     grids = own_grids(usage.project)
     if len(usage.source) > 1:
-        grids = {usage.source[-1]: Player(usage, probe_of(trial.size), LIFE).grid}
+        grids = {usage.source[-1]: Player(usage, probe_grid(trial.size), LIFE).grid}
     others = [
         other.tree
         for other in candidates_in(script_of(usage.project))
@@ -178,7 +178,7 @@ def _played(trial: Trial, calls: tuple[int, ...]) -> list[tuple[Cells, int, Cell
     inside = np.s_[1:-1, 1:-1] if usage.has_ring else np.s_[:, :]
 
     def play() -> None:
-        cells = probe_of(trial.size)[inside]
+        cells = probe_grid(trial.size)[inside]
         player = Player(usage, np.pad(cells, int(usage.has_ring)), LIFE)
         player.load()
         for generations in calls:

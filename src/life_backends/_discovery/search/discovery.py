@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..._core.backend import Backend
 from ..._core.grid import Size
-from ..._system.errors import listed, quoted
+from ..._system.errors import join_words, short_repr
 from ..calling.usage import Usage
 from ..loading.candidates import Candidate, Definition, candidates_in, own_definitions
 from ..loading.script import Script, script_of
@@ -51,7 +51,7 @@ class Discovery:
     """A sentence on each thing that could be the step, and cannot be checked."""
     long_shot: Usage | None = None
     """If it has no step, the call that is worth holding against the known mistakes."""
-    fault: str = ""
+    backend_error: str = ""
     """Why it has no step, if that is surely its own doing."""
     problems: list[str] = field(default_factory=list)
     """What went wrong while it was loaded."""
@@ -98,10 +98,12 @@ def discover(project: Project, size: Size | None) -> Discovery:
         found.steps = [Step([trial.usage], [], is_exact=False)]
     elif chosen and candidates and not searches:
         own = [c.name for c in candidates if project.wrote(c.definition.file)] or ["nothing"]
-        found.doubts = [f"It has no {quoted(chosen)} of its own; it defines {listed(own[:10])}."]
+        found.doubts = [
+            f"It has no {short_repr(chosen)} of its own; it defines {join_words(own[:10])}."
+        ]
     else:
         found.long_shot = _closest_with_the_rule(searches)
-        found.fault = doubts.why_unwritten(likely, candidates, script)
+        found.backend_error = doubts.why_unwritten(likely, candidates, script)
         loops = [s for s in searches if s.candidate.is_a_game_loop and s.candidate.has_the_rule]
         found.doubts = [doubts.what_came_of(search, script) for search in (likely or loops)[:2]]
     return found

@@ -5,7 +5,7 @@ import traceback
 from dataclasses import replace
 from typing import Any
 
-from ..._system.errors import Unsupported, one_line
+from ..._system.errors import Unsupported, describe_error
 from ..calling.arguments import BOUNDARY, GENERATIONS, GRID, HEIGHT, RULE, SPARE, WIDTH, roles_in
 from ..calling.forms import size_of_grid
 from ..loading import game_loops, syntax
@@ -61,7 +61,7 @@ def what_came_of(search: Search, script: Script) -> str:
     elif search.is_endless:
         what = "did not finish on a small grid"
     elif first and first.error and not isinstance(first.error, Unsupported):
-        what = f"raised {one_line(first.error)}"
+        what = f"raised {describe_error(first.error)}"
     else:
         what = "gave nothing like a generation, however we called it"
     return f"{candidate.name} could be its step, but {what}."

@@ -32,8 +32,8 @@ USUAL_DEAD_MARKS = (" ", ".")
 LIVE_NAME = re.compile(r"live|^on$|full|fill|occupied|viv", re.IGNORECASE)
 DEAD_NAME = re.compile(r"dead|^off$|empty|blank|mort|muert", re.IGNORECASE)
 SHARE_OF_WORK = re.compile(r"chunk|band|block|strip|worker|thread|proc", re.IGNORECASE)
-LONGEST_MARK, MOST_MARKS, LIKELIEST_FORMS = 12, 7, 3
-LARGEST_SIDE, MOST_CELLS, MOST_SIDES = 2000, 500_000, 6
+LONGEST_MARK, MAX_MARKS, LIKELIEST_FORMS = 12, 7, 3
+MAX_GUESSED_SIDE, MAX_CELLS, MAX_SIDES = 2000, 500_000, 6
 
 Named = list[tuple[str, Any]]
 
@@ -127,7 +127,7 @@ def _cells_of(grid: Any) -> list[Any]:
         cell for row in rows for cell in (row.tolist() if isinstance(row, np.ndarray) else row)
     ]
     marks = {repr(cell): cell for cell in cells[:2000] if _is_mark(cell)}
-    return list(marks.values())[:MOST_MARKS] or cells[:1]
+    return list(marks.values())[:MAX_MARKS] or cells[:1]
 
 
 def _mark_pairs(seen: list[Any], named: Named, constants: Iterable[Any]) -> list[tuple[Any, Any]]:
@@ -138,7 +138,7 @@ def _mark_pairs(seen: list[Any], named: Named, constants: Iterable[Any]) -> list
     lives = [mark for name, mark in marks if LIVE_NAME.search(name)]
     deads = [mark for name, mark in marks if DEAD_NAME.search(name)]
     others = [*map(_portable, seen), *(mark for _, mark in marks), *filter(_is_mark, constants)]
-    texts = [mark for mark in dict.fromkeys(others) if isinstance(mark, str | Member)][:MOST_MARKS]
+    texts = [mark for mark in dict.fromkeys(others) if isinstance(mark, str | Member)][:MAX_MARKS]
     pairs = [
         *itertools.product(deads[:2], lives[:2]),
         *USUAL_MARKS,
@@ -191,12 +191,12 @@ def _is_a_flat_square(value: object) -> bool:
 
 def sizes_from(numbers: Iterable[Any]) -> list[Size]:
     """Each pair, and each pair with a ring around it; the smallest first."""
-    usable = (n for n in numbers if type(n) is int and 4 <= n <= LARGEST_SIDE)
-    sides = list(dict.fromkeys(usable))[:MOST_SIDES]
+    usable = (n for n in numbers if type(n) is int and 4 <= n <= MAX_GUESSED_SIDE)
+    sides = list(dict.fromkeys(usable))[:MAX_SIDES]
     sizes = [
         Size(width + ring, height + ring)
         for width, height in itertools.product(sides, repeat=2)
         for ring in (0, 2)
-        if width * height <= MOST_CELLS
+        if width * height <= MAX_CELLS
     ]
     return sorted(sizes, key=lambda size: size.width * size.height)

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..._core.game import LIFE
 from ..._core.grid import Size
-from ..._core.soup import probe_of
+from ..._core.soup import probe_grid
 from ..calling.arguments import (
     HEIGHT,
     STAND_IN,
@@ -32,7 +32,7 @@ from ..project import Project
 
 OBLONG, SQUARE = Size(14, 13), Size(13, 13)
 SETTING_UP_SECONDS = 2
-MOST_CONSTRUCTIONS = 6
+MAX_CONSTRUCTIONS = 6
 PLAIN = Form("lists")
 
 
@@ -43,7 +43,7 @@ def first_size(usage: Usage) -> Size:
 def set_up(usage: Usage) -> Player | None:
     with suppress(Exception, SystemExit):
         return call_within(
-            SETTING_UP_SECONDS, lambda: Player(usage, probe_of(first_size(usage)), LIFE)
+            SETTING_UP_SECONDS, lambda: Player(usage, probe_grid(first_size(usage)), LIFE)
         )
     return None
 
@@ -80,7 +80,7 @@ def constructions_of(project: Project, definition: Definition) -> list[Arguments
         for name, calls in objects_with_grids(project).items()
         if name != definition.name
     }
-    return list(_made(project, definition, others))[:MOST_CONSTRUCTIONS]
+    return list(_made(project, definition, others))[:MAX_CONSTRUCTIONS]
 
 
 def takes_a_size(usage: Usage) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..._core.game import LIFE
-from ..._core.soup import probe_of
+from ..._core.soup import probe_grid
 from ..calling.arguments import GRID, Offer, assignments, parameters_of, roles_in
 from ..calling.forms import size_of_grid
 from ..calling.grid_places import RESULT
@@ -23,7 +23,7 @@ from ..project import Project
 from .objects import OBLONG, PLAIN
 
 SECONDS = 0.2
-LEAST_SIDE = 5  # a smaller one is a kernel, a list of offsets or a pattern
+MIN_SIDE = 5  # a smaller one is a kernel, a list of offsets or a pattern
 
 
 @cache
@@ -45,7 +45,7 @@ def _made_by(maker: Candidate, project: Project) -> object:
         return None
     usage = Usage(project, maker.definition, None, (), arguments, (), PLAIN)
     with suppress(Exception, SystemExit, Stopped):
-        player = Player(usage, probe_of(OBLONG), LIFE)
+        player = Player(usage, probe_grid(OBLONG), LIFE)
         call_within(SECONDS, player.call)
         return player.roots[RESULT]
     return None
@@ -55,4 +55,4 @@ def _is_a_board(value: object) -> bool:
     if isinstance(value, np.ndarray) and (value.ndim != 2 or value.dtype.kind not in "biuf"):
         return False
     size = size_of_grid(value)
-    return size is not None and min(size) >= LEAST_SIDE
+    return size is not None and min(size) >= MIN_SIDE

@@ -28,8 +28,8 @@ from .trials import Trial, try_usage
 LARGEST_COUNT = 9  # a number up to this may be about neighbours
 CLEARLY_BETTER = 0.2
 TRIALS_A_TURN = 6  # of one setup, before the next has its turn
-LEAST_SECONDS = 1e-4  # for a trial, since the clock may be too coarse to show it
-MOST_CELLS_AT_ONCE = 40_000  # a larger grid of its own is tried only when all else has been
+MIN_SECONDS = 1e-4  # for a trial, since the clock may be too coarse to show it
+MAX_CELLS_AT_ONCE = 40_000  # a larger grid of its own is tried only when all else has been
 
 
 class Search:
@@ -64,7 +64,7 @@ class Search:
         except Exception:  # even looking at their objects may run their code
             trial = None
         self.is_over = not trial or self.score == EXACT
-        self.seconds += max(time.process_time() - began, LEAST_SECONDS)
+        self.seconds += max(time.process_time() - began, MIN_SECONDS)
 
     def _note(self, trial: Trial) -> None:
         if not self.first or isinstance(trial.error, OSError | ImportError):
@@ -180,7 +180,7 @@ class Search:
 
 
 def _is_modest(size: Size) -> bool:
-    return min(size) > 3 and math.prod(size) <= MOST_CELLS_AT_ONCE
+    return min(size) > 3 and math.prod(size) <= MAX_CELLS_AT_ONCE
 
 
 def _is_the_container(error: BaseException | None) -> bool:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._core.grid import Size
-from ..._core.soup import probe_of
+from ..._core.soup import probe_grid
 from ..calling.arguments import (
     GRID,
     GRID_NAME,
@@ -146,7 +146,7 @@ def _with_each_source(candidate: Candidate, usage: Usage, script: Script) -> Ite
 
 def _is_the_probe(own: Any, size: Size) -> bool:
     is_of_lists = type(own) is list and all(type(row) is list for row in own)
-    return is_of_lists and own == probe_of(size).tolist()
+    return is_of_lists and own == probe_grid(size).tolist()
 
 
 def _as_it_is_now(grid: Any) -> Any:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..._core.game import LIFE
 from ..._core.grid import Cells, Size
-from ..._core.soup import probe_of
+from ..._core.soup import probe_grid
 from ..._system.errors import LifeError, Unsupported
 from ..calling.arguments import COPY, EMPTY, SPARE
 from ..calling.forms import CONTAINERS, Form, Member, shares_rows
@@ -56,7 +56,7 @@ def seconds_for(size: Size) -> float:
 
 def try_usage(candidate: Candidate, usage: Usage, size: Size) -> Trial:
     """Raises Stopped if the code does not finish."""
-    probe = probe_of(size)
+    probe = probe_grid(size)
 
     def play() -> Player:
         player = Player(usage, probe, LIFE)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..._core.grid import Box, Size
-from ..._system.errors import LifeError, quoted
+from ..._system.errors import LifeError, short_repr
 from ..canvas import canvas_of_points
 from ..pattern import Pattern
 from ..source import ENOUGH, Line, LineError
@@ -110,7 +110,9 @@ def _points(body: Body) -> Iterator[_Point]:
             continue  # a spreadsheet's empty row holds no cell
         pair = PAIR.fullmatch(text)
         if not (pair and float(pair[1]).is_integer() and float(pair[3]).is_integer()):
-            problem = f"{quoted(text)} is not a pair of coordinates; give only pairs, one a line"
+            problem = (
+                f"{short_repr(text)} is not a pair of coordinates; give only pairs, one a line"
+            )
             raise LineError(number, problem)
         yield _Point(int(float(pair[1])), int(float(pair[3])), pair[2].strip()[:1], number)
 

@@ -11,7 +11,7 @@ from itertools import count, islice, starmap
 from typing import Literal, NamedTuple
 
 from ..._core.grid import Size
-from ..._system.errors import LifeError, quoted
+from ..._system.errors import LifeError, short_repr
 from .. import comments
 from ..pattern import Pattern
 from ..source import ENOUGH, HEAD_BYTES, Line, LineError, Source
@@ -80,7 +80,7 @@ def list_start(line: str) -> re.Match[str] | None:
 
 
 def among_cells(prose: Line) -> LineError:
-    problem = f"{quoted(prose.text.strip())} is among the rows of cells"
+    problem = f"{short_repr(prose.text.strip())} is among the rows of cells"
     return LineError(prose.number, f"{problem}; give one pattern, and put # before a comment")
 
 

@@ -7,14 +7,14 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
 
-from ..._system.errors import LifeError, quoted
+from ..._system.errors import LifeError, short_repr
 from .. import comments
 from ..pattern import Pattern
 from ..source import ENOUGH, Line, LineError
 from .lines import SAMPLE_LINES, Body, StatedSize, list_start
 from .rows_or_prose import is_surely_a_row
 
-MOST_CHARACTERS = 1 << 27  # json holds the whole of it in memory
+MAX_CHARACTERS = 1 << 27  # json holds the whole of it in memory
 OBJECT_START = re.compile(r"""[\[\s]*\{\s*"[^"\n]*"\s*:""")
 STRING = r""""[^"\n]*"|'[^'\n]*'"""
 NOT_VALUES = re.compile(rf"({STRING})|(?:#|//|%).*|/\*.*?\*/|,\s*dtype\s*=[\w.\s'\"]+|;\s*\Z")
@@ -85,7 +85,7 @@ def unbracketed(body: Body, pattern: Pattern) -> Body:
 def _whole_text(body: Body) -> tuple[list[int], str]:
     numbers, texts, length = [], [], 0
     for _, line in body.lines():
-        if (length := length + len(line.text) + 1) > MOST_CHARACTERS:
+        if (length := length + len(line.text) + 1) > MAX_CHARACTERS:
             raise LifeError("nested lists are limited to 128 MiB; save the grid as .npy or CSV")
         numbers.append(line.number)
         texts.append(line.text)
@@ -185,7 +185,9 @@ def _point(cell: object) -> list[Any] | None:
     fields = {_plain(key): value for key, value in cell.items()} if isinstance(cell, dict) else {}
     x, y, alive = _take(fields, ACROSS), _take(fields, DOWN), _take(fields, ALIVE)
     if x is None or y is None or alive not in (None, 0, 1) or fields.keys() - INDEX:
-        raise LifeError(f'{quoted(cell)} is not a cell; in JSON, write one as {{"x": 2, "y": 1}}')
+        raise LifeError(
+            f'{short_repr(cell)} is not a cell; in JSON, write one as {{"x": 2, "y": 1}}'
+        )
     return None if alive == 0 else [x, y]
 
 

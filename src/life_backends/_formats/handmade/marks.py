@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
-from ..._system.errors import LifeError, quoted
+from ..._system.errors import LifeError, short_repr
 from ..._system.messages import option
 from ..source import LineError
 
@@ -50,7 +50,9 @@ def unclear(marks: set[str]) -> LifeError:
 def _checked_choice(marks: set[str], chosen: str, first_lines: Mapping[str, int]) -> set[str]:
     others = [mark for mark in first_lines if mark != chosen]
     if chosen not in marks and (len(others) > 1 or not marks <= DEAD):
-        raise LifeError(f"the live mark {quoted(chosen)} is not among its marks, {_listed(marks)}")
+        raise LifeError(
+            f"the live mark {short_repr(chosen)} is not among its marks, {_listed(marks)}"
+        )
     if len(others) > 1:
         raise _third_mark(others[1], first_lines)
     return {chosen}
@@ -65,11 +67,11 @@ def _not_a_cell(mark: str, first_lines: Mapping[str, int]) -> LineError:
         cure = "a table holds only 0 and 1, or two other marks, with no words beside them"
     else:
         cure = HINT
-    return LineError(first_lines[mark], f"{quoted(mark)} is not a cell; {cure}")
+    return LineError(first_lines[mark], f"{short_repr(mark)} is not a cell; {cure}")
 
 
 def _third_mark(mark: str, first_lines: Mapping[str, int]) -> LineError:
-    problem = f"{quoted(mark)} is a third mark, so it is unclear which are live"
+    problem = f"{short_repr(mark)} is a third mark, so it is unclear which are live"
     return LineError(first_lines[mark], f"{problem}; use one mark for live and one for dead")
 
 

@@ -15,7 +15,7 @@ from .rows_or_prose import SEPARATOR, has_words
 
 DELIMITERS = ";\t,"  # a comma comes last, since beside the others it is a decimal point
 EMPTY = b"\2"
-MOST_MARKS = 4
+MAX_MARKS = 4
 
 Rows = Callable[[], Iterator[tuple[int, int, bytes]]]
 """For each row: the blank lines above it, its line's number, and a byte for each value."""
@@ -98,7 +98,7 @@ def _marks_in(body: Body, delimiter: str) -> dict[str, int]:
     for _, line in body.lines():
         for value in filter(None, dict.fromkeys(_values(line, delimiter))):
             marks.setdefault(value, line.number)
-        if len(marks) > MOST_MARKS:
+        if len(marks) > MAX_MARKS:
             break
     if not marks:
         raise LifeError("there is no pattern in it; give a table of 0 and 1")

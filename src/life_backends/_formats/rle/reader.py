@@ -6,8 +6,8 @@ from contextlib import suppress
 from typing import Literal
 
 from ..._core.grid import Box
-from ..._core.plane import NOWHERE
-from ..._system.errors import LifeError, quoted
+from ..._core.plane import EMPTY_BOX
+from ..._system.errors import LifeError, short_repr
 from .. import comments
 from ..canvas import Canvas
 from ..handmade.rows_or_prose import FENCE, is_comment
@@ -78,7 +78,7 @@ def read(source: Source, pattern: Pattern) -> None:
         raise LineError(
             last_line, "it ends in the middle of a run; the file may have been cut short"
         )
-    live = canvas.box or NOWHERE
+    live = canvas.box or EMPTY_BOX
     if live.bottom == 1 < sides["y"] and live.right > sides["x"]:
         raise LifeError("the cells are all in one row, wider than the header says; end rows with $")
     if not has_end and live.bottom < sides["y"]:
@@ -124,7 +124,9 @@ def _read_header(line: Line, sides: dict[str, int], pattern: Pattern) -> None:
         elif re.fullmatch(r"[0-9]{1,30}", value):
             sides[key.lower()] = int(value)
         else:
-            raise LifeError(f"{key} = {quoted(value)} is not a size; write it like x = 3, y = 3")
+            raise LifeError(
+                f"{key} = {short_repr(value)} is not a size; write it like x = 3, y = 3"
+            )
     if others:  # Golly ignores them
         pattern.pass_over(Line(line.number, ", ".join(others)))
         pattern.dropped.add("header keys other than x, y and rule")
@@ -179,7 +181,7 @@ def _is_wrapped(header: str, below: Line) -> bool:
         return True
     *_, key, value = HEADER_FIELD.split(header)
     if key.lower() == "rule" and _is_a_rule(value + word):
-        problem = f"{quoted(word)} could be cells or the rest of the rule"
+        problem = f"{short_repr(word)} could be cells or the rest of the rule"
         raise LineError(below.number, f"{problem}; put the header on one line")
     return False
 

@@ -6,17 +6,17 @@ from typing import NoReturn
 import numpy as np
 import numpy.typing as npt
 
-from ..._core.plane import LONGEST_EXTENT
+from ..._core.plane import MAX_EXTENT
 from ..._core.quadtree import Integers
-from ..._system.errors import LifeError, quoted
+from ..._system.errors import LifeError, short_repr
 from ..canvas import Canvas
 from ..pattern import HAS_DEADLY_STATE, HAS_MORE_STATES
 from ..source import Line, LineError
 
-MOST_DIGITS = 19
+MAX_DIGITS = 19
 CELLS_PER_RUN = 128  # where a bitmap and a list of runs take about the same room
 DIGIT_OR_ONE = np.array([*range(10), *[1] * 246], np.int64)  # a run with no count is one cell
-BAD_COUNT = rf"(?<![0-9])(0{{1,{MOST_DIGITS}}}[^0-9\s]|[0-9]{{{MOST_DIGITS + 1}}})"
+BAD_COUNT = rf"(?<![0-9])(0{{1,{MAX_DIGITS}}}[^0-9\s]|[0-9]{{{MAX_DIGITS + 1}}})"
 
 
 class Body:
@@ -61,7 +61,7 @@ class Body:
         self._unfinished = plain[len(runs) :]
         if b"p" in runs and b"p" in (runs := runs.replace(b"pA", b"A")):  # pA is state 25
             self._fail_at("p")
-        if len(self._unfinished) > MOST_DIGITS:
+        if len(self._unfinished) > MAX_DIGITS:
             self._fail_at(BAD_COUNT)
         return runs
 
@@ -77,7 +77,9 @@ class Body:
         elif found in "ABCDEFGHXYZ.":
             problem = HAS_MORE_STATES
         else:
-            problem = f"{quoted(found)} has no meaning in RLE; cells are b and o, and ! ends them"
+            problem = (
+                f"{short_repr(found)} has no meaning in RLE; cells are b and o, and ! ends them"
+            )
         raise LineError(number + text.count("\n", 0, match.start() if match else 0), problem)
 
     def _decode(self, runs: bytes) -> None:
@@ -96,7 +98,7 @@ class Body:
         counts[breaks] = 0
         row_starts = np.append(0, breaks)
         widest = np.add.reduceat(counts, row_starts, dtype=float).max()  # a float cannot overflow
-        if max(widest, self._y + rows_down.sum(dtype=float)) > LONGEST_EXTENT:
+        if max(widest, self._y + rows_down.sum(dtype=float)) > MAX_EXTENT:
             raise LifeError("the pattern is beyond RLE's limit of 2^62 cells a side")
         row_lengths = np.add.reduceat(counts, row_starts)
         width, height = int(row_lengths.max()), int(rows_down.sum()) + 1
@@ -121,7 +123,7 @@ class Body:
         counts: Integers = DIGIT_OR_ONE.take(before.take(places))
         after_two_digits = (digits > 9) & (np.maximum(before, np.roll(digits, 2)) <= 9)
         longer = np.searchsorted(places, np.flatnonzero(after_two_digits))
-        for power in range(1, MOST_DIGITS):
+        for power in range(1, MAX_DIGITS):
             counts[longer] += digits[places[longer] - 1 - power].astype(np.int64) * 10**power
             longer = longer[digits[places[longer] - 2 - power] <= 9]
             if not len(longer):

@@ -9,7 +9,7 @@ import numpy as np
 import numpy.typing as npt
 
 from ..._core.grid import Box, Cells, Grid, live_box, unpack
-from ..._core.plane import NOWHERE, PlaneGrid, live_points
+from ..._core.plane import EMPTY_BOX, PlaneGrid, live_points
 from ..._core.quadtree import Integers, Quadtree
 from ..._core.snapshot import Snapshot
 from ..comments import kept_comments
@@ -26,7 +26,7 @@ def write(snapshot: Snapshot, file: BinaryIO) -> None:
     if isinstance(grid, PlaneGrid):
         box, chunks = grid.box, _runs_on_plane(grid.tree)
     else:
-        box = live_box(grid) or NOWHERE
+        box = live_box(grid) or EMPTY_BOX
         box, chunks = box.moved(-(grid.width // 2), -(grid.height // 2)), _runs(grid, box)
     lines = [f"#CXRLE Pos={box.left},{box.top} Gen={snapshot.generation}", *own_comments(snapshot)]
     lines += kept_comments(snapshot, "#C ")

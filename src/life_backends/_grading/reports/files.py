@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ..._conformance.verdict import Verdict
-from ..._system.errors import CannotWrite, counted
+from ..._system.errors import CannotWrite, pluralize
 from ..._system.files import Exporter, FileKind, check_writable, write_file, writing
 from ..._system.messages import note
 from . import overview, services
@@ -56,7 +56,7 @@ def write_feedback(verdicts: list[Verdict], folder: Path) -> None:
     if renamed:
         note(
             f"the run was interrupted, so the pages in {folder} are unchanged; partial feedback "
-            f"is beside them in {counted(len(renamed), 'new page')}, such as {renamed[0]}"
+            f"is beside them in {pluralize(len(renamed), 'new page')}, such as {renamed[0]}"
         )
     if errors:
         raise errors[0]

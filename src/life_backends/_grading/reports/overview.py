@@ -8,7 +8,7 @@ from ..._conformance.cases.on_grids import DESCRIPTIONS
 from ..._conformance.verdict import Verdict
 from ..._report import html, spreadsheet, text
 from ..._report.contents import Table
-from ..._system.errors import counted, printable
+from ..._system.errors import escape_controls, pluralize
 from ..check import student_of
 
 TITLE, FEEDBACK = "Game of Life: verdicts", "Game of Life: feedback"
@@ -57,7 +57,7 @@ class Grade(NamedTuple):
 
 
 def _on_one_line(value: str) -> str:
-    return printable(value).replace("\n", r"\n")
+    return escape_controls(value).replace("\n", r"\n")
 
 
 def warnings_for(verdicts: list[Verdict]) -> list[str]:
@@ -70,7 +70,7 @@ def summary(verdicts: list[Verdict]) -> str:
     counts = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
     mistakes = Counter(name for v in verdicts if v.finding for name in v.finding.mistakes)
     commonest = ", ".join(f"{name} ({count})" for name, count in mistakes.most_common(5))
-    sentence = f"{counted(len(verdicts), 'submission')}: {counts}."
+    sentence = f"{pluralize(len(verdicts), 'submission')}: {counts}."
     return f"{sentence} The commonest mistakes: {commonest}." if mistakes else sentence
 
 
@@ -95,7 +95,7 @@ def _in_brief(verdict: Verdict, grade: Grade) -> str:
     if verdict.status == "fail" and not verdict.groups:
         return textwrap.shorten(grade.reason, LONGEST_BRIEF, placeholder=" ...")
     if verdict.finding:
-        return _on_one_line(str(verdict.fault or "gave the wrong cells"))
+        return _on_one_line(str(verdict.backend_error or "gave the wrong cells"))
     return grade.reason.partition(". ")[0].removesuffix(".")
 
 

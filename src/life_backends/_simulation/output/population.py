@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from ..._system.errors import CannotWrite, quoted
+from ..._system.errors import CannotWrite, short_repr
 from ..._system.files import FileKind, NewFile, by_extension, replacing
 from ..run import Run
 from ..state import State
@@ -104,7 +104,7 @@ def _samples_in(path: Path) -> Iterator[Sample]:
             elif line.strip(b',;" \t\r\n'):
                 raise CannotWrite(
                     f"cannot continue {path}: line {number} is not just a generation and a "
-                    f"population, but {quoted(line.decode(errors='replace').strip())}; "
+                    f"population, but {short_repr(line.decode(errors='replace').strip())}; "
                     "correct the line, or choose another name"
                 )
 

@@ -8,17 +8,17 @@ from functools import partial
 from pathlib import Path
 from typing import TextIO
 
-from ..._core.snapshot import MOST_GENERATIONS, Goal, Snapshot
+from ..._core.snapshot import MAX_GENERATIONS, Goal, Snapshot
 from ..._formats.pattern import GOAL_COMMENT
 from ..._formats.writing import RESUMABLE
-from ..._system.errors import CannotWrite, LifeError, several, whole_number
+from ..._system.errors import CannotWrite, LifeError, checked_int, checked_list
 from ..._system.files import (
     FileKind,
     NewFile,
     by_extension,
     check_output,
     checked_path,
-    is_same_place,
+    is_same_path,
     writing,
 )
 from ..._system.messages import advice, note
@@ -73,12 +73,12 @@ class Recorder:
     ) -> None:
         self._state, self._fps = state, checked_fps(fps)
         self._view = choose_view(view, state.snapshot())
-        self._files = [checked_path(path) for path in several(files, "outputs")]
+        self._files = [checked_path(path) for path in checked_list(files, "outputs")]
         self._series = None if series is None else checked_path(series)
         self._checkpoint = None if checkpoint is None else checked_path(checkpoint)
         self._check_paths()
         if every is not None:
-            every = whole_number(every, advice("--every", "every"), 1, MOST_GENERATIONS)
+            every = checked_int(every, advice("--every", "every"), 1, MAX_GENERATIONS)
         self.takes_the_screen = watch and file is sys.__stdout__ and file.isatty()
         self._printer: Observer | None = None
         if (watch or every) and not self.takes_the_screen:
@@ -98,11 +98,11 @@ class Recorder:
         if checkpoint:
             by_extension(checkpoint, RESUMABLE)
             check_can_save(checkpoint, start)
-            if not any(is_same_place(checkpoint, p) for p in (start.origin.path, *self._files)):
+            if not any(is_same_path(checkpoint, p) for p in (start.origin.path, *self._files)):
                 check_output(checkpoint, CHECKPOINT)
         if series:
             check_output(series, by_extension(series, population.KINDS), inputs)
-            if any(is_same_place(series, path) for path in self._files):
+            if any(is_same_path(series, path) for path in self._files):
                 raise LifeError(f"an output and the population both name {series}; change one")
 
     def record(self, goal: Goal, stepper: Stepper) -> Recording:
@@ -180,7 +180,7 @@ class Recorder:
                 )
         save(path, snapshot := replace(run.state.snapshot(), goal=run.what_is_left()))
         run.state.origin = run.state.origin._replace(checkpoint=path.absolute())
-        if run.finished and not any(is_same_place(path, other) for other in self._files):
+        if run.finished and not any(is_same_path(path, other) for other in self._files):
             note_what_is_lost(path, snapshot)
 
     def _gif_recorder(self, path: Path, generations: int, stack: ExitStack) -> Observer:
@@ -204,7 +204,7 @@ class Recorder:
     def _save_last(self, last: Snapshot, is_finished: bool) -> None:
         for path in self._files:
             # The checkpoint of an unfinished run also says where it was heading, so it must stay.
-            if not _is_gif(path) and (is_finished or not is_same_place(path, self._checkpoint)):
+            if not _is_gif(path) and (is_finished or not is_same_path(path, self._checkpoint)):
                 try:
                     save(path, last, self._view)
                     note_what_is_lost(path, last)

@@ -14,14 +14,14 @@ from ..._formats.writing import (
     lost_from_the_input,
     what_is_lost,
 )
-from ..._system.errors import CannotWrite, LifeError, listed
+from ..._system.errors import CannotWrite, LifeError, join_words
 from ..._system.files import (
     FileKind,
     by_extension,
     check_output,
     check_writable,
-    head_of,
-    is_same_place,
+    is_same_path,
+    read_head,
     replacing,
 )
 from ..._system.messages import advice, note
@@ -45,16 +45,16 @@ def check_can_save(path: Path, start: Snapshot) -> None:
     """
     kind, source = by_extension(path, KINDS), start.origin.path
     if kind is not PICTURE and any(
-        is_same_place(path, own) for own in (source, start.origin.checkpoint)
+        is_same_path(path, own) for own in (source, start.origin.checkpoint)
     ):
-        if is_same_place(path, source) and (lost := lost_from_the_input(path.name.lower(), start)):
+        if is_same_path(path, source) and (lost := lost_from_the_input(path.name.lower(), start)):
             raise CannotWrite(
                 f"cannot write {path}: it is the input, and saving over it would lose "
-                f"{listed(lost)}; choose another name"
+                f"{join_words(lost)}; choose another name"
             )
         return check_writable(path)
     check_output(path, kind, [source, *start.origin.placed])
-    if goal := unfinished_goal(head_of(path)):
+    if goal := unfinished_goal(read_head(path)):
         command = join_command(["life", "run", str(path), "--checkpoint", str(path)])
         cure = advice(f"`{command}` and the same outputs", f"life.read({str(path)!r})")
         raise CannotWrite(
@@ -66,7 +66,7 @@ def check_can_save(path: Path, start: Snapshot) -> None:
 def is_earlier_output(path: Path, start: Snapshot) -> bool:
     """Return whether a run that read no pattern, like this one, could have saved this file."""
     if not path.name.lower().endswith(BARE_CELLS):
-        return has_only_our_header(head_of(path))
+        return has_only_our_header(read_head(path))
     if start.game.boundary == "plane":  # its size is not known before the run
         return False
     with suppress(LifeError):

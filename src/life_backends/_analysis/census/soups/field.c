@@ -88,7 +88,7 @@ static void play_awake(Field *field, const Rule *rule, int generations) {
         int tile = field->awake.tiles[i];
         uint64_t bits = field->awake.bits[tile];
         note_use(field, tile, bits);
-        field->is_crowded |= field->column.count > MOST_PLAYED - 2 * TILE_BLOCKS;
+        field->is_crowded |= field->column.count > MAX_PLAYED - 2 * TILE_BLOCKS;
         if (field->is_outgrown || field->is_crowded) break;
         for (uint64_t rest; bits; bits = rest) {
             rest = bits & (bits + (bits & -bits)); /* the carry clears the lowest run */

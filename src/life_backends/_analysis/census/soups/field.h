@@ -18,7 +18,7 @@ enum {
     STRIP_BLOCKS = STRIP_TILES * TILE_BLOCKS,
     FIELD_WIDTH = STRIPS * OWN_COLUMNS,
     FIELD_HEIGHT = STRIP_BLOCKS * RIM,
-    MOST_PLAYED = 4096, /* blocks in a pass */
+    MAX_PLAYED = 4096, /* blocks in a pass */
 };
 
 typedef union {
@@ -51,7 +51,7 @@ typedef struct {
     Rule rule;
     /* The last pass. In the column, each run has one more block above it and one below. */
     int run_count;
-    Run runs[MOST_PLAYED];
+    Run runs[MAX_PLAYED];
     Column column;
 } Field;
 

@@ -4,12 +4,12 @@
 
 #include "field.h"
 
-enum { LONGEST_SIDE = OWN_COLUMNS - 2 }; /* with a rim of one cell, it lies in at most two strips */
+enum { MAX_SIDE = OWN_COLUMNS - 2 }; /* with a rim of one cell, it lies in at most two strips */
 
 /* Bit 0 of a row is the box's left column. */
 typedef struct {
     Box box;
-    uint64_t rows[LONGEST_SIDE];
+    uint64_t rows[MAX_SIDE];
 } Patch;
 
 static inline int width_of(Box box) { return box.right - box.left; }
@@ -60,7 +60,7 @@ static inline bool crop(const uint64_t *rows, Box area, Patch *patch) {
 
 /* Leaves only the cells that are joined to the first one. */
 static inline void keep_first_piece(Patch *patch) {
-    uint64_t reached[LONGEST_SIDE + 2], *piece = reached + 1;
+    uint64_t reached[MAX_SIDE + 2], *piece = reached + 1;
     for (int y = -1; y <= height_of(patch->box); y++) piece[y] = y ? 0 : patch->rows[0] & -patch->rows[0];
     for (bool has_grown = true; has_grown;) {
         has_grown = false;

@@ -8,11 +8,11 @@ enum {
     LONGEST_SHIP = 24,
     USUAL_PERIOD = 4,
     USUAL_RUN = 6, /* the blocks that a lone ship keeps awake */
-    MOST_EFFORT = 64,
+    MAX_EFFORT = 64,
 };
 
 /* Most of what is tried is no ship, so one that is larger or slower than usual is looked for seldom. */
-static int effort(int now) { return (int)smaller(larger(1, (now & -now) / 128), MOST_EFFORT); }
+static int effort(int now) { return (int)smaller(larger(1, (now & -now) / 128), MAX_EFFORT); }
 
 static Course course_of(Box box) { return (Course){{box.left, box.top}, {box.right, box.bottom}, {0, 0}}; }
 
@@ -38,12 +38,12 @@ bool all_leave(const Fleet *fleet, Box box, int now) {
 
 /* One generation in empty space. Returns false if it has died, or is too large for a ship. */
 static bool step_alone(const Field *field, Patch *patch) {
-    enum { MARGIN = 2, MOST_QUADS = (LONGEST_SHIP + 2 * MARGIN) / WORDS };
+    enum { MARGIN = 2, MAX_QUADS = (LONGEST_SHIP + 2 * MARGIN) / WORDS };
     union {
-        Row quads[MOST_QUADS + MOST_LANES];
-        uint64_t rows[MOST_QUADS * WORDS];
+        Row quads[MAX_QUADS + MAX_LANES];
+        uint64_t rows[MAX_QUADS * WORDS];
     } space = {0};
-    uint64_t changes[MOST_QUADS + MOST_LANES];
+    uint64_t changes[MAX_QUADS + MAX_LANES];
     Box box = grown(patch->box, MARGIN);
     for (int y = 0; y < height_of(patch->box); y++) space.rows[y + MARGIN] = patch->rows[y] << MARGIN;
     Column column = {divide_up(height_of(box), WORDS), space.quads, changes, field->column.scratch};
@@ -70,7 +70,7 @@ static void set_course(Ship *ship, const Box phases[]) {
 
 /* Whether its patch comes back elsewhere. If so, this fills in the rest. */
 static bool is_ship(const Field *field, Ship *ship, int longest_period) {
-    Box phases[USUAL_PERIOD * MOST_EFFORT];
+    Box phases[USUAL_PERIOD * MAX_EFFORT];
     Patch later = ship->patch;
     for (ship->period = 1; ship->period <= longest_period; ship->period++) {
         phases[ship->period - 1] = later.box;
@@ -85,7 +85,7 @@ static bool is_ship(const Field *field, Ship *ship, int longest_period) {
 }
 
 static void try_to_lift(Fleet *fleet, Field *field, Box box, int now) {
-    if (is_nowhere(box) || !fits(box, LONGEST_SHIP) || fleet->count == MOST_SHIPS) return;
+    if (is_nowhere(box) || !fits(box, LONGEST_SHIP) || fleet->count == MAX_SHIPS) return;
     Ship *ship = &fleet->ships[fleet->count];
     ship->lifted_at = now;
     read_patch(&field->cells, box, &ship->patch);

@@ -5,7 +5,7 @@
 
 #include "patch.h"
 
-enum { MOST_SHIPS = 256, WATCH = 16 }; /* generations between looks at what is near each ship */
+enum { MAX_SHIPS = 256, WATCH = 16 }; /* generations between looks at what is near each ship */
 
 /* A box that moves evenly, across and down. The sides are those of generation 0. */
 typedef struct {
@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     int count;
-    Ship ships[MOST_SHIPS];
+    Ship ships[MAX_SHIPS];
 } Fleet;
 
 /* Lifts those that moved in the last pass. */

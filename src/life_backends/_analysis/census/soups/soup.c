@@ -17,9 +17,9 @@ struct Player {
     Cells glue, before;
     Fleet fleet;
     Rule glue_rule;
-    Row quads[MOST_PLAYED + MOST_LANES];
-    uint64_t changes[MOST_PLAYED + MOST_LANES];
-    _Alignas(64) Row scratch[2 * MOST_PLAYED + COLUMN_SPARE];
+    Row quads[MAX_PLAYED + MAX_LANES];
+    uint64_t changes[MAX_PLAYED + MAX_LANES];
+    _Alignas(64) Row scratch[2 * MAX_PLAYED + COLUMN_SPARE];
     void *memory;
     int most_generations;
     uint64_t *shapes;
@@ -103,8 +103,8 @@ static Outcome keep_pieces(Player *player, uint32_t number, int now) {
     Patch glue, piece;
     EACH_BLOCK(block, player->field.used)
         for (uint64_t columns; (columns = columns_of(&player->glue.blocks[block]));) {
-            Box box = cluster_at(&player->glue, spot_in((int)block, columns), 1, LONGEST_SIDE);
-            if (!fits(box, LONGEST_SIDE)) return UNSURE;
+            Box box = cluster_at(&player->glue, spot_in((int)block, columns), 1, MAX_SIDE);
+            if (!fits(box, MAX_SIDE)) return UNSURE;
             read_patch(&player->glue, box, &glue);
             keep_first_piece(&glue);
             if (!all_leave(&player->fleet, glue.box, now)) return PLAY_ON;

@@ -60,7 +60,7 @@ static TARGET bool load_lanes(const Bands *bands, int64_t width, const uint8_t *
 static TARGET void store_lanes(const Bands *bands, int64_t width, uint8_t *const tops[LANES], const vec *buffer) {
     int words = bands->words;
     for (int64_t y = 0, lines = bands->lines; y < lines; y++) {
-        vec plain[MOST_WHOLE_WORDS];
+        vec plain[MAX_WHOLE_WORDS];
         const vec *line = buffer + (FIRST_LINE + y) * words;
         if (words > 1) deal_again((vec *)(line = memcpy(plain, line, words * sizeof(vec))), words, words, 1);
         UNROLLED for (int lane = 0; lane < LANES; lane++) {

@@ -18,7 +18,7 @@ INLINE vec exchange(vec bits, int stage) {
 
 /* Send the even columns of a line to its first half, and the odd ones to its second. */
 INLINE void split(vec *line, int words) {
-    vec parted[MOST_WHOLE_WORDS];
+    vec parted[MAX_WHOLE_WORDS];
     parted[0] = line[0]; /* so that the compiler can see that it is set */
     for (int i = 0; i < words; i++) {
         parted[i] = line[i];
@@ -32,7 +32,7 @@ INLINE void split(vec *line, int words) {
 }
 
 INLINE void unsplit(vec *line, int words) {
-    vec parted[MOST_WHOLE_WORDS];
+    vec parted[MAX_WHOLE_WORDS];
     parted[0] = line[0]; /* enough for a line of one word */
     for (int i = 0; i < words / 2; i++) {
         parted[2 * i] = (line[i] & LOW_HALF) | line[words / 2 + i] << 32;

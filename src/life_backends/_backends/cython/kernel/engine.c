@@ -31,7 +31,7 @@ static int threads_worth_using(const Pass *pass, int64_t generations_left, int t
     int64_t blocks = pass->plan.blocks;
     int64_t worth = smaller(blocks * pass->generations / WORK_PER_PASS,
                             blocks * smaller(generations_left, WORK_PER_CALL) / WORK_PER_CALL);
-    return (int)larger(1, smaller(worth, smaller(threads, MOST_THREADS)));
+    return (int)larger(1, smaller(worth, smaller(threads, MAX_THREADS)));
 }
 
 /* Whether a tile has a live cell within DEPTH cells of an edge of the grid. */

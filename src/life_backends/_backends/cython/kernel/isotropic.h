@@ -18,7 +18,7 @@ INLINE void all_functions(vec cell, vec corner, vec table[16]) {
 }
 
 /* Two cells at once, which halves the work of finding the terms. */
-enum { TOGETHER = 2, STRIDE = MOST_WHOLE_WORDS + 2 };
+enum { TOGETHER = 2, STRIDE = MAX_WHOLE_WORDS + 2 };
 typedef struct {
     vec ne, sw, se;
     vec sides[SHAPES]; /* whether it has at least those of each shape */

@@ -28,7 +28,7 @@ enum {
     PANEL_ROWS = PANEL_BLOCKS * BLOCK_ROWS,
     SLICE_ROWS = 4 * BLOCK_ROWS, /* what the kernel plays at one time */
     WINDOW_ROWS = SLICE_ROWS + 2 * DEPTH,
-    MOST_WHOLE_WORDS = 16, /* in a row of a grid that is played whole */
+    MAX_WHOLE_WORDS = 16, /* in a row of a grid that is played whole */
 };
 
 typedef struct {

@@ -38,9 +38,9 @@ typedef struct {
     uint32_t wall_columns, wall_rows;
 } Leaf;
 
-/* Rows of 64 cells, one below another, in quads of four. Both arrays have MOST_LANES items to spare.
+/* Rows of 64 cells, one below another, in quads of four. Both arrays have MAX_LANES items to spare.
  * For up to four generations, `scratch` holds twice the quads and COLUMN_SPARE more, aligned to 64. */
-enum { MOST_LANES = 8, COLUMN_SPARE = 5 * MOST_LANES };
+enum { MAX_LANES = 8, COLUMN_SPARE = 5 * MAX_LANES };
 typedef struct {
     int64_t count;
     Row *quads;
@@ -59,8 +59,8 @@ typedef struct {
     int64_t generations;
 } Arrays;
 
-/* The period is 0 for a grid that played all its generations, and NOT_SURE if two checksums clashed. */
-enum { NOT_SURE = -1 };
+/* The period is 0 for a grid that played all its generations, and UNKNOWN_PERIOD if two checksums clashed. */
+enum { UNKNOWN_PERIOD = -1 };
 typedef struct {
     int64_t generation, period;
 } End;

@@ -12,7 +12,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MOST_THREADS = 256 };
+enum { MAX_THREADS = 256 };
 
 /* `scratch` is the thread's own memory. It is not on the stack, of which a caller may have little. */
 typedef void Work(void *context, void *scratch, int64_t job);
@@ -35,8 +35,8 @@ typedef struct {
     _Alignas(64) _Atomic int64_t unfinished;
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    pthread_t helpers[MOST_THREADS];
-    Queue queues[MOST_THREADS];
+    pthread_t helpers[MAX_THREADS];
+    Queue queues[MAX_THREADS];
 } Pool;
 
 /* Returns false if memory ran out. There is then nothing to join. */

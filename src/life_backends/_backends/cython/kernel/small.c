@@ -5,13 +5,13 @@
 
 /* Moving a grid out of the board and back costs about as much as this many generations. */
 enum { MOVING_COST = 12 };
-enum { SHORTEST_STINT = 2 * DEPTH, MOST_WHOLE_WORDS_IN_ALL = 1 << 14 };
+enum { SHORTEST_STINT = 2 * DEPTH, MAX_WHOLE_WORDS_IN_ALL = 1 << 14 };
 
 bool can_play_whole(const Shape *shape) {
-    if (shape->width > 64 * MOST_WHOLE_WORDS) return false;
+    if (shape->width > 64 * MAX_WHOLE_WORDS) return false;
     int words = whole_words(shape);
     bool wraps_evenly = !shape->torus || shape->width % words == 0;
-    return wraps_evenly && words * shape->height <= MOST_WHOLE_WORDS_IN_ALL;
+    return wraps_evenly && words * shape->height <= MAX_WHOLE_WORDS_IN_ALL;
 }
 
 bool is_quicker_whole(const Engine *engine, int64_t generations) {

@@ -32,7 +32,7 @@ INLINE Move look(const Arrays *job, const Stack *stack, const Bands *bands, vec 
     End *end = &stack->ends[seat->grid];
     if (seat->is_played_again) {
         if (seat->age < end->generation - end->period) return PLAY_ON;
-        if (!is_same(bands, buffers, ASIDE, lane)) end->period = NOT_SURE;
+        if (!is_same(bands, buffers, ASIDE, lane)) end->period = UNKNOWN_PERIOD;
         return END;
     }
     int64_t period = stack->until == STILL && seat->age && !hint;
@@ -40,7 +40,7 @@ INLINE Move look(const Arrays *job, const Stack *stack, const Bands *bands, vec 
     if (!period && seat->age < job->generations) return PLAY_ON;
     *end = (End){seat->age, period};
     if (period > TWO_BEFORE) return PLAY_AGAIN;
-    if (period && !is_same(bands, buffers, (int)period, lane)) end->period = NOT_SURE;
+    if (period && !is_same(bands, buffers, (int)period, lane)) end->period = UNKNOWN_PERIOD;
     return END;
 }
 

@@ -10,7 +10,7 @@ typedef struct {
     int64_t lines;
     int top_bit; /* the bit that has a torus's last column; -1 for dead edges */
     bool fills_words;
-    vec inside[MOST_WHOLE_WORDS];
+    vec inside[MAX_WHOLE_WORDS];
     /* Where each band finds the rows just above and below it, counted in 64-bit words. */
     int64_t above[LANES], below[LANES];
     Terms terms;

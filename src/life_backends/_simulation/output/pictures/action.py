@@ -8,20 +8,20 @@ import numpy as np
 
 from ...._core.game import Rule
 from ...._core.grid import Box
-from ...._core.plane import LONGEST_EXTENT, live_points
+from ...._core.plane import MAX_EXTENT, live_points
 from ...._core.quadtree import Integers, Quadtree
 from ...objects import shape_as_object
 
 SHOWN_WHOLE = 64  # cells a side
 LARGEST_SHIP, LONGEST_PERIOD = 16, 12  # anything larger or slower is worth a look
-LEAST_DISTANCE = 24  # at which a ship has escaped, or else a quarter of the size of what it left
-MOST_CUTS = 8
+MIN_DISTANCE = 24  # at which a ship has escaped, or else a quarter of the size of what it left
+MAX_CUTS = 8
 
 
 def box_of_action(tree: Quadtree, rule: Rule, most_cells: int) -> Box | None:
     """With more than `most_cells`, telling the ships apart takes too long, and all are included."""
     live = tree.box
-    if not live or not SHOWN_WHOLE < max(live.size) <= LONGEST_EXTENT:
+    if not live or not SHOWN_WHOLE < max(live.size) <= MAX_EXTENT:
         return live
     if tree.population() > most_cells:
         return live
@@ -31,7 +31,7 @@ def box_of_action(tree: Quadtree, rule: Rule, most_cells: int) -> Box | None:
     if not stays.any():  # there are only ships, so the picture goes with one of them
         stays[0], velocities = True, velocities - velocities[0]
     core = _around(boxes[stays])
-    near = core.grown(max(LEAST_DISTANCE, max(core.size) // 4))
+    near = core.grown(max(MIN_DISTANCE, max(core.size) // 4))
     is_before, is_beyond = boxes[:, 2:] < near[:2], boxes[:, :2] > near[2:]
     has_escaped = (is_before & (velocities < 0) | is_beyond & (velocities > 0)).any(axis=1)
     return _around(boxes[~has_escaped]).moved(live.left, live.top)
@@ -40,7 +40,7 @@ def box_of_action(tree: Quadtree, rule: Rule, most_cells: int) -> Box | None:
 def _groups(xs: Integers, ys: Integers) -> tuple[Integers, list[bytes]]:
     """Cuts the cells apart along empty rows and columns. Gives each group's box, and its shape."""
     group = np.zeros(len(xs), np.int64)
-    for cut in range(MOST_CUTS):
+    for cut in range(MAX_CUTS):
         order = np.lexsort((ys if cut % 2 else xs, group))
         xs, ys, before = xs[order], ys[order], group[order]
         is_first = np.ones(len(xs), bool)

@@ -26,7 +26,7 @@ from .palette import PICTURE
 from .scale import Counts, count_in_squares, level_to_fit, shrink
 from .view import Framing, View, focus_of, in_view
 
-MOST_PIXELS = 1024
+MAX_PIXELS = 1024
 MAX_STEPS = 500  # from one frame to the next, so there is one more frame
 THINNING_FACTORS = (5, 7, 11)  # with 2 or 3, the commonest oscillators would look still
 MAX_STRIDE_FOR_EXACT_CYCLES = 1000  # an exact test takes as many single steps as the stride
@@ -91,7 +91,7 @@ class GifRecorder(Observer):
         focus, look = None, 0
         if not self._framing:
             grid = in_view(snapshot, self._view)
-            content = self._encoded(*shrink(grid, MOST_PIXELS, MOST_PIXELS))
+            content = self._encoded(*shrink(grid, MAX_PIXELS, MAX_PIXELS))
             look = hash(content)
         elif focus := focus_of(snapshot, self._view):
             content, look = _sketch_of(snapshot, focus, self._view)
@@ -148,7 +148,7 @@ def _sketch_of(snapshot: Snapshot, focus: Box, view: View) -> tuple[_Sketch, int
     """Return a sketch of what may be in view, and a hash of how the focus looks."""
     level, in_sight = _level_for(focus), focus
     if view == "action":  # a ship that has escaped may still be inside the frame
-        surroundings = focus.resized(Size(MOST_PIXELS << level, MOST_PIXELS << level))
+        surroundings = focus.resized(Size(MAX_PIXELS << level, MAX_PIXELS << level))
         in_sight = focus.joined(surroundings.overlap(snapshot.live_box() or focus))
     counts = count_in_squares(snapshot, in_sight, level)
     seen, squares = squares_over(in_sight, level), squares_over(focus, level)
@@ -161,7 +161,7 @@ def _sketch_of(snapshot: Snapshot, focus: Box, view: View) -> tuple[_Sketch, int
 
 
 def _level_for(box: Box) -> int:
-    return level_to_fit(box, MOST_PIXELS, MOST_PIXELS)
+    return level_to_fit(box, MAX_PIXELS, MAX_PIXELS)
 
 
 def _draw(sketch: _Sketch, counts: Counts, frame: Box, level: int) -> None:

@@ -5,14 +5,14 @@ from typing import Literal
 
 from ...._core.grid import Box, Grid, Size, size_of
 from ...._core.snapshot import Snapshot, window, wrapped_live_box
-from ...._system.errors import LifeError, quoted, real_number
+from ...._system.errors import LifeError, checked_float, short_repr
 from .action import box_of_action
 
 View = Literal["grid", "action", "live", "follow"] | Box
 NAMED_VIEWS: tuple[View, ...] = ("grid", "action", "live", "follow")
 RECTANGLE = re.compile(r"([-+]?[0-9]{1,30}),([-+]?[0-9]{1,30}),([0-9]{1,30})(?:[x×]([0-9]{1,30}))?")
 ORIGIN = Box(0, 0, 1, 1)
-MOST_OVERHANG = 4096  # cells past a grid's edge
+MAX_OVERHANG = 4096  # cells past a grid's edge
 PAGE = 64  # cells
 # The most cells among which ships that escape are told apart.
 IN_A_FRAME, IN_A_STILL = 1 << 16, 1 << 20
@@ -26,7 +26,7 @@ def choose_view(text: str | None, start: Snapshot) -> View:
     view = _parse(text)
     if not (whole and isinstance(view, Box)):
         return view
-    if not (view.overlap(whole) and whole.grown(MOST_OVERHANG).holds(view)):
+    if not (view.overlap(whole) and whole.grown(MAX_OVERHANG).holds(view)):
         raise LifeError(
             f"the view {describe(view)} lies outside the {whole.size} grid, "
             "whose top left cell is 0,0"
@@ -48,13 +48,13 @@ def _parse(text: object) -> View:
         if min(size):
             return size.at(int(match[1]), int(match[2]))
     raise LifeError(
-        f"cannot read the view {quoted(text)}; "
+        f"cannot read the view {short_repr(text)}; "
         "write grid, action, live, follow, or a rectangle as text, such as 0,0,80x24"
     )
 
 
 def checked_fps(fps: object) -> float | None:
-    return None if fps is None else real_number(fps, "frames a second", SLOWEST, FASTEST)
+    return None if fps is None else checked_float(fps, "frames a second", SLOWEST, FASTEST)
 
 
 def describe(box: Box) -> str:

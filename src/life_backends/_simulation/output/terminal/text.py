@@ -7,7 +7,7 @@ import numpy as np
 import numpy.typing as npt
 
 from ...._core.grid import Box, Grid
-from ...._core.plane import NOWHERE, PlaneGrid
+from ...._core.plane import EMPTY_BOX, PlaneGrid
 from ...._core.quadtree import Quadtree
 from ...._core.quadtree_builder import quadtree_of_grid
 from ...._core.snapshot import Snapshot, window
@@ -21,8 +21,8 @@ HALF_BLOCKS = np.array([ord(mark) for mark in " ▀▄█"])
 BRAILLE_BLANK = 0x2800
 BRAILLE_DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 
-MOST_CELLS_PRINTED = 1 << 24  # except for a whole grid, whose size someone chose
-MOST_FRAMES_HELD, MOST_LEAVES_HELD = 2000, 1 << 20
+MAX_CELLS_PRINTED = 1 << 24  # except for a whole grid, whose size someone chose
+MAX_FRAMES_HELD, MAX_LEAVES_HELD = 2000, 1 << 20
 
 
 def framed(grid: Grid) -> Iterator[str]:
@@ -125,11 +125,11 @@ class _FittedPrinter(_Printer):
         if isinstance(snapshot.grid, PlaneGrid):
             cells = snapshot.grid.tree
         else:
-            box = focus or NOWHERE
+            box = focus or EMPTY_BOX
             cells = quadtree_of_grid(window(snapshot, box), box.left, box.top)
         self._held.append(_Held(heading, focus, cells))
         self._leaves += len(cells.leaves)
-        if len(self._held) >= MOST_FRAMES_HELD or self._leaves >= MOST_LEAVES_HELD:
+        if len(self._held) >= MAX_FRAMES_HELD or self._leaves >= MAX_LEAVES_HELD:
             self._print_held()
 
     def finish(self, run: Run) -> None:
@@ -140,9 +140,9 @@ class _FittedPrinter(_Printer):
         for heading, focus, cells in held:
             box = self._framing.box_for(focus)
             if not _is_printable(box):  # a ship has gone far, but can still be shown by itself
-                box = focus or NOWHERE
+                box = focus or EMPTY_BOX
             self._print_part(heading, PlaneGrid(cells, box), box)
 
 
 def _is_printable(box: Box) -> bool:
-    return box.size.width * box.size.height <= MOST_CELLS_PRINTED
+    return box.size.width * box.size.height <= MAX_CELLS_PRINTED

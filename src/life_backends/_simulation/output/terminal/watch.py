@@ -5,7 +5,7 @@ from itertools import count
 
 from ...._core.grid import Box, Grid, Size
 from ...._core.snapshot import Snapshot, window
-from ...._system.errors import printable
+from ...._system.errors import escape_controls
 from ...._system.interrupts import Interrupted
 from ...endings import Cycle
 from ...run import Run
@@ -23,7 +23,7 @@ POLL_SECONDS = 0.05
 LAST_FRAME_SECONDS = 0.5
 DIRECTIONS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 STEPS_ACROSS = 4  # presses that move the view by its own size
-LEAST_MARGIN = 8
+MIN_MARGIN = 8
 
 
 class Camera:
@@ -81,7 +81,7 @@ class Camera:
         if not (live := focus_of(snapshot, self._view)):
             return self._box
         # With room to spare, the view widens seldom.
-        self._framing.include(live, max(LEAST_MARGIN, min(live.size) // 8))
+        self._framing.include(live, max(MIN_MARGIN, min(live.size) // 8))
         return self._framing.box_for(live)
 
     def _zoom_now(self) -> int:
@@ -163,7 +163,7 @@ class Watcher(Observer):
         facts = [
             f"Generation {run.state.generation}",
             f"population {run.state.colony.population()}",
-            printable(run.state.spec.name),
+            escape_controls(run.state.spec.name),
             "paused" if self._paused else f"{self._speeds[self._speed]:g}/s",
             _describe_cycle(cycle) if cycle else "",
             str(self._camera),
