@@ -141,7 +141,7 @@ def test_noise_does_no_harm():
 @takes_long
 @pytest.mark.parametrize("name", ["greater_than_zero", "carry_lost_at_64", "never_wraps"])
 def test_the_command_in_a_finding_reproduces_it(name):
-    shutil.copy(ROOT / "tests/conformance/wrong_backends.py", "my file.py")
+    shutil.copy(ROOT / "tests/wrong_backends.py", "my file.py")
     (finding,) = as_json("verify -b", [f"my file.py:{name}"], status=1)[0]["findings"]
     environment = os.environ | {"PATH": f"{SCRIPTS}:{os.environ['PATH']}"}
     subprocess.run(finding["command"] + " -o seen.txt", shell=True, check=True, env=environment)

@@ -218,7 +218,7 @@ def wraps_at_32_bits(live, *game):
     return {((x + 2**31) % 2**32 - 2**31, y) for x, y in right_on_sets(live, *game)}
 
 
-@pytest.mark.parametrize("fault", [forgets_negative_cells, wraps_at_32_bits])
+@pytest.mark.parametrize("backend_error", [forgets_negative_cells, wraps_at_32_bits])
 @quick_runs_one_in(2)
 def test_a_fault_on_the_plane_is_found(monkeypatch, backend_error):
     monkeypatch.setattr(shrink, "SHRINK_SECONDS", 1)

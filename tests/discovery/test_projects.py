@@ -16,7 +16,7 @@ from support import quick_runs_one_in, takes_long
 
 from life_backends._conformance.check import CheckOptions
 from life_backends._core.grid import Size
-from life_backends._discovery.check import check_submission
+from life_backends._grading.check import check_submission
 
 
 def checked(*parts, name="", boundary=None, **options):
