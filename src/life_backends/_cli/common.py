@@ -1,4 +1,4 @@
-"""What several commands share."""
+"""Options, argument parsers and output helpers that several commands share."""
 
 import math
 import re
@@ -21,7 +21,9 @@ from . import streams
 
 T = TypeVar("T")
 
-WRONG, BAD_INPUT = 1, 2
+# Exit statuses.
+WRONG = 1  # the code that was checked or run gave a wrong answer, or failed
+BAD_INPUT = 2
 
 FILE = click.Path(path_type=Path, readable=False)
 BOUNDARY = click.Choice(BOUNDARIES, case_sensitive=False)
@@ -32,12 +34,12 @@ assignment_option = click.option(
     "--assignment",
     type=FILE,
     metavar="FILE",
-    help="A TOML file that says what was set: the step, or how to build and run a submission.",
+    help="A TOML file that names the step function, or says how to build and run a submission.",
 )
 single_option = click.option(
-    "--single", is_flag=True, help="Take a folder or a zip for one submission, and not for a class."
+    "--single", is_flag=True, help="Treat a folder or a zip as one submission, not as a class."
 )
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value only.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 threads_option = click.option("--threads", type=int, metavar="N", help="[default: all cores]")
 soup_rule_option = click.option(
     "--rule", metavar="R", help="Such as B36/S23, or B2-a/S12.  [default: B3/S23]"
@@ -49,8 +51,8 @@ rule_option = click.option(
 )
 live_option = click.option(
     "--live",
-    metavar="MARK",
-    help="The mark of a live cell, if the file leaves it open; for an image, black or white.",
+    metavar="SYMBOL",
+    help="The symbol for a live cell, if the file is ambiguous. For an image, black or white.",
 )
 lists_option = click.option("--lists", is_flag=True, help="Give a function lists, not arrays.")
 backends_option = click.option(
@@ -60,7 +62,7 @@ backends_option = click.option(
 
 
 class Number(click.FloatRange):
-    """Unlike its base, it refuses "nan", which is in every range, and allows a percent sign."""
+    """A number in a range, with an optional percent sign. Unlike FloatRange, it rejects "nan"."""
 
     def convert(
         self, value: Any, param: click.Parameter | None, ctx: click.Context | None
@@ -73,7 +75,7 @@ class Number(click.FloatRange):
 
 
 def outputs_option(help: str) -> Callable[[Callable[..., int]], Callable[..., int]]:
-    """`-o`, for a command that can write several files."""
+    """Return a repeatable `-o` option, for a command that can write several files."""
     names = "-o", "--output", "outputs"
     return click.option(*names, type=FILE, multiple=True, metavar="FILE", help=help)
 
@@ -91,7 +93,7 @@ ONLY_ONCE: dict[str, Any] = {"multiple": True, "callback": _only_value}
 
 
 def backends_named(arguments: list[str]) -> tuple[str, ...]:
-    """What follows each -b, whatever else is on the command line and however wrong it is."""
+    """Return the value of every -b option, even if the rest of the command line is invalid."""
     parser = backends_option(click.Command("life", add_help_option=False))
     context = parser.make_context(
         "life", list(arguments), resilient_parsing=True, ignore_unknown_options=True
@@ -100,7 +102,7 @@ def backends_named(arguments: list[str]) -> tuple[str, ...]:
 
 
 def parse_generations(text: str) -> int:
-    """1000000, 1_000_000, 1e6 or 2^20."""
+    """Parse a whole number written as 1000000, 1_000_000, 1e6 or 2^20."""
     from fractions import Fraction
 
     plain = text.strip().lower().replace("_", "")
@@ -113,6 +115,7 @@ def parse_generations(text: str) -> int:
 
 
 def parse_size(text: str) -> Size:
+    """Parse a grid size written as 512 (a square) or 80x24 (width and height)."""
     match = re.fullmatch(r"\s*([0-9]{1,20})(?:\s*[xX×]\s*([0-9]{1,20}))?\s*", text)
     if not match:
         raise LifeError(f"cannot read the size {short_repr(text)}; write it like 512 or 80x24")
@@ -134,13 +137,13 @@ def print_json(value: object, output: TextIO | None = None) -> None:
 def check_outputs(
     outputs: Iterable[Path], table: Mapping[str, Exporter[T]], inputs: Sequence[Path] = ()
 ) -> None:
-    """Before the work, and not after it."""
+    """Raise LifeError if any output cannot be written safely. Call this before a long job."""
     for path in outputs:
         check_output(path, by_extension(path, table).kind, inputs)
 
 
 class Findings(Protocol):
-    """What a search of many soups gives, even if it is interrupted."""
+    """The result of a census or a sweep. `complete` is false if the run was interrupted."""
 
     @property
     def complete(self) -> bool: ...
@@ -151,8 +154,8 @@ class Findings(Protocol):
 def deliver(
     findings: Findings, soups: int, paths: Iterable[Path], as_json: bool, output: TextIO
 ) -> int:
-    """Saves and prints them, and returns the exit status."""
-    if not soups:  # nothing to keep, so whatever was saved before stays
+    """Save and print the result of a census or a sweep, and return the exit status."""
+    if not soups:  # interrupted before the first soup ended, so there is nothing to save
         return interrupts.exit_status()
     with interrupts.CtrlC():
         are_written = save_each(partial(findings.save, path) for path in paths)
@@ -167,7 +170,7 @@ def deliver(
 
 
 def save_each(saves: Iterable[Callable[[], None]]) -> bool:
-    """Returns whether all were written. One that fails is told of, and costs no other."""
+    """Call every save function, reporting each failure, and return whether all succeeded."""
     are_written = True
     for save in saves:
         try:

@@ -1,4 +1,4 @@
-"""Finds the subcommand, and turns every way of ending into a short message and an exit status."""
+"""Run a subcommand, and convert any exception to a short message and an exit status."""
 
 import glob
 import importlib
@@ -31,7 +31,7 @@ COMMANDS = (
 
 
 class _Commands(click.Group):
-    """Imports only the command that is used, so that `life run` starts quickly."""
+    """The subcommands. Only the chosen one is imported, so that `life` starts quickly."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -46,16 +46,17 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="life-backends")
 def life() -> None:
-    """Play Conway's Game of Life, check an implementation of it, and compare their speeds."""
+    """Run Conway's Game of Life, check an implementation of it, and compare their speeds."""
 
 
 def run_command(arguments: list[str]) -> int:
     streams.prepare()
     messages.address_command_line()
-    if IS_WINDOWS:  # its shells leave wildcards to the program
-        arguments = [name for word in arguments for name in _files_meant(word)]
+    if IS_WINDOWS:  # Windows shells leave wildcards to the program
+        arguments = [name for word in arguments for name in _expand_wildcards(word)]
     try:
-        join_launched_job(backends_named(arguments))  # first, so that a mistake is told only once
+        # Under mpiexec, only rank 0 goes on from here, so an error is reported only once.
+        join_launched_job(backends_named(arguments))
         # Not `life.main`, which would turn Ctrl-C and a closed pipe into exit status 1.
         with life.make_context("life", arguments or ["--help"]) as context:
             status: int = life.invoke(context) or 0
@@ -69,13 +70,14 @@ def run_command(arguments: list[str]) -> int:
     return status
 
 
-def _files_meant(word: str) -> list[str]:
+def _expand_wildcards(word: str) -> list[str]:
     has_wildcard = "*" in word or "?" in word
-    names_files = has_wildcard and word.strip("*?")  # a bare * may be the mark for live cells
+    names_files = has_wildcard and word.strip("*?")  # a bare * may be the symbol for live cells
     return (names_files and sorted(glob.glob(word))) or [word]  # noqa: PTH207
 
 
 def _report(error: BaseException) -> int:
+    """Print a one-line message for an exception, and return the exit status."""
     if isinstance(error, KeyboardInterrupt) or interrupts.was_received():
         return interrupts.exit_status()
     match error:

@@ -1,4 +1,4 @@
-"""Where the program starts. It imports little, so that it is soon ready for Ctrl-C."""
+"""The entry point of the `life` command. It handles Ctrl-C before it imports anything slow."""
 
 import gc
 import sys
@@ -6,7 +6,8 @@ from typing import NoReturn
 
 from .._system import interrupts
 
-# Imports make many objects and no garbage, so looking for it would take a tenth of a short run.
+# Imports create many objects but no garbage. At the default threshold, the garbage collector would
+# take a tenth of a short run.
 OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
@@ -21,5 +22,5 @@ def main() -> NoReturn:
         if not interrupts.was_received():
             raise
         status = interrupts.exit_status()
-    gc.freeze()  # or Python would look through them all once more
+    gc.freeze()  # skip the final garbage collection
     sys.exit(status)

@@ -13,7 +13,7 @@ QUIET_SECONDS = 0.5
 
 
 class ProgressBar:
-    """Appears at the first `show` after half a second, and vanishes with its `with` block."""
+    """A progress bar that appears after half a second, and is erased when its `with` block ends."""
 
     def __init__(self, wanted: bool = True) -> None:
         self._wanted = wanted and sys.stderr.isatty()
@@ -31,7 +31,7 @@ class ProgressBar:
         if not self._wanted or time.monotonic() - self._began < QUIET_SECONDS:
             return
         bar = self._bar = self._bar or self._start()
-        # Drawn here and not by a thread of its own, which would disturb what is being timed.
+        # Redraw here instead of in a background thread, which would disturb benchmarks.
         bar.update(bar.task_ids[0], description=escape_controls(text), completed=done, total=total)
         if time.monotonic() - self._drawn > 0.1:
             bar.refresh()

@@ -14,21 +14,24 @@ UNENCODABLE = "backslashreplace"  # a question mark could make two names look al
 
 
 def prepare() -> None:
+    """Replace closed standard streams by the null device, and let stdout print any character."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
-        if getattr(sys, name) is None:  # started with it closed
+        if getattr(sys, name) is None:  # the program was started with this stream closed
             setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
     sys.stdout.reconfigure(errors=UNENCODABLE)  # type: ignore[union-attr]
 
 
 def is_closed_pipe(error: OSError) -> bool:
-    if IS_WINDOWS and error.errno == errno.EINVAL:  # so its C library reports one
+    if (
+        IS_WINDOWS and error.errno == errno.EINVAL
+    ):  # how the Windows C library reports a closed pipe
         return not (error.filename or getattr(error, "winerror", None))
     return isinstance(error, BrokenPipeError)
 
 
 @contextmanager
 def reader_may_leave() -> Iterator[None]:
-    """A reader such as `head` ends the printing in this block, but not the command."""
+    """Leave this block quietly if stdout's reader, such as `head`, closes the pipe."""
     try:
         yield
     except OSError as error:
@@ -39,16 +42,16 @@ def reader_may_leave() -> Iterator[None]:
 
 @contextmanager
 def private_stdout() -> Iterator[TextIO]:
-    """Standard output for us alone. What a backend prints, even from C, goes to standard error."""
+    """Yield the real stdout, and send everything else printed there, even from C, to stderr."""
     sys.stdout.flush()
-    with os.fdopen(os.dup(1), "w", encoding=sys.stdout.encoding, errors=UNENCODABLE) as ours:
+    with os.fdopen(os.dup(1), "w", encoding=sys.stdout.encoding, errors=UNENCODABLE) as real:
         os.dup2(2, 1)
         with redirect_stdout(sys.stderr):
-            yield ours
+            yield real
 
 
 def listen_to_keyboard() -> None:
-    """Standard input may have brought the pattern, and from now on it is to bring keys."""
+    """Reconnect stdin to the terminal, so that keys can be read after a pattern was piped in."""
     if not sys.stdin.isatty():
         name = "CONIN$" if IS_WINDOWS else "/dev/tty"
         with suppress(OSError), open(name, "r+b", buffering=0) as keyboard:  # noqa: PTH123

@@ -1,1 +1,1 @@
-"""What the operating system provides: errors, files, cores, memory and child processes."""
+"""Errors, messages, and access to the operating system: files, signals and child processes."""

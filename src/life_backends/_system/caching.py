@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from functools import cached_property
 else:
 
-    class cached_property(functools.cached_property):
+    class cached_property(functools.cached_property):  # noqa: N801  (it replaces its namesake)
         """Compute an attribute on first use, without taking a lock.
 
         On Python 3.11, `functools.cached_property` holds one lock for all instances of a class. If

@@ -1,4 +1,7 @@
-"""The errors that users see. Each message names the cause and, where it can, what to do."""
+"""The exception classes, and checks of arguments that raise them.
+
+An error's message names the cause and, where possible, says what to do.
+"""
 
 import traceback
 from collections.abc import Iterable
@@ -6,15 +9,40 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
-WHOLE = (int, Integral)  # int comes first, since it is far quicker to test for
+INTEGER_TYPES = (int, Integral)  # int comes first, because testing for it is much faster
 
 
 class LifeError(Exception):
-    """The base of every error that bad input raises."""
+    """The base class of every error that this library raises for bad input.
+
+    The message names the cause and, where possible, says what to do.
+
+    Example:
+        >>> import life_backends as life
+        >>> try:
+        ...     life.soup((0, 10))
+        ... except life.LifeError:
+        ...     print("a grid needs at least one cell")
+        a grid needs at least one cell
+    """
 
 
 class Unsupported(LifeError):
-    """A backend does not play this rule, boundary or size."""
+    """A backend does not support the requested rule, boundary or grid size.
+
+    Raise this error in your own backend or step function to decline a case. `verify` then reports
+    the case as not covered, instead of failing it.
+
+    Example:
+        >>> import life_backends as life
+        >>> def step(cells, rule, boundary):
+        ...     if boundary != "torus":
+        ...         raise life.Unsupported("this function always wraps")
+        ...     return life.step(cells, rule=rule, boundary=boundary)
+        >>> life.step([[1, 1], [1, 1]], boundary="dead", backend=step)
+        Traceback (most recent call last):
+        life_backends._system.errors.Unsupported: this function always wraps
+    """
 
 
 class Unavailable(LifeError):
@@ -22,125 +50,138 @@ class Unavailable(LifeError):
 
 
 class TooLarge(LifeError):
-    """Something is past a limit on its size, or would not fit in memory."""
+    """A grid, pattern or file exceeds a size limit, or would not fit in memory."""
 
 
 class CannotWrite(LifeError):
-    """One output failed. The others may be fine."""
+    """An output file could not be written. The command's other outputs may still succeed."""
 
 
 class BackendError(LifeError):
-    """A backend raised an error, or failed in one of the ways below."""
+    """A backend, or the user's code behind it, raised an exception or failed in some other way.
+
+    The message completes a sentence about the backend, as in "raised KeyError: 3".
+    """
 
     signal: int | None = None
-    """The signal that killed its process, if one did."""
+    """The number of the signal that killed the backend's process, if any."""
     is_deliberate = False
-    """Whether it chose to stop, with its own `raise`, `assert` or exit status."""
+    """Whether the code stopped on purpose, with its own `raise`, `assert` or exit status."""
     is_in_constructor = False
-    """Whether a submission raised as its object was made, perhaps in seeding or drawing it."""
+    """Whether the exception came from constructing the user's object, before any step ran."""
 
 
 class MissingResource(BackendError):
-    """It lacked something here that it may have where it was written, such as a library."""
+    """The user's code needs a library, file or keyboard input that is not available here."""
 
 
 class WrongOutput(BackendError):
-    """A backend answered, with something that cannot be right."""
+    """A backend returned an invalid result, such as None or cells other than 0 and 1."""
 
 
 class WrongShape(WrongOutput):
-    """A backend answered with a grid of another size."""
+    """A backend returned a grid whose size differs from the input's."""
 
     cells: Any
-    """That grid, as an array."""
+    """The grid that the backend returned, as an array."""
 
 
 class InconsistentMethod(WrongOutput):
-    """One of a colony's methods, such as `population`, disagrees with its cells."""
+    """A backend's method, such as `population`, disagrees with the backend's cells."""
 
 
 class Crashed(BackendError):
-    """A child process ended without answering."""
+    """A child process exited before it returned a result."""
 
 
 class LimitExceeded(BackendError):
-    """A child process did not answer within its limit of time or memory."""
+    """A child process exceeded its time limit or its memory limit."""
 
 
-def checked_int(value: object, name: str, least: int, most: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, WHOLE):
+def checked_int(value: object, name: str, minimum: int, maximum: int) -> int:
+    """Return the value as an int, or raise LifeError if it is not an integer in the range."""
+    if isinstance(value, bool) or not isinstance(value, INTEGER_TYPES):
         raise LifeError(f"{name} must be a whole number, not {short_repr(value)}")
-    if not least <= int(value) <= most:
-        raise LifeError(f"{name} must be from {least:,} to {most:,}, not {value}")
+    if not minimum <= int(value) <= maximum:
+        raise LifeError(f"{name} must be from {minimum:,} to {maximum:,}, not {value}")
     return int(value)
 
 
-def checked_float(value: object, name: str, least: float, most: float) -> float:
-    if isinstance(value, Real) and not isinstance(value, bool) and least <= float(value) <= most:
+def checked_float(value: object, name: str, minimum: float, maximum: float) -> float:
+    """Return the value as a float, or raise LifeError if it is not a number in the range."""
+    if (
+        isinstance(value, Real)
+        and not isinstance(value, bool)
+        and minimum <= float(value) <= maximum
+    ):
         return float(value)
-    raise LifeError(f"{name} must be a number from {least:g} to {most:g}, not {short_repr(value)}")
+    raise LifeError(
+        f"{name} must be a number from {minimum:g} to {maximum:g}, not {short_repr(value)}"
+    )
 
 
 def checked_list(values: Any, name: str) -> list[Any]:
-    """A string would pass for a list of its letters."""
+    """Return an iterable argument as a list. Raise LifeError for a string or a non-iterable."""
     if isinstance(values, str) or not isinstance(values, Iterable):
         raise LifeError(f"{name} must be a list, not {short_repr(values)}")
     return list(values)
 
 
 def short_repr(value: object) -> str:
-    """Enough of a user's value to recognise it by."""
+    """Return `repr(value)`, cut to 70 characters, for use in a message."""
     text = repr(value)
     return text if len(text) <= 70 else text[:67] + "..."
 
 
 def pluralize(number: int, noun: str) -> str:
+    """Return a count with its noun, as in "1 row" or "3 rows"."""
     return f"1 {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def join_words(items: Iterable[str], conjunction: str = "and") -> str:
+    """Join one or more items as English does: "a, b and c"."""
     *others, last = items
     return f"{', '.join(others)} {conjunction} {last}" if others else last
 
 
 def escape_controls(text: str) -> str:
-    """Spell out control characters, which a terminal would obey."""
+    """Replace control characters by backslash escapes, so that a terminal cannot obey them."""
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
 
 
 def describe_error(error: BaseException) -> str:
-    """An exception from someone's code: its type, its message and their line that raised it."""
+    """Describe an exception in one line: its type, its message, and where user code raised it."""
     if isinstance(error, LifeError):
         return str(error)
     text = f"{type(error).__name__}: {' '.join(str(error).split())[:300]}".removesuffix(": ")
-    if not (frame := _their_last_frame(error)):
+    if not (frame := _last_user_frame(error)):
         return text
     return f"{text} ({Path(frame.filename).name}, line {frame.lineno})"
 
 
 def to_backend_error(error: BaseException) -> BackendError:
-    """An exception from someone's code, as a fault that can be sent between processes."""
+    """Convert an exception from user code to a BackendError, which can always be pickled."""
     kind = MissingResource if isinstance(error, ImportError | OSError | EOFError) else BackendError
-    backend_error, frame = kind(f"raised {describe_error(error)}"), _their_last_frame(error)
-    is_own_statement = frame and (frame.line or "").startswith(("raise", "assert"))
-    backend_error.is_deliberate = bool(is_own_statement) or isinstance(
-        error, AssertionError | SystemExit
-    )
-    return backend_error
+    converted = kind(f"raised {describe_error(error)}")
+    frame = _last_user_frame(error)
+    is_explicit = bool(frame and (frame.line or "").startswith(("raise", "assert")))
+    converted.is_deliberate = is_explicit or isinstance(error, AssertionError | SystemExit)
+    return converted
 
 
-def _their_last_frame(error: BaseException) -> traceback.FrameSummary | None:
-    ours = Path(__file__).parents[1]
+def _last_user_frame(error: BaseException) -> traceback.FrameSummary | None:
+    """Return the innermost frame in user code, or else the innermost in any other library."""
+    package = Path(__file__).parents[1]
     frames = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)
-        if not frame.filename.startswith("<") and not Path(frame.filename).is_relative_to(ours)
+        if not frame.filename.startswith("<") and not Path(frame.filename).is_relative_to(package)
     ]
-    libraries = Path(traceback.__file__).parent
-    theirs = [
+    standard_library = Path(traceback.__file__).parent
+    user_frames = [
         frame
         for frame in frames
         if not {"site-packages", "dist-packages"} & set(Path(frame.filename).parts)
-        and not Path(frame.filename).is_relative_to(libraries)
+        and not Path(frame.filename).is_relative_to(standard_library)
     ]
-    return next(reversed(theirs or frames), None)
+    return next(reversed(user_frames or frames), None)

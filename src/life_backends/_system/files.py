@@ -1,4 +1,4 @@
-"""Writing files so that neither a failure nor a slip costs what was there before."""
+"""Safe file output: neither a failed write nor a mistyped name destroys an existing file."""
 
 import itertools
 import os
@@ -21,21 +21,22 @@ GZIP_WINDOW = 16 + zlib.MAX_WBITS
 
 
 class FileKind(NamedTuple):
-    """What an output is. It may replace only another of its kind."""
+    """A type of output file. An output may overwrite only a file of the same type."""
 
     name: str
     signature: bytes
-    """A regular expression that is found in the first bytes of such a file."""
+    """A regular expression that matches somewhere in the first bytes of a file of this type."""
 
 
 class Exporter(NamedTuple, Generic[T]):
-    """What makes a file's content, and what kind of file that is."""
+    """A function that converts a value to a file's content, and the type of that file."""
 
     content_of: Callable[[T], str | bytes]
     kind: FileKind
 
 
 def by_extension(path: Path, table: Mapping[str, T]) -> T:
+    """Return the table's entry for the path's extension, or raise LifeError if there is none."""
     for extension, entry in table.items():
         if path.name.lower().endswith(extension):
             return entry
@@ -50,9 +51,9 @@ def export(
     *,
     partial: bool = False,
 ) -> None:
-    """Write a value in the format that `extension` or else the path names.
+    """Write a value with the table's exporter for `extension`, which defaults to the path's.
 
-    `partial` is as for `write_file`. If the value went to another path, the user is told.
+    A `partial` result never replaces a file (see `write_file`), and the user is told where it went.
     """
     exporter = by_extension(Path(extension or path), table)
     written = write_file(value, path, exporter, partial=partial)
@@ -91,14 +92,14 @@ def with_partial_files(path: Path) -> list[Path]:
 
 
 class NewFile:
-    """A file beside `path`, which takes its place only if it is kept."""
+    """A temporary file beside `path`. `keep` renames it to `path` atomically."""
 
     def __init__(self, path: Path) -> None:
         self._destination = _destination(path)
         name = f".{self._destination.name[:40]}.{os.urandom(4).hex()}.part"
         self._temporary = self._destination.with_name(name)
         self.file: BinaryIO = self._temporary.open("xb")
-        with suppress(OSError):  # there is no old file, or the file system keeps no modes
+        with suppress(OSError):  # there is no old file, or the file system has no permissions
             self._temporary.chmod(self._destination.stat().st_mode)
 
     def keep(self) -> None:
@@ -115,20 +116,23 @@ class NewFile:
             copy.keep()
 
     def close(self) -> None:
-        """Discards it, unless it has been kept."""
+        """Delete the temporary file, unless `keep` has renamed it."""
         with suppress(OSError):  # the disk may still be full
             self.file.close()
         self._temporary.unlink(missing_ok=True)
 
 
 def check_writable(path: Path) -> None:
-    """Fail now, and not after an hour's work."""
+    """Raise CannotWrite if the path is not writable. Call this before starting a long job."""
     with writing(path):
         NewFile(path).close()
 
 
 def check_output(path: Path, kind: FileKind, inputs: Iterable[Path | None] = ()) -> None:
-    """A flag whose file name was forgotten takes the next one, which may be someone's work."""
+    """Raise CannotWrite if writing the path would overwrite an input or a file of another type.
+
+    This catches a forgotten file name, as in `-o *.py`, where the flag takes the next argument.
+    """
     check_writable(path)
     if any(is_same_path(path, other) for other in inputs):
         raise CannotWrite(f"cannot write {path}: it is an input too; choose another name")
@@ -140,7 +144,7 @@ def check_output(path: Path, kind: FileKind, inputs: Iterable[Path | None] = ())
 
 
 def read_head(path: Path) -> bytes:
-    """The first bytes of a file, unpacked if it is gzip; none if there is no such file."""
+    """Return the first bytes of a file, decompressed if it is gzip, or b"" if it is missing."""
     with writing(path), suppress(FileNotFoundError), path.open("rb") as file:
         head = file.read(HEAD_BYTES)
         with suppress(zlib.error):
@@ -151,7 +155,7 @@ def read_head(path: Path) -> bytes:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A new file that takes the place of `path` once the block has ended well."""
+    """Open a new file that atomically replaces `path` if the `with` block succeeds."""
     with writing(path), closing(NewFile(path)) as new:
         yield new.file
         new.keep()
@@ -159,7 +163,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 @contextmanager
 def writing(name: Path | str) -> Iterator[None]:
-    """Whatever room or right is lacking in this block is raised as CannotWrite."""
+    """Convert errors from the file system, or a lack of memory, to CannotWrite."""
     try:
         yield
     except OSError as error:
@@ -189,6 +193,7 @@ def _destination(path: Path) -> Path:
 
 
 def checked_path(path: object) -> Path:
+    """Return a user's argument as a Path, or raise LifeError if it cannot be one."""
     if not isinstance(path, str | os.PathLike) or "\0" in str(path):
         raise LifeError(f"{short_repr(path)} is not a path")
     return Path(path)

@@ -1,12 +1,12 @@
-"""Makes a fork wait for any import that this library has begun in another thread.
+"""Make `os.fork` wait for any import that this library has begun in another thread.
 
 The library imports modules on first use. Python locks a module while it is imported, and a forked
 child inherits that lock without the thread that would release it. The child would hang as soon as
 it needed the same module.
 """
 
-# Hooks run in reverse order of registration. Ours must run before logging's hook takes its lock,
-# because many modules need that lock while they are imported.
+# Hooks run in reverse order of registration. This module's hook must run before logging's hook
+# takes its lock, because many modules need that lock while they are imported.
 import logging  # noqa: F401
 import os
 import sys
@@ -37,7 +37,7 @@ def _another_thread_is_importing() -> bool:
 
 
 def _is_in_our_import(frame: FrameType | None) -> bool:
-    """Return whether this stack has a call from the library that led to an import."""
+    """Return whether a thread's call stack shows an import that this library started."""
     is_importing = False
     while frame:
         is_importing |= frame.f_code.co_filename == "<frozen importlib._bootstrap>"

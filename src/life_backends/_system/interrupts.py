@@ -1,4 +1,4 @@
-"""The signals that ask a program to stop. A command treats them all as it does Ctrl-C."""
+"""Handling of Ctrl-C. The `life` command treats SIGTERM, SIGHUP and SIGBREAK in the same way."""
 
 import signal
 import threading
@@ -18,15 +18,15 @@ SAME_PRESS_SECONDS = 1
 
 
 def interrupt_on_all() -> None:
-    """A signal that is ignored, as under `nohup`, stays so."""
+    """Make every stop signal raise KeyboardInterrupt, unless it is ignored, as under `nohup`."""
     for number in STOP_SIGNALS:
         if signal.getsignal(number) in (signal.SIG_DFL, signal.default_int_handler):
             signal.signal(number, _interrupt)
             _caught.append(number)
 
 
-def _interrupting() -> list[int]:
-    """Those that raise KeyboardInterrupt now."""
+def _interrupting_signals() -> list[int]:
+    """Return the signals whose present handler raises KeyboardInterrupt."""
     handlers = (_interrupt, signal.default_int_handler)
     return [number for number in _caught or [signal.SIGINT] if signal.getsignal(number) in handlers]
 
@@ -37,17 +37,18 @@ def _remember(number: int) -> None:
 
 
 def was_received() -> bool:
+    """Return whether this process has received a stop signal."""
     return _first_received is not None
 
 
 def forward_signal(number: int) -> None:
-    """Stop a command for a signal that another of its processes got, unless it is stopping."""
+    """Raise here a stop signal that a sibling process received, unless one has already arrived."""
     if number in _caught and not was_received():
         signal.raise_signal(number)
 
 
 def exit_status() -> int:
-    """That of an interrupted command, as a shell would give it."""
+    """Return the exit status for an interrupted command: 128 plus the signal's number."""
     return 128 + (_first_received or signal.SIGINT)
 
 
@@ -57,22 +58,25 @@ def _interrupt(number: int, frame: object) -> NoReturn:
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C, at a moment when the colony is whole. A second press raises the ordinary kind."""
+    """Ctrl-C, raised at a point where the simulation is consistent and can be saved.
+
+    A second press does not wait for such a point, and raises a plain KeyboardInterrupt.
+    """
 
 
 class CtrlC:
-    """Holds Ctrl-C back: inside its `with` block it is only noted, and `check` raises it."""
+    """A context manager that defers Ctrl-C: a press is recorded, and `check` raises it later."""
 
     def __init__(self) -> None:
         self._pressed_at: float | None = None
-        self._at_once = False
-        self._put_off_while: Callable[[], bool] = lambda: False
+        self._raises_immediately = False
+        self._ignore_while: Callable[[], bool] = lambda: False
         self._old_handlers: dict[int, Any] = {}
 
     def __enter__(self) -> Self:
         if threading.current_thread() is threading.main_thread():
-            for number in _interrupting():
-                self._old_handlers[number] = signal.signal(number, self._note)
+            for number in _interrupting_signals():
+                self._old_handlers[number] = signal.signal(number, self._record_press)
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -84,33 +88,34 @@ class CtrlC:
         return self._pressed_at is not None
 
     def check(self) -> None:
-        if self.pressed and not self._put_off_while():
+        """Raise Interrupted if Ctrl-C has been pressed."""
+        if self.pressed and not self._ignore_while():
             raise Interrupted
 
     @contextmanager
     def at_once(self) -> Iterator[None]:
-        """For work that can be abandoned at any point."""
-        self._at_once = True
+        """Raise Ctrl-C immediately inside this block, whose work can be abandoned at any point."""
+        self._raises_immediately = True
         try:
             self.check()
             yield
         finally:
-            self._at_once = False
+            self._raises_immediately = False
 
     @contextmanager
     def put_off(self, condition: Callable[[], bool]) -> Iterator[None]:
-        """For work that should go on after a first press, for as long as the condition holds."""
-        before, self._put_off_while = self._put_off_while, condition
+        """Make `check` ignore Ctrl-C inside this block, for as long as `condition()` is true."""
+        before, self._ignore_while = self._ignore_while, condition
         try:
             yield
         finally:
-            self._put_off_while = before
+            self._ignore_while = before
 
-    def _note(self, number: int, frame: object) -> None:
+    def _record_press(self, number: int, frame: object) -> None:
         _remember(number)
         if self._pressed_at is None:
             self._pressed_at = time.monotonic()
-            if self._at_once:
+            if self._raises_immediately:
                 self.check()
         elif time.monotonic() - self._pressed_at > SAME_PRESS_SECONDS:
             raise KeyboardInterrupt

@@ -1,4 +1,7 @@
-"""Limits on a process and all that it starts, which other work on the machine does not use up."""
+"""Time and memory limits for a process and its descendants.
+
+Time is measured as CPU time, so a busy machine does not make code exceed its limit.
+"""
 
 import time
 from collections.abc import Callable
@@ -7,11 +10,11 @@ from contextlib import suppress
 import psutil
 
 MAX_BYTES = 2 << 30
-IDLE_SHARE = 0.02  # of a core; code that uses less is asleep, and not just waiting its turn
+IDLE_SHARE = 0.02  # code that uses less than this share of a core is blocked, not starved of CPU
 
 
 class TimeLimit:
-    """It is reached when the code has worked for so many seconds, or has slept for as long."""
+    """A limit that is reached when code has used `seconds` of CPU time, or been idle that long."""
 
     def __init__(self, seconds: float, processor_seconds: Callable[[], float]) -> None:
         self._seconds, self._processor_seconds = seconds, processor_seconds
@@ -19,22 +22,24 @@ class TimeLimit:
 
     def is_reached(self) -> bool:
         elapsed = time.monotonic() - self._began
-        if elapsed < self._seconds:  # so many threads do not reach it any sooner
+        if elapsed < self._seconds:  # code with many threads gets the full wall-clock time
             return False
         used = self._processor_seconds() - self._used_before
         return used > self._seconds or used < IDLE_SHARE * elapsed
 
 
 def processor_seconds(pid: int) -> float:
-    """The first four times are a process's own, and those of its children that have ended."""
+    """Return the CPU time used by a process and all its descendants."""
+    # The first four fields are the user and system times of a process and of its exited children.
     return _total(pid, lambda process: sum(process.cpu_times()[:4]))
 
 
-def holds_more_than(most_bytes: int, pid: int) -> bool:
-    """The first sum is quick, but counts a page once for each process of a pool that shares it."""
+def holds_more_than(max_bytes: int, pid: int) -> bool:
+    """Return whether a process and its descendants together use more than `max_bytes`."""
+    # Resident memory is cheap to read, but counts a shared page once for each process.
     return (
-        _total(pid, lambda process: process.memory_info().rss) > most_bytes
-        and _total(pid, _private_bytes) > most_bytes
+        _total(pid, lambda process: process.memory_info().rss) > max_bytes
+        and _total(pid, _private_bytes) > max_bytes
     )
 
 
@@ -50,6 +55,6 @@ def _total(pid: int, measure: Callable[[psutil.Process], float]) -> float:
     with suppress(psutil.Error):
         parent = psutil.Process(pid)
         for process in (parent, *parent.children(recursive=True)):
-            with suppress(psutil.Error):  # it has just ended
+            with suppress(psutil.Error):  # the process has just exited
                 total += measure(process)
     return total

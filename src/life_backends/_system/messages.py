@@ -1,4 +1,4 @@
-"""Who reads our messages: someone at a command line, or the author of a Python program."""
+"""Messages to the user, worded either for the command line or for a Python program."""
 
 import os
 import sys
@@ -10,25 +10,27 @@ _is_command_line = False
 
 
 def address_command_line() -> None:
+    """Word all later messages for a user of the `life` command, and print them on stderr."""
     global _is_command_line
     _is_command_line = True
 
 
 def advice(for_command: str, for_python: str) -> str:
+    """Return the first text under the `life` command, and the second in a Python program."""
     return for_command if _is_command_line else for_python
 
 
 def option(name: str, value: str) -> str:
-    """`--boundary plane`, or `boundary="plane"`."""
+    """Format an option as the user would type it: `--boundary plane` or `boundary="plane"`."""
     return advice(f"--{name} {value}", f'{name}="{value}"')
 
 
 def note(message: str) -> None:
-    """Says it on standard error, unless a program has sent its log elsewhere."""
+    """Show a warning: on stderr under the `life` command, and through `logging` otherwise."""
     if _is_command_line:
         try:
             print(f"life: {escape_controls(message)}", file=sys.stderr)
-        except OSError:  # there is nowhere to say so, and the exit status must still be right
+        except OSError:  # stderr is closed or full; the exit status must still be right
             discard_output(sys.stderr)
     else:
         import logging
@@ -37,5 +39,5 @@ def note(message: str) -> None:
 
 
 def discard_output(stream: TextIO) -> None:
-    """What it still holds goes nowhere, or Python would try to write that again at exit."""
+    """Redirect a broken stream to the null device, so that flushing it at exit cannot fail."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -1,6 +1,6 @@
-"""A child process, all that it starts, and their scratch folder.
+"""Clean-up of a child process, its descendants and their scratch folder.
 
-The processes end when we do, even if we are killed outright.
+The processes are killed when this process exits, even if it is itself killed by SIGKILL.
 """
 
 import os
@@ -15,7 +15,7 @@ import psutil
 
 from . import scratch
 
-# -P keeps a user's own random.py or numpy.py, in the working folder, out of our imports.
+# -P keeps a user's own random.py or numpy.py, in the working folder, from shadowing real modules.
 PYTHON = (sys.executable, "-P", "-m")
 
 if sys.platform == "win32":
@@ -44,7 +44,7 @@ if sys.platform == "win32":
         return wintypes.HANDLE(result)
 
     class ProcessGroup:
-        """A job object. Windows ends its members when our handle to it closes."""
+        """A Windows job object. Its processes are killed when this process's handle closes."""
 
         def __init__(self, folder: str) -> None:
             self._folder = folder
@@ -52,13 +52,17 @@ if sys.platform == "win32":
             limits = _Limits(flags=KILL_ON_CLOSE | NO_CRASH_DIALOG)
             buffer = ctypes.byref(limits), ctypes.sizeof(limits)
             _checked(_kernel.SetInformationJobObject(self._job, EXTENDED_LIMITS, *buffer))
-            # The child gets neither our Ctrl-C nor our console.
+            # The child shares neither this process's Ctrl-C nor its console.
             self.popen_options: dict[str, Any] = {
                 "creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
             }
 
         def adopt(self, pid: int) -> None:
-            """In a venv, python.exe only starts the real one, so that must tell us its own id."""
+            """Add a process to the group.
+
+            Pass the id that the child reports for itself. In a virtual environment, the id from
+            Popen belongs to a launcher, and not to the real interpreter.
+            """
             process = _checked(_kernel.OpenProcess(RIGHT_TO_ADOPT, False, pid))
             try:
                 _checked(_kernel.AssignProcessToJobObject(self._job, process))
@@ -72,7 +76,10 @@ if sys.platform == "win32":
 else:
 
     class ProcessGroup:
-        """A session, and so no terminal. If we die, a waiting shell clears up in our place."""
+        """A POSIX session, whose processes are killed on `close`. They have no terminal.
+
+        If this process dies first, a guard shell sees its standard input close and cleans up.
+        """
 
         def __init__(self, folder: str) -> None:
             self._folder, self._group = folder, 0
@@ -98,20 +105,20 @@ else:
             self._guard.stdin.write(b"%d\n" % self._group)
 
         def close(self) -> None:
-            _clear_up(self._folder, self._group)
+            _clean_up(self._folder, self._group)
             self._guard.kill()
             self._guard.communicate()
 
-    def _clear_up(folder: str, group: int) -> None:
+    def _clean_up(folder: str, group: int) -> None:
         if group:
             with suppress(OSError):
                 os.killpg(group, signal.SIGKILL)
-        # One that has left the group still has the folder's name in its environment.
-        while [pid for pid in psutil.pids() if _kill_if_marked(pid, folder)]:
+        # A process that has left the group still has the folder's name in its environment.
+        while [pid for pid in psutil.pids() if _kill_if_in_scratch(pid, folder)]:
             pass
         shutil.rmtree(folder, ignore_errors=True)
 
-    def _kill_if_marked(pid: int, folder: str) -> bool:
+    def _kill_if_in_scratch(pid: int, folder: str) -> bool:
         with suppress(psutil.Error, OSError):
             if (process := psutil.Process(pid)).environ().get(scratch.VARIABLE) == folder:
                 process.kill()
@@ -119,4 +126,4 @@ else:
         return False
 
     if __name__ == "__main__":
-        _clear_up(sys.argv[1], int(sys.argv[2] or 0))
+        _clean_up(sys.argv[1], int(sys.argv[2] or 0))

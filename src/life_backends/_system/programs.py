@@ -1,4 +1,4 @@
-"""Other programs: their command lines as text, and how one ended, in a line."""
+"""Running external programs, and describing their failures in one line."""
 
 import os
 import re
@@ -12,9 +12,9 @@ from .errors import BackendError, Crashed, Unavailable
 IS_WINDOWS = os.name == "nt"
 
 Command = str | tuple[str, ...]
-"""A line for the shell, or words that need none."""
+"""A string to run with the shell, or a tuple of arguments to run directly."""
 
-# How Python, Java, JavaScript, C#, Ruby, Rust, Go and C++ announce an exception that nobody caught.
+# How Python, Java, JavaScript, C#, Ruby, Rust, Go and C++ report an uncaught exception.
 PREAMBLE = r'Exception in thread ".*" |Unhandled exception\. |Caused by: |Uncaught '
 ANNOUNCEMENTS = (
     r"[\w.$]*(Error|Exception)\b(:.*| \[.*)?",
@@ -24,7 +24,7 @@ ANNOUNCEMENTS = (
     r"terminate called .*",
 )
 EXCEPTION = re.compile(f"({PREAMBLE})?(?P<what>{'|'.join(ANNOUNCEMENTS)})")
-LONGEST_QUOTATION = 300
+MAX_QUOTED_CHARACTERS = 300
 CRASHES = (signal.SIGABRT, signal.SIGFPE, signal.SIGILL, signal.SIGSEGV)
 # Windows has no signals for these, and gives an exit status instead.
 WINDOWS_CRASHES = {
@@ -38,7 +38,10 @@ WINDOWS_CRASHES = {
 
 
 def split_command(command: str) -> list[str]:
-    """On Windows a backslash is part of a path, and only " quotes. It may raise ValueError."""
+    """Split a command line into arguments. Raise ValueError if a quote is not closed.
+
+    On Windows, a backslash is an ordinary character and only double quotes group words.
+    """
     words = shlex.shlex(command, posix=True)
     words.whitespace_split, words.commenters = True, ""
     if IS_WINDOWS:
@@ -51,17 +54,18 @@ def join_command(words: list[str]) -> str:
 
 
 def run_command(command: Command, text: bytes) -> subprocess.CompletedProcess[bytes]:
-    """The text is its standard input."""
+    """Run a command with `text` as its standard input, and capture its output."""
     is_for_shell = isinstance(command, str)
     done = subprocess.run(command, shell=is_for_shell, input=text, capture_output=True)
     if is_for_shell and not IS_WINDOWS and done.returncode - 128 in CRASHES:
-        done.returncode = 128 - done.returncode  # as it would be without the shell
+        done.returncode = 128 - done.returncode  # a negative signal number, as without a shell
     return done
 
 
 def error_for_exit_status(
     status: int, stderr: bytes, kind: type[BackendError] = BackendError
 ) -> BackendError:
+    """Return an error of type `kind` that explains a program's exit status and its stderr."""
     number = None
     if status < 0:
         cause, number = f"crashed with signal {-status} ({signal.strsignal(-status)})", -status
@@ -72,26 +76,29 @@ def error_for_exit_status(
         cause = f"{'exited early' if kind is Crashed else 'exited'} with status {status}"
     lines = stderr.decode(errors="replace").strip().splitlines()
     if exception := _exception_in(lines):
-        cause += f"; it raised {exception[:LONGEST_QUOTATION]}"
+        cause += f"; it raised {exception[:MAX_QUOTED_CHARACTERS]}"
     elif lines:
-        cause += f"; it last said: {lines[-1][:LONGEST_QUOTATION]}"
-    backend_error = kind(cause)
-    backend_error.signal, backend_error.is_deliberate = number, not (number or exception)
-    return backend_error
+        cause += f"; it last said: {lines[-1][:MAX_QUOTED_CHARACTERS]}"
+    error = kind(cause)
+    error.signal, error.is_deliberate = number, not (number or exception)
+    return error
 
 
 def refusal(launcher: str, stderr: bytes) -> Unavailable:
-    """A launcher gives its reason first, often between lines of dashes."""
+    """Return the error for a launcher, such as mpiexec, that would not start a job."""
+    # Launchers print the reason first, often between lines of dashes.
     said = re.sub("-{4,}", " ", stderr.decode(errors="replace"))
-    reason = textwrap.shorten(said, LONGEST_QUOTATION, placeholder=" ...") or "it gave no reason"
+    reason = (
+        textwrap.shorten(said, MAX_QUOTED_CHARACTERS, placeholder=" ...") or "it gave no reason"
+    )
     return Unavailable(f"{launcher} did not start the job: {reason}")
 
 
 def _exception_in(lines: list[str]) -> str | None:
-    """The last one, with the next line if that gives its place or its message."""
+    """Find the last exception in lines of stderr, with its location or message if that follows."""
     for line, following in reversed(list(zip(lines, [*lines[1:], ""], strict=False))):
         if match := EXCEPTION.fullmatch(line.rstrip()):
             what, following = match["what"], following.strip()
-            goes_on = what.endswith(":") or following.startswith(("at ", "what():"))
-            return f"{what} {following}" if goes_on else what
+            continues = what.endswith(":") or following.startswith(("at ", "what():"))
+            return f"{what} {following}" if continues else what
     return None

@@ -1,4 +1,4 @@
-"""How many cores and how much memory this process may use."""
+"""The number of cores and the amount of memory that this process may use."""
 
 import math
 import os
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from .errors import LifeError, TooLarge, short_repr
 
-ALWAYS_AFFORDABLE = 32 << 20
+UNCHECKED_BYTES = 32 << 20  # smaller allocations are assumed to fit
 MIN_MEMORY = 1 << 20
 UNITS = {None: 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40}
 
@@ -28,14 +28,15 @@ def usable_cores() -> int:
 
 
 def queued_seconds() -> float:
-    """How long this thread has been ready to run with no core free. Only Linux tells."""
+    """Return the total time that this thread has waited for a free core, or 0 except on Linux."""
     with suppress(OSError):
         return int(Path("/proc/thread-self/schedstat").read_bytes().split()[1]) / 1e9
     return 0
 
 
 def free_memory() -> int:
-    import psutil  # only large grids ask, and small runs should start quickly
+    """Return the bytes that this process can still allocate, given cgroups and `ulimit -v`."""
+    import psutil  # slow to import, and needed only for large grids
 
     limits = [psutil.virtual_memory().available, *_memory_left_by_cgroups()]
     if hasattr(psutil, "RLIMIT_AS"):
@@ -47,14 +48,16 @@ def free_memory() -> int:
 
 
 def require_memory(needed: int, what: str, hint: str) -> None:
-    if needed > ALWAYS_AFFORDABLE and needed > (free := free_memory()):
+    """Raise TooLarge unless `needed` bytes are free. `what` and `hint` go in the message."""
+    if needed > UNCHECKED_BYTES and needed > (free := free_memory()):
         raise TooLarge(
-            f"{what} needs {format_bytes(needed)} of memory and {format_bytes(free)} is free; {hint}"
+            f"{what} needs {format_bytes(needed)} of memory "
+            f"and {format_bytes(free)} is free; {hint}"
         )
 
 
 def parse_memory(size: object) -> int | None:
-    """Bytes, from a number or from text such as "500M" or "1.5 GiB". None stays None."""
+    """Convert a number, or text such as "500M" or "1.5 GiB", to bytes. None stays None."""
     if size is None:
         return None
     match = re.fullmatch(r"(\d{1,18}(?:\.\d*)?) *(?:([kmgt])i?)?b?", str(size).strip().lower())
@@ -71,31 +74,33 @@ def format_bytes(count: float) -> str:
 
 
 def _memory_left_by_cgroups() -> list[int]:
-    """What each limit leaves. Cached files do not count as used, since they give way."""
+    """Return the bytes left under each cgroup's memory limit. The page cache counts as free."""
     free = []
-    for group in _groups("memory"):
-        statistics = _words(group / "memory.stat")
+    for group in _cgroup_folders("memory"):
+        statistics = _read_words(group / "memory.stat")
         used = dict(zip(statistics[::2], statistics[1::2], strict=False))
-        for limit in _words(group / "memory.max") + _words(group / "memory.limit_in_bytes"):
+        for limit in _read_words(group / "memory.max") + _read_words(
+            group / "memory.limit_in_bytes"
+        ):
             if limit.isdigit():
                 free.append(max(0, int(limit) - int(used.get("anon", used.get("total_rss", 0)))))
     return free
 
 
-@cache  # every new colony asks, and reading the files takes longer than loading a small grid
+@cache  # reading these files takes longer than loading a small grid into a backend
 def _cores_by_quota() -> list[int]:
-    """How many each quota of processor time could keep busy."""
+    """Return the number of cores that each cgroup's CPU quota amounts to."""
     counts = []
-    for group in _groups("cpu"):
-        old = _words(group / "cpu.cfs_quota_us") + _words(group / "cpu.cfs_period_us")
-        match _words(group / "cpu.max") or old:
+    for group in _cgroup_folders("cpu"):
+        old = _read_words(group / "cpu.cfs_quota_us") + _read_words(group / "cpu.cfs_period_us")
+        match _read_words(group / "cpu.max") or old:
             case [quota, period] if quota.isdigit():
                 counts.append(math.ceil(int(quota) / int(period)))
     return counts
 
 
-def _groups(controller: str) -> list[Path]:
-    """Our own group and all above it, since each one's limit holds."""
+def _cgroup_folders(controller: str) -> list[Path]:
+    """Return the folders of this process's cgroup and its ancestors, whose limits all apply."""
     groups = []
     with suppress(OSError):
         for line in MEMBERSHIP.read_text(errors="surrogateescape").splitlines():
@@ -107,7 +112,7 @@ def _groups(controller: str) -> list[Path]:
     return groups
 
 
-def _words(file: Path) -> list[str]:
+def _read_words(file: Path) -> list[str]:
     with suppress(OSError):
         return file.read_text().split()
     return []

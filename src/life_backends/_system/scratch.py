@@ -1,4 +1,4 @@
-"""The folder in which someone's code runs, so that what it writes or deletes there is a copy.
+"""The scratch folder in which user code runs, so that it writes or deletes only copies.
 
 A copy keeps its whole path below the scratch folder, so `..` leads to other copies or to empty
 folders. No link that is made here leads out of the scratch folder.
@@ -17,7 +17,7 @@ from .errors import Unavailable
 from .resources import format_bytes
 
 VARIABLE = "LIFE_SCRATCH"
-"""It names that folder to a worker, and marks every process that the worker starts."""
+"""The environment variable that holds the scratch folder, in a worker and its descendants."""
 ORIGINAL_VARIABLE = "LIFE_ORIGINAL_FOLDER"
 MAX_FILES, MAX_BYTES = 1000, 64 << 20  # for each folder of a workspace
 MAX_NAMED_BYTES = 1 << 30
@@ -26,20 +26,20 @@ MANY_FILES = 100  # more files of one type in one folder are probably data or ou
 
 
 class Workspace(NamedTuple):
-    """The user's files that some code needs copies of."""
+    """The user's files and folders to copy into a scratch folder before their code runs there."""
 
     folder: Path
-    """The working folder. It is copied up to the limits."""
+    """The code's working folder. At most MAX_FILES and MAX_BYTES of it are copied."""
     named: tuple[Path, ...] = ()
-    """Paths from `folder` that the user named. Files are copied first, and links are followed."""
+    """Paths that the user named, relative to `folder`. They are always copied, through links."""
     other_folders: tuple[Path, ...] = ()
-    """Paths from `folder` to more folders, each of which is copied up to the limits."""
+    """More folders to copy, relative to `folder`. Each has the same limits as `folder`."""
     private_root: Path | None = None
-    """A folder around `folder` that we unpacked ourselves. If given, it alone is copied, whole."""
+    """A temporary folder that contains `folder`. If set, all of it is copied, and nothing else."""
 
 
 def own_scratch() -> Path | None:
-    """None, unless this process is a worker or was started by one."""
+    """Return the scratch folder if this process is a worker or its descendant, or else None."""
     return Path(os.environ[VARIABLE]) if VARIABLE in os.environ else None
 
 
@@ -69,16 +69,17 @@ class ScratchCopy:
         self.outside_links: list[Path] = []
         """The links that were left out because they lead out of the folder."""
         folder = _real(workspace.folder)
-        self.folder = self._place_of(folder)
+        self.folder = self._copy_path(folder)
         if root := workspace.private_root:
             with suppress(shutil.Error):  # a build may leave a pipe or an unreadable file
-                shutil.copytree(root, self._place_of(root), symlinks=True)
+                shutil.copytree(root, self._copy_path(root), symlinks=True)
         else:
             self._copy_workspace(folder, workspace)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.allows_programs = _allows_programs(scratch)
 
-    def _place_of(self, original: Path) -> Path:
+    def _copy_path(self, original: Path) -> Path:
+        """Return where the copy of a file or folder belongs in the scratch folder."""
         return self._scratch / "root" / original.relative_to(original.anchor)
 
     def _copy_workspace(self, folder: Path, workspace: Workspace) -> None:
@@ -90,12 +91,12 @@ class ScratchCopy:
         for link in self._links:  # last, so that nothing is written through a link
             target = _real(link)
             with suppress(OSError):  # on Windows, few users may make links
-                self._place_of(link).symlink_to(self._place_of(target), target.is_dir())
+                self._copy_path(link).symlink_to(self._copy_path(target), target.is_dir())
 
     def _follow(self, folder: Path, path: Path) -> Path:
         """Return where the path really leads, and repeat its folders and links in the copy."""
         for part in path.parts:
-            self._place_of(folder).mkdir(parents=True, exist_ok=True)
+            self._copy_path(folder).mkdir(parents=True, exist_ok=True)
             if (folder / part).is_symlink():
                 self._links.add(folder / part)
             folder = _real(folder / part)
@@ -104,14 +105,14 @@ class ScratchCopy:
     def _copy_named(self, files: list[Path]) -> None:
         if sum(file.stat().st_size for file in files) > MAX_NAMED_BYTES:
             raise Unavailable(
-                f"the files that it names are over {format_bytes(MAX_NAMED_BYTES)}, which is too much "
-                "to copy; name a large file by its absolute path"
+                f"the files that it names are over {format_bytes(MAX_NAMED_BYTES)}, which is too "
+                "much to copy; name a large file by its absolute path"
             )
         for file in files:
             self._copy_file(file)
 
     def _copy_file(self, file: Path) -> None:
-        place = self._place_of(file)
+        place = self._copy_path(file)
         with suppress(OSError):  # the code could not have read the original either
             place.parent.mkdir(parents=True, exist_ok=True)
             if file.stat().st_size:
@@ -134,14 +135,14 @@ class ScratchCopy:
                         self._links.add(path)
                 elif path.is_dir():
                     if path == root or not self._is_never_copied(path):
-                        self._place_of(path).mkdir(parents=True, exist_ok=True)
+                        self._copy_path(path).mkdir(parents=True, exist_ok=True)
                         limit = min(listings_left, MAX_LISTED_IN_ONE_FOLDER)
                         children = _children_of(entry, limit)
                         listings_left -= len(children)
                         self.is_cut_short |= len(children) == limit
                         for child in children:
                             heapq.heappush(waiting, child)
-                elif path.is_file() and not self._place_of(path).exists():
+                elif path.is_file() and not self._copy_path(path).exists():
                     if (size := path.stat().st_size) > bytes_left:
                         self.is_cut_short = True
                     else:
@@ -154,7 +155,7 @@ class ScratchCopy:
 
 
 class _Entry(NamedTuple):
-    """A file or folder that waits to be copied. The least is copied first."""
+    """A file or folder in the queue to be copied. Entries that sort first are copied first."""
 
     is_deferred: bool
     depth: int

@@ -1,4 +1,4 @@
-"""A child process that calls functions on request, so that a crash or a hang harms nothing else."""
+"""Workers: child processes that call functions on request, to contain crashes and hangs."""
 
 import os
 import secrets
@@ -23,24 +23,29 @@ from .resources import format_bytes
 
 T = TypeVar("T")
 
-# A launcher such as mpiexec passes no open files on, so the child calls back. It uses TCP, since
-# the path of a Unix socket may be too long, and shows a key, since anyone here could connect.
+# A launcher such as mpiexec does not pass file descriptors on, so the child connects to the parent.
+# It uses TCP, because the path of a Unix socket may be too long. It must present a secret key,
+# because any local user could connect.
 HOST = "127.0.0.1"
-INVITATION = "LIFE_WORKER_INVITATION"  # unlike a command line, other users cannot read it
+ADDRESS_VARIABLE = "LIFE_WORKER_ADDRESS"  # the key and port; a command line would be public
 START_SECONDS = 60
 POLL_SECONDS = 0.1
 STDERR_BYTES_KEPT = 4000
 
 
 class Cancelled(BaseException):
-    """The work is no longer wanted. It is no Exception, so that nothing takes it for a fault."""
+    """A call to a worker was cancelled.
+
+    This is not an Exception, so that no handler mistakes it for an error in the user's code.
+    """
 
 
 class Worker:
-    """Starts on the first call, and again after a crash. `command` is a launcher's, if any.
+    """A child process that calls functions on request, with limits on time and memory.
 
-    It works in a scratch folder, with a copy of `workspace` if there is one. It has no terminal,
-    and limits on time and memory. That guards against accidents, and is no sandbox.
+    The process starts on the first call, and again after a crash. `command` starts it through a
+    launcher such as mpiexec; None starts plain Python. The process has no terminal, and runs in a
+    scratch folder with a copy of `workspace`. This guards against accidents, but is not a sandbox.
     """
 
     def __init__(
@@ -54,7 +59,7 @@ class Worker:
         self.most_bytes = MAX_BYTES
         self.cancelled = threading.Event()
         self.stderr = b""
-        """The end of what it wrote there during the last call."""
+        """The last bytes that the worker wrote to standard error during the latest call."""
         self._cleanup = ExitStack()
         self._connection: Connection | None = None
 
@@ -73,10 +78,18 @@ class Worker:
         self._cleanup.close()
 
     def processor_seconds(self) -> float:
-        """What it has used since it last started, with all that it has started."""
+        """Return the CPU time that the worker and its descendants have used since it started."""
         return processor_seconds(self._process.pid) if self.is_running else 0
 
     def call(self, function: Callable[..., T], *arguments: object, timeout: float) -> T:
+        """Call a picklable function in the worker, and return its result.
+
+        Raises:
+            LifeError: The function raised. Other exceptions are converted to BackendError.
+            Crashed: The worker exited.
+            LimitExceeded: The call exceeded `timeout` seconds or the memory limit.
+            Cancelled: Another thread set `cancelled`.
+        """
         if self.cancelled.is_set():
             raise Cancelled
         try:
@@ -116,27 +129,29 @@ class Worker:
                     **environment,
                     "PWD": str(working_folder),
                     **dict.fromkeys([scratch.VARIABLE, "TMPDIR"], str(folder)),
-                    INVITATION: f"{key} {listener.address[1]}",
+                    ADDRESS_VARIABLE: f"{key} {listener.address[1]}",
                 },
                 **group.popen_options,
             )
             self._cleanup.callback(self._stop)
-            self._connection = connection = self._cleanup.enter_context(self._meet(listener))
+            self._connection = connection = self._cleanup.enter_context(
+                self._wait_for_connection(listener)
+            )
         group.adopt(connection.recv())
-        # Only now, so that a relative PYTHONPATH has been resolved.
+        # Change folder only after Python has started and resolved any relative PYTHONPATH.
         self.call(os.chdir, working_folder, timeout=START_SECONDS)
         return connection
 
-    def _meet(self, listener: Listener) -> Connection:
-        with ThreadPool(1) as thread:  # `accept` has no time limit, and the child may never call
+    def _wait_for_connection(self, listener: Listener) -> Connection:
+        with ThreadPool(1) as thread:  # `accept` has no time limit, and the child may never connect
             accepted = thread.apply_async(_accept_child, [listener])
 
-            def has_called(seconds: float) -> bool:
+            def has_connected(seconds: float) -> bool:
                 accepted.wait(seconds)
                 return accepted.ready()
 
             try:
-                self._await(has_called, START_SECONDS)
+                self._await(has_connected, START_SECONDS)
             except EOFError:
                 if not self._command:
                     raise
@@ -145,14 +160,14 @@ class Worker:
             return _without_delay(accepted.get())
 
     def _stop(self) -> None:
-        """An idle child leaves when its connection closes, which lets it clean up."""
+        """Give the worker a moment to exit cleanly after its connection closed, then kill it."""
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(0.3)
         self._process.kill()
         self._process.wait()
 
     def _await(self, is_ready_within: Callable[[float], bool], timeout: float) -> None:
-        if is_ready_within(POLL_SECONDS):  # most calls end here, and cost no look at the processes
+        if is_ready_within(POLL_SECONDS):  # most calls end here, before any limit is measured
             return
         pid = self._process.pid
         limit = TimeLimit(timeout, lambda: processor_seconds(pid))
@@ -169,7 +184,7 @@ class Worker:
                 raise LimitExceeded(f"took more than {format_bytes(self.most_bytes)} of memory")
 
     def _take_stderr(self) -> None:
-        """The file is emptied, so that a talkative subject cannot fill the disk."""
+        """Move the end of the stderr file into `self.stderr`, and empty the file to save space."""
         self.stderr = b""
         if size := os.fstat(self._stderr.fileno()).st_size:
             self._stderr.seek(max(0, size - STDERR_BYTES_KEPT))
@@ -185,28 +200,29 @@ class Worker:
 
 def _accept_child(listener: Listener) -> Connection:
     while True:
-        with suppress(AuthenticationError, EOFError, ConnectionError):  # it was someone else
+        with suppress(AuthenticationError, EOFError, ConnectionError):  # another client
             return listener.accept()
 
 
 def _without_delay(connection: Connection) -> Connection:
-    """Or each large message could wait 40 ms."""
+    """Turn off Nagle's algorithm, which could delay each large message by 40 ms."""
     with socket.fromfd(connection.fileno(), socket.AF_INET, socket.SOCK_STREAM) as peer:
         peer.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return connection
 
 
 def serve() -> None:
+    """Run the worker's side: connect to the parent, and answer calls until it disconnects."""
     messages.address_command_line()
-    key, port = os.environ.pop(INVITATION).split()
+    key, port = os.environ.pop(ADDRESS_VARIABLE).split()
     connection = _without_delay(Client((HOST, int(port)), authkey=key.encode()))
     with suppress(EOFError, ConnectionError):
         connection.send(os.getpid())
         while True:
-            connection.send(_answer(*connection.recv()))
+            connection.send(_call_and_catch(*connection.recv()))
 
 
-def _answer(function: Callable[..., Any], arguments: tuple[object, ...]) -> tuple[Any, Any]:
+def _call_and_catch(function: Callable[..., Any], arguments: tuple[object, ...]) -> tuple[Any, Any]:
     try:
         return None, function(*arguments)
     except LifeError as error:
