@@ -1,4 +1,4 @@
-"""Builds the engines and the census. Everything else is in pyproject.toml."""
+"""Build the C extensions: the engine, HashLife and the census. The rest is in pyproject.toml."""
 
 import os
 import subprocess
@@ -12,39 +12,43 @@ PACKAGE = Path("src/life_backends")
 KERNEL, HASHLIFE = PACKAGE / "_backends/cython/kernel", PACKAGE / "_backends/hashlife"
 SOUPS = PACKAGE / "_analysis/census/soups"
 
-IS_REQUIRED = bool(os.environ.get("LIFE_REQUIRE_CYTHON"))
-# These two are for `make wheels`: one wheel for every Python, and the library to cross-link with.
-IS_FOR_ANY_PYTHON = bool(os.environ.get("LIFE_LIMITED_API"))
+EXTENSIONS_REQUIRED = bool(os.environ.get("LIFE_REQUIRE_CYTHON"))
+# `make wheels` sets these two: whether to build one wheel for every Python version, and the Python
+# DLL to link with when cross-compiling for Windows.
+USES_LIMITED_API = bool(os.environ.get("LIFE_LIMITED_API"))
 WINDOWS_DLL = os.environ.get("LIFE_WINDOWS_DLL")
 
 
-def ask_compiler(question: str) -> str:
-    return subprocess.getoutput(f"{os.environ.get('CC', 'gcc')} {question}", errors="replace")
+def compiler_output(option: str) -> str:
+    """Run the C compiler with one option, and return what it prints."""
+    return subprocess.getoutput(f"{os.environ.get('CC', 'gcc')} {option}", errors="replace")
 
 
 # No -march: the instruction set is chosen at run time, so a wheel runs on any processor.
 compile_flags, link_flags = ["-O3", "-g0", "-pthread"], ["-pthread"]
 options = {"build_ext": {"parallel": 2}}
 
-# Microsoft's compiler lacks the kernel's vector types, and Cygwin's builds for another Python.
-if ask_compiler("-dumpmachine").startswith("x86_64-w64-"):
+# Windows needs MinGW: Microsoft's compiler lacks the kernel's vector types, and Cygwin's compiler
+# targets Cygwin's own Python.
+if compiler_output("-dumpmachine").startswith("x86_64-w64-"):
     compile_flags.append("-DMS_WIN64")  # older Pythons define it only for Microsoft's compiler
     link_flags.append("-static")  # Python does not look for MinGW's own DLLs
-    if "clang" not in ask_compiler("--version"):
-        # There, GCC aligns the stack to only 16 bytes, yet spills wider vectors as if it did more.
+    if "clang" not in compiler_output("--version"):
+        # On Windows, GCC aligns the stack to only 16 bytes, but spills wider vectors with aligned
+        # moves.
         compile_flags.append("-Wa,-muse-unaligned-vector-move")
     if WINDOWS_DLL:
         link_flags.append(WINDOWS_DLL)
     else:
         options["build_ext"]["compiler"] = "mingw32"
 
-if IS_FOR_ANY_PYTHON:
+if USES_LIMITED_API:
     compile_flags.append("-DPy_LIMITED_API=0x030B0000")
     options["bdist_wheel"] = {"py_limited_api": "cp311"}
 
 
 def extension(bridge: Path, folder: Path) -> Extension:
-    """A Cython module, with the C in a folder."""
+    """Describe the extension made of a Cython file and all the C files in a folder."""
     return Extension(
         ".".join(bridge.relative_to("src").with_suffix("").parts),
         sources=[str(path) for path in (bridge, *sorted(folder.glob("*.c")))],
@@ -56,15 +60,18 @@ def extension(bridge: Path, folder: Path) -> Extension:
 
 
 class BuildIfPossible(build_ext):
-    """`optional` forgives a failure to compile, but not one to set the compiler up."""
+    """A build that continues without the extensions if there is no working compiler.
+
+    `Extension.optional` covers a failure to compile, but not a failure to set the compiler up.
+    """
 
     def run(self) -> None:
         try:
             super().run()
         except Exception as error:
-            if IS_REQUIRED:
+            if EXTENSIONS_REQUIRED:
                 raise
-            self.warn(f"the engines are left out: {error}")
+            self.warn(f"the C extensions were not built: {error}")
 
 
 extensions = cythonize(
@@ -76,8 +83,9 @@ extensions = cythonize(
     build_dir="build",
     include_path=["src"],
 )
-for built in extensions:  # cythonize() drops these, so they are set afterwards
-    built.optional = not IS_REQUIRED
-    built.py_limited_api = IS_FOR_ANY_PYTHON and not WINDOWS_DLL  # it only names the file .abi3.so
+for built in extensions:  # cythonize() drops these attributes, so set them afterwards
+    built.optional = not EXTENSIONS_REQUIRED
+    # This only gives the file the suffix .abi3.so.
+    built.py_limited_api = USES_LIMITED_API and not WINDOWS_DLL
 
 setup(ext_modules=extensions, cmdclass={"build_ext": BuildIfPossible}, options=options)

@@ -1,4 +1,4 @@
-"""A wheel built from the sdist works outside the checkout, with a compiler and without."""
+"""A wheel built from the sdist works outside the checkout, with or without a compiler."""
 
 import json
 import os
@@ -13,6 +13,7 @@ from support import ROOT, as_json, command, need_program, takes_long
 
 
 def build(**environment):
+    """Build an sdist and a wheel from a copy of the checkout, with these environment variables."""
     leftovers = shutil.ignore_patterns(".*", "build", "*.so", "*.egg-info", "__pycache__")
     shutil.copytree(ROOT, "source", ignore=leftovers)
     environment = os.environ | {"LIFE_REQUIRE_CYTHON": ""} | environment
@@ -36,7 +37,7 @@ def install(tmp_path, monkeypatch):
 
 
 @takes_long
-def test_the_wheel(install):
+def test_a_wheel_has_the_extensions_and_data_files(install):
     need_program("cc")
     install(LIFE_LIMITED_API="1")
     assert len(list(Path("site").glob("**/*.abi3.so"))) == 3
@@ -50,7 +51,7 @@ def test_the_wheel(install):
         assert Path("site/life_backends", shipped).exists()
 
 
-def test_without_a_compiler_it_installs_and_says_why_cython_is_missing(install):
+def test_an_install_without_a_compiler_works_and_explains_the_missing_backends(install):
     install(CC="/nonesuch")
     assert as_json("run glider -g 4")["backend"] == "numpy"
     reasons = {entry["name"]: entry["reason"] for entry in as_json("backends")}

@@ -1,4 +1,4 @@
-"""What must work on every system. `.ci/try-wheels` runs this file on each wheel."""
+"""Features that must work on every operating system. `.ci/try-wheels` runs these on each wheel."""
 
 import os
 import shutil
@@ -21,11 +21,11 @@ PROGRAM = """
 import sys, life_backends as life
 for header in sys.stdin:
     _, height, generations, rule, boundary = header.split()
-    cells = [[mark == "*" for mark in input()] for _ in range(int(height))]
+    cells = [[symbol == "*" for symbol in input()] for _ in range(int(height))]
     for row in life.step(cells, int(generations), rule=rule, boundary=boundary):
         print("".join(".*"[cell] for cell in row))
 """
-LEAVES_A_CHILD = """
+SPAWNS_A_CHILD = """
 import pathlib, subprocess, sys, time
 def step(cells):
     child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
@@ -34,7 +34,7 @@ def step(cells):
 """
 
 
-def test_every_backend_that_needs_no_extra_gives_one_digest():
+def test_every_backend_that_needs_no_extra_gives_the_same_digest():
     names = ["python", "numpy", "sparse", need_backend("cython"), need_backend("hashlife")]
     assert {entry["name"] for entry in as_json("backends") if entry["available"]} >= set(names)
     digests = {as_json("run acorn --boundary plane -g 200 -b", name)["digest"] for name in names}
@@ -42,7 +42,7 @@ def test_every_backend_that_needs_no_extra_gives_one_digest():
 
 
 @takes_long
-def test_the_engines_conform_and_play_large_runs():
+def test_the_compiled_backends_pass_verification_and_large_runs():
     verdicts = as_json("verify -b", need_backend("cython"), "-b", need_backend("hashlife"))
     assert [verdict["status"] for verdict in verdicts] == ["pass", "pass"]
     large = "run --size 1500 --seed 1 -g 40 --threads 2 -b"
@@ -70,10 +70,10 @@ def test_files_are_written_replaced_and_read_again(monkeypatch):
 @takes_long
 def test_a_class_is_checked_and_graded():
     Path("class").mkdir()
-    right = (ROOT / "examples/function.py").read_text()
-    Path("class/Zoë 李.py").write_text(right)
+    correct = (ROOT / "examples/function.py").read_text()
+    Path("class/Zoë 李.py").write_text(correct)
     Path("class/lazy.py").write_text("def step(cells):\n    return cells\n")
-    Path("class/endless.py").write_text(f"{right}\nwhile True:\n    input()\n")
+    Path("class/endless.py").write_text(f"{correct}\nwhile True:\n    input()\n")
     verdicts = as_json("verify class -j 2 -o grades.csv -o feedback.html", status=1)
     statuses = {verdict["backend"]: verdict["status"] for verdict in verdicts}
     assert statuses == {"Zoë 李.py": "pass", "lazy.py": "fail", "endless.py": "pass"}
@@ -91,7 +91,7 @@ def test_a_benchmark_and_its_report_in_any_encoding(encoding):
     assert "<svg" in Path("report.html").read_text(encoding="utf-8")
 
 
-def test_a_program_whose_path_has_blanks():
+def test_a_program_whose_path_has_spaces():
     (script := Path("my work", "life.py").resolve()).parent.mkdir()
     script.write_text(PROGRAM)
     backend = "exec:" + join_command([sys.executable, str(script)])
@@ -102,7 +102,7 @@ def test_a_program_whose_path_has_blanks():
 
 @on_windows
 @pytest.mark.parametrize("spelling", [r"bin\life.exe", r".\bin\life", "./bin/life"])
-def test_a_compiled_program_however_it_is_spelt(spelling):
+def test_a_compiled_program_is_found_by_any_form_of_its_path(spelling):
     Path("bin").mkdir()
     shutil.copy(shutil.which("life-in-c"), "bin/life.exe")
     assert as_json("verify", f"exec:{spelling}")[0]["status"] == "pass"
@@ -116,13 +116,13 @@ def test_wildcards_are_expanded():
 
 
 @on_windows
-def test_a_crash_is_named():
+def test_an_access_violation_is_reported_by_name():
     with create_worker() as worker, pytest.raises(life.LifeError, match="an access violation"):
         worker.call(exec, "import faulthandler; faulthandler._read_null()", timeout=60)
 
 
-def test_an_abort_is_not_taken_for_a_refusal():
-    """Both give the exit status 3 on Windows."""
+def test_an_abort_is_not_mistaken_for_an_unsupported_case():
+    """On Windows, abort() exits with status 3, which programs also use for "unsupported"."""
     Path("abort.py").write_text(
         "import sys; print('Assertion failed: n > 0', file=sys.stderr); exit(3)"
     )
@@ -130,9 +130,9 @@ def test_an_abort_is_not_taken_for_a_refusal():
     assert "Assertion failed" in command("run glider -b", [backend], status=1).stderr
 
 
-def test_a_subjects_children_end_when_we_are_killed():
+def test_a_submissions_children_exit_when_life_is_killed():
     pid_file = Path("pid").resolve()
-    Path("parent.py").write_text(LEAVES_A_CHILD.format(pid_file=str(pid_file)))
+    Path("parent.py").write_text(SPAWNS_A_CHILD.format(pid_file=str(pid_file)))
     with start("verify -b parent.py:step") as process:
         child = psutil.Process(int(wait_for(lambda: pid_file.exists() and pid_file.read_text())))
         process.send_signal(getattr(signal, "SIGKILL", signal.SIGTERM))

@@ -1,4 +1,4 @@
-"""Where HashLife goes wrong: remembered results, walls, collection and being interrupted."""
+"""HashLife's risky parts: memoized results, dead edges, garbage collection and interruption."""
 
 import os
 import shutil
@@ -21,7 +21,7 @@ without_b0 = rules.filter(lambda rule: 0 not in rule.birth)
 
 
 @pytest.fixture(autouse=True)
-def compiled():
+def require_hashlife():
     need_backend("hashlife")
 
 
@@ -32,33 +32,33 @@ def compiled():
     st.lists(st.integers(0, 140), max_size=4),
     st.sampled_from([None, "4M"]),
 )
-def test_any_rule_and_any_steps(boundary, cells, rule, calls, memory):
+def test_any_rule_and_step_sizes_match_cython(boundary, cells, rule, calls, memory):
     game = {"rule": rule, "boundary": boundary}
-    ours, plain = (
+    hashlife, reference = (
         life.Simulation(cells, backend=name, memory=memory, **game)
         for name in ("hashlife", "cython")
     )
     for generations in calls:
-        ours.advance(generations)
-        plain.advance(generations)
-        assert np.array_equal(ours.to_array(), plain.to_array())
-        assert ours.population == plain.population
+        hashlife.advance(generations)
+        reference.advance(generations)
+        assert np.array_equal(hashlife.to_array(), reference.to_array())
+        assert hashlife.population == reference.population
 
 
 @pytest.mark.parametrize("size", [(62, 63), (64, 64), (127, 65), (300, 257)])
-def test_dead_edges_over_a_long_time_under_a_tight_cap(size):
+def test_a_long_run_with_dead_edges_under_a_tight_memory_limit(size):
     soup = life.soup(*size, seed=3)
     simulation = life.Simulation(soup, backend="hashlife", memory="1M")
     simulation.advance(12 * 10**15 + 7)
     assert np.array_equal(simulation.to_array(), life.step(soup, 12 * 10**4 + 7, backend="cython"))
 
 
-def test_a_torus_and_b0_are_declined():
+def test_a_torus_and_b0_are_unsupported():
     assert "torus" in command("run -b hashlife --boundary torus", status=2).stderr
     assert "B03" in command("run -b hashlife --rule B03/S23", status=2).stderr
 
 
-def test_a_pattern_that_cannot_be_held_says_so_and_stays_whole():
+def test_running_out_of_memory_raises_and_keeps_the_cells():
     simulation = life.Simulation(
         life.soup(60, 60, seed=1), rule="Seeds", boundary="plane", backend="hashlife", memory="1M"
     )
@@ -71,7 +71,7 @@ def test_a_pattern_that_cannot_be_held_says_so_and_stays_whole():
 
 
 @takes_long
-def test_it_stays_under_its_cap():
+def test_peak_memory_respects_the_limit():
     run = ["--size", "1500", "--seed", "1", "--boundary", "plane", "-b", "hashlife", "-g"]
     idle = peak_bytes(*run, "0")
     assert peak_bytes(*run, "3000") - idle > 40 << 20
@@ -81,7 +81,7 @@ def test_it_stays_under_its_cap():
     )
 
 
-def test_ctrl_c_abandons_a_long_call_and_leaves_it_usable():
+def test_ctrl_c_aborts_a_long_call_and_leaves_the_simulation_usable():
     game = {"rule": "B34/S34", "boundary": "plane"}
     simulation = life.Simulation(soup := life.soup(200, 200, seed=1), backend="hashlife", **game)
     threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
@@ -108,7 +108,7 @@ def test_under_the_address_and_undefined_behaviour_sanitizers():
         "site",
         "./source",
     ]
-    # Our -O1 must come after the build's own -O3, with which sanitizing takes minutes.
+    # This -O1 must follow the build's own -O3, with which a sanitized build takes minutes.
     Path("cc").write_text(f'#!/bin/sh\nexec {need_program("gcc")} "$@" {flags} -O1\n')
     Path("cc").chmod(0o755)
     subprocess.run(install, check=True, env=os.environ | {"CC": str(Path("cc").resolve())})
@@ -126,14 +126,14 @@ def test_under_the_address_and_undefined_behaviour_sanitizers():
         "-p",
         "no:cacheprovider",
         "-k",
-        "any_steps or tight_cap or cannot_be_held or ctrl_c",
+        "step_sizes or tight_memory_limit or out_of_memory or ctrl_c",
     ]
     subprocess.run([sys.executable, "-m", "pytest", *tests], check=True, env=os.environ | sanitized)
 
 
 @pytest.mark.parametrize("at", [(0, 0), (-70, 33), (10**6, -(10**9))])
 @pytest.mark.parametrize(("other", "is_still"), [("beehive", True), ("blinker", False)])
-def test_one_change_among_still_lifes_is_seen(at, other, is_still):
+def test_one_oscillator_among_still_lifes_is_detected(at, other, is_still):
     simulation = life.Simulation(life.read("block"), backend="hashlife")
     for x in range(-500, 500, 50):
         simulation.place("block", (x, 2 * x + 20))

@@ -15,16 +15,17 @@ import life_backends as life
 from life_backends._system.resources import usable_cores
 
 
-def own_lines(text):
-    """A launcher may add its own account of a job that failed."""
+def life_messages(text):
+    """Return the error lines from `life`, without the launcher's own report of a failed job."""
     return [line for line in text.splitlines() if line.startswith("life: ")]
 
 
 def is_open_mpi():
-    return "HYDRA" not in subprocess.check_output([*ranks(1)[:1], "--version"], text=True)
+    return "HYDRA" not in subprocess.check_output([*mpiexec(1)[:1], "--version"], text=True)
 
 
-def ranks(count):
+def mpiexec(count):
+    """Return the command prefix that starts `count` ranks. Skip the test if MPI is missing."""
     need_module("mpi4py")
     return [need_program("mpiexec"), "-n", str(count)]
 
@@ -36,19 +37,19 @@ def rank_of(process):
 
 def run_script(count, script):
     return subprocess.run(
-        [*ranks(count), sys.executable, "-c", script], capture_output=True, text=True, timeout=120
+        [*mpiexec(count), sys.executable, "-c", script], capture_output=True, text=True, timeout=120
     )
 
 
 @pytest.mark.parametrize("name", ["mpi", "mpi:3"])
 def test_verify_starts_several_ranks_by_itself(name):
-    ranks(2)
+    mpiexec(2)
     (verdict,) = as_json("verify -b", name)
-    assert (verdict["status"], verdict["description"][:7]) == ("pass", f"{name[4:] or 2} ranks")
+    assert (verdict["status"], verdict["description"][:7]) == ("pass", f"{name[4:] or 2} mpiexec")
 
 
-def test_so_does_bench():
-    ranks(2)
+def test_bench_starts_several_ranks_by_itself():
+    mpiexec(2)
     assert "2 ranks" in command("bench -b mpi --size 200").stdout
 
 
@@ -63,7 +64,7 @@ def test_so_does_bench():
     ],
 )
 def test_any_number_of_ranks_gives_the_same_result(count, arguments):
-    together = as_json("run -b mpi -o together.rle", arguments, launcher=ranks(count))
+    together = as_json("run -b mpi -o together.rle", arguments, launcher=mpiexec(count))
     alone = as_json("run -b numpy -o alone.rle", arguments)
     for key in ("digest", "generation", "population", "reason", "period"):
         assert together[key] == alone[key]
@@ -71,12 +72,12 @@ def test_any_number_of_ranks_gives_the_same_result(count, arguments):
 
 
 @pytest.mark.parametrize("arguments", ["--size 0", "--nonesuch", "missing.rle", "--size 1000000"])
-def test_bad_input_is_one_message(arguments):
-    done = command("run -b mpi", arguments, launcher=ranks(3), status=2)
-    assert (done.stdout, len(own_lines(done.stderr))) == ("", 1)
+def test_bad_input_prints_one_message(arguments):
+    done = command("run -b mpi", arguments, launcher=mpiexec(3), status=2)
+    assert (done.stdout, len(life_messages(done.stderr))) == ("", 1)
 
 
-def test_an_error_on_another_rank_is_one_message():
+def test_an_error_on_another_rank_prints_one_message():
     script = """
 import sys
 from life_backends._backends.mpi import slab, job
@@ -86,7 +87,7 @@ if job.current_job().rank == 1:
 sys.argv[1:] = ["run", "-b", "mpi"]
 main()
 """
-    assert own_lines(run_script(3, script).stderr) == [
+    assert life_messages(run_script(3, script).stderr) == [
         "life: the backend failed: rank 1: raised ZeroDivisionError: division by zero"
     ]
 
@@ -108,14 +109,14 @@ print(json.dumps([simulation._state.colony.threads, max(sizes)]))
 
 
 @pytest.mark.parametrize("ending", ["kill", "ctrl-c", "scheduler", "one rank"])
-def test_a_job_that_is_stopped_continues_on_other_ranks(ending):
+def test_a_stopped_job_resumes_on_a_different_number_of_ranks(ending):
     life.Simulation([[1, 1, 1]]).save("earlier.rle")
     soup = "run --size 1500 --seed 1 --rule B34/S34 --until limit"
     options = "-g 999999999 -b mpi --checkpoint saved.rle -o earlier.rle"
-    with start(soup, options, launcher=ranks(3)) as job:
+    with start(soup, options, launcher=mpiexec(3)) as job:
         wait_for(lambda: Path("saved.rle").exists() and life.read("saved.rle").generation)
-        family = psutil.Process(job.pid).children(recursive=True)
-        processes = [process for process in family if not process.children()]
+        descendants = psutil.Process(job.pid).children(recursive=True)
+        processes = [process for process in descendants if not process.children()]
         if ending == "kill":
             processes[-1].kill()
         elif ending == "ctrl-c":
@@ -127,11 +128,11 @@ def test_a_job_that_is_stopped_continues_on_other_ranks(ending):
             for process in processes:
                 process.terminate()
         output, _ = job.communicate(timeout=60)
-    assert wait_for(lambda: not any(p.is_running() and p.status() != "zombie" for p in family))
-    if not (ending == "ctrl-c" and is_open_mpi()):  # it leaves the ranks only a moment
+    assert wait_for(lambda: not any(p.is_running() and p.status() != "zombie" for p in descendants))
+    if not (ending == "ctrl-c" and is_open_mpi()):  # Open MPI kills the ranks too soon
         assert (life.read("earlier.rle").width == 3) == (ending == "kill")
         assert output.count("Interrupted at") == (ending != "kill")
-    rest = as_json("run saved.rle -g 100 -b mpi", launcher=ranks(2))
+    rest = as_json("run saved.rle -g 100 -b mpi", launcher=mpiexec(2))
     assert rest["digest"] == as_json(soup, "-g", rest["generation"])["digest"]
 
 
@@ -152,7 +153,7 @@ print(list(ThreadPoolExecutor(2).map(agrees, range(4))))
     assert run_script(3, script).stdout == "[True, True, True, True]\n"
 
 
-def test_an_answer_that_is_still_owed_is_not_taken_for_a_census():
+def test_a_census_is_refused_while_an_answer_is_pending():
     script = """
 import os, time, life_backends as life
 from life_backends._backends.mpi.job import join
@@ -169,10 +170,10 @@ except KeyboardInterrupt:
         print(error, flush=True)
         time.sleep(0.5)  # or the launcher may drop that line as the job is aborted
 """
-    assert "was cut short" in run_script(2, script).stdout
+    assert "was interrupted" in run_script(2, script).stdout
 
 
-def test_ranks_that_served_from_a_thread_let_the_first_end_in_its_own_time():
+def test_ranks_that_served_from_a_thread_let_rank_0_finish():
     script = """
 import atexit, sys, threading, time, life_backends as life
 
@@ -198,27 +199,27 @@ time.sleep(1)
     ],
 )
 def test_tasks_that_cannot_see_each_other_stop(variables):
-    ranks(1)
+    mpiexec(1)
     done = command("run -b mpi", env=os.environ | variables, status=2)
     assert (done.stdout, "cannot see each other" in done.stderr) == ("", True)
 
 
-def test_one_task_of_a_larger_allocation_is_warned_of():
-    ranks(1)
+def test_running_one_task_of_a_larger_allocation_warns():
+    mpiexec(1)
     done = command("run -b mpi", env=os.environ | {"SLURM_PROCID": "0", "SLURM_NTASKS": "4"})
     assert "start life with srun" in done.stderr
 
 
-def test_a_launcher_of_another_mpi_is_named():
+def test_a_launcher_from_another_mpi_is_diagnosed():
     if is_open_mpi():
         pytest.skip("there is only one MPI")
     done = command("run -b mpi", launcher=[need_program("mpiexec.openmpi"), "-n", "2"], status=2)
-    assert "PMIx" in own_lines(done.stderr)[0]
+    assert "PMIx" in life_messages(done.stderr)[0]
 
 
-def test_a_launchers_refusal_is_passed_on(monkeypatch):
+def test_a_launcher_error_is_reported(monkeypatch):
     if not is_open_mpi():
-        pytest.skip("MPICH refuses nothing")
+        pytest.skip("MPICH allows any number of ranks")
     monkeypatch.delenv("OMPI_MCA_rmaps_base_oversubscribe")
     monkeypatch.delenv("PRTE_MCA_rmaps_default_mapping_policy")
     (verdict,) = as_json(f"verify -b mpi:{os.cpu_count() + 1}", status=2)
@@ -226,18 +227,20 @@ def test_a_launchers_refusal_is_passed_on(monkeypatch):
     assert "not enough slots" in verdict["reason"]
 
 
-def test_cores_that_binding_leaves_idle_are_warned_of(monkeypatch):
+def test_binding_that_leaves_cores_idle_warns(monkeypatch):
     if not is_open_mpi() or psutil.cpu_count(logical=False) < 2:
         pytest.skip("no core is left idle")
     monkeypatch.delenv("OMPI_MCA_rmaps_base_oversubscribe")
     monkeypatch.delenv("PRTE_MCA_rmaps_default_mapping_policy")
-    assert "--bind-to none" in command("run -b mpi", launcher=ranks(1)).stderr
-    assert not own_lines(command("run -b mpi", launcher=[*ranks(1), "--bind-to", "none"]).stderr)
+    assert "--bind-to none" in command("run -b mpi", launcher=mpiexec(1)).stderr
+    assert not life_messages(
+        command("run -b mpi", launcher=[*mpiexec(1), "--bind-to", "none"]).stderr
+    )
 
 
 @pytest.fixture
 def two_networks():
-    """Two network namespaces with one link between them, as two machines would have."""
+    """Create two linked network namespaces to act as machines, and yield a prefix for each."""
     names = [f"life{os.getpid()}{side}" for side in "ab"]
     ip = need_program("ip")
     try:
@@ -264,13 +267,13 @@ def two_networks():
 @takes_long
 def test_two_ranks_over_tcp_give_the_same_digest(two_networks):
     if is_open_mpi():
-        pytest.skip("its ranks reach their launcher over the loopback, which a namespace hides")
+        pytest.skip("Open MPI's ranks reach mpiexec over the loopback, which a namespace hides")
     soup = "run --size 2000 --seed 1 -g 480 --boundary torus"
     first, second = (
         [*inside, *LIFE, *soup.split(), "-b", "mpi", "--json"] for inside in two_networks
     )
     only_tcp = {"MPIR_CVAR_NOLOCAL": "1", "UCX_TLS": "tcp", "UCX_NET_DEVICES": "link0"}
-    job = [*ranks(1), *first, ":", "-n", "1", *second]
+    job = [*mpiexec(1), *first, ":", "-n", "1", *second]
     result = json.loads(subprocess.check_output(job, env=os.environ | only_tcp, timeout=120))
     assert (result["description"][:7], result["digest"]) == ("2 ranks", as_json(soup)["digest"])
     sent = subprocess.check_output(

@@ -1,4 +1,5 @@
-# What `hashlife` borrows from the engine, so that the kernels are compiled only once.
+# The parts of the engine that `hashlife` and the census share, so that the kernels are compiled
+# only once.
 
 from libc.stdint cimport uint32_t
 
@@ -12,7 +13,7 @@ cdef extern from "engine.h" nogil:
         uint32_t wall_columns, wall_rows
     ctypedef struct Kernel:
         const char *name
-        bint (*play_leaves)(const Leaf *const *, int, const Rule *, Leaf *) noexcept nogil
+        bint (*step_leaves)(const Leaf *const *, int, const Rule *, Leaf *) noexcept nogil
 
 
 cdef const Kernel *best_kernel() noexcept

@@ -1,5 +1,8 @@
 # cython: language_level=3, freethreading_compatible=True
-"""The bridge to the C engine in kernel/. Whatever can take long releases the GIL."""
+"""The Cython bridge to the C engine in kernel/.
+
+Every call that can take long releases the GIL. The interface is documented in _engine.pyi.
+"""
 
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 
@@ -13,12 +16,12 @@ cdef extern from "engine.h" nogil:
         int64_t width, height
         bint torus
     ctypedef struct Repeat:
-        int64_t played, seen_at
+        int64_t advanced, seen_at
     ctypedef enum Until:
-        NOTHING, STILL, REPEATING
-    ctypedef struct End:
+        UNTIL_LIMIT, UNTIL_STILL, UNTIL_REPEAT
+    ctypedef struct GridResult:
         pass
-    ctypedef struct Arrays:
+    ctypedef struct ArrayJob:
         Shape shape
         const Rule *rule
         const uint8_t *cells
@@ -27,8 +30,8 @@ cdef extern from "engine.h" nogil:
     ctypedef struct Stack:
         int64_t count
         Until until
-        End *ends
-    enum: DEPTH, LONGEST_HISTORY, NO_MEMORY
+        GridResult *ends
+    enum: HALO_DEPTH, MAX_HISTORY, NO_MEMORY
     const Kernel **KERNELS
 
     bint kernel_runs_here(const Kernel *)
@@ -46,28 +49,29 @@ cdef extern from "engine.h" nogil:
     int64_t engine_advance(CEngine *, int64_t, int, bint)
     int engine_is_still(CEngine *)
     Repeat engine_advance_to_repeat(CEngine *, int64_t)
-    bint can_play_whole(const Shape *)
-    int engine_play_array(const Kernel *, const Arrays *, uint8_t *, int64_t *)
-    int engine_play_stack(const Kernel *, const Arrays *, const Stack *)
+    bint fits_in_bands(const Shape *)
+    int engine_advance_array(const Kernel *, const ArrayJob *, uint8_t *, int64_t *)
+    int engine_advance_stack(const Kernel *, const ArrayJob *, const Stack *)
     bint engine_step_bytes(const Kernel *, const Shape *, const Rule *, const uint8_t *, uint8_t *,
                            int64_t)
 
 
-GENERATIONS_PER_PASS, LONGEST_CYCLE_SEARCH = DEPTH, LONGEST_HISTORY
+GENERATIONS_PER_PASS, LONGEST_CYCLE_SEARCH = HALO_DEPTH, MAX_HISTORY
 
 
 def kernels():
-    """Each kernel that was built, fastest first, and whether this processor can run it."""
+    """Map each kernel's name, fastest first, to whether this processor can run the kernel."""
     cdef int count = 0
     while KERNELS[count]:
         count += 1
     return {KERNELS[i].name.decode(): kernel_runs_here(KERNELS[i]) for i in range(count)}
 
 
-cdef list NAMES = list(kernels())
+cdef list KERNEL_NAMES = list(kernels())
 
 
 cdef const Kernel *best_kernel() noexcept:
+    """Return the fastest kernel that this processor can run."""
     cdef int index = 0
     while not kernel_runs_here(KERNELS[index]):
         index += 1
@@ -75,12 +79,14 @@ cdef const Kernel *best_kernel() noexcept:
 
 
 cdef Rule compiled_rule(table) except *:
-    cdef uint8_t fates[512]
-    fates = table
-    return compile_rule(fates)
+    """Compile a rule from its next state for each of the 512 neighbourhoods."""
+    cdef uint8_t next_states[512]
+    next_states = table
+    return compile_rule(next_states)
 
 
 cdef int64_t checked(int64_t result) except -1:
+    """Return the result of a C call, or raise MemoryError if the result is NO_MEMORY."""
     if result == NO_MEMORY:
         raise MemoryError
     return result
@@ -91,56 +97,66 @@ def bytes_needed(int64_t width, int64_t height):
 
 
 cdef class ArrayPlayer:
-    """Plays one game on arrays with a byte for each cell. False means that one was not 0 or 1."""
+    """Steps arrays of one byte per cell under one rule and boundary, without an Engine."""
 
     cdef const Kernel *kernel
     cdef Rule rule
     cdef bint torus
 
     def __init__(self, bint torus, table, str kernel):
-        cdef int index = NAMES.index(kernel)
+        cdef int index = KERNEL_NAMES.index(kernel)
         self.kernel, self.rule, self.torus = KERNELS[index], compiled_rule(table), torus
 
     def plays_whole(self, int64_t width, int64_t height):
         cdef Shape shape
         shape.width, shape.height, shape.torus = width, height, self.torus
-        return can_play_whole(&shape)
+        return fits_in_bands(&shape)
 
-    cdef Arrays job(self, const uint8_t[:, ::1] cells, uint8_t[:, ::1] result, int64_t generations) except *:
-        cdef Arrays job
-        job.shape.height, job.shape.width, job.shape.torus = cells.shape[0], cells.shape[1], self.torus
-        if result.shape[0] != cells.shape[0] or result.shape[1] != cells.shape[1] or not can_play_whole(&job.shape):
-            raise ValueError("the arrays differ in shape, or cannot be played whole")
-        job.rule, job.cells, job.result, job.generations = &self.rule, &cells[0, 0], &result[0, 0], generations
+    cdef ArrayJob make_job(self, const uint8_t[:, ::1] cells, uint8_t[:, ::1] result,
+                           int64_t generations) except *:
+        """Check the shapes of the input and output arrays, and describe them for the kernel."""
+        cdef ArrayJob job
+        job.shape.height, job.shape.width = cells.shape[0], cells.shape[1]
+        job.shape.torus = self.torus
+        if result.shape[0] != cells.shape[0] or result.shape[1] != cells.shape[1]:
+            raise ValueError("the arrays differ in shape")
+        if not fits_in_bands(&job.shape):
+            raise ValueError("the small-grid path does not support this size")
+        job.rule, job.generations = &self.rule, generations
+        job.cells, job.result = &cells[0, 0], &result[0, 0]
         return job
 
     def play_whole(self, const uint8_t[:, ::1] cells not None, uint8_t[:, ::1] result not None,
                    int64_t generations, uint8_t[::1] frames=None, int64_t[::1] populations=None):
-        cdef Arrays job = self.job(cells, result, generations)
-        # Asking for the last item of each is what shows that it is long enough.
+        cdef ArrayJob job = self.make_job(cells, result, generations)
+        # Indexing the last item of each output makes Cython check that the output is long enough.
         cdef int64_t last = generations * job.shape.width * job.shape.height - 1
         cdef uint8_t *first_frame = NULL if frames is None else &frames[last] - last
-        cdef int64_t *counts = NULL if populations is None else &populations[generations - 1] - (generations - 1)
+        cdef int64_t *counts = NULL
+        if populations is not None:
+            counts = &populations[generations - 1] - (generations - 1)
         with nogil:
-            status = engine_play_array(self.kernel, &job, first_frame, counts)
+            status = engine_advance_array(self.kernel, &job, first_frame, counts)
         return bool(checked(status))
 
-    def play_stack(self, const uint8_t[:, :, ::1] grids not None, uint8_t[:, :, ::1] results not None,
-                   int64_t generations, str until, int64_t[:, ::1] ends not None):
-        """Each row of `ends` gets a grid's generation and period, as in pass.h."""
-        cdef Arrays job = self.job(grids[0], results[0], generations)
-        cdef Until kind = {"limit": NOTHING, "stable": STILL, "cycle": REPEATING}[until]
-        cdef Stack stack = Stack(len(grids), kind, <End *>&ends[0, 0])
+    def play_stack(self, const uint8_t[:, :, ::1] grids not None,
+                   uint8_t[:, :, ::1] results not None, int64_t generations, str until,
+                   int64_t[:, ::1] ends not None):
+        cdef ArrayJob job = self.make_job(grids[0], results[0], generations)
+        cdef Until kind = {
+            "limit": UNTIL_LIMIT, "stable": UNTIL_STILL, "cycle": UNTIL_REPEAT
+        }[until]
+        cdef Stack stack = Stack(len(grids), kind, <GridResult *>&ends[0, 0])
         if len(results) != len(grids) or len(ends) != len(grids) or ends.shape[1] != 2:
             raise ValueError("the arrays differ in length")
-        if kind == REPEATING and generations > LONGEST_HISTORY:
-            raise ValueError("too many generations to remember")
+        if kind == UNTIL_REPEAT and generations > MAX_HISTORY:
+            raise ValueError("too many generations for a cycle search")
         with nogil:
-            status = engine_play_stack(self.kernel, &job, &stack)
+            status = engine_advance_stack(self.kernel, &job, &stack)
         return bool(checked(status))
 
     def play_bytes(self, const uint8_t[:, ::1] cells not None, uint8_t[:, ::1] result not None,
-             int64_t generations):
+                   int64_t generations):
         cdef Shape shape
         shape.height, shape.width, shape.torus = cells.shape[0], cells.shape[1], self.torus
         if result.shape[0] != shape.height or result.shape[1] != shape.width:
@@ -154,15 +170,18 @@ cdef class ArrayPlayer:
 
 
 cdef class Engine:
+    """One grid in the C engine, stored at one bit per cell."""
+
     cdef CEngine *engine
     cdef int64_t width, height
 
     def __init__(self, int64_t width, int64_t height, bint torus, table, str kernel):
         cdef Rule rule = compiled_rule(table)
-        cdef int index = NAMES.index(kernel)
+        cdef int index = KERNEL_NAMES.index(kernel)
         self.adopt(engine_new(width, height, torus, &rule, KERNELS[index]), width, height)
 
     cdef adopt(self, CEngine *engine, int64_t width, int64_t height):
+        """Take ownership of a newly allocated C engine, or raise MemoryError if it is NULL."""
         if not engine:
             raise MemoryError
         self.engine, self.width, self.height = engine, width, height
@@ -186,20 +205,20 @@ cdef class Engine:
 
     def advance(self, int64_t generations, int threads, bint stop_near_edge=False):
         with nogil:
-            played = engine_advance(self.engine, generations, threads, stop_near_edge)
-        return checked(played)
+            advanced = engine_advance(self.engine, generations, threads, stop_near_edge)
+        return checked(advanced)
 
     def advance_and_count(self, int64_t generations, int threads, counter):
-        """No Python runs between the playing and the counting, so Ctrl-C cannot part them."""
-        cdef int64_t played
+        """Advance and update the counter in one call, so that Ctrl-C cannot come between them."""
+        cdef int64_t advanced
         with nogil:
-            played = engine_advance(self.engine, generations, threads, False)
-        counter.generation += checked(played)
+            advanced = engine_advance(self.engine, generations, threads, False)
+        counter.generation += checked(advanced)
 
     def advance_to_repeat(self, int64_t generations):
         with nogil:
             repeat = engine_advance_to_repeat(self.engine, generations)
-        return repeat.played, repeat.seen_at if repeat.seen_at >= 0 else None
+        return repeat.advanced, repeat.seen_at if repeat.seen_at >= 0 else None
 
     def bounds(self):
         with nogil:
@@ -207,11 +226,11 @@ cdef class Engine:
         return (bounds.left, bounds.top, bounds.right, bounds.bottom) if bounds.right else None
 
     def copy(self):
-        cdef Engine twin = Engine.__new__(Engine)
+        cdef Engine duplicate = Engine.__new__(Engine)
         with nogil:
             engine = engine_copy(self.engine)
-        twin.adopt(engine, self.width, self.height)
-        return twin
+        duplicate.adopt(engine, self.width, self.height)
+        return duplicate
 
     def equals(self, Engine other not None):
         if (self.width, self.height) != (other.width, other.height):

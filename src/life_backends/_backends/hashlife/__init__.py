@@ -1,4 +1,4 @@
-"""HashLife: what becomes of each square is worked out once. See docs/internals/hashlife.md."""
+"""The `hashlife` backend: a memoized quadtree. See docs/internals/hashlife.md."""
 
 import copy
 from collections.abc import Iterator
@@ -17,18 +17,22 @@ from ..._system.resources import format_bytes, free_memory
 from ._hashlife import Pattern, Universe
 from .leaves import from_large_leaves, to_large_leaves
 
-LEAF_GENERATIONS = 16
+LEAF_GENERATIONS = 16  # the most that the smallest step, on four leaves, can advance
 
 
 class HashLifePlane(PlaneColony):
-    """A pattern in a universe, which its copies share. `walls` encloses a grid with dead edges."""
+    """A pattern on the unbounded plane. Copies share one table of memoized results.
+
+    `memory` is the table's limit in bytes. If `walls` is given, no cell is born just outside that
+    box, which makes the box a grid with dead edges.
+    """
 
     def __init__(self, tree: Quadtree, rule: Rule, memory: int | None, walls: Box | None = None):
         self.rule, self._memory, self._walls = rule, memory or free_memory() // 2, walls
-        with self._explaining():
+        with self._translate_memory_error():
             universe = Universe(rule.table, self._memory)
             pattern = universe.load(*to_large_leaves(tree))
-            self.pattern = _walled(pattern, walls) if walls else pattern
+            self.pattern = _with_walls(pattern, walls) if walls else pattern
         self._tree: Quadtree | None = tree
 
     def advance_some(self, generations: int) -> int:
@@ -36,7 +40,11 @@ class HashLifePlane(PlaneColony):
         return generations
 
     def try_to_advance(self, generations: int, stop_at_walls: bool) -> bool:
-        with self._explaining():
+        """Advance the pattern, and return whether it advanced.
+
+        With `stop_at_walls`, leave the pattern unchanged if a wall would prevent a birth.
+        """
+        with self._translate_memory_error():
             later = self.pattern.later(generations, bool(self._walls), stop_at_walls)
         if later:
             self.pattern, self._tree = later, None
@@ -47,34 +55,36 @@ class HashLifePlane(PlaneColony):
         return self._tree
 
     def copy(self) -> Self:
-        return copy.copy(self)  # a pattern never changes
+        return copy.copy(self)  # a Pattern is immutable, so the copies can share it
 
     def population(self) -> int:
         return self.pattern.population()
 
     def is_still(self) -> bool:
-        with self._explaining():
+        with self._translate_memory_error():
             return self.pattern.is_still()
 
     def equals(self, other: PlaneColony) -> bool:
         if isinstance(other, HashLifePlane):
-            mine, theirs = self.pattern, other.pattern
-            if mine.universe is theirs.universe:
-                return mine.id == theirs.id
+            pattern, other_pattern = self.pattern, other.pattern
+            if pattern.universe is other_pattern.universe:
+                return pattern.id == other_pattern.id
         return super().equals(other)
 
     @contextmanager
-    def _explaining(self) -> Iterator[None]:
+    def _translate_memory_error(self) -> Iterator[None]:
+        """Turn a MemoryError into a `TooLarge` that says how to raise the limit."""
         try:
             yield
         except MemoryError:
             raise TooLarge(
                 f"hashlife cannot hold this pattern in {format_bytes(self._memory)}; "
-                f"give it more with {advice('--memory', 'memory=')}, or choose auto"
+                f"raise the limit with {advice('--memory', 'memory=')}, or choose auto"
             ) from None
 
 
-def _walled(pattern: Pattern, grid: Box) -> Pattern:
+def _with_walls(pattern: Pattern, grid: Box) -> Pattern:
+    """Return the pattern with a wall (a line with no births) just outside each edge of `grid`."""
     left, top, right, bottom = grid.moved(0, -ORIGIN_ROW)
     pattern = pattern.enlarged(max(-left, -top, right, bottom).bit_length() + 2)
     for position, is_row in ((left - 1, False), (right, False), (top - 1, True), (bottom, True)):
@@ -83,16 +93,16 @@ def _walled(pattern: Pattern, grid: Box) -> Pattern:
 
 
 class HashLifeBackend(Backend, SupportsPlane, CapsMemory, DetectsClipping, Capabilities):
-    """A grid with dead edges: the plane, with walls round the grid."""
+    """HashLife on a grid with dead edges, stored as a plane with no births around the grid."""
 
     boundaries, families = ("dead",), FAMILIES
-    bytes_per_cell = 0  # the pattern decides, and not the size
+    bytes_per_cell = 0  # memory use depends on the pattern, not on the grid's size
     batch, call_seconds, threads_used = LEAF_GENERATIONS, 1, 1
     jumps = copies_are_free = True
 
     @classmethod
     def describe(cls) -> str:
-        return "a quadtree that remembers"
+        return "memoized quadtree"
 
     @classmethod
     def load_plane(cls, cells: Quadtree, rule: Rule) -> PlaneColony:
@@ -100,7 +110,7 @@ class HashLifeBackend(Backend, SupportsPlane, CapsMemory, DetectsClipping, Capab
 
     def load(self, start: Grid) -> None:
         if self.rule.has_b0:
-            raise Unsupported(f"hashlife does not play {self.rule}, or any other rule with B0")
+            raise Unsupported(f"hashlife does not support {self.rule}, or any other rule with B0")
         walls = Box(0, 0, self.width, self.height)
         self._plane = HashLifePlane(quadtree_of_grid(start), self.rule, self.memory, walls)
 
@@ -108,25 +118,29 @@ class HashLifeBackend(Backend, SupportsPlane, CapsMemory, DetectsClipping, Capab
         self._plane.advance(generations)
 
     def advance_until_clipped(self, generations: int) -> int:
-        """Bisects. What was worked out for a try that failed is remembered, so it costs little."""
+        """Advance until a dead edge would prevent a birth, and return the generations advanced.
+
+        The generation is found by bisection. A failed attempt costs little, because its results
+        stay memoized.
+        """
         if self._plane.try_to_advance(generations, stop_at_walls=True):
             return generations
-        played, too_many = 0, generations
-        while too_many > 1:
-            half = too_many // 2
+        advanced, remaining = 0, generations
+        while remaining > 1:
+            half = remaining // 2
             if self._plane.try_to_advance(half, stop_at_walls=True):
-                played, too_many = played + half, too_many - half
+                advanced, remaining = advanced + half, remaining - half
             else:
-                too_many = half
-        return played
+                remaining = half
+        return advanced
 
     def rows(self, top: int, bottom: int) -> Packed:
         return self._plane.quadtree().packed(Box(0, top, self.width, bottom))
 
     def copy(self) -> Self:
-        twin: Self = copy.copy(self)
-        twin._plane = self._plane.copy()
-        return twin
+        duplicate: Self = copy.copy(self)
+        duplicate._plane = self._plane.copy()
+        return duplicate
 
     def population(self) -> int:
         return self._plane.population()

@@ -1,6 +1,6 @@
 # cython: language_level=3, cdivision=True, boundscheck=False, wraparound=False
 # cython: freethreading_compatible=True
-"""HashLife, as Python sees it. The files that are included below each do one part of the work."""
+"""The Python classes of HashLife. The included .pxi files hold the implementation."""
 
 import weakref
 
@@ -32,14 +32,14 @@ include "walls.pxi"
 include "transfer.pxi"
 
 cdef enum:
-    LOWEST_ROOT = LEAF_LEVEL + 2
-    HIGHEST_ROOT = 280
+    MIN_ROOT_LEVEL = LEAF_LEVEL + 2
+    MAX_ROOT_LEVEL = 280
 
 
 cdef class Universe:
-    """The squares that are known under one rule, in at most `limit` bytes.
+    """The memoized squares of one rule, stored in at most `limit` bytes.
 
-    Its patterns share them, so together they are for one thread at a time.
+    All the patterns of a universe share its squares, so only one thread may use them at a time.
     """
 
     cdef Store store
@@ -49,7 +49,7 @@ cdef class Universe:
     def __init__(self, table, size_t limit):
         self.limit, self.patterns = limit, weakref.WeakSet()
         self.store.rule, self.store.kernel = compiled_rule(table), best_kernel()
-        self.store.universe, self.store.until_pause = <void *>self, WORK_BETWEEN_PAUSES
+        self.store.universe, self.store.until_safepoint = <void *>self, SAFEPOINT_INTERVAL
         self.store.nodes.record_bytes, self.store.nodes.key_words = sizeof(Node), NODE_KEY_WORDS
         self.store.leaves.record_bytes, self.store.leaves.key_words = sizeof(Leaf), LEAF_KEY_WORDS
         resize(&self.store.nodes, 2 * SPARE_NODES)
@@ -62,32 +62,39 @@ cdef class Universe:
         free(self.store.leaves.slots)
 
     def load(self, leaves, branches):
-        """A pattern from arrays, as `Pattern.export` gives them."""
-        self.begin(sum(map(len, branches)), len(leaves))
-        return self.pattern(import_levels(&self.store, leaves, branches), LEAF_LEVEL + len(branches))
+        """Create a pattern from arrays in the format that `Pattern.export` returns."""
+        self.begin_operation(sum(map(len, branches)), len(leaves))
+        root = import_levels(&self.store, leaves, branches)
+        return self.pattern(root, LEAF_LEVEL + len(branches))
 
-    cdef begin(self, size_t nodes=0, size_t leaves=0):
-        """Starts each piece of work. An earlier one that was given up has left the stack as it was."""
+    cdef begin_operation(self, size_t nodes=0, size_t leaves=0):
+        """Reserve records for an operation, and clear any stack that an aborted operation left."""
         self.store.depth = 0
-        make_room(&self.store, self.limit, self.patterns, SPARE_NODES + nodes, SPARE_LEAVES + leaves)
+        reserve(&self.store, self.limit, self.patterns, SPARE_NODES + nodes, SPARE_LEAVES + leaves)
 
-    cdef bint pause(self) noexcept:
-        """Lets Ctrl-C in, and makes room. An error is kept until the work has been given up."""
+    cdef bint handle_safepoint(self) noexcept:
+        """Run signal handlers and reserve memory. Return False if either raised an exception.
+
+        The exception is stored, and raised once the recursion has unwound.
+        """
         try:
             PyErr_CheckSignals()
-            make_room(&self.store, self.limit, self.patterns, SPARE_NODES, SPARE_LEAVES)
+            reserve(&self.store, self.limit, self.patterns, SPARE_NODES, SPARE_LEAVES)
         except BaseException as error:
             self.error = error
         return self.error is None
 
-    cdef raise_kept_error(self):
+    cdef raise_pending_error(self):
         error, self.error = self.error, None
         if error is not None:
             raise error
 
     cdef Pattern pattern(self, Id id, int level):
-        """None if the work was given up at a wall."""
-        self.raise_kept_error()
+        """Wrap an operation's result as a Pattern, or return None if a wall aborted the operation.
+
+        Raise the stored exception instead, if there is one.
+        """
+        self.raise_pending_error()
         if id == UNKNOWN:
             return None
         cdef Pattern pattern = Pattern.__new__(Pattern)
@@ -97,7 +104,7 @@ cdef class Universe:
 
 
 cdef class Pattern:
-    """A node that is centred on the origin. It never changes, and is kept for as long as it exists."""
+    """An immutable quadtree node centred on the origin, and a root for garbage collection."""
 
     cdef readonly Universe universe
     cdef readonly Id id
@@ -105,65 +112,78 @@ cdef class Pattern:
     cdef object __weakref__
 
     def later(self, uint64_t generations, bint has_walls, bint stop_at_walls=False):
-        """With `stop_at_walls`, None if one would keep a cell from birth in that time."""
+        """Return the pattern after `generations`.
+
+        With `stop_at_walls`, return None if a wall would prevent a birth in that time. With
+        `has_walls`, the result keeps this pattern's size, and otherwise its empty border is
+        cropped.
+        """
         cdef Store *store = &self.universe.store
         cdef int level = self.level + 2
         cdef Id id
-        self.universe.begin()
-        self._stop_at_walls(stop_at_walls)
-        # The result is the root's central half, and in this time the cells cannot spread beyond it.
+        self.universe.begin_operation()
+        self.set_stop_at_walls(stop_at_walls)
+        # The result is the root's central half, so pad until the cells cannot spread beyond that
+        # half.
         id = surrounded(store, surrounded(store, self.id))
         while generations > full_time(level - 1):
             id, level = surrounded(store, id), level + 1
-        if level > HIGHEST_ROOT:
+        if level > MAX_ROOT_LEVEL:
             raise MemoryError
         push_frame(store, 1)[0] = id
         with nogil:
             id = future(store, id, level, generations)
         if id == UNKNOWN:
             return self.universe.pattern(id, level)
-        # Cropping adds nodes too, so make room again, with the result kept.
+        # Cropping adds nodes too, so reserve memory again, with the result held as a root.
         result = self.universe.pattern(id, level - 1)
-        self.universe.begin()
+        self.universe.begin_operation()
         level = result.level
-        while level > (self.level if has_walls else LOWEST_ROOT):
+        while level > (self.level if has_walls else MIN_ROOT_LEVEL):
             if not has_walls and surrounded(store, centre(store, id)) != id:
                 break
             id, level = centre(store, id), level - 1
         return self.universe.pattern(id, level)
 
     def is_still(self):
-        """Only for a pattern with no walls, since those would spread into the space round it."""
+        """Return whether the next generation is the same.
+
+        The pattern must have no walls, because walls would extend into the padding around it.
+        """
         cdef Store *store = &self.universe.store
         cdef int still
-        self.universe.begin()
+        self.universe.begin_operation()
         with nogil:
             still = is_still(store, surrounded(store, surrounded(store, self.id)), self.level + 2)
-        self.universe.raise_kept_error()
+        self.universe.raise_pending_error()
         return bool(still)
 
-    cdef _stop_at_walls(self, bint wanted):
-        """A result that a wall has changed would hide the wall, so those must be forgotten."""
+    cdef set_stop_at_walls(self, bint wanted):
+        """Choose whether a birth on a wall aborts the work.
+
+        A memoized result that a wall has already changed would hide such a birth, so turning this
+        on clears the results if there is any such result.
+        """
         cdef Store *store = &self.universe.store
         cdef Id id
-        if wanted and store.knows_clipped_results:
+        if wanted and store.has_clipped_results:
             for id in range(1, store.nodes.used):
-                forget_results(node_at(store, id))
-            store.knows_clipped_results = False
+                clear_results(node_at(store, id))
+            store.has_clipped_results = False
         store.stops_at_walls = wanted
 
     def enlarged(self, int level):
-        """The same cells, in a node of at least this level."""
+        """Return the same cells in a node of at least this level."""
         cdef Id id = self.id
-        self.universe.begin()
+        self.universe.begin_operation()
         for _ in range(self.level, level):
             id = surrounded(&self.universe.store, id)
         return self.universe.pattern(id, max(level, self.level))
 
     def with_wall(self, int64_t position, bint is_row):
-        """`position` is counted from the centre."""
+        """Return the pattern with a wall on the row or column at `position` from the centre."""
         cdef int64_t offset = position + (<int64_t>1 << (self.level - 1))
-        self.universe.begin()
+        self.universe.begin_operation()
         id = with_wall(&self.universe.store, self.id, self.level, offset, is_row)
         return self.universe.pattern(id, self.level)
 
@@ -171,4 +191,5 @@ cdef class Pattern:
         return count_live(&self.universe.store, self.id, {})
 
     def export(self):
+        """Return the tree as arrays: the rows of each leaf, and the nodes of each level above."""
         return export_levels(&self.universe.store, self.id, self.level)

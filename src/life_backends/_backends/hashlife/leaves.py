@@ -1,4 +1,4 @@
-"""Between a Quadtree, with leaves of 8x8 cells, and hashlife's arrays, with leaves of 32x32."""
+"""Conversion between a `Quadtree`, with 8x8 leaves, and HashLife's arrays, with 32x32 leaves."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,7 +10,7 @@ from ..._core.quadtree import NE, NW, SE, SW, Integers, Quadtree, leaf_rows
 from ..._core.quadtree_builder import standard_form
 
 LargeLeaves = npt.NDArray[np.uint32]
-"""A word for each of a leaf's 32 rows."""
+"""An array of 32x32 leaves, with one word for each row of each leaf."""
 
 # A large leaf is 2x2 nodes of 2x2 small leaves of 8 bytes. This reorders the axes of that from
 # (leaf, half down, quarter down, row, half across, quarter across), as they lie in hashlife, to
@@ -19,13 +19,18 @@ TO_SMALL = (0, 1, 4, 2, 5, 3)
 
 
 def to_large_leaves(tree: Quadtree) -> tuple[LargeLeaves, Sequence[Integers]]:
+    """Merge a quadtree's lowest levels into 32x32 leaves, and return those and the levels above."""
     lower, upper, *branches = tree.branches
-    rows = _joined(_joined(leaf_rows(tree.leaves), lower), upper)
+    rows = _join_rows(_join_rows(leaf_rows(tree.leaves), lower), upper)
     return rows, [np.ascontiguousarray(nodes) for nodes in branches]
 
 
-def _joined(rows: npt.NDArray[Any], nodes: Integers) -> npt.NDArray[Any]:
-    """From the rows of each node of one level, a word to a row, to those of the level above."""
+def _join_rows(rows: npt.NDArray[Any], nodes: Integers) -> npt.NDArray[Any]:
+    """Build the rows of each node of one level from the rows of its four quarters.
+
+    `rows` has one word per row for each square of the level below. `nodes` has four indices into
+    `rows` for each node.
+    """
     side, wide = rows.shape[1], rows.astype(f"u{2 * rows.itemsize}")
     joined = wide.take(nodes[:, [NE, SE]], axis=0)
     joined <<= side
@@ -34,6 +39,7 @@ def _joined(rows: npt.NDArray[Any], nodes: Integers) -> npt.NDArray[Any]:
 
 
 def from_large_leaves(leaves: LargeLeaves, branches: Sequence[Integers]) -> Quadtree:
+    """Build a quadtree from 32x32 leaves and the levels of nodes above them."""
     large = leaves.view(np.uint8).reshape(-1, 2, 2, 8, 2, 2)
     words = np.ascontiguousarray(large.transpose(TO_SMALL)).view("<u8").reshape(-1)
     lower, upper = (np.arange(len(leaves) * count).reshape(-1, 4) for count in (16, 4))

@@ -1,44 +1,56 @@
-# Keeps the tables under their limit: they grow while they may, and then garbage is collected.
+# Memory management: the tables grow up to the memory limit, and then garbage is collected by mark
+# and sweep.
 #
-# Both happen only as `work_out` begins, when every square in use is on the stack or is a root. The
-# spare room that this leaves is enough for all that can be added before it next begins.
+# Both happen only at a safepoint, such as the start of `compute_future`, where every square in use
+# is a root or is on the store's stack. Each safepoint leaves enough free records for everything
+# that can be added before the next.
 
 cdef enum:
-    SPARE_NODES = 4096  # each call under way adds at most 14, and there are under 290 levels
+    SPARE_NODES = 4096  # each active call adds at most 14, and there are under 290 levels
     SPARE_LEAVES = 16
     MAX_RECORDS = 1 << 30
-    WORK_BETWEEN_PAUSES = 1 << 14  # a few milliseconds
+    SAFEPOINT_INTERVAL = 1 << 14  # calls, which take a few milliseconds in all
 
 
-cdef inline bint ready_for_work(Store *store) noexcept nogil:
-    store.until_pause -= 1
-    if store.until_pause and room_left(&store.nodes) >= SPARE_NODES and room_left(&store.leaves) >= SPARE_LEAVES:
+cdef inline bint safepoint(Store *store) noexcept nogil:
+    """Handle Ctrl-C and free memory, if either is due. Return False if the work must abort."""
+    store.until_safepoint -= 1
+    if (
+        store.until_safepoint
+        and free_records(&store.nodes) >= SPARE_NODES
+        and free_records(&store.leaves) >= SPARE_LEAVES
+    ):
         return True
-    store.until_pause = WORK_BETWEEN_PAUSES
+    store.until_safepoint = SAFEPOINT_INTERVAL
     with gil:
-        return (<Universe>store.universe).pause()
+        return (<Universe>store.universe).handle_safepoint()
 
 
-cdef int make_room(Store *store, size_t limit, roots, size_t nodes, size_t leaves) except -1:
-    """Room for this many more, or MemoryError."""
+cdef int reserve(Store *store, size_t limit, roots, size_t nodes, size_t leaves) except -1:
+    """Make room for this many more nodes and leaves within `limit` bytes, or raise MemoryError."""
     if grow(store, &store.nodes, nodes, limit) and grow(store, &store.leaves, leaves, limit):
         return 0
-    # What the patterns lead to is worth keeping, but not if the next collection would come at once.
-    collect(store, roots, keep_results=True)
-    if is_crowded(&store.nodes, nodes, 3) or is_crowded(&store.leaves, leaves, 3):
-        collect(store, roots, keep_results=False)
-    if is_crowded(&store.nodes, nodes, 16) or is_crowded(&store.leaves, leaves, 16):
+    # Keep the memoized results, unless so little is freed that another collection would soon
+    # follow.
+    collect_garbage(store, roots, keep_results=True)
+    if is_nearly_full(&store.nodes, nodes, 3) or is_nearly_full(&store.leaves, leaves, 3):
+        collect_garbage(store, roots, keep_results=False)
+    if is_nearly_full(&store.nodes, nodes, 16) or is_nearly_full(&store.leaves, leaves, 16):
         raise MemoryError
     return 0
 
 
-cdef bint is_crowded(const Table *table, size_t wanted, int parts) noexcept:
-    return room_left(table) < wanted + table.capacity // parts
+cdef bint is_nearly_full(const Table *table, size_t wanted, int parts) noexcept:
+    """Return whether adding `wanted` records would leave under 1/`parts` of the table free."""
+    return free_records(table) < wanted + table.capacity // parts
 
 
 cdef bint grow(Store *store, Table *table, size_t wanted, size_t limit) except -1:
-    """In small steps near the limit, so that neither table takes what the other will need."""
-    if room_left(table) >= wanted:
+    """Grow a table until `wanted` records are free. Return False if that would exceed `limit`.
+
+    Near the limit the steps are small, so that neither table takes memory that the other needs.
+    """
+    if free_records(table) >= wanted:
         return True
     cdef Table *other = &store.leaves if table == &store.nodes else &store.nodes
     cdef size_t taken = bytes_for(other, other.capacity), capacity = table.capacity + wanted
@@ -49,7 +61,11 @@ cdef bint grow(Store *store, Table *table, size_t wanted, size_t limit) except -
     return True
 
 
-cdef int collect(Store *store, roots, bint keep_results) except -1:
+cdef int collect_garbage(Store *store, roots, bint keep_results) except -1:
+    """Free every square that is unreachable from the `roots` patterns and the store's stack.
+
+    With `keep_results`, the memoized results of a reachable node count as reachable too.
+    """
     cdef uint8_t[::1] nodes = bytearray(store.nodes.used), leaves = bytearray(store.leaves.used)
     cdef Marks marks = Marks(&nodes[0], &leaves[0], keep_results)
     cdef size_t i
@@ -60,12 +76,13 @@ cdef int collect(Store *store, roots, bint keep_results) except -1:
             mark(store, &marks, store.stack[i])
         for i in range(1, store.nodes.used):
             if marks.nodes[i]:
-                forget_unmarked_results(node_at(store, i), &marks)
+                clear_unmarked_results(node_at(store, i), &marks)
         rebuild_index(&store.nodes, marks.nodes)
         rebuild_index(&store.leaves, marks.leaves)
     return 0
 
 
+# One byte for each record of each table, set if the record is reachable.
 cdef struct Marks:
     uint8_t *nodes
     uint8_t *leaves
@@ -77,7 +94,10 @@ cdef inline uint8_t *mark_of(const Marks *marks, Id id) noexcept nogil:
 
 
 cdef void mark(const Store *store, Marks *marks, Id id) noexcept nogil:
-    """A result is one level down, as a quarter is, so this goes no deeper than the tree."""
+    """Mark a square and every square that is reachable from it.
+
+    A result is one level down, like a quarter, so the recursion is no deeper than the tree.
+    """
     if id == 0 or id == UNKNOWN or mark_of(marks, id)[0]:
         return
     mark_of(marks, id)[0] = True
@@ -92,13 +112,14 @@ cdef void mark(const Store *store, Marks *marks, Id id) noexcept nogil:
         mark(store, marks, node.short_result)
 
 
-cdef inline void forget_unmarked_results(Node *node, const Marks *marks) noexcept nogil:
-    if is_lost(node.full_result, marks):
+cdef inline void clear_unmarked_results(Node *node, const Marks *marks) noexcept nogil:
+    """Drop a node's memoized results if they refer to squares that are about to be freed."""
+    if is_garbage(node.full_result, marks):
         node.full_result = UNKNOWN
-    if is_lost(node.short_result, marks):
+    if is_garbage(node.short_result, marks):
         node.short_result = UNKNOWN
         node.short_generations = 0
 
 
-cdef inline bint is_lost(Id id, const Marks *marks) noexcept nogil:
+cdef inline bint is_garbage(Id id, const Marks *marks) noexcept nogil:
     return id != 0 and id != UNKNOWN and not mark_of(marks, id)[0]

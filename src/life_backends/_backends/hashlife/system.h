@@ -1,4 +1,4 @@
-/* What Cython has no words for. */
+/* Compiler built-ins and system calls that the Cython code needs. */
 #include "pages.h"
 
 #define prefetch(address) __builtin_prefetch(address)

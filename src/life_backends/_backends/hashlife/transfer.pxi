@@ -1,27 +1,34 @@
-# Between the store and arrays: the leaves' rows, and for each level above, rows of four indices.
-# As in a Quadtree, the first of each level is empty.
+# Conversion between the store and NumPy arrays.
+#
+# One array holds the rows of each leaf. For each level above, an array holds each node's four
+# indices into the level below. As in a Quadtree, index 0 of each level is empty space.
 
 
 cdef Id import_levels(Store *store, const uint32_t[:, ::1] leaves, branches) except? 0:
-    """Returns the last node of the last level. There must be room for them all."""
+    """Add a tree to the store, and return its root, which is the last node of the last level.
+
+    The caller must have reserved room for every leaf and node.
+    """
     cdef Leaf leaf = leaf_at(store, 0)[0]
     cdef Id[::1] below, ids = np.empty(len(leaves), np.uint32)
     cdef const int64_t[:, ::1] nodes
     cdef Py_ssize_t i
     for i in range(len(leaves)):
         memcpy(leaf.rows, &leaves[i, 0], sizeof(leaf.rows))
-        ids[i] = leaf_with(store, &leaf)
+        ids[i] = intern_leaf(store, &leaf)
     for nodes in branches:
         below, ids = ids, np.empty(len(nodes), np.uint32)
         for i in range(len(nodes)):
             ids[i] = join(
-                store, below[nodes[i, NW]], below[nodes[i, NE]], below[nodes[i, SW]], below[nodes[i, SE]]
+                store,
+                below[nodes[i, NW]], below[nodes[i, NE]],
+                below[nodes[i, SW]], below[nodes[i, SE]]
             )
     return ids[len(ids) - 1]
 
 
 cdef export_levels(const Store *store, Id root, int level):
-    """The root is the last node of the last level."""
+    """Return a tree's leaves and levels of nodes. The root is the last node of the last level."""
     cdef Id[::1] ids = np.array([0, root], np.uint32)
     cdef Id[:, ::1] quarters, rows
     cdef Py_ssize_t i
@@ -38,8 +45,8 @@ cdef export_levels(const Store *store, Id root, int level):
     return np.asarray(rows), branches
 
 
-cdef count_live(const Store *store, Id id, dict counted):
-    """A Python integer, since it may be of any size."""
+cdef count_live(const Store *store, Id id, dict memo):
+    """Return a square's population as a Python integer, since it may exceed 64 bits."""
     cdef int i, in_leaf = 0
     if not id:
         return 0
@@ -47,10 +54,10 @@ cdef count_live(const Store *store, Id id, dict counted):
         for i in range(LEAF_SIDE):
             in_leaf += popcount(leaf_at(store, id).rows[i])
         return in_leaf
-    total = counted.get(id)
+    total = memo.get(id)
     if total is None:
         total = 0
         for i in range(4):
-            total += count_live(store, node_at(store, id).quarters[i], counted)
-        counted[id] = total
+            total += count_live(store, node_at(store, id).quarters[i], memo)
+        memo[id] = total
     return total

@@ -1,10 +1,14 @@
-# Dead edges: a wall is drawn through the whole root along the outside of each edge of the grid.
+# Dead edges. A wall is a row or column in which no cell is born. A grid with dead edges is a
+# pattern with a wall just outside each edge, drawn across the whole root.
 
 
 cdef Id with_wall(Store *store, Id id, int level, int64_t offset, bint is_row) noexcept nogil:
-    """The node with a wall along one of its rows or columns. `id` must be safe from collection."""
+    """Return a node with a wall added along the row or column at `offset`.
+
+    `id` must be safe from garbage collection.
+    """
     cdef Leaf leaf
-    if not ready_for_work(store):
+    if not safepoint(store):
         return UNKNOWN
     if level == LEAF_LEVEL:
         leaf = leaf_at(store, id)[0]
@@ -12,7 +16,7 @@ cdef Id with_wall(Store *store, Id id, int level, int64_t offset, bint is_row) n
             leaf.wall_rows |= 1u << offset
         else:
             leaf.wall_columns |= 1u << offset
-        return leaf_with(store, &leaf)
+        return intern_leaf(store, &leaf)
 
     cdef int64_t half = <int64_t>1 << (level - 1)
     cdef Id *quarters = push_frame(store, 4)

@@ -1,1 +1,1 @@
-"""Life across the ranks of an MPI job, each of which steps one slab of rows."""
+"""The `mpi` backend: each rank of an MPI job steps one slab (a horizontal band) of the grid."""

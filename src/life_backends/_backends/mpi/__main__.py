@@ -1,12 +1,13 @@
-"""A worker that is a whole MPI job: mpiexec starts this on every rank."""
+"""The entry point of a worker process that is a whole MPI job. mpiexec runs it on every rank."""
 
 import sys
 
 from ..._system.worker import serve
-from .launcher import Mismatched, join_job
+from .environment import LauncherMismatch
+from .launcher import join_job
 
 try:
     join_job()
-except Mismatched as error:
+except LauncherMismatch as error:
     sys.exit(str(error))
 serve()

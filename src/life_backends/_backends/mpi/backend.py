@@ -1,4 +1,4 @@
-"""A colony as rank 0 sees it: every request is passed on to the ranks that hold its slabs."""
+"""The `mpi` backend on rank 0, which forwards each operation to the ranks that hold the rows."""
 
 import copy
 import itertools
@@ -21,16 +21,18 @@ from . import slab
 from .job import current_job, join
 from .slab import Extent, Slab
 
-DEEPEST_HALO = 48  # rows traded, and generations between trades: four of the engine's passes
+# The most rows in a halo, and so the most generations between halo exchanges: four passes of the C
+# engine.
+MAX_HALO_ROWS = 48
 
-_numbers = itertools.count()
-_dropped: list[int] = []  # colonies whose slabs the ranks still hold
+_colony_ids = itertools.count()
+_released_ids: list[int] = []  # garbage-collected backends whose slabs the ranks still hold
 
 
 class MpiBackend(Backend, Capabilities):
-    """A colony whose slabs are on the ranks, where they are known by its number."""
+    """A grid divided into one slab of rows per rank. The ranks look up their slabs by an id."""
 
-    bytes_per_cell = 0  # each machine checks its own part
+    bytes_per_cell = 0  # each machine checks the memory for its own rows
     batch, families = cython.CythonBackend.batch, cython.CythonBackend.families
 
     def __init__(self, start: Grid, rule: Rule, boundary: Boundary, threads: int | None) -> None:
@@ -43,12 +45,12 @@ class MpiBackend(Backend, Capabilities):
     def load(self, start: Grid) -> None:
         _check_fits(size_of(self))
         self._extents = split_rows(self.height, join().size, self.boundary == "torus")
-        self._take_number()
-        soup = start if isinstance(start, Soup) else None  # each rank makes its own part
+        self._assign_id()
+        soup = start if isinstance(start, Soup) else None  # each rank generates its own rows
         game = Game(self.rule, self.boundary)
         join().ask(
             {
-                rank: (slab.create, (self._number, soup, self.width, extent, game, self.threads))
+                rank: (slab.create, (self._id, soup, self.width, extent, game, self.threads))
                 for rank, extent in enumerate(self._extents)
             }
         )
@@ -58,32 +60,37 @@ class MpiBackend(Backend, Capabilities):
                     if (rows := wrapped_rows(start, top, bottom)).any():
                         self._ask_one(rank, Slab.write_rows, top, rows)
 
-    def _take_number(self) -> None:
-        # A finaliser may run during a request, so it only notes the number. Free those slabs now.
-        numbers = []
+    def _assign_id(self) -> None:
+        """Give this instance a new id, and free the slabs of instances that no longer exist.
+
+        A finaliser may run in the middle of a request, so it only records the id to free here.
+        """
+        released = []
         with suppress(IndexError):  # each pop is atomic, so threads need no lock
             while True:
-                numbers.append(_dropped.pop())
-        self._number = next(_numbers)
-        if numbers:
-            join().ask(dict.fromkeys(range(join().size), (slab.forget, (numbers,))))
-        weakref.finalize(self, _dropped.append, self._number)
+                released.append(_released_ids.pop())
+        self._id = next(_colony_ids)
+        if released:
+            join().ask(dict.fromkeys(range(join().size), (slab.release, (released,))))
+        weakref.finalize(self, _released_ids.append, self._id)
 
     def _ask_all(self, function: Callable[..., Any], *arguments: object) -> list[Any]:
-        request = (function, (self._number, *arguments))
+        """Call `function(id, *arguments)` on each rank with a slab, and return the results."""
+        request = (function, (self._id, *arguments))
         return join().ask(dict.fromkeys(range(len(self._extents)), request))
 
     def _ask_one(self, rank: int, method: Callable[..., Any], *arguments: object) -> Any:
-        return join().ask({rank: (slab.call, (self._number, method, *arguments))})[0]
+        """Call a `Slab` method on one rank's slab, and return the result."""
+        return join().ask({rank: (slab.call, (self._id, method, *arguments))})[0]
 
     def advance(self, generations: int) -> None:
         halo = self._extents[0].halo
         while generations:
-            stretch = min(generations, halo or generations)
-            self._ask_all(slab.call, Slab.advance, stretch)
+            chunk = min(generations, halo or generations)
+            self._ask_all(slab.call, Slab.advance, chunk)
             if halo:
-                self._ask_all(slab.call, Slab.trade_halos)
-            generations -= stretch
+                self._ask_all(slab.call, Slab.exchange_halos)
+            generations -= chunk
 
     def rows(self, top: int, bottom: int) -> Packed:
         return np.concatenate(
@@ -95,16 +102,16 @@ class MpiBackend(Backend, Capabilities):
         )
 
     def copy(self) -> Self:
-        twin: Self = copy.copy(self)
-        twin._take_number()
-        twin._ask_all(slab.duplicate, self._number)
-        return twin
+        clone: Self = copy.copy(self)
+        clone._assign_id()
+        clone._ask_all(slab.duplicate, self._id)
+        return clone
 
     def population(self) -> int:
         return sum(self._ask_all(slab.call, Slab.population))
 
     def equals(self, other: Self) -> bool:
-        return all(self._ask_all(slab.compare, other._number))
+        return all(self._ask_all(slab.compare, other._id))
 
     def is_still(self) -> bool:
         return all(self._ask_all(slab.call, Slab.is_still))
@@ -114,7 +121,10 @@ class MpiBackend(Backend, Capabilities):
 
 
 def on_ranks(ranks: str | None = None) -> type[Backend]:
-    """It joins the job, and so returns on rank 0 only."""
+    """Join the MPI job, and return the backend class for `mpi` or `mpi:RANKS`.
+
+    Only rank 0 returns. The other ranks serve its requests and then exit.
+    """
     if ranks is not None and not ranks.isdecimal():
         raise LifeError(f"mpi:N takes a number of ranks, not {short_repr(ranks)}")
     job = join()
@@ -126,12 +136,13 @@ def on_ranks(ranks: str | None = None) -> type[Backend]:
 
 
 def _check_fits(size: Size) -> None:
+    """Raise `TooLarge` if any machine lacks the memory for its part of a grid."""
     extents = enumerate(split_rows(size.height, join().size, torus=True))
-    join().ask({rank: (_check_machine, (extent, size)) for rank, extent in extents})
+    join().ask({rank: (_check_machine_memory, (extent, size)) for rank, extent in extents})
 
 
-def _check_machine(extent: Extent, whole: Size) -> None:
-    """The ranks on one machine draw on the same memory."""
+def _check_machine_memory(extent: Extent, whole: Size) -> None:
+    """Raise `TooLarge` unless this machine can hold a slab like `extent` for each of its ranks."""
     height = min((extent.end - extent.first) * current_job().ranks_on_machine, whole.height)
     try:
         cython.check_fits(Size(whole.width, height))
@@ -140,7 +151,7 @@ def _check_machine(extent: Extent, whole: Size) -> None:
 
 
 def split_rows(height: int, ranks: int, torus: bool) -> list[Extent]:
-    """Ranks beyond the number of rows get none."""
+    """Divide a grid's rows evenly among the ranks. With more ranks than rows, the last get none."""
     count = min(ranks, height)
     if count == 1:
         return [Extent(0, height, 0, None, None)]
@@ -148,7 +159,7 @@ def split_rows(height: int, ranks: int, torus: bool) -> list[Extent]:
         Extent(
             top=height * rank // count,
             bottom=height * (rank + 1) // count,
-            halo=min(DEEPEST_HALO, height // count),
+            halo=min(MAX_HALO_ROWS, height // count),
             above=(rank - 1) % count if torus or rank > 0 else None,
             below=(rank + 1) % count if torus or rank < count - 1 else None,
         )

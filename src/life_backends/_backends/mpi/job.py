@@ -1,7 +1,8 @@
-"""The ranks of an MPI job. Rank 0 runs the user's program; the others do what it asks.
+"""Remote procedure calls among the ranks of an MPI job.
 
-So nothing above this backend knows about MPI: one process reads input, decides when to stop and
-prints. An error on any rank travels back as an answer, and cannot leave the others waiting.
+Rank 0 runs the user's program, and the other ranks serve its requests. No code above this backend
+therefore knows about MPI: one process reads input, decides when to stop, and prints. An error on
+any rank is sent back as an answer, so it cannot leave the other ranks waiting.
 """
 
 import atexit
@@ -22,22 +23,37 @@ from ..._system.errors import BackendError, LifeError, Unavailable, describe_err
 from ..._system.interrupts import STOP_SIGNALS, forward_signal
 from ..._system.resources import allowed_cpus, usable_cores
 from ..forks import Birthplace
-from .launcher import Mismatched, is_one_of_many
+from .environment import (
+    LauncherMismatch,
+    is_one_of_many,
+    is_unsupported_pmix_launch,
+    placement_warning,
+)
 
-REQUEST, ANSWER = 1, 2
-LONGEST_NAP = 0.005
-_yield_core = getattr(os, "sched_yield", lambda: time.sleep(0))  # Windows has only the second
+REQUEST_TAG, ANSWER_TAG = 1, 2
+MAX_POLL_SECONDS = 0.005
+_yield_core = getattr(os, "sched_yield", lambda: time.sleep(0))  # Windows has no sched_yield
 
-Request = tuple[Callable[..., Any], tuple[object, ...]]
+Request = tuple[Callable[..., Any], tuple[object, ...]]  # a function and its arguments
 Answer = tuple[Exception | None, Any]  # an error, or else a result
 
-_starting = threading.Lock()
+_startup_lock = threading.Lock()
 
-CURE = "use the mpiexec of the MPI that mpi4py loads, or the right srun --mpi"
+MISMATCH_ADVICE = "use the mpiexec of the MPI that mpi4py loads, or the right srun --mpi"
 
 
 class Job:
-    """All the ranks, as one of them sees them."""
+    """One rank's connection to the other ranks of an MPI job.
+
+    Attributes:
+        world: A private communicator that includes every rank.
+        rank: The rank of this process.
+        size: The number of ranks.
+        ranks_on_machine: The number of ranks that share this machine's memory.
+        threads: The threads that each rank can use without competing for cores.
+        warning: A message about allocated cores that are left idle, or an empty string.
+        library: The name and version of the MPI library.
+    """
 
     def __init__(self, mpi: Any) -> None:
         self.world = mpi.COMM_WORLD.Dup()
@@ -46,132 +62,154 @@ class Job:
         machine = self.world.Split_type(mpi.COMM_TYPE_SHARED)
         self.ranks_on_machine: int = machine.size
         cpus_by_rank = machine.allgather(allowed_cpus())
-        sharing_our_cores = [cpus for cpus in cpus_by_rank if cpus & allowed_cpus()]
+        ranks_sharing_cores = [cpus for cpus in cpus_by_rank if cpus & allowed_cpus()]
         self.warning = placement_warning(self.size, set().union(*cpus_by_rank))
         self.threads: int = min(
-            self.world.allgather(max(1, usable_cores() // len(sharing_our_cores)))
+            self.world.allgather(max(1, usable_cores() // len(ranks_sharing_cores)))
         )
-        self._owing: set[int] = set()  # the ranks that have been asked, and not yet heard
-        self._stop_signal: int | None = None  # one that a rank other than 0 has received
-        self._mpi, self._birthplace, self._lock = mpi, _birthplace(), threading.Lock()
-        self._turn = threading.Lock()  # MPI may take calls from only one thread at a time
-        self._takes_any_thread = mpi.Query_thread() >= mpi.THREAD_SERIALIZED
+        self._pending_ranks: set[int] = set()  # ranks that have not yet answered a request
+        self._stop_signal: int | None = None  # a signal that a rank other than 0 received
+        self._mpi, self._birthplace, self._request_lock = mpi, _birthplace(), threading.Lock()
+        self._mpi_call_lock = threading.Lock()  # MPI may allow only one thread's call at a time
+        self._allows_any_thread = mpi.Query_thread() >= mpi.THREAD_SERIALIZED
         self.library = f"{mpi.get_vendor()[0]} {'.'.join(map(str, mpi.get_vendor()[1]))}"
 
     def ask(self, requests: Mapping[int, Request]) -> list[Any]:
-        """Have each of these ranks call its function, all at once, and return the results."""
+        """Run one request on each given rank, in parallel, and return the results in order.
+
+        If any request raised an error, raise the first error after every rank has answered.
+        """
         self._birthplace.require()
-        if not (self._takes_any_thread or self._mpi.Is_thread_main()):
+        if not (self._allows_any_thread or self._mpi.Is_thread_main()):
             raise Unavailable("this MPI was started for one thread only; use mpi from that thread")
-        with self._lock:  # or one thread could take the answers to another's request
-            self._require_no_answer_owed()
+        # Without the lock, a thread could receive the answers to another thread's request.
+        with self._request_lock:
+            self._require_no_pending_answer()
             for rank, request in requests.items():
                 if rank:
                     self._send_request(rank, request)
-            own = _attempt(requests[0]) if 0 in requests else (None, None)
+            own = _execute(requests[0]) if 0 in requests else (None, None)
             answers = [self._receive_answer(rank) if rank else own for rank in requests]
-        self._heed_stop_signal()
-        return list(map(_result, answers))
+        self._forward_stop_signal()
+        return list(map(_unwrap, answers))
 
     @contextmanager
     def lend_ranks(self) -> Iterator[list[Callable[[Request], Any]]]:
-        """For each rank, a function that asks it alone. Each may have a thread of its own."""
-        self._birthplace.require()
-        if not self._takes_any_thread:
-            raise Unavailable("this MPI was started for one thread only, and that is too few")
-        with self._lock:
-            self._require_no_answer_owed()
-            yield [partial(self._ask_alone, rank) for rank in range(self.size)]
+        """Reserve the job, and yield for each rank a function that runs a request on that rank.
 
-    def _ask_alone(self, rank: int, request: Request) -> Any:
+        Each function may be called from a different thread.
+        """
+        self._birthplace.require()
+        if not self._allows_any_thread:
+            raise Unavailable("this MPI was started for one thread only, but several are needed")
+        with self._request_lock:
+            self._require_no_pending_answer()
+            yield [partial(self._ask_rank, rank) for rank in range(self.size)]
+
+    def _ask_rank(self, rank: int, request: Request) -> Any:
         if not rank:
-            return _result(_attempt(request))
+            return _unwrap(_execute(request))
         self._send_request(rank, request)
         answer = self._receive_answer(rank)
-        self._heed_stop_signal()
-        return _result(answer)
+        self._forward_stop_signal()
+        return _unwrap(answer)
 
-    def _note_stop_signal(self, number: int, frame: object) -> None:
+    def _record_stop_signal(self, number: int, frame: object) -> None:
         self._stop_signal = number
 
-    def _heed_stop_signal(self) -> None:
-        """Call this only when the answers are in, because the signal may raise an exception."""
+    def _forward_stop_signal(self) -> None:
+        """Deliver to this process any stop signal that another rank has reported.
+
+        Call this only after receiving every answer, because the handler may raise an exception.
+        """
         if self._stop_signal:
             forward_signal(self._stop_signal)
 
-    def _require_no_answer_owed(self) -> None:
-        """It would be taken for the answer to the next request."""
-        if self._owing:
-            raise Unavailable("a request to the other ranks was cut short; start the job again")
+    def _require_no_pending_answer(self) -> None:
+        """Raise `Unavailable` if an earlier request was interrupted before its answers arrived.
+
+        A late answer would be mistaken for the answer to the next request.
+        """
+        if self._pending_ranks:
+            raise Unavailable("a request to the other ranks was interrupted; start the job again")
 
     def _send_request(self, rank: int, request: Request) -> None:
-        self._owing.add(rank)
-        with self._turn:
-            self.world.send(request, rank, REQUEST)
+        self._pending_ranks.add(rank)
+        with self._mpi_call_lock:
+            self.world.send(request, rank, REQUEST_TAG)
 
     def _receive_answer(self, rank: int) -> Answer:
-        reply: tuple[Answer, int | None] = self._receive(rank, ANSWER)
+        reply: tuple[Answer, int | None] = self._receive(rank, ANSWER_TAG)
         answer, stop_signal = reply
         self._stop_signal = stop_signal or self._stop_signal
-        self._owing.remove(rank)
+        self._pending_ranks.remove(rank)
         return answer
 
     def serve(self) -> NoReturn:
-        """Only one thread serves. Any other of the user's that comes here waits for the end."""
+        """Answer rank 0's requests until rank 0 shuts the job down, and then exit the process.
+
+        Only one thread serves. Any other thread that calls this method blocks until the exit.
+        """
         if threading.current_thread() is threading.main_thread():
-            for number in STOP_SIGNALS:  # rank 0 hears of them with the next answer
+            for number in STOP_SIGNALS:  # rank 0 is told of a signal with the next answer
                 if signal.getsignal(number) != signal.SIG_IGN:
-                    signal.signal(number, self._note_stop_signal)
-        self._lock.acquire()
-        while request := self._receive(0, REQUEST):
-            answer = _attempt(request, f"rank {self.rank}: ")
-            self.world.send((answer, self._stop_signal), 0, ANSWER)
+                    signal.signal(number, self._record_stop_signal)
+        self._request_lock.acquire()
+        while request := self._receive(0, REQUEST_TAG):
+            answer = _execute(request, f"rank {self.rank}: ")
+            self.world.send((answer, self._stop_signal), 0, ANSWER_TAG)
         if threading.active_count() > 1:  # sys.exit would end this thread only
             self._mpi.Finalize()
-            # MPICH takes leave of its launcher in C's exit, which os._exit skips. The launcher
-            # would then take this rank for crashed, and kill rank 0 before it has ended.
+            # MPICH disconnects from its launcher in C's exit(), which os._exit skips. The launcher
+            # would then assume that this rank crashed, and kill rank 0 before it finishes.
             ctypes.PyDLL(None if os.name == "posix" else "ucrtbase").exit(0)
         sys.exit(0)
 
     def shut_down(self) -> None:
+        """Tell the other ranks to exit, or abort the job if a request is still unanswered."""
         if not self._birthplace.is_here:
             return
-        if self._owing:
-            self.world.Abort(130)  # a second Ctrl-C: the others would wait for ever
+        if self._pending_ranks:
+            self.world.Abort(130)  # after a second Ctrl-C; the others would wait for ever
         for rank in range(1, self.size):
-            self.world.send(None, rank, REQUEST)
+            self.world.send(None, rank, REQUEST_TAG)
 
     def _receive(self, source: int, tag: int) -> Any:
-        """MPI waits by spinning, which would take a core from a rank that has work."""
-        began = time.perf_counter()
+        """Poll for a message, sleeping for longer the longer the wait has lasted.
+
+        MPI's own blocking receive spins, which would take a core from a rank that has work.
+        """
+        started = time.perf_counter()
         while True:
-            with self._turn:
+            with self._mpi_call_lock:
                 if self.world.iprobe(source, tag):
                     return self.world.recv(source=source, tag=tag)
-            waited = time.perf_counter() - began
+            waited = time.perf_counter() - started
             if waited < 0.001:
                 _yield_core()
             else:
-                time.sleep(min(waited / 50, LONGEST_NAP))
+                time.sleep(min(waited / 50, MAX_POLL_SECONDS))
 
 
-def _result(answer: Answer) -> Any:
+def _unwrap(answer: Answer) -> Any:
+    """Return the result in an answer, or raise the error in the answer."""
     error, result = answer
     if error:
         raise error
     return result
 
 
-def _attempt(request: Request, place: str = "") -> Answer:
+def _execute(request: Request, prefix: str = "") -> Answer:
+    """Run a request, and return its result or its error. `prefix` starts an error's message."""
     function, arguments = request
     try:
         return None, function(*arguments)
     except LifeError as error:
-        return type(error)(f"{place}{error}"), None
+        return type(error)(f"{prefix}{error}"), None
     except MemoryError:
         return MemoryError(), None
     except Exception as error:
-        return BackendError(f"{place}raised {describe_error(error)}"), None
+        return BackendError(f"{prefix}raised {describe_error(error)}"), None
 
 
 @cache
@@ -180,13 +218,14 @@ def _birthplace() -> Birthplace:
 
 
 def current_job() -> Job:
-    _birthplace().require()  # first, because a forked child may have inherited the lock
-    with _starting:
-        return _only_job()
+    """Return this process's job, initialising MPI on the first call."""
+    _birthplace().require()  # before locking, since a forked child may inherit a held lock
+    with _startup_lock:
+        return _create_job()
 
 
 @cache
-def _only_job() -> Job:
+def _create_job() -> Job:
     job = Job(start_mpi())
     if not job.rank:
         atexit.register(job.shut_down)
@@ -194,7 +233,7 @@ def _only_job() -> Job:
 
 
 def join() -> Job:
-    """Returns on rank 0 only. The other ranks serve it until it ends, and then exit."""
+    """Return the job on rank 0. On every other rank, serve requests and then exit."""
     job = current_job()
     if job.rank:
         job.serve()
@@ -202,7 +241,7 @@ def join() -> Job:
 
 
 def start_mpi() -> Any:
-    """Returns mpi4py's module MPI."""
+    """Initialise MPI, check that it matches the launcher, and return the `mpi4py.MPI` module."""
     mpi4py.rc(initialize=False, finalize=True)
     try:
         from mpi4py import MPI
@@ -211,33 +250,14 @@ def start_mpi() -> Any:
             "mpi4py finds no MPI library; load your cluster's MPI, or pip install mpich"
         ) from error
     if not MPI.Is_initialized():
-        if _would_abort(MPI.Get_library_version()):
-            raise Mismatched(f"this launcher speaks PMIx, and the MPICH from pip does not; {CURE}")
+        if is_unsupported_pmix_launch(MPI.Get_library_version()):
+            raise LauncherMismatch(
+                f"this launcher uses PMIx, which the MPICH from pip lacks; {MISMATCH_ADVICE}"
+            )
         MPI.Init_thread()
     if MPI.COMM_WORLD.size == 1 and is_one_of_many():
-        raise Mismatched(
+        raise LauncherMismatch(
             f"several tasks were launched, but under {MPI.get_vendor()[0]} they cannot see each "
-            f"other; {CURE}"
+            f"other; {MISMATCH_ADVICE}"
         )
     return MPI
-
-
-def _would_abort(library: str) -> bool:
-    lacks_pmix = "pypi.org/p/mpich" in library and "pmix" not in library.lower()
-    return lacks_pmix and "PMIX_RANK" in os.environ and "PMI_RANK" not in os.environ
-
-
-def placement_warning(ranks: int, cpus_in_use: set[int]) -> str:
-    """What to say if the job leaves idle what it was given. The CPUs are this machine's."""
-    if ranks == 1 and int(os.environ.get("SLURM_NTASKS") or 1) > 1:
-        return (
-            "this Slurm job has several tasks, but only one plays; start life with srun or mpiexec"
-        )
-    if "OMPI_COMM_WORLD_SIZE" in os.environ and hasattr(os, "sched_getaffinity"):
-        offered = len(os.sched_getaffinity(os.getppid()))
-        if len(cpus_in_use) < offered:
-            return (
-                f"Open MPI has bound the ranks to {len(cpus_in_use)} of {offered} cores; "
-                "to use them all, give mpiexec --bind-to none"
-            )
-    return ""

@@ -1,7 +1,7 @@
-"""One rank's rows of a colony, with a halo of its neighbours' rows above and below.
+"""A slab: the rows of a grid that one rank owns, with a halo of its neighbours' rows.
 
-Errors spread inward from a halo's outer edge by a row a generation, so a halo of k rows lasts for
-k generations. It is refreshed after every advance, so between calls it is always right.
+Invalid cells spread inward from a halo's outer edge by one row per generation, so a halo of k rows
+lasts for k generations. Halos are exchanged after every advance, so they are valid between calls.
 """
 
 import copy
@@ -16,12 +16,15 @@ from ..._core.grid import Grid, Packed, PackedGrid, band_spans, count_live, row_
 from ..cython import CythonBackend
 from .job import current_job
 
-UPWARD, DOWNWARD = 3, 4
+UPWARD_TAG, DOWNWARD_TAG = 3, 4
 
 
 @dataclass(frozen=True)
 class Extent:
-    """Which rows a rank owns. `above` and `below` are its neighbours' ranks, if it has them."""
+    """The rows from `top` up to `bottom` that one rank owns, and the depth of their halo.
+
+    `above` and `below` are the neighbouring ranks, or None on a side with no neighbour.
+    """
 
     top: int
     bottom: int
@@ -31,15 +34,17 @@ class Extent:
 
     @property
     def first(self) -> int:
+        """The first row including the halo, which is negative at the top of a torus."""
         return self.top - (0 if self.above is None else self.halo)
 
     @property
     def end(self) -> int:
+        """The row just after the last row of the lower halo."""
         return self.bottom + (0 if self.below is None else self.halo)
 
 
-class _Slice(Grid):
-    """The rows of an extent, with its halo. Without a source, they are all dead."""
+class _ExtentGrid(Grid):
+    """The rows of `source` in an extent and its halo, or dead rows if `source` is None."""
 
     def __init__(self, source: Grid | None, width: int, extent: Extent) -> None:
         self.width, self.height = width, extent.end - extent.first
@@ -52,13 +57,13 @@ class _Slice(Grid):
 
 
 class Slab:
-    """One rank's part of a colony. Its methods take and give row numbers of the whole grid."""
+    """One rank's rows of a grid, in the C engine. Row numbers refer to the whole grid."""
 
     def __init__(
         self, source: Grid | None, width: int, extent: Extent, game: Game, threads: int
     ) -> None:
         self._width, self._extent, self._game, self._threads = width, extent, game, threads
-        self._colony = CythonBackend(_Slice(source, width, extent), *game, threads)
+        self._colony = CythonBackend(_ExtentGrid(source, width, extent), *game, threads)
 
     def rows(self, top: int, bottom: int) -> Packed:
         return self._colony.rows(top - self._extent.first, bottom - self._extent.first)
@@ -67,39 +72,58 @@ class Slab:
         self._colony.write_rows(top - self._extent.first, rows)
 
     def advance(self, generations: int) -> None:
+        """Advance by at most the halo's depth, and prepare the buffers for `exchange_halos`."""
         self._colony.advance(generations)
         extent = self._extent
         if extent.halo:
             self._upper_edge = self.rows(extent.top, extent.top + extent.halo)
             self._lower_edge = self.rows(extent.bottom - extent.halo, extent.bottom)
-            self._arrivals = np.empty((2, *self._upper_edge.shape), np.uint8)
+            self._received = np.empty((2, *self._upper_edge.shape), np.uint8)
 
-    def trade_halos(self) -> None:
-        """A request of its own, so that no rank waits for one whose `advance` has failed."""
+    def exchange_halos(self) -> None:
+        """Send this slab's edge rows to the neighbouring ranks, and receive new halos.
+
+        This is a separate request from `advance`, so that no rank waits for a neighbour whose
+        `advance` failed.
+        """
         world, extent = current_job().world, self._extent
         sides = [
-            (extent.above, self._upper_edge, UPWARD, DOWNWARD, self._arrivals[0], extent.first),
-            (extent.below, self._lower_edge, DOWNWARD, UPWARD, self._arrivals[1], extent.bottom),
+            (
+                extent.above,
+                self._upper_edge,
+                UPWARD_TAG,
+                DOWNWARD_TAG,
+                self._received[0],
+                extent.first,
+            ),
+            (
+                extent.below,
+                self._lower_edge,
+                DOWNWARD_TAG,
+                UPWARD_TAG,
+                self._received[1],
+                extent.bottom,
+            ),
         ]
         sides = [side for side in sides if side[0] is not None]
         transfers = []
-        for rank, edge, outward, inward, arrival, _ in sides:
-            transfers += [world.Irecv(arrival, rank, inward), world.Isend(edge, rank, outward)]
+        for rank, edge, outward, inward, received, _ in sides:
+            transfers += [world.Irecv(received, rank, inward), world.Isend(edge, rank, outward)]
         for transfer in transfers:
             transfer.Wait()
-        for *_, arrival, top in sides:
-            self.write_rows(top, arrival)
+        for *_, received, top in sides:
+            self.write_rows(top, received)
 
     def copy(self) -> Self:
-        twin: Self = copy.copy(self)
-        twin._colony = self._colony.copy()
-        return twin
+        clone: Self = copy.copy(self)
+        clone._colony = self._colony.copy()
+        return clone
 
     def population(self) -> int:
         extent = self._extent
         halos = [(extent.first, extent.top), (extent.bottom, extent.end)]
-        borrowed = sum(count_live(self.rows(top, bottom)) for top, bottom in halos if top < bottom)
-        return self._colony.population() - borrowed
+        in_halos = sum(count_live(self.rows(top, bottom)) for top, bottom in halos if top < bottom)
+        return self._colony.population() - in_halos
 
     def equals(self, other: Self) -> bool:
         return self._colony.equals(other._colony)
@@ -108,7 +132,10 @@ class Slab:
         return self._colony.fingerprint()
 
     def is_still(self) -> bool:
-        """Steps thin slices, so that it needs no second slab and stops at the first change."""
+        """Return whether the slab's own rows are the same in the next generation.
+
+        Thin bands are stepped in turn, which needs no second slab and stops at the first change.
+        """
         extent = self._extent
         if not extent.halo:
             return self._colony.is_still()
@@ -122,26 +149,28 @@ class Slab:
         return True
 
 
-# Rank 0 refers to the slabs on every rank by number, through the functions below.
+# This rank's slabs, by id. Rank 0 sends the functions below as requests.
 _slabs: dict[int, Slab] = {}
 
 
-def create(number: int, *arguments: Any) -> None:
-    _slabs[number] = Slab(*arguments)
+def create(slab_id: int, *arguments: Any) -> None:
+    _slabs[slab_id] = Slab(*arguments)
 
 
-def duplicate(number: int, original: int) -> None:
-    _slabs[number] = _slabs[original].copy()
+def duplicate(slab_id: int, original_id: int) -> None:
+    _slabs[slab_id] = _slabs[original_id].copy()
 
 
-def compare(number: int, other: int) -> bool:
-    return _slabs[number].equals(_slabs[other])
+def compare(slab_id: int, other_id: int) -> bool:
+    return _slabs[slab_id].equals(_slabs[other_id])
 
 
-def call(number: int, method: Callable[..., Any], *arguments: object) -> Any:
-    return method(_slabs[number], *arguments)
+def call(slab_id: int, method: Callable[..., Any], *arguments: object) -> Any:
+    """Call a `Slab` method on the slab with this id, and return the result."""
+    return method(_slabs[slab_id], *arguments)
 
 
-def forget(numbers: list[int]) -> None:
-    for number in numbers:
-        _slabs.pop(number, None)
+def release(slab_ids: list[int]) -> None:
+    """Free the slabs with these ids, ignoring ids for which this rank has no slab."""
+    for slab_id in slab_ids:
+        _slabs.pop(slab_id, None)

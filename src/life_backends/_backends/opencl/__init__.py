@@ -1,4 +1,8 @@
-"""Life on any OpenCL device. The grid stays there; only totals come back until it is read."""
+"""The `opencl` backend, which runs on any OpenCL device.
+
+The grid stays in the device's memory. Only totals, such as the population, are transferred until
+the cells are read.
+"""
 
 import copy
 import math
@@ -19,37 +23,38 @@ from ..._system.errors import TooLarge, Unavailable, short_repr
 from ..._system.resources import format_bytes
 from ..forks import Birthplace
 
-BUFFERS = 4  # two to play in, and two for a copy
+BUFFERS = 4  # the current and next generations, and the same again for a copy
 
 _birthplace = Birthplace("OpenCL")
 
 
 class Tiling(NamedTuple):
-    """How much of the grid one work item plays, and for how long."""
+    """The division of a grid among OpenCL work items, each of which steps one tile."""
 
-    depth: int  # generations per launch; the window's sides allow up to 16
-    rows: int
-    lanes: int
-    group: int  # fixed, since some drivers compile again for each new size
-    summing_items: int
-    summing_run: int  # words in a row; a GPU reads fastest when neighbouring items read neighbours
+    depth: int  # generations per launch; the halo at the sides allows up to 16
+    rows: int  # the height of a tile
+    lanes: int  # the width of a tile, in 32-bit words
+    group: int  # the work-group size; fixed, since some drivers recompile for each new size
+    reduction_items: int  # the most work items that compute totals
+    # consecutive words per item; a GPU is fastest when adjacent items read adjacent words
+    reduction_run: int
 
 
-# On a CPU, a work item's window should fit the cache. On a GPU it must fit the registers.
-ON_CPU = Tiling(depth=16, rows=256, lanes=4, group=4, summing_items=256, summing_run=4096)
-ON_GPU = Tiling(depth=8, rows=16, lanes=1, group=32, summing_items=1 << 15, summing_run=1)
+# A tile and its halo should fit the cache on a CPU, and must fit the registers on a GPU.
+ON_CPU = Tiling(depth=16, rows=256, lanes=4, group=4, reduction_items=256, reduction_run=4096)
+ON_GPU = Tiling(depth=8, rows=16, lanes=1, group=32, reduction_items=1 << 15, reduction_run=1)
 
 
 class Totals(NamedTuple):
-    """What the device adds up over a grid, so that the grid need not be read."""
+    """Sums over a grid that the device computes, so that the cells need not be transferred."""
 
     live: int
     hash: int
-    different: int
+    different: int  # the number of words that differ from another grid
 
 
 class Kernels:
-    """The program for one device and game."""
+    """The kernels of life.cl, compiled for one device, rule and boundary."""
 
     def __init__(self, device: Any, rule: Rule, boundary: Boundary) -> None:
         self.queue = _queue(device)
@@ -71,9 +76,10 @@ class Kernels:
         limit = cl.kernel_work_group_info.WORK_GROUP_SIZE
         limits = [kernel.get_work_group_info(limit, device) for kernel in self._kernels.values()]
         self._group = math.gcd(tiling.group, *limits)
-        self._lock = Lock()  # a kernel holds its arguments, so two threads cannot launch it at once
+        self._lock = Lock()  # a kernel stores its arguments, so launches must not overlap
 
     def launch(self, name: str, across: int, down: int, *arguments: object) -> None:
+        """Enqueue the named kernel on at least `across` by `down` work items."""
         _birthplace.require()
         size = (-(-across // self._group) * self._group, down)
         with self._lock:
@@ -81,10 +87,10 @@ class Kernels:
 
 
 class OpenclBackend(Backend, Capabilities):
-    """A colony in two buffers on a device, a bit to a cell."""
+    """A grid at one bit per cell, double-buffered on an OpenCL device."""
 
     device: Any
-    bytes_per_cell = 0  # they are the device's, so `load` checks
+    bytes_per_cell = 0  # the cells are in the device's memory, which `load` checks
     batch = 16
 
     @classmethod
@@ -99,7 +105,7 @@ class OpenclBackend(Backend, Capabilities):
     def load(self, start: Grid) -> None:
         _birthplace.require()
         self._stride = (self.width + 31) // 32 * 4
-        self._require_room()
+        self._require_device_memory()
         self._kernels = _kernels(self.device, self.rule, self.boundary)
         self._allocate()
         for top, band in start.bands():
@@ -107,13 +113,15 @@ class OpenclBackend(Backend, Capabilities):
             padded[:, : band.shape[1]] = band
             cl.enqueue_copy(self._queue, self._now, padded, dst_offset=top * self._stride)
 
-    def _require_room(self) -> None:
+    def _require_device_memory(self) -> None:
+        """Raise `TooLarge` if the device cannot hold the grid and a copy of the grid."""
         grid, device = self._stride * self.height, self.device
         room = min(device.max_mem_alloc_size, device.global_mem_size // BUFFERS)
         if grid > room:
             raise TooLarge(
-                f"a {size_of(self)} grid takes {format_bytes(grid)} and {self.describe()} has room for "
-                f"{format_bytes(room)}; choose a smaller size, or another device or backend"
+                f"a {size_of(self)} grid takes {format_bytes(grid)} and {self.describe()} "
+                f"has room for {format_bytes(room)}; "
+                "choose a smaller size, or another device or backend"
             )
         if device.type & cl.device_type.CPU:
             require_memory_for_grid(BUFFERS * grid, self)
@@ -127,24 +135,26 @@ class OpenclBackend(Backend, Capabilities):
     def advance(self, generations: int) -> None:
         depth = self._kernels.tiling.depth
         for done in range(0, generations, depth):
-            self._play(min(depth, generations - done))
+            self._launch_advance(min(depth, generations - done))
             self._now, self._next = self._next, self._now
         self._queue.finish()
 
-    def _play(self, generations: int) -> None:
+    def _launch_advance(self, generations: int) -> None:
+        """Enqueue up to `tiling.depth` generations, from the current buffer into the next."""
         numbers = map(np.int32, (self.width, self.height, generations))
         tiling = self._kernels.tiling
         across, down = -(-self._stride // (4 * tiling.lanes)), -(-self.height // tiling.rows)
-        self._kernels.launch("play", across, down, self._now, self._next, *numbers)
+        self._kernels.launch("advance", across, down, self._now, self._next, *numbers)
 
     def _totals(self, other: Any) -> Totals:
+        """Compute the current grid's totals, counting its differences from the buffer `other`."""
         tiling, count = self._kernels.tiling, self._stride // 4 * self.height
-        # No more items than there is work for, in whole groups.
-        groups = -(-count // (tiling.summing_run * tiling.group))
-        items = min(tiling.summing_items, groups * tiling.group)
+        # Use only as many whole work-groups as there is work for.
+        groups = -(-count // (tiling.reduction_run * tiling.group))
+        items = min(tiling.reduction_items, groups * tiling.group)
         sums = np.empty((items, 3), np.uint64)
-        buffer, numbers = self._buffer(sums.nbytes), map(np.uint64, (count, tiling.summing_run))
-        self._kernels.launch("add_up", items, 1, self._now, other, *numbers, buffer)
+        buffer, numbers = self._buffer(sums.nbytes), map(np.uint64, (count, tiling.reduction_run))
+        self._kernels.launch("reduce_totals", items, 1, self._now, other, *numbers, buffer)
         cl.enqueue_copy(self._queue, sums, buffer)
         return Totals(*sums.sum(axis=0).tolist())
 
@@ -154,10 +164,10 @@ class OpenclBackend(Backend, Capabilities):
         return np.ascontiguousarray(padded[:, : row_bytes(self.width)])
 
     def copy(self) -> Self:
-        twin: Self = copy.copy(self)
-        twin._allocate()
-        cl.enqueue_copy(self._queue, twin._now, self._now)
-        return twin
+        duplicate: Self = copy.copy(self)
+        duplicate._allocate()
+        cl.enqueue_copy(self._queue, duplicate._now, self._now)
+        return duplicate
 
     def population(self) -> int:
         return self._totals(self._now).live
@@ -169,17 +179,21 @@ class OpenclBackend(Backend, Capabilities):
         return not self._totals(other._now).different
 
     def is_still(self) -> bool:
-        self._play(1)
+        self._launch_advance(1)
         return not self._totals(self._next).different
 
 
-def on_device(wanted: str = "") -> type[Backend]:
-    return subclass_with(OpenclBackend, device=_device(wanted))
+def on_device(selector: str = "") -> type[Backend]:
+    """Return the backend class for the device that `opencl:SELECTOR` names."""
+    return subclass_with(OpenclBackend, device=_find_device(selector))
 
 
 @cache
-def _device(wanted: str) -> Any:
-    """The device with this number or with this in its name. GPUs come first."""
+def _find_device(selector: str) -> Any:
+    """Return the device with this index, or the first with this text in its name or platform.
+
+    GPUs are listed first, so an empty selector chooses a GPU if there is one.
+    """
     devices = []
     with suppress(cl.Error):  # there is no platform at all
         for platform in cl.get_platforms():
@@ -191,19 +205,23 @@ def _device(wanted: str) -> Any:
         )
     devices.sort(key=lambda device: not device.type & cl.device_type.GPU)
     by_number = {str(number): device for number, device in enumerate(devices)}
-    if wanted in by_number:
-        return by_number[wanted]
+    if selector in by_number:
+        return by_number[selector]
     for device in devices:
-        if len(wanted) != 1 and wanted.lower() in f"{device.name} {device.platform.name}".lower():
+        if (
+            len(selector) != 1
+            and selector.lower() in f"{device.name} {device.platform.name}".lower()
+        ):
             return device
     choices = ", ".join(
         f"opencl:{key} ({device.name.strip()})" for key, device in by_number.items()
     )
-    raise Unavailable(f"no OpenCL device matches {short_repr(wanted)}; choose {choices}")
+    raise Unavailable(f"no OpenCL device matches {short_repr(selector)}; choose {choices}")
 
 
 @cache
 def _queue(device: Any) -> Any:
+    """Return the one command queue that all grids on a device share."""
     return cl.CommandQueue(cl.Context([device]))
 
 

@@ -1,20 +1,27 @@
-/* Life on packed rows of 32-bit words; column x is bit x % 32 of word x / 32.
- * BIRTH, SURVIVAL (bit n for n neighbours), TORUS, DEPTH, ROWS, LANES and VECTOR (that many ulongs)
- * are defined when it is built.
+/* The OpenCL kernels. A grid is rows of 32-bit words, and column x is bit x % 32 of word x / 32.
  *
- * A work item owns ROWS rows of LANES columns of words. It reads each word with 16 cells on either
- * side, and DEPTH rows above and below. It can then play DEPTH generations in private memory, with
- * no barriers and no local memory. Every loop over the window has a constant length: unrolled, its
- * indices are constants, and a GPU can keep it in registers. */
+ * The host defines these macros when it builds the program:
+ *   BIRTH, SURVIVAL  the rule, with bit n set for n neighbours
+ *   TORUS            1 for a torus, 0 for dead edges
+ *   DEPTH            the most generations in one launch
+ *   ROWS, LANES      the height of a tile in rows, and its width in words
+ *   VECTOR           the type that holds LANES ulongs
+ *
+ * A work item steps one tile. It reads the tile into a private window, with a halo of 16 cells
+ * on either side of each word and DEPTH rows above and below. It can then advance DEPTH
+ * generations with no barriers and no local memory. Every loop over the window has a constant
+ * length, so after unrolling the indices are constants, and a GPU can keep the window in
+ * registers. */
 
 #define WINDOW (ROWS + 2 * DEPTH)
 
 #if LANES == 1
-#define OVER_THE_WINDOW _Pragma("unroll")
-#else /* on a processor, the window is for the cache */
-#define OVER_THE_WINDOW
+#define UNROLL_ON_GPU _Pragma("unroll")
+#else /* on a CPU the window lives in the cache, not in registers */
+#define UNROLL_ON_GPU
 #endif
 
+/* One row of a window, as a vector or as separate words. */
 typedef union {
     VECTOR all;
     ulong lane[LANES];
@@ -22,7 +29,7 @@ typedef union {
 
 static inline int wrap(int i, int size) { return (i % size + size) % size; }
 
-/* Columns 32 * word - 16 onwards; those outside the grid are zero. */
+/* Read the 64 columns that start at column 32 * word - 16. Columns outside the grid are zero. */
 static inline ulong read_inside(global const uint *row, int word, int words) {
     ulong bits = (ulong)row[word] << 16;
     if (word > 0) bits |= row[word - 1] >> 16;
@@ -30,7 +37,7 @@ static inline ulong read_inside(global const uint *row, int word, int words) {
     return bits;
 }
 
-/* The same columns on a torus, in pieces that end wherever a word or the grid does. */
+/* Read 64 columns of a torus, in pieces that end wherever a word or the grid ends. */
 static inline ulong read_wrapped(global const uint *row, int first_column, int width) {
     ulong bits = 0;
     for (int filled = 0, x = first_column; filled < 64;) {
@@ -42,12 +49,15 @@ static inline ulong read_wrapped(global const uint *row, int first_column, int w
     return bits;
 }
 
+/* Read one row of a tile with its halo, starting at word `first`. `at_side` says that the halo
+ * crosses the left or the right edge of the grid. */
 static inline VECTOR read_lanes(global const uint *row, int first, int width, bool at_side) {
     int words = (width + 31) / 32;
     Lanes read = {0};
     if (!at_side) {
         for (int j = 0; j < LANES; j++)
-            read.lane[j] = row[first + j - 1] >> 16 | (ulong)row[first + j] << 16 | (ulong)row[first + j + 1] << 48;
+            read.lane[j] = row[first + j - 1] >> 16 | (ulong)row[first + j] << 16 |
+                (ulong)row[first + j + 1] << 48;
     } else {
         for (int j = 0; j < LANES; j++)
             if (first + j < words)
@@ -57,26 +67,31 @@ static inline VECTOR read_lanes(global const uint *row, int first, int width, bo
     return read.all;
 }
 
-/* The compiler folds the constant rule into this tree of choices, leaving only the gates it needs. */
+/* The rule is a tree of bitwise selects on the bits of the 3x3 total. The compiler folds the
+ * constant rule into the tree, leaving only the gates that the rule needs. */
 #define ALL(bit) ((bit) & 1 ? ~0UL : 0UL)
-#define CHOOSE(zero, one, by) ((zero) ^ (((zero) ^ (one)) & (by)))
-#define FATE(total) CHOOSE(ALL(BIRTH >> (total)), ALL(SURVIVAL << 1 >> (total)), cell)
-#define FATES_2(total) CHOOSE(FATE(total), FATE(total + 1), ones)
-#define FATES_4(total) CHOOSE(FATES_2(total), FATES_2(total + 2), twos)
-/* Totals of 8 and 9 look like 0 and 1 to the lower bits, which is right for most rules. */
+#define SELECT(zero, one, by) ((zero) ^ (((zero) ^ (one)) & (by)))
+#define NEXT_STATE(total) SELECT(ALL(BIRTH >> (total)), ALL(SURVIVAL << 1 >> (total)), cell)
+#define NEXT_OF_2(total) SELECT(NEXT_STATE(total), NEXT_STATE(total + 1), ones)
+#define NEXT_OF_4(total) SELECT(NEXT_OF_2(total), NEXT_OF_2(total + 2), twos)
+/* In the lower three bits, totals of 8 and 9 look like 0 and 1. For most rules that gives the
+ * right result, and the fourth bit can be ignored. */
 #define EIGHT_IS_LIKE_ZERO (!((BIRTH ^ BIRTH >> 8) & 3) && !((SURVIVAL << 1 ^ SURVIVAL >> 7) & 3))
 #define MAJORITY(a, b, c) (((a) & (b)) | (((a) ^ (b)) & (c)))
 
+/* Return the next generation of the row `cell`, by adding up each 3x3 square with full adders. */
 static inline VECTOR next_row(VECTOR above, VECTOR cell, VECTOR below) {
     VECTOR low = above ^ cell ^ below, high = MAJORITY(above, cell, below);
     VECTOR ones = low << 1 ^ low ^ low >> 1, carry = MAJORITY(low << 1, low, low >> 1);
     VECTOR pairs = high << 1 ^ high ^ high >> 1, quads = MAJORITY(high << 1, high, high >> 1);
     VECTOR twos = carry ^ pairs, fours = quads ^ (carry & pairs), eights = quads & carry & pairs;
-    VECTOR below_eight = CHOOSE(FATES_4(0), FATES_4(4), fours);
-    return EIGHT_IS_LIKE_ZERO ? below_eight : CHOOSE(below_eight, FATES_2(8), eights);
+    VECTOR below_eight = SELECT(NEXT_OF_4(0), NEXT_OF_4(4), fours);
+    return EIGHT_IS_LIKE_ZERO ? below_eight : SELECT(below_eight, NEXT_OF_2(8), eights);
 }
 
-kernel void play(global const uint *now, global uint *next, int width, int height, int generations) {
+/* Advance one tile by up to DEPTH generations, from `now` to `next`. */
+kernel void advance(global const uint *now, global uint *next, int width, int height,
+                    int generations) {
     int words = (width + 31) / 32, first = get_global_id(0) * LANES, top = get_global_id(1) * ROWS;
     int lanes = min(LANES, words - first);
     if (lanes <= 0) return;
@@ -88,35 +103,40 @@ kernel void play(global const uint *now, global uint *next, int width, int heigh
     }
 
     /* Rows past a dead edge stay zero. */
-    int start = TORUS ? 0 : max(0, DEPTH - top), end = TORUS ? WINDOW : min(WINDOW, height - top + DEPTH);
+    int start = TORUS ? 0 : max(0, DEPTH - top);
+    int end = TORUS ? WINDOW : min(WINDOW, height - top + DEPTH);
     int y = wrap(top - DEPTH, height);
-    OVER_THE_WINDOW for (int i = 0; i < WINDOW; i++) {
+    UNROLL_ON_GPU for (int i = 0; i < WINDOW; i++) {
         global const uint *row = now + (size_t)y * words;
         window[i].all = start <= i && i < end ? read_lanes(row, first, width, at_side) : 0;
         y = y + 1 < height ? y + 1 : 0;
     }
 
-    /* Errors creep in from the window's rim by a cell a generation, and never reach the middle. */
+    /* Invalid cells spread inward from the window's border by one cell per generation, and never
+     * reach the tile. */
     for (int generation = 0; generation < generations; generation++) {
-        VECTOR above = window[0].all, level = window[1].all;
-        OVER_THE_WINDOW for (int i = 1; i < WINDOW - 1; i++) {
-            VECTOR below = window[i + 1].all, result = next_row(above, level, below);
-            window[i].all = TORUS ? result : result & inside.all & (start <= i && i < end ? ~0UL : 0);
-            above = level;
-            level = below;
+        VECTOR above = window[0].all, middle = window[1].all;
+        UNROLL_ON_GPU for (int i = 1; i < WINDOW - 1; i++) {
+            VECTOR below = window[i + 1].all, result = next_row(above, middle, below);
+            window[i].all =
+                TORUS ? result : result & inside.all & (start <= i && i < end ? ~0UL : 0);
+            above = middle;
+            middle = below;
         }
     }
 
-    OVER_THE_WINDOW for (int i = 0; i < ROWS; i++)
+    UNROLL_ON_GPU for (int i = 0; i < ROWS; i++)
         for (int j = 0; j < LANES; j++)
             if (top + i < height && j < lanes)
-                next[(size_t)(top + i) * words + first + j] = (window[DEPTH + i].lane[j] & inside.lane[j]) >> 16;
+                next[(size_t)(top + i) * words + first + j] =
+                    (window[DEPTH + i].lane[j] & inside.lane[j]) >> 16;
 }
 
-/* Each work item sums a share of the words: live cells, a hash, and differences from `other`.
- * It reads `run` words in a row, and then skips those of all the other items. */
-kernel void add_up(global const uint *cells, global const uint *other, ulong count, ulong run,
-                   global ulong *sums) {
+/* Write three partial sums for each work item: the live cells, a hash, and the words that differ
+ * from `other`. An item reads `run` consecutive words, and then skips the runs of all other
+ * items. */
+kernel void reduce_totals(global const uint *cells, global const uint *other, ulong count,
+                          ulong run, global ulong *sums) {
     ulong live = 0, hash = 0, different = 0, item = get_global_id(0);
     for (ulong first = item * run; first < count; first += get_global_size(0) * run)
         for (ulong i = first; i < min(count, first + run); i++) {

@@ -1,89 +1,115 @@
-/* The space in which one soup is played. Only what has lately changed is awake.
+/* The field: the bounded space in which the census runs one soup (a random starting pattern).
+ * Only the blocks near a recent change are active, and the rest are skipped.
  *
- * It is cut into vertical strips, of which a row is one word. A block is four such rows, and a tile
- * is 64 blocks of one strip. The lowest and highest RIM bits of a word are zero in memory. A pass
- * fills them from the strips beside it, and can then play RIM generations. */
+ * The field is divided into vertical strips, whose rows are one word each. A block is four rows
+ * of a strip, and a tile is 64 consecutive blocks. The lowest and highest HALO bits of a word
+ * are zero in memory. A pass fills them from the neighbouring strips, and can then advance HALO
+ * generations. */
 #ifndef LIFE_FIELD_H
 #define LIFE_FIELD_H
 
-#include "pass.h"
+#include "kernel.h"
 
 enum {
-    RIM = WORDS, /* 4, so that the periods 1, 2 and 4 can sleep */
-    OWN_COLUMNS = 64 - 2 * RIM,
+    /* The halo's width, the rows in a block, and the generations in a usual pass. It is 4, so
+     * that oscillators of period 1, 2 and 4 look unchanged after a pass and are skipped. */
+    HALO = ROW_WORDS,
+    INTERIOR_COLUMNS = 64 - 2 * HALO,
     TILE_BLOCKS = 64,
     STRIPS = 47,
-    STRIP_TILES = 11, /* odd, so that a soup begins in the middle of one */
+    STRIP_TILES = 11, /* odd, so that a soup starts in the middle of a tile */
     TILES = STRIPS * STRIP_TILES,
     STRIP_BLOCKS = STRIP_TILES * TILE_BLOCKS,
-    FIELD_WIDTH = STRIPS * OWN_COLUMNS,
-    FIELD_HEIGHT = STRIP_BLOCKS * RIM,
-    MAX_PLAYED = 4096, /* blocks in a pass */
+    FIELD_WIDTH = STRIPS * INTERIOR_COLUMNS,
+    FIELD_HEIGHT = STRIP_BLOCKS * HALO,
+    MAX_PASS_BLOCKS = 4096, /* the most blocks that one pass can step */
 };
 
+/* The cells of a field, indexed by strip and row, or by block. */
 typedef union {
     uint64_t rows[STRIPS][FIELD_HEIGHT];
     Row blocks[TILES * TILE_BLOCKS];
 } Cells;
 
-/* `right` and `bottom` lie just outside it. */
+/* A rectangle of cells. `right` and `bottom` are exclusive. */
 typedef struct {
     int left, top, right, bottom;
 } Box;
 
-/* Some of the blocks: a bit for each, and a list of the tiles that have any. */
+/* A set of blocks: a bit for each block, and a list of the tiles that have any bit set. */
 typedef struct {
     uint64_t bits[TILES];
     int count, tiles[TILES + 1];
 } BlockSet;
 
-/* Blocks of one tile that follow each other. */
+/* Consecutive blocks of one tile. */
 typedef struct {
     int first, length;
-    int place; /* of the first one in the column */
+    int offset; /* the index of the first block in Field.column */
 } Run;
 
 typedef struct {
     Cells cells;
-    BlockSet awake, used;
-    bool is_outgrown, is_crowded; /* with either, it can be played no further */
+    BlockSet active, used; /* the blocks to step next, and all that were ever active */
+    /* The soup came near the field's edge, or has too many active blocks. Either ends the run. */
+    bool is_too_large, is_too_active;
     const Kernel *kernel;
     Rule rule;
-    /* The last pass. In the column, each run has one more block above it and one below. */
+    /* The blocks of the last pass. In `column`, each run has a halo block above and below. */
     int run_count;
-    Run runs[MAX_PLAYED];
+    Run runs[MAX_PASS_BLOCKS];
     Column column;
 } Field;
 
-static const uint64_t OWN_BITS_OF_A_ROW = ~UINT64_C(0) << 2 * RIM >> RIM;
+static const uint64_t INTERIOR_MASK = ~UINT64_C(0) << 2 * HALO >> HALO;
 
 static inline int lowest_bit(uint64_t bits) { return __builtin_ctzll(bits); }
 static inline int bit_length(uint64_t bits) { return 64 - __builtin_clzll(bits); }
-static inline bool is_nowhere(Box box) { return box.left >= box.right; }
-static inline Box grown(Box box, int by) { return (Box){box.left - by, box.top - by, box.right + by, box.bottom + by}; }
+static inline bool is_empty_box(Box box) { return box.left >= box.right; }
 
-/* The lowest of these bits of a block, from its first row to its last. */
-static inline Box spot_in(int block, uint64_t columns) {
-    int x = block / STRIP_BLOCKS * OWN_COLUMNS + lowest_bit(columns) - RIM, y = block % STRIP_BLOCKS * RIM;
-    return (Box){x, y, x + 1, y + RIM};
+static inline Box grown(Box box, int by) {
+    return (Box){box.left - by, box.top - by, box.right + by, box.bottom + by};
 }
 
-#define EACH_BLOCK(block, set) \
+/* Return the box, one cell wide and one block high, of the leftmost of a block's `columns`. */
+static inline Box box_of_first_column(int block, uint64_t columns) {
+    int x = block / STRIP_BLOCKS * INTERIOR_COLUMNS + lowest_bit(columns) - HALO;
+    int y = block % STRIP_BLOCKS * HALO;
+    return (Box){x, y, x + 1, y + HALO};
+}
+
+/* Loop over the index of each block in a BlockSet. */
+#define FOR_EACH_BLOCK(block, set) \
     for (int index = 0; index < (set).count; index++) \
         for (uint64_t bits = (set).bits[(set).tiles[index]], block; \
-             bits && (block = (uint64_t)((set).tiles[index] * TILE_BLOCKS + lowest_bit(bits)), true); bits &= bits - 1)
+             bits && \
+             (block = (uint64_t)((set).tiles[index] * TILE_BLOCKS + lowest_bit(bits)), true); \
+             bits &= bits - 1)
 
-#define EACH_RUN(run, field) \
+/* Loop over the runs of the last pass. */
+#define FOR_EACH_RUN(run, field) \
     for (const Run *run = (field)->runs; run < (field)->runs + (field)->run_count; run++)
 
-static inline uint64_t columns_of(const Row *block) { return block->word[0] | block->word[1] | block->word[2] | block->word[3]; }
+/* Return the mask of the columns in which a block has a live cell. */
+static inline uint64_t columns_of(const Row *block) {
+    return block->word[0] | block->word[1] | block->word[2] | block->word[3];
+}
 
-/* field.c: playing. A pass may have other generations than the last only after wake_all(). */
+/* Empty the field for the next soup. */
 void clear_field(Field *field);
-void wake_box(Field *field, Box box);
-void wake_all(Field *field);
-void play_pass(Field *field, int generations);
-/* Adds to `marks` what the awake blocks would become under this rule. */
-void mark_next(Field *field, const Rule *rule, Cells *marks);
+
+/* Activate the blocks in and around a box whose cells were changed directly. */
+void activate_box(Field *field, Box box);
+
+/* Activate the blocks around every live cell. */
+void activate_all(Field *field);
+
+/* Advance the active blocks by up to HALO generations. Call activate_all() first if
+ * `generations` differs from that of the previous pass. */
+void run_pass(Field *field, int generations);
+
+/* Step the active blocks once under `rule`, and OR the result into `output`. The field's cells
+ * do not change. */
+void accumulate_next(Field *field, const Rule *rule, Cells *output);
 
 #endif

@@ -1,33 +1,44 @@
-/* A spaceship that is alone is lifted off the field, and flies by arithmetic. It lands again if
- * anything comes near. No ship is lifted that could meet another, so those in the air never do. */
+/* Removal of escaping spaceships, which would otherwise keep a soup from ever repeating.
+ *
+ * An isolated ship is erased from the field, and its position is then computed from its
+ * velocity. It is restored if any live cell comes near. A ship is not removed if it could meet
+ * another removed ship, so removed ships never collide. */
 #ifndef LIFE_SHIPS_H
 #define LIFE_SHIPS_H
 
 #include "patch.h"
 
-enum { MAX_SHIPS = 256, WATCH = 16 }; /* generations between looks at what is near each ship */
+enum {
+    MAX_SHIPS = 256,
+    RESTORE_INTERVAL = 16, /* generations between calls to restore_ships() */
+};
 
-/* A box that moves evenly, across and down. The sides are those of generation 0. */
+/* A box that moves at a constant velocity. Index 0 is x and index 1 is y. `low` and `high` are
+ * its sides at generation 0. */
 typedef struct {
     double low[2], high[2], velocity[2];
-} Course;
+} Trajectory;
 
 typedef struct {
-    Course course; /* it holds every phase */
-    Patch patch;   /* as it was lifted */
-    int lifted_at, period, dx, dy;
+    Trajectory trajectory; /* encloses every phase of the ship */
+    Patch patch;           /* the cells at generation `removed_at` */
+    int removed_at, period, dx, dy;
 } Ship;
 
+/* The ships that are currently removed from the field. */
 typedef struct {
     int count;
     Ship ships[MAX_SHIPS];
-} Fleet;
+} ShipList;
 
-/* Lifts those that moved in the last pass. */
-void lift_ships(Fleet *fleet, Field *field, int now);
-/* Lands those that the field's cells could reach before the next look. */
-void land_ships(Fleet *fleet, Field *field, int now);
-/* Whether no ship will ever touch what stays in this box. */
-bool all_leave(const Fleet *fleet, Box box, int now);
+/* Remove the isolated ships among the cells that changed in the last pass. Here and below, `now`
+ * is the current generation. */
+void remove_ships(ShipList *removed, Field *field, int now);
+
+/* Restore every ship that the field's cells could reach within RESTORE_INTERVAL generations. */
+void restore_ships(ShipList *removed, Field *field, int now);
+
+/* Whether every removed ship will stay clear of a stationary box for ever. */
+bool all_ships_avoid_box(const ShipList *removed, Box box, int now);
 
 #endif

@@ -1,11 +1,12 @@
-/* The rule as logic gates. Each bit of a `vec` is another cell, so every gate works on all of them.
- * Included by step.h, once for each instruction set. */
+/* The rule as logic gates. Each bit of a `vec` is another cell, so every gate works on all of
+ * them. Part of the kernel template (template.h). */
 
 /* A number from 0 to 3. */
 typedef struct {
     vec ones, twos;
 } Sum;
 
+/* A full adder: count the set bits among three inputs, in every bit position at once. */
 INLINE Sum add(vec a, vec b, vec c) {
 #ifdef TERNARY
     return (Sum){TERNARY(a, b, c, 0x96), TERNARY(a, b, c, 0xE8)};
@@ -15,10 +16,12 @@ INLINE Sum add(vec a, vec b, vec c) {
 #endif
 }
 
-/* Both rules below take the sums of the three columns of a cell's 3x3 square. `left` and
- * `right` are the columns of a pair of cells, so gates on those alone serve both. */
+/* conway() and life_like() take the sums of the three columns of a cell's 3x3 square. `left` and
+ * `right` are the columns of a pair of adjacent cells, and `outer` is the third column. Gates
+ * that use only `left` and `right` therefore serve both cells of the pair. */
 
-/* B3/S23: the square holds three, or it holds four and the cell is live. */
+/* Apply B3/S23: a cell lives if its 3x3 square holds three live cells, or holds four and the
+ * cell is one of them. */
 INLINE vec conway(Sum outer, Sum left, Sum right, vec cell) {
 #ifdef TERNARY
     Sum low = add(outer.ones, left.ones, right.ones), high = add(outer.twos, left.twos, right.twos);
@@ -45,8 +48,9 @@ INLINE vec conway(Sum outer, Sum left, Sum right, vec cell) {
 }
 
 #ifdef TERNARY
-/* B3/S23 from the columns on either side, and the cell's own three as they are. It has a gate fewer
- * than the above, but a longer chain of them. binary-banter found it with a SAT solver. */
+/* Apply B3/S23, given the sums of the columns on either side and the three cells of the middle
+ * column. This circuit has one gate fewer than conway(), but a longer chain of gates.
+ * binary-banter found it with a SAT solver. */
 INLINE vec conway_in_six(Sum left, Sum right, vec above, vec cell, vec below) {
     Sum low = add(left.ones, above, below);
     vec a = TERNARY(right.ones, low.ones, cell, 0x3E), b = TERNARY(a, cell, low.twos, 0x5B);
@@ -54,30 +58,36 @@ INLINE vec conway_in_six(Sum left, Sum right, vec above, vec cell, vec below) {
 }
 #endif
 
-/* Any rule that only counts is an XOR of nine terms, one for each set of the total's bits up to 8, ANDed with one of:
- * never, if the cell is dead, if it is live, always. Fetching that from a table of four costs
- * no gates, so the rule can be data and still be fast. */
+/* Any Life-like rule (a rule that only counts neighbours) is an XOR of nine terms. Term n is the
+ * AND of the bits of the 3x3 total that are set in n, and of a coefficient: never, if the cell
+ * is dead, if it is live, or always. Fetching a coefficient from a table of four costs no gates,
+ * so the rule can be data and still be fast. */
 enum { NEVER, IF_DEAD, IF_LIVE, ALWAYS };
 
+/* The coefficients of a Life-like rule. `term[n]` points to the row of `table` that term n uses. */
 typedef struct {
-    vec table[4][WORDS]; /* a column for each word of the row that is being played */
+    vec table[4][ROW_WORDS]; /* a column for each word being stepped */
     const vec *term[TERMS];
 } Terms;
 
+/* Fill the constant rows of the table, and point each term at its row. */
 INLINE void prepare_terms(Terms *terms, const Rule *rule) {
-    for (int i = 0; i < WORDS; i++) {
+    for (int i = 0; i < ROW_WORDS; i++) {
         terms->table[NEVER][i] = (vec){0};
         terms->table[ALWAYS][i] = ~(vec){0};
     }
     for (int i = 0; i < TERMS; i++) terms->term[i] = terms->table[rule->terms[i]];
 }
 
-INLINE void note_cells(Terms *terms, int column, vec cells) {
+/* Fill the table entries that depend on the cells about to be stepped. */
+INLINE void set_term_cells(Terms *terms, int column, vec cells) {
     terms->table[IF_DEAD][column] = ~cells;
     terms->table[IF_LIVE][column] = cells;
 }
 
-INLINE vec any_counts(Sum outer, Sum left, Sum right, const vec *const term[TERMS], int column, bool has_eights) {
+/* Apply a Life-like rule. The ninth term is evaluated only with `has_eights`. */
+INLINE vec life_like(Sum outer, Sum left, Sum right, const vec *const term[TERMS], int column,
+                     bool has_eights) {
     Sum low = add(outer.ones, left.ones, right.ones), high = add(outer.twos, left.twos, right.twos);
     vec one = low.ones, two = low.twos ^ high.ones, carry = low.twos & high.ones;
     vec four = carry ^ high.twos, eight = carry & high.twos;
@@ -88,9 +98,10 @@ INLINE vec any_counts(Sum outer, Sum left, Sum right, const vec *const term[TERM
     return has_eights ? next ^ (eight & term[8][column]) : next;
 }
 
-/* Either of the two. `terms` is NULL for B3/S23, which is known when this is inlined. */
-INLINE vec under_rule(Terms *terms, int column, Sum outer, Sum left, Sum right, vec cell) {
+/* Apply B3/S23 if `terms` is NULL, and otherwise the Life-like rule in `terms`. Inlining removes
+ * the test. */
+INLINE vec apply_rule(Terms *terms, int column, Sum outer, Sum left, Sum right, vec cell) {
     if (!terms) return conway(outer, left, right, cell);
-    note_cells(terms, column, cell);
-    return any_counts(outer, left, right, terms->term, column, true);
+    set_term_cells(terms, column, cell);
+    return life_like(outer, left, right, terms->term, column, true);
 }

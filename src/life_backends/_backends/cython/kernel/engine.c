@@ -1,3 +1,4 @@
+/* The engine's main loop, which plans each pass over the grid and runs it on the thread pool. */
 #include "engine.h"
 
 #include <stdlib.h>
@@ -14,42 +15,47 @@ const Kernel *const KERNELS[] = {
     &PORTABLE_KERNEL, NULL,
 };
 
-/* A thread costs some waiting in each pass, and its start in each call. These are the least work
- * that repays each, counted in generations of one block, which take about 25 ns. */
-enum { WORK_PER_PASS = 2500, WORK_PER_CALL = 6000, JOBS_PER_THREAD = 4 };
-/* After this many generations whole, a pass in tiles shows whether the grid has gone to sleep. */
-enum { LONGEST_STINT = 64 * DEPTH };
+/* Each thread costs some synchronisation in every pass, and its creation in every call. The
+ * minimums are the work per thread that repays each cost. The unit is one generation of one
+ * block, which takes about 25 ns. */
+enum { MIN_WORK_PER_PASS = 2500, MIN_WORK_PER_CALL = 6000, JOBS_PER_THREAD = 4 };
+/* After this many generations in bands, one tiled pass checks whether the grid has become
+ * inactive. */
+enum { MAX_BAND_GENERATIONS = 64 * HALO_DEPTH };
 
-/* For when nothing is known of the last pass: only empty space can be trusted to stay as it is. */
-static void wake_all_that_may_change(const Pass *pass, Blocks *awake) {
+/* Activate every block that could change, for when the last pass gives no information. Only
+ * empty space is known to stay the same, and under a B0 rule not even that. */
+static void activate_conservatively(const Pass *pass, BlockMask *active) {
     const Shape *shape = &pass->shape;
-    if (pass->rule.births_from_nothing) wake_around(shape, awake, 0, shape->width, 0, shape->height);
-    else wake_around_all(shape, awake, pass->occupied);
+    if (pass->rule.has_b0) activate_around(shape, active, 0, shape->width, 0, shape->height);
+    else activate_around_all(shape, active, pass->occupied);
 }
 
 static int threads_worth_using(const Pass *pass, int64_t generations_left, int threads) {
     int64_t blocks = pass->plan.blocks;
-    int64_t worth = smaller(blocks * pass->generations / WORK_PER_PASS,
-                            blocks * smaller(generations_left, WORK_PER_CALL) / WORK_PER_CALL);
-    return (int)larger(1, smaller(worth, smaller(threads, MAX_THREADS)));
+    int64_t worth = min64(blocks * pass->generations / MIN_WORK_PER_PASS,
+                            blocks *
+                                min64(generations_left, MIN_WORK_PER_CALL) / MIN_WORK_PER_CALL);
+    return (int)max64(1, min64(worth, min64(threads, MAX_THREADS)));
 }
 
 /* Whether a tile has a live cell within DEPTH cells of an edge of the grid. */
 static bool is_near_edge(const Shape *shape, const Row *board, Tile tile) {
     const Row *rows = board + row_index(shape, tile.strip, 0);
     int64_t top = tile.top, bottom = top + tile.rows;
-    if (any_live(rows, top, smaller(bottom, DEPTH))) return true;
-    if (any_live(rows, larger(top, shape->height - DEPTH), bottom)) return true;
+    if (any_live(rows, top, min64(bottom, HALO_DEPTH))) return true;
+    if (any_live(rows, max64(top, shape->height - HALO_DEPTH), bottom)) return true;
     if (!strip_at_edge(shape, tile.strip)) return false;
-    int64_t origin = (int64_t)tile.strip * STRIP_COLUMNS - DEPTH;
-    int64_t first_far = larger(0, DEPTH - origin);
-    int64_t end_far = smaller(shape->width - DEPTH - origin, WINDOW_COLUMNS);
+    int64_t origin = (int64_t)tile.strip * STRIP_COLUMNS - HALO_DEPTH;
+    int64_t first_far = max64(0, HALO_DEPTH - origin);
+    int64_t end_far = min64(shape->width - HALO_DEPTH - origin, WINDOW_COLUMNS);
     Row columns = merge_rows(rows, top, bottom);
-    for (int i = 0; i < WORDS; i++) columns.word[i] &= ~column_bits(i, first_far, end_far);
+    for (int i = 0; i < ROW_WORDS; i++) columns.word[i] &= ~column_bits(i, first_far, end_far);
     return any_live(&columns, 0, 1);
 }
 
-/* Only the tiles of the last pass have changed, so only they can have come near. */
+/* Whether a live cell came near an edge in the last pass. Only that pass's tiles can have
+ * changed. */
 static bool came_near_edge(const Pass *pass) {
     for (int64_t i = 0; i < pass->plan.count; i++)
         if (is_near_edge(&pass->shape, pass->now, pass->plan.tiles[i])) return true;
@@ -61,26 +67,30 @@ int64_t engine_advance(Engine *engine, int64_t wanted, int threads, bool stop_ne
     Pass *pass = &engine->pass;
     int lanes = engine->kernel->lanes;
     Pool pool;
-    if (!pool_start(&pool, engine->kernel->play, pass, scratch_bytes(engine->kernel))) return NO_MEMORY;
+    if (!pool_start(&pool, engine->kernel->step_batch, pass, scratch_bytes(engine->kernel)))
+        return NO_MEMORY;
     while (generations > 0) {
-        if (!stop_near_edge && is_quicker_whole(engine, generations))
-            generations -= advance_whole(engine, smaller(generations, LONGEST_STINT), NULL);
+        if (!stop_near_edge && is_faster_in_bands(engine, generations))
+            generations -= engine_advance_in_bands(engine, min64(generations, MAX_BAND_GENERATIONS),
+                                                   NULL);
         if (!generations) break;
-        pass->generations = (int)smaller(generations, DEPTH);
-        /* A sleeping block repeats after the last pass's length, so also after a multiple of it. */
-        if (!engine->last_pass || pass->generations % engine->last_pass)
-            wake_all_that_may_change(pass, pass->awake);
-        engine->last_pass = pass->generations;
-        plan_tiles(&pass->plan, &pass->shape, pass->awake);
-        if (!pass->plan.count) { /* all asleep, for as many passes like this one as remain */
+        pass->generations = (int)min64(generations, HALO_DEPTH);
+        /* An inactive block repeats after the length of the last pass, and so after any multiple
+         * of that length. A pass of another length cannot skip it. */
+        if (!engine->last_pass_length || pass->generations % engine->last_pass_length)
+            activate_conservatively(pass, pass->active);
+        engine->last_pass_length = pass->generations;
+        plan_tiles(&pass->plan, &pass->shape, pass->active);
+        if (!pass->plan.count) { /* nothing is active, so skip all passes of this length */
             generations %= pass->generations;
             continue;
         }
         int in_use = threads_worth_using(pass, generations, threads);
-        cut_tiles(&pass->plan, &pass->shape, in_use > 1 ? lanes * in_use * JOBS_PER_THREAD : lanes, lanes * in_use);
+        split_tiles(&pass->plan, &pass->shape,
+                    in_use > 1 ? lanes * in_use * JOBS_PER_THREAD : lanes, lanes * in_use);
         if (pass->shape.torus) wrap_rows(&pass->shape, pass->now);
         pool_run(&pool, divide_up(pass->plan.count, lanes), in_use);
-        /* A sleeping block is the same on both boards, so swapping them carries it along. */
+        /* An inactive block is the same on both boards, so it needs no copying. */
         Row *finished = pass->next;
         pass->next = pass->now;
         pass->now = finished;
@@ -97,23 +107,24 @@ int engine_is_still(Engine *engine) {
     Pass pass = engine->pass;
     pass.generations = 1;
     pass.dry_run = true;
-    wake_all_that_may_change(&pass, engine->dry_run_awake);
-    plan_tiles(&pass.plan, &pass.shape, engine->dry_run_awake);
+    activate_conservatively(&pass, engine->dry_run_active);
+    plan_tiles(&pass.plan, &pass.shape, engine->dry_run_active);
     if (pass.shape.torus) wrap_rows(&pass.shape, pass.now);
     for (int64_t job = 0; job * engine->kernel->lanes < pass.plan.count && !pass.changed; job++)
-        engine->kernel->play(&pass, scratch, job);
+        engine->kernel->step_batch(&pass, scratch, job);
     free(scratch);
     return !pass.changed;
 }
 
-bool engine_step_bytes(const Kernel *kernel, const Shape *shape, const Rule *rule, const uint8_t *cells,
-                       uint8_t *result, int64_t generations) {
+bool engine_step_bytes(const Kernel *kernel, const Shape *shape, const Rule *rule,
+                       const uint8_t *cells, uint8_t *result, int64_t generations) {
     uint8_t *empty_row = calloc((size_t)shape->width, 1);
     uint8_t *spare = malloc(generations > 1 ? (size_t)(shape->width * shape->height) : 1);
     bool is_done = empty_row && spare;
     for (; is_done && generations > 0; generations--) {
-        uint8_t *next = generations % 2 ? result : spare; /* so that the last goes into `result` */
-        is_done = kernel->play_bytes(shape, rule, cells, empty_row, next);
+        /* Alternate between the buffers so that the last generation lands in `result`. */
+        uint8_t *next = generations % 2 ? result : spare;
+        is_done = kernel->step_byte_grid(shape, rule, cells, empty_row, next);
         cells = next;
     }
     free(spare);

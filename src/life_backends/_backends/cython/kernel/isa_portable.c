@@ -1,10 +1,11 @@
-/* Plain 64-bit words: any processor. */
+/* The kernel for any processor. A vector is a single 64-bit word, so there is nothing to
+ * transpose. */
 #define LANES 1
 #define TARGET
-#include "lanes.h"
+#include "vectors.h"
 
-INLINE void to_words(const Line *from, Line *to) { *to = *from; }
-#define to_tiles to_words
+INLINE void transpose_to_words(const Line *from, Line *to) { *to = *from; }
+#define transpose_to_tiles transpose_to_words
 
 #include "template.h"
 

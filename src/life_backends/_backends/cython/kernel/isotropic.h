@@ -1,32 +1,43 @@
-/* Any isotropic rule, as data. Included by step.h, once for each instruction set.
+/* Evaluation of any isotropic rule, with the rule as data. Part of the kernel template
+ * (template.h).
  *
- * Such a rule does not change if a cell's neighbours are flipped or transposed. So each cell's are,
- * until the four beside it have one of six shapes. For each shape the rule is then a function of the
- * four corners and the cell. As in adder.h, that is an XOR of terms which are fetched from a table. */
+ * An isotropic rule gives the same result if a cell's neighbourhood is flipped or transposed.
+ * Each neighbourhood is therefore normalised by flips and transposes, until its four side
+ * neighbours form one of six shapes. For each shape, the rule is a function of the four corners
+ * and the cell. As in adder.h, that function is an XOR of terms whose coefficients come from a
+ * table. */
 
+/* Swap the bits of `a` and `b` that are set in `mask`. */
 INLINE void swap_where(vec mask, vec *a, vec *b) {
     vec difference = (*a ^ *b) & mask;
     *a ^= difference;
     *b ^= difference;
 }
 
-/* Bit 2 * corner + cell of an index says whether that function is 1 there. */
+/* Fill `table` with all 16 Boolean functions of two inputs. An index is a truth table: its bit 2
+ * * corner + cell is the function's value for those inputs. */
 INLINE void all_functions(vec cell, vec corner, vec table[16]) {
     vec where[4] = {~(corner | cell), cell & ~corner, corner & ~cell, corner & cell};
     table[0] = (vec){0};
-    _Pragma("GCC unroll 16") for (int i = 1; i < 16; i++) table[i] = table[i & (i - 1)] | where[__builtin_ctz(i)];
+    _Pragma("GCC unroll 16") for (int i = 1; i < 16; i++)
+        table[i] = table[i & (i - 1)] | where[__builtin_ctz(i)];
 }
 
-/* Two cells at once, which halves the work of finding the terms. */
-enum { TOGETHER = 2, STRIDE = MAX_WHOLE_WORDS + 2 };
+/* Stepping two rows at once halves the work of looking up the terms. */
+enum { ROWS_AT_ONCE = 2, STRIDE = MAX_LINE_WORDS + 2 };
+
+/* A normalised neighbourhood. The cell and its north-west corner are in the all_functions()
+ * table. */
 typedef struct {
     vec ne, sw, se;
-    vec sides[SHAPES]; /* whether it has at least those of each shape */
-} Normal;
+    vec sides[SIDE_SHAPES]; /* whether the side neighbours include each shape */
+} Neighbours;
 
-/* Each row is the left neighbour, the cell or the one in line with it, and the right neighbour. */
-INLINE Normal normalised(const vec *above, const vec *own, const vec *below, vec table[16]) {
-    vec nw = above[0], n = above[1], ne = above[2], w = own[0], e = own[2], sw = below[0], s = below[1], se = below[2];
+/* Normalise a neighbourhood, and fill `table` with the functions of its cell and north-west
+ * corner. `above`, `own` and `below` each point to three words: left, centre and right. */
+INLINE Neighbours normalise(const vec *above, const vec *own, const vec *below, vec table[16]) {
+    vec nw = above[0], n = above[1], ne = above[2], w = own[0], e = own[2], sw = below[0];
+    vec s = below[1], se = below[2];
     swap_where(s & ~n, &nw, &sw), swap_where(s & ~n, &ne, &se);
     swap_where(e & ~w, &nw, &ne), swap_where(e & ~w, &sw, &se);
     vec one_down = n | s, two_down = n & s, one_across = w | e, two_across = w & e;
@@ -34,54 +45,64 @@ INLINE Normal normalised(const vec *above, const vec *own, const vec *below, vec
     all_functions(own[1], nw, table);
     vec north = one_down | one_across, west = one_down & one_across;
     vec south = two_down | two_across, east = two_down & two_across;
-    return (Normal){ne, sw, se, {~(vec){0}, north, west, south, west & south, east}};
+    return (Neighbours){ne, sw, se, {~(vec){0}, north, west, south, west & south, east}};
 }
 
-/* The second of the two cells is a row below the first. */
-INLINE void next_two(const Rule *rule, const vec *top_left, vec result[TOGETHER]) {
-    vec tables[TOGETHER][16], next[TOGETHER];
-    Normal cells[TOGETHER];
-    UNROLLED for (int i = 0; i < TOGETHER; i++) {
-        cells[i] = normalised(top_left + i * STRIDE, top_left + (i + 1) * STRIDE, top_left + (i + 2) * STRIDE, tables[i]);
+/* Compute the next generation of one word in each of two consecutive rows. `top_left` is the
+ * north-west neighbour of the first word, in a buffer whose rows are STRIDE apart. */
+INLINE void step_two_rows(const Rule *rule, const vec *top_left, vec result[ROWS_AT_ONCE]) {
+    vec tables[ROWS_AT_ONCE][16], next[ROWS_AT_ONCE];
+    Neighbours cells[ROWS_AT_ONCE];
+    UNROLLED for (int i = 0; i < ROWS_AT_ONCE; i++) {
+        cells[i] = normalise(top_left + i * STRIDE, top_left + (i + 1) * STRIDE,
+                             top_left + (i + 2) * STRIDE, tables[i]);
         next[i] = (vec){0};
-        FORGET_MEMORY();
+        COMPILER_BARRIER();
     }
-    UNROLLED for (int shape = 0; shape < SHAPES; shape++) {
+    UNROLLED for (int shape = 0; shape < SIDE_SHAPES; shape++) {
         const uint16_t *terms = rule->corner_terms[shape];
-        UNROLLED for (int i = 0; i < TOGETHER; i++) {
-            const Normal *cell = &cells[i];
+        UNROLLED for (int i = 0; i < ROWS_AT_ONCE; i++) {
+            const Neighbours *cell = &cells[i];
 #define TERM(n) (*(const vec *)((const char *)tables[i] + (size_t)terms[n] * LANES))
 #define PAIR(n) (TERM(n) ^ (cell->ne & TERM(n + 1)))
-            next[i] ^= cell->sides[shape] & (PAIR(0) ^ (cell->sw & PAIR(2)) ^ (cell->se & (PAIR(4) ^ (cell->sw & PAIR(6)))));
+            next[i] ^= cell->sides[shape] & (PAIR(0) ^ (cell->sw & PAIR(2)) ^
+                                             (cell->se & (PAIR(4) ^ (cell->sw & PAIR(6)))));
 #undef PAIR
 #undef TERM
         }
-        FORGET_MEMORY();
+        COMPILER_BARRIER();
     }
     memcpy(result, next, sizeof next);
 }
 
-/* A row with one more word at each end, which has the neighbours of its first and last. */
-INLINE void widen(const vec *row, int words, int top_bit, vec *wide) {
-    wide[0] = row[words - 1] << 1;
-    wide[words + 1] = row[0] >> 1;
-    if (top_bit >= 0) wide[0] |= row[words - 1] >> top_bit, wide[words + 1] |= row[0] << top_bit;
-    UNROLLED for (int i = 0; i < words; i++) wide[i + 1] = row[i];
+/* Copy a row, adding at each end a word that holds the neighbours of the first or the last word. */
+INLINE void pad_row(const vec *row, int words, int top_bit, vec *padded) {
+    padded[0] = row[words - 1] << 1;
+    padded[words + 1] = row[0] >> 1;
+    if (top_bit >= 0) {
+        padded[0] |= row[words - 1] >> top_bit;
+        padded[words + 1] |= row[0] << top_bit;
+    }
+    UNROLLED for (int i = 0; i < words; i++) padded[i + 1] = row[i];
 }
 
-/* `count` rows of words, dealt as in layout.h, a generation on. They follow the first of `rows`, and
- * `result` may be that one. `top_bit` has a torus's last column, or is -1. `inside` masks the result,
+/* Step `count` rows of `words` words by one generation. Columns are interleaved as in layout.h.
+ *
+ * `rows` points to the row above the first, and `result` may equal `rows`. `top_bit` is the bit
+ * that holds the last column of a torus, or -1 if rows do not wrap. `inside` masks the result,
  * unless it is NULL. */
-static TARGET void step_isotropic(const Rule *rule, const vec *rows, int64_t count, int words, int top_bit,
-                                  const vec *inside, vec *result) {
-    vec wide[4 * STRIDE], next[TOGETHER];
-    for (int64_t y = 0; y < count; y += TOGETHER, rows += TOGETHER * words, result += TOGETHER * words) {
-        int together = (int)smaller(TOGETHER, count - y);
-        UNROLLED for (int row = 0; row < 4; row++) widen(rows + smaller(row, together + 1) * words, words, top_bit, wide + row * STRIDE);
+static TARGET void step_isotropic(const Rule *rule, const vec *rows, int64_t count, int words,
+                                  int top_bit, const vec *inside, vec *result) {
+    vec padded[4 * STRIDE], next[ROWS_AT_ONCE];
+    for (int64_t y = 0; y < count;
+         y += ROWS_AT_ONCE, rows += ROWS_AT_ONCE * words, result += ROWS_AT_ONCE * words) {
+        int rows_now = (int)min64(ROWS_AT_ONCE, count - y);
+        UNROLLED for (int row = 0; row < 4; row++)
+            pad_row(rows + min64(row, rows_now + 1) * words, words, top_bit, padded + row * STRIDE);
         for (int i = 0; i < words; i++) {
-            next_two(rule, wide + i, next);
+            step_two_rows(rule, padded + i, next);
             result[i] = inside ? next[0] & inside[i] : next[0];
-            if (together > 1) result[words + i] = inside ? next[1] & inside[i] : next[1];
+            if (rows_now > 1) result[words + i] = inside ? next[1] & inside[i] : next[1];
         }
     }
 }

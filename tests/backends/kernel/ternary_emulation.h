@@ -1,4 +1,5 @@
-/* VPTERNLOG in plain gates: bit (4a + 2b + c) of the table is the result for the inputs a, b, c. */
+/* An emulation of AVX-512's VPTERNLOG with ordinary gates. Bit 4a + 2b + c of the table is the
+ * result for the inputs a, b and c. */
 #define MINTERM(a, b, c, table, i) \
     (((i) & 4 ? (a) : ~(a)) & ((i) & 2 ? (b) : ~(b)) & ((i) & 1 ? (c) : ~(c)) & -((table) >> (i) & 1ul))
 #define TERNARY(a, b, c, table)                                                           \
