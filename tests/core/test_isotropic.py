@@ -1,4 +1,4 @@
-"""Hensel's notation, against Golly's reading of it."""
+"""Isotropic rules in Hensel's notation, compared with Golly's interpretation."""
 
 import pickle
 import random
@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import command, need_program, read_text
+from support import need_program, read_text
 
 import life_backends as life
 from life_backends._conformance.cases.case import atlas, isotropic_rules
@@ -21,7 +21,7 @@ SHAPES = sorted(set(hensel.shapes()))
 
 
 def golly(rule, cells, generations):
-    """What it writes, for cells in a rule that is spelt in any way."""
+    """Run the cells in bgolly, with the rule spelled exactly as given, and return its RLE output."""
     life.Simulation(cells, boundary="plane").save("in.rle")
     arguments = ["-r", rule, "-m", str(generations), "-o", "out.rle", "in.rle"]
     Path("in.rle").write_text(Path("in.rle").read_text().replace("B3/S23", rule))
@@ -30,27 +30,29 @@ def golly(rule, cells, generations):
 
 
 @pytest.mark.parametrize("half", "BS")
-def test_each_shape_is_gollys(half):
+def test_each_shape_matches_golly(half):
     assert len(SHAPES) == 51
     for shape in SHAPES[half == "B" :]:
         rule = f"B{shape}/S" if half == "B" else f"B/S{shape}"
-        ours = life.Simulation(atlas(), rule=rule, boundary="plane", backend="numpy")
-        ours.advance(1)
-        assert ours.population
-        assert np.array_equal(life.parse(golly(rule, atlas(), 1)), ours.to_array()), rule
+        simulation = life.Simulation(atlas(), rule=rule, boundary="plane", backend="numpy")
+        simulation.advance(1)
+        assert simulation.population
+        assert np.array_equal(life.parse(golly(rule, atlas(), 1)), simulation.to_array()), rule
 
 
-def test_a_rule_is_spelt_as_golly_spells_it():
-    chance = random.Random(1)
+def test_the_standard_spelling_matches_golly():
+    generator = random.Random(1)
     for _ in range(40):
-        halves = ("".join(sorted(chance.sample(SHAPES[1:], 25))) for _ in "BS")
-        typed = "B{}/S{}".format(*(re.sub(r"(?<=\D)(\d)", _once(), half) for half in halves))
+        halves = ("".join(sorted(generator.sample(SHAPES[1:], 25))) for _ in "BS")
+        typed = "B{}/S{}".format(*map(without_repeated_counts, halves))
         assert f"rule = {life.Rule(typed)}\n" in golly(typed, [[1]], 0)
 
 
-def _once():
-    """Golly wants each count once, with all its letters."""
-    return lambda match: "" if match[1] in match.string[: match.start()] else match[1]
+def without_repeated_counts(shapes):
+    """Turn "2a2c3i" into "2ac3i", since Golly needs each count once, with all its letters."""
+    return re.sub(
+        r"\d", lambda count: "" if count[0] in shapes[: count.start()] else count[0], shapes
+    )
 
 
 @pytest.mark.parametrize(
@@ -70,7 +72,7 @@ def _once():
         "B3/S": ["B3/S1-ce"],
     }.items(),
 )
-def test_spellings(standard, spellings):
+def test_every_spelling_gives_the_standard_rule(standard, spellings):
     assert {life.Rule(text) for text in spellings} == {standard}
 
 
@@ -88,12 +90,12 @@ def test_spellings(standard, spellings):
         ("B2o/S2m34H", "hexagonal"),
     ],
 )
-def test_mistakes(text, cause):
+def test_an_invalid_rule_is_refused_with_the_cause(text, cause):
     with pytest.raises(life.LifeError, match=cause):
         life.Rule(text)
 
 
-def test_what_a_rule_knows():
+def test_an_isotropic_rule_has_a_table_but_no_counts():
     rule, conway = pickle.loads(pickle.dumps(life.Rule("B2a/S0"))), life.Rule("Life")
     assert (rule.family, conway.family) == ("isotropic", "life-like")
     assert (rule.table[0b110_000_000], rule.table[0b101_000_000], sum(rule.table)) == (1, 0, 9)
@@ -124,17 +126,17 @@ def test_the_oracle_agrees_with_the_reference(boundary):
         '{"rule": "B2-a/S12", "grid": [[1, 1]]}',
     ],
 )
-def test_files_name_one(text):
+def test_a_file_can_name_an_isotropic_rule(text):
     assert read_text(text).rule == "B2-a/S12"
 
 
 @pytest.mark.parametrize(("remark", "differs"), [("B3/S2-i34qa", False), ("B3/S2-i34aq5", True)])
-def test_a_remark_that_names_another_rule_is_noted(remark, differs):
-    Path("in.rle").write_text(f"#C Rule: {remark}\nx = 1, y = 1, rule = B3/S2-i34qa\no!")
-    assert ("whatever line 1 says" in command("run in.rle").stderr) == differs
+def test_a_comment_that_names_another_rule_is_reported(caplog, remark, differs):
+    read_text(f"#C Rule: {remark}\nx = 1, y = 1, rule = B3/S2-i34qa\no!")
+    assert ("not that of line 1" in caplog.text) == differs
 
 
 @pytest.mark.parametrize("name", ["kept.rle", "kept.mc", "kept.cells"])
-def test_saved_files_keep_it(name):
+def test_saved_files_keep_an_isotropic_rule(name):
     life.Simulation(life.soup(9, 9, seed=1), rule="tlife").save(name)
     assert life.read(name).rule == "B3/S2-i34q"

@@ -1,4 +1,4 @@
-"""A quadtree against the plain set of its live cells."""
+"""A quadtree behaves like the plain set of its live cells."""
 
 import hashlib
 
@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from strategies import grids, places
 
 from life_backends._core.grid import Box, grid_from, unpack
-from life_backends._core.plane import PlaneGrid, points_of
+from life_backends._core.quadtree import PlaneGrid, points_of
 from life_backends._core.quadtree_builder import (
     QuadtreeBuilder,
     quadtree_of_grid,
@@ -17,17 +17,17 @@ from life_backends._core.quadtree_builder import (
 )
 
 
-def placed(cells, left, top):
+def live_positions(cells, left, top):
     return {(left + x, top + y) for y, x in np.argwhere(cells).tolist()}
 
 
 @given(grids(40, 40), places, places)
-def test_a_grid_keeps_its_cells_and_its_place(cells, left, top):
-    tree, live = quadtree_of_grid(grid_from(cells), left, top), placed(cells, left, top)
+def test_a_quadtree_keeps_the_cells_and_position_of_a_grid(cells, left, top):
+    tree, live = quadtree_of_grid(grid_from(cells), left, top), live_positions(cells, left, top)
     assert (points_of(tree), tree.population()) == (live, len(live))
     assert tree.digest == quadtree_of_points(live).digest
     grid = PlaneGrid(tree)
-    assert placed(grid.to_array(), grid.box.left, grid.box.top) == live
+    assert live_positions(grid.to_array(), grid.box.left, grid.box.top) == live
     if live:
         xs, ys = zip(*live, strict=True)
         assert tree.box == (min(xs), min(ys), max(xs) + 1, max(ys) + 1)

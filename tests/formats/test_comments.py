@@ -47,8 +47,13 @@ def test_comments_pass_through_every_format_that_holds_them(text, comments):
     assert comments_in(last) == [f"#C {comment}".rstrip() for comment in comments]
 
 
+def test_every_author_is_kept_once():
+    start = life.parse(f"#O Anna\n#O Ann\n{PICTURE}")
+    assert "#O Anna; Ann\n" in start.to_rle()
+
+
 @pytest.mark.parametrize("name", ["out.rle", "out.mc", "out.cells"])
-def test_a_kept_comment_sets_nothing(name, caplog):
+def test_a_kept_comment_changes_no_setting(name, caplog):
     comments = ["Rule: B2/S", "B2/S:T9", "Boundary: torus, wrap = true", "Boundary: the rim"]
     comments += ["Name: none", "Generation 9"]
     start = read_text("".join(f"#C {comment}\n" for comment in comments) + "x=3,y=1,rule=B2/S\n3o!")
@@ -60,7 +65,7 @@ def test_a_kept_comment_sets_nothing(name, caplog):
     assert saved(back, name) == first
 
 
-def test_our_own_comments_are_written_afresh():
+def test_generated_comments_are_not_duplicated_by_saving_again():
     Path("a.rle").write_text(f"#C mine\n{RLE}")
     for _ in range(2):
         life.Simulation(life.read("a.rle")).record(4, checkpoint="a.rle")
@@ -74,9 +79,9 @@ def test_our_own_comments_are_written_afresh():
 def test_golly_reads_no_comment_as_cells_or_settings(name):
     start = read_text(f"#C {'bo' * 15000}\n{RLE}\n#r B2/S\n#CXRLE Gen=99\n#G 99\n#FRAMES 2\n")
     assert saved(start, name).count("bo") >= 15000
-    arguments = [need_program("bgolly"), "-a", "HashLife", "-m", "4", "-o", "theirs.rle", name]
+    arguments = [need_program("bgolly"), "-a", "HashLife", "-m", "4", "-o", "golly.rle", name]
     assert "4: 5" in subprocess.run(arguments, capture_output=True, text=True).stdout
-    assert np.array_equal(life.read("theirs.rle"), start)
+    assert np.array_equal(life.read("golly.rle"), start)
 
 
 def test_a_file_with_more_comments_than_are_kept_still_opens_once_saved():

@@ -1,4 +1,4 @@
-"""Golly's own collection, and Golly continuing from what we save."""
+"""Golly's pattern collection runs correctly, and Golly can continue from saved files."""
 
 import gzip
 import re
@@ -11,23 +11,30 @@ from golly import golly_cells
 from support import cropped, need_program, quick_runs_one_in, takes_long
 
 import life_backends as life
-from life_backends._formats.reading import read_pattern
 
 COLLECTION = Path("/usr/share/golly/Patterns")
 FILES = sorted(path for path in COLLECTION.rglob("*") if path.is_file())
 ISOTROPIC = sorted(COLLECTION.glob("Non-Totalistic/**/*.rle"))
 
 
-def golly_after(path, last_generation, step=1000):
-    """Macrocell is the one format in which `bgolly -o` keeps the position."""
-    arguments = f"-a HashLife -m {last_generation} -i {step} -o theirs.mc".split()
+def digest_of_file(path):
+    """Return a hash of the live cells in a saved file, and of their positions on the plane."""
+    return life.Simulation(life.read(path), rule="B3/S23", boundary="plane").digest
+
+
+def golly_digest_after(path, last_generation, step=1000):
+    """Run a file in bgolly, and return the digest of the result.
+
+    The result is saved as macrocell, the only format in which `bgolly -o` keeps the position.
+    """
+    arguments = f"-a HashLife -m {last_generation} -i {step} -o expected.mc".split()
     subprocess.run([need_program("bgolly"), *arguments, path], check=True, capture_output=True)
-    return read_pattern("theirs.mc").quadtree
+    return digest_of_file("expected.mc")
 
 
 @takes_long
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
-def test_with_no_flag_a_file_matches_bgolly_after_1000_generations_or_is_refused(path):
+def test_each_supported_file_matches_bgolly_after_1000_generations(path):
     try:
         simulation = life.Simulation(life.read(path))
     except life.LifeError as error:
@@ -38,10 +45,11 @@ def test_with_no_flag_a_file_matches_bgolly_after_1000_generations_or_is_refused
     if re.search(rb"(rule *=|#R) *\S*History", head):  # bgolly needs a rule table for these
         simulation.save(path := "plain.rle")
     simulation.advance(1000)
-    simulation.save("ours.mc")
-    step = 1000 if simulation.boundary == "plane" else 1  # Golly mends a grid's edges between steps
-    theirs = golly_after(path, simulation.generation, step)
-    assert read_pattern("ours.mc").quadtree.digest == theirs.digest
+    simulation.save("actual.mc")
+    # Golly applies a grid's boundary only between its steps.
+    step = 1000 if simulation.boundary == "plane" else 1
+    expected = golly_digest_after(path, simulation.generation, step)
+    assert digest_of_file("actual.mc") == expected
 
 
 @takes_long
@@ -50,27 +58,27 @@ def test_with_no_flag_a_file_matches_bgolly_after_1000_generations_or_is_refused
 def test_isotropic_files_match_bgolly_after_2000_generations(path, backend):
     simulation = life.Simulation(life.read(path), backend=backend)
     simulation.advance(2000)
-    simulation.save("ours.mc")
+    simulation.save("actual.mc")
     step = 2000 if simulation.boundary == "plane" else 1
-    theirs = golly_after(path, simulation.generation, step)
-    assert read_pattern("ours.mc").quadtree.digest == theirs.digest
+    expected = golly_digest_after(path, simulation.generation, step)
+    assert digest_of_file("actual.mc") == expected
 
 
 @pytest.mark.parametrize("rule", ["B3/S23", "B2ck3/S2-i34q"])
 @pytest.mark.parametrize("name", ["half.rle", "half.mc", "half.mc.gz"])
 @quick_runs_one_in(2)
-def test_golly_continues_in_place_from_the_plane(name, rule):
+def test_golly_continues_a_saved_plane_at_the_same_position(name, rule):
     simulation = life.Simulation(life.read("acorn"), rule=rule, boundary="plane")
     simulation.advance(777)
     simulation.save(name)
     simulation.advance(1000)
-    simulation.save("ours.rle")
-    assert golly_after(name, 1777).digest == read_pattern("ours.rle").quadtree.digest
+    simulation.save("actual.rle")
+    assert golly_digest_after(name, 1777) == digest_of_file("actual.rle")
 
 
 @pytest.mark.parametrize("boundary", ["dead", "torus"])
 @pytest.mark.parametrize("size", [(31, 20), (40, 27)])
-def test_golly_continues_from_our_rle(size, boundary):
+def test_golly_continues_a_saved_bounded_grid(size, boundary):
     need_program("bgolly")
     cells = np.zeros(size[::-1], np.uint8)
     cells[3:12, -9:] = life.soup(9, 9, seed=3)
@@ -78,13 +86,13 @@ def test_golly_continues_from_our_rle(size, boundary):
     simulation.advance(5)
     simulation.save("half.rle")
     simulation.advance(40)
-    theirs = golly_cells("half.rle", 40, -(size[0] // 2), -(size[1] // 2), *size)
-    assert np.array_equal(theirs, simulation.to_array())
-    said = subprocess.check_output(["bgolly", "-m", "45", "half.rle"], text=True)
-    assert f"45: {simulation.population}" in said
+    expected = golly_cells("half.rle", 40, -(size[0] // 2), -(size[1] // 2), *size)
+    assert np.array_equal(expected, simulation.to_array())
+    output = subprocess.check_output(["bgolly", "-m", "45", "half.rle"], text=True)
+    assert f"45: {simulation.population}" in output
 
 
-def test_a_macrocell_file_keeps_its_place_on_a_bounded_grid():
+def test_gollys_macrocell_keeps_its_position_on_a_bounded_grid():
     cells = np.zeros((20, 31), np.uint8)
     cells[2:5, 20:23] = cropped(life.read("glider").to_array())
     life.Simulation(cells).save("in.rle")

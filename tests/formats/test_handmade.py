@@ -1,9 +1,9 @@
-"""Files made by hand: every line is obeyed, quoted or refused, and no grid is misread."""
+"""Hand-made files are read correctly or refused, and no line is skipped silently."""
 
 import io
 import json
 import re
-from contextlib import suppress
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -14,7 +14,7 @@ from support import EVERYTHING, as_json, command, cropped, picture, read_text
 import life_backends as life
 from life_backends._formats.handmade import lists
 
-# No two of its turns and flips are alike, and it has an empty row and column.
+# A grid with no symmetry, and with an empty row and an empty column.
 GRID = [".**..", "**...", ".*.*.", "....."]
 LIVE = [row[:4] for row in GRID[:3]]
 CELLS = [[int(mark == "*") for mark in row] for row in GRID]
@@ -22,10 +22,12 @@ POINTS = [(x, y) for y, row in enumerate(CELLS) for x, cell in enumerate(row) if
 
 
 def drawn(dead, live, between="", cells=CELLS):
+    """Return the cells as lines of text, with the given symbols and the separator `between`."""
     return "".join(between.join(live if cell else dead for cell in row) + "\n" for row in cells)
 
 
-def join_words(form, points=POINTS):
+def listed(form, points=POINTS):
+    """Return a line for each point, formatted by `form`, such as "{x},{y}"."""
     return "".join(form.format(x=x, y=y) + "\n" for x, y in points)
 
 
@@ -69,14 +71,14 @@ WHOLE_GRIDS = [
     "// a soup\nint grid[4][5] = " + str(CELLS).replace("[", "{").replace("]", "}").replace("},", "},\n") + ";\n",
 ]  # fmt: skip
 PATTERNS = [
-    *(join_words(form) for form in ("{x},{y}", "{x} {y}", "({x}, {y})", "{x};{y}", "{x}\t{y}", "[{x}, {y}],")),
-    "x,y\n" + join_words("{x},{y}"),
-    "Row,Column\n" + join_words("{y},{x}"),
-    "Live cells (row, col):\n" + join_words("{y},{x}"),
-    join_words("{x:.18e} {y:.18e}", [(x + 9, y) for x, y in POINTS]),
+    *(listed(form) for form in ("{x},{y}", "{x} {y}", "({x}, {y})", "{x};{y}", "{x}\t{y}", "[{x}, {y}],")),
+    "x,y\n" + listed("{x},{y}"),
+    "Row,Column\n" + listed("{y},{x}"),
+    "Live cells (row, col):\n" + listed("{y},{x}"),
+    listed("{x:.18e} {y:.18e}", [(x + 9, y) for x, y in POINTS]),
     "#\n# A soup\n#\n" + drawn(" ", "#"),
-    "# row col\n" + join_words("{y} {x}"),
-    join_words("{x} {y}", [(x - 7, y - 1) for x, y in POINTS]),
+    "# row col\n" + listed("{y} {x}"),
+    listed("{x} {y}", [(x - 7, y - 1) for x, y in POINTS]),
     "cells = " + str(set(POINTS)),
     json.dumps([{"x": x, "y": y} for x, y in POINTS], indent=1),
     "id,x,y\n" + "".join(f"{n},{x},{y}\n" for n, (x, y) in enumerate(POINTS)),
@@ -84,10 +86,10 @@ PATTERNS = [
     ":a soup: (p1) It was found\n   early on.\n" + "".join(f"\t{row}\n" for row in GRID),
     drawn("", "X", ",", CELLS[:3]),
     *(drawn(dead, live, between) for dead, live in ((" ", "X"), ("", "#")) for between in ",;"),
-    "A soup,\n,\nrow,column\n" + join_words("{y},{x}"),
+    "A soup,\n,\nrow,column\n" + listed("{y},{x}"),
     drawn("", "X", "\t", CELLS[:3]),
     drawn(" ", "█"),
-    "#Life 1.06\n" + join_words("{x} {y}") + "That is all.\n",
+    "#Life 1.06\n" + listed("{x} {y}") + "That is all.\n",
     drawn(".", "*") + "It settles soon.\n",
     "#Life 1.05\n#P 0 0\n" + drawn(".", "*").replace("\n", "\n\n"),
     "#R found in a soup\nx = 4, y = 3\nb2o$2o$bobo!",
@@ -95,7 +97,7 @@ PATTERNS = [
 
 
 @pytest.mark.parametrize("text", WHOLE_GRIDS)
-def test_forms_that_give_the_whole_grid(text):
+def test_a_file_that_draws_dead_cells_gives_the_whole_grid(text):
     assert picture(read_text(text)) == GRID
 
 
@@ -104,7 +106,7 @@ def test_a_sheet_with_empty_rows_above_and_below_is_the_whole_grid():
 
 
 @pytest.mark.parametrize("text", PATTERNS)
-def test_forms_that_give_the_live_cells(text):
+def test_other_files_give_the_live_cells(text):
     assert picture(cropped(read_text(text).to_array())) == LIVE
 
 
@@ -119,13 +121,13 @@ def test_forms_that_give_the_live_cells(text):
         ('#C [[ LABEL 0 0 8 "PASTE it" ]]\nx = 1, y = 1\no!', ["*"]),
     ],
 )
-def test_patterns_that_could_be_taken_for_something_else(text, live):
+def test_patterns_that_resemble_other_formats_are_read_correctly(text, live):
     start = read_text(text)
     assert (picture(start), start.boundary) == (live, "plane")
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_what_the_command_prints_reads_back(seed):
+def test_the_output_of_life_run_can_be_read_back(seed):
     soup = f"run --size 9x6 --seed {seed} -g 30"
     assert as_json("run - -g 0", input=command(soup).stdout)["digest"] == as_json(soup)["digest"]
 
@@ -145,7 +147,7 @@ def test_what_the_command_prints_reads_back(seed):
         ("A soup\n" + drawn("dead", "alive", ","), "alive"),
     ],
 )
-def test_the_user_may_name_the_live_mark(text, live):
+def test_the_user_may_name_the_live_symbol(text, live):
     assert picture(read_text(text, live=live)) == GRID
 
 
@@ -166,7 +168,7 @@ def test_the_user_may_name_the_live_mark(text, live):
         ("x = 9, y = 1, rule = B3/S23:T3+0,2\n2o!", ["**.", "..."]),
     ],
 )
-def test_lines_that_could_be_taken_for_something_else(text, whole):
+def test_rows_sizes_and_rulers_are_told_apart(text, whole):
     assert picture(read_text(text)) == whole
 
 
@@ -195,7 +197,7 @@ def test_lines_that_could_be_taken_for_something_else(text, whole):
         ("wrap = yes\n.*.\n", "B3/S23", "torus"),
     ],
 )
-def test_settings_are_obeyed(text, rule, boundary):
+def test_settings_in_a_file_are_applied(text, rule, boundary):
     start = read_text(text)
     assert (start.rule, start.boundary, start.to_array().sum()) == (rule, boundary, 1)
 
@@ -203,13 +205,13 @@ def test_settings_are_obeyed(text, rule, boundary):
 @pytest.mark.parametrize(
     ("text", "notes"),
     [
-        ("edges,wrap\n0,1,0\n", ["line 1: passed over 'edges,wrap'"]),
-        ("Title\n.*.\nThe end\n", ["line 1: passed over 'Title'", "line 3: passed over 'The end'"]),
-        ("Look\nx = 1, y = 1\no!\n3o!", ["line 1: passed over 'Look'", "line 4: passed over '3o'"]),
-        ("Look\n#Life 1.06\n0 0\n", ["line 1: passed over 'Look'"]),
-        ("Look\n[M2]\n*$\n", ["line 1: passed over 'Look'"]),
-        ("Word\n" * 99 + ".*.\n", ["passed over 'Word'"] * 5 + ["more prose, from line 6 on"]),
-        ("Rule: Seeds\nx = 1, y = 1, rule = Life\no!", ["whatever line 1 says"]),
+        ("edges,wrap\n0,1,0\n", ["line 1: ignored 'edges,wrap'"]),
+        ("Title\n.*.\nThe end\n", ["line 1: ignored 'Title'", "line 3: ignored 'The end'"]),
+        ("Look\nx = 1, y = 1\no!\n3o!", ["line 1: ignored 'Look'", "line 4: ignored '3o'"]),
+        ("Look\n#Life 1.06\n0 0\n", ["line 1: ignored 'Look'"]),
+        ("Look\n[M2]\n*$\n", ["line 1: ignored 'Look'"]),
+        ("Word\n" * 99 + ".*.\n", ["ignored 'Word'"] * 5 + ["more prose, from line 6 on"]),
+        ("Rule: Seeds\nx = 1, y = 1, rule = Life\no!", ["not that of line 1"]),
         ("1,2\n3,4\n", ["read as coordinates x, y"]),
         ("0,0\n0,1\n1,1\n", ["read as two columns of cells"]),
         ("# A comment\nRule: Seeds\n3 1\n.*.\n", []),
@@ -222,18 +224,18 @@ def test_prose_is_quoted_and_comments_are_not(caplog, text, notes):
     assert all(note in message for note, message in zip(notes, caplog.messages, strict=True))
 
 
-def test_the_command_gives_notes_on_standard_error_and_as_text():
+def test_the_command_prints_notes_on_stderr_with_control_characters_escaped():
     text = "Clear \x1b[2J this\neke\neek\nkkk\n"
     assert as_json("run - -g 0 --live k", input=text)["population"] == 5
-    said = command("run - -g 0 --live k", input=text).stderr
-    assert (r"passed over 'Clear \x1b[2J this'" in said, "\x1b" in said) == (True, False)
-    assert "--live MARK" in command("run -", input=text, status=2).stderr
+    stderr = command("run - -g 0 --live k", input=text).stderr
+    assert (r"ignored 'Clear \x1b[2J this'" in stderr, "\x1b" in stderr) == (True, False)
+    assert "--live SYMBOL" in command("run -", input=text, status=2).stderr
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("bob\nbbo\nooo\n", "line 1.*'b' is not a cell.*live=\"MARK\""),
+        ("bob\nbbo\nooo\n", "line 1.*'b' is not a cell.*live=\"SYMBOL\""),
         (".*. first row\n..*\n***\n", "line 1.*beside the cells"),
         (".* first row\n..*\n***\n", "line 1.*beside the cells"),
         ("first row: .*.\n..*\n***\n", "line 1.*beside the cells"),
@@ -246,7 +248,7 @@ def test_the_command_gives_notes_on_standard_error_and_as_text():
         ("OOO\nO..\nO tail\n", "line 3.*beside the cells"),
         ("Glider\n******\n.*.\n..*\n***\n", "line 2.*row or a border"),
         (".O.\n..O\nOOO\n***\nby Ann\n", "line 4.*row or a border"),
-        (".O.\n..0\nOOO\n", "line 2.*'0' is a third mark"),
+        (".O.\n..0\nOOO\n", "line 2.*'0' is a third symbol"),
         ("3 3 10\n0 1 0\n0 0 1\n", "line 1.*other numbers"),
         ("x=1, y=0\nx=2, y=1\n", "line 2.*coordinates"),
         ("OOOq\n.O..\n", "line 1.*'q'"),
@@ -299,14 +301,14 @@ def test_refusals_name_the_cause(text, cause):
         read_text(text)
 
 
-def test_a_live_mark_that_does_not_fit_is_refused():
-    with pytest.raises(life.LifeError, match="'K' is not among its marks, e k"):
+def test_a_live_symbol_that_does_not_fit_the_file_is_refused():
+    with pytest.raises(life.LifeError, match="'K' is not among the symbols e k"):
         read_text("eke\neek\n", live="K")
-    with pytest.raises(life.LifeError, match=r"line 2.*third mark"):
+    with pytest.raises(life.LifeError, match=r"line 2.*third symbol"):
         read_text("eke\neqk\n", live="k")
 
 
-def test_the_limit_on_lists(monkeypatch):
+def test_a_nested_list_beyond_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr(lists, "MAX_CHARACTERS", 50)
     with pytest.raises(life.LifeError, match="limited to"):
         read_text(str(CELLS))
@@ -318,7 +320,7 @@ def as_rle(cells):
 
 
 def as_points(form, heading=""):
-    return lambda cells: heading + join_words(form, [(x, y) for y, x in np.argwhere(cells)])
+    return lambda cells: heading + listed(form, [(x, y) for y, x in np.argwhere(cells)])
 
 
 def as_savetxt(cells):
@@ -326,11 +328,29 @@ def as_savetxt(cells):
     return text.getvalue()
 
 
-MARKS = [".*", ".O", ".o", ".X", ".#", ".1", ".0", ".+", "01", "-O", "-#", "_X", "_#", "·█", "⬜🟩"]
+SYMBOL_PAIRS = [
+    ".*",
+    ".O",
+    ".o",
+    ".X",
+    ".#",
+    ".1",
+    ".0",
+    ".+",
+    "01",
+    "-O",
+    "-#",
+    "_X",
+    "_#",
+    "·█",
+    "⬜🟩",
+]
+SEPARATORS = ["", " ", ",", ", ", ";", "\t"]
+SIZES = ["", "", "{width} {height}\n", "{height},{width}\n", "{height}\n{width}\n"]
 grid_writers = st.builds(
-    lambda marks, between: lambda cells: drawn(*marks, between, cells),
-    st.sampled_from(MARKS),
-    st.sampled_from(["", "", " ", ",", ", ", ";", "\t"]),
+    lambda symbols, between: lambda cells: drawn(*symbols, between, cells),
+    st.sampled_from(SYMBOL_PAIRS),
+    st.sampled_from(["", *SEPARATORS]),
 ) | st.sampled_from([
     str, as_savetxt, lambda cells: json.dumps({"grid": cells}, indent=1), lambda cells: str(np.array(cells)),
     lambda cells: drawn("0,0", "1,0", ";", cells), lambda cells: drawn("FALSE", "TRUE", ",", cells),
@@ -353,23 +373,43 @@ grids = st.integers(2, 6).flatmap(
 )
 
 
-@settings(max_examples=3000 if EVERYTHING else 500)
-@given(
-    grids,
-    st.tuples(grid_writers, st.just(True)) | st.tuples(pattern_writers, st.just(False)),
-    st.sampled_from(REMARKS),
-    st.sampled_from(REMARKS),
-    st.sampled_from(["", "", "{width} {height}\n", "{height},{width}\n", "{height}\n{width}\n"]),
-    st.sampled_from(["\n", "\r\n", "\r", " \n"]),
-)
-def test_a_grid_reads_back_the_same_or_is_refused(cells, form, above, below, size, line_end):
-    write, is_whole = form
-    size = size.format(height=len(cells), width=len(cells[0])) if is_whole else ""
-    text = f"{above}\n{size}{write(cells).rstrip(chr(10))}\n{below}\n".replace("\n", line_end)
-    assume(not re.fullmatch(r"(0\.0+\n)+", write(cells)))  # that is a column of numbers too
-    with suppress(life.LifeError):
-        found = read_text(text).to_array()
-        if is_whole and "! note" not in (above, below):  # which makes it .cells, with a margin
-            assert found.tolist() == cells
-        else:
-            assert picture(cropped(found)) == picture(cropped(np.array(cells)))
+@st.composite
+def handmade_files(draw):
+    """Generate a file's text, its cells, and whether the file must give the whole grid."""
+    cells, is_whole = draw(grids), draw(st.booleans())
+    body = draw(grid_writers if is_whole else pattern_writers)(cells).rstrip("\n")
+    assume(not re.fullmatch(r"(0\.0+\s*)+", body))  # this picture is also a column of numbers
+    if is_whole:
+        body = draw(st.sampled_from(SIZES)).format(height=len(cells), width=len(cells[0])) + body
+    above, below = draw(st.sampled_from(REMARKS)), draw(st.sampled_from(REMARKS))
+    line_end = draw(st.sampled_from(["\n", "\r\n", "\r", " \n"]))
+    is_plaintext = "! note" in (above, below)  # a "!" comment puts a picture on the plane
+    text = f"{above}\n{body}\n{below}\n".replace("\n", line_end)
+    return text, np.array(cells), is_whole and not is_plaintext
+
+
+def test_random_files_are_never_misread_and_rarely_refused():
+    outcomes = Counter()
+
+    @settings(max_examples=3000 if EVERYTHING else 500)
+    @given(handmade_files())
+    def read_back(file):
+        text, cells, is_whole = file
+        try:
+            found = life.parse(text).to_array()
+        except life.LifeError:  # a remark next to the cells can make a file ambiguous
+            outcomes["refused"] += 1
+            return
+        outcomes["read"] += 1
+        if not is_whole:
+            found, cells = cropped(found), cropped(cells)
+        assert picture(found) == picture(cells)
+
+    read_back()
+    assert outcomes["refused"] < 0.08 * outcomes.total()
+
+
+@pytest.mark.parametrize("between", SEPARATORS)
+def test_every_pair_of_symbols_is_read_with_every_separator(between):
+    for dead, live in SYMBOL_PAIRS:
+        assert picture(life.parse(drawn(dead, live, between))) == GRID, (dead, live)

@@ -17,9 +17,9 @@ CELLS = grid(*ROWS)
 
 def image_file(dead, live, kind="PNG", dtype=np.uint8, mode=None):
     image = Image.fromarray(np.array([dead, live], dtype)[CELLS])
-    image.convert(mode).save(file := io.BytesIO(), kind) if mode else image.save(
-        file := io.BytesIO(), kind
-    )
+    if mode:
+        image = image.convert(mode)
+    image.save(file := io.BytesIO(), kind)
     return file.getvalue()
 
 
@@ -42,18 +42,19 @@ def image_file(dead, live, kind="PNG", dtype=np.uint8, mode=None):
     ],
     ids=lambda value: repr(value)[:12],
 )
-def test_images(data, live):
+def test_each_image_format_gives_the_cells(data, live):
     assert picture(read_text(data, live=live)) == ROWS
 
 
-def test_an_image_of_one_colour():
+def test_an_image_of_one_colour_is_all_live_or_all_dead():
     counts = [
         read_text(image_file(0, 0), live=live).to_array().sum() for live in ("black", "white")
     ]
     assert counts == [15, 0]
 
 
-def png_that_claims(side):
+def png_with_declared_size(side):
+    """Return a small PNG file whose header declares a square of `side` pixels."""
     data = image_file(0, 255)
     header = b"IHDR" + struct.pack(">II", side, side) + data[24:29]
     return data[:12] + header + struct.pack(">I", zlib.crc32(header)) + data[33:]
@@ -68,12 +69,12 @@ def png_that_claims(side):
         ("P1 3 1\n010\n111\n", None, "more pixels than its size"),
         ("P1 3 2\n010\n", None, "cut short"),
         (image_file(0, 255)[:-25], "black", "cut short"),
-        (png_that_claims(10_000), "black", "limit"),
-        (png_that_claims(1_000_000), "black", "limit"),
+        (png_with_declared_size(10_000), "black", "limit"),
+        (png_with_declared_size(1_000_000), "black", "limit"),
         ("P4 999999 999999\n", None, "limit"),
     ],
     ids=lambda value: repr(value)[:12],
 )
-def test_refusals(data, live, cause):
+def test_an_invalid_image_is_refused_with_the_cause(data, live, cause):
     with pytest.raises(life.LifeError, match=cause):
         read_text(data, live=live)

@@ -8,7 +8,8 @@ import pytest
 import life_backends as life
 from life_backends._formats.named_soups import SYMMETRIES, as_pattern, soups_named
 
-# The first digits of the SHA-256 of each k_test0's bytes. The cells agree with lifelib's, mirrored.
+# For each symmetry, the start of the SHA-256 of the cells of the soup k_test0. The cells agree with
+# lifelib's, mirrored.
 DIGESTS = {
     "C1": "99bff559", "C2_1": "898a70d0", "C2_2": "46a34e93", "C2_4": "d539d5cd",
     "C4_1": "48721b2a", "C4_4": "aa11ee78", "D2_+1": "61fa1282", "D2_+2": "996ac223",
@@ -26,19 +27,23 @@ def test_a_soup_is_the_hash_of_its_name():
     assert (found.lifespan, found.objects) == (335, {"xp2_7": 7, "xs4_33": 1, "xs6_696": 1})
 
 
-@pytest.mark.parametrize("symmetry", SYMMETRIES)
-def test_each_symmetry_is_catagolues(symmetry):
-    cells = np.array(life.read(as_pattern("k_test0", symmetry.lower())))
+@pytest.mark.parametrize("symmetry", DIGESTS)
+def test_each_symmetry_matches_catagolue(symmetry):
+    cells = np.array(life.read(f"soup:{symmetry.lower()}/k_test0"))
     assert hashlib.sha256(cells.tobytes()).hexdigest()[:8] == DIGESTS[symmetry]
 
 
-def test_the_seeds_that_begin_with_l_have_their_own_half_turn():
+def test_every_symmetry_has_an_expected_digest():
+    assert set(SYMMETRIES) == set(DIGESTS)
+
+
+def test_c2_2_is_transposed_unless_the_name_begins_with_l():
     for name, turned in [("k_1", np.transpose), ("l_1", np.asarray)]:
         (square,), (soup,) = soups_named([name], "C1"), soups_named([name], "C2_2")
         assert (soup[-16:, -16:] == turned(square)).all()
 
 
-def test_a_name_may_hold_a_slash():
+def test_a_name_may_contain_a_slash():
     start = life.read(as_pattern("a/b0", "C1"))
     assert np.sum(start) == soups_named(["a/b0"], "C1").sum()
 

@@ -5,7 +5,6 @@ import pytest
 from support import command, cropped, need_backend
 
 import life_backends as life
-from life_backends._formats.catalogue import built_in_patterns
 
 CELLS = {"block": 4, "beehive": 6, "loaf": 7, "boat": 5, "tub": 4, "eater": 7}
 FINAL_CELLS = {"r-pentomino": 116, "acorn": 633, "rabbits": 1744, "diehard": 0}
@@ -13,13 +12,13 @@ FINAL_CELLS = {"r-pentomino": 116, "acorn": 633, "rabbits": 1744, "diehard": 0}
 
 def test_every_pattern_is_listed():
     listed = command("patterns").stdout.splitlines()
-    assert [line.split()[0] for line in listed] == list(built_in_patterns())
+    assert [line.split()[0] for line in listed] == list(life.patterns())
 
 
-@pytest.mark.parametrize("name", built_in_patterns())
-def test_what_the_list_says_of_it(name):
+@pytest.mark.parametrize("name", life.patterns())
+def test_each_pattern_behaves_as_described(name):
     need_backend("hashlife")
-    claimed, found = built_in_patterns()[name], life.identify(name)
+    claimed, found = life.patterns()[name], life.identify(name)
     match found.kind:
         case "still life":
             kind, fact = found.kind, ""
@@ -28,7 +27,7 @@ def test_what_the_list_says_of_it(name):
             kind, fact = found.kind, f"period {found.period}"
         case "spaceship":
             kind, fact = found.kind, f"speed {found.speed.split()[0]}"
-            assert ("diagonal" in found.speed) == ("diagonal" in claimed.about)
+            assert ("diagonal" in found.speed) == ("diagonal" in claimed["about"])
         case "settles" | "dies":
             verb = "settles" if found.population else "vanishes"
             kind, fact = "methuselah", f"{verb} at {found.lifespan}"
@@ -37,7 +36,7 @@ def test_what_the_list_says_of_it(name):
             kind, fact = "gun", f"every {found.period}"
         case _:
             kind, fact = "breeder", str(found).lower().partition(" (")[0]
-    assert (claimed.kind, claimed.about.endswith(fact)) == (kind, True)
+    assert (claimed["kind"], claimed["about"].endswith(fact)) == (kind, True)
 
 
 def test_the_eater_swallows_a_glider():
@@ -48,13 +47,13 @@ def test_the_eater_swallows_a_glider():
     assert life.identify(simulation.to_array()) == life.identify("eater")
 
 
-def test_the_gun_adds_a_glider_every_30():
+def test_the_gun_adds_a_glider_every_30_generations():
     start = life.read("Gosper gun", (200, 200))
-    assert [life.step(start, 30 * n).sum() for n in range(5)] == [36 + 5 * n for n in range(5)]
-    assert np.array_equal(cropped(life.step(start, 30))[:9], cropped(start.to_array()))
+    assert [life.step(start, 30 * n).population for n in range(5)] == [36 + 5 * n for n in range(5)]
+    assert np.array_equal(cropped(life.step(start, 30).to_array())[:9], cropped(start.to_array()))
 
 
-def test_the_breeder_has_a_hundred_times_the_cells_in_ten_times_as_long():
+def test_the_breeder_grows_quadratically():
     breeder = life.read("riley-breeder")
     simulation = life.Simulation(breeder, boundary="plane", backend=need_backend("hashlife"))
     sooner, later = (simulation.run(count, "limit").population for count in (10**6, 9 * 10**6))

@@ -1,4 +1,4 @@
-"""Patterns of any extent, and their places on the plane, in files."""
+"""Files keep the position of a pattern on the infinite plane, however large or distant it is."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from support import as_json, command, need_backend, quick_runs_one_in, read_text
 
 import life_backends as life
 from life_backends._core.game import Game
-from life_backends._core.plane import PlaneGrid, points_of
+from life_backends._core.quadtree import PlaneGrid, points_of
 from life_backends._core.quadtree_builder import quadtree_of_points
 from life_backends._core.snapshot import Goal, Snapshot
 from life_backends._simulation.output.saving import save
@@ -39,7 +39,7 @@ def points(start):
         ("[M2]\n", set()),
     ],
 )
-def test_where_a_file_starts(text, live):
+def test_a_file_gives_the_position_of_its_cells(text, live):
     assert points(read_text(text)) == live
 
 
@@ -47,7 +47,7 @@ offsets = st.integers(-40, 40) | st.integers(-(2**60), 2**60)
 
 
 @given(st.sets(st.tuples(offsets, offsets), max_size=60), places, st.sampled_from(EXTENSIONS))
-def test_what_is_saved_on_the_plane_opens_in_its_place(live, place, extension):
+def test_saving_keeps_the_position_on_the_plane(live, place, extension):
     live = {(x + place, y - place) for x, y in live}
     game, goal = Game(life.Rule("B36/S23"), "plane"), Goal(2**62, "cycle")
     save(Path(f"out{extension}"), Snapshot(PlaneGrid(quadtree_of_points(live)), game, 77, goal))
@@ -72,7 +72,7 @@ def test_a_large_soup_is_written_in_batches():
 
 @pytest.mark.parametrize("extension", EXTENSIONS)
 @quick_runs_one_in(2)
-def test_a_run_continues_on_the_plane_from_what_it_saved(extension):
+def test_a_run_on_the_plane_continues_from_its_saved_file(extension):
     command(
         "run acorn --boundary plane -g 2^59 -b", need_backend("hashlife"), f"-o half{extension}"
     )
@@ -88,7 +88,7 @@ def test_a_run_continues_on_the_plane_from_what_it_saved(extension):
 
 
 @pytest.mark.parametrize("text", ["o99999999$99999999bo!", "o999999$999999bo!"])
-def test_a_pattern_too_large_for_a_grid_plays_on_the_plane(text):
+def test_a_pattern_too_large_for_a_grid_runs_on_the_plane(text):
     start = read_text(text)
     with pytest.raises(life.LifeError, match=r"memory|too large"):
         life.Simulation(start, boundary="dead")
@@ -103,12 +103,12 @@ def test_a_pattern_too_large_for_a_grid_plays_on_the_plane(text):
         ("999999999999999o!", "memory"),
     ],
 )
-def test_the_limits_of_rle(text, cause):
+def test_rle_beyond_the_limits_is_refused(text, cause):
     with pytest.raises(life.LifeError, match=cause):
         life.Simulation(read_text(text), boundary="plane")
 
 
-def test_a_file_that_cannot_hold_the_pattern_says_which_can():
+def test_a_format_that_cannot_hold_the_pattern_suggests_macrocell():
     need_backend("hashlife")
     outputs = "--checkpoint saved.rle -o out.txt -o out.rle -o out.mc"
     done = command("run gosper-gun --boundary plane -g 2^50", outputs, status=2)
@@ -117,6 +117,8 @@ def test_a_file_that_cannot_hold_the_pattern_says_which_can():
 
 
 @pytest.mark.parametrize("name", ["last.txt", "last.npy", "last.cells", "last.rle", "last.mc"])
-def test_an_extinct_plane_opens_again(name):
-    command("run diehard -o", name)
+def test_a_saved_empty_plane_can_be_read_back(name):
+    simulation = life.Simulation(life.read("diehard"))
+    simulation.advance(130)
+    simulation.save(name)
     assert life.Simulation(life.read(name)).population == 0

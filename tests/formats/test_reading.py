@@ -1,4 +1,4 @@
-"""Files as people have them give the right cells, or a message that names the cause."""
+"""Pattern files give the right cells, or an error message that names the cause."""
 
 import gzip
 import io
@@ -72,7 +72,6 @@ GLIDERS = {
     "apgcode": "xq4_456\n",
 }
 WAYS_TO_SAVE = {
-    "as typed": str.encode,
     "CRLF and a byte-order mark": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     "CR": lambda text: text.replace("\n", "\r").encode(),
     "CRLF converted twice": lambda text: text.replace("\n", "\r\r\n").encode(),
@@ -82,11 +81,20 @@ WAYS_TO_SAVE = {
 }
 
 
-@pytest.mark.parametrize("way", WAYS_TO_SAVE)
-@pytest.mark.parametrize("kind", GLIDERS)
-def test_every_form_of_a_glider(kind, way):
-    start = read_text(WAYS_TO_SAVE[way](GLIDERS[kind]), "misleading.rle")
+def assert_reads_as_a_glider(data):
+    start = read_text(data, "misleading.rle")  # the content decides the format, not the name
     assert (picture(cropped(start.to_array())), start.rule) == (GLIDER, "B3/S23")
+
+
+@pytest.mark.parametrize("kind", GLIDERS)
+def test_every_form_of_a_glider_is_read(kind):
+    assert_reads_as_a_glider(GLIDERS[kind])
+
+
+@pytest.mark.parametrize("way", WAYS_TO_SAVE)
+def test_line_endings_padding_and_gzip_do_not_affect_any_reader(way):
+    for kind in ("rle", "cells", "blanks", "commas", "1.05", "1.06", "macrocell", "apgcode"):
+        assert_reads_as_a_glider(WAYS_TO_SAVE[way](GLIDERS[kind]))
 
 
 @pytest.mark.parametrize(
@@ -113,7 +121,7 @@ def test_every_form_of_a_glider(kind, way):
         ("in.txt", "xs2_1z1", ["*", ".", ".", ".", ".", "*"]),
     ],
 )
-def test_live_cells(name, text, live):
+def test_unusual_files_give_the_right_live_cells(name, text, live):
     assert picture(cropped(read_text(text, name).to_array())) == live
 
 
@@ -138,7 +146,7 @@ def test_live_cells(name, text, live):
         ("...\n...\n", ["...", "..."]),
     ],
 )
-def test_files_that_give_the_whole_grid(text, whole):
+def test_a_file_can_give_the_whole_grid(text, whole):
     assert picture(read_text(text)) == whole
 
 
@@ -160,12 +168,12 @@ def test_cropped_plaintext_runs_on_the_plane_wherever_it_came_from(text):
         ("Boundary: torus\n.O.\n..O\nOOO", "torus", 3),
     ],
 )
-def test_other_pictures_are_still_the_whole_grid(text, boundary, width):
+def test_other_pictures_are_the_whole_grid(text, boundary, width):
     start = life.parse(text)
     assert (start.boundary, start.width, start.height) == (boundary, width, 3)
 
 
-def test_a_size_overrides_the_files_own():
+def test_the_size_argument_overrides_the_size_in_the_file():
     assert picture(read_text("x = 3, y = 1, rule = Life:P9,9\n3o!", size=(4, 2))) == [
         "....",
         ".***",
@@ -197,7 +205,7 @@ def test_a_size_overrides_the_files_own():
         ("[M2]\n#R Seeds\n#G 12\n*$\n", "B2/S", "plane", 12),
     ],
 )
-def test_the_game_that_a_file_names(text, rule, boundary, generation):
+def test_a_file_gives_the_rule_boundary_and_generation(text, rule, boundary, generation):
     start = read_text(text)
     assert (start.rule, start.boundary, start.generation) == (rule, boundary, generation)
 
@@ -207,7 +215,7 @@ HEADERS = [f"x = 3, y = 3, rule = {rule}" for rule in ("B36/S23", "23/36:T30,20"
 
 @pytest.mark.parametrize("gap", ["\n", "\n\n", "\n> "])
 @pytest.mark.parametrize("header", HEADERS)
-def test_a_header_may_be_wrapped_at_any_blank_after_its_width(header, gap):
+def test_an_rle_header_may_be_wrapped_at_any_space_after_the_x(header, gap):
     clean = read_text(f"{header}\nbo$2bo$3o!")
     for place in (i for i in range(3, len(header)) if header[i] == " "):
         start = read_text(f"{header[:place]}{gap}{header[place + 1 :]}\nbo$2bo$3o!")
@@ -236,7 +244,7 @@ def npy(array, **options):
 
 @pytest.mark.parametrize("dtype", [bool, np.uint8, ">i4", np.float32])
 @pytest.mark.parametrize("order", "CF")
-def test_npy(dtype, order):
+def test_npy_is_read_in_any_dtype_and_order(dtype, order):
     cells = life.soup(2100, 2050, seed=1).to_array()
     assert np.array_equal(read_text(npy(cells.astype(dtype, order=order))), cells)
 
@@ -294,7 +302,7 @@ def test_npy(dtype, order):
         (",0,1,2\n0,0,1,0\n1,0,1,0\n", "'2'"),
         ("#Life 1.06\n0 0\n1\n", "line 3"),
         ("[M2]\n*$\n4 1 0 0 2\n", "line 3.*no earlier node 2"),
-        ("xs5_33", "promises 5"),
+        ("xs5_33", "means 5 cells"),
         (".*.\n".encode("utf-16"), "UTF-16"),
         (gzip.compress(b"3o!" * 99, mtime=0)[:-9], "damaged"),
         (npy(np.array([[{}]]), allow_pickle=True), "object"),
@@ -308,7 +316,8 @@ def test_refusals_name_the_file_and_the_cause(text, cause):
         read_text(text)
 
 
-def quadtree(levels):
+def macrocell_text(levels):
+    """Return a macrocell file in which every 8x8 square of 2^levels cells a side has a live cell."""
     nodes = [f"{level} {f'{level - 3} ' * 4}" for level in range(4, levels + 1)]
     return "\n".join(["[M2]", "*$", *nodes])
 
@@ -322,7 +331,7 @@ def quadtree(levels):
         lambda: "x = 1, y = 1\n" + "9" * 10**6 + "o!",
         lambda: "x = 1, y = 1\no" + "999999999$" * 10**5 + "o!",
         lambda: "#Life 1.06\n0 0\n99999999999 99999999999\n",
-        lambda: quadtree(60),
+        lambda: macrocell_text(60),
         lambda: gzip.compress(b"*\n" * 2**20) * 17,
         lambda: gzip.compress(b"x = 3, y = 3\n") + gzip.compress(b" " * 2**20) * 2000,
         lambda: npy(np.zeros((1, 1))).replace(
@@ -330,7 +339,7 @@ def quadtree(levels):
         ),
     ],
 )
-def test_what_is_past_a_limit_is_refused_in_little_memory(make):
+def test_input_beyond_a_limit_is_refused_without_using_much_memory(make):
     text = make()
     tracemalloc.start()
     with pytest.raises(life.LifeError, match=r"limit|must be from 1"):
@@ -340,18 +349,18 @@ def test_what_is_past_a_limit_is_refused_in_little_memory(make):
     assert peak < 150e6
 
 
-def test_a_vast_pattern_within_the_limits_is_not_drawn_until_it_is_played():
-    start = read_text(quadtree(19))
+def test_a_vast_pattern_is_not_expanded_until_it_is_simulated():
+    start = read_text(macrocell_text(19))
     assert start.width == 2**19 - 7
     with pytest.raises(life.LifeError, match="memory"):
         life.Simulation(start, boundary="dead", backend="numpy")
 
 
-@pytest.mark.parametrize("density", [0.0002, 0.5, 0.999])
-def test_chunks_may_end_anywhere_and_cells_may_wait_on_disk(monkeypatch, density):
-    cells = life.soup(3000, 30, density, 1).to_array()
+@pytest.mark.parametrize("density", [0.0006, 0.5, 0.999])
+def test_rle_is_read_correctly_in_tiny_chunks_and_from_a_temporary_file(monkeypatch, density):
+    cells = life.soup(3000, 10, density, 1).to_array()
     life.Simulation(cells).save("soup.rle")
-    monkeypatch.setattr(reader, "CHUNK", 7)
+    monkeypatch.setattr(reader, "CHUNK_CHARACTERS", 7)
     monkeypatch.setattr(canvas, "MAX_BYTES_IN_MEMORY", 100)
     assert np.array_equal(life.read("soup.rle"), cells)
 
@@ -360,7 +369,7 @@ def test_one_line_may_hold_a_whole_large_pattern():
     assert read_text(("bo" * 500 + "$") * 1100 + "!").to_array().sum() == 500 * 1100
 
 
-def test_standard_input_and_a_flag_that_overrides_the_file():
+def test_flags_override_a_file_on_standard_input():
     text = "x = 3, y = 1, rule = B2/S12H\n3o!"
     result = as_json("run - -g 0 --rule 23/36 --size 5x3 --boundary torus", input=text)
     assert [result[key] for key in ("rule", "width", "boundary", "population")] == [
@@ -371,7 +380,7 @@ def test_standard_input_and_a_flag_that_overrides_the_file():
     ]
 
 
-def test_a_start_can_be_sent_to_another_process():
+def test_a_start_can_be_pickled():
     assert np.array_equal(
         cropped(pickle.loads(pickle.dumps(life.read("glider"))).to_array()), grid(*GLIDER)
     )

@@ -1,4 +1,4 @@
-"""What is saved opens again."""
+"""Saved files can be read back."""
 
 from pathlib import Path
 
@@ -12,7 +12,9 @@ import life_backends as life
 
 
 @given(grids(1200, 9), rules, boundaries, st.integers(0, 3), st.sampled_from([".rle", ".RLE.gz"]))
-def test_rle_keeps_everything(cells, rule, boundary, generations, extension):
+def test_rle_keeps_the_cells_rule_boundary_and_generation(
+    cells, rule, boundary, generations, extension
+):
     simulation = life.Simulation(cells, rule=rule, boundary=boundary)
     simulation.advance(generations)
     simulation.save(f"out{extension}")
@@ -26,7 +28,7 @@ def test_the_other_formats_keep_the_cells(cells):
     simulation = life.Simulation(cells)
     for name in ("out.txt", "out.npy", "out.cells"):
         simulation.save(name)
-    # A picture with no dead cell cannot show that it is the whole grid, so it needs the size.
+    # A picture with no dead cell is not read as a whole grid, so it needs the size.
     assert np.array_equal(life.read("out.txt", cells.shape[::-1] if cells.all() else None), cells)
     assert np.array_equal(life.read("out.npy"), cells)
     assert np.array_equal(np.load("out.npy"), cells)

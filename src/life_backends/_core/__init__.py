@@ -1,1 +1,1 @@
-"""The game itself: rules, grids, starts, and the steps that all others are checked against."""
+"""Rules, grids, random patterns, and the reference step that every backend is checked against."""

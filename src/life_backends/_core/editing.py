@@ -1,4 +1,4 @@
-"""Changes to a snapshot's cells: placing a pattern, and setting single cells."""
+"""Edit the cells of a snapshot: add a pattern at a position, or set single cells."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -11,17 +11,17 @@ from .._system.errors import LifeError, TooLarge, checked_int, short_repr
 from .._system.messages import note, option
 from .game import CONWAY, Rule
 from .grid import Box, Grid, Packed, Size, size_of
-from .plane import PlaneGrid, live_points
-from .quadtree import Quadtree
+from .quadtree import PlaneGrid, Quadtree, live_points
 from .quadtree_builder import QuadtreeBuilder, combined, quadtree_of_points
 from .snapshot import Snapshot
 
-FARTHEST = 1 << 64
-MAX_LEAVES_PLACED = 1 << 20  # each cell is moved by itself, so these may take half a minute
+MAX_COORDINATE = 1 << 64
+# Cells are moved individually, so this many 8x8 squares can take 30 seconds.
+MAX_LEAVES_PLACED = 1 << 20
 
 
 class Turn(NamedTuple):
-    """x and y change places first, and then each is mirrored."""
+    """A rotation or reflection of a pattern. The axes are swapped first, and then mirrored."""
 
     swaps: bool = False
     mirrors_x: bool = False
@@ -40,6 +40,7 @@ TURNS = {
 
 
 def parse_turn(text: object) -> Turn:
+    """Return the rotation or reflection named by `text`, such as "rot90". None means neither."""
     if text is None:
         return Turn()
     if turn := TURNS.get(str(text).strip().lower().replace("_", "-")):
@@ -48,11 +49,18 @@ def parse_turn(text: object) -> Turn:
 
 
 def checked_position(x: object, y: object) -> tuple[int, int]:
-    return checked_int(x, "x", -FARTHEST, FARTHEST), checked_int(y, "y", -FARTHEST, FARTHEST)
+    """Return (x, y) as integers, or raise LifeError if either is invalid or beyond ±2^64."""
+    return checked_int(x, "x", -MAX_COORDINATE, MAX_COORDINATE), checked_int(
+        y, "y", -MAX_COORDINATE, MAX_COORDINATE
+    )
 
 
 class Placement(NamedTuple):
-    """A pattern, and where the top left corner of its live cells goes once they are turned."""
+    """A pattern to add to a simulation, with its position and orientation.
+
+    The pattern is rotated or reflected by `turn`. The top left corner of its bounding box then goes
+    to (`x`, `y`). `rule` is the rule that the pattern was designed for.
+    """
 
     pattern: Quadtree
     rule: Rule
@@ -61,14 +69,15 @@ class Placement(NamedTuple):
     turn: Turn
 
     def box(self) -> Box | None:
-        """That of `cells`, without moving them."""
+        """Return the bounding box of the pattern once placed, or None if it has no live cells."""
         live = self.pattern.box
-        return live and self._turned(live.size).at(self.x, self.y)
+        return live and self._size_after_turn(live.size).at(self.x, self.y)
 
-    def _turned(self, size: Size) -> Size:
+    def _size_after_turn(self, size: Size) -> Size:
         return Size(size.height, size.width) if self.turn.swaps else size
 
     def cells(self) -> Quadtree:
+        """Return the pattern's live cells, rotated or reflected and moved to their position."""
         tree, builder = self.pattern, QuadtreeBuilder(self.x, self.y)
         if tree.count_squares() > MAX_LEAVES_PLACED:
             raise TooLarge(
@@ -76,7 +85,7 @@ class Placement(NamedTuple):
                 "make it the start, and place the others on it"
             )
         if tree.box:
-            width, height = self._turned(tree.box.size)
+            width, height = self._size_after_turn(tree.box.size)
             for points in live_points(tree):
                 xs, ys = points[::-1] if self.turn.swaps else points
                 xs = width - 1 - xs if self.turn.mirrors_x else xs
@@ -86,7 +95,13 @@ class Placement(NamedTuple):
 
 
 def with_placed(base: Snapshot, placement: Placement) -> Snapshot:
-    """Its live cells are added, and no cell dies. On a torus they wrap round."""
+    """Return a copy of `base` with a pattern's live cells added.
+
+    No existing cell is killed. On a torus, the pattern wraps around the edges.
+
+    Raises:
+        LifeError: If the pattern does not fit the grid.
+    """
     if placement.rule not in (CONWAY, base.game.rule):
         note(f"a pattern for {placement.rule} is placed where the rule is {base.game.rule}")
     if base.game.boundary == "plane":
@@ -98,7 +113,7 @@ def with_placed(base: Snapshot, placement: Placement) -> Snapshot:
     if box := cells.box:
         if wraps and box.size.capped(size) != box.size:
             raise LifeError(f"a {box.size} pattern would overlap itself on a {size} torus")
-        if not (wraps or Box(0, 0, *size).holds(box)):
+        if not (wraps or Box(0, 0, *size).contains(box)):
             raise LifeError(
                 f"a {box.size} pattern at {box.left},{box.top} does not fit the {size} grid, whose "
                 "top left cell is 0,0; move it, or use a larger grid or "
@@ -108,7 +123,7 @@ def with_placed(base: Snapshot, placement: Placement) -> Snapshot:
 
 
 def with_cells_set(base: Snapshot, values: Mapping[tuple[int, int], int]) -> Snapshot:
-    """`values` has 0 or 1 for each (x, y)."""
+    """Return a copy of `base` in which each cell (x, y) in `values` is set to 0 or 1."""
     born, killed = (
         quadtree_of_points(cell for cell, value in values.items() if value == wanted)
         for wanted in (1, 0)
@@ -117,19 +132,23 @@ def with_cells_set(base: Snapshot, values: Mapping[tuple[int, int], int]) -> Sna
 
 
 def _with_changes(base: Snapshot, born: Quadtree, killed: Quadtree | None = None) -> Snapshot:
+    """Return a copy of `base` with the cells in `killed` cleared and those in `born` set."""
     grid: Grid
     if base.game.boundary == "plane":
         tree = combined(base.quadtree(), born, np.bitwise_or)
         if killed:
-            tree = combined(tree, killed, lambda ours, theirs: ours & ~theirs)
+            tree = combined(tree, killed, lambda cells, removed: cells & ~removed)
         grid = PlaneGrid(tree)
     else:
-        grid = _Changed(base.grid, born, killed)
+        grid = _EditedGrid(base.grid, born, killed)
     return replace(base, grid=grid)
 
 
-class _Changed(Grid):
-    """Cells that are born past the right or bottom edge come in at the opposite one."""
+class _EditedGrid(Grid):
+    """A view of the grid `base`, with the cells in `killed` cleared and those in `born` set.
+
+    Cells in `born` that lie past the right or bottom edge wrap around to the opposite edge.
+    """
 
     def __init__(self, base: Grid, born: Quadtree, killed: Quadtree | None) -> None:
         self.width, self.height = size_of(base)

@@ -1,4 +1,4 @@
-"""A game: a rule, with the ways that people spell it, and what lies beyond the edges."""
+"""Rules, their spellings and names, and the boundaries that say what lies beyond a grid's edges."""
 
 import re
 from typing import Literal, NamedTuple, Self
@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, Self
 from .._system.caching import cached_property
 from .._system.errors import LifeError, short_repr
 from . import hensel
-from .hensel import HALF
+from .hensel import CONDITIONS
 
 NAMED_RULES = {
     "life": "B3/S23",
@@ -32,23 +32,25 @@ NAMED_RULES = {
     "tlife": "B3/S2-i34q",
 }
 
-# Matched against a rule in lower case with no blanks.
+# These patterns are matched against a rule in lower case, with its spaces removed.
 SPELLINGS = (
-    rf"b(?P<birth>{HALF})(?:(?:[/_]?s|/)(?P<survival>{HALF}))?",
-    rf"s(?P<survival>{HALF})(?:(?:[/_]?b|/)(?P<birth>{HALF}))?",
-    rf"(?P<survival>{HALF})/b?(?P<birth>{HALF})",
-    rf"(?P<birth>{HALF})/s(?P<survival>{HALF})",
+    rf"b(?P<birth>{CONDITIONS})(?:(?:[/_]?s|/)(?P<survival>{CONDITIONS}))?",
+    rf"s(?P<survival>{CONDITIONS})(?:(?:[/_]?b|/)(?P<birth>{CONDITIONS}))?",
+    rf"(?P<survival>{CONDITIONS})/b?(?P<birth>{CONDITIONS})",
+    rf"(?P<birth>{CONDITIONS})/s(?P<survival>{CONDITIONS})",
 )
-OTHER_FAMILIES = {
+UNSUPPORTED_FAMILIES = {
     r"map.*": "a MAP rule",
     r"r\d+,c\d+.*|\d+(,\d+){4}": "a Larger than Life rule",
-    rf"[bs]?{HALF}/[bs]?{HALF}/[cg]?\d+[vh]?|g\d+/?b{HALF}/?s{HALF}": "a Generations rule",
-    rf"[bs]?{HALF}[/_]?[bs]?{HALF}(?<=v)": "for the von Neumann (V) neighbourhood",
-    rf"[bs]?{HALF}[/_]?[bs]?{HALF}(?<=h)": "for the hexagonal (H) neighbourhood",
+    rf"[bs]?{CONDITIONS}/[bs]?{CONDITIONS}/[cg]?\d+[vh]?": "a Generations rule",
+    rf"g\d+/?b{CONDITIONS}/?s{CONDITIONS}": "a Generations rule",
+    rf"[bs]?{CONDITIONS}[/_]?[bs]?{CONDITIONS}(?<=v)": "for the von Neumann (V) neighbourhood",
+    rf"[bs]?{CONDITIONS}[/_]?[bs]?{CONDITIONS}(?<=h)": "for the hexagonal (H) neighbourhood",
     r"w\d+": "a one-dimensional rule",
     r"(?![bs][\d_])[a-z][\w-]{2,}": "a rule table, or a name that is not known here",
 }
-DASHES = str.maketrans("\u2013\u2212", "--")  # as a minus is pasted from a page
+# A rule copied from the web may have a dash for a minus.
+DASHES = str.maketrans("\u2013\u2212", "--")
 FAMILIES = ("life-like", "isotropic")
 
 Boundary = Literal["dead", "torus", "plane"]
@@ -57,76 +59,123 @@ BOUNDARIES: tuple[Boundary, ...] = (*GRID_BOUNDARIES, "plane")
 
 
 class Rule(str):
-    """A rule's text in its standard spelling, such as "B36/S23", that also knows its meaning."""
+    """A Life-like or isotropic rule, as a string in the standard spelling, such as "B36/S23".
+
+    The digits after B are the numbers of live neighbours at which a dead cell is born. The digits
+    after S are the numbers at which a live cell survives. In an isotropic rule, letters after a
+    digit also say how the neighbours must be arranged (Hensel's notation).
+
+    Args:
+        text: The rule in any common spelling, such as "B3/S23", "b3s23", "23/3" or "B2-a/S12",
+            or a name such as "HighLife".
+
+    Raises:
+        LifeError: If the text is not a rule, or is of an unsupported kind such as Generations.
+
+    Example:
+        >>> import life_backends as life
+        >>> rule = life.Rule("HighLife")
+        >>> rule
+        'B36/S23'
+        >>> sorted(rule.birth), rule.lives(alive=1, neighbours=4)
+        ([3, 6], False)
+    """
 
     family: str
-    """One of FAMILIES. A backend is handed only the families that it declares."""
+    """The kind of rule: "life-like", or "isotropic" if the neighbours' positions matter."""
 
     def __new__(cls, text: str) -> Self:
-        birth, survival = _parsed(text)
+        birth, survival = _parse_rule(text)
         rule = super().__new__(cls, f"B{birth}/S{survival}")
         rule.family = "isotropic" if hensel.has_letters(birth + survival) else "life-like"
         return rule
 
     @cached_property
     def table(self) -> tuple[int, ...]:
-        """The next state for each 3x3 square, whose cells in reading order are the index's bits."""
+        """The next state (0 or 1) of a cell, for each of the 512 possible 3x3 neighbourhoods.
+
+        To get the index, read the nine cells row by row as a binary number, with the top left cell
+        as the highest bit. The table works for both Life-like and isotropic rules.
+        """
         return hensel.table_of(*self._halves)
 
     @property
     def has_b0(self) -> bool:
-        """Whether empty space comes to life."""
+        """Whether a dead cell with no live neighbours is born, so that empty space fills up."""
         return self.startswith("B0")
 
     @cached_property
     def birth(self) -> frozenset[int]:
-        """The numbers of live neighbours that bring an empty cell to life."""
+        """The numbers of live neighbours at which a dead cell is born.
+
+        Raises:
+            LifeError: If the rule is isotropic. Use `table` for such a rule.
+        """
         return self._counts(0)
 
     @cached_property
     def survival(self) -> frozenset[int]:
-        """The numbers of live neighbours that keep a live cell alive."""
+        """The numbers of live neighbours at which a live cell survives.
+
+        Raises:
+            LifeError: If the rule is isotropic. Use `table` for such a rule.
+        """
         return self._counts(1)
 
     def lives(self, alive: int, neighbours: int) -> bool:
-        """Whether a cell is live in the next generation."""
+        """Return whether a cell is live in the next generation.
+
+        Args:
+            alive: 1 if the cell is live now, or 0 if it is dead.
+            neighbours: The number of live cells among its eight neighbours.
+
+        Returns:
+            True if the cell is born or survives.
+
+        Raises:
+            LifeError: If the rule is isotropic. Use `table` for such a rule.
+        """
         return neighbours in (self.survival if alive else self.birth)
 
     @property
     def _halves(self) -> list[str]:
-        """What follows the B, and what follows the S."""
+        """The birth and survival conditions as text, such as ["36", "23"] for B36/S23."""
         return self[1:].split("/S")
 
     def _counts(self, half: int) -> frozenset[int]:
+        """Return the neighbour counts for birth (`half` is 0) or for survival (`half` is 1)."""
         if self.family != "life-like":
             raise LifeError(f"under {self} it matters where the neighbours are; use rule.table")
         return frozenset(map(int, self._halves[half]))
 
 
 def as_bits(counts: frozenset[int]) -> int:
-    """Half of a rule as compiled code wants it: bit n stands for n neighbours."""
+    """Return neighbour counts as a bit mask, in which bit n is set if n is among the counts."""
     return sum(1 << count for count in counts)
 
 
-def _parsed(text: object) -> tuple[str, str]:
-    """The halves for birth and for survival, in their standard spelling."""
+def _parse_rule(text: object) -> tuple[str, str]:
+    """Parse a rule, and return its birth and survival conditions in the standard spelling.
+
+    For example, "HighLife" and "23/63" both give ("36", "23").
+    """
     words = text.lower().split() if isinstance(text, str) and len(text) < 200 else []
     plain = "".join(words).translate(DASHES)
     name = NAMED_RULES.get(re.sub(r"[-_&'\u2019]", "", plain))
     plain = (name or plain).lower()
     if not re.fullmatch(r"[bs]?\d*[/_]?[bs]?\d*", plain):
-        for spelling, family in OTHER_FAMILIES.items():
+        for spelling, family in UNSUPPORTED_FAMILIES.items():
             if re.fullmatch(spelling, plain):
                 raise LifeError(
-                    f"unsupported rule: {short_repr(text)} is {family}; only Life-like rules such as "
-                    "B3/S23 and isotropic ones such as B2-a/S12 can be played"
+                    f"unsupported rule: {short_repr(text)} is {family}; only Life-like rules "
+                    "such as B3/S23 and isotropic ones such as B2-a/S12 are supported"
                 )
     has_prose = not name and any(re.match("[ac-rt-z]", word) for word in words)
     for spelling in SPELLINGS:
         if (match := re.fullmatch(spelling, plain)) and len(plain) > 1 and not has_prose:
             try:
                 birth, survival = match["birth"] or "", match["survival"] or ""
-                return hensel.standard(birth), hensel.standard(survival)
+                return hensel.standard_spelling(birth), hensel.standard_spelling(survival)
             except LifeError as error:
                 raise LifeError(f"cannot read the rule {short_repr(text)}: {error}") from None
     raise LifeError(
@@ -138,7 +187,7 @@ CONWAY = Rule("B3/S23")
 
 
 class Game(NamedTuple):
-    """All that decides the next generation, apart from the cells."""
+    """A rule and a boundary, which together determine how a grid evolves."""
 
     rule: Rule = CONWAY
     boundary: Boundary = "dead"
@@ -152,7 +201,7 @@ LIFE = Game()
 
 
 def parse_boundary(text: object) -> Boundary | None:
-    """None stays None."""
+    """Return the boundary that `text` names in any letter case, or None if `text` is None."""
     if text is None:
         return None
     for boundary in BOUNDARIES:

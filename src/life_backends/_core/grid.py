@@ -1,6 +1,7 @@
-"""Grids, which travel packed a bit to a cell and are read in bands of rows.
+"""Bounded grids of cells, and the sizes and rectangles that describe them.
 
-No one has to hold all of a grid, so one can be larger than any machine's memory.
+A grid is passed around packed, with one bit per cell, and is read in bands of rows. No code has to
+hold a whole grid, so a grid can be larger than the machine's memory.
 """
 
 from collections.abc import Iterator
@@ -13,13 +14,13 @@ from .._system.errors import LifeError, TooLarge, checked_int, describe_error, s
 from .._system.resources import require_memory
 
 Cells = npt.NDArray[np.uint8]
-"""A byte for each cell, 0 or 1, indexed [row, column]."""
+"""An unpacked grid: one byte (0 or 1) per cell, indexed [row, column]."""
 Packed = npt.NDArray[np.uint8]
-"""Column x of a row is bit x % 8 of its byte x // 8. Spare bits are 0."""
+"""Rows with one bit per cell: column x is bit x % 8 of byte x // 8, and unused bits are 0."""
 
 MAX_SIDE = 1 << 24
 MAX_CELLS = 1 << 40
-BAND_CELLS = 1 << 22
+BAND_CELLS = 1 << 22  # the number of cells that are processed at a time
 
 
 class Size(NamedTuple):
@@ -30,21 +31,23 @@ class Size(NamedTuple):
 
     @classmethod
     def of(cls, cells: npt.NDArray[Any]) -> "Size":
-        """An array's shape has the height first."""
+        """Return the size of a 2-D array, whose shape is (height, width)."""
         return cls(*reversed(cells.shape))
 
     def __str__(self) -> str:
         return f"{self.width}x{self.height}"
 
     def at(self, left: int, top: int) -> "Box":
+        """Return the rectangle of this size that has its top left corner at (`left`, `top`)."""
         return Box(left, top, left + self.width, top + self.height)
 
-    def capped(self, most: "Size") -> "Size":
-        return Size(min(self.width, most.width), min(self.height, most.height))
+    def capped(self, limit: "Size") -> "Size":
+        """Return this size with each side reduced, if necessary, to the same side of `limit`."""
+        return Size(min(self.width, limit.width), min(self.height, limit.height))
 
 
 class Box(NamedTuple):
-    """A rectangle; `right` and `bottom` lie just outside it."""
+    """A rectangle of cells. `left` and `top` are inclusive; `right` and `bottom` are exclusive."""
 
     left: int
     top: int
@@ -59,30 +62,40 @@ class Box(NamedTuple):
         return Size(self.right - self.left, self.bottom - self.top)
 
     def moved(self, x: int, y: int) -> "Box":
+        """Return this rectangle shifted right by `x` and down by `y`."""
         return Box(self.left + x, self.top + y, self.right + x, self.bottom + y)
 
     def grown(self, margin: int) -> "Box":
+        """Return this rectangle extended by `margin` cells on every side."""
         return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
 
-    def holds(self, other: "Box | None") -> bool:
-        return self.joined(other) == self
+    def contains(self, other: "Box | None") -> bool:
+        """Return whether `other` lies inside this rectangle. None counts as inside."""
+        return self.union(other) == self
 
     def overlap(self, other: "Box") -> "Box | None":
+        """Return the intersection of the two rectangles, or None if they do not overlap."""
         box = Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
         return box if min(box.size) > 0 else None
 
     def resized(self, size: Size) -> "Box":
-        """About the same centre."""
+        """Return a rectangle of the given size with the same centre as this rectangle."""
         left = (self.left + self.right - size.width) // 2
         top = (self.top + self.bottom - size.height) // 2
         return size.at(left, top)
 
-    def joined(self, other: "Box | None") -> "Box":
+    def union(self, other: "Box | None") -> "Box":
+        """Return the smallest rectangle that contains this rectangle and `other`, if given."""
         other = other or self
         return Box(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
 
+    def holds(self, other: "Box | None") -> bool: return self.contains(other)  # FORWARD  # noqa  # fmt: skip
+
+    def joined(self, other: "Box | None") -> "Box": return self.union(other)  # FORWARD  # noqa  # fmt: skip
+
 
 def checked_size(width: object, height: object) -> Size:
+    """Return a Size, or raise LifeError unless both sides are integers within the limits."""
     size = Size(
         checked_int(width, "a grid's width", 1, MAX_SIDE),
         checked_int(height, "a grid's height", 1, MAX_SIDE),
@@ -92,12 +105,14 @@ def checked_size(width: object, height: object) -> Size:
 
 
 def size_from(pair: object) -> Size:
+    """Validate a user's (width, height) pair, and return it as a Size."""
     if not (isinstance(pair, tuple | list) and len(pair) == 2):
         raise LifeError(f"a size is (width, height), not {short_repr(pair)}")
     return checked_size(*pair)
 
 
 def require_within_limits(width: int, height: int) -> None:
+    """Raise TooLarge if a grid of this size has too long a side or too many cells."""
     if max(width, height) > MAX_SIDE or width * height > MAX_CELLS:
         size = Size(width, height) if max(width, height) < 1 << 64 else "a size beyond 2^64"
         raise TooLarge(
@@ -106,14 +121,17 @@ def require_within_limits(width: int, height: int) -> None:
 
 
 def row_bytes(width: int) -> int:
+    """Return the number of bytes in a row of `width` cells, at one bit per cell."""
     return (width + 7) // 8
 
 
 def pack(cells: npt.NDArray[Any]) -> Packed:
+    """Convert a 2-D array of 0 and 1 to rows with one bit per cell."""
     return np.ascontiguousarray(np.packbits(cells, axis=1, bitorder="little"))
 
 
 def unpack(packed: Packed, width: int) -> Cells:
+    """Convert rows with one bit per cell to an array with one byte per cell and `width` columns."""
     return np.unpackbits(packed, axis=1, count=width, bitorder="little")
 
 
@@ -122,28 +140,67 @@ def count_live(packed: Packed) -> int:
 
 
 def band_spans(width: int, top: int, bottom: int) -> Iterator[tuple[int, int]]:
+    """Split the rows from `top` to `bottom` into (start, end) ranges of about BAND_CELLS cells."""
     rows = max(1, BAND_CELLS // max(width, 1))
     for start in range(top, bottom, rows):
         yield start, min(start + rows, bottom)
 
 
 class Grid:
-    """A rectangle of cells. A subclass sets the size and provides `rows`."""
+    """A rectangle of cells that can be read a few rows at a time.
+
+    A backend receives a Grid in its `load` method. Call `to_array` to get all the cells, or `bands`
+    to go through a very large grid without holding all of it in memory. To define a grid, subclass
+    this class, set `width` and `height`, and implement `rows`.
+
+    Example:
+        >>> import life_backends as life
+        >>> import numpy as np
+        >>> class Stripes(life.Grid):
+        ...     width, height = 4, 2
+        ...
+        ...     def rows(self, top, bottom):
+        ...         return np.full((bottom - top, 1), 0b0101, np.uint8)
+        >>> Stripes().to_array().tolist()
+        [[1, 0, 1, 0], [1, 0, 1, 0]]
+    """
 
     width: int
+    """The number of columns."""
     height: int
+    """The number of rows."""
 
     def rows(self, top: int, bottom: int) -> Packed:
-        """The rows from `top` to before `bottom`, packed. The caller must not change them."""
+        """Return a range of rows, packed with one bit per cell.
+
+        Args:
+            top: The index of the first row.
+            bottom: The index after the last row.
+
+        Returns:
+            A uint8 array of shape (bottom - top, ceil(width / 8)), which the caller must not
+            modify. Column x is bit x % 8 of byte x // 8, and unused bits are 0.
+        """
         raise NotImplementedError
 
     def bands(self) -> Iterator[tuple[int, Packed]]:
-        """All the rows, a manageable band at a time, each with the number of its first row."""
+        """Iterate over all the rows, a few million cells at a time.
+
+        Yields:
+            Pairs (top, rows): the index of a band's first row, and its rows packed as by `rows`.
+        """
         for top, bottom in band_spans(self.width, 0, self.height):
             yield top, self.rows(top, bottom)
 
     def to_array(self) -> Cells:
-        """A new uint8 array of 0 and 1, indexed [row, column]."""
+        """Return all the cells as a NumPy array.
+
+        Returns:
+            A new uint8 array of 0 and 1, indexed [row, column].
+
+        Raises:
+            LifeError: If the array would not fit in memory.
+        """
         size = size_of(self)
         require_memory(self.width * self.height, f"a {size} array", "save it to a file instead")
         cells = np.empty((self.height, self.width), np.uint8)
@@ -152,7 +209,11 @@ class Grid:
         return cells
 
     def population(self) -> int:
-        """The number of live cells."""
+        """Count the live cells.
+
+        Returns:
+            The number of live cells in the whole grid.
+        """
         return sum(count_live(band) for _, band in self.bands())
 
 
@@ -161,11 +222,12 @@ def size_of(grid: Grid) -> Size:
 
 
 def in_memory(grid: Grid) -> "PackedGrid":
+    """Return a copy of a grid that stores all its rows in memory."""
     return PackedGrid(np.concatenate([band for _, band in grid.bands()]), grid.width)
 
 
 class PackedGrid(Grid):
-    """A grid whose rows are all in memory."""
+    """A grid that stores all its rows in memory, with one bit per cell."""
 
     def __init__(self, packed: Packed, width: int) -> None:
         self.width, self.height = width, len(packed)
@@ -176,7 +238,7 @@ class PackedGrid(Grid):
 
 
 def wrapped_rows(grid: Grid, top: int, bottom: int) -> Packed:
-    """Like `grid.rows`, but rows past either end come from the other one."""
+    """Return packed rows `top` to `bottom` of a grid, taking row numbers modulo the height."""
     parts = []
     while top < bottom:
         first = top % grid.height
@@ -186,15 +248,19 @@ def wrapped_rows(grid: Grid, top: int, bottom: int) -> Packed:
 
 
 def grid_from(data: object) -> PackedGrid:
-    """A checked copy of a 2-D array or a list of lists."""
+    """Copy a user's 2-D array or list of lists into a grid.
+
+    Raises:
+        LifeError: If the data is not a rectangle of 0 and 1, or is too large.
+    """
     try:
         array = np.asarray(data)
-    except Exception as error:  # each array library has its own reasons, and its own errors
+    except Exception as error:  # each array library raises its own kinds of error
         if isinstance(data, list | tuple) and isinstance(error, ValueError):
             raise LifeError("the rows differ in length; make them all the same") from None
         raise LifeError(
             f"NumPy cannot read this {type(data).__name__}; give an array of 0 and 1 whose values "
-            f"are at hand ({describe_error(error)})"
+            f"are in memory ({describe_error(error)})"
         ) from error
     if array.ndim != 2:
         found = f"shape {array.shape}" if array.ndim else short_repr(data)
@@ -210,8 +276,11 @@ def grid_from(data: object) -> PackedGrid:
 
 
 def checked_cells(array: npt.NDArray[Any], top: int = 0, left: int = 0) -> npt.NDArray[Any]:
-    """The same cells in a type that `pack` takes; an error unless all are 0 or 1."""
-    if array.dtype.kind not in "biuf" and not np.can_cast(array.dtype, float):  # as bfloat16 can
+    """Return `array` as uint8 or bool, or raise LifeError if a value is not 0 or 1.
+
+    If the array is part of a larger grid, `top` and `left` give its offset for the error message.
+    """
+    if array.dtype.kind not in "biuf" and not np.can_cast(array.dtype, float):  # allows bfloat16
         raise LifeError(f"cells must be the numbers 0 and 1, not of type {array.dtype}")
     if array.dtype == np.uint8 and array.max() <= 1:
         return array
@@ -225,7 +294,7 @@ def checked_cells(array: npt.NDArray[Any], top: int = 0, left: int = 0) -> npt.N
 
 
 def digest(grid: Grid) -> str:
-    """SHA-256 of the line "WIDTHxHEIGHT" and then the packed rows."""
+    """Return the SHA-256 hex digest of the line "WIDTHxHEIGHT" followed by the packed rows."""
     import hashlib  # loads OpenSSL, which most runs never need
 
     total = hashlib.sha256(f"{grid.width}x{grid.height}\n".encode())
@@ -235,7 +304,7 @@ def digest(grid: Grid) -> str:
 
 
 def box_of(packed: Packed) -> Box | None:
-    """The smallest rectangle that holds the live cells, if there are any."""
+    """Return the bounding box of the live cells in packed rows, or None if there are none."""
     rows = np.flatnonzero(packed.max(axis=1, initial=0))
     if not len(rows):
         return None
@@ -244,8 +313,22 @@ def box_of(packed: Packed) -> Box | None:
 
 
 def live_box(grid: Grid) -> Box | None:
+    """Return the bounding box of a grid's live cells, or None if there are none."""
     whole = None
     for top, band in grid.bands():
         if box := box_of(band):
-            whole = box.moved(0, top).joined(whole)
+            whole = box.moved(0, top).union(whole)
     return whole
+
+
+def text_rows(grid: Grid, box: Box, symbols: str) -> Iterator[bytes]:
+    """Yield the cells in `box` as lines of text, with many lines in each item.
+
+    `symbols` has the character for a dead cell and then the character for a live cell, as in ".*".
+    """
+    table = bytes.maketrans(b"\0\1\2", f"{symbols}\n".encode())
+    for top, band in grid.bands():
+        rows = band[max(box.top - top, 0) : max(box.bottom - top, 0)]
+        lines = np.full((len(rows), box.size.width + 1), 2, np.uint8)
+        lines[:, :-1] = unpack(rows, box.right)[:, box.left :]
+        yield lines.tobytes().translate(table)

@@ -1,7 +1,10 @@
-"""Hensel's notation, in which letters after a count say how those neighbours lie.
+"""Hensel's notation for isotropic rules, such as B2-a/S12.
 
-Each half of a rule, for birth and for survival, is written in it. One with no letters is Life-like.
-A neighbourhood is nine bits in reading order, with the top left cell as the highest.
+A rule has conditions for birth ("2-a") and for survival ("12"). Each digit is a number of live
+neighbours. Letters after a digit select some shapes, which are the arrangements of that many
+neighbours, and a minus excludes those shapes instead. A rule with no letters is Life-like.
+
+A 3x3 neighbourhood is stored as nine bits, row by row, with the top left cell as the highest bit.
 """
 
 import re
@@ -9,12 +12,14 @@ from functools import cache
 
 from .._system.errors import LifeError, join_words
 
-CENTRE, AROUND = 0b000_010_000, 0b111_101_111
-HALF = r"(?:[0-8](?:-?[ac-rt-z]+)?)*"  # in lower case; b and s would begin the other half
-COUNTS = tuple(str((bits & AROUND).bit_count()) for bits in range(512))
+CENTRE, NEIGHBOURS = 0b000_010_000, 0b111_101_111
+# A regular expression for the birth or survival conditions, in lower case. The letters b and s are
+# left out, since they begin the next part of the rule.
+CONDITIONS = r"(?:[0-8](?:-?[ac-rt-z]+)?)*"
+COUNTS = tuple(str((bits & NEIGHBOURS).bit_count()) for bits in range(512))
 
-# One of each shape; the others are its turns and flips. From 5 up, a letter means the opposite of
-# what it does for 3, 2 and 1.
+# One example of each shape; its rotations and reflections have the same name. A shape with 5 to 8
+# neighbours is the complement of the shape with 3 to 0 neighbours and the same letter.
 PICTURES = """
     0   1c  1e  2c  2e  2k  2a  2i  2n  3c  3e  3k  3a  3i  3n  3y  3q  3j  3r
     ... *.. .*. *.* .*. *.. **. .*. *.. *.* .*. *.. **. *** *.* *.* **. **. **.
@@ -26,23 +31,30 @@ PICTURES = """
     ... *.* *.. *.. *.* ... ... *.. ..* *.* ... ..* ...
     *.* .*. .*. ... ... *.. **. ..* .*. ... .*. ..* .**
 """
-MAX_LETTERS_LISTED = {2: 1, 6: 3, 10: 5, 13: 7}  # of so many; beyond that, Golly lists the rest
+# By the number of shapes that a digit has: the most letters that Golly lists before it switches to
+# a minus and the excluded letters.
+MAX_LETTERS_LISTED = {2: 1, 6: 3, 10: 5, 13: 7}
 
 
-def has_letters(half: str) -> bool:
-    return any(map(str.isalpha, half))
+def has_letters(conditions: str) -> bool:
+    """Return whether birth or survival conditions, such as "2-a3", contain a shape letter."""
+    return any(map(str.isalpha, conditions))
 
 
-def standard(half: str) -> str:
-    """As Golly writes it."""
-    return spelt(shapes_in(half)) if has_letters(half) else "".join(sorted(set(half)))
+def standard_spelling(conditions: str) -> str:
+    """Return birth or survival conditions as Golly spells them, such as "23" for "32"."""
+    return (
+        _spell(shapes_in(conditions))
+        if has_letters(conditions)
+        else "".join(sorted(set(conditions)))
+    )
 
 
 def table_of(birth: str, survival: str) -> tuple[int, ...]:
-    """The next state of the centre of each neighbourhood."""
+    """Return the next state of the centre cell for each of the 512 neighbourhoods."""
     if has_letters(birth + survival):
         kinds, born, surviving = shapes(), shapes_in(birth), shapes_in(survival)
-    else:  # the counts are enough, and far quicker to come by
+    else:  # a Life-like rule needs only the counts, which are much faster to compute
         kinds, born, surviving = COUNTS, set(birth), set(survival)
     return tuple(
         int(kind in (surviving if bits & CENTRE else born)) for bits, kind in enumerate(kinds)
@@ -51,19 +63,20 @@ def table_of(birth: str, survival: str) -> tuple[int, ...]:
 
 @cache
 def shapes() -> tuple[str, ...]:
-    """That of each neighbourhood, such as "2a", whatever its centre is."""
+    """Return the name of the neighbours' shape, such as "2a", for all 512 neighbourhoods."""
     found = {}
     for block in PICTURES.strip().split("\n\n"):
         for name, *rows in zip(*map(str.split, block.splitlines()), strict=True):
-            for picture in _turns_and_flips(rows):
+            for picture in _orientations(rows):
                 bits = int("".join(picture).translate(str.maketrans(".*", "01")), 2)
                 found[bits] = name
                 if name[0] != "4":
-                    found[bits ^ AROUND] = f"{8 - int(name[0])}{name[1:]}"
-    return tuple(found[bits & AROUND] for bits in range(512))
+                    found[bits ^ NEIGHBOURS] = f"{8 - int(name[0])}{name[1:]}"
+    return tuple(found[bits & NEIGHBOURS] for bits in range(512))
 
 
-def _turns_and_flips(rows: list[str]) -> list[list[str]]:
+def _orientations(rows: list[str]) -> list[list[str]]:
+    """Return the eight rotations and reflections of a picture."""
     pictures = []
     for _ in range(4):
         rows = ["".join(column) for column in zip(*reversed(rows), strict=True)]
@@ -72,27 +85,28 @@ def _turns_and_flips(rows: list[str]) -> list[list[str]]:
 
 
 def shapes_with(count: int | str) -> list[str]:
+    """Return the names of the shapes with `count` live neighbours, such as ["1c", "1e"]."""
     return sorted({shape for shape in shapes() if shape[0] == str(count)})
 
 
-def shapes_in(half: str) -> set[str]:
-    """`half` is that for birth or for survival, such as "2-a34q"."""
+def shapes_in(conditions: str) -> set[str]:
+    """Return the names of the shapes that birth or survival conditions, such as "2-a3", select."""
     found: set[str] = set()
-    for count, minus, letters in re.findall(r"(\d)(-?)([a-z]*)", half):
+    for count, minus, letters in re.findall(r"(\d)(-?)([a-z]*)", conditions):
         known, named = shapes_with(count), {count + letter for letter in letters}
-        if minus and half.count(count) > 1:
+        if minus and conditions.count(count) > 1:
             raise LifeError(f"{count} has a minus, so give it once, with all its letters")
         if unknown := named - set(known):
-            own = (
+            allowed = (
                 join_words([shape[1:] for shape in known], "or") if len(known) > 1 else "no letter"
             )
-            raise LifeError(f"{min(unknown)[1]!r} cannot follow {count}, which takes {own}")
+            raise LifeError(f"{min(unknown)[1]!r} cannot follow {count}, which takes {allowed}")
         found |= set(known) - named if minus or not letters else named
     return found
 
 
-def spelt(wanted: set[str]) -> str:
-    """One half of a rule, as Golly writes it."""
+def _spell(wanted: set[str]) -> str:
+    """Return the birth or survival conditions that select `wanted` shapes, as Golly spells them."""
     text = ""
     for count in map(str, range(9)):
         known = shapes_with(count)

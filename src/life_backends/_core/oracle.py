@@ -1,4 +1,7 @@
-"""The reference step on arrays: quick enough to judge backends by, and sharing no code with any."""
+"""The oracle: a NumPy implementation of the rules that backends are checked against.
+
+It is fast enough for large test grids, and shares no stepping code with any backend.
+"""
 
 import numpy as np
 
@@ -8,10 +11,11 @@ from .quadtree import Quadtree
 from .quadtree_builder import quadtree_of_grid
 from .reference import DIRECTIONS, SQUARE
 
-WRAPS = {"dead": False, "torus": True}  # a table, so that a new boundary cannot pass for either
+WRAPS = {"dead": False, "torus": True}  # a lookup, so that an unknown boundary raises KeyError
 
 
 def expected_after(cells: Cells, generations: int, game: Game) -> Cells:
+    """Return the correct cells after `generations` steps under a rule and boundary."""
     rule, (height, width) = game.rule, cells.shape
     padded = np.zeros((height + 2, width + 2), np.uint8)
     for _ in range(generations):
@@ -19,11 +23,12 @@ def expected_after(cells: Cells, generations: int, game: Game) -> Cells:
         if WRAPS[game.boundary]:
             padded[0], padded[-1] = padded[-2], padded[1]
             padded[:, 0], padded[:, -1] = padded[:, -2], padded[:, 1]
-        cells = (_by_counts if rule.family == "life-like" else _by_table)(padded, rule)
+        cells = (_step_by_counts if rule.family == "life-like" else _step_by_table)(padded, rule)
     return cells
 
 
-def _by_counts(padded: Cells, rule: Rule) -> Cells:
+def _step_by_counts(padded: Cells, rule: Rule) -> Cells:
+    """Step the interior of a grid that has a one-cell border, by counting live neighbours."""
     cells = _shifted(padded, 0, 0)
     neighbours = np.zeros_like(cells)
     for direction in DIRECTIONS:
@@ -37,7 +42,8 @@ def _by_counts(padded: Cells, rule: Rule) -> Cells:
     return after
 
 
-def _by_table(padded: Cells, rule: Rule) -> Cells:
+def _step_by_table(padded: Cells, rule: Rule) -> Cells:
+    """Step the interior of a grid that has a one-cell border, using the rule's 3x3 table."""
     squares = np.zeros(_shifted(padded, 0, 0).shape, np.uint16)
     for direction in SQUARE:
         squares = 2 * squares + _shifted(padded, *direction)
@@ -45,6 +51,7 @@ def _by_table(padded: Cells, rule: Rule) -> Cells:
 
 
 def _shifted(padded: Cells, dy: int, dx: int) -> Cells:
+    """Return the neighbour at offset (dy, dx) of each interior cell of a padded grid."""
     height, width = padded.shape
     return padded[1 + dy : height - 1 + dy, 1 + dx : width - 1 + dx]
 
@@ -52,20 +59,24 @@ def _shifted(padded: Cells, dy: int, dx: int) -> Cells:
 def expected_on_plane(
     cells: Cells, corner: tuple[int, int], generations: int, rule: Rule
 ) -> Quadtree:
-    """Nothing travels faster than a cell a generation, so a margin that wide is the whole plane."""
+    """Return the correct live cells after `generations` steps on the infinite plane.
+
+    `corner` is the (x, y) of the top left of `cells`. Nothing travels faster than one cell per
+    generation, so a dead margin that is `generations` cells wide behaves like the whole plane.
+    """
     after = expected_after(np.pad(cells, generations), generations, Game(rule, "dead"))
     return quadtree_of_grid(grid_from(after), corner[0] - generations, corner[1] - generations)
 
 
 class ExpectedGrid(Grid):
-    """A grid some generations on, worked out a band at a time so that memory stays small."""
+    """The correct result of stepping `start`, computed a few rows at a time to save memory."""
 
     def __init__(self, start: Grid, generations: int, game: Game) -> None:
         self.width, self.height = start.width, start.height
         self._start, self._generations, self._game = start, generations, game
 
     def rows(self, top: int, bottom: int) -> Packed:
-        # Nothing travels faster than a row a generation, so rows farther off cannot matter.
+        # Nothing travels faster than a row per generation, so more distant rows cannot matter.
         first, end = top - self._generations, bottom + self._generations
         if not WRAPS[self._game.boundary]:
             first, end = max(first, 0), min(end, self.height)

@@ -1,4 +1,4 @@
-"""Makes a Quadtree: from nodes in any order, from runs of live cells, or from other cells."""
+"""Build a Quadtree from raw nodes, runs of live cells, points, a grid, or two other quadtrees."""
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
@@ -9,21 +9,25 @@ from .._system.resources import require_memory
 from .grid import Grid, Packed
 from .quadtree import LEAF_LEVEL, LEAF_SIDE, NE, NW, ORIGIN_ROW, SE, SW, Integers, Quadtree, Words
 
-LOWEST_ROOT_LEVEL = 7
-BYTES_TO_PLACE_A_LEAF = 150
-FARTHEST_APART = 1 << 62  # in one builder, whose positions have 64 bits
-INNER_QUARTERS = ([NW, NE, SW, SE], [SE, SW, NE, NW])  # the grandchildren round a node's centre
+MIN_ROOT_LEVEL = 7
+WORKING_BYTES_PER_LEAF = 150
+MAX_OFFSET = 1 << 62  # the largest offset within one builder, which uses 64-bit positions
+# Indexes the four grandchildren that touch a node's centre, as (children, quarter of each).
+INNER_QUARTERS = ([NW, NE, SW, SE], [SE, SW, NE, NW])
 
 
 def standard_form(leaves: Words, branches: Sequence[Integers], root: int) -> Quadtree:
-    """Nodes may be repeated or unused, but the first of each level must be empty."""
+    """Return the canonical Quadtree for arrays of nodes that may be repeated or unused.
+
+    The first node of each level must be the empty node. `root` is an index into the last level.
+    """
     leaves, renumbered = np.unique(leaves, return_inverse=True)
     levels = []
     for nodes in branches[:-1]:
         nodes, renumbered = _unique_rows(renumbered.take(nodes))
         levels.append(nodes)
     quarters = renumbered[branches[-1][root]]
-    # The root is the smallest square round the origin that holds every live cell.
+    # Make the root the smallest square centred on the origin that contains every live cell.
     while levels:
         grandchildren = levels[-1][quarters]
         inner = grandchildren[INNER_QUARTERS]
@@ -31,26 +35,33 @@ def standard_form(leaves: Words, branches: Sequence[Integers], root: int) -> Qua
             break
         quarters = inner
         levels.pop()
-    while LEAF_LEVEL + len(levels) + 1 < LOWEST_ROOT_LEVEL:
-        nodes, renumbered = _unique_rows(_round_the_centre(quarters))
+    while LEAF_LEVEL + len(levels) + 1 < MIN_ROOT_LEVEL:
+        nodes, renumbered = _unique_rows(_padded_quarters(quarters))
         levels.append(nodes)
         quarters = renumbered[1:]
     levels.append(_unique_rows(np.stack([np.zeros_like(quarters), quarters]))[0])
     return _without_unused(leaves, levels)
 
 
-def _round_the_centre(quarters: Integers) -> Integers:
-    """The empty node, and the four of the next level up that have these at their inner corners."""
+def _padded_quarters(quarters: Integers) -> Integers:
+    """Return the quarters of a root twice as wide, which has the given root at its centre.
+
+    `quarters` holds the four children of the given root. The result has five rows: the empty node,
+    then four nodes that each contain one of those children in their inner corner.
+    """
     outer = np.zeros((5, 4), np.int64)
     outer[1:][INNER_QUARTERS] = quarters
     return outer
 
 
 def _unique_rows(nodes: Integers) -> tuple[Integers, Integers]:
-    """Like np.unique with `return_inverse`, which is many times slower on rows."""
+    """Return the distinct nodes in sorted order, and the new index of each original node.
+
+    This is `np.unique(nodes, axis=0, return_inverse=True)`, but many times faster.
+    """
     bits = int(nodes.max()).bit_length()
     upper, lower = nodes[:, NW] << bits | nodes[:, NE], nodes[:, SW] << bits | nodes[:, SE]
-    if 4 * bits > 63:  # their ranks are shorter, and in the same order
+    if 4 * bits > 63:  # replace each half by its rank, which is shorter and sorts the same
         upper, lower = (np.unique(half, return_inverse=True)[1] for half in (upper, lower))
     keys = upper * (int(lower.max()) + 1) + lower
     order, is_first = keys.argsort(), np.ones(len(keys), bool)
@@ -61,7 +72,11 @@ def _unique_rows(nodes: Integers) -> tuple[Integers, Integers]:
 
 
 def _sort_pairs(major: Integers, minor: Integers) -> tuple[Integers, Integers]:
-    """The order that sorts the pairs; and, in that order, whether each differs from the last."""
+    """Sort pairs of integers, and find the first of each group of equal pairs.
+
+    Returns:
+        The indices that sort the pairs, and for each sorted pair, whether it begins a new group.
+    """
     order = np.lexsort((minor, major))
     major, minor, is_first = major[order], minor[order], np.ones(len(order), bool)
     is_first[1:] = (major[1:] != major[:-1]) | (minor[1:] != minor[:-1])
@@ -69,6 +84,7 @@ def _sort_pairs(major: Integers, minor: Integers) -> tuple[Integers, Integers]:
 
 
 def _without_unused(leaves: Words, levels: list[Integers]) -> Quadtree:
+    """Return a Quadtree with only the nodes that can be reached from the root."""
     for index in reversed(range(len(levels))):
         is_used = np.zeros(len(levels[index - 1] if index else leaves), bool)
         is_used[levels[index]] = True
@@ -81,10 +97,13 @@ def _without_unused(leaves: Words, levels: list[Integers]) -> Quadtree:
 
 
 class QuadtreeBuilder:
-    """Collects live cells in any order. Their positions are counted from `left` and `top`."""
+    """Collects live cells in any order, and then builds a Quadtree of them.
+
+    The positions of added cells are relative to the point (`left`, `top`) on the plane.
+    """
 
     def __init__(self, left: int = 0, top: int = 0) -> None:
-        # The origin may be too far off for NumPy, so its whole leaves are kept out of the arrays.
+        # The origin may not fit in 64 bits, so only its offset within a leaf enters the arrays.
         self._column, self._x = divmod(left, LEAF_SIDE)
         self._row, self._y = divmod(top - ORIGIN_ROW, LEAF_SIDE)
         nothing = np.zeros(0, np.int64)
@@ -92,6 +111,7 @@ class QuadtreeBuilder:
         self._count = 0
 
     def add_packed(self, x: int, y: int, rows: Packed) -> None:
+        """Add rows with one bit per cell, with their top left corner at (x, y)."""
         (column, shift), (row, above) = divmod(x + self._x, 8), divmod(y + self._y, LEAF_SIDE)
         down = -(-(above + len(rows)) // LEAF_SIDE)
         aligned = np.zeros((down * LEAF_SIDE, rows.shape[1] + 1), np.uint8)
@@ -105,7 +125,7 @@ class QuadtreeBuilder:
         self._parts.append((xs + column, ys + row, words))
 
     def add_runs(self, xs: Integers, ys: Integers, lengths: Integers) -> None:
-        """Each run is `length` live cells, from `x` rightwards."""
+        """Add horizontal runs of live cells, each given by its first cell and its length."""
         starts, ys = xs + self._x, ys + self._y
         ends = starts + lengths
         counts = (ends - 1) // LEAF_SIDE - starts // LEAF_SIDE + 1
@@ -119,17 +139,19 @@ class QuadtreeBuilder:
         self._parts.append((columns, rows, words))
 
     def _reserve(self, leaves: int) -> None:
+        """Count this many more leaves, and raise TooLarge if they would not fit in memory."""
         self._count += leaves
-        needed = self._count * BYTES_TO_PLACE_A_LEAF
+        needed = self._count * WORKING_BYTES_PER_LEAF
         require_memory(needed, "placing these cells on the plane", "give them as macrocell (.mc)")
 
     def finish(self) -> Quadtree:
+        """Return the quadtree of all the cells that were added."""
         xs, ys, words = map(np.concatenate, zip(*self._parts, strict=True))
         order, is_first = _sort_pairs(ys, xs)
         merged = np.bitwise_or.reduceat(words[order], np.flatnonzero(is_first))
         xs, ys = xs[order[is_first]], ys[order[is_first]]
         column, row, branches = self._column, self._row, []
-        # Halve the coordinates until only the four squares round the origin are left.
+        # Halve the coordinates until only the four squares around the origin are left.
         while not (_is_central(xs, column) and _is_central(ys, row)):
             xs, ys = xs + column % 2, ys + row % 2
             order, is_first = _sort_pairs(ys // 2, xs // 2)
@@ -145,6 +167,7 @@ class QuadtreeBuilder:
 
 
 def _is_central(positions: Integers, origin: int) -> bool:
+    """Return whether every position, once `origin` is added, is -1 or 0."""
     return (
         not len(positions)
         or -1 <= int(positions.min()) + origin <= int(positions.max()) + origin <= 0
@@ -152,7 +175,7 @@ def _is_central(positions: Integers, origin: int) -> bool:
 
 
 def quadtree_of_grid(grid: Grid, left: int = 0, top: int = 0) -> Quadtree:
-    """A grid's cells, with its top left corner at this place on the plane."""
+    """Return a grid's live cells, with its top left corner at (`left`, `top`) on the plane."""
     builder = QuadtreeBuilder(left, top)
     for row, band in grid.bands():
         if band.max():
@@ -161,12 +184,12 @@ def quadtree_of_grid(grid: Grid, left: int = 0, top: int = 0) -> Quadtree:
 
 
 def quadtree_of_points(points: Iterable[tuple[int, int]]) -> Quadtree:
-    """Live cells given as (x, y)."""
+    """Return the quadtree whose live cells are the given (x, y) points."""
     points = list(points)
     left, top = points[0] if points else (0, 0)
     offsets = [(x - left, y - top) for x, y in points]
-    if max(map(abs, chain.from_iterable(offsets)), default=0) > FARTHEST_APART:
-        far = {(left + x, top + y) for x, y in offsets if max(abs(x), abs(y)) > FARTHEST_APART}
+    if max(map(abs, chain.from_iterable(offsets)), default=0) > MAX_OFFSET:
+        far = {(left + x, top + y) for x, y in offsets if max(abs(x), abs(y)) > MAX_OFFSET}
         return combined(
             quadtree_of_points(set(points) - far), quadtree_of_points(far), np.bitwise_or
         )
@@ -179,24 +202,30 @@ def quadtree_of_points(points: Iterable[tuple[int, int]]) -> Quadtree:
 def combined(
     first: Quadtree, second: Quadtree, combine: Callable[[Words, Words], Words]
 ) -> Quadtree:
-    """Lays one tree over the other. `combine` makes a leaf of each pair of leaves that meet."""
+    """Merge two quadtrees cell by cell, for example with `np.bitwise_or` for their union.
+
+    `combine` takes two arrays of 8x8 squares (64-bit words) that lie at the same positions, and
+    returns the merged squares.
+    """
     level = max(first.level, second.level)
-    levels_of_both = zip(_raised(first, level), _raised(second, level), strict=True)
-    ours, theirs = np.array([0, first.root]), np.array([0, second.root])
+    levels_of_both = zip(
+        _padded_branches(first, level), _padded_branches(second, level), strict=True
+    )
+    in_first, in_second = np.array([0, first.root]), np.array([0, second.root])
     branches: list[Integers] = []
-    for our_nodes, their_nodes in reversed(list(levels_of_both)):
-        pairs = our_nodes[ours] << 32 | their_nodes[theirs]
-        different, renumbered = np.unique(pairs, return_inverse=True)
+    for first_nodes, second_nodes in reversed(list(levels_of_both)):
+        pairs = first_nodes[in_first] << 32 | second_nodes[in_second]
+        distinct, renumbered = np.unique(pairs, return_inverse=True)
         branches.insert(0, renumbered.reshape(-1, 4))
-        ours, theirs = np.divmod(different, 1 << 32)
-    return standard_form(combine(first.leaves[ours], second.leaves[theirs]), branches, 1)
+        in_first, in_second = np.divmod(distinct, 1 << 32)
+    return standard_form(combine(first.leaves[in_first], second.leaves[in_second]), branches, 1)
 
 
-def _raised(tree: Quadtree, level: int) -> list[Integers]:
-    """Its branches, under a root of this level."""
+def _padded_branches(tree: Quadtree, level: int) -> list[Integers]:
+    """Return a tree's branch arrays, with empty space added until the root has the given level."""
     *branches, top = tree.branches
     quarters = top[tree.root]
     for _ in range(tree.level, level):
-        branches.append(_round_the_centre(quarters))
+        branches.append(_padded_quarters(quarters))
         quarters = np.arange(1, 5)
     return [*branches, np.stack([np.zeros_like(quarters), quarters])]

@@ -1,4 +1,4 @@
-"""The definition of one generation. It is written to be read, and is far too slow to use."""
+"""The definition of one generation. It is written to be read, and is too slow for real use."""
 
 from .game import Boundary, Rule
 
@@ -7,7 +7,10 @@ DIRECTIONS = [direction for direction in SQUARE if direction != (0, 0)]
 
 
 def next_generation(cells: list[list[int]], rule: Rule, boundary: Boundary) -> list[list[int]]:
-    """All births and deaths happen at once, so the new grid is made from the old one alone."""
+    """Return the next generation of a grid.
+
+    All births and deaths happen at once, so the new grid is computed from the old grid alone.
+    """
     return [
         [rule.table[index_of(square_at(cells, y, x, boundary))] for x in range(len(row))]
         for y, row in enumerate(cells)
@@ -15,31 +18,34 @@ def next_generation(cells: list[list[int]], rule: Rule, boundary: Boundary) -> l
 
 
 def index_of(square: list[int]) -> int:
-    """Where a rule's table says what becomes of the middle one of 3x3 cells."""
+    """Return the index in `Rule.table` of a 3x3 square, given as nine cells row by row."""
     return int("".join(map(str, square)), 2)
 
 
 def square_at(cells: list[list[int]], y: int, x: int, boundary: Boundary) -> list[int]:
+    """Return the cell at row `y` and column `x` with its eight neighbours, row by row."""
     return [cell_at(cells, y + dy, x + dx, boundary) for dy, dx in SQUARE]
 
 
 def live_neighbours(cells: list[list[int]], y: int, x: int, boundary: Boundary) -> int:
+    """Count the live cells among the eight neighbours of the cell at row `y`, column `x`."""
     return sum(cell_at(cells, y + dy, x + dx, boundary) for dy, dx in DIRECTIONS)
 
 
 def cell_at(cells: list[list[int]], y: int, x: int, boundary: Boundary) -> int:
+    """Return the cell at row `y` and column `x`, which may lie beyond the edge of the grid."""
     height, width = len(cells), len(cells[0])
     match boundary:
-        case "dead" | "plane":  # on the plane this gives the grid's own part, and no more
+        case "dead" | "plane":  # for the plane, this covers only the cells in the grid
             return cells[y][x] if 0 <= y < height and 0 <= x < width else 0
         case "torus":
             return cells[y % height][x % width]
 
 
 def next_on_plane(live: set[tuple[int, int]], rule: Rule) -> set[tuple[int, int]]:
-    """The same rule on the endless plane, where only the live cells can be written down.
+    """Return the next generation on the infinite plane, as the (x, y) of each live cell.
 
-    A cell with no live cell near it stays dead, since rules with B0 are not played here.
+    A cell with no live cell near it stays dead, since the plane does not support rules with B0.
     """
     near = {(x + dx, y + dy) for x, y in live for dy, dx in SQUARE}
     return {

@@ -1,9 +1,9 @@
-"""Random starts that depend on nothing but size, density and seed.
+"""Soups: random grids that depend only on their size, density and seed.
 
-Each cell has a random fraction, and is live if that is below the density. The fraction's binary
-digits come from a hash of the seed, the digit's place and the cell's position, 64 cells at a time.
-So any rows can be made alone, and no library's generator is involved. Saved seeds rely on every
-detail here.
+Each cell has a random fraction, and is live if that fraction is below the density. The fraction's
+binary digits come from a hash of the seed, the digit's place and the cell's position, for 64 cells
+at a time. Any rows can therefore be generated independently, and no library's random generator is
+involved. Users' saved seeds rely on every detail of this module.
 """
 
 import os
@@ -27,7 +27,7 @@ WORDS_IN_CACHE = 1 << 14
 
 
 class Soup(Grid):
-    """A random grid, whose rows are made when they are asked for."""
+    """A random grid, whose rows are generated on demand from its density and seed."""
 
     def __init__(self, size: Size, density: float, seed: int) -> None:
         self.width, self.height = size
@@ -46,21 +46,22 @@ class Soup(Grid):
         return np.ascontiguousarray(rows.view(np.uint8)[:, : row_bytes(self.width)])
 
     def _key(self, place: int) -> np.uint64:
+        """Return the hash key for one binary digit of every cell's random fraction."""
         return np.uint64(_mix_one(_mix_one(self.seed) + 1 + place))
 
 
 def soup_in_stack(stack: Soup, index: int) -> Soup:
-    """Return one soup of the stack that has this size, density and seed.
+    """Return random grid number `index` of the series with the size, density and seed of `stack`.
 
-    The soups of a stack have consecutive seeds, which begin at a hash of the stack's seed. Two
-    stacks of n soups therefore share a soup with a probability of about n / 2^63.
+    The grids of a series have consecutive seeds, which begin at a hash of the series' seed. Two
+    series of n grids therefore share a grid with a probability of about n / 2^63.
     """
     first_seed = _mix_one(stack.seed + int(GOLDEN_RATIO))
     return Soup(size_of(stack), stack.density, (first_seed + index) % 2**64)
 
 
 def stack_of_soups(stack: Soup, indices: range) -> Cells:
-    """Return consecutive soups of a stack as one array. See `soup_in_stack`."""
+    """Return the random grids `soup_in_stack(stack, i)` for `i` in `indices`, as a 3-D array."""
     grids = np.empty((len(indices), stack.height, stack.width), np.uint8)
     at_once = max(1, WORDS_IN_CACHE // (_words_across(stack) * stack.height))
     for start in range(0, len(indices), at_once):
@@ -71,7 +72,10 @@ def stack_of_soups(stack: Soup, indices: range) -> Cells:
 
 
 def _small_soups(first: Soup, count: int) -> Cells:
-    """Make soups with consecutive seeds in one pass, since each is too little work for NumPy."""
+    """Return `count` random grids with consecutive seeds, starting with `first`, as a 3-D array.
+
+    The grids are generated in one pass, since NumPy's overhead would dominate for each small grid.
+    """
     words_each = _words_across(first) * first.height
     first_keys = _mix(np.uint64(first.seed) + np.arange(count, dtype=np.uint64)) + np.uint64(1)
     words = _live_words(
@@ -84,33 +88,42 @@ def _small_soups(first: Soup, count: int) -> Cells:
 
 
 def _words_across(soup: Soup) -> int:
+    """Return the number of 64-bit words in one row of the grid."""
     return (soup.width + 63) // 64
 
 
 def _live_words(positions: Words, density: float, key: Callable[[int], Words | np.uint64]) -> Words:
-    """`key` is given a digit's place. Its answer is for all the words, or for each."""
+    """Return a random 64-bit word for each position, with each bit set with probability `density`.
+
+    `key(place)` gives the hash key for one binary digit of the cells' random fractions. It returns
+    either one key for all positions or a key for each position.
+    """
     undecided = np.full(len(positions), 2**64 - 1, np.uint64)
     if density == 1:
         return undecided
     positions, live = positions * GOLDEN_RATIO, np.zeros_like(undecided)
-    open_words: slice | npt.NDArray[np.intp] = slice(None)
-    # Compare digit by digit. Each one decides half the cells, so few words stay open for long.
+    pending: slice | npt.NDArray[np.intp] = slice(None)
+    # Compare the fractions with the density digit by digit. Each digit decides half of the
+    # remaining cells, so few words stay undecided for long.
     for place, digit in enumerate(f"{int(density * 2**64):064b}".rstrip("0")):
         if place >= 9 and place % 3 == 0:
-            open_words = np.flatnonzero(undecided)
-            if not len(open_words):
+            pending = np.flatnonzero(undecided)
+            if not len(pending):
                 break
-        random_digits = _mix((positions ^ key(place))[open_words])
+        random_digits = _mix((positions ^ key(place))[pending])
         if digit == "1":
-            live[open_words] |= undecided[open_words] & ~random_digits
-            undecided[open_words] &= random_digits
+            live[pending] |= undecided[pending] & ~random_digits
+            undecided[pending] &= random_digits
         else:
-            undecided[open_words] &= ~random_digits
+            undecided[pending] &= ~random_digits
     return live
 
 
 def checked_soup(size: Size, density: float, seed: object) -> Soup:
-    """A soup as a user asked for it. If the seed is None, one is drawn."""
+    """Validate a user's density and seed, and return that random grid.
+
+    If `seed` is None, a random seed is chosen.
+    """
     density = checked_float(density, "the density", 0, 1)
     if seed is None:
         seed = int.from_bytes(os.urandom(4))
@@ -118,14 +131,14 @@ def checked_soup(size: Size, density: float, seed: object) -> Soup:
 
 
 def _mix(words: Words) -> Words:
-    """The output function of SplitMix64."""
+    """Hash each 64-bit word with the output function of SplitMix64."""
     for shift, factor in ROUNDS:
         words = (words ^ (words >> shift)) * factor
     return words ^ (words >> LAST_SHIFT)
 
 
 def _mix_one(word: int) -> int:
-    """The same for one number, for which an array would be slow."""
+    """Hash one integer with the output function of SplitMix64, without NumPy's overhead."""
     word %= 2**64
     for shift, factor in ROUNDS:
         word = (word ^ (word >> int(shift))) * int(factor) % 2**64
@@ -134,7 +147,11 @@ def _mix_one(word: int) -> int:
 
 @lru_cache(8)
 def probe_grid(size: Size) -> Cells:
-    """A soup with a line of three on each side, so that every kind of edge gives another answer."""
+    """Return a fixed random grid whose next generation differs for each kind of boundary.
+
+    A line of three live cells is drawn along each edge, if the grid is large enough. The array is
+    cached, so the caller must not modify it.
+    """
     cells = Soup(size, 0.38, 7).to_array()
     if min(size) > 4:
         cells[0, 1:4] = cells[-1, -4:-1] = cells[1:4, -1] = cells[-4:-1, 0] = 1

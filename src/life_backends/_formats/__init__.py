@@ -1,1 +1,1 @@
-"""Pattern files: one module for each format, which reading.py and writing.py list."""
+"""Pattern files. Each format has a module; reading.py and writing.py choose among them."""

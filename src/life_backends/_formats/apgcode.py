@@ -1,4 +1,9 @@
-"""Catagolue's names for still lifes, oscillators and spaceships, such as xq4_153."""
+"""Read and write apgcodes, which are Catagolue's names for objects, such as xq4_153 for a glider.
+
+The prefix is xs and the population for a still life, xp and the period for an oscillator, or xq and
+the period for a spaceship. The rest encodes the cells in strips of five rows, separated by z. Each
+column of a strip is one base-32 digit, and w, x and y stand for runs of empty columns.
+"""
 
 import re
 import string
@@ -20,15 +25,18 @@ RUNS_OF_ZEROS = ["", "0", "w", "x", *(f"y{digit}" for digit in DIGITS)]
 
 
 def recognises(source: Source) -> bool:
+    """Return whether the file contains an apgcode and nothing else."""
     return len(source.opening) == 1 and any(map(APGCODE.fullmatch, source.opening.values()))
 
 
 def read(source: Source, pattern: Pattern) -> None:
+    """Read a file that contains one apgcode into `pattern`."""
     (code,) = source.opening.values()
     pattern.cells = canvas_of_points(iter(cells_of(code)))
 
 
 def cells_of(code: str) -> list[tuple[int, int]]:
+    """Decode an apgcode, such as "xs4_33", into the (x, y) of each live cell."""
     prefix, _, body = code.lower().partition("_")
     points: list[tuple[int, int]] = []
     x = top = 0
@@ -46,28 +54,35 @@ def cells_of(code: str) -> list[tuple[int, int]]:
             x += 1
     if prefix.startswith("xs") and int(prefix[2:]) != len(points):
         raise LifeError(
-            f"{prefix} promises {prefix[2:]} cells but has {len(points)}; check the code"
+            f"{prefix} means {prefix[2:]} cells, but the code has {len(points)}; check the code"
         )
     return points
 
 
 def apgcode_of(phases: Iterable[Cells], moves: bool) -> str:
-    """The canonical code: of all phases, turns and flips, the shortest, and then the first.
+    """Return the canonical apgcode (Catagolue's name, such as "xq4_153") of a periodic object.
 
-    Each phase is cropped to its live cells.
+    The canonical code is the shortest over all phases, rotations and reflections. Ties are broken
+    alphabetically.
+
+    Args:
+        phases: The object in each generation of one period, cropped to its live cells.
+        moves: Whether the object is a spaceship.
     """
     codes = []
     for cells in phases:
-        turns = (side[::y, ::x] for side in (cells, cells.T) for y in (1, -1) for x in (1, -1))
-        codes.append(min((len(code), code) for code in map(_encoded, turns)))
+        orientations = (
+            side[::y, ::x] for side in (cells, cells.T) for y in (1, -1) for x in (1, -1)
+        )
+        codes.append(min((len(code), code) for code in map(_encode, orientations)))
     prefix = f"xq{len(codes)}" if moves else f"xp{len(codes)}"
     if prefix == "xp1":
         prefix = f"xs{np.count_nonzero(cells)}"
     return f"{prefix}_{min(codes)[1]}"
 
 
-def _encoded(cells: Cells) -> str:
-    """A digit for each column of each strip of five rows."""
+def _encode(cells: Cells) -> str:
+    """Encode cells as the body of an apgcode, with a digit for each column of five rows."""
     strips = np.zeros((-(-len(cells) // STRIP_HEIGHT), cells.shape[1]), np.uint8)
     for bit in range(STRIP_HEIGHT):
         rows = cells[bit::STRIP_HEIGHT]

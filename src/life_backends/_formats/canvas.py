@@ -1,4 +1,7 @@
-"""Where readers put live cells. Its memory follows the length of the file, not the area covered."""
+"""Storage for the live cells of a pattern while its file is being read.
+
+Memory use is proportional to the length of the file, not to the area that the pattern covers.
+"""
 
 import io
 import mmap
@@ -10,17 +13,18 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from .._core.grid import BAND_CELLS, Box, Cells, Grid, Packed, Size, box_of, pack, row_bytes, unpack
+from .._core.grid import BAND_CELLS, Box, Cells, Packed, Size, box_of, pack, row_bytes, unpack
+from .._core.grid import text_rows as text_rows  # FORWARD  # noqa
 from .._core.quadtree import Integers, Quadtree
 from .._core.quadtree_builder import QuadtreeBuilder
 from .._system.caching import cached_property
 
-MAX_BYTES_IN_MEMORY = 32 << 20  # the rest waits on disk, so a grid may be larger than memory
+MAX_BYTES_IN_MEMORY = 32 << 20  # the rest goes to disk, so a grid may be larger than memory
 POINTS_AT_ONCE = 1 << 16
 
 
-class _OnDisk:
-    """The rows of a 2-D array, in a file."""
+class _ArrayOnDisk:
+    """A 2-D array that has been appended to a file, and is read back by slicing its rows."""
 
     def __init__(self, file: IO[bytes], array: npt.NDArray[Any]) -> None:
         self._file, self._offset, self._empty = file, file.seek(0, io.SEEK_END), array[:0].copy()
@@ -32,7 +36,7 @@ class _OnDisk:
         first, end, _ = rows.indices(self._count)
         start, stop = (self._offset + row * self._row_bytes for row in (first, end))
         page = start - start % mmap.ALLOCATIONGRANULARITY
-        # Threads and forked children share the file's position, which a mapping does not use.
+        # Use mmap, not seek and read: threads and forked children share the file's position.
         with mmap.mmap(
             self._file.fileno(), stop - page, offset=page, access=mmap.ACCESS_READ
         ) as mapping:
@@ -41,16 +45,20 @@ class _OnDisk:
 
 
 class _Piece(NamedTuple):
-    """The cells that a reader added in one call."""
+    """The cells that were added to a Canvas in one call, and the rectangle that they cover."""
 
     box: Box
     is_bitmap: bool
-    data: npt.NDArray[Any] | _OnDisk
-    """Packed rows; or the x, y and length of each live run, in the order of reading."""
+    data: npt.NDArray[Any] | _ArrayOnDisk
+    """For a bitmap, rows with one bit per cell. Otherwise (x, y, length) for each live run."""
 
 
 class Canvas:
-    """Live cells, kept as the bitmaps and lists of runs in which they were added."""
+    """A growing set of live cells, stored as the bitmaps and runs in which they were added.
+
+    Attributes:
+        box: The bounding box of the live cells, or None if there are none.
+    """
 
     def __init__(self) -> None:
         self.box: Box | None = None
@@ -59,19 +67,24 @@ class Canvas:
         self._file: IO[bytes] | None = None
 
     def add_cells(self, x: int, y: int, cells: npt.NDArray[Any]) -> None:
+        """Add a 2-D array of 0 and 1, with its top left corner at (x, y)."""
         packed = pack(cells)
         if live := box_of(packed):
             box = Box(x, y, x + cells.shape[1], y + len(cells))
-            self._keep(box, live.moved(x, y), True, packed)
+            self._store(box, live.moved(x, y), True, packed)
 
     def add_runs(self, xs: Integers, ys: Integers, lengths: Integers) -> None:
-        """Runs of live cells that do not overlap, in the order of reading."""
+        """Add horizontal runs of live cells, which must be sorted by row and must not overlap."""
         if len(xs):
             box = Box(int(xs.min()), int(ys[0]), int((xs + lengths).max()), int(ys[-1]) + 1)
-            self._keep(box, box, False, np.stack([xs, ys, lengths], axis=1))
+            self._store(box, box, False, np.stack([xs, ys, lengths], axis=1))
 
-    def _keep(self, box: Box, live: Box, is_bitmap: bool, data: npt.NDArray[Any]) -> None:
-        self.box = live.joined(self.box)
+    def _store(self, box: Box, live: Box, is_bitmap: bool, data: npt.NDArray[Any]) -> None:
+        """Store `data`, which covers `box` and has its live cells within `live`.
+
+        Once the canvas has reached its memory limit, the data goes to a temporary file.
+        """
+        self.box = live.union(self.box)
         self._bytes += data.nbytes
         if self._bytes > MAX_BYTES_IN_MEMORY and not self._file:
             import tempfile
@@ -79,11 +92,11 @@ class Canvas:
             self._file = tempfile.TemporaryFile()  # noqa: SIM115
             weakref.finalize(self, self._file.close)
         self._pieces.append(
-            _Piece(box, is_bitmap, _OnDisk(self._file, data) if self._file else data)
+            _Piece(box, is_bitmap, _ArrayOnDisk(self._file, data) if self._file else data)
         )
 
     def quadtree(self, left: int, top: int) -> Quadtree:
-        """The cells, with the canvas's origin at this place on the plane."""
+        """Return the cells as a quadtree, with the canvas's origin at (`left`, `top`)."""
         builder = QuadtreeBuilder(left, top)
         for box, is_bitmap, data in self._pieces:
             if is_bitmap:
@@ -93,7 +106,10 @@ class Canvas:
         return builder.finish()
 
     def packed(self, box: Box) -> Packed:
-        """The rows of a rectangle that is wide enough for all their live cells."""
+        """Return the cells in `box`, as rows with one bit per cell.
+
+        The box must be wide enough to include every live cell of the rows that it covers.
+        """
         width, height = box.size
         band = np.zeros((height, row_bytes(width)), np.uint8)
         for x, y, cells in self._patches(box.top, box.bottom):
@@ -109,11 +125,12 @@ class Canvas:
 
     @cached_property
     def _row_spans(self) -> Integers:
+        """The (top, bottom) row range of each stored piece. Use only once all cells are added."""
         spans = [(piece.box.top, piece.box.bottom) for piece in self._pieces]
         return np.array(spans, np.int64).reshape(-1, 2)
 
     def _patches(self, top: int, bottom: int) -> Iterator[tuple[int, int, Cells]]:
-        """(x, y, cells) for rectangles within these rows that, together, hold their live cells."""
+        """Yield (x, y, cells) for arrays that together hold the live cells of a range of rows."""
         tops, bottoms = self._row_spans.T
         for index in np.flatnonzero((tops < bottom) & (bottoms > top)):
             box, is_bitmap, data = self._pieces[index]
@@ -128,6 +145,7 @@ class Canvas:
 
 
 def _draw_runs(xs: Integers, ys: Integers, lengths: Integers) -> tuple[int, int, Cells]:
+    """Draw sorted runs of live cells in an array, and return its left, its top and the array."""
     left, top = int(xs.min()), int(ys[0])
     width, height = int((xs + lengths).max()) - left, int(ys[-1]) + 1 - top
     starts = (ys - top) * width + xs - left
@@ -138,7 +156,7 @@ def _draw_runs(xs: Integers, ys: Integers, lengths: Integers) -> tuple[int, int,
 
 
 def canvas_of_points(points: Iterator[tuple[int, int]]) -> Canvas:
-    """From each live cell's x and y, in any order."""
+    """Return a canvas whose live cells are the given (x, y) points, in any order."""
     canvas = Canvas()
     while batch := list(islice(points, POINTS_AT_ONCE)):
         ys, xs = np.unique(np.array(batch, np.int64)[:, ::-1], axis=0).T
@@ -146,8 +164,11 @@ def canvas_of_points(points: Iterator[tuple[int, int]]) -> Canvas:
     return canvas
 
 
-def draw(rows: Iterable[bytes]) -> tuple[Canvas, Size]:
-    """Rows of bytes, each 0 or 1. Short rows end in dead cells."""
+def canvas_of_rows(rows: Iterable[bytes]) -> tuple[Canvas, Size]:
+    """Return a canvas of the given rows, and the size of the rectangle that they cover.
+
+    Each row has a byte (0 or 1) for each cell. Short rows are padded with dead cells.
+    """
     canvas, width, height = Canvas(), 0, 0
     for batch in _batches(rows):
         widest = max(1, *map(len, batch))
@@ -158,7 +179,7 @@ def draw(rows: Iterable[bytes]) -> tuple[Canvas, Size]:
 
 
 def _batches(rows: Iterable[bytes]) -> Iterator[list[bytes]]:
-    """Each covers a bounded area, so that one long row does not make all the short ones long."""
+    """Group rows into batches of limited area, so that padding to the longest row stays cheap."""
     batch: list[bytes] = []
     widest = 64
     for row in rows:
@@ -169,13 +190,3 @@ def _batches(rows: Iterable[bytes]) -> Iterator[list[bytes]]:
         widest = max(widest, len(row))
     if batch:
         yield batch
-
-
-def text_rows(grid: Grid, box: Box, marks: str) -> Iterator[bytes]:
-    """Part of a grid as lines of text, many at a time. `marks` is the dead one, then the live."""
-    table = bytes.maketrans(b"\0\1\2", f"{marks}\n".encode())
-    for top, band in grid.bands():
-        rows = band[max(box.top - top, 0) : max(box.bottom - top, 0)]
-        lines = np.full((len(rows), box.size.width + 1), 2, np.uint8)
-        lines[:, :-1] = unpack(rows, box.right)[:, box.left :]
-        yield lines.tobytes().translate(table)

@@ -1,4 +1,4 @@
-"""The built-in patterns."""
+"""The built-in patterns, which are listed in catalogue.toml."""
 
 import re
 from functools import cache
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 
 class BuiltInPattern(NamedTuple):
-    """A line of catalogue.toml."""
+    """A built-in pattern: its kind, its cells as RLE, a description, and its discoverer."""
 
     kind: str
     cells: str
@@ -17,6 +17,7 @@ class BuiltInPattern(NamedTuple):
 
 @cache
 def built_in_patterns() -> dict[str, BuiltInPattern]:
+    """Load the built-in patterns from catalogue.toml, keyed by name."""
     import tomllib
 
     table = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
@@ -24,24 +25,34 @@ def built_in_patterns() -> dict[str, BuiltInPattern]:
 
 
 def patterns() -> dict[str, dict[str, str]]:
-    """The built-in patterns by name, each with its `kind`, `about`, `found` and `cells`."""
+    """List the built-in patterns, whose names can be passed to `read` in place of a path.
+
+    Returns:
+        A dict from each name to a dict of strings: "kind" (such as "oscillator"), "cells" (as
+        RLE), "about" (a short description) and "found" (the discoverer and year, or "").
+
+    Example:
+        >>> import life_backends as life
+        >>> glider = life.patterns()["glider"]
+        >>> glider["kind"], glider["cells"]
+        ('spaceship', 'bo$2bo$3o!')
+    """
     return {name: entry._asdict() for name, entry in built_in_patterns().items()}
 
 
 def find(name: str) -> BuiltInPattern | None:
-    """Letter case, blanks and hyphens do not matter."""
-    matches = (
-        entry for key, entry in built_in_patterns().items() if _letters(key) == _letters(name)
-    )
-    return next(matches, None)
+    """Look up a built-in pattern by name, ignoring case, spaces, hyphens and underscores."""
+    by_name = {_normalise(key): entry for key, entry in built_in_patterns().items()}
+    return by_name.get(_normalise(name))
 
 
-def nearest(name: str) -> str | None:
+def closest_name(name: str) -> str | None:
+    """Return the built-in pattern name that a mistyped name most likely means, if any is close."""
     from difflib import get_close_matches
 
     partial = [key for key in built_in_patterns() if name.lower() in key.split("-")]
     return next(iter(partial + get_close_matches(name.lower(), built_in_patterns(), n=1)), None)
 
 
-def _letters(name: str) -> str:
+def _normalise(name: str) -> str:
     return re.sub(r"[-_ ]", "", name.lower())

@@ -1,22 +1,30 @@
-"""Comments and prose. Settings in them are obeyed, and the rest is kept for saving."""
+"""Read the comments and prose in a pattern file, and write the comments of a saved file.
+
+A comment begins with a marker such as # or !. Prose is any other line of words, such as a title.
+Either may contain settings, such as "Rule: B36/S23", which are applied to the pattern. The rest of
+the text is kept, and is written again when the pattern is saved.
+"""
 
 import re
 from contextlib import suppress
 
 from .._core.game import Boundary, Rule
 from .._core.snapshot import Snapshot
-from .._system.errors import LifeError, short_repr
-from .pattern import Pattern, is_own_comment, parse_rule_field
-from .source import ENOUGH, Line, LineError, at_line
+from .._system.errors import LifeError, escape_controls, short_repr
+from .checkpoint import goal_comments, is_goal_comment, read_goal_comment
+from .pattern import Pattern, parse_rule_field
+from .source import PEEK_LENGTH, Line, LineError, at_line
 
-SETTING = re.compile(r"(?i)\b(rule|boundary|wrap)\s*[=:]\s*(?=\S)")
+SETTING = re.compile(r"(?i)\b(rule|boundary|wrap)\s*[=:]\s*(?=\S)")  # such as "Rule: "
+# A rule in B/S notation with no "=" or ":" before it, such as "B36/S23" or "Rule B3/S23:T8".
 BARE_RULE = re.compile(r"(?i)(?:rule\s+)?(b(?:[0-9][-a-z]*)*[/_]s(?:[0-9][-a-z]*)*(?::\S+)?)")
-COMMENT_MARK = re.compile(r"(?:#[CD] |#+|!|//)\s*")
-RULE_TAG = re.compile(r"(?i)#r(?:ule)?(?:\s|(?=[bs]?[0-9/]))[\s=:]*")
+COMMENT_MARKER = re.compile(r"(?:#[CD] |#+|!|//)\s*")
+RULE_TAG = re.compile(r"(?i)#r(?:ule)?(?:\s|(?=[bs]?[0-9/]))[\s=:]*")  # "#R " or "#Rule "
+# A name ("#N" or "!Name:") or an author ("#O" or "!Author:").
 CREDIT = re.compile(
     r"(?:#N\s|!\s*(?i:name):)\s*(?P<name>.+)|(?:#O\s|!\s*(?i:author):)\s*(?P<author>.+)"
 )
-SCRIPT = re.compile(r"(?s)\[\[\s.*?(\]\]|\Z)")
+SCRIPT = re.compile(r"(?s)\[\[\s.*?(\]\]|\Z)")  # a LifeViewer script
 ADDS_CELLS = re.compile(r"\b(PASTE|RANDOMIZE2?)\b")
 POSITION = re.compile(r"[-+]?[0-9]+[\s,]+[-+]?[0-9]+")
 WORDS = re.compile(r"[^\W\d]{2,}[.,:]?(\s.*|$)|[aAI]\s+[^\W\d].*")
@@ -29,79 +37,106 @@ BOUNDARIES: dict[str, Boundary] = {
     **dict.fromkeys(("torus", "toroidal", "wrap", "wrapped", "wraparound", "periodic"), "torus"),
     **dict.fromkeys(("plane", "infinite", "unbounded"), "plane"),
 }
-ONLY_A_BOUNDARY = re.compile(
-    rf"(?i)(?:{COMMENT_MARK.pattern})?(boundary|wrap)\s*[=:]\s*({'|'.join([*WRAPS, *BOUNDARIES])})"
+BOUNDARY_LINE = re.compile(  # a line that sets the boundary and says nothing else
+    rf"(?i)(?:{COMMENT_MARKER.pattern})?(boundary|wrap)\s*[=:]\s*"
+    rf"({'|'.join([*WRAPS, *BOUNDARIES])})"
 )
-MAX_CREDIT = 900  # characters, so that a saved credit is read back whole
-NO_LONGER_A_SETTING = "Originally: "
+MAX_CREDIT_LENGTH = 900  # a longer name or author would not be read back whole
+DISABLED_PREFIX = "Originally: "  # stops a kept comment from being read as a setting
+PLANE_COMMENT = "#C Boundary: plane"
+CELLS_COMMENT = re.compile(r"!Generation [0-9]+|!Rule: \S+")  # written in every .cells file
 
 
 def refuse_added_cells(lines: Line) -> None:
-    """A LifeViewer script, between [[ and ]], may add cells that are not in the pattern."""
+    """Raise LineError if the text has a LifeViewer script, in [[ ]], that adds cells.
+
+    Reading the pattern without those cells would silently give a different result.
+    """
     for script in SCRIPT.finditer(lines.text):
         if command := ADDS_CELLS.search(re.sub('"[^"]*"', "", script[0])):
             number = lines.number + lines.text.count("\n", 0, script.start())
-            problem = f"its LifeViewer script adds cells with {command[0]}, which is unsupported"
+            problem = f"the LifeViewer script adds cells with {command[0]}, which is unsupported"
             raise LineError(number, f"{problem}; put them in the pattern, and delete the script")
 
 
 def is_bare_rule(text: str) -> bool:
+    """Return whether the text is just a rule in B/S notation, optionally after the word "rule"."""
     return bool(BARE_RULE.fullmatch(text))
 
 
 def read_comment(line: Line, pattern: Pattern) -> None:
-    """Obey a setting at the start of a marked comment, and keep what a writer will not restate."""
-    text = line.text.strip()[:ENOUGH]
-    is_restated = is_own_comment(text) or bool(ONLY_A_BOUNDARY.fullmatch(text))
+    """Read a comment line: apply a setting at its start, and keep its text for saving.
+
+    A line that the writers generate themselves, such as the pattern's name, is not kept.
+    """
+    text = line.text.strip()[:PEEK_LENGTH]
+    is_regenerated = is_generated_comment(text) or bool(BOUNDARY_LINE.fullmatch(text))
     with at_line(line.number):
-        pattern.read_own_comment(text)
+        pattern.goal = read_goal_comment(text, pattern.goal)
         if credit := CREDIT.match(text):
-            is_restated = _read_credit(credit, pattern)
+            is_regenerated = _read_credit(credit, pattern)
         elif tag := RULE_TAG.match(text):
-            is_restated = _read_rule_tag(Line(line.number, text[tag.end() :]), pattern)
-        elif (mark := COMMENT_MARK.match(text)) and (bare := BARE_RULE.fullmatch(text, mark.end())):
-            pattern.remarked_rules[line.number] = bare[1]
-        elif mark and SETTING.match(text, mark.end()):
-            is_description = mark[0].startswith(("#C", "#D"))
-            obey(Line(line.number, text[mark.end() :]), pattern, is_description)
-    if not is_restated:
+            is_regenerated = _read_rule_tag(Line(line.number, text[tag.end() :]), pattern)
+        elif marker := COMMENT_MARKER.match(text):
+            content = text[marker.end() :]
+            if bare := BARE_RULE.fullmatch(content):
+                pattern.rules_in_comments[line.number] = bare[1]
+            elif SETTING.match(content):
+                is_description = marker[0].startswith(("#C", "#D"))
+                apply_settings(Line(line.number, content), pattern, is_description)
+    if not is_regenerated:
         pattern.comments.add(line)
 
 
 def read_prose(line: Line, pattern: Pattern) -> None:
-    text = line.text.strip()[:ENOUGH]
+    """Read a line of words that has no comment marker, such as a title.
+
+    Settings in the line are applied. Other text is reported to the user as ignored, and is kept as
+    a comment for saving.
+    """
+    text = line.text.strip()[:PEEK_LENGTH]
     if bare := BARE_RULE.fullmatch(text):
         text = f"rule: {bare[1]}"
-    obey(Line(line.number, text), pattern)
+    apply_settings(Line(line.number, text), pattern)
     if text and not SETTING.match(text):
-        pattern.pass_over(Line(line.number, text))
-    if text and not ONLY_A_BOUNDARY.fullmatch(text):
+        pattern.ignore_line(Line(line.number, text))
+    if text and not BOUNDARY_LINE.fullmatch(text):
         pattern.comments.add(line)
 
 
 def kept_comments(snapshot: Snapshot, marker: str) -> list[str]:
-    """Return the input's comments as lines to write. One that would be obeyed gets a prefix."""
+    """Return the input file's comments as lines to save, each beginning with `marker`.
+
+    A comment that would be read back as a setting gets the prefix "Originally: ".
+    """
     lines = []
     for text in snapshot.origin.comments:
-        prefix = "" if _is_harmless(marker + text, snapshot.game.rule) else NO_LONGER_A_SETTING
+        prefix = "" if _is_harmless(marker + text, snapshot.game.rule) else DISABLED_PREFIX
         lines.append(f"{marker}{prefix}{text}".rstrip())
     return lines
 
 
 def _is_harmless(line: str, rule: Rule) -> bool:
-    """Return whether a line reads back as a comment that sets nothing, except perhaps `rule`."""
+    """Return whether a line would be read back as a comment that changes no setting.
+
+    A comment may name `rule`, since that is the rule of the saved file anyway.
+    """
     found = Pattern()
     try:
         read_comment(Line(1, line), found)
-        settle_rule(found)
+        resolve_rule(found)
     except LifeError:
         return False
     sets_something = found.boundary or found.has_history or found.rule not in (None, rule)
     return bool(found.comments.lines()) and not sets_something
 
 
-def obey(line: Line, pattern: Pattern, is_description: bool = False) -> None:
-    """A description, such as RLE's #C, may use the word "rule" for anything."""
+def apply_settings(line: Line, pattern: Pattern, is_description: bool = False) -> None:
+    """Apply the settings in a line, such as "rule = B36/S23, wrap = true", to `pattern`.
+
+    Set `is_description` for free text, such as RLE's #C lines. Such text may use the words "rule"
+    and "boundary" for anything, so a value that is not recognised there is ignored.
+    """
     _, *parts = SETTING.split(line.text)
     for name, written in zip(parts[::2], parts[1::2], strict=True):
         value = re.sub(r"\(.*\)", "", written).strip(" \t,;")
@@ -109,9 +144,9 @@ def obey(line: Line, pattern: Pattern, is_description: bool = False) -> None:
             value = WRAPS.get(value.lower(), value)
         if name.lower() == "rule":
             if not is_description or is_bare_rule(value):
-                pattern.remarked_rules[line.number] = value
+                pattern.rules_in_comments[line.number] = value
             elif rule := _rule_in(value):
-                pattern.remarked_rules[line.number] = rule
+                pattern.rules_in_comments[line.number] = rule
         elif boundary := BOUNDARIES.get(value.strip("\"'.").lower()):
             pattern.boundary = pattern.boundary or boundary
         elif not is_description:
@@ -120,20 +155,26 @@ def obey(line: Line, pattern: Pattern, is_description: bool = False) -> None:
 
 
 def _rule_in(text: str) -> Rule | None:
-    """The one that it begins with, if any."""
+    """Return the rule at the start of `text`, or None if the text does not begin with a rule."""
     for part in (text, *text.split()[:1]) if BARE_RULE.match(text) else (text,):
         with suppress(LifeError):
             return parse_rule_field(part.rstrip(".,;")).rule
     return None
 
 
-def settle_rule(pattern: Pattern) -> None:
-    """Once the whole file has been read."""
-    own_rule = pattern.rule
-    for number, text in pattern.remarked_rules.items():
-        if own_rule:
-            if _rule_in(text) != own_rule:
-                pattern.notes.append(f"its rule is {own_rule}, whatever line {number} says")
+def resolve_rule(pattern: Pattern) -> None:
+    """Set the pattern's rule from its comments and prose, once the whole file has been read.
+
+    A rule in the format's own header takes precedence, and a comment that disagrees is reported.
+
+    Raises:
+        LineError: If the header gives no rule, and the comments give an invalid rule or two rules.
+    """
+    header_rule = pattern.rule
+    for number, text in pattern.rules_in_comments.items():
+        if header_rule:
+            if _rule_in(text) != header_rule:
+                pattern.notes.append(f"using the rule {header_rule}, not that of line {number}")
             return
         earlier = pattern.rule
         with at_line(number):
@@ -143,18 +184,25 @@ def settle_rule(pattern: Pattern) -> None:
 
 
 def _read_credit(credit: re.Match[str], pattern: Pattern) -> bool:
-    """Take the first name and every author. Return False for a credit that is not taken."""
+    """Record the name or author from a line such as "#N Glider", and return whether it was used.
+
+    Only the first name is used. Authors accumulate, up to a limit on their total length.
+    """
     name, author = pattern.origin.name or credit["name"] or "", pattern.origin.author
-    if credit["author"] and credit["author"] not in author:  # a file may be read twice
+    # A reader may go through the file twice, so skip an author who is already in the list.
+    if credit["author"] and f"; {credit['author']}; " not in f"; {author}; ":
         author = "; ".join(filter(None, [author, credit["author"]]))
-    if credit["name"] not in (None, name) or max(len(name), len(author)) > MAX_CREDIT:
+    if credit["name"] not in (None, name) or max(len(name), len(author)) > MAX_CREDIT_LENGTH:
         return False
     pattern.origin = pattern.origin._replace(name=name, author=author)
     return True
 
 
 def _read_rule_tag(line: Line, pattern: Pattern) -> bool:
-    """Read what follows #R. Return False if it is a position or a comment, as it may be in RLE."""
+    """Read the text after #R as the pattern's rule, and return whether it was a rule.
+
+    In RLE, the text after #R may instead be a position or a comment.
+    """
     if not line.text or POSITION.fullmatch(line.text):
         return False
     try:
@@ -162,7 +210,31 @@ def _read_rule_tag(line: Line, pattern: Pattern) -> bool:
     except LifeError:
         if not (pattern.is_rle and WORDS.fullmatch(line.text)):
             raise
-        if " " not in line.text:  # it may be the name of a rule that we do not know
-            pattern.pass_over(line)
+        if " " not in line.text:  # a single word may be the name of an unknown rule
+            pattern.ignore_line(line)
         return False
     return True
+
+
+def credit_comments(snapshot: Snapshot, name_tag: str, author_tag: str) -> list[str]:
+    """Return lines for the pattern's name and author, if known, after tags such as "#N"."""
+    tagged = (name_tag, snapshot.origin.name), (author_tag, snapshot.origin.author)
+    return [f"{tag} {escape_controls(text)}" for tag, text in tagged if text]
+
+
+def generated_comments(snapshot: Snapshot) -> list[str]:
+    """Return comment lines for the facts that RLE and macrocell have no header field for.
+
+    These are the name, the author, the plane as a boundary, and when a checkpointed run will stop.
+    """
+    lines = credit_comments(snapshot, "#N", "#O")
+    if snapshot.game.boundary == "plane":
+        lines.append(PLANE_COMMENT)
+    if snapshot.goal:
+        lines += goal_comments(snapshot.goal)
+    return lines
+
+
+def is_generated_comment(line: str) -> bool:
+    """Return whether the writers generate this comment on every save, so it must not be kept."""
+    return line == PLANE_COMMENT or is_goal_comment(line) or bool(CELLS_COMMENT.fullmatch(line))

@@ -1,4 +1,4 @@
-"""Life 1.05 (blocks of pictures) and Life 1.06 (a list of coordinates)."""
+"""Read Life 1.05 (pictures in blocks that begin with #P) and Life 1.06 (a list of coordinates)."""
 
 import re
 from collections.abc import Iterator
@@ -7,28 +7,31 @@ from itertools import islice
 from .._system.errors import short_repr
 from . import comments
 from .canvas import canvas_of_points
-from .handmade.lines import among_cells
-from .handmade.rows_or_prose import SureRows, is_surely_a_row
+from .handmade.lines import prose_between_rows_error
+from .handmade.symbols import RowStyle, is_surely_a_row
 from .pattern import Pattern
 from .source import Line, LineError, Source
 
 LETTER = re.compile(r"[^\W\d]")
 POINT = re.compile(r"([-+]?[0-9]{1,15})[\s,;]+([-+]?[0-9]{1,15})")
+# The # lines that are not comments: the header, #N (the normal rule) and #P (a block's position).
 STRUCTURE = re.compile(r"(?i)#\s*life\s*1\.0[56]|#n|#p[-+0-9\s,;]*")
 
 
 def recognises(source: Source) -> bool:
+    """Return whether the file has a "#Life 1.05" or "#Life 1.06" header."""
     return bool(_version(source))
 
 
 def has_blocks(source: Source) -> bool:
-    """Some Life 1.05 files lack their first line."""
+    """Return whether the file has a "#P x y" line, which identifies Life 1.05 without a header."""
     return any(
         text[:2] == "#P" and POINT.fullmatch(text[2:].strip()) for text in source.opening.values()
     )
 
 
 def _version(source: Source) -> str:
+    """Return "1.05" or "1.06" from the file's header, or "" if there is no such header."""
     matches = (
         re.match(r"(?i)#\s*life\s*(1\.0[56])", text) for text in islice(source.opening.values(), 10)
     )
@@ -36,19 +39,25 @@ def _version(source: Source) -> str:
 
 
 def read(source: Source, pattern: Pattern) -> None:
+    """Read a Life 1.05 or Life 1.06 file into `pattern`."""
     if _version(source) == "1.06":
-        points = _listed(_cleaned(source, pattern, SureRows(["0 0"])))
+        points = _points_in_list(_content_lines(source, pattern, RowStyle(["0 0"])))
     else:
-        points = _drawn(_cleaned(source, pattern, SureRows([".*", "."])))
+        points = _points_in_blocks(_content_lines(source, pattern, RowStyle([".*", "."])))
     pattern.cells, pattern.position = canvas_of_points(points), (0, 0)
 
 
-def _cleaned(source: Source, pattern: Pattern, rows: SureRows) -> Iterator[Line]:
-    """Cells and # lines, less the indent that those show the whole file to have."""
+def _content_lines(source: Source, pattern: Pattern, rows: RowStyle) -> Iterator[Line]:
+    """Yield the lines of cells and the # lines, and read comments and prose into `pattern`.
+
+    If the # lines are indented, the same indent is removed from the cells. `rows` describes this
+    format's rows, so that a mistyped row is not skipped as prose.
+    """
     has_started, indent, prose_below = False, "", None
     for line in source.lines():
         text = line.text.strip()
-        if not text or (not has_started and not text.strip("=-")):  # as in Golly, blank is no row
+        # As in Golly, a blank line is not a row.
+        if not text or (not has_started and not text.strip("=-")):
             continue
         if text.startswith("#"):
             indent = line.text[: line.text.index("#")]
@@ -59,31 +68,34 @@ def _cleaned(source: Source, pattern: Pattern, rows: SureRows) -> Iterator[Line]
             prose_below = line if has_started else None
             continue
         elif prose_below:
-            raise among_cells(prose_below)
+            raise prose_between_rows_error(prose_below)
         else:
             has_started = True
         yield Line(line.number, line.text.rstrip().removeprefix(indent))
 
 
-def _listed(lines: Iterator[Line]) -> Iterator[tuple[int, int]]:
-    return (_point(number, text.lstrip()) for number, text in lines if text[0] != "#")
+def _points_in_list(lines: Iterator[Line]) -> Iterator[tuple[int, int]]:
+    """Yield the (x, y) of each live cell from the lines of a Life 1.06 file."""
+    return (_parse_point(number, text.lstrip()) for number, text in lines if text[0] != "#")
 
 
-def _drawn(lines: Iterator[Line]) -> Iterator[tuple[int, int]]:
+def _points_in_blocks(lines: Iterator[Line]) -> Iterator[tuple[int, int]]:
+    """Yield the (x, y) of each live cell from the lines of a Life 1.05 file."""
     left = y = 0
     for number, text in lines:
         if re.match(r"(?i)#p(?![a-z])", text):
-            left, y = _point(number, text[2:].strip() or "0 0")
+            left, y = _parse_point(number, text[2:].strip() or "0 0")
         elif not text.startswith("#"):
             if unknown := re.search(r"[^.*Oo ]", text):
                 raise LineError(
                     number, f"{short_repr(unknown[0])} is not a cell; Life 1.05 has . and *"
                 )
-            yield from ((left + x, y) for x, mark in enumerate(text) if mark not in ". ")
+            yield from ((left + x, y) for x, symbol in enumerate(text) if symbol not in ". ")
             y += 1
 
 
-def _point(number: int, text: str) -> tuple[int, int]:
+def _parse_point(number: int, text: str) -> tuple[int, int]:
+    """Parse "x y" as two integers. `number` is the line number for the error message."""
     if not (match := POINT.fullmatch(text)):
         problem = f"{short_repr(text)} is not a position; give x and y, of at most 15 digits"
         raise LineError(number, problem)

@@ -1,6 +1,9 @@
-"""Catagolue's soups. The cells of each are the 256 bits of the SHA-256 of its name."""
+"""Catagolue's named soups: random patterns whose cells are the SHA-256 hash of their name.
 
-import hashlib
+The 256 bits fill a 16x16 square. A symmetry either reflects or rotates that square into a larger
+pattern, or reshapes it into a strip.
+"""
+
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,11 +18,13 @@ SYMMETRIES = (
     "C1", "C2_1", "C2_2", "C2_4", "C4_1", "C4_4", "D2_+1", "D2_+2", "D2_x", "D4_+1", "D4_+2",
     "D4_+4", "D4_x1", "D4_x4", "D8_1", "D8_4", *STRIPS,
 )  # fmt: skip
-# A symmetry ends in the number of cells at its centre. So many rows and columns are then shared.
-SHARED = {"1": (1, 1), "2": (1, 0), "4": (0, 0)}
+# A symmetry's name ends with the number of cells at its centre. That number gives how many rows and
+# columns the copies of the square share.
+SHARED_LINES = {"1": (1, 1), "2": (1, 0), "4": (0, 0)}
 
 
 def checked_symmetry(text: object) -> str:
+    """Return the standard spelling of a Catagolue symmetry, such as "D8_1", or raise LifeError."""
     for symmetry in SYMMETRIES:
         if isinstance(text, str) and text.strip().lower() == symmetry.lower():
             return symmetry
@@ -27,6 +32,7 @@ def checked_symmetry(text: object) -> str:
 
 
 def checked_name(text: object, what: str) -> str:
+    """Return `text` if it is a non-empty printable string, or raise LifeError that names `what`."""
     if not (isinstance(text, str) and text and text.isprintable()):
         raise LifeError(
             f"{what} must be printable text, such as k_test, and not {short_repr(text)}"
@@ -35,12 +41,12 @@ def checked_name(text: object, what: str) -> str:
 
 
 def as_pattern(name: str, symmetry: str) -> str:
-    """What `life run` takes for that soup."""
+    """Return the pattern argument, such as "soup:D8_1/k_1", that reads a named random pattern."""
     return PREFIX + (name if symmetry == "C1" and "/" not in name else f"{symmetry}/{name}")
 
 
 def rle_of(pattern: str) -> bytes:
-    """The cells of `soup:NAME` or `soup:SYMMETRY/NAME`."""
+    """Return the cells of the random pattern "soup:NAME" or "soup:SYMMETRY/NAME" as RLE."""
     text = pattern[len(PREFIX) :]
     symmetry, name = text.split("/", 1) if "/" in text else ("C1", text)
     (cells,) = soups_named([checked_name(name, "a soup's name")], checked_symmetry(symmetry))
@@ -48,7 +54,13 @@ def rle_of(pattern: str) -> bytes:
 
 
 def soups_named(names: Sequence[str], symmetry: str) -> Cells:
-    """A stack of soups. For C2_2, the first name decides for all of them."""
+    """Return Catagolue's random pattern for each name, as a 3-D array [name, row, column].
+
+    For the symmetry C2_2, Catagolue treats names that begin with "l_" differently. The first name
+    decides that for all the names.
+    """
+    import hashlib  # loads OpenSSL, which most runs never need
+
     digests = b"".join(hashlib.sha256(name.encode()).digest() for name in names)
     bits = np.unpackbits(np.frombuffer(digests, np.uint8))
     if symmetry in STRIPS:
@@ -60,22 +72,26 @@ def soups_named(names: Sequence[str], symmetry: str) -> Cells:
 
 
 def _with_symmetry(square: Cells, symmetry: str) -> Cells:
-    """The square, or what is made of it, is the bottom right quarter of a symmetric soup."""
+    """Expand each 16x16 square of a 3-D array into a pattern with the given symmetry.
+
+    The square becomes the bottom right quarter. For a diagonal symmetry, the square is first made
+    symmetric about its diagonal.
+    """
     group, _, centre = symmetry.partition("_")
-    # `other` is mirrored into the quarters beside that one.
-    own = other = square
+    # `corner` is the bottom right quarter, and `adjacent` is mirrored into the quarter above it.
+    corner = adjacent = square
     if group == "D8" or "x" in centre:
-        own = np.triu(square) | _transposed(np.triu(square))
-        other = own if group == "D8" else np.tril(square) | _transposed(np.tril(square))
+        corner = np.triu(square) | _transposed(np.triu(square))
+        adjacent = corner if group == "D8" else np.tril(square) | _transposed(np.tril(square))
     elif group == "C4":
-        other = _transposed(square)
+        adjacent = _transposed(square)
     if symmetry in ("C1", "D2_x"):
-        return own
-    rows, columns = SHARED[centre[-1]] if group != "D2" else (int(centre == "+1"), SIDE)
+        return corner
+    rows, columns = SHARED_LINES[centre[-1]] if group != "D2" else (int(centre == "+1"), SIDE)
     soups = np.zeros((len(square), 2 * SIDE - rows, 2 * SIDE - columns), np.uint8)
-    soups[:, -SIDE:, -SIDE:] = own
+    soups[:, -SIDE:, -SIDE:] = corner
     if group != "C2":
-        soups[:, :SIDE, -SIDE:] |= other[:, ::-1]
+        soups[:, :SIDE, -SIDE:] |= adjacent[:, ::-1]
     if group != "D2":
         soups |= soups[:, ::-1, ::-1]
     return soups

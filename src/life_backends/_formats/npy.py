@@ -1,4 +1,4 @@
-"""NumPy's .npy, a band at a time. Only numbers are read, so nothing is ever unpickled."""
+"""Read and write NumPy's .npy format, a few rows at a time. Nothing is ever unpickled."""
 
 from typing import BinaryIO
 
@@ -14,21 +14,27 @@ from .source import Source
 
 
 def recognises(source: Source) -> bool:
+    """Return whether the file begins with the .npy signature."""
     return source.head.startswith(npy_format.MAGIC_PREFIX)
 
 
 def read(source: Source, pattern: Pattern) -> None:
+    """Read a 2-D array of 0 and 1 from a .npy file into `pattern`."""
     file = source.binary
     file.seek(0)
     try:
-        old = npy_format.read_magic(file) == (1, 0)
-        read_header = npy_format.read_array_header_1_0 if old else npy_format.read_array_header_2_0
+        is_version_1 = npy_format.read_magic(file) == (1, 0)
+        read_header = (
+            npy_format.read_array_header_1_0 if is_version_1 else npy_format.read_array_header_2_0
+        )
         shape, by_columns, dtype = read_header(file)
-    except Exception:  # the header is Python source, and fails in as many ways
+    except Exception:  # the header is parsed as Python, which raises many kinds of error
         raise LifeError("the .npy header is damaged; save the array again") from None
     if len(shape) != 2 or dtype.kind not in "biuf":
-        raise LifeError(f"it holds {dtype} in the shape {shape}; a grid is a 2-D array of 0 and 1")
-    if shape == (0, 0):  # the plane, once extinct
+        raise LifeError(
+            f"the array has type {dtype} and shape {shape}; a grid is a 2-D array of 0 and 1"
+        )
+    if shape == (0, 0):  # saved from a plane with no live cells
         return
     size = checked_size(shape[1], shape[0])
     length, count = reversed(size) if by_columns else size
@@ -46,6 +52,7 @@ def read(source: Source, pattern: Pattern) -> None:
 
 
 def write(snapshot: Snapshot, file: BinaryIO) -> None:
+    """Write the whole grid as a .npy array of uint8."""
     grid = snapshot.grid
     header = {"descr": "|u1", "fortran_order": False, "shape": (grid.height, grid.width)}
     npy_format.write_array_header_1_0(file, header)

@@ -1,4 +1,4 @@
-"""What a reader finds in a file: cells that have no place yet, and what is said about them."""
+"""The result of reading a pattern file, and the rule field that RLE and macrocell files share."""
 
 import re
 from dataclasses import dataclass, field
@@ -7,32 +7,37 @@ from typing import NamedTuple
 from .._core.game import CONWAY, Boundary, Game, Rule
 from .._core.grid import Box, Size, checked_size
 from .._core.quadtree import Quadtree
-from .._core.snapshot import MAX_GENERATIONS, UNTILS, Goal, Origin, Snapshot
+from .._core.snapshot import MAX_GENERATIONS, Goal, Origin, Snapshot
 from .._system.caching import cached_property
 from .._system.errors import LifeError, checked_int, escape_controls, short_repr
 from .canvas import Canvas
-from .kept_comments import MAX_BYTES, KeptComments
+from .checkpoint import GOAL_COMMENT as GOAL_COMMENT  # FORWARD  # noqa
+from .checkpoint import unfinished_goal as unfinished_goal  # FORWARD  # noqa
 from .source import Line
 
-SURFACES = {"dead": "P", "torus": "T"}
-OTHER_SURFACES = {"k": "a Klein bottle", "c": "a cross-surface", "s": "a sphere"}
+# The letter of a rule's grid suffix, as in "B3/S23:T30,20".
+GRID_LETTERS = {"dead": "P", "torus": "T"}
+UNSUPPORTED_GRIDS = {"k": "a Klein bottle", "c": "a cross-surface", "s": "a sphere"}
 
-DEADLY_STATE = 6
-HAS_DEADLY_STATE = "LifeHistory's state 6 (F) kills its neighbours, and is unsupported"
-HAS_MORE_STATES = "the pattern has more than two states, which is unsupported"
-PLANE_COMMENT = "#C Boundary: plane"
-GOAL_COMMENT = re.compile(
-    rf"#C Checkpoint of a run to generation (\d{{1,19}}), until ({'|'.join(UNTILS)})"
-)
-CYCLE_CHECKPOINT = re.compile(rb"\n#C Checkpoint of a run to generation \d+, until cycle")
-ENDED_COMMENT = re.compile(r"#C It has ended there, with period ([1-9][0-9]{0,18})")
-CELLS_COMMENT = re.compile(r"!Generation [0-9]+|!Rule: \S+")
-MAX_QUOTED = 5
+DEADLY_STATE = 6  # LifeHistory's boundary cell
+DEADLY_STATE_MESSAGE = "LifeHistory's state 6 (F) kills its neighbours, and is unsupported"
+EXTRA_STATES_MESSAGE = "the pattern has more than two states, which is unsupported"
+MAX_QUOTED_LINES = 5  # the number of ignored lines that are shown to the user
 POSITION_SETTING, GENERATION_SETTING = "the position", "the generation"
+
+MAX_COMMENT_BYTES = 512 << 10  # readers look for the pattern in the first 1 MiB
+MAX_COMMENT_LENGTH = 2000  # Golly reads the end of a line of over 10,000 bytes as cells
+LINE_OVERHEAD_BYTES = 16  # the most that a writer adds to each comment line
+MARKER_TO_STRIP = re.compile(r"#[CcD](?: |$)|#+(?: |$)|!|// ?|% ")
+NOT_PRINTABLE_ASCII = re.compile(r"[^ -~\t\xa0]+")
 
 
 class RuleField(NamedTuple):
-    """What the text says. A part that it leaves out is None."""
+    """The parts of a rule as a file writes it, such as "LifeHistory" or "B3/S23:T30,20".
+
+    A part that the text leaves out is None. `has_history` is true for LifeHistory and LifeSuper
+    rules, which have extra states.
+    """
 
     rule: Rule | None = None
     has_history: bool = False
@@ -41,23 +46,32 @@ class RuleField(NamedTuple):
 
 
 def parse_rule_field(text: str, rule_overridden: bool = False) -> RuleField:
-    """A rule that a flag overrides is not read, so it may be one that we cannot play."""
-    name, colon, surface = text.partition("#")[0].strip().strip("\"'").partition(":")
+    """Parse a rule with an optional grid suffix, such as "B3/S23:T30,20".
+
+    If `rule_overridden` is true, the user has chosen another rule. Only the suffix is then parsed,
+    so the text may name an unsupported rule.
+    """
+    name, colon, suffix = text.partition("#")[0].strip().strip("\"'").partition(":")
     name, has_history = re.subn(r"(?i)(?<=.)(history|super)$", "", name.rstrip())
     rule = Rule(name) if name and not rule_overridden else None
-    size, boundary = _surface("".join(surface.split())) if colon else (None, None)
+    size, boundary = _parse_grid_suffix("".join(suffix.split())) if colon else (None, None)
     return RuleField(rule, bool(has_history), size, boundary)
 
 
 def write_rule_field(snapshot: Snapshot) -> str:
+    """Return a snapshot's rule as Golly writes it, with a suffix like ":T30,20" for a grid."""
     (rule, boundary), grid = snapshot.game, snapshot.grid
     if boundary == "plane":
         return rule
-    return f"{rule}:{SURFACES[boundary]}{grid.width},{grid.height}"
+    return f"{rule}:{GRID_LETTERS[boundary]}{grid.width},{grid.height}"
 
 
-def _surface(text: str) -> tuple[Size | None, Boundary]:
-    side = r"([0-9]{1,18})(?:[-+]0+)?"  # a shift of 0 is none
+def _parse_grid_suffix(text: str) -> tuple[Size | None, Boundary]:
+    """Parse a rule's grid suffix, such as "T30,20", into a size and a boundary.
+
+    The size is None for the infinite plane, which is written "P0,0" or "T0,0".
+    """
+    side = r"([0-9]{1,18})(?:[-+]0+)?"  # a shift of 0 is the same as no shift
     if match := re.fullmatch(rf"(?i)([pt]){side}(?:,{side})?", text):
         width, height = int(match[2]), int(match[3] or match[2])
         if width and height:
@@ -68,55 +82,107 @@ def _surface(text: str) -> tuple[Size | None, Boundary]:
     elif re.match(r"(?i)t[0-9,]+[-+]", text):
         kind = "a shifted torus"
     else:
-        kind = OTHER_SURFACES.get(text[:1].lower(), "not a known kind")
+        kind = UNSUPPORTED_GRIDS.get(text[:1].lower(), "not a known kind")
     raise LifeError(
         f"unsupported grid: {short_repr(':' + text)} is {kind}; use :P30,20 (dead edges) or :T30,20"
     )
 
 
+class KeptComments:
+    """The comments and prose of a pattern file, without their markers, kept for saving again.
+
+    Attributes:
+        is_full: Whether some lines were left out because the size limit was reached.
+    """
+
+    def __init__(self) -> None:
+        self.is_full = False
+        self._texts: dict[Line, str] = {}  # a reader may go through the file twice
+        self._bytes = 0
+
+    def add(self, line: Line) -> None:
+        """Keep a line, with its control characters escaped, unless the size limit is reached."""
+        if self.is_full or (line := _stripped(line)) in self._texts:
+            return
+        marker = MARKER_TO_STRIP.match(line.text)
+        text = line.text[marker.end() if marker else 0 :][:MAX_COMMENT_BYTES]
+        text = NOT_PRINTABLE_ASCII.sub(lambda match: escape_controls(match[0]), text)
+        saved_lines = 1 + len(text) // MAX_COMMENT_LENGTH
+        self._bytes += len(text.encode()) + LINE_OVERHEAD_BYTES * saved_lines
+        self.is_full = self._bytes > MAX_COMMENT_BYTES
+        if not self.is_full:
+            self._texts[line] = text
+
+    def discard(self, line: Line) -> None:
+        """Remove a line that was added earlier, if it is present."""
+        self._texts.pop(_stripped(line), None)
+
+    def lines(self) -> tuple[str, ...]:
+        """Return the comments in the order of the file, with very long lines split."""
+        texts = (self._texts[line] for line in sorted(self._texts, key=lambda line: line.number))
+        return tuple(
+            text[start : start + MAX_COMMENT_LENGTH]
+            for text in texts
+            for start in range(0, len(text) or 1, MAX_COMMENT_LENGTH)
+        )
+
+
+def _stripped(line: Line) -> Line:
+    return Line(line.number, line.text.strip())
+
+
 class SavedHistory(NamedTuple):
-    """A `RunHistory` as it is read from a checkpoint, before its start has been placed."""
+    """What a checkpoint records about the earlier generations of a run that looks for a cycle."""
 
     start: "Pattern"
+    """The pattern with which the run began."""
     marks: dict[int, int]
+    """The fingerprints (hashes) of some earlier generations, keyed by generation."""
     visited: Box | None
+    """On the plane, a rectangle that contains the live cells of the recorded generations."""
 
 
 @dataclass
 class Pattern:
-    """What a file says. Its reader fills this in."""
+    """The cells, settings and comments of a pattern file, as filled in by the file's reader.
+
+    The cells have not yet been placed on a grid. A setting that the file leaves out is None.
+    """
 
     rule_overridden: bool = False
-    live_mark: str | None = None
-    """The one that the user named, if any."""
+    """Whether the user has chosen a rule, so that the file's rule is not parsed."""
+    live_symbol: str | None = None
+    """The symbol or colour that the user named as a live cell, if any."""
     is_rle: bool = False
     cells: Canvas | Quadtree = field(default_factory=Canvas)
     frame: Box | None = None
-    """The rectangle that is centred in the grid; the live cells' own, unless the file gives one."""
+    """The rectangle to centre in the grid. If None, the live cells' bounding box is centred."""
     rule: Rule | None = None
     has_history: bool = False
+    """Whether the rule is LifeHistory or LifeSuper, in which the odd states are live."""
     size: Size | None = None
     boundary: Boundary | None = None
     position: tuple[int, int] | None = None
-    """The cells' origin: on the plane, or from the centre of a grid that the rule names."""
+    """Where the cells' (0, 0) lies: on the plane, or relative to the centre of the file's grid."""
     generation: int = 0
     goal: Goal | None = None
+    """If the file is a checkpoint, when the run that wrote the file will stop."""
     history: SavedHistory | None = None
     origin: Origin = field(default_factory=Origin)
     is_cropped: bool = False
-    """Whether it is a picture that was cut to its live cells, so that its edges are not meant."""
-    remarked_rules: dict[int, str] = field(default_factory=dict)
-    """Those named in prose or comments, by line. They count only if the format gives none."""
+    """Whether the picture is cropped to its live cells, so its edges may not be intended."""
+    rules_in_comments: dict[int, str] = field(default_factory=dict)
+    """Rules named in comments or prose, by line number. A rule in a header overrides them."""
     starts_at_corner: bool = False
-    """Whether it lies in the top left corner of its own grid, and not at the centre."""
+    """Whether the cells go in the top left corner of the file's grid, and not in the centre."""
     notes: list[str] = field(default_factory=list)
-    """What the user should know of how it was read."""
-    passed_over: list[Line] = field(default_factory=list)
-    """The first lines of prose."""
+    """Messages for the user about how the file was interpreted."""
+    ignored_lines: list[Line] = field(default_factory=list)
+    """The first few lines of prose that the reader ignored, to be shown to the user."""
     comments: KeptComments = field(default_factory=KeptComments)
     dropped: set[str] = field(default_factory=set)
-    """What the reader did not keep. Saving over the file is refused if there is anything here."""
-    _last_passed_over: int = 0
+    """Descriptions of content that saving would lose. If any, the file cannot be overwritten."""
+    _last_ignored_line: int = 0
 
     @property
     def own_boundary(self) -> Boundary:
@@ -125,48 +191,48 @@ class Pattern:
 
     @cached_property
     def quadtree(self) -> Quadtree:
-        """The cells at their own place on the plane, once they have all been read."""
+        """The live cells at their position on the plane. Use only once the file has been read."""
         if isinstance(self.cells, Quadtree):
             return self.cells
         return self.cells.quadtree(*(self.position or (0, 0)))
 
     def set_rule(self, text: str) -> None:
+        """Set the rule, and any size and boundary, from text such as "B3/S23:T30,20"."""
         parsed = parse_rule_field(text, self.rule_overridden)
         self.rule, self.has_history = parsed.rule or self.rule, parsed.has_history
         self.size, self.boundary = parsed.size or self.size, parsed.boundary or self.boundary
 
-    def pass_over(self, line: Line) -> None:
-        """A reader may go through the file twice, and each line counts once."""
-        if line.number > self._last_passed_over:
-            self._last_passed_over = line.number
-            if len(self.passed_over) <= MAX_QUOTED:
-                self.passed_over.append(line)
+    def ignore_line(self, line: Line) -> None:
+        """Record that a line of prose was ignored, so that the user can be told.
 
-    def read_own_comment(self, line: str) -> None:
-        """Those that make a file a checkpoint."""
-        if match := GOAL_COMMENT.fullmatch(line):
-            self.goal = Goal(int(match[1]), UNTILS[UNTILS.index(match[2])])
-        elif self.goal and (match := ENDED_COMMENT.fullmatch(line)):
-            self.goal = self.goal._replace(period=int(match[1]))
+        A reader may go through the file twice, so a line that was already recorded is skipped.
+        """
+        if line.number > self._last_ignored_line:
+            self._last_ignored_line = line.number
+            if len(self.ignored_lines) <= MAX_QUOTED_LINES:
+                self.ignored_lines.append(line)
 
     def fill_grid(self, size: Size) -> None:
-        """The file draws its dead cells too, so it shows the whole grid."""
+        """Record that the file shows a whole grid of this size, including its dead cells."""
         self.frame, self.size = Box(0, 0, *size), checked_size(*size)
 
     def set_generation(self, text: str) -> None:
-        """Set the generation. A negative one counts as 0, as it does when Golly reads RLE."""
+        """Parse and set the generation. A negative number counts as 0, as it does in Golly."""
         if not re.fullmatch(r"-?[0-9]{1,19}", text):
             raise LifeError(f"the generation {short_repr(text)} is not a whole number up to 2^62")
         if int(text) < 0:
-            self.notes.append(f"its generation, {text}, is negative; counting from 0 instead")
+            self.notes.append(f"the generation, {text}, is negative; counting from 0 instead")
             self.dropped.add("a negative generation")
         self.generation = checked_int(max(int(text), 0), "the generation", 0, MAX_GENERATIONS)
 
     def complete_origin(self) -> None:
-        """Record what the file has besides its cells, once all of it has been read."""
+        """Copy the file's comments, settings and unsaveable content to `origin`, after reading.
+
+        Saving uses `origin` to keep the comments, and to refuse to overwrite the file with less.
+        """
         comments = self.comments.lines()
         if self.comments.is_full:
-            self.dropped.add(f"more than {MAX_BYTES >> 10} KiB of comments")
+            self.dropped.add(f"more than {MAX_COMMENT_BYTES >> 10} KiB of comments")
         if any("\ufffd" in text for text in (self.origin.name, self.origin.author, *comments)):
             self.dropped.add("text that is not UTF-8")
         if self.has_history:
@@ -182,39 +248,5 @@ class Pattern:
 
 
 def game_settings(game: Game) -> list[str]:
+    """Describe a rule and boundary for messages, as ["the rule B3/S23", "the boundary dead"]."""
     return [f"the rule {game.rule}", f"the boundary {game.boundary}"]
-
-
-def is_own_comment(line: str) -> bool:
-    """Return whether writers make this line afresh for each file, so that it must not be kept."""
-    forms = (GOAL_COMMENT, ENDED_COMMENT, CELLS_COMMENT)
-    return line == PLANE_COMMENT or any(form.fullmatch(line) for form in forms)
-
-
-def unfinished_goal(head: bytes) -> Goal | None:
-    """From the first bytes of a file, if it is the checkpoint of a run that has not ended."""
-    pattern, text = Pattern(), head.decode(errors="replace")
-    for line in text.splitlines():
-        pattern.read_own_comment(line.strip())
-    reached = re.search(r"(?m)(?:^#CXRLE.* Gen=|^#G )([0-9]{1,19})", text)
-    goal = pattern.goal
-    return goal if goal and goal.generation > (int(reached[1]) if reached else 0) else None
-
-
-def credits_of(snapshot: Snapshot, name_tag: str, author_tag: str) -> list[str]:
-    tagged = (name_tag, snapshot.origin.name), (author_tag, snapshot.origin.author)
-    return [f"{tag} {escape_controls(text)}" for tag, text in tagged if text]
-
-
-def own_comments(snapshot: Snapshot) -> list[str]:
-    """What neither RLE nor macrocell has a field for."""
-    comments = credits_of(snapshot, "#N", "#O")
-    if snapshot.game.boundary == "plane":
-        comments.append(PLANE_COMMENT)
-    if goal := snapshot.goal:
-        comments.append(
-            f"#C Checkpoint of a run to generation {goal.generation}, until {goal.until}"
-        )
-        if goal.period:
-            comments.append(f"#C It has ended there, with period {goal.period}")
-    return comments

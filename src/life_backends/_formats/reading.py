@@ -1,87 +1,83 @@
-"""Opens a pattern and reads it, wherever it comes from."""
+"""Open a pattern from a file, standard input or a name, detect its format, and read it.
+
+To add a format, write a module with `recognises` and `read`, and list it in `_choose_reader`.
+"""
 
 import io
 import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from .._system.errors import LifeError, short_repr
 from .._system.messages import advice, note
-from . import apgcode, catalogue, comments, named_soups
-from .handmade.marks import mark_in
-from .pattern import CYCLE_CHECKPOINT, MAX_QUOTED, Pattern
+from . import apgcode, catalogue, checkpoint, comments, named_soups
+from .handmade.symbols import normalise_value
+from .pattern import MAX_QUOTED_LINES, Pattern, SavedHistory
 from .rle import reader as rle
 from .source import Line, LineError, Source, seekable
 
+MAX_HISTORY_BYTES_IN_MEMORY = 16 << 20
+
+UNSUPPORTED_SIGNATURES = {
+    b"PK\x03\x04": "a zip archive, which is unsupported; unpack it, or save the sheet as CSV",
+    b"\xd0\xcf\x11\xe0": "an Office document, which is unsupported; save the sheet as CSV",
+    b"\xff\xd8\xff": "a JPEG image, which blurs its pixels; save the image as PNG",
+    b"%PDF": "a PDF document, which is unsupported; copy the pattern into a text file",
+    b"{\\rtf": "rich text, which is unsupported; save it as plain text",
+    b"#MCell": "in MCell format, which is unsupported; save it from Golly as RLE",
+    b"\xff\xfe": "UTF-16 text; save it as UTF-8",
+    b"\xfe\xff": "UTF-16 text; save it as UTF-8",
+}
+
+
+class _Reader(NamedTuple):
+    """The function that reads one file format into a Pattern."""
+
+    read: Callable[[Source, Pattern], None]
+    uses_live_symbol: bool = False
+    """Whether the format lets the user say which symbol or colour stands for a live cell."""
+
+
+RLE_READER = _Reader(rle.read)
+
 
 def read_pattern(pattern: str, rule_overridden: bool = False, live: str | None = None) -> Pattern:
-    """`pattern` is a path, "-", a built-in name, an apgcode or the name of a soup."""
+    """Read a pattern from a file, from standard input, or by name.
+
+    Args:
+        pattern: A path, "-" for standard input, a built-in name, an apgcode such as "xq4_153", or
+            "soup:NAME". An existing file takes precedence over a name.
+        rule_overridden: Whether the user has given a rule, so that the file's rule is not parsed.
+        live: The symbol or colour of a live cell, for formats that leave it open.
+
+    Raises:
+        LifeError: If the pattern cannot be found or read. The message begins with its name.
+    """
     name = "standard input" if pattern == "-" else pattern
-    with _blaming(name), _opened(pattern) as (stream, is_rle):
-        found = _read(Source(name, stream), rule_overridden, live, is_rle)
+    with _errors_naming(name), _open(pattern) as (stream, reader):
+        found = _read(Source(name, stream), rule_overridden, live, reader)
     if pattern != "-" and os.path.isfile(pattern):  # noqa: PTH113
         found.origin = found.origin._replace(path=Path(pattern).absolute())
     return found
 
 
 def read_text(text: str, live: str | None = None) -> Pattern:
-    with _blaming("the text"):
-        return _read(Source("the text", io.BytesIO(text.encode(errors="replace"))), False, live)
+    """Read a pattern from a string in any text format. `live` names the symbol of a live cell."""
+    with _errors_naming("the text"):
+        return _read(Source("the text", io.BytesIO(text.encode(errors="replace"))), live=live)
 
 
 def read_built_in(name: str) -> Pattern:
-    """Unlike `read_pattern`, it never takes a file of that name instead."""
+    """Read the built-in pattern with this exact name, even if a file has the same name."""
     return read_text(catalogue.built_in_patterns()[name].cells)
 
 
-def _read(source: Source, rule_overridden: bool, live: str | None, is_rle: bool = False) -> Pattern:
-    read = partial(_read_one, rule_overridden=rule_overridden, live=live, is_rle=is_rle)
-    if not CYCLE_CHECKPOINT.search(source.head):
-        return read(source)
-    from .run_history import read_with_history
-
-    return read_with_history(source, read, partial(read, rule_overridden=False, live=None))
-
-
-def _read_one(source: Source, rule_overridden: bool, live: str | None, is_rle: bool) -> Pattern:
-    found = Pattern(rule_overridden, None if live is None else mark_in(live) or live.strip())
-    if found.live_mark == "":
-        raise LifeError("the live mark cannot be a blank; draw live cells with a character")
-    reader, takes_a_mark = (rle.read, False) if is_rle else _recognised(source)
-    comments.refuse_added_cells(Line(1, source.head.decode(errors="replace")))
-    reader(source, found)
-    comments.settle_rule(found)
-    found.complete_origin()
-    if live and not takes_a_mark:
-        found.notes.append(
-            f"its format says which cells are live, so {short_repr(live)} is not used"
-        )
-    _tell_notes(source.name, found)
-    return found
-
-
-def _tell_notes(name: str, found: Pattern) -> None:
-    for number, text in found.passed_over[:MAX_QUOTED]:
-        note(f"{name}, line {number}: passed over {short_repr(text)}")
-    if more := found.passed_over[MAX_QUOTED:]:
-        note(f"{name}: passed over more prose, from line {more[0].number} on")
-    for text in found.notes:
-        note(f"{name}: {text}")
-
-
-def _recognised(source: Source) -> tuple[Callable[[Source, Pattern], None], bool]:
-    from . import readers  # loading every format takes a tenth of a short run
-
-    reader = readers.reader_for(source)
-    return reader, reader in readers.TAKE_A_LIVE_MARK
-
-
 @contextmanager
-def _blaming(name: str) -> Iterator[None]:
+def _errors_naming(name: str) -> Iterator[None]:
+    """Put the input's name, and any line number, in the message of an error from the block."""
     try:
         yield
     except LineError as error:
@@ -93,27 +89,147 @@ def _blaming(name: str) -> Iterator[None]:
 
 
 @contextmanager
-def _opened(pattern: str) -> Iterator[tuple[IO[bytes], bool]]:
-    """Its bytes, and whether they are known to be RLE."""
+def _open(pattern: str) -> Iterator[tuple[IO[bytes], _Reader | None]]:
+    """Open a path, "-" or a pattern's name as a stream, with its reader if the format is known."""
     path = Path(pattern)
+    # The os.path functions are used because Path's methods raise an error for a very long name.
     if pattern == "-":
         with seekable(sys.stdin.buffer, is_file=False) as stream:
-            yield stream, False
-    elif os.path.exists(path) and not path.is_dir():  # noqa: PTH110  (Path.exists raises on a long name)
+            yield stream, None
+    elif os.path.exists(path) and not path.is_dir():  # noqa: PTH110
         with path.open("rb") as file, seekable(file, path.is_file()) as stream:
-            yield stream, False
+            yield stream, None
     elif built_in := catalogue.find(pattern):
-        yield io.BytesIO(built_in.cells.encode()), True
+        yield io.BytesIO(built_in.cells.encode()), RLE_READER
     elif apgcode.APGCODE.fullmatch(pattern):
-        yield io.BytesIO(pattern.encode()), False
+        yield io.BytesIO(pattern.encode()), _Reader(apgcode.read)
     elif pattern.lower().startswith(named_soups.PREFIX):
-        yield io.BytesIO(named_soups.rle_of(pattern)), True
+        yield io.BytesIO(named_soups.rle_of(pattern)), RLE_READER
     elif os.path.isdir(path):  # noqa: PTH112
-        raise LifeError("it is a folder; name a file in it")
+        raise LifeError("this is a folder; name a file in it")
     elif pattern.endswith("!") or "\n" in pattern:
-        cure = advice("to paste a pattern, give - and then paste it", "give text to life.parse")
-        raise LifeError(f"there is no such file; {cure}")
+        hint = advice("to paste a pattern, give - and then paste it", "give text to life.parse")
+        raise LifeError(f"there is no such file; {hint}")
     else:
-        nearest = catalogue.nearest(path.stem)
-        hint = f"did you mean {nearest}?" if nearest else "`life patterns` lists the built-in ones"
+        closest = catalogue.closest_name(path.stem)
+        hint = f"did you mean {closest}?" if closest else "`life patterns` lists the built-in ones"
         raise LifeError(f"there is no such file or built-in pattern; {hint}")
+
+
+def _read(
+    source: Source,
+    rule_overridden: bool = False,
+    live: str | None = None,
+    reader: _Reader | None = None,
+) -> Pattern:
+    """Read a pattern, together with the history of its run if the file is a checkpoint."""
+    if not checkpoint.CYCLE_CHECKPOINT.search(source.head):
+        return _read_without_history(source, rule_overridden, live, reader)
+    from tempfile import SpooledTemporaryFile
+
+    with (
+        SpooledTemporaryFile(MAX_HISTORY_BYTES_IN_MEMORY) as pattern_file,
+        SpooledTemporaryFile(MAX_HISTORY_BYTES_IN_MEMORY) as start_file,
+    ):
+        records = checkpoint.split_history(source.binary, pattern_file, start_file)
+        has_history = bool(records or start_file.tell())
+        pattern_file.seek(0)
+        start_file.seek(0)
+        pattern = _read_without_history(Source(source.name, pattern_file), rule_overridden, live)
+        if has_history:
+            pattern.history = _read_history(Source(source.name, start_file), records)
+    return pattern
+
+
+def _read_history(start_source: Source, records: list[bytes]) -> SavedHistory:
+    """Read a checkpoint's history from the text of its run's start and its other history lines."""
+    try:
+        start = _read_without_history(start_source)
+        return SavedHistory(start, *checkpoint.parse_history(records, start.generation))
+    except (LifeError, ValueError):
+        raise LifeError(
+            "the checkpoint's history is damaged; to continue without the earlier generations, "
+            f"delete the lines that begin with {checkpoint.HISTORY_PREFIX.decode().strip()}"
+        ) from None
+
+
+def _read_without_history(
+    source: Source,
+    rule_overridden: bool = False,
+    live: str | None = None,
+    reader: _Reader | None = None,
+) -> Pattern:
+    """Read one pattern, detecting its format unless `reader` is given, and show any notes."""
+    live_symbol = None if live is None else normalise_value(live) or live.strip()
+    if live_symbol == "":
+        raise LifeError("the live symbol cannot be a space; draw live cells with a character")
+    reader = reader or _choose_reader(source)
+    pattern = Pattern(rule_overridden, live_symbol)
+    comments.refuse_added_cells(Line(1, source.head.decode(errors="replace")))
+    reader.read(source, pattern)
+    comments.resolve_rule(pattern)
+    pattern.complete_origin()
+    if live and not reader.uses_live_symbol:
+        pattern.notes.append(
+            f"this format says which cells are live, so {short_repr(live)} is not used"
+        )
+    _show_notes(source.name, pattern)
+    return pattern
+
+
+def _choose_reader(source: Source) -> _Reader:
+    """Detect a file's format from its content, or raise LifeError if the format is unsupported."""
+    # These imports take a tenth of a short run, and built-in patterns do not need them.
+    from . import image, lif, macrocell, npy
+    from .handmade import lists, picture
+    from .handmade import reader as handmade
+
+    if npy.recognises(source):
+        return _Reader(npy.read)
+    if image.recognises(source):
+        return _Reader(image.read, uses_live_symbol=True)
+    _refuse_unsupported(source)
+    handmade_reader = _Reader(handmade.read, uses_live_symbol=True)
+    text_formats = [
+        # JSON comes first, since its strings could contain text that looks like another format.
+        (lists.is_json_object, handmade_reader),
+        (macrocell.recognises, _Reader(macrocell.read)),
+        (lif.recognises, _Reader(lif.read)),
+        (apgcode.recognises, _Reader(apgcode.read)),
+        (rle.recognises, RLE_READER),
+        (lif.has_blocks, _Reader(lif.read)),
+        (picture.has_frame, _Reader(picture.read_framed, uses_live_symbol=True)),
+    ]
+    matches = (reader for recognises, reader in text_formats if recognises(source))
+    return next(matches, handmade_reader)
+
+
+def _refuse_unsupported(source: Source) -> None:
+    """Raise LifeError if the file is empty, a script, binary data or another known non-pattern."""
+    from .handmade.lines import list_start
+
+    if not source.opening:
+        raise LifeError("the file is empty, with no pattern in it")
+    # A Python file that begins with a list of cells is read as that list.
+    code = next((text for text in source.opening.values() if text[0] != "#"), "")
+    if source.name.endswith(".lua") or (source.name.endswith(".py") and not list_start(code)):
+        raise LifeError(
+            "the file is a script, which is unsupported; run it in Golly and save the pattern"
+        )
+    for signature, description in UNSUPPORTED_SIGNATURES.items():
+        if source.head.startswith(signature):
+            raise LifeError(f"the file is {description}")
+    if b"\0" in source.head:
+        raise LifeError(
+            "the file is binary data of no known format; if it is UTF-16 text, save it as UTF-8"
+        )
+
+
+def _show_notes(name: str, pattern: Pattern) -> None:
+    """Tell the user which lines of the file `name` were ignored, and how the file was read."""
+    for number, text in pattern.ignored_lines[:MAX_QUOTED_LINES]:
+        note(f"{name}, line {number}: ignored {short_repr(text)}")
+    if more := pattern.ignored_lines[MAX_QUOTED_LINES:]:
+        note(f"{name}: ignored more prose, from line {more[0].number} on")
+    for text in pattern.notes:
+        note(f"{name}: {text}")

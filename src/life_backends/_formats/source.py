@@ -1,4 +1,4 @@
-"""A file, a pipe or gzip data on its way to a reader: decoded, and cut into numbered lines."""
+"""The input to a pattern reader: a file, a pipe or gzip data, as bytes or as numbered lines."""
 
 import io
 import re
@@ -12,26 +12,27 @@ from .._system.caching import cached_property
 from .._system.errors import LifeError
 from .._system.resources import format_bytes
 
-HEAD_BYTES = 1 << 20
-ENOUGH = 999  # characters to judge a line by
-LONGEST_LINE = 2 * MAX_SIDE
-MAX_LINES, LINES_BEFORE_COUNTING = MAX_SIDE, 1 << 14
+HEAD_BYTES = 1 << 20  # the format is detected from this much of the file
+PEEK_LENGTH = 999  # a line is classified by this many of its first characters
+MAX_LINE_LENGTH = 2 * MAX_SIDE
+MAX_LINES = MAX_SIDE
+LINES_BEFORE_COUNTING = 1 << 14  # a shorter file is not worth checking against MAX_LINES
 
 CHUNK_BYTES = 1 << 20
 MAX_STREAMED_BYTES = 256 << 20
-TIGHTEST_OWN_GZIP = 250  # at the level that we write, nothing packs to under a 230th of its length
+MAX_COMPRESSION_RATIO = 250  # files saved by this package compress by less than 230 times
 GZIP_MAGIC = b"\x1f\x8b"
 
 
 class Line(NamedTuple):
-    """Text from a file, and the number of the line on which it begins."""
+    """One or more lines of text from a file, with the number of the first line, counted from 1."""
 
     number: int
     text: str
 
 
 class LineError(LifeError):
-    """Something is wrong on one line of a file."""
+    """An error in a pattern file, with the number of the line on which it was found."""
 
     def __init__(self, number: int, problem: str) -> None:
         super().__init__(problem)
@@ -40,7 +41,7 @@ class LineError(LifeError):
 
 @contextmanager
 def at_line(number: int) -> Iterator[None]:
-    """Blame this line for any error that does not name one."""
+    """Attach a line number to any LifeError that the block raises without a line number."""
     try:
         yield
     except LineError:
@@ -49,41 +50,49 @@ def at_line(number: int) -> Iterator[None]:
         raise LineError(number, str(error)) from None
 
 
-def too_many_lines(most: int) -> LifeError:
-    return LifeError(f"it has more lines than the limit of {most:,} for its format")
+def too_many_lines_error(limit: int) -> LifeError:
+    """Return the error for a file with more than `limit` lines."""
+    return LifeError(f"the file has more lines than the limit of {limit:,} for its format")
 
 
 class Source:
-    """A file that can be read from its start again and again, as bytes or as lines."""
+    """A pattern file that can be read from the start repeatedly, as bytes or as lines of UTF-8.
+
+    Attributes:
+        name: The file's name, for messages.
+        binary: The seekable stream of the file's bytes.
+        head: The first 1 MiB of the file.
+    """
 
     def __init__(self, name: str, binary: IO[bytes]) -> None:
         self.name, self.binary = name, binary
         self.head = binary.read(HEAD_BYTES)
-        # Python's csv module ends rows so on Windows, and each is one line's end and not two.
+        # On Windows, Python's csv module may end rows with CR CR LF, which is one line ending.
         newline = "\n" if b"\r\r\n" in self.head else None
         self._text = io.TextIOWrapper(binary, "utf-8-sig", errors="replace", newline=newline)
 
     @cached_property
     def opening(self) -> dict[int, str]:
-        """The first lines that are not blank, stripped, by number: enough to tell the format by."""
+        """The non-blank lines in the file's first 1 MiB, stripped and keyed by line number."""
         self._text.seek(0)
         texts = map(str.strip, self._text.read(HEAD_BYTES).split("\n"))
         return {number: text for number, text in enumerate(texts, 1) if text}
 
-    def lines(self, most: int = MAX_LINES) -> Iterator[Line]:
-        """Every line from the start, without its end."""
+    def lines(self) -> Iterator[Line]:
+        """Yield every line of the file from the start, without its line ending."""
         self._text.seek(0)
-        for number, text in enumerate(iter(lambda: self._text.readline(LONGEST_LINE), ""), 1):
-            if number == LINES_BEFORE_COUNTING and self._count_lines() > most:
-                raise too_many_lines(most)
+        for number, text in enumerate(iter(lambda: self._text.readline(MAX_LINE_LENGTH), ""), 1):
+            if number == LINES_BEFORE_COUNTING and self._count_lines() > MAX_LINES:
+                raise too_many_lines_error(MAX_LINES)
             yield Line(number, text.rstrip("\r\n"))
-            if len(text) == LONGEST_LINE:  # only now, since RLE goes on from here in chunks
+            # Check after the yield: the RLE reader stops here, and reads a longer line in chunks.
+            if len(text) == MAX_LINE_LENGTH:
                 raise LineError(
-                    number, f"the line is beyond the limit of {LONGEST_LINE:,} characters"
+                    number, f"the line is beyond the limit of {MAX_LINE_LENGTH:,} characters"
                 )
 
     def _count_lines(self) -> int:
-        """Far quicker than finding out by parsing them."""
+        """Count the file's lines without decoding them, to reject an oversized file quickly."""
         position = self.binary.tell()
         self.binary.seek(0)
         chunks = iter(lambda: self.binary.read(HEAD_BYTES), b"")
@@ -92,7 +101,10 @@ class Source:
         return count
 
     def chunks(self, first_line: int, characters: int) -> Iterator[Line]:
-        """The text from a line on, many lines at a time."""
+        """Yield the text from line `first_line` onwards, about `characters` characters at a time.
+
+        Each chunk ends at the end of a line, unless that line is very long.
+        """
         self._text.seek(0)
         for _ in islice(self.lines(), first_line - 1):
             pass
@@ -104,54 +116,69 @@ class Source:
 
 @contextmanager
 def seekable(stream: IO[bytes], is_file: bool) -> Iterator[IO[bytes]]:
+    """Provide a seekable stream of the content of `stream`, decompressed if it is gzip data.
+
+    Unless `is_file` is true, the stream is assumed to be a pipe and is copied to a temporary file.
+    """
     with ExitStack() as cleanup:
         if not is_file:
             import tempfile
 
             copy = cleanup.enter_context(tempfile.SpooledTemporaryFile(16 * CHUNK_BYTES))
-            for chunk in _limited(stream):
+            for chunk in _limited_chunks(stream):
                 copy.write(chunk)
             stream = copy
         stream.seek(0)
         if stream.read(2) == GZIP_MAGIC:
-            stream = cleanup.enter_context(_unpacked(stream))
+            stream = cleanup.enter_context(_open_gzip(stream))
         stream.seek(0)
         yield stream
 
 
-def _unpacked(packed: IO[bytes]) -> IO[bytes]:
-    """It is measured first and then read in place, so nothing is unpacked to disk."""
+def _open_gzip(compressed: IO[bytes]) -> IO[bytes]:
+    """Return a stream that decompresses gzip data, after checking its integrity and length.
+
+    The data is decompressed again as it is read, so nothing is written to disk.
+    """
     import gzip
     import zlib
 
-    longest_own = TIGHTEST_OWN_GZIP * packed.seek(0, io.SEEK_END)
-    packed.seek(0)
-    stream = cast(IO[bytes], gzip.GzipFile(fileobj=packed, mode="rb"))
+    max_saved_bytes = MAX_COMPRESSION_RATIO * compressed.seek(0, io.SEEK_END)
+    compressed.seek(0)
+    stream = cast(IO[bytes], gzip.GzipFile(fileobj=compressed, mode="rb"))
     try:
-        for _ in _limited(stream, longest_own):
+        for _ in _limited_chunks(stream, max_saved_bytes):
             pass
     except (gzip.BadGzipFile, zlib.error, EOFError) as error:
         raise LifeError(f"the gzip data is damaged ({error}); get a fresh copy") from None
     return stream
 
 
-def _limited(stream: IO[bytes], longest_own: int = 3 * MAX_CELLS) -> Iterator[bytes]:
-    """The chunks of a stream that could be endless."""
+def _limited_chunks(stream: IO[bytes], max_saved_bytes: int = 3 * MAX_CELLS) -> Iterator[bytes]:
+    """Yield the chunks of a stream that could be endless, and raise LifeError if it is too long.
+
+    The limit is MAX_STREAMED_BYTES. RLE that this package saved may be as long as its header
+    requires, up to `max_saved_bytes`.
+    """
     chunk, length = stream.read(CHUNK_BYTES), 0
-    limit = max(MAX_STREAMED_BYTES, min(_longest_own_rle(chunk), longest_own))
+    limit = max(MAX_STREAMED_BYTES, min(_max_saved_rle_bytes(chunk), max_saved_bytes))
     while chunk:
         length += len(chunk)
         if length > limit:
             raise LifeError(
-                f"it is longer than the limit of {format_bytes(limit)} for gzip and pipes; "
+                f"the input is longer than the limit of {format_bytes(limit)} for gzip and pipes; "
                 "give it as a plain file"
             )
         yield chunk
-        # A short read was the end; a terminal would wait for another Ctrl-D.
+        # A short read means the end. Reading again would make a terminal wait for another Ctrl-D.
         chunk = stream.read(CHUNK_BYTES) if len(chunk) == CHUNK_BYTES else b""
 
 
-def _longest_own_rle(head: bytes) -> int:
-    """Whatever we saved must open again, however large; no RLE of ours has 3 bytes a cell."""
+def _max_saved_rle_bytes(head: bytes) -> int:
+    """Return a bound on the length of an RLE file that this package saved, given its first bytes.
+
+    The result is 0 for any other file. Saved files must always open again, however large, and the
+    RLE writer uses fewer than 3 bytes per cell.
+    """
     match = re.match(rb"#CXRLE .*\n(?:#[CNO].*\n)*x = (\d{1,19}), y = (\d{1,19}), rule = ", head)
     return 3 * int(match[1]) * int(match[2]) if match else 0

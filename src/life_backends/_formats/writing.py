@@ -1,28 +1,52 @@
-"""The formats that a grid can be saved in. A new one is a module, and a line in WRITERS."""
+"""Choose a writer by file extension, and work out what a format would lose.
+
+The two plain-text writers are here too. To add a format, write a function that takes a snapshot and
+a binary file, and list it in WRITERS.
+"""
 
 import re
 from collections.abc import Callable
 from typing import BinaryIO
 
 from .._core.game import CONWAY, Game
-from .._core.grid import Box
-from .._core.plane import PlaneGrid
+from .._core.grid import Box, live_box, size_of, text_rows
+from .._core.quadtree import PlaneGrid
 from .._core.snapshot import Snapshot
 from .._system.errors import join_words
-from . import macrocell, npy, plaintext
-from .pattern import GENERATION_SETTING, POSITION_SETTING, game_settings, is_own_comment
+from . import macrocell, npy
+from .checkpoint import write_history
+from .comments import credit_comments, is_generated_comment, kept_comments
+from .pattern import GENERATION_SETTING, POSITION_SETTING, game_settings
 from .rle.writer import write as write_rle
 
 Writer = Callable[[Snapshot, BinaryIO], None]
 
-GOLLYS_RLE = Box(0, 0, 1, 1).grown(10**9)
+GOLLY_RLE_LIMITS = Box(0, 0, 1, 1).grown(10**9)  # Golly misreads RLE with cells outside this box
+
+
+def _write_txt(snapshot: Snapshot, file: BinaryIO) -> None:
+    """Write the whole grid as rows of "." and "*", with no header."""
+    whole = Box(0, 0, *size_of(snapshot.grid))  # a plane with no live cells has size 0x0
+    file.writelines(text_rows(snapshot.grid, whole, ".*") if whole.right else [b".\n"])
+
+
+def _write_cells(snapshot: Snapshot, file: BinaryIO) -> None:
+    """Write the live cells' bounding box in LifeWiki's plaintext format (.cells), with comments."""
+    comments = credit_comments(snapshot, "!Name:", "!Author:")
+    comments += [f"!Generation {snapshot.generation}", f"!Rule: {snapshot.game.rule}"]
+    comments += kept_comments(snapshot, "!")
+    file.writelines(f"{line}\n".encode() for line in comments)
+    box = live_box(snapshot.grid)
+    file.writelines(text_rows(snapshot.grid, box, ".O") if box else [b".\n"])
 
 
 def _gzipped(write: Writer) -> Writer:
+    """Return a writer that compresses the output of `write` with gzip."""
+
     def write_gzip(snapshot: Snapshot, file: BinaryIO) -> None:
         import gzip
 
-        # Level 1 is several times quicker, and soup hardly packs tighter at any other.
+        # Level 1 is several times faster, and higher levels barely shrink random cells further.
         with gzip.GzipFile("", "wb", compresslevel=1, fileobj=file, mtime=0) as packed:
             write(snapshot, packed)  # type: ignore[arg-type]
 
@@ -30,16 +54,17 @@ def _gzipped(write: Writer) -> Writer:
 
 
 def _with_history(write: Writer) -> Writer:
+    """Return a writer that calls `write`, and then appends the run's history, if there is any."""
+
     def write_with_history(snapshot: Snapshot, file: BinaryIO) -> None:
         write(snapshot, file)
         if snapshot.goal and snapshot.goal.history:
-            from .run_history import write_history
-
             write_history(snapshot.goal.history, write, file)
 
     return write_with_history
 
 
+# The formats that store everything needed to continue a run.
 RESUMABLE: dict[str, Writer] = {
     ".rle": _with_history(write_rle),
     ".rle.gz": _gzipped(_with_history(write_rle)),
@@ -48,42 +73,45 @@ RESUMABLE: dict[str, Writer] = {
 }
 WRITERS: dict[str, Writer] = {
     **RESUMABLE,
-    ".cells": plaintext.write_cells,
-    ".txt": plaintext.write_txt,
+    ".cells": _write_cells,
+    ".txt": _write_txt,
     ".npy": npy.write,
 }
 
-BARE_CELLS = (".txt", ".npy")  # these look the same whoever wrote them
+BARE_CELLS = (".txt", ".npy")  # these formats store only cells, with no comments or settings
 NOT_RESUMABLE = (".cells", *BARE_CELLS)
-OWN_START = re.compile(
+GENERATED_HEADER = re.compile(
     r"#CXRLE Pos=\S+ Gen=.*|\[M2\] \(life-backends\)\n#R .*\n#G .*|!Generation .*"
 )
 
 
-def has_only_our_header(head: bytes) -> bool:
-    """Return whether a file begins as our writers begin it, with no comment of the user's."""
+def has_only_generated_header(head: bytes) -> bool:
+    """Return whether a file's first bytes show that this package wrote it, with no user comment."""
     text = head.decode(errors="replace")
-    if not (start := OWN_START.match(text)):
+    if not (start := GENERATED_HEADER.match(text)):
         return False
-    return all(map(is_own_comment, re.findall(r"(?m)^[#!].+", text[start.end() :])))
+    return all(map(is_generated_comment, re.findall(r"(?m)^[#!].+", text[start.end() :])))
 
 
-def what_is_lost(name: str, snapshot: Snapshot) -> str:
-    """What a file of this name does not give back, and that a run from it would need."""
+def loss_warning(name: str, snapshot: Snapshot) -> str:
+    """Return a warning if a run could not continue exactly from a file called `name`.
+
+    The extension of `name` gives the format. The result is "" if that format loses nothing.
+    """
     grid = snapshot.grid
     box = grid.tree.box if isinstance(grid, PlaneGrid) else None
-    if name.endswith((".rle", ".rle.gz")) and not GOLLYS_RLE.holds(box):
+    if name.endswith((".rle", ".rle.gz")) and not GOLLY_RLE_LIMITS.contains(box):
         return "Golly misreads RLE with cells beyond ±1,000,000,000; for Golly, save it as .mc"
     if not name.endswith(NOT_RESUMABLE):
         return ""
-    lost = _lost_from_the_game(name, snapshot)
+    lost = _lost_rule_and_boundary(name, snapshot)
     if box and (box.left or box.top):
         lost.append(f"the position {box.left},{box.top}")
     return f"this format does not keep {join_words(lost, 'or')}; .rle and .mc do" if lost else ""
 
 
-def lost_from_the_input(name: str, snapshot: Snapshot) -> list[str]:
-    """List what the snapshot's input file has, and a file of this name cannot hold.
+def lost_from_input(name: str, snapshot: Snapshot) -> list[str]:
+    """List the content of the snapshot's input file that saving as `name` would lose.
 
     A rule or boundary that the user has overridden does not count.
     """
@@ -91,17 +119,23 @@ def lost_from_the_input(name: str, snapshot: Snapshot) -> list[str]:
     if name.endswith(BARE_CELLS) and (origin.comments or origin.name or origin.author):
         lost.append("comments or a title")
     if name.endswith(NOT_RESUMABLE):
-        not_held = [*_lost_from_the_game(name, snapshot), POSITION_SETTING, GENERATION_SETTING]
+        not_held = [*_lost_rule_and_boundary(name, snapshot), POSITION_SETTING, GENERATION_SETTING]
         lost += [setting for setting in origin.settings if setting in not_held]
     return [*lost, *origin.dropped]
 
 
-def _lost_from_the_game(name: str, snapshot: Snapshot) -> list[str]:
+def _lost_rule_and_boundary(name: str, snapshot: Snapshot) -> list[str]:
+    """List the rule and the boundary, if they would change when saved as `name` and read back."""
     grid = snapshot.grid
     if name.endswith(".cells"):
         read_back = Game(snapshot.game.rule, "plane")
     else:
-        has_no_dead_mark = name.endswith(".txt") and grid.population() == grid.width * grid.height
-        read_back = Game(CONWAY, "plane" if has_no_dead_mark else "dead")
+        has_no_dead_cell = name.endswith(".txt") and grid.population() == grid.width * grid.height
+        read_back = Game(CONWAY, "plane" if has_no_dead_cell else "dead")
     kept = game_settings(read_back)
     return [setting for setting in game_settings(snapshot.game) if setting not in kept]
+
+
+has_only_our_header = has_only_generated_header  # FORWARD
+what_is_lost = loss_warning  # FORWARD
+lost_from_the_input = lost_from_input  # FORWARD

@@ -1,4 +1,4 @@
-"""Lists of live cells, a pair of numbers on each line, perhaps after an index."""
+"""Read a list of live cells with a pair of coordinates on each line, optionally after an index."""
 
 import re
 from collections.abc import Iterator
@@ -8,29 +8,34 @@ from ..._core.grid import Box, Size
 from ..._system.errors import LifeError, short_repr
 from ..canvas import canvas_of_points
 from ..pattern import Pattern
-from ..source import ENOUGH, Line, LineError
+from ..source import PEEK_LENGTH, Line, LineError
 from .lines import Body
-from .marks import mark_in
+from .symbols import normalise_value
 
+# A number that may be quoted or printed as a float, such as 7, "-7.0" or 7.0e+00.
 NUMBER = (
     r"""["']?([-+]?(?:0|[1-9][0-9]{0,14})(?:\.0+)?|[-+]?[0-9](?:\.[0-9]+)?[eE]\+?0?[0-9])["']?"""
 )
 PAIR = re.compile(rf"[\s,;]*{NUMBER}([\s,;]+){NUMBER}[\s,;]*")
 ONLY_NUMBERS = re.compile(r"[-+0-9\s,;]+")
-ACROSS, DOWN = {"x", "column", "col", "c", "j"}, {"y", "row", "line", "r", "i"}
-CURE = "delete it if it is no cell; if it is one, put x,y or row,column above"
+X_NAMES, Y_NAMES = {"x", "column", "col", "c", "j"}, {"y", "row", "line", "r", "i"}
+AMBIGUOUS_PAIR_ADVICE = "if it is not a cell, delete it; otherwise put x,y or row,column above"
 INDEX = re.compile(r"""(?ix) \ * "? (id | index | idx | no | nr | unnamed:\ 0) "? [\s,;]+ """)
 UNNAMED_INDEX = re.compile(r'("")?[,;\t]')
 FIRST_VALUE = re.compile(r"\s*[^\s,;]+")
-IN_A_PHRASE = re.compile(r"\b(row|y|column|col|x)\W+(row|y|column|col|x)\b")
+AXES_IN_PHRASE = re.compile(r"\b(row|y|column|col|x)\W+(row|y|column|col|x)\b")
 
 
 def has_index(heading: Line) -> bool:
+    """Return whether a heading begins with the name of an index column, such as "id"."""
     return bool(INDEX.match(heading.text))
 
 
 def without_index(body: Body) -> Body:
-    """If the heading names the axes after an index, as in `id,x,y` or pandas' `,x,y`."""
+    """Remove the first column, if the heading shows that it is an index before coordinates.
+
+    Such a heading is "id,x,y", or ",x,y" as pandas writes it. Any other input is returned as it is.
+    """
     if not (heading := body.heading):
         return body
     index = INDEX.match(heading.text) or UNNAMED_INDEX.match(heading.text)
@@ -47,29 +52,38 @@ def without_index(body: Body) -> Body:
 
 
 def recognises(body: Body) -> bool:
-    """Pairs of only 0 and 1 are a table, unless a heading says otherwise."""
+    """Return whether the lines are pairs of coordinates.
+
+    Pairs that contain only 0 and 1 count as a table of cells, unless a heading names the axes.
+    """
     pairs = [pair for pair in map(PAIR.fullmatch, body.sample) if pair]
     if 2 * len(pairs) <= len(body.sample) and not all(map(ONLY_NUMBERS.fullmatch, body.sample)):
         return False
     has_heading = _row_comes_first(body.heading) is not None
     return any(
-        has_heading or not {mark_in(pair[1]), mark_in(pair[3])} <= {"0", "1"} for pair in pairs
+        has_heading or not {normalise_value(pair[1]), normalise_value(pair[3])} <= {"0", "1"}
+        for pair in pairs
     )
 
 
 def read(body: Body, pattern: Pattern, are_bracketed: bool = False) -> None:
+    """Read pairs of coordinates into `pattern`, and add a note that says which order was used.
+
+    The order is x, y unless the heading says otherwise. Set `are_bracketed` if the pairs came from
+    a nested list, in which no pair can be a grid size or an end marker.
+    """
     if body.size and not body.size.are_named:
         raise LineError(body.size.lines[0], "coordinates take no size or count; delete that")
     row_comes_first = _row_comes_first(body.heading)
     if row_comes_first is None and not are_bracketed:
-        _refuse_other_numbers(body)
-    if body.heading and (axes := IN_A_PHRASE.search(body.heading.text[:ENOUGH].lower())):
+        _refuse_size_or_end_marker(body)
+    if body.heading and (axes := AXES_IN_PHRASE.search(body.heading.text[:PEEK_LENGTH].lower())):
         row_comes_first = _row_comes_first(Line(body.heading.number, axes[0]))
     points = ((point.first, point.second) for point in _points(body))
     pattern.cells = canvas_of_points(((y, x) for x, y in points) if row_comes_first else points)
     if body.size:
         pattern.fill_grid(size := Size(body.size.sides[0], body.size.sides[-1]))
-        if not Box(0, 0, *size).holds(pattern.cells.box):
+        if not Box(0, 0, *size).contains(pattern.cells.box):
             raise LifeError(f"a cell lies outside its {size} grid, whose top left cell is 0,0")
     else:
         pattern.position = (0, 0)
@@ -78,25 +92,25 @@ def read(body: Body, pattern: Pattern, are_bracketed: bool = False) -> None:
     else:
         if body.heading and _row_comes_first(body.heading) is not None:
             pattern.comments.discard(body.heading)
-        pattern.passed_over = [
-            line for line in pattern.passed_over if _row_comes_first(line) is None
+        pattern.ignored_lines = [
+            line for line in pattern.ignored_lines if _row_comes_first(line) is None
         ]
         pattern.notes.append(f"read as coordinates {'row, column' if row_comes_first else 'x, y'}")
 
 
 def _row_comes_first(heading: Line | None) -> bool | None:
-    """None unless it names the two axes."""
+    """Return True for a heading like "row,column", False for "x,y", and None for any other."""
     words = re.findall(r"[a-z]+", heading.text[:99].lower()) if heading else []
     match [word.removesuffix("s") for word in words]:
-        case [first, second] if first in ACROSS and second in DOWN:
+        case [first, second] if first in X_NAMES and second in Y_NAMES:
             return False
-        case [first, second] if first in DOWN and second in ACROSS:
+        case [first, second] if first in Y_NAMES and second in X_NAMES:
             return True
     return None
 
 
 class _Point(NamedTuple):
-    """One line's two numbers, and what stands between them."""
+    """The two numbers on a line of coordinates, with the punctuation between them."""
 
     first: int
     second: int
@@ -105,6 +119,7 @@ class _Point(NamedTuple):
 
 
 def _points(body: Body) -> Iterator[_Point]:
+    """Parse each line as a pair of whole numbers, or raise LineError."""
     for _, (number, text) in body.lines():
         if not text.strip(" \t,;"):
             continue  # a spreadsheet's empty row holds no cell
@@ -117,20 +132,26 @@ def _points(body: Body) -> Iterator[_Point]:
         yield _Point(int(float(pair[1])), int(float(pair[3])), pair[2].strip()[:1], number)
 
 
-def _refuse_other_numbers(body: Body) -> None:
-    """A first pair may be the grid's size, and a last one of -1 may mark the end."""
+def _refuse_size_or_end_marker(body: Body) -> None:
+    """Raise LineError if the first pair could be the grid's size, or the last an end marker.
+
+    An end marker is "-1 -1" in a list with no other negative numbers.
+    """
     points, separators = _points(body), set()
     top = last = next(points)
-    most_first = most_second = negatives = 0
+    max_first = max_second = negatives = 0
     for last in points:
-        most_first, most_second = max(most_first, last.first), max(most_second, last.second)
+        max_first, max_second = max(max_first, last.first), max(max_second, last.second)
         if last.first < 0 or last.second < 0:
             negatives += 1
         separators.add(last.separator)
     if negatives == 1 and last.first == last.second == -1:
-        problem = "this could be coordinates or mark the list's end"
-        raise LineError(last.line_number, f"{problem}; {CURE}")
-    sides, extent = sorted((top.first, top.second)), sorted((most_first, most_second))
-    holds_all = not negatives and sides[0] >= max(1, extent[0]) and sides[1] >= extent[1]
-    if holds_all or (separators and top.separator not in separators):
-        raise LineError(top.line_number, f"this could be coordinates or the grid's size; {CURE}")
+        problem = "this could be coordinates or a marker for the list's end"
+        raise LineError(last.line_number, f"{problem}; {AMBIGUOUS_PAIR_ADVICE}")
+    sides, extent = sorted((top.first, top.second)), sorted((max_first, max_second))
+    could_be_size = not negatives and sides[0] >= max(1, extent[0]) and sides[1] >= extent[1]
+    if could_be_size or (separators and top.separator not in separators):
+        raise LineError(
+            top.line_number,
+            f"this could be coordinates or the grid's size; {AMBIGUOUS_PAIR_ADVICE}",
+        )

@@ -1,7 +1,7 @@
-"""Accounts for every line of a file made by hand, so that its reader gets only the cells.
+"""Classify every line of a hand-made file, so that the readers see only the rows of cells.
 
-A line is cells, a size, a marked comment, a ruled line, or prose above or below the pattern.
-Comments and prose may hold settings.
+A line is a row of cells, a grid size, a comment, a ruler (such as "-----"), or prose above or below
+the pattern. Comments and prose may contain settings.
 """
 
 import re
@@ -14,39 +14,55 @@ from ..._core.grid import Size
 from ..._system.errors import LifeError, short_repr
 from .. import comments
 from ..pattern import Pattern
-from ..source import ENOUGH, HEAD_BYTES, Line, LineError, Source
-from .marks import HINT
-from .rows_or_prose import FENCE, SureRows, has_words, is_comment, is_surely_a_row, width_of
+from ..source import HEAD_BYTES, PEEK_LENGTH, Line, LineError, Source
+from .symbols import (
+    DRAWING_ADVICE,
+    FENCE,
+    RowStyle,
+    has_words,
+    is_comment,
+    is_surely_a_row,
+    width_of,
+)
 
 Kind = Literal["blank", "size", "comment", "ruler", "prose", "cells"]
 
 SAMPLE_LINES = 1000
-LONG_RULER = 8
+MIN_LONG_RULER = 8
+# A line that may be decoration, such as "=====", "*****" or "## ----- ##".
 RULER = re.compile(r"=+|~+|-+|_+|\*{3,}|#+|#+ *(-{3,}|\*{3,}) *#*|# {9,}#")
+# The text before a list's first bracket, such as "int grid[4][5] = " or "np.array".
 LIST_START = re.compile(
     r"""(?xi) (?P<declaration> [\w\s.:*\[\]]*= \s* (?: new [\w\s\[\]]* )? )? (?: [\w.]+ (?=\() )?
     (?= [\[({] \s* (?: [\[({"'] | $ | // | % | (?: -?[0-9.]+ | true | false ) [\s,]+ [-0-9tf] ) )"""
 )
 
+# A grid size, such as "6", "5 7" or "5x7".
 SIZE = re.compile(r"([1-9][0-9]{0,7})(?:(?:\s*[,;xX×]\s*|\s+)([1-9][0-9]{0,7}))?[,;\s]*")
 PAIR = re.compile(r"[-+]?[0-9]+[\s,;]+[-+]?[0-9]+[,;]*")
 PAIR_OF_CELLS = re.compile(r"[01][\s,;]+[01]")
 
 
 class StatedSize(NamedTuple):
-    """One side or two, in either order, and the numbers of their lines."""
+    """A grid size that a file states above its cells, such as "5 7"."""
 
     sides: list[int]
+    """The width and height in either order, or one number for a square grid."""
     lines: list[int]
+    """The numbers of the lines on which the size is written."""
     are_named: bool = False
-    """If so, the width comes first."""
+    """Whether the file says which side is which. If so, `sides` has the width first."""
 
     def widened(self, drawn: Size) -> Size:
-        """Blanks at the ends of rows cannot be seen, so they need not be there."""
+        """Return the size of a picture, `drawn`, with its width raised to the stated width.
+
+        When dead cells are drawn as spaces, people leave them off the ends of the rows.
+        """
         width = self.sides[-1] if drawn.height == self.sides[0] else self.sides[0]
         return Size(max(width, drawn.width), drawn.height)
 
     def check(self, drawn: Size) -> None:
+        """Raise LineError unless a picture's size, `drawn`, is the stated size in either order."""
         if set(self.sides) != set(drawn):
             stated = " by ".join(map(str, self.sides if self.sides[1:] else self.sides * 2))
             problem = f"the stated size is {stated}, but {drawn} cells are drawn"
@@ -55,60 +71,77 @@ class StatedSize(NamedTuple):
 
 @dataclass(frozen=True)
 class Body:
-    """The lines that hold a file's cells."""
+    """The lines of a hand-made file that contain cells, with the size and heading above them."""
 
     lines: Callable[[], Iterator[tuple[int, Line]]]
-    """Each from the first on, with how many blank ones precede it."""
+    """Iterates over the rows from the start, as (number of blank lines above, row)."""
     sample: list[str]
-    """The first of them, to tell their form by."""
+    """The text of the first rows, which is used to detect their format."""
     size: StatedSize | None = None
+    """The grid size that the file states, if any."""
     heading: Line | None = None
-    """The last comment or prose above them."""
+    """The last comment or line of prose above the rows, which may name the columns."""
 
 
 def body_of(source: Source, pattern: Pattern) -> Body:
-    cleaner = _Cleaner(source, pattern)
-    sample = [line.text for _, line in islice(cleaner.lines(), SAMPLE_LINES)]
+    """Find the rows of cells in a hand-made file. Comments and prose are read into `pattern`."""
+    classifier = _LineClassifier(source, pattern)
+    sample = [line.text for _, line in islice(classifier.lines(), SAMPLE_LINES)]
     if not sample:
-        raise LifeError(f"there is no pattern in it; give RLE, or {HINT}")
-    return Body(cleaner.lines, sample, cleaner.size, cleaner.heading)
+        raise LifeError(f"there is no pattern in the file; give RLE, or {DRAWING_ADVICE}")
+    return Body(classifier.lines, sample, classifier.size, classifier.heading)
 
 
 def list_start(line: str) -> re.Match[str] | None:
-    """What comes before the first bracket, if nested lists begin on this line."""
-    return LIST_START.match(line.strip()[:ENOUGH])
+    """Match the text before the first bracket, such as "grid = ", if a nested list begins here."""
+    return LIST_START.match(line.strip()[:PEEK_LENGTH])
 
 
-def among_cells(prose: Line) -> LineError:
+def prose_between_rows_error(prose: Line) -> LineError:
+    """Return the error for a line of prose that lies between two rows of cells."""
     problem = f"{short_repr(prose.text.strip())} is among the rows of cells"
     return LineError(prose.number, f"{problem}; give one pattern, and put # before a comment")
 
 
-class _Cleaner:
-    """Learns from the opening of a file what its rows are like, and then sorts all its lines."""
+class _LineClassifier:
+    """Separates the rows of cells in a hand-made file from its other lines.
+
+    The constructor learns the rows' symbols and width from the unmistakable rows at the start of
+    the file. Each doubtful line is then compared with those rows.
+    """
 
     def __init__(self, source: Source, pattern: Pattern) -> None:
-        self._source, self._pattern, self._live = source, pattern, pattern.live_mark
+        self._source, self._pattern, self._live = source, pattern, pattern.live_symbol
         self.heading: Line | None = None
         opening = list(starmap(Line, source.opening.items()))
-        unmarked = (line for line in opening[:-1] or opening if not is_comment(line.text))
-        if len(source.head) == HEAD_BYTES and not any(unmarked):
+        not_comments = (line for line in opening[:-1] or opening if not is_comment(line.text))
+        if len(source.head) == HEAD_BYTES and not any(not_comments):
             raise LifeError("the comments above the pattern pass the limit of 1 MiB")
-        sure = list(islice(filter(self._is_sure, opening), SAMPLE_LINES))
-        self.size = size_above(sure)
+        sure = list(islice(filter(self._is_clearly_data, opening), SAMPLE_LINES))
+        self.size = _size_above(sure)
         rows = [line.text for line in sure if not (self.size and line.number in self.size.lines)]
         self._is_list = bool(rows and LIST_START.match(rows[0]))
         unruled = [row for row in rows if not RULER.fullmatch(row)]
-        self._rows = SureRows(["0 0"] if self._is_list else unruled)
-        if len(self._rows.marks) < 2 and not self._is_list:  # so the ruled lines may be cells
-            self._rows = SureRows(_with_likely_rows(rows, opening))
+        self._rows = RowStyle(["0 0"] if self._is_list else unruled)
+        if (
+            len(self._rows.symbols) < 2 and not self._is_list
+        ):  # then lines such as "---" may be rows
+            self._rows = RowStyle(_with_likely_rows(rows, opening))
         self._characters = "".join(set("".join(rows)) & set(".01Oo, \t"))
-        self._first_sure = sure[0].number if sure else 0
+        self._first_data_line = sure[0].number if sure else 0
 
     def lines(self) -> Iterator[tuple[int, Line]]:
+        """Yield (number of blank lines above, row) for each row of cells.
+
+        Comments and prose are read into the pattern along the way.
+
+        Raises:
+            LineError: If prose lies between two rows, or a line could be either a row or a ruler.
+        """
         blanks, has_started, open_brackets = 0, False, 0
         prose_below: Line | None = None
-        empty_rows: list[Line] = []  # of a spreadsheet; they are cells unless a heading follows
+        # A spreadsheet's ",,," rows are cells, unless a heading follows.
+        empty_rows: list[Line] = []
         for line in self._source.lines():
             kind = self._kind_of(line)
             if kind == "prose" and open_brackets > 0:
@@ -117,7 +150,7 @@ class _Cleaner:
                 empty_rows.append(line)
             elif kind == "cells":
                 if prose_below:
-                    raise among_cells(prose_below)
+                    raise prose_between_rows_error(prose_below)
                 if self._is_list:
                     open_brackets += sum(map(line.text.count, "[({"))
                     open_brackets -= sum(map(line.text.count, "])}"))
@@ -138,12 +171,13 @@ class _Cleaner:
         yield from ((0, row) for row in empty_rows)
 
     def _kind_of(self, line: Line) -> Kind:
+        """Classify one line of the file."""
         number, text = line.number, line.text.strip()
         if not text:
             return "cells" if self._is_row_of_blanks(line) else "blank"
         if self.size and number in self.size.lines:
             return "size"
-        if not text.strip(self._characters):  # most lines, so this is for speed
+        if not text.strip(self._characters):  # a fast path for ordinary rows
             return "cells"
         if RULER.fullmatch(text):
             return "ruler" if self._is_ruler(line) else "cells"
@@ -154,52 +188,71 @@ class _Cleaner:
             "cells" if self._is_surely_cells(text) or self._rows.might_be_a_row(text) else "prose"
         )
 
-    def _is_sure(self, line: Line) -> bool:
+    def _is_clearly_data(self, line: Line) -> bool:
+        """Return whether a line is clearly data, so that the rows' style can be learned from it."""
         if RULER.fullmatch(line.text):
             return line.text[0] not in "=~" and not self._words_beside(line)
         return not is_comment(line.text) and self._is_surely_cells(line.text)
 
     def _is_surely_cells(self, text: str) -> bool:
+        """Return whether the text is clearly a row of cells or the start of a nested list."""
         if comments.is_bare_rule(text):
             return False
         return bool(list_start(text)) or is_surely_a_row(text, self._live)
 
     def _is_row_of_blanks(self, line: Line) -> bool:
-        """Under a size, one can be told from an empty line by its length."""
-        if not self.size or len(self._rows.marks) > 1:
+        """Return whether a line of spaces is a row of dead cells, and not just a blank line.
+
+        That is so only if the file states a size, draws dead cells as spaces, and the line is as
+        long as a side of the grid.
+        """
+        if not self.size or len(self._rows.symbols) > 1:
             return False
         return line.number > self.size.lines[-1] and len(line.text) >= min(self.size.sides)
 
     def _is_ruler(self, raw: Line) -> bool:
-        """A line such as ----- or ##### may set words off, or be a row. In doubt it is refused."""
+        """Return whether a line such as "-----" or "#####" is decoration, and not a row of cells.
+
+        Raises:
+            LineError: If the line could be either.
+        """
         line = Line(raw.number, raw.text.strip())
-        mark, length, rows = line.text[0], len(line.text), self._rows
+        symbol, length, rows = line.text[0], len(line.text), self._rows
         if not rows.could_include(line.text):
-            return mark != self._live
+            return symbol != self._live
         if not (words := self._words_beside(line)):
             return False
-        is_long = length >= LONG_RULER and length > max(rows.widths, default=length)
-        if mark == "#":
-            is_box = self._has_a_twin(line)
-            if is_box and line.number < self._first_sure and raw.text[0] == "#":
+        is_long = length >= MIN_LONG_RULER and length > max(rows.widths, default=length)
+        if symbol == "#":
+            is_box = self._borders_comment_box(line)
+            if is_box and line.number < self._first_data_line and raw.text[0] == "#":
                 return True
-            looks_like_one = is_box or is_long or length == 1
+            looks_like_ruler = is_box or is_long or length == 1
         else:
-            looks_like_one = is_long or length == len(words) or (mark == "*" and "O" in rows.marks)
-        if looks_like_one and (mark == "*" or length == 1 or rows.width in (None, length)):
+            looks_like_ruler = (
+                is_long or length == len(words) or (symbol == "*" and "O" in rows.symbols)
+            )
+        if looks_like_ruler and (symbol == "*" or length == 1 or rows.width in (None, length)):
             problem = "this could be a row or a border or underline"
             raise LineError(line.number, f"{problem}; delete it, or put an empty line beside it")
-        return looks_like_one
+        return looks_like_ruler
 
     def _words_beside(self, line: Line) -> str:
-        """A comment for a line of #, and prose for any other."""
+        """Return the text just above or below that a ruler could be decorating, or "" if none.
+
+        A ruler of # characters decorates a comment. Any other ruler decorates prose.
+        """
         beside = (self._source.opening.get(line.number + step, " ") for step in (-1, 1))
         if line.text[0] == "#":
             return next(filter(is_comment, beside), "")
         return next((text for text in beside if has_words(text) and not is_comment(text)), "")
 
-    def _has_a_twin(self, line: Line) -> bool:
-        """Whether the same line, or nothing but comments, lies beyond the comments beside it."""
+    def _borders_comment_box(self, line: Line) -> bool:
+        """Return whether a line of # characters is the top or bottom of a box of comments.
+
+        That is so if the same line appears on the other side of the adjacent comments, or if the
+        line is a single # with a comment below it.
+        """
         opening = self._source.opening
         for step in (-1, 1):
             numbers = count(line.number + step, step)
@@ -210,14 +263,21 @@ class _Cleaner:
 
 
 def _with_likely_rows(rows: list[str], opening: list[Line]) -> list[str]:
-    """Letters can be marks too, and then rows look like words."""
-    sure = SureRows(rows)
+    """Return `rows`, plus the lines of `opening` that look like words but are probably rows.
+
+    Cells may be drawn with letters, as in "bob". Such a line counts as a row if it brings the
+    number of different symbols to no more than two.
+    """
+    sure = RowStyle(rows)
     words = (line.text for line in opening[:SAMPLE_LINES] if has_words(line.text))
-    return rows + [text for text in words if text[0] != "!" and sure.fits_two_marks(text)]
+    return rows + [text for text in words if text[0] != "!" and sure.fits_two_symbols(text)]
 
 
-def size_above(rows: list[Line]) -> StatedSize | None:
-    """`rows` are the first lines that are neither comments nor prose."""
+def _size_above(rows: list[Line]) -> StatedSize | None:
+    """Return the grid size that the first one or two lines state, or None if they state none.
+
+    `rows` holds the first lines of the file that are neither comments nor prose.
+    """
     sides: list[int] = []
     lines = []
     for index, line in enumerate(rows[:-1][:2]):
@@ -233,9 +293,13 @@ def size_above(rows: list[Line]) -> StatedSize | None:
 
 
 def _could_be_cells(text: str, numbers: list[int], below: list[str]) -> bool:
+    """Return whether a line of one or two numbers could be cells, and not the grid's size.
+
+    `numbers` holds the numbers in the line `text`, and `below` holds the following lines.
+    """
     if max(numbers) == 1:
         return True
-    if len(numbers) == 2:  # the first of a list of coordinates, unless it heads a table that fits
+    if len(numbers) == 2:  # a pair above other pairs is a cell, unless it is the size of that table
         fits = all(map(PAIR_OF_CELLS.fullmatch, below)) and set(numbers) == {2, len(below)}
         return any(map(PAIR.fullmatch, below)) and not fits
     width = width_of(below[-1])

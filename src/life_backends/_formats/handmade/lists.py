@@ -1,4 +1,8 @@
-"""Nested lists from JSON, Python, C, MATLAB and their like, as the lines of a plain file."""
+"""Convert nested lists in JSON, Python, NumPy, MATLAB, C or Java syntax to plain rows of text.
+
+The text is rewritten as JSON and parsed. The resulting rows are then read as a table, a picture or
+a list of coordinates. A JSON object may also give the rule, the boundary and the size.
+"""
 
 import json
 import re
@@ -10,69 +14,83 @@ from typing import Any, NamedTuple
 from ..._system.errors import LifeError, short_repr
 from .. import comments
 from ..pattern import Pattern
-from ..source import ENOUGH, Line, LineError
+from ..source import PEEK_LENGTH, Line, LineError, Source
 from .lines import SAMPLE_LINES, Body, StatedSize, list_start
-from .rows_or_prose import is_surely_a_row
+from .symbols import is_surely_a_row
 
-MAX_CHARACTERS = 1 << 27  # json holds the whole of it in memory
+MAX_CHARACTERS = 1 << 27  # the json module needs the whole text in memory
 OBJECT_START = re.compile(r"""[\[\s]*\{\s*"[^"\n]*"\s*:""")
 STRING = r""""[^"\n]*"|'[^'\n]*'"""
+# Comments, NumPy's dtype argument and a final semicolon. Strings are captured, to be left intact.
 NOT_VALUES = re.compile(rf"({STRING})|(?:#|//|%).*|/\*.*?\*/|,\s*dtype\s*=[\w.\s'\"]+|;\s*\Z")
 AS_JSON = str.maketrans("({)}'", '[[]]"')
 MISSING_COMMA = re.compile(r"(?<=[\w\]])(?=\s+[-\w\[])")  # as NumPy prints an array
-LAST_COMMA = re.compile(r",(?=\s*[\]}])")
-BARE_POINT = re.compile(r"(?<=[0-9])\.(?![0-9])")
+TRAILING_COMMA = re.compile(r",(?=\s*[\]}])")
+BARE_POINT = re.compile(r"(?<=[0-9])\.(?![0-9])")  # NumPy prints the float 1.0 as "1."
+# A list with no inner lists, which may be a MATLAB matrix such as "[0 1; 1 1]".
 MATRIX = re.compile(r"(?a)[\s\[]*\[(?P<rows>[^\[\]\"]*)\][\s\]]*")
 
-NOT_A_GRID = "give the grid as a list of rows, such as [[0, 1], [1, 1]]"
-ANY_ORDER = Line(0, "coordinates")
-"""The heading of pairs that are called coordinates, in an order that is not said."""
+GRID_ADVICE = "give the grid as a list of rows, such as [[0, 1], [1, 1]]"
+COORDINATES_HEADING = Line(0, "coordinates")
+"""The heading for pairs that a JSON key identifies as coordinates, without giving their order."""
 
-# Keys are matched in lower case, with only their letters.
-POINTS = re.compile(r".*(coord|point|position|live|living).*")
+# JSON keys are converted to lower case, and stripped of all but letters, before they are matched.
+POINTS_KEY = re.compile(r".*(coord|point|position|live|living).*")
 SETTINGS = {
     "rule": re.compile(r"rule(s|string)?"),
     "boundary": re.compile(r"boundary|boundaries|edges?|topology"),
     "wrap": re.compile(r"(is)?(wrap(s|ped|ping|around|edges)?|torus|toroidal|periodic)"),
 }
-BIRTH, SURVIVAL = {"birth", "born", "b"}, {"survival", "survive", "s"}
-WIDTH, HEIGHT = {"width", "cols", "columns"}, {"height", "rows"}
-ACROSS, DOWN = {"x", "col", "column"}, {"y", "row"}
-ALIVE, INDEX = {"alive", "isalive", "live", "state", "value"}, {"id", "index"}
+BIRTH_KEYS, SURVIVAL_KEYS = {"birth", "born", "b"}, {"survival", "survive", "s"}
+WIDTH_KEYS, HEIGHT_KEYS = {"width", "cols", "columns"}, {"height", "rows"}
+X_KEYS, Y_KEYS = {"x", "col", "column"}, {"y", "row"}
+ALIVE_KEYS, INDEX_KEYS = {"alive", "isalive", "live", "state", "value"}, {"id", "index"}
+
+
+def is_json_object(source: Source) -> bool:
+    """Return whether the file begins with a JSON object, or with a list of JSON objects."""
+    return bool(OBJECT_START.match("".join(source.opening.values())))
 
 
 def recognises(body: Body) -> bool:
+    """Return whether the first row of the file begins a nested list or a JSON object."""
     return bool(list_start(body.sample[0]))
 
 
 def are_pairs(body: Body) -> bool:
-    """Round brackets around two numbers are coordinates, even if those are 0 and 1."""
-    return any(re.search(r"\(\s*-?\d+[\s,]+-?\d+\s*\)", text[:ENOUGH]) for text in body.sample[:2])
+    """Return whether the list begins with tuples like "(0, 1)", which are always coordinates."""
+    return any(
+        re.search(r"\(\s*-?\d+[\s,]+-?\d+\s*\)", text[:PEEK_LENGTH]) for text in body.sample[:2]
+    )
 
 
-def unbracketed(body: Body, pattern: Pattern) -> Body:
-    """A line for each row. Its number is that of the row."""
+def as_rows(body: Body, pattern: Pattern) -> Body:
+    """Parse a nested list, and return one line of text for each inner list or string.
+
+    The values of an inner list are separated by semicolons. The lines are numbered by their
+    position in the list, not in the file. Settings in a JSON object are applied to `pattern`.
+    """
     numbers, text = _whole_text(body)
     start = list_start(text.partition("\n")[0])
     assert start
     text = text.lstrip()[start.end() :]
     sides = [int(side) for side in re.findall(r"\[(\d{1,8})\]", start["declaration"] or "")]
     if OBJECT_START.match(text):
-        found = _parsed(LAST_COMMA.sub("", text.rstrip("; \n")), numbers)
-        rows, size, heading = cells_in(found, numbers[0], pattern)
+        document = _parse_json(TRAILING_COMMA.sub("", text.rstrip("; \n")), numbers)
+        rows, size, heading = _cells_in_json(document, numbers[0], pattern)
         body = replace(body, size=size or body.size, heading=heading or body.heading)
     else:
         if any(match[0][0] in "#/%" for match in NOT_VALUES.finditer(text)):
             pattern.dropped.add("comments beside the rows")
         text = _as_json(text)
-        rows = _parsed(f"[{text}]", numbers)
+        rows = _parse_json(f"[{text}]", numbers)
         body = replace(body, size=StatedSize(sides, [1]) if sides else body.size)
     while len(rows) == 1 and isinstance(rows[0], list) and not _is_a_row(rows[0]):
         rows = rows[0]
     if not rows or not all(isinstance(row, str) or _is_a_row(row) for row in rows):
-        raise LifeError(f"these JSON or other lists are not rows of cells; {NOT_A_GRID}")
+        raise LifeError(f"these JSON or other lists are not rows of cells; {GRID_ADVICE}")
     if len(rows) == 1 and len(rows[0]) > 2 and not re.match(r"\W\s*[\[({\"']", text):
-        raise LifeError(f"a flat list does not say where its rows end; {NOT_A_GRID}")
+        raise LifeError(f"a flat list does not say where its rows end; {GRID_ADVICE}")
 
     def lines() -> Iterator[tuple[int, Line]]:
         for number, row in enumerate(rows, 1):
@@ -83,6 +101,7 @@ def unbracketed(body: Body, pattern: Pattern) -> Body:
 
 
 def _whole_text(body: Body) -> tuple[list[int], str]:
+    """Return the line number of each row in the file, and all the rows joined into one string."""
     numbers, texts, length = [], [], 0
     for _, line in body.lines():
         if (length := length + len(line.text) + 1) > MAX_CHARACTERS:
@@ -93,63 +112,76 @@ def _whole_text(body: Body) -> tuple[list[int], str]:
 
 
 def _as_json(text: str) -> str:
-    """Every line stays where it is, so that an error can name it."""
+    """Rewrite a nested list in Python, NumPy, MATLAB, C or Java syntax as JSON.
+
+    Line breaks are preserved, so that a syntax error can be reported with its line number.
+    """
     text = NOT_VALUES.sub(lambda match: match[1] or "\n" * match[0].count("\n"), text)
     text = text.translate(AS_JSON).replace("True", "true").replace("False", "false")
-    if (matrix := MATRIX.fullmatch(text)) and _has_rows_as_matlab_does(matrix["rows"]):
+    if (matrix := MATRIX.fullmatch(text)) and _has_matlab_rows(matrix["rows"]):
         text = "[" + re.sub(r"[^;\n]*\w[^;\n]*", r"[\g<0>]", matrix["rows"]).replace(";", "") + "]"
-    if '"' not in text:  # these would spoil the rows of a picture
+    if '"' not in text:  # these substitutions would corrupt rows that are strings
         text = MISSING_COMMA.sub(",", BARE_POINT.sub("", text))
-    return LAST_COMMA.sub("", re.sub(r"(?<=\])(?=\s*\[)", ",", text)).rstrip(", \n")
+    return TRAILING_COMMA.sub("", re.sub(r"(?<=\])(?=\s*\[)", ",", text)).rstrip(", \n")
 
 
-def _has_rows_as_matlab_does(text: str) -> bool:
-    """A semicolon ends a row, and so does a line's end with no comma, which C would need."""
+def _has_matlab_rows(text: str) -> bool:
+    """Return whether rows are separated as in MATLAB: by ";", or a line break with no comma."""
     return ";" in text or bool(re.search(r"\w *\n\s*\w", text))
 
 
-def _parsed(text: str, numbers: list[int]) -> Any:
+def _parse_json(text: str, numbers: list[int]) -> Any:
+    """Parse JSON. `numbers` gives the file's line number for each line of `text`, for errors."""
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
-        problem = f"cannot read this as JSON or nested lists ({error.msg}); {NOT_A_GRID}"
+        problem = f"cannot read this as JSON or nested lists ({error.msg}); {GRID_ADVICE}"
         raise LineError(numbers[error.lineno - 1], problem) from None
     except (RecursionError, ValueError):
-        raise LifeError(f"this JSON is too deep, or a number too long; {NOT_A_GRID}") from None
+        raise LifeError(f"this JSON is too deep, or a number too long; {GRID_ADVICE}") from None
 
 
 def _is_a_row(value: object) -> bool:
-    """A list of strings that are longer than a mark is a picture, and so is not one row."""
+    """Return whether a JSON value is one row: a list of numbers, booleans or single characters."""
     if not (isinstance(value, list) and value):
         return False
     kinds = set(map(type, value))
     return kinds <= {int, float, bool} or (kinds == {str} and max(map(len, value)) <= 1)
 
 
-class Found(NamedTuple):
-    """Rows or pairs; the size that is stated; and for pairs, a heading that names them."""
+class _JsonCells(NamedTuple):
+    """The cells that were found in a JSON object."""
 
     rows: list[Any]
+    """The rows of the grid, or the coordinates of the live cells."""
     size: StatedSize | None
+    """The grid size that the object states, if any."""
     heading: Line | None
+    """If the rows are coordinates, a heading that tells the coordinate reader so."""
 
 
-def cells_in(found: Any, line_number: int, pattern: Pattern) -> Found:
-    members = found if isinstance(found, dict) else {"points": found}
+def _cells_in_json(document: Any, line_number: int, pattern: Pattern) -> _JsonCells:
+    """Find the cells in a parsed JSON object or list of points, and apply settings to `pattern`.
+
+    Raises:
+        LifeError: Unless exactly one member of the object could be the cells.
+    """
+    members = document if isinstance(document, dict) else {"points": document}
     keys = [key for key, value in members.items() if _could_be_cells(value)]
     if len(keys) != 1:
-        raise LifeError(f"this JSON does not hold one grid; {NOT_A_GRID}")
+        raise LifeError(f"this JSON does not hold one grid; {GRID_ADVICE}")
     rows = members.pop(keys[0])
-    size = _obey(members, line_number, pattern)
+    size = _apply_members(members, line_number, pattern)
     if isinstance(rows[0], dict):
-        return Found([point for cell in rows if (point := _point(cell))], size, Line(0, "x,y"))
-    are_pairs = POINTS.fullmatch(_plain(keys[0])) and all(
+        return _JsonCells([point for cell in rows if (point := _point(cell))], size, Line(0, "x,y"))
+    are_pairs = POINTS_KEY.fullmatch(_normalise_key(keys[0])) and all(
         isinstance(row, list) and len(row) == 2 for row in rows
     )
-    return Found(rows, size, ANY_ORDER if are_pairs else None)
+    return _JsonCells(rows, size, COORDINATES_HEADING if are_pairs else None)
 
 
 def _could_be_cells(value: object) -> bool:
+    """Return whether a JSON value is a list of lists, of objects, or of a picture's rows."""
     if not (isinstance(value, list) and value):
         return False
     first = value[0]
@@ -158,21 +190,30 @@ def _could_be_cells(value: object) -> bool:
     )
 
 
-def _obey(members: dict[str, Any], line_number: int, pattern: Pattern) -> StatedSize | None:
-    """Settings may be gathered in an object of their own. Any other member is quoted."""
+def _apply_members(
+    members: dict[str, Any], line_number: int, pattern: Pattern
+) -> StatedSize | None:
+    """Apply the rule and boundary among a JSON object's members, and return the size if given.
+
+    The settings may be inside a nested object. Unknown members are reported as ignored.
+    """
     flat: dict[str, Any] = {}
     for key, value in members.items():
         flat |= value if isinstance(value, dict) else {key: value}
-    unused = {_plain(key): value for key, value in flat.items()}
-    birth, survival = _take(unused, BIRTH), _take(unused, SURVIVAL)
+    unused = {_normalise_key(key): value for key, value in flat.items()}
+    birth, survival = _take(unused, BIRTH_KEYS), _take(unused, SURVIVAL_KEYS)
     if birth is not None or survival is not None:
         unused["rulestring"] = re.sub(r"[\[\], ]", "", f"B{birth}/S{survival}")
     for name, keys in SETTINGS.items():
         for key in list(filter(keys.fullmatch, unused)):
-            comments.obey(Line(line_number, f"{name}: {unused.pop(key)}"), pattern)
-    width, height, size = _take(unused, WIDTH), _take(unused, HEIGHT), _take(unused, {"size"})
+            comments.apply_settings(Line(line_number, f"{name}: {unused.pop(key)}"), pattern)
+    width, height, size = (
+        _take(unused, WIDTH_KEYS),
+        _take(unused, HEIGHT_KEYS),
+        _take(unused, {"size"}),
+    )
     if unused:
-        pattern.pass_over(Line(line_number, json.dumps(unused, ensure_ascii=False)))
+        pattern.ignore_line(Line(line_number, json.dumps(unused, ensure_ascii=False)))
         pattern.dropped.add("other JSON members")
     given = [width, height, *(size if isinstance(size, list) else [size])]
     sides = [side for side in given if isinstance(side, int)]
@@ -181,10 +222,14 @@ def _obey(members: dict[str, Any], line_number: int, pattern: Pattern) -> Stated
 
 
 def _point(cell: object) -> list[Any] | None:
-    """The x and y of an object such as {"x": 2, "y": 1}, unless it says that it is dead."""
-    fields = {_plain(key): value for key, value in cell.items()} if isinstance(cell, dict) else {}
-    x, y, alive = _take(fields, ACROSS), _take(fields, DOWN), _take(fields, ALIVE)
-    if x is None or y is None or alive not in (None, 0, 1) or fields.keys() - INDEX:
+    """Return [x, y] for a JSON object such as {"x": 2, "y": 1}, or None if the cell is dead."""
+    fields = (
+        {_normalise_key(key): value for key, value in cell.items()}
+        if isinstance(cell, dict)
+        else {}
+    )
+    x, y, alive = _take(fields, X_KEYS), _take(fields, Y_KEYS), _take(fields, ALIVE_KEYS)
+    if x is None or y is None or alive not in (None, 0, 1) or fields.keys() - INDEX_KEYS:
         raise LifeError(
             f'{short_repr(cell)} is not a cell; in JSON, write one as {{"x": 2, "y": 1}}'
         )
@@ -192,8 +237,9 @@ def _point(cell: object) -> list[Any] | None:
 
 
 def _take(members: dict[str, Any], keys: set[str]) -> Any:
+    """Remove from `members` the first of `keys` that is present, and return its value or None."""
     return next((members.pop(key) for key in sorted(keys) if key in members), None)
 
 
-def _plain(key: str) -> str:
+def _normalise_key(key: str) -> str:
     return re.sub("[^a-z]", "", key.lower())

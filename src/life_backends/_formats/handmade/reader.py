@@ -1,4 +1,4 @@
-"""Tells which form a file made by hand has, and reads it as that."""
+"""Detect whether a hand-made file is a picture, a table, coordinates or a nested list."""
 
 import re
 
@@ -8,22 +8,23 @@ from ..source import LineError, Source
 from . import coordinates, lists, picture, table
 from .lines import Body, body_of
 
-LEXICON_ENTRY = re.compile(r":[^\s:][^:]*:(\s|$)")
+LEXICON_ENTRY = re.compile(r":[^\s:][^:]*:(\s|$)")  # such as ":toad: " in the Life Lexicon
 
 
 def read(source: Source, pattern: Pattern) -> None:
+    """Read a hand-made file into `pattern`, using the reader that suits its rows."""
     body = body_of(source, pattern)
     is_cells = source.name.lower().removesuffix(".gz").endswith(".cells") or any(
         text.startswith("!") or LEXICON_ENTRY.match(text) for text in source.opening.values()
     )
     if not lists.recognises(body):
         return _read_rows(coordinates.without_index(body), pattern, is_cells)
-    if source.name.endswith(".py") and pattern.passed_over:
-        raise LifeError("it is a script, which is unsupported; keep only the list of cells")
-    rows = lists.unbracketed(body, pattern)
+    if source.name.endswith(".py") and pattern.ignored_lines:
+        raise LifeError("the file is a script, which is unsupported; keep only the list of cells")
+    rows = lists.as_rows(body, pattern)
     try:
-        are_pairs = lists.are_pairs(body) or rows.heading == lists.ANY_ORDER
-        if are_pairs or (not pattern.live_mark and coordinates.recognises(rows)):
+        are_pairs = lists.are_pairs(body) or rows.heading == lists.COORDINATES_HEADING
+        if are_pairs or (not pattern.live_symbol and coordinates.recognises(rows)):
             coordinates.read(rows, pattern, are_bracketed=True)
         else:
             _read_rows(rows, pattern, is_cells=False)
@@ -32,9 +33,13 @@ def read(source: Source, pattern: Pattern) -> None:
 
 
 def _read_rows(body: Body, pattern: Pattern, is_cells: bool) -> None:
-    if not pattern.live_mark and coordinates.recognises(body):
+    """Read rows without brackets as coordinates, a table or a picture, whichever they resemble.
+
+    `is_cells` says whether a picture is known to be in LifeWiki's plaintext format (.cells).
+    """
+    if not pattern.live_symbol and coordinates.recognises(body):
         coordinates.read(body, pattern)
-    elif table.recognises(body, pattern.live_mark):
+    elif table.recognises(body, pattern.live_symbol):
         table.read(body, pattern)
     else:
         picture.read(body, pattern, is_cells)

@@ -1,37 +1,42 @@
-"""Tables, as spreadsheets and programs save them: a value for each cell, between separators."""
+"""Read tables, such as CSV files, which have a value for each cell with separators in between."""
 
 import csv
 import re
 from collections.abc import Callable, Iterator
 
 from ..._system.errors import LifeError
-from ..canvas import draw
+from ..canvas import canvas_of_rows
 from ..pattern import Pattern
-from ..source import ENOUGH, Line, LineError
+from ..source import PEEK_LENGTH, Line, LineError
 from .coordinates import has_index
 from .lines import Body
-from .marks import live_marks, mark_in
-from .rows_or_prose import SEPARATOR, has_words
+from .symbols import SEPARATOR, has_words, live_symbols, normalise_value
 
-DELIMITERS = ";\t,"  # a comma comes last, since beside the others it is a decimal point
-EMPTY = b"\2"
-MAX_MARKS = 4
+DELIMITERS = ";\t,"  # in order of priority: beside ";" or a tab, a comma is a decimal point
+EMPTY = b"\2"  # stands for an empty field, beside 0 for a dead cell and 1 for a live cell
+MAX_SYMBOLS = 4  # no valid table has more different values than this
 
 Rows = Callable[[], Iterator[tuple[int, int, bytes]]]
-"""For each row: the blank lines above it, its line's number, and a byte for each value."""
+"""Iterates over a table's rows, as (blank lines above, line number, one byte for each field)."""
 
 
 def recognises(body: Body, live: str | None) -> bool:
-    """Marks that touch, or that lie among dots with only blanks between, are a picture."""
+    """Return whether the rows are a table, and not a picture with a character for each cell.
+
+    Rows are a picture if their symbols touch, or if they contain dots and have only whitespace
+    between the symbols. `live` is the value that the user named as live, if any.
+    """
     if any("," in text or ";" in text for text in body.sample):
         return True
     tabs = {text.count("\t") for text in body.sample}
-    values = [mark_in(value) for value in body.sample[0].split()]
+    values = [normalise_value(value) for value in body.sample[0].split()]
     if len(tabs) == 1 and any(re.search(r"\S\t+\S", text) for text in body.sample):
         return "." not in values
     if (live and len(live) > 1) or (has_words(body.sample[0]) and len(set(values)) < len(values)):
-        return True  # its marks are words or numbers
-    others = {mark_in(value) for text in body.sample for value in text[:ENOUGH].split()} - {
+        return True  # the cell values are words or numbers
+    others = {
+        normalise_value(value) for text in body.sample for value in text[:PEEK_LENGTH].split()
+    } - {
         "0",
         "1",
     }
@@ -39,80 +44,95 @@ def recognises(body: Body, live: str | None) -> bool:
 
 
 def read(body: Body, pattern: Pattern) -> None:
+    """Read a table into `pattern`. A table that gives every dead cell is the whole grid."""
     delimiter = _delimiter_of(body.sample)
     if body.heading and (delimiter or " ") in body.heading.text and has_index(body.heading):
         raise LineError(body.heading.number, "the first column is an index; delete that column")
-    marks = _marks_in(body, delimiter)
-    live = live_marks(marks, pattern.live_mark, has_blanks=marks.keys() == {"X", "x"})
-    as_bytes = {mark: int(mark in live) for mark in marks} | {"": EMPTY[0]}
+    symbols = _symbols_in(body, delimiter)
+    live = live_symbols(symbols, pattern.live_symbol, has_blanks=symbols.keys() == {"X", "x"})
+    as_bytes = {symbol: int(symbol in live) for symbol in symbols} | {"": EMPTY[0]}
 
     def rows() -> Iterator[tuple[int, int, bytes]]:
         for blanks, line in body.lines():
             yield blanks, line.number, bytes(map(as_bytes.__getitem__, _values(line, delimiter)))
 
     is_spaced_evenly = delimiter or len({text.rstrip() for text in body.sample}) == 1
-    if marks.keys() - live or (is_spaced_evenly and _is_solid(rows)):
-        pattern.cells, drawn = draw(_whole_rows(rows))
+    if symbols.keys() - live or (is_spaced_evenly and _is_solid(rows)):
+        pattern.cells, drawn = canvas_of_rows(_whole_rows(rows))
     elif not delimiter:
-        raise LifeError("the blanks could be dead cells or separators; write dead cells as 0")
-    else:  # dead cells are left empty, as the blanks in a picture are
-        pattern.cells, drawn = draw(
+        raise LifeError("the spaces could be dead cells or separators; write dead cells as 0")
+    else:  # dead cells are empty fields, like the spaces in a picture
+        pattern.cells, drawn = canvas_of_rows(
             row.replace(EMPTY, b"\0")
             for blanks, _, last in rows()
             for row in [*[b""] * blanks, last]
         )
         box = pattern.cells.box
         has_empty_border = box and box.top and box.bottom < drawn.height
-        if not body.size and (live == {"1"} or not has_empty_border):  # its edges are not meant
+        # The table's edges are not meant as the edges of a grid.
+        if not body.size and (live == {"1"} or not has_empty_border):
             return
     if body.size:
         body.size.check(drawn)
     pattern.fill_grid(drawn)
     are_different_pairs = drawn.width == 2 and 1 < drawn.height == len(set(body.sample))
-    if are_different_pairs and marks.keys() == {"0", "1"}:
+    if are_different_pairs and symbols.keys() == {"0", "1"}:
         pattern.notes.append("read as two columns of cells; for coordinates, put x,y above them")
 
 
 def _delimiter_of(sample: list[str]) -> str:
-    """One that stands between values counts for more than one at a line's end. "" is blanks."""
+    """Return the delimiter that the sample rows use, or "" if they are separated by spaces.
+
+    A delimiter between values takes priority over a delimiter at the start or end of a line.
+    """
     between = "".join(text.strip(" ;\t,") for text in sample)
     at_ends = "".join(text.strip() if " " in text.strip() else text for text in sample)
-    return next((mark for text in (between, at_ends) for mark in DELIMITERS if mark in text), "")
+    return next((each for text in (between, at_ends) for each in DELIMITERS if each in text), "")
 
 
 def _values(line: Line, delimiter: str) -> list[str]:
+    """Split a row into cell values at `delimiter`, or at another delimiter if the row lacks it."""
     text = line.text.rstrip(" " + DELIMITERS.replace(delimiter, ""))
     if delimiter not in text or not delimiter:  # rows may differ in how they are typed
-        if not SEPARATOR.search(text.strip()) or mark_in(text) in ("0", "1"):
-            return list(map(mark_in, text.split()))
+        if not SEPARATOR.search(text.strip()) or normalise_value(text) in ("0", "1"):
+            return list(map(normalise_value, text.split()))
         delimiter = _delimiter_of([text])
     try:
-        return list(map(mark_in, next(csv.reader([text], delimiter=delimiter, strict=False))))
+        return list(
+            map(normalise_value, next(csv.reader([text], delimiter=delimiter, strict=False)))
+        )
     except csv.Error as error:
-        raise LineError(line.number, f"it is not a row of a table ({error})") from None
+        raise LineError(line.number, f"this is not a row of a table ({error})") from None
 
 
-def _marks_in(body: Body, delimiter: str) -> dict[str, int]:
-    """Each with the number of its first line. It stops once there are too many for any grid."""
-    marks: dict[str, int] = {}
+def _symbols_in(body: Body, delimiter: str) -> dict[str, int]:
+    """Map each non-empty value in the table to the number of the line where it first appears.
+
+    The search stops early once there are too many different values for a valid table.
+    """
+    symbols: dict[str, int] = {}
     for _, line in body.lines():
         for value in filter(None, dict.fromkeys(_values(line, delimiter))):
-            marks.setdefault(value, line.number)
-        if len(marks) > MAX_MARKS:
+            symbols.setdefault(value, line.number)
+        if len(symbols) > MAX_SYMBOLS:
             break
-    if not marks:
-        raise LifeError("there is no pattern in it; give a table of 0 and 1")
-    return marks
+    if not symbols:
+        raise LifeError("there is no pattern in the file; give a table of 0 and 1")
+    return symbols
 
 
 def _is_solid(rows: Rows) -> bool:
-    """Whether it is a rectangle with no empty value."""
+    """Return whether the table is a rectangle with no empty field and no blank line."""
     lengths = {0 if blanks or EMPTY in row else len(row) for blanks, _, row in rows()}
     return len(lengths) == 1 and 0 not in lengths
 
 
 def _whole_rows(rows: Rows) -> Iterator[bytes]:
-    """Without the empty rows and columns that spreadsheets leave around a table."""
+    """Yield a table's rows without the empty rows and columns that spreadsheets leave around it.
+
+    Raises:
+        LineError: If the remaining rows are not a complete rectangle.
+    """
     columns, empty_line = None, 0
     for _, number, row in rows():
         if not row.strip(EMPTY):

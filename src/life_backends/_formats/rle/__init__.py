@@ -1,1 +1,1 @@
-"""Run-length encoding."""
+"""RLE, the run-length encoded format in which most Life patterns are shared."""

@@ -1,4 +1,7 @@
-"""Decodes the runs of an RLE file."""
+"""Decode the cells of an RLE file, such as "bo$2bo$3o".
+
+A run is an optional count and a letter: b for dead cells, o for live cells, or $ for row ends.
+"""
 
 import re
 from typing import NoReturn
@@ -6,21 +9,23 @@ from typing import NoReturn
 import numpy as np
 import numpy.typing as npt
 
-from ..._core.plane import MAX_EXTENT
-from ..._core.quadtree import Integers
+from ..._core.quadtree import MAX_EXTENT, Integers
 from ..._system.errors import LifeError, short_repr
 from ..canvas import Canvas
-from ..pattern import HAS_DEADLY_STATE, HAS_MORE_STATES
+from ..pattern import DEADLY_STATE_MESSAGE, EXTRA_STATES_MESSAGE
 from ..source import Line, LineError
 
 MAX_DIGITS = 19
-CELLS_PER_RUN = 128  # where a bitmap and a list of runs take about the same room
+CELLS_PER_RUN = 128  # at this density, a bitmap and a list of runs use about the same memory
 DIGIT_OR_ONE = np.array([*range(10), *[1] * 246], np.int64)  # a run with no count is one cell
 BAD_COUNT = rf"(?<![0-9])(0{{1,{MAX_DIGITS}}}[^0-9\s]|[0-9]{{{MAX_DIGITS + 1}}})"
 
 
-class Body:
-    """Decodes a chunk at a time, with array operations in place of a loop over characters."""
+class RunDecoder:
+    """Decodes RLE runs onto a canvas, one chunk of text at a time, using array operations.
+
+    If `has_history` is true, the rule is LifeHistory or LifeSuper, whose odd states are live.
+    """
 
     def __init__(self, canvas: Canvas, has_history: bool) -> None:
         self._canvas, self._has_history = canvas, has_history
@@ -37,26 +42,31 @@ class Body:
 
     @property
     def is_in_a_run(self) -> bool:
+        """Whether the text so far ends in the middle of a run, such as after a count."""
         return bool(self._unfinished)
 
     @property
     def has_lettered_cells(self) -> bool:
-        """Whether some live cells are set apart from the others as x, y or z."""
+        """Whether any live cell was written as x, y or z, a distinction that saving would lose."""
         return not self._has_history and bool(self._seen & set("xyzYZ"))
 
     def add(self, chunk: Line) -> None:
+        """Decode the next chunk of text, which may begin or end in the middle of a run."""
         self._chunk = chunk
-        self._decode(self._checked(chunk.text))
+        self._decode(self._complete_runs(chunk.text))
 
-    def _checked(self, text: str) -> bytes:
-        """The text as whole runs, with no blanks."""
+    def _complete_runs(self, text: str) -> bytes:
+        """Validate a chunk of text, and return its complete runs without whitespace.
+
+        An incomplete run at the end is saved, and is prepended to the next chunk.
+        """
         plain = (text if text.isascii() else "".join(text.split())).encode("ascii", "replace")
         plain = self._unfinished + plain.translate(self._known_or_question_mark, b" \t\n\r\v\f")
         if b"?" in plain:
             self._fail_at(rf"[^0-9$\s{self._letters}]|[^\x00-\x7f\s]|[\x1c-\x1f]")
         self._seen |= {letter for letter in "ABXYZ.xyz" if letter in text}
         if not self._has_history and self._seen & set("BXYZ") and self._seen & set("A."):
-            self._fail_at("[ABXYZ.]")  # beside A or a dot, these capitals are extra states
+            self._fail_at("[ABXYZ.]")  # in a file with A or ".", these capitals are extra states
         runs = plain.rstrip(b"0123456789p")
         self._unfinished = plain[len(runs) :]
         if b"p" in runs and b"p" in (runs := runs.replace(b"pA", b"A")):  # pA is state 25
@@ -66,16 +76,16 @@ class Body:
         return runs
 
     def _fail_at(self, wrong: str) -> NoReturn:
-        """`wrong` is a regular expression for what is wrong in the current chunk."""
+        """Raise LineError for the first match of the regular expression `wrong` in the chunk."""
         number, text = self._chunk
         match = re.search(wrong, text)
         found = match[0] if match else "0"
         if found == "F" and self._has_history:
-            problem = HAS_DEADLY_STATE
+            problem = DEADLY_STATE_MESSAGE
         elif found[:1].isdecimal():
             problem = "a run's count must be from 1 to 2^62"
         elif found in "ABCDEFGHXYZ.":
-            problem = HAS_MORE_STATES
+            problem = EXTRA_STATES_MESSAGE
         else:
             problem = (
                 f"{short_repr(found)} has no meaning in RLE; cells are b and o, and ! ends them"
@@ -83,9 +93,10 @@ class Body:
         raise LineError(number + text.count("\n", 0, match.start() if match else 0), problem)
 
     def _decode(self, runs: bytes) -> None:
+        """Add complete runs to the canvas, as a bitmap if they are dense and as runs otherwise."""
         if not runs:
             return
-        # Each chunk begins with the dead cells that bring it to where the last one ended.
+        # Prepend a dead run that reaches the column at which the previous chunk ended.
         runs = b"b" + runs
         codes = np.frombuffer(runs, np.uint8)
         digits = codes - ord("0")
@@ -118,7 +129,11 @@ class Body:
         self._x, self._y = int(row_lengths[-1]), self._y + height - 1
 
     def _counts(self, digits: npt.NDArray[np.uint8], places: Integers) -> Integers:
-        """The number before each letter. The last character is a letter, so index -1 is safe."""
+        """Return the count of each run, which is the number before its letter, or 1.
+
+        `digits` holds each character's code minus that of "0", and `places` holds the indices of
+        the letters. The last character is a letter, so an index that wraps to -1 finds no digit.
+        """
         before = np.roll(digits, 1)
         counts: Integers = DIGIT_OR_ONE.take(before.take(places))
         after_two_digits = (digits > 9) & (np.maximum(before, np.roll(digits, 2)) <= 9)

@@ -1,4 +1,4 @@
-"""Writes RLE from which this program and Golly both continue exactly."""
+"""Write RLE with enough information for both this package and Golly to continue the run exactly."""
 
 import re
 from collections.abc import Iterator
@@ -9,11 +9,10 @@ import numpy as np
 import numpy.typing as npt
 
 from ..._core.grid import Box, Cells, Grid, live_box, unpack
-from ..._core.plane import EMPTY_BOX, PlaneGrid, live_points
-from ..._core.quadtree import Integers, Quadtree
+from ..._core.quadtree import EMPTY_BOX, Integers, PlaneGrid, Quadtree, live_points
 from ..._core.snapshot import Snapshot
-from ..comments import kept_comments
-from ..pattern import own_comments, write_rule_field
+from ..comments import generated_comments, kept_comments
+from ..pattern import write_rule_field
 
 CELLS_IN_CACHE = 1 << 17
 LINE = re.compile(rb".{0,69}[bo$!]")  # at most 70 characters, and never half a run
@@ -22,13 +21,17 @@ DEAD, LIVE, NEW_ROW = 0, 1, 2
 
 
 def write(snapshot: Snapshot, file: BinaryIO) -> None:
+    """Write a snapshot as RLE, with its position, generation, rule, boundary and comments."""
     grid = snapshot.grid
     if isinstance(grid, PlaneGrid):
         box, chunks = grid.box, _runs_on_plane(grid.tree)
     else:
         box = live_box(grid) or EMPTY_BOX
-        box, chunks = box.moved(-(grid.width // 2), -(grid.height // 2)), _runs(grid, box)
-    lines = [f"#CXRLE Pos={box.left},{box.top} Gen={snapshot.generation}", *own_comments(snapshot)]
+        box, chunks = box.moved(-(grid.width // 2), -(grid.height // 2)), _runs_on_grid(grid, box)
+    lines = [
+        f"#CXRLE Pos={box.left},{box.top} Gen={snapshot.generation}",
+        *generated_comments(snapshot),
+    ]
     lines += kept_comments(snapshot, "#C ")
     lines.append(
         f"x = {box.size.width}, y = {box.size.height}, rule = {write_rule_field(snapshot)}"
@@ -41,7 +44,8 @@ def write(snapshot: Snapshot, file: BinaryIO) -> None:
     file.write(unfinished + b"\n")
 
 
-def _runs(grid: Grid, box: Box) -> Iterator[bytes]:
+def _runs_on_grid(grid: Grid, box: Box) -> Iterator[bytes]:
+    """Yield the RLE text, in chunks, for a bounded grid whose live cells lie within `box`."""
     last_row = box.top
     for top, band in grid.bands():
         occupied = np.flatnonzero(band.max(axis=1))
@@ -54,7 +58,10 @@ def _runs(grid: Grid, box: Box) -> Iterator[bytes]:
 
 
 def _runs_on_plane(tree: Quadtree) -> Iterator[bytes]:
-    """From the live cells alone, since the space between them may be vast."""
+    """Yield the RLE text, in chunks, for cells on the infinite plane.
+
+    Only the live cells are visited, since the space between them may be vast.
+    """
     last_row = 0
     for xs, ys in live_points(tree):
         rows_down = np.diff(ys, prepend=last_row)
@@ -64,35 +71,44 @@ def _runs_on_plane(tree: Quadtree) -> Iterator[bytes]:
         firsts = np.flatnonzero(is_first)
         lengths = np.diff(firsts, append=len(xs))
         counts = np.stack([rows_down[firsts], dead_before[firsts], lengths], axis=1).reshape(-1)
-        yield _spell(np.tile(np.array([NEW_ROW, DEAD, LIVE], np.uint8), len(firsts)), counts)
+        yield _format_runs(np.tile(np.array([NEW_ROW, DEAD, LIVE], np.uint8), len(firsts)), counts)
         last_row = int(ys[-1])
     yield b"!"
 
 
 def _encode(cells: Cells, rows_down: Integers) -> bytes:
-    """Rows that each hold a live cell, and lie `rows_down` below the one before."""
-    marked = np.full((len(cells), cells.shape[1] + 1), NEW_ROW, np.uint8)
-    marked[:, 1:] = cells
-    flat = np.append(marked.reshape(-1), np.uint8(NEW_ROW))
+    """Return the RLE text for rows that each contain a live cell.
+
+    `rows_down[i]` is the distance from the previous non-empty row to row `i`.
+    """
+    with_row_starts = np.full((len(cells), cells.shape[1] + 1), NEW_ROW, np.uint8)
+    with_row_starts[:, 1:] = cells
+    flat = np.append(with_row_starts.reshape(-1), np.uint8(NEW_ROW))
     ends = np.flatnonzero(flat[1:] != flat[:-1])
     kinds, counts = flat[ends], np.diff(ends, prepend=-1)
     row_starts = np.flatnonzero(kinds == NEW_ROW)
     row_ends = row_starts - 1
     counts[row_starts] = rows_down
     counts[row_ends[kinds[row_ends] == DEAD]] = 0
-    return _spell(kinds, counts)
+    return _format_runs(kinds, counts)
 
 
-def _spell(kinds: npt.NDArray[np.uint8], counts: Integers) -> bytes:
-    """A run whose count is 0 is left out."""
+def _format_runs(kinds: npt.NDArray[np.uint8], counts: Integers) -> bytes:
+    """Return the RLE text for runs of the given kinds (DEAD, LIVE or NEW_ROW) and counts.
+
+    A run whose count is 0 is left out.
+    """
     long_runs = tuple(counts[counts >= LONG_RUN].tolist())
-    text: bytes = _spellings().take(np.minimum(counts, LONG_RUN) * 4 + kinds).tobytes()
+    text: bytes = _run_texts().take(np.minimum(counts, LONG_RUN) * 4 + kinds).tobytes()
     return text.translate(None, b"\0") % long_runs
 
 
 @cache
-def _spellings() -> npt.NDArray[np.uint32]:
-    """The text of each run in four bytes, at 4 * count + kind. A long one's count is filled in."""
+def _run_texts() -> npt.NDArray[np.uint32]:
+    """Return a lookup table of each run's RLE text, in four bytes, at index 4 * count + kind.
+
+    The entries for the count LONG_RUN have "%d" in place of the count, for the caller to fill in.
+    """
     counts = ["", *map(str, range(2, LONG_RUN)), "%d"]
     texts = [""] * 4 + [count + letter for count in counts for letter in "bo$?"]
     return np.array(texts, "S4").view(np.uint32)
