@@ -1,4 +1,4 @@
-"""Random games, published facts, Golly, and what is particular to one backend."""
+"""Backends against the reference, published results and Golly, and tests of single backends."""
 
 import tracemalloc
 
@@ -19,7 +19,7 @@ QUICK_TO_START = ["python", "numpy", *KERNELS]
 
 @pytest.mark.parametrize("backend", QUICK_TO_START)
 @given(grids(260, 40), rules, boundaries, st.integers(0, 15), st.integers(0, 15))
-def test_two_advances_are_one(backend, cells, rule, boundary, first, second):
+def test_two_advances_equal_one_longer_advance(backend, cells, rule, boundary, first, second):
     game = {"rule": rule, "boundary": boundary, "backend": need_backend(backend)}
     simulation = life.Simulation(cells, **game)
     simulation.advance(first)
@@ -33,7 +33,7 @@ def test_two_advances_are_one(backend, cells, rule, boundary, first, second):
 @pytest.mark.parametrize("backend", ["numpy", *KERNELS, "numba", "jax", "opencl"])
 def test_the_r_pentomino_has_116_cells_at_1103(backend):
     start = life.read("r-pentomino", (600, 600))
-    assert life.step(start, 1103, backend=need_backend(backend)).sum() == 116
+    assert life.step(start, 1103, backend=need_backend(backend)).population == 116
 
 
 @pytest.mark.parametrize("boundary", ["dead", "torus"])
@@ -50,7 +50,7 @@ def test_golly_agrees_cell_for_cell(rule, boundary):
 
 
 @pytest.mark.parametrize("boundary", ["dead", "torus"])
-def test_numpy_allocates_no_arrays_while_it_plays(boundary):
+def test_numpy_allocates_no_arrays_while_it_advances(boundary):
     simulation = life.Simulation(life.soup(300, 20000, seed=1), boundary=boundary, backend="numpy")
     tracemalloc.start()
     simulation.advance(3)
@@ -60,7 +60,7 @@ def test_numpy_allocates_no_arrays_while_it_plays(boundary):
 
 
 @pytest.mark.parametrize("boundary", ["dead", "torus"])
-def test_opencl_with_the_tiling_of_a_gpu(monkeypatch, boundary):
+def test_opencl_is_correct_with_the_tile_size_for_gpus(monkeypatch, boundary):
     need_backend("opencl")
     from life_backends._backends import opencl
 

@@ -1,4 +1,4 @@
-"""What a backend declares, and how it gets to a child process."""
+"""What a backend declares that it supports, and how a backend is sent to a child process."""
 
 import inspect
 import pickle
@@ -11,12 +11,12 @@ from support import ROOT
 import life_backends as life
 from life_backends._backends.spec import BackendSpec, choose_backend
 from life_backends._backends.workers import create_worker
-from life_backends._core import capabilities as abilities
+from life_backends._core import capabilities
 from life_backends._core.game import Game
 from life_backends._core.grid import BAND_CELLS, grid_from
 
 
-class Mine(life.Backend):
+class UserBackend(life.Backend):
     calls_of_cells = 0
 
     def load(self, start):
@@ -48,41 +48,45 @@ def only_wraps(cells):
 wraps.boundaries = only_wraps.boundaries = ("torus",)
 
 
-def test_a_function_of_one_argument_plays_the_boundary_that_it_declares():
+def test_a_function_of_one_argument_can_declare_its_boundary():
     assert life.verify(only_wraps).passed
 
 
-@pytest.mark.parametrize("target", [wraps, type("Wraps", (Mine,), {"boundaries": ("torus",)})])
-def test_it_is_handed_only_the_boundaries_that_it_declares(target):
+@pytest.mark.parametrize(
+    "target", [wraps, type("Wraps", (UserBackend,), {"boundaries": ("torus",)})]
+)
+def test_an_undeclared_boundary_is_refused(target):
     assert life.step([[1, 1, 1]], boundary="torus", backend=target).shape == (1, 3)
     for boundary in ("dead", "plane"):
         with pytest.raises(life.Unsupported, match=f"with the {boundary} boundary"):
             life.step([[1]], boundary=boundary, backend=target)
 
 
-def test_it_is_handed_only_the_families_and_sizes_that_it_declares():
+def test_an_undeclared_rule_family_and_an_oversized_grid_are_refused():
     with pytest.raises(life.Unsupported, match="B3/S23"):
-        life.Simulation([[1]], backend=type("Other", (Mine,), {"families": ("isotropic",)}))
+        life.Simulation([[1]], backend=type("Other", (UserBackend,), {"families": ("isotropic",)}))
     with pytest.raises(life.LifeError, match="of memory"):
-        life.Simulation([[1]], backend=type("Vast", (Mine,), {"bytes_per_cell": 1e15}))
+        life.Simulation([[1]], backend=type("Vast", (UserBackend,), {"bytes_per_cell": 1e15}))
 
 
-def test_a_class_gains_no_ability_by_the_names_that_it_uses():
-    kinds = [kind for kind in vars(abilities).values() if inspect.getmodule(kind) is abilities]
-    ours = {name for kind in kinds for name in vars(kind) if name[0] != "_"}
-    clashing = type("Clashing", (Mine,), dict.fromkeys(ours, ()))
+def test_a_class_gains_no_capability_from_its_attribute_names():
+    kinds = [
+        kind for kind in vars(capabilities).values() if inspect.getmodule(kind) is capabilities
+    ]
+    names = {name for kind in kinds for name in vars(kind) if name[0] != "_"}
+    clashing = type("Clashing", (UserBackend,), dict.fromkeys(names, ()))
     outcome = life.Simulation(life.read("pulsar", (17, 17)), backend=clashing).run(until="cycle")
     assert (outcome.reason, outcome.period) == ("cycle", 3)
 
 
-@pytest.mark.parametrize("target", [Mine, lambda cells, rule, boundary: cells, "exec:true"])
-def test_users_code_is_never_handed_a_boundary_that_is_newer_than_it_is(target):
+@pytest.mark.parametrize("target", [UserBackend, lambda cells, rule, boundary: cells, "exec:true"])
+def test_user_code_is_never_given_an_unknown_boundary(target):
     with pytest.raises(life.Unsupported, match="sphere"):
         choose_backend(target).load(grid_from([[1]]), Game(boundary="sphere"))
 
 
 @pytest.mark.parametrize("target", ["auto", "exec:true", f"{ROOT}/examples/function.py:step"])
-def test_a_chosen_backend_can_be_sent_to_a_child_as_it_is(target):
+def test_a_backend_spec_can_be_sent_to_a_child_process(target):
     spec = choose_backend(target, "torus")
     assert pickle.loads(pickle.dumps(spec)) == spec
     with create_worker(spec.name) as worker:
@@ -102,8 +106,8 @@ def test_a_child_imports_a_file_only_once():
 def test_cells_is_not_called_again_for_each_band(monkeypatch, name):
     cells = np.zeros((3 * BAND_CELLS // 4096, 4096), np.uint8)
     cells[0, 0] = cells[-1, -1] = 1
-    simulation = life.Simulation(cells, backend=Mine)
-    monkeypatch.setattr(Mine, "calls_of_cells", 0)
+    simulation = life.Simulation(cells, backend=UserBackend)
+    monkeypatch.setattr(UserBackend, "calls_of_cells", 0)
     simulation.save(name)
-    assert Mine.calls_of_cells <= 2  # RLE finds the live cells' bounds first
+    assert UserBackend.calls_of_cells <= 2  # RLE finds the live cells' bounds first
     assert np.array_equal(life.read(name), cells)

@@ -1,4 +1,4 @@
-"""`clipped_at` is the first generation that differs from the plane's, and no other."""
+"""`clipped_at` is the first generation that a dead edge made different from the plane."""
 
 import shlex
 import subprocess
@@ -25,7 +25,7 @@ from life_backends._core.game import Game
 from life_backends._core.oracle import expected_after
 
 
-def by_definition(cells, rule, generations):
+def reference_clipped_at(cells, rule, generations):
     for generation in range(1, generations + 1):
         on_plane = expected_after(np.pad(cells, 1), 1, Game(rule))
         cells = on_plane[1:-1, 1:-1]
@@ -42,15 +42,19 @@ def by_definition(cells, rule, generations):
     st.tuples(*[st.sampled_from([0, 1, 5, 30, 47, 75])] * 2),
     st.lists(st.integers(0, 90), max_size=3),
 )
-def test_against_the_definition(backend, cells, rule, room, calls):
+def test_clipped_at_matches_the_reference(backend, cells, rule, padding, calls):
     text = "\n".join("".join(".O"[cell] for cell in row) for row in cells)
-    start = read_text(text, "in.cells", size=(cells.shape[1] + room[0], cells.shape[0] + room[1]))
+    start = read_text(
+        text, "in.cells", size=(cells.shape[1] + padding[0], cells.shape[0] + padding[1])
+    )
     if backend == "sparse" and rule != "B3/S23":
-        calls = [min(count, 8) for count in calls]  # most rules fill the grid, where it is slow
+        calls = [min(count, 8) for count in calls]  # sparse is slow once a rule fills the grid
     simulation = life.Simulation(start, rule=rule, backend=need_backend(backend))
     for generations in calls:
         simulation.advance(generations)
-        assert simulation.clipped_at == by_definition(start.to_array(), rule, simulation.generation)
+        assert simulation.clipped_at == reference_clipped_at(
+            start.to_array(), rule, simulation.generation
+        )
     expected = expected_after(start.to_array(), sum(calls), Game(rule))
     assert np.array_equal(simulation.to_array(), expected)
 
@@ -59,11 +63,11 @@ def test_against_the_definition(backend, cells, rule, room, calls):
 @pytest.mark.parametrize("backend", ["cython", "hashlife"])
 @pytest.mark.parametrize("until", ["limit", "stable", "cycle"])
 @pytest.mark.parametrize("name", ["acorn", "gosper-gun", "hwss", "pentadecathlon"])
-def test_a_long_way_to_the_edge(name, until, backend):
+def test_clipped_at_is_exact_when_the_edge_is_far_away(name, until, backend):
     start = life.read(name, (490, 270))
     simulation = life.Simulation(start, backend=need_backend(backend))
     simulation.run(1500, until)
-    assert simulation.clipped_at == by_definition(start.to_array(), start.rule, 1500)
+    assert simulation.clipped_at == reference_clipped_at(start.to_array(), start.rule, 1500)
 
 
 def test_the_warning_gives_the_generation_and_names_the_plane():
@@ -83,7 +87,7 @@ def test_the_warning_gives_the_generation_and_names_the_plane():
         ("x = 3, y = 3, rule = B03/S23\nbo$2bo$3o!", {"size": (9, 9)}, None),
     ],
 )
-def test_only_edges_that_were_not_meant_are_watched(text, options, clipped_at):
+def test_only_patterns_meant_for_the_plane_are_reported_as_clipped(text, options, clipped_at):
     simulation = life.Simulation(read_text(text, **options))
     simulation.advance(200)
     assert simulation.clipped_at == clipped_at
@@ -92,7 +96,7 @@ def test_only_edges_that_were_not_meant_are_watched(text, options, clipped_at):
 @pytest.mark.parametrize(
     "arguments", ["--seed 1", "glider --boundary torus", "glider --boundary plane"]
 )
-def test_other_runs_are_never_clipped(arguments):
+def test_soups_tori_and_the_plane_are_never_clipped(arguments):
     assert as_json("run -g 300", arguments)["clipped_at"] is None
 
 
@@ -100,15 +104,15 @@ def test_other_runs_are_never_clipped(arguments):
     "arguments", ["pulsar --boundary dead", "pulsar --size 15", "block --size 2", "beacon --size 4"]
 )
 @pytest.mark.parametrize("backend", ["cython", "hashlife"])
-def test_watching_a_pattern_that_repeats_comes_to_an_end(arguments, backend):
+def test_a_huge_run_of_an_oscillator_near_an_edge_finishes(arguments, backend):
     result = as_json("run -g 1e12 --until limit", arguments, "-b", need_backend(backend))
     assert (result["generation"], result["clipped_at"]) == (10**12, None)
 
 
-def test_a_program_is_not_started_more_often_for_being_watched():
+def test_watching_the_edges_does_not_launch_a_program_more_often():
     subprocess.run([need_program("cc"), "-O2", "-o", "life", ROOT / "examples/life.c"], check=True)
     counted = "exec:sh -c " + shlex.quote("echo >> launches; ./life")
     result = as_json("run glider --size 43 -g 1000 --until limit -b", [counted])
     cells = life.read("glider", (43, 43)).to_array()
-    assert result["clipped_at"] == by_definition(cells, life.Rule("Life"), 1000)
+    assert result["clipped_at"] == reference_clipped_at(cells, life.Rule("Life"), 1000)
     assert len(Path("launches").read_text()) < 12

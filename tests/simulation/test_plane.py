@@ -1,9 +1,10 @@
-"""Runs on the endless plane: how they end, what `auto` plays them on, and when there is no room."""
+"""Runs on the infinite plane: how they end, which backend "auto" picks, and memory limits."""
 
 import itertools
 import resource
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -15,19 +16,14 @@ from strategies import grids
 from support import as_json, command, need_backend
 
 import life_backends as life
-from life_backends._backends.spec import choose_backend
-from life_backends._core.plane import points_of
+from life_backends._backends import registry
 from life_backends._core.reference import next_on_plane
-from life_backends._core.snapshot import Goal
-from life_backends._simulation import endings, slowness
-from life_backends._simulation.run import Run
-from life_backends._simulation.start import snapshot_of
-from life_backends._simulation.state import State, Stepper
+from life_backends._simulation.state import Stepper
 
 CONWAY = life.Rule("Life")
 
 
-def by_definition(cells, limit, until):
+def reference_ending(cells, limit, until):
     live, seen = frozenset((x, y) for y, x in np.argwhere(cells).tolist()), {}
     for generation in itertools.count():
         if until != "limit" and not live:
@@ -46,28 +42,30 @@ def ending(outcome):
 
 
 def on_plane(start, backend="auto"):
-    start = life.read(start) if isinstance(start, str) else start
-    return State.load(snapshot_of(start, boundary="plane"), choose_backend(need_backend(backend)))
+    return life.Simulation(start, boundary="plane", backend=need_backend(backend))
 
 
-def play(state, generations, until, **options):
-    return Run(state, Goal(generations, until), Stepper(**options)).finish()
+def live_cells(simulation):
+    left, top, _, _ = simulation.box or (0, 0, 0, 0)
+    return {(left + x, top + y) for y, x in np.argwhere(simulation.to_array()).tolist()}
 
 
 @pytest.mark.parametrize(
-    ("backend", "far"), [("numpy", 999), ("cython", 0), ("hashlife", 0), ("hashlife", 999)]
+    ("backend", "min_sparse_span"),
+    [("numpy", 999), ("cython", 0), ("hashlife", 0), ("hashlife", 999)],
 )
 @settings(max_examples=40)
 @given(grids(6, 6), st.integers(0, 150), st.sampled_from(["cycle", "cycle", "stable", "limit"]))
-def test_endings_against_the_definition(backend, far, cells, limit, until):
-    (_, end, _), _ = by_definition(cells, limit, until)
+def test_endings_on_the_plane_match_the_reference(backend, min_sparse_span, cells, limit, until):
+    (_, end, _), _ = reference_ending(cells, limit, until)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(endings, "FAR", far)  # so that both ways to find a cycle are tried
+        # With 0, even these short runs sample their generations as a very long run would.
+        patch.setattr("life_backends._simulation.cycles.MIN_SPARSE_SPAN", min_sparse_span)
         for limit in {limit, end, max(end - 1, 0)}:  # noqa: B020
-            expected, live = by_definition(cells, limit, until)
-            state = on_plane(cells, backend)
-            assert ending(play(state, limit, until)) == expected
-            assert points_of(state.quadtree()) == live
+            expected, live = reference_ending(cells, limit, until)
+            simulation = on_plane(cells, backend)
+            assert ending(simulation.run(limit, until)) == expected
+            assert live_cells(simulation) == live
 
 
 @pytest.mark.parametrize(
@@ -79,17 +77,17 @@ def test_endings_against_the_definition(backend, far, cells, limit, until):
         ("diehard", ("extinct", 130, None)),
     ],
 )
-def test_a_cycle_is_looked_for_in_a_very_long_run(name, expected):
+def test_until_cycle_finishes_a_very_long_run(name, expected):
     need_backend("hashlife")
-    assert ending(play(on_plane(name), 2**40, "cycle")) == expected
+    assert ending(on_plane(name).run(2**40, "cycle")) == expected
 
 
-def test_a_long_period_that_stays_in_its_place():
+def test_two_oscillators_have_their_combined_period():
     cells = np.zeros((20, 80), np.uint8)
     for index, name in enumerate(["pentadecathlon", "figure-eight"]):
         shape = life.read(name).to_array()
         cells[: len(shape), 40 * index :][:, : shape.shape[1]] = shape
-    assert ending(play(on_plane(cells, "hashlife"), 10**15, "cycle")) == ("cycle", 120, 120)
+    assert ending(on_plane(cells, "hashlife").run(10**15, "cycle")) == ("cycle", 120, 120)
 
 
 def ticking(seconds):
@@ -104,16 +102,18 @@ def ticking(seconds):
         (life.soup(300, 300, seed=1), 10**5, 0.05, ["hashlife", "cython"]),
     ],
 )
-def test_auto_chooses_by_the_work_and_by_how_it_goes(start, generations, tick, played_by):
-    right = on_plane(start, "hashlife")
-    automatic = on_plane(start)
-    outcome = play(automatic, generations, "limit", clock=ticking(tick))
-    assert outcome == play(right, generations, "limit")
-    assert list(automatic.chooser.played_by) == played_by
-    assert automatic.quadtree().digest == right.quadtree().digest
+def test_auto_chooses_a_backend_from_the_workload_and_the_timings(
+    start, generations, tick, played_by, monkeypatch
+):
+    stepper = partial(Stepper, clock=ticking(tick))
+    reference, automatic = on_plane(start, "hashlife"), on_plane(start)
+    reference.advance(generations)
+    monkeypatch.setattr("life_backends._simulation.simulation.Stepper", stepper)
+    assert automatic.record(generations, "limit").played_by == played_by
+    assert (automatic.generation, automatic.digest) == (generations, reference.digest)
 
 
-def test_a_long_run_without_the_engines_says_why_it_is_slow():
+def test_a_long_run_without_the_compiled_backends_warns_once():
     script = """
 import itertools, sys, time
 sys.modules["life_backends._backends.cython._engine"] = None
@@ -139,16 +139,16 @@ life.Simulation(life.read("glider")).advance(int(sys.argv[1]))
     ],
     ids=["identify", "census", "sweep", "stack"],
 )
-def test_and_so_does_any_other_long_work(work, monkeypatch):
-    monkeypatch.setattr(slowness.threading, "Timer", timer := Mock())
+def test_other_long_tasks_without_the_compiled_backends_warn(work, monkeypatch):
+    monkeypatch.setattr(registry.threading, "Timer", timer := Mock())
     work()
-    assert timer.called != slowness.can_run("cython")
-    monkeypatch.setattr(slowness, "can_run", lambda name: False)
+    assert timer.called != registry.can_run("cython")
+    monkeypatch.setattr(registry, "can_run", lambda name: False)
     work()
-    timer.assert_called_with(3, slowness.explain_slowness)
+    timer.assert_called_with(3, registry.explain_slowness)
 
 
-def test_auto_leaves_a_grid_that_outgrows_its_memory():
+def test_auto_switches_to_hashlife_when_the_grid_outgrows_the_memory_limit():
     need_backend("hashlife")
     result = as_json("run r-pentomino --boundary plane -g 4000 --memory 1M")
     assert (result["played_by"], result["backend"], result["population"]) == (
@@ -162,7 +162,7 @@ def test_auto_leaves_a_grid_that_outgrows_its_memory():
     )
 
 
-def test_a_grid_that_would_not_fit_names_hashlife_and_what_was_played_is_saved():
+def test_running_out_of_memory_suggests_hashlife_and_saves_the_progress():
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (700 << 20, 700 << 20))
 
@@ -175,7 +175,7 @@ def test_a_grid_that_would_not_fit_names_hashlife_and_what_was_played_is_saved()
     assert as_json("run saved.rle")["digest"] == whole["digest"]
 
 
-def test_the_grid_is_the_live_cells_rectangle():
+def test_output_covers_the_bounding_box_of_the_live_cells():
     result = as_json("run glider --boundary plane -g 400 -o last.txt -o last.npy")
     assert [result[key] for key in ("left", "top", "width", "height")] == [100, 100, 3, 3]
     assert Path("last.txt").read_text() == ".*.\n..*\n***\n"
@@ -190,7 +190,7 @@ def test_a_soup_and_an_array_start_at_the_origin():
     assert life.step([[1, 1, 1]], boundary="plane").tolist() == [[1], [1], [1]]
 
 
-def test_every_prints_where_the_cells_are():
+def test_every_flag_prints_the_position_of_the_cells():
     lines = command("run glider --boundary plane -g 8 --every 4 --view grid").stdout.splitlines()
     assert lines[6:9] == ["Generation 4, population 5, 3x3 at 1,1", "+---+", "| * |"]
     need_backend("hashlife")
@@ -210,10 +210,10 @@ def test_every_prints_where_the_cells_are():
         ("glider -g 2^63", "generations"),
     ],
 )
-def test_bad_input(arguments, cause):
+def test_invalid_flags_exit_with_an_explanation(arguments, cause):
     assert cause in command("run --boundary plane", arguments, status=2).stderr
 
 
 @pytest.mark.parametrize("text", ["1000", "1_000", "1e3", "10^3", "0.1E4"])
-def test_ways_to_write_a_number_of_generations(text):
+def test_generations_flag_accepts_several_notations(text):
     assert as_json("run blinker -g", text)["generation"] == 1000

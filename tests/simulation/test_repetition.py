@@ -1,4 +1,4 @@
-"""The last line of a run says what became of the colony, and is never wrong about it."""
+"""The last line of `life run` says whether a run that reached its limit was in a cycle."""
 
 from pathlib import Path
 
@@ -6,43 +6,39 @@ import pytest
 from support import as_json, command
 
 import life_backends as life
-from life_backends._core.game import Game
-from life_backends._core.grid import grid_from
-from life_backends._core.snapshot import Snapshot
-from life_backends._simulation.repetition import repetition_in
+from life_backends._simulation.run import cycle_at_limit
 
 
-def last_words(arguments):
+def cycle_remark(arguments):
     return command("run", arguments).stdout.splitlines()[-1].partition("); ")[2]
 
 
 @pytest.mark.parametrize("seed", range(8))
 @pytest.mark.parametrize("boundary", ["dead", "torus"])
-def test_against_keeping_every_generation(seed, boundary):
+def test_cycle_at_limit_matches_a_search_of_every_generation(seed, boundary):
     grids = [life.soup(12, 9, seed=seed).to_array()]
     while not any((grids[-1] == earlier).all() for earlier in grids[:-1]):
         grids.append(life.step(grids[-1], boundary=boundary))
     since = next(n for n, grid in enumerate(grids) if (grid == grids[-1]).all())
-    game = Game(boundary=boundary)
+    start = life.make_start(size=(12, 9), seed=seed, boundary=boundary)
     for limit in (since - 1, since, since + 501):
-        last = Snapshot(grid_from(life.step(grids[0], limit, boundary=boundary)), game, limit)
-        expected = (len(grids) - 1 - since, since) if limit >= since else None
-        assert repetition_in(Snapshot(grid_from(grids[0]), game), last) == expected
+        expected = (since, len(grids) - 1 - since) if limit >= since else None
+        assert cycle_at_limit(start, life.step(start, limit)) == expected
 
 
-def test_the_words_and_the_json():
+def test_last_line_names_the_cycle_but_the_json_reason_stays_limit():
     cycle = as_json("run --seed 1 --until cycle")
     assert (
-        last_words("--seed 1")
+        cycle_remark("--seed 1")
         == f"in a cycle of period 2 since generation {cycle['generation'] - 2}"
     )
-    assert last_words("pulsar") == "in a cycle of period 3 since generation 0"
-    assert last_words("diehard --until limit") == "unchanged since generation 130"
-    assert last_words("glider") == ""
+    assert cycle_remark("pulsar") == "in a cycle of period 3 since generation 0"
+    assert cycle_remark("diehard --until limit") == "unchanged since generation 130"
+    assert cycle_remark("glider") == ""
     result = as_json("run --seed 1")
     assert (result["reason"], result["period"], result["generation"]) == ("limit", None, 1000)
 
 
-def test_a_wrong_backend_is_not_given_the_right_ones_last_words():
+def test_no_cycle_is_claimed_for_the_cells_of_a_wrong_backend():
     Path("wrong.py").write_text("def step(cells): return 1 - cells")
-    assert last_words("blinker -g 11 -b wrong.py:step") == ""
+    assert cycle_remark("blinker -g 11 -b wrong.py:step") == ""

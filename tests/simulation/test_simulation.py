@@ -22,6 +22,10 @@ import life_backends as life
         lambda: life.soup(5, 5, "half"),
         lambda: life.step([[1]], -1),
         lambda: life.step([[1]], 1.5),
+        lambda: life.step([[1]], threads=0),
+        lambda: life.step([[1], [1, 0]]),
+        lambda: life.step(np.ones((0, 0))),
+        lambda: life.Simulation(np.ones((0, 0))),
         lambda: life.step([[1]], boundary="sphere"),
         lambda: life.step([[1]], backend=3),
         lambda: life.Simulation([[1]]).run(5, until="never"),
@@ -54,7 +58,7 @@ def test_the_callers_data_is_neither_kept_nor_shared(backend):
     assert simulation.run().population == 4
 
 
-def test_step_plays_a_files_own_game_unless_told_otherwise():
+def test_step_uses_the_files_rule_unless_another_is_given():
     Path("in.rle").write_text("x = 2, y = 1, rule = Seeds\n2o!")
     assert life.step(life.read("in.rle")).population == 4
     assert life.step(life.read("in.rle"), rule="B3/S23").population == 0
@@ -71,7 +75,16 @@ def test_ctrl_c_in_the_api_raises_and_leaves_a_usable_simulation():
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
-def test_ten_thousand_simulations_leave_nothing_behind():
+@pytest.mark.parametrize("backend", ["auto", "numpy"])
+def test_ctrl_c_interrupts_a_long_step_of_an_array(backend):
+    cells = life.soup(200, 200, seed=1).to_array()
+    threading.Timer(0.05, os.kill, [os.getpid(), signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        life.step(cells, 10**15, rule="B2/S", backend=backend)
+    assert np.array_equal(cells, life.soup(200, 200, seed=1))
+
+
+def test_ten_thousand_simulations_leak_no_memory_files_or_threads():
     def churn(count):
         for _ in range(count):
             life.Simulation(cells).run(13, "cycle")
@@ -84,7 +97,7 @@ def test_ten_thousand_simulations_leave_nothing_behind():
     assert after[1:] == before[1:]
 
 
-def test_the_box_of_the_live_cells():
+def test_box_is_the_bounding_box_of_the_live_cells():
     glider = life.Simulation(life.read("glider"))
     glider.advance(400)
     assert glider.box._asdict() == {"left": 100, "top": 100, "width": 3, "height": 3}
@@ -93,13 +106,13 @@ def test_the_box_of_the_live_cells():
 
 
 @pytest.mark.skipif(np.__version__ < "2", reason="asarray has no copy before NumPy 2")
-def test_a_copy_is_not_made_in_silence():
-    for holder in (life.read("glider"), life.Simulation([[1]])):
+def test_asarray_with_copy_false_raises():
+    for source in (life.read("glider"), life.Simulation([[1]])):
         with pytest.raises(ValueError, match="cannot be avoided"):
-            np.asarray(holder, copy=False)
+            np.asarray(source, copy=False)
 
 
-def test_arrays_of_other_libraries():
+def test_step_accepts_jax_arrays_but_not_tracers():
     need_module("jax")
     import jax
 

@@ -5,14 +5,14 @@ import pytest
 from support import CORE, KERNELS, grid, need_backend, quick_runs_one_in, takes_long
 
 import life_backends as life
-from life_backends._simulation import stack_runner as stacks
+from life_backends._simulation import stack_runner
 
 SIZES = [(2, 1), (2, 3), (7, 5), (25, 25), (63, 4), (64, 6), (65, 5), (129, 3), (1025, 2)]
 RULES = ["B3/S23", "B2-a/S12", "B36/S23", "B0123/S0124", "B2/S"]
 SLOW = [pytest.param(name, marks=takes_long) for name in ("jax", "sparse", "hashlife")]
 
 
-class GivesBytes(life.Backend):
+class Returns255(life.Backend):
     load = advance = None
 
     @classmethod
@@ -20,20 +20,20 @@ class GivesBytes(life.Backend):
         return 255 * life.step(grids, generations)
 
 
-def alone(cells, generations, until, **game):
+def run_alone(cells, generations, until, **game):
     simulation = life.Simulation(cells, backend="numpy", **game)
     outcome = simulation.run(generations, until)
     end = outcome.reason, outcome.generation, simulation.population, outcome.period or 0
     return (*end, simulation.to_array().tolist())
 
 
-def join_words(ends):
+def ends_as_tuples(ends):
     parts = ends.reason, ends.generation, ends.population, ends.period, ends.cells
     return list(zip(*(part.tolist() for part in parts), strict=True))
 
 
 def mixed_stack(width, height, count=11):
-    """Full and empty grids lie between the soups, so that a leak would show."""
+    """Return soups with full and empty grids between them, so that leaks between grids show."""
     grids = life.soups(count, width, height, 0.35, seed=width)
     grids[2], grids[3], grids[6] = 1, 0, 0
     return grids
@@ -54,7 +54,9 @@ def test_each_grid_ends_as_it_would_alone(backend, boundary):
                 except life.Unsupported:
                     assert backend in ("jax", "hashlife")
                     continue
-                assert join_words(ends) == [alone(cells, 30, until, **game) for cells in grids]
+                assert ends_as_tuples(ends) == [
+                    run_alone(cells, 30, until, **game) for cells in grids
+                ]
             assert np.array_equal(grids, mixed_stack(*size))
 
 
@@ -63,25 +65,27 @@ def test_long_cycles_are_found_where_they_begin(backend):
     grids = life.soups(150, 8, 8, 0.3, seed=1)
     ends = life.run(grids, 300, "cycle", boundary="torus", backend=need_backend(backend))
     assert {0, 2, 32} <= set(ends.period.tolist())  # a glider goes round in 32
-    assert join_words(ends) == [alone(cells, 300, "cycle", boundary="torus") for cells in grids]
+    assert ends_as_tuples(ends) == [
+        run_alone(cells, 300, "cycle", boundary="torus") for cells in grids
+    ]
 
 
 @pytest.mark.parametrize("generations", [0, 1, 2, 3])
 @pytest.mark.parametrize("backend", CORE)
-def test_a_grid_that_ends_at_the_limit(backend, generations):
+def test_an_ending_at_the_generation_limit_is_reported(backend, generations):
     grids = np.array(
         [grid("...", *rows) for rows in [("***", "..."), ("**.", "**."), ("*..",) * 2]]
     )
     ends = life.run(grids, generations, "cycle", backend=backend)
-    assert join_words(ends) == [alone(cells, generations, "cycle") for cells in grids]
+    assert ends_as_tuples(ends) == [run_alone(cells, generations, "cycle") for cells in grids]
 
 
-def test_batches_and_threads_change_nothing(monkeypatch):
+def test_batch_size_and_threads_do_not_affect_the_result(monkeypatch):
     grids = life.soups(101, 12, 9, seed=5)
-    whole = join_words(life.run(grids, 200, "cycle", threads=1))
-    monkeypatch.setattr(stacks, "BATCH_CELLS", 7 * 12 * 9)
-    monkeypatch.setattr(stacks, "MIN_UPDATES_FOR_THREADS", 0)
-    assert join_words(life.run(grids, 200, "cycle", threads=3)) == whole
+    whole = ends_as_tuples(life.run(grids, 200, "cycle", threads=1))
+    monkeypatch.setattr(stack_runner, "BATCH_CELLS", 7 * 12 * 9)
+    monkeypatch.setattr(stack_runner, "MIN_UPDATES_FOR_THREADS", 0)
+    assert ends_as_tuples(life.run(grids, 200, "cycle", threads=3)) == whole
 
 
 @pytest.mark.parametrize("backend", CORE)
@@ -95,7 +99,7 @@ def test_step_keeps_the_leading_axes(backend, dtype):
     assert np.array_equal(life.step(grids[0].tolist(), 3, backend=backend), after[0])
 
 
-def test_an_empty_stack_and_a_single_grid():
+def test_an_empty_stack_and_a_single_grid_are_accepted():
     assert life.step(life.soups(0, 4, 3)).shape == (0, 3, 4)
     assert life.run(np.zeros((0, 3, 4))).reason.shape == (0,)
     assert life.run(grid("**", "**")).reason == "stable"
@@ -112,7 +116,7 @@ def test_a_rule_may_name_the_grid():
     assert np.array_equal(life.step(grids, 4, rule="B3/S23:T7,5"), on_tori)
 
 
-def test_a_function_plays_a_stack_a_grid_at_a_time():
+def test_a_function_backend_can_step_a_stack():
     grids = mixed_stack(7, 5)
     after = life.step(grids, 4, backend=lambda cells: life.step(np.array(cells)))
     assert np.array_equal(after, life.step(grids, 4))
@@ -127,7 +131,7 @@ def test_a_torus_in_the_rule_does_not_make_a_function_wrap():
 
 @pytest.mark.parametrize("backend", CORE)
 @pytest.mark.parametrize("dtype", [np.uint8, np.int16, float])
-def test_a_bad_cell_names_its_grid(backend, dtype):
+def test_the_error_for_a_bad_cell_names_its_grid(backend, dtype):
     grids = mixed_stack(7, 5).astype(dtype)
     grids[8, 1, 1] = 2
     with pytest.raises(life.LifeError, match="in grid 8 of the stack"):
@@ -147,14 +151,14 @@ def test_a_bad_cell_names_its_grid(backend, dtype):
         (lambda: life.step([np.ma.masked_equal(np.eye(3), 1)] * 2), "masked"),
         (lambda: life.run(np.ones((2, 3, 3)), rule="B3/S23:T4"), "names a grid of 4x4"),
         (lambda: life.run(np.ones((2, 3, 3)), rule=""), "cannot read the rule"),
-        (lambda: life.run(np.ones((2, 3, 3)), backend=GivesBytes), "neither 0 nor 1"),
+        (lambda: life.run(np.ones((2, 3, 3)), backend=Returns255), "neither 0 nor 1"),
         (lambda: life.soups(10**12, 64, 64), "make fewer at a time"),
         (lambda: life.soup(4, 4, seed=1, index=-1), "the index must be"),
         (lambda: life.step(np.ones((5, 4, 3, 1))), r"cells\[..., 0\], which has shape \(5, 4, 3\)"),
         (lambda: life.run(np.ones((4, 3, 1)).tolist()), r"has shape \(4, 3\)"),
     ],
 )
-def test_mistakes(call, message):
+def test_invalid_calls_raise_with_an_explanation(call, message):
     with pytest.raises(life.LifeError, match=message):
         call()
 

@@ -1,5 +1,6 @@
-"""Where a start is played. The command and Python agree."""
+"""How a start gets its size and boundary, from its file and from the user's settings."""
 
+import pickle
 from pathlib import Path
 
 import pytest
@@ -34,7 +35,7 @@ GLIDER = "x = 3, y = 3\nbo$2bo$3o!"
     ],
 )
 @quick_runs_one_in(2)
-def test_where_a_file_is_played(text, size, asked, expected):
+def test_python_and_the_command_choose_the_same_size_and_boundary(text, size, asked, expected):
     Path("in.txt").write_text(text)
     simulation = life.Simulation(life.read("in.txt", size), **asked)
     assert (*simulation.to_array().shape[::-1], simulation.boundary) == expected
@@ -43,7 +44,7 @@ def test_where_a_file_is_played(text, size, asked, expected):
     assert (result["width"], result["height"], result["boundary"]) == expected
 
 
-def test_a_start_on_the_plane_is_its_live_cells():
+def test_a_start_on_the_plane_has_the_size_of_its_live_cells():
     start = life.parse("x = 9, y = 9\n2$3b2o$3bo!")
     assert (start.boundary, start.width, start.height) == ("plane", 2, 2)
     assert picture(start) == ["**", "*."]
@@ -53,7 +54,7 @@ def test_a_start_on_the_plane_is_its_live_cells():
     ("arguments", "population"),
     [("acorn -g 5206", 633), ("hwss", 13), ("glider", 5), ("--place blinker@0,0", 3)],
 )
-def test_published_fates_need_no_flag(arguments, population):
+def test_default_settings_give_the_published_populations(arguments, population):
     done = command("run -o end.rle", arguments)
     assert (f"population {population} " in done.stdout, done.stderr) == (True, "")
     assert "rule = B3/S23\n" in Path("end.rle").read_text()
@@ -74,6 +75,26 @@ def test_b0_needs_a_grid():
     assert life.Simulation(life.parse(text), boundary="torus").population == 3
 
 
-def test_a_size_and_the_plane_clash_except_for_a_soup():
+def test_a_size_conflicts_with_the_plane_except_for_a_soup():
     assert "no size" in command("run glider --size 9 --boundary plane", status=2).stderr
     assert as_json("run --size 9 --density 1 --boundary plane -g 1")["width"] == 11
+
+
+def test_a_start_keeps_its_files_layout_for_a_later_boundary():
+    start = life.parse("x = 5, y = 2\no!")
+    for each in (pickle.loads(pickle.dumps(start)), start):
+        assert life.Simulation(each, boundary="torus").to_array().shape == (42, 45)
+        assert (each.width, each.height, each.population) == (1, 1, 1)
+
+
+def test_a_pattern_that_goes_on_a_grid_is_never_laid_out_on_the_plane(monkeypatch):
+    failing = property(lambda pattern: pytest.fail("a quadtree was built"))
+    monkeypatch.setattr("life_backends._formats.pattern.Pattern.quadtree", failing)
+    assert life.Simulation(life.parse(GLIDER), boundary="torus").population == 5
+
+
+def test_starts_and_simulations_describe_themselves():
+    start = life.read("glider", (9, 8))
+    assert str(start) == repr(start) == "<Start 9x8 B3/S23 dead, generation 0>"
+    expected = "<Simulation 9x8 B3/S23 dead on numpy, generation 0>"
+    assert repr(life.Simulation(start, backend="numpy")) == expected

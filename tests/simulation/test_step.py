@@ -22,7 +22,7 @@ STARTS = {
 @pytest.mark.parametrize("backend", ["cython", "numpy"])
 @pytest.mark.parametrize("stride", [1, 12])
 @pytest.mark.parametrize("name", STARTS)
-def test_a_loop_ends_where_one_call_does(name, stride, backend):
+def test_many_short_steps_equal_one_long_run(name, stride, backend):
     start, whole = STARTS[name](), life.Simulation(STARTS[name]())
     for _ in range(0, 60, stride):
         start = life.step(start, stride, backend=need_backend(backend))
@@ -64,3 +64,23 @@ def test_a_start_is_read_back_from_its_rle(name):
     assert Path("saved.rle").read_text() == start.to_rle()
     assert life.parse(start.to_rle()) == start
     assert life.Simulation(Path("saved.rle")).generation == 8
+
+
+@pytest.mark.parametrize("backend", ["auto", "numpy", "python"])
+@pytest.mark.parametrize("generations", [2, 70])
+@pytest.mark.parametrize("rule", ["B36/S23", "B2-a/S12", "B3/S23:T9,8"])
+def test_stepping_an_array_matches_a_simulation(rule, generations, backend):
+    cells = life.soup(9, 8, seed=3).to_array()
+    for boundary in (None, "torus"):
+        simulation = life.Simulation(cells, rule=rule, boundary=boundary, backend="sparse")
+        simulation.advance(generations)
+        after = life.step(cells, generations, rule=rule, boundary=boundary, backend=backend)
+        assert np.array_equal(after, simulation)
+
+
+def test_the_boundary_argument_declares_that_a_function_wraps():
+    def wraps(cells):
+        return life.step(cells, boundary="torus")
+
+    cells = life.soup(9, 8, seed=3).to_array()
+    assert np.array_equal(life.step(cells, boundary="torus", backend=wraps), wraps(cells))

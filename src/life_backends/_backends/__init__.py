@@ -1,1 +1,1 @@
-"""The backend protocol, the registry, and one module or folder for each backend."""
+"""The built-in backends, and the code that finds a backend and loads cells into it."""

@@ -1,7 +1,8 @@
-"""The plane for any backend with dead edges: a grid that is made anew before an edge can matter.
+"""Simulate the infinite plane on any backend with dead edges, using a grid that grows.
 
-A cell's influence travels one cell a generation at most. So while n dead cells lie between the live
-ones and every edge, the grid plays just as the plane would for n generations.
+A cell's influence travels at most one cell in each generation. So if n dead cells lie between the
+live cells and every edge, the grid behaves exactly like the plane for n generations. The cells are
+moved to a new grid before that margin runs out.
 """
 
 import copy
@@ -22,17 +23,21 @@ from .._core.quadtree_builder import quadtree_of_grid
 from .._core.snapshot import MAX_GENERATIONS
 from .._system.errors import TooLarge
 
-MIN_CLEARANCE = 16  # with less, the calls would be so short that a new grid is cheaper
+# With fewer dead cells around the pattern, calls would be so short that a new grid is cheaper.
+MIN_CLEARANCE = 16
 
 
 @dataclass
 class Clearance:
-    """The generations for which one colony's edges are known not to matter."""
+    """The number of generations for which a grid's dead edges are known to have no effect."""
 
     generations: int = 0
 
     def measure(self, colony: Backend, wanted: int) -> int:
-        """It looks at the cells only if what is known already is less than is wanted."""
+        """Return how many generations `colony` can advance before an edge might affect it.
+
+        The cells are inspected only if the number that is already known is less than `wanted`.
+        """
         if self.generations < wanted:
             if box := _live_box(colony):
                 gaps = box.left, box.top, colony.width - box.right, colony.height - box.bottom
@@ -42,35 +47,41 @@ class Clearance:
         return self.generations
 
     def advance(self, colony: Backend, wanted: int) -> int:
-        """Play as many of these as are safe, and return how many."""
+        """Advance `colony` by up to `wanted` generations, and return the number advanced.
+
+        Stop before an edge might affect the cells. Call `measure` first.
+        """
         known, batch = self.generations, capabilities_of(type(colony)).batch
         if batch <= known < wanted and isinstance(colony, SkipsEmptySpace):
             self.generations = 0
             return colony.advance_clear_of_edges(wanted)
-        played = min(wanted, known)
-        if batch < played < wanted:
-            played -= played % batch
-        colony.advance(played)
-        self.generations = known - played
-        return played
+        advanced = min(wanted, known)
+        if batch < advanced < wanted:
+            advanced -= advanced % batch
+        colony.advance(advanced)
+        self.generations = known - advanced
+        return advanced
 
 
 def _live_box(colony: Backend) -> Box | None:
     return colony.live_box() if isinstance(colony, SkipsEmptySpace) else live_box(colony)
 
 
-class _Placed(NamedTuple):
-    """A colony, where its grid lies on the plane, and how long it can stay there."""
+class _PlacedColony(NamedTuple):
+    """A backend's grid, its position on the plane, and how long its edges will have no effect."""
 
     colony: Backend
     box: Box
     clearance: Clearance
 
 
-class _Moved(Grid):
-    """A colony's cells in another box, which holds all that live. Both begin at a whole byte."""
+class _ShiftedGrid(Grid):
+    """The cells of an old grid, as seen in a new box of the plane that holds all the live cells.
 
-    def __init__(self, old: _Placed, box: Box) -> None:
+    The left edges of both boxes must be multiples of 8, so that rows can be copied as whole bytes.
+    """
+
+    def __init__(self, old: _PlacedColony, box: Box) -> None:
         self.width, self.height = box.size
         self._colony, self._old_box = old.colony, old.box.moved(-box.left, -box.top)
 
@@ -85,7 +96,11 @@ class _Moved(Grid):
 
 
 class GrowingGrid(PlaneColony):
-    """A dead-edged colony whose grid follows the live cells. `load` makes one from a grid."""
+    """Cells on the infinite plane, kept in a finite grid that follows the pattern as it grows.
+
+    `load` creates an instance of `backend`, with dead edges, from a grid of cells. An operation
+    raises `TooLarge` if it would need a grid of more than `max_cells` cells.
+    """
 
     def __init__(
         self,
@@ -93,34 +108,39 @@ class GrowingGrid(PlaneColony):
         rule: Rule,
         backend: type[Backend],
         load: Callable[[Grid], Backend],
-        most_cells: int,
+        max_cells: int,
     ) -> None:
-        self.rule, self._backend, self._load, self._most_cells = rule, backend, load, most_cells
+        self.rule, self._backend, self._load, self._max_cells = rule, backend, load, max_cells
         self._tree: Quadtree | None = tree
         self._placed = self._place(tree.box, lambda box: PlaneGrid(tree, box))
 
-    def _place(self, live: Box | None, grid_in: Callable[[Box], Grid]) -> _Placed:
+    def _place(self, live: Box | None, grid_in: Callable[[Box], Grid]) -> _PlacedColony:
+        """Load a new grid that has a margin around the box `live`.
+
+        `grid_in` is called with the new grid's box, and returns the cells inside that box.
+        """
         live = live or Box(0, 0, 1, 1)
         if issubclass(self._backend, SkipsEmptySpace):
-            across, down = (max(256, side // 2) for side in live.size)
+            x_margin, y_margin = (max(256, side // 2) for side in live.size)
         else:
-            across, down = (max(2 * MIN_CLEARANCE, side // 8) for side in live.size)
-        left = (live.left - across) // 8 * 8
-        box = Box(left, live.top - down, live.right + across, live.bottom + down)
+            x_margin, y_margin = (max(2 * MIN_CLEARANCE, side // 8) for side in live.size)
+        left = (live.left - x_margin) // 8 * 8
+        box = Box(left, live.top - y_margin, live.right + x_margin, live.bottom + y_margin)
         try:
-            if box.size.width * box.size.height > self._most_cells:
+            if box.size.width * box.size.height > self._max_cells:
                 raise MemoryError
-            return _Placed(self._load(grid_in(box)), box, Clearance())
+            return _PlacedColony(self._load(grid_in(box)), box, Clearance())
         except (TooLarge, MemoryError) as error:
             raise TooLarge(
                 f"the live cells span {live.size}, and this backend has no room for a grid around "
                 "them; hashlife needs no grid, so choose that backend, or auto"
             ) from error
 
-    def _make_room(self, wanted: int) -> _Placed:
+    def _make_room(self, wanted: int) -> _PlacedColony:
+        """Return the current grid, after replacing it if its margin is too small to advance in."""
         colony, _, clearance = old = self._placed
         if clearance.measure(colony, wanted) < min(wanted, MIN_CLEARANCE):
-            self._placed = self._place(self.live_box(), partial(_Moved, old))
+            self._placed = self._place(self.live_box(), partial(_ShiftedGrid, old))
             self._placed.clearance.measure(self._placed.colony, wanted)
         return self._placed
 
@@ -141,9 +161,9 @@ class GrowingGrid(PlaneColony):
 
     def copy(self) -> Self:
         colony, box, clearance = self._placed
-        twin: Self = copy.copy(self)
-        twin._placed = _Placed(colony.copy(), box, copy.copy(clearance))
-        return twin
+        duplicate: Self = copy.copy(self)
+        duplicate._placed = _PlacedColony(colony.copy(), box, copy.copy(clearance))
+        return duplicate
 
     def population(self) -> int:
         return self._placed.colony.population()

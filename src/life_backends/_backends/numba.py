@@ -1,4 +1,4 @@
-"""Life as a compiled loop over bytes, with the rows shared among threads."""
+"""A backend that Numba compiles, with one byte for each cell and the rows shared among threads."""
 
 import os
 import sys
@@ -14,11 +14,14 @@ from .._core.capabilities import Capabilities
 from .._core.game import as_bits
 from .._core.grid import Cells, Grid, Packed, pack
 from .._system.resources import usable_cores
-from .forks import Birthplace
+from .forks import ForkGuard
 
 
-def _step(grid: Cells, result: Cells, fates: np.uint32, torus: bool) -> None:
-    """Both grids have a one-cell frame. Bit `9 * cell + neighbours` of `fates` is the outcome."""
+def _step(grid: Cells, result: Cells, rule_bits: np.uint32, torus: bool) -> None:
+    """Write the next generation of `grid` into `result`. Both have a border one cell wide.
+
+    Bit `9 * cell + neighbours` of `rule_bits` is a cell's next state.
+    """
     height, width = grid.shape[0] - 2, grid.shape[1] - 2
     if torus:
         for y in range(1, height + 1):
@@ -28,20 +31,22 @@ def _step(grid: Cells, result: Cells, fates: np.uint32, torus: bool) -> None:
     for y in numba.prange(height):
         above, row, below, out = grid[y], grid[y + 1], grid[y + 2], result[y + 1]
         for x in range(width):
-            # The casts keep Numba from widening to 64 bits, which would quarter the vectors.
+            # The casts keep Numba from widening to 64 bits, which would fit fewer cells
+            # in each vector register.
             index = np.uint8(
                 above[x] + above[x + 1] + above[x + 2]
                 + row[x] + 9 * row[x + 1] + row[x + 2]
                 + below[x] + below[x + 1] + below[x + 2]
             )  # fmt: skip
-            out[x + 1] = np.uint32(fates >> (index & 31)) & 1
+            out[x + 1] = np.uint32(rule_bits >> (index & 31)) & 1
 
 
 _step_in_threads = numba.njit(_step, parallel=True, nogil=True)
-_step_alone = numba.njit(_step, nogil=True)
-# Not every kind of Numba's thread pool survives a fork, or two callers at once.
-_pool_birthplace, _pool_lock = Birthplace("Numba"), Lock()
-if sys.platform != "win32":  # a child could never compile if another thread held this at the fork
+_step_in_one_thread = numba.njit(_step, nogil=True)
+# Some of Numba's thread pools fail after a fork, or when two threads call them at once.
+_pool_fork_guard, _pool_lock = ForkGuard("Numba"), Lock()
+# If another thread held the compiler's lock during a fork, the child could never compile.
+if sys.platform != "win32":
     os.register_at_fork(
         before=global_compiler_lock.acquire,
         after_in_parent=global_compiler_lock.release,
@@ -50,7 +55,7 @@ if sys.platform != "win32":  # a child could never compile if another thread hel
 
 
 class NumbaBackend(Backend, Capabilities):
-    """A colony in two framed arrays, which take turns to hold the current generation."""
+    """A Numba backend, with two arrays that take turns to hold the current generation."""
 
     bytes_per_cell, threads_used = 6, usable_cores()
 
@@ -61,19 +66,19 @@ class NumbaBackend(Backend, Capabilities):
     def load(self, start: Grid) -> None:
         self._now = np.pad(start.to_array(), 1)
         self._next = np.zeros_like(self._now)
-        self._fates = np.uint32(as_bits(self.rule.birth) | as_bits(self.rule.survival) << 9)
+        self._rule_bits = np.uint32(as_bits(self.rule.birth) | as_bits(self.rule.survival) << 9)
 
     def advance(self, generations: int) -> None:
-        if _pool_birthplace.is_here:
+        if _pool_fork_guard.is_here:
             with _pool_lock:
                 numba.set_num_threads(min(self.threads, numba.config.NUMBA_NUM_THREADS))
-                self._play(_step_in_threads, generations)
+                self._advance_with(_step_in_threads, generations)
         else:
-            self._play(_step_alone, generations)
+            self._advance_with(_step_in_one_thread, generations)
 
-    def _play(self, step: Callable[..., None], generations: int) -> None:
+    def _advance_with(self, step: Callable[..., None], generations: int) -> None:
         for _ in range(generations):
-            step(self._now, self._next, self._fates, self.boundary == "torus")
+            step(self._now, self._next, self._rule_bits, self.boundary == "torus")
             self._now, self._next = self._next, self._now
 
     def rows(self, top: int, bottom: int) -> Packed:

@@ -1,8 +1,8 @@
-"""Life on lists of lists.
+"""A backend in pure Python, on lists of lists.
 
-Looking at eight neighbours for every cell reads the same ones again and again. Instead, read each
-column of three cells once, as a number from 0 to 7. A cell's 3x3 square is then three of those
-numbers, and two of them carry over to the next cell.
+Looking at the eight neighbours of every cell would read each cell many times. Instead, this backend
+reads each column of three cells once, as a number from 0 to 7. A cell's 3x3 neighbourhood is then
+three such numbers, and two of them carry over to the next cell.
 """
 
 import copy
@@ -21,7 +21,7 @@ COLUMN = [[[0, 1], [2, 3]], [[4, 5], [6, 7]]]  # three cells, read as a binary n
 
 
 class PythonBackend(Backend, Capabilities):
-    """A colony as a list of rows, each a list of 0 and 1."""
+    """A backend that keeps the cells as a list of rows, each a list of 0 and 1."""
 
     families = FAMILIES
     copies_are_free, threads_used = True, 1
@@ -34,8 +34,9 @@ class PythonBackend(Backend, Capabilities):
         # A pointer for each cell and a list for each row, in up to four grids.
         require_memory_for_grid(self.height * (34 * self.width + 330), self)
         self._rows: list[Row] = start.to_array().tolist()
-        # fate[left][middle][right]. The table goes by rows, but a rule is the same on its side.
-        self._fate = np.reshape(self.rule.table, (8, 8, 8)).tolist()
+        # This is indexed by three columns. The rule's table is indexed by three rows, but that
+        # makes no difference, because transposing a neighbourhood does not change its outcome.
+        self._next_state = np.reshape(self.rule.table, (8, 8, 8)).tolist()
 
     def advance(self, generations: int) -> None:
         for _ in range(generations):
@@ -45,6 +46,7 @@ class PythonBackend(Backend, Capabilities):
             self._rows = list(map(self._next_row, [above, *rows], rows, [*rows[1:], below]))
 
     def _next_row(self, above: Row, row: Row, below: Row) -> Row:
+        """Return the next generation of `row`, given the rows above and below it."""
         if not (any(row) or any(above) or any(below) or self.rule.has_b0):
             return row  # an empty row between empty rows stays empty, unless the rule has B0
         if self.boundary == "torus":
@@ -53,10 +55,10 @@ class PythonBackend(Backend, Capabilities):
             left, ends = 0, (0, 0, 0)
         middle = COLUMN[above[0]][row[0]][below[0]]
         to_the_right = [*above[1:], ends[0]], [*row[1:], ends[1]], [*below[1:], ends[2]]
-        fate, new_row = self._fate, []
+        next_state, new_row = self._next_state, []
         for a, b, c in zip(*to_the_right, strict=True):
             right = COLUMN[a][b][c]
-            new_row.append(fate[left][middle][right])
+            new_row.append(next_state[left][middle][right])
             left, middle = middle, right
         return new_row
 

@@ -1,30 +1,38 @@
-"""From a name, a class or a function to a subclass of Backend."""
+"""Find the `Backend` subclass for a name, a class or a function that the user gave."""
 
 import os
 import pkgutil
-from collections.abc import Callable, Iterable
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from .._core.backend import Adapter, Backend
 from .._core.game import Boundary
 from .._system.errors import LifeError, Unavailable, describe_error, short_repr
+from .._system.messages import note
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
 
 
 BackendLike = str | type[Backend] | Callable[..., object] | Adapter
+"""Anything with which a user can choose a backend."""
 
 
 class BuiltIn(NamedTuple):
-    """Where a built-in backend is. Its module is imported only when it is asked for."""
+    """The registry's entry for a built-in backend, whose module is imported on first use."""
 
-    place: str
+    location: str
+    """Where the backend is defined, as "module:name" within this package."""
     takes_option: bool = False
-    """If so, `place` is a function that is given the option in `NAME:option`, for its class."""
+    """Whether the backend can be named as `NAME:option`.
+
+    If so, `location` names a function that takes the option and returns the backend's class.
+    """
     names_its_device: bool = False
-    """Whether the last line of a run says what it ran on."""
+    """Whether the summary line of `life run` names the device that this backend ran on."""
 
 
 BUILT_IN = {
@@ -40,30 +48,46 @@ BUILT_IN = {
 }
 RESERVED = {*BUILT_IN, "auto", "exec"}
 
+# Work that takes this long without the compiled backends gets a warning.
+SLOW_SECONDS = 3
+
 
 def find_backend(
     target: BackendLike, boundary: Boundary = "dead", lists: bool = False
 ) -> type[Backend]:
-    """One that can run here. `boundary` and `lists` say what a plain function plays and takes."""
+    """Return the backend class for `target`, after checking that it can run on this machine.
+
+    If `target` is a plain function, `boundary` is the boundary that the function implements, and
+    `lists` says whether the function takes lists in place of an array.
+
+    Raises:
+        Unavailable: If the backend cannot be loaded here.
+        LifeError: If `target` is not a backend.
+    """
     target = resolve_auto(target)
     try:
-        found = _built_in(str(target)) if built_in(target) else _users_own(target, boundary, lists)
+        found = (
+            _import_built_in(str(target))
+            if built_in(target)
+            else _user_backend(target, boundary, lists)
+        )
         found.describe()
     except LifeError:
         raise
     except (Exception, SystemExit) as error:
         if built_in(target) and isinstance(error, SystemExit):
-            raise  # one of the backend's own processes has finished its work
+            raise  # an MPI rank exits this way when its job is over
         raise Unavailable(f"loading it raised {describe_error(error)}") from error
     return found
 
 
 def built_in(target: BackendLike) -> BuiltIn | None:
+    """Return the registry's entry if `target` is the name of a built-in backend, or else None."""
     return BUILT_IN.get(target.partition(":")[0]) if isinstance(target, str) else None
 
 
 def resolve_auto(target: BackendLike) -> BackendLike:
-    """The backend that `auto` stands for on a grid; any other as it is."""
+    """Replace "auto" by the name of the fastest available grid backend. Keep any other target."""
     if is_auto(target):
         return "cython" if can_run("cython") else "numpy"
     return target
@@ -75,6 +99,7 @@ def is_auto(target: BackendLike) -> bool:
 
 @cache
 def can_run(name: str) -> bool:
+    """Return whether the named backend can run on this machine."""
     try:
         find_backend(name)
     except Unavailable:
@@ -82,17 +107,41 @@ def can_run(name: str) -> bool:
     return True
 
 
+@cache
+def explain_slowness() -> None:
+    """Warn, once in each process, if the compiled backends are not installed."""
+    try:
+        find_backend("cython")
+    except Unavailable as error:
+        note(f"this could be hundreds of times as fast, but {error}")
+
+
+@contextmanager
+def warn_if_slow(enabled: bool = True) -> Iterator[None]:
+    """Warn if the `with` block runs for several seconds and the compiled backends are missing."""
+    if not enabled or can_run("cython"):
+        yield
+        return
+    timer = threading.Timer(SLOW_SECONDS, explain_slowness)
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+
+
 def known_names() -> list[str]:
+    """Return the names of the built-in backends, followed by those of the installed plugins."""
     return [*BUILT_IN, *sorted({plugin.name for plugin in _plugins()} - RESERVED)]
 
 
 def resolve_names(names: Iterable[str]) -> list[str]:
-    """Each once, with `auto` spelt out; all of them if none is given."""
+    """Return backend names with "auto" resolved and duplicates removed, or all names if none."""
     return list(dict.fromkeys(str(resolve_auto(name)) for name in names)) or known_names()
 
 
 def ignored_plugins() -> list[str]:
-    """A warning for each plugin that takes a name which is not free."""
+    """Return a warning for each plugin that is ignored because its name is reserved."""
     return [
         f"the plugin {plugin.value} is ignored: the name {short_repr(plugin.name)} is built in"
         for plugin in _plugins()
@@ -101,15 +150,16 @@ def ignored_plugins() -> list[str]:
 
 
 @cache
-def _built_in(name_and_option: str) -> type[Backend]:
+def _import_built_in(name_and_option: str) -> type[Backend]:
+    """Import the class of a built-in backend, given a name such as "numpy" or "opencl:0"."""
     name, colon, option = name_and_option.partition(":")
     if colon and not BUILT_IN[name].takes_option:
         raise LifeError(f"this backend takes no option; leave out {short_repr(':' + option)}")
     try:
-        found = pkgutil.resolve_name(f"{__package__}.{BUILT_IN[name].place}")
+        found = pkgutil.resolve_name(f"{__package__}.{BUILT_IN[name].location}")
     except ModuleNotFoundError as error:
         missing = error.name or name
-        if missing.startswith(f"{__package__}."):  # one of ours, so it was not compiled
+        if missing.startswith(f"{__package__}."):  # an extension module was not compiled
             hint = (
                 "install life-backends from a wheel, or again with gcc or clang on the PATH "
                 "(pip install -v shows why a build fails)"
@@ -123,14 +173,15 @@ def _built_in(name_and_option: str) -> type[Backend]:
     return found  # type: ignore[no-any-return]
 
 
-def _users_own(target: BackendLike, boundary: Boundary, lists: bool) -> type[Backend]:
-    from .._adapters import function, program  # most runs need neither, and should start quickly
+def _user_backend(target: BackendLike, boundary: Boundary, lists: bool) -> type[Backend]:
+    """Return a backend class for a plugin, or for a user's function, class or program."""
+    from .._adapters import function, program  # imported here to keep start-up quick
 
     if isinstance(target, Adapter):
         return target.backend()
     if isinstance(target, str) and target.startswith("exec:"):
         return program.backend_of(program.program_named(target.removeprefix("exec:")))
-    found = _look_up(target) if isinstance(target, str) else target
+    found = _find_by_name(target) if isinstance(target, str) else target
     if isinstance(found, type) and issubclass(found, Backend):
         return found
     if isinstance(found, type) or not callable(found):
@@ -141,7 +192,8 @@ def _users_own(target: BackendLike, boundary: Boundary, lists: bool) -> type[Bac
     return function.backend_of(found, boundary, lists)
 
 
-def _look_up(name: str) -> object:
+def _find_by_name(name: str) -> object:
+    """Import the object named by "FILE.py:NAME", by "MODULE:NAME" or by a plugin's name."""
     if ":" in os.path.splitdrive(name)[1]:
         from .._adapters import importing
 
@@ -160,6 +212,6 @@ def _look_up(name: str) -> object:
 
 
 def _plugins() -> list["EntryPoint"]:
-    from importlib.metadata import entry_points  # slow, and built-in names never need it
+    from importlib.metadata import entry_points  # slow to import, and only plugins need it
 
     return list(entry_points(group="life_backends"))

@@ -1,4 +1,4 @@
-"""Life as a set of live cells. The work follows the population, and empty space costs nothing."""
+"""A backend that keeps a set of live cells, so that empty space costs no time or memory."""
 
 import copy
 import itertools
@@ -19,8 +19,9 @@ from .._system.resources import require_memory
 
 Cell = tuple[int, int]  # x, y
 
-BYTES_PER_LIVE_CELL = 1000  # it and its neighbours, in two sets and a dictionary
-# A cell is in the 3x3 square of each one around it. This is its bit there, in the rule's table.
+BYTES_PER_LIVE_CELL = 1000  # the cell and its neighbours, in two sets and a dictionary
+# A rule's table is indexed by the nine bits of a 3x3 neighbourhood. These are the bits that a live
+# cell sets in the indices of its eight neighbours, in the order in which `around` lists them.
 BITS_AROUND = (1, 2, 4, 8, 32, 64, 128, 256)
 
 
@@ -30,16 +31,22 @@ def next_generation(
     neighbours: Callable[[Cell], Iterable[Cell]],
     also: Iterable[Cell] = (),
 ) -> set[Cell]:
-    """Only a live cell or a neighbour of one can be live next, unless `also` names others."""
+    """Return the cells that are live one generation after the cells in `live`.
+
+    `neighbours` lists the eight neighbours of a cell. Only the live cells, their neighbours and
+    the cells in `also` are considered.
+    """
     squares = dict.fromkeys(also, 0) | dict.fromkeys(live, CENTRE)
     for cell in live:
-        for neighbour, bit in zip(neighbours(cell), BITS_AROUND):  # noqa: B905  (it costs a tenth)
+        # A strict zip would be 10% slower.
+        for neighbour, bit in zip(neighbours(cell), BITS_AROUND):  # noqa: B905
             squares[neighbour] = squares.get(neighbour, 0) + bit
     table = rule.table
     return {cell for cell, square in squares.items() if table[square]}
 
 
 def around(cell: Cell) -> list[Cell]:
+    """Return the eight neighbours of a cell on the plane, in reading order."""
     x, y = cell
     return [
         (x - 1, y - 1), (x, y - 1), (x + 1, y - 1),
@@ -49,14 +56,14 @@ def around(cell: Cell) -> list[Cell]:
 
 
 class SparsePlane(PlaneColony):
-    """A set of live cells on the plane."""
+    """The cells of a simulation on the infinite plane, as a set of live (x, y) positions."""
 
     def __init__(self, tree: Quadtree, rule: Rule) -> None:
-        _require_room(tree.population())
+        _require_memory_for(tree.population())
         self.rule, self._live = rule, points_of(tree)
 
     def advance_some(self, generations: int) -> int:
-        _require_room(len(self._live))
+        _require_memory_for(len(self._live))
         for _ in range(generations):
             self._live = next_generation(self._live, self.rule, around)
         return generations
@@ -72,10 +79,10 @@ class SparsePlane(PlaneColony):
 
 
 class SparseBackend(Backend, SupportsPlane, Capabilities):
-    """A set of live cells on a grid."""
+    """A backend that keeps the cells of a finite grid as a set of live (x, y) positions."""
 
     families = FAMILIES
-    bytes_per_cell = 0  # the population decides, so `load` checks
+    bytes_per_cell = 0  # memory depends on the population, so `load` checks it
     copies_are_free, threads_used = True, 1
 
     @classmethod
@@ -88,7 +95,7 @@ class SparseBackend(Backend, SupportsPlane, Capabilities):
 
     def load(self, start: Grid) -> None:
         self._live: set[Cell] = set()
-        _require_room(self.width * self.height if self.rule.has_b0 else start.population())
+        _require_memory_for(self.width * self.height if self.rule.has_b0 else start.population())
         for top, band in start.bands():
             self._live |= {(x, top + y) for y, x in np.argwhere(unpack(band, self.width)).tolist()}
 
@@ -119,6 +126,6 @@ class SparseBackend(Backend, SupportsPlane, Capabilities):
         return copy.copy(self)  # the set is replaced and never changed, so it can be shared
 
 
-def _require_room(population: int) -> None:
+def _require_memory_for(population: int) -> None:
     needed = population * BYTES_PER_LIVE_CELL
     require_memory(needed, f"a set of {population:,} live cells", "choose hashlife, or auto")

@@ -1,4 +1,4 @@
-"""The backend that a user chose, and the one place where a colony is loaded onto it."""
+"""`BackendSpec`, which names the backend that a user chose and loads cells into that backend."""
 
 from dataclasses import dataclass, fields, replace
 from functools import cache, partial
@@ -17,26 +17,32 @@ from .._system.messages import advice
 from .growing_grid import GrowingGrid
 from .registry import BackendLike, find_backend, is_auto, resolve_auto
 
+# A grid this narrow and this tall is faster on "numpy" than on "cython".
 NARROW_COLUMNS, MANY_ROWS = 8, 1 << 18
 
 
 @dataclass(frozen=True)
 class BackendSpec:
-    """A backend as the user gave it. None of its code is imported until `backend` is needed.
+    """A user's choice of backend and its options, in a form that can be sent to a child process.
 
-    `boundary` and `lists` say what a plain function plays and takes. `memory` is in bytes.
+    The backend's code is not imported until the `backend` property is first read.
     """
 
     target: BackendLike
     boundary: Boundary | None = None
+    """If `target` is a plain function, the boundary that the function implements."""
     lists: bool = False
+    """If `target` is a plain function, whether the function takes lists in place of an array."""
     memory: int | None = None
+    """The user's limit on the backend's memory, in bytes."""
     was_auto: bool = False
+    """Whether the user asked for "auto", so that the library may switch to a faster backend."""
     threads: int | None = None
-    """For a colony that is loaded with no count of its own."""
+    """The number of threads to use when the caller of `load` does not give a number."""
 
     @property
     def name(self) -> str:
+        """The backend's name, for messages and reports."""
         if isinstance(self.target, str):
             return self.target
         if isinstance(self.target, Adapter):
@@ -45,23 +51,34 @@ class BackendSpec:
 
     @cached_property
     def backend(self) -> type[Backend]:
-        """Raises Unavailable if the backend cannot run here."""
-        boundary: Boundary = "torus" if self.boundary == "torus" else "dead"  # the plane needs dead
+        """Import and return the backend's class, or raise `Unavailable` if it cannot run here."""
+        # The plane is simulated on a grid with dead edges.
+        boundary: Boundary = "torus" if self.boundary == "torus" else "dead"
         backend = find_backend(self.target, boundary, self.lists)
         if self.memory and issubclass(backend, CapsMemory):
             return subclass_with(backend, memory=self.memory)
         return backend
 
     def suited_to(self, size: Size) -> "BackendSpec":
-        """For `auto`: a row of the engine holds 232 cells, so a narrow grid wastes nearly all."""
+        """Return the spec to use for a grid of this size, which differs only for "auto".
+
+        "auto" uses NumPy for a very narrow, tall grid. The C engine pads each row to 232 cells, so
+        nearly all of its work would be wasted.
+        """
         is_narrow = size.width <= NARROW_COLUMNS and size.height >= MANY_ROWS
         return replace(self, target="numpy") if self.was_auto and is_narrow else self
 
     def describe(self) -> str:
+        """Return a few words about what the backend runs on, such as a device."""
         return str(self.backend.describe())
 
     def load(self, grid: Grid, game: Game, threads: int | None = None) -> Backend:
-        """A new colony on a grid."""
+        """Return a new instance of the backend that holds the cells of a finite grid.
+
+        Raises:
+            Unsupported: If the backend does not support the rule or boundary in `game`.
+            TooLarge: If the grid would not fit in memory.
+        """
         self.require(game)
         require_within_limits(grid.width, grid.height)
         require_memory_for_grid(
@@ -70,9 +87,12 @@ class BackendSpec:
         return self.backend(grid, game.rule, game.boundary, threads or self.threads)
 
     def load_on_plane(
-        self, tree: Quadtree, rule: Rule, threads: int | None = None, most_cells: int = MAX_CELLS
+        self, tree: Quadtree, rule: Rule, threads: int | None = None, max_cells: int = MAX_CELLS
     ) -> PlaneColony:
-        """A new colony on the plane. `most_cells` limits its grid, if it needs one."""
+        """Return a new object that simulates these cells on the infinite plane with this backend.
+
+        A backend without native support for the plane uses a grid that grows, up to `max_cells`.
+        """
         if rule.has_b0:
             raise Unsupported(
                 f"{rule} has B0, so every empty cell of the plane would be born at once; "
@@ -82,24 +102,30 @@ class BackendSpec:
         if issubclass(self.backend, SupportsPlane):
             return self.backend.load_plane(tree, rule)
         load = partial(self.load, game=Game(rule, "dead"), threads=threads)
-        return GrowingGrid(tree, rule, self.backend, load, most_cells)
+        return GrowingGrid(tree, rule, self.backend, load, max_cells)
 
     def step_stack(self, grids: Cells, generations: int, game: Game) -> Cells | None:
-        """None if the backend plays no stacks, or not this one. Call `require` first."""
-        given = grids.view()
-        given.flags.writeable = False  # they may be the user's own
-        if (after := self.backend.step_stack(given, generations, *game)) is None:
+        """Advance a 3-D array of grids with the backend's `step_stack`, and validate the result.
+
+        Return None if the backend declines to step these grids together. Call `require` first.
+        """
+        read_only = grids.view()
+        read_only.flags.writeable = False  # the array may belong to the user
+        if (after := self.backend.step_stack(read_only, generations, *game)) is None:
             return None
         if (cells := np.asarray(after)).shape != grids.shape:
-            raise WrongOutput(f"gave a stack of shape {cells.shape} for one of {grids.shape}")
+            raise WrongOutput(f"returned a stack of shape {cells.shape} for one of {grids.shape}")
         try:
             rows = checked_cells(cells.reshape(-1, cells.shape[-1]))
         except LifeError:
-            raise WrongOutput("gave a stack with cells that are neither 0 nor 1") from None
+            raise WrongOutput("returned a stack with cells that are neither 0 nor 1") from None
         return rows.reshape(grids.shape).astype(np.uint8, copy=False)
 
     def declares(self, game: Game) -> bool:
-        """It may still decline such a game as it loads it."""
+        """Return whether the backend declares support for the rule and boundary in `game`.
+
+        The backend may still decline them when the cells are loaded.
+        """
         backend = self.backend
         if game.rule.family not in backend.families:
             return False
@@ -108,20 +134,24 @@ class BackendSpec:
         return game.boundary in backend.boundaries
 
     def require(self, game: Game) -> None:
+        """Raise `Unsupported` unless the backend declares support for this rule and boundary."""
         if (family := game.rule.family) not in self.backend.families:
-            raise Unsupported(f"{self.name} does not play {game.rule}, or any other {family} rule")
+            raise Unsupported(
+                f"{self.name} does not support {game.rule}, or any other {family} rule"
+            )
         if not self.declares(game):
             raise Unsupported(
-                f"{self.name} does not play {game.rule} with the {game.boundary} boundary"
+                f"{self.name} does not support {game.rule} with the {game.boundary} boundary"
             )
 
     def __reduce__(self) -> tuple[object, ...]:
-        """A child process finds the backend for itself, and only once."""
-        return _received, tuple(getattr(self, field.name) for field in fields(self))
+        """Pickle only the fields, so that a child process imports the backend for itself."""
+        return _unpickle_spec, tuple(getattr(self, field.name) for field in fields(self))
 
 
 @cache
-def _received(*values: Any) -> BackendSpec:
+def _unpickle_spec(*values: Any) -> BackendSpec:
+    """Rebuild a pickled spec. The cache makes a child process import each backend only once."""
     return BackendSpec(*values)
 
 
@@ -131,10 +161,14 @@ def choose_backend(
     lists: bool = False,
     memory: int | None = None,
 ) -> BackendSpec:
-    """A backend to play on in this process, or an error that names it."""
+    """Import a backend into this process, and return a spec for it with the given options.
+
+    Raises:
+        Unavailable: If the backend cannot run on this machine. The message names the backend.
+    """
     spec = BackendSpec(resolve_auto(target), boundary, lists, memory, is_auto(target))
     try:
-        spec.backend  # noqa: B018  (finding it is what may fail)
+        spec.backend  # noqa: B018  (reading the property imports the backend)
     except Unavailable as error:
         raise Unavailable(f"the backend {spec.name} cannot run: {error}") from error
     return spec

@@ -1,4 +1,4 @@
-"""The processes that a backend runs in: a worker of ours, or a job that mpiexec started."""
+"""Start a child process for a backend to run in, or join the MPI job that launched this process."""
 
 import os
 from collections.abc import Collection
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from .._system.worker import Worker
 
 
-# What OpenMP, Numba, the BLAS libraries, XLA, PoCL, Rayon, Go, Julia and Python 3.13 read.
+# These set the thread count of OpenMP, Numba, BLAS, XLA, PoCL, Rayon, Go, Julia and Python 3.13.
 THREAD_VARIABLES = (
     "OMP_NUM_THREADS", "NUMBA_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS",
     "VECLIB_MAXIMUM_THREADS", "NUMEXPR_NUM_THREADS", "PJRT_NPROC", "POCL_MAX_PTHREAD_COUNT",
@@ -21,12 +21,15 @@ THREAD_VARIABLES = (
 
 
 def create_worker(subject: "str | Workspace" = "", threads: int | None = None) -> "Worker":
-    """A child process for the backend of this name, or for the code in this workspace.
+    """Create a child process in which to run a backend or a user's code.
 
-    For `mpi`, the threads are ranks.
+    Args:
+        subject: The name of a backend, or the files of a user's code.
+        threads: How many threads the libraries in the child may use. For "mpi", this is the
+            number of single-threaded ranks.
     """
     from .._adapters.named_files import workspace_of
-    from .._system.worker import Worker  # `life run` needs none, and should start quickly
+    from .._system.worker import Worker  # imported here so that `life run` starts quickly
 
     environment = {
         key: value
@@ -42,11 +45,14 @@ def create_worker(subject: "str | Workspace" = "", threads: int | None = None) -
     if backend == "mpi":
         command = launcher.worker_command(ranks if colon else str(threads or launcher.USUAL_RANKS))
         return Worker(command, launcher.WORKER_DEFAULTS | environment, None)
-    is_ours = not subject or built_in(subject)
-    return Worker(None, environment, None if is_ours else workspace_of(subject))
+    is_built_in = not subject or built_in(subject)
+    return Worker(None, environment, None if is_built_in else workspace_of(subject))
 
 
 def join_launched_job(names: Collection[str]) -> None:
-    """If a launcher started many of this process, and `mpi` is named, only one returns."""
+    """Join the MPI job if a launcher started this process and the backend "mpi" is in `names`.
+
+    In that case only rank 0 returns. The other ranks serve its requests until the job ends.
+    """
     if any(name.partition(":")[0] == "mpi" for name in names) and launcher.launched_task():
         launcher.join_job()

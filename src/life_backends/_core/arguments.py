@@ -1,4 +1,4 @@
-"""The arguments that several public functions take: their defaults, and how they are checked."""
+"""Defaults and validation for the arguments that several public functions share."""
 
 from collections.abc import Callable
 
@@ -10,28 +10,33 @@ MAX_THREADS = 4096
 MAX_SOUPS = 1 << 40
 
 Progress = Callable[[str, int, int], None]
-"""Is told what is being done, how much is done, and how much there is in all."""
+"""A callback that receives a description of the task, the amount done, and the total."""
 
 
-def checked_generations(generations: object, played: int = 0) -> int:
-    return checked_int(generations, "the number of generations", 0, MAX_GENERATIONS - played)
+def checked_generations(generations: object, current: int = 0) -> int:
+    """Validate a number of generations by which to advance from generation `current`."""
+    return checked_int(generations, "the number of generations", 0, MAX_GENERATIONS - current)
 
 
 def checked_threads(threads: object) -> int | None:
+    """Validate a number of threads. None, which means all cores, is returned unchanged."""
     if threads is None:
         return None
     return checked_int(threads, "the number of threads", 1, MAX_THREADS)
 
 
-def checked_soups(count: object, least: int = 1) -> int:
-    return checked_int(count, "the number of soups", least, MAX_SOUPS)
+def checked_soups(count: object, minimum: int = 1) -> int:
+    """Validate a number of soups (random grids)."""
+    return checked_int(count, "the number of soups", minimum, MAX_SOUPS)
 
 
 def checked_until(until: Until) -> Until:
+    """Validate the name of a condition for stopping a run."""
     if not isinstance(until, str) or until not in UNTILS:
         raise LifeError(f"until must be 'stable', 'cycle' or 'limit', not {short_repr(until)}")
     return until
 
 
 def callback_or_noop(progress: Callable[..., None] | None) -> Callable[..., None]:
-    return (lambda *told: None) if progress is None else progress
+    """Return `progress`, or a function that does nothing if `progress` is None."""
+    return (lambda *arguments: None) if progress is None else progress

@@ -1,4 +1,8 @@
-"""The class that every backend extends, and its counterpart on the endless plane."""
+"""The base classes for implementations of Life, on a finite grid and on the infinite plane.
+
+A backend is a class that implements Life. An instance of a backend holds the cells of one
+simulation, and is called a colony.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -20,18 +24,41 @@ T = TypeVar("T")
 
 
 class Backend(Grid, ABC):
-    """One colony, held in whatever form suits the backend.
+    """The base class for an implementation of Life on a finite grid.
 
-    A subclass writes `load`, `advance` and `cells`. The other methods have defaults, which it may
-    override for speed. `width`, `height`, `rule`, `boundary` and `threads` are set before `load`.
+    Each instance holds the cells of one simulation, in whatever form suits the implementation. A
+    subclass must define `load`, `advance` and `cells`. The other methods have defaults, which a
+    subclass may override for speed. The library creates the instances, and stores the arguments
+    below as attributes before it calls `load`.
+
+    Args:
+        start: The initial cells. Their size becomes the attributes `width` and `height`.
+        rule: The rule to apply.
+        boundary: "dead" if the cells beyond the edges are dead, or "torus" if the edges wrap.
+        threads: How many threads the backend may use, or None for one on each core.
+
+    Example:
+        >>> import life_backends as life
+        >>> class Mine(life.Backend):
+        ...     def load(self, start):
+        ...         self.grid = start.to_array()
+        ...
+        ...     def advance(self, generations):
+        ...         options = {"rule": self.rule, "boundary": self.boundary}
+        ...         self.grid = life.step(self.grid, generations, **options)
+        ...
+        ...     def cells(self):
+        ...         return self.grid
+        >>> life.step([[1, 1, 1]], backend=Mine).tolist()
+        [[0, 1, 0]]
     """
 
     boundaries: tuple[Boundary, ...] = ("dead", "torus")
-    """The edges that it plays. With dead ones it plays the plane too, without being told."""
+    """The boundaries that the backend supports. Support for "dead" also gives the plane."""
     families: tuple[str, ...] = ("life-like",)
-    """The kinds of rule that it plays."""
+    """The kinds of rule that the backend supports: "life-like", "isotropic" or both."""
     bytes_per_cell: float = 4
-    """A grid that would not fit in memory at this rate is refused before it is loaded."""
+    """The memory that the backend uses for each cell. A grid that would not fit is refused."""
 
     def __init__(self, start: Grid, rule: Rule, boundary: Boundary, threads: int | None) -> None:
         self.width, self.height = start.width, start.height
@@ -40,132 +67,225 @@ class Backend(Grid, ABC):
 
     @abstractmethod
     def load(self, start: Grid) -> None:
-        """Take the cells from `start.to_array()`, or raise `Unsupported`."""
+        """Store the initial cells in the backend's own form.
+
+        Args:
+            start: The cells. `start.to_array()` returns them as a 2-D array of 0 and 1.
+
+        Raises:
+            Unsupported: If the backend declines this rule, boundary or size.
+        """
 
     @abstractmethod
     def advance(self, generations: int) -> None:
-        """Play this many generations, and return when they are done."""
+        """Advance the cells, and return only when the work is done.
+
+        Args:
+            generations: How many generations to advance. It may be 0.
+        """
 
     def cells(self) -> npt.ArrayLike:
-        """The grid now, as a 2-D array or a list of lists. Not needed if `rows` is overridden."""
+        """Return the current cells. A subclass that overrides `rows` need not define this method.
+
+        Returns:
+            A 2-D array or a list of lists of 0 and 1, indexed [row, column].
+
+        Raises:
+            NotImplementedError: If the subclass does not define this method.
+        """
         raise NotImplementedError(f"{type(self).__name__} has no cells() method")
 
     @classmethod
     def describe(cls) -> str:
-        """A few words on what this runs on here. Raise, with the reason, if it cannot run."""
+        """Describe what the backend runs on, such as a library version or a device.
+
+        An override should raise an error with the reason if the backend cannot run on this machine.
+
+        Returns:
+            A few words for `life backends` and for reports. The default is empty.
+        """
         return ""
 
     @classmethod
     def step_stack(
         cls, grids: Cells, generations: int, rule: Rule, boundary: Boundary
     ) -> npt.ArrayLike | None:
-        """Many grids of one size at once, as a new 3-D array. With None, each is played alone."""
+        """Advance many grids of the same size at once. Overriding this method is optional.
+
+        Args:
+            grids: A read-only uint8 array of shape (count, height, width).
+            generations: How many generations to advance each grid.
+            rule: The rule to apply.
+            boundary: "dead" or "torus".
+
+        Returns:
+            A new array of the same shape, or None to have the library advance one grid at a time.
+        """
         return None
 
     def rows(self, top: int, bottom: int) -> Packed:
+        """Return a range of rows, packed eight cells to a byte.
+
+        Args:
+            top: The index of the first row.
+            bottom: The index after the last row.
+
+        Returns:
+            The rows, packed as by `np.packbits(cells, axis=1, bitorder="little")`.
+
+        Raises:
+            LifeError: If `cells` returns something other than a grid of the right size.
+        """
         return checked_output(self.cells(), self.width, self.height).rows(top, bottom)
 
     def bands(self) -> Iterator[tuple[int, Packed]]:
-        if type(self).rows is Backend.rows:  # one call of `cells` serves every band
+        """Iterate over the grid in bands of rows, each small enough to hold in memory.
+
+        Returns:
+            An iterator of pairs: the index of a band's first row, and the band, packed as by `rows`.
+        """
+        if type(self).rows is Backend.rows:  # call `cells` once, not once for each band
             return checked_output(self.cells(), self.width, self.height).bands()
         return super().bands()
 
     def copy(self) -> Self:
-        """An independent colony in the same state."""
+        """Copy the cells, so that the copy and the original can advance independently.
+
+        Returns:
+            A new instance with the same cells, rule, boundary and thread count.
+        """
         return type(self)(self, self.rule, self.boundary, self.threads)
 
     def equals(self, other: Self) -> bool:
-        """Whether another colony of the same game has the same cells."""
+        """Compare the cells with those of another instance.
+
+        Args:
+            other: An instance of the same class, with the same size, rule and boundary.
+
+        Returns:
+            True if every cell is the same.
+        """
         pairs = zip(self.bands(), other.bands(), strict=True)
-        return all(np.array_equal(mine, theirs) for (_, mine), (_, theirs) in pairs)
+        return all(np.array_equal(first, second) for (_, first), (_, second) in pairs)
 
     def is_still(self) -> bool:
-        """Whether the next generation would equal this one."""
+        """Check whether the cells have stopped changing, without advancing them.
+
+        Returns:
+            True if the next generation would equal the current generation.
+        """
         later = self.copy()
         later.advance(1)
         return self.equals(later)
 
     def fingerprint(self) -> int:
-        """A hash of the cells. Equal grids must agree; a clash of unequal ones only costs time."""
-        return int(digest(self)[:16], 16)  # unlike `hash`, the same in every process
+        """Hash the cells, so that a run can detect cycles.
+
+        Returns:
+            An integer that is the same for equal grids. If different grids share a fingerprint,
+            the run only loses time, because it confirms each match by comparing the cells.
+        """
+        return int(digest(self)[:16], 16)  # unlike hash(), this is the same in every process
 
 
 class PlaneColony(ABC):
-    """One colony on the plane. Unlike a Backend it is no grid. Its rule never has B0."""
+    """The base class for the cells of one simulation on the infinite plane.
+
+    Unlike a `Backend` instance, a plane colony has no width or height. The rule never has B0
+    (birth with no live neighbours), which would fill the plane.
+    """
 
     rule: Rule
     boundary: Boundary = "plane"
     tracks_position = True
-    """Someone's code that grows its own grid does not, and only its shape can be checked."""
+    """Whether the cells' coordinates are meaningful.
+
+    This is False for user code that grows its own grid, so only the pattern's shape can be checked.
+    """
 
     @abstractmethod
     def advance_some(self, generations: int) -> int:
-        """Play at least one of these generations, and return how many. An error plays none."""
+        """Advance by at least 1 and at most `generations`, and return the number advanced.
+
+        If this method raises an error, the cells have not advanced.
+        """
 
     @abstractmethod
     def quadtree(self) -> Quadtree:
-        """The cells now."""
+        """Return the live cells as a quadtree."""
 
     @abstractmethod
     def copy(self) -> Self:
-        """An independent colony with the same cells."""
+        """Return a colony with the same cells, which can advance independently."""
 
     def advance(self, generations: int) -> None:
+        """Advance by exactly this many generations."""
         while generations:
             generations -= self.advance_some(generations)
 
     def live_box(self) -> Box | None:
+        """Return the bounding box of the live cells, or None if there are none."""
         return self.quadtree().box
 
     def population(self) -> int:
         return self.quadtree().population()
 
     def equals(self, other: "PlaneColony") -> bool:
-        """The other may be on any backend."""
+        """Return whether `other` has the same live cells. The two backends may differ."""
         return self.quadtree().digest == other.quadtree().digest
 
     def fingerprint(self) -> int:
-        """The same on every backend, since `auto` may change backends during a search."""
+        """Return a hash of the live cells.
+
+        The hash is the same on every backend, because "auto" may switch backends while a run is
+        looking for a cycle.
+        """
         return int(self.quadtree().digest[:16], 16)
 
     def is_still(self) -> bool:
+        """Return whether the next generation would equal the current generation."""
         later = self.copy()
         later.advance(1)
         return self.equals(later)
 
 
 Colony = Backend | PlaneColony
+"""The cells of one simulation, held by a backend on a finite grid or on the plane."""
 
 
 class Adapter(ABC):
-    """Someone's code, with what was found out about how to call it. It stands for a backend."""
+    """A user's code and the way to call it, which can be passed wherever a backend is expected."""
 
     @property
     @abstractmethod
     def name(self) -> str:
-        """What it is shown as."""
+        """The name under which reports show the user's code."""
 
     @property
     @abstractmethod
     def path(self) -> str:
-        """How to name it to `life verify`."""
+        """The argument that selects the user's code on the `life verify` command line."""
 
     @property
     @abstractmethod
     def workspace(self) -> "Workspace":
-        """The files that are copied for the code to run among."""
+        """The files to copy into the scratch folder in which the user's code runs."""
 
     @abstractmethod
     def backend(self) -> type[Backend]:
-        """Loads the code, so it is only for a worker."""
+        """Load the user's code, and return a backend class that calls it.
+
+        Loading executes the user's code, so call this method only in a worker process.
+        """
 
 
 def subclass_with(backend: type[T], **settings: object) -> type[T]:
-    """A subclass with these class attributes, such as the device that it is to play on."""
+    """Return a subclass of `backend` that has `settings` as class attributes."""
     return cast(type[T], type(backend.__name__, (backend,), settings))
 
 
 def require_memory_for_grid(needed: float, grid: Grid | Size) -> None:
+    """Raise `TooLarge`, naming the size of `grid`, unless `needed` bytes of memory are free."""
     require_memory(
         int(needed),
         f"a {Size(grid.width, grid.height)} grid on this backend",
@@ -174,7 +294,11 @@ def require_memory_for_grid(needed: float, grid: Grid | Size) -> None:
 
 
 def checked_output(cells: object, width: int, height: int) -> PackedGrid:
-    """What someone's code returned, if it is a grid of the right size."""
+    """Validate the cells that a user's code returned, and convert them to a packed grid.
+
+    Raises:
+        WrongOutput: If `cells` is not a grid of 0 and 1 with this width and height.
+    """
     if cells is None:
         raise WrongOutput(
             "returned None; it must return the grid, so wrap a function that works in place"
@@ -184,10 +308,10 @@ def checked_output(cells: object, width: int, height: int) -> PackedGrid:
     except LifeError as error:
         raise WrongOutput(f"returned something that is not a grid: {error}") from None
     if (grid.width, grid.height) != (width, height):
-        backend_error = WrongShape(
+        wrong_shape = WrongShape(
             f"returned the wrong shape: {grid.height} rows of {grid.width} cells "
             f"for {height} rows of {width}"
         )
-        backend_error.cells = grid.to_array()
-        raise backend_error
+        wrong_shape.cells = grid.to_array()
+        raise wrong_shape
     return grid

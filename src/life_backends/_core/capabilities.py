@@ -1,7 +1,8 @@
-"""What a backend can do beyond `Backend`. It has an ability if it extends that class too.
+"""Optional capabilities that a backend can have, beyond the methods of `Backend`.
 
-Each is optional, and none changes a result. Extending a class, unlike merely having a method,
-cannot happen by accident in someone's own backend.
+A backend declares a capability by inheriting from its class. Capabilities affect speed and memory,
+and never change a result. They are classes, and not merely method names, so that a user's backend
+cannot acquire a capability by choosing the same name.
 """
 
 from abc import abstractmethod
@@ -15,96 +16,123 @@ from .snapshot import Until
 
 
 class Capabilities:
-    """Says how it is best called. These values hold for a backend that says nothing."""
+    """Settings that tell the library how to call a backend efficiently.
+
+    The defaults here also apply to backends that do not inherit from this class.
+    """
 
     batch = 1
-    """Advancing by a multiple of this many generations is cheapest."""
+    """The backend is fastest when it advances by a multiple of this many generations."""
     call_seconds = 0.1
-    """How long one call of `advance` should take."""
+    """The time that the library aims to spend in each call of the backend's `advance`."""
     jumps = False
-    """Whether twice the generations in a call may take hardly any longer."""
+    """Whether the backend can advance twice as far in hardly more time, as HashLife can."""
     copies_are_free = False
-    """If so, each chunk is played on a copy, so that Ctrl-C can abandon it halfway."""
+    """Whether copying the cells takes almost no time.
+
+    If so, the library advances a copy, so that Ctrl-C can safely abandon a call halfway.
+    """
     idle_generations = 0
-    """How many it plays, and then drops, when it is asked for none."""
+    """How many generations the backend computes and discards when asked to advance by 0."""
     threads_used: int | None = None
-    """How many play by default, if that is known."""
+    """How many threads the backend uses by default, or None if the number is unknown."""
+
+    @classmethod
+    def step_array(
+        cls, cells: Cells, generations: int, game: Game, threads: int | None
+    ) -> Cells | None:
+        """Advance a C-contiguous uint8 array directly, and return the result as a new array.
+
+        `life.step` tries this method first. On None, which is the default, `life.step` validates
+        the cells, loads them into a backend instance, and advances that in interruptible calls. An
+        override must therefore return None if a cell is not 0 or 1, or if the work would take long.
+        """
+        return None
 
 
 def capabilities_of(backend: type[Backend]) -> type[Capabilities]:
+    """Return the class that holds a backend's `Capabilities` settings, or else the defaults."""
     return backend if issubclass(backend, Capabilities) else Capabilities
 
 
 class SupportsPlane:
-    """Plays the plane without a grid. Any other backend plays it on a grid that grows."""
+    """A backend that simulates the infinite plane natively, without a grid that must grow."""
 
     @classmethod
     @abstractmethod
-    def load_plane(cls, cells: Quadtree, rule: Rule) -> PlaneColony: ...
+    def load_plane(cls, cells: Quadtree, rule: Rule) -> PlaneColony:
+        """Return an object that simulates these cells on the plane under this rule."""
 
 
 class CapsMemory:
-    """Chooses how much to keep."""
+    """A backend with a cache whose size the user can limit."""
 
     memory: int | None = None
-    """The most that the user allows, in bytes."""
+    """The user's limit on the backend's memory, in bytes, or None to let the backend choose."""
 
 
 class SkipsEmptySpace:
-    """Knows where its live cells are, and spends no time elsewhere."""
+    """A backend that tracks where the live cells are, and spends no time on empty regions."""
 
     @abstractmethod
-    def live_box(self) -> Box | None: ...
+    def live_box(self) -> Box | None:
+        """Return the bounding box of the live cells, or None if there are none."""
 
     @abstractmethod
     def advance_clear_of_edges(self, generations: int) -> int:
-        """Plays until a live cell is within a batch of a dead edge, and returns how long."""
+        """Advance by up to `generations`, and return the number advanced.
+
+        Stop early when a live cell comes within `Capabilities.batch` cells of a dead edge.
+        """
 
 
 class DetectsClipping:
-    """Notices a birth beyond a dead edge as it plays."""
+    """A backend that notices when a dead edge prevents a birth just outside the grid."""
 
     @abstractmethod
     def advance_until_clipped(self, generations: int) -> int:
-        """Stops before the first generation that has one, and returns how many it played."""
+        """Advance by up to `generations`, and return the number advanced.
+
+        Stop before the first generation in which a cell would be born outside the grid.
+        """
 
 
 class Counter(Protocol):
-    """Whatever keeps the number of a colony's generation."""
+    """Any object with a generation number that a backend can increase."""
 
     generation: int
 
 
-class QuickWhenSmall:
-    """Is so fast that on a small grid the work around a call would take longer than the call."""
+class SupportsShortRuns:
+    """A backend that can do a whole short run in one call.
 
-    most_at_once: int
-    """The generations that surely take well under a tenth of a second."""
+    On a small grid, such a backend is so fast that splitting a run into timed calls would take
+    longer than computing the generations.
+    """
 
-    @classmethod
-    @abstractmethod
-    def step_array(
-        cls, cells: Cells, generations: int, game: Game, threads: int | None
-    ) -> Cells | None:
-        """Plays an array in one call. None if that would take long, or a cell is not 0 or 1."""
+    max_short_run: int
+    """The number of generations that this grid can surely advance in well under 0.1 seconds."""
 
     @abstractmethod
     def advance_and_count(self, generations: int, counter: Counter) -> None:
-        """Plays and adds to the counter, as one act that Ctrl-C cannot split."""
+        """Advance the cells and increase `counter.generation`, with no Ctrl-C between the two."""
 
     @abstractmethod
     def first_repeat(self, generations: int) -> tuple[Self, int, int | None] | None:
-        """Plays a copy until it repeats itself, or for this many generations.
+        """Advance a copy of the cells until it repeats an earlier generation, or by `generations`.
 
-        Gives the copy, the generations played and the period, if any; or None if it cannot tell.
+        Returns:
+            The copy, the number of generations advanced, and the period (None if nothing repeated).
+            If the backend cannot answer quickly and exactly, the whole result is None.
         """
 
 
 UNKNOWN_PERIOD = -1
+"""The period reported for a grid whose run is unfinished, and must be redone on its own."""
 
 
 class StepsArrays:
-    """Plays small grids in the arrays that they come in, and lets other threads run meanwhile."""
+    """A backend that advances small grids straight from NumPy arrays, and releases the GIL."""
 
     @classmethod
     @abstractmethod
@@ -117,16 +145,25 @@ class StepsArrays:
         until: Until,
         game: Game,
     ) -> bool:
-        """Plays each grid until it repeats as `until` says. False if it cannot, or a cell is bad.
+        """Run each grid of a 3-D array until the condition `until` holds, or for `generations`.
 
-        Each row of `repeats` gets the last generation and the period: 0 for none, or UNKNOWN_PERIOD.
+        The final cells are written to `results`. Row i of `repeats` receives grid i's final
+        generation and its period, which is 0 if the grid did not repeat, or UNKNOWN_PERIOD.
+
+        Returns:
+            False if the backend cannot run these grids together, or if a cell is not 0 or 1.
         """
 
     @abstractmethod
-    def can_record(self) -> bool: ...
+    def can_record(self) -> bool:
+        """Return whether the grid is small enough for the `record` method."""
 
     @abstractmethod
-    def recorded(
+    def record(
         self, generations: int, frames: Cells | None, populations: Integers | None
     ) -> Backend:
-        """A later colony. Each generation on the way to it is put in the arrays that are given."""
+        """Return a copy of the cells advanced by `generations`, and record each step on the way.
+
+        Each generation's cells are written to `frames`, and its number of live cells to
+        `populations`. Either array may be None.
+        """

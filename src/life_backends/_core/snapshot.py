@@ -1,4 +1,4 @@
-"""The cells at one generation, on a grid or on the plane, and any rectangle of them."""
+"""`Snapshot`, which holds the cells at one generation, and the records that accompany it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -27,78 +27,90 @@ from .quadtree import Quadtree
 from .quadtree_builder import quadtree_of_grid
 
 Until = Literal["stable", "cycle", "limit"]
+"""When a run stops early: once it dies or stops changing; also once it cycles; or never."""
 UNTILS: tuple[Until, ...] = ("stable", "cycle", "limit")
 MAX_GENERATIONS = 1 << 62
 
 
 class RunHistory(NamedTuple):
-    """What a run that stops at a cycle must know of its earlier generations."""
+    """What a run must remember of its earlier generations in order to detect a cycle."""
 
     start: "Snapshot"
-    """The run is replayed from here to find the exact generation at which its cycle began."""
+    """The run's first generation. Replaying from here finds exactly where a cycle began."""
     marks: Mapping[int, int]
-    """The fingerprints of some generations, in order, from the start to the present one."""
+    """A hash of the cells for each sampled generation, from the run's start to the present."""
     visited: Box | None
-    """On the plane, a box that holds the live cells of those generations."""
+    """On the plane, a box around the live cells of all sampled generations. None on a grid."""
 
 
 class Goal(NamedTuple):
-    """Where a run is heading: its last generation, and what would stop it sooner."""
+    """The generation at which a run must stop, and the condition that stops the run sooner."""
 
     generation: int
     until: Until
     period: int | None = None
-    """If the run has already ended there by repeating, after how many generations it does so."""
+    """If the run has already ended at `generation` by repeating itself, the cycle's length."""
     history: RunHistory | None = None
-    """If the run stops at a cycle and has already begun, what it has seen so far."""
+    """If the run stops at a cycle and has already begun, the record of its earlier generations."""
 
 
 class Origin(NamedTuple):
-    """Where a start came from. It stays with the cells while they are played."""
+    """The file or seed that a simulation's cells came from. It is kept as the cells advance."""
 
     path: Path | None = None
     name: str = ""
     author: str = ""
     seed: int | None = None
     placed: tuple[Path, ...] = ()
-    """The files whose patterns were added to it."""
+    """The files of any further patterns that were placed on the initial cells."""
     checkpoint: Path | None = None
-    """The one that it has been saved to as it was played."""
+    """The checkpoint file to which the simulation has been saved, if any."""
     comments: tuple[str, ...] = ()
-    """The file's comments and prose, a line each, without their markers."""
+    """The lines of comments and prose in the source file, without their comment markers."""
     settings: tuple[str, ...] = ()
-    """What the file gives besides cells and comments, such as "the rule B36/S23"."""
+    """Phrases for what the source file specifies besides cells, such as "the rule B36/S23"."""
     dropped: tuple[str, ...] = ()
-    """What the file has and no output can hold, such as "a second pattern"."""
+    """Phrases for what the source file has and no output can hold, such as "a second pattern"."""
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    """Cells, with their game and their generation. The first one of a run is its start."""
+    """The cells at one generation, with their rule and boundary (`game`).
+
+    The public class `Start` is a subclass that adds the methods which users need.
+    """
 
     grid: Grid
-    """A PlaneGrid if, and only if, the boundary is the plane."""
+    """The cells. This is a `PlaneGrid` if and only if the boundary is "plane"."""
     game: Game = LIFE
     generation: int = 0
     goal: Goal | None = None
-    """In a checkpoint, the goal of the run that wrote it."""
+    """If the snapshot is a checkpoint, where the run that saved it was going to stop."""
     origin: Origin = field(default_factory=Origin)
     watch_edges: bool = False
-    """Whether the cells were meant for the plane, so that a dead edge may change their fate."""
+    """Whether to report when a dead edge first affects the cells.
+
+    This is True for a pattern that was designed for the infinite plane, and was put on a grid.
+    """
 
     def frozen(self) -> "Snapshot":
-        """The same, with cells of its own. A grid may be a colony, which will move on."""
+        """Return a snapshot whose cells will never change.
+
+        The cells of a finite grid are copied, because `grid` may belong to a running simulation.
+        """
         is_immutable = isinstance(self.grid, PlaneGrid)
         return self if is_immutable else replace(self, grid=in_memory(self.grid))
 
     def quadtree(self) -> Quadtree:
-        """The live cells. A grid's top left cell is at 0,0."""
+        """Return the live cells as a quadtree. A finite grid's top left cell is at (0, 0)."""
         return self.grid.tree if isinstance(self.grid, PlaneGrid) else quadtree_of_grid(self.grid)
 
     def live_box(self) -> Box | None:
+        """Return the bounding box of the live cells, or None if there are none."""
         return self.grid.tree.box if isinstance(self.grid, PlaneGrid) else live_box(self.grid)
 
     def digest(self) -> str:
+        """Return a SHA-256 hash of the cells, and of the grid's size or the place on the plane."""
         return self.grid.tree.digest if isinstance(self.grid, PlaneGrid) else digest(self.grid)
 
     def __str__(self) -> str:
@@ -107,14 +119,20 @@ class Snapshot:
 
 
 def window(snapshot: Snapshot, box: Box) -> Grid:
-    """Past a dead edge it shows dead cells, and past a torus's edge the other side."""
+    """Return a rectangle of a snapshot's cells, which may extend past the edges of the grid.
+
+    Beyond a dead edge the cells are dead. Beyond the edge of a torus they wrap around.
+    """
     if isinstance(snapshot.grid, PlaneGrid):
         return PlaneGrid(snapshot.grid.tree, box)
     return _Window(snapshot.grid, box, wraps=snapshot.game.boundary == "torus")
 
 
 def wrapped_live_box(snapshot: Snapshot) -> Box | None:
-    """The smallest rectangle that holds the live cells of a torus. It may go on past an edge."""
+    """Return the smallest box around the live cells of a torus, or None if there are none.
+
+    The box extends past the right or bottom edge if the cells wrap around that edge.
+    """
     grid = snapshot.grid
     in_rows, in_columns = zip(
         *((band.max(axis=1), np.bitwise_or.reduce(band)) for _, band in grid.bands()), strict=True
@@ -128,7 +146,10 @@ def wrapped_live_box(snapshot: Snapshot) -> Box | None:
 
 
 def shortest_arc(ring: npt.NDArray[Any]) -> tuple[int, int]:
-    """The start and end of the part of a ring that leaves out its widest gap."""
+    """Return the start and end of the shortest range around a circular array's nonzero items.
+
+    The end exceeds `len(ring)` if the range wraps around.
+    """
     used = np.flatnonzero(ring)
     gaps = np.diff(used, prepend=used[-1] - len(ring))
     start = int(used[gaps.argmax()])
@@ -136,6 +157,8 @@ def shortest_arc(ring: npt.NDArray[Any]) -> tuple[int, int]:
 
 
 class _Window(Grid):
+    """A rectangle of another grid. Outside that grid the cells wrap if `wraps`, or else are dead."""
+
     def __init__(self, grid: Grid, box: Box, wraps: bool) -> None:
         self.width, self.height = box.size
         self._grid, self._box, self._wraps = grid, box, wraps

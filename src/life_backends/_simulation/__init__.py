@@ -1,1 +1,1 @@
-"""Playing: where a start is played, how a colony advances, and when a run ends."""
+"""Running a simulation: its initial cells, how they advance, and when the run ends."""

@@ -1,122 +1,131 @@
-"""What `auto` does on the plane: it moves a colony to a grid or to hashlife, whichever is faster.
+"""How the backend "auto" chooses between a grid backend and HashLife on the infinite plane.
 
-A grid's time is easy to foretell. Hashlife's is not: it may be a millionth of the grid's, or ten
-times as much. So hashlife is tried whenever a share of the grid's expected time is worth a try, and
-it stays for as long as it has lost no more than that share. No generation is played twice.
+A grid's running time is easy to predict. HashLife's is not: it may be a millionth of the grid's, or
+ten times as much. So HashLife gets a trial whenever a share of the grid's expected time would pay
+for one, and it keeps the cells for as long as it has lost no more than that share. The cells move
+between the backends, so no generation is computed twice.
 """
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from .._backends.spec import BackendSpec
 from .._core.backend import PlaneColony
+from .._core.capabilities import capabilities_of
 from .._core.game import Rule
 from .._core.quadtree import Quadtree
 from .._system.errors import TooLarge
 
-if TYPE_CHECKING:
-    from .state import State
-
 Loaded = tuple[PlaneColony, BackendSpec]
+"""Cells on the plane, and the backend that holds them."""
 
-SHARE_TO_RISK = 0.25
-SHORTEST_TRY = 0.01  # seconds
-TO_TRY_A_LEAF = 3e-6  # what hashlife needs to get going, for each leaf that is unlike the others
+SHARE_TO_RISK = 0.25  # of the grid's expected time, which trials of HashLife may waste
+MIN_TRIAL_SECONDS = 0.01
+WARM_UP_SECONDS_PER_LEAF = 3e-6  # HashLife's start-up time for each distinct leaf of the quadtree
 MAX_GRID_CELLS = 1 << 31
-# Rough costs of the grid, in seconds. They need only be right to a factor of a few.
-TO_PLAY_A_SQUARE, SQUARE_LEVEL = 40e-9, 6  # one generation of 64x64 cells
-TO_LOAD_A_CELL, TO_LOAD_A_LEAF = 4e-10, 3e-7
+
+# Rough costs of the grid backend. They need only be right within a factor of a few.
+STEP_SECONDS_PER_SQUARE, SQUARE_LEVEL = 40e-9, 6  # one generation of 64x64 cells
+LOAD_SECONDS_PER_CELL, LOAD_SECONDS_PER_LEAF = 4e-10, 3e-7
 
 
-class Chooser:
-    """Keeps the times of one simulation's two backends, and decides between them."""
+class BackendChooser:
+    """Times one simulation on a grid backend and on HashLife, and decides when to switch."""
 
     def __init__(self, grid: BackendSpec, threads: int | None) -> None:
         self.played_by: dict[str, None] = {}
-        """The names of those that have played, in order."""
-        self.grid, self._hashlife = grid, replace(grid, target="hashlife")
+        """The keys are the names of the backends that have advanced the cells, in order of use."""
+        self._grid, self._hashlife = grid, replace(grid, target="hashlife")
         self._threads = threads
-        self._most_cells = min(MAX_GRID_CELLS, 2 * (grid.memory or MAX_GRID_CELLS))  # 4 bits each
+        # A grid uses about four bits for each cell.
+        self._max_cells = min(MAX_GRID_CELLS, 2 * (grid.memory or MAX_GRID_CELLS))
         self._grid_seconds = 0.0  # spent on the grid so far
-        self._grid_pace = 0.0  # its seconds for one generation
-        self._lost_seconds = 0.0  # in tries of hashlife that were given up
-        self._try_seconds, self._try_generations = 0.0, 0
-        self._hashlife_pace = 0.0
-        self._shortest_try = SHORTEST_TRY
+        self._grid_pace = self._hashlife_pace = 0.0  # seconds for each generation
+        self._lost_seconds = 0.0  # wasted in trials of HashLife that were abandoned
+        self._trial_seconds, self._trial_generations = 0.0, 0
+        self._min_trial_seconds = MIN_TRIAL_SECONDS
 
     def load(self, tree: Quadtree, rule: Rule) -> Loaded:
-        """On a grid, unless making one would take longer than a try of hashlife."""
-        self._grid_pace = _estimated_pace(tree)
-        self._shortest_try = SHORTEST_TRY + TO_TRY_A_LEAF * len(tree.leaves)
-        is_quick = _seconds_to_load(tree) < self._shortest_try
-        on_grid = self._on_grid(tree, rule) if is_quick else None
-        return on_grid or self._on_hashlife(tree, rule)
+        """Load cells onto a grid, or onto HashLife if a grid would take too long to create."""
+        self._grid_pace = _estimate_grid_pace(tree)
+        self._min_trial_seconds = MIN_TRIAL_SECONDS + WARM_UP_SECONDS_PER_LEAF * len(tree.leaves)
+        is_quick = _estimate_load_seconds(tree) < self._min_trial_seconds
+        on_grid = self._load_grid(tree, rule) if is_quick else None
+        return on_grid or self._load_hashlife(tree, rule)
 
-    def note(self, state: "State", generations: int, seconds: float) -> None:
-        self.played_by[state.spec.name] = None
-        if state.spec is self.grid:
+    def record_time(self, spec: BackendSpec, generations: int, seconds: float) -> None:
+        """Record how long the backend `spec` took to advance by this many generations."""
+        self.played_by[spec.name] = None
+        if spec is self._grid:
             self._grid_seconds += seconds
-            if generations >= 16 * state.hints.batch:  # a short call is mostly overhead
+            # A short call is mostly overhead, and says little about the pace.
+            if generations >= 16 * capabilities_of(spec.backend).batch:
                 self._grid_pace = seconds / generations
         else:
-            self._try_seconds += seconds
-            self._try_generations += generations
+            self._trial_seconds += seconds
+            self._trial_generations += generations
             self._hashlife_pace = seconds / generations
 
-    def reconsider(self, state: "State", generations_left: int) -> None:
-        if state.spec is self.grid:
-            if self._seconds_to_risk(generations_left) > max(
-                self._shortest_try, self._lost_seconds
-            ):
-                self.leave_grid(state)
-        elif self._is_losing(generations_left):
-            self._return_to_grid(state, generations_left)
+    def switch_if_faster(self, current: Loaded, generations_left: int) -> Loaded | None:
+        """Return the cells loaded onto the other backend, or None if they should stay."""
+        colony, spec = current
+        if spec is self._grid:
+            trial_cost = max(self._min_trial_seconds, self._lost_seconds)
+            if self._seconds_to_risk(generations_left) > trial_cost:
+                return self.switch_to_hashlife(current)
+        elif self._hashlife_is_losing(generations_left):
+            return self._switch_to_grid(colony, generations_left)
+        return None
 
-    def leave_grid(self, state: "State") -> bool:
-        """Returns whether the colony was on the grid."""
-        if state.spec is not self.grid:
-            return False
-        state.move_to(*self._on_hashlife(state.quadtree(), state.colony.rule))
-        return True
+    def switch_to_hashlife(self, current: Loaded) -> Loaded | None:
+        """Return the cells loaded onto HashLife, or None if HashLife already holds them."""
+        colony, spec = current
+        return self._load_hashlife(colony.quadtree(), colony.rule) if spec is self._grid else None
 
-    def _return_to_grid(self, state: "State", generations_left: int) -> None:
-        tree = state.quadtree()
-        self._grid_pace = max(self._grid_pace, _estimated_pace(tree))  # the pattern may have grown
+    def _switch_to_grid(self, colony: PlaneColony, generations_left: int) -> Loaded | None:
+        """Return the cells loaded onto a grid, or None if that would not pay or would not fit."""
+        tree = colony.quadtree()
+        # The pattern may have grown since the grid was last timed.
+        self._grid_pace = max(self._grid_pace, _estimate_grid_pace(tree))
         # A caller that has asked for many short runs will probably ask for as many more.
-        horizon = max(generations_left, self._try_generations)
+        horizon = max(generations_left, self._trial_generations)
         saving = horizon * (self._hashlife_pace - self._grid_pace)
-        if self._is_losing(generations_left) and saving > _seconds_to_load(tree):
-            self._lost_seconds += self._loss()
-            if on_grid := self._on_grid(tree, state.colony.rule):
-                state.move_to(*on_grid)
+        if self._hashlife_is_losing(generations_left) and saving > _estimate_load_seconds(tree):
+            self._lost_seconds += self._trial_loss()
+            return self._load_grid(tree, colony.rule)
+        return None
 
     def _seconds_to_risk(self, generations_left: int) -> float:
+        """Return how much more time trials of HashLife may waste during this run."""
         expected = self._grid_seconds + generations_left * self._grid_pace
         return SHARE_TO_RISK * expected - self._lost_seconds
 
-    def _loss(self) -> float:
-        return self._try_seconds - self._try_generations * self._grid_pace
+    def _trial_loss(self) -> float:
+        """Return how many more seconds HashLife's current trial has taken than a grid would."""
+        return self._trial_seconds - self._trial_generations * self._grid_pace
 
-    def _is_losing(self, generations_left: int) -> bool:
-        """The next chunk will double the loss, so this counts it twice."""
-        allowed = max(self._shortest_try, self._seconds_to_risk(generations_left))
-        return self._hashlife_pace > self._grid_pace and 2 * self._loss() > allowed
+    def _hashlife_is_losing(self, generations_left: int) -> bool:
+        """Return whether HashLife is slower than a grid, and is about to waste too much time."""
+        allowed = max(self._min_trial_seconds, self._seconds_to_risk(generations_left))
+        # HashLife's next call will be twice as long, which will double the loss.
+        return self._hashlife_pace > self._grid_pace and 2 * self._trial_loss() > allowed
 
-    def _on_grid(self, tree: Quadtree, rule: Rule) -> Loaded | None:
+    def _load_grid(self, tree: Quadtree, rule: Rule) -> Loaded | None:
         try:
-            return self.grid.load_on_plane(tree, rule, self._threads, self._most_cells), self.grid
+            return self._grid.load_on_plane(tree, rule, self._threads, self._max_cells), self._grid
         except TooLarge:
             return None
 
-    def _on_hashlife(self, tree: Quadtree, rule: Rule) -> Loaded:
-        self._try_seconds, self._try_generations = 0.0, 0
+    def _load_hashlife(self, tree: Quadtree, rule: Rule) -> Loaded:
+        self._trial_seconds, self._trial_generations = 0.0, 0
         return self._hashlife.load_on_plane(tree, rule), self._hashlife
 
 
-def _estimated_pace(tree: Quadtree) -> float:
-    return TO_PLAY_A_SQUARE * (10 + tree.count_squares(SQUARE_LEVEL))
+def _estimate_grid_pace(tree: Quadtree) -> float:
+    """Estimate the seconds that a grid backend needs for each generation of these cells."""
+    return STEP_SECONDS_PER_SQUARE * (10 + tree.count_squares(SQUARE_LEVEL))
 
 
-def _seconds_to_load(tree: Quadtree) -> float:
+def _estimate_load_seconds(tree: Quadtree) -> float:
+    """Estimate the seconds needed to load these cells onto a grid backend."""
     width, height = tree.box.size if tree.box else (0, 0)
-    return TO_LOAD_A_CELL * width * height + TO_LOAD_A_LEAF * tree.count_squares()
+    return LOAD_SECONDS_PER_CELL * width * height + LOAD_SECONDS_PER_LEAF * tree.count_squares()

@@ -1,4 +1,4 @@
-"""Reading and setting one cell at a time, quickly enough for a loop over a whole grid."""
+"""Read and set one cell at a time, quickly enough for a loop over a whole grid."""
 
 from numbers import Real
 
@@ -13,29 +13,36 @@ from .state import State
 TILE_SIDE, MAX_TILES = 128, 1024
 
 
-class SingleCells:
-    """One state's cells are read from tiles that are kept, and changes to them are collected."""
+class CellAccess:
+    """Implements `simulation[row, column]` for the cells in `state`.
+
+    Reads are served from a cache of square tiles. Writes are collected in `changes`, so that the
+    simulation can load them into the backend all at once.
+    """
 
     def __init__(self, state: State) -> None:
         self.changes: dict[tuple[int, int], int] = {}
-        """The value that each (x, y) has been given. The state does not have them yet."""
+        """The value written to each (x, y) position. The backend does not have these values yet."""
         self._state = state
         self._tiles: dict[tuple[int, int], Cells] = {}
         self._generation_of_tiles = state.generation
 
     def get(self, index: object) -> int:
+        """Return the cell at the index (row, column), as 0 or 1."""
         x, y = self._position(index)
         if (x, y) in self.changes:
             return self.changes[x, y]
         return int(self._tile(x // TILE_SIDE, y // TILE_SIDE)[y % TILE_SIDE, x % TILE_SIDE])
 
     def set(self, index: object, value: object) -> None:
+        """Record a new value, 0 or 1, for the cell at the index (row, column)."""
         position = self._position(index)
         if not (isinstance(value, Real | np.bool_) and value in (0, 1)):
             raise LifeError(f"a cell is 0 or 1, not {short_repr(value)}")
         self.changes[position] = int(value == 1)
 
     def _position(self, index: object) -> tuple[int, int]:
+        """Validate an index (row, column), and return the position (x, y)."""
         if not (isinstance(index, tuple) and len(index) == 2) or slice in map(type, index):
             raise LifeError(
                 "a cell is [row, column], with two whole numbers; "
@@ -53,6 +60,7 @@ class SingleCells:
         return x, y
 
     def _tile(self, column: int, row: int) -> Cells:
+        """Return the tile in this column and row of tiles, from the cache if it is up to date."""
         state = self._state
         if state.generation != self._generation_of_tiles or len(self._tiles) > MAX_TILES:
             self._generation_of_tiles, self._tiles = state.generation, {}

@@ -1,4 +1,4 @@
-"""Finds the first generation at which a dead edge makes a pattern differ from the plane's."""
+"""Find the first generation at which a dead edge changes (clips) a pattern meant for the plane."""
 
 import numpy as np
 
@@ -6,68 +6,70 @@ from .._backends.growing_grid import Clearance
 from .._core.backend import Backend
 from .._core.capabilities import DetectsClipping
 from .._core.grid import Size, unpack
-from .cycle_search import CycleSearch
+from .cycles import CycleSearch
 from .state import State, Stepper
 
-# The looks before a cycle is looked for. Most patterns are clipped within the larger number.
-LOOKS_ON_A_SMALL_GRID, LOOKS_ON_A_LARGE_GRID, SMALL_GRID = 4, 64, 1 << 16
+# How many times a pattern near an edge is inspected before the watch also looks for a cycle. Most
+# patterns are clipped within the larger number.
+CHECKS_ON_SMALL_GRID, CHECKS_ON_LARGE_GRID = 4, 64
+MAX_SMALL_GRID_CELLS = 1 << 16
 
 
 class EdgeWatch:
-    """Plays a colony no farther at a time than its edges are sure not to matter.
+    """Advances a grid in steps short enough to notice when a dead edge first prevents a birth.
 
-    It is over once they have mattered, or the colony has repeated itself without that happening.
+    Install the watch as `State.monitor`. It removes itself once an edge has prevented a birth, or
+    once the grid is in a cycle in which no edge ever will.
     """
 
     def __init__(self, size: Size) -> None:
         self.clips_at: int | None = None
-        self.is_over = False
+        """The first generation that differs from the same pattern on the plane, once known."""
         self._clearance = Clearance()
-        is_small = size.width * size.height <= SMALL_GRID
-        self._looks_left = LOOKS_ON_A_SMALL_GRID if is_small else LOOKS_ON_A_LARGE_GRID
+        is_small = size.width * size.height <= MAX_SMALL_GRID_CELLS
+        self._checks_left = CHECKS_ON_SMALL_GRID if is_small else CHECKS_ON_LARGE_GRID
         self._cycles: CycleSearch | None = None
 
-    def lets_pass(self, generations: int) -> bool:
-        """Whether these may be played unwatched. If so, they are taken to be played."""
-        if self.is_over:
-            return True
+    def skip(self, generations: int) -> bool:
+        """Return whether no edge can matter for this many generations. If so, count them done."""
         if self._clearance.generations < generations:
             return False
         self._clearance.generations -= generations
         return True
 
     def advance(self, colony: Backend, state: State, wanted: int) -> int:
-        """Play some of the generations that are wanted, and return how many.
+        """Advance `colony` by 1 to `wanted` generations, and return the number advanced.
 
-        The colony is the state's own, or a copy that will take its place.
+        `colony` is `state.colony`, or a copy that will replace it.
         """
         if isinstance(colony, DetectsClipping):
-            if (played := colony.advance_until_clipped(wanted)) < wanted:
-                colony.advance(wanted - played)
-                self.clips_at, self.is_over = state.generation + played + 1, True
+            if (unclipped := colony.advance_until_clipped(wanted)) < wanted:
+                colony.advance(wanted - unclipped)
+                self.clips_at, state.monitor = state.generation + unclipped + 1, None
             return wanted
         clear = self._clearance.measure(colony, wanted)
         if not clear and _has_birth_outside(colony):
-            self.clips_at, self.is_over = state.generation + 1, True
-        elif clear < wanted and self._has_repeated(state):
-            self.is_over, self._cycles = True, None
+            self.clips_at, state.monitor = state.generation + 1, None
+        elif clear < wanted and self._is_in_cycle(state):
+            self._cycles = state.monitor = None
         elif clear:
             return self._clearance.advance(colony, wanted)
-        played = wanted if self.is_over else 1
-        colony.advance(played)
-        return played
+        count = 1 if state.monitor else wanted
+        colony.advance(count)
+        return count
 
-    def _has_repeated(self, state: State) -> bool:
+    def _is_in_cycle(self, state: State) -> bool:
+        """Return whether the grid is known to be in a cycle. The first few calls do not look."""
         if self._cycles:
             return bool(self._cycles.period(state, exact=False))
-        self._looks_left -= 1
-        if not self._looks_left:
+        self._checks_left -= 1
+        if not self._checks_left:
             self._cycles = CycleSearch(state, Stepper(), span=1)
         return False
 
 
 def _has_birth_outside(colony: Backend) -> bool:
-    """Whether, on the plane, a cell just beyond an edge would be born in the next generation."""
+    """Return whether a cell just outside the grid would be born next, if there were no edge."""
     width, height = colony.width, colony.height
     columns = [(band[:, 0] & 1, band[:, -1] >> (width - 1) % 8 & 1) for _, band in colony.bands()]
     left, right = map(np.concatenate, zip(*columns, strict=True))

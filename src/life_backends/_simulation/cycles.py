@@ -1,60 +1,89 @@
-"""Detect that a colony has repeated itself, without keeping its past generations.
+"""Detect that a simulation has repeated an earlier generation, without keeping those generations.
 
-The detector keeps the fingerprints of some generations, which are called marks. Equal fingerprints
-are only a hint, and the cells themselves must then confirm the cycle.
+The detector keeps the fingerprints (hashes) of a sample of the generations. Equal fingerprints are
+only a hint, and the cells themselves must then confirm the cycle.
 
-Suppose that no two marks are more than n generations apart. If the colony has repeated itself, then
-one of its next n generations equals a marked one. Looking that far ahead therefore gives an exact
-answer, and the gap between marks can grow with the square root of the run's length.
+Suppose that no two samples are more than n generations apart. If the cells have repeated, then one
+of their next n generations equals a sampled generation. Looking that far ahead therefore gives an
+exact answer, and the gap between samples can grow with the square root of the run's length.
+
+`CycleDetector` makes these tests. `CycleSearch` decides when a run samples and when it looks ahead.
 """
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from math import isqrt
 
-from .._core.backend import PlaneColony
-from .._core.grid import Box
+from .._backends.spec import choose_backend
+from .._core.backend import Backend
+from .._core.game import Game
+from .._core.grid import Box, PackedGrid
+from .._core.snapshot import RunHistory
 from .state import State, Stepper
 
-MIN_GAP_FOR_ESCAPE = 32  # with a smaller gap, stepping through the gap is quicker
+# With smaller gaps between samples than these, stepping through the gap is quicker.
+MIN_GAP_FOR_ESCAPE, MIN_GAP_FOR_LEAPS = 32, 64
 MAX_GAPS_TO_ESCAPE = 64  # a spaceship of speed c/60 gets clear in this many gaps
-MIN_GAP_FOR_LEAPS = 64
+
+# A long cycle may keep missing the samples, so a search also looks ahead now and then.
+FIRST_LOOK_AHEAD = 1 << 14
+# On the plane, a run may be so long that even the square root of its length is too many samples.
+# Such a run takes a fixed number of samples each time its length doubles.
+MIN_SPARSE_SPAN, SPARSE_SAMPLES_PER_DOUBLING, FIRST_SPARSE_LOOK_AHEAD = 1 << 12, 8, 64
+# A checkpoint's samples are taken again if their gaps are this many times wider than a run needs.
+MAX_SPARSENESS = 8
+
+# In a shorter run, looking ahead takes a step or two. In a longer run, a band would have settled.
+SPANS_WITH_BAND = range(64, 1001)
+STRIDE_FACTOR_WITH_BAND = 3
+BAND_ROWS = 32
+MAX_BAND_WIDTH = 1 << 18  # the band is stepped in this process, even if the grid is on a cluster
+MIN_BAND_SAVING = 4  # the grid's height, divided by the number of rows stepped for the band
+
+
+class FingerprintLog(dict[Hashable, tuple[int, ...]]):
+    """The generations at which each fingerprint (hash of a grid) was seen, latest first."""
+
+    def record(self, generation: int, fingerprint: Hashable) -> tuple[int, ...]:
+        """Add a generation, and return the earlier generations with the same fingerprint."""
+        earlier = self.get(fingerprint, ())
+        self[fingerprint] = (generation, *earlier) if earlier else (generation,)
+        return earlier
 
 
 class CycleDetector:
-    """The marks of one run, and the tests that compare a colony with them."""
+    """Keeps hashes of some generations of one run, and tests whether the run has repeated."""
 
     def __init__(
-        self, stepper: Stepper, marks: Mapping[int, int] = {}, visited: Box | None = None
+        self, stepper: Stepper, samples: Mapping[int, int] = {}, visited: Box | None = None
     ) -> None:
-        self.marks: dict[int, int] = {}
-        """The fingerprint of each marked generation, in order."""
+        self.samples: dict[int, int] = {}
+        """The hash of the cells at each sampled generation, in order of generation."""
         self.visited = visited
-        """On the plane, a box that holds the live cells of every marked generation."""
+        """On the plane, a box around the live cells of every sampled generation."""
         self.widest_gap = 0
-        self._stepper = stepper
-        self._generations: defaultdict[int, list[int]] = defaultdict(list)
-        for generation, fingerprint in marks.items():
+        """The largest number of generations between two consecutive samples."""
+        self._stepper, self._log = stepper, FingerprintLog()
+        for generation, fingerprint in samples.items():
             self._add(generation, fingerprint)
 
-    def mark(self, state: State) -> None:
-        """Remember this generation, which must not be earlier than the last mark."""
-        if state.generation not in self.marks:
+    def sample(self, state: State) -> None:
+        """Remember the hash of the current generation, which must not precede the last sample."""
+        if state.generation not in self.samples:
             self._add(state.generation, state.colony.fingerprint())
-            if box := _live_box(state):
+            if box := state.box_on_plane():
                 self.visited = box.joined(self.visited)
 
     def period(self, state: State) -> int | None:
-        """Mark this generation, and return the period if it equals an earlier mark."""
-        self.mark(state)
-        return self._confirmed(state, state.generation, self.marks[state.generation])
+        """Sample the current generation, and return the period if it equals an earlier sample."""
+        self.sample(state)
+        return self._confirmed_period(state, state.generation, self.samples[state.generation])
 
     def look_ahead(self, state: State) -> int | None:
-        """Return the period of a colony that has repeated any generation since the first mark.
+        """Return the period if the cells repeat any generation since the first sample.
 
-        Call `period` first. This finds the repeats that fall between the marks.
+        Call `period` first. This method finds the repeats that fall between the samples.
         """
-        gap, length = self.widest_gap, state.generation - next(iter(self.marks))
+        gap, length = self.widest_gap, state.generation - next(iter(self.samples))
         if gap < 2 or (gap > MIN_GAP_FOR_ESCAPE and self._escapes(state)):
             return None
         if gap > max(MIN_GAP_FOR_LEAPS, 3 * isqrt(length)):
@@ -62,27 +91,31 @@ class CycleDetector:
         probe = state.copy()
         for generation in range(state.generation + 1, state.generation + gap):
             self._stepper.advance_to(probe, generation)
-            if period := self._confirmed(state, generation, probe.colony.fingerprint()):
+            if period := self._confirmed_period(state, generation, probe.colony.fingerprint()):
                 return period
         return None
 
     def _add(self, generation: int, fingerprint: int) -> None:
-        last = next(reversed(self.marks), generation)
+        last = next(reversed(self.samples), generation)
         self.widest_gap = max(self.widest_gap, generation - last)
-        self.marks[generation] = fingerprint
-        self._generations[fingerprint].append(generation)
+        self.samples[generation] = fingerprint
+        self._log.record(generation, fingerprint)
 
-    def _confirmed(self, state: State, generation: int, fingerprint: int) -> int | None:
-        """The fingerprint may be from a later generation, but `state` itself must repeat."""
-        for earlier in reversed(self._generations.get(fingerprint, [])):
-            if earlier < generation and (period := self._period_in(state, generation - earlier)):
+    def _confirmed_period(self, state: State, generation: int, fingerprint: int) -> int | None:
+        """Return the period of `state`, if an earlier sample has this hash and the cells agree.
+
+        `fingerprint` is the hash at `generation`, which may be later than `state`. It is always
+        `state` itself that must repeat.
+        """
+        for earlier in self._log.get(fingerprint, ()):
+            if earlier < generation and (period := self._min_period(state, generation - earlier)):
                 return period
         return None
 
     def _escapes(self, state: State) -> bool:
-        """Return whether a colony on the plane will reach a place where it has never been.
+        """Return whether a pattern on the plane will reach a place where it has never been.
 
-        A colony in a cycle never does. Nearly every other colony soon does, with a spaceship.
+        A pattern in a cycle never does. Nearly every other pattern soon does, with a spaceship.
         """
         if not self.visited:
             return False
@@ -90,28 +123,30 @@ class CycleDetector:
         probe, gaps = state.copy(), 1
         while gaps <= MAX_GAPS_TO_ESCAPE:
             self._stepper.advance_to(probe, state.generation + gaps * self.widest_gap)
-            if not reach.holds(_live_box(probe)):
+            if not reach.holds(probe.box_on_plane()):
                 return True
             gaps *= 2
         return False
 
     def _search_by_leaps(self, state: State, max_period: int) -> int | None:
-        """Take n single steps, and then leaps of n. In a cycle, some leap repeats some step."""
+        """Return the period of `state` if it is at most `max_period`, by baby-step giant-step.
+
+        Take n single steps, and then leaps of n. In a cycle, some leap lands on one of the steps.
+        """
         steps, probe = isqrt(max_period) + 1, state.copy()
-        earlier: dict[int, int] = {}
+        log = FingerprintLog()
         while (ahead := probe.generation - state.generation) <= max_period + steps:
             fingerprint = probe.colony.fingerprint()
-            if fingerprint in earlier and (
-                period := self._period_in(state, ahead - earlier[fingerprint])
-            ):
-                return period
+            for earlier in log.get(fingerprint, ()):
+                if period := self._min_period(state, ahead - earlier):
+                    return period
             if ahead < steps:
-                earlier[fingerprint] = ahead
+                log.record(ahead, fingerprint)
             self._stepper.advance_to(probe, probe.generation + (1 if ahead < steps else steps))
         return None
 
-    def _period_in(self, state: State, multiple: int) -> int | None:
-        """Return the colony's period, if it really repeats after this many generations."""
+    def _min_period(self, state: State, multiple: int) -> int | None:
+        """Return the shortest period of `state`, or None unless it repeats after `multiple`."""
         if not self._stepper.repeats(state, multiple):
             return None
         period = multiple
@@ -121,9 +156,145 @@ class CycleDetector:
         return period
 
 
-def _live_box(state: State) -> Box | None:
-    """Return the box of the live cells on the plane, and None on a grid."""
-    return state.quadtree().box if isinstance(state.colony, PlaneColony) else None
+class CycleSearch:
+    """A `CycleDetector`, and a schedule for its samples that keeps the cost to a run low.
+
+    The search begins at `state`. `span` is roughly the number of generations that will pass
+    between two requests for an exact answer.
+    """
+
+    next_sample: int
+    """The generation at which the run should next call `period`."""
+
+    def __init__(self, state: State, stepper: Stepper, span: int, use_band: bool = True) -> None:
+        self.detector = CycleDetector(stepper)
+        self._first_generation, self._batch = state.generation, state.capabilities.batch
+        self._is_sparse = state.colony.boundary == "plane" and span > MIN_SPARSE_SPAN
+        self._next_look_ahead = FIRST_SPARSE_LOOK_AHEAD if self._is_sparse else FIRST_LOOK_AHEAD
+        self._visited_at_last_look: Box | None = None
+        # One step of looking ahead costs about four samples, and this stride minimizes the total.
+        self._max_stride = isqrt(span // 4) or 1
+        self._band = None
+        if use_band and span in SPANS_WITH_BAND:
+            stride = STRIDE_FACTOR_WITH_BAND * self._max_stride
+            if band := SampleBand.of(state, stride + self._batch):
+                self._band, self._max_stride = band, stride
+        if 2 * self._max_stride >= self._batch:
+            self._max_stride = self._round_to_batch(self._max_stride)
+        self._sample(state)
+
+    @classmethod
+    def resume(
+        cls, state: State, stepper: Stepper, span: int, history: RunHistory
+    ) -> "CycleSearch | None":
+        """Continue an earlier run's search, or return None if that run did not lead to `state`.
+
+        Each backend hashes cells in its own way. If the saved hashes came from another backend,
+        or are too far apart, the earlier run is replayed to take new samples.
+        """
+        replay = state.load_another(history.start)
+        search = cls(replay, stepper, span, use_band=False)  # a band's samples are not saved
+        saved = CycleDetector(stepper, history.marks, history.visited)
+        hashes_match = saved.samples.get(state.generation) == state.colony.fingerprint()
+        max_gap = MAX_SPARSENESS * max(search._stride(state), search._batch)
+        if hashes_match and saved.widest_gap <= max_gap:
+            search.detector = saved
+            search._sample(state)
+            return search
+        while replay.generation < state.generation:
+            stepper.advance_to(replay, min(search.next_sample, state.generation))
+            search._sample(replay)
+        return search if replay.snapshot().digest() == state.snapshot().digest() else None
+
+    def period(self, state: State, exact: bool) -> int | None:
+        """Return the period if the run is in a cycle. Without `exact`, a cycle may be missed."""
+        if not exact and state.generation < self.next_sample:
+            return None
+        self._sample(state)
+        if period := self.detector.period(state):
+            return period
+        if not (self._look_ahead_is_due(state) or exact):
+            return None
+        if self._band and not self._band.may_repeat(state, self.detector.widest_gap - 1):
+            return None
+        return self.detector.look_ahead(state)
+
+    def _sample(self, state: State) -> None:
+        self.detector.sample(state)
+        if self._band:
+            self._band.sample(state)
+        self.next_sample = state.generation + self._stride(state)
+
+    def _look_ahead_is_due(self, state: State) -> bool:
+        """Return whether it is time to look for a cycle between the samples, and reschedule."""
+        done = state.generation - self._first_generation
+        if done < self._next_look_ahead:
+            return False
+        self._next_look_ahead = (2 if self._is_sparse else 4) * done
+        before, self._visited_at_last_look = self._visited_at_last_look, self.detector.visited
+        return before == self.detector.visited  # a pattern that is still spreading is in no cycle
+
+    def _stride(self, state: State) -> int:
+        """Return the number of generations from the current generation to the next sample."""
+        done = state.generation - self._first_generation
+        if self._is_sparse:
+            return 1 << (done // (2 * SPARSE_SAMPLES_PER_DOUBLING)).bit_length()
+        if self._band:
+            return self._max_stride
+        return min(self._max_stride, self._round_to_batch(isqrt(done)))
+
+    def _round_to_batch(self, generations: int) -> int:
+        """Round down to a positive multiple of the step count at which the backend is fastest."""
+        return max(1, generations // self._batch) * self._batch
+
+
+class SampleBand:
+    """A few rows in the middle of a large grid, which can cheaply rule out a cycle.
+
+    A grid repeats only if all its rows do. The next n generations of some rows depend only on the n
+    rows on each side of them, so the band can be stepped without the rest of the grid.
+    """
+
+    def __init__(self, colony: Backend) -> None:
+        self._top = (colony.height - BAND_ROWS) // 2
+        self._seen: set[int] = set()
+
+    @classmethod
+    def of(cls, state: State, stride: int) -> "SampleBand | None":
+        """Return a band for a grid that is sampled every `stride` generations, if one would help.
+
+        Return None if the grid is too short for a band to save much, or if the band is empty.
+        """
+        colony = state.colony
+        if not isinstance(colony, Backend) or colony.width > MAX_BAND_WIDTH:
+            return None
+        if colony.height < MIN_BAND_SAVING * (BAND_ROWS + 2 * stride):
+            return None
+        band = cls(colony)
+        return band if colony.rows(band._top, band._top + BAND_ROWS).any() else None
+
+    def sample(self, state: State) -> None:
+        """Remember a hash of the band's rows at the current generation."""
+        assert isinstance(state.colony, Backend)
+        self._seen.add(_hash_band(state.colony, self._top))
+
+    def may_repeat(self, state: State, generations: int) -> bool:
+        """Return whether the band will equal an earlier sample within this many generations."""
+        colony = state.colony
+        assert isinstance(colony, Backend)
+        rows = colony.rows(self._top - generations, self._top + BAND_ROWS + generations)
+        part = choose_backend("auto").load(
+            PackedGrid(rows, colony.width), Game(colony.rule, colony.boundary)
+        )
+        for _ in range(generations):
+            part.advance(1)
+            if _hash_band(part, generations) in self._seen:
+                return True
+        return False
+
+
+def _hash_band(colony: Backend, top: int) -> int:
+    return hash(colony.rows(top, top + BAND_ROWS).tobytes())
 
 
 def _prime_factors(number: int) -> list[int]:

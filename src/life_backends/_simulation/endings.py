@@ -1,7 +1,8 @@
-"""The stop conditions, written once for every backend. Nothing here reads a clock.
+"""Find the exact generation at which a run dies out, stops changing or enters a cycle.
 
-Extinct, stable and cycling are all permanent. So it is enough to test now and then; when a test
-passes, replaying from an earlier copy finds the exact generation.
+All three conditions are permanent, so it is enough to test for them now and then. When a test
+passes, bisection from an earlier copy of the cells finds the exact generation. Nothing here reads a
+clock or depends on the backend, so a run always ends in the same way.
 """
 
 from collections.abc import Callable
@@ -14,15 +15,14 @@ from .._core.grid import size_of
 from .._core.snapshot import Goal, RunHistory
 from .._system.errors import LifeError, TooLarge
 from .._system.messages import option
-from .cycle_search import CycleSearch
-from .cycles import CycleDetector
+from .cycles import CycleDetector, CycleSearch
 from .state import State, Stepper
 
 Reason = Literal["extinct", "stable", "cycle", "limit", "interrupted"]
 
 
 class Ending(NamedTuple):
-    """Where a run ends, and why."""
+    """The generation at which a run ends, the reason, and the period if the reason is "cycle"."""
 
     generation: int
     reason: Reason
@@ -30,148 +30,169 @@ class Ending(NamedTuple):
 
 
 class Cycle(NamedTuple):
-    """From generation `since` on, the colony repeats itself with this period, which may be 1."""
+    """From generation `since` on, the cells repeat with this period. Period 1 is no change."""
 
     since: int
     period: int
 
 
-class Search:
-    """Looks for a run's ending. `ending` is the limit until an earlier one is found."""
+class EndingSearch:
+    """Tests whether a running simulation has met its stop condition, and finds exactly when.
+
+    The caller advances `state`, and calls the tests. `span` is roughly the number of generations
+    between two exact tests. If a test finds that the run ended earlier, it moves `state` back.
+    """
 
     def __init__(self, state: State, stepper: Stepper, goal: Goal, span: int) -> None:
-        """About `span` generations pass between pauses."""
-        self.ending, self.is_open = Ending(goal.generation, "limit"), goal.until != "limit"
-        self._state, self._stepper = state, stepper
+        self.ending = Ending(goal.generation, "limit")
+        """Where the run ends. This is the generation limit until an earlier ending is found."""
+        self.is_open = goal.until != "limit"
+        """Whether an earlier ending may still be found."""
         self.cycle: Cycle | None = None
-        """The cycle that the colony is known to be in, even if the run does not stop there."""
+        """The cycle that the cells are known to be in, even if the run does not stop at cycles."""
+        self._state, self._stepper = state, stepper
         self._first_snapshot = state.start_if_unchanged
-        # A run that only stops at its limit need not go back.
-        self._restart: Callable[[], State] | None = state.way_back() if self.is_open else None
-        self._detector = CycleDetector(stepper)
+        # A run that stops only at its limit never has to go back.
+        self._restore: Callable[[], State] | None = state.make_restorer() if self.is_open else None
         self._replay_point: State | None = None
-        self._last_moving = state.generation - 1  # the last generation known not to be still
-        self._cycles: CycleSearch | None = None
+        self._last_changing = state.generation - 1  # the last generation known not to be still
+        self._cycles: CycleSearch | None = None  # for a run that stops at a cycle
+        self._observed = CycleDetector(stepper)  # for any other run, if an observer asks
         if self.is_open and is_extinct(state.colony):
             self._close(Ending(state.generation, "extinct"))
-        elif goal.period and self._has_ended(goal, goal.period):
-            self._close(by_repeating(state.generation, goal.period))
+        elif goal.period and self._confirm_saved_ending(goal, goal.period):
+            self._close(ending_by_repetition(state.generation, goal.period))
         elif goal.until == "cycle":
-            self._cycles = self._resumed(goal.history, span) or CycleSearch(state, stepper, span)
+            self._cycles = self._resume(goal.history, span) or CycleSearch(state, stepper, span)
 
-    def _resumed(self, history: RunHistory | None, span: int) -> CycleSearch | None:
-        """Return None if there is no history, or if the colony has been changed since."""
+    def _resume(self, history: RunHistory | None, span: int) -> CycleSearch | None:
+        """Continue a checkpoint's search for a cycle, or return None if that is not possible.
+
+        It is not possible without a history, or if the cells were edited after they were saved.
+        """
         if not (history and _may_lead_to(history, self._state)):
             return None
-        if search := CycleSearch.resumed(self._state, self._stepper, span, history):
-            self._restart = partial(self._state.load_another, history.start)
-            self._first_snapshot, self._last_moving = history.start, history.start.generation - 1
+        if search := CycleSearch.resume(self._state, self._stepper, span, history):
+            self._restore = partial(self._state.load_another, history.start)
+            self._first_snapshot, self._last_changing = history.start, history.start.generation - 1
         return search
 
+    def _confirm_saved_ending(self, goal: Goal, period: int) -> bool:
+        """Check a checkpoint's claim that its run ended here, since the file may be edited."""
+        is_at_goal = self._state.generation == goal.generation >= period
+        return is_at_goal and self._stepper.repeats(self._state, period)
+
     def history(self) -> RunHistory | None:
-        """Return what another search needs to continue this one from the present generation."""
+        """Return what a checkpoint must store to continue the search for a cycle, if anything."""
         if not self._cycles:
             return None
         detector = self._cycles.detector
-        detector.mark(self._state)
-        if len(detector.marks) == 1:
+        detector.sample(self._state)
+        if len(detector.samples) == 1:
             return None
-        start = self._first_snapshot or self._start().snapshot()
-        return RunHistory(replace(start, goal=None), dict(detector.marks), detector.visited)
-
-    def _has_ended(self, goal: Goal, period: int) -> bool:
-        """A checkpoint says so, but its cells or its rule may have been changed since."""
-        is_there = self._state.generation == goal.generation >= period
-        return is_there and self._stepper.repeats(self._state, period)
+        start = self._first_snapshot or self._restore_start().snapshot()
+        return RunHistory(replace(start, goal=None), dict(detector.samples), detector.visited)
 
     @property
     def next_stop(self) -> int:
-        """The generation past which the colony must not be played without a test."""
+        """The generation at which the caller must stop advancing and run the tests."""
         if self._cycles:
-            return min(self._cycles.next_mark, self.ending.generation)
+            return min(self._cycles.next_sample, self.ending.generation)
         return self.ending.generation
 
     def test_for_stillness(self) -> None:
+        """Set `ending` if the cells have died out or stopped changing."""
         if self._stepper.repeats(self._state, 1):
-            self._conclude(1)
+            self._end_by_repetition(1)
         else:
-            self._last_moving = self._state.generation
+            self._last_changing = self._state.generation
 
-    def test_for_a_cycle(self, exact: bool) -> None:
-        """Without `exact`, a cycle may be left for a later test to find."""
+    def test_for_cycle(self, exact: bool) -> None:
+        """Set `ending` if the run stops at cycles and has reached one.
+
+        Without `exact`, the test is cheaper, and may leave a cycle for a later test to find.
+        """
         if self._cycles and (period := self._cycles.period(self._state, exact)):
-            self._conclude(period)
+            self._end_by_repetition(period)
 
-    def watch_for_a_cycle(self, exact: bool) -> None:
-        """Set `cycle` if this generation repeats one at which this was called. The run goes on.
+    def observe_cycle(self, exact: bool) -> None:
+        """Set `cycle` if the cells are the same as at an earlier call, without ending the run.
 
-        With `exact`, the generations between those calls count too.
+        With `exact`, also compare the cells with the generations between the earlier calls.
         """
         if self.cycle or self._cycles:
             return
-        state, detector = self._state, self._detector
-        self._restart = self._restart or state.way_back()
+        state, detector = self._state, self._observed
+        self._restore = self._restore or state.make_restorer()
         if period := detector.period(state) or (exact and detector.look_ahead(state)):
-            self.cycle = Cycle(self._first_that_repeats(period).generation, period)
-
-    def _start(self) -> State:
-        assert self._restart
-        return self._restart()
+            self.cycle = Cycle(self._first_in_cycle(period).generation, period)
 
     def renew_replay_point(self) -> None:
-        self._replay_point = None  # so that two are never held at once
+        """Keep a copy of the current cells, so that a bisection need not begin at the start."""
+        self._replay_point = None  # free the old copy first, so that two are never held at once
         self._replay_point = self._state.copy()
 
-    def _conclude(self, period: int) -> None:
-        """The colony repeats with this period. Find out from when, and go back if that is past."""
-        first = self._first_if_there_is_room(period) or self._first_still_without_copies()
+    def _restore_start(self) -> State:
+        """Return a new state that holds the first generation of the run."""
+        assert self._restore
+        return self._restore()
+
+    def _end_by_repetition(self, period: int) -> None:
+        """Set `ending` for cells that repeat with this period, and rewind if the run is past it."""
+        first = self._first_in_cycle_if_memory_allows(period) or self._first_still_by_replay()
         self.cycle = Cycle(first.generation, period)
         if is_extinct(first.colony):
             ending = Ending(first.generation, "extinct")
         else:
-            ending = by_repeating(first.generation + period, period)
+            ending = ending_by_repetition(first.generation + period, period)
         if ending.generation < self._state.generation:
-            self._state.move_to(first.colony, first.spec)
+            self._state.replace_colony(first.colony, first.spec)
             self._state.generation = ending.generation
         self._close(ending)
 
     def _close(self, ending: Ending) -> None:
+        """Stop searching, and accept `ending` unless the generation limit comes first."""
         self.is_open, self._replay_point, self._cycles = False, None, None
         if ending.generation <= self.ending.generation:
             self.ending = ending
 
-    def _first_if_there_is_room(self, period: int) -> State | None:
+    def _first_in_cycle_if_memory_allows(self, period: int) -> State | None:
+        """Call `_first_in_cycle`, but return None if memory runs out and a replay could help."""
         try:
-            return self._first_that_repeats(period)
+            return self._first_in_cycle(period)
         except (MemoryError, TooLarge):
-            if period > 1 or self._state.hints.jumps:
+            if period > 1 or self._state.capabilities.jumps:
                 raise
             return None
 
-    def _first_still_without_copies(self) -> State:
-        """Lets the colony go, and plays it again. It must finish, to give the same cells back."""
+    def _first_still_by_replay(self) -> State:
+        """Find the first generation that no longer changes, using as little memory as possible.
+
+        The current cells are freed, and the run is replayed from its start. Ctrl-C is deferred,
+        because only a finished replay gives the same cells back.
+        """
         self._replay_point, stepper = None, self._stepper
         del self._state.colony
         try:
             with stepper.ctrl_c.put_off(lambda: True):
-                stepper.advance_to(again := self._start(), self._last_moving + 1)
-                while not stepper.repeats(again, 1):
-                    stepper.advance_to(again, again.generation + 1)
+                stepper.advance_to(replay := self._restore_start(), self._last_changing + 1)
+                while not stepper.repeats(replay, 1):
+                    stepper.advance_to(replay, replay.generation + 1)
         except (MemoryError, TooLarge):
-            cure = option("until", "limit")
-            raise LifeError(f"memory ran out; the run needs less with {cure}") from None
-        self._state.move_to(again.colony, again.spec)
-        return again
+            remedy = option("until", "limit")
+            raise LifeError(f"memory ran out; the run needs less with {remedy}") from None
+        self._state.replace_colony(replay.colony, replay.spec)
+        return replay
 
-    def _first_that_repeats(self, period: int) -> State:
-        """Bisects between a state that does not repeat and one that does."""
+    def _first_in_cycle(self, period: int) -> State:
+        """Find by bisection the run's first generation that repeats after `period` generations."""
         found, repeats = self._state, self._stepper.repeats
-        if period == 1 and self._last_moving == found.generation - 1:
+        if period == 1 and self._last_changing == found.generation - 1:
             return found
         if self._replay_point and not repeats(self._replay_point, period):
             before = self._replay_point
         else:
-            before = self._start()
+            before = self._restore_start()
             if repeats(before, period):
                 return before
         while found.generation - before.generation > 1:
@@ -185,14 +206,17 @@ class Search:
 
 
 def _may_lead_to(history: RunHistory, state: State) -> bool:
+    """Return whether a saved history matches the size, rule, boundary and generation of `state`."""
     start, now = history.start, state.snapshot()
     has_same_grid = now.game.boundary == "plane" or size_of(start.grid) == size_of(now.grid)
     return has_same_grid and start.game == now.game and max(history.marks) == now.generation
 
 
-def by_repeating(generation: int, period: int) -> Ending:
+def ending_by_repetition(generation: int, period: int) -> Ending:
+    """Return the ending of a run that first repeats at `generation`: "stable" or "cycle"."""
     return Ending(generation, "stable") if period == 1 else Ending(generation, "cycle", period)
 
 
 def is_extinct(colony: Colony) -> bool:
+    """Return whether no cell is live, and the rule cannot bring an empty grid back to life."""
     return not colony.rule.has_b0 and not colony.population()

@@ -1,4 +1,4 @@
-"""Every generation of a run, or every generation's population, as one array."""
+"""Record every generation of a run, or every generation's population, as one array."""
 
 import math
 from contextlib import suppress
@@ -19,65 +19,75 @@ from .._system.errors import TooLarge
 from .._system.resources import require_memory
 from .state import State, Stepper
 
-UPDATES_AT_ONCE = 1 << 31
-CELLS_AT_ONCE = 1 << 24
+MAX_UPDATES_PER_CALL = 1 << 31  # Ctrl-C is checked between calls of the backend
+MAX_CELLS_PER_BATCH = 1 << 24  # of frames on the plane that have not been cropped yet
 SECONDS_TO_ESTIMATE = 0.5
-STRIDE = 16  # generations, between looks at how far a colony on the plane has spread
+STRIDE = 16  # generations between two measurements of how far a pattern has spread
 
 
-def frames_of(state: State, generations: int, stepper: Stepper, grid_spec: BackendSpec) -> Cells:
-    """Plays. On the plane, the frames are worked out on a grid of `grid_spec`."""
+def record_frames(
+    state: State, generations: int, stepper: Stepper, grid_spec: BackendSpec
+) -> Cells:
+    """Advance `state`, and return its first generation and each later one as a 3-D array.
+
+    On the plane, the frames are computed on a finite grid, with the backend `grid_spec`.
+    """
     if isinstance(state.colony, PlaneColony):
         return _frames_on_plane(state, generations, stepper, grid_spec)
     width, height = size_of(state.colony)
-    _require_room(generations, width * height)
+    _require_memory_for_record(generations, width * height)
     frames = np.empty((generations + 1, height, width), np.uint8)
     frames[0] = state.colony.to_array()
-    for done in range(_record_at_once(state, generations, stepper, frames, None), generations):
+    for done in range(_record_natively(state, generations, stepper, frames, None), generations):
         stepper.advance_to(state, state.generation + 1)
         for top, band in state.colony.bands():
             frames[done + 1, top : top + len(band)] = unpack(band, width)
     return frames
 
 
-def populations_of(state: State, generations: int, stepper: Stepper) -> Integers:
-    """Plays."""
-    _require_room(generations, 8)
+def record_populations(state: State, generations: int, stepper: Stepper) -> Integers:
+    """Advance `state`, and return the number of live cells at first and after each generation."""
+    _require_memory_for_record(generations, 8)
     populations = np.empty(generations + 1, np.int64)
-    if (first := state.colony.population()) >= 1 << 60:  # a macrocell file can hold that many
+    if (first := state.colony.population()) >= 1 << 60:  # a macrocell file can hold that many cells
         populations = populations.astype(object)
     populations[0] = first
-    for done in range(_record_at_once(state, generations, stepper, None, populations), generations):
+    for done in range(
+        _record_natively(state, generations, stepper, None, populations), generations
+    ):
         stepper.advance_to(state, state.generation + 1)
         populations[done + 1] = state.colony.population()
     return populations
 
 
-def _record_at_once(
+def _record_natively(
     state: State,
     generations: int,
     stepper: Stepper,
     frames: Cells | None,
     populations: Integers | None,
 ) -> int:
-    """Returns how many generations it has played and recorded: all, or none."""
+    """Have the backend itself advance `state` and fill the given arrays, from index 1.
+
+    Return the number of generations recorded: all of them, or 0 if the backend cannot do this.
+    """
     colony = state.colony
     if not (
         isinstance(colony, StepsArrays) and isinstance(colony, Backend) and colony.can_record()
     ):
         return 0
-    at_once = max(UPDATES_AT_ONCE // (max(colony.width, 64) * colony.height), 1)
-    for done in range(0, generations, at_once):
+    batch_size = max(MAX_UPDATES_PER_CALL // (max(colony.width, 64) * colony.height), 1)
+    for done in range(0, generations, batch_size):
         stepper.ctrl_c.check()
-        count = min(at_once, generations - done)
+        count = min(batch_size, generations - done)
         part = slice(done + 1, done + 1 + count)
         assert isinstance(state.colony, StepsArrays)
-        later = state.colony.recorded(
+        later = state.colony.record(
             count,
             None if frames is None else frames[part],
             None if populations is None else populations[part],
         )
-        if state.edge_watch and not state.edge_watch.is_over:  # it must see them played
+        if state.monitor:  # the monitor must see the grid advance
             stepper.advance_to(state, state.generation + count)
         else:
             state.colony, state.generation = later, state.generation + count
@@ -86,22 +96,25 @@ def _record_at_once(
 
 
 def _frames_on_plane(state: State, generations: int, stepper: Stepper, spec: BackendSpec) -> Cells:
-    """Record the run on a grid that no cell leaves, and crop the frames to the cells used."""
+    """Record a run on a grid that no live cell leaves, and crop the frames to the area used."""
     end = state.generation + generations
     if not (reach := _reach_of_run(state, generations, stepper)):
-        _require_room(generations, 1)
+        _require_memory_for_record(generations, 1)
         stepper.advance_to(state, end)
         return np.zeros((generations + 1, 0, 0), np.uint8)
     start = Snapshot(PlaneGrid(state.quadtree(), reach), Game(state.colony.rule, "dead"))
-    on_grid, at_once = State.load(start, spec), max(CELLS_AT_ONCE // math.prod(reach.size), 1)
-    # The final size is not known yet, so each batch of frames waits cropped and packed.
+    on_grid, batch_size = (
+        State.load(start, spec),
+        max(MAX_CELLS_PER_BATCH // math.prod(reach.size), 1),
+    )
+    # The final size is not known yet, so each batch of frames is kept cropped and packed.
     batches: list[tuple[int, Box, Packed]] = []
-    for first in range(0, generations or 1, at_once):
-        frames = frames_of(on_grid, min(at_once, generations - first), stepper, spec)
+    for first in range(0, generations or 1, batch_size):
+        frames = record_frames(on_grid, min(batch_size, generations - first), stepper, spec)
         if box := box_of(pack(frames.max(axis=0))):
             batches.append((first, box, np.packbits(frames[:, *_slices(box)], axis=2)))
     used = reduce(Box.joined, (box for _, box, _ in batches))
-    _require_room(generations, math.prod(used.size))
+    _require_memory_for_record(generations, math.prod(used.size))
     frames = np.zeros((generations + 1, used.size.height, used.size.width), np.uint8)
     for first, box, packed in batches:
         place = frames[first : first + len(packed), *_slices(box.moved(-used.left, -used.top))]
@@ -111,45 +124,47 @@ def _frames_on_plane(state: State, generations: int, stepper: Stepper, spec: Bac
 
 
 def _reach_of_run(state: State, generations: int, stepper: Stepper) -> Box | None:
-    """Return a box that holds every generation of a run, or raise if its frames would not fit."""
-    scout, end = replace(state.copy(), chooser=None), state.generation + generations
-    if not (seen := _live_box(state)):
+    """Return a box that holds every generation of a run on the plane, without advancing `state`.
+
+    Return None if no cell is live. Raise `TooLarge` if the run's frames would not fit in memory.
+    """
+    probe, end = replace(state.copy(), chooser=None), state.generation + generations
+    if not (seen := state.box_on_plane()):
         return None
     reach = seen
-    while box := _live_box(scout):
+    while box := probe.box_on_plane():
         seen = seen.joined(box)
         try:
-            _require_room(generations, math.prod(seen.size))
+            _require_memory_for_record(generations, math.prod(seen.size))
         except TooLarge:
-            size = _widened_by_leaps(seen, scout, end, stepper).size
-            _require_room(generations, math.prod(size), f", each at least {size},")
+            size = _estimate_reach(seen, probe, end, stepper).size
+            _require_memory_for_record(generations, math.prod(size), f", each at least {size},")
             raise
-        if not (stride := min(STRIDE, end - scout.generation)):
+        if not (stride := min(STRIDE, end - probe.generation)):
             break
         reach = box.grown(stride).joined(reach)
-        stepper.advance_to(scout, scout.generation + stride)
+        stepper.advance_to(probe, probe.generation + stride)
     return reach
 
 
-def _widened_by_leaps(seen: Box, scout: State, end: int, stepper: Stepper) -> Box:
-    """Sample the rest of a run briefly, so that a refusal says how much memory it would need."""
+def _estimate_reach(seen: Box, probe: State, end: int, stepper: Stepper) -> Box:
+    """Grow the box `seen` by briefly sampling the rest of a run, up to the generation `end`.
+
+    The result lets an error message say roughly how much memory the whole run would need.
+    """
     deadline = stepper.clock() + SECONDS_TO_ESTIMATE
     with suppress(TooLarge):
-        while scout.generation < end and stepper.clock() < deadline:
-            stepper.advance_chunk(scout, end)
-            seen = seen.joined(_live_box(scout))
+        while probe.generation < end and stepper.clock() < deadline:
+            stepper.advance_chunk(probe, end)
+            seen = seen.joined(probe.box_on_plane())
     return seen
-
-
-def _live_box(state: State) -> Box | None:
-    assert isinstance(state.colony, PlaneColony)
-    return state.colony.live_box()
 
 
 def _slices(box: Box) -> tuple[slice, slice]:
     return slice(box.top, box.bottom), slice(box.left, box.right)
 
 
-def _require_room(generations: int, bytes_each: int, detail: str = "") -> None:
+def _require_memory_for_record(generations: int, bytes_each: int, detail: str = "") -> None:
+    """Raise `TooLarge` unless memory can hold the start and each of these generations."""
     what = f"a record of {generations:,} generations{detail}"
     require_memory((generations + 1) * bytes_each, what, "ask for fewer at a time")

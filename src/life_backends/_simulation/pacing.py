@@ -1,6 +1,6 @@
-"""Every choice in a run that depends on time. None of them changes how the run ends.
+"""The decisions in a run that depend on elapsed time. None of them changes how the run ends.
 
-The clock is a parameter, so a test can make any of these choices fall where it likes.
+The clock is a parameter, so that a test can control each decision.
 """
 
 from collections.abc import Callable
@@ -11,15 +11,15 @@ from .._core.snapshot import MAX_GENERATIONS
 
 Clock = Callable[[], float]
 
-MAX_GROWTH = 4  # from one chunk to the next
-MIN_GAIN = 1.25  # in speed, for which a slow chunk is doubled
-FIRST_TEST = 32  # generations
-WORK_PER_CHECK = 30  # play this many times longer than a test or a copy took, before the next one
-REPLAY_POINT_SECONDS = 2.0  # the least time between copies to replay from
+MAX_GROWTH = 4  # the largest factor by which one call may be longer than the last
+MIN_GAIN = 1.25  # a call that is already slow is doubled only while that gains this much speed
+FIRST_TEST = 32  # generations before a run first tests whether the cells have stopped changing
+WORK_PER_CHECK = 30  # advance for this many times as long as a test or a copy took, between two
+REPLAY_POINT_SECONDS = 2.0  # the minimum time between two copies of the cells
 
 
 class Stopwatch:
-    """Adds up the time that is spent in its `with` blocks."""
+    """A context manager that adds up, in `seconds`, the time spent inside its `with` blocks."""
 
     def __init__(self, clock: Clock) -> None:
         self.seconds, self._clock = 0.0, clock
@@ -33,58 +33,71 @@ class Stopwatch:
 
 
 class ChunkSize:
-    """The generations in one call: enough to be efficient, and few enough to answer Ctrl-C."""
+    """Tunes how many generations to ask of a backend in each call (a chunk).
 
-    def __init__(self, hints: type[Capabilities]) -> None:
-        self.generations = self._batch = hints.batch
-        self._call_seconds = hints.call_seconds
+    A call should be long enough to be efficient, and short enough that Ctrl-C is answered promptly.
+    """
+
+    def __init__(self, capabilities: type[Capabilities]) -> None:
+        self.generations = self._batch = capabilities.batch
+        self._call_seconds = capabilities.call_seconds
 
     def adjust(self, generations: int, seconds: float) -> None:
-        """Learn from a call. One that was cut short, and was quick, says nothing new."""
+        """Update the chunk size, given that the last call advanced `generations` in `seconds`.
+
+        A quick call that was shorter than a full chunk is ignored.
+        """
         if generations == self.generations or seconds > self._call_seconds:
-            room = self._call_seconds / max(seconds, 1e-9)
-            # Grow warily, since a spreading pattern makes each generation dearer than the last.
-            growth = min(MAX_GROWTH, room, room**0.4)
+            headroom = self._call_seconds / max(seconds, 1e-9)
+            # Grow cautiously, because a spreading pattern makes each generation slower.
+            growth = min(MAX_GROWTH, headroom, headroom**0.4)
             self.generations = max(1, round(generations * growth / self._batch)) * self._batch
 
 
 class DoublingChunkSize(ChunkSize):
-    """For a backend that jumps: a long call is its quickest way, and Ctrl-C can abandon one.
+    """Doubles the generations in each call, for a backend that jumps ahead as HashLife does.
 
-    Lengths are powers of two, so that each call meets the same moments as the last.
+    Long calls are the fastest for such a backend, and Ctrl-C can abandon them. The lengths are
+    powers of two, so that each call can reuse the results that earlier calls cached.
     """
 
-    _rate = 0.0  # generations a second, in the last whole chunk
+    _rate = 0.0  # generations per second in the last full-length call
 
     def adjust(self, generations: int, seconds: float) -> None:
         if generations == self.generations:
             rate = generations / max(seconds, 1e-9)
-            # Progress and checkpoints wait for a call, so a slow one grows only while that pays.
+            # Progress and checkpoints wait for a call to end, so a slow call must earn its growth.
             if seconds < self._call_seconds or rate > MIN_GAIN * self._rate:
                 self.generations = min(2 * generations, MAX_GENERATIONS)
             self._rate = rate
 
 
-def chunk_size_for(hints: type[Capabilities]) -> ChunkSize:
-    return DoublingChunkSize(hints) if hints.jumps else ChunkSize(hints)
+def chunk_size_for(capabilities: type[Capabilities]) -> ChunkSize:
+    """Return a new tuner of call lengths that suits a backend with these capabilities."""
+    return DoublingChunkSize(capabilities) if capabilities.jumps else ChunkSize(capabilities)
 
 
-class Schedule:
-    """When to test whether the colony is still, and when to copy it, so that both cost little."""
+class CheckSchedule:
+    """Decides when a run tests for a still grid, and when it copies the grid to replay from.
 
-    def __init__(self, playing: Stopwatch) -> None:
-        self._playing = playing
+    Both are spaced so that they take only a small share of the time measured by `run_time`.
+    """
+
+    def __init__(self, run_time: Stopwatch) -> None:
+        self._run_time = run_time
         self._next_test, self._next_replay_point = 0.0, REPLAY_POINT_SECONDS
 
-    def test_is_due(self, generations_played: int) -> bool:
-        return generations_played >= FIRST_TEST and self._playing.seconds >= self._next_test
+    def test_is_due(self, generations_done: int) -> bool:
+        return generations_done >= FIRST_TEST and self._run_time.seconds >= self._next_test
 
-    def note_test(self, seconds: float) -> None:
-        self._next_test = self._playing.seconds + WORK_PER_CHECK * seconds
+    def record_test(self, seconds: float) -> None:
+        """Schedule the next test for a still grid, given how long the last test took."""
+        self._next_test = self._run_time.seconds + WORK_PER_CHECK * seconds
 
     def replay_point_is_due(self) -> bool:
-        return self._playing.seconds >= self._next_replay_point
+        return self._run_time.seconds >= self._next_replay_point
 
-    def note_replay_point(self, seconds: float) -> None:
+    def record_replay_point(self, seconds: float) -> None:
+        """Schedule the next copy of the grid, given how long the last copy took."""
         wait = max(REPLAY_POINT_SECONDS, WORK_PER_CHECK * seconds)
-        self._next_replay_point = self._playing.seconds + wait
+        self._next_replay_point = self._run_time.seconds + wait

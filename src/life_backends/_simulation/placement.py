@@ -1,7 +1,7 @@
-"""Decides where a start is played: on which grid and at what place in it, or on the plane."""
+"""Decide where a pattern is simulated: on the plane, or at which position in which grid."""
 
-from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from .._core.game import CONWAY, Boundary, Game
 from .._core.grid import Box, Grid, Packed, Size, require_within_limits, size_of
@@ -13,7 +13,9 @@ from .._formats.pattern import Pattern, RuleField, parse_rule_field
 from .._system.errors import LifeError, short_repr
 from .._system.messages import advice, option
 
-MARGIN = 20  # the Gosper gun with this on each side, and a frame, just fits 80 columns
+# The dead cells on each side of a pattern, if nothing gives the grid's size. With this margin and a
+# printed frame, the Gosper gun just fits in 80 columns.
+MARGIN = 20
 
 
 def resolve_start(
@@ -21,25 +23,34 @@ def resolve_start(
     size: Size | None = None,
     rule: str | None = None,
     boundary: Boundary | None = None,
+    *,
+    lazy: bool = False,
 ) -> Snapshot:
-    """What the user asks for overrides what the source says. If neither names a grid, the plane."""
-    asked = asked_by_rule(rule)
+    """Combine a pattern with the user's settings, and return a simulation's first generation.
+
+    `size`, `rule` and `boundary` override the settings of `source`. If nothing specifies a grid,
+    the result is on the infinite plane. With `lazy`, cells on the plane are laid out on first use.
+
+    Raises:
+        LifeError: If the settings conflict, or the pattern does not fit its grid.
+    """
+    asked = parse_rule_argument(rule)
     size, boundary = size or asked.size, boundary or asked.boundary
     if isinstance(source, Snapshot):
         game = Game(asked.rule or source.game.rule, boundary or source.game.boundary)
         if source.game.boundary == game.boundary == "plane" and not size:
-            return replace(source, game=game)
+            return _with_grid(source, source.grid, game)
         if source.game.boundary != "plane" and size in (None, size_of(source.grid)):
             grid = PlaneGrid(source.quadtree()) if game.boundary == "plane" else source.grid
-            return replace(source, grid=grid, game=game)
+            return _with_grid(source, grid, game)
         source = _as_pattern(source)
-    game = Game(asked.rule or source.rule or CONWAY, boundary or _own_boundary(source, size))
+    game = Game(asked.rule or source.rule or CONWAY, boundary or _default_boundary(source, size))
     if game.boundary != "plane":
         grid = _on_grid(source, size)
     elif size:
         raise LifeError("a pattern on the plane has no size; leave out one of the two")
     else:
-        grid = PlaneGrid(source.quadtree)
+        grid = _LazyPlaneGrid(source) if lazy else PlaneGrid(source.quadtree)
     watch_edges = game.boundary == "dead" and (not source.size or source.is_cropped)
     goal = source.goal
     if goal and (saved := source.history):
@@ -48,8 +59,8 @@ def resolve_start(
     return Snapshot(grid, game, source.generation, goal, source.origin, watch_edges)
 
 
-def asked_by_rule(rule: str | None) -> RuleField:
-    """A rule as the user gave it, which may name a grid too: `B3/S23:T30,20`."""
+def parse_rule_argument(rule: str | None) -> RuleField:
+    """Parse a user's `rule` argument, which may be None or also name a grid: "B3/S23:T30,20"."""
     if rule is None:
         return RuleField()
     if isinstance(rule, str) and (asked := parse_rule_field(rule)).rule:
@@ -57,13 +68,25 @@ def asked_by_rule(rule: str | None) -> RuleField:
     raise LifeError(f"cannot read the rule {short_repr(rule)}; write it like B3/S23")
 
 
-def _own_boundary(pattern: Pattern, size: Size | None) -> Boundary:
+asked_by_rule = parse_rule_argument  # FORWARD
+
+
+def _with_grid(snapshot: Snapshot, grid: Grid, game: Game) -> Snapshot:
+    """Return a plain `Snapshot` with another grid and game, even if `snapshot` is a subclass."""
+    return Snapshot(
+        grid, game, snapshot.generation, snapshot.goal, snapshot.origin, snapshot.watch_edges
+    )
+
+
+def _default_boundary(pattern: Pattern, size: Size | None) -> Boundary:
+    """Return the boundary for a pattern when the user gave none, but perhaps gave a size."""
     if size:
         return "torus" if pattern.boundary == "torus" else "dead"
     return pattern.own_boundary
 
 
 def _as_pattern(snapshot: Snapshot) -> Pattern:
+    """Convert a snapshot to a pattern with no position, so that it can go on another grid."""
     rule, boundary = snapshot.game
     pattern = Pattern(cells=snapshot.quadtree(), rule=rule, boundary=boundary)
     pattern.generation, pattern.origin = snapshot.generation, snapshot.origin
@@ -73,11 +96,12 @@ def _as_pattern(snapshot: Snapshot) -> Pattern:
 
 
 def _on_grid(pattern: Pattern, given_size: Size | None) -> Grid:
+    """Return a finite grid that holds the pattern, centred unless its file gives a position."""
     live = pattern.cells.box
     frame = pattern.frame or live or EMPTY_BOX
     width, height = frame.size
     size = given_size or pattern.size or Size(width + 2 * MARGIN, height + 2 * MARGIN)
-    x, y = (-frame.left - width // 2, -frame.top - height // 2)  # its origin, from the centre
+    x, y = (-frame.left - width // 2, -frame.top - height // 2)  # relative to the centre
     if pattern.position and pattern.size:
         x, y = pattern.position
     elif pattern.starts_at_corner and not given_size:
@@ -85,11 +109,14 @@ def _on_grid(pattern: Pattern, given_size: Size | None) -> Grid:
     if live:
         _require_fit(live.moved(x, y), size, pattern.origin.path)
     box = Box(0, 0, *size).moved(-x - size.width // 2, -y - size.height // 2)
-    return _Rectangle(pattern.cells, box)
+    return _PatternGrid(pattern.cells, box)
 
 
 def _require_fit(live: Box, size: Size, path: Path | None) -> None:
-    """`live` is counted from the centre; a side of n has n // 2 cells before that."""
+    """Raise `LifeError` unless the box `live` fits in a grid of this size.
+
+    `live` is measured from the grid's centre. A side of n cells has n // 2 cells before the centre.
+    """
     needed = Size(max(-2 * live.left, 2 * live.right - 1), max(-2 * live.top, 2 * live.bottom - 1))
     if needed.width > size.width or needed.height > size.height:
         name = path.name if path else "the pattern"
@@ -99,8 +126,11 @@ def _require_fit(live: Box, size: Size, path: Path | None) -> None:
         )
 
 
-class _Rectangle(Grid):
-    """The part of a pattern's cells that is its grid. One too large fails when it is read."""
+class _PatternGrid(Grid):
+    """A grid whose rows are cut from the rectangle `box` of a pattern, as they are read.
+
+    A grid that exceeds the size limits raises an error when it is read, not when it is created.
+    """
 
     def __init__(self, cells: Canvas | Quadtree, box: Box) -> None:
         self.width, self.height = box.size
@@ -110,3 +140,20 @@ class _Rectangle(Grid):
         require_within_limits(self.width, self.height)
         left, first, right, _ = self._box
         return self._cells.packed(Box(left, first + top, right, first + bottom))
+
+
+class _LazyPlaneGrid(PlaneGrid):
+    """A pattern on the plane, whose quadtree is built only when the cells are first needed.
+
+    Building the quadtree of a vast pattern is slow, and is wasted if the user then asks for a grid.
+    """
+
+    def __init__(self, pattern: Pattern) -> None:
+        self._pattern = pattern
+
+    def __getattr__(self, name: str) -> Any:
+        # Python calls this method only for missing attributes. While an instance is being
+        # unpickled, even `_pattern` is missing.
+        if "_pattern" in vars(self):
+            super().__init__(self._pattern.quadtree)
+        return object.__getattribute__(self, name)

@@ -1,11 +1,15 @@
-"""The handle that users hold."""
+"""`Simulation`, the public class that holds cells on a backend and advances them."""
 
 import io
+import os
 import pickle
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TextIO
+
+import numpy as np
+import numpy.typing as npt
 
 from .._backends.registry import BackendLike
 from .._backends.spec import choose_backend
@@ -17,40 +21,31 @@ from .._core.arguments import (
     checked_until,
 )
 from .._core.editing import with_cells_set, with_placed
-from .._core.game import Boundary, Rule
-from .._core.grid import Cells, size_of
+from .._core.game import Boundary, Rule, parse_boundary
+from .._core.grid import Cells, grid_from, size_of
 from .._core.quadtree import Integers
 from .._core.snapshot import MAX_GENERATIONS, Goal, Snapshot, Until
 from .._system.errors import LifeError, TooLarge
 from .._system.files import PathLike
 from .._system.interrupts import CtrlC
 from .._system.resources import parse_memory
-from .cell_access import SingleCells
+from .cell_access import CellAccess
 from .clipping import EdgeWatch
-from .history import frames_of, populations_of
-from .output import observers
-from .output.pictures.view import checked_fps, choose_view
-from .output.recorder import Recorder, Recording, RecordingInterrupted
-from .run import Outcome, Run
-from .short_runs import advance_at_once, run_at_once
-from .start import (
-    HoldsCells,
-    PatternLike,
-    StartLike,
-    placement_of,
-    snapshot_of,
-    snapshot_of_pattern,
-)
+from .history import record_frames, record_populations
+from .run import Outcome, Run, try_short_advance, try_short_run
+from .start import Start, checked_placement, with_settings
 from .state import State, Stepper
 
+# The modules that write and draw runs are imported on first use, to keep start-up quick.
 if TYPE_CHECKING:
     from .output.pictures.gif import Animation
+    from .output.recorder import Recording
 
-LONGEST_CHEAP_CALL = 1  # second
+MAX_CHEAP_CALL_SECONDS = 1
 
 
 class LiveBox(NamedTuple):
-    """The smallest rectangle that holds the live cells."""
+    """The smallest rectangle that holds a simulation's live cells."""
 
     left: int
     top: int
@@ -58,20 +53,39 @@ class LiveBox(NamedTuple):
     height: int
 
 
-class Simulation(HoldsCells):
-    """A colony on a backend. Use one from one thread at a time.
+class Simulation:
+    """Cells that advance step by step on a backend, and can be inspected, edited and saved.
 
-    `start` comes from `soup`, `read` or `parse`, or is a pattern's name or path, a 2-D array, a
-    list of lists of 0 and 1, or another simulation.
-    `rule` and `boundary` default to the start's own; an array's are B3/S23 and "dead".
-    `backend` is a name, a `Backend` subclass or a function. `threads` defaults to all cores.
-    `memory` caps what hashlife keeps, in bytes or as text such as "2G".
-    `lists` hands a function lists of lists in place of arrays.
+    Use each simulation from one thread at a time. Ctrl-C during any method raises
+    `KeyboardInterrupt` as usual, and leaves the cells at a complete generation.
+
+    Args:
+        start: The initial cells, which are copied: a `Start`, the name or path of a pattern, a 2-D
+            array or list of lists of 0 and 1, or another simulation.
+        rule: A rule such as "B36/S23". The default is the rule that `start` has, or B3/S23.
+        boundary: "dead" for dead cells beyond the edges, "torus" for edges that wrap, or "plane"
+            for no edges. The default is the boundary that `start` has, or "dead" for an array.
+        backend: The implementation to use: a name from `life.backends()`, a `Backend` subclass or
+            a function. "auto" picks the fastest built-in backend.
+        threads: How many threads the backend may use. The default is one for each core.
+        memory: A limit on the memory of the "hashlife" backend, in bytes or as text such as "2G".
+        lists: Whether a backend that is a function receives lists of lists in place of arrays.
+
+    Raises:
+        LifeError: If an argument is invalid, or the backend cannot run on this machine.
+        Unsupported: If the backend does not support the rule, boundary or size.
+
+    Example:
+        >>> import life_backends as life
+        >>> simulation = life.Simulation("glider")
+        >>> simulation.advance(40)
+        >>> simulation.generation, simulation.population, simulation.box
+        (40, 5, LiveBox(left=10, top=10, width=3, height=3))
     """
 
     def __init__(
         self,
-        start: StartLike,
+        start: "StartLike",
         *,
         rule: str | None = None,
         boundary: str | None = None,
@@ -82,132 +96,221 @@ class Simulation(HoldsCells):
     ) -> None:
         threads = checked_threads(threads)
         snapshot = snapshot_of(start, rule, boundary)
+        if isinstance(start, Simulation):
+            snapshot = snapshot.frozen()
         named_boundary = None if boundary is None else snapshot.game.boundary
         self._spec = choose_backend(backend, named_boundary, lists, parse_memory(memory))
         self._threads, self._saved_goal = threads, snapshot.goal
         self._load(snapshot)
 
     def _load(self, start: Snapshot, clipped_before: int | None = None) -> None:
-        """If this fails, the simulation is as it was."""
-        state = with_edge_watch = State.load(start, self._spec, self._threads)
+        """Replace the cells by those of `start`. If loading fails, the simulation is unchanged.
+
+        `clipped_before` is the value of `clipped_at` from before the cells were replaced.
+        """
+        state = watched = State.load(start, self._spec, self._threads)
+        watch = None
         if start.watch_edges and not start.game.rule.has_b0:
-            # Watching the edges takes many short calls, and a program is launched for each one.
-            if state.hints.call_seconds > LONGEST_CHEAP_CALL:
-                with_edge_watch = State.load(start, choose_backend("auto"))
-            with_edge_watch.edge_watch = EdgeWatch(size_of(start.grid))
-        self._state, self._with_edge_watch, self._cells = state, with_edge_watch, SingleCells(state)
-        self._clipped_before = clipped_before
+            # Watching the edges takes many short calls. If each call launches a program, watch a
+            # second copy of the cells on a fast backend instead.
+            if state.capabilities.call_seconds > MAX_CHEAP_CALL_SECONDS:
+                watched = State.load(start, choose_backend("auto"))
+            watch = watched.monitor = EdgeWatch(size_of(start.grid))
+        self._state, self._cells = state, CellAccess(state)
+        self._watched, self._edge_watch, self._clipped_before = watched, watch, clipped_before
 
-    def _load_changed(self, start: Snapshot) -> None:
-        """For a start whose grid may be a colony, which will move on."""
+    def _reload(self, start: Snapshot) -> None:
+        """Replace the cells by those of a snapshot that was derived from the current cells."""
         self._load(start, self.clipped_at)
-        self._state.loaded_from = None
+        self._state.loaded_from = None  # `start` may read from a backend instance that advances
 
-    def _ready(self) -> State:
-        """With the cells that were set, which wait until the colony is needed."""
+    def _current_state(self) -> State:
+        """Return the backend's state, after loading any cells that the user has set by index."""
         if self._cells.changes:
-            self._load_changed(self._snapshot())
+            self._reload(self._snapshot())
         return self._state
 
-    def _snapshot(self) -> Snapshot:
-        is_watched = bool(self._with_edge_watch.edge_watch) and not self.clipped_at
-        now = replace(self._state.snapshot(), watch_edges=is_watched)
-        return with_cells_set(now, self._cells.changes) if self._cells.changes else now
+    def _snapshot(self) -> Start:
+        """Return the current cells, including those set by index, without copying them.
 
-    def _source(self) -> tuple[Snapshot, None]:
-        return replace(self._snapshot().frozen(), watch_edges=False), None
+        The result is valid only until the simulation advances.
+        """
+        now = self._state.snapshot()
+        if self._cells.changes:
+            now = with_cells_set(now, self._cells.changes)
+        is_watched = bool(self._edge_watch) and not self.clipped_at
+        return Start(now.grid, now.game, now.generation, origin=now.origin, watch_edges=is_watched)
 
     @property
     def rule(self) -> Rule:
+        """The rule under which the cells advance, such as "B3/S23"."""
         return self._state.colony.rule
 
     @property
     def boundary(self) -> Boundary:
+        """What lies beyond the edges: "dead" cells, a "torus" that wraps, or an endless "plane"."""
         return self._state.colony.boundary
 
     @property
     def generation(self) -> int:
+        """The number of the current generation, counted on from that of the start."""
         return self._state.generation
 
     @property
     def population(self) -> int:
         """The number of live cells."""
-        return self._ready().colony.population()
+        return self._current_state().colony.population()
 
     @property
     def box(self) -> LiveBox | None:
-        """Where the live cells are, or None if there are none."""
+        """The (left, top, width, height) of the live cells, or None if no cell is live."""
         box = self._snapshot().live_box()
         return LiveBox(box.left, box.top, *box.size) if box else None
 
     @property
     def backend(self) -> str:
-        """The backend's name; for "auto", the one that holds the colony now."""
+        """The name of the backend. For "auto", the name of the backend now in use."""
         return self._state.spec.name
 
     @property
     def description(self) -> str:
-        """What the backend runs on, such as an instruction set or a device."""
+        """A few words on what the backend runs on, such as an instruction set or a device."""
         return self._state.spec.describe()
 
     @property
     def digest(self) -> str:
-        """A hash of the cells, which is the same on every backend."""
+        """A SHA-256 hash of the current cells in hexadecimal, the same on every backend."""
         return self._snapshot().digest()
 
     @property
     def clipped_at(self) -> int | None:
-        """The first generation that a dead edge made differ from the plane's, for a pattern."""
-        if self._clipped_before or not (watch := self._with_edge_watch.edge_watch):
+        """The first generation that a dead edge made different from the same run on the plane.
+
+        This is None if no edge has had an effect yet. It is always None unless the start is a
+        pattern that was meant for the plane, and was put on a grid with dead edges.
+        """
+        if self._clipped_before or not (watch := self._edge_watch):
             return self._clipped_before
-        Stepper().advance_to(self._with_edge_watch, self.generation)
+        Stepper().advance_to(self._watched, self.generation)
         return watch.clips_at if watch.clips_at and watch.clips_at <= self.generation else None
 
+    def to_array(self) -> Cells:
+        """Copy the current cells into an array. `np.asarray(simulation)` does the same.
+
+        Returns:
+            A new uint8 array of 0 and 1, indexed [row, column]. On the plane, the array covers
+            the smallest rectangle that holds the live cells.
+
+        Raises:
+            LifeError: If the array would not fit in memory.
+        """
+        return self._snapshot().to_array()
+
+    def save(self, path: PathLike) -> None:
+        """Write the current cells to a pattern file or a picture.
+
+        Args:
+            path: The file to write. Its extension chooses the format: .rle or .mc (either may
+                add .gz), .cells, .txt, .npy or .png.
+
+        Raises:
+            LifeError: If the extension is unknown, the file cannot be written, or saving would
+                replace a file of another kind.
+        """
+        self._snapshot().save(path)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Cells:
+        return self._snapshot().__array__(dtype, copy)
+
+    def _repr_png_(self) -> bytes:
+        """Return a picture of the current cells, for Jupyter to display."""
+        return self._snapshot()._repr_png_()
+
     def __getitem__(self, index: tuple[int, int]) -> int:
-        """The cell at [row, column], which is [y, x]. On the plane either may be negative."""
+        """Return one cell.
+
+        Args:
+            index: The cell's (row, column), which is (y, x). On the plane, either may be negative.
+
+        Returns:
+            1 if the cell is live, and 0 if it is dead.
+
+        Raises:
+            LifeError: If the index is not two integers, or is outside the grid.
+        """
         return self._cells.get(index)
 
     def __setitem__(self, index: tuple[int, int], value: int) -> None:
+        """Set one cell.
+
+        Args:
+            index: The cell's (row, column), which is (y, x). On the plane, either may be negative.
+            value: 1 for live, or 0 for dead.
+
+        Raises:
+            LifeError: If the index is outside the grid, or the value is not 0 or 1.
+        """
         self._cells.set(index, value)
 
-    __iter__ = None  # or Python would try to loop over it by index
+    __iter__ = None  # without this, Python would try to iterate with __getitem__
 
     def place(
         self,
-        pattern: PatternLike,
+        pattern: "StartLike",
         at: tuple[int, int] = (0, 0),
         turn: str | None = None,
     ) -> None:
-        """Add a pattern's live cells, with their top left corner at (x, y).
+        """Add a pattern's live cells to the current cells. No cell dies.
 
-        It is turned first, by "rot90" (clockwise), "rot180", "rot270", "flip-x", "flip-y",
-        "flip-diagonal" (rows become columns) or "flip-antidiagonal".
+        Args:
+            pattern: The pattern, in any form that the `Simulation` constructor accepts.
+            at: The (x, y) position for the top left corner of the pattern's live cells.
+            turn: How to turn the pattern first: "rot90" (clockwise), "rot180", "rot270", "flip-x",
+                "flip-y", "flip-diagonal" (rows become columns) or "flip-antidiagonal".
+
+        Raises:
+            LifeError: If an argument is invalid, or the pattern does not fit the grid.
         """
-        cells = snapshot_of_pattern(pattern)
-        placement = placement_of(cells.quadtree(), cells.game.rule, at, turn)
-        self._load_changed(with_placed(self._snapshot(), placement))
+        cells = snapshot_of(pattern, allow_empty=True)
+        placement = checked_placement(cells.quadtree(), cells.game.rule, at, turn)
+        self._reload(with_placed(self._snapshot(), placement))
 
     def advance(self, generations: int = 1) -> None:
-        """Play exactly this many generations."""
-        state = self._ready()
+        """Advance the cells by an exact number of generations.
+
+        Args:
+            generations: How many generations to advance.
+
+        Raises:
+            LifeError: If `generations` is invalid, or the pattern outgrows the backend's memory.
+        """
+        state = self._current_state()
         if (
             type(generations) is not int
             or not 0 <= generations <= MAX_GENERATIONS - state.generation
         ):
             generations = checked_generations(generations, state.generation)
-        if not advance_at_once(state, generations):
+        if not try_short_advance(state, generations):
             with CtrlC() as ctrl_c:
                 Stepper(ctrl_c).advance_to(state, state.generation + generations)
             ctrl_c.check()
 
     def run(self, generations: int = DEFAULT_GENERATIONS, until: Until = "stable") -> Outcome:
-        """Play until the colony is extinct or stable, or repeats (if `until` is "cycle").
+        """Advance the cells until a stop condition holds.
 
-        It stops after `generations` in any case; with "limit", nothing else stops it.
-        Ctrl-C raises KeyboardInterrupt as usual, and leaves the colony at a whole generation.
+        Args:
+            generations: The maximum number of generations to advance.
+            until: When to stop early. "stable": once the cells die out or stop changing. "cycle":
+                also once they repeat an earlier generation of this run. "limit": never.
+
+        Returns:
+            An `Outcome` with the reason for stopping, and the final generation and population.
+
+        Raises:
+            LifeError: If an argument is invalid, or the pattern outgrows the backend's memory.
         """
-        state, goal = self._ready(), self._goal(generations, until)
-        if end := run_at_once(state, goal.generation - state.generation, until):
+        state, goal = self._current_state(), self._goal(generations, until)
+        if end := try_short_run(state, goal.generation - state.generation, until):
             return Outcome(end.reason, end.generation, state.colony.population(), end.period)
         with CtrlC() as ctrl_c:
             outcome = Run(state, goal, Stepper(ctrl_c)).finish()
@@ -215,21 +318,45 @@ class Simulation(HoldsCells):
         return outcome
 
     def history(self, generations: int) -> Cells:
-        """Play exactly this many generations, and return them all, with the present one first.
+        """Advance the cells, and return every generation on the way.
 
-        The array is (generations + 1, height, width). On the plane, one frame holds them all.
+        Args:
+            generations: How many generations to advance.
+
+        Returns:
+            A uint8 array of shape (generations + 1, height, width) that begins with the current
+            generation. On the plane, each frame is the smallest rectangle that holds the whole run.
+
+        Raises:
+            LifeError: If `generations` is invalid, or the array would not fit in memory.
         """
-        state, generations = self._ready(), checked_generations(generations, self.generation)
+        state, generations = (
+            self._current_state(),
+            checked_generations(generations, self.generation),
+        )
         with CtrlC() as ctrl_c:
-            frames = frames_of(state, generations, Stepper(ctrl_c), self._spec)
+            frames = record_frames(state, generations, Stepper(ctrl_c), self._spec)
         ctrl_c.check()
         return frames
 
     def populations(self, generations: int) -> Integers:
-        """Play exactly this many generations, and return the population now and after each."""
-        state, generations = self._ready(), checked_generations(generations, self.generation)
+        """Advance the cells, and return the number of live cells at every generation on the way.
+
+        Args:
+            generations: How many generations to advance.
+
+        Returns:
+            An array of `generations + 1` integers that begins with the current population.
+
+        Raises:
+            LifeError: If `generations` is invalid, or the array would not fit in memory.
+        """
+        state, generations = (
+            self._current_state(),
+            checked_generations(generations, self.generation),
+        )
         with CtrlC() as ctrl_c:
-            populations = populations_of(state, generations, Stepper(ctrl_c))
+            populations = record_populations(state, generations, Stepper(ctrl_c))
         ctrl_c.check()
         return populations
 
@@ -247,15 +374,45 @@ class Simulation(HoldsCells):
         fps: float | None = None,
         file: TextIO | None = None,
         progress: Callable[[int, int], None] | None = None,
-    ) -> Recording:
-        """Run, and write or show what `life run` does for the flags of these names.
+    ) -> "Recording":
+        """Run the simulation while writing files or showing frames, as `life run` does.
 
-        By default it goes on to where a checkpoint, or an interrupted call, was heading.
-        Frames are printed to `file`.
-        `progress` is told the generations played so far, and how many are wanted.
-        After Ctrl-C, or if one output fails, it writes the others and then raises.
+        If the simulation began from a checkpoint, or an earlier call was interrupted, `generations`
+        and `until` default to finishing that run.
+
+        Args:
+            generations: The maximum number of generations to advance. The default is 1000, or no
+                limit when `watch` animates in a terminal.
+            until: When to stop early, as for `run`. The default is "stable".
+            outputs: Files for the last generation (any format of `save`) or the whole run (.gif).
+            population: A file for each generation's population: a .csv table, or a .png or .svg
+                chart.
+            checkpoint: An .rle or .mc file that is saved now and then, from which the run can be
+                resumed.
+            every: Print each generation that is a multiple of this number.
+            watch: Whether to animate the run in the terminal. If `file` is not the terminal,
+                every generation is printed instead.
+            view: The region that pictures show, as for `animate`.
+            fps: Frames per second, for a GIF and for `watch`.
+            file: Where frames are printed. The default is standard output.
+            progress: Called now and then with the generations done and the generations wanted.
+
+        Returns:
+            An `Outcome` that also has `seconds`, the time spent advancing, and `played_by`, the
+            names of the backends that were used.
+
+        Raises:
+            LifeError: If an argument is invalid, or an output fails. If an output fails during
+                the run, the others are written first, and the error's `recording` is the outcome.
+            KeyboardInterrupt: After Ctrl-C, once the outputs are written. It also has `recording`.
         """
-        state, file, progress = self._ready(), file or sys.stdout, callback_or_noop(progress)
+        from .output.recorder import Recorder, RecordingInterrupted
+
+        state, file, progress = (
+            self._current_state(),
+            file or sys.stdout,
+            callback_or_noop(progress),
+        )
         recorder = Recorder(state, outputs, population, checkpoint, every, watch, view, fps, file)
         if generations is None and not self._saved_goal and recorder.takes_the_screen:
             generations = MAX_GENERATIONS - state.generation
@@ -263,11 +420,11 @@ class Simulation(HoldsCells):
         stepper = Stepper(
             after_chunk=lambda: progress(state.generation - first, goal.generation - first)
         )
-        self._saved_goal = goal  # so that after Ctrl-C another call goes on
+        self._saved_goal = goal  # so that another call can continue after Ctrl-C
         try:
             recording = recorder.record(goal, stepper)
         except RecordingInterrupted:
-            self._saved_goal = recorder.unfinished.what_is_left() if recorder.unfinished else goal
+            self._saved_goal = recorder.unfinished.remaining_goal() if recorder.unfinished else goal
             raise
         self._saved_goal = None
         return recording
@@ -275,13 +432,26 @@ class Simulation(HoldsCells):
     def animate(
         self, generations: int = 100, *, view: str | None = None, fps: float | None = None
     ) -> "Animation":
-        """Play exactly this many generations. The result shows in a notebook, and has `save`.
+        """Advance the cells, and return an animation of the generations on the way.
 
-        `view` is "grid", "action", "live", "follow" or "X,Y,WxH". `fps` is frames a second.
+        Args:
+            generations: How many generations to advance.
+            view: The region to show: "grid", "action" (all but escaping spaceships), "live" (all
+                live cells), "follow" (moves with the cells) or a rectangle "X,Y,WxH". The default
+                is "grid", or "action" on the plane.
+            fps: Frames per second.
+
+        Returns:
+            An animation that Jupyter displays, and whose `save(path)` method writes a GIF.
+
+        Raises:
+            LifeError: If an argument is invalid, or the run needs too much memory.
         """
+        from .output import observers
         from .output.pictures.gif import Animation, GifRecorder
+        from .output.pictures.view import checked_fps, choose_view
 
-        state, goal = self._ready(), self._goal(generations, "limit")
+        state, goal = self._current_state(), self._goal(generations, "limit")
         start, gif = state.snapshot(), io.BytesIO()
         length = goal.generation - start.generation
         recorder = GifRecorder(gif, start, length, choose_view(view, start), checked_fps(fps))
@@ -293,12 +463,16 @@ class Simulation(HoldsCells):
         return Animation(gif.getvalue())
 
     def copy(self) -> Self:
-        """An independent simulation in the same state. It may be used from another thread."""
-        # It is loaded afresh, since a colony's own copy may share what is for one thread.
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
-        twin._load_changed(self._snapshot())
-        return twin
+        """Copy the simulation. `copy.copy`, `copy.deepcopy` and `pickle` do the same.
+
+        Returns:
+            An independent simulation in the same state, which may be used from another thread.
+        """
+        # Load the cells afresh, because a backend's copy may share data that is not thread-safe.
+        duplicate = object.__new__(type(self))
+        vars(duplicate).update(vars(self))
+        duplicate._reload(self._snapshot())
+        return duplicate
 
     def __copy__(self) -> Self:
         return self.copy()
@@ -323,17 +497,47 @@ class Simulation(HoldsCells):
         self._load(start, clipped_at)
 
     def _goal(self, generations: int, until: Until) -> Goal:
+        """Validate a run's arguments, and return the goal `generations` after the current one."""
         generations = checked_generations(generations, self.generation)
         return Goal(self.generation + generations, checked_until(until))
 
     def _goal_or_saved(self, generations: int | None, until: Until | None) -> Goal:
-        """What is not given is as in the checkpoint that this began from, if it did."""
+        """Return a run's goal, taking missing arguments from a checkpoint or an interrupted run."""
         saved = self._saved_goal or Goal(self.generation + DEFAULT_GENERATIONS, "stable")
         if generations is None:
             if until in (None, saved.until) and saved.generation == self.generation:
-                return saved  # with the period, if its run has ended by repeating
+                return saved  # this keeps the period, if the saved run had ended by repeating
             generations = max(saved.generation - self.generation, 0)
         return self._goal(generations, until or saved.until)._replace(history=saved.history)
 
     def __repr__(self) -> str:
-        return f"<Simulation {self._snapshot()} on {self.backend}, generation {self.generation}>"
+        return f"<Simulation {snapshot_of(self)} on {self.backend}, generation {self.generation}>"
+
+
+StartLike = Snapshot | Simulation | npt.ArrayLike | PathLike
+"""Anything from which a simulation can begin."""
+
+
+def snapshot_of(
+    start: StartLike,
+    rule: str | None = None,
+    boundary: str | None = None,
+    *,
+    allow_empty: bool = False,
+) -> Snapshot:
+    """Convert any input that `Simulation` accepts to a snapshot.
+
+    `rule` and `boundary` override those of `start`. The cells of a `Simulation` are not copied, so
+    they are valid only until it advances. With `allow_empty`, an array of shape (0, 0), which is
+    what an empty plane gives, counts as one dead cell.
+    """
+    if isinstance(start, Simulation):
+        start = replace(start._snapshot(), watch_edges=False)  # noqa: SLF001  (hidden from users)
+    elif not isinstance(start, Snapshot | str | os.PathLike):
+        is_empty = allow_empty and isinstance(start, np.ndarray) and start.shape == (0, 0)
+        start = Snapshot(grid_from([[0]] if is_empty else start))
+    return with_settings(start, rule, parse_boundary(boundary))
+
+
+HoldsCells, PatternLike, current_snapshot = Start | Simulation, StartLike, snapshot_of  # FORWARD
+snapshot_of_pattern = lambda start, rule=None: snapshot_of(start, rule, allow_empty=True)  # FORWARD  # noqa

@@ -1,7 +1,7 @@
-"""Many grids of one size at once. Each ends exactly as it would alone.
+"""Run a stack, which is a 3-D array of grids of one size. Each grid ends as it would alone.
 
-A backend may end a stack by itself (`run_stack`), or only step one (`step_stack`), or know nothing
-of stacks. Whatever it leaves undone is played here a grid at a time.
+A backend may run a whole stack to its end (`run_stack`), or only advance one (`step_stack`), or
+know nothing about stacks. Any grids that the backend leaves unfinished are run here one at a time.
 """
 
 import math
@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
+from .._backends.registry import warn_if_slow
 from .._backends.spec import BackendSpec
 from .._core.backend import Backend
 from .._core.capabilities import UNKNOWN_PERIOD, StepsArrays
@@ -21,140 +22,175 @@ from .._core.quadtree import Integers
 from .._core.snapshot import Goal, Snapshot, Until
 from .._system.errors import LifeError
 from .._system.resources import require_memory, usable_cores
-from .run import Run
-from .short_runs import run_at_once
-from .slowness import warn_if_slow
+from .cycles import FingerprintLog
+from .run import Run, try_short_run
 from .state import State, Stepper
 
-# A batch stays in the cache, and ends soon enough for Ctrl-C to be answered.
+# A batch of grids should stay in the cache, and end soon enough for Ctrl-C to be answered.
 BATCH_CELLS, BATCH_UPDATES, MIN_BATCH = 1 << 20, 1 << 33, 16
 MIN_UPDATES_FOR_THREADS = 1 << 25
-MAX_DIGESTS, MIN_GENERATIONS_TOGETHER = 1 << 19, 1000  # a digest takes about 100 bytes
-REASONS = np.array(["limit", "stable", "cycle", "extinct"])  # the first three, by period
+# Grids that are stepped together keep a hash of every generation, at about 150 bytes each. Beyond
+# both of these limits, the remaining grids are run one at a time.
+MAX_DIGESTS, MIN_GENERATIONS_TOGETHER = 1 << 19, 1000
+# The first three reasons are indexed by the period: 0, 1, and 2 or more.
+REASONS = np.array(["limit", "stable", "cycle", "extinct"])
 CYCLE, EXTINCT = 2, 3
 
 
 @dataclass(frozen=True)
 class Ends:
-    """How the run of each grid ended. Each is an array, with the leading axes of the stack."""
+    """How the run of each of many grids ended. `life.run` returns an instance.
+
+    Each attribute is an array with one item for each grid, arranged as the grids were in the input.
+
+    Attributes:
+        reason: Why each run stopped: "extinct", "stable", "cycle" or "limit".
+        generation: The generation at which each run stopped.
+        population: The number of live cells in each grid at that generation.
+        period: The length of each cycle, or 0 where the reason is not "cycle".
+        cells: The final grids, as a uint8 array with the same shape as the input.
+
+    Example:
+        >>> import life_backends as life
+        >>> ends = life.run([[[1, 1], [1, 1]], [[1, 0], [0, 0]]])
+        >>> ends.reason.tolist(), ends.population.tolist()
+        (['stable', 'extinct'], [4, 0])
+    """
 
     reason: npt.NDArray[np.str_]
     generation: Integers
     population: Integers
     period: Integers
-    """The cycle's length, and 0 where the reason is not "cycle"."""
     cells: Cells
 
 
 @dataclass(frozen=True)
 class StackRunner:
-    """A stack here has three axes: the grid, the row and the column."""
+    """Runs 3-D arrays of grids, indexed [grid, row, column], on one backend, rule and boundary."""
 
     spec: BackendSpec
     game: Game
     threads: int | None = None
 
     def step(self, grids: npt.NDArray[Any], generations: int) -> Cells:
-        return self._play(grids, generations, "limit")[0]
+        """Return a new array of the grids after exactly this many generations."""
+        return self._run_all(grids, generations, "limit")[0]
 
     def run(self, grids: npt.NDArray[Any], generations: int, until: Until) -> Ends:
-        cells, repeats = self._play(grids, generations, until)
-        played, periods = repeats.T
+        """Run each grid until the condition `until` holds, or for at most `generations`."""
+        cells, repeats = self._run_all(grids, generations, until)
+        last_generations, periods = repeats.T
         rows = cells.reshape(len(cells), math.prod(cells.shape[1:]))
         populations = rows.sum(axis=1, dtype=np.uint32 if rows.shape[1] < 2**32 else np.int64)
         is_extinct = (populations == 0) & (until != "limit" and not self.game.rule.has_b0)
         return Ends(
             REASONS[np.where(is_extinct, EXTINCT, np.minimum(periods, CYCLE))],
-            played - is_extinct * periods,  # it shows as a repeat, a generation later
+            # An empty grid is seen to repeat one generation after it died.
+            last_generations - is_extinct * periods,
             populations.astype(np.int64),
             np.where(periods > 1, periods, 0),
             cells,
         )
 
-    def _play(
+    def _run_all(
         self, grids: npt.NDArray[Any], generations: int, until: Until
     ) -> tuple[Cells, Integers]:
-        """The last cells; and for each grid its generation, and the period of any repeat."""
+        """Run every grid, in batches where the backend allows, and otherwise one at a time.
+
+        Return the final cells, and an array with each grid's final generation and period. The
+        period is 0 for a grid that did not repeat.
+        """
         self.spec.require(self.game)
-        require_memory(grids.size + 64 * len(grids), "the stack's result", "play it in parts")
+        require_memory(
+            grids.size + 64 * len(grids), "the stack's result", "split the stack into parts"
+        )
         results, repeats = np.empty(grids.shape, np.uint8), np.zeros((len(grids), 2), np.int64)
         count = _batch_size(math.prod(grids.shape[1:]), generations)
 
-        def play_batch(first: int) -> None:
+        def run_batch(first: int) -> None:
             batch = slice(first, first + count)
             arrays = _as_bytes(grids[batch], first), results[batch], repeats[batch]
-            if not self._play_together(*arrays, generations, until):
+            if not self._run_batch(*arrays, generations, until):
                 repeats[batch] = UNKNOWN_PERIOD
 
         threads = self._threads_for(grids.size, generations)
         with warn_if_slow(self.spec.was_auto):
-            _for_each(play_batch, range(0, len(grids), count), threads)
+            _for_each(run_batch, range(0, len(grids), count), threads)
         for index in np.flatnonzero(repeats[:, 1] == UNKNOWN_PERIOD).tolist():
-            cells = _checked(grids[index : index + 1], index)[0]
-            results[index], repeats[index] = self._play_alone(cells, generations, until)
+            cells = _checked_grids(grids[index : index + 1], index)[0]
+            results[index], repeats[index] = self._run_single(cells, generations, until)
         return results, repeats
 
     def _threads_for(self, cells: int, generations: int) -> int:
+        """Return how many threads to share the batches among, for this many cells in total."""
         is_long = cells * (generations + MIN_BATCH) > MIN_UPDATES_FOR_THREADS
         if is_long and issubclass(self.spec.backend, StepsArrays):
             return self.threads or usable_cores()
         return 1
 
-    def _play_together(
+    def _run_batch(
         self, grids: Cells, results: Cells, repeats: Integers, generations: int, until: Until
     ) -> bool:
-        """Fills `results` and `repeats`. False if the backend cannot, or a cell is bad."""
+        """Run several grids together, filling `results` and `repeats` as `run_stack` does.
+
+        Return False if the backend cannot run the grids together, or if a cell is not 0 or 1.
+        """
         backend = self.spec.backend
         if issubclass(backend, StepsArrays):
             return backend.run_stack(grids, results, repeats, generations, until, self.game)
         if grids.max() > 1:
             return False
         if until != "limit":
-            return self._step_until_they_end(grids, results, repeats, generations, until)
+            return self._run_in_lockstep(grids, results, repeats, generations, until)
         if (stepped := self.spec.step_stack(grids, generations, self.game)) is not None:
             results[:], repeats[:, 0] = stepped, generations
         return stepped is not None
 
-    def _step_until_they_end(
+    def _run_in_lockstep(
         self, grids: Cells, results: Cells, repeats: Integers, generations: int, until: Until
     ) -> bool:
-        """Those that have ended leave the stack."""
-        places = np.arange(len(grids))
-        seen: list[dict[bytes, int]] = [{} for _ in places]
+        """Advance the grids together one generation at a time, removing each grid as it ends.
+
+        `results` and `repeats` are filled as by `StepsArrays.run_stack`. Return False if the
+        backend cannot step several grids at once.
+        """
+        running = np.arange(len(grids))  # the original indices of the grids that remain
+        logs = [FingerprintLog() for _ in running]
         before = None
         for generation in range(generations + 1):
+            periods = np.zeros(len(grids), np.int64)
             if until == "cycle":
-                pairs = zip(places.tolist(), _digests(grids), strict=True)
-                firsts = [seen[place].setdefault(digest, generation) for place, digest in pairs]
-                periods = generation - np.array(firsts)
-            else:
-                periods = np.zeros(len(grids), np.int64)
-                if before is not None:
-                    periods += (grids == before).all(axis=(1, 2))
+                for row, (index, digest) in enumerate(
+                    zip(running.tolist(), _digests(grids), strict=True)
+                ):
+                    if earlier := logs[index].record(generation, digest):
+                        periods[row] = generation - earlier[0]
+            elif before is not None:
+                periods += (grids == before).all(axis=(1, 2))
             has_ended = (periods > 0) | (generation == generations)
-            ended = places[has_ended]
+            ended = running[has_ended]
             results[ended], repeats[ended, 0] = grids[has_ended], generation
             repeats[ended, 1] = periods[has_ended]
-            before, places = grids[~has_ended], places[~has_ended]
-            if not len(places):
+            before, running = grids[~has_ended], running[~has_ended]
+            if not len(running):
                 break
             is_long = until == "cycle" and generation >= MIN_GENERATIONS_TOGETHER
-            if is_long and generation * len(places) > MAX_DIGESTS:
-                repeats[places] = (
-                    UNKNOWN_PERIOD  # alone, a grid needs no digest of every generation
-                )
+            if is_long and generation * len(running) > MAX_DIGESTS:
+                # A grid that runs on its own needs the hashes of only a few generations.
+                repeats[running] = UNKNOWN_PERIOD
                 break
             if (after := self.spec.step_stack(before, 1, self.game)) is None:
                 return False
             grids = after
         return True
 
-    def _play_alone(
+    def _run_single(
         self, cells: Cells, generations: int, until: Until
     ) -> tuple[Cells, tuple[int, int]]:
+        """Run one grid, and return its final cells, and its final generation and period."""
         state = State.load(Snapshot(grid_from(cells), self.game), self.spec, self.threads)
         end = (
-            run_at_once(state, generations, until)
+            try_short_run(state, generations, until)
             or Run(state, Goal(generations, until), Stepper()).finish()
         )
         period = 1 if end.reason == "stable" else end.period or 0
@@ -162,17 +198,19 @@ class StackRunner:
 
 
 def supports_stacks(backend: type[Backend]) -> bool:
-    """Whether it has a way of its own."""
+    """Return whether a backend has its own method for advancing many grids at once."""
     owner = next(base for base in backend.__mro__ if "step_stack" in vars(base))
     return owner is not Backend or issubclass(backend, StepsArrays)
 
 
 def _batch_size(area: int, generations: int) -> int:
+    """Return how many grids of `area` cells to give the backend in one call."""
     in_cache, in_time = BATCH_CELLS // area, BATCH_UPDATES // (area * generations + 1)
     return max(min(in_cache, max(in_time, MIN_BATCH)), 1)
 
 
 def _for_each(work: Callable[[int], None], items: range, threads: int) -> None:
+    """Call `work` on each item, using up to this many threads."""
     if threads == 1 or len(items) < 2:
         for item in items:
             work(item)
@@ -184,22 +222,33 @@ def _for_each(work: Callable[[int], None], items: range, threads: int) -> None:
 
 
 def _as_bytes(grids: npt.NDArray[Any], first: int) -> Cells:
-    """Bytes are left for the backend to check, which can do so as it reads them."""
-    cells = grids if grids.dtype in (np.uint8, np.bool_) else _checked(grids, first)
+    """Convert grids to a contiguous uint8 array. `first` is the first grid's index, for errors.
+
+    Cells that are already bytes are not validated, because the backend can do so as it reads them.
+    """
+    cells = grids if grids.dtype in (np.uint8, np.bool_) else _checked_grids(grids, first)
     return np.ascontiguousarray(cells).view(np.uint8)
 
 
-def _checked(grids: npt.NDArray[Any], first: int) -> npt.NDArray[Any]:
+def _checked_grids(grids: npt.NDArray[Any], first: int) -> npt.NDArray[Any]:
+    """Return the grids if every cell is 0 or 1, or raise an error that names the invalid grid.
+
+    `first` is the index of `grids[0]` in the user's array.
+    """
     try:
         return checked_cells(grids.reshape(-1, grids.shape[-1])).reshape(grids.shape)
     except LifeError as error:
         if len(grids) == 1:
             raise LifeError(f"in grid {first} of the stack, {error}") from None
-        return np.concatenate([_checked(grids[i : i + 1], first + i) for i in range(len(grids))])
+        return np.concatenate(
+            [_checked_grids(grids[i : i + 1], first + i) for i in range(len(grids))]
+        )
 
 
 def _digests(grids: Cells) -> list[bytes]:
+    """Return a hash of each grid, so strong that equal hashes need no comparison of the cells."""
     import hashlib  # loads OpenSSL, which most runs never need
 
     packed = np.packbits(grids.reshape(len(grids), -1), axis=1)
-    return [hashlib.sha256(row).digest() for row in packed]
+    data, size = packed.tobytes(), packed.shape[1]  # slicing bytes is quicker than slicing an array
+    return [hashlib.sha256(data[i : i + size]).digest() for i in range(0, len(data), size)]

@@ -1,62 +1,75 @@
-"""A colony with its generation, and how it is loaded and advanced."""
+"""`State`, which holds a simulation's cells on a backend, and `Stepper`, which advances them."""
 
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Protocol
 
-from .._backends.registry import can_run
+from .._backends.registry import SLOW_SECONDS, can_run, explain_slowness
 from .._backends.spec import BackendSpec
-from .._core.backend import Colony, PlaneColony
+from .._core.backend import Backend, Colony, PlaneColony
 from .._core.capabilities import Capabilities, capabilities_of
 from .._core.game import Game
-from .._core.grid import Grid, size_of
+from .._core.grid import Box, Grid, size_of
 from .._core.plane import PlaneGrid
 from .._core.quadtree import Quadtree
 from .._core.snapshot import Origin, Snapshot
 from .._system.errors import TooLarge
 from .._system.interrupts import CtrlC
-from .auto_backend import Chooser
+from .auto_backend import BackendChooser
 from .pacing import ChunkSize, Clock, chunk_size_for
-from .slowness import SLOW_SECONDS, explain_slowness
 
-if TYPE_CHECKING:
-    from .clipping import EdgeWatch
+
+class Monitor(Protocol):
+    """An object that must see a finite grid advance, such as the watch on its dead edges."""
+
+    def skip(self, generations: int) -> bool:
+        """Return whether the grid may advance this far unseen. If so, the caller must do that."""
+
+    def advance(self, colony: Backend, state: "State", wanted: int) -> int:
+        """Advance `colony` by 1 to `wanted` generations, and return the number advanced.
+
+        `colony` is `state.colony`, or a copy that will replace it.
+        """
 
 
 @dataclass
 class State:
-    """A colony, the backend that it is on, and the generation that it has reached."""
+    """A simulation's cells (`colony`), the backend that holds them, and their generation."""
 
     colony: Colony
     spec: BackendSpec
     generation: int
     origin: Origin
     chunk: ChunkSize
-    chooser: Chooser | None = None
-    """For `auto` on the plane, which moves the colony between backends."""
-    edge_watch: "EdgeWatch | None" = None
-    loaded_from: Snapshot | None = None
-    """The start that it was loaded from, for as long as it can be loaded from that again."""
+    """How many generations to ask of the backend in each call."""
+    chooser: BackendChooser | None = None
+    """For the backend "auto" on the plane, the object that decides when to switch backends."""
     threads: int | None = None
+    loaded_from: Snapshot | None = None
+    """The snapshot that the cells were loaded from, while it is safe to load that again."""
+    monitor: Monitor | None = None
+    """If set, the grid is advanced through this object, and not directly."""
 
     @classmethod
     def load(cls, start: Snapshot, spec: BackendSpec, threads: int | None = None) -> "State":
-        boundary = start.game.boundary
-        if boundary != "plane":
+        """Load a snapshot's cells onto the backend `spec`, and return the new state."""
+        chooser = None
+        if start.game.boundary != "plane":
             spec = spec.suited_to(size_of(start.grid))
-        can_choose = spec.was_auto and boundary == "plane" and can_run("hashlife")
-        return cls._loaded(start, spec, Chooser(spec, threads) if can_choose else None, threads)
+        elif spec.was_auto and can_run("hashlife"):
+            chooser = BackendChooser(spec, threads)
+        return cls._load(start, spec, chooser, threads)
 
     def load_another(self, start: Snapshot) -> "State":
-        """Load another generation of the same run on the same backend."""
-        return self._loaded(start, self.spec, self.chooser, self.threads)
+        """Return a new state that holds another generation of this run, on the same backend."""
+        return self._load(start, self.spec, self.chooser, self.threads)
 
     @classmethod
-    def _loaded(
-        cls, start: Snapshot, spec: BackendSpec, chooser: Chooser | None, threads: int | None
+    def _load(
+        cls, start: Snapshot, spec: BackendSpec, chooser: BackendChooser | None, threads: int | None
     ) -> "State":
         colony: Colony
         if chooser:
@@ -66,104 +79,135 @@ class State:
         else:
             colony = spec.load(start.grid, start.game, threads)
         chunk = chunk_size_for(capabilities_of(spec.backend))
-        state = cls(colony, spec, start.generation, start.origin, chunk, chooser)
-        state.loaded_from, state.threads = start, threads
-        return state
+        return cls(colony, spec, start.generation, start.origin, chunk, chooser, threads, start)
 
     @property
-    def hints(self) -> type[Capabilities]:
+    def capabilities(self) -> type[Capabilities]:
         return capabilities_of(self.spec.backend)
 
     def copy(self) -> "State":
-        """For looking ahead or back, so its edges are not watched."""
+        """Return a state with a copy of the cells, for looking ahead. The copy has no monitor."""
         colony = self.colony.copy()
         return State(colony, self.spec, self.generation, self.origin, self.chunk, self.chooser)
 
     @property
     def start_if_unchanged(self) -> Snapshot | None:
+        """The snapshot that the cells were loaded from, or None if they have advanced since."""
         start = self.loaded_from
         return start if start and start.generation == self.generation else None
 
-    def way_back(self) -> "Callable[[], State]":
-        """What makes this state again later. Until it has moved, that needs no copy."""
+    def make_restorer(self) -> "Callable[[], State]":
+        """Return a function that recreates the current state each time it is called.
+
+        If the cells have not advanced since they were loaded, the function reloads them, so that
+        no copy has to be kept in memory.
+        """
         start, self.loaded_from = self.start_if_unchanged, None
         return partial(self.load_another, start) if start else self.copy().copy
 
-    def move_to(self, colony: Colony, spec: BackendSpec) -> None:
+    def replace_colony(self, colony: Colony, spec: BackendSpec) -> None:
+        """Replace the cells by `colony`, which is held by the backend `spec`."""
         if spec is not self.spec:
             self.chunk = chunk_size_for(capabilities_of(spec.backend))
         self.colony, self.spec = colony, spec
 
+    def switch_backend_if_faster(self, generations_left: int) -> None:
+        """Move the cells to a faster backend, if the user chose "auto" on the plane."""
+        if self.chooser and isinstance(self.colony, PlaneColony):
+            current = self.colony, self.spec
+            if loaded := self.chooser.switch_if_faster(current, generations_left):
+                self.replace_colony(*loaded)
+
+    def switch_to_hashlife(self) -> bool:
+        """Move the cells from a grid to HashLife if "auto" allows it, and return whether it did."""
+        if not (self.chooser and isinstance(self.colony, PlaneColony)):
+            return False
+        if loaded := self.chooser.switch_to_hashlife((self.colony, self.spec)):
+            self.replace_colony(*loaded)
+        return loaded is not None
+
     def quadtree(self) -> Quadtree:
-        assert isinstance(self.colony, PlaneColony), "only on the plane"
+        """Return the live cells as a quadtree. The boundary must be the plane."""
+        assert isinstance(self.colony, PlaneColony)
         return self.colony.quadtree()
 
+    def box_on_plane(self) -> Box | None:
+        """Return the bounding box of the live cells on the plane, and None on a finite grid."""
+        return self.colony.live_box() if isinstance(self.colony, PlaneColony) else None
+
     def grid(self) -> Grid:
-        """It may be the colony itself, so it holds only until the next generation is played."""
+        """Return the cells as a grid. This is not a copy, and is valid only until they advance."""
         return PlaneGrid(self.quadtree()) if isinstance(self.colony, PlaneColony) else self.colony
 
     def snapshot(self) -> Snapshot:
+        """Return the cells as a snapshot, which is valid only until they advance."""
         game = Game(self.colony.rule, self.colony.boundary)
         return Snapshot(self.grid(), game, self.generation, origin=self.origin)
 
 
 @dataclass
 class Stepper:
-    """Advances states in chunks, between which Ctrl-C is answered and progress is shown."""
+    """Advances simulations in short calls (chunks), and checks for Ctrl-C between the calls."""
 
     ctrl_c: CtrlC = field(default_factory=CtrlC)
     after_chunk: Callable[[], None] = lambda: None
+    """Called after each call of the backend, for example to show progress."""
     clock: Clock = time.perf_counter
-    _seconds_played: float = 0
+    _total_seconds: float = 0
 
     def advance_to(self, state: State, target: int) -> None:
+        """Advance `state` to the generation `target`."""
         while state.generation < target:
             self.advance_chunk(state, target)
 
     def advance_chunk(self, state: State, target: int) -> None:
+        """Advance `state` by one call of its backend, no further than the generation `target`."""
         self.ctrl_c.check()
-        if state.chooser:
-            state.chooser.reconsider(state, target - state.generation)
-        began, played = self.clock(), min(state.chunk.generations, target - state.generation)
-        colony = state.colony.copy() if state.hints.copies_are_free else state.colony
+        state.switch_backend_if_faster(target - state.generation)
+        began, count = self.clock(), min(state.chunk.generations, target - state.generation)
+        colony = state.colony.copy() if state.capabilities.copies_are_free else state.colony
         try:
-            with self._abandoned_on_ctrl_c(state):
+            with self._interruptible_if_safe(state):
                 if isinstance(colony, PlaneColony):
-                    played = colony.advance_some(played)
-                elif state.edge_watch and not state.edge_watch.is_over:
-                    played = state.edge_watch.advance(colony, state, played)
+                    count = colony.advance_some(count)
+                elif state.monitor:
+                    count = state.monitor.advance(colony, state, count)
                 else:
-                    colony.advance(played)
+                    colony.advance(count)
         except TooLarge:
-            if state.chooser and state.chooser.leave_grid(state):
+            if state.switch_to_hashlife():
                 return self.advance_chunk(state, target)
             raise
-        state.colony, state.generation, state.loaded_from = colony, state.generation + played, None
-        self._learn_from(state, played, self.clock() - began)
+        state.colony, state.generation, state.loaded_from = colony, state.generation + count, None
+        self._record_time(state, count, self.clock() - began)
         self.after_chunk()
 
     def repeats(self, state: State, period: int) -> bool:
-        """Whether the colony will be the same again after this many generations."""
+        """Return whether the cells will be the same again after `period` generations."""
         if period > 1:
             later = state.copy()
             self.advance_to(later, state.generation + period)
-            return state.colony.equals(later.colony)  # type: ignore[arg-type]  # they are of one kind
+            return state.colony.equals(later.colony)  # type: ignore[arg-type]  # of the same kind
         try:
-            with self._abandoned_on_ctrl_c(state):
+            with self._interruptible_if_safe(state):
                 return state.colony.is_still()
         except TooLarge:
-            if state.chooser and state.chooser.leave_grid(state):
+            if state.switch_to_hashlife():
                 return self.repeats(state, period)
             raise
 
-    def _learn_from(self, state: State, played: int, seconds: float) -> None:
-        state.chunk.adjust(played, seconds)
+    def _record_time(self, state: State, generations: int, seconds: float) -> None:
+        """Use the duration of a backend call to tune the next call and the choice of backend."""
+        state.chunk.adjust(generations, seconds)
         if state.chooser:
-            state.chooser.note(state, played, seconds)
-        self._seconds_played += seconds
-        if state.spec.was_auto and self._seconds_played > SLOW_SECONDS:
+            state.chooser.record_time(state.spec, generations, seconds)
+        self._total_seconds += seconds
+        if state.spec.was_auto and self._total_seconds > SLOW_SECONDS:
             explain_slowness()
 
-    def _abandoned_on_ctrl_c(self, state: State) -> AbstractContextManager[None]:
-        """A slow backend can take seconds over a call. If it plays on a copy, do not wait."""
-        return self.ctrl_c.at_once() if state.hints.copies_are_free else nullcontext()
+    def _interruptible_if_safe(self, state: State) -> AbstractContextManager[None]:
+        """Return a context in which Ctrl-C raises at once, if the backend works on a copy.
+
+        A slow backend can take seconds over one call, and abandoning a copy loses nothing.
+        """
+        return self.ctrl_c.at_once() if state.capabilities.copies_are_free else nullcontext()

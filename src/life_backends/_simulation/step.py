@@ -1,10 +1,13 @@
-"""`life.step`."""
+"""`life.step`, and the short path from a 2-D array to any backend.
+
+An array on a finite grid needs no file format, output or `Simulation`. Those modules are imported
+only for other kinds of input, so that a program that only steps arrays starts quickly.
+"""
 
 import os
 from collections.abc import Callable
-from contextlib import suppress
 from functools import lru_cache
-from typing import overload
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 import numpy.typing as npt
@@ -12,26 +15,32 @@ import numpy.typing as npt
 from .._backends.registry import BackendLike, built_in, resolve_auto
 from .._backends.spec import choose_backend
 from .._core.arguments import checked_generations, checked_threads
-from .._core.capabilities import QuickWhenSmall
+from .._core.capabilities import capabilities_of
 from .._core.game import LIFE, Game, Rule, parse_boundary
-from .._core.grid import MAX_SIDE, Cells, checked_cells
+from .._core.grid import MAX_SIDE, Cells, checked_cells, grid_from
+from .._core.snapshot import MAX_GENERATIONS, Snapshot
 from .._system.errors import LifeError
-from .._system.files import PathLike
-from .simulation import Simulation
-from .stacks import is_a_stack, step_stack
-from .start import HoldsCells, Start, StartLike, start_from
+from .._system.interrupts import CtrlC
+from .state import State, Stepper
+
+if TYPE_CHECKING:
+    from .._system.files import PathLike
+    from .simulation import Simulation, StartLike
+    from .start import Start
+
+StepArray = Callable[[Cells, int, Game, int | None], Cells | None]
 
 
 @overload
 def step(  # type: ignore[overload-overlap]  # a Start is also array-like
-    cells: HoldsCells | PathLike,
+    cells: "Start | Simulation | PathLike",
     generations: int = ...,
     *,
     rule: str | None = ...,
     boundary: str | None = ...,
     backend: BackendLike = ...,
     threads: int | None = ...,
-) -> Start: ...
+) -> "Start": ...
 @overload
 def step(
     cells: npt.ArrayLike,
@@ -43,49 +52,78 @@ def step(
     threads: int | None = ...,
 ) -> Cells: ...
 def step(
-    cells: StartLike,
+    cells: "StartLike",
     generations: int = 1,
     *,
     rule: str | None = None,
     boundary: str | None = None,
     backend: BackendLike = "auto",
     threads: int | None = None,
-) -> Cells | Start:
-    """Return the cells after this many generations, without changing the argument.
+) -> "Cells | Start":
+    """Return the cells after some generations of Life, without changing the argument.
 
-    An array or a list of lists gives a new uint8 array, and an array with more than two axes is a
-    stack of grids. A `Start`, a `Simulation`, or a pattern's name or path gives a `Start`, which
-    keeps the rule, boundary and position. `rule` and `boundary` default to the start's own. For an
-    array they default to B3/S23 and "dead".
+    Args:
+        cells: A 2-D array or list of lists of 0 and 1, a `Start`, a `Simulation`, or the name or
+            path of a pattern. An array with more than two axes holds many grids, whose rows and
+            columns are the last two axes.
+        generations: How many generations to advance.
+        rule: A rule such as "B36/S23". The default is the rule that `cells` has, or B3/S23.
+        boundary: "dead" for dead cells beyond the edges, "torus" for edges that wrap, or "plane"
+            for no edges. The default is the boundary that `cells` has, or "dead" for an array.
+        backend: The implementation to use: a name from `life.backends()`, a `Backend` subclass or
+            a function. "auto" picks the fastest built-in backend.
+        threads: How many threads the backend may use. The default is one for each core.
+
+    Returns:
+        A new uint8 array if `cells` is an array or a list. Otherwise a `Start`, which keeps the
+        rule, boundary, position and generation number.
+
+    Raises:
+        LifeError: If an argument is invalid, or the backend cannot run on this machine.
+        Unsupported: If the backend does not support the rule, boundary or size.
+
+    Example:
+        >>> import life_backends as life
+        >>> life.step([[0, 0, 0], [1, 1, 1], [0, 0, 0]]).tolist()
+        [[0, 1, 0], [0, 1, 0], [0, 1, 0]]
+        >>> life.step("glider", 4)
+        <Start 3x3 B3/S23 plane, generation 4>
     """
-    if type(generations) is not int:
+    if type(generations) is not int or not 0 <= generations <= MAX_GENERATIONS:
         generations = checked_generations(generations)
-    threads = threads if threads is None else checked_threads(threads)
-    if type(cells) is np.ndarray:
-        game = LIFE if rule is None and boundary is None else _game_asked(rule, boundary)
-        if game and (after := _step_array(cells, generations, game, backend, threads)) is not None:
-            return after
-    if is_a_stack(cells):
-        return step_stack(cells, generations, rule, boundary, backend, threads)
-    simulation = Simulation(cells, rule=rule, boundary=boundary, backend=backend, threads=threads)
-    simulation.advance(generations)
-    if isinstance(cells, HoldsCells | str | os.PathLike):
-        return start_from(simulation)
-    return simulation.to_array()
+    if threads is not None:
+        threads = checked_threads(threads)
+    if isinstance(cells, list) and _is_list_of_rows(cells):
+        cells = grid_from(cells).to_array()
+    game = LIFE if rule is None and boundary is None else _game_on_grid(rule, boundary)
+    if type(cells) is not np.ndarray or cells.ndim != 2 or not game:
+        return _step_other_input(cells, generations, rule, boundary, backend, threads)
+    if (after := _step_directly(cells, generations, game, backend, threads)) is not None:
+        return after
+
+    spec = choose_backend(backend, None if boundary is None else game.boundary)
+    state = State.load(Snapshot(grid_from(cells), game), spec, threads)
+    with CtrlC() as ctrl_c:
+        Stepper(ctrl_c).advance_to(state, generations)
+    ctrl_c.check()
+    return state.grid().to_array()
 
 
-# The rest is a shortcut for small arrays. Wherever it gives None, a simulation takes over, and
-# says what is amiss if anything is.
+def _is_list_of_rows(cells: list[Any]) -> bool:
+    """Return whether a list looks like one grid, judging by its first cell."""
+    return bool(cells and type(cells[0]) is list and cells[0] and np.isscalar(cells[0][0]))
 
 
-def _step_array(
+def _step_directly(
     cells: Cells, generations: int, game: Game, backend: BackendLike, threads: int | None
 ) -> Cells | None:
-    if cells.ndim != 2 or not 0 < cells.size <= MAX_SIDE or generations < 1:
+    """Advance a 2-D array with the backend's `step_array` method, without packing the cells.
+
+    Return None if the backend declines or the array is invalid. The caller reports any error.
+    """
+    if not (generations and 0 < cells.size <= MAX_SIDE and isinstance(backend, str)):
         return None
-    if game.boundary == "plane" or not isinstance(backend, str):
-        return None
-    if not (step_array := _step_array_of(backend)):
+    if not (step_array := _step_array_method(backend)):
         return None
     if cells.dtype.char != "B":
         try:
@@ -95,24 +133,53 @@ def _step_array(
     return step_array(np.ascontiguousarray(cells), generations, game, threads)
 
 
-def _game_asked(rule: str | None, boundary: str | None) -> Game | None:
-    return _parsed(
+@lru_cache(64)
+def _step_array_method(name: str) -> StepArray | None:
+    """Return the `step_array` method of the named backend, or None if it is not built in."""
+    if not built_in(resolve_auto(name)):  # a user's subclass may override `advance` alone
+        return None
+    return capabilities_of(choose_backend(name).backend).step_array
+
+
+def _game_on_grid(rule: object, boundary: object) -> Game | None:
+    """Parse the `rule` and `boundary` arguments for an array that keeps its size.
+
+    Return None for the plane, for a rule that also names a grid, and for an invalid argument.
+    """
+    return _parse_game(
         str(LIFE.rule if rule is None else rule),
         str(LIFE.boundary if boundary is None else boundary),
     )
 
 
 @lru_cache(64)
-def _parsed(rule: str, boundary: str) -> Game | None:
-    """None for a mistake, or for a rule that names a grid."""
-    with suppress(LifeError):
-        return Game(Rule(rule), parse_boundary(boundary) or "dead")
-    return None
-
-
-@lru_cache(64)
-def _step_array_of(name: str) -> Callable[[Cells, int, Game, int | None], Cells | None] | None:
-    if not built_in(resolve_auto(name)):  # someone's own code is loaded only by a simulation
+def _parse_game(rule: str, boundary: str) -> Game | None:
+    try:
+        game = Game(Rule(rule), parse_boundary(boundary) or "dead")
+    except LifeError:
         return None
-    backend = choose_backend(name).backend
-    return backend.step_array if issubclass(backend, QuickWhenSmall) else None
+    return None if game.boundary == "plane" else game
+
+
+def _step_other_input(
+    cells: "StartLike",
+    generations: int,
+    rule: str | None,
+    boundary: str | None,
+    backend: BackendLike,
+    threads: int | None,
+) -> "Cells | Start":
+    """Do what `life.step` does for any input other than a 2-D array that keeps its size."""
+    from .simulation import Simulation, snapshot_of
+    from .stacks import is_a_stack, step_stack
+    from .start import Start
+
+    if is_a_stack(cells):
+        return step_stack(cells, generations, rule, boundary, backend, threads)
+    simulation = Simulation(cells, rule=rule, boundary=boundary, backend=backend, threads=threads)
+    simulation.advance(generations)
+    if not isinstance(cells, Start | Simulation | str | os.PathLike):
+        return simulation.to_array()
+    last = snapshot_of(simulation).frozen()
+    origin = last.origin._replace(seed=None)  # the seed no longer reproduces these cells
+    return Start(last.grid, last.game, last.generation, origin=origin)

@@ -1,4 +1,7 @@
-"""Life at a bit per cell on vector instructions. See docs/internals/engine.md."""
+"""The default backend: a C engine with one bit for each cell, which uses vector instructions.
+
+See docs/internals/engine.md for how the engine works.
+"""
 
 from functools import lru_cache
 from typing import Self
@@ -10,9 +13,9 @@ from ..._core.capabilities import (
     UNKNOWN_PERIOD,
     Capabilities,
     Counter,
-    QuickWhenSmall,
     SkipsEmptySpace,
     StepsArrays,
+    SupportsShortRuns,
 )
 from ..._core.game import CONWAY, FAMILIES, Game
 from ..._core.grid import (
@@ -43,23 +46,31 @@ from ._engine import (
 RUNNABLE_KERNELS = [name for name, runs_here in kernels().items() if runs_here]
 BEST_KERNEL = RUNNABLE_KERNELS[0]
 
-MAX_UPDATES_AT_ONCE = 1 << 29
-MIN_WIDTH, MIN_HEIGHT = 256, 32  # a smaller grid is hardly quicker
-# Looking at every generation rules out skipping what is quiet, so a larger grid must be busy.
+# A call with this many cell updates is short enough that Ctrl-C need not interrupt it.
+MAX_SHORT_RUN_UPDATES = 1 << 29
+MIN_WIDTH, MIN_HEIGHT = 256, 32  # a smaller grid takes about as long as a grid of this size
+WORD = 64  # cells in a machine word
+
+# The engine's cycle search cannot skip inactive regions, so a grid with more than SMALL_GRID cells
+# uses that search only if at least BUSY_SHARE of the cells are live.
 SMALL_GRID, BUSY_SHARE = 128 * 128, 0.05
-# Rough costs, in updates of a byte under B3/S23, which take about a tenth of a nanosecond.
-TO_MAKE_A_COLONY, TO_PACK_A_CELL, TO_DEAL_A_CELL, TO_END_A_ROW = 700_000, 5, 3, 100
-OTHER_RULES = 3
-# A colony skips what has settled, which repays making it only after so much work.
-TO_REPAY_A_COLONY, TO_PACK_A_COLONY = 1 << 24, 96  # cell updates; generations
-WORD, MAX_CELLS_IN_A_LANE, MAX_BYTES_IN_CACHE = 64, 1 << 18, 1 << 18
+
+# Rough costs, with which `step_array` picks its method. The unit is the time to update one cell
+# that is stored as a byte, under B3/S23, which is about 0.1 ns.
+COST_TO_CREATE_ENGINE, COST_TO_PACK_CELL = 700_000, 5
+COST_TO_INTERLEAVE_CELL, COST_OF_ROW_END = 3, 100
+OTHER_RULE_COST_FACTOR = 3
+# A full engine skips inactive regions, which repays its setup only beyond both of these amounts.
+MIN_UPDATES_FOR_ENGINE, MIN_GENERATIONS_FOR_ENGINE = 1 << 24, 96
+MAX_BYTES_IN_CACHE = 1 << 18
+MAX_CELLS_IN_STACKED_GRID = 1 << 18
 
 
-class CythonBackend(Backend, SkipsEmptySpace, QuickWhenSmall, StepsArrays, Capabilities):
-    """A colony in the C engine, played by the kernel for one instruction set."""
+class CythonBackend(Backend, SkipsEmptySpace, SupportsShortRuns, StepsArrays, Capabilities):
+    """A backend that keeps the cells in the C engine. `kernel` names the instruction set."""
 
     kernel, families = BEST_KERNEL, FAMILIES
-    bytes_per_cell = 0  # its rows are padded, so `load` checks
+    bytes_per_cell = 0  # the engine pads its rows, so `load` checks the memory itself
     batch, threads_used = GENERATIONS_PER_PASS, usable_cores()
 
     @classmethod
@@ -68,7 +79,7 @@ class CythonBackend(Backend, SkipsEmptySpace, QuickWhenSmall, StepsArrays, Capab
 
     def load(self, start: Grid) -> None:
         check_fits(size_of(self))
-        self.most_at_once = _most_at_once(self.width, self.height)
+        self.max_short_run = _max_short_run(self.width, self.height)
         torus = self.boundary == "torus"
         self._engine = Engine(self.width, self.height, torus, self.rule.table, self.kernel)
         for top, band in start.bands():
@@ -76,6 +87,7 @@ class CythonBackend(Backend, SkipsEmptySpace, QuickWhenSmall, StepsArrays, Capab
                 self.write_rows(top, band)
 
     def write_rows(self, top: int, rows: Packed) -> None:
+        """Overwrite the grid's rows from row `top` downwards with these packed rows."""
         self._engine.write(top, rows)
 
     def advance(self, generations: int) -> None:
@@ -94,9 +106,10 @@ class CythonBackend(Backend, SkipsEmptySpace, QuickWhenSmall, StepsArrays, Capab
         return packed
 
     def copy(self) -> Self:
-        twin = object.__new__(type(self))  # copy.copy would take longer than a small grid's engine
-        vars(twin).update(vars(self), _engine=self._engine.copy())
-        return twin
+        # copy.copy would take longer than copying the cells of a small grid.
+        duplicate = object.__new__(type(self))
+        vars(duplicate).update(vars(self), _engine=self._engine.copy())
+        return duplicate
 
     def population(self) -> int:
         return self._engine.population()
@@ -114,28 +127,34 @@ class CythonBackend(Backend, SkipsEmptySpace, QuickWhenSmall, StepsArrays, Capab
     def step_array(
         cls, cells: Cells, generations: int, game: Game, threads: int | None
     ) -> Cells | None:
-        player, (height, width) = _array_player(game, cls.kernel), cells.shape
-        is_short = generations * max(width, WORD) * (height + MIN_HEIGHT) <= TO_REPAY_A_COLONY
-        is_short |= generations <= TO_PACK_A_COLONY
-        is_whole = is_short and player.plays_whole(width, height)
-        # Each way has a cost before its first generation, so the choice makes no jump.
-        format_bytes = (cells.size + TO_END_A_ROW * height) * generations
-        format_bytes *= 1 if game.rule == CONWAY else OTHER_RULES
-        if is_whole:
-            in_bits = TO_DEAL_A_CELL * cells.size * (width > WORD)
+        """Advance an array by the cheapest of three methods, and return a new array.
+
+        The methods are stepping the bytes directly, the kernel for small grids, and a full engine.
+        Return None if the work would take long, or if a cell is not 0 or 1.
+        """
+        stepper, (height, width) = _array_stepper(game, cls.kernel), cells.shape
+        is_short = generations * max(width, WORD) * (height + MIN_HEIGHT) <= MIN_UPDATES_FOR_ENGINE
+        is_short |= generations <= MIN_GENERATIONS_FOR_ENGINE
+        use_small_kernel = is_short and stepper.plays_whole(width, height)
+        # Compare the cost of stepping bytes with the cost of converting to bits, so that the time
+        # does not jump at the size where the choice changes.
+        cost_in_bytes = (cells.size + COST_OF_ROW_END * height) * generations
+        cost_in_bytes *= 1 if game.rule == CONWAY else OTHER_RULE_COST_FACTOR
+        if use_small_kernel:
+            cost_in_bits = COST_TO_INTERLEAVE_CELL * cells.size * (width > WORD)
         else:
-            in_bits = TO_MAKE_A_COLONY + TO_PACK_A_CELL * cells.size
+            cost_in_bits = COST_TO_CREATE_ENGINE + COST_TO_PACK_CELL * cells.size
         if generations == 1:
-            suits_bytes = format_bytes <= in_bits or not is_whole
-        else:  # each generation is then written out and read again
-            suits_bytes = format_bytes <= in_bits and cells.size <= MAX_BYTES_IN_CACHE
-        if suits_bytes and game.rule.family == "life-like":
+            use_bytes = cost_in_bytes <= cost_in_bits or not use_small_kernel
+        else:  # each generation of bytes is written to memory and read back
+            use_bytes = cost_in_bytes <= cost_in_bits and cells.size <= MAX_BYTES_IN_CACHE
+        if use_bytes and game.rule.family == "life-like":
             result = np.empty(cells.shape, np.uint8)
-            return result if player.play_bytes(cells, result, generations) else None
-        if is_whole:
+            return result if stepper.play_bytes(cells, result, generations) else None
+        if use_small_kernel:
             result = np.empty(cells.shape, np.uint8)
-            return result if player.play_whole(cells, result, generations) else None
-        if generations > _most_at_once(width, height) or cells.max() > 1:
+            return result if stepper.play_whole(cells, result, generations) else None
+        if generations > _max_short_run(width, height) or cells.max() > 1:
             return None
         colony = cls(PackedGrid(pack(cells), width), game.rule, game.boundary, threads)
         colony.advance(generations)
@@ -151,29 +170,34 @@ class CythonBackend(Backend, SkipsEmptySpace, QuickWhenSmall, StepsArrays, Capab
         until: Until,
         game: Game,
     ) -> bool:
-        """Nothing sleeps in a stack, so larger grids and longer runs are quicker alone."""
-        player, (height, width) = _array_player(game, cls.kernel), grids.shape[1:]
-        most = min(generations, LONGEST_CYCLE_SEARCH)
-        is_small = max(width, WORD) * height <= MAX_CELLS_IN_A_LANE
-        if not (is_small and player.plays_whole(width, height)):
+        """Run a 3-D array of small grids together, as `StepsArrays.run_stack` describes.
+
+        This method does not skip inactive regions. It therefore declines large grids and long
+        runs, which are faster one grid at a time.
+        """
+        stepper, (height, width) = _array_stepper(game, cls.kernel), grids.shape[1:]
+        limit = min(generations, LONGEST_CYCLE_SEARCH)
+        is_small = max(width, WORD) * height <= MAX_CELLS_IN_STACKED_GRID
+        if not (is_small and stepper.plays_whole(width, height)):
             return False
-        if most < generations and until != "cycle":
+        if limit < generations and until != "cycle":
             return False
-        is_done = player.play_stack(grids, results, most, until, repeats)
-        if most < generations:
+        is_done = stepper.play_stack(grids, results, limit, until, repeats)
+        if limit < generations:
             repeats[repeats[:, 1] == 0] = UNKNOWN_PERIOD
         return is_done
 
     def can_record(self) -> bool:
-        player = _array_player(Game(self.rule, self.boundary), self.kernel)
-        return player.plays_whole(self.width, self.height)
+        stepper = _array_stepper(Game(self.rule, self.boundary), self.kernel)
+        return stepper.plays_whole(self.width, self.height)
 
-    def recorded(
-        self, generations: int, frames: Cells | None, populations: Integers | None
-    ) -> Self:
-        player, cells = _array_player(Game(self.rule, self.boundary), self.kernel), self.to_array()
+    def record(self, generations: int, frames: Cells | None, populations: Integers | None) -> Self:
+        stepper, cells = (
+            _array_stepper(Game(self.rule, self.boundary), self.kernel),
+            self.to_array(),
+        )
         all_frames = None if frames is None else frames.reshape(-1)
-        player.play_whole(cells, cells, generations, all_frames, populations)
+        stepper.play_whole(cells, cells, generations, all_frames, populations)
         return type(self)(
             PackedGrid(pack(cells), self.width), self.rule, self.boundary, self.threads
         )
@@ -182,41 +206,50 @@ class CythonBackend(Backend, SkipsEmptySpace, QuickWhenSmall, StepsArrays, Capab
         self._engine.advance_and_count(generations, self.threads, counter)
 
     def advance_to_repeat(self, generations: int) -> tuple[int, int | None]:
+        """Advance until a generation's checksum equals an earlier checksum, or by `generations`.
+
+        Return the number of generations advanced, and the earlier generation or None.
+        """
         return self._engine.advance_to_repeat(generations)
 
     def first_repeat(self, generations: int) -> tuple[Self, int, int | None] | None:
-        """The engine keeps a checksum of each generation, if it can play the grid whole."""
+        """Look for a cycle with the engine, which keeps a checksum of each generation.
+
+        The result is as `SupportsShortRuns.first_repeat` describes.
+        """
         area = self.width * self.height
         if area > SMALL_GRID and (
-            generations > self.most_at_once or self.population() < BUSY_SHARE * area
+            generations > self.max_short_run or self.population() < BUSY_SHARE * area
         ):
             return None
         later = self.copy()
-        played, seen_at = later.advance_to_repeat(min(generations, self.most_at_once))
+        advanced, seen_at = later.advance_to_repeat(min(generations, self.max_short_run))
         if seen_at is None:
-            return (later, played, None) if played == generations else None
-        earlier = self.copy()  # a checksum is only a hint, until the cells confirm it
+            return (later, advanced, None) if advanced == generations else None
+        earlier = self.copy()  # checksums can collide, so compare the cells
         earlier.advance(seen_at)
-        return (later, played, played - seen_at) if earlier.equals(later) else None
+        return (later, advanced, advanced - seen_at) if earlier.equals(later) else None
 
 
 def with_kernel(kernel: str = BEST_KERNEL) -> type[Backend]:
+    """Return the backend class that uses the named instruction set, such as "avx2"."""
     if kernel not in RUNNABLE_KERNELS:
         cause = "this processor cannot run" if kernel in kernels() else "there is no kernel"
         raise Unavailable(f"{cause} {short_repr(kernel)}; choose {', '.join(RUNNABLE_KERNELS)}")
     return subclass_with(CythonBackend, kernel=kernel)
 
 
-def _most_at_once(width: int, height: int) -> int:
-    return MAX_UPDATES_AT_ONCE // (max(width, MIN_WIDTH) * max(height, MIN_HEIGHT))
+def _max_short_run(width: int, height: int) -> int:
+    """Return how many generations a grid of this size can advance in well under 0.1 seconds."""
+    return MAX_SHORT_RUN_UPDATES // (max(width, MIN_WIDTH) * max(height, MIN_HEIGHT))
 
 
 @lru_cache(64)
-def _array_player(game: Game, kernel: str) -> ArrayPlayer:
+def _array_stepper(game: Game, kernel: str) -> ArrayPlayer:
     return ArrayPlayer(game.boundary == "torus", game.rule.table, kernel)
 
 
 def check_fits(size: Size) -> None:
-    require_memory_for_grid(
-        bytes_needed(*size) * 3 // 2, size
-    )  # two boards, and a copy to replay from
+    """Raise `TooLarge` if the C engine would not have enough memory for a grid of this size."""
+    # The engine holds two generations, and a run keeps a third from which to replay.
+    require_memory_for_grid(bytes_needed(*size) * 3 // 2, size)

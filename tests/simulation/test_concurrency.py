@@ -14,8 +14,13 @@ from support import need_backend
 import life_backends as life
 from life_backends._backends.registry import BUILT_IN
 
-BACKENDS = ["auto", *(name for name in BUILT_IN if name != "mpi")]  # test_mpi.py has that one
-WAYS = [life.Simulation.copy, copy.copy, copy.deepcopy, lambda sim: pickle.loads(pickle.dumps(sim))]
+BACKENDS = ["auto", *(name for name in BUILT_IN if name != "mpi")]  # test_mpi.py tests mpi
+COPY_METHODS = [
+    life.Simulation.copy,
+    copy.copy,
+    copy.deepcopy,
+    lambda sim: pickle.loads(pickle.dumps(sim)),
+]
 
 
 @pytest.mark.parametrize("boundary", ["dead", "plane"])
@@ -24,24 +29,24 @@ def test_copies_are_independent_even_in_other_threads(backend, boundary):
     start = life.soup(24, 20, seed=3)
     original = life.Simulation(start, boundary=boundary, backend=need_backend(backend))
     original.advance(5)
-    twins = [make(original) for make in WAYS]
+    copies = [make(original) for make in COPY_METHODS]
     with ThreadPoolExecutor(4) as threads:
-        list(threads.map(life.Simulation.run, twins, [10, 20, 30, 40]))
-    for simulation, generation in zip([original, *twins], [5, 15, 25, 35, 45], strict=True):
+        list(threads.map(life.Simulation.run, copies, [10, 20, 30, 40]))
+    for simulation, generation in zip([original, *copies], [5, 15, 25, 35, 45], strict=True):
         expected = life.step(start, generation, boundary=boundary, backend="numpy")
         assert simulation.generation == generation
         assert np.array_equal(simulation.to_array(), expected)
 
 
-def test_a_copy_finds_its_end_after_the_original_has_moved_on():
+def test_a_copy_ends_correctly_after_the_original_has_advanced():
     original = life.Simulation(life.read("diehard"), backend="numpy")
     twin = original.copy()
     original.advance(200)
     assert twin.run(1000).generation == 130
 
 
-@pytest.mark.parametrize("make", WAYS)
-def test_a_copy_keeps_watching_the_edges(make):
+@pytest.mark.parametrize("make", COPY_METHODS)
+def test_a_copy_keeps_tracking_clipped_at(make):
     original = life.Simulation(life.read("glider", size=(11, 11)))
     early = make(original)
     original.advance(60)
@@ -59,7 +64,7 @@ def output_of(script, **variables):
     return subprocess.check_output(command, text=True, timeout=120, env=os.environ | variables)
 
 
-def test_numba_plays_in_two_threads_on_its_plainest_thread_pool():
+def test_numba_works_from_two_threads_with_its_workqueue_thread_pool():
     need_backend("numba")
     script = """
 from concurrent.futures import ThreadPoolExecutor
@@ -67,7 +72,7 @@ import life_backends as life
 
 def agrees(seed):
     start = life.soup(400, 400, seed=seed)
-    return (life.step(start, 200, backend="numba") == life.step(start, 200)).all()
+    return life.step(start, 200, backend="numba") == life.step(start, 200)
 
 print(all(ThreadPoolExecutor(2).map(agrees, range(8))))
 """
@@ -77,7 +82,7 @@ print(all(ThreadPoolExecutor(2).map(agrees, range(8))))
 @pytest.mark.parametrize(
     ("backend", "expected"), [("numba", "3"), ("jax", "forked"), ("opencl", "forked")]
 )
-def test_a_forked_child_plays_or_is_refused(backend, expected):
+def test_a_backend_in_a_forked_child_works_or_raises_a_clear_error(backend, expected):
     script = f"""
 import os, life_backends as life
 

@@ -33,7 +33,7 @@ def empty(boundary="dead", **options):
 
 
 @pytest.mark.parametrize("turn", TURNED)
-def test_a_turned_patterns_live_corner_goes_where_it_is_told(turn):
+def test_place_turns_the_pattern_and_positions_its_live_cells(turn):
     simulation, expected = empty(), np.zeros((12, 20))
     simulation.place(np.pad(ELL, 2), at=(7, 3), turn=turn)
     height, width = TURNED[turn].shape
@@ -43,9 +43,9 @@ def test_a_turned_patterns_live_corner_goes_where_it_is_told(turn):
 
 @pytest.mark.parametrize("boundary", ["dead", "torus", "plane"])
 @pytest.mark.parametrize("backend", BACKENDS)
-def test_edits_between_generations(backend, boundary):
+def test_edits_between_generations_work_on_every_backend(backend, boundary):
     if (backend, boundary) == ("hashlife", "torus"):
-        return pytest.skip("hashlife plays no torus")
+        return pytest.skip("hashlife does not support a torus")
     simulation = empty(boundary, backend=need_backend(backend))
     simulation.place("glider", (2, 2))
     assert (simulation[2, 3], simulation[3, 3]) == (1, 0)
@@ -53,21 +53,21 @@ def test_edits_between_generations(backend, boundary):
     simulation[5, 14] = simulation[5, 15] = simulation[5, 16] = simulation[9, 9] = 1
     simulation[9, 9] = 0
     assert (simulation[2, 3], simulation[5, 15], simulation[9, 9]) == (0, 1, 0)
-    twin = pickle.loads(pickle.dumps(simulation))
-    twin.advance(1)
-    live = {(x, y) for x in range(20) for y in range(12) if twin[y, x]}
+    restored = pickle.loads(pickle.dumps(simulation))
+    restored.advance(1)
+    live = {(x, y) for x in range(20) for y in range(12) if restored[y, x]}
     assert live == {(3, 4), (5, 4), (4, 5), (5, 5), (4, 6), (15, 4), (15, 5), (15, 6)}
-    assert (twin.generation, simulation.generation, simulation.population) == (5, 4, 8)
-    assert (twin.rule, twin.boundary) == ("B3/S23", boundary)
+    assert (restored.generation, simulation.generation, simulation.population) == (5, 4, 8)
+    assert (restored.rule, restored.boundary) == ("B3/S23", boundary)
 
 
-def test_placing_kills_nothing_and_wraps_on_a_torus():
+def test_place_keeps_live_cells_and_wraps_on_a_torus():
     simulation = life.Simulation([[0, 1, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0]], boundary="torus")
     simulation.place(ELL, (-1, 2))
     assert picture(simulation) == [".*.*", "....", "**.*"]
 
 
-def test_cells_set_all_over_a_grid_cost_one_load():
+def test_setting_many_cells_reloads_the_grid_once():
     loads = []
 
     class Counting(life.Backend):
@@ -86,7 +86,7 @@ def test_cells_set_all_over_a_grid_cost_one_load():
     assert (simulation.population, len(loads)) == (3, 2)
 
 
-def test_cells_far_out_on_the_plane():
+def test_cells_can_be_set_far_from_the_origin():
     simulation = empty("plane", backend=need_backend("hashlife"))
     simulation.place("block", (-(10**15), 10**18))
     simulation[-(10**12), 5] = 1
@@ -94,7 +94,7 @@ def test_cells_far_out_on_the_plane():
     assert simulation.run().population == 4
 
 
-def test_a_backend_with_no_room_says_so_and_loses_nothing():
+def test_edits_are_kept_when_the_backend_runs_out_of_memory():
     simulation = empty("plane", backend="numpy")
     simulation[0, 0] = simulation[0, 1] = simulation[10**12, 0] = 1
     with pytest.raises(life.LifeError, match="hashlife"):
@@ -104,7 +104,7 @@ def test_a_backend_with_no_room_says_so_and_loses_nothing():
     assert (simulation.population, picture(simulation)) == (2, ["**"])
 
 
-def test_cells_that_are_set_anywhere_on_the_plane_cost_one_load(monkeypatch):
+def test_setting_scattered_cells_reloads_the_plane_once(monkeypatch):
     simulation, loads = empty("plane", backend=need_backend("hashlife")), []
     load = State.load
     monkeypatch.setattr(State, "load", lambda *given: loads.append(given) or load(*given))
@@ -115,7 +115,7 @@ def test_cells_that_are_set_anywhere_on_the_plane_cost_one_load(monkeypatch):
     assert all(simulation[place] for place in places)
 
 
-def test_an_edit_is_seen_by_the_stop_conditions_and_the_watch_on_the_edges():
+def test_stop_conditions_and_clipped_at_take_edits_into_account():
     simulation = life.Simulation(life.read("block", (30, 30)))
     assert simulation.run().reason == "stable"
     simulation.place("glider", (24, 24))
@@ -123,7 +123,7 @@ def test_an_edit_is_seen_by_the_stop_conditions_and_the_watch_on_the_edges():
 
 
 @pytest.mark.parametrize(
-    ("call", "said"),
+    ("call", "message"),
     [
         (lambda sim: sim.place("glider", (18, 0)), 'does not fit.*boundary="plane"'),
         (lambda sim: sim.place("glider", (0, -1)), "does not fit"),
@@ -144,14 +144,14 @@ def test_an_edit_is_seen_by_the_stop_conditions_and_the_watch_on_the_edges():
         (lambda sim: life.parse(""), "empty"),
     ],
 )
-def test_what_cannot_be_done(call, said):
-    with pytest.raises(life.LifeError, match=said):
+def test_invalid_calls_raise_and_change_nothing(call, message):
+    with pytest.raises(life.LifeError, match=message):
         call(simulation := empty())
     assert (simulation.population, simulation.generation) == (0, 0)
 
 
 @pytest.mark.parametrize("boundary", ["torus", "plane"])
-def test_a_simulation_is_a_start_with_its_game_and_generation(boundary):
+def test_a_simulation_used_as_a_start_keeps_its_rule_boundary_and_generation(boundary):
     first = life.Simulation(life.soup(9, 8, seed=1), rule="HighLife", boundary=boundary)
     first.advance(3)
     second, expected = life.Simulation(first, backend="numpy"), life.step(first, 5)
@@ -160,14 +160,14 @@ def test_a_simulation_is_a_start_with_its_game_and_generation(boundary):
     assert picture(second) == picture(first) == picture(expected)
 
 
-def test_an_extinct_colony_is_a_pattern_too():
+def test_an_empty_plane_can_be_used_as_a_pattern():
     extinct = empty("plane")
     extinct.place(extinct.to_array())
     assert life.identify(extinct).kind == life.identify(extinct.to_array()).kind == "dies"
     assert picture(life.Simulation(extinct, boundary="dead")) == ["." * 40] * 40
 
 
-def test_a_vast_pattern_is_refused_as_one_to_place():
+def test_place_refuses_a_huge_pattern():
     gun = life.Simulation(
         life.read("gosper-gun"), boundary="plane", backend=need_backend("hashlife")
     )
@@ -177,13 +177,13 @@ def test_a_vast_pattern_is_refused_as_one_to_place():
     assert life.identify(gun, 300).period == 30
 
 
-def test_a_pattern_for_another_rule_is_remarked_on(caplog):
+def test_placing_a_pattern_for_another_rule_warns(caplog):
     empty().place(life.parse("x = 3, y = 1, rule = B36/S23\n3o!"))
     assert "B36/S23" in caplog.text
 
 
-def test_animate_plays_and_shows_what_it_saves():
-    simulation = life.Simulation(life.parse("3o!"))
+def test_animate_advances_and_returns_a_gif():
+    simulation = life.Simulation("glider")
     animation = simulation.animate(5, view="live", fps=4)
     animation.save("run.gif")
     with Image.open("run.gif") as gif:
@@ -191,7 +191,7 @@ def test_animate_plays_and_shows_what_it_saves():
     assert animation._repr_html_().startswith('<img src="data:image/gif;base64,R0lGOD')
 
 
-def test_the_command_places_on_nothing_on_a_pattern_and_on_a_soup():
+def test_place_flag_works_alone_with_a_pattern_and_with_a_soup():
     command("run -g 0 --size 6x4 --place blinker@0,0 -o out.txt --place", ["blinker@5, 1:ROT90"])
     assert picture(life.read("out.txt")) == ["***...", ".....*", ".....*", ".....*"]
     both = as_json("run block --boundary plane --place block@-7,3 -g 0")
@@ -199,7 +199,7 @@ def test_the_command_places_on_nothing_on_a_pattern_and_on_a_soup():
     assert as_json("run -g 0 --density 1 --place block@0,0")["population"] == 1200
 
 
-def test_the_commands_grid_has_room_for_what_is_placed_and_its_rule():
+def test_place_flag_sets_the_default_size_and_rule():
     text = "x = 3, y = 1, rule = B36/S23\n3o!"
     result = as_json("run --boundary dead --place -@100,5 --place glider@0,0 -g 0", input=text)
     assert (result["width"], result["rule"], result["population"]) == (123, "B36/S23", 8)
@@ -213,7 +213,14 @@ POINTS = st.sets(st.tuples(*[st.integers(-9, 9) | st.integers(-(2**40), 2**40)] 
 
 @settings(max_examples=60)
 @given(POINTS, POINTS)
-def test_two_quadtrees_combine_as_sets_do(first, second):
+def test_combining_quadtrees_matches_set_union_and_difference(first, second):
     trees = quadtree_of_points(first), quadtree_of_points(second)
     assert combined(*trees, np.bitwise_or).digest == quadtree_of_points(first | second).digest
-    assert points_of(combined(*trees, lambda ours, theirs: ours & ~theirs)) == first - second
+    assert points_of(combined(*trees, lambda kept, removed: kept & ~removed)) == first - second
+
+
+def test_a_simulation_does_not_depend_on_the_simulation_that_it_started_from():
+    first = life.Simulation(life.read("diehard", (60, 60)), backend="numpy")
+    second = life.Simulation(first, backend="numpy")
+    first.advance(200)
+    assert second.run(1000) == life.Outcome("extinct", 130, 0)
