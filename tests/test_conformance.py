@@ -1,7 +1,7 @@
-"""The cross-backend suite: every backend against the one specification.
+"""Checks every backend against the reference implementation.
 
-Nothing here lists the backends. Each one in the registry is enrolled, with the engine's other
-kernels and any plugin that is installed. Each runs in its own process, or for `mpi` two.
+The backends come from the registry, so installed plugins are tested too, as is each SIMD kernel of
+the `cython` backend. Each backend runs in its own process, or in two for `mpi`.
 """
 
 import os
@@ -9,13 +9,12 @@ import os
 import numpy as np
 import probes
 import pytest
-from support import KERNELS, ROOT, missing, takes_long
+from support import KERNELS, ROOT, grid, missing, takes_long
 
 import life_backends as life
 from life_backends._backends.registry import BUILT_IN, can_run, known_names
 from life_backends._backends.spec import BackendSpec
 from life_backends._backends.workers import create_worker
-from life_backends._conformance.cases.on_plane import GLIDER
 from life_backends._conformance.check import check_in_child
 from life_backends._core.game import CONWAY, GRID_BOUNDARIES, Game
 from life_backends._core.grid import BAND_CELLS, pack
@@ -24,10 +23,11 @@ from life_backends._system.errors import Unavailable
 
 OTHER_KERNELS = list(filter(can_run, KERNELS))[1:]
 BACKENDS = [*known_names(), *OTHER_KERNELS]
+GLIDER = grid(".*.", "..*", "***")
 
 
-class Enrolled:
-    """A backend in its own process, where it is handed to functions from probes.py."""
+class RemoteBackend:
+    """A backend in a worker process. Calling this object runs a function from probes.py there."""
 
     def __init__(self, name, worker):
         self.spec, self._worker = BackendSpec(name), worker
@@ -35,7 +35,7 @@ class Enrolled:
     def __call__(self, probe, *arguments):
         return self._worker.call(probe, self.spec, *arguments, timeout=120)
 
-    def skip_unless_it_plays(self, game):
+    def skip_unless_supported(self, game):
         if not self(probes.plays, game):
             pytest.skip(f"{self.spec.name} does not declare {game}")
 
@@ -46,26 +46,26 @@ def backend(request):
         patch.setenv("PYTHONPATH", str(ROOT / "tests"), prepend=os.pathsep)
         try:
             with create_worker(request.param) as worker:
-                enrolled = Enrolled(request.param, worker)
-                enrolled(BackendSpec.describe)
-                yield enrolled
+                remote = RemoteBackend(request.param, worker)
+                remote(BackendSpec.describe)
+                yield remote
         except Unavailable as error:
             missing(f"{request.param}: {error}")
 
 
 @takes_long(on=["jax", "sparse", "hashlife"])
-def test_every_case_of_life_verify(backend):
-    record = check_in_child(backend.spec)
-    assert record.passed, str(record)
+def test_backend_passes_the_conformance_suite(backend):
+    verdict = check_in_child(backend.spec)
+    assert verdict.passed, str(verdict)
     if backend.spec.name.partition(":")[0] in BUILT_IN:  # a plugin may decline as it loads
-        for rules, boundary in record.coverage.declined:
+        for rules, boundary in verdict.coverage.declined:
             assert not backend(
                 probes.plays, Game(life.Rule("Life" if rules == CONWAY else "B0"), boundary)
             )
 
 
 @pytest.mark.parametrize("name", ["auto", *OTHER_KERNELS])
-def test_one_generation_of_an_array_which_needs_no_colony(name):
+def test_stepping_an_array_directly_passes_the_conformance_suite(name):
     def step(cells, rule, boundary):
         return life.step(cells, rule=rule, boundary=boundary, backend=name)
 
@@ -75,9 +75,9 @@ def test_one_generation_of_an_array_which_needs_no_colony(name):
 
 @pytest.mark.parametrize("boundary", GRID_BOUNDARIES)
 @pytest.mark.parametrize("rule", ["B3/S23", "B036/S125"])
-def test_every_method_of_a_colony(backend, rule, boundary):
+def test_every_backend_method_agrees_with_the_reference(backend, rule, boundary):
     game = Game(life.Rule(rule), boundary)
-    backend.skip_unless_it_plays(game)
+    backend.skip_unless_supported(game)
     cells = life.soup(75, 61, seed=1).to_array()
     spans = [(0, 61), (0, 1), (60, 61), (7, 45), (30, 31), (31, 61)]
     after = expected_after(cells, 13, game)
@@ -95,36 +95,36 @@ def test_every_method_of_a_colony(backend, rule, boundary):
     assert np.array_equal(answers["its copy, played on"], expected_after(after, 2, game))
 
 
-def test_a_grid_of_several_bands(backend):
-    backend.skip_unless_it_plays(Game())
+def test_grid_that_is_read_in_several_bands_is_stepped_correctly(backend):
+    backend.skip_unless_supported(Game())
     cells = np.zeros((BAND_CELLS // 2048 + 30, 2048), np.uint8)
     cells[-60:, -70:] = life.soup(70, 60, seed=2)  # across the seam between the two bands
     assert np.array_equal(backend(probes.step, cells, 2), expected_after(cells, 2, Game()))
 
 
-def test_a_still_life_is_still(backend):
-    backend.skip_unless_it_plays(Game())
+def test_run_of_a_block_ends_as_stable(backend):
+    backend.skip_unless_supported(Game())
     outcome = backend(probes.run, life.read("block").to_array(), 50)
     assert outcome == life.Outcome("stable", 1, 4)
 
 
-def test_diehard_vanishes_at_130(backend):
-    backend.skip_unless_it_plays(Game())
+def test_diehard_dies_out_at_generation_130(backend):
+    backend.skip_unless_supported(Game())
     outcome = backend(probes.run, life.read("diehard", (48, 43)).to_array(), 200)
     assert outcome == life.Outcome("extinct", 130, 0)
 
 
 @takes_long(on=["jax", "python", "sparse", *OTHER_KERNELS])
-def test_the_cases_for_the_plane(backend):
-    backend.skip_unless_it_plays(Game(boundary="plane"))
-    record = check_in_child(BackendSpec(backend.spec.name, "plane"))
-    assert record.passed, str(record)
-    assert "B3/S23 on the plane" in record.coverage.covered()[0]
+def test_backend_passes_the_conformance_suite_on_the_plane(backend):
+    backend.skip_unless_supported(Game(boundary="plane"))
+    verdict = check_in_child(BackendSpec(backend.spec.name, "plane"))
+    assert verdict.passed, str(verdict)
+    assert "B3/S23 on the plane" in verdict.coverage.covered()[0]
 
 
 @takes_long(on=["python"])
 def test_the_r_pentomino_settles_on_the_plane_with_116_cells(backend):
-    backend.skip_unless_it_plays(Game(boundary="plane"))
+    backend.skip_unless_supported(Game(boundary="plane"))
     tree = backend(probes.on_plane, "r-pentomino", [1103])
     assert (tree.population(), tree.box) == (116, (-240, -258, 261, 267))
     assert tree.digest == "e364419ea22e484e36de9d886b2658ce2c103554f3ebfda830ff482e14354e5a"
@@ -132,7 +132,7 @@ def test_the_r_pentomino_settles_on_the_plane_with_116_cells(backend):
 
 @pytest.mark.parametrize("calls", [[2**62], [10**18 + 3, 1], [1, 2**40 - 1, 4 * 3**30]])
 @pytest.mark.parametrize("backend", ["hashlife"], indirect=True)
-def test_long_jumps_with_known_answers(backend, calls):
+def test_hashlife_jumps_very_many_generations_correctly(backend, calls):
     total = sum(calls)
     glider = backend(probes.on_plane, "glider", calls)
     assert glider.digest == expected_on_plane(GLIDER, (total // 4, total // 4), 0, CONWAY).digest
@@ -142,7 +142,7 @@ def test_long_jumps_with_known_answers(backend, calls):
 
 
 @pytest.mark.parametrize("backend", ["hashlife"], indirect=True)
-def test_collection_under_a_tight_cap_changes_nothing(backend):
+def test_hashlife_result_is_unchanged_by_a_tight_memory_limit(backend):
     capped = backend(probes.on_plane, "rabbits", [17331], 2 << 20)
     assert capped.population() == 1744
     assert capped.digest == backend(probes.on_plane, "rabbits", [17331]).digest
@@ -153,6 +153,6 @@ def test_b0_is_declined_on_the_plane(backend):
         backend(probes.on_plane, "glider", [1], None, "B03/S23")
 
 
-def test_a_boundary_that_it_did_not_declare_is_declined(backend):
+def test_undeclared_boundary_is_declined(backend):
     with pytest.raises(life.Unsupported, match="sphere"):
         backend(probes.load, [[1]], Game(boundary="sphere"))

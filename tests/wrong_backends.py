@@ -5,57 +5,59 @@ import numpy as np
 import life_backends as life
 from life_backends._core import hensel
 
-AROUND = [(dy, dx) for dy in (-1, 0, 1) for dx in (-1, 0, 1) if dy or dx]
+OFFSETS = [(dy, dx) for dy in (-1, 0, 1) for dx in (-1, 0, 1) if dy or dx]
 
 
 def counts(cells, mode="constant"):
+    """Count each cell's live neighbours. `mode` is the `np.pad` mode for cells outside the grid."""
     padded, (height, width) = np.pad(cells, 1, mode), cells.shape
-    return sum(padded[1 + dy : 1 + dy + height, 1 + dx : 1 + dx + width] for dy, dx in AROUND)
+    return sum(padded[1 + dy : 1 + dy + height, 1 + dx : 1 + dx + width] for dy, dx in OFFSETS)
 
 
-def conway(cells, count):
+def apply_conway(cells, count):
     return ((count == 3) | (count == 2) & (cells == 1)).astype(np.uint8)
 
 
 def right(cells):
-    return conway(cells, counts(cells))
+    return apply_conway(cells, counts(cells))
 
 
-def looped(cells, neighbour, result=None):
+def step_with_loops(cells, neighbour, result=None):
+    """Step with nested loops that read cells with `neighbour(cells, y, x)`, and write to `result`."""
     result = [row[:] for row in cells] if result is None else result
     for y in range(len(cells)):
         for x in range(len(cells[0])):
-            count = sum(neighbour(cells, y + dy, x + dx) for dy, dx in AROUND)
+            count = sum(neighbour(cells, y + dy, x + dx) for dy, dx in OFFSETS)
             result[y][x] = int(count == 3 or (count == 2 and cells[y][x]))
     return result
 
 
-def inside(cells, y, x):
+def cell_or_dead(cells, y, x):
     return cells[y][x] if 0 <= y < len(cells) and 0 <= x < len(cells[0]) else 0
 
 
 def in_place(cells: list):
-    return looped(cells, inside, result=cells)
+    return step_with_loops(cells, cell_or_dead, result=cells)
 
 
 def in_place_and_wrapping(cells: list):
-    return looped(cells, lambda c, y, x: c[y % len(c)][x % len(c[0])], result=cells)
+    return step_with_loops(cells, lambda c, y, x: c[y % len(c)][x % len(c[0])], result=cells)
 
 
 def right_only_on_lists(cells):
-    return looped(cells, inside)
+    return step_with_loops(cells, cell_or_dead)
 
 
 def wraps(cells):
-    return conway(cells, counts(cells, "wrap"))
+    return apply_conway(cells, counts(cells, "wrap"))
 
 
 def wraps_at_minus_one(cells: list):
-    return looped(cells, lambda c, y, x: c[y][x] if y < len(c) and x < len(c[0]) else 0)
+    return step_with_loops(cells, lambda c, y, x: c[y][x] if y < len(c) and x < len(c[0]) else 0)
 
 
 def wraps_sideways(cells: list):
-    return looped(cells, lambda c, y, x: inside(c, y, x % len(c[0])))
+    return step_with_loops(cells, lambda c, y, x: cell_or_dead(c, y, x % len(c[0])))
 
 
 def never_wraps(cells, rule, boundary):
@@ -64,12 +66,12 @@ def never_wraps(cells, rule, boundary):
 
 def joins_rows(cells):
     flat, width = np.pad(cells.ravel(), cells.shape[1] + 1), cells.shape[1]
-    count = sum(np.roll(flat, dy * width + dx) for dy, dx in AROUND)
-    return conway(flat, count)[width + 1 : -width - 1].reshape(cells.shape)
+    count = sum(np.roll(flat, dy * width + dx) for dy, dx in OFFSETS)
+    return apply_conway(flat, count)[width + 1 : -width - 1].reshape(cells.shape)
 
 
 def reflects(cells):
-    return conway(cells, counts(cells, "symmetric"))
+    return apply_conway(cells, counts(cells, "symmetric"))
 
 
 def clears_border(cells):
@@ -84,7 +86,7 @@ def freezes_border(cells):
 
 
 def counts_itself(cells):
-    return conway(cells, counts(cells) + cells)
+    return apply_conway(cells, counts(cells) + cells)
 
 
 def four_survive(cells):
@@ -95,7 +97,7 @@ def transposes(cells):
     return right(cells).T
 
 
-def swaps_the_sides(cells):
+def swaps_width_and_height(cells):
     return right(cells.reshape(cells.shape[::-1])).reshape(cells.shape)
 
 
@@ -105,7 +107,7 @@ def assumes_a_square(cells):
 
 
 def highlife(cells):
-    return highlife_of(cells, counts(cells))
+    return apply_highlife(cells, counts(cells))
 
 
 def ignores_the_rule(cells, rule, boundary):
@@ -121,8 +123,8 @@ def stale_buffer(cells):
     return buffer
 
 
-def losing(cells, source, target):
-    """The cells in `target` do not see those in `source`."""
+def step_hiding(cells, source, target):
+    """Step correctly, except that the cells in `target` do not count the cells in `source`."""
     hidden, result = cells.copy(), right(cells)
     hidden[source] = 0
     result[target] = right(hidden)[target]
@@ -130,28 +132,28 @@ def losing(cells, source, target):
 
 
 def carry_lost_at_64(cells):
-    return losing(cells, np.s_[:, 63:64], np.s_[:, 64:65])
+    return step_hiding(cells, np.s_[:, 63:64], np.s_[:, 64:65])
 
 
 def carry_lost_at_4096(cells):
-    return losing(cells, np.s_[:, 4096:4097], np.s_[:, 4095:4096])
+    return step_hiding(cells, np.s_[:, 4096:4097], np.s_[:, 4095:4096])
 
 
 def halo_missing_at_256(cells):
-    return losing(cells, np.s_[255:256], np.s_[256:257])
+    return step_hiding(cells, np.s_[255:256], np.s_[256:257])
 
 
 def halo_missing_between_two_threads(cells):
     half = len(cells) // 2
     return (
-        losing(cells, np.s_[half : half + 1], np.s_[half - 1 : half])
+        step_hiding(cells, np.s_[half : half + 1], np.s_[half - 1 : half])
         if half > 500
         else right(cells)
     )
 
 
 def one_corner_unseen(cells):
-    return losing(cells, np.s_[-1, -1], np.s_[-2:-1, -2:-1])
+    return step_hiding(cells, np.s_[-1, -1], np.s_[-2:-1, -2:-1])
 
 
 def leftover_of_unrolling(cells):
@@ -198,34 +200,40 @@ def returns_nothing(cells):
     cells[:] = right(cells)
 
 
+def returns_an_empty_grid(cells):
+    return np.zeros_like(cells)
+
+
 def does_nothing(cells):
     return cells
 
 
-def twice(cells):
+def steps_twice(cells):
     return right(right(cells))
 
 
 def greater_than_zero(cells: list):
-    return looped(cells, lambda c, y, x: y > 0 and x > 0 and inside(c, y, x))
+    return step_with_loops(cells, lambda c, y, x: y > 0 and x > 0 and cell_or_dead(c, y, x))
 
 
-def one_short(cells: list):
-    return looped(cells, lambda c, y, x: y < len(c) - 1 and x < len(c[0]) - 1 and inside(c, y, x))
+def bounds_check_one_short(cells: list):
+    return step_with_loops(
+        cells, lambda c, y, x: y < len(c) - 1 and x < len(c[0]) - 1 and cell_or_dead(c, y, x)
+    )
 
 
-def highlife_of(cells, count):
-    return conway(cells, count) | (1 - cells) & (count == 6)
+def apply_highlife(cells, count):
+    return apply_conway(cells, count) | (1 - cells) & (count == 6)
 
 
 def highlife_that_wraps(cells):
-    return highlife_of(cells, counts(cells, "wrap"))
+    return apply_highlife(cells, counts(cells, "wrap"))
 
 
 def another_rule_in_place(cells: list):
     for x in range(len(cells[0])):
         for y in range(len(cells)):
-            count = sum(inside(cells, y + dy, x + dx) for dy, dx in AROUND)
+            count = sum(cell_or_dead(cells, y + dy, x + dx) for dy, dx in OFFSETS)
             cells[y][x] = int(count == 2 or (count == 3 and cells[y][x]))
     return cells
 
@@ -235,19 +243,21 @@ def shifted(cells, dy, dx):
 
 
 def misses_a_neighbour(cells):
-    return conway(cells, counts(cells) - shifted(cells, 1, -1))
+    return apply_conway(cells, counts(cells) - shifted(cells, 1, -1))
 
 
 def mistypes_an_offset(cells):
-    return conway(cells, counts(cells) - shifted(cells, 1, -1) + shifted(cells, 1, 1))
+    return apply_conway(cells, counts(cells) - shifted(cells, 1, -1) + shifted(cells, 1, 1))
 
 
-def joins_on_the_right(cells: list):
-    return looped(cells, lambda c, y, x: inside(c, *((y + 1, 0) if x == len(c[0]) else (y, x))))
+def joins_rows_on_the_right(cells: list):
+    return step_with_loops(
+        cells, lambda c, y, x: cell_or_dead(c, *((y + 1, 0) if x == len(c[0]) else (y, x)))
+    )
 
 
-def within(cells, padded):
-    return conway(cells, counts(padded)[1:-1, 1:-1])
+def step_from_padded(cells, padded):
+    return apply_conway(cells, counts(padded)[1:-1, 1:-1])
 
 
 def forgets_ghost_corners(cells, rule, boundary):
@@ -255,19 +265,19 @@ def forgets_ghost_corners(cells, rule, boundary):
         raise life.Unsupported("only a torus")
     padded = np.pad(cells, 1, "wrap")
     padded[0, 0], padded[-1, -1] = 0, cells[0, -1]
-    return within(cells, padded)
+    return step_from_padded(cells, padded)
 
 
 def live_outside(cells):
-    return within(cells, np.pad(cells, 1, constant_values=1))
+    return step_from_padded(cells, np.pad(cells, 1, constant_values=1))
 
 
 def wraps_at_the_top(cells: list):
-    return looped(cells, lambda c, y, x: inside(c, len(c) - 1 if y < 0 else y, x))
+    return step_with_loops(cells, lambda c, y, x: cell_or_dead(c, len(c) - 1 if y < 0 else y, x))
 
 
-def one_row_for_all(cells: list):
-    return looped(cells, inside, result=[[0] * len(cells[0])] * len(cells))
+def shares_one_row(cells: list):
+    return step_with_loops(cells, cell_or_dead, result=[[0] * len(cells[0])] * len(cells))
 
 
 def range_one_short(cells):
@@ -283,14 +293,14 @@ def wrong_in_four_ways(cells: list):
     height, width = len(cells), len(cells[0])
     for y in range(height):
         for x in range(width):
-            near = [(y + dy, x + dx) for dy, dx in AROUND[1:]]
+            near = [(y + dy, x + dx) for dy, dx in OFFSETS[1:]]
             count = sum(cells[v][u] for v, u in near if v < height and u < width)
             cells[y][x] = int(count == 3 or (count in (2, 4) and cells[y][x]))
     return cells
 
 
 def wrong_at_the_seventh_column(cells):
-    """No model gives its answers, though one gives most of them."""
+    """Wrap, and freeze one column. The model for "wraps" fits most cells, but must not be named."""
     result = wraps(cells)
     result[:, 6:7] = cells[:, 6:7]
     return result
@@ -322,7 +332,7 @@ class AssignsItsBuffer(Right):
     def advance(self, generations):
         old, new = self.grid.tolist(), self.grid.tolist()
         for _ in range(generations):
-            old = looped(old, inside, result=new)
+            old = step_with_loops(old, cell_or_dead, result=new)
         self.grid = np.array(old, np.uint8)
 
 
@@ -388,10 +398,10 @@ class FingerprintsItsAddress(Right):
         return id(self)
 
 
-class PlaysStacks(Right):
+class StepsStacks(Right):
     @classmethod
     def step_stack(cls, grids, generations, rule, boundary):
-        return life.step(grids, generations, rule=rule, boundary=boundary)
+        return [life.step(grid, generations, rule=rule, boundary=boundary) for grid in grids]
 
 
 class StackLeaks(Right):
@@ -401,14 +411,14 @@ class StackLeaks(Right):
         return life.step(tall, generations, rule=rule, boundary=boundary).reshape(grids.shape)
 
 
-class StackForgetsTheLastFew(PlaysStacks):
+class StackForgetsTheLastFew(StepsStacks):
     @classmethod
     def step_stack(cls, grids, *game):
         count = len(grids) if len(grids) < 64 else len(grids) // 64 * 64
         return np.concatenate([super().step_stack(grids[:count], *game), grids[count:]])
 
 
-def by_table(cells, table, boundary):
+def step_by_table(cells, table, boundary):
     padded = np.pad(cells, 1, "wrap" if boundary == "torus" else "constant").astype(int)
     squares = np.lib.stride_tricks.sliding_window_view(padded, (3, 3))
     return np.array(table, np.uint8)[squares.reshape(*cells.shape, 9) @ 2 ** np.arange(8, -1, -1)]
@@ -421,7 +431,7 @@ def isotropic(function):
 
 @isotropic
 def any_rule(cells, rule, boundary):
-    return by_table(cells, rule.table, boundary)
+    return step_by_table(cells, rule.table, boundary)
 
 
 @isotropic
@@ -429,20 +439,20 @@ def mixes_up_4q_and_4w(cells, rule, boundary):
     shapes = hensel.shapes()
     other = {"4q": shapes.index("4w"), "4w": shapes.index("4q")}
     table = [rule.table[other.get(shape, i) | i & 16] for i, shape in enumerate(shapes)]
-    return by_table(cells, table, boundary)
+    return step_by_table(cells, table, boundary)
 
 
 @isotropic
 def forgets_to_flip_2k(cells, rule, boundary):
-    """Of a shape that differs from its mirror image, it knows only the four turns."""
+    """Recognise the four rotations of the neighbourhood 2k, but not their mirror images."""
     table = list(rule.table)
     for turn in range(4):
         square = np.rot90([[1, 0, 0], [0, 0, 1], [0, 0, 0]], turn)
         table[square.ravel() @ 2 ** np.arange(8, -1, -1)] = table[0b110_000_000]
-    return by_table(cells, table, boundary)
+    return step_by_table(cells, table, boundary)
 
 
-# What each should be diagnosed as; no name is right where it is no classic mistake.
+# The mistakes that the checker should name for each backend.
 MISTAKES = {
     in_place: {"in-place"},
     in_place_and_wrapping: {"in-place", "wraps"},
@@ -458,7 +468,7 @@ MISTAKES = {
     counts_itself: {"counts-itself"},
     four_survive: {"four-survive"},
     transposes: {"swaps-axes"},
-    swaps_the_sides: {"swaps-axes"},
+    swaps_width_and_height: {"swaps-axes"},
     assumes_a_square: {"swaps-axes"},
     highlife: {"another-rule"},
     ignores_the_rule: {"another-rule"},
@@ -467,24 +477,26 @@ MISTAKES = {
     SharesItsGrid: {"keeps-state"},
     ShallowCopy: {"keeps-state"},
     does_nothing: {"changes-nothing"},
-    twice: {"extra-generation"},
+    returns_an_empty_grid: {"empties-the-grid"},
+    steps_twice: {"extra-generation"},
     greater_than_zero: {"skips-first-line"},
-    one_short: {"skips-last-line"},
+    bounds_check_one_short: {"skips-last-line"},
     highlife_that_wraps: {"another-rule", "wraps"},
     another_rule_in_place: {"another-rule", "in-place"},
     misses_a_neighbour: {"misses-neighbour"},
     mistypes_an_offset: {"misses-neighbour", "repeats-neighbour"},
-    joins_on_the_right: {"joins-rows-at-one-end"},
+    joins_rows_on_the_right: {"joins-rows-at-one-end"},
     forgets_ghost_corners: {"wrong-corners"},
     live_outside: {"live-outside"},
     wraps_at_the_top: {"misreads-edges"},
-    one_row_for_all: {"shares-rows"},
+    shares_one_row: {"shares-rows"},
     range_one_short: {"short-range"},
     grows: {"plays-the-plane"},
     OnThePlane: {"plays-the-plane"},
     AssignsItsBuffer: {"shares-grids"},
     wrong_in_four_ways: {"in-place", "misses-neighbour", "four-survive", "wraps-at-minus-one"},
 }
+# These bugs are not common mistakes, so the checker must find them without naming a mistake.
 UNNAMED = [
     carry_lost_at_64, carry_lost_at_4096, halo_missing_at_256, halo_missing_between_two_threads,
     one_corner_unseen, leftover_of_unrolling, sixteen_bit_index, one_neighbourhood,

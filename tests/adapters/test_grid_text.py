@@ -1,4 +1,4 @@
-"""Grids in a course's own format, as its programs really print them."""
+"""Writing and parsing grids in a course's own text format, as real programs print them."""
 
 import numpy as np
 import pytest
@@ -16,7 +16,7 @@ PAIRS = GridFormat("{height} {width}\n{population}", pairs="{column}, {row}")
 
 
 @pytest.mark.parametrize(
-    ("form", "text"),
+    ("grid_format", "text"),
     [
         (GridFormat(), ".*..\n..*.\n***.\n"),
         (DIGITS, "3 4\n0 1 0 0\n0 0 1 0\n1 1 1 0\n"),
@@ -27,8 +27,8 @@ PAIRS = GridFormat("{height} {width}\n{population}", pairs="{column}, {row}")
         ),
     ],
 )
-def test_what_is_written(form, text):
-    assert form.text_of(GLIDER, {"width": 4, "height": 3, "population": 5}) == text
+def test_grid_is_written_in_the_given_format(grid_format, text):
+    assert grid_format.format(GLIDER, {"width": 4, "height": 3, "population": 5}) == text
 
 
 @given(
@@ -39,12 +39,14 @@ def test_what_is_written(form, text):
     st.integers(3, 9),
     st.randoms(),
 )
-def test_the_last_of_several_grids_is_read_back(marks, separator, pairs, width, height, chance):
-    form = GridFormat("{height} {width}", *marks, separator, pairs)
-    frames = np.array(chance.choices([0, 1], k=2 * width * height), np.uint8)
+def test_the_last_of_several_grids_is_read_back(symbols, separator, pairs, width, height, random):
+    grid_format = GridFormat("{height} {width}", *symbols, separator, pairs)
+    frames = np.array(random.choices([0, 1], k=2 * width * height), np.uint8)
     frames = frames.reshape(2, height, width)
-    text = "".join(form.text_of(cells, {"width": width, "height": height}) for cells in frames)
-    assert picture(form.last_grid_in(text.encode(), Size(width, height))) == picture(frames[1])
+    text = "".join(
+        grid_format.format(cells, {"width": width, "height": height}) for cells in frames
+    )
+    assert picture(grid_format.parse_last(text.encode(), Size(width, height))) == picture(frames[1])
 
 
 BLANK, RIGHT = "0 0 0 0\n" * 3, "0 1 0 0\n0 0 1 0\n1 1 1 0\n"
@@ -67,12 +69,12 @@ BLANK, RIGHT = "0 0 0 0\n" * 3, "0 1 0 0\n0 0 1 0\n1 1 1 0\n"
         f"0 0 0 0\n{RIGHT}",
     ],
 )
-def test_other_lines_padding_and_colours_are_passed_over(text):
-    assert picture(DIGITS.last_grid_in(text.encode(), SIZE)) == picture(GLIDER)
+def test_other_lines_padding_and_colours_are_ignored(text):
+    assert picture(DIGITS.parse_last(text.encode(), SIZE)) == picture(GLIDER)
 
 
 @pytest.mark.parametrize(
-    ("form", "text", "words"),
+    ("grid_format", "text", "message"),
     [
         (DIGITS, "", "it printed nothing"),
         (DIGITS, ".*..\n", "without a grid of '0' and '1'; its output began '.*..'"),
@@ -80,10 +82,11 @@ def test_other_lines_padding_and_colours_are_passed_over(text):
         (DIGITS, "0 1 0\n" * 4, "4 rows of 3 cells"),
         (GridFormat(), ".*..\n" * 4, "4 rows of 4 cells"),
         (PAIRS, "1, 0\n", "without the header"),
+        (PAIRS, "3 4\n1\n4, 0\n", "outside the grid, at row 0 and column 4"),
         (PAIRS, "3 4\n1\n-1, 0\n", "outside the grid, at row 0 and column -1"),
     ],
 )
-def test_a_bad_answer_is_named(form, text, words):
+def test_invalid_output_is_reported_with_the_problem(grid_format, text, message):
     with pytest.raises(BackendError) as error:
-        form.last_grid_in(text.encode(), SIZE)
-    assert words in str(error.value)
+        grid_format.parse_last(text.encode(), SIZE)
+    assert message in str(error.value)

@@ -1,4 +1,4 @@
-"""Every way of naming a backend, and subjects that misbehave."""
+"""`life verify -b` with every way of naming a backend, and with backends that misbehave."""
 
 import os
 import shlex
@@ -19,14 +19,15 @@ from support import (
 )
 
 EXAMPLES = ROOT / "examples"
-RIGHT = (EXAMPLES / "function.py").read_text()
+CORRECT_SOURCE = (EXAMPLES / "function.py").read_text()
 
 
-def subject(before="", during="pass"):
-    Path("right.py").write_text(RIGHT)
+def write_backend(on_import="", on_step="pass"):
+    """Write a correct step that also runs the given statements, and return its backend name."""
+    Path("right.py").write_text(CORRECT_SOURCE)
     Path("mine.py").write_text(
-        f"import os, subprocess, sys, time, right\n{before}\n"
-        f"def step(cells: list):\n    {during}\n    return right.step(cells)\n"
+        f"import os, subprocess, sys, time, right\n{on_import}\n"
+        f"def step(cells: list):\n    {on_step}\n    return right.step(cells)\n"
     )
     return "mine.py:step"
 
@@ -38,7 +39,7 @@ def c_program():
 
 
 @takes_long
-def test_the_examples_play_pass_and_are_ranked(c_program):
+def test_example_function_and_program_can_be_run_and_benchmarked(c_program):
     shutil.copy(EXAMPLES / "function.py", "my_life.py")
     soup = "run --size 30x20 --seed 1 -g 40 -b"
     expected = as_json(soup, "numpy")["digest"]
@@ -64,7 +65,7 @@ def test_the_example_plugin_installs_and_passes_its_own_tests(tmp_path, monkeypa
     assert "9 passed" in tests.stdout
 
 
-def test_a_wrong_backend_fails_its_authors_pytest_run():
+def test_conformance_test_fails_for_a_wrong_backend():
     Path("test_mine.py").write_text(
         "from life_backends.testing import conformance_test\n"
         "test_life = conformance_test(lambda cells: cells * 0)\n"
@@ -91,7 +92,7 @@ def test_bad_plugins_are_reported_and_break_nothing(tmp_path, monkeypatch):
 
 
 @takes_long
-def test_with_no_backend_named_it_checks_all_that_can_run(tmp_path, monkeypatch):
+def test_verify_without_arguments_checks_every_backend(tmp_path, monkeypatch):
     hidden = "import sys; sys.modules.update(dict.fromkeys(['numba', 'jax', 'pyopencl', 'mpi4py']))"
     (tmp_path / "sitecustomize.py").write_text(hidden)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
@@ -104,7 +105,7 @@ def test_with_no_backend_named_it_checks_all_that_can_run(tmp_path, monkeypatch)
 
 @takes_long
 @pytest.mark.parametrize(
-    ("before", "during", "cause"),
+    ("on_import", "on_step", "cause"),
     [
         ("", "raise KeyError('oh dear')", "KeyError: 'oh dear' (mine.py, line 4)"),
         ("", "os.abort()", "signal 6"),
@@ -114,8 +115,10 @@ def test_with_no_backend_named_it_checks_all_that_can_run(tmp_path, monkeypatch)
         ("os._exit(0)", "pass", "exited early with status 0"),
     ],
 )
-def test_a_subject_that_dies_or_hangs_fails_with_the_cause(before, during, cause):
-    first, second = as_json("verify --timeout 3 -b", subject(before, during), "-b numpy", status=1)
+def test_backend_that_dies_or_hangs_fails_with_the_cause(on_import, on_step, cause):
+    first, second = as_json(
+        "verify --timeout 3 -b", write_backend(on_import, on_step), "-b numpy", status=1
+    )
     assert (first["status"], second["status"]) == ("fail", "pass")
     assert cause in first["reason"]
 
@@ -126,21 +129,21 @@ def test_a_subject_that_dies_or_hangs_fails_with_the_cause(before, during, cause
     [("exit 0", "printed nothing"), ("exit 3", "nothing was compared"), ("kill -11 $$", "signal 11"),
      ("echo no >&2; exit 7", "status 7; it last said: no"), ("echo '.*'", "wrong shape")],
 )  # fmt: skip
-def test_a_program_that_misbehaves(script, cause):
+def test_misbehaving_program_fails_with_the_cause(script, cause):
     (verdict,) = as_json("verify -b", [f"exec:sh -c {shlex.quote(script)}"], status=1)
     assert cause in verdict["reason"]
 
 
 @takes_long
-def test_noise_does_no_harm():
-    name = subject("print('hello')", "os.write(1, b'[noise'); print('more', file=sys.stderr)")
+def test_backend_may_print_to_stdout_and_stderr():
+    name = write_backend("print('hello')", "os.write(1, b'[noise'); print('more', file=sys.stderr)")
     assert as_json("verify -b", name)[0]["status"] == "pass"
     assert as_json("run blinker -g 3 -b", name)["population"] == 3
 
 
 @takes_long
 @pytest.mark.parametrize("name", ["greater_than_zero", "carry_lost_at_64", "never_wraps"])
-def test_the_command_in_a_finding_reproduces_it(name):
+def test_suggested_command_reproduces_the_failure(name):
     shutil.copy(ROOT / "tests/wrong_backends.py", "my file.py")
     (finding,) = as_json("verify -b", [f"my file.py:{name}"], status=1)[0]["findings"]
     environment = os.environ | {"PATH": f"{SCRIPTS}:{os.environ['PATH']}"}
@@ -148,12 +151,12 @@ def test_the_command_in_a_finding_reproduces_it(name):
     assert Path("seen.txt").read_text().split() == finding["actual"]
 
 
-COUNTS_ITS_LAUNCHES = 'echo >> "$0"; exec "$@"'
+COUNT_LAUNCH = 'echo >> "$0"; exec "$@"'
 
 
-def launches_to_check(*program, status=0):
+def verify_and_count_launches(*program, status=0):
     name = "exec:" + shlex.join(
-        map(str, ["sh", "-c", COUNTS_ITS_LAUNCHES, Path("launches").resolve(), *program])
+        map(str, ["sh", "-c", COUNT_LAUNCH, Path("launches").resolve(), *program])
     )
     (verdict,) = as_json("verify -b", [name], status=status)
     return verdict, len(Path("launches").read_text())
@@ -165,7 +168,7 @@ def test_the_examples_in_other_languages_pass_with_few_launches(language):
     if language == "java":
         subprocess.run([need_program("javac"), "-d", ".", EXAMPLES / "Life.java"], check=True)
     source = "Life" if language == "java" else EXAMPLES / "life.js"
-    verdict, launches = launches_to_check(need_program(language), source)
+    verdict, launches = verify_and_count_launches(need_program(language), source)
     assert (verdict["status"], verdict["covered"]) == (
         "pass",
         ["B3/S23 with dead edges (303 cases)"],
@@ -173,7 +176,8 @@ def test_the_examples_in_other_languages_pass_with_few_launches(language):
     assert launches < 40
 
 
-def compiled(*replacements):
+def compile_example(*replacements):
+    """Compile examples/life.c after making these replacements, and return the program's path."""
     source = (EXAMPLES / "life.c").read_text()
     for old, new in replacements:
         assert old in source
@@ -188,22 +192,22 @@ ONE_REQUEST = ("while (scanf", "if (scanf")
 NO_TORUS = ('if (strcmp(rule, "B3/S23"))', 'if (strcmp(rule, "B3/S23") || *boundary == 116)')
 
 
-def test_a_program_that_answers_one_request_passes_and_is_spared_what_it_declined():
-    verdict, launches = launches_to_check(compiled(ONE_REQUEST, NO_TORUS))
+def test_single_request_program_passes_without_a_launch_for_each_declined_case():
+    verdict, launches = verify_and_count_launches(compile_example(ONE_REQUEST, NO_TORUS))
     assert (verdict["status"], verdict["compared"]) == ("pass", 303)
     assert launches < 500
 
 
 @takes_long
-def test_declining_some_sizes_is_not_taken_for_declining_the_game():
+def test_declining_some_sizes_is_not_mistaken_for_declining_the_boundary():
     only_wide = ("torus = !strcmp", "if (width < 40) return UNSUPPORTED; torus = !strcmp")
-    verdict, _ = launches_to_check(compiled(only_wide))
+    verdict, _ = verify_and_count_launches(compile_example(only_wide))
     assert (verdict["status"], len(verdict["covered"])) == ("pass", 2)
 
 
 @takes_long
 @pytest.mark.parametrize("requests", [[], [ONE_REQUEST]])
-def test_a_late_mistake_is_found_however_requests_are_sent(requests):
-    backend_error = ("grid[i] ? '*'", "grid[i] && i < 70000 ? '*'")
-    (verdict,) = as_json("verify -b", f"exec:{compiled(backend_error, *requests)}", status=1)
+def test_bug_on_large_grids_is_found_with_or_without_batching(requests):
+    bug = ("grid[i] ? '*'", "grid[i] && i < 70000 ? '*'")
+    (verdict,) = as_json("verify -b", f"exec:{compile_example(bug, *requests)}", status=1)
     assert verdict["groups"]["large"] == "fail"

@@ -1,4 +1,4 @@
-"""The example assignments, with right and wrong submissions, from the download to the grades."""
+"""Grading correct and buggy submissions to the example assignments, from the zip to the grades."""
 
 import csv
 import json
@@ -18,7 +18,13 @@ from life_backends._core.game import LIFE
 from life_backends._grading.assignment import read_assignment
 
 EXAMPLES = ROOT / "examples/assignments"
-NEEDS = {"python": "sh", "c-openmp": "cc", "cpp-driver": "c++", "java": "javac", "mpi": "mpicc"}
+REQUIRED_TOOLS = {
+    "python": "sh",
+    "c-openmp": "cc",
+    "cpp-driver": "c++",
+    "java": "javac",
+    "mpi": "mpicc",
+}
 
 
 @pytest.fixture(autouse=True)
@@ -26,9 +32,9 @@ def programs_from_pip(monkeypatch):
     monkeypatch.setenv("PATH", str(SCRIPTS), prepend=":")
 
 
-def example(name, *replacements):
-    """Copies its assignment to here, and gives the name and the text of its one submission."""
-    need_program(NEEDS[name])
+def copy_example(name, *replacements):
+    """Copy an example assignment here, and return its submission's file name and edited source."""
+    need_program(REQUIRED_TOOLS[name])
     shutil.copytree(EXAMPLES / name, ".", dirs_exist_ok=True, ignore=lambda *_: ["submissions"])
     [file] = filter(Path.is_file, (EXAMPLES / name / "submissions/ada").iterdir())
     text = file.read_text()
@@ -38,35 +44,39 @@ def example(name, *replacements):
     return file.name, text
 
 
-def checked(name, *replacements, settings=""):
-    file, text = example(name, *replacements)
+def verify_example(name, *replacements, settings=""):
+    """Return the verdict on an example's edited submission, with `settings` added to life.toml."""
+    file, text = copy_example(name, *replacements)
     save("life.toml", settings, Path("life.toml").read_text())
     [verdict] = life.verify_all(save(f"ann/{file}", text), assignment="life.toml")
     return verdict
 
 
 @pytest.mark.parametrize(
-    "name", [name if name == "c-openmp" else pytest.param(name, marks=takes_long) for name in NEEDS]
+    "name",
+    [
+        name if name == "c-openmp" else pytest.param(name, marks=takes_long)
+        for name in REQUIRED_TOOLS
+    ],
 )
 def test_each_example_passes(name):
-    verdict = checked(
-        name, settings='sizes = "25x23"' * (name in ("java", "mpi"))
-    )  # fewer launches
+    starts_slowly = name in ("java", "mpi")  # a single size needs fewer launches
+    verdict = verify_example(name, settings='sizes = "25x23"' if starts_slowly else "")
     assert (verdict.status, verdict.score) == ("pass", 100)
 
 
 @takes_long
 @pytest.mark.parametrize("run", ["mpiexec -n 2 ./life", "A=1 mpiexec -n 2 ./life < {input} | cat"])
-def test_the_mpi_example_gets_a_large_grid(run):
-    subprocess.run(["mpicc", "-O2", "-o", "life", save(*example("mpi"))], check=True)
+def test_large_grid_reaches_a_program_under_mpiexec(run):
+    subprocess.run(["mpicc", "-O2", "-o", "life", save(*copy_example("mpi"))], check=True)
     program = read_assignment(Path("life.toml")).program._replace(command=run)
     cells = life.soup(1500, 1000, seed=1).to_array()
-    assert (program.answer(Request(cells, 3, LIFE)) == life.step(cells, 3)).all()
+    assert (program.run(Request(cells, 3, LIFE)) == life.step(cells, 3)).all()
 
 
 @takes_long
-def test_a_class_is_timed_at_each_count_of_threads():
-    file, text = example("c-openmp")
+def test_class_is_timed_at_each_thread_count():
+    file, text = copy_example("c-openmp")
     save(f"class/ann/{file}", text)
     save(f"class/bob/{file}", "not C")
     save("life.toml", 'sizes = "120x100"', Path("life.toml").read_text())
@@ -78,23 +88,25 @@ def test_a_class_is_timed_at_each_count_of_threads():
     ]  # fmt: skip
 
 
-NAME = "=<b>Eve & Co"
+NAME_WITH_MARKUP = "=<b>Eve & Co"
 FOUR_SURVIVE = ("row[x] && count == 2", "row[x] && (count == 2 || count == 4)")
 
 
-def test_from_a_zip_to_the_grades():
-    wrong = example("c-openmp", FOUR_SURVIVE)[1]
+def test_zip_of_submissions_is_graded_in_every_format():
+    wrong = copy_example("c-openmp", FOUR_SURVIVE)[1]
     with zipfile.ZipFile("class.zip", "w") as archive:
         archive.writestr("boleslaw_LATE_102_5003_life-1.c", wrong)
-        archive.writestr(f"{NAME}_7_assignsubmission_file/life.c", "#error <script>\x1b[2J")
+        archive.writestr(
+            f"{NAME_WITH_MARKUP}_7_assignsubmission_file/life.c", "#error <script>\x1b[2J"
+        )
         archive.writestr("quentin_103_5004_essay.pdf", "")
     flags = "-j 2 -o grades.csv -o grades.xml -o grades.html --feedback pages"
 
-    said = command("verify class.zip --assignment life.toml", flags, status=1).stdout
+    stdout = command("verify class.zip --assignment life.toml", flags, status=1).stdout
 
     rows = list(csv.DictReader(Path("grades.csv").read_text().splitlines()))
     assert [[row[key] for key in ("submission", "status", "score", "id", "late")] for row in rows] == [
-        [f"'{NAME}", "fail", "0", "7", ""],
+        [f"'{NAME_WITH_MARKUP}", "fail", "0", "7", ""],
         ["boleslaw", "fail", "0", "102", "yes"],
         ["quentin", "unchecked", "", "103", ""],
     ]  # fmt: skip
@@ -102,7 +114,7 @@ def test_from_a_zip_to_the_grades():
     assert rows[1]["mistakes"] == "four-survive"
     suites = ElementTree.parse("grades.xml").getroot()
     assert [(s.get("name"), s.get("failures"), s.get("errors")) for s in suites] == [
-        (NAME, "1", "0"), ("boleslaw", "7", "0"), ("quentin", "0", "1")
+        (NAME_WITH_MARKUP, "1", "0"), ("boleslaw", "7", "0"), ("quentin", "0", "1")
     ]  # fmt: skip
     pages = {page.name: page.read_text() for page in Path("pages").iterdir()}
     assert sorted(pages) == ["_b_Eve _ Co.html", "boleslaw.html", "quentin.html"]
@@ -111,13 +123,13 @@ def test_from_a_zip_to_the_grades():
     everything = "".join([*pages.values(), Path("grades.html").read_text()])
     assert "&lt;script&gt;" in everything
     assert not any(markup in everything for markup in ("<script>", "<b>", "\x1b"))
-    assert "\x1b" not in said
+    assert "\x1b" not in stdout
 
 
 @takes_long
 @pytest.mark.parametrize("name", ["c-openmp", "cpp-driver"])
 def test_the_student_can_run_the_failing_grid(name):
-    verdict = checked(name, ("count == 3 ||", "count == 3 || count == 6 ||"))
+    verdict = verify_example(name, ("count == 3 ||", "count == 3 || count == 6 ||"))
     [finding] = verdict.to_dict()["findings"]
     shutil.copytree("ann", ".", dirs_exist_ok=True)
     Path("input.txt").write_text(finding["input_file"])
@@ -127,7 +139,9 @@ def test_the_student_can_run_the_failing_grid(name):
 
 
 def test_gradescope_gets_a_test_for_each_group():
-    file, text = example("c-openmp", ("putchar(grid[", "putchar(height * width < 70000 && grid["))
+    file, text = copy_example(
+        "c-openmp", ("putchar(grid[", "putchar(height * width < 70000 && grid[")
+    )
     save(f"ann/{file}", text)
     assert "add --single" in command("verify ann -o results.json", status=2).stderr
     command("verify ann --single --assignment life.toml --size 300x250 -o results.json", status=1)
@@ -138,23 +152,23 @@ def test_gradescope_gets_a_test_for_each_group():
     assert (results["score"], results["output"][:9]) == (0, "ann: fail")
 
 
-REFUSES_OBLONGS = ("    char *grid = calloc", "    if (width != height) return 3;\n    char *grid = calloc")  # fmt: skip
-REFUSES_LARGE = (REFUSES_OBLONGS[0], REFUSES_OBLONGS[1].replace("!= height", "> 50"))
+REFUSES_NON_SQUARES = ("    char *grid = calloc", "    if (width != height) return 3;\n    char *grid = calloc")  # fmt: skip
+REFUSES_LARGE = (REFUSES_NON_SQUARES[0], REFUSES_NON_SQUARES[1].replace("!= height", "> 50"))
 
 
 @takes_long
 @pytest.mark.parametrize(
     ("refusal", "settings", "status"),
     [
-        (REFUSES_OBLONGS, "", "fail"),
-        (REFUSES_OBLONGS, 'sizes = "square"', "pass"),
+        (REFUSES_NON_SQUARES, "", "fail"),
+        (REFUSES_NON_SQUARES, 'sizes = "square"', "pass"),
         (REFUSES_LARGE, "", "fail"),
         (REFUSES_LARGE, "largest = 50", "pass"),
         (REFUSES_LARGE, 'sizes = "40x60"', "pass"),
     ],
 )
-def test_it_must_take_the_sizes_that_are_asked_for_and_no_others(refusal, settings, status):
-    verdict = checked("c-openmp", refusal, settings=settings)
+def test_program_must_support_the_required_sizes_but_no_others(refusal, settings, status):
+    verdict = verify_example("c-openmp", refusal, settings=settings)
     assert (verdict.status, verdict.score == 100) == (status, status == "pass")
 
 
@@ -170,14 +184,14 @@ def test_it_must_take_the_sizes_that_are_asked_for_and_no_others(refusal, settin
     ],
     ids=["void main", "a crash", "on one thread", "chance", "rows left over"],
 )  # fmt: skip
-def test_ways_in_which_programs_go_wrong(replacement, status, words):
-    verdict = checked("c-openmp", replacement)
+def test_exit_statuses_crashes_and_threading_bugs_get_the_right_verdict(replacement, status, words):
+    verdict = verify_example("c-openmp", replacement)
     assert (verdict.status, words in " ".join(str(verdict).split())) == (status, True), str(verdict)
 
 
 @takes_long
-def test_a_launch_that_plays_one_generation_on_edges_that_are_not_stated():
-    file, text = example("cpp-driver")
+def test_single_generation_program_passes_and_its_boundary_is_inferred():
+    file, text = copy_example("cpp-driver")
     save(
         "life.toml",
         Path("life.toml").read_text().replace("{generations}", "1").replace("edges", "#"),
@@ -198,13 +212,13 @@ def test_a_launch_that_plays_one_generation_on_edges_that_are_not_stated():
         pytest.param('run = "mpiexec --no-such-flag -n {threads} cat"', marks=takes_long),
     ],
 )
-def test_a_missing_program_is_no_fault_of_the_students(assignment):
+def test_missing_tool_leaves_the_submission_unchecked(assignment):
     [verdict] = life.verify_all(save("life.c", ""), assignment=save("life.toml", assignment))
     assert (verdict.status, "no-such-" in verdict.reason) == ("unchecked", True)
 
 
-def test_starter_code_is_never_the_answer():
-    right = example("python")[1]
+def test_ignored_starter_code_cannot_pass_for_the_students_work():
+    right = copy_example("python")[1]
     save("life.toml", 'ignore = ["reference.py"]', Path("life.toml").read_text())
     save("class/ann/life.py", "from reference import tick")
     save(
@@ -219,7 +233,7 @@ def test_starter_code_is_never_the_answer():
 
 
 @takes_long
-def test_python_for_squares_alone_fails_where_any_size_is_asked_for():
+def test_python_for_square_grids_fails_if_any_size_is_required():
     one_side = ("len(board[0])", "len(board)")
-    assert checked("python", one_side).status == "fail"
-    assert checked("python", one_side, settings='sizes = "square"').passed
+    assert verify_example("python", one_side).status == "fail"
+    assert verify_example("python", one_side, settings='sizes = "square"').passed

@@ -1,4 +1,4 @@
-"""Grids as the text that a program reads and prints, in whatever format a course has set."""
+"""Writes the grids that a program reads, and parses those that it prints, in a course's format."""
 
 import itertools
 import re
@@ -11,157 +11,187 @@ import numpy as np
 from .._core.grid import Cells, Size
 from .._system.errors import BackendError, WrongOutput, short_repr
 
-PLACEHOLDER = re.compile(r"(?<!\$)\{(\w+)\}")  # ${NAME} is the shell's
-# What clears the screen or sets a colour, and other characters that a terminal does not show.
+PLACEHOLDER = re.compile(r"(?<!\$)\{(\w+)\}")  # ${NAME} is left for the shell
+# Escape codes that clear the screen or set a colour, and characters that a terminal does not show.
 INVISIBLE = re.compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|c)|[\0\1\ufeff]")
 PROMPT = re.compile(r"^.*[:?>] ?")
-DEAD, LIVE = "\0", "\1"
+DEAD, LIVE = "\0", "\1"  # a parsed row is a string of these, which converts directly to an array
 
 
-def filled(template: str, values: Mapping[str, object]) -> str:
-    """Braces around any other word stay as they are."""
+def fill_template(template: str, values: Mapping[str, object]) -> str:
+    """Replace each `{name}` in the template by its value, and leave unknown names unchanged."""
     return PLACEHOLDER.sub(lambda match: str(values.get(match[1], match[0])), template)
 
 
 class GridFormat(NamedTuple):
-    """A header, and then either rows of marks or a line for each live cell."""
+    """A text format for grids: a header, then rows of symbols or a line for each live cell."""
 
     header: str = ""
+    """A template for the lines above the grid, such as "{height} {width}"."""
     dead: str = "."
     live: str = "*"
     separator: str = ""
+    """The text between two cells of a row."""
     pairs: str = ""
-    """Such as "{row} {column}", if live cells are listed."""
+    """A template for a live cell's line, such as "{row} {column}". If empty, rows are used."""
 
-    def text_of(self, cells: Cells, values: Mapping[str, object]) -> str:
-        """`values` are for the header."""
-        header = "".join(f"{line}\n" for line in filled(self.header, values).splitlines())
-        if self.pairs:  # all in one call, since there may be millions
-            line, places = PLACEHOLDER.sub("%d", self.pairs.replace("%", "%%")), np.argwhere(cells)
-            numbers = places[:, self._axes].ravel().tolist()
-            return header + f"{line}\n" * len(places) % tuple(numbers)
-        marks = str.maketrans(self._marks(self.separator))
-        rows = (row.tobytes().decode().translate(marks) for row in cells)
+    def format(self, cells: Cells, values: Mapping[str, object]) -> str:
+        """Return a grid as text. `values` fills in the placeholders of the header."""
+        header = "".join(f"{line}\n" for line in fill_template(self.header, values).splitlines())
+        if self.pairs:
+            # One `%` operation formats all the lines, because there may be millions.
+            line = PLACEHOLDER.sub("%d", self.pairs.replace("%", "%%"))
+            positions = np.argwhere(cells)
+            numbers = positions[:, self._pair_axes].ravel().tolist()
+            return header + f"{line}\n" * len(positions) % tuple(numbers)
+        symbols = str.maketrans(self._symbols(self.separator))
+        rows = (row.tobytes().decode().translate(symbols) for row in cells)
         return header + "".join(f"{row.removesuffix(self.separator)}\n" for row in rows)
 
-    def last_grid_in(self, output: bytes, size: Size) -> Cells:
-        """Other lines are passed over."""
-        lines = _lines_of(output)
+    def parse_last(self, output: bytes, size: Size) -> Cells:
+        """Return the last grid in a program's output, ignoring lines that are not part of a grid.
+
+        Raises:
+            BackendError: The output has no grid of the given size.
+        """
+        lines = _visible_lines(output)
         if self.pairs:
-            return self._from_pairs(lines, size)
+            return self._parse_pairs(lines, size)
         try:
-            return self._from_rows(lines, size)
+            return self._parse_rows(lines, size)
         except BackendError:
-            # Nothing ends a prompt's line, if the input is no terminal.
+            # Piped input is not echoed, so the first row may be on the same line as a prompt.
             with suppress(BackendError):
-                return self._from_rows([PROMPT.sub("", line) for line in lines], size)
+                return self._parse_rows([PROMPT.sub("", line) for line in lines], size)
             raise
 
-    def grids_in(self, output: bytes, sizes: Iterable[Size]) -> Iterator[Cells]:
-        """One after another, for as long as the rows make grids of these sizes."""
-        rows = filter(None, map(self._row_in, _lines_of(output)))
+    def parse_each(self, output: bytes, sizes: Iterable[Size]) -> Iterator[Cells]:
+        """Yield the grids in a program's output, until a grid does not have its expected size."""
+        rows = filter(None, map(self._parse_row, _visible_lines(output)))
         for width, height in sizes:
             grid = list(itertools.islice(rows, height))
             if list(map(len, grid)) != [width] * height:
                 return
-            yield _as_cells(grid)
+            yield _to_array(grid)
 
     @property
-    def mistakes_a_pair_for_the_header(self) -> bool:
+    def header_looks_like_pair(self) -> bool:
+        """Whether the line for a live cell could be mistaken for the header."""
         if not (self.pairs and self.header):
             return False
-        pairs = self._replace(header="").text_of(np.ones((3, 3), np.uint8), {})
-        return bool(_pattern_of(filled(self.header, Size(3, 3)._asdict())).search(pairs))
+        pairs = self._replace(header="").format(np.ones((3, 3), np.uint8), {})
+        header = fill_template(self.header, Size(3, 3)._asdict())
+        return bool(_template_to_regex(header).search(pairs))
+
+    @property  # FORWARD
+    def mistakes_a_pair_for_the_header(self) -> bool: return self.header_looks_like_pair  # FORWARD  # fmt: skip # noqa
 
     @property
-    def _axes(self) -> list[int]:
+    def _pair_axes(self) -> list[int]:
+        """The array axis of each number in a live cell's line: 0 for the row, 1 for the column."""
         return [("row", "column").index(name) for name in PLACEHOLDER.findall(self.pairs)]
 
-    def _marks(self, separator: str) -> dict[str, str]:
+    def _symbols(self, separator: str) -> dict[str, str]:
         return {DEAD: self.dead + separator, LIVE: self.live + separator}
 
-    def _row_in(self, line: str) -> str:
-        """A DEAD or a LIVE for each cell; nothing, if the line is no row."""
+    def _parse_row(self, line: str) -> str:
+        """Convert a line to a string of DEAD and LIVE, or to "" if the line is not a grid row."""
         separator = self.separator
-        if " " not in self.dead + self.live:  # then blanks are only padding
+        if " " not in self.dead + self.live:  # so spaces are only padding
             separator = separator.strip() or (separator and " ")
             line = (" " if separator in ("", " ") else "").join(line.split())
         row = line + separator
-        for cell, mark in sorted(self._marks(separator).items(), key=lambda pair: -len(pair[1])):
-            row = row.replace(mark, cell)
-        row = row.removesuffix(separator)  # the line may have ended with one
+        longest_first = sorted(self._symbols(separator).items(), key=lambda item: -len(item[1]))
+        for cell, symbol in longest_first:
+            row = row.replace(symbol, cell)
+        row = row.removesuffix(separator)  # the line may have had a trailing separator already
         return "" if row.strip(DEAD + LIVE) else row
 
-    def _from_rows(self, lines: list[str], size: Size) -> Cells:
-        """Generations may follow one another with nothing between, or rows have lines between."""
+    def _parse_rows(self, lines: list[str], size: Size) -> Cells:
+        """Return the last grid in lines of output that show a grid as rows of symbols.
+
+        Several generations may be printed with nothing between them, and the rows of one grid
+        may be separated by other lines.
+        """
         width, height = size
-        runs = (list(run) for _, run in itertools.groupby(map(self._row_in, reversed(lines)), bool))
-        last = next((run for run in runs if run[0] and len(run) >= min(height, 2)), [])
-        rows = _without_rules([row for row in reversed(last) if len(row) == width], height)
-        # A header of 100 or 101 looks like a row.
+        parsed = [self._parse_row(line) for line in lines]
+        blocks = (list(block) for is_row, block in itertools.groupby(parsed[::-1], bool) if is_row)
+        last_block = next((block for block in blocks if len(block) >= min(height, 2)), [])[::-1]
+        rows = _without_dividers([row for row in last_block if len(row) == width], height)
+        # A header such as 100 or 101 looks like a row, so there may be that many rows to spare.
         if len(rows) >= height and len(rows) % height <= len(self.header.splitlines()):
-            return _as_cells(rows[-height:])
-        rows = list(filter(None, map(self._row_in, lines)))
+            return _to_array(rows[-height:])
+        rows = list(filter(None, parsed))
         if set(map(len, rows)) == {width} and not len(rows) % height:
-            return _as_cells(rows[-height:])
-        other = next(
-            (line.strip() for line in lines if line.strip() and not self._row_in(line)), ""
-        )
+            return _to_array(rows[-height:])
+
+        other_lines = (line.strip() for line, row in zip(lines, parsed, strict=True) if not row)
+        ignored = next(filter(None, other_lines), "")
         if not rows:
-            raise _no_grid(f"a grid of {short_repr(self.dead)} and {short_repr(self.live)}", other)
-        widths = sorted(set(map(len, last or rows)))
+            wanted = f"a grid of {short_repr(self.dead)} and {short_repr(self.live)}"
+            raise _missing_output_error(wanted, ignored)
+        widths = sorted(set(map(len, last_block or rows)))
         raise WrongOutput(
-            f"printed the wrong shape: {len(last or rows)} rows of "
+            f"printed the wrong shape: {len(last_block or rows)} rows of "
             f"{' or '.join(map(str, widths[:3]))} cells for {height} rows of {width}"
-            + (f", leaving out {short_repr(other)}" if other else "")
+            + (f", leaving out {short_repr(ignored)}" if ignored else "")
         )
 
-    def _from_pairs(self, lines: list[str], size: Size) -> Cells:
-        """Only a header can tell one generation from the next."""
+    def _parse_pairs(self, lines: list[str], size: Size) -> Cells:
+        """Return the grid whose live cells are listed after the last header, if there is one."""
         text = "\n".join(filter(None, map(str.strip, lines)))
         if self.header:
-            header = filled(self.header, size._asdict())
-            if not (ends := [match.end() for match in _pattern_of(header).finditer(text)]):
-                raise _no_grid(f"the header {short_repr(header)}", text.partition("\n")[0])
-            text = text[ends[-1] :]
+            header = fill_template(self.header, size._asdict())
+            header_ends = [match.end() for match in _template_to_regex(header).finditer(text)]
+            if not header_ends:
+                first_line = text.partition("\n")[0]
+                raise _missing_output_error(f"the header {short_repr(header)}", first_line)
+            text = text[header_ends[-1] :]
         cells = np.zeros((size.height, size.width), np.uint8)
-        listed = np.array(_pattern_of(self.pairs).findall(text), np.int64).reshape(-1, 2)
-        places = listed[:, self._axes]
-        if len(outside := places[((places < 0) | (places >= cells.shape)).any(axis=1)]):
+        pairs = np.array(_template_to_regex(self.pairs).findall(text), np.int64).reshape(-1, 2)
+        positions = pairs[:, self._pair_axes]
+        outside = positions[((positions < 0) | (positions >= cells.shape)).any(axis=1)]
+        if len(outside):
             y, x = outside[0]
             raise WrongOutput(f"listed a cell outside the grid, at row {y} and column {x}")
-        cells[places[:, 0], places[:, 1]] = 1
+        cells[positions[:, 0], positions[:, 1]] = 1
         return cells
 
 
-def _lines_of(output: bytes) -> list[str]:
+def _visible_lines(output: bytes) -> list[str]:
     return INVISIBLE.sub("", output.decode(errors="replace")).splitlines()
 
 
-def _without_rules(rows: list[str], height: int) -> list[str]:
-    """A line of stars or dots above or below the grid may by chance be as wide as it."""
-    for mark in (LIVE, DEAD):
+def _without_dividers(rows: list[str], height: int) -> list[str]:
+    """Drop a surplus first or last row that is all live or all dead.
+
+    A decorative line of stars or dots may happen to be exactly as wide as the grid.
+    """
+    for cell in (LIVE, DEAD):
         for end in (0, -1):
-            if len(rows) > height and 0 < len(rows) % height <= 2 and not rows[end].strip(mark):
+            if len(rows) > height and 0 < len(rows) % height <= 2 and not rows[end].strip(cell):
                 del rows[end]
     return rows
 
 
-def _as_cells(rows: list[str]) -> Cells:
+def _to_array(rows: list[str]) -> Cells:
     return np.frombuffer("".join(rows).encode(), np.uint8).reshape(len(rows), -1)
 
 
-def _pattern_of(template: str) -> re.Pattern[str]:
-    """Whole lines, with a number for each placeholder, and blanks as it pleases."""
+def _template_to_regex(template: str) -> re.Pattern[str]:
+    """Compile a regex that matches a template's lines, with an integer for each placeholder.
 
-    def part(text: str) -> str:
-        return r"(-?\d{1,18})\b" if PLACEHOLDER.fullmatch(text) else re.escape(text)
+    The regex allows any number of spaces and tabs between words.
+    """
+
+    def to_regex(word: str) -> str:
+        return r"(-?\d{1,18})\b" if PLACEHOLDER.fullmatch(word) else re.escape(word)
 
     lines = (re.findall(r"\{\w+\}|\w+|\S", line) for line in template.splitlines())
-    patterns = (r"[ \t]*".join(map(part, words)) for words in lines if words)
+    patterns = (r"[ \t]*".join(map(to_regex, words)) for words in lines if words)
     return re.compile("^{}$".format("\n".join(patterns)), re.MULTILINE)
 
 
-def _no_grid(what: str, first_line: str) -> BackendError:
+def _missing_output_error(wanted: str, first_line: str) -> BackendError:
     found = f"its output began {short_repr(first_line)}" if first_line else "it printed nothing"
-    return BackendError(f"ended without {what}; {found}")
+    return BackendError(f"ended without {wanted}; {found}")

@@ -1,7 +1,8 @@
-"""The files that a backend's name refers to, when the backend runs in a scratch copy.
+"""Finds the files that a backend's name refers to, so that they are put in the scratch copy.
 
-A compiled program runs from its real place, where it finds its libraries or its virtual
-environment. Every other file that is named by a relative path is copied, with its folder.
+Code that is being checked runs in a temporary copy of the user's folder. A compiled program runs
+from its real location, where it finds its libraries or its virtual environment. Every other file
+that is named by a relative path is copied, with its folder.
 """
 
 import os
@@ -12,14 +13,14 @@ from pathlib import Path
 from .._system.programs import IS_WINDOWS, split_command
 from .._system.scratch import Workspace, is_environment
 
-# How an executable begins on Linux, on macOS (in two forms) and on Windows.
-SIGNATURES = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ")
+# The first bytes of an executable on Linux, on macOS (in two forms) and on Windows.
+EXECUTABLE_SIGNATURES = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ")
 SEPARATORS = re.compile(r"[\s=:;,<>|&]+")  # as in --rules=a.txt, -cp a:b, or a line for sh -c
-MAX_FIRST_LINE = 4096
+MAX_FIRST_LINE_BYTES = 4096
 
 
 def workspace_of(name: str) -> Workspace:
-    """Return what to copy for `exec:COMMAND`, `FILE.py:NAME` or `MODULE:NAME`."""
+    """Return the files and folders to copy for `exec:COMMAND`, `FILE.py:NAME` or `MODULE:NAME`."""
     named, folders = [], []
     for word in _possible_paths(name):
         path = Path(word)
@@ -28,7 +29,7 @@ def workspace_of(name: str) -> Workspace:
         with suppress(OSError):  # a word may be too long to be a file's name
             if path.is_dir():
                 folders.append(path)
-            elif _runs_in_place(word, Path.cwd()):
+            elif _is_compiled_program(word, Path.cwd()):
                 if not is_environment(path.parent.parent):
                     folders.append(path.parent)
             elif path.is_file():
@@ -44,32 +45,39 @@ def command_in_copy(words: list[str], original: Path) -> list[str]:
         line = _first_line(script)
         if line.startswith(b"#!") and not os.access(script, os.X_OK):  # the copy is mounted noexec
             words = [*os.fsdecode(line[2:]).strip().split(maxsplit=1), *words]
-    return [str(original / word) if _runs_in_place(word, original) else word for word in words]
+    return [
+        str(original / word) if _is_compiled_program(word, original) else word for word in words
+    ]
 
 
 def _possible_paths(name: str) -> list[str]:
+    """Return every part of a backend's name that could be the path of a file or folder."""
     if not name.startswith("exec:"):
-        place = name.rpartition(":")[0]
-        module = place.partition(".")[0]
-        return [place] if place.endswith(".py") else [module, f"{module}.py"]
+        location = name.rpartition(":")[0]
+        module = location.partition(".")[0]
+        return [location] if location.endswith(".py") else [module, f"{module}.py"]
     try:
         words = split_command(name.removeprefix("exec:"))
-    except ValueError:  # the worker reports this
+    except ValueError:  # the error is reported when the program is loaded
         return []
     parts = [part for word in words for part in (word, *SEPARATORS.split(word))]
     return [*parts, *(f"{word}.exe" for word in words if IS_WINDOWS)]
 
 
-def _runs_in_place(word: str, folder: Path) -> bool:
+def _is_compiled_program(word: str, folder: Path) -> bool:
+    """Return whether a word is the relative path, from `folder`, of a binary executable."""
     return (
         _is_relative_path(word)
         and os.access(folder / word, os.X_OK)
-        and _first_line(folder / word).startswith(SIGNATURES)
+        and _first_line(folder / word).startswith(EXECUTABLE_SIGNATURES)
     )
 
 
 def _is_relative_path(word: str) -> bool:
-    """A bare word does not count: in `python -m life`, it does not mean the file `life`."""
+    """Return whether a word of a command is a relative path that contains a slash.
+
+    A bare word does not count: `python -m life` does not refer to a file called `life`.
+    """
     return ("/" in word or os.sep in word) and not Path(word).anchor
 
 
@@ -77,5 +85,5 @@ def _first_line(file: Path) -> bytes:
     with suppress(OSError):
         if file.is_file():
             with file.open("rb") as content:
-                return content.readline(MAX_FIRST_LINE)
+                return content.readline(MAX_FIRST_LINE_BYTES)
     return b""

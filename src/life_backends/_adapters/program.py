@@ -1,4 +1,8 @@
-"""Makes a backend of a program in any language, which reads a grid and prints a later one."""
+"""Runs a program in any language as a backend.
+
+A `Program` describes how to build and start the program, and the text formats of its input and
+output. Both `exec:COMMAND` and an assignment's `build` and `run` keys are turned into a `Program`.
+"""
 
 import os
 import re
@@ -7,10 +11,11 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from .._core.backend import Backend, subclass_with
+from .._core.backend import Adapter, Backend, subclass_with
 from .._core.game import Game
 from .._core.grid import Cells, Size
 from .._system.errors import (
@@ -29,22 +34,23 @@ from .._system.programs import (
     run_command,
     split_command,
 )
-from .._system.scratch import original_folder, own_scratch
+from .._system.scratch import Workspace, original_folder, own_scratch
 from .base import ArrayBackend, SelfTimed, call_timed
-from .grid_text import PLACEHOLDER, GridFormat, filled
-from .named_files import command_in_copy
+from .grid_text import PLACEHOLDER, GridFormat, fill_template
+from .named_files import command_in_copy, workspace_of
 
-OUR_FORMAT = GridFormat(header="{width} {height} {generations} {rule} {boundary}")
-FILES = {"input": "input.txt", "output": "output.txt"}  # in a scratch folder
-UNSUPPORTED_STATUS, NOT_STARTED_STATUSES = 3, (126, 127)
-# On Windows, C's abort() gives the same status.
-ABORTED = re.compile(rb"Assertion failed|terminate called|requested the Runtime to terminate")
+EXEC_INPUT = GridFormat(header="{width} {height} {generations} {rule} {boundary}")
+FILES = {"input": "input.txt", "output": "output.txt"}  # what {input} and {output} stand for
+UNSUPPORTED_STATUS = 3
+# On Windows, C's abort() also exits with status 3. These messages tell the two apart.
+ABORT_MESSAGE = re.compile(rb"Assertion failed|terminate called|requested the Runtime to terminate")
+NOT_STARTED_STATUSES = (126, 127)  # the shell could not execute, or could not find, a command
 MPI_LAUNCHER = re.compile(r"mpi(exec|run)\b")
-MAX_THROUGH_A_LAUNCHER = 1 << 15  # MPICH's gives up as soon as a rank's pipe is full
+MAX_BYTES_PIPED_TO_MPI = 1 << 15  # MPICH's launcher gives up as soon as a rank's pipe is full
 
 
 class Request(NamedTuple):
-    """One question to a program."""
+    """A grid to send to a program, with the generations, rule and boundary to run."""
 
     cells: Cells
     generations: int
@@ -57,7 +63,7 @@ class Request(NamedTuple):
 
     @property
     def values(self) -> dict[str, object]:
-        """What a command or a header may name."""
+        """The value of each placeholder, such as `{width}`, that a command or header may use."""
         return {
             **self.size._asdict(),
             **self.game._asdict(),
@@ -68,154 +74,265 @@ class Request(NamedTuple):
 
 
 class Program(NamedTuple):
-    """How a program is started, what it reads and what it prints."""
+    """How to build and start a program, and the formats of the grids that it reads and prints."""
 
-    command: Command
-    input: GridFormat = OUR_FORMAT
+    command: str
+    """The command line that starts the program. It may have placeholders, such as `{threads}`."""
+    input: GridFormat = EXEC_INPUT
     output: GridFormat = GridFormat()
+    build: str = ""
+    """The shell command that compiles the program, or "" if no build is needed."""
+    uses_shell: bool = True
+    """Whether a shell runs `command`. An assignment's command has a shell; `exec:` has none."""
+    arguments: tuple[str, ...] = ()
+    """For a command without a shell, the words to execute. `locate` fills in this field."""
 
-    def is_told(self, name: str) -> bool:
-        line = self.command if isinstance(self.command, str) else ""
-        return name in PLACEHOLDER.findall(f"{line}\n{self.input.header}")
+    def receives(self, name: str) -> bool:
+        """Return whether the shell command or the input header has the placeholder `{name}`."""
+        shell_command = self.command if self.uses_shell else ""
+        return name in PLACEHOLDER.findall(f"{shell_command}\n{self.input.header}")
 
     @property
-    def follows_our_protocol(self) -> bool:
-        """Then it may decline a request, be asked for no generations, and answer many at once."""
-        return self.input == OUR_FORMAT and not any(map(self.is_told, FILES))
+    def uses_exec_protocol(self) -> bool:
+        """Whether the program reads standard input in the format that `exec:` documents.
+
+        Such a program may decline a request with exit status 3, must accept zero generations,
+        and may answer several requests in one launch.
+        """
+        return self.input == EXEC_INPUT and not any(map(self.receives, FILES))
+
+    def locate(self) -> Self:
+        """Return the program with `arguments` filled in, if the command runs without a shell.
+
+        Call this in the process that will launch the program, because the result depends on the
+        working folder.
+
+        Raises:
+            LifeError: The command is empty, or cannot be split into words.
+            Unavailable: The executable does not exist.
+        """
+        if self.uses_shell:
+            return self
+        try:
+            words = split_command(self.command)
+        except ValueError as error:
+            command = short_repr(self.command)
+            raise LifeError(f"cannot read the command {command}: {error}") from None
+        if not words:
+            raise LifeError("exec: needs a command after it, such as exec:./life")
+        if original := original_folder():
+            words = command_in_copy(words, original)
+        executable = shutil.which(words[0]) or shutil.which(f"{words[0]}.exe")
+        if not executable:
+            raise Unavailable(
+                f"there is no executable program {short_repr(words[0])}; "
+                "build it first, and write ./NAME for one in this folder"
+            )
+        # Left to itself, Windows finds no .bat or .cmd file, and searches Python's folder first.
+        if IS_WINDOWS:
+            words[0] = os.path.normpath(executable)
+        return self._replace(arguments=tuple(words))
 
     def command_for(self, request: Request) -> Command:
-        if isinstance(self.command, str):
-            return filled(self.command, request.values | FILES)
-        return tuple(filled(word, {"threads": request.threads}) for word in self.command)
+        """Return the command, with its placeholders replaced by the request's values."""
+        if self.uses_shell:
+            return fill_template(self.command, request.values | FILES)
+        return tuple(fill_template(word, {"threads": request.threads}) for word in self.arguments)
 
-    def require_a_launcher_that_works(self, threads: int) -> None:
-        """If mpiexec refuses its flags, or to run as root, that is no fault of the program's."""
-        words = filled(str(self.command), {"threads": threads}).split(" ")
-        if places := _mpi_launch_in(words):
-            done = run_command(" ".join([*words[places], "true"]), b"")
-            if done.returncode:
-                raise refusal(Path(words[places.start]).name, done.stderr)
+    def run(self, request: Request) -> Cells:
+        """Launch the program for one request, and return the last grid in its output.
 
-    def launch(self, requests: list[Request]) -> subprocess.CompletedProcess[bytes]:
-        """If it answers in a file, that is given as its standard output."""
-        text = "".join(self.input.text_of(one.cells, one.values) for one in requests).encode()
-        if self.is_told("input"):
-            _remove(FILES["input"]).write_bytes(text)
-        answer = _remove(FILES["output"]) if self.is_told("output") else None
-        done = _run(self.command_for(requests[0]), text, is_piped=not self.is_told("input"))
-        if answer:
-            done.stdout = answer.read_bytes() if answer.is_file() else b""
-        if own_scratch():  # it is being checked, and a verdict may show this
-            sys.stderr.buffer.write(done.stderr)
-            sys.stderr.flush()
-        return done
-
-    def answer(self, request: Request) -> Cells:
-        done = self.launch([request])
-        status, is_ours = done.returncode, self.follows_our_protocol
-        if is_ours and status == UNSUPPORTED_STATUS and not ABORTED.search(done.stderr):
+        Raises:
+            Unsupported: The program declined the request.
+            BackendError: The program crashed, reported an error, or printed no valid grid.
+        """
+        process = self._launch([request])
+        status, is_exec = process.returncode, self.uses_exec_protocol
+        if not status:
+            return self.output.parse_last(process.stdout, request.size)
+        if is_exec and status == UNSUPPORTED_STATUS and not ABORT_MESSAGE.search(process.stderr):
             raise Unsupported(
                 f"the program does not support {request.game.rule} with the "
                 f"{request.game.boundary} boundary at {request.size} (exit status 3)"
             )
-        if not status:
-            return self.output.last_grid_in(done.stdout, request.size)
-        was_started = is_ours or status not in NOT_STARTED_STATUSES
-        backend_error = error_for_exit_status(
-            status, done.stderr, BackendError if was_started else MissingResource
+        was_started = is_exec or status not in NOT_STARTED_STATUSES
+        error = error_for_exit_status(
+            status, process.stderr, BackendError if was_started else MissingResource
         )
-        if is_ours or backend_error.signal or done.stderr:
-            raise backend_error
-        try:  # `void main` ends with any status
-            return self.output.last_grid_in(done.stdout, request.size)
+        if is_exec or error.signal or process.stderr:
+            raise error
+        try:  # a correct C program with `void main` exits with an arbitrary status
+            return self.output.parse_last(process.stdout, request.size)
         except BackendError:
-            raise error_for_exit_status(status, done.stdout[-1000:]) from None
+            raise error_for_exit_status(status, process.stdout[-1000:]) from None
 
-    def answers(self, requests: list[Request]) -> list[Cells]:
-        """In one launch. It may stop at a request that it declines, or after the first."""
-        done = self.launch(requests)
-        if done.returncode not in (0, UNSUPPORTED_STATUS):
+    def run_many(self, requests: list[Request]) -> list[Cells]:
+        """Send several requests in a single launch, and return the grids that the program prints.
+
+        There may be fewer grids than requests: the program may stop at a request that it
+        declines, or may read only the first request. If the program fails, there are none.
+        """
+        process = self._launch(requests)
+        if process.returncode not in (0, UNSUPPORTED_STATUS):
             return []
-        return list(self.output.grids_in(done.stdout, (request.size for request in requests)))
+        return list(self.output.parse_each(process.stdout, (request.size for request in requests)))
+
+    def _launch(self, requests: list[Request]) -> subprocess.CompletedProcess[bytes]:
+        """Run the program once. If it writes an output file, return that file as its `stdout`."""
+        text = "".join(self.input.format(r.cells, r.values) for r in requests).encode()
+        if self.receives("input"):
+            _cleared_path(FILES["input"]).write_bytes(text)
+        output_file = _cleared_path(FILES["output"]) if self.receives("output") else None
+        process = _run_timed(self.command_for(requests[0]), text, not self.receives("input"))
+        if output_file:
+            process.stdout = output_file.read_bytes() if output_file.is_file() else b""
+        if own_scratch():  # this is a worker, whose standard error may be quoted in a verdict
+            sys.stderr.buffer.write(process.stderr)
+            sys.stderr.flush()
+        return process
 
 
 class ProgramBackend(ArrayBackend, SelfTimed):
-    """Starts the program and sends it the whole grid, for each call."""
+    """A backend that launches a program, and sends it the whole grid, on each call of `advance`."""
 
     program: Program
     bytes_per_cell = 8
     call_seconds = 10
 
     @classmethod
+    def __life_program__(cls) -> Program:
+        """Tell the conformance suite that this backend launches a program, and which program."""
+        return cls.program
+
+    @classmethod
     def describe(cls) -> str:
-        return cls.program.command if isinstance(cls.program.command, str) else "a program"
+        return cls.program.command if cls.program.uses_shell else "a program"
 
     def advance(self, generations: int) -> None:
-        if not self.program.is_told("generations"):
+        if not self.program.receives("generations"):
             for _ in range(generations):
-                self.array = self._after(1)
+                self.array = self._run(1)
         elif not generations and self.idle_generations:
-            self._after(self.idle_generations)  # only to be timed
+            self._run(self.idle_generations)  # a benchmark is timing the program's start-up
         else:
-            self.array = self._after(generations)
+            self.array = self._run(generations)
 
-    def _after(self, generations: int) -> Cells:
+    def _run(self, generations: int) -> Cells:
         game = Game(self.rule, self.boundary)
-        return self.program.answer(Request(self.array, generations, game, self.threads))
+        return self.program.run(Request(self.array, generations, game, self.threads))
 
 
-def backend_of(program: Program) -> type[Backend]:
-    # A course seldom says what no generations should give, so its start-up is timed with one.
-    must_play = program.is_told("generations") and not program.follows_our_protocol
-    return subclass_with(ProgramBackend, program=program, idle_generations=int(must_play))
+@dataclass(frozen=True)
+class ProgramAdapter(Adapter):
+    """A program, together with its name and the files that it needs, ready to use as a backend."""
+
+    program: Program
+    label: str
+    """The name to show in verdicts and reports."""
+    origin: str
+    """The argument that names the program to `life verify`."""
+    files: Workspace
+
+    @classmethod
+    def from_name(cls, name: str) -> Self:
+        """Create the adapter for a backend name of the form `exec:COMMAND`."""
+        program = Program(name.removeprefix("exec:"), uses_shell=False)
+        return cls(program, name, name, workspace_of(name))
+
+    @property
+    def name(self) -> str:
+        return self.label
+
+    @property
+    def path(self) -> str:
+        return self.origin
+
+    @property
+    def workspace(self) -> Workspace:
+        return self.files
+
+    def backend(self) -> type[Backend]:
+        program = self.program.locate()
+        # A course seldom says what zero generations should give, so one generation is used to
+        # time the start-up of a program in a course's own format.
+        needs_one = program.receives("generations") and not program.uses_exec_protocol
+        return subclass_with(ProgramBackend, program=program, idle_generations=int(needs_one))
 
 
-def program_named(command: str) -> Program:
-    """What follows `exec:`."""
-    try:
-        words = split_command(command)
-    except ValueError as error:
-        raise LifeError(f"cannot read the command {short_repr(command)}: {error}") from None
-    if not words:
-        raise LifeError("exec: needs a command after it, such as exec:./life")
-    if original := original_folder():
-        words = command_in_copy(words, original)
-    program = shutil.which(words[0]) or shutil.which(f"{words[0]}.exe")
-    if not program:
-        raise Unavailable(
-            f"there is no executable program {short_repr(words[0])}; "
-            "build it first, and write ./NAME for one in this folder"
-        )
-    if IS_WINDOWS:  # by itself it finds no .bat or .cmd, and looks in our own folder first
-        words[0] = os.path.normpath(program)
-    return Program(tuple(words))
+def program_named(command: str) -> ProgramAdapter: return ProgramAdapter.from_name(f"exec:{command}")  # FORWARD  # fmt: skip # noqa
 
 
-def _remove(name: str) -> Path:
-    """It may be a link, or hold the last answer."""
-    (path := Path(name)).unlink(missing_ok=True)
-    return path
+backend_of = ProgramAdapter.backend  # FORWARD  # fmt: skip
 
 
-def _run(command: Command, text: bytes, is_piped: bool) -> subprocess.CompletedProcess[bytes]:
-    """Under an MPI launcher, the ranks get a long text from a file as their standard input."""
-    is_for_shell = isinstance(command, str)
+def build_program(program: Program, folder: Path, threads: int) -> str | None:
+    """Run the program's build command in a folder, and return the build's output if it fails.
+
+    Call this in a worker process: it changes the working folder, and has no time limit.
+
+    Raises:
+        Unavailable: A tool that the build needs is missing, or the program is started by an MPI
+            launcher that cannot run `threads` ranks here. Neither is the author's mistake.
+    """
+    os.chdir(folder)
+    build = subprocess.run(
+        program.build, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+    )
+    output = build.stdout.decode(errors="replace").replace(f"{folder}{os.sep}", "").strip()
+    # make reports a missing command as "Error 127", and itself exits with another status.
+    if build.returncode in NOT_STARTED_STATUSES or re.search(r"\] Error 127$", output):
+        raise Unavailable(f"Its build needs a program that is not here: {output[-300:]}")
+    if build.returncode:
+        return output or f"It ended with status {build.returncode}."
+    _require_working_launcher(fill_template(program.command, {"threads": threads}))
+    return None
+
+
+def _require_working_launcher(command: str) -> None:
+    """Raise Unavailable if the command uses an MPI launcher that cannot start even `true`.
+
+    A launcher may reject its flags, or refuse to run as root.
+    """
+    words = command.split(" ")
+    if launcher := _find_mpi_launcher(words):
+        process = run_command(" ".join([*words[launcher], "true"]), b"")
+        if process.returncode:
+            raise refusal(Path(words[launcher.start]).name, process.stderr)
+
+
+def _find_mpi_launcher(words: list[str]) -> slice | None:
+    """Return the slice of a command's words that holds `mpiexec` or `mpirun` and its flags."""
+    starts = [index for index, word in enumerate(words) if MPI_LAUNCHER.match(Path(word).name)]
+    if IS_WINDOWS or not starts:
+        return None
+    following = range(starts[0] + 1, len(words))
+    return next((slice(starts[0], end) for end in following if shutil.which(words[end])), None)
+
+
+def _run_timed(
+    command: Command, text: bytes, use_stdin: bool
+) -> subprocess.CompletedProcess[bytes]:
+    """Run and time a command, with `text` as its standard input if `use_stdin` is true.
+
+    An MPI launcher cannot forward a long text, so each rank reads that from a temporary file.
+    """
+    uses_shell = isinstance(command, str)
     words = command.split(" ") if isinstance(command, str) else list(command)
-    if len(text) <= MAX_THROUGH_A_LAUNCHER or not (launch := _mpi_launch_in(words)):
-        return call_timed(run_command, command, text if is_piped else b"")
+    if len(text) <= MAX_BYTES_PIPED_TO_MPI or not (launcher := _find_mpi_launcher(words)):
+        return call_timed(run_command, command, text if use_stdin else b"")
     with tempfile.NamedTemporaryFile(buffering=0) as file:
         file.write(text)
-        # A rank on another machine has no such file, and no need of it.
+        # A rank on another machine does not have the file, and does not need it.
         redirect = ["sh", "-c", '[ -r "$0" ] && exec < "$0"; exec "$@"', file.name]
-        words[launch.stop : launch.stop] = map(shlex.quote, redirect) if is_for_shell else redirect
+        words[launcher.stop : launcher.stop] = (
+            map(shlex.quote, redirect) if uses_shell else redirect
+        )
         line = re.sub(rf"<\s*{FILES['input']}", "", " ".join(words))
-        return call_timed(run_command, line if is_for_shell else tuple(words), b"")
+        return call_timed(run_command, line if uses_shell else tuple(words), b"")
 
 
-def _mpi_launch_in(words: list[str]) -> slice | None:
-    """The launcher with its flags, up to the program that it starts."""
-    launchers = [at for at, word in enumerate(words) if MPI_LAUNCHER.match(Path(word).name)]
-    if IS_WINDOWS or not launchers:
-        return None
-    later = range(launchers[0] + 1, len(words))
-    return next((slice(launchers[0], at) for at in later if shutil.which(words[at])), None)
+def _cleared_path(name: str) -> Path:
+    """Delete the named file, which may be a link or hold an old answer, and return its path."""
+    path = Path(name)
+    path.unlink(missing_ok=True)
+    return path

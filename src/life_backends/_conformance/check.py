@@ -1,6 +1,7 @@
-"""Checks a backend that was named, in this process or in a child."""
+"""Checks a backend in a worker process, where a crash or a hang cannot harm the caller."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable
 from threading import Event
 from typing import NamedTuple
 
@@ -8,37 +9,47 @@ from .._backends.registry import built_in
 from .._backends.spec import BackendSpec
 from .._backends.workers import create_worker
 from .._core.grid import Size
-from .._system.errors import BackendError, LifeError, Unavailable
-from .._system.scratch import Workspace
+from .._system.errors import BackendError, LifeError, join_words, short_repr
+from .._system.resources import format_bytes
+from .._system.scratch import MAX_BYTES, MAX_FILES, ScratchCopy, Workspace
 from .._system.worker import Worker
 from .case_runner import CASE_SECONDS, CaseRunner
-from .cases.on_grids import GROUPS
 from .checker import Checker
-from .missing_files import notes_on_copy
 from .sizes import RequiredSizes
 from .verdict import Verdict
 
-CASES_TO_A_CHECK = 8  # how many times the limit for one case a whole check may take
+TIMEOUTS_PER_CHECK = 8  # a whole check may take this many times the time limit of one case
+NOT_FOUND = re.compile(
+    r"no such file|FileNotFound|no module named|: not found|cannot (find|open)", re.IGNORECASE
+)
+MAX_LINKS_SHOWN = 3
 
 
 class CheckOptions(NamedTuple):
-    """What the flags of `life verify` ask for."""
+    """The settings of a check, most of which come from the flags of `life verify`."""
 
     timeout: float = CASE_SECONDS
+    """The seconds allowed for one small case."""
     strict: bool = False
+    """Whether the code must support every grid size."""
     size: Size | None = None
+    """The only grid size to check, or None to check many sizes."""
     required_sizes: RequiredSizes | None = None
-    """The sizes that an assignment asks for."""
+    """The grid sizes that an assignment requires. None if there is no assignment."""
     cancelled: Event | None = None
-    """Once it is set, every check that is under way raises Cancelled."""
+    """An event that, once it is set, makes every running check raise `Cancelled`."""
 
     @property
-    def whole_seconds(self) -> float:
-        return CASES_TO_A_CHECK * max(self.timeout, CASE_SECONDS)
+    def total_seconds(self) -> float:
+        """The time limit for a whole check."""
+        return TIMEOUTS_PER_CHECK * max(self.timeout, CASE_SECONDS)
+
+    @property  # FORWARD
+    def whole_seconds(self) -> float: return self.total_seconds  # FORWARD  # fmt: skip
 
     @property
     def flags(self) -> tuple[str, ...]:
-        """Those that bear on a verdict, as they are typed."""
+        """The command-line flags that `life verify` needs in order to repeat the same check."""
         strict = ("--strict",) if self.strict else ()
         return (*strict, "--size", str(self.size)) if self.size else strict
 
@@ -46,16 +57,10 @@ class CheckOptions(NamedTuple):
 DEFAULT_OPTIONS = CheckOptions()
 
 
-def check_in_process(spec: BackendSpec, groups: Iterable[str] = GROUPS) -> Verdict:
-    try:
-        return Checker(CaseRunner(spec)).check(groups)
-    except Unavailable as error:
-        return Verdict(spec.name, "unavailable", str(error))
-
-
 def check_in_child(spec: BackendSpec, options: CheckOptions = DEFAULT_OPTIONS) -> Verdict:
-    # Ours are known to end, and some take a minute to compile for so many sizes.
-    seconds = None if built_in(spec.target) else options.whole_seconds
+    """Run the whole conformance suite on a backend, in a new worker process."""
+    # Built-in backends are known to finish, and some need a minute to compile for so many sizes.
+    seconds = None if built_in(spec.target) else options.total_seconds
 
     def check(worker: Worker) -> Verdict:
         runner = CaseRunner(spec, worker, options.timeout, options.size)
@@ -71,7 +76,17 @@ def check_in_worker(
     options: CheckOptions,
     threads: int | None = None,
 ) -> Verdict:
-    """A subject that cannot be loaded gets a verdict too, so that the others' checks go on."""
+    """Start a worker process, and return the verdict of `check(worker)`.
+
+    An error in loading the code also becomes a verdict, so that other checks can go on.
+
+    Args:
+        check: Runs the check in the worker that it is given.
+        name: The name for the verdict if the code cannot be loaded.
+        subject: A backend's name, or the files to copy into the worker's folder, or "" for neither.
+        options: The settings of the check, of which only `cancelled` is used here.
+        threads: The number of threads that libraries in the worker should use.
+    """
     try:
         worker = create_worker(subject, threads)
     except LifeError as error:
@@ -81,12 +96,35 @@ def check_in_worker(
         with worker:
             verdict = check(worker)
     except BackendError as error:
-        verdict = Verdict(
-            name, "fail", f"While it was being loaded, it {error}.", backend_error=error
-        )
+        reason = f"While it was being loaded, it {error}."
+        verdict = Verdict(name, "fail", reason, backend_error=error)
         verdict.note_stderr(worker.stderr)
     except LifeError as error:
         verdict = Verdict(name, "unavailable", str(error))
     if worker.copy and not verdict.passed:
-        verdict.notes += notes_on_copy(worker.copy, verdict)
+        verdict.notes += _notes_on_scratch_copy(worker.copy, verdict)
     return verdict
+
+
+def _notes_on_scratch_copy(copy: ScratchCopy, verdict: Verdict) -> list[str]:
+    """Return notes on why code may have failed only because it ran in a copy of its folder."""
+    missing = []
+    if copy.is_cut_short:
+        missing.append(f"files beyond the nearest {MAX_FILES:,} and {format_bytes(MAX_BYTES)}")
+    if copy.outside_links:
+        links = [short_repr(str(link)) for link in copy.outside_links[:MAX_LINKS_SHOWN]]
+        missing.append(f"links that lead outside the folder, such as {join_words(links)}")
+    if NOT_FOUND.search("\n".join([verdict.reason, *verdict.notes])):
+        missing.append("the surrounding folders and any virtual environment")
+    notes = []
+    if missing:
+        notes.append(
+            f"The code ran in a copy of its folder, without {', or '.join(missing)}. "
+            "If it needs one of those, use an absolute path."
+        )
+    if not copy.allows_programs:
+        notes.append(
+            "The temporary folder is mounted noexec. If the code runs a program or loads a "
+            "compiled library from its own folder, set TMPDIR to a folder that allows programs."
+        )
+    return notes

@@ -1,267 +1,239 @@
-"""Plays the groups of cases on one backend, and reaches a verdict."""
+"""Runs every group of test cases on one backend, and decides the verdict."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from functools import partial
 
-from .._core.game import BOUNDARIES, GRID_BOUNDARIES, Boundary, Game
-from .._core.grid import Size
+from .._core.game import BOUNDARIES, GRID_BOUNDARIES, Boundary
 from .._system.errors import Crashed, LimitExceeded, MissingResource, Unsupported
-from .._system.limits import TimeLimit
-from .case_runner import CaseRunner
-from .cases.case import Case
-from .cases.of_one_size import MANY_SQUARES, USUAL_SQUARES, cases_of_sizes
-from .cases.on_grids import GROUPS, cases
-from .coverage import ANY, MIN_TELLING_SIDE, MIN_USUAL_SIDE
-from .diagnosis.explanations import EDGE_MISTAKES
-from .diagnosis.finding import Finding
-from .diagnosis.mistakes import diagnose
-from .diagnosis.shrink import Shrinker
-from .failure import Failure, SizeRefused, failure_of
-from .programs.cases import for_launches
-from .programs.launches import Launches
+from .case import Case
+from .case_runner import CaseRunner, Failure
+from .groups import GROUPS, make_cases
+from .size_limits import SizeLimits
+from .sizes import ANY_SIZE, MIN_CONCLUSIVE_SIDE, MIN_SIDE
 from .verdict import Verdict, VerdictStatus
 
-LARGEST_TINY_SIDE = 4
-LARGEST_SPARE_SIDE = 128
-LITTLE_EFFORT = 5000  # no code is so slow that it needs seconds for this
-NEEDS_ONLY_CELLS = "Install what it needs, or check a step that needs no file, screen or keyboard."
-NOT_BUILT = "See whether its build makes what the assignment runs."
+TRIVIAL_COST = 5000  # no working code needs seconds for this many cell updates
+MISSING_RESOURCE_ADVICE = (
+    "Install what it needs, or check a step that needs no file, screen or keyboard."
+)
+MISSING_PROGRAM_ADVICE = "See whether its build makes what the assignment runs."
 
 
-class CannotTell(Exception):
-    """The check must stop without having found the code wrong. The message says why."""
+class Inconclusive(Exception):
+    """The check must stop, although the code has not been shown to be wrong."""
 
     def __init__(self, status: VerdictStatus, reason: str) -> None:
         self.status, self.reason = status, reason
 
 
-class Found(NamedTuple):
-    """A failure, and the group that it came in."""
-
-    group: str
-    failure: Failure
-
-
 class Checker:
-    """One check. No case is left out for the time that it takes, so load changes no verdict.
+    """One check of one backend.
 
-    With `strict`, a size that is declined counts against the backend. `seconds` limits the whole
-    check, if it is made in a worker.
+    No case is skipped for being slow, so the load on the machine does not change a verdict.
+
+    Args:
+        runner: Makes the calls to the backend.
+        strict: Whether the backend fails if it declines any grid size.
+        seconds: The time limit for the whole check. It applies only if the runner has a worker.
     """
 
     def __init__(
         self, runner: CaseRunner, strict: bool = False, seconds: float | None = None
     ) -> None:
         self._runner, self._strict, self._seconds = runner, strict, seconds
+        self._summary = runner.summary()
         self._verdict = Verdict(
-            runner.spec.name, "fail", summary=runner.summary(), spec=runner.spec
+            runner.spec.name,
+            "fail",
+            summary=self._summary,
+            call=self._summary.description,
+            only_size=runner.only_size,
+            required_sizes=runner.required_sizes,
+            spec=runner.spec,
         )
         self._coverage = self._verdict.coverage
-        self._program = program = self._verdict.summary.program
-        self._launches = Launches(runner) if program and program.follows_our_protocol else None
-        self._first: Found | None = None
-        self._on_tiny_grid: Found | None = None
-        self._refusals: dict[tuple[Size, Game], Found] = {}
-        self._stopped: CannotTell | None = None
-        self._most_effort = LITTLE_EFFORT
-        self._limit = None
+        self._size_limits = SizeLimits(runner, self._coverage)
+        self._first_failure: Failure | None = None
+        self._tiny_grid_failure: Failure | None = None
+        self._max_cost_so_far = TRIVIAL_COST
+        # Most checks in this process need neither of these, so each is imported on demand.
+        self._launches, self._time_limit = None, None
+        if self._summary.program:
+            from .launches import LaunchPlanner
+
+            self._launches = LaunchPlanner(runner, self._summary.program)
         if seconds and runner.worker:
-            self._limit = TimeLimit(seconds, runner.worker.processor_seconds)
-        self._too_narrow = 0  # grids that are no wider than this are not tried again
+            from .._system.limits import TimeLimit
+
+            self._time_limit = TimeLimit(seconds, runner.worker.processor_seconds)
 
     def check(self, groups: Iterable[str] = GROUPS) -> Verdict:
-        verdict = self._verdict
-        verdict.groups = dict.fromkeys(groups, "not run")
-        for group in verdict.groups:
+        """Run the named groups of cases, and return the verdict."""
+        statuses = self._verdict.groups = dict.fromkeys(groups, "not run")
+        interruption = None
+        for group in statuses:
             try:
-                failure = self._play_group(group)
-            except CannotTell as stopped:
-                self._stopped, verdict.groups[group] = stopped, "not run"
+                failure = self._run_group(group)
+            except Inconclusive as error:
+                interruption, statuses[group] = error, "not run"
                 break
-            # Later failures are most likely the same defect, so only the first is explained.
-            if failure and not self._first:
-                self._first = Found(group, failure)
+            # Later failures probably have the same cause, so only the first is explained.
+            self._first_failure = self._first_failure or failure
             if failure and isinstance(failure.backend_error, Crashed | LimitExceeded):
                 break
-        self._conclude()
-        return verdict
+        self._conclude(interruption)
+        return self._verdict
 
     def _boundaries(self) -> tuple[Boundary, ...]:
         if self._runner.spec.boundary:
             return (self._runner.spec.boundary,)
-        # Any other backend plays the plane through its dead edges, so checking those is enough.
-        return BOUNDARIES if self._verdict.summary.supports_plane else GRID_BOUNDARIES
+        # Other backends simulate the plane on a grid with dead edges, so checking those is enough.
+        return BOUNDARIES if self._summary.supports_plane else GRID_BOUNDARIES
 
-    def _play_group(self, group: str) -> Failure | None:
+    def _run_group(self, group: str) -> Failure | None:
+        """Run a group's cases on each boundary, and return the first failure."""
         self._verdict.groups[group] = "not covered"
+        fixed_sizes = [self._runner.only_size] if self._runner.only_size else None
         for boundary in self._boundaries():
-            if self._runner.only_size and boundary != "plane":
-                usual = cases_of_sizes(group, [self._runner.only_size], boundary)
-            else:
-                usual = cases(group, boundary)
-            failure, declined = self._play(group, list(usual))
-            if not failure and (sizes := self._spare_sizes(group, boundary, declined)):
-                failure, _ = self._play(group, list(cases_of_sizes(group, sizes, boundary)))
+            failure, declined = self._run_cases(make_cases(group, boundary, fixed_sizes))
+            if not failure:
+                sizes = self._size_limits.substitute_sizes(group, boundary, declined)
+                failure, _ = self._run_cases(make_cases(group, boundary, sizes) if sizes else [])
             if failure:
                 return failure
         return None
 
-    def _spare_sizes(self, group: str, boundary: Boundary, declined: list[Case]) -> list[Size]:
-        """Sizes with which to make up for the cases that were declined."""
-        game = Game(boundary=boundary)
-        is_short = any(c.game == game and min(c.size) >= MIN_USUAL_SIDE for c in declined)
-        if not is_short or self._runner.only_size or boundary == "plane":
-            return []
-        if group == "sizes":
-            return MANY_SQUARES
-        if self._runner.required_sizes:
-            side = min(
-                USUAL_SQUARES[-1].width, self._runner.required_sizes.largest or LARGEST_SPARE_SIDE
-            )
-            return [Size(side, side)]
-        taken = [s for s in self._coverage.accepted_sizes[game] if max(s) <= LARGEST_SPARE_SIDE]
-        widest = sorted(taken, key=lambda size: (min(size), size))[-1:]
-        return USUAL_SQUARES if set(USUAL_SQUARES) & set(taken) else [*USUAL_SQUARES, *widest]
+    def _run_cases(self, cases: list[Case]) -> tuple[Failure | None, list[Case]]:
+        """Run cases until one fails. Return that failure, if any, and the cases that were declined.
 
-    def _play(self, group: str, batch: list[Case]) -> tuple[Failure | None, list[Case]]:
-        """The first failure, and the cases that were declined before it."""
-        batch = list(filter(self._verdict.summary.is_for, batch))
-        if self._program and not self._launches:
-            batch = for_launches(group, batch, self._program)
-        declined = [case for case in batch if not self._runner.is_asked(case)]
-        batch = list(filter(self._runner.is_asked, batch))
-        for index, case in enumerate(batch):
-            if self._limit and self._limit.is_reached():
-                raise _too_slow(f"Its {self._seconds:.0f} s ran out before the cases did")
+        A failure on a tiny grid is saved for later, because it may hide a more important mistake.
+        """
+        cases = list(filter(self._summary.has_features_for, cases))
+        if self._launches:
+            cases = self._launches.adapt(cases)
+        declined = [case for case in cases if not self._runner.is_required(case)]
+        cases = list(filter(self._runner.is_required, cases))
+        for index, case in enumerate(cases):
             try:
-                failure = self._failure_of(group, batch[index:])
+                failure = self._run_case(case, upcoming=cases[index + 1 :])
             except Unsupported:
-                self._coverage.note_declined(case)
+                self._coverage.add_declined(case)
                 declined.append(case)
                 continue
-            if not failure and not sum(case.calls):
-                continue  # handing a grid back unplayed proves nothing
-            self._coverage.note_compared(case)
-            if failure or self._verdict.groups[group] != "fail":
-                self._verdict.groups[group] = "fail" if failure else "pass"
-            if failure and not _is_on_tiny_grid(failure):
+            self._record_result(case, failure)
+            if failure and _is_on_tiny_grid(failure):
+                self._tiny_grid_failure = self._tiny_grid_failure or failure
+                self._size_limits.rule_out_narrow_grids(case.size)
+            elif failure:
                 return failure, declined
-            if failure:  # go on, since it may hide a mistake that matters more
-                self._on_tiny_grid = self._on_tiny_grid or Found(group, failure)
-                self._too_narrow = min(case.size)
         return None, declined
 
-    def _failure_of(self, group: str, upcoming: list[Case]) -> Failure | None:
-        """Plays the first of the cases."""
-        case = upcoming[0]
-        if min(case.size) <= self._too_narrow and case.game.boundary != "plane":
-            raise Unsupported("it has failed on a grid as narrow")
-        if (case.size, case.game) in self._refusals and min(case.size) >= MIN_USUAL_SIDE:
-            raise Unsupported("it raises on every grid of this size")
-        if self._launches and case.game.boundary != "plane":
-            if not self._launches.plays(case.game):
-                raise Unsupported("it has declined this game")
-            if self._launches.is_right(upcoming):
-                return None
-        try:
-            failure = failure_of(self._runner, case)
-        except SizeRefused as refusal:
-            self._refusals[case.size, case.game] = Found(group, refusal.failure)
-            if min(case.size) < MIN_USUAL_SIDE and max(case.size) <= LARGEST_TINY_SIDE:
-                self._too_narrow = min(case.size)
-            raise
-        backend_error = failure.backend_error if failure else None
-        if isinstance(backend_error, MissingResource):
-            raise CannotTell(
-                "unchecked",
-                f"It {backend_error}. {NOT_BUILT if self._program else NEEDS_ONLY_CELLS}",
-            )
-        if isinstance(backend_error, LimitExceeded) and case.effort > self._most_effort:
-            raise _too_slow(f"On its largest case so far, at {case.size}, it {backend_error}")
-        self._most_effort = max(self._most_effort, case.effort)
+    def _run_case(self, case: Case, upcoming: list[Case]) -> Failure | None:
+        """Run a case, and return its failure if it fails. A program may get `upcoming` cases too.
+
+        Raises:
+            Unsupported: The code does not support the case.
+            Inconclusive: The code is too slow, or needs something that this machine lacks.
+        """
+        if self._time_limit and self._time_limit.is_reached():
+            raise _too_slow(f"Its {self._seconds:.0f} s ran out before the cases did")
+        self._size_limits.require_supported(case)
+        if self._launches and self._launches.passes_in_batch(case, upcoming):
+            return None
+        failure = self._runner.find_failure(case)
+        if failure and self._size_limits.record_if_refusal(failure):
+            raise Unsupported(f"the code does not support {case.size}")
+        error = failure.backend_error if failure else None
+        if isinstance(error, MissingResource):
+            advice = MISSING_PROGRAM_ADVICE if self._summary.program else MISSING_RESOURCE_ADVICE
+            raise Inconclusive("unchecked", f"It {error}. {advice}")
+        if isinstance(error, LimitExceeded) and case.cost > self._max_cost_so_far:
+            raise _too_slow(f"On its largest case so far, at {case.size}, it {error}")
+        self._max_cost_so_far = max(self._max_cost_so_far, case.cost)
         return failure
 
-    def _conclude(self) -> None:
-        verdict, coverage, only_size = self._verdict, self._coverage, self._runner.only_size
-        verdict.call, verdict.only_size = verdict.summary.description, only_size
-        verdict.required_sizes = required_sizes = self._runner.required_sizes
-        if coverage.compared:
-            verdict.edges = coverage.boundaries()[0]
-            verdict.sizes = f"only {only_size}" if only_size else coverage.sizes()
-        if found := self._first or self._on_tiny_grid:
-            self._explain(found)
-        elif accident := next(filter(self._is_no_limit, self._refusals.values()), None):
-            self._judge_accident(accident)
-        elif self._stopped:
-            verdict.status, verdict.reason = self._stopped.status, self._stopped.reason
-        elif not coverage.compared:
-            verdict.reason = "It declined every case, so nothing was compared."
-        elif list(verdict.groups) == list(GROUPS) and (why := coverage.shortfall(bool(only_size))):
-            verdict.status, verdict.reason = "incomplete", why
-        elif required_sizes and not required_sizes.only and verdict.sizes != ANY:
-            self._fail_for_sizes(f"The assignment's sizes are: {required_sizes}. Its own are")
-        elif self._strict and verdict.sizes != ANY and not required_sizes:
-            self._fail_for_sizes("--strict demands every size, and its sizes are")
+    def _record_result(self, case: Case, failure: Failure | None) -> None:
+        if not failure and not sum(case.calls):
+            return  # returning a grid unchanged proves nothing
+        self._coverage.add_compared(case)
+        if self._verdict.groups[case.group] != "fail":
+            self._verdict.groups[case.group] = "fail" if failure else "pass"
+
+    def _conclude(self, interruption: Inconclusive | None) -> None:
+        """Set the verdict's status and reason. `interruption` is what stopped the check early."""
+        verdict, only_size = self._verdict, self._runner.only_size
+        if self._coverage.compared:
+            verdict.edges = self._coverage.first_boundary()
+            verdict.sizes = f"only {only_size}" if only_size else self._coverage.describe_sizes()
+        if failure := self._first_failure or self._tiny_grid_failure:
+            self._explain(failure)
+        elif refusal := self._size_limits.find_bug():
+            if (error := refusal.backend_error) and error.is_in_constructor:
+                verdict.status = "unchecked"
+                verdict.reason = (
+                    f"Its step is right wherever we could call it, but as its {refusal.case.size} "
+                    f"grid was made it {error}. If it is meant for one size, give that with --size."
+                )
+            else:
+                self._explain(refusal)
+        elif interruption:
+            verdict.status, verdict.reason = interruption.status, interruption.reason
         else:
-            verdict.status, verdict.sizes = "pass", str(required_sizes or verdict.sizes)
+            self._judge_coverage()
 
-    def _fail_for_sizes(self, words: str) -> None:
-        self._verdict.reason = f"{words}: {self._verdict.sizes}."
-        self._verdict.groups["sizes"] = "fail"
-
-    def _is_no_limit(self, refusal: Found) -> bool:
-        """An error that the code did not choose is a limit only below or above all that it took."""
-        size, backend_error = refusal.failure.case.size, refusal.failure.backend_error
+    def _judge_coverage(self) -> None:
+        """Pass a backend that failed no case, provided that it accepted enough cases and sizes."""
+        verdict, required = self._verdict, self._runner.required_sizes
+        ran_all_groups = list(verdict.groups) == list(GROUPS)
+        has_fixed_size = bool(self._runner.only_size)
+        needs_every_size = not required.only if required else self._strict
         if not self._coverage.compared:
-            return True
-        is_accident = (
-            min(size) >= MIN_TELLING_SIDE and backend_error and not backend_error.is_deliberate
-        )
-        return bool(is_accident) and self._coverage.surrounds(size)
-
-    def _judge_accident(self, accident: Found) -> None:
-        case, backend_error = accident.failure.case, accident.failure.backend_error
-        if backend_error and backend_error.is_in_constructor:
-            self._verdict.status = "unchecked"
-            self._verdict.reason = (
-                f"Its step is right wherever we could call it, but as its {case.size} grid was "
-                f"made it {backend_error}. If it is meant for one size, give that with --size."
+            verdict.reason = "It declined every case, so nothing was compared."
+        elif ran_all_groups and (reason := self._coverage.explain_if_insufficient(has_fixed_size)):
+            verdict.status, verdict.reason = "incomplete", reason
+        elif needs_every_size and verdict.sizes != ANY_SIZE:
+            verdict.groups["sizes"] = "fail"
+            verdict.reason = (
+                f"The assignment's sizes are: {required}. Its own are: {verdict.sizes}."
+                if required
+                else f"--strict demands every size, and its sizes are: {verdict.sizes}."
             )
         else:
-            self._runner.excuses_errors = False
-            self._explain(accident)
+            verdict.status, verdict.sizes = "pass", str(required or verdict.sizes)
 
-    def _explain(self, found: Found) -> None:
-        verdict, runner, failure, mistakes = self._verdict, self._runner, found.failure, {}
-        if not isinstance(
-            failure.backend_error, LimitExceeded
-        ):  # or each try would cost the whole wait again
-            failure = Shrinker(runner, failure).smallest()
-            mistakes = diagnose(runner, failure)
+    def _explain(self, failure: Failure) -> None:
+        """Shrink a failure, work out the likely mistakes, and put the result in the verdict."""
+        # A check that passes needs none of these modules.
+        from .diagnosis.explanations import EDGE_MISTAKES
+        from .diagnosis.finding import Finding
+        from .diagnosis.mistakes import diagnose
+        from .diagnosis.shrink import Shrinker
+
+        verdict, runner, smallest, mistakes = self._verdict, self._runner, failure, {}
+        # After a timeout, every attempt to shrink or diagnose would wait just as long again.
+        if not isinstance(failure.backend_error, LimitExceeded):
+            can_replace = partial(self._size_limits.can_replace, failure)
+            smallest = Shrinker(runner, failure, can_replace).shrink()
+            mistakes = diagnose(runner, smallest)
         verdict.finding = Finding(
-            found.group, failure, mistakes, runner.spec, runner.required_sizes
+            smallest, mistakes, runner.spec, self._summary.program, runner.required_sizes
         )
-        verdict.backend_error, verdict.sizes, verdict.groups[found.group] = (
-            failure.backend_error,
-            None,
-            "fail",
-        )
-        verdict.note_stderr(failure.stderr)
         verdict.reason = " ".join([verdict.finding.cause, *mistakes.values()])
+        verdict.backend_error, verdict.sizes = smallest.backend_error, None
+        verdict.groups[failure.case.group] = "fail"
+        verdict.note_stderr(smallest.stderr)
         if not mistakes or EDGE_MISTAKES & set(mistakes):
             verdict.edges = None
-        if self._on_tiny_grid and self._on_tiny_grid is not found:
-            tiny = self._on_tiny_grid.failure
-            what = tiny.backend_error or "gave the wrong cells"
-            verdict.notes.append(f"It also fails on tiny grids: on {tiny.case.size} it {what}.")
+        if (tiny := self._tiny_grid_failure) and tiny is not failure:
+            problem = tiny.backend_error or "gave the wrong cells"
+            verdict.notes.append(f"It also fails on tiny grids: on {tiny.case.size} it {problem}.")
 
 
-def _too_slow(what_happened: str) -> CannotTell:
-    return CannotTell("incomplete", f"{what_happened}. If it is only slow, raise --timeout.")
+def _too_slow(what_happened: str) -> Inconclusive:
+    return Inconclusive("incomplete", f"{what_happened}. If it is only slow, raise --timeout.")
 
 
 def _is_on_tiny_grid(failure: Failure) -> bool:
-    if failure.case.game.boundary == "plane":
-        return False
-    side = min(failure.case.size)
-    return side <= LARGEST_TINY_SIDE if failure.backend_error else side < MIN_USUAL_SIDE
+    """Return whether the failed grid has a side under 3 cells, or under 5 if there was an error."""
+    min_side = MIN_CONCLUSIVE_SIDE if failure.backend_error else MIN_SIDE
+    return min(failure.case.size) < min_side and not failure.case.is_on_plane

@@ -1,157 +1,133 @@
-"""What a check compared, what was declined, and whether that is enough to go on."""
+"""Records which cases a check compared and which were declined, and whether that is enough."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
 
 import numpy as np
 
 from .._core.game import CONWAY, GRID_BOUNDARIES, Boundary, Game
 from .._core.grid import Size
 from .._core.reference import DIRECTIONS
-from .cases.case import Case
+from .case import Case
+from .sizes import MIN_CONCLUSIVE_SIDE, describe_sizes
+
+from .sizes import ANY_SIZE  # FORWARD  # isort: skip
 
 SITUATIONS = 2 * 9  # a cell is live or dead, and has from 0 to 8 live neighbours
-MIN_TELLING_SIDE = 5
-EDGES = {
+OTHER_RULES = "other rules"
+BOUNDARY_PHRASES = {
     "dead": "with dead edges",
     "torus": "on a torus",
     "plane": "on the plane",
     "frame": "in a dead frame",
 }
+ANY, EDGES = ANY_SIZE, BOUNDARY_PHRASES  # FORWARD
 
-ANY, OTHER_RULES = "any", "other rules"
-MIN_USUAL_SIDE = 3  # on a narrower grid, a cell has two opposite edges at once
-SHAPES: dict[str, Callable[[Size], bool]] = {
-    "square": lambda size: size.width == size.height,
-    "no taller than wide": lambda size: size.height <= size.width,
-    "no wider than tall": lambda size: size.width <= size.height,
-}
+Category = tuple[str, Boundary]
+"""A kind of rule ("B3/S23", "other rules" or "isotropic rules") and a boundary."""
 
 
 class Coverage:
-    """Cases are counted by their kind of game: the kind of rule, and the boundary."""
+    """A tally of the cases that were compared or declined, by kind of rule, boundary and size."""
 
     def __init__(self) -> None:
-        self.compared: Counter[tuple[str, Boundary]] = Counter()
-        self.declined: Counter[tuple[str, Boundary]] = Counter()
+        self.compared: Counter[Category] = Counter()
+        self.declined: Counter[Category] = Counter()
         self.accepted_sizes: defaultdict[Game, set[Size]] = defaultdict(set)
-        self._refused_sizes: defaultdict[Game, set[Size]] = defaultdict(set)
+        self._declined_sizes: defaultdict[Game, set[Size]] = defaultdict(set)
         self._situations: set[int] = set()
 
-    def note_compared(self, case: Case) -> None:
-        self.compared[_kind(case.game)] += 1
+    def add_compared(self, case: Case) -> None:
+        """Record a case that the backend accepted, whether or not the result was right."""
+        self.compared[_category(case.game)] += 1
         self.accepted_sizes[case.game].add(case.size)
         if len(self._situations) < SITUATIONS:
             self._situations |= _situations_in(case)
 
-    def note_declined(self, case: Case) -> None:
-        self.declined[_kind(case.game)] += 1
-        self._refused_sizes[case.game].add(case.size)
+    def add_declined(self, case: Case) -> None:
+        self.declined[_category(case.game)] += 1
+        self._declined_sizes[case.game].add(case.size)
 
     def includes(self, game: Game) -> bool:
-        return self.compared[_kind(game)] > 0
+        """Return whether any case with this kind of rule and this boundary was compared."""
+        return self.compared[_category(game)] > 0
 
-    def boundaries(self) -> list[Boundary]:
-        """Those on which something was compared."""
-        return list(dict.fromkeys(boundary for _, boundary in self.compared))
+    def first_boundary(self) -> Boundary | None:
+        """Return the boundary of the first case that was compared, if there was such a case."""
+        return next((boundary for _, boundary in self.compared), None)
 
-    def sizes(self) -> str:
-        return describe_sizes(
-            self._on_grids(self.accepted_sizes), self._on_grids(self._refused_sizes)
-        )
+    def describe_sizes(self) -> str:
+        """Describe the sizes that the backend supports, in words such as "any" or "square"."""
+        accepted = self._grid_sizes(self.accepted_sizes)
+        return describe_sizes(accepted, self._grid_sizes(self._declined_sizes))
 
-    def has_refused_a_usual_size(self) -> bool:
-        return any(min(size) >= MIN_TELLING_SIDE for size in self._on_grids(self._refused_sizes))
+    def declined_only_small_grids(self) -> bool:
+        """Return whether every size that the backend declined has a side under 5 cells."""
+        declined = self._grid_sizes(self._declined_sizes)
+        return all(min(size) < MIN_CONCLUSIVE_SIDE for size in declined)
 
-    def surrounds(self, size: Size) -> bool:
-        """Whether it took a grid that is no larger either way, and one that is no smaller."""
-        taken = self._on_grids(self.accepted_sizes)
-        return any(_fits_in(other, size) for other in taken) and any(
-            _fits_in(size, other) for other in taken
-        )
+    def is_between_accepted_sizes(self, size: Size) -> bool:
+        """Return whether `size` contains one accepted grid size, and fits inside another."""
+        accepted = self._grid_sizes(self.accepted_sizes)
+        has_smaller = any(_fits_inside(other, size) for other in accepted)
+        return has_smaller and any(_fits_inside(size, other) for other in accepted)
 
-    def _on_grids(self, sizes: defaultdict[Game, set[Size]]) -> set[Size]:
-        """A game that was declined whole says nothing about sizes."""
-        taken = self.accepted_sizes.items()
-        games = [game for game, accepted in taken if accepted and game.boundary != "plane"]
-        return {size for game in games for size in sizes[game]}
-
-    def shortfall(self, has_one_size: bool) -> str:
-        """Why too little was compared to call it right, if so."""
+    def explain_if_insufficient(self, has_fixed_size: bool) -> str:
+        """Return why too little was compared to call the backend right, or "" if enough was."""
         widest = max((size for sizes in self.accepted_sizes.values() for size in sizes), key=min)
-        if min(widest) < MIN_TELLING_SIDE and not has_one_size:
-            return f"It took no grid larger than {widest}, which is too little to call it right."
+        if min(widest) < MIN_CONCLUSIVE_SIDE and not has_fixed_size:
+            return (
+                f"It accepted no grid larger than {widest}, which is too little to call it right."
+            )
         if (count := len(self._situations)) < SITUATIONS:
             return (
-                f"The cases that it took show only {count} of the {SITUATIONS} combinations of a "
-                "cell's state and its number of neighbours, which is too little to call it right."
+                f"The cases that it accepted show only {count} of the {SITUATIONS} combinations of "
+                "a cell's state and its number of neighbours, which is too little to call it right."
             )
         return ""
 
     def covered(self) -> list[str]:
-        return [f"{_game(*game)} ({count} cases)" for game, count in self.compared.items()]
+        """Return a phrase for each kind of rule and boundary that was compared."""
+        return [f"{_describe(kind)} ({count} cases)" for kind, count in self.compared.items()]
 
     def not_covered(self) -> list[str]:
-        games = [
-            (rules, boundary) for rules in (CONWAY, OTHER_RULES) for boundary in GRID_BOUNDARIES
-        ]
-        return [
-            f"{self.declined[game]} cases of {_game(*game)}"
-            if self.compared[game]
-            else _game(*game)
-            for game in games
-            if self.declined[game] or not self.compared[game]
-        ]
+        """Return a phrase for each kind of rule and boundary that was not fully compared."""
+        kinds = [(rules, edges) for rules in (CONWAY, OTHER_RULES) for edges in GRID_BOUNDARIES]
+        phrases = []
+        for kind in kinds:
+            if not self.compared[kind]:
+                phrases.append(_describe(kind))
+            elif self.declined[kind]:
+                phrases.append(f"{self.declined[kind]} cases of {_describe(kind)}")
+        return phrases
+
+    def _grid_sizes(self, sizes: defaultdict[Game, set[Size]]) -> set[Size]:
+        """Merge the sizes of every rule and finite boundary that the backend supports.
+
+        A rule or boundary that was declined at every size says nothing about sizes.
+        """
+        accepted = self.accepted_sizes.items()
+        games = [game for game, has_any in accepted if has_any and game.boundary != "plane"]
+        return {size for game in games for size in sizes[game]}
 
 
-def _fits_in(inner: Size, outer: Size) -> bool:
+def _fits_inside(inner: Size, outer: Size) -> bool:
     return inner.width <= outer.width and inner.height <= outer.height
 
 
 def _situations_in(case: Case) -> set[int]:
+    """Return the distinct values of `2 * live neighbours + state` in the case's starting grid."""
     width, height = case.size
     padded = np.pad(case.cells, 1, "wrap" if case.game.boundary == "torus" else "constant")
     counts = sum(padded[1 + y : 1 + y + height, 1 + x : 1 + x + width] for y, x in DIRECTIONS)
     return set(np.unique(2 * counts + case.cells).tolist())
 
 
-def _kind(game: Game) -> tuple[str, Boundary]:
-    rules = "isotropic rules" if game.rule.family == "isotropic" else OTHER_RULES
-    return CONWAY if game.rule == CONWAY else rules, game.boundary
+def _category(game: Game) -> Category:
+    if game.rule == CONWAY:
+        return CONWAY, game.boundary
+    return "isotropic rules" if game.rule.family == "isotropic" else OTHER_RULES, game.boundary
 
 
-def _game(rules: str, boundary: Boundary) -> str:
-    return f"{rules} {EDGES[boundary]}"
-
-
-def describe_sizes(accepted: set[Size], refused: set[Size]) -> str:
-    """Such as "any", or "square, at least 3x3". A size that was ever refused counts as refused."""
-    accepted, limits = accepted - refused, []
-    if not refused:
-        return ANY
-    if not accepted:
-        return "none"
-    if len(accepted) == 1:
-        return f"only {next(iter(accepted))}"
-    for name, has_shape in SHAPES.items():
-        if all(map(has_shape, accepted)) and not all(map(has_shape, refused)):
-            limits.append(name)
-            refused = set(filter(has_shape, refused))
-            break
-    narrowest, longest = min(map(min, accepted)), max(map(max, accepted))
-    too_narrow = [
-        min(size)
-        for size in refused
-        if min(size) < max(narrowest, MIN_USUAL_SIDE) and max(size) <= longest
-    ]
-    if too_narrow:
-        least = max(max(too_narrow) + 1, narrowest)
-        limits.append(f"at least {least}x{least}")
-        refused = {size for size in refused if min(size) >= least}
-    if any(max(size) > longest for size in refused):
-        limits.append(f"up to {longest} a side")
-        refused = {size for size in refused if max(size) <= longest}
-    if refused:
-        others = f" and {len(refused) - 1} more" if len(refused) > 1 else ""
-        limits.append(f"not {min(refused)}{others}")
-    return ", ".join(limits)
+def _describe(category: Category) -> str:
+    rules, boundary = category
+    return f"{rules} {BOUNDARY_PHRASES[boundary]}"

@@ -1,1 +1,1 @@
-"""The cases that every backend is checked on."""
+# FORWARD

@@ -1,1 +1,1 @@
-"""Makes a failure small, works out the mistake behind it, and explains it."""
+"""Shrinks a failing test case, works out the mistake behind it, and explains it to a student."""

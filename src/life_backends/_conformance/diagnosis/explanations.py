@@ -1,13 +1,12 @@
-"""The name of each mistake, and what to tell whoever made it."""
+"""The names of the common mistakes, and the explanation of each that a student reads."""
 
 from ..._core.game import Game, Rule
-from ..._core.reference import DIRECTIONS
 from ..._system.errors import join_words
-from .inference import usual_slips
-from .model import Model, right_beyond
+from .inference import common_rule_variants
+from .model import Model, correct_padding
 
 Mistakes = dict[str, str]
-"""Each mistake's name, with its explanation."""
+"""Maps the name of each mistake that was found, such as "in-place", to its explanation."""
 
 EXPLANATIONS = {
     "in-place": "It updates the grid in place, so later cells see neighbours that have already "
@@ -29,7 +28,7 @@ EXPLANATIONS = {
     "repeats-edge": "It counts edge cells again in place of those outside, by clamping an index "
     "or padding by reflection.",
     "live-outside": "It counts every cell outside the grid as live.",
-    "plays-the-plane": "It is right on the endless plane: cells live on beyond the edges, where "
+    "plays-the-plane": "It is right on the infinite plane: cells live on beyond the edges, where "
     "they should be dead.",
     "skips-first-line": "It never counts neighbours in the {lines}. "
     "A bounds check may have > 0 for >= 0.",
@@ -38,15 +37,15 @@ EXPLANATIONS = {
     "short-range": "It {does} the {lines}. Look for a short range, or a slice from -1.",
     "clears-border": "It clears the border. Border cells live like any others.",
     "freezes-border": "It never updates the border. Border cells live like any others.",
-    "misreads-edges": "It reads {readings}. Outside the grid, {right}.",
-    "wrong-corners": "Its sides are right, but it reads {readings}. Outside the grid, {right}.",
+    "misreads-edges": "It reads {readings}. Outside the grid, {correct}.",
+    "wrong-corners": "Its sides are right, but it reads {readings}. Outside the grid, {correct}.",
     "misses-neighbour": "It never counts the neighbour {directions}. Check the list of offsets.",
     "repeats-neighbour": "It counts the neighbour {directions} twice. Check the list of offsets.",
     "counts-itself": "It counts the cell itself among its neighbours.",
     "four-survive": "It lets a cell with four neighbours survive. Four or more is overcrowding.",
-    "another-rule": "It plays the rule {played}, and not {asked}.{hint}",
-    "changes-nothing": "It gives back the grid that it was given, or plays a generation too few.",
-    "extra-generation": "It plays a generation too many. A loop may have <= for <.",
+    "another-rule": "It implements the rule {actual}, and not {expected}.{hint}",
+    "changes-nothing": "It gives back the grid that it was given, or runs one generation too few.",
+    "extra-generation": "It runs one generation too many. A loop may have <= for <.",
     "empties-the-grid": "It gives back an empty grid. "
     "Check that the input is read, and that the count starts from 0 for each cell.",
     "swaps-axes": "It swaps rows and columns, or takes one's length for both. "
@@ -55,15 +54,16 @@ EXPLANATIONS = {
     "answers-vary": "It gives different answers for the same grid. Look for a race between "
     "threads, such as a variable that they share, or for memory that is read before it is set.",
     "splits-wrongly": "It is right on one thread, and wrong on more. Look at the rows that are "
-    "left over when they are shared out, at where two shares meet, and at when each thread waits.",
+    "left over when they are divided among the threads, at where two threads' rows meet, "
+    "and at when each thread waits.",
     "needs-lists": "It was given an array, and is right on lists; on an array, row[:] is a view "
     "and not a copy. Pass --lists, or annotate its first parameter as a list.",
 }
 
-NOTHING_DIES = " No cell ever dies. A test such as `n == 2 or 3` is always true."
+NOTHING_DIES_HINT = " No cell ever dies. A test such as `n == 2 or 3` is always true."
 
-# What is read beyond the top, bottom, left and right.
-USUAL_EDGES = {
+# The mistake that is shown by what the code reads beyond the top, bottom, left and right sides.
+COMMON_PADDING_MISTAKES = {
     ("dead", "dead", "dead", "dead"): "never-wraps",
     ("wrapped", "wrapped", "wrapped", "wrapped"): "wraps",
     ("wrapped", "dead", "wrapped", "dead"): "wraps-at-minus-one",
@@ -78,19 +78,20 @@ USUAL_EDGES = {
     ("mirrored", "mirrored", "mirrored", "mirrored"): "repeats-edge",
     ("live", "live", "live", "live"): "live-outside",
 }
-FRAME_MISTAKES = {"clears-border", "freezes-border"}  # or its outer ring is meant as the outside
+# These are not mistakes if the author meant the grid's outer ring to be a dead frame.
+FRAME_MISTAKES = {"clears-border", "freezes-border"}
 EDGE_MISTAKES = {
-    *USUAL_EDGES.values(),
+    *COMMON_PADDING_MISTAKES.values(),
     *("skips-first-line", "skips-last-line", "short-range", "misreads-edges", "wrong-corners"),
     *FRAME_MISTAKES,
 }
-WHAT_IS_READ = {
+PADDING_PHRASES = {
     "dead": "dead cells",
     "live": "live cells",
     "wrapped": "the opposite edge",
     "clamped": "the edge itself",
     "mirrored": "the second line in",
-    "joined": "the other end of the next or last row",
+    "joined": "the other end of the next or previous row",
 }
 LINE_NAMES = {
     "top": "first row",
@@ -98,75 +99,84 @@ LINE_NAMES = {
     "left": "first column",
     "right": "last column",
 }
-COMPASS = ("above left", "above", "above right", "on the left", "on the right",
-           "below left", "below", "below right")  # fmt: skip
-DIRECTION_NAMES = dict(zip(DIRECTIONS, COMPASS, strict=True))
+DIRECTION_NAMES = (  # in the same order as a model's weights
+    "above left", "above", "above right",
+    "on the left", "on the right",
+    "below left", "below", "below right",
+)  # fmt: skip
 
 
-def explained(name: str, **details: object) -> Mistakes:
+def explain(name: str, **details: object) -> Mistakes:
+    """Return the named mistake with its explanation, whose placeholders are filled by `details`."""
     return {name: EXPLANATIONS[name].format(**details)}
 
 
+explained = explain  # FORWARD
+
+
 def mistakes_in(model: Model, game: Game) -> Mistakes:
-    """Every way in which the model differs from the game."""
-    found = {} if model.order == "all at once" else explained("in-place")
-    for name, weight in (("misses-neighbour", 0), ("repeats-neighbour", 2)):
-        pairs = zip(DIRECTION_NAMES.values(), model.weights, strict=True)
-        if directions := [direction for direction, count in pairs if count == weight]:
-            found |= explained(name, directions=join_words(directions, "and the one"))
-    return found | _in_rule(model, game.rule) | _in_lines(model) | _beyond_edges(model, game)
+    """Explain every way in which a fitted model differs from the correct rule and boundary."""
+    mistakes = {} if model.order == "all at once" else explain("in-place")
+    for name, wrong_weight in (("misses-neighbour", 0), ("repeats-neighbour", 2)):
+        weights = zip(DIRECTION_NAMES, model.weights, strict=True)
+        if directions := [direction for direction, weight in weights if weight == wrong_weight]:
+            mistakes |= explain(name, directions=join_words(directions, "and the one"))
+    mistakes |= _rule_mistakes(model, game.rule)
+    return mistakes | _border_mistakes(model) | _padding_mistakes(model, game)
 
 
-def _in_rule(model: Model, required_sizes: Rule) -> Mistakes:
-    for names, outcomes in usual_slips(required_sizes).items():
-        if outcomes == model.outcomes:
+def _rule_mistakes(model: Model, expected: Rule) -> Mistakes:
+    for names, variant in common_rule_variants(expected).items():
+        if variant == model.rule:
             return {name: EXPLANATIONS[name] for name in names}
-    separator = "," if max(model.outcomes.birth | model.outcomes.survival, default=0) > 9 else ""
-    birth, survival = (separator.join(map(str, sorted(half))) for half in model.outcomes)
-    hint = NOTHING_DIES if model.outcomes.survival >= set(range(9)) else ""
-    return explained(
-        "another-rule", played=f"B{birth}/S{survival}", required_sizes=required_sizes, hint=hint
-    )
+    separator = "," if max(model.rule.birth | model.rule.survival, default=0) > 9 else ""
+    birth, survival = (separator.join(map(str, sorted(counts))) for counts in model.rule)
+    hint = NOTHING_DIES_HINT if model.rule.survival >= set(range(9)) else ""
+    return explain("another-rule", actual=f"B{birth}/S{survival}", expected=expected, hint=hint)
 
 
-def _in_lines(model: Model) -> Mistakes:
-    """What is wrong with the outermost rows and columns themselves."""
-    found: Mistakes = {}
+def _border_mistakes(model: Model) -> Mistakes:
+    """Explain a model's mistakes in counting and updating the outermost rows and columns."""
+    mistakes: Mistakes = {}
     for name, sides in (
         ("skips-first-line", ("top", "left")),
         ("skips-last-line", ("bottom", "right")),
     ):
         if lines := [LINE_NAMES[side] for side in sides if not model.sides[side].is_counted]:
-            found |= explained(name, lines=join_words(lines, "or"))
+            mistakes |= explain(name, lines=join_words(lines, "or"))
     updates = {side.update for side in model.sides.values()}
-    if updates in ({"cleared"}, {"frozen"}):
-        return found | explained("clears-border" if "cleared" in updates else "freezes-border")
-    if lines := [
-        LINE_NAMES[name] for name, side in model.sides.items() if side.update != "updated"
-    ]:
-        is_cleared = "frozen" not in updates
-        does, joiner = ("always clears", "and") if is_cleared else ("never updates", "or")
-        found |= explained("short-range", does=does, lines=join_words(lines, joiner))
-    return found
+    skipped = [LINE_NAMES[name] for name, side in model.sides.items() if side.update != "updated"]
+    if updates == {"cleared"}:
+        mistakes |= explain("clears-border")
+    elif updates == {"frozen"}:
+        mistakes |= explain("freezes-border")
+    elif "frozen" in updates:
+        mistakes |= explain("short-range", does="never updates", lines=join_words(skipped, "or"))
+    elif skipped:
+        mistakes |= explain("short-range", does="always clears", lines=join_words(skipped, "and"))
+    return mistakes
 
 
-def _beyond_edges(model: Model, game: Game) -> Mistakes:
-    right = right_beyond(game)
-    sides = {name: side.beyond.removesuffix(" and wrapped") for name, side in model.sides.items()}
-    if set(sides.values()) == {right}:
-        name, places, noun = "wrong-corners", dict(model.corners), "corner"
-    elif usual := USUAL_EDGES.get(tuple(sides.values())):  # type: ignore[arg-type]
-        return explained(usual)
+def _padding_mistakes(model: Model, game: Game) -> Mistakes:
+    """Explain a model's mistakes in what it reads beyond the sides and corners of the grid."""
+    correct = correct_padding(game)
+    sides = {name: side.padding.removesuffix(" and wrapped") for name, side in model.sides.items()}
+    if set(sides.values()) == {correct}:
+        name, paddings, noun = "wrong-corners", dict(model.corners), "corner"
+    elif common := COMMON_PADDING_MISTAKES.get(tuple(sides.values())):  # type: ignore[arg-type]
+        return explain(common)
     else:
-        name, places, noun = "misreads-edges", sides, "edge"
+        name, paddings, noun = "misreads-edges", sides, "edge"
     readings = [
-        f"{_what_is_read(beyond)} beyond the {place} {noun}"
-        for place, beyond in places.items()
-        if beyond != right
+        f"{_describe_padding(padding)} beyond the {place} {noun}"
+        for place, padding in paddings.items()
+        if padding != correct
     ]
-    should = "a torus has the opposite edge or corner" if right == "wrapped" else "all is dead"
-    return explained(name, readings=join_words(readings, "and"), right=should) if readings else {}
+    if not readings:
+        return {}
+    rule = "a torus has the opposite edge or corner" if correct == "wrapped" else "all is dead"
+    return explain(name, readings=join_words(readings, "and"), correct=rule)
 
 
-def _what_is_read(beyond: str) -> str:
-    return WHAT_IS_READ.get(beyond.removesuffix(" and wrapped"), f"the {beyond} cell")
+def _describe_padding(padding: str) -> str:
+    return PADDING_PHRASES.get(padding.removesuffix(" and wrapped"), f"the {padding} cell")

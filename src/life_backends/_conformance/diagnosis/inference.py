@@ -1,4 +1,4 @@
-"""Works out a model of a step from its answers: the interior first, then sides, then corners."""
+"""Fits a model of a Life step to observed results: the interior first, then sides, then corners."""
 
 import itertools
 from collections.abc import Iterator
@@ -11,142 +11,158 @@ import numpy as np
 from ..._core.game import Game, Rule
 from ..._core.reference import DIRECTIONS
 from .model import (
-    BEYOND_A_CORNER,
-    BEYOND_A_SIDE,
+    CORNER_PADDINGS,
     CORNERS,
-    LINES,
+    SIDE_PADDINGS,
+    SIDES,
+    CountRule,
+    IntArray,
     Model,
-    Numbers,
     Observation,
-    Order,
-    Outcomes,
     Side,
-    Update,
-    right_beyond,
+    UpdateOrder,
+    correct_padding,
 )
 
-# A fault at an edge reaches the second line of cells too, so "interior" begins at the third.
+# A bug at an edge also affects the second row or column, so the interior starts at the third.
 INTERIOR = np.s_[2:-2, 2:-2]
-BESIDE = {
+NEAR_SIDE = {
     "top": np.s_[:2, 2:-2],
     "bottom": np.s_[-2:, 2:-2],
     "left": np.s_[2:-2, :2],
     "right": np.s_[2:-2, -2:],
 }
-MAX_COUNT = 2 * len(DIRECTIONS)
-MAX_REPEATED = 3  # a row of offsets; with more, weights and a rule can mimic almost anything
-MAX_SIDE_CHOICES = 20
+MAX_NEIGHBOUR_COUNT = 2 * len(DIRECTIONS)
+MAX_DOUBLE_COUNTED = 3  # one row of offsets; with more, a model could mimic almost any code
+MAX_SIDE_COMBINATIONS = 20
 MIN_INTERIOR_CELLS = 50
 
 
-def infer(evidence: list[Observation], game: Game) -> Model | None:
-    """The model nearest to the game that gives every one of these answers, if any does."""
-    right_edge = right_beyond(game)
-    for order in get_args(Order):
-        if interior := _with_interior(evidence, order, game.rule):
+def fit_model(observations: list[Observation], game: Game) -> Model | None:
+    """Return a model that reproduces every observation exactly, or None if no model does.
+
+    If several models fit, the result is the closest to the correct rule and boundary in `game`.
+    """
+    padding = correct_padding(game)
+    for order in get_args(UpdateOrder):
+        if interior := _fit_interior(observations, order, game.rule):
             for pads_first in (False,) if order == "all at once" else (False, True):
                 base = replace(interior, pads_first=pads_first)
-                for model in _with_sides(evidence, base, right_edge):
-                    if whole := _with_corners(evidence, model, right_edge):
-                        return whole
+                for model in _fit_sides(observations, base, padding):
+                    if complete := _fit_corners(observations, model, padding):
+                        return complete
     return None
 
 
-def usual_slips(rule: Rule) -> dict[tuple[str, ...], Outcomes]:
-    """The rule as it comes out after each of the mistakes that have a name, and after none."""
-    spared = rule.survival | {4}
+def common_rule_variants(rule: Rule) -> dict[tuple[str, ...], CountRule]:
+    """Map each combination of common mistakes, by name, to what those mistakes make of a rule."""
+    with_four = rule.survival | {4}
     return {
-        (): Outcomes(rule.birth, rule.survival),
-        ("counts-itself",): Outcomes(rule.birth, _one_fewer(rule.survival)),
-        ("four-survive",): Outcomes(rule.birth, spared),
-        ("counts-itself", "four-survive"): Outcomes(rule.birth, _one_fewer(spared)),
+        (): CountRule(rule.birth, rule.survival),
+        ("counts-itself",): CountRule(rule.birth, _decrement(rule.survival)),
+        ("four-survive",): CountRule(rule.birth, with_four),
+        ("counts-itself", "four-survive"): CountRule(rule.birth, _decrement(with_four)),
     }
 
 
-def _one_fewer(counts: frozenset[int]) -> frozenset[int]:
+def _decrement(counts: frozenset[int]) -> frozenset[int]:
     return frozenset(count - 1 for count in counts if count)
 
 
-def _with_interior(evidence: list[Observation], order: Order, rule: Rule) -> Model | None:
-    """The weights for which a cell's state and its count always decide its fate."""
-    model = Model(Outcomes(rule.birth, rule.survival), order)
-    cells = np.concatenate([_interior_cells(model, seen) for seen in evidence])
-    if len(cells) < MIN_INTERIOR_CELLS:
+def _fit_interior(observations: list[Observation], order: UpdateOrder, rule: Rule) -> Model | None:
+    """Fit a model's neighbour weights and rule to the cells that are away from the edges.
+
+    Weights fit if a cell's state and weighted neighbour count always determine its next state.
+    """
+    model = Model(CountRule(rule.birth, rule.survival), order)
+    table = np.concatenate([_interior_table(model, observation) for observation in observations])
+    if len(table) < MIN_INTERIOR_CELLS:
         return None
-    cells = np.unique(cells, axis=0).astype(np.int64)
-    alive, lives, neighbours = cells[:, 0], cells[:, 1] == 1, cells[:, 2:]
-    if len(np.unique(np.delete(cells, 1, axis=1), axis=0)) < len(cells):
-        return None  # the same neighbourhood had both fates
-    counts = _all_weights() @ neighbours.T
-    situations = 1 << (2 * counts + alive)  # a bit for each state with each count
-    living, dying = (np.bitwise_or.reduce(situations[:, fate], axis=1) for fate in (lives, ~lives))
-    fitting = np.flatnonzero(living & dying == 0)
-    if not len(fitting):
+    table = np.unique(table, axis=0).astype(np.int64)
+    states, lives, neighbours = table[:, 0], table[:, 1] == 1, table[:, 2:]
+    if len(np.unique(np.delete(table, 1, axis=1), axis=0)) < len(table):
+        return None  # the same neighbourhood had both outcomes
+    counts = _candidate_weights() @ neighbours.T
+    situations = 1 << (2 * counts + states)  # one bit for each combination of state and count
+    living, dying = (np.bitwise_or.reduce(situations[:, mask], axis=1) for mask in (lives, ~lives))
+    consistent = np.flatnonzero(living & dying == 0)
+    if not len(consistent):
         return None
-    best = fitting[0]
-    fates = dict(zip(zip(alive, counts[best], strict=True), lives, strict=True))
-    weights = tuple(_all_weights()[best].tolist())
-    return replace(model, weights=weights, outcomes=_outcomes(fates, rule))
+    best = consistent[0]
+    outcomes = dict(zip(zip(states, counts[best], strict=True), lives, strict=True))
+    weights = tuple(_candidate_weights()[best].tolist())
+    return replace(model, weights=weights, rule=_fit_rule(outcomes, rule))
 
 
-def _interior_cells(model: Model, seen: Observation) -> Numbers:
-    """A row for each cell: its state, its fate, and its eight neighbours."""
-    layers = [*seen, *model.neighbours(seen)]
+def _interior_table(model: Model, observation: Observation) -> IntArray:
+    """Return a row for each interior cell: its state, its next state and its eight neighbours."""
+    layers = [*observation, *model.neighbours(observation)]
     return np.stack([layer[INTERIOR].ravel() for layer in layers], axis=1)
 
 
 @cache
-def _all_weights() -> Numbers:
-    """Each neighbour counted never, once or twice; those with the fewest faults first."""
+def _candidate_weights() -> IntArray:
+    """Return the ways to count each neighbour 0, 1 or 2 times, with the fewest errors first."""
     choices = itertools.product((1, 0, 2), repeat=len(DIRECTIONS))
-    plausible = (weights for weights in choices if weights.count(2) <= MAX_REPEATED)
+    plausible = (weights for weights in choices if weights.count(2) <= MAX_DOUBLE_COUNTED)
     return np.array(sorted(plausible, key=lambda weights: -weights.count(1)))
 
 
-def _outcomes(fates: dict[tuple[int, int], bool], rule: Rule) -> Outcomes:
-    """Where nothing was seen, the rule that was asked for is taken to hold."""
-    for outcomes in usual_slips(rule).values():
-        if all((count in outcomes[alive]) == lives for (alive, count), lives in fates.items()):
-            return outcomes
-    counts = range(MAX_COUNT + 1)
+def _fit_rule(outcomes: dict[tuple[int, int], bool], rule: Rule) -> CountRule:
+    """Return a rule that agrees with `outcomes`, which maps (state, count) to "the cell lives".
+
+    Combinations that were never observed follow `rule`, or a common mistake in that rule.
+    """
+    for variant in common_rule_variants(rule).values():
+        if all((count in variant[state]) == lives for (state, count), lives in outcomes.items()):
+            return variant
+    counts = range(MAX_NEIGHBOUR_COUNT + 1)
     birth, survival = (
-        frozenset(n for n in counts if fates.get((alive, n), rule.lives(alive, n)))
-        for alive in (0, 1)
+        frozenset(n for n in counts if outcomes.get((state, n), rule.lives(state, n)))
+        for state in (0, 1)
     )
-    return Outcomes(birth, survival)
+    return CountRule(birth, survival)
 
 
-def _with_sides(evidence: list[Observation], model: Model, right_edge: str) -> Iterator[Model]:
-    """Away from the corners no side affects another, so all four are tried at once."""
-    fitting: dict[str, list[Side]] = {name: [] for name in LINES}
-    beyonds = dict.fromkeys([right_edge, *BEYOND_A_SIDE])
-    sides = [Side(beyond, is_counted) for is_counted in (True, False) for beyond in beyonds]
-    sides += [Side(right_edge, True, update) for update in get_args(Update)[1:]]
-    for side in sides:
-        trial, names = replace(model, sides=dict.fromkeys(LINES, side)), set(LINES)
-        for seen in evidence:
-            wrong = trial.mismatches(seen)
-            if not (names := {name for name in names if not wrong[BESIDE[name]].any()}):
+def _fit_sides(observations: list[Observation], model: Model, correct: str) -> Iterator[Model]:
+    """Yield versions of a model whose four sides fit the observations, the most correct first.
+
+    `correct` is what a correct step reads outside the grid. Away from the corners the sides are
+    independent, so each candidate is tried on all four at once.
+    """
+    paddings = dict.fromkeys([correct, *SIDE_PADDINGS])
+    candidates = [Side(padding, is_counted) for is_counted in (True, False) for padding in paddings]
+    candidates += [Side(correct, update="cleared"), Side(correct, update="frozen")]
+    fitting: dict[str, list[Side]] = {name: [] for name in SIDES}
+    for side in candidates:
+        trial, names = replace(model, sides=dict.fromkeys(SIDES, side)), set(SIDES)
+        for observation in observations:
+            wrong = trial.mismatches(observation)
+            if not (names := {name for name in names if not wrong[NEAR_SIDE[name]].any()}):
                 break
         for name in names:
             fitting[name].append(side)
-    for choice in itertools.islice(itertools.product(*fitting.values()), MAX_SIDE_CHOICES):
-        yield replace(model, sides=dict(zip(LINES, choice, strict=True)))
+    for sides in itertools.islice(itertools.product(*fitting.values()), MAX_SIDE_COMBINATIONS):
+        yield replace(model, sides=dict(zip(SIDES, sides, strict=True)))
 
 
-def _with_corners(evidence: list[Observation], model: Model, right_edge: str) -> Model | None:
+def _fit_corners(observations: list[Observation], model: Model, correct: str) -> Model | None:
+    """Fit a model's four corners, and return the model if it then reproduces every observation.
+
+    `correct` is what a correct step reads outside the grid, and is tried first.
+    """
     corners: dict[str, str] = {}
-    # A narrow grid's corners are one another's neighbours, so it only confirms the result.
-    roomy = [seen for seen in evidence if min(seen.before.shape) > 2]
-    for beyond in dict.fromkeys([right_edge, *BEYOND_A_CORNER]):
-        trial = replace(model, corners=dict.fromkeys(CORNERS, beyond))
+    # The corners of a narrow grid are neighbours, so such a grid is used only in the final test.
+    wide_enough = [each for each in observations if min(each.before.shape) > 2]
+    for padding in dict.fromkeys([correct, *CORNER_PADDINGS]):
+        trial = replace(model, corners=dict.fromkeys(CORNERS, padding))
         names = set(CORNERS) - set(corners)
-        for seen in roomy:
-            wrong = trial.mismatches(seen)
+        for observation in wide_enough:
+            wrong = trial.mismatches(observation)
             if not (names := {name for name in names if not wrong[CORNERS[name]]}):
                 break
-        corners |= dict.fromkeys(names, beyond)
+        corners |= dict.fromkeys(names, padding)
     if len(corners) < len(CORNERS):
         return None
-    whole = replace(model, corners={name: corners[name] for name in CORNERS})
-    return None if any(whole.mismatches(seen).any() for seen in evidence) else whole
+    complete = replace(model, corners={name: corners[name] for name in CORNERS})
+    return None if any(complete.mismatches(each).any() for each in observations) else complete

@@ -1,196 +1,230 @@
-"""Names the mistakes behind a failure, but only those that give exactly the backend's answers."""
+"""Names the mistakes behind a failure, by running extra cases ("probes") on the failing backend.
+
+A mistake is named only if making that mistake would give exactly the backend's answers.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from ..._core.game import Game
 from ..._core.grid import Cells, Size
 from ..._system.errors import Crashed, InconsistentMethod, LifeError, Unsupported, WrongShape
-from ..case_runner import CaseRunner
-from ..cases.case import Case, random_cells
-from ..failure import Failure
-from .explanations import Mistakes, explained, mistakes_in
-from .inference import infer
+from ..case import Case, random_cells
+from ..case_runner import CaseRunner, Failure
+from .explanations import Mistakes, explain, mistakes_in
+from .inference import fit_model
 from .model import Observation
 
-# Large grids of every density show the rule, and many small ones show the corners.
+# Sizes and densities. Large grids of every density show the rule; many small ones show the corners.
 PROBES = [
     *((Size(16, 16), density) for density in (0.4, 0.15, 0.3, 0.5, 0.65, 0.8, 0.9)),
     *[(Size(15, 12), 0.4), (Size(12, 15), 0.4)] * 2,
     *[(Size(6, 6), 0.35)] * 32,
 ]
-FEWEST_PROBES, MAX_CELLS_PROBED = 7, 200_000
-REPLAYS = 4
-
-Evidence = list[tuple[Case, Cells | None]]
-"""Cases, each with the backend's answer, or None where it gave none."""
+MIN_PROBES, MAX_CELLS_PROBED = 7, 200_000
+REPEATS = 4  # how often a program's failing case is run again, to see whether the answer varies
 
 
-def _with_one_row(row_of: Callable[[Case], Cells]) -> Callable[[Case], Cells]:
-    return lambda case: np.broadcast_to(row_of(case), case.cells.shape)
+class Answer(NamedTuple):
+    """A case, and the last grid that the backend gave for it, or None if the backend gave none."""
+
+    case: Case
+    grid: Cells | None
 
 
-WHOLE_MISTAKES: list[tuple[str, Callable[[Case], Cells]]] = [
+Predictor = Callable[[Case], Cells]
+"""Computes the grid that code with some particular mistake would give for a case."""
+
+
+def _correct(case: Case) -> Cells:
+    return case.expected()[-1]
+
+
+def _repeat_row(row: Cells, case: Case) -> Cells:
+    return np.broadcast_to(row, case.cells.shape)
+
+
+WHOLE_GRID_MISTAKES: list[tuple[str, Predictor]] = [
     ("changes-nothing", lambda case: case.cells),
-    ("extra-generation", lambda case: _right(replace(case, calls=(sum(case.calls) + 1,)))),
-    ("extra-generation", lambda case: _right(replace(case, calls=(sum(case.calls) * 2,)))),
+    ("extra-generation", lambda case: _correct(replace(case, calls=(sum(case.calls) + 1,)))),
+    ("extra-generation", lambda case: _correct(replace(case, calls=(sum(case.calls) * 2,)))),
     ("empties-the-grid", lambda case: np.zeros_like(case.cells)),
-    # The one row ends as the last, if every cell is written, or as all together if only the live.
-    ("shares-rows", _with_one_row(lambda case: _right(case)[-1])),
-    ("shares-rows", _with_one_row(lambda case: _right(case).max(axis=0))),
+    # A row that is shared by the whole grid ends as the last row if every cell is written, and as
+    # the union of all rows if only live cells are written.
+    ("shares-rows", lambda case: _repeat_row(_correct(case)[-1], case)),
+    ("shares-rows", lambda case: _repeat_row(_correct(case).max(axis=0), case)),
 ]
 
 
 def diagnose(runner: CaseRunner, failure: Failure) -> Mistakes:
+    """Return the mistakes that explain a failure, or an empty dictionary if none is known to."""
     case = failure.case
-    # No model crashes, and each probe would need a new worker. Nor does any model play stacks.
+    # No known mistake explains a crash, and each probe would need a new worker. Nor does any
+    # explain a failure in stepping many grids at once.
     if isinstance(failure.backend_error, Crashed) or case.others_in_stack:
         return {}
     program = runner.summary().program
-    if program and _varies(runner, failure):
-        return explained("answers-vary")
-    if program and program.is_told("threads") and _passes_on_one_thread(runner, case):
-        return explained("splits-wrongly")
-    if _passes_on_lists(runner, failure):
-        return explained("needs-lists")
-    if case.with_others and not isinstance(failure.backend_error, InconsistentMethod):
-        return explained("keeps-state")
-    if _plays_the_plane(runner, failure):
-        return explained("plays-the-plane")
-    # The models only count.
-    evidence = _gather(runner, case.game) if case.game.rule.family == "life-like" else []
-    if not evidence:
+    if program and _answers_vary(runner, failure):
+        return explain("answers-vary")
+    if program and program.receives("threads") and _passes_on_one_thread(runner, case):
+        return explain("splits-wrongly")
+    if _passes_on_lists(runner, case):
+        return explain("needs-lists")
+    if case.interleaved and not isinstance(failure.backend_error, InconsistentMethod):
+        return explain("keeps-state")
+    if _simulates_the_plane(runner, failure):
+        return explain("plays-the-plane")
+    # The remaining mistakes are defined only for rules that count neighbours.
+    answers = _run_probes(runner, case.game) if case.game.rule.family == "life-like" else []
+    if not answers:
         return {}
-    if _answers_differently(runner, *evidence[0]):
-        return explained("answers-vary" if program else "keeps-state")
-    if _fits(evidence, _right):
-        return _in_later_generations(runner, failure, evidence)
-    if _swaps_axes(evidence):
-        return explained("swaps-axes")
+    if _changes_when_repeated(runner, answers[0]):
+        return explain("answers-vary" if program else "keeps-state")
+    if _all_match(answers, _correct):
+        is_in_place = _second_generation_is_in_place(runner, failure, answers)
+        return explain("shares-grids") if is_in_place else {}
+    if _swaps_axes(answers):
+        return explain("swaps-axes")
     if failure.actual is not None and sum(case.calls) == 1:
-        evidence.append((case, failure.actual))
-    for name, answer_to in WHOLE_MISTAKES:
-        if _fits(evidence, answer_to):
-            return explained(name)
-    return _inferred(evidence, case.game) or {}
+        answers.append(Answer(case, failure.actual))
+    for name, predict in WHOLE_GRID_MISTAKES:
+        if _all_match(answers, predict):
+            return explain(name)
+    return _fit_mistakes(answers, case.game) or {}
 
 
 def mistakes_on_probes(runner: CaseRunner, game: Game) -> Mistakes | None:
-    """None if no model gives its answers."""
-    return _inferred(_gather(runner, game), game)
+    """Run a backend on random grids, and return the mistakes of a model fitted to its answers.
+
+    The result is empty if the answers are correct for `game`, and None if no model fits them.
+    """
+    return _fit_mistakes(_run_probes(runner, game), game)
 
 
-def _inferred(evidence: Evidence, game: Game) -> Mistakes | None:
-    answered = [Observation(probe.cells, seen) for probe, seen in evidence if seen is not None]
-    model = infer(answered, game) if answered else None
-    return mistakes_in(model, game) if model else None
-
-
-def _gather(runner: CaseRunner, game: Game) -> Evidence:
-    evidence: Evidence = []
+def _run_probes(runner: CaseRunner, game: Game) -> list[Answer]:
+    """Run one generation of some random grids, and return an answer for each accepted grid."""
+    answers: list[Answer] = []
     for seed, (size, density) in enumerate(PROBES):
-        cells_probed = sum(probe.cells.size for probe, _ in evidence)
-        if len(evidence) >= FEWEST_PROBES and cells_probed > MAX_CELLS_PROBED:
+        cells_probed = sum(answer.case.cells.size for answer in answers)
+        if len(answers) >= MIN_PROBES and cells_probed > MAX_CELLS_PROBED:
             break
         probe = Case(random_cells(*(runner.only_size or size), density, seed), (1,), game)
         try:
-            evidence.append((probe, runner.play(probe)[-1]))
+            answers.append(Answer(probe, runner.run(probe)[-1]))
         except Unsupported:
             continue
         except LifeError:
-            evidence.append((probe, None))
-    return evidence
+            answers.append(Answer(probe, None))
+    return answers
 
 
-def _varies(runner: CaseRunner, failure: Failure) -> bool:
-    answers = (runner.answer(failure.case) for _ in range(REPLAYS))
-    return any(not np.array_equal(answer, failure.actual) for answer in answers)  # type: ignore[arg-type]
+def _fit_mistakes(answers: list[Answer], game: Game) -> Mistakes | None:
+    """Fit a model to one-generation answers, and return its mistakes, or None if no model fits."""
+    observations = [Observation(case.cells, grid) for case, grid in answers if grid is not None]
+    model = fit_model(observations, game) if observations else None
+    return mistakes_in(model, game) if model else None
+
+
+def _answers_vary(runner: CaseRunner, failure: Failure) -> bool:
+    grids = (runner.final_grid(failure.case) for _ in range(REPEATS))
+    return any(not np.array_equal(grid, failure.actual) for grid in grids)  # type: ignore[arg-type]
 
 
 def _passes_on_one_thread(runner: CaseRunner, case: Case) -> bool:
     other = Case(random_cells(*(runner.only_size or (15, 15))), (2,), case.game)
-    probes = [replace(probe, threads=1) for probe in (case, other)]
-    return _fits(_evidence(runner, probes), _right)
+    return _passes(runner, [replace(probe, threads=1) for probe in (case, other)])
 
 
-def _answers_differently(runner: CaseRunner, probe: Case, seen: Cells | None) -> bool:
-    return seen is not None and not _fits(_evidence(runner, [probe]), lambda _: seen)
+def _passes_on_lists(runner: CaseRunner, case: Case) -> bool:
+    """Return whether a function that failed a case on an array passes when it is given lists.
+
+    `row[:]` copies a list but not an array, so code that is right for lists can look wrong.
+    """
+    on_lists = replace(runner, spec=replace(runner.spec, lists=True))
+    try:
+        option_has_effect = on_lists.summary().description != runner.summary().description
+    except LifeError:  # the code cannot be loaded a second time
+        return False
+    # If the option has no effect, the same backend would run again, and a pass would be luck.
+    return option_has_effect and _passes(on_lists, [case, replace(case, cells=random_cells(9, 8))])
 
 
-def _swaps_axes(evidence: Evidence) -> bool:
-    """Right on squares, or right but for being transposed, and wrong on all else."""
-    squares = [pair for pair in evidence if pair[0].size.width == pair[0].size.height]
-    oblongs = [pair for pair in evidence if pair[0].size.width != pair[0].size.height]
+def _changes_when_repeated(runner: CaseRunner, answer: Answer) -> bool:
+    """Return whether running an answer's case again gives a different grid."""
+    case, grid = answer
+    return grid is not None and not _all_match(_run_all(runner, [case]), lambda _: grid)
+
+
+def _swaps_axes(answers: list[Answer]) -> bool:
+    """Return whether answers are right or transposed on square grids, and wrong on all others."""
+    squares = [each for each in answers if each.case.size.width == each.case.size.height]
+    others = [each for each in answers if each.case.size.width != each.case.size.height]
     return (
         bool(squares)
-        and (_fits(squares, _right) or _fits(squares, lambda case: _right(case).T))
-        and not any(_fits([pair], _right) for pair in oblongs)
+        and (_all_match(squares, _correct) or _all_match(squares, lambda case: _correct(case).T))
+        and not any(_all_match([answer], _correct) for answer in others)
     )
 
 
-def _in_later_generations(runner: CaseRunner, failure: Failure, evidence: Evidence) -> Mistakes:
-    """Each probe's first generation is right, so see whether the second is played in place."""
+def _second_generation_is_in_place(
+    runner: CaseRunner, failure: Failure, answers: list[Answer]
+) -> bool:
+    """Return whether code whose first generation is right updates the second one in place."""
     if failure.actual is None or sum(failure.case.calls) < 2:
-        return {}
-    second = [(_right(case), runner.answer(replace(case, calls=(2,)))) for case, _ in evidence]
-    answered = [Observation(before, after) for before, after in second if after is not None]
-    model = infer(answered, failure.case.game) if len(answered) == len(second) else None
-    if model and list(mistakes_in(model, failure.case.game)) == ["in-place"]:
-        return explained("shares-grids")
-    return {}
+        return False
+    second_steps = [
+        Answer(replace(case, cells=_correct(case)), runner.final_grid(replace(case, calls=(2,))))
+        for case, _ in answers
+    ]
+    if any(answer.grid is None for answer in second_steps):
+        return False
+    return list(_fit_mistakes(second_steps, failure.case.game) or ()) == ["in-place"]
 
 
-def _plays_the_plane(runner: CaseRunner, failure: Failure) -> bool:
-    """Either it shows the same rectangle of the plane, or it gives back a grid that has grown."""
+def _simulates_the_plane(runner: CaseRunner, failure: Failure) -> bool:
+    """Return whether code that should have dead edges lets cells live on outside the grid.
+
+    Such code returns either the original rectangle of the infinite plane, or a grid that has grown.
+    """
     if failure.case.game.boundary != "dead":
         return False
     cells = random_cells(*(runner.only_size or Size(9, 8)))
-    cells[0] = 1  # so that cells are born outside
+    cells[0] = 1  # a full first row gives births outside the grid
     probes = [failure.case, replace(failure.case, cells=cells, calls=(4,))]
     if isinstance(failure.backend_error, WrongShape):
-        return all(_grows_rightly(runner, replace(probe, calls=(1,))) for probe in probes)
-    on_plane = Game(failure.case.game.rule, "plane")
-    return _fits(_evidence(runner, probes), lambda case: _right(replace(case, game=on_plane)))
+        return all(_grows_correctly(runner, replace(probe, calls=(1,))) for probe in probes)
+    plane = Game(failure.case.game.rule, "plane")
+    return _all_match(_run_all(runner, probes), lambda case: _correct(replace(case, game=plane)))
 
 
-def _grows_rightly(runner: CaseRunner, probe: Case) -> bool:
-    right = _right(replace(probe, cells=np.pad(probe.cells, 1)))
+def _grows_correctly(runner: CaseRunner, probe: Case) -> bool:
+    """Return whether the backend's grid, of any size, holds the next generation on the plane."""
+    expected = _correct(replace(probe, cells=np.pad(probe.cells, 1)))
     try:
-        seen = runner.play(probe)[-1]
+        actual = runner.run(probe)[-1]
     except WrongShape as error:
-        seen = error.cells
+        actual = error.cells
     except LifeError:
         return False
-    return np.array_equal(_live_cells_from_corner(seen), _live_cells_from_corner(right))
+    return np.array_equal(_live_offsets(actual), _live_offsets(expected))
 
 
-def _live_cells_from_corner(cells: Cells) -> Cells:
+def _live_offsets(cells: Cells) -> Cells:
+    """Return the positions of the live cells, relative to the corner of their bounding box."""
     live = np.argwhere(cells)
     return live - live.min(axis=0, initial=cells.size)  # type: ignore[no-any-return]
 
 
-def _passes_on_lists(runner: CaseRunner, failure: Failure) -> bool:
-    """`row[:]` copies a list but not an array, so right code for lists can look wrong."""
-    if not runner.summary().could_take_lists:
-        return False
-    on_lists = replace(runner, spec=replace(runner.spec, lists=True))
-    probes = [
-        replace(failure.case, cells=cells) for cells in (failure.case.cells, random_cells(9, 8))
-    ]
-    return _fits(_evidence(on_lists, probes), _right)
+def _run_all(runner: CaseRunner, cases: list[Case]) -> list[Answer]:
+    return [Answer(case, runner.final_grid(case)) for case in cases]
 
 
-def _evidence(runner: CaseRunner, probes: list[Case]) -> Evidence:
-    return [(probe, runner.answer(probe)) for probe in probes]
+def _passes(runner: CaseRunner, cases: list[Case]) -> bool:
+    return _all_match(_run_all(runner, cases), _correct)
 
 
-def _right(case: Case) -> Cells:
-    return case.expected()[-1]
-
-
-def _fits(evidence: Evidence, answer_to: Callable[[Case], Cells]) -> bool:
-    return all(
-        seen is not None and np.array_equal(seen, answer_to(case)) for case, seen in evidence
-    )
+def _all_match(answers: list[Answer], predict: Predictor) -> bool:
+    return all(grid is not None and np.array_equal(grid, predict(case)) for case, grid in answers)

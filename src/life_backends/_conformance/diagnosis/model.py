@@ -1,4 +1,4 @@
-"""A description of a step that may be wrong in several ways at once, and whether it fits."""
+"""A parametrised model of a Life step, which can reproduce the common bugs alone or together."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -12,30 +12,32 @@ from ..._core.game import Game
 from ..._core.grid import Cells
 from ..._core.reference import DIRECTIONS
 
-Numbers = npt.NDArray[np.int64]
-Order = Literal["all at once", "row by row", "column by column"]
-Update = Literal["updated", "cleared", "frozen"]
+IntArray = npt.NDArray[np.int64]
+UpdateOrder = Literal["all at once", "row by row", "column by column"]
+LineUpdate = Literal["updated", "cleared", "frozen"]
 
-# Which cell is read for the position (y, x) outside a grid of h rows of w.
-Lookup = Callable[[int, int, int, int], tuple[int, int]]
-LOOKUPS: dict[str, Lookup] = {
+IndexMap = Callable[[int, int, int, int], tuple[int, int]]
+"""Maps a position (y, x) outside a grid of height h and width w to the cell that is read."""
+
+SIDE_MAPS: dict[str, IndexMap] = {
     "wrapped": lambda y, x, h, w: (y % h, x % w),
     "clamped": lambda y, x, h, w: (min(max(y, 0), h - 1), min(max(x, 0), w - 1)),
     "mirrored": lambda y, x, h, w: (h - 1 - abs(h - 1 - abs(y)), w - 1 - abs(w - 1 - abs(x))),
     "joined": lambda y, x, h, w: divmod(y * w + x, w),
     "joined and wrapped": lambda y, x, h, w: divmod((y * w + x) % (h * w), w),
 }
-GRID_CORNERS: dict[str, Lookup] = {
+CORNER_MAPS: dict[str, IndexMap] = {
     "top left": lambda y, x, h, w: (0, 0),
     "top right": lambda y, x, h, w: (0, w - 1),
     "bottom left": lambda y, x, h, w: (h - 1, 0),
     "bottom right": lambda y, x, h, w: (h - 1, w - 1),
 }
-BEYOND_A_SIDE = ("dead", "live", *LOOKUPS)
-BEYOND_A_CORNER = (*BEYOND_A_SIDE, *GRID_CORNERS)
-DEAD, LIVE = -1, -2  # the sources that are no cell of the grid
+# A "padding" names what code finds when it reads a position just outside the grid.
+SIDE_PADDINGS = ("dead", "live", *SIDE_MAPS)
+CORNER_PADDINGS = (*SIDE_PADDINGS, *CORNER_MAPS)
+ALWAYS_DEAD, ALWAYS_LIVE = -1, -2  # the indices of two constant cells that follow the flat grid
 
-LINES = {
+SIDES = {
     "top": np.s_[:1, :],
     "bottom": np.s_[-1:, :],
     "left": np.s_[:, :1],
@@ -49,30 +51,31 @@ CORNERS = {
 }
 
 
-def right_beyond(game: Game) -> str:
-    """What a right step reads outside the grid."""
+def correct_padding(game: Game) -> str:
+    """Return what a correct step reads outside the grid: "wrapped" on a torus, otherwise "dead"."""
     return "wrapped" if game.boundary == "torus" else "dead"
 
 
 class Observation(NamedTuple):
-    """A grid, and what one generation made of it."""
+    """A grid, and the grid that the code under test gave as the next generation."""
 
     before: Cells
     after: Cells
 
 
 class Side(NamedTuple):
-    """How one side of the grid is treated."""
+    """How a step treats one of the four sides of the grid."""
 
-    beyond: str = "dead"
+    padding: str = "dead"
+    """What the step reads beyond this side, such as "dead" or "wrapped"."""
     is_counted: bool = True
-    """Whether the outermost line of cells counts as neighbours."""
-    update: Update = "updated"
-    """What happens to that line."""
+    """Whether the cells in the outermost row or column are counted as neighbours."""
+    update: LineUpdate = "updated"
+    """Whether the outermost row or column is updated, set to dead, or left unchanged."""
 
 
-class Outcomes(NamedTuple):
-    """A rule, whose counts may pass 8 if neighbours are counted twice."""
+class CountRule(NamedTuple):
+    """The neighbour counts that give birth and survival. Double counting can make them exceed 8."""
 
     birth: frozenset[int]
     survival: frozenset[int]
@@ -80,70 +83,75 @@ class Outcomes(NamedTuple):
 
 @dataclass(frozen=True)
 class Model:
-    """Which neighbours are counted, what is read beyond the edges, and which rule is applied."""
+    """A possibly wrong Life step: its rule, the neighbours it counts, and how it treats edges."""
 
-    outcomes: Outcomes
-    order: Order = "all at once"
+    rule: CountRule
+    order: UpdateOrder = "all at once"
+    """The order in which cells change. Any order but "all at once" updates the grid in place."""
     weights: tuple[int, ...] = (1,) * len(DIRECTIONS)
-    """How often the neighbour in each direction is counted."""
-    sides: Mapping[str, Side] = field(default_factory=lambda: dict.fromkeys(LINES, Side()))
+    """How many times the neighbour in each of the eight directions is counted."""
+    sides: Mapping[str, Side] = field(default_factory=lambda: dict.fromkeys(SIDES, Side()))
     corners: Mapping[str, str] = field(default_factory=lambda: dict.fromkeys(CORNERS, "dead"))
+    """What the step reads diagonally beyond each corner, such as "dead" or "wrapped"."""
     pads_first: bool = False
-    """If so, what lies beyond the edges was copied before any cell changed."""
+    """Whether an in-place step copies the cells beyond the edges before it changes any cell."""
 
-    def mismatches(self, seen: Observation) -> npt.NDArray[np.bool_]:
-        counts = np.tensordot(self.weights, self.neighbours(seen), 1)
-        birth, survival = (np.isin(counts, list(half)) for half in self.outcomes)
-        after = np.where(seen.before, survival, birth)
+    def mismatches(self, observation: Observation) -> npt.NDArray[np.bool_]:
+        """Return a mask of the cells for which the model's prediction differs from the observed."""
+        before = observation.before
+        counts = np.tensordot(self.weights, self.neighbours(observation), 1)
+        is_born, survives = (np.isin(counts, list(allowed)) for allowed in self.rule)
+        predicted = np.where(before, survives, is_born)
         for name, side in self.sides.items():
             if side.update != "updated":
-                after[LINES[name]] = seen.before[LINES[name]] if side.update == "frozen" else 0
-        return np.not_equal(after, seen.after)
+                predicted[SIDES[name]] = before[SIDES[name]] if side.update == "frozen" else 0
+        return np.not_equal(predicted, observation.after)
 
-    def neighbours(self, seen: Observation) -> Cells:
-        """For each direction, a grid of what every cell found there.
+    def neighbours(self, observation: Observation) -> Cells:
+        """Return eight grids, which hold the value that each cell reads in each direction.
 
-        In place, a cell finds the new value of a neighbour whose turn came before its own. The
-        answer holds those values, so nothing has to be played a cell at a time.
+        An in-place step reads the new value of any neighbour that was updated earlier. Those values
+        are in the observed result, so the step need not be simulated one cell at a time.
         """
-        height, width = seen.before.shape
-        sources = self._sources(height, width)
-        turns = np.arange(height * width).reshape(height, width)
+        height, width = observation.before.shape
+        sources = self._source_indices(height, width)
+        update_times = np.arange(height * width).reshape(height, width)
         if self.order == "column by column":
-            turns = turns.reshape(width, height).T
-        old, new = (np.append(cells, [1, 0]).astype(np.uint8)[sources] for cells in seen)
-        source_turns = np.append(turns, [turns.size] * 2)[sources]
+            update_times = update_times.reshape(width, height).T
+        never = update_times.size
+        old, new = (np.append(cells, [1, 0]).astype(np.uint8)[sources] for cells in observation)
+        source_times = np.append(update_times, [never, never])[sources]
         if self.pads_first:
-            source_turns = np.pad(source_turns[1:-1, 1:-1], 1, constant_values=turns.size)
+            source_times = np.pad(source_times[1:-1, 1:-1], 1, constant_values=never)
         if self.order == "all at once":
             new = old
         windows = [np.s_[1 + y : 1 + y + height, 1 + x : 1 + x + width] for y, x in DIRECTIONS]
-        return np.array([np.where(source_turns[w] < turns, new[w], old[w]) for w in windows])
+        return np.array([np.where(source_times[w] < update_times, new[w], old[w]) for w in windows])
 
-    def _sources(self, height: int, width: int) -> Numbers:
-        """For the grid and a ring around it, the flat index of the cell that is read there."""
+    def _source_indices(self, height: int, width: int) -> IntArray:
+        """Return the flat index of the cell that is read at each position of the padded grid."""
         sources = np.empty((height + 2, width + 2), np.int64)
         for name, side in self.sides.items():
-            sources[LINES[name]] = _ring(side.beyond, height, width)[LINES[name]]
-        for name, beyond in self.corners.items():
-            sources[CORNERS[name]] = _ring(beyond, height, width)[CORNERS[name]]
+            sources[SIDES[name]] = _padding_indices(side.padding, height, width)[SIDES[name]]
+        for name, padding in self.corners.items():
+            sources[CORNERS[name]] = _padding_indices(padding, height, width)[CORNERS[name]]
         inside = sources[1:-1, 1:-1]
         inside[:] = np.arange(height * width).reshape(height, width)
         for name, side in self.sides.items():
             if not side.is_counted:
-                inside[LINES[name]] = DEAD
+                inside[SIDES[name]] = ALWAYS_DEAD
         return sources
 
 
 @lru_cache(256)
-def _ring(beyond: str, height: int, width: int) -> Numbers:
-    """The sources all around a grid, if every one is found in the same way."""
-    ring = np.full((height + 2, width + 2), LIVE if beyond == "live" else DEAD)
-    if lookup := (LOOKUPS | GRID_CORNERS).get(beyond):
+def _padding_indices(padding: str, height: int, width: int) -> IntArray:
+    """Return a padded grid whose outer ring holds the flat index of the cell that is read there."""
+    indices = np.full((height + 2, width + 2), ALWAYS_LIVE if padding == "live" else ALWAYS_DEAD)
+    if index_map := (SIDE_MAPS | CORNER_MAPS).get(padding):
         outside = [(y, x) for y in (-1, height) for x in range(-1, width + 1)]
         outside += [(y, x) for y in range(height) for x in (-1, width)]
         for y, x in outside:
-            row, column = lookup(y, x, height, width)
+            row, column = index_map(y, x, height, width)
             if 0 <= row < height and 0 <= column < width:
-                ring[y + 1, x + 1] = row * width + column
-    return ring
+                indices[y + 1, x + 1] = row * width + column
+    return indices

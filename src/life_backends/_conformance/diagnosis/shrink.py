@@ -1,67 +1,85 @@
-"""Makes a failing case as small as it will go."""
+"""Shrinks a failing test case to the smallest and simplest case that still fails."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from ..._core.grid import Cells
 from ..._system.errors import Unsupported
-from ..case_runner import CaseRunner
-from ..cases.case import every_block
-from ..failure import Failure, failure_of
+from ..case import all_grids
+from ..case_runner import CaseRunner, Failure
 
 SHRINK_SECONDS = 8
-# Lines are removed at this many places, and then at the far end. Trying every place is too slow
-# for a fault that shows only on a large grid.
-PLACES_TRIED = 16
-TINY_SHAPES = sorted(
+# Rows or columns are removed at this many positions, and then at the far end. Trying every
+# position is too slow for a bug that shows only on a large grid.
+MAX_POSITIONS_TRIED = 16
+TINY_SHAPES = sorted(  # every height and width with at most 6 cells
     ((height, width) for height in range(1, 7) for width in range(1, 6 // height + 1)),
     key=lambda shape: shape[0] * shape[1],
 )
 
 
 class Shrinker:
-    """Tries smaller and simpler cases for a few seconds, and keeps each one that still fails."""
+    """Tries smaller and simpler versions of a failing case, and keeps each version that fails too.
 
-    def __init__(self, runner: CaseRunner, failure: Failure) -> None:
-        self._runner, self._best = runner, failure
+    Args:
+        runner: Makes the calls to the backend.
+        failure: The failure to shrink.
+        is_acceptable: Says whether a smaller failure may be reported in place of the original.
+    """
+
+    def __init__(
+        self, runner: CaseRunner, failure: Failure, is_acceptable: Callable[[Failure], bool]
+    ) -> None:
+        self._runner, self._best, self._is_acceptable = runner, failure, is_acceptable
         self._deadline = time.monotonic() + SHRINK_SECONDS
 
-    def smallest(self) -> Failure:
+    def shrink(self) -> Failure:
+        """Return the smallest failure that can be found in a few seconds."""
         with suppress(TimeoutError):
-            before = None
-            while before is not self._best:
-                before = self._best
-                self._simplify_calls()
+            previous = None
+            while previous is not self._best:
+                previous = self._best
+                self._remove_other_grids()
+                self._reduce_generations()
                 for axis in (0, 1):
                     self._remove_lines(axis)
                 self._clear_cells()
-                self._remove_empty_crosses()
+                self._shrink_square()
             for cells in self._tiny_grids():
                 if self._try(cells=cells):
                     break
         return self._best
 
-    def _try(self, **changes: object) -> bool:
-        """Keep the changed case if it still fails in the same way."""
+    def _try(self, **changes: Any) -> bool:
+        """Change fields of the best case, and keep the change if the case fails in the same way.
+
+        Returns:
+            Whether the change was kept.
+        """
         if time.monotonic() > self._deadline:
             raise TimeoutError
         with suppress(Unsupported):
-            failure = failure_of(self._runner, replace(self._best.case, **changes))  # type: ignore[arg-type]
-            if failure and type(failure.backend_error) is type(self._best.backend_error):
+            failure = self._runner.find_failure(replace(self._best.case, **changes))
+            is_same_kind = failure and type(failure.backend_error) is type(self._best.backend_error)
+            if failure and is_same_kind and self._is_acceptable(failure):
                 self._best = failure
                 return True
         return False
 
-    def _simplify_calls(self) -> None:
-        if self._best.case.with_others:
-            self._try(with_others=False)
-        for others in range(self._best.case.others_in_stack):
-            if self._try(others_in_stack=others):
+    def _remove_other_grids(self) -> None:
+        """Remove as many as possible of the other grids that the case advances beside its own."""
+        if self._best.case.interleaved:
+            self._try(interleaved=False)
+        for count in range(self._best.case.others_in_stack):
+            if self._try(others_in_stack=count):
                 break
+
+    def _reduce_generations(self) -> None:
         case = self._best.case
         total = sum(case.calls)
         if len(case.calls) > 1:
@@ -69,25 +87,26 @@ class Shrinker:
         if total <= 1:
             return
         cells = case.cells
-        for _ in range(total):  # most often, one generation on its own is wrong
+        for _ in range(total):  # usually some single generation is wrong
             if self._try(cells=cells, calls=(1,)):
                 return
             cells = replace(case, cells=cells, calls=(1,)).expected()[0]
-        for fewer in _halvings(total - 1):
-            while (left := sum(self._best.case.calls) - fewer) > 0 and self._try(calls=(left,)):
+        for step in _powers_of_two_down_from(total - 1):
+            while (fewer := sum(self._best.case.calls) - step) > 0 and self._try(calls=(fewer,)):
                 pass
 
     def _remove_lines(self, axis: int) -> None:
-        for count in _halvings(self._best.case.cells.shape[axis] // 2):
+        """Remove blocks of rows (axis 0) or columns (axis 1), starting with the largest blocks."""
+        for count in _powers_of_two_down_from(self._best.case.cells.shape[axis] // 2):
             first = 0
             while (length := self._best.case.cells.shape[axis]) > count and first < length:
-                without = np.delete(self._best.case.cells, slice(first, first + count), axis)
-                if not self._try(cells=without):
-                    is_middle = count * PLACES_TRIED <= first + count < length - count
-                    first = length - count if is_middle else first + count
+                smaller = np.delete(self._best.case.cells, slice(first, first + count), axis)
+                if not self._try(cells=smaller):
+                    skips_to_end = count * MAX_POSITIONS_TRIED <= first + count < length - count
+                    first = length - count if skips_to_end else first + count
 
-    def _remove_empty_crosses(self) -> None:
-        """Code that takes only squares can lose a row only together with a column."""
+    def _shrink_square(self) -> None:
+        """Remove an empty row and an empty column together, for code that accepts only squares."""
         while len(set((cells := self._best.case.cells).shape)) == 1:
             rows, columns = (np.flatnonzero(~cells.any(axis)) for axis in (1, 0))
             if not (len(rows) and len(columns)) or len(cells) == 1:
@@ -97,7 +116,8 @@ class Shrinker:
                 return
 
     def _clear_cells(self) -> None:
-        for count in _halvings(int(self._best.case.cells.sum())):
+        """Set blocks of live cells to dead, starting with the largest blocks."""
+        for count in _powers_of_two_down_from(int(self._best.case.cells.sum())):
             first = 0
             while first < len(live := np.flatnonzero(self._best.case.cells)):
                 cells = self._best.case.cells.copy()
@@ -106,11 +126,14 @@ class Shrinker:
                     first += count
 
     def _tiny_grids(self) -> Iterator[Cells]:
-        """Removing lines never reaches a smaller grid of another shape, so try all tiny ones."""
+        """Yield every grid of up to 6 cells that is smaller than the best failing grid.
+
+        Removing rows and columns can never reach a smaller grid of a different shape.
+        """
         for height, width in TINY_SHAPES:
             if height * width < self._best.case.cells.size:
-                yield from sorted(every_block(height, width), key=np.count_nonzero)
+                yield from sorted(all_grids(height, width), key=np.count_nonzero)
 
 
-def _halvings(number: int) -> Iterator[int]:
+def _powers_of_two_down_from(number: int) -> Iterator[int]:
     return (1 << power for power in reversed(range(number.bit_length())))

@@ -1,0 +1,174 @@
+"""Keeps down the number of launches when the backend is an external program.
+
+Starting Java or Node takes longer than running most cases. A program that uses the `exec:`
+protocol is therefore sent many cases at once. Only correct answers are taken from such a batch:
+any other case is run again alone, so a program that cannot handle batches loses nothing but time.
+A program in a course's own format needs a launch for every call, so it gets fewer cases.
+"""
+
+import itertools
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from .._adapters.program import Program, Request
+from .._backends.spec import BackendSpec
+from .._core.game import GRID_BOUNDARIES, Game
+from .._core.grid import Cells, Size
+from .._system.caching import cached_property
+from .._system.errors import LifeError, Unsupported
+from .._system.resources import usable_cores
+from .case import Case, random_cells
+from .case_runner import CaseRunner
+
+COMMON_SIDES = (16, 64)  # nearly every program accepts one of these squares
+MAX_PARALLEL_CASES = 24
+# One case in five shows a misread corner, so this many would miss it about once in 40,000 times.
+MAX_EDGE_CASES_PER_SIZE = 48
+
+
+class LaunchPlanner:
+    """Chooses the cases that a program gets, and sends them in batches where that is possible."""
+
+    def __init__(self, runner: CaseRunner, program: Program) -> None:
+        self._runner, self._program = runner, program
+        self._passed: dict[Case, bool] = {}
+        self._supported: dict[Game, bool] = {}
+        self._answers_many: bool | None = None
+        """Whether the program answers several requests in one launch. None until that is tried."""
+
+    def adapt(self, cases: list[Case]) -> list[Case]:
+        """Return the cases that the program should get in place of one group's usual cases."""
+        if self._program.uses_exec_protocol or not cases:
+            return cases
+        return adapt_to_single_launches(cases, self._program)
+
+    def passes_in_batch(self, case: Case, upcoming: list[Case]) -> bool:
+        """Return whether the program answers a case correctly when sent with the upcoming cases.
+
+        False is not a failure. It means that the case must be run alone.
+
+        Raises:
+            Unsupported: The program declines the case's rule or boundary at every size.
+        """
+        if not self._program.uses_exec_protocol or case.is_on_plane:
+            return False
+        if not self._supports(case.game):
+            raise Unsupported("the program has declined this rule or boundary")
+        if case not in self._passed:
+            batch = [case, *itertools.takewhile(lambda other: other.game == case.game, upcoming)]
+            self._run_batch(batch if self._answers_many else batch[:MAX_PARALLEL_CASES])
+        return self._passed.pop(case, False)
+
+    def _supports(self, game: Game) -> bool:
+        """Return False if the program declines a rule or boundary at a size that it accepts."""
+        if game not in self._supported:
+            case = self._accepted_case
+            self._supported[game] = case is None or self._accepts(replace(case, game=game))
+        return self._supported[game]
+
+    @cached_property
+    def _accepted_case(self) -> Case | None:
+        """Find a simple case that the program does not decline, or return None."""
+        candidates = (
+            Case(random_cells(side, side), game=Game(boundary=boundary))
+            for side, boundary in itertools.product(COMMON_SIDES, GRID_BOUNDARIES)
+        )
+        return next(filter(self._accepts, candidates), None)
+
+    def _accepts(self, case: Case) -> bool:
+        try:
+            self._runner.run(case)
+        except LifeError as error:
+            return not isinstance(error, Unsupported)
+        return True
+
+    def _run_batch(self, cases: list[Case]) -> None:
+        """Send every call of these cases to the program, and record which cases it gets right.
+
+        Each call starts from the correct result of the previous call, so calls are independent.
+        """
+        threads = self._runner.spec.threads or usable_cores()
+        expected = [case.expected() for case in cases]
+        requests = [
+            Request(cells, generations, case.game, threads)
+            for case, frames in zip(cases, expected, strict=True)
+            for cells, generations in zip([case.cells, *frames], case.calls, strict=False)
+        ]
+        remaining = self._send(requests, self._runner.seconds_for(cases))
+        for case, frames in zip(cases, expected, strict=True):
+            answers, remaining = remaining[: len(frames)], remaining[len(frames) :]
+            if len(answers) == len(frames):
+                self._passed[case] = all(map(np.array_equal, answers, frames))  # type: ignore[arg-type]
+
+    def _send(self, requests: list[Request], seconds: float) -> list[Cells | None]:
+        """Return the program's answers in order. The list is short if the program stops early."""
+        answers: list[Cells | None] = []
+        launch = _launch_in_parallel if self._answers_many is False else _launch_once
+        with suppress(LifeError):
+            answers = self._runner.call(launch, self._program, requests, seconds=seconds)
+        if self._answers_many is None and len(requests) > 1:
+            self._answers_many = len(answers) > 1
+        return answers
+
+
+def _launch_once(_: BackendSpec, program: Program, requests: list[Request]) -> list[Cells | None]:
+    return list(program.run_many(requests))
+
+
+def _launch_in_parallel(
+    _: BackendSpec, program: Program, requests: list[Request]
+) -> list[Cells | None]:
+    """Launch the program once for each request, on all cores. A missing answer is None."""
+    with ThreadPoolExecutor(usable_cores()) as pool:
+        answers = pool.map(lambda request: program.run_many([request]), requests)
+        return [answer[0] if answer else None for answer in answers]
+
+
+def adapt_to_single_launches(cases: list[Case], program: Program) -> list[Case]:
+    """Adapt the cases of one group for a program that must be launched anew for every call.
+
+    No state survives from one launch to the next, so the cases that look for stale state are
+    simplified or dropped. Calls of zero generations are dropped too.
+    """
+    group = cases[0].group
+    single_generation = not program.receives("generations") or group == "extremes"
+    if group in ("long", "calls") and single_generation:
+        return []
+    if program.receives("threads"):
+        cases = _vary_threads(group, cases)
+    if group == "edges":
+        cases = _sample_each_size(cases)
+    adapted = []
+    for case in cases:
+        if calls := (1,) if single_generation else tuple(count for count in case.calls if count):
+            adapted.append(replace(case, interleaved=False, calls=calls))
+    return adapted
+
+
+def _vary_threads(group: str, cases: list[Case]) -> list[Case]:
+    """Vary the number of threads in the groups of cases where that is likely to matter."""
+    if group == "sizes":
+        # Rows are divided among threads in many ways. A cycle of just three counts would keep in
+        # step with the remainder of the height, and so miss some of the divisions.
+        counts = itertools.cycle((1, 2, 3, 2, 3))
+        return [replace(case, threads=next(counts)) for case in cases]
+    if group == "extremes":  # threads that stop early on an unchanging grid may hang
+        return [replace(case, threads=count) for case in cases for count in (1, 2)]
+    return cases
+
+
+def _sample_each_size(cases: list[Case]) -> list[Case]:
+    """Return at most about 48 evenly spaced cases of each grid size."""
+    by_size: defaultdict[Size, list[Case]] = defaultdict(list)
+    for case in cases:
+        by_size[case.size].append(case)
+    sample = []
+    for same_size in by_size.values():
+        stride = len(same_size) // (MAX_EDGE_CASES_PER_SIZE + 1) + 1
+        # Grid n holds the bits of n, so with an even stride the first cell would always be dead.
+        sample += same_size[:: stride if stride % 2 else stride + 1]
+    return sample

@@ -1,0 +1,125 @@
+"""Builds an external program, finds the rules and boundaries that it supports, and checks it.
+
+A program may ignore the rule or boundary in its input, or may never be given them. Such a program
+cannot decline a case, so it is checked only on the rule and boundary that it really implements.
+"""
+
+import re
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from .._adapters.program import ProgramAdapter, build_program
+from .._backends.spec import BackendSpec
+from .._core.game import BOUNDARIES, Boundary, Game, Rule
+from .._core.grid import Size
+from .._core.soup import probe_grid
+from .._system.errors import LimitExceeded
+from .._system.worker import Worker
+from .case import Case
+from .case_runner import CaseRunner
+from .check import CheckOptions, check_in_worker
+from .checker import Checker
+from .diagnosis.mistakes import mistakes_on_probes
+from .verdict import Verdict
+
+ASSIGNMENT_THREADS = 2  # enough to expose a bad division of the rows, and the same on every machine
+PROBE_SIZE, PROBE_GENERATIONS = Size(16, 16), 3
+PROBE_RULE = Rule("B2/S")
+BUILD_ERROR = re.compile(r"\berror\b|undefined reference|multiple definition", re.IGNORECASE)
+MAX_BUILD_LINES_SHOWN = 30
+
+
+def check_program(
+    adapter: ProgramAdapter, boundary: Boundary | None, options: CheckOptions
+) -> Verdict:
+    """Build a program if it belongs to an assignment, and check the program in a worker process.
+
+    If `boundary` is None, the program is checked on whichever boundaries it implements.
+    """
+    threads = None
+    if adapter.program.uses_shell:
+        threads = ASSIGNMENT_THREADS
+        # This worker has no scratch copy, so that what is built stays in the submission's folder.
+        build = check_in_worker(partial(_build, adapter, options), adapter.name, "", options)
+        if not build.passed:
+            return build
+    check = partial(_check, adapter, threads, boundary, options)
+    return check_in_worker(check, adapter.name, adapter.workspace, options, threads)
+
+
+def _build(adapter: ProgramAdapter, options: CheckOptions, worker: Worker) -> Verdict:
+    """Run the program's build command, and return a verdict on the build alone."""
+    arguments = adapter.program, adapter.workspace.folder, ASSIGNMENT_THREADS
+    try:
+        errors = worker.call(build_program, *arguments, timeout=options.total_seconds)
+    except LimitExceeded as error:
+        return Verdict(adapter.name, "incomplete", f"Its build {error}. Raise --timeout.")
+    if errors is None:
+        return Verdict(adapter.name, "pass")
+    lines = errors.splitlines()
+    first = next((index for index, line in enumerate(lines) if BUILD_ERROR.search(line)), 0)
+    verdict = Verdict(adapter.name, "fail", f"Its build failed. {lines[first].strip()[:300]}")
+    verdict.note_lines(f"{adapter.program.build} said:", lines[first:][:MAX_BUILD_LINES_SHOWN])
+    return verdict
+
+
+def _check(
+    adapter: ProgramAdapter,
+    threads: int | None,
+    boundary: Boundary | None,
+    options: CheckOptions,
+    worker: Worker,
+) -> Verdict:
+    spec, program = BackendSpec(adapter, threads=threads), adapter.program
+    runner = CaseRunner(spec, worker, options.timeout, options.size, options.required_sizes)
+    runner.summary()  # raises if the executable is missing, which the probes below would hide
+    boundary = boundary or _find_fixed_boundary(runner, program.receives("boundary"))
+    conway = Game(boundary="torus" if boundary == "torus" else "dead")
+    other_rule = Game(PROBE_RULE, conway.boundary)
+    reads_rule = program.receives("rule") and _distinguishes(runner, other_rule, conway)
+    runner = replace(
+        runner,
+        spec=replace(spec, boundary=boundary),
+        only_conway=not reads_rule,
+        lenient=not options.strict,
+    )
+    return Checker(runner, options.strict, options.total_seconds).check()
+
+
+def _find_fixed_boundary(runner: CaseRunner, receives_boundary: bool) -> Boundary | None:
+    """Return the boundary that a program always uses, or None if it follows its input."""
+    dead, torus = Game(boundary="dead"), Game(boundary="torus")
+    observed = _observe_boundary(runner)
+    if observed != "plane" and receives_boundary and _distinguishes(runner, dead, torus):
+        return None
+    if observed:
+        return observed
+    # The program has a bug, so take the boundary from a model that is fitted to its answers.
+    return "torus" if "wraps" in (mistakes_on_probes(runner, dead) or {}) else "dead"
+
+
+def _observe_boundary(runner: CaseRunner) -> Boundary | None:
+    """Ask a program for dead edges, and return the boundary for which its answer is correct."""
+    answer = runner.final_grid(_probe(runner, Game(boundary="dead")))
+    if answer is None:
+        return None
+    for boundary in BOUNDARIES:
+        if np.array_equal(answer, _probe(runner, Game(boundary=boundary)).expected()[-1]):
+            return boundary
+    return None
+
+
+def _distinguishes(runner: CaseRunner, first: Game, second: Game) -> bool:
+    """Return False if a program gives the same grid for two different rules or boundaries."""
+    first_answer = runner.final_grid(_probe(runner, first))
+    if first_answer is None:
+        return True
+    second_answer = runner.final_grid(_probe(runner, second))
+    return second_answer is None or not np.array_equal(first_answer, second_answer)
+
+
+def _probe(runner: CaseRunner, game: Game) -> Case:
+    """Return a small case whose correct result is different for each boundary."""
+    return Case(probe_grid(runner.only_size or PROBE_SIZE), (PROBE_GENERATIONS,), game)
