@@ -1,4 +1,4 @@
-"""Life as textbooks write it: the yardsticks for the `python` and `numpy` backends."""
+"""Life as textbooks write it, to compare the `python` and `numpy` backends against."""
 
 import numpy as np
 
@@ -6,9 +6,11 @@ from life_backends import Backend, Unsupported
 
 
 class _Textbook(Backend):
+    """Holds the grid as an array, and supports only Conway's rule with dead edges."""
+
     def load(self, start):
         if (self.rule, self.boundary) != ("B3/S23", "dead"):
-            raise Unsupported("a textbook plays B3/S23 with dead edges")
+            raise Unsupported("textbook code supports only B3/S23 with dead edges")
         self.grid = start.to_array()
 
     def cells(self):
@@ -16,6 +18,8 @@ class _Textbook(Backend):
 
 
 class TextbookPython(_Textbook):
+    """Counts the neighbours of each cell in nested loops over lists."""
+
     def load(self, start):
         super().load(start)
         self.grid = self.grid.tolist()
@@ -36,6 +40,8 @@ class TextbookPython(_Textbook):
 
 
 class TextbookNumpy(_Textbook):
+    """Counts neighbours by adding eight shifted slices of a padded array."""
+
     def advance(self, generations):
         for _ in range(generations):
             p = np.pad(self.grid, 1)

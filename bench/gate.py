@@ -1,8 +1,8 @@
-"""How often the gates fail code that has not changed, and code that has slowed.
+"""Measures how often `--fail-over` raises a false alarm, and how often it misses a slowdown.
 
     python bench/gate.py [--runs N] [--keep FOLDER]
 
-It takes about a quarter of an hour. Every ordered pair of saved runs is compared.
+This takes about a quarter of an hour. Every ordered pair of saved runs is compared.
 """
 
 import argparse
@@ -16,7 +16,8 @@ from life_backends._benchmark import results
 from life_backends._benchmark.reports.gate import pairs_of, slower_than_before
 
 PERCENT = 10
-CORE = ["-b", "python", "-b", "numpy", "-b", "cython"]
+CORE_BACKENDS = ["-b", "python", "-b", "numpy", "-b", "cython"]
+# A step function that does its work twice on every nth call, or never if n is 0.
 STEP = """
 import itertools
 import numpy as np
@@ -33,42 +34,47 @@ def step(cells):
 UNCHANGED, A_QUARTER_SLOWER, DOUBLED = (STEP.format(every=every) for every in (0, 4, 1))
 
 
-def bench(folder, *arguments):
+def run_bench(folder, *arguments):
+    """Run `life bench` in `folder`, and return its exit status."""
     command = [sys.executable, "-m", "life_backends", "bench", *arguments]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0 or "slower than" in done.stdout, done.stdout + done.stderr
     return done.returncode
 
 
-def saved(folder, name, *arguments):
-    bench(folder, *arguments, "-o", name)
+def measure(folder, name, *arguments):
+    """Run `life bench`, save the results in the file `name`, and return them."""
+    run_bench(folder, *arguments, "-o", name)
     return results.read(folder / name)
 
 
-def saved_function(folder, name, source):
+def measure_function(folder, name, source):
+    """Time the step function in `source`, save the results in the file `name`, and return them."""
     (folder / "new.py").write_text(source)
-    return saved(folder, name, "new.py", "--size", "128")
+    return measure(folder, name, "new.py", "--size", "128")
 
 
 def fails_in_one_run(folder, name, source):
+    """Return whether the gate fails `source` when it is timed beside the unchanged function."""
     (folder / "old.py").write_text(UNCHANGED)
     (folder / "new.py").write_text(source)
     gate = ["--baseline", "old.py", "--fail-over", str(PERCENT)]
-    return bench(folder, "old.py", "new.py", "--size", "128", "-o", name, *gate) == 1
+    return run_bench(folder, "old.py", "new.py", "--size", "128", "-o", name, *gate) == 1
 
 
-def fail_between(pairs):
+def gate_failures(pairs):
+    """Return whether the gate fails, for each pair of old and new results."""
     return [bool(slower_than_before(pairs_of(old, new), PERCENT)) for old, new in pairs]
 
 
 def trials(folder, runs):
-    """What was tried, and whether the gate failed each time."""
-    core = [saved(folder, f"core-{n}.json", *CORE) for n in range(max(2, runs // 3))]
-    yield "files: the quick preset, unchanged", fail_between(itertools.permutations(core, 2))
-    same = [saved_function(folder, f"same-{n}.json", UNCHANGED) for n in range(runs)]
-    yield "files: a function, unchanged", fail_between(itertools.permutations(same, 2))
-    doubled = [saved_function(folder, f"doubled-{n}.json", DOUBLED) for n in range(runs // 2)]
-    yield "files: a function, doubled", fail_between(itertools.product(same, doubled))
+    """Yield the name of each experiment, and a list of whether the gate failed on each try."""
+    core = [measure(folder, f"core-{n}.json", *CORE_BACKENDS) for n in range(max(2, runs // 3))]
+    yield "files: the quick preset, unchanged", gate_failures(itertools.permutations(core, 2))
+    same = [measure_function(folder, f"same-{n}.json", UNCHANGED) for n in range(runs)]
+    yield "files: a function, unchanged", gate_failures(itertools.permutations(same, 2))
+    doubled = [measure_function(folder, f"doubled-{n}.json", DOUBLED) for n in range(runs // 2)]
+    yield "files: a function, doubled", gate_failures(itertools.product(same, doubled))
     for change, source in (("unchanged", UNCHANGED), ("a quarter slower", A_QUARTER_SLOWER)):
         failed = [fails_in_one_run(folder, f"{change}-{n}.json", source) for n in range(runs)]
         yield f"one run: a function, {change}", failed

@@ -1,4 +1,4 @@
-"""Golly's `bgolly` as a backend, for timing beside ours and as an oracle in the tests."""
+"""Wraps Golly's `bgolly` as a backend, for timing and as an independent reference in tests."""
 
 import shutil
 import subprocess
@@ -11,9 +11,9 @@ from life_backends import Backend, Simulation, Unsupported
 
 
 def golly_cells(path, generations, left, top, width, height):
-    """A rectangle of a pattern file's plane, some generations on.
+    """Advance a pattern file in Golly, and return a rectangle of the result as an array.
 
-    A script is the only way to exact cells, since `bgolly -o` crops and loses the position.
+    This runs a script, because `bgolly -o` crops the pattern and loses its position.
     """
     script = [f"load {path}", *["step 1"] * generations]
     script += [f"copy {left} {top} {left + width - 1} {top + height - 1}", "showcut"]
@@ -32,6 +32,8 @@ def golly_cells(path, generations, left, top, width, height):
 
 
 class Golly(Backend):
+    """A backend that launches `bgolly` for each call of `advance`."""
+
     @classmethod
     def describe(cls):
         if not shutil.which("bgolly"):

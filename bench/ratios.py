@@ -1,10 +1,10 @@
-"""Small differences, peers and whole commands: the comparisons that must be timed in turn.
+"""Measures ratios of speed between settings, other engines and whole commands, in alternation.
 
     python bench/ratios.py [--rounds N] [--avx23 PROGRAM] [--earlier PYTHON] [WORD ...]
 
-pytest-benchmark finishes one test before it starts the next, so a machine's drift would swamp
-these. A word picks the comparisons whose names contain it. PROGRAM is a build of rokicki/lifealg.
-PYTHON is an interpreter that has another version of life-backends.
+pytest-benchmark finishes one test before it starts the next, so drift in the machine's speed would
+swamp small differences. Each WORD selects the comparisons whose names contain that word. PROGRAM is
+a build of rokicki/lifealg. PYTHON is an interpreter that has another version of life-backends.
 """
 
 import argparse
@@ -32,15 +32,14 @@ MPIEXEC = shutil.which(
 
 
 def timed(function, *arguments, **options):
+    """Call a function, and return how many seconds the call took."""
     began = time.perf_counter()
     function(*arguments, **options)
     return time.perf_counter() - began
 
 
-# Each of these returns a measurement: a function that gives a speed, of which more is better.
-
-
 def rate(size=4096, generations=256, pattern=None, until="limit", threads=1, **game):
+    """Return a function that measures the cell updates a second of `Simulation.run`."""
     width, height = size if isinstance(size, tuple) else (size, size)
     game.setdefault("backend", "cython")
 
@@ -59,7 +58,7 @@ def rate(size=4096, generations=256, pattern=None, until="limit", threads=1, **g
 
 
 def repeated(count, prepare):
-    """`prepare` gives a function to call, and the speed is calls a second."""
+    """Return a function that measures the calls a second of the callable that `prepare` returns."""
 
     def measure():
         call = prepare()
@@ -69,6 +68,8 @@ def repeated(count, prepare):
 
 
 def one_generation(side, way):
+    """Return a function that measures single steps a second, by the named API or "textbook"."""
+
     def prepare():
         start = life.soup(side, side, 0.5, 1)
         if way == "life.step":
@@ -83,6 +84,7 @@ def one_generation(side, way):
 
 
 def soups_until_they_cycle():
+    """Return a function that runs a new random grid until it cycles, each time it is called."""
     seeds = iter(range(200))
 
     def run():
@@ -93,12 +95,14 @@ def soups_until_they_cycle():
 
 
 def rate_in(python, *arguments, **options):
-    """The same measurement in a fresh process, after one to warm it up."""
+    """Return a function that measures `rate` in a new process of `python`, after a warm-up."""
     script = f"import ratios; rate = ratios.rate(*{arguments}, **{options}); rate(); print(rate())"
     return lambda: float(subprocess.check_output([python, "-c", script], cwd=Path(__file__).parent))
 
 
 def avx23(program, side, generations=256):
+    """Return a function that measures the cell updates a second of lifealg's avx23 engine."""
+
     def measure():
         arguments = f"-r -w {side} -h {side} -m {generations} -i {generations} avx23".split()
         runs = range(5 if side < 2048 else 1)
@@ -109,6 +113,8 @@ def avx23(program, side, generations=256):
 
 
 def command_rate(*launcher, backend):
+    """Return a function that measures the cell updates a second of `life run` on a large grid."""
+
     def measure():
         arguments = f"run -b {backend} --size 16384 --seed 1 -g 256 --threads 1 --json".split()
         result = json.loads(subprocess.check_output([*launcher, LIFE, *arguments]))
@@ -118,21 +124,25 @@ def command_rate(*launcher, backend):
 
 
 def launches(*command):
+    """Return a function that measures how many times a second a command can run."""
     return lambda: 1 / timed(subprocess.run, command, check=True, capture_output=True)
 
 
 @cache
 def soup_file(folder):
+    """Save a large random grid as RLE in `folder`, and return the path."""
     life.Simulation(life.soup(4096, 4096, 0.5, 1)).save(path := f"{folder}/soup.rle")
     return path
 
 
 def comparisons(peer, earlier, folder):
-    """Each one's name, and the two things measured."""
+    """Yield the name of each comparison, and the functions that measure its two speeds."""
     dense = rate()
-    works = [(side, "B3/S23") for side in (16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 16384)]
-    works += [(4096, rule) for rule in OTHER_RULES]
-    for side, rule in works if earlier else ():
+    sides_and_rules = [
+        (side, "B3/S23") for side in (16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 16384)
+    ]
+    sides_and_rules += [(4096, rule) for rule in OTHER_RULES]
+    for side, rule in sides_and_rules if earlier else ():
         pair = (rate_in(python, side, rule=rule) for python in (sys.executable, earlier))
         yield f"now / earlier, {side}, {rule}", *pair
     for side in (16, 64, 256, 1024, 4096):
@@ -180,13 +190,14 @@ def comparisons(peer, earlier, folder):
         yield "two mpi ranks / one thread", two_ranks, command_rate(backend="cython")
     if shutil.which("bgolly"):
         path, copy = soup_file(folder), f"{folder}/copy.rle"
-        ours, golly = (LIFE, "run", path, "-g", "0"), ("bgolly", "-m", "0", "-q", "-q")
-        yield "RLE read / bgolly", launches(*ours), launches(*golly, path)
-        ours, golly = launches(*ours, "-o", copy), launches(*golly, "-o", copy, path)
-        yield "RLE read and write / bgolly", ours, golly
+        life_run, golly = (LIFE, "run", path, "-g", "0"), ("bgolly", "-m", "0", "-q", "-q")
+        yield "RLE read / bgolly", launches(*life_run), launches(*golly, path)
+        life_run, golly = launches(*life_run, "-o", copy), launches(*golly, "-o", copy, path)
+        yield "RLE read and write / bgolly", life_run, golly
 
 
 def compare(comparisons, words, rounds):
+    """Time each selected comparison `rounds` times, and print the median ratio of its speeds."""
     print(f"{'speed of':38} {'ratio':>8} {'quartiles':>17} {'first':>9} {'second':>9}")
     for name, first, second in comparisons:
         if words and not any(word in name for word in words):

@@ -1,9 +1,9 @@
-"""Many small grids, and records of a run, against what people would write in their place.
+"""Times stacks (3-D arrays of small grids), `history` and `populations` against alternatives.
 
     python bench/stacks.py [--rounds N] [WORD ...]
 
-It times the two sides of each comparison in turn, as ratios.py does, with arrays going in and out.
-JAX uses every core, so hold this to one, as with `taskset -c 0`, except to compare threads.
+The two sides of each comparison take turns, as in ratios.py. The times include passing the arrays.
+JAX uses every core, so pin this script to one core with `taskset -c 0`, except to compare threads.
 """
 
 import argparse
@@ -19,6 +19,7 @@ DIRECTIONS = [(y, x) for y in (-1, 0, 1) for x in (-1, 0, 1) if y or x]
 
 
 def textbook_on_tori(grids, generations):
+    """Advance a 3-D array of wrapping grids with `np.roll`, as a textbook would."""
     for _ in range(generations):
         neighbours = sum(np.roll(grids, direction, (1, 2)) for direction in DIRECTIONS)
         grids = ((neighbours == 3) | ((grids == 1) & (neighbours == 2))).astype(np.uint8)
@@ -27,7 +28,7 @@ def textbook_on_tori(grids, generations):
 
 @cache
 def jax_on_packed_tori():
-    """For a width of 64: a row is a word, and the rule is adders."""
+    """Return a JAX step for wrapping grids 64 cells wide, which packs each row into one word."""
     import jax
     import jax.numpy as jnp
 
@@ -44,17 +45,19 @@ def jax_on_packed_tori():
         two, four = carry ^ odd, four ^ (carry & odd)
         return (one & two & ~four) | (rows & ~one & ~two & four)
 
-    play = jax.jit(lambda rows, generations: jax.lax.fori_loop(0, generations, step, rows))
+    advance = jax.jit(lambda rows, generations: jax.lax.fori_loop(0, generations, step, rows))
 
-    def stepped(grids, generations):
+    def advance_arrays(grids, generations):
         rows = np.packbits(grids, bitorder="little").view("<u8").reshape(len(grids), -1)
-        after = np.asarray(play(rows, generations)).view(np.uint8)
+        after = np.asarray(advance(rows, generations)).view(np.uint8)
         return np.unpackbits(after, bitorder="little").reshape(grids.shape)
 
-    return stepped
+    return advance_arrays
 
 
-def stepping(step, count, side, generations):
+def stack_rate(step, count, side, generations):
+    """Return a function that checks `step`, and measures its cell updates a second on a stack."""
+
     def measure():
         grids = life.soups(count, side, side, seed=1)
         assert (step(grids[:3], generations) == textbook_on_tori(grids[:3], generations)).all()
@@ -63,11 +66,14 @@ def stepping(step, count, side, generations):
     return measure
 
 
-def ours(threads=1):
+def life_step(threads=1):
+    """Return `life.step` on a torus, as a function of the grids and the generations."""
     return lambda grids, count: life.step(grids, count, boundary="torus", threads=threads)
 
 
 def soups_in_a_stack(threads=1, count=4000):
+    """Return a function that measures how many random grids a second `life.run` finishes."""
+
     def run():
         soups = life.soups(count, 64, 64, seed=1)
         life.run(soups, 100_000, "cycle", boundary="torus", threads=threads)
@@ -76,6 +82,8 @@ def soups_in_a_stack(threads=1, count=4000):
 
 
 def soups_in_a_loop(count=1000):
+    """Return a function that measures random grids a second, with a `Simulation` for each grid."""
+
     def run():
         for seed in range(1, count + 1):
             life.Simulation(life.soup(64, 64, seed=seed), boundary="torus").run(100_000, "cycle")
@@ -84,30 +92,32 @@ def soups_in_a_loop(count=1000):
 
 
 def on_a_soup(side, work):
+    """Return a function that measures calls a second of `work(simulation)` on a random grid."""
     return lambda: 1 / timed(work, life.Simulation(life.soup(side, side, seed=1), threads=1))
 
 
 def comparisons():
-    many = stepping(ours(), 4096, 64, 64)
+    """Yield the name of each comparison, and the functions that measure its two speeds."""
+    many = stack_rate(life_step(), 4096, 64, 64)
     yield "4,096 of 64x64 / dense", many, rate()
     if importlib.util.find_spec("jax"):
-        yield "4,096 of 64x64 / JAX", many, stepping(jax_on_packed_tori(), 4096, 64, 64)
-    pair = (stepping(step, 50_000, 25, 5) for step in (ours(), textbook_on_tori))
+        yield "4,096 of 64x64 / JAX", many, stack_rate(jax_on_packed_tori(), 4096, 64, 64)
+    pair = (stack_rate(step, 50_000, 25, 5) for step in (life_step(), textbook_on_tori))
     yield "50,000 of 25x25 / textbook", *pair
     yield "soups to a cycle / a loop", soups_in_a_stack(), soups_in_a_loop()
-    yield "two threads / one, stepping", stepping(ours(2), 4096, 64, 64), many
+    yield "two threads / one, stepping", stack_rate(life_step(2), 4096, 64, 64), many
     yield "two threads / one, to a cycle", soups_in_a_stack(2), soups_in_a_stack()
     for side, count in ((64, 1000), (512, 200), (2048, 48)):
         shape = count + 1, side, side
         yield (
-            f"history / play and memory, {side}",
+            f"history / advance and allocate, {side}",
             on_a_soup(side, lambda soup, count=count: soup.history(count)),
             on_a_soup(
                 side, lambda soup, shape=shape: (soup.advance(shape[0]), np.ones(shape, "B"))
             ),
         )
         yield (
-            f"populations / play, {side}",
+            f"populations / advance, {side}",
             on_a_soup(side, lambda soup, count=count: soup.populations(count)),
             on_a_soup(side, lambda soup, count=count: soup.advance(count)),
         )

@@ -1,4 +1,4 @@
-"""Life in a few lines. Check it with: life verify -b examples/function.py:step"""
+"""Life in a few lines. Check it with `life verify -b examples/function.py:step`."""
 
 
 def step(cells: list[list[int]]) -> list[list[int]]:

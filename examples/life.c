@@ -26,14 +26,15 @@ static void step(const char *grid, char *next) {
         }
 }
 
+/* Read one grid, advance it and print the result. Return 0 on success. */
 static int answer(long generations) {
-    char mark;
+    char symbol;
     size_t count = (size_t)width * height;
     char *grid = malloc(count), *next = malloc(count);
     if (!grid || !next) return 1;
     for (size_t i = 0; i < count; i++) {
-        if (scanf(" %c", &mark) != 1) return 1;
-        grid[i] = mark == '*';
+        if (scanf(" %c", &symbol) != 1) return 1;
+        grid[i] = symbol == '*';
     }
     while (generations--) {
         step(grid, next);

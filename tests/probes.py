@@ -1,4 +1,4 @@
-"""What test_conformance.py runs in a backend's own process. Each takes the backend first."""
+"""Functions that test_conformance.py calls in a backend's child process, with its spec first."""
 
 from dataclasses import replace
 
@@ -9,12 +9,17 @@ from life_backends._core.grid import grid_from
 from life_backends._formats.reading import read_pattern
 
 
-def plays(spec, game):
+def supports(spec, game):
+    """Return whether the backend is expected to run this rule and boundary."""
     needs_no_b0 = spec.name == "hashlife" or game.boundary == "plane"
     return spec.declares(game) and not (needs_no_b0 and 0 in game.rule.birth)
 
 
+plays = supports  # FORWARD
+
+
 def on_plane(spec, pattern, calls, memory=None, rule="B3/S23"):
+    """Advance a pattern on the plane by each count in `calls`, and return the final quadtree."""
     tree = read_pattern(pattern).quadtree
     colony = replace(spec, memory=memory).load_on_plane(tree, life.Rule(rule))
     for generations in calls:
@@ -35,6 +40,10 @@ def run(spec, cells, generations):
 
 
 def ask_everything(spec, cells, game, generations, spans):
+    """Advance the cells, and return what each query method of the backend then says.
+
+    `spans` are the (top, bottom) ranges of rows to ask for.
+    """
     colony = load(spec, cells, game)
     colony.advance(generations)
     twin, copy = load(spec, colony.to_array(), game), colony.copy()

@@ -1,4 +1,4 @@
-"""`life bench` and `pytest bench/` rank only right answers, and keep what they measured."""
+"""`life bench` and `pytest bench/` rank only correct results, and keep what they measured."""
 
 import json
 import platform
@@ -13,14 +13,16 @@ from hypothesis import strategies as st
 from student_code import RIGHT, ROLLING, SETS, save
 from support import ROOT, command, start, takes_long, wait_for, words
 
-from life_backends._benchmark import results
-from life_backends._benchmark.document import join_rounds
+import life_backends as life
+from life_backends._benchmark import timer
+from life_backends._benchmark.schema import hide_home
+from life_backends._benchmark.writer import merge_rounds
 
 SUBJECTS = """
 import os, pathlib, time
 import life_backends as life
 
-HERE = pathlib.Path(os.environ["TEST_FOLDER"])  # it runs in a copy of that
+HERE = pathlib.Path(os.environ["TEST_FOLDER"])  # the code itself runs in a copy of this folder
 
 def _step(cells):
     return life.step(cells, backend="numpy")
@@ -62,15 +64,21 @@ def subjects(own_folder, tmp_path, monkeypatch):
     Path("mine.py").write_text(SUBJECTS)
 
 
+def read(path):
+    [run] = life.report(path).runs
+    return run
+
+
 def statuses(path="out.json"):
-    found = results.read(Path(path)).results
+    """Return the status of each result in a results file, by function name and grid width."""
+    found = read(path).results
     assert all((result.status == "ok") == (result.rate > 0) for result in found)
     return {
         (result.backend.split(":")[-1], result.workload.width): result.status for result in found
     }
 
 
-def test_only_right_answers_are_ranked_and_the_others_go_on():
+def test_only_correct_results_are_ranked_and_failures_do_not_stop_the_run():
     names = ["wrong", "wrong_when_timed", "crashes_when_timed", "absent"]
     backends = [f"-b mine.py:{name}" for name in names]
     command("bench --size 100 --size 40 -b numpy -o out.json", *backends, status=1)
@@ -84,19 +92,10 @@ def test_only_right_answers_are_ranked_and_the_others_go_on():
 
 
 @takes_long
-def test_a_backend_that_hangs_or_is_too_slow_gets_that_status():
-    script = """
-import json
-from life_backends._backends.choice import BackendSpec
-from life_backends._benchmark import presets, session, timer, workloads
-from life_backends._spec.game import Game
-from life_backends._spec.grid import Size
-timer.GRACE_SECONDS = 4
-specs = [BackendSpec("python"), BackendSpec("mine.py:hangs_later")]
-soups = [workloads.fresh_soup(Size(101, 101)), workloads.fresh_soup(Size(2000, 2000), Game(boundary="torus"))]
-print(json.dumps(session.measure(specs, None, presets.Work(soups), presets.PRESETS["quick"]._replace(budget=2), lambda *progress: None)))
-"""
-    Path("out.json").write_bytes(subprocess.check_output([sys.executable, "-c", script]))
+def test_a_backend_that_hangs_or_is_too_slow_gets_that_status(monkeypatch):
+    monkeypatch.setattr(timer, "GRACE_SECONDS", 4)
+    backends = ["python", "mine.py:hangs_later"]
+    life.bench(backends=backends, sizes=[(101, 101), (2000, 2000)], budget=2).save("out.json")
     found = statuses()
     assert (found["hangs_later", 101], found["python", 2000]) == ("timeout", "too-slow")
 
@@ -115,11 +114,11 @@ def test_backends_take_turns_at_the_same_generations_of_a_fresh_start():
 
 @takes_long
 @pytest.mark.parametrize("work", ["--size 40 -g 12", "--pattern pulsar --size 40 -g 24"])
-def test_no_subject_is_handed_the_same_cells_twice(work):
+def test_no_function_is_given_the_same_cells_twice(work):
     once = """
         import sys
         def once(cells, met=set()):
-            assert "life_backends._benchmark.child" not in sys.modules or cells not in met
+            assert "life_backends._benchmark.rounds" not in sys.modules or cells not in met
             met.add(cells)
         """
     save(
@@ -137,7 +136,7 @@ def test_every_output_is_written():
     outputs = "-o a.csv -o b.json --html c.html --html d.html"
     command("bench -b cython --size 9 -g 1 --budget 0.001", outputs)
     assert Path("a.csv").read_text().startswith("backend,workload,status,")
-    assert results.read(Path("b.json")).passed == ["cython"]
+    assert read("b.json").passed == ["cython"]
     assert "Leaderboard" in Path("c.html").read_text()
     assert Path("c.html").read_text() == Path("d.html").read_text()
 
@@ -152,7 +151,7 @@ def test_ctrl_c_keeps_what_was_measured():
 
 
 @takes_long
-def test_it_ignores_the_folders_own_pytest_set_up_and_tells_nothing_private(tmp_path, monkeypatch):
+def test_local_pytest_settings_are_ignored_and_no_private_names_are_saved(tmp_path, monkeypatch):
     Path("pytest.ini").write_text("[pytest]\naddopts = --nonesuch\n")
     for name in ("conftest.py", "random.py"):
         Path(name).write_text("raise SystemExit('the working folder was imported')")
@@ -184,29 +183,29 @@ def test_it_ignores_the_folders_own_pytest_set_up_and_tells_nothing_private(tmp_
 def test_submissions_are_ranked_together_each_on_its_own_edges():
     for name, source in {"rolls": ROLLING, "sets": SETS, "lists": RIGHT, "typo": "def ("}.items():
         save(f"class/{name}.py", source)
-    said = command("bench class --size 12 -o out.json", status=1).stdout
-    found = {r.backend: (r.status, r.boundary) for r in results.read(Path("out.json")).results}
+    output = command("bench class --size 12 -o out.json", status=1).stdout
+    found = {r.backend: (r.status, r.boundary) for r in read("out.json").results}
     assert found == {
         "rolls.py": ("ok", "torus"), "sets.py": ("ok", "plane"),
         "lists.py": ("ok", "dead"), "typo.py": ("wrong", ""),
     }  # fmt: skip
-    assert all(words in said for words in ("on a torus", "on the plane", "SyntaxError"))
+    assert all(words in output for words in ("on a torus", "on the plane", "SyntaxError"))
 
 
 @takes_long
-def test_code_of_one_size_gets_a_figure_at_that_size():
+def test_code_for_one_size_is_timed_at_that_size():
     save("fixed.py", RIGHT.replace("len(grid[0])", "12").replace("len(grid)", "8"))
     command("bench fixed.py --size 12x8 -o out.json")
     assert statuses() == {("fixed.py", 12): "ok"}
 
 
 @takes_long
-def test_the_gate_in_one_run_fails_what_does_not_load():
+def test_the_gate_fails_code_that_does_not_load():
     save("old.py", ROLLING)
     save("typo.py", "def (")
     gate = "--size 24 --budget 30 --fail-over 10 --baseline old.py"
-    said = command("bench old.py -b typo.py:step", gate, status=1).stdout
-    assert "Failed: typo.py:step has no figure" in said
+    output = command("bench old.py -b typo.py:step", gate, status=1).stdout
+    assert "Failed: typo.py:step has no figure" in output
 
 
 @pytest.mark.parametrize(
@@ -229,6 +228,7 @@ def test_bad_input_leaves_earlier_results_alone(arguments):
 
 
 def pytest_bench(*arguments):
+    """Run `pytest bench/`, saving the results in out.json, and return its output."""
     options = ["--benchmark-json", "out.json", "-p", "no:cacheprovider", "-W", "error", "-rs"]
     bench = [sys.executable, "-m", "pytest", ROOT / "bench", *options, *words(arguments)]
     return subprocess.run(bench, capture_output=True, text=True).stdout
@@ -236,8 +236,8 @@ def pytest_bench(*arguments):
 
 def test_pytest_bench_writes_the_same_kind_of_file():
     textbook = f"{ROOT}/bench/baselines.py:TextbookNumpy"
-    said = pytest_bench("--backend numpy --backend", [textbook, "-k", "soup and 64x64"])
-    assert " 2 passed, 26 deselected in " in said
+    output = pytest_bench("--backend numpy --backend", [textbook, "-k", "soup and 64x64"])
+    assert " 2 passed, 26 deselected in " in output
     assert statuses() == {("numpy", 64): "ok", ("TextbookNumpy", 64): "ok"}
     text = Path("out.json").read_text()
     assert [len(entry["stats"]["data"]) for entry in json.loads(text)["benchmarks"]] == [5, 5]
@@ -246,9 +246,9 @@ def test_pytest_bench_writes_the_same_kind_of_file():
 
 @takes_long
 def test_pytest_bench_fails_a_wrong_backend_once_and_says_why_it_skips():
-    said = pytest_bench("--backend mine.py:wrong --backend python", ["-k", "64x64 or 4096"])
-    assert " 1 passed, 2 skipped, 24 deselected, 1 error in " in said
-    assert "python, too-slow: A round would take" in said
+    output = pytest_bench("--backend mine.py:wrong --backend python", ["-k", "64x64 or 4096"])
+    assert " 1 passed, 2 skipped, 24 deselected, 1 error in " in output
+    assert "python, too-slow: A round would take" in output
     assert statuses() == {
         ("wrong", 64): "wrong", ("wrong", 4096): "wrong",
         ("python", 64): "ok", ("python", 4096): "too-slow",
@@ -256,7 +256,7 @@ def test_pytest_bench_fails_a_wrong_backend_once_and_says_why_it_skips():
 
 
 @given(st.lists(st.integers(1, 10**6).map(lambda number: number / 1024), min_size=1, max_size=12))
-def test_joined_rounds_leave_out_the_idle_call_and_the_converting(times):
+def test_merged_rounds_exclude_the_idle_call_and_the_conversions(times):
     extra = {
         "backend": "b",
         "workload": "w",
@@ -264,17 +264,17 @@ def test_joined_rounds_leave_out_the_idle_call_and_the_converting(times):
         "colonies_per_round": 4,
         "share_timed": 0.5,
         "load_seconds": 1,
-        "converting_seconds": 2,
-        "cores": 1,
-        "reference_seconds": 1,
+        "converting_seconds": [2],
+        "cores": [1],
+        "reference_seconds": [1],
     }
-    (entry,) = join_rounds(
+    (entry,) = merge_rounds(
         [{"extra_info": extra, "stats": {"data": [1, 3 + 2 * t]}} for t in times]
     )
     assert (entry["stats"]["data"], entry["stats"]["min"]) == (times, min(times))
 
 
 @pytest.mark.parametrize("slash", "\\/")
-def test_a_home_folder_on_windows_is_left_out_too(monkeypatch, slash):
+def test_a_windows_home_folder_is_hidden(monkeypatch, slash):
     monkeypatch.setattr(Path, "home", lambda: PureWindowsPath("C:/Users/Ann"))
-    assert results.without_home(slash.join(["C:", "Users", "Ann", "a.py"])) == f"~{slash}a.py"
+    assert hide_home(slash.join(["C:", "Users", "Ann", "a.py"])) == f"~{slash}a.py"

@@ -21,30 +21,42 @@ RUN = 'run = "./life"\n'
         ('build = "true"', "`build` needs `run`"),
         (f'{RUN}step = "life.py:tick"', "`step` is for Python"),
         ('step = "tick"', '`step` must be like "life.py:tick"'),
-        ('run = "./life {inptu}"', "`run` holds {inptu}, but may hold"),
+        ('run = "./life {inptu}"', "`run` has the placeholder {inptu}, but may have only {width}, "),
         (f'{RUN}build = "no-such-cc *.c"', "`build` begins with no-such-cc, which is not on the PATH"),
         ('files = ["driver.c"]', "`files` names 'driver.c', which is not beside"),
         ('files = ["../life.toml"]', "`files` must name a file within the folder"),
         ('ignore = "starter.py"', "`ignore` must be a list of names"),
         ('edges = "wrap"', "`edges` must be dead, torus or plane"),
         ('sizes = "2x2"', '`sizes` must be "any", "square"'),
-        ("largest = 4", "`largest` must be at least"),
-        (f"{RUN}[input]\ndead = 0", "`input.dead` must be text in quotes"),
+        ("largest = 4", "`largest` must be a whole number of at least 16"),
+        (f"{RUN}[input]\ndead = 0", "`input.dead` must be the symbol for one cell, in quotes, like \"0\", not 0"),
         (f'{RUN}[output]\ndead = "*"', "`output.live` must differ"),
-        (f'{RUN}[input]\nheader = "{{input}}"', "`input.header` holds {input}"),
-        (f'{RUN}[input]\npairs = "{{x}} {{y}}"', "`input.pairs` must hold {row} and {column}"),
-        ('run = "./life { width }"', "`run` holds { width }"),
+        (f'{RUN}[input]\nheader = "{{input}}"', "`input.header` has the placeholder {input}"),
+        (f'{RUN}[input]\npairs = "{{x}} {{y}}"', "`input.pairs` must contain {row} and {column}"),
+        ('run = "./life { width }"', "`run` has the placeholder { width }"),
         (f'{RUN}[output]\nheader = "{{generations}} {{population}}"\npairs = "{{row}} {{column}}"', "looks like a pair"),
+        ("colour = 1", "`colour` is not a key; choose from step, build, run, "),
+        (f'{RUN}[output]\nheeder = ""', "`output.heeder` is not a key; did you mean `header`?"),
+        ('files = ["a.c", 3]', "`files` must be a list of names"),
+        ("largest = true", "`largest` must be a whole number"),
+        ('sizes = "2001"', "with sides from 3 to 2000, not '2001'"),
+        ('run = " "', "`run` must be a command"),
+        ('run = "./life \\u0000"', "`run` contains a null character"),
+        (f'{RUN}input = "rows"', "`input` must be a table"),
+        ('[output]\nlive = "#"', "`output` needs `run`"),
+        (f'{RUN}[input]\nlive = "#\\n"', "`input.live` must be the symbol for one cell"),
+        (f'{RUN}[input]\nseparator = "\\n"', "`input.separator` must be text on one line"),
+        (f'{RUN}[input]\nseparator = " . "', "`input.separator` must differ"),
         ("run = ./life", "not TOML in UTF-8: Invalid value (at line 1, column 7)"),
     ],
 )  # fmt: skip
-def test_a_mistake_is_named(text, words):
+def test_the_error_names_the_key_and_what_is_allowed(text, words):
     with pytest.raises(life.LifeError) as error:
         life.verify_all(save("mine.c", ""), assignment=save("life.toml", text))
     assert words in str(error.value)
 
 
-def test_a_file_from_notepad_means_the_same():
+def test_letter_case_a_byte_order_mark_and_crlf_make_no_difference():
     text = (
         'run = "./life ${HOME}"\nedges = "torus"\nsizes = "80x24"\n[input]\nheader = """a\nb"""\n'
     )
@@ -54,20 +66,32 @@ def test_a_file_from_notepad_means_the_same():
     assert read_assignment(Path("life.toml")) == clean
 
 
+def test_the_output_format_inherits_the_symbols_of_the_input_unless_it_overrides_them():
+    text = '[input]\nheader = "{width}"\nlive = "1"\nseparator = "\\t"\n[output]\nseparator = ""'
+    _, input_format, output_format = read_assignment(Path(save("life.toml", RUN, text))).program[:3]
+    assert input_format == ("{width}", ".", "1", "\t", "")
+    assert output_format == ("", ".", "1", "", "")
+
+
+def test_an_escape_sequence_for_the_shell_is_not_a_null_character():
+    text = r"run = './life | sed s/\x00//g'"
+    assert r"\x00" in read_assignment(Path(save("life.toml", text))).program.command
+
+
 @pytest.mark.parametrize(
     ("flags", "words"),
     [({"boundary": "dead"}, "edges are torus"), ({"size": (9, 8)}, "9x8 is not among them")],
 )
-def test_a_flag_cannot_contradict_it(flags, words):
+def test_a_flag_cannot_contradict_the_assignment(flags, words):
     assignment = save("life.toml", 'edges = "torus"\nsizes = "square"')
     with pytest.raises(life.LifeError, match=words):
         life.verify_all(save("mine.py", ""), assignment=assignment, **flags)
 
 
-def test_another_language_gets_one_file_to_fill_in_that_can_be_read():
+def test_a_class_in_another_language_gets_one_valid_assignment_template():
     for name in ("ann", "bob"):
         save(f"class/{name}/life.c", "")
-    said = command("verify class", status=1).stdout
-    assert (said.count("needs an assignment file,"), said.count("fill this in")) == (4, 1)
-    lines = said.partition("life.toml:\n")[2].partition("\nbob")[0]
+    output = command("verify class", status=1).stdout
+    assert (output.count("needs an assignment file,"), output.count("fill this in")) == (4, 1)
+    lines = output.partition("life.toml:\n")[2].partition("\nbob")[0]
     assert read_assignment(Path(save("life.toml", lines))).build.startswith("cc ")

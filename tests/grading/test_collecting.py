@@ -1,4 +1,4 @@
-"""What Canvas and Moodle export, and what students put in it."""
+"""Collecting submissions from Canvas and Moodle exports, whatever the students handed in."""
 
 import io
 import stat
@@ -11,7 +11,7 @@ from student_code import RIGHT, save
 import life_backends as life
 from life_backends._grading import uploads
 from life_backends._grading.assignment import read_assignment
-from life_backends._grading.collecting import Request, collect_submissions
+from life_backends._grading.collecting import Sources, collect_submissions
 
 
 def zipped(files):
@@ -21,19 +21,20 @@ def zipped(files):
     return output.getvalue()
 
 
-def found_in(path, assignment="", **options):
-    """Each student's files, or why there are none."""
+def collect(path, assignment="", **options):
+    """Collect the class at `path`, and return each student's file names or error message."""
     assignment = read_assignment(Path(save("life.toml", assignment))) if assignment else None
-    with collect_submissions(Request([path], assignment, **options)) as submissions:
+    with collect_submissions(Sources([path], assignment, **options)) as submissions:
         return {
-            one.name: one.refusal or [file.as_posix() for file in one.all_files()]
-            for one in submissions
+            each.name: each.error or [file.as_posix() for file in each.list_files()]
+            for each in submissions
         }
 
 
-def found(files, assignment="", **options):
+def collect_zip(files, assignment="", **options):
+    """Zip `files` as a class, and return each student's file names or error message."""
     Path("class.zip").write_bytes(zipped(files))
-    return found_in("class.zip", assignment, **options)
+    return collect("class.zip", assignment, **options)
 
 
 CANVAS = {
@@ -59,20 +60,20 @@ FROM_CANVAS = {
 }
 
 
-def test_canvas():
-    assert found(CANVAS) == FROM_CANVAS
+def test_a_canvas_export_is_split_by_student():
+    assert collect_zip(CANVAS) == FROM_CANVAS
 
 
-def test_canvas_after_the_browser_has_unpacked_it_and_after_it_is_zipped_again():
+def test_a_canvas_export_may_be_extracted_or_zipped_again():
     zipfile.ZipFile(io.BytesIO(zipped(CANVAS))).extractall("submissions")
-    assert found_in("submissions") == FROM_CANVAS
-    assert found({f"submissions/{name}": CANVAS[name] for name in CANVAS}) == FROM_CANVAS
+    assert collect("submissions") == FROM_CANVAS
+    assert collect_zip({f"submissions/{name}": CANVAS[name] for name in CANVAS}) == FROM_CANVAS
 
 
 def test_no_submission_displaces_another_of_the_same_name():
     for name in ("ann_1_1_a.py", "ann_LATE_1_2_b.py", "bob_2_3_c.py", "bob/d.py"):
         save(f"class/{name}", "")
-    assert found_in("class") == {
+    assert collect("class") == {
         "ann (1)": ["a.py"],
         "ann (1, late)": ["b.py"],
         "bob (2)": ["c.py"],
@@ -80,7 +81,7 @@ def test_no_submission_displaces_another_of_the_same_name():
     }
 
 
-def test_moodle_with_folders_and_without():
+def test_a_moodle_export_may_have_folders_or_plain_files():
     files = {
         "Ann Ada_7_assignsubmission_file_/life.py": "",
         "Ann Ada_7_assignsubmission_onlinetext_/onlinetext.html": "",
@@ -88,7 +89,7 @@ def test_moodle_with_folders_and_without():
         "Cy Cat_9_assignsubmission_file_my_life.py": "",
         "Default group_assignsubmission_file/all.zip": zipped({"work\\life.py": ""}),
     }
-    assert found(files) == {
+    assert collect_zip(files) == {
         "Ann Ada": ["life.py", "onlinetext.html"],
         "Bob Bo": ["part-1.py"],
         "Cy Cat": ["my_life.py"],
@@ -102,24 +103,24 @@ def test_moodle_with_folders_and_without():
 def test_names_that_only_look_like_those_of_canvas_merge_no_students(names):
     for name in names:
         save(f"class/{name}", "")
-    assert sorted(found_in("class")) == names
+    assert sorted(collect("class")) == names
 
 
 def test_a_student_with_nothing_to_check_still_has_a_row():
     files = {"A_1_assignsubmission_file/": "", "B_2_assignsubmission_file/venv/life.py": ""}
-    assert found(files) == {"A": [], "B": []}
+    assert collect_zip(files) == {"A": [], "B": []}
     zipfile.ZipFile("class.zip").extractall("class")
-    assert found_in("class") == {"A": [], "B": []}
+    assert collect("class") == {"A": [], "B": []}
 
 
-def test_a_makefile_says_where_the_top_is_and_what_the_files_are_called():
+def test_folders_and_files_that_a_makefile_names_keep_their_names():
     files = {
         "ann_1_1_Makefile": "life: src/life.c",
         "ann_1_2_src.zip": zipped({"src/life.c": ""}),
         "bob_2_3_Makefile": "life: life-2.c",
         "bob_2_4_life-2.c": "",
     }
-    assert found(files, 'build = "true make"\nrun = "./life"') == {
+    assert collect_zip(files, 'build = "true make"\nrun = "./life"') == {
         "ann": ["Makefile", "src/life.c"],
         "bob": ["Makefile", "life-2.c"],
     }
@@ -127,14 +128,16 @@ def test_a_makefile_says_where_the_top_is_and_what_the_files_are_called():
 
 def test_a_source_that_a_makefile_builds_keeps_its_name():
     files = {"ann_1_1_Makefile": "life: life.o\ntest: test.c life.o", "ann_1_2_life.c": ""}
-    assert found(files, 'build = "true make"\nrun = "./life"') == {"ann": ["Makefile", "life.c"]}
+    assert collect_zip(files, 'build = "true make"\nrun = "./life"') == {
+        "ann": ["Makefile", "life.c"]
+    }
 
 
 def test_single_makes_one_submission_of_a_zip_or_a_folder():
     files = {"work/life.py": "", "work/util.py": ""}
-    assert found(files, single=True) == {"class.zip": ["life.py", "util.py"]}
+    assert collect_zip(files, single=True) == {"class.zip": ["life.py", "util.py"]}
     zipfile.ZipFile("class.zip").extractall()
-    assert found_in("work", single=True) == {"work": ["life.py", "util.py"]}
+    assert collect("work", single=True) == {"work": ["life.py", "util.py"]}
 
 
 LINK = zipfile.ZipInfo("secret.py")
@@ -150,21 +153,21 @@ LINK.external_attr = (stat.S_IFLNK | 0o777) << 16
         (zipped({"C:/out.py": ""}), "leaves its folder"),
         (zipped([(LINK, "elsewhere.py")]), "'secret.py' is a link"),
         (zipped({"big.txt": bytes(3 << 20)}), "over 2 MiB"),
-        (zipped({f"{n}.py": "" for n in range(uploads.MAX_FILES + 1)}), "5,000 files"),
-        (zipped({"life.py": "pass"})[:-30], "not a whole zip"),
+        (zipped({f"{n}.py": "" for n in range(uploads.MAX_SUBMISSION_FILES + 1)}), "5,000 files"),
+        (zipped({"life.py": "pass"})[:-30], "not a complete zip"),
         (zipped({"a": "", "a/life.py": ""}), "twice"),
     ],
     ids=lambda value: "" if isinstance(value, bytes) else value,
 )
-def test_a_bad_zip_costs_only_its_own_student(monkeypatch, content, words):
-    monkeypatch.setattr(uploads, "MAX_BYTES", 2 << 20)
-    students = found({"ann_1_100_work.zip": content, "bob_2_101_life.py": ""})
+def test_a_bad_zip_affects_only_its_own_student(monkeypatch, content, words):
+    monkeypatch.setattr(uploads, "MAX_SUBMISSION_BYTES", 2 << 20)
+    students = collect_zip({"ann_1_100_work.zip": content, "bob_2_101_life.py": ""})
     assert words in students.pop("ann")
     assert students == {"bob": ["life.py"]}
 
 
 def corrupt(compression):
-    """Its first file is whole, and its second is not."""
+    """Return a zip whose first file is intact and whose second file is corrupt."""
     with zipfile.ZipFile(output := io.BytesIO(), "w", compression) as archive:
         archive.writestr("first.py", "pass")
         archive.writestr("second.py", str(list(range(1000))))
@@ -183,7 +186,7 @@ DAMAGED = {
 
 @pytest.mark.parametrize("content", DAMAGED.values(), ids=DAMAGED)
 def test_a_damaged_zip_is_left_out_unless_there_is_no_other_code(content):
-    students = found(
+    students = collect_zip(
         {
             "ann_1_1_life.py": "",
             "ann_1_2_old.zip": content,
@@ -192,14 +195,16 @@ def test_a_damaged_zip_is_left_out_unless_there_is_no_other_code(content):
         }
     )
     assert students["ann"] == ["life.py", "old.zip"]
-    assert students["bob"].startswith(("'work.zip' is not a whole", "'second.py' cannot be read"))
+    assert students["bob"].startswith(
+        ("'work.zip' is not a complete", "'second.py' cannot be read")
+    )
 
 
-def test_right_code_passes_beside_a_damaged_zip():
+def test_correct_code_passes_beside_a_damaged_zip():
     Path("ann.zip").write_bytes(zipped({"life.py": RIGHT, "old.zip": DAMAGED["cut short"]}))
     [verdict] = life.verify_all("ann.zip", single=True, size=(12, 12))
     assert verdict.passed
-    assert "'old.zip' is not a whole zip" in verdict.notes[-1]
+    assert "'old.zip' is not a complete zip" in verdict.notes[-1]
 
 
 def test_a_path_that_leaves_the_export_itself_is_refused_and_has_no_score():
@@ -212,9 +217,9 @@ def test_a_path_that_leaves_the_export_itself_is_refused_and_has_no_score():
     assert not list(Path("..").glob("out.py"))
 
 
-def test_a_download_that_was_cut_short_is_refused():
+def test_a_truncated_download_is_rejected():
     Path("class.zip").write_bytes(zipped(CANVAS)[:500])
-    with pytest.raises(life.LifeError, match="not a whole zip"):
+    with pytest.raises(life.LifeError, match="not a complete zip"):
         life.verify_all("class.zip")
 
 
@@ -238,27 +243,29 @@ def test_each_copy_is_laid_out_as_the_assignment_expects():
         "eve/old/life.c": "",
         "eve/new/life.c": "",
     }
-    assert found(files, assignment) == {
+    assert collect_zip(files, assignment) == {
         **{name: ["driver.c", "life.c"] for name in ("ann", "bob.c", "cat")},
         "dan": "it has no code of its own, only 'report.pdf' and 'work.rar'",
         "eve": "its code is in several folders, such as 'new' and 'old'",
     }
-    assert found({"ann/src/a.c": "", "bob/b.c": ""}, 'run = "true src/*.c"')["ann"] == ["src/a.c"]
+    assert collect_zip({"ann/src/a.c": "", "bob/b.c": ""}, 'run = "true src/*.c"')["ann"] == [
+        "src/a.c"
+    ]
 
 
 @pytest.mark.parametrize(
     ("asked", "handed_in"),
     [("life.cpp", "game.C"), ("life.C", "game.C"), ("life.C", "life.cc"), ("life.c", "LIFE.C")],
 )
-def test_a_file_in_the_language_that_is_asked_for_gets_its_name(asked, handed_in):
+def test_the_only_file_in_the_expected_language_is_renamed(asked, handed_in):
     files = {f"ann_1_1_{handed_in}": ""}
-    assert found(files, f'build = "true {asked}"\nrun = "./life"') == {"ann": [asked]}
+    assert collect_zip(files, f'build = "true {asked}"\nrun = "./life"') == {"ann": [asked]}
 
 
 @pytest.mark.parametrize(
     ("file", "build"),
     [("life.C", "c++ -O2 -o life *.C"), ("life.c", "cc -O2 -o life *.c"), ("Life.JAVA", "javac")],
 )
-def test_the_assignment_to_fill_in_is_for_its_language(file, build):
+def test_the_assignment_template_matches_the_language(file, build):
     [verdict] = life.verify_all(save(file, ""))
     assert f'build = "{build}' in verdict.notes[0]

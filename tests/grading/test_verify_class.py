@@ -14,7 +14,7 @@ import life_backends as life
 NAME, MESSAGE = "=<b>eve|*\x1b[2J.py", "<script>alert(1)</script>"
 
 
-def test_each_submission_gets_one_row_and_its_words_stay_text():
+def test_each_submission_gets_one_row_and_its_name_and_output_are_escaped():
     save("class/ann.py", ROLLING, "kept = open('left behind.txt', 'w')")
     save("class/bob/life.py", FOUR_SURVIVE)
     save("class/bob/test_life.py", ROLLING)
@@ -50,7 +50,7 @@ def test_each_submission_gets_one_row_and_its_words_stay_text():
     assert "\x1b" not in done.stdout + markdown
 
 
-def test_a_student_who_was_not_reached_keeps_their_number():
+def test_an_interrupted_check_keeps_the_student_id():
     def interrupt(*progress):
         raise KeyboardInterrupt
 
@@ -60,7 +60,7 @@ def test_a_student_who_was_not_reached_keeps_their_number():
     assert (row["status"], row["id"], row["late"]) == ("unchecked", "101", "yes")
 
 
-def test_names_tell_submissions_apart():
+def test_submissions_with_the_same_name_are_named_by_path():
     for name in ("a/life.py", "b/life.py", "b/other.py"):
         save(name, "")
     names = [record["backend"] for record in as_json("verify a b a -j 2", status=1)]
@@ -86,7 +86,7 @@ def test_bad_input_is_refused_before_any_check(arguments, message):
 
 
 @takes_long
-def test_a_program_that_ignores_the_boundary_passes_on_the_one_that_it_plays():
+def test_a_program_that_ignores_the_boundary_passes_on_its_own_boundary():
     program = """
         import sys
         while header := sys.stdin.readline().split():

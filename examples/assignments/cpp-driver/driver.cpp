@@ -7,7 +7,7 @@ int main(int, char **argv) {
     Grid grid;
     for (std::string line; std::getline(std::cin, line);) {
         grid.emplace_back();
-        for (char mark : line) grid.back().push_back(mark == '*');
+        for (char symbol : line) grid.back().push_back(symbol == '*');
     }
     for (int left = std::stoi(argv[1]); left > 0; left--) grid = next_generation(grid);
     for (const auto &row : grid) {

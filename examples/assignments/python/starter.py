@@ -1,4 +1,4 @@
-"""What every student is given. A board is a list of rows, and a cell is True if it is live."""
+"""Starter code for every student. A board is a list of rows, and a live cell is True."""
 
 
 def empty_board(height, width):

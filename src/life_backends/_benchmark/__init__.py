@@ -1,1 +1,1 @@
-"""Timing: the workloads, the pytest-benchmark suite of `life bench`, and the results file."""
+"""Times backends and submissions on a set of workloads, and saves and reports the results."""

@@ -1,4 +1,8 @@
-"""Finds out, at little cost, that a backend is too slow for a job. Only that job is evidence."""
+"""Finds out cheaply that a backend is too slow for a job, without running the whole job.
+
+The estimate comes from the job's own cells, never from another workload, because the speed of many
+backends depends on how much is alive or changing.
+"""
 
 import math
 from collections.abc import Iterator
@@ -7,65 +11,76 @@ from contextlib import suppress
 from .._backends.spec import BackendSpec
 from .._core.capabilities import capabilities_of
 from .._core.grid import PackedGrid, size_of
-from .rounds import account_for_round
+from .rounds import measure_round
 from .workloads import Job
 
-SMALLEST_PART = 64
-LEEWAY = 3  # a soup's first generations may cost this many times its later ones
-SHORTEST_EVIDENCE = 0.005  # seconds
+MIN_CROP_SIDE = 64
+SAFETY_FACTOR = 3  # a random grid's first generations may cost this many times its later ones
+MIN_RELIABLE_SECONDS = 0.005
 
 
-def hopeless_seconds(spec: BackendSpec, job: Job, allowed: float) -> float | None:
-    """About what the job would take, if that is far more than is allowed."""
-    for part in _middle_parts(job):
-        with suppress(Exception):  # it need not take this size
-            seconds = _from_first_generations(spec, part)
-            # The rest of the grid may cost as much again, or nothing at all.
-            if seconds > LEEWAY * allowed:
+def estimate_if_too_slow(spec: BackendSpec, job: Job, allowed_seconds: float) -> float | None:
+    """Return an estimate of a job's time if that is far over `allowed_seconds`, or else None.
+
+    This first times a few generations on ever larger crops of the starting grid. If that does not
+    decide the matter, it times ever more generations on the whole grid.
+    """
+    for crop in _central_crops(job):
+        with suppress(Exception):  # the backend need not support the size of the crop
+            seconds = _extrapolate_first_generations(spec, crop)
+            # Do not scale this up by area: the rest of the grid may cost nothing at all.
+            if seconds > SAFETY_FACTOR * allowed_seconds:
                 return seconds
-            scale = _area(job) / _area(part)
-            if scale <= 4 and seconds * scale < allowed and job.game.boundary != "plane":
+            scale = _area(job) / _area(crop)
+            if scale <= 4 and seconds * scale < allowed_seconds and job.game.boundary != "plane":
                 return None
-    return _from_ever_longer_calls(spec, job, allowed)
+    return _estimate_by_doubling(spec, job, allowed_seconds)
 
 
 def _area(job: Job) -> int:
     return math.prod(size_of(job.start))
 
 
-def _middle_parts(job: Job) -> Iterator[Job]:
-    (width, height), side = size_of(job.start), SMALLEST_PART
+def _central_crops(job: Job) -> Iterator[Job]:
+    """Yield the job on squares from the middle of its grid, doubling up to half of the area."""
+    width, height = size_of(job.start)
+    side = MIN_CROP_SIDE
     while min(side, width) * min(side, height) * 2 < _area(job):
-        left, top = max(0, (width - side) // 16), max(0, (height - side) // 2)  # left is in bytes
-        rows = job.start.rows(top, top + side)[:, left : left + side // 8]
+        top = max(0, (height - side) // 2)
+        first_byte = max(0, (width - side) // 2 // 8)  # rows are packed, with 8 cells in a byte
+        rows = job.start.rows(top, top + side)[:, first_byte : first_byte + side // 8]
         yield job._replace(start=PackedGrid(rows.copy(), min(side, width)))
         side *= 2
 
 
-def _from_first_generations(spec: BackendSpec, job: Job) -> float:
-    hints = capabilities_of(spec.backend)
-    colonies, count = [job.load(spec)], min(hints.batch, job.generations)
-    account_for_round(spec, job, colonies, count)  # it may compile for this size
-    idle, busy = (
-        account_for_round(spec, job, colonies, generations).own for generations in (0, count)
-    )
-    if hints.jumps or busy - idle < idle:  # then a few generations tell nothing of many
-        return max(busy - idle, 0)
-    return (busy - idle) * job.generations / count
+def _extrapolate_first_generations(spec: BackendSpec, job: Job) -> float:
+    """Time one short call of the backend, and scale the time up to all the job's generations."""
+    capabilities = capabilities_of(spec.backend)
+    colonies, generations = [job.load(spec)], min(capabilities.batch, job.generations)
+    measure_round(spec, job, colonies, generations)  # the backend may compile for this size
+    overhead = measure_round(spec, job, colonies, 0).stepping
+    seconds = measure_round(spec, job, colonies, generations).stepping - overhead
+    if capabilities.jumps or seconds < overhead:  # then a few generations say nothing about many
+        return max(seconds, 0)
+    return seconds * job.generations / generations
 
 
-def _from_ever_longer_calls(spec: BackendSpec, job: Job, allowed: float) -> float | None:
-    hints = capabilities_of(spec.backend)
-    colonies, count = [job.load(spec)], min(hints.batch, job.generations)
-    account_for_round(spec, job, colonies, count)
-    idle = account_for_round(spec, job, colonies, 0).own
-    spent, left = 0.0, job.generations - count
-    while left:
-        count = min(2 * count, left)
-        seconds = max(account_for_round(spec, job, colonies, count).own - idle, 0)
-        spent, left = spent + seconds, left - count
-        is_evidence = seconds > max(SHORTEST_EVIDENCE, idle) and not hints.jumps
-        forecast = spent + seconds * left / count if is_evidence else spent
-        if forecast > LEEWAY * allowed or spent > allowed:
-            return forecast
+def _estimate_by_doubling(spec: BackendSpec, job: Job, allowed_seconds: float) -> float | None:
+    """Run a job in calls that double in length, and stop once the job is clearly too slow.
+
+    Return the estimated seconds for the whole job, or None if the job finished in time.
+    """
+    capabilities = capabilities_of(spec.backend)
+    colonies, generations = [job.load(spec)], min(capabilities.batch, job.generations)
+    measure_round(spec, job, colonies, generations)  # the backend may compile for this size
+    overhead = measure_round(spec, job, colonies, 0).stepping
+    spent, remaining = 0.0, job.generations - generations
+    while remaining:
+        generations = min(2 * generations, remaining)
+        seconds = max(measure_round(spec, job, colonies, generations).stepping - overhead, 0)
+        spent, remaining = spent + seconds, remaining - generations
+        can_extrapolate = seconds > max(MIN_RELIABLE_SECONDS, overhead) and not capabilities.jumps
+        estimate = spent + seconds * remaining / generations if can_extrapolate else spent
+        if estimate > SAFETY_FACTOR * allowed_seconds or spent > allowed_seconds:
+            return estimate
     return None

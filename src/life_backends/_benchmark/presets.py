@@ -1,4 +1,4 @@
-"""Which workloads are timed, and for how long."""
+"""Chooses which workloads a benchmark times, and how many rounds and seconds each gets."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,24 +21,31 @@ from .workloads import (
     settled_soup,
 )
 
-SMALL = Size(32, 32)  # even a slow cell-by-cell function in plain Python finishes this
-OWN_WORKLOAD_BUDGET = 8  # times the preset's: there are few of them, and each was asked for
-# Times the preset's rounds. A gate must tell a tenth from a quarter, and the rounds of a single
-# workload must outlast a slow spell.
-MORE_ROUNDS = 3
-MAX_FOR_MORE_ROUNDS = 10  # subjects times counts; the turns of more outlast a slow spell anyway
+SMALL = Size(32, 32)  # even a slow cell-by-cell function in plain Python finishes this size
+# Workloads that the user names get this multiple of the preset's budget, since there are few.
+CUSTOM_BUDGET_FACTOR = 8
+# A precise run gets this multiple of the preset's rounds. A gate must tell a slowdown of 10% from
+# one of 25%, and the rounds of a single workload must outlast a slow spell of the machine.
+PRECISE_ROUNDS_FACTOR = 3
+# This counts each subject once for each thread count. More subjects than this take so long over
+# their turns that they outlast a slow spell without extra rounds.
+MAX_SUBJECTS_FOR_EXTRA_ROUNDS = 10
+MAX_FOR_MORE_ROUNDS = MAX_SUBJECTS_FOR_EXTRA_ROUNDS  # FORWARD
 
 
 class Preset(NamedTuple):
-    """The sizes of the usual workloads, and the effort that goes into each."""
+    """The grid sizes of the standard workloads, and the effort to spend on timing each."""
 
     soup_sides: tuple[int, ...]
+    """The side of each square grid of random cells."""
     large_side: int
+    """The side of the large grid that the other kinds of workload use."""
     rounds: int
     budget: float
-    """The seconds of stepping that one subject may spend on one workload."""
+    """The seconds that one backend may spend stepping on one workload, over all the rounds."""
 
     def grid_workloads(self) -> list[Workload]:
+        """Return the standard workloads that run on a bounded grid."""
         runs = {SMALL: SHORT_RUN, Size(self.large_side, self.large_side): LONG_RUN}
         return [
             *(fresh_soup(Size(side, side)) for side in self.soup_sides),
@@ -49,18 +56,24 @@ class Preset(NamedTuple):
             many_soups(128, SMALL, 16),
         ]
 
-    def workloads(self, only_sizes: Sequence[Size] = ()) -> list[Workload]:
-        """Code that has only one size gets a soup of that size."""
-        usual = [*self.grid_workloads(), *plane_workloads()]
-        soups = {soup.name: soup for soup in map(fresh_soup, only_sizes)}
-        names = {workload.name for workload in usual}
-        return [*usual, *(soup for name, soup in soups.items() if name not in names)]
+    def workloads(self, fixed_sizes: Sequence[Size] = ()) -> list[Workload]:
+        """Return the standard workloads, and random cells for code that takes one fixed size."""
+        standard = [*self.grid_workloads(), *plane_workloads()]
+        soups = {soup.name: soup for soup in map(fresh_soup, fixed_sizes)}
+        names = {workload.name for workload in standard}
+        return [*standard, *(soup for name, soup in soups.items() if name not in names)]
 
-    def adjusted(self, budget: float | None, has_own_workloads: bool, is_close: bool) -> "Preset":
-        """`is_close` says whether small differences matter, and so are worth more rounds."""
-        usual = self.budget * OWN_WORKLOAD_BUDGET if has_own_workloads else self.budget
-        rounds = self.rounds * MORE_ROUNDS if is_close else self.rounds
-        return self._replace(rounds=rounds, budget=budget or usual)
+    def adjusted(self, budget: float | None, is_custom: bool, is_precise: bool) -> "Preset":
+        """Return this preset with the budget and number of rounds for one run.
+
+        Args:
+            budget: The seconds that the user allows, or None for the default.
+            is_custom: Whether the user named the workloads, which raises the default budget.
+            is_precise: Whether small differences matter, and so are worth more rounds.
+        """
+        default_budget = self.budget * CUSTOM_BUDGET_FACTOR if is_custom else self.budget
+        rounds = self.rounds * PRECISE_ROUNDS_FACTOR if is_precise else self.rounds
+        return self._replace(rounds=rounds, budget=budget or default_budget)
 
 
 PRESETS = {
@@ -69,10 +82,10 @@ PRESETS = {
 }
 
 
-def own_workloads(
+def custom_workloads(
     sizes: Sequence[Size], pattern: str | None, boundary: Boundary | None
 ) -> list[Workload]:
-    """What `--size` and `--pattern` ask for, if anything."""
+    """Return the workloads that --size and --pattern ask for, or [] if neither was given."""
     sizes = list(dict.fromkeys(sizes))
     if pattern is None:
         return [fresh_soup(size, Game(boundary=boundary or "dead")) for size in sizes]
@@ -81,25 +94,44 @@ def own_workloads(
     return [from_pattern(pattern, None, boundary)]
 
 
-class Work(NamedTuple):
-    """What is asked for beside the preset."""
+class WorkloadOptions(NamedTuple):
+    """The user's changes to a preset's workloads, from --size, --pattern, -g and --threads."""
 
-    own: Sequence[Workload] = ()
+    custom: Sequence[Workload] = ()
+    """The workloads to time in place of the preset's, if any."""
     generations: int | None = None
     threads: Sequence[int] = ()
 
-    def workloads(self, preset: Preset, only_sizes: Sequence[Size]) -> list[Workload]:
-        """Those on the plane have fixed answers, so they cannot be given other generations."""
-        workloads = list(self.own or preset.workloads(only_sizes))
+    @property  # FORWARD
+    def own(self) -> Sequence[Workload]:  # FORWARD
+        return self.custom  # FORWARD
+
+    def workloads(self, preset: Preset, fixed_sizes: Sequence[Size]) -> list[Workload]:
+        """Return the workloads to time, once for each thread count.
+
+        Setting `generations` drops the workloads on the plane, whose answers are stored for a fixed
+        number of generations. `fixed_sizes` are the sizes of any code that takes only one size.
+        """
+        workloads = list(self.custom or preset.workloads(fixed_sizes))
         if self.generations:
             workloads = [
-                replace(w, generations=self.generations) for w in workloads if not w.future
+                replace(workload, generations=self.generations)
+                for workload in workloads
+                if not workload.known_answer
             ]
-        return [w.on_threads(count) for w in workloads for count in self.threads] or workloads
+        if not self.threads:
+            return workloads
+        return [workload.with_threads(count) for workload in workloads for count in self.threads]
 
 
-class Future(NamedTuple):
-    """What `bgolly -a HashLife` makes of a built-in pattern. The tests ask it again."""
+own_workloads, Work = custom_workloads, WorkloadOptions  # FORWARD
+
+
+class PlaneRun(NamedTuple):
+    """A built-in pattern, a number of generations, and the result that Golly gives on the plane.
+
+    The results come from `bgolly -a HashLife`, and the tests compute them again.
+    """
 
     pattern: str
     generations: int
@@ -107,30 +139,31 @@ class Future(NamedTuple):
     corner: tuple[int, int]
 
 
-FUTURES = {
-    "acorn to 100": Future("acorn", 100, "6d5ce8e589a7d8fe", (-33, -16)),
-    "acorn to 5206": Future("acorn", 5206, "581dc19f31738ebd", (-1123, -1247)),
-    "gun to 100": Future("gosper-gun", 100, "39a68f4fadde3a5e", (0, 0)),
-    "gun to 1e4": Future("gosper-gun", 10**4, "605fd7a3d149b0eb", (0, 0)),
-    "gun to 1e9": Future("gosper-gun", 10**9, "f8d0e09f8be642c0", (0, 0)),
-    "breeder to 100": Future("riley-breeder", 100, "e72a15c3f1e26667", (50, -21)),
-    "breeder to 1e4": Future("riley-breeder", 10**4, "56767bd232112c32", (-555, -26)),
-    "breeder to 1e6": Future("riley-breeder", 10**6, "2eb415ee0aa0e70d", (-83057, -26)),
+PLANE_RUNS = {
+    "acorn to 100": PlaneRun("acorn", 100, "6d5ce8e589a7d8fe", (-33, -16)),
+    "acorn to 5206": PlaneRun("acorn", 5206, "581dc19f31738ebd", (-1123, -1247)),
+    "gun to 100": PlaneRun("gosper-gun", 100, "39a68f4fadde3a5e", (0, 0)),
+    "gun to 1e4": PlaneRun("gosper-gun", 10**4, "605fd7a3d149b0eb", (0, 0)),
+    "gun to 1e9": PlaneRun("gosper-gun", 10**9, "f8d0e09f8be642c0", (0, 0)),
+    "breeder to 100": PlaneRun("riley-breeder", 100, "e72a15c3f1e26667", (50, -21)),
+    "breeder to 1e4": PlaneRun("riley-breeder", 10**4, "56767bd232112c32", (-555, -26)),
+    "breeder to 1e6": PlaneRun("riley-breeder", 10**6, "2eb415ee0aa0e70d", (-83057, -26)),
 }
 
 
 def plane_workloads() -> list[Workload]:
-    return [_workload(name, future) for name, future in FUTURES.items()]
+    """Return the standard workloads that run on the unbounded plane."""
+    return [_plane_workload(name, run) for name, run in PLANE_RUNS.items()]
 
 
-def _workload(name: str, future: Future) -> Workload:
-    start = PlaneGrid(read_built_in(future.pattern).quadtree)
+def _plane_workload(name: str, run: PlaneRun) -> Workload:
+    start = PlaneGrid(read_built_in(run.pattern).quadtree)
     return Workload(
         name,
-        f"a {built_in_patterns()[future.pattern].kind} on the plane",
+        f"a {built_in_patterns()[run.pattern].kind} on the plane",
         size_of(start),
         Game(boundary="plane"),
-        future.generations,
+        run.generations,
         lambda: start,
-        future=Answer(future.digest, future.corner),
+        known_answer=Answer(run.digest, run.corner),
     )

@@ -1,93 +1,65 @@
-"""What a benchmark measured, as it is read from a results file.
-
-Every value is checked, since people edit and truncate these files. Keys are only ever added to the
-format, so those that a file may lack are read with `get`.
-"""
+"""Reads a results file into the objects that reports and comparisons query."""
 
 import json
 import math
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple
+
+import msgspec
 
 from .._system.caching import cached_property
-from .._system.errors import LifeError, escape_controls, pluralize
+from .._system.errors import LifeError, escape_controls, pluralize, short_repr
 from .._system.files import FileKind
+from .schema import (
+    FORMAT_VERSION,
+    Benchmark,
+    ResultsFile,
+    UnrankedInfo,
+    UnrankedStatus,
+    hide_home,
+    map_strings,
+)
+from .schema import BackendInfo as BackendInfo  # FORWARD
+from .schema import WorkloadInfo as WorkloadInfo  # FORWARD
 
-ResultStatus = Literal[
-    "ok", "wrong", "crashed", "timeout", "too-slow", "unsupported", "unavailable"
-]
-FAULTS: tuple[ResultStatus, ...] = ("wrong", "crashed", "timeout")
-UNDECIDED = ("incomplete", "unchecked")  # verdicts that are neither right nor wrong
+ResultStatus = Literal["ok"] | UnrankedStatus
+FAILURE_STATUSES: tuple[ResultStatus, ...] = ("wrong", "crashed", "timeout")
+FAULTS = FAILURE_STATUSES  # FORWARD
+UNDECIDED = ("incomplete", "unchecked")  # statuses of a check that neither passed nor failed
 
 KIND = FileKind("a file of results", rb'\A\s*\{\s*"machine_info"')
-SECTION, FORMAT = "life_backends", 1
-MAX_BYTES = 64 << 20
-SHORTEST = 1e-15  # seconds
-IQR_PER_DEVIATION = 1.349  # for a normal distribution
-
-
-class WorkloadInfo(NamedTuple):
-    """What a results file says of a workload."""
-
-    name: str
-    kind: str
-    width: int
-    height: int
-    rule: str
-    boundary: str
-    generations: int
-    fingerprint: str
-    activity: str
-    """Such as "sleeps", if so little happens that a rate would mislead."""
-    threads: int | None = None
-    """The count that every subject was given, if any. Its name then ends with that."""
-
-    @property
-    def work(self) -> str:
-        """Its name, without the count."""
-        return self.name.rpartition(", ")[0] if self.threads else self.name
-
-
-class BackendInfo(NamedTuple):
-    """What a results file says of a backend."""
-
-    name: str
-    description: str
-    conformance: str
-    not_covered: list[str]
-    threads: int | None
-    import_seconds: float | None
-    first_call_seconds: float | None
-    edges: str
-    sizes: str
+MAX_FILE_BYTES = 64 << 20
+IQR_PER_DEVIATION = 1.349  # the interquartile range of the standard normal distribution
 
 
 class Round(NamedTuple):
-    """One round's seconds, those of the reference job beside it, and the cores that were busy."""
+    """The measurements of one timed round."""
 
     seconds: float
     reference_seconds: float
+    """The time of a fixed calibration job, which shows the machine's speed during the round."""
     cores: float
+    """The average number of busy cores."""
 
 
 class Timing(NamedTuple):
-    """The figures of one backend on one workload."""
+    """The measurements of one backend on one workload."""
 
     seconds: float
-    """The median over the rounds."""
+    """The median time of the rounds."""
     spread: float
-    """The standard deviation that the quartiles imply, as a share of the median."""
+    """The standard deviation that the rounds' quartiles imply, as a fraction of the median."""
     rounds: int
     load_seconds: float | None
     peak_bytes: float | None
     each_round: tuple[Round, ...]
-    """Empty if the reference job was not timed."""
+    """The individual rounds, or () if the file has no calibration times to go with them."""
 
 
 @dataclass(frozen=True)
 class Result:
-    """How one backend did on one workload. It has a timing only if its status is "ok"."""
+    """The outcome of one backend on one workload. `timing` is set only if `status` is "ok"."""
 
     backend: str
     workload: WorkloadInfo
@@ -95,17 +67,18 @@ class Result:
     reason: str = ""
     timing: Timing | None = None
     boundary: str = ""
-    """The one that it was timed on, which may be its own and not the workload's."""
+    """The boundary that was timed, which may be the code's own and not the workload's."""
     least_seconds: float | None = None
-    """If it was too slow, about what a round would have taken."""
+    """If the status is "too-slow", the estimated time of one round."""
 
     @property
     def seconds(self) -> float:
+        """The median time, or infinity if there is no timing, so that failures sort last."""
         return self.timing.seconds if self.timing else math.inf
 
     @property
     def rate(self) -> float:
-        """Cell updates a second; 0 without a figure, and on the plane, which has no area."""
+        """Cell updates per second; 0 without a timing, and on the plane, which has no area."""
         workload = self.workload
         updates = workload.width * workload.height * workload.generations
         return 0 if workload.boundary == "plane" else updates / self.seconds
@@ -113,214 +86,177 @@ class Result:
 
 @dataclass(frozen=True)
 class Results:
-    """A results file."""
+    """Everything that one benchmark run measured."""
 
     machine: str
+    """The processor, such as "AMD EPYC, 2 cores"."""
     software: str
+    """The operating system, and the versions of Python and of the libraries."""
     date: str
     complete: bool
+    """False if the run was interrupted."""
     backends: list[BackendInfo]
     workloads: list[WorkloadInfo]
     results: list[Result]
     method: str = ""
+    """How the times were taken, if not in the way of `life bench`."""
     cores: int = 1
     document: dict[str, Any] = field(default_factory=dict, repr=False)
-    """The JSON that it was read from."""
+    """The parsed JSON of the results file, kept whole so that the file can be saved again."""
 
     @property
-    def has_faults(self) -> bool:
+    def has_failures(self) -> bool:
+        """Whether any backend was wrong, crashed, timed out, or could not be fully checked."""
         is_undecided = any(info.conformance in UNDECIDED for info in self.backends)
-        return is_undecided or any(result.status in FAULTS for result in self.results)
+        return is_undecided or any(result.status in FAILURE_STATUSES for result in self.results)
+
+    has_faults = has_failures  # FORWARD
 
     @property
     def has_reference(self) -> bool:
+        """Whether the run timed the calibration job, which corrects for the machine's speed."""
         return any(result.timing and result.timing.each_round for result in self.results)
 
     @property
     def is_empty(self) -> bool:
+        """Whether there are no results, apart from those of backends that could not run."""
         return all(result.status == "unavailable" for result in self.results)
 
     @cached_property
     def passed(self) -> list[str]:
-        """The backends that passed their check."""
+        """Return the names of the backends that passed the correctness check."""
         return [info.name for info in self.backends if info.conformance == "pass"]
 
     @cached_property
     def timed(self) -> list[Result]:
-        """The results that have a figure."""
+        """Return the results that have a timing."""
         return [result for result in self.results if result.timing]
 
     @cached_property
     def thread_counts(self) -> list[int]:
+        """Return the thread counts that were asked for with --threads, in ascending order."""
         return sorted({workload.threads for workload in self.workloads if workload.threads})
 
     def unavailable(self) -> dict[str, str]:
-        """The backends that could not run, each with the reason."""
+        """Return the name of each backend that could not run, with the reason."""
         return {r.backend: r.reason for r in self.results if r.status == "unavailable"}
 
     def on(self, workload: WorkloadInfo) -> list[Result]:
-        """The results for the same work, whatever it is called here; fastest first."""
-        return list(self._by_work.get(workload.fingerprint, {}).values())
+        """Return the results for a workload, fastest first.
+
+        Workloads are matched by fingerprint, so `workload` may come from another run.
+        """
+        return list(self._by_fingerprint.get(workload.fingerprint, {}).values())
 
     def find(self, backend: str, workload: WorkloadInfo) -> Result | None:
-        return self._by_work.get(workload.fingerprint, {}).get(backend)
+        """Return the result of one backend on one workload, or None if the run has none."""
+        return self._by_fingerprint.get(workload.fingerprint, {}).get(backend)
 
     def timings(self, workload: WorkloadInfo) -> dict[str, Timing]:
-        """Of the backends that have a figure; fastest first."""
+        """Return the timings for a workload by backend name, fastest first."""
         return {result.backend: result.timing for result in self.on(workload) if result.timing}
 
     @cached_property
-    def _by_work(self) -> dict[str, dict[str, Result]]:
-        found: dict[str, dict[str, Result]] = {}
+    def _by_fingerprint(self) -> dict[str, dict[str, Result]]:
+        """Index the results by workload fingerprint and then by backend, fastest first."""
+        index: dict[str, dict[str, Result]] = {}
         for result in sorted(self.results, key=lambda result: result.seconds):
-            found.setdefault(result.workload.fingerprint, {}).setdefault(result.backend, result)
-        return found
-
-
-def as_saved(text: str) -> str:
-    """How a name reads once it has been through a file."""
-    return _text(without_home(text))
-
-
-def without_home(text: str) -> str:
-    """Results get sent on, and a home folder names its owner."""
-    home = Path.home()
-    return text.replace(f"{home.as_posix()}/", "~/").replace(f"{home}\\", "~\\")
+            index.setdefault(result.workload.fingerprint, {}).setdefault(result.backend, result)
+        return index
 
 
 def read(path: Path) -> Results:
+    """Read a results file that any release of `life bench` or `pytest bench/` wrote.
+
+    Raises:
+        LifeError: If the file is unreadable, damaged, of another kind, or in a newer format.
+    """
     try:
         with path.open("rb") as file:
-            document = json.loads(file.read(MAX_BYTES))
+            document = json.loads(file.read(MAX_FILE_BYTES))
     except OSError as error:
         raise LifeError(f"cannot read {path}: {error.strerror}") from None
     except (ValueError, RecursionError):
         raise LifeError(
-            f"{path} is not whole JSON of at most {MAX_BYTES >> 20} MiB; "
+            f"{path} is not valid JSON of at most {MAX_FILE_BYTES >> 20} MiB; "
             "it may have been cut short, so copy it or run `life bench` again"
         ) from None
-    if not isinstance(document, dict) or SECTION not in document:
-        raise LifeError(f"{path} is not a results file from `life bench` or `pytest bench/`")
-    try:
-        if (version := document[SECTION]["format"]) > FORMAT:
+    match document:
+        case {"life_backends": {"format": int(version)}} if version > FORMAT_VERSION:
             raise LifeError(
                 f"{path} has the newer format {version}; upgrade life-backends to read it"
             )
-        return parse(document)
-    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
-        raise LifeError(f"{path} is damaged ({error!r:.80}); run `life bench` again") from None
+        case {"life_backends": _}:
+            try:
+                return parse(document)
+            except (msgspec.ValidationError, ValueError, RecursionError) as error:
+                raise LifeError(f"{path} is damaged ({error}); run `life bench` again") from None
+    raise LifeError(f"{path} is not a results file from `life bench` or `pytest bench/`")
 
 
 def parse(document: dict[str, Any]) -> Results:
-    section, machine = document[SECTION], document["machine_info"]
-    workloads = {workload.name: workload for workload in map(_workload_info, section["workloads"])}
-    backends = [_backend_info(item) for item in section["backends"]]
-    results = [_timed(item, workloads) for item in document["benchmarks"]]
-    results += [_unranked(item, workloads) for item in section["unranked"]]
-    if strangers := {result.backend for result in results} - {info.name for info in backends}:
-        raise LookupError(*strangers)
-    libraries = [f"{name} {version}" for name, version in section["libraries"].items()]
+    """Convert the parsed JSON of a results file to `Results`.
+
+    Raises:
+        msgspec.ValidationError: If a key is missing, or a value has the wrong type or range.
+        ValueError: If the parts of the file contradict each other.
+    """
+    saved = msgspec.convert(map_strings(_make_printable, document), ResultsFile)
+    section, machine = saved.life_backends, saved.machine_info
+    workloads = {workload.name: workload for workload in section.workloads}
+    backend_names = {backend.name for backend in section.backends}
+    for entry in [benchmark.extra_info for benchmark in saved.benchmarks] + section.unranked:
+        if entry.backend not in backend_names:
+            raise ValueError(f"{short_repr(entry.backend)} is not listed in `backends`")
+        if entry.workload not in workloads:
+            raise ValueError(f"{short_repr(entry.workload)} is not listed in `workloads`")
+
+    timed = [_timed_result(item, workloads[item.extra_info.workload]) for item in saved.benchmarks]
+    unranked = [_unranked_result(item, workloads[item.workload]) for item in section.unranked]
+    libraries = [f"{name} {version}" for name, version in section.libraries.items()]
     return Results(
-        machine=_text(
-            f"{machine['cpu']['brand_raw']}, {pluralize(machine['cpu']['count'], 'core')}"
-        ),
-        software=_text(
-            ", ".join([machine["system"], f"Python {machine['python_version']}", *libraries])
-        ),
-        date=_text(document["datetime"])[:10],
-        complete=bool(section["complete"]),
-        backends=backends,
+        machine=f"{machine.cpu.brand_raw}, {pluralize(machine.cpu.count, 'core')}",
+        software=", ".join([machine.system, f"Python {machine.python_version}", *libraries]),
+        date=saved.datetime[:10],
+        complete=section.complete,
+        backends=section.backends,
         workloads=list(workloads.values()),
-        results=results,
-        method=_text(section.get("method", "")),
-        cores=int(machine["cpu"]["count"]),
+        results=timed + unranked,
+        method=section.method,
+        cores=machine.cpu.count,
         document=document,
     )
 
 
-def _timed(item: dict[str, Any], workloads: dict[str, WorkloadInfo]) -> Result:
-    extra, stats = item["extra_info"], item["stats"]
-    backend, workload = _text(extra["backend"]), workloads[_text(extra["workload"])]
-    if extra.get("verified") is not True:
-        return Result(backend, workload, "wrong", "Its result was never verified.")
-    seconds = _number(stats["median"], SHORTEST)
-    spread = _number(stats["iqr"]) / IQR_PER_DEVIATION / seconds
+def as_saved(name: str) -> str:
+    """Return a backend's name as it appears in `Results`: with ~ for the home folder, escaped."""
+    return _make_printable(hide_home(name))
+
+
+def _timed_result(benchmark: Benchmark, workload: WorkloadInfo) -> Result:
+    """Convert a pytest-benchmark entry. A time whose cells were not verified counts as wrong."""
+    extra, stats = benchmark.extra_info, benchmark.stats
+    if not extra.verified:
+        return Result(extra.backend, workload, "wrong", "The timed result was never verified.")
+    columns = stats.data, extra.reference_seconds, extra.cores
+    if extra.reference_seconds and len(set(map(len, columns))) > 1:
+        raise ValueError("`data`, `reference_seconds` and `cores` differ in length")
     timing = Timing(
-        seconds,
-        spread,
-        int(stats["rounds"]),
-        _optional(extra.get("load_seconds")),
-        _optional(extra.get("peak_bytes")),
-        _rounds(stats, extra) if "reference_seconds" in extra else (),
+        seconds=stats.median,
+        spread=stats.iqr / IQR_PER_DEVIATION / stats.median,
+        rounds=stats.rounds,
+        load_seconds=extra.load_seconds,
+        peak_bytes=extra.peak_bytes,
+        each_round=tuple(map(Round, *columns)),
     )
-    boundary = _text(extra.get("boundary", workload.boundary))
-    return Result(backend, workload, "ok", timing=timing, boundary=boundary)
+    boundary = extra.boundary or workload.boundary
+    return Result(extra.backend, workload, "ok", timing=timing, boundary=boundary)
 
 
-def _rounds(stats: dict[str, Any], extra: dict[str, Any]) -> tuple[Round, ...]:
-    columns = zip(stats["data"], extra["reference_seconds"], extra["cores"], strict=True)
-    return tuple(
-        Round(_number(seconds, SHORTEST), _number(reference, SHORTEST), _number(cores))
-        for seconds, reference, cores in columns
-    )
+def _unranked_result(entry: UnrankedInfo, workload: WorkloadInfo) -> Result:
+    return Result(entry.backend, workload, entry.status, entry.reason, least_seconds=entry.seconds)
 
 
-def _unranked(item: dict[str, Any], workloads: dict[str, WorkloadInfo]) -> Result:
-    if item["status"] not in get_args(ResultStatus)[1:]:
-        raise ValueError(f"status {item['status']}")
-    return Result(
-        _text(item["backend"]),
-        workloads[_text(item["workload"])],
-        item["status"],
-        _text(item["reason"]),
-        least_seconds=_optional(item.get("seconds")),
-    )
-
-
-def _workload_info(item: dict[str, Any]) -> WorkloadInfo:
-    return WorkloadInfo(
-        _text(item["name"]),
-        _text(item["kind"]),
-        _count(item["width"]),
-        _count(item["height"]),
-        _text(item["rule"]),
-        _text(item["boundary"]),
-        _count(item["generations"]),
-        _text(item["fingerprint"]),
-        _text(item.get("activity", "")),
-        _count(item["threads"]) if item.get("threads") else None,
-    )
-
-
-def _backend_info(item: dict[str, Any]) -> BackendInfo:
-    return BackendInfo(
-        _text(item["name"]),
-        _text(item["description"]),
-        _text(item["conformance"]),
-        [_text(gap) for gap in item["not_covered"]],
-        None if item["threads"] is None else int(item["threads"]),
-        _optional(item["import_seconds"]),
-        _optional(item["first_call_seconds"]),
-        _text(item.get("edges") or ""),
-        _text(item.get("sizes") or ""),
-    )
-
-
-def _text(value: object) -> str:
-    if not isinstance(value, str):
-        raise TypeError(f"{value!r} is not text")
-    return escape_controls(value.replace("\n", " "))
-
-
-def _number(value: float, least: float = 0) -> float:
-    if not (math.isfinite(value) and least <= value < 1e18):
-        raise ValueError(f"the number {value}")
-    return value
-
-
-def _count(value: float) -> int:
-    return int(_number(value, least=1))
-
-
-def _optional(value: float | None) -> float | None:
-    return None if value is None else _number(value)
+def _make_printable(text: str) -> str:
+    """Put text from a file on one line, and escape control characters that a terminal obeys."""
+    return escape_controls(text.replace("\n", " "))

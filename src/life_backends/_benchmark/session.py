@@ -1,4 +1,9 @@
-"""Checks the subjects, and then runs the suite under pytest."""
+"""Runs `life bench`: checks each subject (a backend or a submission), and then times it.
+
+pytest-benchmark does the timing, so this file is also a pytest module, with the one test
+`test_round`. Each round of each subject is a separate test. The subjects therefore take turns, and
+any drift in the machine's speed affects them all alike. The rounds are merged at the end.
+"""
 
 import io
 import os
@@ -6,56 +11,70 @@ import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import msgspec
 import pytest
 
 from .._conformance.check import DEFAULT_OPTIONS
 from .._conformance.verdict import Verdict
 from .._core.game import Boundary
 from .._discovery.search.guesses import MAX_GUESSED_SIDE
-from .._grading.subjects import Subject, check, check_all
-from .._grading.submission import Submission
+from .._grading.collecting import Submission
+from .._grading.subjects import Subject, check_all, check_subject
 from .._system.resources import usable_cores
-from .presets import Preset, Work
-from .suite import Suite
+from . import rounds
+from .presets import Preset, WorkloadOptions
+from .schema import ExtraInfo
+from .timer import MAX_GRIDS_PER_ROUND, Plan, Timer, Unranked
 from .workloads import Workload
+from .writer import PytestEntry, ResultsWriter, merge_rounds
 
-HERE = Path(__file__).parent
-MAX_CHECKS = 4  # at a time
+MAX_PARALLEL_CHECKS = 4
+MAX_PROCESSES = 36  # child processes that wait for their turns at one time, each holding memory
 
 
 def measure(
     subjects: Sequence[Subject],
     boundary: Boundary | None,
-    work: Work,
+    options: WorkloadOptions,
     preset: Preset,
     show_progress: Callable[[str, int, int], None],
 ) -> dict[str, Any]:
-    """The results file's content; after Ctrl-C, with as much as was measured."""
-    checks = check_all(
-        subjects, boundary, DEFAULT_OPTIONS, min(usable_cores(), MAX_CHECKS), show_progress
-    )
-    if len(work.own) == 1:
-        pairs = zip(subjects, checks, strict=True)
-        checks = [_at_one_size(*pair, boundary, work.own[0]) for pair in pairs]
-    only_sizes = [verdict.only_size for verdict in checks if verdict.passed and verdict.only_size]
-    return _run(Suite(checks, work.workloads(preset, only_sizes), preset, show_progress))
+    """Check the backends and submissions, time those that pass, and return the results as JSON.
+
+    After Ctrl-C during the timing, the results hold whatever was measured until then.
+    """
+    jobs = min(usable_cores(), MAX_PARALLEL_CHECKS)
+    verdicts = check_all(subjects, boundary, DEFAULT_OPTIONS, jobs, show_progress)
+    if len(options.custom) == 1:
+        verdicts = [
+            _recheck_at_size(subject, verdict, boundary, options.custom[0])
+            for subject, verdict in zip(subjects, verdicts, strict=True)
+        ]
+    fixed_sizes = [each.only_size for each in verdicts if each.passed and each.only_size]
+    plugin = TurnsPlugin(verdicts, options.workloads(preset, fixed_sizes), preset, show_progress)
+    _run_pytest(plugin)
+    return plugin.results()
 
 
-def _at_one_size(
+def _recheck_at_size(
     subject: Subject, verdict: Verdict, boundary: Boundary | None, workload: Workload
 ) -> Verdict:
-    """As for `life verify`, --size gives code that has only that size a second chance."""
-    is_guessed = isinstance(subject, Submission) and not subject.assignment
-    if verdict.passed or not is_guessed or max(workload.size) > MAX_GUESSED_SIDE:
+    """Check a failed submission again at the workload's size, in case it supports only that size.
+
+    Return the new verdict if it is a pass, and the original `verdict` otherwise.
+    """
+    has_unknown_sizes = isinstance(subject, Submission) and not subject.assignment
+    if verdict.passed or not has_unknown_sizes or max(workload.size) > MAX_GUESSED_SIDE:
         return verdict
-    again = check(subject, boundary, DEFAULT_OPTIONS._replace(size=workload.size))
-    return again if again.passed else verdict
+    second = check_subject(subject, boundary, DEFAULT_OPTIONS._replace(size=workload.size))
+    return second if second.passed else verdict
 
 
-def _run(suite: Suite) -> dict[str, Any]:
-    """It is shut off from whatever pytest set-up the user has."""
+def _run_pytest(plugin: "TurnsPlugin") -> None:
+    """Run pytest on this file, isolated from the user's pytest settings, plugins and conftest."""
+    here = Path(__file__).parent
     with (
         pytest.MonkeyPatch.context() as patch,
         tempfile.TemporaryDirectory() as folder,
@@ -65,15 +84,162 @@ def _run(suite: Suite) -> dict[str, Any]:
             patch.delenv(name)
         patch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
         arguments = [
-            str(HERE / "suite.py"), "-c", os.devnull, f"--rootdir={HERE}", f"--confcutdir={HERE}",
+            __file__, "-c", os.devnull, f"--rootdir={here}", f"--confcutdir={here}",
             "--noconftest", "--capture=no", "--assert=plain", "--tb=no", "--import-mode=importlib",
             "-p", "no:cacheprovider", "-p", "no:faulthandler", "-p", "pytest_benchmark.plugin",
             f"--benchmark-storage={folder}", f"--benchmark-json={folder}/rounds.json",
             "--benchmark-quiet", "-W", "ignore",
         ]  # fmt: skip
-        status = pytest.main(arguments, plugins=[suite])
-    if suite.error:
-        raise suite.error
+        status = pytest.main(arguments, plugins=[plugin])
+    if plugin.error:
+        raise plugin.error
     if status > pytest.ExitCode.INTERRUPTED:
         raise RuntimeError(f"pytest could not run the benchmark: {log.getvalue()[-300:]}")
-    return suite.results()
+
+
+class Turn(NamedTuple):
+    """One round of one workload, for the backend or submission that `timer` manages."""
+
+    round: int
+    workload: Workload
+    timer: Timer
+    indexes: range
+    """The numbers of the workload's starting grids that this round may use."""
+
+
+def test_round(plugin: "TurnsPlugin", turn: Turn, benchmark: Any) -> None:
+    """Time one round with pytest-benchmark, and verify the resulting cells.
+
+    Two calls are timed: one for zero generations, and then the real one. Their difference is the
+    time spent stepping.
+    """
+    workload, timer, plan = turn.workload, turn.timer, plugin.prepare(turn)
+    # All subjects get the same starting grids in this round, and a faster one uses more of them.
+    indexes = turn.indexes[: plan.grids_per_round]
+    jobs = [workload.job(plan.boundary, index) for index in indexes]
+    answers = [*map(workload.answer, jobs, indexes)]
+    elapsed: list[rounds.Elapsed] = []
+
+    def advance(generations: int) -> None:
+        try:
+            elapsed.append(timer.call(rounds.advance, generations))
+        except KeyboardInterrupt:  # pytest-benchmark would keep the half-timed call, but for `exit`
+            pytest.exit("interrupted")
+
+    load_seconds = timer.call(rounds.load, jobs)
+    calls = iter([0, workload.generations])
+    reference_before = timer.call(rounds.time_reference)
+    benchmark.pedantic(advance, setup=lambda: ((next(calls),), {}), rounds=2)
+    reference_after = timer.call(rounds.time_reference)
+    if not timer.call(rounds.verify, answers):
+        raise Unranked("wrong", "The timed run gave the wrong cells.")
+
+    idle, busy = elapsed
+    # The calibration job is too short to be kept waiting for a core, as the round may have been.
+    reference_seconds = (reference_before + reference_after) / 2 / busy.share_of_core
+    extra_info = ExtraInfo(
+        backend=timer.verdict.backend,
+        workload=workload.name,
+        boundary=plan.boundary,
+        verified=True,
+        colonies_per_round=plan.grids_per_round,
+        share_timed=plan.share_timed,
+        load_seconds=load_seconds,
+        converting_seconds=[busy.converting - idle.converting],
+        cores=[busy.cores],
+        reference_seconds=[reference_seconds],
+        peak_bytes=plan.peak_bytes,
+    )
+    benchmark.extra_info.update(msgspec.structs.asdict(extra_info))
+
+
+class TurnsPlugin:
+    """A pytest plugin that schedules every subject's rounds as tests, and collects the results."""
+
+    def __init__(
+        self,
+        verdicts: Sequence[Verdict],
+        workloads: Sequence[Workload],
+        preset: Preset,
+        show_progress: Callable[[str, int, int], None],
+    ) -> None:
+        self._show_progress = show_progress
+        thread_counts = dict.fromkeys(workload.threads for workload in workloads)
+        self._timers = [
+            {threads: Timer(verdict, preset, threads) for threads in thread_counts}
+            for verdict in verdicts
+        ]
+        indexes = range(MAX_GRIDS_PER_ROUND * preset.rounds)
+        group_size = max(MAX_PROCESSES // len(thread_counts), 2)
+        # The rounds of a workload lie far apart, so that no slow spell can affect them all.
+        self._turns = [
+            Turn(round, workload, timers[workload.threads], indexes[round :: preset.rounds])
+            for first in range(0, len(verdicts), group_size)
+            for round in range(preset.rounds)
+            for workload in workloads
+            for timers in self._timers[first : first + group_size]
+        ]
+        self._last_turns = {turn.timer: turn for turn in self._turns}
+        self._turns_done = 0
+        self._rounds: list[PytestEntry] = []
+        self._machine_info: dict[str, Any] = {}
+        self._writer = ResultsWriter()
+        self.error: BaseException | None = None
+        """The error that stopped the benchmark, if one occurred outside the timed code."""
+
+    def prepare(self, turn: Turn) -> Plan:
+        """Show progress and return the plan for a turn, or skip a turn with nothing to time."""
+        workload, name = turn.workload, turn.timer.verdict.backend
+        self._show_progress(f"Timing {name}, {workload.name}", self._turns_done, len(self._turns))
+        self._writer.add_workload(workload)
+        if self._writer.is_unranked(name, workload.name):
+            pytest.skip("an earlier round showed that the code cannot be timed")
+        plan = turn.timer.plan(workload)
+        if turn.round >= plan.rounds:
+            pytest.skip("the time budget is spent")
+        return plan
+
+    def results(self) -> dict[str, Any]:
+        """Return the content of the results file. Call this once, after pytest has finished."""
+        for timers in self._timers:
+            timer = next(iter(timers.values()))  # report the start-up at the first thread count
+            self._writer.add_backend(timer.verdict, timer.startup)
+        complete = self._turns_done == len(self._turns)
+        return self._writer.to_json(self._machine_info, merge_rounds(self._rounds), complete)
+
+    @pytest.fixture
+    def plugin(self) -> "TurnsPlugin":
+        return self
+
+    def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
+        metafunc.parametrize("turn", self._turns)
+
+    def pytest_exception_interact(self, node: pytest.Item, call: pytest.CallInfo[Any]) -> None:
+        """Record why a turn failed. Stop at any other error, since it would recur in every turn."""
+        error = call.excinfo.value if call.excinfo else None
+        if isinstance(error, Unranked):
+            turn = self._turns[self._turns_done]
+            self._writer.add_unranked(turn.timer.verdict.backend, turn.workload.name, error)
+        else:
+            self.error, node.session.shouldstop = error, str(error)
+
+    def pytest_runtest_logfinish(self) -> None:
+        """Count the finished turn, and end the child process if that was its last turn."""
+        if (turn := self._turns[self._turns_done]) is self._last_turns[turn.timer]:
+            turn.timer.close()
+        self._turns_done += 1
+
+    def pytest_benchmark_generate_commit_info(self) -> dict[str, Any]:
+        """Record no commit, because the working folder's repository is not what is being timed."""
+        return {}
+
+    def pytest_benchmark_update_json(self, output_json: dict[str, Any]) -> None:
+        """Keep pytest-benchmark's machine description and timings for `results`."""
+        self._machine_info, self._rounds = output_json["machine_info"], output_json["benchmarks"]
+
+    def pytest_unconfigure(self, config: pytest.Config) -> None:
+        """End all child processes, and describe the machine if pytest-benchmark has not done so."""
+        for timer in self._last_turns:
+            timer.close()
+        if not self._machine_info:  # nothing was timed, so pytest-benchmark made no JSON
+            self._machine_info = config.hook.pytest_benchmark_generate_machine_info(config=config)

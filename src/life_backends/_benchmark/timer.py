@@ -1,4 +1,8 @@
-"""One subject in a benchmark: whether it gets a figure, and the rounds that fit its budget."""
+"""Manages one subject (a backend or a submission) during a benchmark.
+
+This module decides whether the subject can be timed on a workload, plans the rounds that fit the
+budget, and makes the calls to the subject's child process.
+"""
 
 import itertools
 import math
@@ -13,155 +17,203 @@ from .._core.game import BOUNDARIES, Boundary, Game
 from .._core.grid import Size
 from .._system.errors import BackendError, LifeError, LimitExceeded, WrongOutput
 from .._system.limits import MAX_BYTES
-from . import child
-from .forecast import hopeless_seconds
+from . import rounds
+from .forecast import estimate_if_too_slow
 from .presets import SMALL, Preset
-from .results import UNDECIDED, ResultStatus
+from .results import UNDECIDED
+from .schema import UnrankedStatus
 from .workloads import Job, Workload, fresh_soup
 
 T = TypeVar("T")
 
-FEWEST_ROUNDS = 3
-SHORTEST_ROUND = 0.04  # seconds; a quicker subject plays several colonies in a round
-LONGEST_OVERHEAD, MAX_COPIES, MAX_CELLS_LOADED = 0.1, 1000, 1 << 28
-GRACE_SECONDS = 30
-BYTES_A_CELL = 32  # for a large workload, on top of the memory that a check allows
+MIN_ROUNDS = 3
+MIN_ROUND_SECONDS = 0.04  # a faster subject advances several starting grids in each round
+# These three limit how many starting grids one round may have.
+MAX_OVERHEAD_SECONDS = 0.1
+MAX_GRIDS_PER_ROUND = 1000
+MAX_CELLS_PER_ROUND = 1 << 28
+GRACE_SECONDS = 30  # a call times out after twice the budget and this many seconds
+BYTES_PER_CELL = 32  # the memory allowed for a workload, on top of what a check allows
 
 
 class Unranked(Exception):
-    """Why a subject gets no figure on a workload. If it is too slow, `seconds` is how slow."""
+    """A subject gets no time for a workload, because it is wrong, too slow or cannot run it.
 
-    def __init__(self, status: ResultStatus, reason: str, seconds: float | None = None) -> None:
+    If the status is "too-slow", `seconds` is the estimated time of one round.
+    """
+
+    def __init__(self, status: UnrankedStatus, reason: str, seconds: float | None = None) -> None:
         self.status, self.reason, self.seconds = status, reason, seconds
 
 
-def boundary_for(check: Verdict, workload: Workload) -> Boundary:
-    """Raises Unranked. Code that has no dead edges plays such a workload on its own."""
-    _require_passed(check)
+def choose_boundary(verdict: Verdict, workload: Workload) -> Boundary:
+    """Return the boundary on which to time a checked subject on a workload.
+
+    This is the workload's boundary, except that code without dead edges runs a dead-edged workload
+    on its own torus or plane.
+
+    Raises:
+        Unranked: If the subject failed its check, or does not support the workload.
+    """
+    _require_passed(verdict)
     rule, wanted = workload.game
-    played = [boundary for boundary in BOUNDARIES if check.coverage.includes(Game(rule, boundary))]
-    if check.only_size not in (None, workload.grid_size) and played != ["plane"]:
-        raise Unranked("unsupported", f"It plays only {check.only_size}.")
-    if check.required_sizes and not check.required_sizes.include(workload.grid_size):
-        raise Unranked("unsupported", f"The assignment's sizes are: {check.required_sizes}.")
-    if workload.rows_each and check.summary.program:
-        raise Unranked("unsupported", "It would be launched anew for each grid.")
-    if wanted == "plane" and check.summary.program:
-        raise Unranked("unsupported", "It would be launched anew whenever its grid had to grow.")
-    if wanted in played or (wanted == "plane" and "dead" in played and check.takes_usual_sizes):
+    checked = [edges for edges in BOUNDARIES if verdict.coverage.includes(Game(rule, edges))]
+    if verdict.only_size not in (None, workload.grid_size) and checked != ["plane"]:
+        raise Unranked("unsupported", f"The code supports only the size {verdict.only_size}.")
+    if verdict.required_sizes and not verdict.required_sizes.include(workload.grid_size):
+        raise Unranked("unsupported", f"The assignment's sizes are: {verdict.required_sizes}.")
+    if workload.rows_each and verdict.summary.program:
+        raise Unranked("unsupported", "The program would be launched again for each grid.")
+    if wanted == "plane" and verdict.summary.program:
+        raise Unranked("unsupported", "The program would be launched again whenever the grid grew.")
+    # Code with dead edges can run the plane on a grid that grows.
+    can_grow = wanted == "plane" and "dead" in checked and verdict.takes_usual_sizes
+    if wanted in checked or can_grow:
         return wanted
-    if wanted == "dead" and played:
-        return played[0]
-    raise Unranked("unsupported", "It was not checked on this rule and boundary.")
+    if wanted == "dead" and checked:
+        return checked[0]
+    raise Unranked("unsupported", "The code was not checked on this rule and boundary.")
 
 
-def _require_passed(check: Verdict) -> None:
-    if check.status == "unavailable":
-        raise Unranked("unavailable", check.reason)
-    if check.status in UNDECIDED:
-        raise Unranked("unsupported", check.reason)
-    if not check.passed:
-        raise Unranked(
-            status_of(check.backend_error) if check.backend_error else "wrong", check.reason
-        )
-
-
-def require_quick_enough(round_seconds: float | None, budget: float) -> None:
-    allowed = budget / FEWEST_ROUNDS
+def require_fast_enough(round_seconds: float | None, budget: float) -> None:
+    """Raise `Unranked` if the minimum number of rounds of this length would exceed the budget."""
+    allowed = budget / MIN_ROUNDS
     if round_seconds and round_seconds > allowed:
         needed = f"{round_seconds:.2g}" if round_seconds < 10 else f"{round_seconds:,.0f}"
         reason = f"A round would take about {needed} s or more, and {allowed:.3g} s is allowed."
         raise Unranked("too-slow", reason, round_seconds)
 
 
-def status_of(backend_error: BackendError) -> ResultStatus:
-    if isinstance(backend_error, LimitExceeded):
+def _require_passed(verdict: Verdict) -> None:
+    """Raise `Unranked`, with the verdict's reason, unless the subject passed its check."""
+    if verdict.status == "unavailable":
+        raise Unranked("unavailable", verdict.reason)
+    if verdict.status in UNDECIDED:
+        raise Unranked("unsupported", verdict.reason)
+    if not verdict.passed:
+        status = _status_of(verdict.backend_error) if verdict.backend_error else "wrong"
+        raise Unranked(status, verdict.reason)
+
+
+def _status_of(error: BackendError) -> UnrankedStatus:
+    """Return the status that a results file gives to a backend that failed with this error."""
+    if isinstance(error, LimitExceeded):
         return "timeout"
-    return "wrong" if isinstance(backend_error, WrongOutput) else "crashed"
+    return "wrong" if isinstance(error, WrongOutput) else "crashed"
 
 
 class Plan(NamedTuple):
-    """How one subject plays one workload, and the memory that a colony of it took."""
+    """How one backend or submission will be timed on one workload, as a trial round decided."""
 
     boundary: Boundary
     rounds: int
-    copies: int
+    grids_per_round: int
     peak_bytes: int | None
+    """The peak memory of the child process during the trial round, if that could be measured."""
     share_timed: float
-    """Of the generations. The rest are played in the idle call too, and so are taken out."""
+    """The fraction of the generations that remains after the zero-generation call is subtracted.
+
+    This is below 1 for a program that computes a generation even when it is asked for none.
+    """
 
 
 class Timer:
-    """Calls a subject in its process. Every way of failing is raised as Unranked."""
+    """Owns the child process of one backend or submission, and plans its timed rounds.
 
-    def __init__(self, check: Verdict, preset: Preset, threads: int | None) -> None:
-        self.check, self._preset = check, preset
-        self.startup: child.Startup | None = None
-        target = check.spec.target if check.spec and check.passed else ""
-        place = target.workspace if isinstance(target, Adapter) else str(target)
-        self._worker = create_worker(place, threads)
-        # Those of `mpi` are its ranks, which then have one each.
-        own_threads = threads and (1 if target == "mpi" else threads)
-        self._spec = check.spec and replace(check.spec, threads=own_threads)
+    Args:
+        verdict: The result of the correctness check, which also says how to load the code.
+        preset: The number of rounds and the time budget.
+        threads: The thread count to give the code, or None for its default.
+    """
+
+    def __init__(self, verdict: Verdict, preset: Preset, threads: int | None) -> None:
+        self.verdict, self._preset = verdict, preset
+        self.startup: rounds.Startup | None = None
+        target = verdict.spec.target if verdict.spec and verdict.passed else ""
+        name_or_workspace = target.workspace if isinstance(target, Adapter) else str(target)
+        self._worker = create_worker(name_or_workspace, threads)
+        # For MPI, `threads` is the number of single-threaded ranks.
+        threads_per_process = threads and (1 if target == "mpi" else threads)
+        self._spec = verdict.spec and replace(verdict.spec, threads=threads_per_process)
         self._trial_indexes = itertools.count(-1, -1)
         self._plans: dict[Workload, Plan] = {}
 
     def close(self) -> None:
+        """End the child process."""
         self._worker.close()
 
     def call(self, function: Callable[..., T], *arguments: object) -> T:
-        """The function is given the subject's spec, and then the arguments."""
+        """Call `function(backend_spec, *arguments)` in the child process, and return the result.
+
+        Raises:
+            Unranked: If the code raises an error, crashes, hangs or declines the work.
+        """
         timeout = GRACE_SECONDS + 2 * self._preset.budget
         try:
             return self._worker.call(function, self._spec, *arguments, timeout=timeout)
         except BackendError as error:
             if not self._worker.is_running:
-                self._plans.clear()  # the next process must be warmed up for each again
-            if type(error) is BackendError and self._may_refuse_by_raising():
-                reason = f"Its sizes are {self.check.sizes}, and it {error}."
+                self._plans.clear()  # the new process must warm up for each workload again
+            if type(error) is BackendError and self._may_reject_sizes():
+                reason = f"The code's sizes are {self.verdict.sizes}, and it {error}."
                 raise Unranked("unsupported", reason) from None
-            raise Unranked(status_of(error), f"It {error}.") from None
-        except LifeError as error:  # it declined the game, or has no room for the grid
+            raise Unranked(_status_of(error), f"The code {error}.") from None
+        except LifeError as error:  # the rule or boundary is unsupported, or the grid is too large
             raise Unranked("unsupported", str(error)) from None
 
-    def _may_refuse_by_raising(self) -> bool:
-        return self.check.was_discovered and not (
-            self.check.takes_usual_sizes or self.check.required_sizes
-        )
-
     def plan(self, workload: Workload) -> Plan:
+        """Return the plan for a workload. The first call runs trials, which also warm the code up.
+
+        Raises:
+            Unranked: If the code fails, is too slow, or does not support the workload.
+        """
         if workload not in self._plans:
-            self._plans[workload] = self._warm_up(workload)
+            self._plans[workload] = self._make_plan(workload)
         return self._plans[workload]
 
-    def _warm_up(self, workload: Workload) -> Plan:
-        boundary, budget = boundary_for(self.check, workload), self._preset.budget
-        needed = MAX_BYTES + BYTES_A_CELL * math.prod(workload.size)
-        self._worker.most_bytes = max(self._worker.most_bytes, needed)
-        game = workload.game._replace(boundary=boundary)
-        self.startup = self.startup or self.call(child.start_up, self._first_jobs(game))
-        trials = (workload.job(boundary, index) for index in self._trial_indexes)
-        hopeless = self.call(hopeless_seconds, next(trials), budget / FEWEST_ROUNDS)
-        require_quick_enough(hopeless, budget)
-        warm_up = self.call(child.warm_up, next(trials), next(trials))
-        seconds = warm_up.stepping.own
-        require_quick_enough(seconds, budget)
-        if not (share_timed := 1 - warm_up.idle_generations / workload.generations):
-            raise Unranked("unsupported", "One generation cannot be told from its start-up.")
-        most_copies = min(
-            LONGEST_OVERHEAD / (warm_up.load_seconds + warm_up.stepping.converting),
-            MAX_CELLS_LOADED / math.prod(workload.size),
-            MAX_COPIES,
-        )
-        rounds = min(self._preset.rounds, int(budget / seconds))
-        copies = max(1, int(min(SHORTEST_ROUND / seconds, most_copies)))
-        return Plan(boundary, rounds, copies, warm_up.peak_bytes, share_timed)
+    def _may_reject_sizes(self) -> bool:
+        """Return whether this is a submission that raised errors for some sizes in its check."""
+        verdict = self.verdict
+        return verdict.was_discovered and not (verdict.takes_usual_sizes or verdict.required_sizes)
 
-    def _first_jobs(self, game: Game) -> list[Job]:
-        """One generation of two small soups, of a size that it took when it was checked."""
-        size = min(
-            self.check.coverage.accepted_sizes[game], key=_distance_from_small, default=SMALL
+    def _make_plan(self, workload: Workload) -> Plan:
+        """Run a trial round, and work out how many rounds and starting grids fit the budget."""
+        boundary, budget = choose_boundary(self.verdict, workload), self._preset.budget
+        cell_count = math.prod(workload.size)
+        needed_bytes = MAX_BYTES + BYTES_PER_CELL * cell_count
+        self._worker.most_bytes = max(self._worker.most_bytes, needed_bytes)
+        if not self.startup:
+            jobs = self._startup_jobs(workload.game._replace(boundary=boundary))
+            self.startup = self.call(rounds.measure_startup, jobs)
+
+        trials = (workload.job(boundary, index) for index in self._trial_indexes)
+        estimate = self.call(estimate_if_too_slow, next(trials), budget / MIN_ROUNDS)
+        require_fast_enough(estimate, budget)
+        warm_up = self.call(rounds.warm_up, next(trials), next(trials))
+        seconds = warm_up.elapsed.stepping
+        require_fast_enough(seconds, budget)
+
+        if not (share_timed := 1 - warm_up.idle_generations / workload.generations):
+            reason = "A single generation cannot be timed apart from the program's start-up."
+            raise Unranked("unsupported", reason)
+        grids_per_round = min(
+            MIN_ROUND_SECONDS / seconds,
+            MAX_OVERHEAD_SECONDS / (warm_up.load_seconds + warm_up.elapsed.converting),
+            MAX_CELLS_PER_ROUND / cell_count,
+            MAX_GRIDS_PER_ROUND,
         )
+        return Plan(
+            boundary=boundary,
+            rounds=min(self._preset.rounds, int(budget / seconds)),
+            grids_per_round=max(1, int(grids_per_round)),
+            peak_bytes=warm_up.peak_bytes,
+            share_timed=share_timed,
+        )
+
+    def _startup_jobs(self, game: Game) -> list[Job]:
+        """Return two jobs of one generation, at a small size that the code's check accepted."""
+        accepted_sizes = self.verdict.coverage.accepted_sizes[game]
+        size = min(accepted_sizes, key=_distance_from_small, default=SMALL)
         indexes = itertools.islice(self._trial_indexes, 2)
         return [Job(fresh_soup(size).job("dead", index).start, game, 1) for index in indexes]
 

@@ -1,7 +1,8 @@
-"""What is timed, and what it must give.
+"""Defines workloads, which are the things that a benchmark times, and computes their answers.
 
-Every backend plays the same generations of the same starts, or has no figure. No start is played
-twice, so a workload is a numbered series of them.
+A workload is a numbered series of similar starting grids, and a number of generations. Every
+backend advances the same grids, and no grid is used twice, so that a cache gains nothing. A job is
+one grid of the series. A soup is a grid of random cells.
 """
 
 import hashlib
@@ -39,87 +40,81 @@ from .._simulation.stack_runner import StackRunner
 from .._system.caching import cached_property
 from .._system.errors import pluralize
 from .._system.resources import require_memory
-from .variation import Moved, Rearranged
+from .variation import PatternVariants, SettledVariants
 
 Activity = Literal["", "dies out", "sleeps", "mostly idle"]
+"""Why a workload's rate would mislead, if it would. "sleeps" means that its period divides 6."""
 
-DIGITS = 16
-USUAL_PERIODS = 6  # a multiple of 1, 2 and 3
-IDLE_SHARE = 0.01
+# The kinds of workload that other code treats specially. Results files store these words.
+FRESH_SOUP, SETTLED_SOUP, STACK = "fresh soup", "settled soup", "many grids at once"
+FRESH = FRESH_SOUP  # FORWARD
 
-DENSITY, SEED = 0.5, 1
+SOUP_DENSITY, SOUP_SEED = 0.5, 1
+SHORT_RUN, LONG_RUN = 48, 240  # generations
 SETTLING_GENERATIONS = 6000
-SHORT_RUN, LONG_RUN = 48, 240
-FRESH, SETTLED, STACK = "fresh soup", "settled soup", "many grids at once"
 MIN_LASTING_SIDE = 32  # a smaller soup often settles within a round
-PLANE_MARGIN = 7  # room for sparks
-MAX_DRAWS = 20
-MAX_FOR_THE_ORACLE = 1 << 35  # cell updates, or about a minute
+PLANE_MARGIN = 7  # empty cells around a pattern on the plane, in which variants add lone cells
+MAX_START_ATTEMPTS = 20
+MAX_ORACLE_UPDATES = 1 << 35  # cell updates; the oracle does this many in about a minute
+DIGEST_DIGITS = 16
+COMMON_PERIOD = 6  # a multiple of the usual periods: 1, 2 and 3
+MOSTLY_IDLE_SHARE = 0.01
 
-_owners: dict[int, str] = {}  # of the starts that have been given out, by their hashes
+# For the hash of each starting grid made so far, the workload and index that the grid belongs to.
+_start_owners: dict[int, str] = {}
 
 
 class Answer(NamedTuple):
-    """The right result of a workload."""
+    """The correct result of advancing one starting grid."""
 
     digest: str
-    """Its first digits."""
+    """The first hexadecimal digits of the hash of the final cells."""
     corner: tuple[int, int] | None = None
-    """On the plane, the left and top of its live cells."""
+    """On the plane, the left and top coordinates of the final live cells."""
     activity: Activity = ""
 
 
-def _activity(start: Grid, end: Grid, game: Game) -> Activity:
-    if not end.population() and not game.rule.has_b0:
-        return "dies out"
-    awake = _share_awake(start, game)
-    if not awake:
-        return "sleeps"
-    return "mostly idle" if awake < IDLE_SHARE and _share_awake(end, game) < IDLE_SHARE else ""
+class LoadedStack(Grid):
+    """Many small grids that are advanced together as one 3-D array.
 
+    Read as a `Grid`, the small grids lie one below another.
+    """
 
-def _share_awake(grid: Grid, game: Game) -> float:
-    """The share of the cells that are neither still nor in a short cycle."""
-    later = ExpectedGrid(grid, USUAL_PERIODS, game)
-    bands = zip(grid.bands(), later.bands(), strict=True)
-    changed = sum(count_live(np.bitwise_xor(before, after)) for (_, before), (_, after) in bands)
-    return changed / (grid.width * grid.height)
-
-
-class Stack(Grid):
-    """Many grids, which go to the backend as an array and come back as one."""
-
-    def __init__(self, start: Grid, rows_each: int, player: StackRunner) -> None:
-        self.width, self.height, self._player = start.width, start.height, player
+    def __init__(self, start: Grid, rows_each: int, runner: StackRunner) -> None:
+        self.width, self.height, self._runner = start.width, start.height, runner
         self.grids = start.to_array().reshape(-1, rows_each, start.width)
 
     def advance(self, generations: int) -> None:
-        if generations:  # the call for none is taken off the time, and these arrays are to count
-            self.grids = self._player.step(self.grids, generations)
+        # The time of the call for zero generations is subtracted. That call must not pass the
+        # arrays, because passing them is part of what this workload measures.
+        if generations:
+            self.grids = self._runner.step(self.grids, generations)
 
     def rows(self, top: int, bottom: int) -> Packed:
         return pack(self.grids.reshape(-1, self.width)[top:bottom])
 
 
-Played = Colony | Stack
+LoadedJob = Colony | LoadedStack
+"""A starting grid that has been loaded into a backend, and is ready to advance."""
 
 
 class Job(NamedTuple):
-    """A workload as one subject plays it. It can be sent to a child process."""
+    """One starting grid and how to advance it. A job can be pickled for a child process."""
 
     start: PackedGrid
     game: Game
     generations: int
     corner: tuple[int, int] = (0, 0)
-    """On the plane, where the start's top left corner is."""
+    """On the plane, the position of the top left cell of `start`."""
     may_repeat: bool = False
-    """Whether its run may come to a grid that has been met before."""
+    """Whether the run may reach a grid that occurred before, in this job or in another."""
     rows_each: int | None = None
-    """If the start is a stack, its grids lie one below another, and have this many rows."""
+    """If `start` holds many small grids, one below another, the height of each."""
 
-    def load(self, spec: BackendSpec, threads: int | None = None) -> Played:
+    def load(self, spec: BackendSpec, threads: int | None = None) -> LoadedJob:
+        """Load the starting grid into a new instance of the backend."""
         if self.rows_each:
-            return Stack(self.start, self.rows_each, StackRunner(spec, self.game, threads))
+            return LoadedStack(self.start, self.rows_each, StackRunner(spec, self.game, threads))
         if self.game.boundary == "plane":
             tree = quadtree_of_grid(self.start, *self.corner)
             return spec.load_on_plane(tree, self.game.rule, threads)
@@ -128,156 +123,225 @@ class Job(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Workload:
-    """A start and a number of generations. Nothing is computed until it is needed."""
+    """A numbered series of similar starting grids, and the number of generations to time.
+
+    The grids and their answers are computed only when they are needed.
+    """
 
     name: str
     kind: str
+    """The group that reports put the workload in, such as "fresh soup" or "pattern"."""
     size: Size
     game: Game
     generations: int
     make_grid: Callable[[], Grid]
+    """Makes the base grid, of which the starting grids are variants."""
     is_soup: bool = False
-    future: Answer | None = None
-    """On the plane, the answer for every start of the series."""
+    """Whether each starting grid is new random cells, instead of a variant of the base grid."""
+    known_answer: Answer | None = None
+    """For a built-in workload on the plane, the answer that all its starting grids share."""
     threads: int | None = None
-    """What every subject is to play it on. Without a count, each does as it usually does."""
+    """The thread count to give all timed code, or None to leave each with its default."""
     rows_each: int | None = None
-    """As in a job. `size` is then that of all the grids together."""
-    answers: dict[tuple[Boundary, int], Answer] = field(default_factory=dict, init=False)
-    """Those that are known so far."""
+    """For many small grids at once, the height of each. `size` then covers all of them."""
+    _answers: dict[tuple[Boundary, int], Answer] = field(default_factory=dict, init=False)
+    """The answers computed so far, by boundary and index."""
 
     @cached_property
-    def start(self) -> PackedGrid:
-        """The one that stands for the series. It is never played."""
+    def base_grid(self) -> PackedGrid:
+        """Make the grid that identifies the series of starting grids. This grid is never timed."""
         require_memory(math.prod(self.size) // 2, self.name, "choose a smaller size")
         return in_memory(self.make_grid())
 
+    @cached_property
+    def fingerprint(self) -> str:
+        """Return a hash that two workloads share only if they are the same work.
+
+        Saved results are paired by this hash, so the way it is computed must never change.
+        """
+        work = f"{digest(self.base_grid)} {self.game} {self.generations}"
+        work += f" {self.threads}" if self.threads else ""
+        return hashlib.sha256(work.encode()).hexdigest()[:16]
+
     @property
     def grid_size(self) -> Size:
+        """The size of one grid, which differs from `size` if many grids are advanced at once."""
         return Size(self.size.width, self.rows_each or self.size.height)
 
-    def on_threads(self, count: int) -> "Workload":
+    @property
+    def activity(self) -> Activity:
+        """Why this workload's rate would mislead, or "" if it would not or was never run.
+
+        If no backend ran the workload on its own boundary, another boundary's answer is used.
+        """
+        any_answer = next(iter(self._answers.values()), None)
+        answer = self._answers.get((self.game.boundary, 0), any_answer)
+        return answer.activity if answer else ""
+
+    def with_threads(self, count: int) -> "Workload":
+        """Return a copy of this workload that is timed on `count` threads."""
         return replace(self, name=f"{self.name}, {pluralize(count, 'thread')}", threads=count)
 
     def job(self, boundary: Boundary, index: int) -> Job:
-        """Trial runs take theirs from below 0."""
-        corner = (-PLANE_MARGIN, -PLANE_MARGIN) if self.future else (0, 0)
+        """Return the job for starting grid number `index`. Untimed trials use negative indexes."""
+        corner = (-PLANE_MARGIN, -PLANE_MARGIN) if self.known_answer else (0, 0)
         side = min(self.size)
-        lasts = side >= MIN_LASTING_SIDE and self.generations <= max(SHORT_RUN, side)
-        may_repeat = not (self.is_soup and lasts)
+        stays_active = side >= MIN_LASTING_SIDE and self.generations <= max(SHORT_RUN, side)
+        may_repeat = not (self.is_soup and stays_active)
         game = self.game._replace(boundary=boundary)
-        start = self._start_number(index)
+        start = self._make_start(index)
         return Job(start, game, self.generations, corner, may_repeat, self.rows_each)
 
-    def _start_number(self, index: int) -> PackedGrid:
-        """If chance gives one that is taken, it draws again. A tiny grid may run out of them."""
+    def answer(self, job: Job, index: int) -> Answer:
+        """Return the correct result of `job`, which must be this workload's job number `index`.
+
+        The answer for index 0 comes from the oracle, an implementation that shares no code with
+        any backend. The oracle is too slow for the others, so they come from the `auto` backend.
+        """
+        key = job.game.boundary, index
+        if key not in self._answers:
+            is_small = math.prod(self.size) * self.generations <= MAX_ORACLE_UPDATES
+            compute = self._oracle_answer if index == 0 and is_small else _engine_answer
+            self._answers[key] = self.known_answer or compute(job)
+        return self._answers[key]
+
+    def _make_start(self, index: int) -> PackedGrid:
+        """Make starting grid number `index`, which is the same grid every time.
+
+        If the grid happens to equal one with another index or workload, this tries another seed.
+        A tiny size has so few possible grids that a duplicate may be returned in the end.
+        """
         owner = f"{self.fingerprint} {index}"
-        for draw in range(MAX_DRAWS):
-            seed = int.from_bytes(hashlib.sha256(f"{owner} {draw}".encode()).digest()[:8])
+        for attempt in range(MAX_START_ATTEMPTS):
+            seed = int.from_bytes(hashlib.sha256(f"{owner} {attempt}".encode()).digest()[:8])
             if self.is_soup:
-                start = in_memory(Soup(self.size, DENSITY, seed))
+                start = in_memory(Soup(self.size, SOUP_DENSITY, seed))
             else:
                 start = self._variants.variant(index, seed)
-            if _owners.setdefault(hash(start.rows(0, start.height).tobytes()), owner) == owner:
+            cells_hash = hash(start.rows(0, start.height).tobytes())
+            if _start_owners.setdefault(cells_hash, owner) == owner:
                 break
         return start
 
     @cached_property
-    def _variants(self) -> Moved | Rearranged:
-        if self.kind == SETTLED:
-            return Rearranged(self.start)
-        if not self.future:
-            return Moved(self.start, self.game.rule)
-        with_room = grid_from(np.pad(self.start.to_array(), PLANE_MARGIN))
-        return Moved(with_room, self.game.rule, keeps_its_future=True)
+    def _variants(self) -> PatternVariants | SettledVariants:
+        """Make the object that derives the starting grids from the base grid."""
+        if self.kind == SETTLED_SOUP:
+            return SettledVariants(self.base_grid)
+        if not self.known_answer:
+            return PatternVariants(self.base_grid, self.game.rule)
+        padded = grid_from(np.pad(self.base_grid.to_array(), PLANE_MARGIN))
+        return PatternVariants(padded, self.game.rule, same_future=True)
 
-    def answer(self, job: Job, index: int) -> Answer:
-        """The first is the oracle's. That is too slow for the others, which are the engine's."""
-        key = job.game.boundary, index
-        if key not in self.answers:
-            is_small = math.prod(self.size) * self.generations <= MAX_FOR_THE_ORACLE
-            ask = self._ask_oracle if index == 0 and is_small else _ask_engine
-            self.answers[key] = self.future or ask(job)
-        return self.answers[key]
-
-    def _ask_oracle(self, job: Job) -> Answer:
+    def _oracle_answer(self, job: Job) -> Answer:
+        """Compute a job's answer without any backend, and classify how active the workload is."""
         game = job.game
         if job.rows_each:
             grids = np.vsplit(job.start.to_array(), job.start.height // job.rows_each)
             ends = np.vstack([expected_after(cells, job.generations, game) for cells in grids])
-            return Answer(digest(grid_from(ends))[:DIGITS])
+            return Answer(digest(grid_from(ends))[:DIGEST_DIGITS])
         if game.boundary != "plane":
             end = in_memory(ExpectedGrid(job.start, job.generations, game))
-            return Answer(digest(end)[:DIGITS], activity=_activity(self.start, end, game))
+            activity = _classify_activity(self.base_grid, end, game)
+            return Answer(digest(end)[:DIGEST_DIGITS], activity=activity)
         tree = expected_on_plane(job.start.to_array(), job.corner, job.generations, game.rule)
-        is_asleep = not _share_awake(self.start, game._replace(boundary="dead"))
-        activity: Activity = "sleeps" if is_asleep else ""
-        return _on_plane(tree)._replace(activity=activity if tree.box else "dies out")
-
-    @cached_property
-    def fingerprint(self) -> str:
-        """The same for two workloads only if they are the same work."""
-        work = f"{digest(self.start)} {self.game} {self.generations}"
-        work += f" {self.threads}" if self.threads else ""
-        return hashlib.sha256(work.encode()).hexdigest()[:16]
+        is_periodic = not _active_share(self.base_grid, game._replace(boundary="dead"))
+        activity = "sleeps" if is_periodic else ""
+        return _plane_answer(tree)._replace(activity=activity if tree.box else "dies out")
 
 
-def _ask_engine(job: Job) -> Answer:
-    colony = job.load(_engine(), threads=1)
-    colony.advance(job.generations)
-    if isinstance(colony, PlaneColony):
-        return _on_plane(colony.quadtree())
-    return Answer(digest(colony)[:DIGITS])
+def _classify_activity(start: Grid, end: Grid, game: Game) -> Activity:
+    """Say whether a run from `start` to `end` dies out, has a short period, or is mostly idle."""
+    if not end.population() and not game.rule.has_b0:
+        return "dies out"
+    share = _active_share(start, game)
+    if not share:
+        return "sleeps"
+    is_mostly_idle = share < MOSTLY_IDLE_SHARE and _active_share(end, game) < MOSTLY_IDLE_SHARE
+    return "mostly idle" if is_mostly_idle else ""
+
+
+def _active_share(grid: Grid, game: Game) -> float:
+    """Return the fraction of the cells that are neither constant nor in a short cycle."""
+    later = ExpectedGrid(grid, COMMON_PERIOD, game)
+    bands = zip(grid.bands(), later.bands(), strict=True)
+    changed = sum(count_live(np.bitwise_xor(before, after)) for (_, before), (_, after) in bands)
+    return changed / (grid.width * grid.height)
 
 
 @cache
 def _engine() -> BackendSpec:
+    """Return the `auto` backend, which is the fastest that can run on this machine."""
     return choose_backend("auto")
 
 
-def _on_plane(tree: Quadtree) -> Answer:
-    return Answer(tree.digest[:DIGITS], tree.box and (tree.box.left, tree.box.top))
+def _engine_answer(job: Job) -> Answer:
+    """Compute a job's answer with the `auto` backend."""
+    colony = job.load(_engine(), threads=1)
+    colony.advance(job.generations)
+    if isinstance(colony, PlaneColony):
+        return _plane_answer(colony.quadtree())
+    return Answer(digest(colony)[:DIGEST_DIGITS])
+
+
+def _plane_answer(tree: Quadtree) -> Answer:
+    """Return the hash and position of the final cells of a run on the plane."""
+    return Answer(tree.digest[:DIGEST_DIGITS], tree.box and (tree.box.left, tree.box.top))
 
 
 def _soup_generations(size: Size) -> int:
-    """Few, so that soup stays fresh; fewer on huge grids, so that slow backends take part."""
+    """Return how many generations to time on random cells of this size.
+
+    The run is short so that the cells stay active, and shorter on a huge grid so that slow backends
+    can take part.
+    """
     return SHORT_RUN if math.prod(size) <= 4096**2 else 12
 
 
 def fresh_soup(size: Size, game: Game = LIFE) -> Workload:
+    """Return a workload of random cells, named after its rule or boundary if that is unusual."""
     if game == LIFE:
-        label, kind = "soup", FRESH
+        label, kind = "soup", FRESH_SOUP
     else:
-        label = kind = game.rule if game.boundary == "dead" else game.boundary
-    generations, soup = _soup_generations(size), Soup(size, DENSITY, SEED)
+        label = kind = str(game.rule) if game.boundary == "dead" else game.boundary
+    generations, soup = _soup_generations(size), Soup(size, SOUP_DENSITY, SOUP_SEED)
     return Workload(f"{label} {size}", kind, size, game, generations, lambda: soup, is_soup=True)
 
 
-def many_soups(count: int, each: Size, generations: int) -> Workload:
-    whole = fresh_soup(Size(each.width, count * each.height))
-    name = f"{count} soups {each}"
-    return replace(whole, name=name, kind=STACK, generations=generations, rows_each=each.height)
+def many_soups(count: int, size: Size, generations: int) -> Workload:
+    """Return a workload that advances `count` random grids of the given size as one 3-D array."""
+    combined = fresh_soup(Size(size.width, count * size.height))
+    name = f"{count} soups {size}"
+    return replace(combined, name=name, kind=STACK, generations=generations, rows_each=size.height)
 
 
 def settled_soup(size: Size, generations: int) -> Workload:
+    """Return a workload that starts from random cells after thousands of generations."""
+
     def settle() -> Grid:
-        colony = _engine().load(Soup(size, DENSITY, SEED), LIFE)
+        colony = _engine().load(Soup(size, SOUP_DENSITY, SOUP_SEED), LIFE)
         colony.advance(SETTLING_GENERATIONS)
         return colony
 
-    return Workload(f"settled {size}", SETTLED, size, LIFE, generations, settle)
+    return Workload(f"settled {size}", SETTLED_SOUP, size, LIFE, generations, settle)
 
 
 def acorn(size: Size, generations: int) -> Workload:
+    """Return a workload that starts from the seven-cell acorn pattern in an empty grid."""
     start = resolve_start(read_built_in("acorn"), size)
     return Workload(f"acorn {size}", "pattern", size, LIFE, generations, lambda: start.grid)
 
 
-def from_pattern(pattern: str, size: Size | None, boundary: Boundary | None = None) -> Workload:
-    """Every backend plays a grid, so a pattern that names none gets one with a margin."""
-    found = read_pattern(pattern)
-    start = resolve_start(found, size, boundary="torus" if found.boundary == "torus" else "dead")
+def from_pattern(name: str, size: Size | None, boundary: Boundary | None = None) -> Workload:
+    """Return a workload that starts from a pattern file or a built-in pattern.
+
+    The pattern is placed on a grid, because every backend supports grids. If neither `size` nor the
+    file gives a size, the grid is the pattern with a margin.
+    """
+    pattern = read_pattern(name)
+    edges: Boundary = "torus" if pattern.boundary == "torus" else "dead"
+    start = resolve_start(pattern, size, boundary=edges)
     size, game = size_of(start.grid), Game(start.game.rule, boundary or start.game.boundary)
     generations = LONG_RUN if math.prod(size) <= 2048**2 else _soup_generations(size)
-    name = f"{Path(pattern).name} {size}"
-    return Workload(name, "pattern", size, game, generations, lambda: start.grid)
+    label = f"{Path(name).name} {size}"
+    return Workload(label, "pattern", size, game, generations, lambda: start.grid)

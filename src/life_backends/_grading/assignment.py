@@ -1,4 +1,9 @@
-"""An assignment file: what a course asked for, so that none of it need be guessed."""
+"""Reads an assignment file (life.toml), in which a teacher says how to build and run submissions.
+
+`AssignmentTable` declares the keys of the file, and msgspec validates them. `read_assignment` then
+checks how the keys fit together. Import this module only when there is an assignment to read,
+because importing msgspec slows start-up.
+"""
 
 import difflib
 import fnmatch
@@ -8,209 +13,332 @@ import tomllib
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path, PurePath, PurePosixPath
-from typing import Any
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from .._adapters.grid_text import PLACEHOLDER, GridFormat
 from .._adapters.program import FILES, Program
 from .._conformance.sizes import MIN_SIDE, RequiredSizes
-from .._core.game import BOUNDARIES, Boundary
+from .._core.game import BOUNDARIES, Boundary, parse_boundary
 from .._core.grid import Size
 from .._discovery.project import is_python
 from .._system.errors import LifeError, join_words, short_repr
 from .._system.programs import IS_WINDOWS
 
-KINDS = {
-    **dict.fromkeys(["step", "build", "run", "edges", "sizes"], str),
-    **dict.fromkeys(["files", "ignore"], list),
-    **dict.fromkeys(["input", "output"], dict),
-    "largest": int,
-}
-KINDS_IN_WORDS = {str: "text in quotes", list: "a list of names", dict: "a table", int: "a number"}
-VALUES = ("width", "height", "generations", "population", "threads", "rule", "boundary")
+PLACEHOLDERS = ("width", "height", "generations", "population", "threads", "rule", "boundary")
 SHELL_WORDS = {"case", "cd", "exec", "export", "for", "if", "set", "ulimit", "umask", "while"}
-MIN_LARGEST, LONGEST_ONLY_SIDE = 16, 2000
-MAX_BYTES = 1 << 20
-CONTROL = r"[\x00-\x1f\x85\u2028\u2029]"
+MIN_SIDE_LIMIT = 16  # the lowest value of the key `largest`
+MAX_FIXED_SIDE = 2000  # the longest side in a setting such as sizes = "80x24"
+MAX_FILE_BYTES = 1 << 20
+CONTROL_CHARACTERS = r"\x00-\x1f\x85\u2028\u2029"
+
+# The types of the values. Each description completes the error message "`key` must be ...".
+Text = Annotated[str, Meta(description="text in quotes")]
+Names = Annotated[tuple[str, ...], Meta(description='a list of names, like ["a.c", "b.c"]')]
+Command = Annotated[str, Meta(pattern=r"\S", description="a command in quotes")]
+StepName = Annotated[str, Meta(min_length=1, description='like "life.py:tick"')]
+Edges = Annotated[
+    str,
+    Meta(
+        pattern=rf"(?i)\A({'|'.join(BOUNDARIES)})?\Z",
+        description=f"{join_words(BOUNDARIES, 'or')}, in quotes",
+    ),
+]
+Sizes = Annotated[
+    str,
+    Meta(
+        description='"any", "square", or a size like "80x24" with sides '
+        f"from {MIN_SIDE} to {MAX_FIXED_SIDE}"
+    ),
+]
+SideLimit = Annotated[
+    int,
+    Meta(
+        ge=MIN_SIDE_LIMIT,
+        description=f"a whole number of at least {MIN_SIDE_LIMIT} "
+        "(for a smaller grid, give its size in `sizes`)",
+    ),
+]
+Symbol = Annotated[
+    str,
+    Meta(
+        pattern=rf"\A[^{CONTROL_CHARACTERS}]+\Z",
+        description='the symbol for one cell, in quotes, like "0"',
+    ),
+]
+Separator = Annotated[
+    str,
+    Meta(pattern=rf"\A(\t|[^{CONTROL_CHARACTERS}])*\Z", description="text on one line, in quotes"),
+]
+
+
+class GridTable(Struct, frozen=True, forbid_unknown_fields=True):
+    """The [input] or [output] table of an assignment file: how a grid is written as text."""
+
+    header: Text | UnsetType = UNSET
+    dead: Symbol | UnsetType = UNSET
+    live: Symbol | UnsetType = UNSET
+    separator: Separator | UnsetType = UNSET
+    pairs: Text | UnsetType = UNSET
+
+
+GridSection = Annotated[GridTable, Meta(description="a table, with its name in square brackets")]
+
+
+class AssignmentTable(Struct, frozen=True, forbid_unknown_fields=True):
+    """The keys of an assignment file, as the teacher wrote them. docs/teaching.md explains each."""
+
+    step: StepName = ""
+    build: Text = ""
+    run: Command = ""
+    files: Names = ()
+    ignore: Names = ()
+    edges: Edges = ""
+    sizes: Sizes = "any"
+    largest: SideLimit = 0
+    input: GridSection = GridTable()
+    output: GridSection = GridTable()
 
 
 @dataclass(frozen=True)
 class Assignment:
-    """With neither a step nor a program, the step is searched for as usual."""
+    """A validated assignment file.
+
+    If the file names neither a Python function nor a program, the checker searches each
+    submission's Python files for the function that computes a generation.
+    """
 
     path: Path
+    """The absolute path of the assignment file."""
     step: tuple[PurePath, str] | None
-    """A file, and a name in it."""
+    """The Python file to check, and the name of the function or method in that file."""
     build: str
+    """The shell command that builds a submission, or "" if nothing is built."""
     program: Program | None
+    """How to run a built submission, and the text formats of its input and output."""
     files: tuple[PurePath, ...]
+    """The teacher's files to copy over each submission, relative to the assignment's folder."""
     ignore: tuple[str, ...]
+    """Wildcard patterns for the starter code, which is neither checked nor built."""
     edges: Boundary | None
     sizes: RequiredSizes
 
     @property
     def commands(self) -> str:
-        """All that could name a student's file."""
+        """The `step`, `build` and `run` settings as one text, to search for file names."""
+        step_file = self.step[0].as_posix() if self.step else ""
         run = self.program.command if self.program else ""
-        return f"{self.step[0].as_posix() if self.step else ''}\n{self.build}\n{run}"
+        return f"{step_file}\n{self.build}\n{run}"
 
-    def demanded(self, boundary: Boundary | None, sizes: Iterable[Size]) -> Boundary | None:
-        """The edges to check, given what the flags ask for. Those may only add to the file."""
+    def resolve_boundary(self, boundary: Boundary | None, sizes: Iterable[Size]) -> Boundary | None:
+        """Return the assignment's boundary, or the user's `boundary` if the assignment has none.
+
+        Raises:
+            LifeError: If the `boundary` or `sizes` that the user gave contradict the assignment.
+        """
         if boundary and self.edges not in (None, boundary):
-            raise LifeError(f"the assignment's edges are {self.edges}, and not {boundary}")
+            raise LifeError(f"the assignment's edges are {self.edges}, not {boundary}")
         if size := next((size for size in sizes if not self.sizes.include(size)), None):
             raise LifeError(f"the assignment's sizes are: {self.sizes}; {size} is not among them")
         return self.edges or boundary
 
-    def own_paths(self) -> list[Path]:
+    demanded = resolve_boundary  # FORWARD
+
+    def teacher_paths(self) -> list[Path]:
+        """Return the paths of the assignment file and of everything in its `files` key."""
         return [self.path, *(self.path.parent / file for file in self.files)]
 
-    def is_given(self, file: PurePath) -> bool:
-        """Whether a file in a submission is the teacher's, or starter code."""
+    def provides(self, file: PurePath) -> bool:
+        """Return whether a path within a submission is starter code or a file of the teacher's."""
         names = (file.name, *(path.as_posix() for path in (file, *file.parents)))
         is_ignored = any(fnmatch.filter(names, pattern.rstrip("/")) for pattern in self.ignore)
         return is_ignored or any(map(file.is_relative_to, self.files))
 
 
-class Mistake(Exception):
-    """A key, and what is wrong with it."""
+class SettingError(Exception):
+    """A mistake in the value or the name of one key of an assignment file."""
+
+    def __init__(self, key: str, problem: str) -> None:
+        super().__init__(f"`{key}` {problem}")
 
 
 def read_assignment(path: Path) -> Assignment:
+    """Read and validate an assignment file.
+
+    Raises:
+        LifeError: If the file cannot be read or has a mistake. The message names the wrong key.
+    """
     try:
         with path.open("rb") as file:
-            table = tomllib.loads(file.read(MAX_BYTES).decode("utf-8-sig"))
-        return _assignment(path.absolute(), table)
+            settings = tomllib.loads(file.read(MAX_FILE_BYTES).decode("utf-8-sig"))
+        return _make_assignment(path.absolute(), _validate(_normalize(settings)))
     except OSError as error:
         raise LifeError(f"cannot read the assignment {path}: {error.strerror}") from None
     except (ValueError, RecursionError) as error:
         raise LifeError(f"the assignment {path} is not TOML in UTF-8: {error}") from None
-    except Mistake as mistake:
-        key, problem = mistake.args
-        raise LifeError(f"in {path}, `{key}` {problem}") from None
+    except SettingError as error:
+        raise LifeError(f"in {path}, {error}") from None
 
 
-def _assignment(path: Path, table: dict[str, Any]) -> Assignment:
-    table = _checked(table, KINDS)
-    if "step" in table and "run" in table:
-        raise Mistake("step", "is for Python and `run` for a program, so give only one of them")
-    if "run" not in table and (keys := [k for k in ("build", "input", "output") if k in table]):
-        raise Mistake(keys[0], "needs `run`, the command that plays")
-    edges = table.get("edges", "").lower() or None
-    if edges not in (None, *BOUNDARIES):
-        raise Mistake("edges", f"must be {join_words(BOUNDARIES, 'or')}, not {short_repr(edges)}")
+def _normalize(value: Any, key: str = "") -> Any:
+    """Return parsed TOML with its keys in lower case. Reject null characters, as shells do."""
+    match value:
+        case dict():
+            return {
+                name.lower(): _normalize(item, f"{key}.{name}".lstrip("."))
+                for name, item in value.items()
+            }
+        case list():
+            return [_normalize(item, key) for item in value]
+        case str() if "\0" in value:
+            raise SettingError(key, "contains a null character")
+    return value
+
+
+def _validate(settings: dict[str, Any]) -> AssignmentTable:
+    """Convert parsed TOML to an `AssignmentTable`, and reword msgspec's errors for a teacher."""
+    try:
+        return msgspec.convert(settings, AssignmentTable)
+    except msgspec.ValidationError as error:
+        # For example: "Object contains unknown field `edges` - at `$.input`".
+        problem, _, location = str(error).partition(" - at `$")
+    keys = re.findall(r"[a-z]+", location)
+    if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", problem, re.DOTALL):
+        suggestion = _suggest_key(unknown[1], GridTable if keys else AssignmentTable)
+        raise SettingError(".".join([*keys, unknown[1]]), f"is not a key; {suggestion}")
+    value = settings
+    for key in keys:
+        value = value[key]
+    raise _wrong_value(".".join(keys), value)
+
+
+def _wrong_value(key: str, value: object) -> SettingError:
+    """Make the error that says what a key such as "edges" or "input.dead" allows."""
+    section, _, name = key.rpartition(".")
+    table = GridTable if section else AssignmentTable
+    schema = msgspec.json.schema(table)["$defs"][table.__name__]
+    allowed = schema["properties"][name]["description"]
+    return SettingError(key, f"must be {allowed}, not {short_repr(value)}")
+
+
+def _suggest_key(key: str, table: type[Struct]) -> str:
+    """Return advice on a key that is misspelt, or that belongs in another table."""
+    if key in AssignmentTable.__struct_fields__:
+        return "move it above the first line in square brackets"
+    if key in GridTable.__struct_fields__:
+        return "move it under [input] or [output]"
+    if similar := difflib.get_close_matches(key, table.__struct_fields__, 1):
+        return f"did you mean `{similar[0]}`?"
+    return f"choose from {join_words(table.__struct_fields__)}"
+
+
+def _make_assignment(path: Path, table: AssignmentTable) -> Assignment:
+    """Interpret the settings of the assignment file at `path`, and check that they fit together."""
+    if table.step and table.run:
+        raise SettingError("step", "is for Python and `run` for a program, so give only one")
+    for key in ("build", "input", "output"):
+        if not table.run and getattr(table, key) != getattr(AssignmentTable(), key):
+            raise SettingError(key, "needs `run`, the command that runs the program")
     return Assignment(
-        path,
-        _step(table["step"]) if "step" in table else None,
-        _command("build", table["build"], ()) if table.get("build") else "",
-        _program(table) if "run" in table else None,
-        tuple(_teachers_file(name, path.parent) for name in table.get("files", ())),
-        tuple(table.get("ignore", ())),
-        edges,
-        _sizes(table.get("sizes", "any"), table.get("largest")),
+        path=path,
+        step=_parse_step(table.step) if table.step else None,
+        build=_validate_command("build", table.build, ()) if table.build else "",
+        program=_make_program(table) if table.run else None,
+        files=tuple(_find_teacher_file(name, path.parent) for name in table.files),
+        ignore=table.ignore,
+        edges=parse_boundary(table.edges.lower() or None),
+        sizes=_parse_sizes(table.sizes, table.largest or None),
     )
 
 
-def _checked(table: dict[str, Any], kinds: dict[str, type], prefix: str = "") -> dict[str, Any]:
-    """The same table, with its keys in lower case."""
-    table = {key.lower(): value for key, value in table.items()}
-    for key, value in table.items():
-        if key not in kinds:
-            raise Mistake(prefix + key, f"is not a key; {_instead_of(key, kinds)}")
-        items = value if isinstance(value, list) else []
-        if type(value) is not kinds[key] or not all(isinstance(item, str) for item in items):
-            raise Mistake(
-                prefix + key, f"must be {KINDS_IN_WORDS[kinds[key]]}: {short_repr(value)}"
-            )
-        if "\\x00" in repr(value):
-            raise Mistake(prefix + key, "holds a null character")
-    return table
-
-
-def _instead_of(key: str, keys: Collection[str]) -> str:
-    if key in KINDS:
-        return "move it above the first line in square brackets"
-    if key in GridFormat._fields:
-        return "move it under [input] or [output]"
-    near = difflib.get_close_matches(key, keys, 1)
-    return f"did you mean `{near[0]}`?" if near else f"choose from {join_words(keys)}"
-
-
-def _step(text: str) -> tuple[PurePath, str]:
+def _parse_step(text: str) -> tuple[PurePath, str]:
+    """Split a setting such as "life.py:Board.tick" into the file and the name."""
     file, _, name = (part.strip() for part in text.rpartition(":"))
     if not (is_python(PurePath(file)) and all(map(str.isidentifier, name.split(".")))):
-        raise Mistake("step", f'must be like "life.py:tick", not {short_repr(text)}')
-    return _inside("step", file), name
+        raise _wrong_value("step", text)
+    return _parse_relative_path("step", file), name
 
 
-def _teachers_file(name: str, folder: Path) -> PurePath:
-    if not (folder / (file := _inside("files", name))).exists():
-        raise Mistake("files", f"names {short_repr(name)}, which is not beside the assignment")
+def _find_teacher_file(name: str, folder: Path) -> PurePath:
+    """Return an entry of the `files` key as a relative path, which must exist in `folder`."""
+    file = _parse_relative_path("files", name)
+    if not (folder / file).exists():
+        raise SettingError("files", f"names {short_repr(name)}, which is not beside the assignment")
     return file
 
 
-def _inside(key: str, name: str) -> PurePath:
+def _parse_relative_path(key: str, name: str) -> PurePath:
+    """Parse a file name from the setting `key`, and reject a path that could leave the folder."""
     path = PurePath(PurePosixPath(name))
     if path.anchor or ".." in path.parts or not path.parts:
-        raise Mistake(key, f"must name a file within the folder, not {short_repr(name)}")
+        raise SettingError(key, f"must name a file within the folder, not {short_repr(name)}")
     return path
 
 
-def _sizes(text: str, largest: int | None) -> RequiredSizes:
-    if largest is not None and largest < MIN_LARGEST:
-        raise Mistake("largest", f"must be at least {MIN_LARGEST}; or give one size in `sizes`")
-    if (word := text.strip().lower()) in ("any", "square"):
+def _parse_sizes(text: str, largest: int | None) -> RequiredSizes:
+    """Combine the settings `sizes` and `largest` into the grid sizes to check."""
+    word = text.strip().lower()
+    if word in ("any", "square"):
         return RequiredSizes(are_square=word == "square", largest=largest)
     match = re.fullmatch(r"([0-9]{1,9})(?: *[x×] *([0-9]{1,9}))?", word)
-    only = match and Size(int(match[1]), int(match[2] or match[1]))
-    if not (only and min(only) >= MIN_SIDE and max(only) <= LONGEST_ONLY_SIDE):
-        raise Mistake(
-            "sizes",
-            f'must be "any", "square", or a size like "80x24" with sides from {MIN_SIDE} to '
-            f"{LONGEST_ONLY_SIDE}, not {short_repr(text)}",
+    size = match and Size(int(match[1]), int(match[2] or match[1]))
+    if not (size and min(size) >= MIN_SIDE and max(size) <= MAX_FIXED_SIDE):
+        raise _wrong_value("sizes", text)
+    return RequiredSizes(size)
+
+
+def _make_program(table: AssignmentTable) -> Program:
+    """Combine `run`, [input] and [output]. The output uses the input's symbols by default."""
+    input_format = _make_grid_format("input", table.input, GridFormat())
+    default_output = input_format._replace(header="", pairs="")
+    output_format = _make_grid_format("output", table.output, default_output)
+    if output_format.mistakes_a_pair_for_the_header:
+        raise SettingError(
+            "output.header",
+            "looks like a pair of coordinates; remove that line with | tail -n +2 in `run`",
         )
-    return RequiredSizes(only)
+    command = _validate_command("run", table.run, (*PLACEHOLDERS, *FILES))
+    return Program(command, input_format, output_format)
 
 
-def _program(table: dict[str, Any]) -> Program:
-    given = _format("input", table.get("input", {}), GridFormat())
-    printed = _format("output", table.get("output", {}), given._replace(header="", pairs=""))
-    if printed.mistakes_a_pair_for_the_header:
-        raise Mistake("output.header", "looks like a pair; take it off in `run`, with | tail -n +2")
-    return Program(_command("run", table["run"], (*VALUES, *FILES)), given, printed)
+def _make_grid_format(section: str, table: GridTable, default: GridFormat) -> GridFormat:
+    """Apply the [input] or [output] table to a default format, and check the result."""
+    grid_format = default._replace(**msgspec.to_builtins(table))
+    _validate_placeholders(f"{section}.header", grid_format.header, PLACEHOLDERS)
+    if grid_format.pairs and sorted(PLACEHOLDER.findall(grid_format.pairs)) != ["column", "row"]:
+        raise SettingError(f"{section}.pairs", "must contain {row} and {column}, once each")
+    if grid_format.dead == grid_format.live:
+        raise SettingError(f"{section}.live", "must differ from `dead`")
+    if grid_format.separator.strip() in (grid_format.dead, grid_format.live):
+        raise SettingError(f"{section}.separator", "must differ from `dead` and `live`")
+    return grid_format
 
 
-def _command(key: str, text: str, values: Collection[str]) -> str:
-    """A missing compiler must not look like a fault of every student's."""
-    if not text.strip():
-        raise Mistake(key, "is empty")
-    first = next((word for word in text.split() if "=" not in word), "")
-    is_a_program = re.fullmatch(r"\w[\w.+-]*", first) and first not in SHELL_WORDS
-    # Windows also looks in the working folder, for what was built there.
-    if is_a_program and not (shutil.which(first) or (IS_WINDOWS and key == "run")):
-        own = f", or write ./{first} for a program in the submission"
-        raise Mistake(key, f"begins with {first}, which is not on the PATH; install it{own}")
-    return _template(key, text.strip(), values)
+def _validate_command(key: str, command: str, placeholders: Collection[str]) -> str:
+    """Check the placeholders and the program of a shell command, and return the command stripped.
+
+    A missing compiler is reported here, or else it would look like a mistake by every student.
+    """
+    if not command.strip():
+        raise SettingError(key, "is empty")
+    first_word = next((word for word in command.split() if "=" not in word), "")
+    needs_path = re.fullmatch(r"\w[\w.+-]*", first_word) and first_word not in SHELL_WORDS
+    # Windows also searches the working folder, where the build will put the program.
+    if needs_path and not (shutil.which(first_word) or (IS_WINDOWS and key == "run")):
+        raise SettingError(
+            key,
+            f"begins with {first_word}, which is not on the PATH; install it, "
+            f"or write ./{first_word} for a program in the submission",
+        )
+    _validate_placeholders(key, command, placeholders)
+    return command.strip()
 
 
-def _template(key: str, text: str, values: Collection[str]) -> str:
-    spaced = [name for name in re.findall(r"\{( +\w+ *|\w+ +)\}", text) if name.strip() in values]
-    if unknown := [name for name in (*spaced, *PLACEHOLDER.findall(text)) if name not in values]:
-        known = join_words(f"{{{name}}}" for name in values) if values else "no such value"
-        raise Mistake(key, f"holds {{{unknown[0]}}}, but may hold {known}")
-    return text
-
-
-def _format(name: str, table: dict[str, Any], default: GridFormat) -> GridFormat:
-    found = default._replace(**_checked(table, dict.fromkeys(GridFormat._fields, str), f"{name}."))
-    _template(f"{name}.header", found.header, VALUES)
-    if found.pairs and sorted(PLACEHOLDER.findall(found.pairs)) != ["column", "row"]:
-        raise Mistake(f"{name}.pairs", "must hold {row} and {column}, once each")
-    for key in ("dead", "live"):
-        if not (mark := getattr(found, key)) or re.search(CONTROL, mark):
-            raise Mistake(f"{name}.{key}", f"must be a mark for one cell, not {short_repr(mark)}")
-    if found.dead == found.live:
-        raise Mistake(f"{name}.live", "must differ from `dead`")
-    is_a_mark = found.separator.strip() in (found.dead, found.live)
-    if is_a_mark or re.search(CONTROL, found.separator.expandtabs()):
-        raise Mistake(f"{name}.separator", "must be on one line, and differ from the marks")
-    return found
+def _validate_placeholders(key: str, text: str, allowed: Collection[str]) -> None:
+    """Reject a placeholder that is unknown, like {inptu}, or has spaces, like { width }."""
+    spaced = [name for name in re.findall(r"\{( +\w+ *|\w+ +)\}", text) if name.strip() in allowed]
+    if unknown := [name for name in (*spaced, *PLACEHOLDER.findall(text)) if name not in allowed]:
+        choices = f"only {join_words(f'{{{name}}}' for name in allowed)}" if allowed else "none"
+        raise SettingError(key, f"has the placeholder {{{unknown[0]}}}, but may have {choices}")

@@ -1,7 +1,8 @@
-"""Checks one submission, whether it is Python, a program to build, or a command."""
+"""Checks one submission, which may be Python code, a program to build, or an `exec:` command."""
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 from .._adapters.built_program import BuiltProgram
 from .._conformance.check import CheckOptions
@@ -9,16 +10,31 @@ from .._conformance.programs.check import build_and_check, check_program
 from .._conformance.verdict import Verdict
 from .._core.game import Boundary
 from .._discovery.check import check_project
+from .._discovery.project import Project, is_python
 from .._system.errors import LifeError, join_words, short_repr
-from .languages import assignment_to_fill_in
+from .code_files import guess_language, is_support_code
+from .collecting import Submission
 from .students import Student
-from .submission import Submission
 
+MAX_PYTHON_FILES = 200
 MAX_LINKS_SHOWN = 3
-NEEDS_AN_ASSIGNMENT = "It needs an assignment file, since it is not in Python."
-WRAPPER = """\
-If it has a step of another shape, fill this in, save it beside the file, and verify it instead:
-  {importing}
+NEEDS_AN_ASSIGNMENT = "The submission needs an assignment file, because it is not in Python."
+ASSIGNMENT_TEMPLATE = """\
+To check {name}, fill this in, save it as life.toml, and add --assignment life.toml:
+  {build}run = "{run} {{input}} {{generations}}"  # without {{input}}, it reads standard input
+  files = []      # a driver of your own, if the program reads no grid
+  edges = "dead"  # or "torus"
+  sizes = "any"   # or "square", or "80x24"
+
+  [input]         # add [output], if the program prints other symbols
+  header = "{{height}} {{width}}"
+  dead = "."
+  live = "*"
+  separator = ""\
+"""
+WRAPPER_TEMPLATE = """\
+If the step is called in another way, fill this in, save it beside the file, and verify it instead:
+  {import_line}
 
   def step(cells):
       # cells is a list of rows, and each row is a list of 0 and 1.
@@ -27,31 +43,37 @@ If it has a step of another shape, fill this in, save it beside the file, and ve
 
 @dataclass(repr=False, kw_only=True)
 class StudentVerdict(Verdict):
-    """A verdict on the work of a known student."""
+    """A verdict that also records which student wrote the code."""
 
     student: Student
 
 
 def with_student(verdict: Verdict, student: Student | None) -> Verdict:
+    """Return a copy of the verdict that records the student, or the verdict itself for None."""
     return StudentVerdict(**vars(verdict), student=student) if student else verdict
 
 
 def student_of(verdict: Verdict) -> Student | None:
+    """Return the student that a verdict records, if any."""
     return verdict.student if isinstance(verdict, StudentVerdict) else None
 
 
 def check_submission(
     submission: Submission, boundary: Boundary | None, options: CheckOptions
 ) -> Verdict:
-    """Whatever the submission does, it gets one verdict."""
+    """Check a submission and return its verdict, even if its code is missing, crashes or hangs.
+
+    If `boundary` is None, the checker finds out which boundary the code implements.
+    """
     if assignment := submission.assignment:
         sizes = assignment.sizes._replace(least=1) if options.strict else assignment.sizes
         sizes = sizes._replace(only=sizes.only or options.size)
         options = options._replace(size=sizes.only, required_sizes=sizes)
-    verdict = _by_its_kind(submission, boundary, options)
-    if verdict.status == "unavailable" and submission.path:  # its code is all there
+    verdict = _run_checker(submission, boundary, options)
+    # "unavailable" is for a backend or command that is not installed, not for handed-in files.
+    if verdict.status == "unavailable" and submission.path:
         verdict.status = "unchecked"
-    verdict.notes += [f"A zip was left out, since {why}." for why in submission.damage]
+    verdict.notes += [f"A zip was left out, because {error}." for error in submission.zip_errors]
     if links := submission.outside_links:
         names = join_words([short_repr(link) for link in links[:MAX_LINKS_SHOWN]])
         verdict.notes.append(f"Links that lead outside the submission were left out: {names}.")
@@ -59,35 +81,107 @@ def check_submission(
     return with_student(verdict, submission.student)
 
 
-def _by_its_kind(
+def _run_checker(
     submission: Submission, boundary: Boundary | None, options: CheckOptions
 ) -> Verdict:
+    """Pass a submission to the checker for commands, for built programs, or for Python."""
     name, assignment = submission.name, submission.assignment
     if not submission.path:
         return check_program(submission.origin, boundary, options)
-    if submission.refusal:
-        return Verdict(name, "unchecked", f"It cannot be checked, since {submission.refusal}.")
+    if submission.error:
+        reason = f"The submission cannot be checked, because {submission.error}."
+        return Verdict(name, "unchecked", reason)
     if assignment and assignment.program:
         built = BuiltProgram(
             name, submission.origin, submission.workspace, assignment.program, assignment.build
         )
         return build_and_check(built, boundary, options)
     try:
-        project = submission.python_project()
+        project = python_project(submission)
     except LifeError as error:
-        if not assignment and (to_fill_in := assignment_to_fill_in(submission.all_files())):
-            return Verdict(name, "unchecked", NEEDS_AN_ASSIGNMENT, notes=[to_fill_in])
+        if not assignment and (template := _assignment_template(submission)):
+            return Verdict(name, "unchecked", NEEDS_AN_ASSIGNMENT, notes=[template])
         return Verdict(name, "unchecked", f"There is nothing to check: {error}.")
-    return check_project(project, boundary, options, _what_to_fill_in(submission))
+    return check_project(project, boundary, options, _advice_if_no_step(submission, project))
 
 
-def _what_to_fill_in(submission: Submission) -> str:
-    """Its Python may only draw or time a program in another language."""
+def python_project(submission: Submission) -> Project:
+    """Describe a submission's Python files for the search for its step function.
+
+    Raises:
+        LifeError: If the submission has no Python file to check, or has too many.
+    """
+    assert submission.path
+    files = tuple(_select_python_files(submission))
+    is_a_copy = submission.copy_root is not None
+    return Project(
+        name=submission.name,
+        origin=submission.origin,
+        path=submission.path,
+        workspace=submission.workspace if is_a_copy else submission.workspace._replace(named=files),
+        files=files,
+        own_files=_files_by_student(submission, files),
+        chosen=submission.step_name,
+        is_a_copy=is_a_copy,
+    )
+
+
+def _select_python_files(submission: Submission) -> list[Path]:
+    """Return the Python files to load: the file that the assignment names, or the student's own.
+
+    Tests may hold a correct step to compare with, so they are loaded only if nothing else is there.
+    """
+    assignment = submission.assignment
+    if assignment and assignment.step:
+        file = Path(assignment.step[0])
+        if not (submission.folder / file).is_file():
+            raise LifeError(f"the submission has no file {file}")
+        return [file]
+    files = [
+        file
+        for file in submission.list_files()
+        if is_python(file) and not (assignment and assignment.provides(file))
+    ]
+    files = [file for file in files if not is_support_code(file.name)] or files
+    if not files:
+        raise LifeError("the submission has no .py or .ipynb file")
+    if len(files) > MAX_PYTHON_FILES:
+        raise LifeError(
+            f"the submission has {len(files)} Python files, and the limit is {MAX_PYTHON_FILES}"
+        )
+    return files
+
+
+def _files_by_student(submission: Submission, loaded: tuple[Path, ...]) -> frozenset[Path] | None:
+    """Return the files that the student wrote, or None if that is every file in the folder.
+
+    The others are classmates' files, starter code and the teacher's files. The `loaded` files
+    always count as the student's.
+    """
+    if submission.is_in_a_class and submission.path and submission.path.is_file():
+        return frozenset(loaded)
+    if not (assignment := submission.assignment):
+        return None
+    present = (path.relative_to(submission.folder) for path in submission.folder.rglob("*"))
+    return frozenset(file for file in present if file in loaded or not assignment.provides(file))
+
+
+def _advice_if_no_step(submission: Submission, project: Project) -> str:
+    """Return the note to show if no step function is found: a template for the user to fill in."""
     if submission.assignment and submission.assignment.step:
         return ""
-    if assignment := assignment_to_fill_in(submission.all_files()):
-        return assignment
-    stem = submission.files()[0].stem
-    if re.fullmatch(r"[A-Za-z_]\w*", stem):
-        return WRAPPER.format(importing=f"import {stem}", module=stem)
-    return WRAPPER.format(importing=f"theirs = __import__({stem!r})", module="theirs")
+    # The Python files may only draw or time a program that is written in another language.
+    if template := _assignment_template(submission):
+        return template
+    module = project.files[0].stem
+    if re.fullmatch(r"[A-Za-z_]\w*", module):
+        return WRAPPER_TEMPLATE.format(import_line=f"import {module}", module=module)
+    return WRAPPER_TEMPLATE.format(import_line=f"module = __import__({module!r})", module="module")
+
+
+def _assignment_template(submission: Submission) -> str:
+    """Return an assignment file to fill in for the submission's language, or "" for Python."""
+    if not (language := guess_language(submission.list_files())):
+        return ""
+    build = f'build = "{language.build}"\n  ' if language.build else ""
+    return ASSIGNMENT_TEMPLATE.format(name=language.name, build=build, run=language.run)

@@ -1,4 +1,9 @@
-"""From the paths on a command line to submissions, each under a name that tells it apart."""
+"""Turns the paths on a command line into submissions, each with a unique name.
+
+A path may be one submission, or a class: a folder or a zip with an entry for each student.
+"""
+
+from __future__ import annotations
 
 import itertools
 import os
@@ -6,49 +11,115 @@ import tempfile
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
 from .._discovery.project import is_python
 from .._system.errors import LifeError
 from .._system.process_group import ProcessGroup
-from .assignment import Assignment
-from .languages import is_source
-from .layout import has_code, laid_out
-from .students import Student, by_student, exported_as, only_look_exported
-from .submission import Submission
-from .uploads import Unpacker, Upload, could_be_work, is_zip, open_zip, uploads_at, uploads_in_zip
+from .._system.scratch import Workspace, leads_outside
+from .code_files import is_clutter, is_source, is_support_code, list_code
+from .layout import arrange
+from .students import Student, find_canvas_lookalikes, group_by_student, parse_export_name
+from .uploads import Unpacker, Upload, is_zip, open_zip, uploads_in_zip, uploads_on_disk
+
+if TYPE_CHECKING:
+    from .assignment import Assignment
 
 MAX_SUBMISSIONS = 5000
 LINK_IN_A_CLASS = "it is a link; to follow the link, name it on the command line, with --single"
 
 
-class Request(NamedTuple):
-    """What is to be collected."""
+@dataclass(frozen=True)
+class Submission:
+    """One author's work, in any language: a file, a folder, or an `exec:` command."""
+
+    name: str
+    origin: str
+    """Where the work came from, written as on a command line."""
+    path: Path | None = None
+    """The file or folder that holds the code, or None for an `exec:` command."""
+    step_name: str | None = None
+    """The function or class to check, if the user or the assignment named one as FILE:NAME."""
+    assignment: Assignment | None = None
+    student: Student | None = None
+    """The author. This is set only if the work was copied to a temporary folder."""
+    copy_root: Path | None = None
+    """The temporary folder that the work was copied to, if any. `path` may be a subfolder."""
+    is_in_a_class: bool = False
+    """Whether the work is in a class's folder, so that the files beside it are other students'."""
+    error: str = ""
+    """Why the work cannot be checked, such as "it has over 5,000 files"; "" if it can be."""
+    zip_errors: tuple[str, ...] = ()
+    """An error message for each damaged zip that was left out of the work."""
+    outside_links: tuple[str, ...] = ()
+    """The symbolic links that were left out because they lead outside the submission."""
+
+    @property
+    def folder(self) -> Path:
+        """The folder in which the submission's code runs."""
+        assert self.path
+        return self.path if self.path.is_dir() else self.path.parent
+
+    @property
+    def workspace(self) -> Workspace:
+        """The folders to copy for the child process that runs the submission's code."""
+        return Workspace(self.folder, private_root=self.copy_root)
+
+    def list_files(self) -> list[Path]:
+        """Return the submission's files, relative to `folder`.
+
+        Hidden files are left out, and so are folders of tests, libraries and build output.
+        """
+        assert self.path
+        if not self.path.is_dir():
+            return [Path(self.path.name)] if self.path.is_file() else []
+        paths = []
+        for folder, subfolders, names in os.walk(self.path):
+            subfolders[:] = [
+                name for name in subfolders if not (is_clutter(name) or is_support_code(name))
+            ]
+            paths += [Path(folder, name) for name in names if not is_clutter(name)]
+        files = (path for path in paths if not leads_outside(path, self.path) and path.is_file())
+        return sorted(file.relative_to(self.path) for file in files)
+
+
+@dataclass(frozen=True)
+class Sources:
+    """Where to collect submissions from, as the user gave it to `life verify` or `life bench`."""
 
     paths: Sequence[str]
     assignment: Assignment | None = None
     single: bool = False
-    """Whether a folder or a zip is one submission, and not a class."""
+    """Whether a folder or a zip is one submission, and not a whole class."""
     outputs: Collection[Path] = ()
-    """Our own files, which are no submissions even if they lie among them."""
+    """The command's output files, which are skipped if they lie among the submissions."""
+
+
+Request = Sources  # FORWARD
 
 
 @contextmanager
 def collect_submissions(
-    request: Request, taken_names: Collection[str] = ()
+    sources: Sources, taken_names: Collection[str] = ()
 ) -> Iterator[list[Submission]]:
-    """Those that had to be unpacked or arranged are copies, which last as long as this block."""
+    """Find the submissions at the given paths, and name them uniquely, avoiding `taken_names`.
+
+    Work that must be unpacked or rearranged is copied to a temporary folder, which is deleted when
+    the `with` block ends.
+    """
     folder = Path(tempfile.mkdtemp(prefix="life-")).resolve()
-    with closing(ProcessGroup(str(folder))):  # which deletes it, even if we are killed
-        collector = _Collector(request, folder)
-        found = [one for given in request.paths for one in collector.submissions_at(given)]
-        yield _named_apart(found, taken_names)
+    with closing(ProcessGroup(str(folder))):  # deletes the folder even if this process is killed
+        collector = _Collector(sources, folder)
+        found = [submission for path in sources.paths for submission in collector.collect(path)]
+        yield _make_names_unique(found, taken_names)
 
 
-def _named_apart(submissions: list[Submission], taken_names: Collection[str]) -> list[Submission]:
-    """Each only once. Those that share a name go by their paths."""
+def _make_names_unique(
+    submissions: list[Submission], taken_names: Collection[str]
+) -> list[Submission]:
+    """Drop submissions that were given twice, and name by their paths any that share a name."""
     by_origin = {submission.origin: submission for submission in submissions}
     counts = Counter([*taken_names, *(submission.name for submission in by_origin.values())])
     named = []
@@ -59,139 +130,169 @@ def _named_apart(submissions: list[Submission], taken_names: Collection[str]) ->
 
 
 class _Collector:
-    def __init__(self, request: Request, copies: Path) -> None:
-        self._assignment, self._is_single = request.assignment, request.single
-        ours = [*request.outputs, *(self._assignment.own_paths() if self._assignment else ())]
-        self._ours = {Path(os.path.realpath(path)) for path in ours}
-        self._folders = (copies / str(number) / "work" for number in itertools.count())
+    """Finds the submissions at each path, and makes any copies under one temporary folder."""
+
+    def __init__(self, sources: Sources, temporary_folder: Path) -> None:
+        self._assignment, self._is_single = sources.assignment, sources.single
+        teacher_paths = self._assignment.teacher_paths() if self._assignment else []
+        skipped = [*sources.outputs, *teacher_paths]
+        self._skipped = {Path(os.path.realpath(path)) for path in skipped}
+        self._copy_roots = (temporary_folder / str(number) / "work" for number in itertools.count())
         self._unpacker = Unpacker()
 
-    def submissions_at(self, given: str) -> list[Submission]:
-        if given.startswith("exec:"):
-            return [Submission(given, given)]
-        if given and _absolute(given).exists():
-            return self._at_path(given)
-        place, _, chosen = given.rpartition(":")
-        if not (place and chosen and _absolute(place).exists()):
+    def collect(self, argument: str) -> list[Submission]:
+        """Return the submissions for one argument: PATH, PATH:NAME or exec:COMMAND."""
+        if argument.startswith("exec:"):
+            return [Submission(argument, argument)]
+        if argument and _absolute(argument).exists():
+            return self._collect_path(argument)
+        location, _, step_name = argument.rpartition(":")
+        if not (location and step_name and _absolute(location).exists()):
             raise LifeError(
-                f"there is no file or folder {given}; a backend's name needs -b in front"
+                f"there is no file or folder {argument}; a backend's name needs -b in front"
             )
         if self._assignment and (self._assignment.step or self._assignment.program):
-            raise LifeError(f"the assignment says what is checked, so leave out :{chosen}")
+            raise LifeError(f"the assignment says what to check, so leave out :{step_name}")
         return [
             replace(
-                one,
-                name=given if one.name == place else one.name,
-                origin=f"{one.origin}:{chosen}",
-                chosen=chosen,
+                submission,
+                name=argument if submission.name == location else submission.name,
+                origin=f"{submission.origin}:{step_name}",
+                step_name=step_name,
             )
-            for one in self._at_path(place)
+            for submission in self._collect_path(location)
         ]
 
-    def _at_path(self, given: str) -> list[Submission]:
-        path = _absolute(given)
+    def _collect_path(self, location: str) -> list[Submission]:
+        """Return the class, or the single submission, at a path that exists."""
+        path = _absolute(location)
         if path.is_dir() and not self._is_single:
-            return self._class_in_folder(given, path)
+            return self._collect_class_folder(location, path)
         if path.is_file() and is_zip(path) and not self._is_single:
-            return self._class_in_zip(given, path)
+            return self._collect_class_zip(location, path)
         if not (is_source(path) or path.is_dir() or is_zip(path) or self._assignment):
             raise LifeError(
-                f"{given} is not source code or a zip; for a program, write exec:COMMAND"
+                f"{location} is not source code or a zip; for a program, write exec:COMMAND"
             )
-        return [self._one(given, given, path)]
+        return [self._collect_single(location, location, path)]
 
-    def _one(self, name: str, origin: str, path: Path) -> Submission:
-        """Python is checked where it lies, unless something must be unpacked or added."""
-        entries = _entries_of(path) if path.is_dir() else [path]
+    def _collect_single(self, name: str, origin: str, path: Path) -> Submission:
+        """Make one submission of a file or folder.
+
+        The work is copied only if there is an assignment to arrange it for, or a zip to extract.
+        """
+        entries = _list_entries(path) if path.is_dir() else [path]
         has_only_zips = any(map(is_zip, entries)) and not any(
             entry.is_dir() or is_python(entry) for entry in entries
         )
         if not (self._assignment or has_only_zips):
-            links = (u.name for u in uploads_at(path, "", path) if u.is_outside_link)
-            return Submission(name, origin, path, outside_links=tuple(map(str, links)))
-        ours = [entry for entry in entries if entry != path and self._is_ours(entry)]
-        uploads = (uploads_at(entry, entry.name, path) for entry in entries if entry not in ours)
-        return self._copy(Student(name), origin, itertools.chain.from_iterable(uploads))
+            uploads = uploads_on_disk(path, "", path)
+            links = tuple(str(upload.name) for upload in uploads if upload.is_outside_link)
+            return Submission(name, origin, path, outside_links=links)
+        kept = [entry for entry in entries if entry == path or not self._is_skipped(entry)]
+        uploads = (upload for entry in kept for upload in uploads_on_disk(entry, entry.name, path))
+        return self._copy(Student(name), origin, uploads)
 
-    def _class_in_folder(self, given: str, folder: Path) -> list[Submission]:
-        entries = [entry for entry in _entries_of(folder) if not self._is_ours(entry)]
-        _require_a_class(given, len(entries))
+    def _collect_class_folder(self, location: str, folder: Path) -> list[Submission]:
+        """Group a folder's Canvas or Moodle entries by student. Others are a submission each."""
+        entries = [entry for entry in _list_entries(folder) if not self._is_skipped(entry)]
+        _validate_class_size(location, len(entries))
         links = [entry for entry in entries if entry.is_symlink()]
         entries = [entry for entry in entries if not entry.is_symlink()]
-        plain = only_look_exported([entry.name for entry in entries], is_a_zip=False)
-        exported = [e for e in entries if exported_as(e.name, e.is_dir()) and e.name not in plain]
-        others = sorted(set(entries) - set(exported))
-        uploads = [upload for entry in exported for upload in uploads_at(entry, entry.name, entry)]
-        work = by_student(uploads, taken_names=[entry.name for entry in others])
-        submissions = self._copies(given, work)
-        submissions += [self._one(e.name, str(Path(given, e.name)), e) for e in others]
-        submissions += [
-            Submission(link.name, str(Path(given, link.name)), link, refusal=LINK_IN_A_CLASS)
-            for link in links
+        lookalikes = find_canvas_lookalikes([entry.name for entry in entries], in_zip=False)
+        exported = [
+            entry
+            for entry in entries
+            if parse_export_name(entry.name, entry.is_dir()) and entry.name not in lookalikes
         ]
+        others = sorted(set(entries) - set(exported))
+        uploads = [item for entry in exported for item in uploads_on_disk(entry, entry.name, entry)]
+        work = group_by_student(uploads, taken_names=[entry.name for entry in others])
+
+        submissions = self._copy_class(location, work)
+        for entry in others:
+            origin = str(Path(location, entry.name))
+            submissions.append(self._collect_single(entry.name, origin, entry))
+        for link in links:
+            origin = str(Path(location, link.name))
+            submissions.append(Submission(link.name, origin, link, error=LINK_IN_A_CLASS))
         return [replace(submission, is_in_a_class=True) for submission in submissions]
 
-    def _class_in_zip(self, given: str, path: Path) -> list[Submission]:
-        with open_zip(path, given) as archive:
-            work = by_student(_without_wrapper(list(uploads_in_zip(archive))))
-            _require_a_class(given, len(work))
-            return self._copies(given, work)
+    def _collect_class_zip(self, location: str, path: Path) -> list[Submission]:
+        """Extract each student's work from the zip of a whole class."""
+        with open_zip(path, location) as archive:
+            work = group_by_student(_strip_outer_folder(list(uploads_in_zip(archive))))
+            _validate_class_size(location, len(work))
+            return self._copy_class(location, work)
 
-    def _copies(self, given: str, work: dict[Student, list[Upload]]) -> list[Submission]:
-        return [self._copy(student, f"{given}/{student.name}", work[student]) for student in work]
+    def _copy_class(self, location: str, work: dict[Student, list[Upload]]) -> list[Submission]:
+        """Copy each student's uploads to a separate temporary folder."""
+        return [
+            self._copy(student, f"{location}/{student.name}", uploads)
+            for student, uploads in work.items()
+        ]
 
     def _copy(self, student: Student, origin: str, uploads: Iterable[Upload]) -> Submission:
-        assignment, folder = self._assignment, next(self._folders)
-        chosen = assignment.step[1] if assignment and assignment.step else None
-        submission = Submission(
-            student.name, origin, folder, chosen, assignment, student, unpacked_in=folder
-        )
-        links: list[str] = []
+        """Copy one student's uploads to a temporary folder, and arrange them for the assignment.
+
+        A failure is recorded in the submission's `error`, so that the rest of the class goes on.
+        """
+        assignment, root = self._assignment, next(self._copy_roots)
+        step_name = assignment.step[1] if assignment and assignment.step else None
+        submission = Submission(student.name, origin, root, step_name, assignment, student, root)
         try:
-            damage = self._unpacker.unpack(_without_outside_links(uploads, links), folder)
-            submission = replace(submission, outside_links=tuple(links))
-            if damage and not has_code(folder):
-                return replace(submission, refusal=damage[0])
-            submission = replace(submission, damage=tuple(damage))
-            return replace(submission, path=laid_out(folder, assignment))
+            uploads = list(uploads)
+            links = tuple(str(upload.name) for upload in uploads if upload.is_outside_link)
+            submission = replace(submission, outside_links=links)
+            files = [upload for upload in uploads if not upload.is_outside_link]
+            zip_errors = self._unpacker.unpack(files, root)
+            if zip_errors and not list_code(root):
+                return replace(submission, error=zip_errors[0])
+            submission = replace(submission, zip_errors=tuple(zip_errors))
+            return replace(submission, path=arrange(root, assignment))
         except (LifeError, OSError) as error:
-            return replace(submission, refusal=getattr(error, "strerror", None) or str(error))
+            return replace(submission, error=getattr(error, "strerror", None) or str(error))
 
-    def _is_ours(self, entry: Path) -> bool:
-        return Path(os.path.realpath(entry)) in self._ours
-
-
-def _without_outside_links(uploads: Iterable[Upload], links: list[str]) -> Iterator[Upload]:
-    """Yield the real uploads, and add the names of the rest to `links`."""
-    for upload in uploads:
-        if upload.is_outside_link:
-            links.append(str(upload.name))
-        else:
-            yield upload
+    def _is_skipped(self, entry: Path) -> bool:
+        """Return whether a path is an output of this command, or belongs to the teacher."""
+        return Path(os.path.realpath(entry)) in self._skipped
 
 
-def _without_wrapper(uploads: list[Upload]) -> list[Upload]:
-    """A class that was zipped by hand has its folder around it."""
-    tops = {u.name.parts[0] if len(u.name.parts) > 1 or u.is_folder else "" for u in uploads}
-    if len(tops) != 1 or (top := tops.pop()) in ("", "..", "/") or exported_as(top, True):
+def _strip_outer_folder(uploads: list[Upload]) -> list[Upload]:
+    """Remove the one folder that surrounds all the files when a class was zipped by hand."""
+    tops = {
+        upload.name.parts[0] if len(upload.name.parts) > 1 or upload.is_folder else ""
+        for upload in uploads
+    }
+    if len(tops) != 1:
         return uploads
-    inside = [upload._replace(name=upload.name.relative_to(top)) for upload in uploads]
-    return [u for u in inside if u.name.parts and (could_be_work(u.name.parts[0]) or u.is_work)]
+    [top] = tops
+    if top in ("", "..", "/") or parse_export_name(top, is_folder=True):
+        return uploads
+    inner = [upload._replace(name=upload.name.relative_to(top)) for upload in uploads]
+    return [
+        upload
+        for upload in inner
+        if upload.name.parts and (not is_clutter(upload.name.parts[0]) or upload.has_unsafe_path)
+    ]
 
 
-def _require_a_class(given: str, count: int) -> None:
+def _validate_class_size(location: str, count: int) -> None:
+    """Raise LifeError if the class at `location` is empty or has too many entries."""
     if not count:
-        raise LifeError(f"{given} has no submissions in it")
+        raise LifeError(f"{location} has no submissions in it")
     if count > MAX_SUBMISSIONS:
-        raise LifeError(f"{given} has {count:,} entries; the limit is {MAX_SUBMISSIONS:,}")
+        raise LifeError(f"{location} has {count:,} entries; the limit is {MAX_SUBMISSIONS:,}")
 
 
-def _entries_of(folder: Path) -> list[Path]:
+def _list_entries(folder: Path) -> list[Path]:
+    """Return a folder's entries without hidden and system files, or none if it is unreadable."""
     try:
-        return sorted(entry for entry in folder.iterdir() if could_be_work(entry.name))
-    except OSError:  # then it is found to have no code
+        return sorted(entry for entry in folder.iterdir() if not is_clutter(entry.name))
+    except OSError:
         return []
 
 
-def _absolute(given: str) -> Path:
-    return Path(os.path.abspath(os.path.expanduser(given)))  # noqa: PTH100, PTH111
+def _absolute(location: str) -> Path:
+    """Expand ~ and make a path absolute, without following symbolic links."""
+    return Path(os.path.abspath(os.path.expanduser(location)))  # noqa: PTH100, PTH111

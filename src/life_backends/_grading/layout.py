@@ -1,138 +1,131 @@
-"""Arranges our copy of a submission as the assignment expects it."""
+"""Rearranges the temporary copy of a submission, so that the assignment's commands work in it.
+
+Students wrap their work in extra folders, misname their files, and hand in old executables. The
+functions here change only the copy, never the files that the student handed in.
+"""
+
+from __future__ import annotations
 
 import re
 import shutil
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from .._system.errors import LifeError, join_words, short_repr
-from .assignment import Assignment
-from .languages import is_source, language_of
+from .code_files import is_compiled, is_makefile, is_source, language_of, list_code, list_files
 
-NOT_CODE = {
-    *(".doc", ".docx", ".html", ".md", ".odt", ".pages", ".pdf", ".pptx", ".rtf", ".tex", ".txt"),
-    *(".csv", ".gif", ".jpeg", ".jpg", ".mov", ".mp4", ".png", ".svg", ".xlsx"),
-    *(".7z", ".gz", ".rar", ".tar", ".tgz", ".zip"),
-}
-BUILT_SUFFIXES = {".class", ".exe", ".o", ".obj"}
-BUILT_SIGNATURES = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")  # Linux, and two of macOS
-BUILD_FILES = {
-    "make": "makefile", "cmake": "cmakelists.txt", "cargo": "cargo.toml", "go": "go.mod",
-    "mvn": "pom.xml", "gradle": "build.gradle", "ant": "build.xml", "npm": "package.json",
-}  # fmt: skip
-MAX_NAMED = 5
+if TYPE_CHECKING:
+    from .assignment import Assignment
+
+MAX_FILES_SHOWN = 5
 
 
-def laid_out(copy: Path, assignment: Assignment | None) -> Path:
-    """The folder within the copy in which its code is to be run."""
+def arrange(copy: Path, assignment: Assignment | None) -> Path:
+    """Prepare the copy of a submission for building, and return the folder to run its code in.
+
+    With an assignment, this deletes compiled files and starter code, adds the teacher's files, and
+    renames a source file that the commands expect under another name.
+
+    Raises:
+        LifeError: If the student wrote no code, or it is unclear which folder holds the code.
+    """
     if not assignment:
-        return _top_of_its_code(copy, "")
-    if assignment.build:  # or `make` could keep a program that is not of this source
-        for file in filter(_was_built, _files_in(copy)):
+        return _find_code_root(copy, "")
+    if assignment.build:  # or else `make` could keep an executable built from older source
+        for file in filter(is_compiled, list_files(copy)):
             file.unlink()
-    commands = _with_makefiles(assignment, copy)
-    folder = _top_of_its_code(copy, commands)
-    code = _code_in(folder, commands)
-    own = [file for file in code if not assignment.is_given(file.relative_to(folder))]
-    if all(map(_is_a_makefile, own)):
-        names = [short_repr(file.name) for file in _files_in(copy)[:MAX_NAMED]]
-        raise LifeError(
-            f"it has no code of its own{f', only {join_words(names)}' if names else ''}"
-        )
-    places = sorted({file.relative_to(folder).parts[0] for file in own})
-    if assignment.program and all(_is_unnamed_folder(folder / name, commands) for name in places):
-        examples = join_words(map(short_repr, places[:2]))
+    commands = _commands_with_makefiles(assignment, copy)
+    root = _find_code_root(copy, commands)
+    code = list_code(root, commands)
+    student_code = [file for file in code if not assignment.provides(file.relative_to(root))]
+
+    if all(map(is_makefile, student_code)):
+        names = [short_repr(file.name) for file in list_files(copy)[:MAX_FILES_SHOWN]]
+        contents = f", only {join_words(names)}" if names else ""
+        raise LifeError(f"it has no code of its own{contents}")
+    entries = sorted({file.relative_to(root).parts[0] for file in student_code})
+    if assignment.program and all(_is_extra_folder(root / name, commands) for name in entries):
+        examples = join_words(map(short_repr, entries[:2]))
         raise LifeError(f"its code is in several folders, such as {examples}")
-    for file in set(code) - set(own):  # or *.c would build the starter code as the answer
+
+    for file in set(code) - set(student_code):  # or else *.c would build the starter code
         if language_of(file) and file.name not in assignment.commands:
             file.unlink()
     for name in assignment.files:
-        _copy_over(assignment.path.parent / name, folder / name)
-    _give_the_names_that_are_asked_for(folder, own, commands)
-    return folder
+        _copy_over(assignment.path.parent / name, root / name)
+    _rename_misnamed_sources(root, student_code, commands)
+    return root
 
 
-def has_code(copy: Path) -> bool:
-    return bool(_code_in(copy, ""))
-
-
-def _with_makefiles(assignment: Assignment, copy: Path) -> str:
-    """Its commands, and if they call make, the text of each makefile."""
+def _commands_with_makefiles(assignment: Assignment, copy: Path) -> str:
+    """Return the assignment's commands, and the text of every makefile if a command calls make."""
     if not re.search(r"\bmake\b", assignment.commands):
         return assignment.commands
-    makefiles = filter(_is_a_makefile, [*assignment.own_paths(), *_files_in(copy)])
+    makefiles = filter(is_makefile, [*assignment.teacher_paths(), *list_files(copy)])
     texts = (file.read_text(errors="replace") for file in makefiles)
     return "\n".join([assignment.commands, *texts])
 
 
-def _top_of_its_code(folder: Path, commands: str) -> Path:
-    """People zip the folder that holds their work, or the one around that."""
-    code = _code_in(folder, commands)
-    while len(places := {folder / file.relative_to(folder).parts[0] for file in code}) == 1:
-        if not _is_unnamed_folder(inner := places.pop(), commands):
+def _find_code_root(folder: Path, commands: str) -> Path:
+    """Return the innermost folder that holds all the code, but enter none that `commands` name.
+
+    Students often zip the folder that holds their work, or the folder around that.
+    """
+    code = list_code(folder, commands)
+    while len(entries := {folder / file.relative_to(folder).parts[0] for file in code}) == 1:
+        if not _is_extra_folder(inner := entries.pop(), commands):
             break
         folder = inner
     return folder
 
 
-def _is_unnamed_folder(path: Path, commands: str) -> bool:
+def _is_extra_folder(path: Path, commands: str) -> bool:
+    """Return whether `path` is a folder that the commands never mention, as in src/ or `cd src`."""
     name = re.escape(path.name)
     mention = rf"(?<![\w-])({name}/|(cd|-C|-cp|-sourcepath|find) +(\./)?{name}(?![\w.-]))"
     return path.is_dir() and not re.search(mention, commands)
 
 
-def _give_the_names_that_are_asked_for(folder: Path, own: list[Path], commands: str) -> None:
-    """If life.c is missing, and there is one other file of C, that is it."""
+def _rename_misnamed_sources(root: Path, student_code: list[Path], commands: str) -> None:
+    """Rename a student's source file to the name that the commands expect.
+
+    For example, if the commands name life.c and the only C file is game.c, game.c becomes life.c.
+    """
     names = {name for name in re.findall(r"\w[\w./-]*\.\w+", commands) if ".." not in name}
-    asked = [folder / name for name in sorted(names) if is_source(Path(name))]
-    # A makefile may name a source only by its object file.
-    unnamed = [file for file in own if file not in asked and f"{file.stem}.o" not in names]
-    for suffix in sorted({file.suffix for file in asked}):
-        missing = [file for file in asked if file.suffix == suffix and not file.exists()]
+    expected = [root / name for name in sorted(names) if is_source(Path(name))]
+    # A makefile may refer to a source file only by the name of its object file.
+    unmentioned = [
+        file for file in student_code if file not in expected and f"{file.stem}.o" not in names
+    ]
+    for suffix in sorted({file.suffix for file in expected}):
+        missing = [file for file in expected if file.suffix == suffix and not file.exists()]
         if len(missing) != 1 or not missing[0].parent.is_dir():
             continue
-        others = [file for file in unnamed if file.exists()]
-        if meant := _meant_as(missing[0], others):
-            meant.rename(missing[0])
+        candidates = [file for file in unmentioned if file.exists()]
+        if substitute := _find_substitute(missing[0], candidates):
+            substitute.rename(missing[0])
 
 
-def _meant_as(missing: Path, files: list[Path]) -> Path | None:
-    """The only one with its name in any letter case, or else its suffix, or else its language."""
-    language = language_of(missing)
-    names = {file: other.name for file in files if (other := language_of(file))}
-    likeliest = (
-        [file for file in files if file.name.lower() == missing.name.lower()]
-        or [file for file in files if file.suffix.lower() == missing.suffix.lower()]
-        or [file for file in names if language and names[file] == language.name]
+def _find_substitute(missing: Path, candidates: list[Path]) -> Path | None:
+    """Return the candidate that must be the missing file, or None if none or several could be.
+
+    The best match has the same name in another letter case. The next best has the same suffix, and
+    the last resort is the same language.
+    """
+    wanted = language_of(missing)
+    languages = {file: language.name for file in candidates if (language := language_of(file))}
+    matches = (
+        [file for file in candidates if file.name.lower() == missing.name.lower()]
+        or [file for file in candidates if file.suffix.lower() == missing.suffix.lower()]
+        or [file for file in languages if wanted and languages[file] == wanted.name]
     )
-    return likeliest[0] if len(likeliest) == 1 else None
+    return matches[0] if len(matches) == 1 else None
 
 
-def _is_a_makefile(path: Path) -> bool:
-    return path.name.lower() == "makefile"
-
-
-def _copy_over(original: Path, place: Path) -> None:
-    place.parent.mkdir(parents=True, exist_ok=True)
-    if original.is_dir():
-        shutil.copytree(original, place, copy_function=shutil.copy, dirs_exist_ok=True)
+def _copy_over(source: Path, destination: Path) -> None:
+    """Copy a file or a folder, replacing any files of the same names."""
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    if source.is_dir():
+        shutil.copytree(source, destination, copy_function=shutil.copy, dirs_exist_ok=True)
     else:
-        shutil.copy(original, place)
-
-
-def _files_in(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.rglob("*") if path.is_file())
-
-
-def _code_in(folder: Path, commands: str) -> list[Path]:
-    """Its source, and what its build tool reads. In a language that we do not know, far more."""
-    files = _files_in(folder)
-    sources = list(filter(is_source, files))
-    if not sources:
-        return [file for file in files if file.suffix.lower() not in NOT_CODE]
-    read = [name for tool, name in BUILD_FILES.items() if re.search(rf"\b{tool}\b", commands)]
-    return [*sources, *(file for file in files if file.name.lower() in read)]
-
-
-def _was_built(file: Path) -> bool:
-    with file.open("rb") as content:
-        return file.suffix.lower() in BUILT_SUFFIXES or content.read(4) in BUILT_SIGNATURES
+        shutil.copy(source, destination)

@@ -1,4 +1,4 @@
-"""Whose file is it? Canvas and Moodle say so in the names of what they export."""
+"""Groups a class's files by student, using the names that Canvas and Moodle give to exports."""
 
 import re
 from collections import Counter, defaultdict
@@ -8,100 +8,128 @@ from typing import NamedTuple
 
 from .uploads import Upload
 
-# NAME_[LATE_]USER_FILE_life.py, or [LATE_]anon_CODE_FILE_life.py where grading is anonymous.
-# An answer that was typed or linked ends in _text.html or _link.html.
-CANVAS = re.compile(
-    r"(?:(?P<name>[\w-]+?)_(?P<late>LATE_|late_)?(?P<id>\d+)|(?P<is_late>LATE_)?(?P<anonymous>anon_\w{5}))"
-    r"_(?:(?P<number>\d+)_(?P<file>.+)|(?P<page>(?:text|link)\.html))"
+# Canvas names a file NAME_[LATE_]USERID_FILEID_life.py. With anonymous grading, the name is
+# [LATE_]anon_CODE_FILEID_life.py. A typed or linked answer ends in _text.html or _link.html.
+CANVAS_NAME = re.compile(
+    r"""
+    (?: (?P<name>[\w-]+?) _ (?P<late>LATE_|late_)? (?P<id>\d+)
+      | (?P<anonymous_late>LATE_)? (?P<anonymous>anon_\w{5}) )
+    _
+    (?: (?P<file_id>\d+) _ (?P<file>.+)
+      | (?P<page>(?:text|link)\.html) )
+    """,
+    re.VERBOSE,
 )
-# A folder, or the start of a file's name. The group of those who are in none has no number.
-MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+_?(?P<file>.*)")
-UPLOADED_AGAIN = re.compile(r"-\d+(?=(\.\w+)*$)")
+# Moodle gives this name to a folder, or puts it before a file's name. The default group, for
+# students who are in no other group, has no ID.
+MOODLE_NAME = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+_?(?P<file>.*)")
+# Canvas calls a second upload of life.py life-1.py.
+RESUBMISSION_NUMBER = re.compile(r"-\d+(?=(\.\w+)*$)")
 
 
 class Student(NamedTuple):
-    """Or whatever else an entry at the top of a folder or a zip stands for."""
+    """The author of a submission.
+
+    Unless Canvas or Moodle exported the work, `name` is just the name of a file or folder.
+    """
 
     name: str
     id: str = ""
     is_late: bool = False
 
 
-class Owned(NamedTuple):
-    """Whose an entry is, and its name within their submission; none for their whole folder."""
+class ClassEntry(NamedTuple):
+    """What the name of a file or folder at the top level of a class says about it."""
 
     student: Student
     name: str
+    """The name to use within the submission, or "" if the entry is the student's whole folder."""
     is_from_canvas: bool = False
 
 
-def by_student(
+def group_by_student(
     uploads: list[Upload], taken_names: Collection[str] = ()
 ) -> dict[Student, list[Upload]]:
-    """The work of a class, with the names that it has within each submission."""
-    plain = only_look_exported({upload.name.parts[0] for upload in uploads}, is_a_zip=True)
-    work: defaultdict[Student, list[tuple[Owned, Upload]]] = defaultdict(list)
+    """Split a class's files by student, and give each file its name within the submission.
+
+    A student whose name is shared with another student, or is in `taken_names`, has the ID added.
+    """
+    lookalikes = find_canvas_lookalikes({upload.name.parts[0] for upload in uploads}, in_zip=True)
+    work: defaultdict[Student, list[tuple[ClassEntry, Upload]]] = defaultdict(list)
     for upload in uploads:
-        owned = _owner_of(upload, plain)
-        work[owned.student].append((owned, upload))
+        entry = _entry_of(upload, lookalikes)
+        work[entry.student].append((entry, upload))
     students = sorted(work)
-    named = _told_apart(students, taken_names)
-    return {new: _renamed(work[old]) for old, new in zip(students, named, strict=True)}
+    renamed = _make_names_unique(students, taken_names)
+    return {new: _restore_file_names(work[old]) for old, new in zip(students, renamed, strict=True)}
 
 
-def _owner_of(upload: Upload, plain: Collection[str]) -> Owned:
+def parse_export_name(name: str, is_folder: bool) -> ClassEntry | None:
+    """Parse a name that Canvas or Moodle gave to a file or folder. Return None for other names."""
+    if match := MOODLE_NAME.fullmatch(name):
+        student = Student(match["name"], match["id"] or "")
+        return ClassEntry(student, "" if is_folder else match["file"])
+    if not is_folder and (match := CANVAS_NAME.fullmatch(name)):
+        is_late = bool(match["late"] or match["anonymous_late"])
+        student = Student(match["name"] or match["anonymous"], match["id"] or "", is_late)
+        return ClassEntry(student, match["file"] or match["page"], is_from_canvas=True)
+    return None
+
+
+def find_canvas_lookalikes(names: Collection[str], in_zip: bool) -> set[str]:
+    """Return the names that match Canvas's pattern only by accident, like hw_3_2026_ann.py.
+
+    The matches are accidental if two files have the same file ID, which never happens in Canvas.
+    In a folder, they are also accidental if there are several and all name the same student.
+    """
+    matches = [match for match in map(CANVAS_NAME.fullmatch, names) if match and match["file_id"]]
+    students = {match.group("name", "id", "anonymous") for match in matches}
+    files = {match.group("name", "id", "anonymous", "file_id") for match in matches}
+    has_one_student = len(students) == 1 and len(matches) > 1 and not in_zip
+    repeats_a_file_id = len(files) < len(matches)
+    return {match[0] for match in matches} if has_one_student or repeats_a_file_id else set()
+
+
+def _entry_of(upload: Upload, lookalikes: Collection[str]) -> ClassEntry:
+    """Find an upload's student from the first part of its path, taking `lookalikes` literally."""
     top, *rest = upload.name.parts
-    if top in ("..", "/", "//"):  # it is nobody's, and gets a row that says why it is refused
-        return Owned(Student(str(upload.name)), top)
+    if top in ("..", "/", "//"):  # this is nobody's file, but gets a row that says why it is unsafe
+        return ClassEntry(Student(str(upload.name)), top)
     is_folder = bool(rest) or upload.is_folder
-    exported = None if top in plain else exported_as(top, is_folder)
-    return exported or Owned(Student(top), "" if is_folder else top)
+    exported = None if top in lookalikes else parse_export_name(top, is_folder)
+    return exported or ClassEntry(Student(top), "" if is_folder else top)
 
 
-def _told_apart(students: list[Student], taken_names: Collection[str]) -> list[Student]:
-    """Two downloads together may also have one student's work both on time and late."""
-    names = Counter([*taken_names, *(student.name for student in students)])
+def _make_names_unique(students: list[Student], taken_names: Collection[str]) -> list[Student]:
+    """Add the ID to each name that occurs twice, as in "ann (101)".
 
-    def label(student: Student) -> str:
-        is_again = student.is_late and student._replace(is_late=False) in students
-        details = filter(None, [student.id, "late" if is_again else ""])
-        return f"{student.name} ({', '.join(details)})"
+    Two merged downloads may hold one student's work both on time and late. The late work is then
+    called "ann (101, late)".
+    """
+    counts = Counter([*taken_names, *(student.name for student in students)])
 
-    return [s._replace(name=label(s)) if names[s.name] > 1 else s for s in students]
+    def with_details(student: Student) -> Student:
+        is_also_on_time = student.is_late and student._replace(is_late=False) in students
+        details = filter(None, [student.id, "late" if is_also_on_time else ""])
+        return student._replace(name=f"{student.name} ({', '.join(details)})")
+
+    return [with_details(student) if counts[student.name] > 1 else student for student in students]
 
 
-def _renamed(work: list[tuple[Owned, Upload]]) -> list[Upload]:
-    tops = [owned.name for owned, _ in work]
-    if work[0][0].is_from_canvas:
-        tops = _as_uploaded(tops)
+def _restore_file_names(work: list[tuple[ClassEntry, Upload]]) -> list[Upload]:
+    """Give one student's uploads the names that they had before Canvas or Moodle renamed them."""
+    tops = [entry.name for entry, _ in work]
+    first_entry, _ = work[0]
+    if first_entry.is_from_canvas:
+        tops = _strip_resubmission_numbers(tops)
     return [
         upload._replace(name=PurePosixPath(top, *upload.name.parts[1:]))
         for top, (_, upload) in zip(tops, work, strict=True)
     ]
 
 
-def only_look_exported(entries: Collection[str], is_a_zip: bool) -> set[str]:
-    """Canvas numbers each file, and has more than one student: hw_3_2026_ann.py is not its own."""
-    matches = [match for match in map(CANVAS.fullmatch, entries) if match and match["number"]]
-    files = {match.group("name", "id", "anonymous", "number") for match in matches}
-    has_one_student = len({file[:-1] for file in files}) == 1 < len(matches) and not is_a_zip
-    repeats_a_number = len(files) < len(matches)
-    return {match[0] for match in matches} if has_one_student or repeats_a_number else set()
-
-
-def exported_as(entry: str, is_folder: bool) -> Owned | None:
-    """None, unless Canvas or Moodle gave the entry its name."""
-    if match := MOODLE.fullmatch(entry):
-        return Owned(Student(match["name"], match["id"] or ""), "" if is_folder else match["file"])
-    if not is_folder and (match := CANVAS.fullmatch(entry)):
-        is_late = bool(match["late"] or match["is_late"])
-        student = Student(match["name"] or match["anonymous"], match["id"] or "", is_late)
-        return Owned(student, match["file"] or match["page"], is_from_canvas=True)
-    return None
-
-
-def _as_uploaded(names: Sequence[str]) -> list[str]:
-    """Canvas calls a second life.py life-1.py. If two would then clash, they keep their numbers."""
-    plain = [UPLOADED_AGAIN.sub("", name, count=1) or name for name in names]
-    counts = Counter(plain)
-    return [new if counts[new] == 1 else old for old, new in zip(names, plain, strict=True)]
+def _strip_resubmission_numbers(names: Sequence[str]) -> list[str]:
+    """Turn life-1.py back into life.py, unless two files would then have the same name."""
+    stripped = [RESUBMISSION_NUMBER.sub("", name, count=1) or name for name in names]
+    counts = Counter(stripped)
+    return [new if counts[new] == 1 else old for old, new in zip(names, stripped, strict=True)]

@@ -1,4 +1,7 @@
-"""What a command line names, backends and submissions alike, and checking them all."""
+"""Gathers the subjects of `life verify` and `life bench`, and checks them in parallel.
+
+A subject is anything that can be checked or timed: a backend, or a submission.
+"""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -13,70 +16,89 @@ from .._conformance.verdict import Verdict
 from .._core.game import Boundary
 from .._system.errors import LifeError, checked_list, short_repr
 from .._system.files import PathLike, checked_path, with_partial_files
-from .assignment import read_assignment
 from .check import check_submission, with_student
-from .collecting import Request, collect_submissions
-from .submission import Submission
+from .collecting import Sources, Submission, collect_submissions
 
 Subject = BackendSpec | Submission
-"""A backend that says how it works, or code of which that must be found out."""
+"""Code to check or time: a backend with a known interface, or a user's submission."""
+
+PROGRESS_SECONDS = 0.1
 
 
 class CheckInterrupted(KeyboardInterrupt):
-    """Ctrl-C, with a verdict for each subject. Those that were not reached are unchecked."""
+    """Ctrl-C during checking. `verdicts` has one for each subject, "unchecked" if unfinished."""
 
     def __init__(self, verdicts: list[Verdict]) -> None:
         self.verdicts = verdicts
 
 
-def request_for(
+def make_sources(
     paths: Sequence[PathLike],
     assignment: PathLike | None,
     single: bool,
     ignore: Collection[PathLike],
-) -> Request:
-    if assignment is not None and not paths:
-        raise LifeError("an assignment needs submissions; name a file, a folder or a zip too")
-    return Request(
-        [*map(str, paths)],
-        None if assignment is None else read_assignment(checked_path(assignment)),
-        single,
-        [
-            file
-            for path in checked_list(ignore, "ignore")
-            for file in with_partial_files(checked_path(path))
-        ],
-    )
+) -> Sources:
+    """Validate the arguments of `verify_all` and `bench` that say where submissions are.
+
+    This also reads the assignment file, so that a mistake in it is reported before any code runs.
+    """
+    parsed_assignment = None
+    if assignment is not None:
+        if not paths:
+            raise LifeError("an assignment needs submissions; name a file, a folder or a zip too")
+        from .assignment import read_assignment  # imports msgspec, which other checks do not need
+
+        parsed_assignment = read_assignment(checked_path(assignment))
+    outputs = [
+        file
+        for path in checked_list(ignore, "ignore")
+        for file in with_partial_files(checked_path(path))
+    ]
+    return Sources([*map(str, paths)], parsed_assignment, single, outputs)
+
+
+request_for = make_sources  # FORWARD
 
 
 @contextmanager
 def open_subjects(
-    request: Request, names: Sequence[str], boundary: Boundary | None, lists: bool
+    sources: Sources, backend_names: Sequence[str], boundary: Boundary | None, lists: bool
 ) -> Iterator[list[Subject]]:
-    """With neither paths nor names, every backend."""
-    if not all(isinstance(name, str) for name in checked_list(names, "backends")):
+    """Provide the submissions and then the named backends, or every backend if none is given.
+
+    Temporary copies of submissions last until the `with` block ends. `boundary` and `lists` say
+    how to call a backend that is a plain function: with which edges, and with lists or an array.
+    """
+    if not all(isinstance(name, str) for name in checked_list(backend_names, "backends")):
         raise LifeError("each backend is checked in its own process, so give it by name")
-    backends = resolve_names(names) if names or not request.paths else []
-    with collect_submissions(request, taken_names=backends) as submissions:
+    backends = resolve_names(backend_names) if backend_names or not sources.paths else []
+    with collect_submissions(sources, taken_names=backends) as submissions:
         yield [*submissions, *(BackendSpec(name, boundary, lists) for name in backends)]
 
 
 def find_baseline_name(subjects: Sequence[Subject], baseline: str) -> str:
-    """A submission in a folder may be named by its path too."""
-    by_path = {Path(s.origin).absolute(): s.name for s in subjects if isinstance(s, Submission)}
+    """Return the name of the subject that `baseline` refers to, by name or by a submission's path.
+
+    Raises:
+        LifeError: If no subject matches.
+    """
+    names = {subject.name for subject in subjects}
     for name in (baseline, str(resolve_auto(baseline))):
-        if name in (subject.name for subject in subjects):
+        if name in names:
             return name
-    if Path(baseline).absolute() in by_path:
-        return by_path[Path(baseline).absolute()]
+    for subject in subjects:
+        origin = Path(subject.origin) if isinstance(subject, Submission) else None
+        if origin and origin.absolute() == Path(baseline).absolute():
+            return subject.name
     raise LifeError(
         f"the baseline {short_repr(baseline)} is not being timed; add it with -b, or as a PATH"
     )
 
 
-def check(
+def check_subject(
     subject: Subject, boundary: Boundary | None, options: CheckOptions = DEFAULT_OPTIONS
 ) -> Verdict:
+    """Check one backend or submission in a child process, and return its verdict."""
     if isinstance(subject, Submission):
         return check_submission(subject, boundary, options)
     return check_in_child(subject, options)
@@ -89,27 +111,33 @@ def check_all(
     jobs: int,
     show_progress: Callable[[str, int, int], None],
 ) -> list[Verdict]:
-    """The verdicts, in the order of the subjects. Ctrl-C raises Unfinished."""
-    options = options._replace(cancelled=(cancelled := Event()))
-    with ThreadPoolExecutor(jobs) as threads:  # threads will do, since workers do the work
-        checks = [threads.submit(check, subject, boundary, options) for subject in subjects]
+    """Check the subjects, `jobs` at a time, and return their verdicts in the same order.
+
+    Raises:
+        CheckInterrupted: After Ctrl-C, with the verdicts so far.
+    """
+    cancelled = Event()
+    options = options._replace(cancelled=cancelled)
+    with ThreadPoolExecutor(jobs) as threads:  # each thread only waits for a child process
+        futures = [threads.submit(check_subject, each, boundary, options) for each in subjects]
         try:
-            for subject, pending in zip(subjects, checks, strict=True):
-                while not pending.done():
-                    done = len([other for other in checks if other.done()])
-                    show_progress(f"Checking {subject.name}", done, len(subjects))
-                    wait([pending], 0.1)
-            return [finished.result() for finished in checks]
+            for subject, future in zip(subjects, futures, strict=True):
+                while not future.done():
+                    finished = sum(other.done() for other in futures)
+                    show_progress(f"Checking {subject.name}", finished, len(subjects))
+                    wait([future], PROGRESS_SECONDS)
+            return [future.result() for future in futures]
         except KeyboardInterrupt:
-            raise CheckInterrupted([*map(_verdict_so_far, subjects, checks)]) from None
+            raise CheckInterrupted([*map(_verdict_so_far, subjects, futures)]) from None
         finally:
             cancelled.set()
             threads.shutdown(cancel_futures=True)
 
 
-def _verdict_so_far(subject: Subject, pending: Future[Verdict]) -> Verdict:
-    if pending.done():
-        return pending.result()
+def _verdict_so_far(subject: Subject, future: Future[Verdict]) -> Verdict:
+    """Return the verdict of a finished check, or an "unchecked" verdict for an interrupted one."""
+    if future.done():
+        return future.result()
     student = subject.student if isinstance(subject, Submission) else None
     reason = "The check was interrupted. Run it again."
     return with_student(Verdict(subject.name, "unchecked", reason), student)

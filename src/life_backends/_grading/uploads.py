@@ -1,4 +1,8 @@
-"""Copies what one student handed in, from a zip or a folder, into a folder of ours."""
+"""Lists the files that students handed in, and copies them safely into a temporary folder.
+
+The files may come from a zip or from a folder. Neither is trusted: no path or link may lead outside
+the submission, and the number and size of the files are limited.
+"""
 
 import io
 import os
@@ -13,153 +17,191 @@ from typing import IO, NamedTuple
 from .._system.errors import LifeError, short_repr
 from .._system.resources import format_bytes
 from .._system.scratch import leads_outside
+from .code_files import is_clutter
 
-MAX_BYTES, MAX_FILES = 200 << 20, 5000  # for one submission
-MAX_BYTES_IN_ALL = 8 << 30
-MAX_ZIPS_WITHIN = 2
-NOT_THEIR_WORK = {"__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"}
-ENVIRONMENTS = {"site-packages", "venv"}
+MAX_SUBMISSION_BYTES = 200 << 20
+MAX_SUBMISSION_FILES = 5000
+MAX_CLASS_BYTES = 8 << 30
+MAX_ZIP_DEPTH = 2  # a zip within a zip is unpacked, and a third is left as a file
+ENVIRONMENT_FOLDERS = {"site-packages", "venv"}
 
 
-class Damaged(LifeError):
-    """A zip that is cut short or corrupt, or needs a password."""
+class DamagedZip(LifeError):
+    """A zip is truncated or corrupt, or needs a password."""
 
 
 class Upload(NamedTuple):
-    """One file, or a folder, which may be all that shows that a student is there."""
+    """A file or folder that a student handed in, either on disk or inside a zip.
+
+    Folders are listed too, because an empty folder may be the only sign of a student.
+    """
 
     name: PurePosixPath
     size: int
     mode: int
+    """The file type and permissions, as in `os.stat_result.st_mode`."""
     open: Callable[[], IO[bytes]]
     is_outside_link: bool = False
-    """A link in a folder, to something outside the submission. It has no content."""
-
-    @property
-    def leaves_its_folder(self) -> bool:
-        parts = self.name.parts
-        return ".." in parts or any(PureWindowsPath(part).anchor for part in parts)
-
-    @property
-    def is_work(self) -> bool:
-        is_wanted = not self.is_folder and all(map(_is_worth_copying, self.name.parts))
-        return is_wanted or self.leaves_its_folder
+    """Whether this is a symbolic link on disk that leads outside the submission."""
 
     @property
     def is_folder(self) -> bool:
         return stat.S_ISDIR(self.mode)
 
+    @property
+    def has_unsafe_path(self) -> bool:
+        """Whether the name is absolute or contains "..", and so could leave the target folder."""
+        parts = self.name.parts
+        return ".." in parts or any(PureWindowsPath(part).anchor for part in parts)
 
-def could_be_work(name: str) -> bool:
-    return not name.startswith(".") and name not in NOT_THEIR_WORK
+    @property
+    def needs_unpacking(self) -> bool:
+        """Whether this is a file to copy, or has an unsafe path that `Unpacker` must report."""
+        is_wanted = not self.is_folder and all(map(_is_worth_copying, self.name.parts))
+        return is_wanted or self.has_unsafe_path
 
 
 def _is_worth_copying(name: str) -> bool:
-    return could_be_work(name) and name not in ENVIRONMENTS
+    """Return False for hidden files, caches and virtual environments."""
+    return not is_clutter(name) and name not in ENVIRONMENT_FOLDERS
 
 
 def is_zip(name: PurePosixPath | Path) -> bool:
     return name.suffix.lower() == ".zip"
 
 
-def open_zip(path: Path, name: str) -> zipfile.ZipFile:
+def open_zip(path: Path, shown_name: str) -> zipfile.ZipFile:
+    """Open a zip for reading, or raise `DamagedZip` with a message that calls it `shown_name`."""
     try:
         return zipfile.ZipFile(path)
-    except Exception as error:  # zipfile has no one error for a bad archive
-        raise Damaged(f"{name} is not a whole zip ({_cause(error)})") from None
+    except Exception as error:  # zipfile raises many kinds of error for a bad archive
+        raise DamagedZip(f"{shown_name} is not a complete zip ({_describe(error)})") from None
 
 
 def uploads_in_zip(archive: zipfile.ZipFile) -> Iterator[Upload]:
+    """Yield the members of a zip, except for hidden and system files at its top level."""
     for info in archive.infolist():
-        name = info.filename.replace("\\", "/")  # as some programs for Windows write it
+        name = info.filename.replace("\\", "/")  # some Windows programs write backslashes
         mode = stat.S_IFDIR if name.endswith("/") else info.external_attr >> 16
         upload = Upload(PurePosixPath(name), info.file_size, mode, partial(archive.open, info))
-        if upload.name.parts and (could_be_work(upload.name.parts[0]) or upload.leaves_its_folder):
+        if upload.name.parts and (not is_clutter(upload.name.parts[0]) or upload.has_unsafe_path):
             yield upload
 
 
-def uploads_at(path: Path, name: str, submission: Path) -> Iterator[Upload]:
-    """A file under this name, or all the files in a folder, with this name in front.
+def uploads_on_disk(path: Path, name: str, submission: Path) -> Iterator[Upload]:
+    """Yield `path` under the given name and, if `path` is a folder, every file within it.
 
-    A link is followed only if it stays within `submission`.
+    A symbolic link is followed only if its target is within the folder `submission`.
     """
-    yield from _upload_at(path, PurePosixPath(name), submission)
+    if top := _make_upload(path, PurePosixPath(name), submission):
+        yield top
     if leads_outside(path, submission):
         return
-    for folder, subfolders, names in os.walk(path):
+    for folder, subfolders, files in os.walk(path):
         subfolders[:] = sorted(filter(_is_worth_copying, subfolders))
-        for entry in map(Path(folder).joinpath, sorted(filter(could_be_work, names + subfolders))):
-            inner_name = PurePosixPath(name, entry.relative_to(path).as_posix())
-            yield from (u for u in _upload_at(entry, inner_name, submission) if not u.is_folder)
+        for entry in sorted(files + subfolders):
+            if is_clutter(entry):
+                continue
+            inner_path = Path(folder, entry)
+            inner_name = PurePosixPath(name, inner_path.relative_to(path).as_posix())
+            upload = _make_upload(inner_path, inner_name, submission)
+            if upload and not upload.is_folder:
+                yield upload
 
 
-def _upload_at(path: Path, name: PurePosixPath, submission: Path) -> Iterator[Upload]:
+def _make_upload(path: Path, name: PurePosixPath, submission: Path) -> Upload | None:
+    """Describe a file, folder or link on disk. Return None for anything else, such as a pipe."""
     if leads_outside(path, submission):
-        yield Upload(name, 0, stat.S_IFLNK, io.BytesIO, is_outside_link=True)
-    elif path.is_file() or path.is_dir():
-        facts = path.stat()
-        yield Upload(name, facts.st_size, facts.st_mode, lambda: path.open("rb"))
+        return Upload(name, 0, stat.S_IFLNK, io.BytesIO, is_outside_link=True)
+    if path.is_file() or path.is_dir():
+        status = path.stat()
+        return Upload(name, status.st_size, status.st_mode, lambda: path.open("rb"))
+    return None
 
 
 class Unpacker:
-    """It counts what it writes, so that no archive can fill the disk."""
+    """Copies submissions to disk, and counts the bytes so that no archive can fill the disk."""
 
     def __init__(self) -> None:
-        self._bytes_in_all = self._bytes = self._files = 0
+        self._class_bytes = 0
+        self._submission_bytes = self._submission_files = 0
 
     def unpack(self, uploads: Iterable[Upload], folder: Path) -> list[str]:
-        """One submission, and why any zips in it stay shut. If it is refused, nothing is left."""
-        self._bytes = self._files = 0
+        """Copy one submission into `folder`, and extract the zips among its files.
+
+        Returns:
+            An error message for each zip that is damaged and so was not extracted.
+
+        Raises:
+            LifeError: If the submission is unsafe or too large. The folder is then deleted.
+        """
+        self._submission_bytes = self._submission_files = 0
         try:
-            damage = self._write_all(uploads, folder, MAX_ZIPS_WITHIN)
+            zip_errors = self._write_and_extract(uploads, folder, MAX_ZIP_DEPTH)
         except LifeError:
             shutil.rmtree(folder, ignore_errors=True)
             raise
-        self._bytes_in_all += self._bytes
-        return damage
+        self._class_bytes += self._submission_bytes
+        return zip_errors
 
-    def _write_all(self, uploads: Iterable[Upload], folder: Path, depth: int) -> list[str]:
-        admitted = [self._admitted(upload) for upload in uploads if upload.is_work]
-        zips = [file for file in _write_all_or_none(admitted, folder) if is_zip(file)]
-        damage = []
+    def _write_and_extract(self, uploads: Iterable[Upload], folder: Path, depth: int) -> list[str]:
+        """Write the uploads, extract zips `depth` levels deep, and return errors of bad zips."""
+        wanted = []
+        for upload in uploads:
+            if upload.needs_unpacking:
+                self._count_and_validate(upload)
+                wanted.append(upload)
+        zips = [file for file in _write_all_or_none(wanted, folder) if is_zip(file)]
+        zip_errors = []
         for file in zips if depth else ():
             try:
-                damage += self._unzip(file, depth - 1, is_one_of_several=len(zips) > 1)
-            except Damaged as error:
-                damage.append(str(error))
-        return damage
+                zip_errors += self._extract(file, depth - 1, is_one_of_several=len(zips) > 1)
+            except DamagedZip as error:
+                zip_errors.append(str(error))
+        return zip_errors
 
-    def _unzip(self, file: Path, depth: int, is_one_of_several: bool) -> list[str]:
-        """It gets a folder of its own if it could be one version of several."""
+    def _extract(self, file: Path, depth: int, is_one_of_several: bool) -> list[str]:
+        """Replace a zip with its contents, and return the errors of any bad zips within it.
+
+        The contents go into a subfolder if they could be one of several versions of the work.
+        """
         with open_zip(file, short_repr(file.name)) as archive:
-            inner = [upload for upload in uploads_in_zip(archive) if upload.is_work]
-            clashes = any((file.parent / upload.name).exists() for upload in inner)
+            members = [upload for upload in uploads_in_zip(archive) if upload.needs_unpacking]
+            clashes = any((file.parent / upload.name).exists() for upload in members)
             folder = file.with_suffix("") if is_one_of_several or clashes else file.parent
-            damage = self._write_all(inner, folder, depth)
+            zip_errors = self._write_and_extract(members, folder, depth)
         file.unlink()
-        return damage
+        return zip_errors
 
-    def _admitted(self, upload: Upload) -> Upload:
-        self._bytes, self._files = self._bytes + upload.size, self._files + 1
-        if upload.leaves_its_folder:
-            raise LifeError(f"its path {short_repr(str(upload.name))} leaves its folder")
+    def _count_and_validate(self, upload: Upload) -> None:
+        """Add a file to the totals. Raise LifeError if the file is unsafe or exceeds a limit."""
+        self._submission_bytes += upload.size
+        self._submission_files += 1
+        name = short_repr(str(upload.name))
+        if upload.has_unsafe_path:
+            raise LifeError(f"the path {name} leaves its folder")
         if stat.S_ISLNK(upload.mode):
-            raise LifeError(f"its {short_repr(str(upload.name))} is a link")
-        if self._bytes > MAX_BYTES or self._files > MAX_FILES:
-            raise LifeError(f"it has over {format_bytes(MAX_BYTES)} or {MAX_FILES:,} files")
-        if self._bytes_in_all + self._bytes > MAX_BYTES_IN_ALL:
-            raise LifeError(f"with those before it, it has over {format_bytes(MAX_BYTES_IN_ALL)}")
-        return upload
+            raise LifeError(f"the file {name} is a link")
+        if self._submission_bytes > MAX_SUBMISSION_BYTES:
+            raise LifeError(f"it has over {format_bytes(MAX_SUBMISSION_BYTES)} of files")
+        if self._submission_files > MAX_SUBMISSION_FILES:
+            raise LifeError(f"it has over {MAX_SUBMISSION_FILES:,} files")
+        if self._class_bytes + self._submission_bytes > MAX_CLASS_BYTES:
+            raise LifeError(f"the class has over {format_bytes(MAX_CLASS_BYTES)} of files")
 
 
 def _write_all_or_none(uploads: list[Upload], folder: Path) -> list[Path]:
-    """A part of a damaged zip must not be taken for the student's work."""
+    """Write the uploads into `folder`, and return the new paths.
+
+    If an upload is damaged, the others are deleted again, so that part of a zip is never mistaken
+    for the student's whole work.
+    """
     files = []
     try:
         for upload in uploads:
             files.append(folder / upload.name)
             _write(upload, files[-1])
-    except Damaged:
+    except DamagedZip:
         for file in filter(Path.is_file, files):
             file.unlink()
         raise
@@ -167,6 +209,7 @@ def _write_all_or_none(uploads: list[Upload], folder: Path) -> list[Path]:
 
 
 def _write(upload: Upload, file: Path) -> None:
+    """Copy an upload to a new file that only the current user can read."""
     name = short_repr(str(upload.name))
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
@@ -175,13 +218,14 @@ def _write(upload: Upload, file: Path) -> None:
         file.chmod(0o700 if upload.mode & stat.S_IXUSR else 0o600)
     except FileExistsError:
         raise LifeError(f"it has {name} twice") from None
-    except Exception as error:  # each kind of compression has errors of its own
-        is_the_disk = isinstance(error, OSError) and error.errno
-        kind = LifeError if is_the_disk else Damaged
-        raise kind(f"{name} cannot be read ({_cause(error)})") from None
+    except Exception as error:  # each compression method raises its own kinds of error
+        is_disk_error = isinstance(error, OSError) and error.errno
+        error_type = LifeError if is_disk_error else DamagedZip
+        raise error_type(f"{name} cannot be read ({_describe(error)})") from None
 
 
-def _cause(error: Exception) -> str:
+def _describe(error: Exception) -> str:
+    """Return a short phrase for an error from reading a zip or writing a file."""
     if "password" in str(error):
         return "it needs a password"
     return getattr(error, "strerror", None) or str(error)

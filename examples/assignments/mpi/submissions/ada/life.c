@@ -27,19 +27,20 @@ int main(int argc, char **argv) {
     MPI_Bcast(header, 3, MPI_INT, 0, MPI_COMM_WORLD);
     int width = header[0], height = header[1], generations = header[2], stride = width + 2;
 
-    char *grid = rank ? NULL : calloc(height, stride), mark;
+    char *grid = rank ? NULL : calloc(height, stride), symbol;
     for (int y = 0; !rank && y < height; y++)
-        for (int x = 1; x <= width && scanf(" %c", &mark) == 1; x++) grid[y * stride + x] = mark == '*';
+        for (int x = 1; x <= width && scanf(" %c", &symbol) == 1; x++)
+            grid[y * stride + x] = symbol == '*';
 
-    /* The first ranks have a row more. If there are more ranks than rows, the last have none. */
-    int counts[ranks], starts[ranks], playing = ranks < height ? ranks : height;
+    /* The first ranks get one extra row. If there are more ranks than rows, the last get none. */
+    int counts[ranks], starts[ranks], active_ranks = ranks < height ? ranks : height;
     for (int r = 0; r < ranks; r++) {
         counts[r] = (height / ranks + (r < height % ranks)) * stride;
         starts[r] = r ? starts[r - 1] + counts[r - 1] : 0;
     }
     int rows = counts[rank] / stride;
     int above = rank && rows ? rank - 1 : MPI_PROC_NULL;
-    int below = rank + 1 < playing ? rank + 1 : MPI_PROC_NULL;
+    int below = rank + 1 < active_ranks ? rank + 1 : MPI_PROC_NULL;
     char *band = calloc(rows + 2, stride), *next = calloc(rows + 2, stride);
     MPI_Scatterv(grid, counts, starts, MPI_CHAR, band + stride, counts[rank], MPI_CHAR, 0, MPI_COMM_WORLD);
 

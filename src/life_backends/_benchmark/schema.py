@@ -1,0 +1,198 @@
+"""Declares the format of a results file, for both writing and reading.
+
+A results file is pytest-benchmark's JSON. This project's fields are in the `extra_info` of each
+benchmark, and in the top-level section `life_backends`.
+
+People edit and truncate these files, so msgspec checks the type and range of every declared value.
+Keys are only ever added to the format. A new key needs a default, so that older files still open.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+FORMAT_VERSION = 1
+
+Count = Annotated[int, Meta(ge=1, lt=10**18)]
+Bytes = Annotated[int, Meta(ge=0, lt=10**18)]
+NonNegative = Annotated[float, Meta(ge=0, lt=1e18)]
+Duration = Annotated[float, Meta(ge=1e-15, lt=1e18)]  # seconds; never 0, as reports divide by it
+
+UnrankedStatus = Literal["wrong", "crashed", "timeout", "too-slow", "unsupported", "unavailable"]
+
+
+class WorkloadInfo(Struct, frozen=True):
+    """The saved description of a workload: a kind of starting grid and a number of generations."""
+
+    name: str
+    kind: str
+    """The group that reports put the workload in, such as "fresh soup" or "pattern"."""
+    width: Count
+    height: Count
+    rule: str
+    boundary: str
+    generations: Count
+    fingerprint: str
+    """A hash of the starting grid, rule, boundary, generations and thread count."""
+    activity: str = ""
+    """Why a rate would mislead ("dies out", "sleeps" or "mostly idle"), or "" if it would not."""
+    threads: Count | None = None
+    """The thread count that all timed code was given, if any. `name` then ends with the count."""
+
+    @property
+    def base_name(self) -> str:
+        """The workload's name without its thread count, such as "soup 64x64"."""
+        return self.name.rpartition(", ")[0] if self.threads else self.name
+
+    work = base_name  # FORWARD
+
+    def _asdict(self) -> dict[str, Any]:  # FORWARD
+        return msgspec.structs.asdict(self)  # FORWARD
+
+
+class BackendInfo(Struct, frozen=True):
+    """The saved description of a backend or submission: its verdict and its start-up costs."""
+
+    name: str
+    description: str
+    conformance: str
+    """The status of the correctness check, such as "pass" or "fail"."""
+    not_covered: list[str]
+    """The rules, boundaries and sizes that the correctness check could not try."""
+    threads: int | None
+    """How many threads the backend uses by default, if known."""
+    import_seconds: NonNegative | None
+    first_call_seconds: NonNegative | None
+    """How much longer the first call took than the second, for example because of compilation."""
+    edges_or_none: str | None = field(default=None, name="edges")
+    sizes_or_none: str | None = field(default=None, name="sizes")
+
+    @property
+    def edges(self) -> str:
+        """The boundary that the code was found to implement, such as "torus", or "" if unknown."""
+        return self.edges_or_none or ""
+
+    @property
+    def sizes(self) -> str:
+        """The grid sizes that the code was found to accept, such as "square", or "" if unknown."""
+        return self.sizes_or_none or ""
+
+
+class UnrankedInfo(Struct, frozen=True):
+    """The saved reason why a backend has no time for a workload."""
+
+    backend: str
+    workload: str
+    status: UnrankedStatus
+    reason: str
+    seconds: NonNegative | None = None
+    """If the status is "too-slow", the estimated time of one round."""
+
+
+class Section(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The `life_backends` section of a results file."""
+
+    format: int
+    complete: bool
+    """False if the benchmark was interrupted."""
+    method: str = ""
+    """How the times were taken, if not in the way of `life bench`."""
+    libraries: dict[str, str]
+    """The version of each library that could affect the times."""
+    backends: list[BackendInfo]
+    workloads: list[WorkloadInfo]
+    unranked: list[UnrankedInfo]
+
+
+class ExtraInfo(Struct, frozen=True):
+    """This project's fields in the `extra_info` of one pytest-benchmark entry.
+
+    Each list has one value for each timed round.
+    """
+
+    backend: str
+    workload: str
+    boundary: str | None = None
+    """The boundary that was timed, which may be the code's own and not the workload's."""
+    verified: bool = False
+    """Whether the timed run gave the correct cells."""
+    colonies_per_round: int = 1
+    """How many starting grids were advanced in each round."""
+    share_timed: float = 1.0
+    """The fraction of the generations that remains after the zero-generation call is subtracted."""
+    load_seconds: NonNegative | None = None
+    """The time to load one starting grid into the backend."""
+    converting_seconds: list[float] = []
+    """The time spent converting cells to and from the form that the user's code takes."""
+    cores: list[NonNegative] = []
+    """The average number of busy cores."""
+    reference_seconds: list[Duration] = []
+    """The time of a fixed calibration job, which shows the machine's speed during the round."""
+    peak_bytes: Bytes | None = None
+
+
+class Statistics(Struct, frozen=True):
+    """The pytest-benchmark statistics that reports use, in seconds for one starting grid."""
+
+    median: Duration
+    iqr: NonNegative
+    rounds: int
+    data: list[Duration] = []
+    """The time of each round."""
+
+
+class Benchmark(Struct, frozen=True):
+    """The fields that reports use from pytest-benchmark's entry for one backend and workload."""
+
+    extra_info: ExtraInfo
+    stats: Statistics
+
+
+class Processor(Struct, frozen=True):
+    """The model name of the machine's processor, and the number of usable cores."""
+
+    brand_raw: str
+    count: int
+
+
+class MachineInfo(Struct, frozen=True, kw_only=True):
+    """The part of pytest-benchmark's machine description that does not reveal the host's name."""
+
+    machine: str = ""
+    system: str
+    python_implementation: str = ""
+    python_version: str
+    cpu: Processor
+
+
+class ResultsFile(Struct, frozen=True, kw_only=True):
+    """A whole results file."""
+
+    machine_info: MachineInfo
+    commit_info: dict[str, Any] = {}
+    benchmarks: list[Benchmark]
+    datetime: str
+    version: str = ""
+    """The version of pytest-benchmark."""
+    life_backends: Section
+
+
+def map_strings(function: Callable[[str], str], value: Any) -> Any:
+    """Return a copy of parsed JSON with `function` applied to every string, including the keys."""
+    match value:
+        case str():
+            return function(value)
+        case list():
+            return [map_strings(function, item) for item in value]
+        case dict():
+            return {function(key): map_strings(function, item) for key, item in value.items()}
+    return value
+
+
+def hide_home(text: str) -> str:
+    """Replace the home folder with ~, because results get shared and the path names its owner."""
+    home = Path.home()
+    return text.replace(f"{home.as_posix()}/", "~/").replace(f"{home}\\", "~\\")

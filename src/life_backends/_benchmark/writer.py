@@ -1,0 +1,196 @@
+"""Builds a results file from pytest-benchmark's output. schema.py declares the format."""
+
+import platform
+import statistics
+from collections import defaultdict
+from contextlib import suppress
+from datetime import UTC, datetime
+from importlib import metadata
+from typing import Any
+
+import msgspec
+from pytest_benchmark.stats import Stats
+
+from .._conformance.verdict import Verdict
+from .._system.resources import usable_cores
+from .rounds import Startup
+from .schema import (
+    FORMAT_VERSION,
+    BackendInfo,
+    ExtraInfo,
+    MachineInfo,
+    Processor,
+    ResultsFile,
+    Section,
+    UnrankedInfo,
+    WorkloadInfo,
+    hide_home,
+    map_strings,
+)
+from .timer import Unranked
+from .workloads import Workload
+
+LIBRARIES = ("life-backends", "numpy", "numba", "jax", "pyopencl", "mpi4py", "pytest-benchmark")
+
+PytestEntry = dict[str, Any]
+"""The dictionary that pytest-benchmark saves for one test."""
+
+
+class ResultsWriter:
+    """Collects the backends, workloads and failures of a benchmark, and builds its results file.
+
+    Args:
+        method: How the times were taken, if not in the way of `life bench`.
+    """
+
+    def __init__(self, method: str = "") -> None:
+        self._method = method
+        self._backends: list[BackendInfo] = []
+        self._workloads: dict[str, Workload] = {}
+        self._unranked: dict[tuple[str, str], UnrankedInfo] = {}
+
+    def add_backend(self, verdict: Verdict, startup: Startup | None = None) -> None:
+        """Record a backend's verdict and, if they were measured, its start-up costs."""
+        backend = BackendInfo(
+            name=verdict.backend,
+            description=verdict.summary.description,
+            conformance=verdict.status,
+            not_covered=verdict.coverage.not_covered() if verdict.passed else [],
+            threads=startup.threads if startup else None,
+            import_seconds=startup.import_seconds if startup else None,
+            first_call_seconds=startup.first_call_seconds if startup else None,
+            edges_or_none=verdict.edges,
+            sizes_or_none=verdict.sizes,
+        )
+        self._backends.append(backend)
+
+    def add_workload(self, workload: Workload) -> None:
+        """Record a workload. Adding the same workload again has no effect."""
+        self._workloads[workload.name] = workload
+
+    def add_unranked(self, backend: str, workload: str, cause: Unranked) -> None:
+        """Record why a backend has no time for a workload. Any earlier rounds are then dropped."""
+        self._unranked[backend, workload] = UnrankedInfo(
+            backend, workload, cause.status, cause.reason, cause.seconds
+        )
+
+    def is_unranked(self, backend: str, workload: str) -> bool:
+        """Return whether `add_unranked` was called for this backend and workload."""
+        return (backend, workload) in self._unranked
+
+    def to_json(
+        self, machine_info: dict[str, Any], benchmarks: list[PytestEntry], complete: bool
+    ) -> dict[str, Any]:
+        """Return the content of the results file, ready for `json.dumps`.
+
+        Args:
+            machine_info: The machine description from pytest-benchmark.
+            benchmarks: A pytest-benchmark entry for each backend and workload that was timed.
+            complete: False if the benchmark was interrupted.
+        """
+        results_file = ResultsFile(
+            machine_info=_describe_machine(machine_info),
+            benchmarks=[],
+            datetime=datetime.now(UTC).isoformat(timespec="seconds"),
+            version=metadata.version("pytest-benchmark"),
+            life_backends=Section(
+                format=FORMAT_VERSION,
+                complete=complete,
+                method=self._method,
+                libraries=_library_versions(),
+                backends=self._backends,
+                workloads=[_describe_workload(workload) for workload in self._workloads.values()],
+                unranked=list(self._unranked.values()),
+            ),
+        )
+        # The entries are saved whole, because pytest-benchmark's own tools need their other keys.
+        ranked = [entry for entry in benchmarks if not self.is_unranked(*_names_of(entry))]
+        document = msgspec.to_builtins(results_file) | {"benchmarks": ranked}
+        return dict(map_strings(hide_home, document))
+
+
+def _names_of(entry: PytestEntry) -> tuple[str, str]:
+    """Return the names of the backend and the workload that an entry timed."""
+    return entry["extra_info"]["backend"], entry["extra_info"]["workload"]
+
+
+def _describe_machine(machine_info: dict[str, Any]) -> MachineInfo:
+    """Keep the processor and software from pytest-benchmark's description, but no host name."""
+    processor = Processor(machine_info["cpu"].get("brand_raw", platform.machine()), usable_cores())
+    return msgspec.convert(machine_info | {"cpu": processor}, MachineInfo)
+
+
+def _describe_workload(workload: Workload) -> WorkloadInfo:
+    return WorkloadInfo(
+        name=workload.name,
+        kind=workload.kind,
+        width=workload.size.width,
+        height=workload.size.height,
+        rule=str(workload.game.rule),
+        boundary=workload.game.boundary,
+        generations=workload.generations,
+        fingerprint=workload.fingerprint,
+        activity=workload.activity,
+        threads=workload.threads,
+    )
+
+
+def _library_versions() -> dict[str, str]:
+    """Return the version of each installed library that could affect the times."""
+    versions = {}
+    for library in LIBRARIES:
+        with suppress(metadata.PackageNotFoundError):
+            versions[library] = metadata.version(library)
+    return versions
+
+
+def merge_rounds(rounds: list[PytestEntry]) -> list[PytestEntry]:
+    """Merge the entries of single rounds into one entry for each backend and workload.
+
+    `life bench` runs each round as a separate test. Rounds that were not verified are dropped.
+    """
+    groups: defaultdict[tuple[str, str], list[PytestEntry]] = defaultdict(list)
+    for entry in rounds:
+        if entry["extra_info"].get("verified"):
+            groups[_names_of(entry)].append(entry)
+    return [_merge_group(group) for group in groups.values()]
+
+
+def _merge_group(rounds: list[PytestEntry]) -> PytestEntry:
+    """Merge all the rounds of one backend on one workload, and recompute their statistics."""
+    backend, workload = _names_of(rounds[0])
+    extras = [ExtraInfo(**entry["extra_info"]) for entry in rounds]
+    merged = msgspec.structs.replace(
+        extras[0],
+        load_seconds=statistics.median(extra.load_seconds or 0 for extra in extras),
+        converting_seconds=[extra.converting_seconds[0] for extra in extras],
+        cores=[extra.cores[0] for extra in extras],
+        reference_seconds=[extra.reference_seconds[0] for extra in extras],
+    )
+    stats = Stats()
+    for entry, extra in zip(rounds, extras, strict=True):
+        idle_seconds, busy_seconds = entry["stats"]["data"]
+        stats.update(_stepping_seconds(idle_seconds, busy_seconds, extra))
+    return rounds[0] | {
+        "group": workload,
+        "name": f"{backend} on {workload}",
+        "fullname": f"{backend} on {workload}",
+        "params": {"backend": backend, "workload": workload},
+        "param": backend,
+        "extra_info": msgspec.structs.asdict(merged),
+        "stats": dict(stats.as_dict(), data=stats.data, iterations=1),
+    }
+
+
+def _stepping_seconds(idle_seconds: float, busy_seconds: float, extra: ExtraInfo) -> float:
+    """Return the time to advance one starting grid, without the overhead of the call.
+
+    Args:
+        idle_seconds: The time of the round's call for zero generations.
+        busy_seconds: The time of the round's call for all the generations.
+        extra: The round's other measurements.
+    """
+    total = max(busy_seconds - extra.converting_seconds[0], 0) or busy_seconds
+    # If noise makes the difference negative, the total is the only trustworthy figure.
+    seconds = (total - idle_seconds) / extra.share_timed if total > idle_seconds else total
+    return seconds / extra.colonies_per_round
