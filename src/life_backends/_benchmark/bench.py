@@ -1,6 +1,5 @@
-"""Timing code from Python: all that `life bench`, `life report` and `life compare` do."""
+"""`life.bench`, `life.report` and `life.compare`: time implementations, and show the results."""
 
-import json
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -8,8 +7,8 @@ from dataclasses import dataclass
 from .._core.arguments import Progress, callback_or_noop
 from .._core.game import parse_boundary
 from .._core.grid import Size, size_from
-from .._report import html, spreadsheet, text
-from .._report.contents import Contents, Table
+from .._report import terminal
+from .._report.document import Block, Document, Paragraph
 from .._system.errors import (
     LifeError,
     checked_float,
@@ -18,34 +17,26 @@ from .._system.errors import (
     join_words,
     short_repr,
 )
-from .._system.files import Exporter, FileKind, PathLike, checked_path, export
+from .._system.files import PathLike, checked_path, export
 from .._system.messages import advice
 from . import results
-from .reports.gate import changes, pairs_of, slower_than_baseline, slower_than_before
+from .reports.document import EXPORTERS, build_document
+from .reports.gate import describe_changes, failures_against_baseline, failures_between_runs
+from .reports.ranking import Run, label_runs
 from .results import Results
 
-INTERRUPTED = "Failed: the run was interrupted before the gate could be judged."
-BUDGETS = (0.001, 86400)  # seconds
+MIN_BUDGET, MAX_BUDGET = 0.001, 86400  # seconds
 MAX_GENERATIONS, MAX_THREADS = 10**6, 1024
 
 
-def _results_file(contents: Contents) -> str:
-    if len(contents.sections) > 1:
-        raise LifeError("a results file holds one run, and this report has several")
-    return json.dumps(contents.sections[0].results.document, indent=1)
-
-
-REPORTS: dict[str, Exporter[Contents]] = {
-    ".html": Exporter(html.page, FileKind("a report", f"<title>{text.TITLE}<".encode())),
-    ".md": Exporter(text.markdown, FileKind("a report", rf"\A# {text.TITLE}\s".encode())),
-    ".csv": Exporter(spreadsheet.rows, FileKind("a report", rb"\Abackend,workload,status,")),
-    ".svg": Exporter(html.chart, FileKind("a report's chart", rb'\A<svg .*<g id="figure_1">')),
-}
-EXPORTERS = {**REPORTS, ".json": Exporter(_results_file, results.KIND)}
-
-
 class Report:
-    """What was measured, in one run or several. Printing it gives the tables."""
+    """The results of one or more benchmark runs, as returned by `bench` and `report`.
+
+    Print a report to see its advice, leaderboard and times. Call `save` for the full details.
+
+    Attributes:
+        runs: The measurements of each run.
+    """
 
     def __init__(
         self,
@@ -55,49 +46,67 @@ class Report:
         *,
         interrupted: bool = False,
     ) -> None:
-        self.runs, self._baseline, self._fail_over = runs, baseline, fail_over
-        self._contents = Contents(runs, baseline)
-        # False for a report of saved files, even partial ones: making it was not interrupted.
+        self.runs = runs
+        self._labelled_runs = label_runs(runs, baseline)
+        self._baseline, self._fail_over = baseline, fail_over
+        # Only `bench` sets this. A report on a saved partial run may replace files as usual.
         self._interrupted = interrupted
 
     @property
     def failures(self) -> list[str]:
-        """A sentence for each subject that is slower than `fail_over` allows."""
+        """A sentence for each backend that is slower than the `fail_over` of `bench` allows.
+
+        An interrupted run also counts as a failure. The list is empty if `fail_over` was not given.
+        """
         if self._fail_over is None or not self._baseline:
             return []
-        if not self.runs[0].complete:
-            return [INTERRUPTED]
-        return slower_than_baseline(self.runs[0], self._baseline, self._fail_over)
+        return failures_against_baseline(self.runs[0], self._baseline, self._fail_over)
 
     def save(self, path: PathLike, extension: str | None = None) -> None:
-        """Write .html, .md, .csv, the chart as .svg, or the results themselves as .json.
+        """Save the report, or the measurements that it is based on.
 
-        The report of an interrupted `bench` never replaces a file: if times.csv exists, it goes
-        to times.partial.csv, and a warning is logged.
+        The report of an interrupted `bench` never replaces a file. If times.csv exists, the report
+        goes to times.partial.csv, and a warning is logged.
+
+        Args:
+            path: The file to write. Use .html, .md or .csv for the report, .svg for its main chart,
+                or .json for a results file that `report` and `compare` can read.
+            extension: One of those extensions, to choose the format whatever the file is called.
+
+        Raises:
+            LifeError: The extension is unknown, the format cannot hold these results, the file
+                cannot be written, or a file of another kind already has that name.
         """
-        export(self._contents, checked_path(path), EXPORTERS, extension, partial=self._interrupted)
+        runs: Sequence[Run] = self._labelled_runs
+        export(runs, checked_path(path), EXPORTERS, extension, partial=self._interrupted)
 
     def __str__(self) -> str:
-        parts = [text.terminal(self._contents)]
-        if self._fail_over is not None:
+        document = build_document(self._labelled_runs, brief=True)
+        outcome = self.failures
+        if self._fail_over is not None and not outcome:
             limit = f"{self._fail_over:g}% slower than {self._baseline}"
-            passed = f"Passed: none is over {limit}, beyond noise."
-            parts += ["", *map(text.paragraph, self.failures or [passed])]
-        return "\n".join(parts)
+            outcome = [f"Passed: no backend is over {limit}, beyond noise."]
+        blocks = [*document.blocks, *map(Paragraph, outcome)]
+        return terminal.render(Document(document.title, blocks))
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """What changed between two runs. Printing it gives the table."""
+    """The differences between two benchmark runs, as returned by `compare`.
 
-    _changes: Table
+    Print a comparison to see a table of the changes that are larger than the noise.
+
+    Attributes:
+        failures: A sentence for each backend that has stopped working, or has slowed by more than
+            the `fail_over` of `compare` allows. The list is empty if `fail_over` was not given.
+    """
+
+    _changes: list[Block]
     failures: list[str]
-    """A sentence for each subject that has broken, or is slower than `fail_over` allows."""
 
     def __str__(self) -> str:
-        table = self._changes
-        parts = [text.terminal_table(table)] if table.rows else map(text.paragraph, table.notes)
-        return "\n".join([*parts, *map(text.paragraph, self.failures)])
+        blocks = [*self._changes, *map(Paragraph, self.failures)]
+        return terminal.render(Document("Comparison of two runs", blocks))
 
 
 def bench(
@@ -118,43 +127,87 @@ def bench(
     ignore: Collection[PathLike] = (),
     progress: Progress | None = None,
 ) -> Report:
-    """Check submissions and backends, and time the ones that are right, as `life bench` does.
+    """Check implementations of Life and time the correct ones, as `life bench` does.
 
-    Ctrl-C ends it early, with what has been measured. `ignore` is as for `verify_all`.
+    With neither `paths` nor `backends`, every backend that can run is timed. Ctrl-C ends the run
+    early, and the report then has the measurements so far. This runs the code, and is no sandbox.
+
+    Args:
+        *paths: Files, folders or zip files of code to time, as for `verify_all`.
+        backends: The names of backends to time, such as "numpy" or "mine.py:step".
+        assignment: A TOML file that says how to call, or how to build and run, the code in `paths`.
+        single: Treat a folder or a zip file as one submission, not as a whole class.
+        preset: "quick" or "full", which sets the workloads, the rounds and the time budget.
+        sizes: The (width, height) of random grids to time, in place of the preset's workloads.
+        pattern: The name or file of a pattern to time, in place of the preset's workloads. It is
+            placed in a grid of each of `sizes`, if any are given.
+        generations: The number of generations in each timed round. By default it depends on the
+            workload.
+        threads: The thread counts at which to time each implementation, to see how it scales.
+        boundary: The boundary that the code must have, such as "dead" or "torus". It also applies
+            to `sizes` and `pattern`.
+        budget: The seconds that each implementation may spend stepping on each workload.
+        lists: Pass the cells to a function in `backends` as nested lists, not as an array.
+        baseline: The implementation that the others are compared with. The default is "numpy" if
+            that was timed.
+        fail_over: A percentage. Implementations that are slower than `baseline` by more than this,
+            and by more than noise, are listed in the report's `failures`.
+        ignore: Output files or folders that lie among the submissions, and must be skipped.
+        progress: A function that is called with a description, the steps done and the total steps.
+
+    Returns:
+        A report. Print it, read its `failures`, or `save` it as .json, .html, .md, .csv or .svg.
+
+    Raises:
+        LifeError: An argument is invalid, or `fail_over` is given without a baseline and something
+            to compare with it.
+
+    Example:
+        >>> import life_backends as life
+        >>> report = life.bench(backends=["numpy"], sizes=[(16, 16)], budget=0.05)
+        >>> "Leaderboard" in str(report)
+        True
+        >>> report.save("results.json")
     """
-    # These bring in pytest, the checker and the backends, which a report can do without.
+    # These modules import pytest, the checker and the backends, which `report` does not need.
     from .._grading.subjects import find_baseline_name, open_subjects, request_for
     from .presets import MAX_FOR_MORE_ROUNDS, PRESETS, Work, own_workloads
     from .session import measure
 
-    edges, fail_over = parse_boundary(boundary), _percentage(fail_over)
+    edges, fail_over = parse_boundary(boundary), _checked_percentage(fail_over)
     request = request_for(paths, assignment, single, ignore)
     if preset not in PRESETS:
         raise LifeError(
             f"there is no preset {short_repr(preset)}; choose {join_words(PRESETS, 'or')}"
         )
     if fail_over is not None and baseline is None:
-        flag, cure = advice("--fail-over", "fail_over"), advice("--baseline NAME", "a baseline")
-        raise LifeError(f"{flag} needs {cure}; for two saved files, use `life compare`")
-    budget = None if budget is None else checked_float(budget, "budget", *BUDGETS)
+        given, needed = advice("--fail-over", "fail_over"), advice("--baseline NAME", "a baseline")
+        raise LifeError(f"{given} needs {needed}; for two saved files, use `life compare`")
+    if budget is not None:
+        budget = checked_float(budget, "budget", MIN_BUDGET, MAX_BUDGET)
     if generations is not None:
         generations = checked_int(generations, "generations", 1, MAX_GENERATIONS)
     counts = {checked_int(n, "threads", 1, MAX_THREADS) for n in checked_list(threads, "threads")}
-    own_sizes = [*map(size_from, checked_list(sizes, "sizes"))]
-    if set_by := request.assignment:
-        edges = set_by.demanded(edges, own_sizes)
-    if counts and not own_sizes and pattern is None:
+    grid_sizes = [*map(size_from, checked_list(sizes, "sizes"))]
+    if request.assignment:
+        edges = request.assignment.demanded(edges, grid_sizes)
+    if counts and not grid_sizes and pattern is None:
         side = PRESETS[preset].large_side
-        own_sizes = [set_by.sizes.nearest_to(side) if set_by else Size(side, side)]
-    work = Work(own_workloads(own_sizes, pattern, edges), generations, sorted(counts))
+        grid_sizes = [
+            request.assignment.sizes.nearest_to(side) if request.assignment else Size(side, side)
+        ]
+    work = Work(own_workloads(grid_sizes, pattern, edges), generations, sorted(counts))
+
     with open_subjects(request, backends, edges, lists) as subjects:
         if baseline is not None:
             baseline = results.as_saved(find_baseline_name(subjects, baseline))
         if fail_over is not None and len(subjects) < 2:
-            raise LifeError("a gate needs something to time beside the baseline")
-        are_few = len(subjects) * max(len(counts), 1) <= MAX_FOR_MORE_ROUNDS
-        is_close = fail_over is not None or (are_few and bool(work.own))
-        settings = PRESETS[preset].adjusted(budget, bool(work.own), is_close)
+            raise LifeError(
+                "there is nothing to compare with the baseline; name something else too"
+            )
+        is_small_run = len(subjects) * max(len(counts), 1) <= MAX_FOR_MORE_ROUNDS
+        use_more_rounds = fail_over is not None or (is_small_run and bool(work.own))
+        settings = PRESETS[preset].adjusted(budget, bool(work.own), use_more_rounds)
         measured = results.parse(
             measure(subjects, edges, work, settings, callback_or_noop(progress))
         )
@@ -162,22 +215,57 @@ def bench(
 
 
 def report(*files: PathLike, baseline: str | None = None) -> Report:
-    """Saved results, side by side if there are several."""
+    """Make a report from saved benchmark results, as `life report` does.
+
+    Args:
+        *files: One or more results files (.json). Several files are shown side by side.
+        baseline: The backend that the others are compared with. The default is "numpy" if that was
+            timed.
+
+    Returns:
+        A report. Print it, or `save` it as .html, .md, .csv or .svg.
+
+    Raises:
+        LifeError: No file is given, a file is unreadable or damaged, or no file has the baseline.
+
+    Example:
+        >>> import life_backends as life
+        >>> life.bench(backends=["numpy"], sizes=[(16, 16)], budget=0.05).save("results.json")
+        >>> life.report("results.json").save("report.md")
+    """
     if not files:
         raise LifeError("a report needs a results file; name one")
     return Report([results.read(checked_path(file)) for file in files], baseline, None)
 
 
 def compare(old: PathLike, new: PathLike, *, fail_over: float | None = None) -> Comparison:
-    """What changed, beyond noise, between two results files. `fail_over` is a percentage."""
-    fail_over = _percentage(fail_over)
+    """Find what changed between two saved benchmark runs, as `life compare` does.
+
+    Args:
+        old: The results file (.json) of the earlier run.
+        new: The results file of the later run.
+        fail_over: A percentage. Backends that have slowed by more than this, and by more than
+            noise, or that have stopped working, are listed in the comparison's `failures`.
+
+    Returns:
+        A comparison. Print it to see the changes, or read its `failures`.
+
+    Raises:
+        LifeError: A file is unreadable or damaged, the runs have no backend and workload in common,
+            or `fail_over` is negative.
+
+    Example:
+        >>> import life_backends as life
+        >>> life.bench(backends=["numpy"], sizes=[(16, 16)], budget=0.05).save("results.json")
+        >>> life.compare("results.json", "results.json", fail_over=10).failures
+        []
+    """
+    fail_over = _checked_percentage(fail_over)
     before, after = results.read(checked_path(old)), results.read(checked_path(new))
-    failures = []
-    if fail_over is not None:
-        failures = slower_than_before(pairs_of(before, after), fail_over)
-        failures += [] if after.complete else [INTERRUPTED]
-    return Comparison(changes(before, after), failures)
+    failures = [] if fail_over is None else failures_between_runs(before, after, fail_over)
+    return Comparison(describe_changes(before, after), failures)
 
 
-def _percentage(fail_over: float | None) -> float | None:
+def _checked_percentage(fail_over: float | None) -> float | None:
+    """Return `fail_over` as a float or None, and raise LifeError unless it is zero or more."""
     return None if fail_over is None else checked_float(fail_over, "fail_over", 0, math.inf)

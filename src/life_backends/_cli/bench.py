@@ -1,4 +1,4 @@
-"""`life bench`."""
+"""The `life bench` command, which checks implementations and times them."""
 
 from functools import partial
 from pathlib import Path
@@ -7,8 +7,9 @@ from typing import Any
 import click
 
 from .._backends.registry import ignored_plugins
-from .._benchmark.bench import BUDGETS, EXPORTERS, REPORTS, bench
+from .._benchmark.bench import MAX_BUDGET, MIN_BUDGET, bench
 from .._benchmark.presets import PRESETS
+from .._benchmark.reports.document import EXPORTERS, REPORT_EXPORTERS
 from .._system import interrupts
 from .._system.errors import LifeError, short_repr
 from .._system.files import check_output, is_same_path
@@ -20,6 +21,7 @@ from .report import baseline_option
 
 
 def _parse_counts(text: str) -> list[int]:
+    """Parse whole numbers that are separated by commas or spaces, such as "1,2,4"."""
     counts = text.replace(",", " ").split()
     if not all(count.isdecimal() and len(count) < 10 for count in counts):
         raise click.BadParameter(f"{short_repr(text)} is not a list of counts such as 1,2,4.")
@@ -27,8 +29,8 @@ def _parse_counts(text: str) -> list[int]:
 
 
 def _format_of(output: Path) -> str:
-    """Return the extension of a report's format, or .json for any other name."""
-    return output.suffix.lower() if output.suffix.lower() in REPORTS else ".json"
+    """Return a file's extension if that names a report format, or else ".json" for results."""
+    return output.suffix.lower() if output.suffix.lower() in REPORT_EXPORTERS else ".json"
 
 
 @click.command("bench")
@@ -41,7 +43,7 @@ def _format_of(output: Path) -> str:
     type=click.Choice(list(PRESETS), case_sensitive=False),
     default="quick",
     show_default=True,
-    help="Which workloads, how many rounds, and the time budget.",
+    help="The set of workloads, the number of rounds and the time budget.",
 )
 @click.option(
     "--size",
@@ -49,7 +51,8 @@ def _format_of(output: Path) -> str:
     type=common.parse_size,
     multiple=True,
     metavar="WxH",
-    help="Time a soup of this size, or the pattern in it, in place of the usual workloads.",
+    help="Time a random grid of this size, or --pattern in a grid of this size, in place of "
+    "the preset's workloads. Repeat it for several sizes.",
 )
 @click.option(
     "--pattern", metavar="PATTERN", help="Time this pattern in place of the preset's workloads."
@@ -59,25 +62,25 @@ def _format_of(output: Path) -> str:
     "--generations",
     type=common.parse_generations,
     metavar="N",
-    help="The generations in a round.  [default: the workload's]",
+    help="The number of generations in each timed round.  [default: depends on the workload]",
 )
 @click.option(
     "--threads",
     type=_parse_counts,
     default="",
     metavar="1,2,4",
-    help="Time each subject on each of these counts of threads, and report how it scales.",
+    help="Time each implementation with each of these thread counts, and report how it scales.",
 )
 @click.option(
     "--boundary",
     type=common.BOUNDARY,
-    help="Demand these edges, and use them for --size and --pattern.",
+    help="Require this boundary, and use it for --size and --pattern.",
 )
 @click.option(
     "--budget",
-    type=common.Number(*BUDGETS),
+    type=common.Number(MIN_BUDGET, MAX_BUDGET),
     metavar="SECONDS",
-    help="The stepping time for each subject on each workload.  [default: the preset's]",
+    help="The time for each implementation on each workload.  [default: set by --preset]",
 )
 @common.lists_option
 @baseline_option
@@ -85,11 +88,11 @@ def _format_of(output: Path) -> str:
     "--fail-over",
     type=common.Number(0),
     metavar="PERCENT",
-    help="Exit with status 1 if another is slower than the baseline by more than this.",
+    help="Exit with status 1 if an implementation is slower than --baseline by more than this.",
 )
 @common.outputs_option(
-    "Save the results (.json), for `life report` and `life compare`; or a report "
-    "(.html, .md, .csv, .svg). Repeat it for several.",
+    "Save the results (.json) for `life report` and `life compare`, or save a report "
+    "(.html, .md, .csv, .svg). Repeat it for several files.",
 )
 @click.option(
     "--html",
@@ -102,9 +105,10 @@ def _format_of(output: Path) -> str:
 def command(
     paths: tuple[str, ...], outputs: tuple[Path, ...], pages: tuple[Path, ...], **options: Any
 ) -> int:
-    """Check the backends and each PATH, and time the ones that are right.
+    """Check implementations of Life, and time the correct ones.
 
-    A PATH is anything that `life verify` takes. This runs the code, and is no sandbox.
+    A PATH is anything that `life verify` accepts. With no PATH and no -b, every backend that can
+    run is timed. This runs the code, and is no sandbox.
     """
     formats = {path: _format_of(path) for path in outputs} | dict.fromkeys(pages, ".html")
     for path, extension in formats.items():
@@ -120,9 +124,9 @@ def command(
     missing = measured.unavailable() if paths or options["backends"] else {}
     for name, reason in missing.items():
         note(f"{name} cannot run: {reason}")
-    if measured.is_empty:  # nothing to keep, so whatever was saved before stays
+    if measured.is_empty:  # nothing was measured, so leave any existing files as they are
         return common.BAD_INPUT if measured.complete else interrupts.exit_status()
-    with interrupts.CtrlC():
+    with interrupts.CtrlC():  # delay Ctrl-C until every file is written
         are_written = common.save_each(
             partial(report.save, path, extension) for path, extension in formats.items()
         )

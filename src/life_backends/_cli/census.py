@@ -1,4 +1,4 @@
-"""`life census`."""
+"""The `life census` command, which counts the objects that random soups leave."""
 
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,9 @@ from .progress import ProgressBar
 
 @click.command("census")
 @click.option(
-    "--seed", metavar="TEXT", help="Soup n is named by this and n.  [default: drawn and shown]"
+    "--seed",
+    metavar="TEXT",
+    help="The text that each soup's name starts with, before its number.  [default: random]",
 )
 @click.option(
     "--soups",
@@ -22,19 +24,31 @@ from .progress import ProgressBar
     default=str(DEFAULT_SOUPS),
     show_default=True,
     metavar="N",
+    help="The number of soups to run.",
 )
 @common.soup_rule_option
 @click.option(
-    "--symmetry", default="C1", show_default=True, metavar="S", help=", ".join(SYMMETRIES)
+    "--symmetry",
+    default="C1",
+    show_default=True,
+    metavar="S",
+    help=f"The soups' symmetry: {', '.join(SYMMETRIES)}.",
 )
 @common.threads_option
 @click.option(
-    "-b", "--backend", default="auto", metavar="mpi", help="Use every rank of an MPI job."
+    "-b",
+    "--backend",
+    default="auto",
+    metavar="mpi",
+    help="Share the soups among all ranks of an MPI job.",
 )
-@common.outputs_option("Save it as a page (.html), a table (.csv) or .json.")
+@common.outputs_option("Save the census as a page (.html), a table (.csv) or JSON (.json).")
 @common.json_option
 def command(outputs: tuple[Path, ...], as_json: bool, **options: Any) -> int:
-    """Count the objects that random soups leave, as Catagolue does."""
+    """Count the objects that random soups leave.
+
+    A soup is a small random pattern. The soups and the object names are the same as Catagolue's.
+    """
     common.check_outputs(outputs, EXPORTERS)
     with streams.private_stdout() as output:
         with ProgressBar() as bar:

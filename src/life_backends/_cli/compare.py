@@ -1,4 +1,4 @@
-"""`life compare`."""
+"""The `life compare` command, which compares two saved benchmark runs."""
 
 from pathlib import Path
 
@@ -16,10 +16,13 @@ from .common import FILE, WRONG, Number
     "--fail-over",
     type=Number(0),
     metavar="PERCENT",
-    help="Exit with status 1 if a time grew by more than this, or a backend broke.",
+    help="Exit with status 1 if a backend has slowed by more than this, or stopped working.",
 )
 def command(old: Path, new: Path, fail_over: float | None) -> int:
-    """Show what changed, beyond noise, between two results files."""
+    """Show what changed between two benchmark results files.
+
+    Differences that noise could explain are left out.
+    """
     comparison = compare(old, new, fail_over=fail_over)
     with streams.reader_may_leave():
         print(comparison)

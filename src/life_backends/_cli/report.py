@@ -1,15 +1,18 @@
-"""`life report`."""
+"""The `life report` command, which shows saved benchmark results."""
 
 from functools import partial
 from pathlib import Path
 
 import click
 
-from .._benchmark.bench import REPORTS, report
+from .._benchmark.bench import report
+from .._benchmark.reports.document import REPORT_EXPORTERS
 from .common import BAD_INPUT, FILE, check_outputs, outputs_option, save_each
 
 baseline_option = click.option(
-    "--baseline", metavar="NAME", help="The backend that others are measured by.  [default: numpy]"
+    "--baseline",
+    metavar="NAME",
+    help="The backend that the others are compared with.  [default: numpy]",
 )
 
 
@@ -17,12 +20,12 @@ baseline_option = click.option(
 @click.argument("files", metavar="RESULTS.json...", type=FILE, nargs=-1, required=True)
 @baseline_option
 @outputs_option(
-    "Write .html, .md, .csv, or the chart alone as .svg, and print nothing.",
+    "Save the report (.html, .md, .csv) or its main chart (.svg) instead of printing it.",
 )
 def command(files: tuple[Path, ...], baseline: str | None, outputs: tuple[Path, ...]) -> int:
-    """Show saved results. Several files go side by side."""
-    check_outputs(outputs, REPORTS, files)
-    shown = report(*files, baseline=baseline)
+    """Show saved benchmark results. Several files are shown side by side."""
+    check_outputs(outputs, REPORT_EXPORTERS, files)
+    result = report(*files, baseline=baseline)
     if not outputs:
-        print(shown)
-    return 0 if save_each(partial(shown.save, path) for path in outputs) else BAD_INPUT
+        print(result)
+    return 0 if save_each(partial(result.save, path) for path in outputs) else BAD_INPUT

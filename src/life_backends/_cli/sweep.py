@@ -1,4 +1,4 @@
-"""`life sweep`."""
+"""The `life sweep` command, which shows how soups end at each starting density."""
 
 import re
 from fractions import Fraction
@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from .._analysis.sweep.report import EXPORTERS
-from .._analysis.sweep.sweep import DEFAULT_LIMIT, MAX_DENSITIES, sweep
+from .._analysis.sweep.sweep import DEFAULT_GENERATIONS, MAX_DENSITIES, sweep
 from .._core.game import GRID_BOUNDARIES
 from .._system.errors import short_repr
 from . import common, streams
@@ -18,7 +18,11 @@ DECIMAL = re.compile(r"\s*([0-9]{1,20}\.?[0-9]{0,20}|\.[0-9]{1,20})\s*")
 
 
 def _parse_densities(text: str) -> list[float]:
-    """In fractions, so that the third of 0.05:0.95:0.05 is just the density that 0.15 is."""
+    """Parse one density, or a range written as FROM:TO:STEP.
+
+    The arithmetic uses fractions, so that the third value of 0.05:0.95:0.05 is exactly the float
+    0.15, and gives the same soups as that density alone.
+    """
     parts = text.split(":")
     if len(parts) not in (1, 3) or not all(map(DECIMAL.fullmatch, parts)):
         raise click.BadParameter(f"{short_repr(text)} is not like 0.05:0.95:0.05, or one density.")
@@ -29,7 +33,14 @@ def _parse_densities(text: str) -> list[float]:
 
 
 @click.command("sweep")
-@click.option("--size", type=common.parse_size, default="64", show_default=True, metavar="WxH")
+@click.option(
+    "--size",
+    type=common.parse_size,
+    default="64",
+    show_default=True,
+    metavar="WxH",
+    help="The size of each soup.",
+)
 @click.option(
     "--density",
     "densities",
@@ -37,7 +48,7 @@ def _parse_densities(text: str) -> list[float]:
     default="0.05:0.95:0.05",
     show_default=True,
     metavar="FROM:TO:STEP",
-    help="The soups' shares of live cells. TO is included, if a step lands on it.",
+    help="The fractions of live cells to start with. TO is included if a step lands on it.",
 )
 @click.option(
     "--soups",
@@ -45,7 +56,7 @@ def _parse_densities(text: str) -> list[float]:
     default="1000",
     show_default=True,
     metavar="N",
-    help="How many at each density.",
+    help="The number of soups at each density.",
 )
 @click.option(
     "--seed",
@@ -53,20 +64,22 @@ def _parse_densities(text: str) -> list[float]:
     default=1,
     show_default=True,
     metavar="N",
-    help="Different seeds give independent sweeps.",
+    help="The random seed. Different seeds give independent sweeps.",
 )
 @click.option(
     "-g",
     "--generations",
     type=common.parse_generations,
-    default=str(DEFAULT_LIMIT),
+    default=str(DEFAULT_GENERATIONS),
     show_default=True,
     metavar="N",
-    help="The limit for one soup. A soup that has not ended by then is left out of the means.",
+    help="The generation limit. A soup that has not ended by then is left out of the means.",
 )
 @common.soup_rule_option
 @click.option(
-    "--boundary", type=click.Choice(GRID_BOUNDARIES, case_sensitive=False), help="[default: dead]"
+    "--boundary",
+    type=click.Choice(GRID_BOUNDARIES, case_sensitive=False),
+    help="What lies beyond the edges of the grid.  [default: dead]",
 )
 @click.option("-b", "--backend", default="auto", metavar="NAME", help=common.BACKEND_HELP)
 @common.threads_option
@@ -75,9 +88,9 @@ def _parse_densities(text: str) -> list[float]:
 )
 @common.json_option
 def command(outputs: tuple[Path, ...], as_json: bool, **options: Any) -> int:
-    """Play many soups at each density, and say how they end."""
+    """Run many random soups at each density, and show how they end."""
     common.check_outputs(outputs, EXPORTERS)
     with streams.private_stdout() as output:
         with ProgressBar() as bar:
             result = sweep(**options, progress=bar.show)
-        return common.deliver(result, result.played, outputs, as_json, output)
+        return common.deliver(result, result.soups_run, outputs, as_json, output)

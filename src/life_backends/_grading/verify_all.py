@@ -1,4 +1,4 @@
-"""Checking code from Python: all that `life verify` and `life backends` do."""
+"""`life.verify_all`: check many submissions and backends, as `life verify` does."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -10,12 +10,13 @@ from .._core.arguments import Progress, callback_or_noop
 from .._core.game import parse_boundary
 from .._core.grid import size_from
 from .._system.errors import checked_float, checked_int
-from .._system.files import PathLike, checked_path, export
-from .reports.files import EXPORTERS, write_feedback
+from .._system.files import PathLike
+from .reports.files import save_feedback as save_feedback  # FORWARD
+from .reports.files import save_verdicts as save_verdicts  # FORWARD
 from .subjects import CheckInterrupted, check_all, open_subjects, request_for
 
 MAX_JOBS = 256
-TIMEOUTS = (0.1, 86400)  # seconds
+MIN_TIMEOUT, MAX_TIMEOUT = 0.1, 86400  # seconds
 
 
 def verify_all(
@@ -34,14 +35,41 @@ def verify_all(
 ) -> list[Verdict]:
     """Check submissions and backends, each in its own process, as `life verify` does.
 
-    After Ctrl-C, every verdict has `partial` set, and the checks that had not finished are
-    unchecked. `ignore` lists outputs that lie among the submissions. They are skipped, and so
-    are their `.partial` files.
+    With neither `paths` nor `backends`, every backend is checked. This runs the code, and is no
+    sandbox. Ctrl-C ends the run early: every verdict then has `partial` set, and the checks that
+    had not finished have the status "unchecked".
+
+    Args:
+        *paths: The code to check. Each is a .py or .ipynb file, "FILE:NAME", "exec:COMMAND", a
+            folder with one submission in each file or subfolder, or a zip from Canvas or Moodle.
+        backends: The names of backends to check, such as "numpy" or "mine.py:step".
+        assignment: A TOML file that says how to call, or how to build and run, each submission.
+        single: Treat a folder or a zip file as one submission, not as a whole class.
+        boundary: The boundary that the code must have, such as "dead" or "torus".
+        strict: Require every grid size, down to 1x1.
+        size: The only (width, height) to check, for code that supports just one size.
+        lists: Pass the cells to a function in `backends` as nested lists, not as an array.
+        jobs: The number of checks to run at the same time.
+        timeout: The seconds that a small test case may take before the code counts as hung.
+        ignore: Output files or folders that lie among the submissions, and must be skipped. Their
+            ".partial" files are skipped too.
+        progress: A function that is called with a description, the checks done and the total.
+
+    Returns:
+        A verdict for each submission and each backend. Wrong code gets a failing verdict, and does
+        not raise an error.
+
+    Raises:
+        LifeError: An argument is invalid, the assignment is malformed, or a folder is empty.
+
+    Example:
+        >>> import life_backends as life
+        >>> [verdict.status for verdict in life.verify_all(backends=["numpy"])]
+        ['pass']
     """
     edges, request = parse_boundary(boundary), request_for(paths, assignment, single, ignore)
-    options = CheckOptions(
-        checked_float(timeout, "timeout", *TIMEOUTS), strict, size and size_from(size)
-    )
+    timeout = checked_float(timeout, "timeout", MIN_TIMEOUT, MAX_TIMEOUT)
+    options = CheckOptions(timeout, strict, size and size_from(size))
     jobs = checked_int(jobs, "jobs", 1, MAX_JOBS)
     if request.assignment:
         edges = request.assignment.demanded(edges, filter(None, [options.size]))
@@ -50,22 +78,3 @@ def verify_all(
             return check_all(subjects, edges, options, jobs, callback_or_noop(progress))
         except CheckInterrupted as unfinished:
             return [replace(verdict, partial=True) for verdict in unfinished.verdicts]
-
-
-def save_verdicts(verdicts: Sequence[Verdict], path: PathLike) -> None:
-    """Write verdicts as .csv, .md, .html, JUnit's .xml or, for one verdict, Gradescope's .json.
-
-    Verdicts of an interrupted run never replace a file: if grades.csv exists, they go to
-    grades.partial.csv, and a warning is logged.
-    """
-    verdicts = list(verdicts)
-    export(verdicts, checked_path(path), EXPORTERS, partial=any(v.partial for v in verdicts))
-
-
-def save_feedback(verdicts: Sequence[Verdict], folder: PathLike) -> None:
-    """Write a page for each student, which names no other.
-
-    Verdicts of an interrupted run never replace a page: if ada.html exists, the new page is
-    ada.partial.html, and a warning is logged.
-    """
-    write_feedback(list(verdicts), checked_path(folder))

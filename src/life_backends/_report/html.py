@@ -1,56 +1,72 @@
-"""A report as one HTML file that needs nothing else."""
+"""Render a document as one self-contained HTML page, using the Jinja templates in `templates/`."""
 
-import math
+import functools
+import re
+from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING, TypeVar
 
-from .._benchmark.reports import charts, scaling, tables
-from .._benchmark.reports.advice import advice
-from .._benchmark.reports.figures import Ratio
-from .._benchmark.reports.leaderboard import leaderboard
-from .._system.errors import LifeError, escape_controls
-from .contents import Contents
-from .text import TITLE
+from .._system.files import Exporter, FileKind
+from . import charts
+from .document import Document, printable_lines
 
-
-def page(report: Contents) -> str:
-    return render(
-        "page.html.jinja",
-        title=TITLE,
-        report=report,
-        advice=advice,
-        leaderboard=leaderboard,
-        times=charts.times(report),
-        throughput=charts.throughput(report),
-        scaling=scaling,
-        speed_ups=charts.speed_ups,
-        tint=_tint,
-        tables=tables,
-    )
-
-
-def render(template: str, **values: object) -> str:
+if TYPE_CHECKING:
     import jinja2
 
-    loader = jinja2.PackageLoader(__package__, "templates")
-    templates = jinja2.Environment(
-        loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True
+T = TypeVar("T")
+
+MIN_PICTURE_SIDE = 8  # in cells, so that a tiny pattern does not fill its whole picture
+
+
+def render(document: Document) -> str:
+    """Return a document as an HTML page that has no scripts and loads no other files."""
+    return _page_template().render(document=document)
+
+
+def exporter(build: Callable[[T], Document], title: str, description: str) -> Exporter[T]:
+    """Return an exporter that saves a value as an HTML file.
+
+    Args:
+        build: The function that turns the value into a document.
+        title: The title of that document. Only an existing file with this title may be replaced.
+        description: What error messages call such a file, for example "a report".
+    """
+    signature = f"<title>{re.escape(title)}<".encode()
+    return Exporter(lambda value: render(build(value)), FileKind(description, signature))
+
+
+@functools.cache
+def _page_template() -> "jinja2.Template":
+    """Import Jinja and compile the page's template, which escapes every value that it inserts."""
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "templates"),
+        autoescape=True,
+        finalize=_escape_control_characters,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
-    templates.filters["printable"] = escape_controls
-    return templates.get_template(template).render(values)
+    environment.filters["class_name"] = lambda value: type(value).__name__
+    environment.filters["svg"] = charts.to_inline_svg
+    environment.filters["background"] = _background_colour
+    environment.filters["view_box"] = _square_view_box
+    return environment.get_template("page.html.jinja")
 
 
-def chart(report: Contents) -> str:
-    scalings = (svg for section in report.sections for svg in charts.speed_ups(section))
-    if svg := next(scalings, None) or charts.throughput(report):
-        return svg
-    raise LifeError(
-        "the chart shows fresh soup under B3/S23 with dead edges, and these results have none"
-    )
+def _escape_control_characters(value: object) -> object:
+    """Escape the control characters in a plain string, and leave finished markup unchanged."""
+    return printable_lines(value) if type(value) is str else value
 
 
-def _tint(ratio: Ratio | None) -> str:
-    """Blue is faster and orange slower, and both stay pale enough for black text."""
-    if not ratio or ratio.is_tie:
-        return "transparent"
-    strength = 0.12 + 0.55 * min(abs(math.log10(ratio.value)) / 3, 1)
-    colour = "0, 114, 178" if ratio.value > 1 else "230, 159, 0"
-    return f"rgba({colour}, {strength:.2f})"
+def _background_colour(shade: float) -> str:
+    """Return a CSS colour for a shade from -1 (orange) to 1 (blue), pale enough for black text."""
+    red_green_blue = "0, 114, 178" if shade > 0 else "230, 159, 0"
+    return f"rgba({red_green_blue}, {0.12 + 0.55 * abs(shade):.2f})"
+
+
+def _square_view_box(live_cells: Collection[tuple[int, int]]) -> str:
+    """Return an SVG `viewBox` that centres a pattern in a square, with a margin around it."""
+    width, height = (max(coordinates) + 1 for coordinates in zip(*live_cells, strict=True))
+    side = max(width + 2, height + 2, MIN_PICTURE_SIDE)
+    return f"{(width - side) / 2} {(height - side) / 2} {side} {side}"

@@ -1,53 +1,32 @@
-"""A report as CSV: one row for each backend and workload."""
+"""Write rows as CSV that is safe to open in a spreadsheet."""
 
 import csv
 import io
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from .._benchmark.reports import scaling
-from .contents import Contents
+from .document import printable_line
 
-HEADINGS = (
-    "backend", "workload", "status", "cells_per_second", "seconds_per_generation", "spread",
-    "speed_up", "rounds", "load_seconds", "peak_bytes", "width", "height", "generations", "rule",
-    "boundary", "machine", "reason", "seconds", "edges", "activity",
-    "threads", "scaling", "efficiency", "complete",
-)  # fmt: skip
+FORMULA_PREFIXES = ("=", "+", "-", "@")
 
 
-def rows(report: Contents) -> str:
-    return csv_of(HEADINGS, _rows(report))
+def to_csv(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> str:
+    """Return CSV text with a header line, and then one line for each row.
 
-
-def csv_of(headings: Sequence[str], rows: Iterable[Mapping[str, object]]) -> str:
-    writer = csv.DictWriter(output := io.StringIO(), headings, extrasaction="ignore")
+    A value that is missing or None leaves its cell empty. Keys outside `columns` are ignored.
+    """
+    output = io.StringIO()
+    writer = csv.DictWriter(output, columns, extrasaction="ignore")
     writer.writeheader()
-    writer.writerows({key: _as_text(value) for key, value in row.items()} for row in rows)
+    writer.writerows({key: _escape(value) for key, value in row.items()} for row in rows)
     return output.getvalue()
 
 
-def _rows(report: Contents) -> Iterator[dict[str, object]]:
-    for section in report.sections:
-        at_each_count = scaling.by_work(section.results)
-        for workload in section.results.workloads:
-            for result in section.results.on(workload):
-                row = workload._asdict() | {"workload": workload.work, "machine": section.label}
-                row |= {"backend": result.backend, "status": result.status, "reason": result.reason}
-                row["complete"] = section.results.complete
-                if timing := result.timing:
-                    ratio = section.speed_up(result)
-                    row |= timing._asdict() | {"edges": result.boundary}
-                    row["cells_per_second"] = round(result.rate) if result.rate else None
-                    row["seconds_per_generation"] = timing.seconds / workload.generations
-                    row["speed_up"] = ratio and ratio.value
-                if result.timing and workload.threads:
-                    own = at_each_count[workload.work][result.backend]
-                    found = scaling.scalings(own)[workload.threads]
-                    row |= {"scaling": found.speed_up.value, "efficiency": found.efficiency}
-                yield row
+def _escape(value: object) -> object:
+    """Escape a string's control characters, and add an apostrophe if it starts like a formula.
 
-
-def _as_text(value: object) -> object:
-    """A spreadsheet runs a cell that begins like a formula, unless an apostrophe comes first."""
-    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if is_formula else value
+    A spreadsheet runs a formula when the file is opened, unless an apostrophe comes first.
+    """
+    if not isinstance(value, str):
+        return value
+    text = printable_line(value)
+    return f"'{text}" if text.lstrip().startswith(FORMULA_PREFIXES) else text

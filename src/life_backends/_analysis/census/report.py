@@ -1,7 +1,12 @@
-"""A census for a terminal, as a page, as a spreadsheet and as JSON."""
+"""Present a census of soups in a terminal, as an HTML page, as CSV or as JSON.
+
+A soup is a small random pattern, and a census counts the objects that soups leave behind. Each
+object is identified by its apgcode, the name that the Catagolue database gives it.
+"""
 
 import io
 import json
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..._core.game import CONWAY, Game, Rule
@@ -10,173 +15,245 @@ from ..._core.quadtree_builder import quadtree_of_points
 from ..._core.snapshot import Snapshot
 from ..._formats.apgcode import cells_of
 from ..._formats.rle.writer import write as write_rle
-from ..._report import html, spreadsheet, text
-from ..._report.contents import Table
+from ..._report import html
+from ..._report.document import (
+    Block,
+    Card,
+    Document,
+    Gallery,
+    Paragraph,
+    Section,
+    Snippet,
+    Span,
+    Table,
+    Text,
+)
+from ..._report.spreadsheet import to_csv
+from ..._report.terminal import render as render_for_terminal
 from ..._system.files import Exporter, FileKind
 from ..identify.identity import COMMON_NAMES
 from .search import Census
 
 TITLE = "A census of soups"
-HEADINGS = ("apgcode", "name", "kind", "count", "per_soup", "first_soup")
-CENSUS_HEADINGS = ("rule", "symmetry", "seed", "soups", "complete")  # the same in every row
-IN_A_TERMINAL, ON_A_PAGE = 10, 24  # of the commonest, of the rarest, and of the unsettled
-MIN_PICTURE = 8  # cells a side
-FATES = {"grows": "keeps growing", "explodes": "explodes", "unknown": "was still changing"}
+OBJECT_COLUMNS = ("apgcode", "name", "kind", "count", "per_soup", "first_soup")
+SETTING_COLUMNS = ("rule", "symmetry", "seed", "soups", "complete")  # the same in every row
+MAX_LISTED_BRIEFLY, MAX_LISTED = 10, 24  # of common objects, of rare ones, and of unsettled soups
+KIND_BY_PREFIX = {
+    "xs": "{}-cell still life",
+    "xp": "period-{} oscillator",
+    "xq": "period-{} spaceship",
+}
+UNSETTLED_PHRASES = {
+    "grows": "keeps growing",
+    "explodes": "explodes",
+    "unknown": "was still changing",
+}
+PAGE_HELP = (
+    "Each apgcode links to the object's page on Catagolue. To copy an object, open its RLE and "
+    "click the text to select it."
+)
 
 
-class Find(NamedTuple):
-    """One kind of object in a census."""
+class ObjectCount(NamedTuple):
+    """One distinct object that a census found, and how often. The fields match the CSV columns."""
 
     apgcode: str
     name: str
+    """The object's common name, such as "glider", or "" if it has none."""
     kind: str
+    """A description such as "period-2 oscillator"."""
     copies: int
     per_soup: float
     first_soup: str
+    """The name of the first soup that produced the object."""
+
+    @property
+    def label(self) -> str:
+        """The object's common name, or its kind if it has no name."""
+        return self.name or self.kind
 
     @property
     def frequency(self) -> str:
+        """How often the object appears, such as "6.84 per soup" or "1 in 300 soups"."""
         if self.per_soup >= 0.1:
-            return f"{self.per_soup:,.2f} a soup"
+            return f"{self.per_soup:,.2f} per soup"
         return f"1 in {1 / self.per_soup:,.0f} soups"
 
 
-def finds(census: Census) -> list[Find]:
-    """The commonest come first. Life's names are for Life alone."""
-    names = COMMON_NAMES if census.rule == CONWAY else {}
-    samples = census.samples
+def format_census(census: Census) -> str:
+    """Return the brief report on a census, as text for a terminal."""
+    return render_for_terminal(build_document(census, brief=True))
+
+
+def build_document(census: Census, brief: bool = False) -> Document:
+    """Build the report on a census. A `brief` report lists fewer objects and soups."""
+    objects, limit = _count_objects(census), MAX_LISTED_BRIEFLY if brief else MAX_LISTED
+    common, rare = _split_common_and_rare(objects, limit)
+    blocks = _introduction(census)
+    if objects and not brief:
+        blocks.append(Paragraph(PAGE_HELP, "quiet"))
+    if common:
+        blocks.append(_common_objects(census, common))
+    if rare:
+        blocks.append(_rare_objects(census, rare))
+    if census.longest_lived:
+        blocks.append(_longest_lived_soups(census))
+    if census.tally.unsettled:
+        blocks.append(_unsettled_soups(census, limit))
+    if not census.longest_lived:
+        blocks.append(
+            _run_command("To run the first soup", census.command_for(census.source.name(0)))
+        )
+    if objects and not brief:
+        blocks.append(_all_objects(census, objects))
+    return Document(TITLE, blocks)
+
+
+def _count_objects(census: Census) -> list[ObjectCount]:
+    """List a census's objects, the most common first. They have names only under Conway's rule."""
+    names, samples = COMMON_NAMES if census.rule == CONWAY else {}, census.samples
     return [
-        Find(code, names.get(code, ""), _kind(code), count, count / census.soups, samples[code][0])
+        ObjectCount(
+            code, names.get(code, ""), _kind_of(code), count, count / census.soups, samples[code][0]
+        )
         for code, count in census.objects.items()
     ]
 
 
-def _kind(apgcode: str) -> str:
-    number = apgcode.partition("_")[0][2:]
-    kinds = {"s": "{}-cell still life", "p": "period-{} oscillator", "q": "period-{} spaceship"}
-    return kinds[apgcode[1]].format(number)
+def _kind_of(apgcode: str) -> str:
+    """Describe an object from its apgcode's prefix: "xp2_7" is a "period-2 oscillator"."""
+    prefix = apgcode.partition("_")[0]
+    return KIND_BY_PREFIX[prefix[:2]].format(prefix[2:])
 
 
-def common_and_rare(every: list[Find], most: int) -> tuple[list[Find], list[Find]]:
-    """Among the equally rare, what moves or oscillates comes first, and then the largest."""
+def _split_common_and_rare(
+    objects: list[ObjectCount], limit: int
+) -> tuple[list[ObjectCount], list[ObjectCount]]:
+    """Choose up to `limit` of the most common objects, and up to `limit` of the rarest others.
 
-    def rarity(find: Find) -> tuple[int, bool, int]:
-        return find.copies, find.apgcode.startswith("xs"), -len(cells_of(find.apgcode))
+    `objects` must start with the most common. Among equally rare objects, oscillators and
+    spaceships come before still lifes, and large objects before small ones.
+    """
 
-    common = every[: min(most, max(len(every) // 2, IN_A_TERMINAL))]
-    return common, sorted(every[len(common) :], key=rarity)[:most]
+    def rarity(item: ObjectCount) -> tuple[int, bool, int]:
+        return item.copies, item.apgcode.startswith("xs"), -len(cells_of(item.apgcode))
+
+    common = objects[: min(limit, max(len(objects) // 2, MAX_LISTED_BRIEFLY))]
+    return common, sorted(objects[len(common) :], key=rarity)[:limit]
 
 
-def summary(census: Census) -> str:
+def _introduction(census: Census) -> list[Block]:
+    """Build the opening paragraphs: a warning if the census was interrupted, and the totals."""
     objects = census.objects
     soups = "1 soup" if census.soups == 1 else f"{census.soups:,} soups"
     found = f"{sum(objects.values()):,} objects of {len(objects):,} kinds" if objects else "nothing"
-    return (
+    totals = Paragraph(
         f"{soups} of the seed {census.seed}, with symmetry {census.symmetry}, left {found} "
         f"under {census.rule}. It took {census.seconds:,.1f} s."
     )
-
-
-def partial_notice(census: Census) -> str:
-    """Say what an interrupted census lacks. The text is empty for a complete census."""
     if census.complete:
-        return ""
-    return (
+        return [totals]
+    warning = (
         f"Partial result: the census was interrupted. It covers {census.soups:,} of "
         f"{census.wanted:,} soups, and does not list the longest-lived."
     )
+    return [Paragraph(warning, "warning"), totals]
 
 
-def longest_lived(census: Census) -> Table:
-    rows = [[name, f"{lifespan:,}"] for name, lifespan in census.longest_lived.items()]
-    return Table("The longest-lived soups", ["soup", "settles at generation"], rows, (1,))
+def _common_objects(census: Census, objects: Sequence[ObjectCount]) -> Section:
+    cards = [_card(item, census.rule, f"{item.copies:,}, or {item.frequency}") for item in objects]
+    rows = [[f"{item.copies:,}", item.frequency, item.label, item.apgcode] for item in objects]
+    table = Table(["count", "frequency", "object", "apgcode"], rows, numeric=(0, 1))
+    return Section("The most common objects", [Gallery(cards, table)])
 
 
-def unsettled(census: Census, most: int) -> Table:
-    fates = sorted(census.tally.unsettled.items())
-    rows = [[census.source.name(number), FATES[fate]] for number, fate in fates[:most]]
-    note = "Nothing in these soups is counted."
-    if len(fates) > most:
-        note += f" There are {len(fates):,} in all, which the JSON lists."
-    return Table("Soups that did not settle", ["soup", "what it does"], rows, notes=(note,))
-
-
-def terminal(census: Census) -> str:
-    common, rare = common_and_rare(finds(census), IN_A_TERMINAL)
-    tables = [
-        Table(
-            "The commonest",
-            ["count", "frequency", "object", "apgcode"],
-            [[f"{f.copies:,}", f.frequency, f.name or f.kind, f.apgcode] for f in common],
-            (0, 1),
-        ),
-        Table(
-            "The rarest",
-            ["count", "object", "apgcode", "first soup"],
-            [[f"{f.copies:,}", f.name or f.kind, f.apgcode, f.first_soup] for f in rare],
-            (0,),
-        ),
-        longest_lived(census),
-        unsettled(census, IN_A_TERMINAL),
+def _rare_objects(census: Census, objects: Sequence[ObjectCount]) -> Section:
+    cards = [
+        _card(
+            item,
+            census.rule,
+            f"{item.copies:,} found, first by",
+            Span(census.command_for(item.first_soup), "command"),
+        )
+        for item in objects
     ]
-    parts = [text.terminal_table(table) for table in tables if table.rows]
-    example = next(iter(census.longest_lived), census.source.name(0))
-    opening = [text.paragraph(each) for each in (partial_notice(census), summary(census)) if each]
-    return "\n\n".join([*opening, *parts, f"To play one: {census.command_for(example)}"])
+    rows = [[f"{item.copies:,}", item.label, item.apgcode, item.first_soup] for item in objects]
+    table = Table(["count", "object", "apgcode", "first soup"], rows, numeric=(0,))
+    return Section("The rarest objects", [Gallery(cards, table, "large")])
 
 
-def page(census: Census) -> str:
-    common, rare = common_and_rare(every := finds(census), ON_A_PAGE)
-    return html.render(
-        "census.html.jinja",
-        title=TITLE,
-        census=census,
-        summary=summary(census),
-        partial_notice=partial_notice(census),
-        common=common,
-        rare=rare,
-        picture=_picture,
-        catagolue_url=_catagolue_url,
-        rle=_rle,
-        tables=[longest_lived(census), unsettled(census, ON_A_PAGE)],
-        every=every,
-    )
+def _card(item: ObjectCount, rule: Rule, *lines: Text) -> Card:
+    """Build a card with an object's picture, name, link and RLE, and the given lines of text."""
+    link = Span(item.apgcode, "quiet", _catagolue_url(item.apgcode, rule))
+    text = [Span(item.label, "strong"), link, *lines, _rle_snippet(item.apgcode, rule)]
+    return Card(item.apgcode, cells_of(item.apgcode), text)
+
+
+def _longest_lived_soups(census: Census) -> Section:
+    rows = [[name, f"{lifespan:,}"] for name, lifespan in census.longest_lived.items()]
+    table = Table(["soup", "settles at generation"], rows, numeric=(1,))
+    command = _run_command("To run the longest-lived", census.command_for(rows[0][0]))
+    return Section("The longest-lived soups", [table, command])
+
+
+def _unsettled_soups(census: Census, limit: int) -> Section:
+    outcomes = sorted(census.tally.unsettled.items())
+    rows = [[census.source.name(n), UNSETTLED_PHRASES[outcome]] for n, outcome in outcomes[:limit]]
+    note = "Nothing in these soups is counted."
+    if len(outcomes) > limit:
+        note += f" There are {len(outcomes):,} in all, which the JSON lists."
+    table = Table(["soup", "what it does"], rows, notes=[note])
+    command = _run_command("To run the first", census.command_for(rows[0][0], False))
+    return Section("Soups that did not settle", [table, command])
+
+
+def _run_command(purpose: str, command: str) -> Paragraph:
+    return Paragraph((f"{purpose}: ", Span(command, "command")), "quiet")
+
+
+def _all_objects(census: Census, objects: Sequence[ObjectCount]) -> Section:
+    rows: list[list[Text]] = [
+        [
+            Span(item.apgcode, url=_catagolue_url(item.apgcode, census.rule)),
+            item.label,
+            f"{item.copies:,}",
+            item.first_soup,
+            _rle_snippet(item.apgcode, census.rule),
+        ]
+        for item in objects
+    ]
+    table = Table(["apgcode", "object", "count", "first soup", "cells"], rows, numeric=(2,))
+    return Section("Every object", [table], collapsed=True)
 
 
 def _catagolue_url(apgcode: str, rule: Rule) -> str:
-    """Return the address of an object's page. Catagolue writes B2-a/S12 as b2-as12."""
+    """Return the address of an object's page on Catagolue, which writes B2-a/S12 as b2-as12."""
     return f"https://catagolue.hatsya.com/object/{apgcode}/{rule.lower().replace('/', '')}"
 
 
-def _rle(apgcode: str, rule: Rule) -> str:
-    """Return an object as RLE, without the comments that a saved run has."""
-    cells = PlaneGrid(quadtree_of_points(cells_of(apgcode)))
-    write_rle(Snapshot(cells, Game(rule, "plane")), file := io.BytesIO())
+def _rle_snippet(apgcode: str, rule: Rule) -> Snippet:
+    """Return an object in the RLE pattern format, without comment lines, for the reader to copy."""
+    cells, file = PlaneGrid(quadtree_of_points(cells_of(apgcode))), io.BytesIO()
+    write_rle(Snapshot(cells, Game(rule, "plane")), file)
     lines = file.getvalue().decode().splitlines()
-    return "\n".join(line for line in lines if not line.startswith("#"))
+    return Snippet("RLE", "\n".join(line for line in lines if not line.startswith("#")))
 
 
-def _picture(apgcode: str) -> tuple[str, str]:
-    """An SVG's view box, which is square, and its path."""
-    cells = cells_of(apgcode)
-    width, height = (max(places) + 1 for places in zip(*cells, strict=True))
-    side = max(width + 2, height + 2, MIN_PICTURE)
-    view = f"{(width - side) / 2} {(height - side) / 2} {side} {side}"
-    return view, "".join(f"M{x} {y}h.9v.9h-.9z" for x, y in cells)
-
-
-def _as_csv(census: Census) -> str:
-    """Write a row for each object. If there are none, one row still says what was searched."""
-    about = {heading: getattr(census, heading) for heading in CENSUS_HEADINGS}
-    rows = [dict(zip(HEADINGS, find, strict=True)) for find in finds(census)] or [{"count": 0}]
-    return spreadsheet.csv_of(HEADINGS + CENSUS_HEADINGS, (row | about for row in rows))
+def _to_csv(census: Census) -> str:
+    """Return CSV with a row for each object. If there are none, one row still has the settings."""
+    settings = {column: getattr(census, column) for column in SETTING_COLUMNS}
+    rows = [dict(zip(OBJECT_COLUMNS, item, strict=True)) for item in _count_objects(census)]
+    rows = rows or [{"count": 0}]
+    return to_csv(OBJECT_COLUMNS + SETTING_COLUMNS, (row | settings for row in rows))
 
 
 EXPORTERS: dict[str, Exporter[Census]] = {
-    ".html": Exporter(page, FileKind("a census", f"<title>{TITLE}<".encode())),
-    ".csv": Exporter(_as_csv, FileKind("a census", rb"\A(\xef\xbb\xbf)?apgcode,name,kind,count,")),
+    ".html": html.exporter(build_document, TITLE, "a census"),
+    ".csv": Exporter(_to_csv, FileKind("a census", rb"\A(\xef\xbb\xbf)?apgcode,name,kind,count,")),
     ".json": Exporter(
         lambda census: json.dumps(census.to_dict(), indent=2) + "\n",
         FileKind("a census", rb'\A\{\s*"rule": "[^"]*",\s*"symmetry":'),
     ),
 }
+
+terminal = format_census  # FORWARD

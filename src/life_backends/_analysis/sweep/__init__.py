@@ -1,1 +1,1 @@
-"""Soups at a range of densities, and what becomes of them."""
+"""Density sweeps: run many random grids ("soups") at each starting density, to see how they end."""

@@ -1,221 +1,254 @@
-"""The charts of a report, as SVG. Every point has a bar for its spread."""
+"""Draw a benchmark report's charts. Error bars show the spread between rounds."""
 
-import io
 import math
 import textwrap
-import warnings
-from collections.abc import Iterator
+from collections.abc import Sequence
+from functools import partial
 from itertools import cycle
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
-from ..._report.contents import Contents, Section
+from ..._report.charts import PALETTE, new_figure
+from ..._report.document import Chart
 from ..._system.errors import pluralize
 from ..results import Result
 from ..workloads import FRESH
-from . import figures, scaling
-from .leaderboard import in_order
+from .ranking import Run
+from .ratios import format_duration, format_rate
+from .scaling import ResultsByThreads, scalings
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
-# Okabe and Ito's colours.
-COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#000000")
+Style = dict[str, Any]
+"""Keyword arguments that tell matplotlib how to draw a line and its markers."""
+
 MARKERS = "osD^vPX*<>"
-CROWD = {"color": "#9aa3ad", "marker": ".", "markersize": 4, "linewidth": 0.6, "zorder": 1}
-MAX_NAMED, MAX_TICKS = 30, 24
-LINE_STYLES = ("-", "--", ":", "-.")
-WIDTH_INCHES, LEGEND_LINE_INCHES, LEGEND_COLUMNS = 5.2, 0.22, 48
+LINE_STYLES = ("-", "--", ":", "-.")  # one for each run
+GREY: Style = {"color": "#9aa3ad", "marker": ".", "markersize": 4, "linewidth": 0.6, "zorder": 1}
+IDEAL: Style = {"color": "#000000", "linestyle": "--", "linewidth": 1}
+MAX_LEGEND_ENTRIES, MAX_THREAD_TICKS = 30, 24
+WIDTH_INCHES, PLOT_HEIGHT_INCHES, LEGEND_LINE_INCHES = 5.2, 3.8, 0.22
+LEGEND_WIDTH = 48  # characters
+ERROR_BAR_CAPTION = "Bars show the spread between rounds."
 
 
 class Series(NamedTuple):
-    """The figures of one backend on one machine, and how they are drawn."""
+    """One line of a chart, which usually shows one backend's results in one run."""
 
     label: str
     results: list[Result]
-    style: dict[str, Any]
+    style: Style
 
     @property
-    def is_named(self) -> bool:
-        return self.style.get("color") != CROWD["color"]
+    def is_grey(self) -> bool:
+        """Whether the line is one of many in the background, without a name or error bars."""
+        return bool(self.style["color"] == GREY["color"])
 
 
-def speed_ups(section: Section) -> list[str]:
-    """For each piece of work, speed-up against threads, with the ideal line."""
-    counts, cores = section.results.thread_counts, section.results.cores
-    charts = []
-    for subjects in scaling.best_first(section).values():
-        styles = _styles(list(subjects), in_order(section))
-        everyone = [
-            Series(_wrapped(section.short_names[name]), [*own.values()], styles[name])
-            for name, own in subjects.items()
-        ]
-        axes = _axes(3.8, everyone)
-        for series, own in zip(everyone, subjects.values(), strict=True):
-            found = scaling.scalings(own)
-            # One that has no figure at the least count begins on the ideal line.
-            ys = [s.speed_up.value * s.least_threads / counts[0] for s in found.values()]
-            bars = [y * min(s.speed_up.spread, 1) for y, s in zip(ys, found.values(), strict=True)]
-            axes.errorbar(
-                [*found], ys, bars if series.is_named else None, capsize=2, **series.style
-            )
-        ideal = Series("ideal", [], {"color": "#000000", "linestyle": "--", "linewidth": 1})
-        axes.errorbar(counts, [n / counts[0] for n in counts], **ideal.style)
-        label = "threads"
-        if cores < counts[-1]:
-            axes.axvspan(max(cores, counts[0]), counts[-1], color="#000000", alpha=0.06, lw=0)
-            label += f" (shaded: more than the {pluralize(cores, 'core')})"
-        axes.set(xlabel=label, ylabel="speed-up", ylim=(0, None))
-        axes.set_xticks([n for n in counts if n == counts[0] or n >= counts[-1] / MAX_TICKS])
-        charts.append(_as_svg(axes, [*everyone, ideal], [section]))
-    return charts
+def speed_up_chart(run: Run, backends: dict[str, ResultsByThreads]) -> Chart:
+    """Return a chart of each backend's speed-up on one workload, against the thread count."""
+    return Chart(
+        partial(_draw_speed_ups, run, backends),
+        "Speed-up against the number of threads, with the ideal line; the table below gives the "
+        "numbers",
+    )
 
 
-def throughput(report: Contents) -> str | None:
-    """Cell updates a second on fresh soup, against the size of the grid."""
-    everyone = list(_series(report, kind=FRESH))
-    if not everyone:
+def throughput_chart(runs: Sequence[Run]) -> Chart | None:
+    """Return a chart of cell updates per second against grid size, for new random grids.
+
+    The result is None if no such grid was timed.
+    """
+    if not (lines := _series_of(runs, kind=FRESH)):
         return None
-    axes = _axes(3.8, everyone)
-    for series in everyone:
-        results = sorted(series.results, key=_side)
-        xs, rates = [_side(result) for result in results], [result.rate for result in results]
-        bars = _bars(rates, results) if series.is_named else None
-        axes.errorbar(xs, rates, bars, capsize=2, **series.style)
-    ticks = _spaced({_side(result) for series in everyone for result in series.results})
+    return Chart(
+        partial(_draw_throughput, runs, lines),
+        "Cell updates per second against grid size, on logarithmic axes; the tables below give "
+        "the numbers",
+        ERROR_BAR_CAPTION,
+    )
+
+
+def times_chart(runs: Sequence[Run]) -> Chart | None:
+    """Return a chart with a dot for each backend's time on each workload, or None if empty."""
+    if not (lines := _series_of(runs)):
+        return None
+    return Chart(
+        partial(_draw_times, runs, lines),
+        "Each backend's time on each workload, on a logarithmic axis; the tables below give the "
+        "numbers",
+        ERROR_BAR_CAPTION,
+    )
+
+
+def _draw_speed_ups(run: Run, backends: dict[str, ResultsByThreads]) -> "Figure":
+    counts, cores = run.results.thread_counts, run.results.cores
+    styles = _assign_styles(list(backends), run.backends_by_rank)
+    lines = [
+        Series(run.short_names[name], [*by_threads.values()], styles[name])
+        for name, by_threads in backends.items()
+    ]
+    axes = _new_axes(PLOT_HEIGHT_INCHES, lines)
+    for series, by_threads in zip(lines, backends.values(), strict=True):
+        points = scalings(by_threads).values()
+        xs = [point.threads for point in points]
+        # A backend with no timing at the run's lowest count starts on the ideal line.
+        ys = [point.speed_up.value * point.base_threads / counts[0] for point in points]
+        bars = [y * min(point.speed_up.spread, 1) for y, point in zip(ys, points, strict=True)]
+        axes.errorbar(xs, ys, None if series.is_grey else bars, capsize=2, **series.style)
+    axes.errorbar(counts, [count / counts[0] for count in counts], **IDEAL)
+    label = "threads"
+    if cores < counts[-1]:
+        axes.axvspan(max(cores, counts[0]), counts[-1], color="#000000", alpha=0.06, lw=0)
+        label += f" (shaded: more than the {pluralize(cores, 'core')})"
+    axes.set(xlabel=label, ylabel="speed-up", ylim=(0, None))
+    axes.set_xticks([n for n in counts if n == counts[0] or n >= counts[-1] / MAX_THREAD_TICKS])
+    return _finish(axes, [*lines, Series("ideal", [], IDEAL)], [run])
+
+
+def _draw_throughput(runs: Sequence[Run], lines: list[Series]) -> "Figure":
+    axes = _new_axes(PLOT_HEIGHT_INCHES, lines)
+    for series in lines:
+        results = sorted(series.results, key=_grid_side)
+        rates = [result.rate for result in results]
+        bars = None if series.is_grey else _log_error_bars(rates, results)
+        axes.errorbar([*map(_grid_side, results)], rates, bars, capsize=2, **series.style)
+    ticks = _spaced_ticks({_grid_side(result) for series in lines for result in series.results})
     axes.set(xscale="log", yscale="log")
-    axes.set(xlabel="grid size (cells a side)", ylabel="cell updates a second")
+    axes.set(xlabel="grid size (cells per side)", ylabel="cell updates per second")
     axes.set_xticks(ticks, [f"{side:,.0f}" for side in ticks])
-    axes.set_ylim(_whole_decades(*axes.get_ylim()))
-    axes.yaxis.set_major_formatter(lambda value, _: figures.rate(value))
-    return _as_svg(axes, everyone, report.sections)
+    axes.set_ylim(_widen_to_powers_of_ten(*axes.get_ylim()))
+    axes.yaxis.set_major_formatter(lambda value, _: format_rate(value))
+    return _finish(axes, lines, runs)
 
 
-def times(report: Contents) -> str | None:
-    """A row for each workload, with a dot for each backend's time."""
-    everyone = list(_series(report))
-    timed = {result.workload.name for series in everyone for result in series.results}
-    names = (workload.name for s in report.sections for workload in s.results.workloads)
+def _draw_times(runs: Sequence[Run], lines: list[Series]) -> "Figure":
+    timed = {result.workload.name for series in lines for result in series.results}
+    names = (workload.name for run in runs for workload in run.results.workloads)
     rows = [name for name in dict.fromkeys(names) if name in timed]
-    if not rows:
-        return None
-    row_inches = max(0.3, 0.03 * min(len(everyone), MAX_NAMED))
-    axes = _axes(0.8 + row_inches * len(rows), everyone)
-    for index, series in enumerate(everyone):
-        offset = 0.5 * ((index + 0.5) / len(everyone) - 0.5)  # so that ties hide nothing
+    row_inches = max(0.3, 0.03 * min(len(lines), MAX_LEGEND_ENTRIES))
+    axes = _new_axes(0.8 + row_inches * len(rows), lines)
+    for index, series in enumerate(lines):
+        offset = 0.5 * ((index + 0.5) / len(lines) - 0.5)  # so that equal times do not overlap
         seconds = [result.seconds for result in series.results]
         ys = [rows.index(result.workload.name) + offset for result in series.results]
-        style: dict[str, Any] = series.style | {"linestyle": "none"}
-        bars = _bars(seconds, series.results) if series.is_named else None
+        bars = None if series.is_grey else _log_error_bars(seconds, series.results)
+        style: Style = series.style | {"linestyle": "none"}
         axes.errorbar(seconds, ys, xerr=bars, **style)
     axes.set(xscale="log", xlabel="time (further left is faster)", ylim=(len(rows) - 0.5, -0.5))
     axes.set_yticks(range(len(rows)), [textwrap.fill(row, 24) for row in rows], parse_math=False)
-    axes.set_xlim(_whole_decades(*axes.get_xlim()))
+    axes.set_xlim(_widen_to_powers_of_ten(*axes.get_xlim()))
     axes.locator_params("x", numticks=5)
-    axes.xaxis.set_major_formatter(lambda value, _: figures.duration(value))
-    return _as_svg(axes, everyone, report.sections)
+    axes.xaxis.set_major_formatter(lambda value, _: format_duration(value))
+    return _finish(axes, lines, runs)
 
 
-def _series(report: Contents, kind: str | None = None) -> Iterator[Series]:
-    """For one kind of work, only at the most threads."""
-    names = [*dict.fromkeys(name for section in report.sections for name in in_order(section))]
-    styles = _styles(names, names)
-    for number, (section, line) in enumerate(zip(report.sections, cycle(LINE_STYLES)), 1):
-        timed = section.results.timed
+def _series_of(runs: Sequence[Run], kind: str | None = None) -> list[Series]:
+    """Return a series of timed results for each backend in each run.
+
+    If `kind` is given, only workloads of that kind are included, at the run's highest thread count.
+    """
+    names = list(dict.fromkeys(name for run in runs for name in run.backends_by_rank))
+    styles, lines = _assign_styles(names, names), []
+    for number, (run, line_style) in enumerate(zip(runs, cycle(LINE_STYLES)), 1):
+        timed = run.results.timed
         if kind:
-            most = max(section.results.thread_counts, default=None)
-            timed = [r for r in timed if (r.workload.kind, r.workload.threads) == (kind, most)]
-        for backend in names:
-            if results := [result for result in timed if result.backend == backend]:
-                name = section.short_names[backend]
-                style = {"linestyle": line, "fillstyle": "full" if number == 1 else "none"}
-                label = f"{name} [{number}]" if len(report.sections) > 1 else name
-                yield Series(_wrapped(label), results, styles[backend] | style)
+            threads = max(run.results.thread_counts, default=None)
+            timed = [r for r in timed if (r.workload.kind, r.workload.threads) == (kind, threads)]
+        run_style = {"linestyle": line_style, "fillstyle": "full" if number == 1 else "none"}
+        for name in names:
+            if results := [result for result in timed if result.backend == name]:
+                label = run.short_names[name] + (f" [{number}]" if len(runs) > 1 else "")
+                lines.append(Series(label, results, styles[name] | run_style))
+    return lines
 
 
-def _styles(best_first: list[str], in_usual_order: list[str]) -> dict[str, dict[str, Any]]:
-    """A legend could not tell a whole class apart, so all but the first few are grey."""
-    named = best_first[: len(COLOURS)] if len(best_first) > MAX_NAMED else in_usual_order
-    looks = zip(named, cycle(COLOURS), cycle(MARKERS))
-    return dict.fromkeys(best_first, CROWD) | {
-        name: {"color": colour, "marker": marker, "markersize": 5} for name, colour, marker in looks
+def _assign_styles(best_first: list[str], colour_order: list[str]) -> dict[str, Style]:
+    """Give each backend a colour and a marker, in `colour_order` so that all charts agree.
+
+    If there are too many backends for a legend, only the first few of `best_first` get a colour,
+    and the rest are grey.
+    """
+    is_crowded = len(best_first) > MAX_LEGEND_ENTRIES
+    coloured = best_first[: len(PALETTE)] if is_crowded else colour_order
+    return dict.fromkeys(best_first, GREY) | {
+        name: {"color": colour, "marker": marker, "markersize": 5}
+        for name, colour, marker in zip(coloured, cycle(PALETTE), cycle(MARKERS))
     }
 
 
-def _wrapped(label: str) -> str:
-    return textwrap.fill(label, LEGEND_COLUMNS)
-
-
-def _legend(everyone: list[Series]) -> dict[int, str]:
-    """The labels, by the place of their series. The grey ones share the last."""
-    labels = {place: series.label for place, series in enumerate(everyone) if series.is_named}
-    crowd = [place for place in range(len(everyone)) if place not in labels]
-    return labels | ({crowd[0]: pluralize(len(crowd), "other")} if crowd else {})
-
-
-def _side(result: Result) -> float:
+def _grid_side(result: Result) -> float:
+    """Return the side of a square that has as many cells as the result's grid."""
     return math.sqrt(result.workload.width * result.workload.height)
 
 
-def _bars(values: list[float], results: list[Result]) -> list[list[float]]:
-    """Below and above, equally long on a logarithmic axis."""
+def _log_error_bars(values: list[float], results: list[Result]) -> list[list[float]]:
+    """Return the lengths of the lower and upper error bars, which look equal on a log axis."""
     factors = [1 + result.timing.spread for result in results if result.timing]
     pairs = list(zip(values, factors, strict=True))
     return [[v - v / factor for v, factor in pairs], [v * factor - v for v, factor in pairs]]
 
 
-def _spaced(sides: set[float]) -> list[float]:
+def _spaced_ticks(values: set[float]) -> list[float]:
+    """Choose the values that are far enough apart on a log axis for their labels to fit."""
+    min_ratio = (max(values) / min(values)) ** 0.12
     ticks: list[float] = []
-    for side in sorted(sides):
-        if not ticks or side / ticks[-1] > (max(sides) / min(sides)) ** 0.12:
-            ticks.append(side)
+    for value in sorted(values):
+        if not ticks or value / ticks[-1] > min_ratio:
+            ticks.append(value)
     return ticks
 
 
-def _whole_decades(low: float, high: float) -> tuple[float, float]:
+def _widen_to_powers_of_ten(low: float, high: float) -> tuple[float, float]:
     return 10.0 ** math.floor(math.log10(low)), 10.0 ** math.ceil(math.log10(high))
 
 
-def _legend_columns(everyone: list[Series]) -> int:
-    longest = max(map(len, _legend(everyone).values()))
-    return max(1, min(4, (LEGEND_COLUMNS + 8) // (longest + 6)))
+def _legend_labels(lines: list[Series]) -> dict[int, str]:
+    """Map the index of each line to its legend label. All grey lines share one final label."""
+    labels = {
+        index: textwrap.fill(series.label, LEGEND_WIDTH)
+        for index, series in enumerate(lines)
+        if not series.is_grey
+    }
+    if grey := [index for index, series in enumerate(lines) if series.is_grey]:
+        labels[grey[0]] = pluralize(len(grey), "other")
+    return labels
 
 
-def _axes(inches: float, everyone: list[Series]) -> "Axes":
-    from matplotlib.figure import Figure
-
-    labels = _legend(everyone).values()
-    lines = sum(len(label.splitlines()) for label in labels) / _legend_columns(everyone)
-    height = inches + LEGEND_LINE_INCHES * (math.ceil(lines) + 1)
-    return Figure(figsize=(WIDTH_INCHES, height), layout="constrained").subplots()
+def _legend_columns(labels: dict[int, str]) -> int:
+    """Return how many columns of legend labels fit across the chart, from 1 to 4."""
+    longest = max(map(len, labels.values()))
+    return max(1, min(4, (LEGEND_WIDTH + 8) // (longest + 6)))
 
 
-def _as_svg(axes: "Axes", everyone: list[Series], sections: list[Section]) -> str:
-    """Each series has been drawn by one call of `errorbar`, in order."""
-    import matplotlib
+def _new_axes(plot_inches: float, lines: list[Series]) -> "Axes":
+    """Create a figure for a plot of the given height, with extra room for the legend."""
+    labels = _legend_labels(lines)
+    label_lines = sum(len(label.splitlines()) for label in labels.values())
+    legend_rows = math.ceil(label_lines / _legend_columns(labels)) + 1
+    return new_figure(WIDTH_INCHES, plot_inches + LEGEND_LINE_INCHES * legend_rows).subplots()
 
-    if not all(section.results.complete for section in sections):
+
+def _finish(axes: "Axes", lines: list[Series], runs: Sequence[Run]) -> "Figure":
+    """Add the grid, the legend and any warning about an interrupted run, and return the figure.
+
+    Each of `lines` must already have been drawn by one call of `axes.errorbar`, in order.
+    """
+    if not all(run.results.complete for run in runs):
         axes.set_title("Partial: the run was interrupted", fontsize="medium")
     axes.minorticks_off()
     axes.grid(alpha=0.25)
     axes.spines[["top", "right"]].set_visible(False)
-    figure: Any = axes.figure
-    # The blank keeps a name that starts with _ in the legend.
-    labels, columns = _legend(everyone), _legend_columns(everyone)
+    figure: Any = axes.figure  # the type stubs do not allow containers as legend handles
+    labels = _legend_labels(lines)
     legend = figure.legend(
-        [axes.containers[place] for place in labels],
-        [f" {label}" for label in labels.values()],
+        [axes.containers[index] for index in labels],
+        [f" {label}" for label in labels.values()],  # matplotlib hides labels that start with "_"
         loc="outside upper center",
-        ncols=columns,
+        ncols=_legend_columns(labels),
         frameon=False,
     )
     for text in legend.get_texts():
         text.set_parse_math(False)
-    # Names are left as text, for the browser's fonts. A fixed salt makes the file reproducible.
-    with (
-        matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": axes.get_xlabel()}),
-        warnings.catch_warnings(),
-    ):
-        warnings.filterwarnings("ignore", "Glyph")
-        metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-        figure.savefig(output := io.StringIO(), format="svg", metadata=metadata)
-    return "<svg" + output.getvalue().partition("<svg")[2]
+    return cast("Figure", figure)

@@ -1,94 +1,164 @@
-"""What has changed, broken or slowed: since a saved run, or against a baseline in the same run."""
+"""Find the backends that have become slower or stopped working, so that a CI job can fail.
+
+A backend is compared either with itself in an earlier run, or with a baseline in the same run.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
-from ..._report.contents import Table
+from ..._report.document import Block, Paragraph, Section, Table
 from ..._system.errors import LifeError, pluralize
 from ..results import FAULTS, Result, Results, Timing
 from . import slowdown
+from .ratios import format_result
 from .slowdown import Slowdown
-from .tables import time_or_status
 
-Pair = tuple[Result, Result]
-"""What is measured against, and what is measured."""
-Measure = Callable[[Timing, Timing], Slowdown]
+INTERRUPTED = "Failed: the run was interrupted, so it could not be checked for slowdowns."
 
-
-def slowdown_of(pair: Pair, measure: Measure) -> Slowdown | None:
-    before, after = pair
-    if before.timing and after.timing:
-        return measure(before.timing, after.timing)
-    if before.timing and after.least_seconds:
-        return slowdown.past_the_budget(before.timing, after.least_seconds)
-    return None
+CompareTimings = Callable[[Timing, Timing], Slowdown]
 
 
-def slower_than_before(pairs: list[Pair], percent: float) -> list[str]:
-    """A sentence for each backend that fails."""
-    broken = {after.backend: after for before, after in pairs if _has_broken(before, after)}
-    sentences = [
+class Pair(NamedTuple):
+    """Two results on the same workload. `before` is from the older run, or from the baseline."""
+
+    before: Result
+    after: Result
+
+    def slowdown(self, compare: CompareTimings) -> Slowdown | None:
+        """Return how much slower `after` is than `before`, or None if either has no time."""
+        before, after = self
+        if before.timing and after.timing:
+            return compare(before.timing, after.timing)
+        if before.timing and after.least_seconds:
+            return slowdown.from_estimate(before.timing, after.least_seconds)
+        return None
+
+    @property
+    def is_broken(self) -> bool:
+        """Whether the backend has stopped working, or now uses another boundary."""
+        before, after = self
+        if before.timing and after.timing:
+            return before.boundary != after.boundary
+        if after.timing or after.least_seconds or after.status == before.status:
+            return False
+        return after.status in FAULTS or bool(before.timing)
+
+
+def failures_between_runs(old: Results, new: Results, percent: float) -> list[str]:
+    """Return a sentence for each backend that has broken, or slowed by more than `percent`.
+
+    If the new run was interrupted, that is a failure too.
+    """
+    pairs = _pair_results(old, new)
+    broken = {pair.after.backend: pair.after for pair in pairs if pair.is_broken}
+    failures = [
         f"Failed: {name} now has the boundary {result.boundary}."
         if result.timing
         else f"Failed: {name} is now {result.status}. {result.reason}"
         for name, result in broken.items()
     ]
-    rest = [pair for pair in pairs if pair[1].backend not in broken]
-    return sentences + _slow_ones(rest, slowdown.between_runs, percent, "than before")
+    working = [pair for pair in pairs if pair.after.backend not in broken]
+    failures += _slowdown_failures(working, slowdown.between_runs, percent, "before")
+    return failures if new.complete else [*failures, INTERRUPTED]
 
 
-def _has_broken(before: Result, after: Result) -> bool:
-    if before.timing and after.timing:
-        return before.boundary != after.boundary
-    if after.timing or after.least_seconds or after.status == before.status:
-        return False
-    return after.status in FAULTS or bool(before.timing)
+def failures_against_baseline(results: Results, baseline: str, percent: float) -> list[str]:
+    """Return a sentence for each backend that is over `percent` slower than the baseline.
 
-
-def slower_than_baseline(results: Results, baseline: str, percent: float) -> list[str]:
-    """A sentence for each backend that fails."""
-    pairs = [
-        (ours, theirs)
-        for workload in results.workloads
-        if (ours := results.find(baseline, workload)) and ours.timing
-        for theirs in results.on(workload)
-        if theirs.backend != baseline and (theirs.timing or theirs.least_seconds)
-    ]
+    A backend that cannot be compared with the baseline fails too, and so does an interrupted run.
+    """
+    if not results.complete:
+        return [INTERRUPTED]
     if not any(result.backend == baseline for result in results.timed):
-        return [f"Failed: the baseline {baseline} has no figure."]
-    compared = {baseline, *(theirs.backend for _, theirs in pairs)}
-    sentences = [
-        f"Failed: {info.name} has no figure to set beside those of {baseline}."
+        return [f"Failed: the baseline {baseline} has no timing."]
+    pairs = [
+        Pair(baseline_result, result)
+        for workload in results.workloads
+        if (baseline_result := results.find(baseline, workload)) and baseline_result.timing
+        for result in results.on(workload)
+        if result.backend != baseline and (result.timing or result.least_seconds)
+    ]
+    compared = {baseline, *(pair.after.backend for pair in pairs)}
+    failures = [
+        f"Failed: {info.name} has no timing to compare with {baseline}."
         for info in results.backends
         if info.name not in compared
     ]
-    return sentences + _slow_ones(pairs, slowdown.in_one_run, percent, f"than {baseline}")
+    return failures + _slowdown_failures(pairs, slowdown.in_one_run, percent, baseline)
 
 
-def _slow_ones(pairs: Iterable[Pair], measure: Measure, percent: float, than: str) -> list[str]:
-    """A backend fails on any one workload, or on the mean of all that it finished."""
-    each: defaultdict[str, dict[Result, Slowdown]] = defaultdict(dict)
-    for before, after in pairs:
-        if found := slowdown_of((before, after), measure):
-            each[after.backend][after] = found
-    sentences = []
-    for name, slowdowns in each.items():
+def _slowdown_failures(
+    pairs: Iterable[Pair], compare: CompareTimings, percent: float, compared_with: str
+) -> list[str]:
+    """Return a sentence for each backend that is too slow on one workload, or on average."""
+    by_backend: defaultdict[str, dict[Result, Slowdown]] = defaultdict(dict)
+    for pair in pairs:
+        if found := pair.slowdown(compare):
+            by_backend[pair.after.backend][pair.after] = found
+    failures = []
+    for name, slowdowns in by_backend.items():
         timed = [found for result, found in slowdowns.items() if result.timing]
-        over = [result for result, found in slowdowns.items() if found.exceeds(percent)]
-        if len(timed) > 1 and (mean := slowdown.overall(timed)).exceeds(percent):
-            where = f"in the geometric mean of {pluralize(len(timed), 'workload')}"
-            sentences.append(f"Failed: {name} is {mean} {than}, {where}.")
-        elif over:
-            worst = max(over, key=lambda result: slowdowns[result].factor)
-            sentences.append(
-                f"Failed: {name} is {slowdowns[worst]} {than}, on {worst.workload.name}."
-            )
-    return sentences
+        too_slow = [result for result, found in slowdowns.items() if found.exceeds(percent)]
+        if len(timed) > 1 and (mean := slowdown.geometric_mean(timed)).exceeds(percent):
+            amount, where = mean, f"in the geometric mean of {pluralize(len(timed), 'workload')}"
+        elif too_slow:
+            worst = max(too_slow, key=lambda result: slowdowns[result].factor)
+            amount, where = slowdowns[worst], f"on {worst.workload.name}"
+        else:
+            continue
+        failures.append(f"Failed: {name} is {amount} than {compared_with}, {where}.")
+    return failures
 
 
-def pairs_of(old: Results, new: Results) -> list[Pair]:
-    """The same backend on the same work."""
-    pairs = [(before, after) for before in old.results if (after := _match(before, new))]
+def describe_changes(old: Results, new: Results) -> list[Block]:
+    """Build a table of the results that differ between two runs by more than noise, with notes."""
+    pairs = _pair_results(old, new)
+    rows = [
+        [pair.before.workload.name, pair.before.backend, *map(format_result, pair), change]
+        for pair in pairs
+        if (change := _describe_change(pair))
+    ]
+    notes = [f"{len(pairs) - len(rows)} of {len(pairs)} are unchanged."]
+    if rows and old.has_reference and new.has_reference:
+        notes.append("Each change is corrected for the machine's speed, measured with a fixed job.")
+    if old.machine != new.machine:
+        notes.append(
+            f"Warning: the machines differ ({old.machine}; {new.machine}), which may be the cause."
+        )
+    for label, results, other in (("old", old, new), ("new", new, old)):
+        if not results.complete:
+            notes.append(f"Warning: the {label} run was interrupted, so it has few rounds.")
+        if unmatched := ", ".join(_unmatched_names(results, other)):
+            notes.append(f"Not compared, because only the {label} file has them: {unmatched}.")
+    if not rows:
+        return [Paragraph(note) for note in notes]
+    table = Table(["workload", "backend", "old", "new", "change"], rows, (2, 3), notes)
+    return [Section("Changes beyond noise", [table])]
+
+
+def _describe_change(pair: Pair) -> str:
+    """Say how a result changed between two runs, or return "" if any change is within the noise."""
+    before, after = pair
+    if before.status != after.status:
+        return f"now {after.status}"
+    if before.boundary != after.boundary:
+        return f"now with the boundary {after.boundary}"
+    found = pair.slowdown(slowdown.between_runs)
+    return str(found) if found and found.is_beyond_noise else ""
+
+
+def _pair_results(old: Results, new: Results) -> list[Pair]:
+    """Pair the results of two runs that have the same backend and the same workload.
+
+    Raises:
+        LifeError: There is no such pair.
+    """
+    pairs = [
+        Pair(before, after)
+        for before in old.results
+        if (after := new.find(before.backend, before.workload))
+    ]
     if not pairs:
         raise LifeError(
             "the files have no backend and workload in common; measure both with the same options"
@@ -96,44 +166,15 @@ def pairs_of(old: Results, new: Results) -> list[Pair]:
     return pairs
 
 
-def _match(result: Result, others: Results) -> Result | None:
-    return others.find(result.backend, result.workload)
-
-
-def changes(old: Results, new: Results) -> Table:
-    pairs = pairs_of(old, new)
-    rows = [
-        [before.workload.name, before.backend, *map(time_or_status, (before, after)), change]
-        for before, after in pairs
-        if (change := _change(before, after))
-    ]
-    notes = [f"{len(pairs) - len(rows)} of {len(pairs)} are unchanged."]
-    if rows and old.has_reference and new.has_reference:
-        notes.append("Each change allows for how fast the machine ran a fixed job at the time.")
-    if old.machine != new.machine:
-        notes.append(
-            f"Warning: the machines differ ({old.machine}; {new.machine}), which may be the cause."
-        )
-    for label, results, other in (("old", old, new), ("new", new, old)):
-        if not results.complete:
-            notes.append(f"Warning: the {label} run was interrupted, and rests on few rounds.")
-        if unlike := ", ".join(_unmatched(results, other)):
-            notes.append(f"Not compared, with nothing alike outside the {label} file: {unlike}.")
-    headings = ["workload", "backend", "old", "new", "change"]
-    return Table("Changes beyond noise", headings, rows, (2, 3), tuple(notes))
-
-
-def _change(before: Result, after: Result) -> str:
-    if before.status != after.status:
-        return f"now {after.status}"
-    if before.boundary != after.boundary:
-        return f"now with the boundary {after.boundary}"
-    found = slowdown_of((before, after), slowdown.between_runs)
-    return str(found) if found and found.is_beyond_noise else ""
-
-
-def _unmatched(results: Results, other: Results) -> list[str]:
-    """Workloads that the other file lacks, and backends that it lacks."""
-    alone = [result for result in results.results if not _match(result, other)]
-    names = (r.backend if other.on(r.workload) else r.workload.name for r in alone)
+def _unmatched_names(results: Results, other: Results) -> list[str]:
+    """Return the names of the workloads and backends that are in `results` but not in `other`."""
+    unmatched = [r for r in results.results if not other.find(r.backend, r.workload)]
+    names = (r.backend if other.on(r.workload) else r.workload.name for r in unmatched)
     return list(dict.fromkeys(names))
+
+
+def pairs_of(old: Results, new: Results) -> tuple[Results, Results]:  # FORWARD
+    return old, new  # FORWARD
+
+
+slower_than_before = lambda runs, percent: failures_between_runs(*runs, percent)  # FORWARD  # type: ignore  # noqa

@@ -1,98 +1,108 @@
-"""How much faster each subject gets with more threads."""
+"""Work out how much faster each backend gets with more threads."""
 
 from collections import defaultdict
 from typing import NamedTuple
 
-from ..._report.contents import Section, Table
+from ..._report.document import Table
 from ..._system.errors import join_words, pluralize
 from ..results import Result, Results
-from .figures import Ratio
-from .tables import NOISY, NOISY_SPREAD, time_or_status
+from .ranking import Run
+from .ratios import NOISY_SPREAD, NOISY_SYMBOL, Ratio, format_result
+
+ResultsByThreads = dict[int, Result]
+"""One backend's results on one workload, keyed by the number of threads, in increasing order."""
 
 
 class Scaling(NamedTuple):
-    """One subject at one count, against itself at the least count at which it has a figure."""
+    """A backend's speed at one thread count, relative to its speed at its lowest timed count."""
 
     threads: int
-    least_threads: int
+    base_threads: int
+    """The lowest thread count at which the backend has a timing."""
     speed_up: Ratio
 
     @property
     def efficiency(self) -> float:
-        return self.speed_up.value * self.least_threads / self.threads
+        """The speed-up as a fraction of the ideal, in which twice the threads double the speed."""
+        return self.speed_up.value * self.base_threads / self.threads
 
 
-def by_work(results: Results) -> dict[str, dict[str, dict[int, Result]]]:
-    """For each piece of work and each subject, its result at each count, from the least up."""
-    found: defaultdict[str, defaultdict[str, dict[int, Result]]]
-    found = defaultdict(lambda: defaultdict(dict))
+def group_by_workload(results: Results) -> dict[str, dict[str, ResultsByThreads]]:
+    """Group the results that have a thread count by workload name, and then by backend."""
+    groups: defaultdict[str, defaultdict[str, ResultsByThreads]]
+    groups = defaultdict(lambda: defaultdict(dict))
     for result in sorted(results.results, key=lambda result: result.workload.threads or 0):
         if threads := result.workload.threads:
-            found[result.workload.work][result.backend][threads] = result
-    works = dict.fromkeys(workload.work for workload in results.workloads)
-    return {work: dict(found[work]) for work in works if work in found}
+            groups[result.workload.work][result.backend][threads] = result
+    names = dict.fromkeys(workload.work for workload in results.workloads)
+    return {name: dict(groups[name]) for name in names if name in groups}
 
 
-def scalings(at_each_count: dict[int, Result]) -> dict[int, Scaling]:
-    timings = {count: result.timing for count, result in at_each_count.items() if result.timing}
-    least = min(timings, default=0)
+def scalings(by_threads: ResultsByThreads) -> dict[int, Scaling]:
+    """Return a backend's speed-up at each thread count for which it has a timing."""
+    timings = {threads: result.timing for threads, result in by_threads.items() if result.timing}
+    base = min(timings, default=0)
     return {
-        count: Scaling(
-            count, least, Ratio.of(timing, timings[least]) if count > least else Ratio(1, 0)
+        threads: Scaling(
+            threads, base, Ratio.of(timing, timings[base]) if threads > base else Ratio(1, 0)
         )
-        for count, timing in timings.items()
+        for threads, timing in timings.items()
     }
 
 
-def best_first(section: Section) -> dict[str, dict[str, dict[int, Result]]]:
-    """As `by_work`, with only those that have a figure. A single count shows no scaling."""
+def rank_by_speed_up(results: Results) -> dict[str, dict[str, ResultsByThreads]]:
+    """Group results by workload name and then by backend, with the best speed-up first.
 
-    def best(pair: tuple[str, dict[int, Result]]) -> float:
-        return max((scaling.speed_up.value for scaling in scalings(pair[1]).values()), default=0)
+    Backends without a timing are left out. The result is empty unless the run used at least two
+    thread counts.
+    """
+    if len(results.thread_counts) < 2:
+        return {}
+    ranked = {}
+    for workload, backends in group_by_workload(results).items():
+        best = {
+            name: max(scaling.speed_up.value for scaling in found.values())
+            for name, by_threads in backends.items()
+            if (found := scalings(by_threads))
+        }
+        if names := sorted(best, key=best.__getitem__, reverse=True):
+            ranked[workload] = {name: backends[name] for name in names}
+    return ranked
 
-    works = by_work(section.results) if len(section.results.thread_counts) > 1 else {}
-    ranked = {
-        work: dict(sorted(filter(best, subjects.items()), key=best, reverse=True))
-        for work, subjects in works.items()
-    }
-    return {work: subjects for work, subjects in ranked.items() if subjects}
 
-
-def tables(section: Section) -> list[Table]:
-    counts, made = section.results.thread_counts, []
+def scaling_table(run: Run, backends: dict[str, ResultsByThreads]) -> Table:
+    """Build a table for one workload, with a row per backend and a column per thread count."""
+    counts = run.results.thread_counts
     headings = ["backend", *(pluralize(count, "thread") for count in counts)]
-    for work, subjects in best_first(section).items():
-        rows = [[section.short_names[name], *_cells(own, counts)] for name, own in subjects.items()]
-        numeric, notes = tuple(range(1, len(headings))), _notes(section.results, rows)
-        made.append(Table(f"Scaling on {work}", headings, rows, numeric, notes))
-    return made
-
-
-def _cells(at_each_count: dict[int, Result], counts: list[int]) -> list[str]:
-    found = scalings(at_each_count)
-    return [_cell(at_each_count.get(count), found.get(count)) for count in counts]
-
-
-def _cell(result: Result | None, scaling: Scaling | None) -> str:
-    if not scaling or scaling.threads == scaling.least_threads:
-        return time_or_status(result)
-    mark = NOISY if scaling.speed_up.spread > NOISY_SPREAD else ""
-    return f"{mark}{scaling.speed_up.value:.2f}× ({scaling.efficiency:.0%})"
-
-
-def _notes(results: Results, rows: list[list[str]]) -> tuple[str, ...]:
-    notes = [
-        "Each row begins with a time. Then come its speed-ups over that, each with its efficiency, "
-        "which is its share of the ideal."
+    rows = [
+        [run.short_names[name], *(_format_cell(by_threads, count) for count in counts)]
+        for name, by_threads in backends.items()
     ]
-    if any(cell.startswith(NOISY) for _, *cells in rows for cell in cells):
-        notes.append(f"{NOISY} Its rounds vary by over {NOISY_SPREAD:.0%}.")
-    return (*notes, *beyond_the_cores(results))
+    notes = [
+        "Each row starts with a time, followed by the speed-ups relative to that time. The "
+        "percentage is the efficiency: the speed-up as a share of the ideal."
+    ]
+    if any(cell.startswith(NOISY_SYMBOL) for _, *cells in rows for cell in cells):
+        notes.append(f"{NOISY_SYMBOL} The rounds vary by over {NOISY_SPREAD:.0%}.")
+    notes += too_many_threads_warnings(run.results)
+    return Table(headings, rows, range(1, len(headings)), notes)
 
 
-def beyond_the_cores(results: Results) -> list[str]:
-    """A sentence, if any count is."""
+def _format_cell(by_threads: ResultsByThreads, threads: int) -> str:
+    """Format the speed-up and efficiency at a thread count, or the time at the lowest count."""
+    scaling = scalings(by_threads).get(threads)
+    if not scaling or threads == scaling.base_threads:
+        return format_result(by_threads.get(threads))
+    prefix = NOISY_SYMBOL if scaling.speed_up.spread > NOISY_SPREAD else ""
+    return f"{prefix}{scaling.speed_up.value:.2f}× ({scaling.efficiency:.0%})"
+
+
+def too_many_threads_warnings(results: Results) -> list[str]:
+    """Return one warning if a thread count exceeds the machine's cores, or else an empty list."""
     counts = [str(count) for count in results.thread_counts if count > results.cores]
-    cores = pluralize(results.cores, "core")
-    sentence = f"threads are more than this machine's {cores}, so they cannot all run at once."
-    return [f"{join_words(counts)} {sentence}"] if counts else []
+    if not counts:
+        return []
+    return [
+        f"{join_words(counts)} threads are more than this machine's "
+        f"{pluralize(results.cores, 'core')}, so they cannot all run at once."
+    ]

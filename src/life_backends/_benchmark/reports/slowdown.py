@@ -1,6 +1,9 @@
-"""How much longer one time is than another, and how much of that noise alone could make.
+"""Estimate how much slower one timing is than another, and how much of that could be noise.
 
-bench/gate.py measures the rates of false alarms and of misses that these constants give.
+Each round of a benchmark also times a fixed reference job. A round's relative time is its own time
+divided by the reference job's time, which cancels any change in the speed of the machine.
+
+bench/gate.py measures how many false alarms and missed slowdowns the constants here give.
 """
 
 import math
@@ -11,108 +14,129 @@ from typing import NamedTuple
 import numpy as np
 
 from ..results import IQR_PER_DEVIATION, Round, Timing
-from .figures import Ratio
+from .ratios import Ratio
 
-STANDARD_ERRORS = 3
-MEDIAN_ERROR = 1.25  # a median's standard error, over a mean's
-# All the rounds of a run share one process and its layout in memory, which no spread can show.
-MIN_NOISE_BETWEEN_RUNS, MIN_NOISE_IN_ONE_RUN = 0.25, 0.14
-MIN_NOISE_OVERALL = 0.07
-DOUBT_OF_DRIFT = 0.3  # no two pieces of code are slowed by quite the same share
-MAX_NOISE = math.log(1.5)  # so that no noise can hide a doubling
-MANY_PAIRS, MAX_NOISE_OF_MANY = 12, 0.17  # the median of so many shrugs off a few wild ones
-SEVERAL_CORES = 1.2
+# Every amount of noise in this module is the logarithm of a ratio of times.
+STANDARD_ERRORS = 3  # the noise is this many standard errors
+MEDIAN_ERROR_FACTOR = 1.25  # the standard error of a median, divided by that of a mean
+# All rounds of a run share one process and one memory layout. The spread between rounds cannot show
+# the noise that those cause, so the noise has a minimum.
+MIN_NOISE_BETWEEN_RUNS, MIN_NOISE_IN_ONE_RUN, MIN_NOISE_OF_MEAN = 0.25, 0.14, 0.07
+MAX_NOISE = math.log(1.5)  # so that noise can never hide a doubling
+# The median of this many pairs of rounds is hardly affected by outliers, so its noise is capped.
+MANY_PAIRS, MAX_NOISE_OF_MANY_PAIRS = 12, 0.17
+# A slower machine does not slow all code equally, so this share of the correction counts as noise.
+DRIFT_UNCERTAINTY = 0.3
+MIN_MULTITHREADED_CORES = 1.2
 
 
 class Slowdown(NamedTuple):
-    """How many times as long something takes. `noise` is a logarithm."""
+    """How many times longer some code takes than other code, with the noise in that number."""
 
     factor: float
     noise: float
+    """The logarithm of the largest factor that noise alone could explain."""
 
     @property
     def is_beyond_noise(self) -> bool:
+        """Whether the change, in either direction, is too large to be explained by noise."""
         return abs(math.log(self.factor)) > min(self.noise, MAX_NOISE)
 
     def exceeds(self, percent: float) -> bool:
+        """Return whether the slowdown is larger than both `percent` and the noise."""
         return self.is_beyond_noise and self.factor > 1 + percent / 100
 
     def __str__(self) -> str:
-        return Ratio(1 / self.factor, 0).in_brief
+        return Ratio(1 / self.factor, 0).format_short()
 
 
-def overall(slowdowns: Sequence[Slowdown]) -> Slowdown:
-    """The geometric mean over several workloads, which shows less than any one of them can."""
+def geometric_mean(slowdowns: Sequence[Slowdown]) -> Slowdown:
+    """Average the slowdowns on several workloads. The mean has less noise than each of them."""
     noise = math.hypot(*(slowdown.noise for slowdown in slowdowns)) / len(slowdowns)
     factor = statistics.geometric_mean(slowdown.factor for slowdown in slowdowns)
-    return Slowdown(factor, max(noise, MIN_NOISE_OVERALL))
+    return Slowdown(factor, max(noise, MIN_NOISE_OF_MEAN))
 
 
 def between_runs(before: Timing, after: Timing) -> Slowdown:
-    """Each round counts in units of the reference job, which takes out the machine's drift."""
+    """Compare timings from two separate runs, correcting for a change in the machine's speed.
+
+    If either run did not time the reference job, the medians are compared without a correction.
+    """
     if not (before.each_round and after.each_round):
         ratio = Ratio.of(before, after)
         return Slowdown(ratio.value, ratio.noise)
-    drift = _reference(after) / _reference(before)
+    drift = _reference_seconds(after) / _reference_seconds(before)
     factor = after.seconds / before.seconds / drift
-    if factor > 1:  # a true slowdown shows in the best round too, which a slow spell may spare
-        best = max(_best(after) / _best(before), _best_in_units(after) / _best_in_units(before))
-        factor = max(min(factor, best) * _for_cores_lost(before, after), 1)
-    errors = [_error(_in_units(timing)) for timing in (before, after)]
+    if factor > 1:
+        # A real slowdown also affects the best round, which a busy period of the machine may not.
+        best_round_factor = max(
+            _best_seconds(after) / _best_seconds(before),
+            _best_relative_time(after) / _best_relative_time(before),
+        )
+        factor = max(min(factor, best_round_factor) * _share_of_cores_kept(before, after), 1)
+    errors = [_median_error(_relative_times(timing)) for timing in (before, after)]
     noise = max(STANDARD_ERRORS * math.hypot(*errors), MIN_NOISE_BETWEEN_RUNS)
-    return Slowdown(factor, noise + DOUBT_OF_DRIFT * abs(math.log(drift)))
+    return Slowdown(factor, noise + DRIFT_UNCERTAINTY * abs(math.log(drift)))
 
 
 def in_one_run(baseline: Timing, other: Timing) -> Slowdown:
-    """Rounds that were taken in turn are compared in pairs."""
+    """Compare two backends that took turns in one run, by comparing their rounds in pairs."""
     pairs = zip(baseline.each_round, other.each_round, strict=False)
-    factors = [theirs.seconds / ours.seconds for ours, theirs in pairs]
-    noise = max(STANDARD_ERRORS * _error(factors), MIN_NOISE_IN_ONE_RUN)
-    is_settled = len(factors) >= MANY_PAIRS
-    return Slowdown(
-        statistics.median(factors), min(noise, MAX_NOISE_OF_MANY) if is_settled else noise
-    )
+    factors = [second.seconds / first.seconds for first, second in pairs]
+    noise = max(STANDARD_ERRORS * _median_error(factors), MIN_NOISE_IN_ONE_RUN)
+    if len(factors) >= MANY_PAIRS:
+        noise = min(noise, MAX_NOISE_OF_MANY_PAIRS)
+    return Slowdown(statistics.median(factors), noise)
 
 
-def past_the_budget(before: Timing, seconds: float) -> Slowdown:
-    """For one that was too slow to be timed, so that there is only a single rough time."""
-    return Slowdown(max(seconds / before.seconds, 1), MAX_NOISE)
+def from_estimate(before: Timing, estimated_seconds: float) -> Slowdown:
+    """Compare a timing with the rough time of a backend that was too slow to be timed properly."""
+    return Slowdown(max(estimated_seconds / before.seconds, 1), MAX_NOISE)
 
 
-def _in_units(timing: Timing) -> list[float]:
-    return [r.seconds / r.reference_seconds for r in timing.each_round]
+def _relative_times(timing: Timing) -> list[float]:
+    """Return each round's time, divided by the time of the fixed reference job in that round."""
+    return [each.seconds / each.reference_seconds for each in timing.each_round]
 
 
-def _reference(timing: Timing) -> float:
-    """The reference job's seconds at the speed at which the machine played the median round."""
-    seconds = statistics.median(r.seconds for r in timing.each_round)
-    return seconds / statistics.median(_in_units(timing))
+def _reference_seconds(timing: Timing) -> float:
+    """Return the fixed reference job's time, at the machine's speed in the median round."""
+    seconds = statistics.median(each.seconds for each in timing.each_round)
+    return seconds / statistics.median(_relative_times(timing))
 
 
-def _best(timing: Timing) -> float:
-    return timing.seconds * _least_over_median([r.seconds for r in timing.each_round])
+def _best_seconds(timing: Timing) -> float:
+    """Return the time of the fastest round, on the same scale as `timing.seconds`."""
+    return timing.seconds * _min_over_median([each.seconds for each in timing.each_round])
 
 
-def _best_in_units(timing: Timing) -> float:
-    return timing.seconds / _reference(timing) * _least_over_median(_in_units(timing))
+def _best_relative_time(timing: Timing) -> float:
+    """Return the time of the best round, as a multiple of the fixed reference job's time."""
+    return timing.seconds / _reference_seconds(timing) * _min_over_median(_relative_times(timing))
 
 
-def _least_over_median(values: Sequence[float]) -> float:
+def _min_over_median(values: Sequence[float]) -> float:
     return min(values) / statistics.median(values)
 
 
-def _for_cores_lost(before: Timing, after: Timing) -> float:
-    """Code with threads gets fewer cores on a busy machine, which the reference cannot show."""
-    if max(r.cores for r in (*before.each_round, *after.each_round)) < SEVERAL_CORES:
+def _share_of_cores_kept(before: Timing, after: Timing) -> float:
+    """Return the cores that multithreaded code got in the later run, as a share of the earlier.
+
+    On a busy machine such code gets fewer cores, which the single-threaded reference job cannot
+    detect. The result is at most 1, and is 1 for single-threaded code.
+    """
+    rounds = (*before.each_round, *after.each_round)
+    if max(each.cores for each in rounds) < MIN_MULTITHREADED_CORES:
         return 1
-    return min(_cores(after.each_round) / _cores(before.each_round), 1)
+    return min(_median_cores(after.each_round) / _median_cores(before.each_round), 1)
 
 
-def _cores(rounds: Sequence[Round]) -> float:
-    return max(statistics.median(r.cores for r in rounds), 0.5)
+def _median_cores(rounds: Sequence[Round]) -> float:
+    """Return the median number of busy cores in the rounds, but no less than half a core."""
+    return max(statistics.median(each.cores for each in rounds), 0.5)
 
 
-def _error(values: Sequence[float]) -> float:
-    """The standard error of their median, as a logarithm."""
+def _median_error(values: Sequence[float]) -> float:
+    """Return the standard error of the median of the values' logarithms."""
     low, high = np.quantile(np.log(values), [0.25, 0.75])
-    return float(MEDIAN_ERROR * (high - low) / IQR_PER_DEVIATION / math.sqrt(len(values)))
+    return float(MEDIAN_ERROR_FACTOR * (high - low) / IQR_PER_DEVIATION / math.sqrt(len(values)))

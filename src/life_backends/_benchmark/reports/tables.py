@@ -1,178 +1,163 @@
-"""A report's tables: the one of workloads by backends, and the details that only files have."""
+"""Build a benchmark report's tables of times, start-up costs and memory use."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+import math
+from collections.abc import Collection, Sequence
 
-from ..._report.contents import MANY, Contents, Section, Table
+from ..._report.document import Cell, Section, Table
 from ..._system.errors import join_words
 from ..._system.resources import format_bytes
 from ..results import Result, WorkloadInfo
-from . import figures
-from .figures import Ratio
-from .leaderboard import in_order
+from .ranking import MAX_SMALL_REPORT, Run, backend_names
+from .ratios import NOISY_SPREAD, NOISY_SYMBOL, format_duration, format_rate, format_result
 
-NOISY_SPREAD = 0.15
-NOISY, QUIET, NOT_PLAYED = "~", "*", "–"
-
-
-class Entry(NamedTuple):
-    """One backend on one workload: its time or its status, and how that compares."""
-
-    time: str
-    against_baseline: Ratio | None = None
+INACTIVE_SYMBOL, UNSUPPORTED_SYMBOL = "*", "–"
+DARKEST_SHADE_RATIO = 1000
+# How a report words the values of `activity` in a results file.
+ACTIVITY_PHRASES = {"sleeps": "is mostly inactive", "mostly idle": "is mostly idle"}
 
 
-class Matrix:
-    """A row for each workload that anybody plays; for a class, a row for each subject."""
+def time_matrix(run: Run) -> Section | None:
+    """Build the table of every backend's time on every workload, or None if it would be empty.
 
-    def __init__(self, section: Section) -> None:
-        self._section = section
-        backends = in_order(section)
-        self._workloads, entries = [], []
-        for workload in section.results.workloads:
-            row = [self._entry(section.results.find(name, workload)) for name in backends]
-            if any(entry.time != NOT_PLAYED for entry in row):
-                self._workloads.append(workload)
-                entries.append(row)
-        names = [section.short_names[name] for name in backends]
-        labels = [_label(workload) for workload in self._workloads]
-        if len(names) > MANY and entries:
-            columns = [list(column) for column in zip(*entries, strict=True)]
-            self.corner, self.headings = "backend", labels
-            self.rows = list(zip(names, columns, strict=True))
-        else:
-            self.corner, self.headings = "workload", names
-            self.rows = list(zip(labels, entries, strict=True))
+    Each workload gets a row, and each backend a column. With many backends, the two are swapped.
+    """
+    backends, workloads, cells = run.backends_by_rank, [], []
+    for workload in run.results.workloads:
+        row = [_time_cell(run, run.results.find(name, workload)) for name in backends]
+        if any(cell.text != UNSUPPORTED_SYMBOL for cell in row):
+            workloads.append(workload)
+            cells.append(row)
+    if not cells:
+        return None
+    names = [run.short_names[name] for name in backends]
+    labels = [f"{w.name} {INACTIVE_SYMBOL}" if w.activity else w.name for w in workloads]
+    rows: list[tuple[str | Cell, ...]]
+    if len(names) > MAX_SMALL_REPORT:
+        headings, rows = ["backend", *labels], list(zip(names, *cells, strict=True))
+    else:
+        headings = ["workload", *names]
+        rows = [(label, *row) for label, row in zip(labels, cells, strict=True)]
+    has_ratios = any(cell.detail for row in cells for cell in row)
+    table = Table(
+        headings,
+        rows,
+        numeric=range(1, len(headings)),
+        notes=_matrix_notes(workloads, {str(cell.text) for row in cells for cell in row}),
+        layout="matrix",
+        detail_note=f"Ratios are relative to {run.short_names[run.baseline]}."
+        if has_ratios
+        else "",
+    )
+    return Section("Time for each workload", [table])
 
-    def _entry(self, result: Result | None) -> Entry:
-        if not result or result.status == "unsupported":
-            return Entry(NOT_PLAYED)
-        if not result.timing:
-            return Entry(result.status)
-        time = figures.duration(result.timing.seconds)
-        is_baseline = result.backend == self._section.baseline
-        return Entry(
-            NOISY + time if result.timing.spread > NOISY_SPREAD else time,
-            None if is_baseline else self._section.speed_up(result),
+
+def _time_cell(run: Run, result: Result | None) -> Cell:
+    """Build a table cell with a result's time or status, shaded by its speed-up."""
+    if not result or result.status == "unsupported":
+        return Cell(UNSUPPORTED_SYMBOL)
+    is_noisy = result.timing and result.timing.spread > NOISY_SPREAD
+    text = (NOISY_SYMBOL if is_noisy else "") + format_result(result)
+    if result.backend == run.baseline or not (ratio := run.speed_up(result)):
+        return Cell(text)
+    shade = 0 if ratio.is_tie else math.log(ratio.value, DARKEST_SHADE_RATIO)
+    return Cell(text, ratio.format_short(), max(-1, min(shade, 1)))
+
+
+def _matrix_notes(workloads: Sequence[WorkloadInfo], cell_texts: Collection[str]) -> list[str]:
+    """Explain each symbol that appears in the table of times."""
+    notes = []
+    if inactive := [f"{w.name} {_describe_activity(w)}" for w in workloads if w.activity]:
+        notes.append(
+            f"{INACTIVE_SYMBOL} {join_words(inactive)}. A backend may skip most of such work."
         )
-
-    def title(self, with_ratios: bool = True) -> str:
-        baseline = self._section.short_names.get(self._section.baseline)
-        has_ratios = any(entry.against_baseline for _, row in self.rows for entry in row)
-        against = f", and against {baseline}" if with_ratios and has_ratios else ""
-        return f"Time for each workload{against}"
-
-    def table(self, with_ratios: bool = True) -> Table:
-        def text(entry: Entry) -> str:
-            ratio = entry.against_baseline
-            return f"{entry.time}, {ratio.in_brief}" if ratio and with_ratios else entry.time
-
-        rows = [[label, *map(text, row)] for label, row in self.rows]
-        numeric = tuple(range(1, len(self.headings) + 1))
-        title = self.title(with_ratios)
-        return Table(title, [self.corner, *self.headings], rows, numeric, self.notes())
-
-    def notes(self) -> tuple[str, ...]:
-        times = [entry.time for _, row in self.rows for entry in row]
-        notes = []
-        if quiet := [_activity(workload) for workload in self._workloads if workload.activity]:
-            notes.append(f"{QUIET} {join_words(quiet)}. A backend may skip most of such work.")
-        if any(time.startswith(NOISY) for time in times):
-            notes.append(
-                f"{NOISY} The machine was noisy: its rounds vary by over {NOISY_SPREAD:.0%}. "
-                "Close other programs, or use --preset full for more rounds."
-            )
-        if "too-slow" in times:
-            notes.append("too-slow: three rounds would overrun the budget; --budget allows more.")
-        if NOT_PLAYED in times:
-            notes.append(f"{NOT_PLAYED} It does not play this rule, boundary or size.")
-        return tuple(notes)
+    if any(text.startswith(NOISY_SYMBOL) for text in cell_texts):
+        notes.append(
+            f"{NOISY_SYMBOL} The machine was noisy: the rounds vary by over {NOISY_SPREAD:.0%}. "
+            "Close other programs, or use --preset full for more rounds."
+        )
+    if "too-slow" in cell_texts:
+        notes.append("too-slow: three rounds would exceed the time budget; --budget raises it.")
+    if UNSUPPORTED_SYMBOL in cell_texts:
+        notes.append(
+            f"{UNSUPPORTED_SYMBOL} The backend does not support this rule, boundary or size."
+        )
+    return notes
 
 
-def _label(workload: WorkloadInfo) -> str:
-    return f"{workload.name} {QUIET}" if workload.activity else workload.name
+def _describe_activity(workload: WorkloadInfo) -> str:
+    """Return a phrase such as "dies out" for a workload in which few cells change, or else ""."""
+    return ACTIVITY_PHRASES.get(workload.activity, workload.activity)
 
 
-def _activity(workload: WorkloadInfo) -> str:
-    verb = "is " if workload.activity == "mostly idle" else ""
-    return f"{workload.name} {verb}{workload.activity}"
-
-
-def workload_tables(section: Section) -> Iterator[Table]:
-    passed = section.results.passed
+def workload_tables(run: Run) -> list[Section]:
+    """Build a collapsed table for each workload, with each backend's time, spread and rate."""
     headings = ["backend", "time", "spread", "cells/s", "edges", "against the baseline"]
-    for workload in section.results.workloads:
-        results = [result for result in section.results.on(workload) if result.backend in passed]
-        if results:
-            rows = [_row(section, result) for result in results]
-            yield Table(_title(workload), headings, rows, numeric=(1, 2, 3))
+    sections = []
+    for workload in run.results.workloads:
+        results = [r for r in run.results.on(workload) if r.backend in run.results.passed]
+        if rows := [_workload_row(run, result) for result in results]:
+            title = f"{workload.name}, {workload.generations:,} generations"
+            if workload.activity:
+                title += f", {_describe_activity(workload).removeprefix('is ')}"
+            sections.append(Section(title, [Table(headings, rows, (1, 2, 3))], collapsed=True))
+    return sections
 
 
-def _title(workload: WorkloadInfo) -> str:
-    parts = [workload.name, f"{workload.generations:,} generations", workload.activity]
-    return ", ".join(filter(None, parts))
-
-
-def _row(section: Section, result: Result) -> list[str]:
+def _workload_row(run: Run, result: Result) -> list[str]:
     if not result.timing:
         return [result.backend, "", "", "", "", f"{result.status}: {result.reason}"]
-    is_baseline = result.backend == section.baseline
+    ratio = run.speed_up(result)
+    comparison = ratio.format_long() if ratio else ""
     return [
         result.backend,
-        figures.duration(result.timing.seconds),
+        format_duration(result.timing.seconds),
         f"± {result.timing.spread:.0%}",
-        figures.rate(result.rate) if result.rate else "",
+        format_rate(result.rate) if result.rate else "",
         result.boundary,
-        "baseline" if is_baseline else str(section.speed_up(result) or ""),
+        "baseline" if result.backend == run.baseline else comparison,
     ]
 
 
-def start_up(section: Section) -> Table:
+def start_up_table(run: Run) -> Section:
+    """Build a collapsed table of each backend's verdict, import time and first call's time."""
+    headings = ["backend", "conformance", "threads", "import", "first call", "not checked on"]
     rows = [
         [
             info.name,
             info.conformance,
             str(info.threads or ""),
-            figures.duration(info.import_seconds),
-            figures.duration(info.first_call_seconds),
+            format_duration(info.import_seconds),
+            format_duration(info.first_call_seconds),
             "; ".join(info.not_covered),
         ]
-        for info in section.results.backends
+        for info in run.results.backends
     ]
-    headings = ["backend", "conformance", "threads", "import", "first call", "not checked on"]
-    return Table("Backends and their start-up", headings, rows, numeric=(2, 3, 4))
+    return Section("Start-up times", [Table(headings, rows, (2, 3, 4))], collapsed=True)
 
 
-def memory(section: Section) -> Table:
+def memory_table(run: Run) -> Section:
+    """Build a collapsed table of each backend's loading time and memory on its largest grid."""
+    headings = ["backend", "largest workload", "loading", "peak memory"]
     rows = []
-    for info in section.results.backends:
-        timed = [result for result in section.results.timed if result.backend == info.name]
+    for info in run.results.backends:
+        timed = [result for result in run.results.timed if result.backend == info.name]
         largest = max(timed, key=lambda r: r.workload.width * r.workload.height, default=None)
         if largest and (timing := largest.timing):
             peak = format_bytes(timing.peak_bytes) if timing.peak_bytes else ""
-            loading = figures.duration(timing.load_seconds)
+            loading = format_duration(timing.load_seconds)
             rows.append([info.name, largest.workload.name, loading, peak])
-    headings = ["backend", "its largest workload", "loading", "peak memory"]
-    return Table("Loading and memory", headings, rows, numeric=(2, 3))
+    return Section("Loading and memory", [Table(headings, rows, (2, 3))], collapsed=True)
 
 
-def side_by_side(report: Contents) -> Table | None:
-    """Only the same work shares a row."""
-    if len(report.sections) == 1:
-        return None
-    files = [section.results for section in report.sections]
+def machines_table(runs: Sequence[Run]) -> Section:
+    """Build a table with a column of times for each run. Only identical workloads share a row."""
+    files = [run.results for run in runs]
     workloads = {workload.fingerprint: workload for file in files for workload in file.workloads}
     rows = []
     for workload in workloads.values():
-        for backend in report.backends:
+        for backend in backend_names(files):
             found = [file.find(backend, workload) for file in files]
             if any(result and result.timing for result in found):
-                rows.append([workload.name, backend, *map(time_or_status, found)])
-    headings = ["workload", "backend", *(section.label for section in report.sections)]
-    return Table("Time, by machine", headings, rows, tuple(range(2, len(headings))))
-
-
-def time_or_status(result: Result | None) -> str:
-    if not result:
-        return ""
-    return figures.duration(result.timing.seconds) if result.timing else result.status
+                rows.append([workload.name, backend, *map(format_result, found)])
+    headings = ["workload", "backend", *(run.label for run in runs)]
+    return Section("Time, by machine", [Table(headings, rows, range(2, len(headings)))])

@@ -1,1 +1,1 @@
-"""The verdicts on a class, for its teacher, its students, and the services that they use."""
+"""Present verdicts to a teacher, to each student, and to services such as Gradescope."""

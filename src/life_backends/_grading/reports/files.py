@@ -1,53 +1,90 @@
-"""The files that verdicts are written to."""
+"""`life.save_verdicts` and `life.save_feedback`: write verdicts to files."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from ..._conformance.verdict import Verdict
+from ..._report import html, markdown
 from ..._system.errors import CannotWrite, pluralize
-from ..._system.files import Exporter, FileKind, check_writable, write_file, writing
-from ..._system.messages import note
-from . import overview, services
-from .overview import FEEDBACK, TITLE
-
-EXPORTERS: dict[str, Exporter[list[Verdict]]] = {
-    ".csv": Exporter(overview.as_csv, FileKind("a table of verdicts", rb"\Asubmission,status,")),
-    ".md": Exporter(
-        overview.as_markdown, FileKind("a page of verdicts", rf"\A# {TITLE}\s".encode())
-    ),
-    ".html": Exporter(
-        overview.as_page, FileKind("a page of verdicts", f"<title>{TITLE}<".encode())
-    ),
-    ".xml": Exporter(
-        services.as_junit,
-        FileKind("our JUnit report", f'<testsuites name="{services.NAME}"'.encode()),
-    ),
-    ".json": Exporter(
-        services.as_gradescope,
-        FileKind("our results for Gradescope", f'"checker": "{services.NAME}"'.encode()),
-    ),
-}
-PAGE = Exporter(
-    overview.as_feedback, FileKind("a page of feedback", f"<title>{FEEDBACK}<".encode())
+from ..._system.files import (
+    Exporter,
+    PathLike,
+    check_writable,
+    checked_path,
+    export,
+    write_file,
+    writing,
 )
-LONGEST_NAME = 60  # characters, of up to four bytes each
+from ..._system.messages import note
+from .documents import CLASS_TITLE, FEEDBACK_TITLE, class_document, feedback_document
+from .services import CSV_EXPORTER, GRADESCOPE_EXPORTER, JUNIT_EXPORTER
+
+EXPORTERS: dict[str, Exporter[Sequence[Verdict]]] = {
+    ".csv": CSV_EXPORTER,
+    ".md": markdown.exporter(class_document, CLASS_TITLE, "a page of verdicts"),
+    ".html": html.exporter(class_document, CLASS_TITLE, "a page of verdicts"),
+    ".xml": JUNIT_EXPORTER,
+    ".json": GRADESCOPE_EXPORTER,
+}
+FEEDBACK_EXPORTER = html.exporter(feedback_document, FEEDBACK_TITLE, "a page of feedback")
+MAX_NAME_LENGTH = 60  # characters; each takes up to 4 of the 255 bytes that a file name may have
 
 
-def check_feedback_folder(folder: Path) -> None:
-    if folder.exists() and not folder.is_dir():
-        raise CannotWrite(f"cannot write feedback in {folder}: it is not a folder")
-    check_writable(folder / "page.html" if folder.exists() else folder)
+def save_verdicts(verdicts: Sequence[Verdict], path: PathLike) -> None:
+    """Save verdicts to one file, in the format that the file's extension names.
+
+    Verdicts from an interrupted run never replace a file. If grades.csv exists, they go to
+    grades.partial.csv, and a warning is logged.
+
+    Args:
+        verdicts: The verdicts, such as the list that `verify_all` returns.
+        path: The file to write. Use .csv for a spreadsheet, .md or .html for a report, .xml for
+            JUnit, or .json for Gradescope, which takes exactly one verdict.
+
+    Raises:
+        LifeError: The extension is unknown, a .json file is not given exactly one verdict, the
+            file cannot be written, or a file of another kind already has that name.
+
+    Example:
+        >>> import life_backends as life
+        >>> life.save_verdicts([life.verify("numpy")], "grades.csv")
+        >>> from pathlib import Path
+        >>> Path("grades.csv").read_text().splitlines()[1].split(",")[:3]
+        ['numpy', 'pass', '100']
+    """
+    listed: Sequence[Verdict] = list(verdicts)
+    export(listed, checked_path(path), EXPORTERS, partial=any(v.partial for v in listed))
 
 
-def write_feedback(verdicts: list[Verdict], folder: Path) -> None:
-    """A page that cannot be written costs no other."""
+def save_feedback(verdicts: Sequence[Verdict], folder: PathLike) -> None:
+    """Write an HTML page of feedback for each student. No page mentions any other student.
+
+    Verdicts from an interrupted run never replace a page. If ada.html exists, the new page is
+    ada.partial.html, and a warning is logged.
+
+    Args:
+        verdicts: The verdicts, such as the list that `verify_all` returns.
+        folder: The folder for the pages, which is created if necessary. Each page is named after
+            its submission.
+
+    Raises:
+        LifeError: The folder or a page cannot be written. The other pages are still written.
+
+    Example:
+        >>> import life_backends as life
+        >>> life.save_feedback([life.verify("numpy")], "feedback")
+        >>> import os
+        >>> os.listdir("feedback")
+        ['numpy.html']
+    """
+    verdicts, folder = list(verdicts), checked_path(folder)
     with writing(folder):
         folder.mkdir(exist_ok=True)
     errors, renamed = [], []
-    for verdict, name in zip(verdicts, _file_names(v.backend for v in verdicts), strict=True):
+    for verdict, name in zip(verdicts, _page_names(v.backend for v in verdicts), strict=True):
         try:
-            written = write_file(verdict, folder / name, PAGE, partial=verdict.partial)
+            written = write_file(verdict, folder / name, FEEDBACK_EXPORTER, partial=verdict.partial)
         except CannotWrite as error:
             errors.append(error)
         else:
@@ -62,12 +99,19 @@ def write_feedback(verdicts: list[Verdict], folder: Path) -> None:
         raise errors[0]
 
 
-def _file_names(names: Iterable[str]) -> Iterator[str]:
-    """They differ even where letter case does not count."""
+def check_feedback_folder(folder: Path) -> None:
+    """Raise CannotWrite unless pages can be written in `folder`, or the folder can be created."""
+    if folder.exists() and not folder.is_dir():
+        raise CannotWrite(f"cannot write feedback in {folder}: it is not a folder")
+    check_writable(folder / "page.html" if folder.exists() else folder)
+
+
+def _page_names(submissions: Iterable[str]) -> Iterator[str]:
+    """Yield a safe file name for each submission, unique even if the file system ignores case."""
     taken = set()
-    for name in names:
-        stem = unique = re.sub(r"[^\w .()-]+", "_", name)[:LONGEST_NAME].strip(" .-") or "_"
-        number = 1
+    for submission in submissions:
+        stem = re.sub(r"[^\w .()-]+", "_", submission)[:MAX_NAME_LENGTH].strip(" .-") or "_"
+        unique, number = stem, 1
         while unique.casefold() in taken:
             number += 1
             unique = f"{stem} ({number})"

@@ -1,87 +1,142 @@
-"""Verdicts as JUnit's XML, for CI, and as Gradescope's results.json. Each group is a test."""
+"""Write verdicts for other programs: CSV for a gradebook, JUnit XML for CI, JSON for Gradescope.
+
+In JUnit and Gradescope, each group of test cases appears as one test.
+"""
 
 import json
+from collections.abc import Sequence
 from xml.etree import ElementTree
 
 from ..._conformance.cases.on_grids import DESCRIPTIONS
 from ..._conformance.verdict import Verdict
+from ..._report.document import printable_line
+from ..._report.spreadsheet import to_csv
 from ..._system.errors import LifeError
-from .overview import Grade, warnings_for
+from ..._system.files import Exporter, FileKind
+from ..check import student_of
+from .documents import PARTIAL_WARNING
 
-NAME = "life verify"
-ONLY_ONE = "Gradescope's results.json holds one submission"
-NO_SCORE = "This has no score yet; the 0 is no judgement of it."
-OUTCOMES = {
-    "pass": "Right.",
-    "fail": "Wrong.",
-    "not run": "Not run, since the check ended before it.",
-    "not covered": "None of its cases apply.",
+CHECKER_NAME = "life verify"
+CSV_COLUMNS = (
+    "submission", "status", "score", "edges", "sizes", "mistakes", "reason", "call", "grid",
+    "notes", "id", "late", "partial",
+)  # fmt: skip
+GRADESCOPE_TAKES_ONE = "Gradescope's results.json holds one submission"
+NO_SCORE_NOTE = "This submission could not be checked, so the score of 0 is only a placeholder."
+GROUP_OUTCOMES = {
+    "pass": "Passed.",
+    "fail": "Failed.",
+    "not run": "Not run, because the check ended earlier.",
+    "not covered": "None of these cases apply.",
 }
 
 
-def as_junit(verdicts: list[Verdict]) -> str:
-    root = ElementTree.Element("testsuites", name=NAME)
-    root.extend(map(_suite, verdicts))
-    _count(root, tests="testcase", failures="failure", errors="error")
+def _csv_row(verdict: Verdict) -> dict[str, object]:
+    """Return a verdict's row of the CSV file. None leaves a cell empty."""
+    finding, student = verdict.finding, student_of(verdict)
+    return {
+        "submission": verdict.backend,
+        "status": verdict.status,
+        "score": verdict.score,
+        "edges": verdict.edges,
+        "sizes": verdict.sizes if verdict.passed else None,
+        "mistakes": ", ".join(finding.mistakes) if finding else None,
+        "reason": verdict.reason,
+        "call": verdict.call,
+        "grid": finding.small_input() if finding else None,  # with a slash between its rows
+        "notes": " ".join(" ".join(verdict.notes).split()),
+        "id": student.id if student else None,  # the student's number in Canvas or Moodle
+        "late": "yes" if student and student.is_late else None,
+        "partial": "yes" if verdict.partial else None,
+    }
+
+
+def _to_junit(verdicts: Sequence[Verdict]) -> str:
+    """Return JUnit XML with a test suite for each verdict."""
+    root = ElementTree.Element("testsuites", name=CHECKER_NAME)
+    root.extend(map(_junit_suite, verdicts))
+    _set_counts(root, tests="testcase", failures="failure", errors="error")
     ElementTree.indent(root)
-    return ElementTree.tostring(root, "utf-8", xml_declaration=True).decode() + "\n"  # type: ignore[no-any-return]
+    xml: bytes = ElementTree.tostring(root, "utf-8", xml_declaration=True)
+    return xml.decode() + "\n"
 
 
-def _suite(verdict: Verdict) -> ElementTree.Element:
-    """XML allows no control characters, and neither a Grade nor a printed verdict has any."""
-    grade = Grade.of(verdict)
-    suite = ElementTree.Element("testsuite", name=grade.submission)
+def _junit_suite(verdict: Verdict) -> ElementTree.Element:
+    """Build the `<testsuite>` element for one verdict."""
+    # XML forbids control characters. `str(verdict)` has already escaped its own.
+    name, reason = printable_line(verdict.backend), printable_line(verdict.reason)
+    suite = ElementTree.Element("testsuite", name=name)
     if verdict.partial:
         properties = ElementTree.SubElement(suite, "properties")
         ElementTree.SubElement(properties, "property", name="partial", value="true")
-
-    def test(name: str) -> ElementTree.Element:
-        return ElementTree.SubElement(suite, "testcase", classname=grade.submission, name=name)
-
-    def went_wrong(case: ElementTree.Element) -> None:
-        kind = "failure" if verdict.status == "fail" else "error"
-        element = ElementTree.SubElement(case, kind, type=verdict.status, message=grade.reason)
-        element.text = str(verdict)
-
-    for group, status in verdict.groups.items():
-        case = test(group)
+    tests = dict(verdict.groups)
+    if not verdict.passed and "fail" not in tests.values():
+        tests["verdict"] = "fail"  # no group failed, but CI must not see a success
+    for test, status in tests.items():
+        case = ElementTree.SubElement(suite, "testcase", classname=name, name=test)
         if status == "fail":
-            went_wrong(case)
+            tag = "failure" if verdict.status == "fail" else "error"
+            problem = ElementTree.SubElement(case, tag, type=verdict.status, message=reason)
+            problem.text = str(verdict)
         elif status != "pass":
-            ElementTree.SubElement(case, "skipped", message=OUTCOMES[status])
-    if not verdict.passed and "fail" not in verdict.groups.values():
-        went_wrong(test("verdict"))
-    _count(suite, tests="testcase", failures="failure", errors="error", skipped="skipped")
+            ElementTree.SubElement(case, "skipped", message=GROUP_OUTCOMES[status])
+    _set_counts(suite, tests="testcase", failures="failure", errors="error", skipped="skipped")
     return suite
 
 
-def _count(element: ElementTree.Element, **tags: str) -> None:
-    for attribute, tag in tags.items():
+def _set_counts(element: ElementTree.Element, **tag_by_attribute: str) -> None:
+    """Set each named attribute of an XML element to the number of descendants with a given tag."""
+    for attribute, tag in tag_by_attribute.items():
         element.set(attribute, str(len(list(element.iter(tag)))))
 
 
-def as_gradescope(verdicts: list[Verdict]) -> str:
-    """It must have a score, so one that could not be checked gets 0, and is told why."""
+def _to_gradescope(verdicts: Sequence[Verdict]) -> str:
+    """Return Gradescope's results.json for a single verdict.
+
+    Gradescope requires a score, so a submission that could not be checked gets 0, with a note.
+    """
     if len(verdicts) != 1:
-        raise LifeError(f"{ONLY_ONE}, and there are {len(verdicts)}")
+        raise LifeError(f"{GRADESCOPE_TAKES_ONE}, and there are {len(verdicts)}")
     [verdict] = verdicts
     groups = {group: status for group, status in verdict.groups.items() if status != "not covered"}
-    worth = round(100 / max(len(groups), 1), 2)
-    no_score = [NO_SCORE] if verdict.score is None else []
+    points = round(100 / max(len(groups), 1), 2)
+    paragraphs = [PARTIAL_WARNING] if verdict.partial else []
+    if verdict.score is None:
+        paragraphs.append(NO_SCORE_NOTE)
     results = {
-        "extra_data": {"checker": NAME, "status": verdict.status, "partial": verdict.partial},
+        "extra_data": {
+            "checker": CHECKER_NAME,
+            "status": verdict.status,
+            "partial": verdict.partial,
+        },
         "score": verdict.score or 0,
-        "output": "\n\n".join([*warnings_for(verdicts), *no_score, str(verdict)]),
+        "output": "\n\n".join([*paragraphs, str(verdict)]),
         **dict.fromkeys(["output_format", "test_output_format", "test_name_format"], "text"),
         "tests": [
             {
                 "name": group,
-                "score": worth if status == "pass" else 0,
-                "max_score": worth,
+                "score": points if status == "pass" else 0,
+                "max_score": points,
                 "status": "passed" if status == "pass" else "failed",
-                "output": f"{DESCRIPTIONS[group].capitalize()}. {OUTCOMES[status]}",
+                "output": f"Tests {DESCRIPTIONS[group]}. {GROUP_OUTCOMES[status]}",
             }
             for group, status in groups.items()
         ],
     }
     return json.dumps(results, indent=1) + "\n"
+
+
+CSV_EXPORTER: Exporter[Sequence[Verdict]] = Exporter(
+    lambda verdicts: to_csv(CSV_COLUMNS, map(_csv_row, verdicts)),
+    FileKind("a table of verdicts", rb"\Asubmission,status,"),
+)
+JUNIT_EXPORTER = Exporter(
+    _to_junit,
+    FileKind(
+        f"a JUnit report from `{CHECKER_NAME}`", f'<testsuites name="{CHECKER_NAME}"'.encode()
+    ),
+)
+GRADESCOPE_EXPORTER = Exporter(
+    _to_gradescope,
+    FileKind(f"a Gradescope file from `{CHECKER_NAME}`", f'"checker": "{CHECKER_NAME}"'.encode()),
+)

@@ -1,0 +1,159 @@
+"""Assemble benchmark results into a report, and define the files that a report can be saved as."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+from ..._report import html, markdown
+from ..._report.charts import svg_exporter
+from ..._report.document import Block, Chart, Document, Paragraph, Section
+from ..._report.spreadsheet import to_csv
+from ..._system.errors import LifeError
+from ..._system.files import Exporter, FileKind
+from ..results import KIND, Result
+from . import charts, scaling, tables
+from .advice import recommendations
+from .ranking import Run, leaderboard
+
+TITLE = "Game of Life benchmark"
+PARTIAL_WARNING = (
+    "This result is partial: the run was interrupted, so some timings are missing or are based on "
+    "few rounds."
+)
+DEFAULT_METHOD = (
+    "Each backend ran in its own process, passed the conformance suite, and then ran the same "
+    "starting pattern for the same number of generations. The pattern was reloaded for every "
+    "round, and the backends took turns. pytest-benchmark timed only the stepping, and the time of "
+    "a call for zero generations was subtracted. Every timed result was checked against an "
+    "independent result. Times are medians; ± is the spread between rounds, and a difference "
+    "within that spread is a tie. A rate counts every cell of the grid, including cells that a "
+    "backend was able to skip."
+)
+CSV_COLUMNS = (
+    "backend", "workload", "status", "cells_per_second", "seconds_per_generation", "spread",
+    "speed_up", "rounds", "load_seconds", "peak_bytes", "width", "height", "generations", "rule",
+    "boundary", "machine", "reason", "seconds", "edges", "activity",
+    "threads", "scaling", "efficiency", "complete",
+)  # fmt: skip
+
+
+def build_document(runs: Sequence[Run], brief: bool = False) -> Document:
+    """Build the report on one or more benchmark runs.
+
+    A `brief` report, which suits a terminal, has only the advice, the leaderboard and the times.
+    """
+    blocks: list[Block] = [_summary(run, brief) for run in runs]
+    if not brief:
+        blocks += [*_chart_sections(runs), *map(_details, runs)]
+    if len(runs) > 1:
+        blocks.append(tables.machines_table(runs))
+    if not brief:
+        methods = dict.fromkeys(run.results.method or DEFAULT_METHOD for run in runs)
+        blocks.append(Section("Method", [Paragraph(" ".join(methods))]))
+    return Document(TITLE, blocks)
+
+
+def _summary(run: Run, brief: bool) -> Section:
+    """Build the section that says which backend to use, and how the backends rank and scale."""
+    results = run.results
+    blocks: list[Block] = [] if results.complete else [Paragraph(PARTIAL_WARNING, "warning")]
+    blocks += [Paragraph(sentence, "highlight") for sentence in recommendations(run)]
+    if len(results.thread_counts) == 1:  # with several counts, the scaling table has the warning
+        blocks += [
+            Paragraph(text, "warning") for text in scaling.too_many_threads_warnings(results)
+        ]
+    by_workload = scaling.rank_by_speed_up(results)
+    for workload, backends in by_workload.items():
+        chart, table = charts.speed_up_chart(run, backends), scaling.scaling_table(run, backends)
+        blocks.append(Section(f"Scaling on {workload}", [chart, table]))
+    blocks.append(leaderboard(run, brief))
+    # A full report has the times among its details, and a scaling table has times of its own.
+    if brief and not by_workload and (times := tables.time_matrix(run)):
+        blocks.append(times)
+    return Section(f"Results on {run.label}", blocks)
+
+
+def _chart_sections(runs: Sequence[Run]) -> list[Section]:
+    """Build one section with the charts that cover all runs, or none if nothing was timed."""
+    by_title = {
+        "Time for each workload": charts.times_chart(runs),
+        "Throughput on fresh soup": charts.throughput_chart(runs),
+    }
+    sections = [Section(title, [chart]) for title, chart in by_title.items() if chart]
+    return [Section("Charts", sections)] if sections else []
+
+
+def _details(run: Run) -> Section:
+    """Build the section with a run's date, software versions and every measurement."""
+    blocks = [
+        Paragraph(f"{run.results.date}; {run.results.software}.", "quiet"),
+        tables.time_matrix(run),
+        tables.start_up_table(run),
+        tables.memory_table(run),
+        *tables.workload_tables(run),
+    ]
+    return Section(f"Details for {run.label}", [block for block in blocks if block])
+
+
+def _main_chart(runs: Sequence[Run]) -> Chart:
+    """Choose the chart for an SVG file: the first scaling chart, or else the throughput chart."""
+    for run in runs:
+        for backends in scaling.rank_by_speed_up(run.results).values():
+            return charts.speed_up_chart(run, backends)
+    if chart := charts.throughput_chart(runs):
+        return chart
+    raise LifeError(
+        "the chart shows fresh soup under B3/S23 with dead edges, and these results have none"
+    )
+
+
+def _csv_rows(runs: Sequence[Run]) -> Iterator[dict[str, object]]:
+    """Yield a CSV row for each backend on each workload of each run."""
+    for run in runs:
+        by_workload = scaling.group_by_workload(run.results)
+        for workload in run.results.workloads:
+            for result in run.results.on(workload):
+                row = _csv_row(run, result)
+                if result.timing and workload.threads:
+                    by_threads = by_workload[workload.work][result.backend]
+                    point = scaling.scalings(by_threads)[workload.threads]
+                    row |= {"scaling": point.speed_up.value, "efficiency": point.efficiency}
+                yield row | workload._asdict() | {"workload": workload.work}
+
+
+def _csv_row(run: Run, result: Result) -> dict[str, object]:
+    """Return the CSV values that describe one result and its timing."""
+    row: dict[str, object] = {
+        "backend": result.backend,
+        "status": result.status,
+        "reason": result.reason,
+        "machine": run.label,
+        "complete": run.results.complete,
+    }
+    if timing := result.timing:
+        ratio = run.speed_up(result)
+        row |= timing._asdict() | {
+            "edges": result.boundary,
+            "cells_per_second": round(result.rate) if result.rate else None,
+            "seconds_per_generation": timing.seconds / result.workload.generations,
+            "speed_up": ratio.value if ratio else None,
+        }
+    return row
+
+
+def _to_results_file(runs: Sequence[Run]) -> str:
+    """Return the JSON from which a single run's results were read."""
+    if len(runs) > 1:
+        raise LifeError("a results file holds one run, and this report has several")
+    return json.dumps(runs[0].results.document, indent=1)
+
+
+REPORT_EXPORTERS: dict[str, Exporter[Sequence[Run]]] = {
+    ".html": html.exporter(build_document, TITLE, "a report"),
+    ".md": markdown.exporter(build_document, TITLE, "a report"),
+    ".csv": Exporter(
+        lambda runs: to_csv(CSV_COLUMNS, _csv_rows(runs)),
+        FileKind("a report", rb"\Abackend,workload,status,"),
+    ),
+    ".svg": svg_exporter(lambda runs: _main_chart(runs).draw(), "a report's chart"),
+}
+EXPORTERS = {**REPORT_EXPORTERS, ".json": Exporter(_to_results_file, KIND)}
