@@ -1,6 +1,7 @@
-"""`life sweep`, and `life.sweep` behind it."""
+"""The `life sweep` command and the `life.sweep` function."""
 
 import csv
+import re
 import tracemalloc
 from pathlib import Path
 
@@ -10,13 +11,13 @@ from PIL import Image
 from support import as_json, command
 
 import life_backends as life
-from life_backends._analysis.sweep import fates
+from life_backends._analysis.sweep import runner
 from life_backends._simulation import stack_runner as stacks
 
 SMALL = "sweep --size 9x7 --density 0.1:0.7:0.3 --soups 40 -g 25 --seed 3"
 
 
-def test_the_table_and_the_chart():
+def test_the_saved_table_matches_soups_that_are_run_one_by_one():
     assert "0.7" in command(SMALL, "--boundary torus -o fates.csv -o fates.png").stdout
     rows = list(csv.DictReader(Path("fates.csv").read_text("utf-8-sig").splitlines()))
     assert [row["density"] for row in rows] == ["0.1", "0.4", "0.7"]
@@ -33,7 +34,10 @@ def test_the_table_and_the_chart():
         {
             "density": 0.4,
             "soups": 40,
-            **{reason: sum(end.reason == reason for end in ends) for reason in fates.REASONS},
+            **{
+                reason: sum(end.reason == reason for end in ends)
+                for reason in ("extinct", "stable", "cycle", "limit")
+            },
             "generation": generations.mean(),
             "generation_error": generations.std(ddof=1) / len(ended) ** 0.5,
             "final_density": left.mean(),
@@ -52,11 +56,12 @@ def test_by_default_a_torus_reaches_the_published_final_density():
     assert life.sweep(densities=[0.5], boundary="torus").rows == [row]
 
 
-def test_soups_that_have_not_ended_have_no_final_figures():
+def test_soups_that_have_not_ended_are_left_out_of_the_means():
     result = life.sweep((16, 16), [0, 0.5], 5, generations=20, rule="B2/S")
     means = [(r["soups_averaged"], r["generation"], r["final_density"]) for r in result.rows]
     assert means == [(5, 0, 0), (0, None, None)]
     assert result.complete
+    assert re.search(r"0\.5 +5 +0 +0 +0 +5 +- +-", str(result))
     result.save("fates.svg")
     result.save("fates.csv")
     for text in (str(result), Path("fates.svg").read_text()):
@@ -89,14 +94,14 @@ def test_endless_soups_stop_keeping_a_digest_of_each_generation(monkeypatch):
     assert len(counts) == 11
 
 
-def test_different_seeds_are_different_samples():
-    """If the seeds' soups overlapped, their means would differ by far less than the error."""
+def test_different_seeds_give_independent_samples():
+    # If the seeds shared soups, their means would differ by far less than the standard error.
     rows = [life.sweep((16, 16), [0.4], 400, seed=seed).rows[0] for seed in range(1, 9)]
     spread = np.std([row["generation"] for row in rows], ddof=1)
     assert 0.5 < spread / rows[0]["generation_error"] < 2
 
 
-def test_a_table_without_the_settings_is_replaced():
+def test_an_older_table_without_the_settings_columns_is_replaced():
     Path("fates.csv").write_text(
         "density,soups,extinct,stable,cycle,limit,generation,generation_error,final_density,"
         "final_density_error\n0.5,1,1,0,0,0,3.0,,0.0,\n"
@@ -112,22 +117,22 @@ def test_the_result_depends_on_neither_backend_nor_threads():
         assert result.rows == first["rows"]
 
 
-def test_ctrl_c_keeps_what_was_played():
+def test_ctrl_c_keeps_the_soups_that_were_run():
     def interrupt(text, done, total):
         if done > 100:
             raise KeyboardInterrupt
 
-    cut = life.sweep((8, 8), [0.2, 0.5], 10**9, progress=interrupt)
-    assert not cut.complete
-    assert "interrupted" in str(cut)
-    for row in cut.rows:
+    partial = life.sweep((8, 8), [0.2, 0.5], 10**9, progress=interrupt)
+    assert not partial.complete
+    assert "interrupted" in str(partial)
+    for row in partial.rows:
         assert life.sweep((8, 8), [row["density"]], row["soups"]).rows == [row]
 
 
 def test_memory_does_not_grow_with_the_soups(monkeypatch):
-    monkeypatch.setattr(fates, "MAX_BATCH_CELLS", 64 * 500)
+    monkeypatch.setattr(runner, "MAX_BATCH_CELLS", 64 * 500)
     peaks = []
-    for soups in (2000, 2000, 20_000):  # the first loads what is needed
+    for soups in (2000, 2000, 20_000):  # the first sweep imports modules, so its peak is ignored
         tracemalloc.start()
         life.sweep((8, 8), [0.5], soups, generations=5)
         peaks.append(tracemalloc.get_traced_memory()[1])
@@ -145,5 +150,5 @@ def test_memory_does_not_grow_with_the_soups(monkeypatch):
         ("-o fates.gif", ".csv"),
     ],
 )
-def test_mistakes(options, message):
+def test_invalid_options_get_a_clear_error(options, message):
     assert message in command("sweep", options, status=2).stderr

@@ -1,45 +1,58 @@
-"""The gates pass noise and drift, and fail what has slowed or broken."""
+"""`fail_over` tolerates noise and a slower machine, and catches code that has slowed or broken."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from support import DATA
 
 import life_backends as life
-from life_backends._benchmark.reports.gate import pairs_of, slower_than_baseline, slower_than_before
-from life_backends._benchmark.results import (
-    BackendInfo,
-    Result,
-    Results,
-    Round,
-    Timing,
-    WorkloadInfo,
-)
+from life_backends._benchmark.bench import Report
 
-WORK = [WorkloadInfo(f"w{n}", "soup", 9, 9, "B3/S23", "dead", 48, f"w{n}", "") for n in range(16)]
-STEADY, WILD = [1, 1.01, 0.99, 1.02, 0.98], [1, 1.9, 0.7, 1.6, 0.8]
+# Each round's time, as a multiple of the median.
+STEADY, NOISY = [1, 1.01, 0.99, 1.02, 0.98], [1, 1.9, 0.7, 1.6, 0.8]
+MOSTLY_DISTURBED = [1, 1, 1, 1, 0.6]
 
 
-def timed(factor=1, machine=1, rounds=STEADY, cores=1, work=WORK[0], name="mine.py"):
-    each = tuple(Round(factor * machine * seconds, machine, cores) for seconds in rounds)
-    timing = Timing(factor * machine, 0.02, len(each), None, None, each)
-    return Result(name, work, "ok", timing=timing, boundary="dead")
+def timed(factor=1, machine=1, rounds=STEADY, cores=1, workload=0, name="mine.py", boundary="dead"):
+    """Return a timed result. `factor` slows the code alone, and `machine` slows everything."""
+    seconds = factor * machine
+    return {
+        "stats": {"median": seconds, "iqr": 0.027 * seconds, "rounds": len(rounds), "data": [seconds * r for r in rounds]},
+        "extra_info": {
+            "backend": name, "workload": f"w{workload}", "verified": True, "boundary": boundary,
+            "reference_seconds": [machine] * len(rounds), "cores": [cores] * len(rounds),
+        },
+    }  # fmt: skip
 
 
 def untimed(status, seconds=None, name="mine.py"):
-    return Result(name, WORK[0], status, least_seconds=seconds)
+    return {"backend": name, "workload": "w0", "status": status, "reason": "", "seconds": seconds}
 
 
-def file_of(*results):
-    names = dict.fromkeys(result.backend for result in results)
-    infos = [BackendInfo(name, "", "pass", [], 1, 0, 0, "dead", "any") for name in names]
-    return Results("", "", "", True, infos, WORK, list(results))
+def save_results(path, results, complete=True):
+    document = json.loads((DATA / "results-1.json").read_text())
+    section = document["life_backends"]
+    names = dict.fromkeys(result.get("extra_info", result)["backend"] for result in results)
+    section["backends"] = [section["backends"][0] | {"name": name} for name in names]
+    section["workloads"] = [
+        section["workloads"][0] | {"name": f"w{n}", "fingerprint": f"w{n}"} for n in range(16)
+    ]
+    section["unranked"] = [result for result in results if "status" in result]
+    section["complete"] = complete
+    document["benchmarks"] = [result for result in results if "stats" in result]
+    Path(path).write_text(json.dumps(document))
+    return path
 
 
-def failures(old, new):
-    return slower_than_before(pairs_of(file_of(*old), file_of(*new)), 10)
+def failures_between(old, new):
+    files = save_results("old.json", old), save_results("new.json", new)
+    return life.compare(*files, fail_over=10).failures
+
+
+def report_with_baseline(*results):
+    """Return the report that `life.bench` would give for these results, with `fail_over=10`."""
+    return Report(life.report(save_results("run.json", results)).runs, "old.py", 10)
 
 
 @pytest.mark.parametrize(
@@ -49,56 +62,61 @@ def failures(old, new):
         (timed(), timed(1.4), True),
         (timed(), timed(1, machine=1.9), False),
         (timed(machine=1.9), timed(2), True),
-        (timed(), timed(1.4, rounds=WILD), False),
-        (timed(rounds=WILD), timed(2, rounds=WILD), True),
+        (timed(), timed(1.4, rounds=NOISY), False),
+        (timed(), timed(1.6, rounds=MOSTLY_DISTURBED), False),
+        (timed(rounds=NOISY), timed(2, rounds=NOISY), True),
         (timed(cores=2), timed(2, cores=1), False),
         (timed(cores=2), timed(2, cores=2), True),
         (timed(0.9), untimed("too-slow", 1.1), False),
         (timed(0.9), untimed("too-slow", 1.8), True),
-        (timed(), replace(timed(), boundary="torus"), True),
+        (timed(), timed(boundary="torus"), True),
         (timed(), untimed("unavailable"), True),
         (timed(), untimed("wrong"), True),
         (untimed("wrong"), untimed("wrong"), False),
         (timed(name="opencl:1"), untimed("unavailable", name="opencl:1"), True),
     ],
 )
-def test_between_files(old, new, fails):
-    assert bool(failures([old], [new])) == fails
+def test_comparing_two_saved_runs(old, new, fails):
+    assert bool(failures_between([old], [new])) == fails
 
 
 def test_a_slowdown_too_small_to_see_on_one_workload_is_seen_on_many():
-    said = failures([timed(work=work) for work in WORK], [timed(1.15, work=work) for work in WORK])
-    assert said == [
+    old, new = ([timed(factor, workload=n) for n in range(16)] for factor in (1, 1.15))
+    assert failures_between(old, new) == [
         "Failed: mine.py is 1.15× slower than before, in the geometric mean of 16 workloads."
     ]
+
+
+def test_a_failure_names_the_workload_that_slowed_most():
+    old = [timed(workload=n) for n in range(16)]
+    new = [timed({3: 1.4, 5: 1.6}.get(n, 1), workload=n) for n in range(16)]
+    assert failures_between(old, new) == ["Failed: mine.py is 1.6× slower than before, on w5."]
 
 
 @pytest.mark.parametrize(
     ("other", "fails"),
     [
-        (timed(1.05, rounds=WILD), False),
-        (timed(1.25, rounds=WILD), True),
-        (timed(0.5, rounds=WILD), False),
+        (timed(1.05, rounds=NOISY), False),
+        (timed(1.25, rounds=NOISY), True),
+        (timed(0.5, rounds=NOISY), False),
         (untimed("too-slow", 9), True),
         (untimed("unavailable"), True),
     ],
 )
-def test_in_one_run_where_the_noise_hits_both_alike(other, fails):
-    results = file_of(timed(rounds=WILD, name="old.py"), other)
-    assert bool(slower_than_baseline(results, "old.py", 10)) == fails
+def test_comparing_with_a_baseline_that_had_the_same_noise(other, fails):
+    report = report_with_baseline(timed(rounds=NOISY, name="old.py"), other)
+    assert bool(report.failures) == fails
+    assert ("\nFailed: " in str(report), "\nPassed: " in str(report)) == (fails, not fails)
 
 
-def test_a_saved_run_that_was_interrupted_fails():
-    results = json.loads((DATA / "results-1.json").read_text())
-    results["life_backends"]["complete"] = False
-    Path("cut.json").write_text(json.dumps(results))
-    assert not life.compare("cut.json", DATA / "results-1.json", fail_over=10).failures
-    (failure,) = life.compare(DATA / "results-1.json", "cut.json", fail_over=10).failures
+def test_only_an_interruption_of_the_new_run_is_a_failure():
+    whole = save_results("whole.json", [timed()])
+    partial = save_results("partial.json", [timed()], complete=False)
+    assert not life.compare(partial, whole, fail_over=10).failures
+    (failure,) = life.compare(whole, partial, fail_over=10).failures
     assert "interrupted" in failure
 
 
-def test_a_baseline_without_a_figure_fails():
-    results = file_of(untimed("wrong", name="old.py"), timed())
-    assert slower_than_baseline(results, "old.py", 10) == [
-        "Failed: the baseline old.py has no figure."
-    ]
+def test_a_baseline_without_a_timing_is_a_failure():
+    report = report_with_baseline(untimed("wrong", name="old.py"), timed())
+    assert report.failures == ["Failed: the baseline old.py has no timing."]

@@ -1,4 +1,4 @@
-"""Speed-up and efficiency, and reports on a whole class."""
+"""Benchmarks with several thread counts: speed-up, efficiency, and reports on a whole class."""
 
 import csv
 import json
@@ -15,11 +15,11 @@ from life_backends._backends.workers import create_worker
 from life_backends._conformance.case_runner import CaseRunner
 
 
-def saved(seconds, cores=2):
-    """`seconds` has each subject's time at each count."""
+def report_of(seconds, cores=2):
+    """Return a report in which `seconds[backend][threads]` is each backend's time."""
     document = json.loads((DATA / "results-1.json").read_text())
     section, entry = document["life_backends"], document["benchmarks"][0]
-    counts = sorted({count for own in seconds.values() for count in own})
+    counts = sorted({count for times in seconds.values() for count in times})
     document["machine_info"]["cpu"]["count"] = cores
     names = {count: f"soup 64x64, {count} threads" for count in counts}
     section["workloads"] = [
@@ -34,15 +34,15 @@ def saved(seconds, cores=2):
             "extra_info": {"backend": name, "workload": names[count], "verified": True},
             "stats": entry["stats"] | {"median": time, "iqr": time / 100},
         }
-        for name, own in seconds.items()
-        for count, time in own.items()
+        for name, times in seconds.items()
+        for count, time in times.items()
     ]
     Path("results.json").write_text(json.dumps(document))
     return life.report("results.json")
 
 
-def test_speed_up_is_over_each_subjects_own_least_count():
-    report = saved({"ann": {1: 8, 2: 5, 4: 4}, "bob": {2: 6, 4: 2}})
+def test_speed_up_is_relative_to_each_backends_lowest_thread_count():
+    report = report_of({"ann": {1: 8, 2: 5, 4: 4}, "bob": {2: 6, 4: 2}})
     said = " ".join(str(report).split())
     assert "bob 6 s 3.00× (150%) ann 8 s 1.60× (80%) 2.00× (50%)" in said
     assert "4 threads are more than this machine's 2 cores" in said
@@ -54,11 +54,11 @@ def test_speed_up_is_over_each_subjects_own_least_count():
     }
     assert found["ann", "4"] == ("soup 64x64", "2.0", "0.5")
     assert found["bob", "4"] == ("soup 64x64", "3.0", "1.5")
-    assert "more than" not in str(saved({"ann": {1: 8, 4: 4}}, cores=4))
+    assert "more than" not in str(report_of({"ann": {1: 8, 4: 4}}, cores=4))
 
 
-def test_a_class_of_a_hundred_has_a_row_each_and_a_short_legend():
-    report = saved({f"student{n}": {1: 9, 2: 5 + n / 30, 4: 4 + n / 30} for n in range(100)})
+def test_a_class_of_a_hundred_gets_a_compact_table_and_a_short_legend():
+    report = report_of({f"student{n}": {1: 9, 2: 5 + n / 30, 4: 4 + n / 30} for n in range(100)})
     lines = str(report).splitlines()
     assert (len(lines) < 350, max(map(len, lines)) <= 80) == (True, True)
     report.save("out.svg")
@@ -67,7 +67,7 @@ def test_a_class_of_a_hundred_has_a_row_each_and_a_short_legend():
 
 
 @takes_long
-def test_the_count_reaches_a_backend_and_other_code():
+def test_the_thread_count_reaches_the_backend_and_its_environment():
     log = Path("log").resolve()
     source = f"""
         import os, life_backends as life
@@ -97,11 +97,11 @@ def test_the_count_reaches_a_backend_and_other_code():
 
 
 @takes_long
-def test_for_mpi_the_count_is_of_ranks():
+def test_for_mpi_the_thread_count_is_the_number_of_ranks():
     with create_worker(need_backend("mpi"), 3) as worker:
         assert CaseRunner(BackendSpec("mpi"), worker).summary().description.startswith("3 ranks")
 
 
 @pytest.mark.parametrize("flags", ["--threads 0", "--threads 1,two", "-g 0"])
-def test_bad_counts_are_refused(flags):
+def test_invalid_thread_and_generation_counts_are_rejected(flags):
     assert re.search("threads|generations", command("bench -b numpy", flags, status=2).stderr)

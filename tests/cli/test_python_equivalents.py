@@ -1,4 +1,4 @@
-"""What each command does can be done from Python, with the same result."""
+"""Each command has a Python equivalent that gives the same result."""
 
 import io
 import os
@@ -12,18 +12,18 @@ from support import DATA, ROOT, as_json, command, quick_runs_one_in, takes_long
 import life_backends as life
 
 
-def test_a_run():
+def test_record_matches_life_run():
     arguments = "--rule B36/S23:T30,20 --seed 4 --place glider@3,4:flip-x -g 50 --every 25"
     start = life.make_start(rule="B36/S23:T30,20", seed=4, place=[("glider", (3, 4), "flip-x")])
     simulation = life.Simulation(start)
-    simulation.record(50, every=25, file=(frames := io.StringIO()), outputs=["ours.rle"])
-    assert command("run", arguments, "-o theirs.rle").stdout.startswith(frames.getvalue())
+    simulation.record(50, every=25, file=(frames := io.StringIO()), outputs=["python.rle"])
+    assert command("run", arguments, "-o command.rle").stdout.startswith(frames.getvalue())
     assert frames.getvalue().count("Generation") == 3
-    assert Path("ours.rle").read_text() == Path("theirs.rle").read_text()
-    assert simulation.digest == as_json("run theirs.rle -g 0")["digest"]
+    assert Path("python.rle").read_text() == Path("command.rle").read_text()
+    assert simulation.digest == as_json("run command.rle -g 0")["digest"]
 
 
-def test_a_checkpoint_continues():
+def test_record_resumes_from_a_checkpoint():
     recording = life.Simulation(life.read(DATA / "plane-checkpoint-1.mc"), backend="numpy").record()
     assert (recording.generation, recording.population, recording.played_by) == (
         1103,
@@ -32,7 +32,7 @@ def test_a_checkpoint_continues():
     )
 
 
-def test_a_simulation_goes_on_with_its_own_checkpoint_after_ctrl_c():
+def test_a_simulation_resumes_with_its_own_checkpoint_after_ctrl_c():
     simulation = life.Simulation(life.read("acorn"), backend="numpy")
     with pytest.raises(KeyboardInterrupt):
         simulation.record(
@@ -44,7 +44,7 @@ def test_a_simulation_goes_on_with_its_own_checkpoint_after_ctrl_c():
     assert (life.read("saved.rle").generation, simulation.record().generation) == (90, 1090)
 
 
-def test_an_output_that_fails_is_raised_once_the_others_are_written():
+def test_a_failed_output_raises_after_the_other_outputs_are_written():
     Path("gone").mkdir()
 
     def remove_the_folder(done, total):
@@ -59,7 +59,7 @@ def test_an_output_that_fails_is_raised_once_the_others_are_written():
 
 
 @takes_long
-def test_checking_and_its_table():
+def test_verify_all_matches_life_verify():
     path = ROOT / "examples/function.py"
     verdicts = life.verify_all(path, backends=["nonesuch"])
     assert [verdict.to_dict() for verdict in verdicts] == as_json(
@@ -69,7 +69,7 @@ def test_checking_and_its_table():
     assert "function.py,pass," in Path("grades.csv").read_text()
 
 
-def test_timing_and_its_reports():
+def test_bench_and_report_match_life_report():
     environment = dict(os.environ)
     report = life.bench(backends=["numpy"], sizes=[(20, 20)], budget=0.05)
     report.save("results.json")
@@ -96,7 +96,7 @@ def test_progress_may_be_none(call):
 
 
 @takes_long
-def test_a_gate_that_is_interrupted_does_not_pass():
+def test_an_interrupted_benchmark_fails_the_slowdown_check():
     def interrupt(text, done, total):
         if text.startswith("Timing") and done > 1:
             raise KeyboardInterrupt
