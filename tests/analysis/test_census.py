@@ -7,6 +7,7 @@ import re
 import shlex
 import signal
 from pathlib import Path
+from unittest.mock import Mock
 
 import psutil
 import pytest
@@ -22,40 +23,42 @@ from support import (
 )
 
 import life_backends as life
-from life_backends._analysis.census import lifespans, workers
+from life_backends._analysis.census import census, workers
 
-FEW = "--seed k_test --soups 300 --symmetry D8_1"
+SMALL_CENSUS_FLAGS = "--seed k_test --soups 300 --symmetry D8_1"
 
 
 @pytest.fixture(autouse=True)
-def engine():
+def require_engine():
     need_backend("cython")
 
 
-def findings(result):
+def without_time(result):
     return {key: value for key, value in result.items() if key != "seconds"}
 
 
 @pytest.fixture(scope="module")
-def few():
+def small_census():
     return life.census(300, seed="k_test", symmetry="d8_1", threads=1)
 
 
-def test_the_result_depends_on_the_seed_alone(few, monkeypatch):
-    monkeypatch.setattr(workers, "MAX_IN_A_BATCH", 7)
+def test_the_result_does_not_depend_on_threads_or_batches(small_census, monkeypatch):
+    monkeypatch.setattr(workers, "MAX_BATCH", 7)
     again = life.census(300, seed="k_test", symmetry="D8_1", threads=3)
-    assert json.dumps(findings(again.to_dict())) == json.dumps(findings(few.to_dict()))
+    assert json.dumps(without_time(again.to_dict())) == json.dumps(
+        without_time(small_census.to_dict())
+    )
 
 
 @pytest.mark.parametrize("options", ["", "--threads 2"])
-def test_and_not_on_the_ranks(few, options):
+def test_the_result_does_not_depend_on_mpi_ranks(small_census, options):
     need_module("mpi4py")
     launcher = [need_program("mpiexec"), "-n", "3"]
-    result = as_json("census -b mpi", FEW, options, launcher=launcher)
-    assert findings(result) == findings(few.to_dict())
+    result = as_json("census -b mpi", SMALL_CENSUS_FLAGS, options, launcher=launcher)
+    assert without_time(result) == without_time(small_census.to_dict())
 
 
-def test_samples_and_lifespans_are_those_of_each_soup():
+def test_samples_and_lifespans_agree_with_identify():
     result = life.census(25, seed="k_test", symmetry="D4_x1")
     each = {f"k_test{n}": life.identify(f"soup:D4_x1/k_test{n}") for n in range(25)}
     for apgcode, names in result.samples.items():
@@ -64,30 +67,33 @@ def test_samples_and_lifespans_are_those_of_each_soup():
     assert list(result.longest_lived.items()) == [(name, each[name].lifespan) for name in longest]
 
 
-def test_the_files_agree(few):
-    printed = as_json("census", FEW, "-o c.html -o c.csv -o c.json")
-    assert findings(printed) == findings(few.to_dict())
+def test_all_output_formats_have_the_same_counts(small_census):
+    printed = as_json("census", SMALL_CENSUS_FLAGS, "-o c.html -o c.csv -o c.json")
+    assert without_time(printed) == without_time(small_census.to_dict())
     assert json.loads(Path("c.json").read_text()) == printed
     rows = csv.DictReader(Path("c.csv").read_text().splitlines())
-    assert {row["apgcode"]: int(row["count"]) for row in rows} == few.objects
+    assert {row["apgcode"]: int(row["count"]) for row in rows} == small_census.objects
     page = Path("c.html").read_text()
-    assert all(apgcode in page for apgcode in few.objects)
-    assert page.count("<svg") == min(len(few.objects), 48)
+    assert all(apgcode in page for apgcode in small_census.objects)
+    assert page.count("<svg") == min(len(small_census.objects), 48)
     for name in ("c.html", "c.csv", "c.json"):
-        few.save(name)  # each may replace one of its kind
+        small_census.save(name)  # a census may replace an earlier census
 
 
-def test_a_seed_stays_text_and_the_command_that_is_shown_works():
+def test_a_seed_with_special_characters_is_escaped_in_every_output():
     result = life.census(20, seed="=<b>a/$x '", rule="highlife", symmetry="D2_x")
     result.save("c.html"), result.save("c.csv")
     assert "<b>a/" not in Path("c.html").read_text()
     assert ",=" not in Path("c.csv").read_text()
-    _, *shown = shlex.split(re.search("To play one: (.*)", str(result))[1])
-    played = as_json(shown)
-    assert (played["rule"], played["generation"]) == ("B36/S23", max(result.longest_lived.values()))
+    _, *shown = shlex.split(re.search("life run .*", str(result))[0])
+    replayed = as_json(shown)
+    assert (replayed["rule"], replayed["generation"]) == (
+        "B36/S23",
+        max(result.longest_lived.values()),
+    )
 
 
-def test_a_seed_is_drawn_and_shown():
+def test_the_default_seed_is_random_and_is_printed():
     first, second = (life.census(1, rule="B/S") for _ in range(2))
     assert first.seed != second.seed
     assert f"1 soup of the seed {first.seed}" in str(first)
@@ -104,7 +110,7 @@ def test_ctrl_c_writes_the_soups_that_were_counted():
     assert (process.returncode, saved["complete"]) == (130, False)
     assert "interrupted" in output
     whole = life.census(saved["soups"], seed="k_test", symmetry="D8_1").to_dict()
-    assert findings(saved) == findings(whole) | {"complete": False, "longest_lived": {}}
+    assert without_time(saved) == without_time(whole) | {"complete": False, "longest_lived": {}}
 
 
 def csv_rows(path):
@@ -137,25 +143,25 @@ def test_ctrl_c_does_not_wait_for_the_lifespans(monkeypatch):
         signal.raise_signal(signal.SIGINT)
         return bound
 
-    monkeypatch.setattr(lifespans, "last_change_before", interrupt)
+    monkeypatch.setattr(census, "estimate_lifespan", interrupt)
     result = life.census(20, seed="k_test")
     assert (len(ranked), result.soups, result.complete, result.longest_lived) == (1, 20, False, {})
 
 
-def test_only_the_winners_lifespans_are_proved(monkeypatch):
-    proved, prove = [], lifespans.lifespan_on_plane
-    monkeypatch.setattr(lifespans, "lifespan_on_plane", lambda it: proved.append(1) or prove(it))
+def test_only_the_five_longest_lifespans_are_proved(monkeypatch):
+    prove = Mock(wraps=census.identify_on_plane)
+    monkeypatch.setattr(census, "identify_on_plane", prove)
     result = life.census(150, seed="k_test", rule="B2-a/S12")
     expected = {89: 297, 19: 278, 88: 223, 100: 214, 111: 197}  # from identifying all 50 slowest
     assert result.longest_lived == {f"k_test{number}": n for number, n in expected.items()}
-    assert len(proved) == 5
+    assert prove.call_count == 5
 
 
-def test_the_csv_says_what_was_searched_and_replaces_an_older_table(few):
+def test_the_csv_has_the_settings_and_replaces_a_table_of_an_older_version(small_census):
     Path("c.csv").write_text(
         "apgcode,name,kind,count,per_soup,first_soup\nxs4_33,block,,7,7.0,k0\n"
     )
-    few.save("c.csv")
+    small_census.save("c.csv")
     about = {tuple(row.items())[-5:] for row in csv_rows("c.csv")}
     assert [dict(each) for each in about] == [
         {"rule": "B3/S23", "symmetry": "D8_1", "seed": "k_test", "soups": "300", "complete": "True"}
@@ -178,9 +184,9 @@ def test_the_page_links_each_object_and_has_its_rle(rule, in_url):
     assert "Partial" not in page
 
 
-def test_what_is_kept_does_not_grow_with_the_soups(few):
-    assert len(few.tally.slow) == 50
-    assert max(map(len, few.samples.values())) == 5
+def test_the_number_of_remembered_soups_is_bounded(small_census):
+    assert len(small_census.tally.slowest) == 50
+    assert max(map(len, small_census.samples.values())) == 5
 
 
 @pytest.mark.parametrize("rule", ["seeds", "maze", "B1/S1", "B2a/S"])
@@ -203,7 +209,7 @@ def test_a_rule_whose_soups_explode_is_refused(rule):
         ({"backend": "numpy"}, "auto or mpi"),
     ],
 )
-def test_mistakes(options, cause):
+def test_invalid_arguments_are_refused(options, cause):
     with pytest.raises(life.LifeError, match=cause):
         life.census(**options)
 

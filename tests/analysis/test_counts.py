@@ -1,4 +1,4 @@
-"""What a census counts: against apgsearch's figures, and against `identify`."""
+"""The counts of the census's C engine agree with apgsearch and with `identify`."""
 
 from collections import Counter
 
@@ -8,30 +8,30 @@ from support import EVERYTHING, grid, need_backend, quick_runs_one_in
 
 import life_backends as life
 from life_backends._analysis.census import counting
-from life_backends._analysis.census.counting import Soups
-from life_backends._analysis.identify.splitting import apgcodes_of
+from life_backends._analysis.census.counting import SoupSeries
 from life_backends._formats.named_soups import SYMMETRIES, as_pattern
-from life_backends._simulation.objects import as_object
 
 LIFE = life.Rule("B3/S23")
 
 
 @pytest.fixture(autouse=True)
-def engine():
+def require_engine():
     need_backend("cython")
 
 
-def pluralize(number, symmetry="C1", rule=LIFE):
-    return counting.count(Soups("k_test", symmetry, life.Rule(rule)), range(number, number + 1))
+def count_soup(number, symmetry="C1", rule=LIFE):
+    return counting.count_objects(
+        SoupSeries("k_test", symmetry, life.Rule(rule)), range(number, number + 1)
+    )
 
 
 def identified(number, symmetry="C1", rule=LIFE):
     return life.identify(as_pattern(f"k_test{number}", symmetry), rule=rule)
 
 
-def test_the_first_thousand_soups():
-    """apgsearch has these counts, but for two boats that it takes for gliders."""
-    objects = counting.count(Soups("k_test", "C1", LIFE), range(1000)).objects
+def test_the_first_thousand_soups_agree_with_apgsearch():
+    """These are apgsearch's counts, except that apgsearch mistakes two boats for gliders."""
+    objects = counting.count_objects(SoupSeries("k_test", "C1", LIFE), range(1000)).objects
     assert (objects.total(), len(objects)) == (21_662, 26)
     assert objects.most_common(7) == [
         ("xs4_33", 6838), ("xp2_7", 5979), ("xs6_696", 3624), ("xq4_153", 2007 - 2),
@@ -45,85 +45,74 @@ def test_the_first_thousand_soups():
     + [("C1", rule) for rule in ("highlife", "daynight", "2x2", "tlife", "B2-a/S12", "B38/S23")],
 )
 @quick_runs_one_in(3)
-def test_c_agrees_with_identify(symmetry, rule):
+def test_the_c_engine_agrees_with_identify(symmetry, rule):
     for number in range(8 if EVERYTHING else 2):
-        tally, found = pluralize(number, symmetry, rule), identified(number, symmetry, rule)
+        tally, found = count_soup(number, symmetry, rule), identified(number, symmetry, rule)
         assert tally.objects == Counter(found.objects)
-        assert tally.slow[0][0] >= found.lifespan
+        assert tally.slowest[0][0] >= found.lifespan
 
 
 @pytest.mark.parametrize(
     ("number", "symmetry"),
     [
         pytest.param(193, "C1", id="a boat beside a blinker"),
-        pytest.param(613, "C1", id="a pulsar, which never sleeps"),
+        pytest.param(613, "C1", id="a pulsar, which stays active"),
         pytest.param(402, "C1", id="a lightweight spaceship"),
         pytest.param(29316, "C1", id="a glider that hits something much later"),
-        pytest.param(62179, "C1", id="a glider that starts a new fire"),
+        pytest.param(62179, "C1", id="a glider that starts a new reaction"),
         pytest.param(1405, "C2_2", id="gliders that meet far away"),
         pytest.param(22, "D4_+1", id="gliders that make blocks far away"),
     ],
 )
-def test_hard_soups_are_settled_in_c(number, symmetry, monkeypatch):
+def test_the_c_engine_settles_hard_soups_without_identify(number, symmetry, monkeypatch):
     expected = identified(number, symmetry).objects
-    monkeypatch.delattr(Soups, "identify")
-    assert pluralize(number, symmetry).objects == expected
+    monkeypatch.delattr(counting, "identify_on_plane")
+    assert count_soup(number, symmetry).objects == expected
 
 
-def left_by(cells, rule=LIFE):
-    class OneSoup(Soups):
+def count_pattern(cells, rule=LIFE):
+    """Count what an arbitrary pattern leaves, by giving it to the census as its only soup."""
+
+    class OneSoup(SoupSeries):
         def cells(self, numbers):
             return np.array([cells])
 
-    return counting.count(OneSoup("", "C1", life.Rule(rule)), range(1))
+    return counting.count_objects(OneSoup("", "C1", life.Rule(rule)), range(1))
 
 
-@pytest.mark.parametrize("lead", range(0, 240, 240 // (48 if EVERYTHING else 8)))
-def test_a_ship_that_was_lifted_still_hits_what_is_in_its_way(lead):
+@pytest.mark.parametrize("distance", range(0, 240, 240 // (48 if EVERYTHING else 8)))
+def test_a_ship_that_is_tracked_off_the_grid_still_hits_an_object_in_its_way(distance):
     cells = np.zeros((256, 256), np.uint8)
     cells[:3, :3] = grid(".*.", "..*", "***")
-    cells[lead + 10 : lead + 12, lead + 6 + lead % 7 : lead + 8 + lead % 7] = 1
+    cells[
+        distance + 10 : distance + 12, distance + 6 + distance % 7 : distance + 8 + distance % 7
+    ] = 1
     cells[245:249, 5:10] = grid("*..*.", "....*", "*...*", ".****")
     found = life.identify(cells)
-    assert left_by(cells).objects == Counter(found.objects)
+    assert count_pattern(cells).objects == Counter(found.objects)
 
 
-def test_what_is_too_large_for_c_goes_to_identify():
+def test_an_object_too_large_for_the_c_engine_is_still_counted():
     barge = np.eye(70, k=1, dtype=np.uint8) | np.eye(70, k=-1, dtype=np.uint8)
-    assert left_by(barge).objects == {life.identify(barge).apgcode: 1}
+    assert count_pattern(barge).objects == {life.identify(barge).apgcode: 1}
     barge[0, 60] = 1
-    assert left_by(barge).objects == Counter(life.identify(barge).objects)
+    assert count_pattern(barge).objects == Counter(life.identify(barge).objects)
 
 
 def test_a_soup_that_grows_is_listed_and_not_counted():
-    tally = pluralize(95146)
+    tally = count_soup(95146)
     assert (tally.soups, tally.unsettled, tally.objects) == (1, {95146: "grows"}, {})
 
 
-def test_without_c_the_counts_are_the_same(monkeypatch):
-    soups = Soups("k_test", "C1", LIFE)
-    quick = counting.count(soups, range(3))
+def test_the_counts_are_the_same_without_the_c_engine(monkeypatch):
+    soups = SoupSeries("k_test", "C1", LIFE)
+    with_c = counting.count_objects(soups, range(3))
     monkeypatch.setattr(counting, "play_soups", None)
-    slow = counting.count(soups, range(3))
-    assert (slow.objects, slow.samples) == (quick.objects, quick.samples)
+    without_c = counting.count_objects(soups, range(3))
+    assert (without_c.objects, without_c.samples) == (with_c.objects, with_c.samples)
 
 
-@pytest.mark.parametrize(
-    ("rows", "apgcodes"),
-    [
-        (["**.**", "**.**"], ["xs4_33", "xs4_33"]),
-        (["**..", "*..*", "..**"], ["xs6_39c"]),
-        (["*..*", "****", "....", "****", "*..*"], ["xs12_raar"]),
-        (["*..*", "****", "....", "**..", "**..", "....", "**..", "**.."], ["xs10_32qr", "xs4_33"]),
-    ],
-)
-def test_pseudo_objects_are_split_and_others_are_not(rows, apgcodes):
-    for turns in range(4):
-        cells = {(x, y) for y, x in np.argwhere(np.rot90(grid(*rows), turns)).tolist()}
-        assert list(apgcodes_of(as_object(cells, LIFE, 1), LIFE)) == apgcodes
-
-
-def test_a_choice_between_two_splits_does_not_depend_on_the_turn():
-    cells = Soups("k_test", "C1", LIFE).cells([1818])[0]
-    tallies = [left_by(np.rot90(cells, turns), "B2-a/S12").objects for turns in range(4)]
+def test_a_tie_between_two_splits_does_not_depend_on_orientation():
+    cells = SoupSeries("k_test", "C1", LIFE).cells([1818])[0]
+    tallies = [count_pattern(np.rot90(cells, turns), "B2-a/S12").objects for turns in range(4)]
     assert tallies == [Counter(identified(1818, rule="B2-a/S12").objects)] * 4

@@ -7,14 +7,14 @@ import pytest
 from support import as_json, command, need_backend
 
 import life_backends as life
-from life_backends._analysis.identify import shifts
+from life_backends._analysis.identify import periods
 
 ANTI_LIFE = "B0123478/S01234678"  # Life with live and dead exchanged
 KNIGHTSHIP = Path("/usr/share/golly/Patterns/Life-Like/p168-knightship.rle")
 
 
 @pytest.fixture(autouse=True)
-def hashlife():
+def require_hashlife():
     need_backend("hashlife")
 
 
@@ -26,14 +26,14 @@ def grid_with(width, height, *placements):
 
 
 def assert_is_ship(cells, rule, period, displacement, generations=100_000):
-    """The claim is checked on the cells too, so the expected values do not come from `identify`."""
+    """Check that both stepping the torus and `identify` show a spaceship with this movement."""
     later = life.step(cells, period, rule=rule, boundary="torus")
     assert np.array_equal(later, np.roll(cells, displacement, axis=(1, 0)))
     found = life.identify(cells, generations, rule=rule, boundary="torus")
     assert (found.kind, found.period, found.displacement) == ("spaceship", period, displacement)
 
 
-def test_a_start_on_a_torus_is_identified_there():
+def test_a_pattern_that_specifies_a_torus_runs_on_it():
     stripes = life.parse("x = 4, y = 1, rule = B3/S23:T4,2\n4o!")
     assert life.identify(stripes) == life.Identity(
         "still life", 1, boundary="torus", width=4, height=2
@@ -65,24 +65,24 @@ def test_a_ship_of_dead_cells_on_a_live_background():
 @pytest.mark.parametrize(
     ("cells", "period", "displacement"),
     [
-        pytest.param(grid_with(20, 20, ("glider",), ("glider", (10, 10))), 4, [1, 1], id="two alike"),
-        pytest.param(grid_with(14, 9, ("lwss",), ("lwss", (7, 0))), 4, [-2, 0], id="a closed convoy"),
+        pytest.param(grid_with(20, 20, ("glider",), ("glider", (10, 10))), 4, [1, 1], id="two gliders"),
+        pytest.param(grid_with(14, 9, ("lwss",), ("lwss", (7, 0))), 4, [-2, 0], id="a ring of ships"),
     ],
 )  # fmt: skip
 def test_ships_that_fill_the_torus(cells, period, displacement):
     assert_is_ship(cells, "life", period, displacement)
 
 
-@pytest.mark.parametrize("generations", [4, 100_000], ids=["before a lap", "after a lap"])
-def test_a_period_longer_than_the_generations_that_are_kept(generations, monkeypatch):
-    monkeypatch.setattr(shifts, "FIRST_STRIDE", 3)
+@pytest.mark.parametrize("generations", [4, 100_000], ids=["before circling", "after circling"])
+def test_a_ship_with_a_period_longer_than_the_stride_is_found(generations, monkeypatch):
+    monkeypatch.setattr(periods, "INITIAL_STRIDE", 3)
     assert_is_ship(1 - grid_with(21, 13, ("glider",)), ANTI_LIFE, 4, [1, 1], generations)
 
 
-def test_oscillators_that_exchange_phases_are_no_ship():
+def test_oscillators_that_swap_phases_are_not_a_spaceship():
     blinkers = np.zeros((5, 10), np.uint8)
-    blinkers[2, 1:4] = blinkers[1:4, 7] = 1  # the next generation is this one, shifted by 5
-    stripes = np.array([[1, 0]] * 3)  # and this one's is shifted by 1, or by -1
+    blinkers[2, 1:4] = blinkers[1:4, 7] = 1  # one generation shifts this grid by 5
+    stripes = np.array([[1, 0]] * 3)  # one generation shifts this grid by 1, or by -1
     for cells, rule in ((blinkers, "life"), (stripes, "B6/S")):
         found = life.identify(cells, rule=rule, boundary="torus")
         assert (found.kind, found.period) == ("oscillator", 2)
@@ -90,7 +90,7 @@ def test_oscillators_that_exchange_phases_are_no_ship():
 
 @pytest.mark.parametrize("boundary", ["torus", "dead"])
 @pytest.mark.parametrize("seed", range(8))
-def test_a_soup_on_a_grid_settles_as_a_run_does(seed, boundary):
+def test_a_soup_on_a_grid_settles_when_a_plain_run_does(seed, boundary):
     simulation = life.Simulation(life.soup(30, 24, seed=seed), boundary=boundary)
     found, end = life.identify(simulation), simulation.run(100_000, "cycle")
     assert (found.kind, found.period, found.boundary) == ("settles", end.period or 1, boundary)
@@ -100,17 +100,17 @@ def test_a_soup_on_a_grid_settles_as_a_run_does(seed, boundary):
         assert sum(cells) == end.population
 
 
-def test_the_dead_edges_that_a_file_states_are_used():
+def test_the_dead_edges_that_a_file_specifies_are_used():
     command("run --size 10 --seed 3 -g 0 -o soup.rle")
-    said = command("identify soup.rle").stdout
-    assert said == "Dies at generation 16\nIt ran on a grid with dead edges, 10x10.\n"
+    output = command("identify soup.rle").stdout
+    assert output == "Dies at generation 16\nIt ran on a grid with dead edges, 10x10.\n"
     keys = ("lifespan", "boundary", "width", "height")
     assert [as_json("identify soup.rle")[key] for key in keys] == [16, "dead", 10, 10]
     on_plane = as_json("identify soup.rle --boundary plane")
     assert [on_plane[key] for key in keys] == [60, "plane", None, None]
 
 
-def test_a_start_has_edges_and_an_array_has_none():
+def test_a_start_runs_on_its_grid_and_an_array_on_the_plane():
     soup = life.soup(10, 10, seed=3)
     cells = soup.to_array()
     on_grid = [
@@ -125,24 +125,24 @@ def test_a_start_has_edges_and_an_array_has_none():
     assert str(on_plane[0]).endswith("\nIt ran on the plane.")
 
 
-def test_a_cropped_picture_states_no_grid():
+def test_a_cropped_picture_runs_on_the_plane():
     assert life.identify(life.parse(".*.\n..*\n***")).apgcode == "xq4_153"
     framed = life.identify(life.parse(".*...\n..*..\n***..\n.....\n....."))
     assert (framed.boundary, framed.objects) == ("dead", {"xs4_33": 1})
 
 
-def test_only_what_does_not_need_a_dead_edge_has_an_apgcode():
+def test_an_object_that_needs_a_dead_edge_has_no_apgcode():
     assert life.identify(grid_with(3, 3, ("blinker", (0, 1))), boundary="dead").apgcode == "xp2_7"
-    held = grid_with(9, 9)
-    held[0, 2:6] = held[1, 2] = held[1, 5] = 1  # a table, which is stable only against an edge
-    found = life.identify(held, boundary="dead")
+    table = grid_with(9, 9)
+    table[0, 2:6] = table[1, 2] = table[1, 5] = 1  # a table, which is stable only against an edge
+    found = life.identify(table, boundary="dead")
     assert (found.kind, found.apgcode) == ("still life", None)
-    held[7, 7] = 1
-    found = life.identify(held, boundary="dead")
+    table[7, 7] = 1
+    found = life.identify(table, boundary="dead")
     assert (found.kind, found.lifespan, found.objects) == ("settles", 1, None)
 
 
-def test_an_empty_grid_and_b0_inside_dead_edges():
+def test_an_empty_grid_is_dead_unless_the_rule_has_b0():
     for boundary in ("dead", "torus"):
         assert life.identify([[0, 0]], boundary=boundary).kind == "dies"
         assert life.identify([[0, 0]], rule="B0/S", boundary=boundary).period == 2

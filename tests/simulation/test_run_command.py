@@ -22,20 +22,20 @@ from support import (
 import life_backends as life
 
 
-def test_the_core_three_agree_to_the_digest():
+def test_the_three_core_backends_give_the_same_digest():
     soup = "run --size 60x20 --density 0.3 --seed 1 -g 50 -b"
     results = [as_json(soup, need_backend(name)) for name in CORE]
     assert [result["backend"] for result in results] == CORE
     assert len({result["digest"] for result in results}) == 1
 
 
-def test_the_last_grid_and_the_last_line():
+def test_a_run_prints_its_last_grid_and_how_it_ended():
     lines = command("run blinker --size 3x3 --until cycle").stdout.splitlines()
     assert lines[:5] == ["+---+", "|   |", "|***|", "|   |", "+---+"]
     assert lines[5].startswith("In a cycle of period 2 at generation 2, population 3")
 
 
-def test_a_dash_prints_rle_and_nothing_else():
+def test_output_to_a_dash_prints_only_rle():
     done = command("run - -g 4 -o - -o copy.rle", input="Mine\n.O.\n..O\nOOO\n")
     assert done.stdout == (
         "#CXRLE Pos=1,1 Gen=4\n#C Boundary: plane\n#C Mine\n"
@@ -45,7 +45,7 @@ def test_a_dash_prints_rle_and_nothing_else():
     assert "passed over 'Mine'\nReached the limit at generation 4, population 5" in done.stderr
 
 
-def test_a_drawn_seed_is_shown_and_gives_the_same_soup():
+def test_a_random_seed_is_printed_and_reproduces_the_soup():
     first = as_json("run -g 0")
     assert as_json("run -g 0 --seed", first["seed"])["digest"] == first["digest"]
     assert ", seed " in command("run -g 0").stdout
@@ -93,7 +93,7 @@ def test_every_prints_up_to_the_end_and_keeps_json_clean():
     ],
 )
 @quick_runs_one_in(2)
-def test_bad_input_gets_one_line_and_overwrites_nothing(arguments, cause):
+def test_bad_input_gives_a_one_line_error_and_overwrites_nothing(arguments, cause):
     Path("kept.rle").write_text("3o!")
     done = command("run -o kept.rle", arguments, status=2)
     assert (done.stdout, done.stderr.count("\n"), Path("kept.rle").read_text()) == ("", 1, "3o!")
@@ -108,7 +108,7 @@ def test_ctrl_c_ends_at_a_whole_generation_and_saves(backend, size):
     with start(soup, options) as process:
         wait_for(lambda: Path("saved.rle").exists() and life.read("saved.rle").generation)
         process.send_signal(signal.SIGINT)
-        process.send_signal(signal.SIGINT)  # as when a launcher passes on what the terminal sent
+        process.send_signal(signal.SIGINT)  # as when a launcher forwards the terminal's signal
         assert '"interrupted"' in process.stdout.read()
     assert process.returncode == 130
     saved = as_json("run out.rle -g 0")
@@ -136,12 +136,14 @@ def test_a_large_grid_takes_under_four_bits_a_cell():
 
 
 def test_a_long_run_needs_no_more_memory_than_a_short_one():
-    game = ["glider", "--size", "3001x2999", "--boundary", "torus", "--until", "cycle", "-b"]
-    short, long = (peak_bytes(*game, need_backend("cython"), "-g", n) for n in ("20000", "2000000"))
+    flags = ["glider", "--size", "3001x2999", "--boundary", "torus", "--until", "cycle", "-b"]
+    short, long = (
+        peak_bytes(*flags, need_backend("cython"), "-g", n) for n in ("20000", "2000000")
+    )
     assert long - short < 8e6
 
 
-def test_backends_lists_each_with_a_reason_if_it_is_missing():
+def test_the_backends_command_gives_a_reason_for_each_unavailable_backend():
     entries = {entry["name"]: entry for entry in as_json("backends")}
     assert list(entries)[:7] == [*CORE, "numba", "jax", "opencl", "mpi"]
     assert all(entry["available"] != bool(entry["reason"]) for entry in entries.values())

@@ -1,11 +1,10 @@
-"""`life identify`."""
+"""`life identify`: prints what a pattern is, or what becomes of it."""
 
 from dataclasses import asdict
 
 import click
 
-from .._analysis.identify.classify import DEFAULT_GENERATIONS
-from .._analysis.identify.identify import identify
+from .._analysis.identify.identify import DEFAULT_GENERATIONS, identify
 from .._simulation.start import make_start
 from . import common
 from .progress import ProgressBar
@@ -19,14 +18,14 @@ from .progress import ProgressBar
     type=common.parse_generations,
     default=str(DEFAULT_GENERATIONS),
     metavar="N",
-    help=f"The most generations to watch.  [default: {DEFAULT_GENERATIONS}]",
+    help=f"The maximum number of generations to observe.  [default: {DEFAULT_GENERATIONS}]",
 )
 @common.rule_option
 @click.option(
     "--boundary",
     type=common.BOUNDARY,
-    help="What lies past the edges; the plane has none.  "
-    "[default: the grid that the file states, or else plane]",
+    help="Dead cells outside the grid, edges that wrap round, or the infinite plane.  "
+    "[default: the grid that the file specifies, or else plane]",
 )
 @common.live_option
 @common.json_option
@@ -38,7 +37,7 @@ def command(
     live: str | None,
     as_json: bool,
 ) -> None:
-    """Say what a pattern is and what becomes of it, on the grid that it states or on the plane.
+    """Find out whether a pattern is periodic, dies, settles or grows.
 
     PATTERN is a file, - for standard input, a name from `life patterns`, an apgcode or soup:NAME.
     """

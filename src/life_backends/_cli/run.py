@@ -1,4 +1,4 @@
-"""`life run`."""
+"""`life run`: runs a pattern or a random soup, and prints how the run ended."""
 
 import re
 import sys
@@ -12,12 +12,11 @@ import click
 from .._core.snapshot import UNTILS, Snapshot
 from .._formats.writing import WRITERS, what_is_lost
 from .._simulation.output.recorder import Recording, RecordingFailed, RecordingInterrupted
-from .._simulation.output.saving import check_can_save, is_earlier_output
+from .._simulation.output.saving import check_not_meant_as_input
 from .._simulation.simulation import Simulation
 from .._simulation.start import current_snapshot, make_start
 from .._system import interrupts
-from .._system.errors import CannotWrite, LifeError, short_repr
-from .._system.files import read_head
+from .._system.errors import LifeError, short_repr
 from .._system.interrupts import CtrlC
 from .._system.messages import discard_output, note
 from . import common, streams
@@ -25,14 +24,14 @@ from .common import FILE
 from .progress import ProgressBar
 from .summary import Summary
 
-# The last @ counts, since a path may hold one.
+# The position follows the last @, because a path may also contain an @.
 PLACEMENT = re.compile(r"(?s)(.+)@\s*([-+]?[0-9]{1,30})\s*,\s*([-+]?[0-9]{1,30})\s*(?::(.*))?")
 STANDARD_OUTPUT = Path("-")
 
-# The flags that each of the three calls takes, under the same names.
-FOR_START = ("pattern", "size", "density", "seed", "rule", "boundary", "live", "place")
-FOR_SIMULATION = ("backend", "boundary", "threads", "memory", "lists")
-FOR_RECORD = (
+# The options that are passed on to `make_start`, `Simulation` and `Simulation.record`.
+START_OPTIONS = ("pattern", "size", "density", "seed", "rule", "boundary", "live", "place")
+SIMULATION_OPTIONS = ("backend", "boundary", "threads", "memory", "lists")
+RECORD_OPTIONS = (
     "generations", "until", "outputs", "population", "checkpoint", "every", "watch", "view", "fps",
 )  # fmt: skip
 
@@ -40,7 +39,8 @@ FOR_RECORD = (
 def _parse_placement(text: str) -> tuple[str, tuple[int, int], str | None]:
     if not (match := PLACEMENT.fullmatch(text)):
         raise LifeError(
-            f"cannot read --place {short_repr(text)}; write it like glider@10,5 or glider@10,5:rot90"
+            f"cannot read --place {short_repr(text)}; "
+            "write it like glider@10,5 or glider@10,5:rot90"
         )
     return match[1], (int(match[2]), int(match[3])), match[4]
 
@@ -59,19 +59,28 @@ def _parse_placement(text: str) -> tuple[str, tuple[int, int], str | None]:
     "--generations",
     type=common.parse_generations,
     metavar="N",
-    help="The most generations to play, such as 500, 1e6 or 2^20.  "
+    help="The maximum number of generations, such as 500, 1e6 or 2^20.  "
     "[default: 1000, or the rest of a checkpoint's run]",
 )
 @click.option(
     "--size",
     type=common.parse_size,
     metavar="WxH",
-    help="The grid; one number is a square.  [default: 60x20 for a soup; a pattern's own, or none]",
+    help="The size of the grid; a single number gives a square.  "
+    "[default: 60x20 for a soup; for a pattern, its own size if it has one]",
 )
 @click.option(
-    "--density", type=float, metavar="D", help="A soup's share of live cells.  [default: 0.5]"
+    "--density",
+    type=float,
+    metavar="D",
+    help="The fraction of live cells in a soup.  [default: 0.5]",
 )
-@click.option("--seed", type=int, metavar="N", help="A soup's seed.  [default: drawn and shown]")
+@click.option(
+    "--seed",
+    type=int,
+    metavar="N",
+    help="The random seed of a soup.  [default: random, and printed]",
+)
 @common.live_option
 @click.option(
     "--place",
@@ -80,25 +89,26 @@ def _parse_placement(text: str) -> tuple[str, tuple[int, int], str | None]:
     multiple=True,
     metavar="PATTERN@X,Y[:TURN]",
     help="Add a pattern, with its top left corner at X,Y. TURN is rot90, rot180, rot270, flip-x, "
-    "flip-y, flip-diagonal or flip-antidiagonal. Repeat it for several.",
+    "flip-y, flip-diagonal or flip-antidiagonal. May be repeated.",
 )
 @common.rule_option
 @click.option(
     "--boundary",
     type=common.BOUNDARY,
-    help="What lies past the edges; the plane has none.  "
-    "[default: plane for a pattern that names no grid; otherwise dead]",
+    help="Dead cells outside the grid, edges that wrap round, or the infinite plane.  "
+    "[default: plane for a pattern that specifies no grid; otherwise dead]",
 )
 @click.option(
     "--until",
     type=click.Choice(UNTILS, case_sensitive=False),
-    help="Stop when extinct or stable; also on a cycle; or only at the limit.  [default: stable]",
+    help="When to stop early: if the pattern is extinct or unchanging (stable), also if it repeats "
+    "(cycle), or never (limit).  [default: stable]",
 )
 @common.threads_option
 @click.option(
     "--memory",
     metavar="SIZE",
-    help="The most that hashlife keeps, such as 2G.  [default: half of what is free]",
+    help="The memory limit for hashlife, such as 2G.  [default: half of the free memory]",
 )
 @click.option(
     "--every", type=common.parse_generations, metavar="N", help="Print every Nth generation."
@@ -109,10 +119,10 @@ def _parse_placement(text: str) -> tuple[str, tuple[int, int], str | None]:
 @click.option(
     "--view",
     metavar="VIEW",
-    help="What pictures show: grid, action (all but the ships that escape), live (all the live "
-    "cells), follow, or X,Y,WxH.  [default: grid; action on the plane]",
+    help="Which cells pictures show: grid, live (all live cells), action (all but escaping "
+    "spaceships), follow, or X,Y,WxH.  [default: grid; action on the plane]",
 )
-@click.option("--fps", type=float, metavar="N", help="Frames a second, for a GIF and --watch.")
+@click.option("--fps", type=float, metavar="N", help="Frames per second, for a GIF and --watch.")
 @common.outputs_option(
     "Save the last grid (.rle[.gz], .mc[.gz], .cells, .txt, .npy, .png) or the run (.gif). "
     "- prints the last grid as RLE.",
@@ -129,49 +139,50 @@ def _parse_placement(text: str) -> tuple[str, tuple[int, int], str | None]:
     type=FILE,
     **common.ONLY_ONCE,
     metavar="FILE",
-    help="Save to this .rle or .mc now and then; `life run FILE` continues from it.",
+    help="Save the run periodically to this .rle or .mc file; `life run FILE` resumes it.",
 )
 @common.lists_option
 @common.json_option
 def command(**given: Any) -> int:
-    """Play a pattern, or a random soup.
+    """Run a pattern, or a soup of random cells.
 
     PATTERN is a file, - for standard input, a name from `life patterns`, an apgcode or soup:NAME.
     """
     options = Options(**given)
     options.prints_rle = STANDARD_OUTPUT in options.outputs
     options.outputs = [path for path in options.outputs if path != STANDARD_OUTPUT]
-    _refuse_clashes(options)
+    _check_option_conflicts(options)
     takes_the_screen = options.watch and sys.stdout.isatty()
     with nullcontext(sys.stdout) if takes_the_screen else streams.private_stdout() as output:
         for name in (options.pattern, *(name for name, _, _ in options.place)):
             common.ask_for_paste(name)
-        start = make_start(**_some(options, FOR_START))
-        simulation = Simulation(start, **_some(options, FOR_SIMULATION))
+        start = make_start(**_select(options, START_OPTIONS))
+        simulation = Simulation(start, **_select(options, SIMULATION_OPTIONS))
         if options.pattern is None:
-            _refuse_a_pattern_taken_for_an_output(options, current_snapshot(start))
+            _check_outputs_of_new_start(options, current_snapshot(start))
         if takes_the_screen:
             streams.listen_to_keyboard()
         failures = ""
         try:
             recording = _record(simulation, options, output)
-        except (RecordingFailed, RecordingInterrupted) as error:  # a failure has been told already
+        except (RecordingFailed, RecordingInterrupted) as error:  # failures are already printed
             recording, failures = error.recording, str(error)
-        with CtrlC():  # one press can arrive twice
-            is_shown = _show(Summary(start, simulation, recording), options, output, failures)
-    if failures or not is_shown:
+        with CtrlC():  # a single Ctrl-C can be delivered twice, and must not cut off the summary
+            summary = Summary(start, simulation, recording)
+            was_printed = _print_summary(summary, options, output, failures)
+    if failures or not was_printed:
         return common.BAD_INPUT
     return interrupts.exit_status() if interrupts.was_received() else 0
 
 
-def _some(options: Options, names: tuple[str, ...]) -> dict[str, Any]:
+def _select(options: Options, names: tuple[str, ...]) -> dict[str, Any]:
     return {name: getattr(options, name) for name in names}
 
 
 def _record(simulation: Simulation, options: Options, output: TextIO) -> Recording:
     with ProgressBar(wanted=not (options.watch or options.every)) as bar:
         return simulation.record(
-            **_some(options, FOR_RECORD),
+            **_select(options, RECORD_OPTIONS),
             file=sys.stderr if options.as_json else output,
             progress=lambda done, total: bar.show(
                 f"Generation {simulation.generation:,}", done, total
@@ -179,8 +190,12 @@ def _record(simulation: Simulation, options: Options, output: TextIO) -> Recordi
         )
 
 
-def _show(summary: Summary, options: Options, output: TextIO, failures: str) -> bool:
-    """Returns False if standard output failed. A reader that has left is no failure by itself."""
+def _print_summary(summary: Summary, options: Options, output: TextIO, failures: str) -> bool:
+    """Print the result of a run, and return False if standard output failed.
+
+    `failures` holds the error messages of the run's outputs. If there are none, a closed pipe (as
+    with `| head`) does not count as a failure.
+    """
     try:
         if options.as_json:
             common.print_json(summary.as_json(), output)
@@ -210,7 +225,7 @@ def _print_rle(last: Snapshot, output: TextIO) -> None:
         note(loss)
 
 
-def _refuse_clashes(options: Options) -> None:
+def _check_option_conflicts(options: Options) -> None:
     if options.pattern is None and not options.place and options.live is not None:
         raise LifeError("--live says how to read a file; name one")
     if options.prints_rle and (options.as_json or options.every is not None or options.watch):
@@ -222,17 +237,8 @@ def _refuse_clashes(options: Options) -> None:
         raise LifeError("--watch takes over the terminal; leave out --json and --every")
 
 
-def _refuse_a_pattern_taken_for_an_output(options: Options, start: Snapshot) -> None:
-    """Let a run with no PATTERN replace only an earlier output of such a run.
-
-    In `life run -o mine.rle`, the name after -o may have been forgotten.
-    """
-    asks_for_a_start = options.place or (options.size, options.density, options.seed) != (None,) * 3
+def _check_outputs_of_new_start(options: Options, start: Snapshot) -> None:
+    """Raise CannotWrite if a run with no PATTERN argument would replace a user's pattern file."""
+    describes_soup = (options.size, options.density, options.seed) != (None, None, None)
     for path in [*options.outputs, *filter(None, [options.checkpoint])]:
-        if path.name.lower().endswith(tuple(WRITERS)) and read_head(path):
-            check_can_save(path, start)  # its refusals are more specific
-            if not (asks_for_a_start and is_earlier_output(path, start)):
-                raise CannotWrite(
-                    f"cannot write {path}: no pattern is named, so a new start would replace it; "
-                    "to run it, put it before the flags, or else delete it first"
-                )
+        check_not_meant_as_input(path, start, describes_soup or bool(options.place))

@@ -1,4 +1,4 @@
-"""What `life run` says at the end."""
+"""The summary that `life run` prints when the run has ended."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,9 +7,9 @@ from .._backends.registry import built_in
 from .._core.grid import Size, size_of
 from .._core.plane import PlaneGrid
 from .._core.snapshot import Snapshot
-from .._simulation.output.pictures.view import IN_A_FRAME, choose_view, in_view
 from .._simulation.output.recorder import Recording
-from .._simulation.output.terminal.text import framed
+from .._simulation.output.text import draw_with_border
+from .._simulation.output.views import MAX_CELLS_IN_ANIMATION, cells_in_view, choose_view
 from .._simulation.repetition import repetition_in
 from .._simulation.simulation import Simulation
 from .._simulation.start import Start, current_snapshot
@@ -17,7 +17,7 @@ from .._system.caching import cached_property
 from .._system.errors import escape_controls
 from .._system.messages import note
 
-LARGEST_PRINTED = Size(120, 64)
+MAX_PRINTED_SIZE = Size(120, 64)
 ENDINGS = {
     "extinct": "Extinct",
     "stable": "Stable",
@@ -29,7 +29,7 @@ ENDINGS = {
 
 @dataclass
 class Summary:
-    """A run that is over, as text or as JSON."""
+    """The result of a run that has ended, formatted as text or as JSON."""
 
     start: Start
     simulation: Simulation
@@ -40,14 +40,16 @@ class Summary:
         return current_snapshot(self.simulation)
 
     def grid_if_small(self, view_name: str | None) -> Iterator[str]:
+        """Yield the last generation as text, or nothing if the view is too large to print."""
         view = choose_view(view_name, self._last)
-        grid = in_view(self._last, view, IN_A_FRAME)
-        if 0 < grid.width <= LARGEST_PRINTED.width and grid.height <= LARGEST_PRINTED.height:
-            yield from framed(grid)
+        grid = cells_in_view(self._last, view, MAX_CELLS_IN_ANIMATION)
+        if 0 < grid.width <= MAX_PRINTED_SIZE.width and grid.height <= MAX_PRINTED_SIZE.height:
+            yield from draw_with_border(grid)
             if view == "action" and size_of(grid) != size_of(self._last.grid):
-                yield f"That is {grid}; spaceships have left it.\n"
+                yield f"This view is {grid}, and leaves out escaping spaceships.\n"
 
     def last_line(self) -> str:
+        """Return a line that says why and when the run ended, on which backend, and how fast."""
         simulation, recording = self.simulation, self.recording
         backend = " and ".join(recording.played_by)
         if (entry := built_in(simulation.backend)) and entry.names_its_device:
@@ -56,13 +58,14 @@ class Summary:
         if self.start.seed is not None:
             facts.append(f"seed {self.start.seed}")
         facts.append(f"{recording.seconds:.3f} s")
-        if recording.reason != "interrupted":  # a digest of a vast grid would keep Ctrl-C waiting
+        if recording.reason != "interrupted":  # hashing a vast grid would delay Ctrl-C
             facts.append(f"digest {simulation.digest[:16]}")
         ending = ENDINGS[recording.reason].format(recording.period)
         result = f"{ending} at generation {recording.generation}, population {recording.population}"
-        return escape_controls(f"{result} ({', '.join(facts)}){self._repetition()}")
+        return escape_controls(f"{result} ({', '.join(facts)}){self._cycle_remark()}")
 
-    def _repetition(self) -> str:
+    def _cycle_remark(self) -> str:
+        """Return a remark if the run reached its limit while in a cycle, or an empty string."""
         if self.recording.reason != "limit" or self.recording.generation == self.start.generation:
             return ""
         if not (found := repetition_in(current_snapshot(self.start), self._last)):
@@ -72,14 +75,16 @@ class Summary:
         return f"; unchanged since generation {found.since}"
 
     def warn_if_clipped(self) -> None:
+        """Warn if a dead edge made the pattern evolve differently than it would on the plane."""
         if generation := self.simulation.clipped_at:
             size = size_of(self._last.grid)
             note(
                 f"from generation {generation} on, the edge of the {size} grid has changed the "
-                "pattern; play it with --boundary plane, or give it room with --size"
+                "pattern; run it with --boundary plane, or with a larger --size"
             )
 
     def as_json(self) -> dict[str, object]:
+        """Return the dictionary that `life run --json` prints."""
         simulation, recording, grid = self.simulation, self.recording, self._last.grid
         result: dict[str, object] = {
             "backend": simulation.backend,

@@ -1,4 +1,7 @@
-"""Splits live cells into parts, and recognises still lifes, oscillators and spaceships in them."""
+"""Splits live cells into separate parts, and recognises still lifes, oscillators and spaceships.
+
+Cells are plain sets of (x, y) here, which suits the small patterns that are examined.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -14,12 +17,25 @@ from .._core.hensel import CENTRE
 from .._formats.apgcode import apgcode_of
 
 Shape = frozenset[Cell]
-Square = dict[int, int]
-"""The bits that each owner of live cells sets in one 3x3 square, by the owner's number."""
+"""An immutable set of live cells, with coordinates relative to a corner of the pattern."""
+
+Neighbourhood = dict[int, int]
+"""The live cells of a 3x3 square, as a bit mask for each numbered group that has cells there.
+
+The sum of the masks is the square's index in a rule's lookup table.
+"""
 
 
-class Object(NamedTuple):
-    """Cells that come back by themselves. Its phases are counted from the corner `x`, `y`."""
+class PeriodicObject(NamedTuple):
+    """A still life, oscillator or spaceship at a position on the plane.
+
+    Attributes:
+        phases: The live cells in each generation of one period, relative to (`x`, `y`).
+        dx: How far the object moves right in one period.
+        dy: How far the object moves down in one period.
+        x: The left edge of the first phase.
+        y: The top edge of the first phase.
+    """
 
     phases: tuple[Shape, ...]
     dx: int
@@ -32,136 +48,159 @@ class Object(NamedTuple):
         return len(self.phases)
 
     @property
-    def moves(self) -> bool:
+    def is_spaceship(self) -> bool:
         return bool(self.dx or self.dy)
 
     def reach(self) -> Box:
-        """It holds the object, and all that it can touch, for one period."""
+        """Return a box that holds the object's cells and their neighbours for one whole period."""
         cells = frozenset().union(*self.phases)
-        after_a_lap = box_of_cells(self.phases[0]).moved(self.dx, self.dy)
-        return box_of_cells(cells).joined(after_a_lap).grown(1).moved(self.x, self.y)
+        after_one_period = _bounding_box(self.phases[0]).moved(self.dx, self.dy)
+        return _bounding_box(cells).joined(after_one_period).grown(1).moved(self.x, self.y)
 
     def cells_after(self, generations: int) -> set[Cell]:
-        """If nothing disturbs it. A negative number looks back."""
-        laps, phase = divmod(generations, self.period)
-        left, top = self.x + laps * self.dx, self.y + laps * self.dy
+        """Return the object's live cells after `generations`, assuming that nothing disturbs it.
+
+        A negative number gives an earlier generation.
+        """
+        periods, phase = divmod(generations, self.period)
+        left, top = self.x + periods * self.dx, self.y + periods * self.dy
         return {(left + x, top + y) for x, y in self.phases[phase]}
 
     def apgcode(self) -> str:
-        return _apgcode(self.phases, self.moves)
+        """Return the object's canonical name on Catagolue, such as "xq4_153" for the glider."""
+        return _apgcode(self.phases, self.is_spaceship)
 
 
-def as_object(cells: set[Cell], rule: Rule, longest_period: int) -> Object | None:
-    box = box_of_cells(cells)
-    found = shape_as_object(_from_corner(cells, box), rule, longest_period)
+def recognise(cells: set[Cell], rule: Rule, max_period: int) -> PeriodicObject | None:
+    """Return the object that `cells` form, or None if they do not repeat within `max_period`."""
+    box = _bounding_box(cells)
+    found = recognise_shape(_relative_to(cells, box), rule, max_period)
     return found and found._replace(x=box.left, y=box.top)
 
 
 @lru_cache(4096)
-def shape_as_object(shape: Shape, rule: Rule, longest_period: int) -> Object | None:
-    """`shape` has its top left corner at 0,0."""
+def recognise_shape(shape: Shape, rule: Rule, max_period: int) -> PeriodicObject | None:
+    """Return the object that `shape` forms, or None if it does not repeat within `max_period`.
+
+    The top left corner of the shape's bounding box must be at (0, 0).
+    """
     cells, phases = set(shape), []
-    for _ in range(longest_period):
+    for _ in range(max_period):
         phases.append(frozenset(cells))
         if not (cells := next_generation(cells, rule, around)):
             return None
-        if len(cells) == len(shape) and _from_corner(cells, box := box_of_cells(cells)) == shape:
-            return Object(tuple(phases), box.left, box.top)
+        if len(cells) == len(shape) and _relative_to(cells, box := _bounding_box(cells)) == shape:
+            return PeriodicObject(tuple(phases), box.left, box.top)
     return None
 
 
-def box_of_cells(cells: set[Cell] | Shape) -> Box:
+def moved_to_origin(cells: Shape) -> Shape:
+    """Shift cells so that the top left corner of their bounding box is at (0, 0)."""
+    return _relative_to(cells, _bounding_box(cells))
+
+
+def _bounding_box(cells: set[Cell] | Shape) -> Box:
     xs, ys = zip(*cells, strict=True)
     return Box(min(xs), min(ys), max(xs) + 1, max(ys) + 1)
 
 
-def shape_of(cells: Shape) -> Shape:
-    return _from_corner(cells, box_of_cells(cells))
-
-
-def _from_corner(cells: set[Cell] | Shape, box: Box) -> Shape:
+def _relative_to(cells: set[Cell] | Shape, box: Box) -> Shape:
     return frozenset((x - box.left, y - box.top) for x, y in cells)
 
 
 @lru_cache(4096)
-def _apgcode(phases: tuple[Shape, ...], moves: bool) -> str:
-    return apgcode_of(map(_as_array, phases), moves)
+def _apgcode(phases: tuple[Shape, ...], is_spaceship: bool) -> str:
+    return apgcode_of(map(_as_array, phases), is_spaceship)
 
 
 def _as_array(cells: Shape) -> Cells:
-    box = box_of_cells(cells)
+    box = _bounding_box(cells)
     array = np.zeros(box.size[::-1], np.uint8)
-    xs, ys = zip(*_from_corner(cells, box), strict=True)
+    xs, ys = zip(*_relative_to(cells, box), strict=True)
     array[ys, xs] = 1
     return array
 
 
-def squares_of(
-    owner_of: dict[Cell, int], neighbours: Callable[[Cell], list[Cell]] = around
-) -> dict[Cell, Square]:
-    """The square round each of these live cells, and round each of their neighbours."""
-    squares = defaultdict(dict, {cell: {owner: CENTRE} for cell, owner in owner_of.items()})
-    for cell, owner in owner_of.items():
-        for other, bit in zip(neighbours(cell), BITS_AROUND):  # noqa: B905  (it is slower)
-            square = squares[other]
-            square[owner] = square.get(owner, 0) + bit
-    return squares
+def neighbourhoods(
+    group_of: dict[Cell, int], neighbours: Callable[[Cell], list[Cell]] = around
+) -> dict[Cell, Neighbourhood]:
+    """Return the 3x3 neighbourhood of every cell that is live or has a live neighbour.
+
+    Args:
+        group_of: For each live cell, the number of the group that the cell belongs to.
+        neighbours: Returns the eight neighbours of a cell, in reading order.
+    """
+    result = defaultdict(dict, {cell: {group: CENTRE} for cell, group in group_of.items()})
+    for cell, group in group_of.items():
+        for other, bit in zip(neighbours(cell), BITS_AROUND):  # noqa: B905  (strict is slower)
+            masks = result[other]
+            masks[group] = masks.get(group, 0) + bit
+    return result
 
 
-class Groups:
-    """The numbers below a count, in groups that can be joined. Each is known by its leader."""
+class DisjointSets:
+    """A union-find structure over the integers from 0 to `count` - 1."""
 
     def __init__(self, count: int) -> None:
-        self._joined_to = list(range(count))
+        self._parent = list(range(count))
 
-    def join(self, numbers: Iterable[int]) -> None:
-        leader, *others = {self.leader(number) for number in numbers}
+    def union(self, members: Iterable[int]) -> None:
+        """Merge the sets that contain `members` into a single set."""
+        root, *others = {self.find(member) for member in members}
         for other in others:
-            self._joined_to[other] = leader
+            self._parent[other] = root
 
-    def leader(self, number: int) -> int:
-        joined_to = self._joined_to
-        while joined_to[number] != number:
-            joined_to[number] = joined_to[joined_to[number]]  # shortens the way for next time
-            number = joined_to[number]
-        return number
+    def find(self, member: int) -> int:
+        """Return the representative of the set that contains `member`."""
+        parent = self._parent
+        while parent[member] != member:
+            parent[member] = parent[parent[member]]  # shorten the path for later calls
+            member = parent[member]
+        return member
 
 
-class Parts:
-    """Live cells, each with the number of its part. Cells that touch share one."""
+class Partition:
+    """A pattern whose live cells are divided into parts that have not interacted so far.
+
+    At first, each group of touching cells is a part. Advancing the pattern merges the parts that
+    touch or affect each other. `neighbours` gives a cell's eight neighbours, and may wrap round a
+    torus.
+    """
 
     def __init__(
         self, cells: set[Cell], rule: Rule, neighbours: Callable[[Cell], list[Cell]] = around
     ) -> None:
-        self._rule, self._neighbours, self._groups = rule, neighbours, Groups(len(cells))
+        self._rule, self._neighbours, self._sets = rule, neighbours, DisjointSets(len(cells))
         self._part_of = {cell: number for number, cell in enumerate(cells)}
         for cell, part in self._part_of.items():
-            self._groups.join({part, *(self._part_of.get(each, part) for each in neighbours(cell))})
+            self._sets.union({part, *(self._part_of.get(each, part) for each in neighbours(cell))})
 
-    def as_sets(self) -> list[set[Cell]]:
+    def parts(self) -> list[set[Cell]]:
+        """Return the live cells of each part in the current generation."""
         parts = defaultdict(set)
         for cell, part in self._part_of.items():
-            parts[self._groups.leader(part)].add(cell)
+            parts[self._sets.find(part)].add(cell)
         return list(parts.values())
 
-    def play(self, generations: int, after_step: Callable[[], None] = lambda: None) -> bool:
-        """Joins any parts that touch or affect each other, and returns whether there were none."""
-        were_apart = True
+    def advance(self, generations: int, after_step: Callable[[], None] = lambda: None) -> bool:
+        """Advance the pattern, merging the parts that interact. Return True if none were merged."""
+        stayed_apart = True
         for _ in range(generations):
-            were_apart &= self._step()
+            stayed_apart &= self._step()
             after_step()
-        return were_apart
+        return stayed_apart
 
     def _step(self) -> bool:
-        part_of = {cell: self._groups.leader(part) for cell, part in self._part_of.items()}
-        self._part_of, are_apart, table = {}, True, self._rule.table
-        for cell, square in squares_of(part_of, self._neighbours).items():
-            lives = table[sum(square.values())]
-            if len(square) > 1 and (
-                lives or cell in part_of or any(table[bits] for bits in square.values())
+        part_of = {cell: self._sets.find(part) for cell, part in self._part_of.items()}
+        self._part_of, stayed_apart, table = {}, True, self._rule.table
+        for cell, masks in neighbourhoods(part_of, self._neighbours).items():
+            lives = table[sum(masks.values())]
+            # Parts may share a neighbour only if it is dead, and stays dead with or without each.
+            if len(masks) > 1 and (
+                lives or cell in part_of or any(table[mask] for mask in masks.values())
             ):
-                self._groups.join(square)
-                are_apart = False
+                self._sets.union(masks)
+                stayed_apart = False
             if lives:
-                self._part_of[cell] = min(square)
-        return are_apart
+                self._part_of[cell] = min(masks)
+        return stayed_apart

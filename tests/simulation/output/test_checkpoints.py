@@ -1,4 +1,4 @@
-"""A run that is stopped continues from what it saved, and ends as it would have."""
+"""A stopped run resumes from its checkpoint, and ends as an uninterrupted run would."""
 
 import itertools
 import json
@@ -35,7 +35,7 @@ LIMIT = 300
 
 
 class Killed(BaseException):
-    """Stands for kill -9: nothing more is saved."""
+    """Simulates `kill -9`, after which nothing more is saved."""
 
 
 def kill():
@@ -46,8 +46,8 @@ def press_ctrl_c():
     signal.raise_signal(signal.SIGINT)
 
 
-def clock_that_stops(ticks, moment=None, stop=None):
-    """It advances by each tick in turn, and calls `stop` when it is read for the nth time."""
+def fake_clock(ticks, moment=None, stop=None):
+    """Return a fake clock that advances by each tick in turn, and calls `stop` at reading `moment`."""
     readings = enumerate(itertools.accumulate(itertools.cycle(ticks)))
 
     def clock():
@@ -59,8 +59,11 @@ def clock_that_stops(ticks, moment=None, stop=None):
     return clock
 
 
-def play(path, backend, clock, until=None, checkpoint=None):
-    """As `life run` does. Without `until`, the file says where the run is heading."""
+def run_file(path, backend, clock, until=None, checkpoint=None):
+    """Run a file as `life run` does, and return the outcome and the digest.
+
+    Without `until`, the run continues to the goal that is stored in the file.
+    """
     simulation = life.Simulation(life.read(path), backend=backend)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("life_backends._simulation.simulation.Stepper", partial(Stepper, clock=clock))
@@ -83,7 +86,7 @@ def play(path, backend, clock, until=None, checkpoint=None):
     moment=st.integers(0, 30) | st.integers(0, 200),
     stop=st.sampled_from([press_ctrl_c, press_ctrl_c, kill]),
 )
-def test_a_stop_at_any_moment_changes_nothing(
+def test_stopping_and_resuming_at_any_moment_gives_the_same_end(
     cells, rule, boundary, until, backend, later_backend, ticks, moment, stop
 ):
     if boundary == "plane" and backend == "python":
@@ -91,14 +94,14 @@ def test_a_stop_at_any_moment_changes_nothing(
     saved = Path("saved.rle")
     saved.unlink(missing_ok=True)
     life.Simulation(cells, rule=rule, boundary=boundary).save("start.rle")
-    whole, digest = play("start.rle", "auto", clock_that_stops([0]), until)
+    whole, digest = run_file("start.rle", "auto", fake_clock([0]), until)
     with suppress(Killed):
-        play("start.rle", backend, clock_that_stops(ticks, moment, stop), until, saved)
+        run_file("start.rle", backend, fake_clock(ticks, moment, stop), until, saved)
     if not saved.exists():
         assert stop is kill
         return
     assert life.read(saved).generation <= whole.generation
-    assert play("saved.rle", later_backend, clock_that_stops([0])) == (whole, digest)
+    assert run_file("saved.rle", later_backend, fake_clock([0])) == (whole, digest)
 
 
 def interrupt_at(generation, simulation):
@@ -106,7 +109,7 @@ def interrupt_at(generation, simulation):
 
 
 def glider_on_a_torus(width, height):
-    """Its period is 4 * width * height, if the two have no common factor."""
+    """Return a simulation whose period is 4 * width * height, if width and height are coprime."""
     return life.Simulation(life.read("glider", (width, height)), boundary="torus")
 
 
@@ -129,12 +132,12 @@ def test_a_continued_run_finds_a_period_that_is_longer_than_any_of_its_parts(nam
 
 def test_a_run_that_is_continued_on_other_backends_ends_where_its_cycle_first_closes():
     simulation = glider_on_a_torus(20, 19)
-    simulation[0, 19] = 1  # it dies at once, so the cycle begins at generation 1
+    simulation[0, 19] = 1  # this cell dies at once, so the cycle begins at generation 1
     ending = run_in_parts(simulation, 1600, [500, 1000], "saved.rle", ["numpy", "auto"])
     assert ending == ("cycle", 1521, 1520)
 
 
-def test_a_continued_run_is_not_replayed_on_the_same_backend():
+def test_a_continued_run_does_not_replay_its_past_on_the_users_backend():
     command("run glider --size 50x49 --boundary torus --until cycle -g 9000 --checkpoint a.rle -b numpy")  # fmt: skip
     steps = []
 
@@ -147,13 +150,13 @@ def test_a_continued_run_is_not_replayed_on_the_same_backend():
 
 
 @pytest.mark.parametrize("name", ["saved.rle", "saved.mc"])
-def test_a_continued_run_on_the_plane_remembers_its_start(name):
+def test_a_continued_run_on_the_plane_finds_a_cycle_that_began_before_the_checkpoint(name):
     life.Simulation("pentadecathlon").record(10, "cycle", checkpoint=name)
     outcome = life.Simulation(name).record(10**12)
     assert (outcome.reason, outcome.generation, outcome.period) == ("cycle", 15, 15)
 
 
-def test_a_second_call_after_ctrl_c_remembers_the_first():
+def test_calling_record_again_after_ctrl_c_continues_the_same_run():
     glider = glider_on_a_torus(50, 49)
     with pytest.raises(KeyboardInterrupt):
         glider.record(10_000, "cycle", progress=interrupt_at(3000, glider))
@@ -181,7 +184,7 @@ def test_a_damaged_history_is_refused(line):
         life.read("a.rle")
 
 
-def test_stopping_and_continuing_is_one_long_run():
+def test_two_runs_through_a_saved_file_equal_one_long_run():
     soup = "run --size 90x70 --seed 4 --rule HighLife --boundary torus"
     command(soup, "-g 33 -o half.rle")
     rest, whole = as_json("run half.rle -g 67 -o half.rle -b numpy"), as_json(soup, "-g 100")
@@ -203,12 +206,12 @@ def test_a_stopped_run_continues_from_its_checkpoint_on_another_backend(number):
         assert json.loads(output)["digest"] == as_json("run last.npy -g 0")["digest"]
         assert json.loads(output)["generation"] == life.read("saved.rle").generation
     whole = as_json(run)
-    for _ in range(2):  # the second time, it has already finished
+    for _ in range(2):  # the second time, the run has already finished
         rest = as_json("run saved.rle --checkpoint saved.rle -b", need_backend("cython"))
         assert (rest["generation"], rest["digest"]) == (3000, whole["digest"])
 
 
-def test_a_checkpoint_whose_cells_were_changed_is_not_taken_to_have_ended():
+def test_a_finished_checkpoint_runs_again_under_another_rule():
     command("run block --size 6 --checkpoint saved.rle")
     assert as_json("run saved.rle")["reason"] == "stable"
     assert as_json("run saved.rle --rule B2/S")["reason"] == "limit"
@@ -220,7 +223,7 @@ SOUP = "run --size 40 --seed 1 --until limit"
 def test_a_continued_run_continues_its_population_table():
     command(SOUP, "-g 90 --population whole.csv")
     command(SOUP, "-g 40 --population parts.csv -o half.rle")
-    for _ in range(2):  # the second time, the rows after the start are played again
+    for _ in range(2):  # the second time, the rows after the start are computed again
         command("run half.rle -g 50 --population parts.csv")
         assert Path("parts.csv").read_text() == Path("whole.csv").read_text()
 
@@ -235,7 +238,7 @@ def test_a_continued_run_continues_its_chart(name):
 
 
 @pytest.mark.parametrize("other", ["glider -g 60", "--size 40 --seed 1 -g 30"])
-def test_the_series_of_another_run_is_neither_continued_nor_lost(other):
+def test_the_population_table_of_another_run_is_refused_and_kept(other):
     command(SOUP, "-g 40 -o half.rle")
     command("run", other, "--population p.csv")
     before = Path("p.csv").read_text()
@@ -244,7 +247,7 @@ def test_the_series_of_another_run_is_neither_continued_nor_lost(other):
 
 
 @pytest.mark.parametrize("line", [2, 20, 60])
-def test_a_series_with_a_note_in_a_row_is_neither_cut_nor_lost(line):
+def test_a_population_table_with_a_note_in_a_row_is_refused_and_kept(line):
     life.Simulation(life.soup(40, 40, seed=1)).record(60, population="p.csv")
     rows = Path("p.csv").read_text().splitlines()
     rows[line - 1] += ",my note"
@@ -254,7 +257,7 @@ def test_a_series_with_a_note_in_a_row_is_neither_cut_nor_lost(line):
     assert Path("p.csv").read_text() == before
 
 
-def test_a_series_that_a_spreadsheet_saved_is_continued():
+def test_a_population_table_that_a_spreadsheet_saved_is_continued():
     life.Simulation(life.soup(40, 40, seed=1)).record(60, population="p.csv")
     whole = Path("p.csv").read_text()
     heading, *rows = whole.replace(",", ";").splitlines()[:42]
@@ -264,7 +267,7 @@ def test_a_series_that_a_spreadsheet_saved_is_continued():
 
 
 @pytest.mark.parametrize("is_continued", [False, True])
-def test_a_full_disk_keeps_the_old_series_and_the_run_can_be_continued(is_continued):
+def test_a_full_disk_keeps_the_old_population_table_and_the_run_can_be_continued(is_continued):
     resource = pytest.importorskip("resource")
     soup = life.soup(40, 40, seed=1)
     life.Simulation(soup).record(3000, "limit", population="whole.csv")
@@ -295,6 +298,8 @@ def test_the_documented_slurm_script_continues_after_a_kill():
         wait_for(lambda: Path("saved.rle").exists() and life.read("saved.rle").generation)
         job.kill()
     assert life.read("saved.rle").generation < 5000
-    said = subprocess.check_output(["sh", "-c", script, "job", "auto"], text=True)
-    assert as_json("run --size 200 --seed 1 -g 5000 --population whole.csv")["digest"][:16] in said
+    output = subprocess.check_output(["sh", "-c", script, "job", "auto"], text=True)
+    assert (
+        as_json("run --size 200 --seed 1 -g 5000 --population whole.csv")["digest"][:16] in output
+    )
     assert Path("p.csv").read_text() == Path("whole.csv").read_text()

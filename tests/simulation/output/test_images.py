@@ -1,4 +1,4 @@
-"""Images and charts show the run."""
+"""PNGs, GIFs and population charts show the right cells and counts."""
 
 from pathlib import Path
 
@@ -7,24 +7,26 @@ from PIL import Image, ImageSequence
 from support import command, cropped, need_backend, peak_bytes
 
 import life_backends as life
-from life_backends._simulation.output.pictures.palette import LIVE
+
+LIVE_COLOUR = (22, 50, 92)
 
 
-def shown(image, width, height):
+def cells_in(image, width, height):
+    """Return the cells that an image of a `width` by `height` grid shows as live."""
     pixels = np.asarray(image.convert("RGB"))
     zoom = image.width // width
     assert image.size == (width * zoom, height * zoom)
-    return (pixels[::zoom, ::zoom] == LIVE).all(axis=2)
+    return (pixels[::zoom, ::zoom] == LIVE_COLOUR).all(axis=2)
 
 
-def test_pictures_show_the_run():
+def test_a_gif_shows_every_generation_and_a_png_the_last():
     command("run glider --size 12x9 -g 6 -o run.gif -o last.png")
     frames = [life.step(life.read("glider", (12, 9)), n) for n in range(7)]
     with Image.open("run.gif") as gif, Image.open("last.png") as png:
         assert np.array_equal(
-            [shown(frame, 12, 9) for frame in ImageSequence.Iterator(gif)], frames
+            [cells_in(frame, 12, 9) for frame in ImageSequence.Iterator(gif)], frames
         )
-        assert np.array_equal(shown(png, 12, 9), frames[-1])
+        assert np.array_equal(cells_in(png, 12, 9), frames[-1])
         assert gif.info["loop"] == 0
 
 
@@ -35,7 +37,7 @@ def test_a_long_run_on_a_large_grid_makes_a_small_gif():
         assert len(gif.getcolors()) > 1  # seven cells among 180,000 still show
 
 
-def test_population_as_a_table_and_a_chart():
+def test_the_population_is_saved_as_a_table_or_a_chart():
     command("run diehard --population count.csv")
     rows = Path("count.csv").read_text().splitlines()
     assert (rows[:2], rows[-1], len(rows)) == (["generation,population", "0,7"], "130,0", 132)
@@ -44,24 +46,26 @@ def test_population_as_a_table_and_a_chart():
         assert len(chart.getcolors(1 << 16)) > 10
 
 
-def test_a_simulation_shows_itself_in_a_notebook():
+def test_a_notebook_displays_a_simulation_as_an_image():
     simulation = life.Simulation(life.read("glider", (12, 9)))
     Path("shown.png").write_bytes(simulation._repr_png_())
     with Image.open("shown.png") as image:
-        assert np.array_equal(shown(image, 12, 9), simulation.to_array())
+        assert np.array_equal(cells_in(image, 12, 9), simulation.to_array())
 
 
-def test_a_gif_of_the_plane_has_one_frame_for_the_whole_run():
+def test_a_gif_of_the_plane_shows_the_same_rectangle_throughout():
     command("run glider --boundary plane -g 16 -o run.gif -o last.png")
     frames = [
         life.step(np.pad(cropped(life.read("glider").to_array()), (1, 5)), n) for n in range(17)
     ]
     with Image.open("run.gif") as gif, Image.open("last.png") as png:
-        assert np.array_equal([shown(frame, 9, 9) for frame in ImageSequence.Iterator(gif)], frames)
-        assert np.array_equal(shown(png, 3, 3), cropped(frames[-1]))
+        assert np.array_equal(
+            [cells_in(frame, 9, 9) for frame in ImageSequence.Iterator(gif)], frames
+        )
+        assert np.array_equal(cells_in(png, 3, 3), cropped(frames[-1]))
 
 
-def test_pictures_of_a_vast_pattern_are_made_from_its_quadtree():
+def test_a_vast_pattern_is_scaled_down_to_fit_a_png():
     options = "--boundary plane -g 2^50 -o last.png -b"
     command("run gosper-gun", options, need_backend("hashlife"))
     with Image.open("last.png") as png:
@@ -70,7 +74,7 @@ def test_pictures_of_a_vast_pattern_are_made_from_its_quadtree():
         assert (abs(xs - ys).max() <= 1, len(set(xs.tolist()))) == (True, png.width)
 
 
-def test_pictures_of_an_empty_plane():
+def test_an_extinct_pattern_on_the_plane_gives_a_blank_picture():
     command("run diehard --boundary plane -o last.png -o run.gif --population count.csv")
     command("run diehard --boundary plane --population count.svg")
     assert Path("count.csv").read_text().endswith("130,0\n")

@@ -15,20 +15,20 @@ from support import takes_long
 
 import life_backends as life
 
-# The command, except that it sends itself a signal when it first reports enough progress.
+# Runs the `life` command, which sends itself a signal once its progress reaches a threshold.
 SIGNALLED = """
 import signal, sys
 from life_backends._cli.main import main
 from life_backends._cli.progress import ProgressBar
 
-number, enough = int(sys.argv.pop(1)), int(sys.argv.pop(1))
-ProgressBar.show = lambda bar, text, done, total: done >= enough and signal.raise_signal(number)
+number, threshold = int(sys.argv.pop(1)), int(sys.argv.pop(1))
+ProgressBar.show = lambda bar, text, done, total: done >= threshold and signal.raise_signal(number)
 main()
 """
 
 
-def signalled(arguments, number, enough):
-    launcher = [sys.executable, "-P", "-c", SIGNALLED, str(int(number)), str(enough)]
+def run_until_signal(arguments, number, threshold):
+    launcher = [sys.executable, "-P", "-c", SIGNALLED, str(int(number)), str(threshold)]
     done = subprocess.run(
         [*launcher, *arguments.split()], capture_output=True, text=True, timeout=120
     )
@@ -36,9 +36,9 @@ def signalled(arguments, number, enough):
     return done
 
 
-def interrupt_at(enough, stage=""):
+def interrupt_at(threshold, stage=""):
     def progress(text, done, total):
-        if text.startswith(stage) and done >= enough:
+        if text.startswith(stage) and done >= threshold:
             raise KeyboardInterrupt
 
     return progress
@@ -83,8 +83,8 @@ def test_partial_verdicts_are_marked_in_every_format(graded, caplog):
     for name in ("grades.partial.md", "grades.partial.html", "feedback/ada.py.partial.html"):
         assert "This result is partial" in new[name]
     assert rows_of("grades.partial.csv")[0]["partial"] == "yes"
-    mark = ElementTree.parse("grades.partial.xml").find("testsuite/properties/property")
-    assert mark.attrib == {"name": "partial", "value": "true"}
+    flag = ElementTree.parse("grades.partial.xml").find("testsuite/properties/property")
+    assert flag.attrib == {"name": "partial", "value": "true"}
     gradescope = json.loads(new["grades.partial.json"])
     assert gradescope["extra_data"]["partial"] is True
     assert gradescope["output"].startswith("This result is partial")
@@ -122,7 +122,7 @@ def test_a_regrade_that_gets_a_signal_keeps_the_grades(graded, name):
     life.save_feedback(graded, "feedback")
     before, as_json = files_here(), name == "SIGTERM"
     arguments = "verify class -o grades.csv --feedback feedback" + " --json" * as_json
-    done = signalled(arguments, getattr(signal, name), 0)
+    done = run_until_signal(arguments, getattr(signal, name), 0)
     assert added_since(before).keys() == {"grades.partial.csv", "feedback/ada.py.partial.html"}
     assert "the partial result is in grades.partial.csv" in done.stderr
     if as_json:
@@ -131,11 +131,11 @@ def test_a_regrade_that_gets_a_signal_keeps_the_grades(graded, name):
         assert "This result is partial" in done.stdout
 
 
-def test_a_partial_sweep():
+def test_an_interrupted_sweep_is_saved_beside_the_finished_sweep():
     for extension in ("csv", "svg"):
         life.sweep((8, 8), [0.5], 4).save(f"fates.{extension}")
     before = files_here()
-    done = signalled("sweep --size 8 -o fates.csv -o fates.svg", signal.SIGTERM, 1)
+    done = run_until_signal("sweep --size 8 -o fates.csv -o fates.svg", signal.SIGTERM, 1)
     new = added_since(before)
     assert "This result is partial" in done.stdout
     assert "This result is partial" in new["fates.partial.svg"]
@@ -143,7 +143,7 @@ def test_a_partial_sweep():
     assert [row["complete"] for row in rows_of("fates.partial.csv")] == ["False"]
 
 
-def test_a_partial_census():
+def test_an_interrupted_census_is_saved_beside_the_finished_census():
     life.census(1, seed="k_test").save("census.json")
     before = files_here()
     life.census(10**9, seed="k_test", threads=1, progress=interrupt_at(1)).save("census.json")
@@ -151,7 +151,7 @@ def test_a_partial_census():
 
 
 @takes_long
-def test_a_partial_benchmark():
+def test_an_interrupted_benchmark_is_marked_partial_in_every_format():
     report = life.bench(backends=["cython"], sizes=[(9, 9)], progress=interrupt_at(2, "Timing"))
     names = [f"times.{extension}" for extension in ("json", "csv", "md", "html", "svg")]
     for name in names:

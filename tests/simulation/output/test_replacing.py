@@ -1,4 +1,4 @@
-"""An output replaces only an earlier one of its kind, and says what its format leaves out."""
+"""An output replaces only an earlier output of its kind, and warns of what its format omits."""
 
 import shutil
 from pathlib import Path
@@ -11,7 +11,7 @@ from support import DATA, command, quick_runs_one_in, read_text
 
 import life_backends as life
 
-ENDLESS = "run --size 99 --seed 1 -b python --until limit -g 1e9"  # a refusal must come before this
+ENDLESS = "run --size 99 --seed 1 -b python --until limit -g 1e9"  # must fail before it runs
 
 
 @pytest.fixture
@@ -37,7 +37,7 @@ def files():
 
 
 @pytest.mark.parametrize("name", ["soup.txt", "soup.npy"])
-def test_a_soup_replaces_the_last_one_of_its_size(name):
+def test_a_soup_replaces_an_earlier_soup_of_the_same_size(name):
     command("run --size 9x7 -g 0 -o", name)
     first = Path(name).read_bytes()
     command("run --size 9x7 -g 0 -o", name)
@@ -87,20 +87,20 @@ def contents():
     ],
 )
 @quick_runs_one_in(2)
-def test_what_is_refused(files, arguments, cause):
+def test_a_command_refuses_to_replace_the_users_files(files, arguments, cause):
     assert cause in command(arguments, status=2).stderr
     assert contents() == files
 
 
 @pytest.mark.parametrize("name", ["thesis.png", "thesis.svg"])
-def test_a_chart_of_the_users_own_is_not_replaced(name):
+def test_a_chart_that_the_user_made_is_not_replaced(name):
     Figure().savefig(name)
     before = contents()
     assert "is not a chart" in command("run glider -g 1 --population", name, status=2).stderr
     assert contents() == before
 
 
-def test_python_refuses_the_same(files):
+def test_the_python_api_refuses_to_replace_the_users_files(files):
     glider = life.Simulation(life.read("glider"))
     for name in ("notes.txt", "photo.png", "saved.rle"):
         with pytest.raises(life.LifeError, match=f"cannot write {name}"):
@@ -131,7 +131,7 @@ def test_an_earlier_output_or_an_empty_file_is_replaced(arguments):
     assert Path(arguments.split()[-1]).stat().st_size
 
 
-def test_a_start_is_replaced_by_what_became_of_it():
+def test_a_run_may_be_saved_over_its_input():
     Path("in.txt").write_text("...\n***\n...\n")
     command("run in.txt -g 1 -o in.txt")
     assert Path("in.txt").read_text() == ".*.\n" * 3
@@ -158,7 +158,7 @@ def test_a_start_is_replaced_by_what_became_of_it():
     ],
     ids=lambda value: repr(value[:30]),
 )
-def test_the_input_is_not_replaced_by_less_than_it_has(name, text, lost):
+def test_the_input_is_not_replaced_if_something_would_be_lost(name, text, lost):
     simulation = life.Simulation(read_text(text, name))
     before = contents()
     for save in (simulation.save, lambda name: simulation.record(1, outputs=[name])):
@@ -169,7 +169,7 @@ def test_the_input_is_not_replaced_by_less_than_it_has(name, text, lost):
     assert life.read("other.rle").to_array().sum() == simulation.population
 
 
-def test_a_second_array_is_not_lost():
+def test_an_npy_file_with_a_second_array_is_not_replaced():
     with Path("a.npy").open("wb") as file:
         for _ in range(2):
             np.save(file, np.ones((2, 2), np.uint8))
@@ -186,7 +186,7 @@ def test_the_input_may_change_its_format_if_nothing_is_lost():
 
 
 @pytest.mark.parametrize(
-    ("arguments", "said"),
+    ("arguments", "warning"),
     [
         ("--seed 1 -o a.txt -o a.npy -o a.rle -o a.png", ""),
         ("block -o a.cells -o a.txt", ""),
@@ -200,13 +200,13 @@ def test_the_input_may_change_its_format_if_nothing_is_lost():
         ("--place block@2000000000,0 -o a.mc", ""),
     ],
 )
-def test_a_format_that_leaves_something_out_says_so(arguments, said):
+def test_a_format_that_cannot_store_everything_gives_a_warning(arguments, warning):
     notes = command("run -g 4", arguments).stderr
-    assert (said in notes, notes.count("\n")) == (True, bool(said))
+    assert (warning in notes, notes.count("\n")) == (True, bool(warning))
 
 
 @pytest.mark.parametrize("first", ["a.rle", "a.mc", "a.cells"])
-def test_a_name_and_its_authors_are_kept(first):
+def test_the_name_and_authors_of_a_pattern_are_kept(first):
     Path("in.rle").write_text("#N A \x1b[2J rule: none\n#O Ann\n#O Bo\nx = 3, y = 1\n3o!")
     command("run in.rle -g 1 -o", first, "--checkpoint saved.rle")
     simulation = life.Simulation(life.read(first))

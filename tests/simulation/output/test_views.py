@@ -11,24 +11,28 @@ from support import command, cropped, grid, picture, quick_runs_one_in, takes_lo
 
 import life_backends as life
 from life_backends._core.grid import Size
-from life_backends._simulation.output.pictures import gif
-from life_backends._simulation.output.pictures.palette import LIVE
-from life_backends._simulation.output.terminal.watch import Camera
+from life_backends._simulation.output import gif
+from life_backends._simulation.output.watch import Camera
 from life_backends._simulation.start import snapshot_of
 
+LIVE_COLOUR = (22, 50, 92)
 GLIDER = cropped(life.read("glider").to_array())
 PHASES = [picture(np.pad(cropped(life.step(np.pad(GLIDER, 2), n)), 1)) for n in range(4)]
 
 
 def printed(arguments):
+    """Return the grids that `life run` prints, each as rows of "." and "*"."""
     frames = re.findall(r"(?m)^\+-*\+\n((?:\|.*\n)*)\+-*\+$", command("run", arguments).stdout)
     return [[row[1:-1].replace(" ", ".") for row in frame.splitlines()] for frame in frames]
 
 
 def frames_of(path, zoom=16):
+    """Return the frames of an image with `zoom` pixels per cell, each as rows of "." and "*"."""
     with Image.open(path) as image:
         pixels = [np.asarray(frame.convert("RGB")) for frame in ImageSequence.Iterator(image)]
-    return [picture((frame[::zoom, ::zoom] == LIVE).all(axis=2).astype(int)) for frame in pixels]
+    return [
+        picture((frame[::zoom, ::zoom] == LIVE_COLOUR).all(axis=2).astype(int)) for frame in pixels
+    ]
 
 
 @pytest.mark.parametrize("where", ["--boundary plane", "--size 40", "--size 7x6 --boundary torus"])
@@ -39,7 +43,7 @@ def test_follow_keeps_a_glider_in_the_middle(where):
 
 
 @pytest.mark.parametrize("where", ["--boundary plane", "--view live"])
-def test_live_is_one_frame_for_the_whole_run(where):
+def test_live_shows_the_same_rectangle_throughout(where):
     expected = [picture(life.step(np.pad(GLIDER, (1, 3)), n)) for n in range(9)]
     assert printed(f"glider {where} -g 8 --every 1 -o run.gif") == expected
     assert frames_of("run.gif") == expected
@@ -62,31 +66,33 @@ def test_a_rectangle_may_reach_past_the_edge(boundary, shown):
 
 
 @pytest.mark.parametrize("view", ["all", "1,2", "0,0,0x5", "60,0,5x5", "0,0,99999x5"])
-def test_views_that_are_refused(view):
+def test_an_invalid_view_is_refused(view):
     assert "view" in command("run --view", view, status=2).stderr
 
 
 @pytest.mark.parametrize(
     "view", ["action", "live", "follow", "grid", "9999999999999999999999,0,99999999999"]
 )
-def test_views_of_an_empty_plane(view):
+def test_every_view_of_an_empty_plane_is_blank(view):
     command("run - --boundary plane -o a.gif -o a.png --every 1 --view", view, input="b!")
     with Image.open("a.gif") as first, Image.open("a.png") as second:
         assert len(first.getcolors()) == len(second.getcolors()) == 1
 
 
-def test_a_gif_from_far_off_has_a_dot_for_each_square_with_a_cell(monkeypatch):
+def test_a_scaled_down_gif_has_a_dot_for_each_block_with_a_live_cell(monkeypatch):
     monkeypatch.setattr(gif, "MAX_PIXELS", 4)
     simulation = life.Simulation([[0]], boundary="plane")
     simulation.place("glider", (2, 3))
-    simulation.animate(96, view="live").save("run.gif")  # it crosses four squares of 8 cells a side
+    simulation.animate(96, view="live").save(
+        "run.gif"
+    )  # the glider crosses four squares of 8 cells a side
     with Image.open("run.gif") as image:
         shades = [np.asarray(frame.convert("L")) for frame in ImageSequence.Iterator(image)]
     dots = [np.argwhere(frame[::16, ::16] < 200).tolist() for frame in shades]
     assert dots[::32] == [[[n, n]] for n in range(4)]
 
 
-def test_a_cycles_gif_loops_without_a_repeated_frame():
+def test_the_gif_of_an_oscillator_loops_without_a_repeated_frame():
     command("run pulsar --until cycle --view live -o run.gif --fps 60")
     assert len({tuple(frame) for frame in frames_of("run.gif")}) == 3
     with Image.open("run.gif") as image:
@@ -127,12 +133,12 @@ def test_a_gif_ends_after_one_period_of_a_cycle(start, generations, count):
 
 def test_a_thinned_gif_ends_with_the_still_life_that_was_reached(monkeypatch):
     monkeypatch.setattr(gif, "MAX_STEPS", 50)
-    fuse = np.eye(103, dtype=np.uint8)  # it loses a cell at each end, and is gone at generation 52
+    fuse = np.eye(103, dtype=np.uint8)  # loses a cell at each end until it dies at generation 52
     frames = gif_frames(life.Simulation(fuse), 60, view="49,49,5x5")
     assert ["".join(frame).count("*") for frame in frames] == [5] * 10 + [3, 0]
 
 
-def test_a_start_shows_its_pattern_in_a_notebook():
+def test_a_notebook_displays_a_start_as_an_image():
     Path("glider.png").write_bytes(life.read("glider")._repr_png_())
     Path("soup.png").write_bytes((soup := life.soup(9, 4, seed=1))._repr_png_())
     assert frames_of("glider.png") + frames_of("soup.png") == [PHASES[0], picture(soup)]
@@ -144,14 +150,14 @@ def test_the_camera_pans_and_zooms_within_the_grid():
 
     def after(*keys):
         for key in keys:
-            camera.aim(snapshot, Size(22, 12))
-            camera.obey(key)
-        return camera.aim(snapshot, Size(22, 12)).to_array()
+            camera.visible_cells(snapshot, Size(22, 12))
+            camera.handle_key(key)
+        return camera.visible_cells(snapshot, Size(22, 12)).to_array()
 
-    assert np.array_equal(after("o", "left"), soup)
+    assert np.array_equal(after("o", "KEY_LEFT"), soup)
     assert np.array_equal(after(*"iiiii"), soup.to_array()[20:30, 40:60])
-    assert np.array_equal(after("right", "up"), soup.to_array()[18:28, 45:65])
-    assert np.array_equal(after(*["left"] * 20), soup.to_array()[18:28, :20])
+    assert np.array_equal(after("KEY_RIGHT", "KEY_UP"), soup.to_array()[18:28, 45:65])
+    assert np.array_equal(after(*["KEY_LEFT"] * 20), soup.to_array()[18:28, :20])
     assert (str(camera), after("a").shape) == ("view 0,18,20x10", (50, 100))
 
 
@@ -171,15 +177,15 @@ def test_the_default_picture_leaves_out_the_ships_that_escaped():
         assert image.size == (501, 525)
 
 
-def test_the_terminal_stays_with_the_action():
+def test_the_camera_leaves_out_escaping_ships_until_asked_to_show_all():
     simulation = life.Simulation(life.read("gosper-gun"))
     camera = Camera("action", snapshot_of(simulation))
     for _ in range(50):
         simulation.advance(97)
-        shown = camera.aim(snapshot_of(simulation), Size(80, 24))
+        shown = camera.visible_cells(snapshot_of(simulation), Size(80, 24))
     assert 36 < shown.width < 80
-    camera.obey("a")
-    assert camera.aim(snapshot_of(simulation), Size(80, 24)).width > 1000
+    camera.handle_key("a")
+    assert camera.visible_cells(snapshot_of(simulation), Size(80, 24)).width > 1000
 
 
 @pytest.mark.parametrize(

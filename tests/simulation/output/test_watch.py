@@ -9,10 +9,12 @@ import pytest
 from support import LIFE, grid, need_program, wait_for
 
 from life_backends._core.grid import grid_from
-from life_backends._simulation.output.terminal.text import fitted
+from life_backends._simulation.output.text import draw_to_fit
 
 
 class Terminal:
+    """A tmux session that runs `life run`, whose screen and keyboard a test controls."""
+
     def tmux(self, *arguments):
         return subprocess.check_output(
             [need_program("tmux"), "-u", "-S", "socket", *arguments], text=True
@@ -23,16 +25,16 @@ class Terminal:
             f"stty -g > before; {shlex.join(LIFE)} run {arguments}; echo status $?; stty -g > after"
         )
         options = ["-d", "-x", "80", "-y", "24", "-c", str(Path.cwd()), "-e", "PYTHONUTF8=1"]
-        options += ["-e", "NO_COLOR=1"]  # which must not keep it from drawing in place
+        options += ["-e", "NO_COLOR=1"]  # this must not disable cursor movement
         self.tmux("new-session", *options, f"trap : INT; {script}; sleep 60")
 
-    def shows(self, pattern):
+    def wait_for_text(self, pattern):
         return wait_for(lambda: re.search(pattern, self.tmux("capture-pane", "-p")))
 
     def press(self, *keys):
         self.tmux("send-keys", *keys)
 
-    def is_as_it_was(self):
+    def is_restored(self):
         wait_for(lambda: Path("after").exists() and Path("after").read_text())
         modes = self.tmux("display", "-p", "#{cursor_flag} #{alternate_on} #{wrap_flag}")
         return (
@@ -48,97 +50,97 @@ def terminal():
     terminal.tmux("kill-server")
 
 
-def test_the_keys(terminal):
+def test_keys_pause_step_speed_up_and_quit(terminal):
     terminal.run("blinker --size 9x7 --watch -b numpy")
-    terminal.shows(r"\| +\*\*\* +\|[^G]*Generation \d+, population 3, numpy, 10/s")
+    terminal.wait_for_text(r"\| +\*\*\* +\|[^G]*Generation \d+, population 3, numpy, 10/s")
     assert terminal.tmux("display", "-p", "#{alternate_on}") == "1\n"
     terminal.press("Space")
-    generation = int(terminal.shows(r"Generation (\d+).*paused")[1])
+    generation = int(terminal.wait_for_text(r"Generation (\d+).*paused")[1])
     terminal.press("n", "n")
-    terminal.shows(f"Generation {generation + 2},.*paused")
+    terminal.wait_for_text(f"Generation {generation + 2},.*paused")
     terminal.press("+", "Space")
-    terminal.shows("20/s")
+    terminal.wait_for_text("20/s")
     terminal.press("q")
-    terminal.shows("status 0")
-    assert terminal.is_as_it_was()
+    terminal.wait_for_text("status 0")
+    assert terminal.is_restored()
 
 
 def test_a_cycle_is_shown_once_the_run_has_entered_it(terminal):
     terminal.run("--seed 1 --watch --fps 330")
-    terminal.shows(r"Generation \d+, population 36, .*, cycle of period 2 since 92")
+    terminal.wait_for_text(r"Generation \d+, population 36, .*, cycle of period 2 since 92")
     terminal.press("q")
-    terminal.shows("status 0")
+    terminal.wait_for_text("status 0")
 
 
 def test_the_keys_work_when_the_pattern_came_on_standard_input(terminal):
     Path("in.rle").write_text("3o!")
     terminal.run("- --watch < in.rle")
-    terminal.shows(r"Generation \d+, population 3")
+    terminal.wait_for_text(r"Generation \d+, population 3")
     terminal.press("q")
-    terminal.shows("status 0")
-    assert terminal.is_as_it_was()
+    terminal.wait_for_text("status 0")
+    assert terminal.is_restored()
 
 
-def test_a_resize_and_ctrl_c(terminal):
+def test_the_drawing_adapts_to_a_resize_and_ctrl_c_restores_the_terminal(terminal):
     terminal.run("--size 100x80 --seed 1 --watch")
-    terminal.shows("[⠁-⣿]")
+    terminal.wait_for_text("[⠁-⣿]")
     terminal.press("Space")
     terminal.tmux("resize-window", "-x", "110", "-y", "45")
-    terminal.shows("[▀▄█]")
+    terminal.wait_for_text("[▀▄█]")
     terminal.tmux("resize-window", "-x", "3", "-y", "2")
     terminal.tmux("resize-window", "-x", "110", "-y", "90")
-    terminal.shows(r"\+-{100}\+")
+    terminal.wait_for_text(r"\+-{100}\+")
     terminal.press("C-c")
-    terminal.shows(r"Interrupted at[\s\S]*status 130")
-    assert terminal.is_as_it_was()
+    terminal.wait_for_text(r"Interrupted at[\s\S]*status 130")
+    assert terminal.is_restored()
 
 
 def test_on_the_plane_the_view_widens_to_keep_the_cells(terminal):
     terminal.run("lwss --boundary plane --watch")
     terminal.tmux("resize-window", "-x", "110", "-y", "45")
-    terminal.shows(r"\+-{28,}\+[^G]*\*\*\*[^G]*Generation")
+    terminal.wait_for_text(r"\+-{28,}\+[^G]*\*\*\*[^G]*Generation")
     terminal.press("q")
-    terminal.shows("status 0")
+    terminal.wait_for_text("status 0")
 
 
-def test_the_keys_that_move_the_view(terminal):
+def test_keys_follow_pan_and_zoom(terminal):
     terminal.run("glider --boundary plane --watch --fps 25")
-    terminal.shows("25/s, view")
+    terminal.wait_for_text("25/s, view")
     terminal.press("f")
-    terminal.shows(r"\*\*[^G]*Generation \d\d+,.*following")
+    terminal.wait_for_text(r"\*\*[^G]*Generation \d\d+,.*following")
     terminal.press("Space", "Right")
-    left = int(terminal.shows(r"paused, view (-?\d+),-?\d+,78x20")[1])
+    left = int(terminal.wait_for_text(r"paused, view (-?\d+),-?\d+,78x20")[1])
     terminal.press("Right", "o")
-    terminal.shows(rf"[▀▄█][^G]*Generation.*view {left + 18},-?\d+,80x44")
+    terminal.wait_for_text(rf"[▀▄█][^G]*Generation.*view {left + 18},-?\d+,80x44")
     terminal.press("q")
-    terminal.shows("status 0")
+    terminal.wait_for_text("status 0")
 
 
-def test_a_backend_that_fails_gives_the_terminal_back(terminal):
+def test_the_terminal_is_restored_when_a_backend_fails(terminal):
     Path("broken.py").write_text("def step(cells): raise ValueError('oh dear')")
     terminal.run("glider --watch -b broken.py:step")
-    terminal.shows(r"oh dear[\s\S]*status 1")
-    assert terminal.is_as_it_was()
+    terminal.wait_for_text(r"oh dear[\s\S]*status 1")
+    assert terminal.is_restored()
 
 
 def test_a_pasted_pattern_needs_one_ctrl_d(terminal):
     terminal.run("- -g 0 --size 5x3")
-    terminal.shows("Ctrl-D")
+    terminal.wait_for_text("Ctrl-D")
     terminal.press("3o!", "Enter", "C-d")
-    terminal.shows(r"\| \*\*\* \|[\s\S]*status 0")
-    assert terminal.is_as_it_was()
+    terminal.wait_for_text(r"\| \*\*\* \|[\s\S]*status 0")
+    assert terminal.is_restored()
 
 
 def test_a_long_run_shows_its_progress(terminal):
     terminal.run("--size 600 -b python -g 100000")
-    terminal.shows(r"Generation [\d,]+ .* \d+%")
+    terminal.wait_for_text(r"Generation [\d,]+ .* \d+%")
     terminal.press("C-c")
-    terminal.shows("status 130")
-    assert terminal.is_as_it_was()
+    terminal.wait_for_text("status 130")
+    assert terminal.is_restored()
 
 
 def test_half_blocks_and_braille_show_the_right_cells():
     cells = grid_from(grid("*.", "**", "..", ".*"))
-    assert fitted(cells, 2, 2, unicode=True) == ["█▄", " ▄"]
-    assert fitted(cells, 1, 1, unicode=True) == ["\u2893"]
-    assert fitted(cells, 2, 4, unicode=False) == ["* ", "**", "  ", " *"]
+    assert draw_to_fit(cells, 2, 2, unicode=True) == ["█▄", " ▄"]
+    assert draw_to_fit(cells, 1, 1, unicode=True) == ["\u2893"]
+    assert draw_to_fit(cells, 2, 4, unicode=False) == ["* ", "**", "  ", " *"]

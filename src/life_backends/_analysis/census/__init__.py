@@ -1,1 +1,1 @@
-"""What many soups leave behind."""
+"""Counts the objects that many random soups leave behind, as Catagolue does."""

@@ -1,7 +1,10 @@
-"""`life.census`: all that `life census` does."""
+"""`life.census`: checks the arguments, counts the soups, and finds the longest-lived soups."""
 
 import secrets
-from contextlib import AbstractContextManager, nullcontext
+import time
+from collections.abc import Generator
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
+from itertools import takewhile
 from typing import Any
 
 from ..._backends.spec import choose_backend
@@ -12,27 +15,45 @@ from ..._simulation.placement import asked_by_rule
 from ..._simulation.slowness import warn_if_slow
 from ..._system.errors import LifeError, Unsupported, short_repr
 from ..._system.files import PathLike, checked_path, export
-from . import report as censuses
-from . import workers
-from .counting import Soups
-from .search import Census
+from ..._system.interrupts import CtrlC
+from ..identify.history import History, estimate_lifespan
+from ..identify.identify import DEFAULT_GENERATIONS
+from ..identify.plane import identify_on_plane
+from . import report
+from .counting import SoupSeries, Tally, find_explosive_soups, longest_first
+from .result import Census
+from .workers import Worker, count_in_batches, mpi_workers, thread_workers
 
 DEFAULT_SOUPS = 10_000
-SEED_LETTERS, SEED_LENGTH = "abcdefghijkmnpqrstuvwxyz", 10  # no digits, since a number follows
+LONGEST_LIVED_COUNT = 5
+SEED_LETTERS = "abcdefghijkmnpqrstuvwxyz"  # no digits, because a soup's number follows the seed
+SEED_LENGTH = 10
 
 
 class CensusResult(Census):
-    """Printing it gives the tables."""
+    """The result of `census`. Printing it shows tables of the commonest and rarest objects."""
 
     def save(self, path: PathLike) -> None:
-        """Write it as .html, .csv or .json."""
+        """Write the census to a file.
+
+        The result of an interrupted census never replaces a file. If `path` exists, such a result
+        goes to a name like "census.partial.csv" instead.
+
+        Args:
+            path: A file name that ends in .html, .csv or .json.
+
+        Raises:
+            LifeError: The extension is unknown, the file cannot be written, or the file exists and
+                is not an earlier census.
+        """
         census: Census = self
-        export(census, checked_path(path), censuses.EXPORTERS, partial=not self.complete)
+        export(census, checked_path(path), report.EXPORTERS, partial=not self.complete)
 
     def __str__(self) -> str:
-        return censuses.terminal(self)
+        return report.terminal(self)
 
     def _repr_pretty_(self, printer: Any, is_cycle: bool) -> None:
+        """Display the census as tables in IPython and Jupyter."""
         printer.text(str(self))
 
 
@@ -46,38 +67,125 @@ def census(
     backend: str = "auto",
     progress: Progress | None = None,
 ) -> CensusResult:
-    """Count what Catagolue's soups of this seed leave. If there is no seed, one is drawn.
+    """Run many soups (small random patterns) until they settle, and count the objects that remain.
 
-    `backend` may be "mpi". Ctrl-C ends it early: the result then has the soups that were counted,
-    no `longest_lived`, and `complete` set to False.
+    The soups and the objects' names (apgcodes) are those of Catagolue. The counts depend only on
+    the number of soups, the seed, the rule and the symmetry.
+
+    Ctrl-C ends the census early without raising an exception. The result then covers the soups
+    counted so far, its `complete` is False, and its `longest_lived` is empty.
+
+    Args:
+        soups: The number of soups.
+        seed: The text that the soups are generated from. The soups are named by this text followed
+            by 0, 1, 2 and so on. The default is a random seed.
+        rule: A Life-like or isotropic rule without B0. The default is "B3/S23".
+        symmetry: The symmetry of the soups, such as "C1" (none), "C2_4" or "D8_1".
+        threads: The number of threads. The default is one for each core.
+        backend: "auto", or "mpi" to use every rank of an MPI job.
+        progress: A function to call from time to time with a description of the current stage, the
+            number of soups counted, and the total number of soups.
+
+    Returns:
+        A result with the attributes `objects`, `samples`, `unsettled`, `longest_lived`, `soups`,
+        `complete`, `seconds`, `rule`, `symmetry` and `seed`, and the methods `save` and `to_dict`.
+
+    Raises:
+        LifeError: An argument is invalid, or too many soups explode under the rule.
+        Unsupported: The rule has B0 or specifies a grid.
+
+    Example:
+        >>> import life_backends as life
+        >>> result = life.census(3, seed="k_test")
+        >>> result.soups, result.complete
+        (3, True)
+        >>> result.samples["xs4_33"]  # the soups that left a block
+        ['k_test0', 'k_test1', 'k_test2']
     """
     if seed is None:
         seed = "k_" + "".join(secrets.choice(SEED_LETTERS) for _ in range(SEED_LENGTH))
-    source = Soups(checked_name(seed, "the seed"), checked_symmetry(symmetry), _checked_rule(rule))
-    result = CensusResult(source, checked_soups(soups))
-    with _workers(source, backend, checked_threads(threads)) as each, warn_if_slow():
-        result.take(workers.tallies(each, result.wanted), callback_or_noop(progress))
+    seed, symmetry = checked_name(seed, "the seed"), checked_symmetry(symmetry)
+    series = SoupSeries(seed, symmetry, _checked_rule(rule))
+    result = CensusResult(series, checked_soups(soups))
+    with _workers(series, backend, checked_threads(threads)) as workers, warn_if_slow():
+        _fill_in(result, count_in_batches(workers, result.wanted), callback_or_noop(progress))
     return result
 
 
 def _checked_rule(text: str | None) -> Rule:
     asked = asked_by_rule(text)
     if asked.size:
-        raise Unsupported(f"a census plays on the plane, and {short_repr(text)} names a grid")
+        raise Unsupported(f"a census runs on the plane, but {short_repr(text)} names a grid")
     if asked.rule and asked.rule.has_b0:
         raise Unsupported(f"{asked.rule} has B0, so it would fill the plane at once")
     return asked.rule or CONWAY
 
 
 def _workers(
-    source: Soups, backend: str, threads: int | None
-) -> AbstractContextManager[list[workers.Worker]]:
+    series: SoupSeries, backend: str, threads: int | None
+) -> AbstractContextManager[list[Worker]]:
     name = backend.partition(":")[0] if isinstance(backend, str) else None
     if name not in ("auto", "mpi"):
         raise LifeError(
-            f"a census has its own engine; the backend is auto or mpi, not {short_repr(backend)}"
+            f"a census has its own engine; its backend is auto or mpi, not {short_repr(backend)}"
         )
-    choose_backend(backend)
+    choose_backend(backend)  # raises if the backend is unavailable or has a bad option
     if name == "mpi":
-        return workers.ranks_for(source, threads)
-    return nullcontext(workers.threads_for(source, threads))
+        return mpi_workers(series, threads)
+    return nullcontext(thread_workers(series, threads))
+
+
+def _fill_in(result: Census, tallies: Generator[Tally, None, None], progress: Progress) -> None:
+    """Add the counts of each batch of soups to `result`, and then find the longest-lived soups.
+
+    After Ctrl-C, `result` keeps the batches added so far, and is not marked as complete.
+    """
+    began = time.monotonic()
+    with suppress(KeyboardInterrupt), CtrlC() as ctrl_c:
+        with ctrl_c.at_once():
+            _refuse_explosive_rule(result)
+        with closing(tallies):
+            for tally in takewhile(lambda tally: not ctrl_c.pressed, tallies):
+                result.tally.add(tally)
+                progress(f"{result.soups:,} soups", result.soups, result.wanted)
+        with ctrl_c.at_once():
+            progress("The longest-lived soups", result.soups, result.wanted)
+            result.longest_lived = _longest_lived(result.source, result.tally.slowest)
+        result.complete = True
+    result.seconds = time.monotonic() - began
+
+
+def _refuse_explosive_rule(result: Census) -> None:
+    if numbers := find_explosive_soups(result.source, result.wanted):
+        example = result.command_for(result.source.name(numbers[0]), until_settled=False)
+        raise LifeError(
+            f"soups explode under {result.rule}: {len(numbers)} of the first {numbers[-1] + 1} "
+            "spread without end, so a census would miss most of what happens; "
+            f"to watch one: {example}"
+        )
+
+
+def _longest_lived(series: SoupSeries, candidates: list[tuple[int, int]]) -> dict[str, int]:
+    """Return the names and lifespans of the five longest-lived soups among the candidates.
+
+    Each candidate is an upper bound on a soup's lifespan and the soup's number, highest bound
+    first. The bounds are loose under a rule with many periods, and proving a lifespan is slow. So
+    the candidates are ranked by an estimate from their populations, and only five are proved.
+    """
+    best: list[tuple[int, int, History]] = []
+    for bound, number in candidates:
+        if len(best) == LONGEST_LIVED_COUNT and bound < best[-1][0]:
+            break
+        history = series.history(number)
+        while history.last_sampled < bound:
+            history.add_sample()
+        best.append((estimate_lifespan(history, bound), number, history))
+        best = sorted(best, key=lambda soup: longest_first(soup[:2]))[:LONGEST_LIVED_COUNT]
+    proved = [(_prove_lifespan(history), number) for _, number, history in best]
+    return {series.name(number): lifespan for lifespan, number in sorted(proved, key=longest_first)}
+
+
+def _prove_lifespan(history: History) -> int:
+    """Return the exact lifespan of a pattern that is known to settle."""
+    limit = history.last_sampled + DEFAULT_GENERATIONS
+    return identify_on_plane(history, limit, find_engine=False).lifespan or 0

@@ -1,42 +1,54 @@
-"""Counts what one batch of soups leaves: in C if that is sure of a soup, or else by `identify`."""
+"""Counts the objects that a batch of soups leaves behind.
+
+A fast C engine runs each soup first. The few soups that it cannot prove to have settled are passed
+to the slower, general classifier of `life.identify`.
+"""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from ..._backends.sparse import Cell
-from ..._core.game import Game, Rule
+from ..._core.game import Rule
 from ..._core.grid import Cells, grid_from
-from ..._core.plane import PlaneGrid, points_of
+from ..._core.plane import points_of
 from ..._core.quadtree import Integers
 from ..._core.quadtree_builder import quadtree_of_grid
-from ..._core.snapshot import Snapshot
 from ..._formats.named_soups import soups_named
-from ..._simulation.objects import as_object
-from ..identify.classify import DEFAULT_GENERATIONS, identify
-from ..identify.identity import Identity
-from ..identify.splitting import apgcodes_of, glue
-from .tally import MAX_SAMPLES, MAX_SLOW, Tally
+from ..._simulation.objects import recognise
+from ..identify.ash import apgcodes_of_pieces, glue_table
+from ..identify.history import History
+from ..identify.identify import DEFAULT_GENERATIONS
+from ..identify.plane import identify_on_plane
 
 try:
     from ._soups import play_soups
-except ImportError:  # it was installed without a compiler
+except ImportError:  # the package was installed without a compiler
     play_soups = None  # type: ignore[assignment]
 
-SETTLED, UNSURE, OUTGROWN, EXPLODED = range(4)  # as in soup.h
-# What spreads fast is dear to follow, so it gets this many times as long as it took to outgrow C.
-WATCHED_LONGER = 4
+SETTLED, UNSURE, OUTGROWN, EXPLODED = range(4)  # the outcomes in soups/soup.h
+
+MAX_SAMPLES = 5  # soups that are remembered for each kind of object
+MAX_SLOWEST = 50  # candidates for the longest-lived soups
+# A soup that spreads fast is expensive to follow. It is observed for only this many times the
+# generations that it took to outgrow the C engine's grid.
+OUTGROWN_TIME_FACTOR = 4
+# A rule is refused if this many of the trial soups explode, or this many explode or outgrow.
 TRIAL_SOUPS, TOO_MANY_EXPLODED, TOO_MANY_SPREADING = 32, 8, 24
 
-Progress = Callable[[int], None]
+Fate = Literal["grows", "explodes", "unknown"]
+
+SoupProgress = Callable[[int], None]
+"""Called with a generation number while a soup is slow. It may raise an exception to cancel."""
 
 
-class Soups(NamedTuple):
-    """Soup n is named by the seed and then n."""
+class SoupSeries(NamedTuple):
+    """Catagolue's numbered series of soups (small random patterns) for a seed and a symmetry."""
 
     seed: str
     symmetry: str
@@ -46,46 +58,95 @@ class Soups(NamedTuple):
         return f"{self.seed}{number}"
 
     def cells(self, numbers: Sequence[int]) -> Cells:
+        """Return the soups with these numbers as an array indexed [soup, row, column]."""
         return soups_named([self.name(number) for number in numbers], self.symmetry)
 
-    def start(self, number: int) -> Snapshot:
-        tree = quadtree_of_grid(grid_from(self.cells([number])[0]))
-        return Snapshot(PlaneGrid(tree), Game(self.rule, "plane"))
-
-    def identify(
-        self, number: int, limit: int = DEFAULT_GENERATIONS, progress: Progress = lambda done: None
-    ) -> Identity:
-        return identify(self.start(number), limit, progress, finds_engine=False)
+    def history(self, number: int, progress: SoupProgress = lambda done: None) -> History:
+        """Load a soup on the plane, in a form that gives access to any of its generations."""
+        return History(quadtree_of_grid(grid_from(self.cells([number])[0])), self.rule, progress)
 
 
-def count(soups: Soups, numbers: range, progress: Progress = lambda done: None) -> Tally:
-    """`progress` is called now and then while a soup is slow, and may raise."""
+@dataclass
+class Tally:
+    """The counts for a batch of soups. The total does not depend on how soups are batched.
+
+    Attributes:
+        soups: The number of soups in the batch.
+        objects: The number of objects found, by apgcode.
+        samples: For each apgcode, the numbers of the first few soups that left such an object.
+        unsettled: What became of each soup that did not settle, by the soup's number.
+        slowest: The soups that took longest to settle, slowest first. Each is an upper bound on
+            the soup's lifespan and the soup's number.
+    """
+
+    soups: int = 0
+    objects: Counter[str] = field(default_factory=Counter)
+    samples: dict[str, list[int]] = field(default_factory=dict)
+    unsettled: dict[int, Fate] = field(default_factory=dict)
+    slowest: list[tuple[int, int]] = field(default_factory=list)
+
+    def add_objects(self, apgcode: str, count: int, soups: Iterable[int]) -> None:
+        """Record `count` objects with this apgcode, found in the soups with these numbers."""
+        self.objects[apgcode] += count
+        self.samples[apgcode] = sorted({*self.samples.get(apgcode, ()), *soups})[:MAX_SAMPLES]
+
+    def add_settled(self, soups: Iterable[tuple[int, int]]) -> None:
+        """Record soups that settled, as (lifespan bound, number), keeping only the slowest."""
+        self.slowest = sorted([*self.slowest, *soups], key=longest_first)[:MAX_SLOWEST]
+
+    def add(self, other: "Tally") -> None:
+        """Add the counts of another batch of soups to this tally."""
+        self.soups += other.soups
+        for apgcode, count in other.objects.items():
+            self.add_objects(apgcode, count, other.samples[apgcode])
+        self.unsettled |= other.unsettled
+        self.add_settled(other.slowest)
+
+
+def longest_first(soup: tuple[int, int]) -> tuple[int, int]:
+    """Return the key that sorts (lifespan, number) by falling lifespan, and then rising number."""
+    lifespan, number = soup
+    return -lifespan, number
+
+
+def count_objects(
+    series: SoupSeries, numbers: range, progress: SoupProgress = lambda done: None
+) -> Tally:
+    """Run the soups with these numbers until they settle, and count the objects that remain.
+
+    `progress` is called from time to time during slow work, and may raise an exception to cancel.
+    """
     tally = Tally(len(numbers))
-    outcomes, ends, shapes = _play_in_c(soups, numbers)
-    for shape, places in shapes.items():
-        progress(0)  # a new shape can be slow to name
-        samples = [numbers[place] for place in islice(dict.fromkeys(places), MAX_SAMPLES)]
-        for apgcode in _apgcodes_in(shape, soups.rule):
-            tally.add_object(apgcode, len(places), samples)
+    outcomes, last_generations, shapes = _run_in_c(series, numbers)
+    for shape, indices in shapes.items():
+        progress(0)  # finding the apgcode of a new shape can be slow
+        samples = [numbers[index] for index in islice(dict.fromkeys(indices), MAX_SAMPLES)]
+        for apgcode in _apgcodes_of_packed(shape, series.rule):
+            tally.add_objects(apgcode, len(indices), samples)
     settled = np.flatnonzero(outcomes == SETTLED)
-    slowest = settled[np.argsort(-ends[settled], kind="stable")[:MAX_SLOW]]
-    tally.add_settled((int(ends[place]), numbers[place]) for place in slowest)
-    for place in np.flatnonzero(outcomes != SETTLED):
-        number, limit = numbers[place], DEFAULT_GENERATIONS
-        if outcomes[place] == EXPLODED:
+    slowest = settled[np.argsort(-last_generations[settled], kind="stable")[:MAX_SLOWEST]]
+    tally.add_settled((int(last_generations[index]), numbers[index]) for index in slowest)
+    for index in np.flatnonzero(outcomes != SETTLED):
+        number, limit = numbers[index], DEFAULT_GENERATIONS
+        if outcomes[index] == EXPLODED:
             tally.unsettled[number] = "explodes"
             continue
-        if outcomes[place] == OUTGROWN:
-            limit = min(WATCHED_LONGER * int(ends[place]), limit)
-        _add_identified(tally, soups, number, soups.identify(number, limit, progress))
+        if outcomes[index] == OUTGROWN:
+            limit = min(OUTGROWN_TIME_FACTOR * int(last_generations[index]), limit)
+        _identify_and_add(tally, number, series.history(number, progress), limit)
     return tally
 
 
-def explosive_among(soups: Soups, wanted: int) -> list[int]:
-    """The first few that spread without end, if there are too many for a census; or else none."""
+def find_explosive_soups(series: SoupSeries, total: int) -> list[int]:
+    """Test whether too many of the first soups spread without end for a census to be meaningful.
+
+    Returns:
+        The numbers of the soups that spread, or an empty list if the census of `total` soups can
+        go ahead.
+    """
     spreading, exploded = [], 0
-    for number in range(min(wanted, TRIAL_SOUPS)):
-        (outcome,), _, _ = _play_in_c(soups, range(number, number + 1))
+    for number in range(min(total, TRIAL_SOUPS)):
+        (outcome,), _, _ = _run_in_c(series, range(number, number + 1))
         if outcome in (OUTGROWN, EXPLODED):
             spreading.append(number)
         exploded += outcome == EXPLODED
@@ -94,36 +155,47 @@ def explosive_among(soups: Soups, wanted: int) -> list[int]:
     return []
 
 
-def _play_in_c(soups: Soups, numbers: range) -> tuple[Integers, Integers, dict[bytes, list[int]]]:
-    """Each soup's outcome and last generation; and for each shape left, its soups' places here."""
+def _run_in_c(
+    series: SoupSeries, numbers: range
+) -> tuple[Integers, Integers, dict[bytes, list[int]]]:
+    """Run soups on the C engine. If that is not compiled, every outcome is UNSURE.
+
+    Returns:
+        Each soup's outcome; each soup's last generation; and, for each shape that remains, the
+        index in `numbers` of the soup that left it, once for each copy of the shape.
+    """
     if play_soups is None:
         return np.full(len(numbers), UNSURE), np.zeros(len(numbers), np.int64), {}
-    rows = np.ascontiguousarray(np.packbits(soups.cells(numbers), axis=-1, bitorder="little"))
-    return play_soups(rows, soups.rule.table, glue(soups.rule), DEFAULT_GENERATIONS)
+    rows = np.ascontiguousarray(np.packbits(series.cells(numbers), axis=-1, bitorder="little"))
+    return play_soups(rows, series.rule.table, glue_table(series.rule), DEFAULT_GENERATIONS)
 
 
 @lru_cache(1 << 16)
-def _apgcodes_in(shape: bytes, rule: Rule) -> tuple[str, ...]:
-    """Each row is a word, with its left cell lowest."""
+def _apgcodes_of_packed(shape: bytes, rule: Rule) -> tuple[str, ...]:
+    """Return the apgcodes of the objects in a periodic shape that is packed into 64-bit rows.
+
+    The lowest bit of a row is its leftmost cell.
+    """
     rows = memoryview(shape).cast("Q")
     cells = {(x, y) for y, row in enumerate(rows) for x in range(row.bit_length()) if row >> x & 1}
     return _apgcodes_of_periodic(cells, rule)
 
 
 def _apgcodes_of_periodic(cells: set[Cell], rule: Rule) -> tuple[str, ...]:
-    found = as_object(cells, rule, DEFAULT_GENERATIONS)
-    assert found, "it has been seen to repeat"
-    return apgcodes_of(found, rule)
+    found = recognise(cells, rule, DEFAULT_GENERATIONS)
+    assert found, "the cells have been seen to repeat"
+    return apgcodes_of_pieces(found, rule)
 
 
-def _add_identified(tally: Tally, soups: Soups, number: int, found: Identity) -> None:
+def _identify_and_add(tally: Tally, number: int, history: History, limit: int) -> None:
+    """Run a soup without the C engine for up to `limit` generations, and add it to `tally`."""
+    found = identify_on_plane(history, limit, find_engine=False)
     if found.kind == "grows" or found.kind == "unknown":
         tally.unsettled[number] = found.kind
         return
     objects = found.objects or {}
     if found.lifespan is None:  # the soup itself is periodic
-        cells = points_of(soups.start(number).quadtree())
-        objects = Counter(_apgcodes_of_periodic(cells, soups.rule))
-    for apgcode, copies in objects.items():
-        tally.add_object(apgcode, copies, [number])
+        objects = Counter(_apgcodes_of_periodic(points_of(history.at(0).quadtree()), history.rule))
+    for apgcode, count in objects.items():
+        tally.add_objects(apgcode, count, [number])
     tally.add_settled([(found.lifespan or 0, number)])

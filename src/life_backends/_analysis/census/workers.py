@@ -1,4 +1,4 @@
-"""Deals batches of soups to threads or to MPI's ranks, and gets their tallies back in order."""
+"""Distributes batches of soups to threads or MPI ranks, and collects their counts in order."""
 
 import threading
 import time
@@ -10,83 +10,92 @@ from functools import partial
 from queue import SimpleQueue
 
 from ..._system.resources import usable_cores
-from .counting import Progress, Soups, count
-from .tally import Tally
+from .counting import SoupProgress, SoupSeries, Tally, count_objects
 
-Worker = Callable[[range, Progress], Tally]
-"""Counts the soups with these numbers, as `count` does."""
+Worker = Callable[[range, SoupProgress], Tally]
+"""A function that counts the objects left by the soups with the given numbers."""
 
-SECONDS_A_BATCH = 0.2
-BATCHES_AHEAD = 8  # for each worker, so that one slow soup leaves no other idle
-FEWEST_NEAR_THE_END, MAX_IN_A_BATCH = 32, 1 << 14
-PARTS_A_THREAD = 4
+SECONDS_PER_BATCH = 0.2
+QUEUED_BATCHES_PER_WORKER = 8  # so that one slow soup does not leave the other workers idle
+MIN_FINAL_BATCH = 32
+MAX_BATCH = 1 << 14
+PARTS_PER_THREAD = 4  # into which an MPI rank divides its batch
 
 
-def threads_for(soups: Soups, threads: int | None) -> list[Worker]:
-    return [partial(count, soups)] * (threads or usable_cores())
+def thread_workers(series: SoupSeries, threads: int | None) -> list[Worker]:
+    """Return a worker for each thread of this process, or for each core if `threads` is None."""
+    return [partial(count_objects, series)] * (threads or usable_cores())
 
 
 @contextmanager
-def ranks_for(soups: Soups, threads: int | None) -> Iterator[list[Worker]]:
-    from ..._backends.mpi.job import join  # it needs mpi4py
+def mpi_workers(series: SoupSeries, threads: int | None) -> Iterator[list[Worker]]:
+    """Provide a worker for each rank of the MPI job. Each rank uses `threads` threads."""
+    from ..._backends.mpi.job import join  # needs mpi4py, which is optional
 
     job = join()
 
-    def on_rank(ask: Callable[..., Tally], numbers: range, progress: Progress) -> Tally:
-        """A rank tells of no progress, so it always finishes its batch."""
-        return ask((_count_on_threads, (soups, numbers, threads or job.threads)))
+    def count_on_rank(call: Callable[..., Tally], numbers: range, progress: SoupProgress) -> Tally:
+        # A rank cannot call `progress`, so its batch cannot be cancelled.
+        return call((_count_on_threads, (series, numbers, threads or job.threads)))
 
     with job.lend_ranks() as ranks:
-        yield [partial(on_rank, ask) for ask in ranks]
+        yield [partial(count_on_rank, call) for call in ranks]
 
 
-def _count_on_threads(soups: Soups, numbers: range, threads: int) -> Tally:
-    size = -(-len(numbers) // (threads * PARTS_A_THREAD if threads > 1 else 1))
+def _count_on_threads(series: SoupSeries, numbers: range, threads: int) -> Tally:
+    size = -(-len(numbers) // (threads * PARTS_PER_THREAD if threads > 1 else 1))
     parts = (numbers[first : first + size] for first in range(0, len(numbers), size))
     total = Tally()
     with ThreadPoolExecutor(threads) as pool:
-        for tally in pool.map(partial(count, soups), parts):
+        for tally in pool.map(partial(count_objects, series), parts):
             total.add(tally)
     return total
 
 
-def tallies(workers: list[Worker], soups: int) -> Generator[Tally, None, None]:
-    """While the next is not ready, an empty one comes now and then. Closing this ends the work."""
-    idle, stop = SimpleQueue[Worker](), threading.Event()
+def count_in_batches(workers: list[Worker], soups: int) -> Generator[Tally, None, None]:
+    """Count the soups in `range(soups)` on the workers, and yield each batch's tally in order.
+
+    While the next batch is not ready, an empty tally is yielded from time to time, so that the
+    caller can react to Ctrl-C. Closing the generator cancels the remaining work.
+    """
+    idle, cancelled = SimpleQueue[Worker](), threading.Event()
     for worker in workers:
         idle.put(worker)
 
-    def give_up_if_stopped(generations: int) -> None:
-        if stop.is_set():
+    def raise_if_cancelled(generation: int) -> None:
+        if cancelled.is_set():
             raise CancelledError
 
-    def work(numbers: range) -> Tally:
+    def count_batch(numbers: range) -> Tally:
         worker = idle.get()
         try:
-            return worker(numbers, give_up_if_stopped)
+            return worker(numbers, raise_if_cancelled)
         finally:
             idle.put(worker)
 
-    pool, waiting = ThreadPoolExecutor(len(workers)), deque[Future[Tally]]()
-    began, dealt, done = time.monotonic(), 0, 0
+    pool, pending = ThreadPoolExecutor(len(workers)), deque[Future[Tally]]()
+    began, submitted, done = time.monotonic(), 0, 0
     try:
         while done < soups:
-            while dealt < soups and len(waiting) < BATCHES_AHEAD * len(workers):
+            while submitted < soups and len(pending) < QUEUED_BATCHES_PER_WORKER * len(workers):
                 rate = done / max(time.monotonic() - began, 0.001)
-                size = _batch_size(rate / len(workers), (soups - dealt) // len(workers))
-                numbers = range(dealt, min(dealt + size, soups))
-                waiting.append(pool.submit(work, numbers))
-                dealt = numbers.stop
-            is_ready = wait([waiting[0]], SECONDS_A_BATCH).done
-            tally = waiting.popleft().result() if is_ready else Tally()
+                size = _batch_size(rate / len(workers), (soups - submitted) // len(workers))
+                numbers = range(submitted, min(submitted + size, soups))
+                pending.append(pool.submit(count_batch, numbers))
+                submitted = numbers.stop
+            is_ready = wait([pending[0]], SECONDS_PER_BATCH).done
+            tally = pending.popleft().result() if is_ready else Tally()
             done += tally.soups
             yield tally
     finally:
-        stop.set()
+        cancelled.set()
         pool.shutdown(cancel_futures=True)
 
 
-def _batch_size(rate: float, left: int) -> int:
-    """Both are for one worker. The last batches are small, so that all end together."""
-    most = min(max(left // 2, FEWEST_NEAR_THE_END), MAX_IN_A_BATCH)
-    return min(1 + int(rate * SECONDS_A_BATCH), most)
+def _batch_size(soups_per_second: float, soups_left: int) -> int:
+    """Choose the size of the next batch from a single worker's speed and share of the work left.
+
+    The last batches are small, so that all workers finish at about the same time.
+    """
+    max_size = min(max(soups_left // 2, MIN_FINAL_BATCH), MAX_BATCH)
+    return min(1 + int(soups_per_second * SECONDS_PER_BATCH), max_size)

@@ -1,1 +1,1 @@
-"""Says what a pattern is: still, oscillating, moving, dying, settling or growing."""
+"""Finds out whether a pattern is periodic, dies, settles or grows."""

@@ -1,4 +1,4 @@
-"""What a pattern is on a torus or inside dead edges, where nothing can leave or grow for ever."""
+"""Classifies a pattern on a torus or inside dead edges, where nothing escapes or grows forever."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,101 +12,114 @@ from ..._core.grid import Box, Size, size_of
 from ..._core.plane import points_of
 from ..._core.quadtree_builder import quadtree_of_grid
 from ..._core.snapshot import Goal, Snapshot, shortest_arc, window, wrapped_live_box
-from ..._simulation.objects import Object, Parts, as_object
+from ..._simulation.objects import Partition, PeriodicObject, recognise
 from ..._simulation.run import Run
 from ..._simulation.state import State, Stepper
-from .history import FIRST_STRIDE, History
-from .identity import Identity, speed_of
-from .recurrence import LONGEST_CODED_PERIOD, Recurrence, periodic_identity
-from .shifts import Return, ShiftSearch
-from .splitting import count_by_apgcode
+from .ash import count_by_apgcode
+from .history import INITIAL_STRIDE, History
+from .identity import Identity, periodic_identity
+from .periods import (
+    MAX_APGCODE_PERIOD,
+    PlanePeriodSearch,
+    Recurrence,
+    TorusPeriodSearch,
+    identify_periodic,
+)
 
-GAP = 2  # across this many dead cells, nothing feels its own other side
-LONGEST_SPAN, MAX_CELL_STEPS = 240, 1 << 20  # objects are told apart in plain Python
+MIN_WRAP_GAP = 2  # dead cells that keep a pattern on a torus from touching its own other side
+# Objects are separated in plain Python, so the work is limited.
+MAX_OBJECT_PERIOD = 240
+MAX_CELL_STEPS = 1 << 20
 
 
-def identify_on_grid(
-    start: Snapshot, generations: int, show_progress: Callable[[int], None]
-) -> Identity:
-    """Identify a pattern on its own grid. Generations are counted from the start."""
+def identify_on_grid(start: Snapshot, limit: int, progress: Callable[[int], None]) -> Identity:
+    """Classify a pattern on its own grid by observing up to `limit` generations.
+
+    The result's lifespan counts from `start`, whatever its generation. `progress` is called with
+    the number of generations observed.
+    """
     start = replace(start, generation=0)
     if start.game.boundary == "torus":
-        return _on_torus(start, generations, show_progress)
-    found = _run_to_cycle(start, generations, show_progress)
+        return _identify_on_torus(start, limit, progress)
+    found = _run_to_cycle(start, limit, progress)
     period = found.period if found.kind in ("still life", "oscillator") else None
     if period and (history := _history_clear_of_edges(start, period)):
-        return periodic_identity(history, period)
+        return identify_periodic(history, period)
     return found
 
 
-def _on_torus(start: Snapshot, generations: int, show_progress: Callable[[int], None]) -> Identity:
-    if found := _as_on_the_plane(start, generations):
+def _identify_on_torus(start: Snapshot, limit: int, progress: Callable[[int], None]) -> Identity:
+    if found := _identify_without_wrapping(start, limit):
         return found
-    search = ShiftSearch(State.load(start, choose_backend("auto")))
-    early = search.early_return(generations)
-    if ship := _spaceship(early):
+    search = TorusPeriodSearch(State.load(start, choose_backend("auto")))
+    short = search.short_recurrence(limit)
+    if ship := _spaceship(short):
         return ship
-    found = _run_to_cycle(start, generations, show_progress)
-    if early or found.kind not in ("oscillator", "unknown"):
+    found = _run_to_cycle(start, limit, progress)
+    if short or found.kind not in ("oscillator", "unknown"):
         return found
-    # A slow ship looks like an oscillator if it finished a lap, and is unknown if it did not.
-    return _spaceship(search.late_return(found.period or generations, show_progress)) or found
+    # A slow ship looks like an oscillator if it has circled the torus, and is unknown otherwise.
+    return _spaceship(search.long_recurrence(found.period or limit, progress)) or found
 
 
-def _spaceship(found: Return | None) -> Identity | None:
-    if not found or not (found.dx or found.dy):
-        return None
-    period, dx, dy = found
-    return Identity("spaceship", period, [dx, dy], speed_of(dx, dy, period))
+def _spaceship(found: Recurrence | None) -> Identity | None:
+    return periodic_identity(*found) if found and (found.dx or found.dy) else None
 
 
-def _run_to_cycle(
-    start: Snapshot, generations: int, show_progress: Callable[[int], None]
-) -> Identity:
-    """Run the grid until it repeats exactly."""
+def _run_to_cycle(start: Snapshot, limit: int, progress: Callable[[int], None]) -> Identity:
+    """Classify a grid by running it until it repeats exactly, or for `limit` generations."""
     state = State.load(start, choose_backend("auto"))
-    stepper = Stepper(after_chunk=lambda: show_progress(state.generation))
-    end = Run(state, Goal(generations, "cycle"), stepper).finish()
+    stepper = Stepper(after_chunk=lambda: progress(state.generation))
+    end = Run(state, Goal(limit, "cycle"), stepper).finish()
     if end.reason == "limit":
-        return Identity("unknown", observed_for=generations)
+        return Identity("unknown", observed_for=limit)
     if end.reason == "extinct":
         return Identity("dies", lifespan=end.generation, population=0)
     period = end.period or 1
     if end.generation == period:
-        return Identity("still life" if period == 1 else "oscillator", period)
-    objects = _objects_in(state.snapshot(), period)
-    lifespan = end.generation - period
+        return periodic_identity(period, 0, 0)
     return Identity(
-        "settles", period, lifespan=lifespan, population=end.population, objects=objects
+        "settles",
+        period,
+        lifespan=end.generation - period,
+        population=end.population,
+        objects=_count_objects(state.snapshot(), period),
     )
 
 
 def _history_clear_of_edges(periodic: Snapshot, period: int) -> History | None:
-    """Return a periodic grid's history on the plane, or None if its dead edges affect it."""
-    if periodic.game.rule.has_b0 or period > LONGEST_CODED_PERIOD:
+    """Return a periodic grid's history on the plane, or None if the grid's dead edges affect it."""
+    if periodic.game.rule.has_b0 or period > MAX_APGCODE_PERIOD:
         return None
     history = History(periodic.quadtree(), periodic.game.rule)
     grid = Box(0, 0, *size_of(periodic.grid))
-    stays_inside = all(grid.holds(colony.live_box()) for colony in history.each(1, period + 1))
+    stays_inside = all(grid.holds(colony.live_box()) for colony in history.between(1, period + 1))
     return history if stays_inside else None
 
 
-def _as_on_the_plane(start: Snapshot, generations: int) -> Identity | None:
-    """A periodic pattern that never reaches round the torus is just what it is on the plane."""
+def _identify_without_wrapping(start: Snapshot, limit: int) -> Identity | None:
+    """Classify a pattern on a torus as on the plane, which also gives its apgcode.
+
+    The result is None unless the pattern has a short period and never reaches round the torus.
+    """
     rule, size, box = start.game.rule, size_of(start.grid), wrapped_live_box(start)
-    if not box or rule.has_b0 or not _fits(box.size, size):
+    if not box or rule.has_b0 or not _fits_without_wrapping(box.size, size):
         return None
     history = History(quadtree_of_grid(window(start, box)), rule)
-    if not (period := Recurrence(history).short_period(min(generations, FIRST_STRIDE))):
+    if not (period := PlanePeriodSearch(history).short_period(min(limit, INITIAL_STRIDE))):
         return None
-    boxes = (colony.quadtree().box for colony in history.each(0, period))
-    is_free = all(box and _fits(box.size, size) for box in boxes)
-    return periodic_identity(history, period) if is_free else None
+    boxes = (colony.quadtree().box for colony in history.between(0, period))
+    always_fits = all(box and _fits_without_wrapping(box.size, size) for box in boxes)
+    return identify_periodic(history, period) if always_fits else None
 
 
-def _objects_in(settled: Snapshot, period: int) -> dict[str, int] | None:
-    """Count the objects, unless one has no apgcode: it circles the torus, or needs a dead edge."""
-    rule, size, span = settled.game.rule, size_of(settled.grid), gcd(period, LONGEST_SPAN)
+def _count_objects(settled: Snapshot, period: int) -> dict[str, int] | None:
+    """Count the objects on a grid that repeats with `period`, by apgcode.
+
+    The result is None if the grid is too large, or if an object cannot exist on the plane because
+    it reaches round the torus or needs a dead edge.
+    """
+    rule, size, span = settled.game.rule, size_of(settled.grid), gcd(period, MAX_OBJECT_PERIOD)
     if rule.has_b0 or span * settled.grid.population() > MAX_CELL_STEPS:
         return None
     wraps = settled.game.boundary == "torus"
@@ -116,24 +129,28 @@ def _objects_in(settled: Snapshot, period: int) -> dict[str, int] | None:
     def wrapped_around(cell: Cell) -> list[Cell]:
         return [(x % size.width, y % size.height) for x, y in around(cell)]
 
-    parts = Parts(points_of(settled.quadtree()), rule, wrapped_around if wraps else around)
-    parts.play(span)
-    objects: list[Object] = []
-    for part in parts.as_sets():
-        found = as_object(_unwrapped(part, size) if wraps else part, rule, LONGEST_SPAN)
+    partition = Partition(points_of(settled.quadtree()), rule, wrapped_around if wraps else around)
+    partition.advance(span)
+    objects: list[PeriodicObject] = []
+    for part in partition.parts():
+        found = recognise(_unwrapped(part, size) if wraps else part, rule, MAX_OBJECT_PERIOD)
         if not found or (wraps and found.reach().size.capped(size) != found.reach().size):
             return None
         objects.append(found)
     return count_by_apgcode(objects, rule)
 
 
-def _unwrapped(cells: set[Cell], size: Size) -> set[Cell]:
+def _unwrapped(cells: set[Cell], torus: Size) -> set[Cell]:
+    """Shift a group of cells round a torus, so that the group does not straddle an edge."""
     left, top = (
-        shortest_arc(np.bincount(places, minlength=side))[0]
-        for places, side in zip(zip(*cells, strict=True), size, strict=True)
+        shortest_arc(np.bincount(coordinates, minlength=side))[0]
+        for coordinates, side in zip(zip(*cells, strict=True), torus, strict=True)
     )
-    return {((x - left) % size.width, (y - top) % size.height) for x, y in cells}
+    return {((x - left) % torus.width, (y - top) % torus.height) for x, y in cells}
 
 
-def _fits(cells: Size, torus: Size) -> bool:
-    return cells.width + GAP <= torus.width and cells.height + GAP <= torus.height
+def _fits_without_wrapping(pattern: Size, torus: Size) -> bool:
+    return (
+        pattern.width + MIN_WRAP_GAP <= torus.width
+        and pattern.height + MIN_WRAP_GAP <= torus.height
+    )

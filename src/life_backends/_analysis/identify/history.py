@@ -1,44 +1,66 @@
-"""A colony's past on the plane, from which any generation can be had again quickly."""
+"""Random access to the generations of a pattern on the plane, and periods in its population.
 
-import hashlib
+Counting cells is far cheaper than comparing them, so the population shows where a proof on the
+cells is worth trying.
+"""
+
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
 
 from ..._backends.registry import can_run
 from ..._backends.spec import choose_backend
 from ..._core.backend import PlaneColony
 from ..._core.game import Rule
-from ..._core.plane import live_points
 from ..._core.quadtree import Quadtree
 
-FIRST_STRIDE = 256
+INITIAL_STRIDE = 256  # generations between two samples
 MAX_SAMPLES = 512
+
+# The numbers of generations in which to look for a period of the population, tried in turn.
+WINDOWS = (40, 256, 1024, 8192)
+MIN_REPEATED_POPULATIONS = 32
+MIN_REPEATED_SAMPLES = 3
 
 
 class History:
-    """A copy of the colony at every `stride` generations, counted from its start."""
+    """A pattern on the plane, with saved samples from which any generation is quickly recomputed.
+
+    Generations are counted from `cells`, which is generation 0. A colony (a backend instance that
+    holds the cells) is saved as a sample every `stride` generations.
+
+    Args:
+        cells: The pattern.
+        rule: The rule to run the pattern under.
+        progress: Called often with the generation of the last sample. It may raise an exception to
+            cancel the work.
+
+    Attributes:
+        sampled_populations: The number of live cells in each sample.
+    """
 
     def __init__(
-        self, cells: Quadtree, rule: Rule, show_progress: Callable[[int], None] = lambda done: None
+        self, cells: Quadtree, rule: Rule, progress: Callable[[int], None] = lambda done: None
     ) -> None:
-        """`show_progress` is called often with `last_sampled`, and may raise to stop the work."""
-        # A grid would soon be vast, as gliders leave.
-        start = choose_backend("hashlife" if can_run("hashlife") else "sparse").load_on_plane(
-            cells, rule
-        )
-        self.rule, self.stride = rule, FIRST_STRIDE
-        self._samples, self._show_progress = [start], show_progress
-        self._populations: dict[int, int] = {}  # by generation
+        # A backend that stores a grid would soon need a vast one, as gliders escape.
+        backend = choose_backend("hashlife" if can_run("hashlife") else "sparse")
+        start = backend.load_on_plane(cells, rule)
+        self.rule, self.stride = rule, INITIAL_STRIDE
         self.sampled_populations = [start.population()]
+        self._samples, self._progress = [start], progress
+        self._population_at: dict[int, int] = {}
 
     @property
     def last_sampled(self) -> int:
+        """The generation of the last saved sample."""
         return (len(self._samples) - 1) * self.stride
 
-    def show_progress(self) -> None:
-        self._show_progress(self.last_sampled)
+    def report_progress(self) -> None:
+        self._progress(self.last_sampled)
 
-    def extend(self) -> None:
-        """Takes one more sample. When there are too many, every other one goes."""
+    def add_sample(self) -> None:
+        """Save the next sample. If there are now too many, drop every second sample."""
         colony = self.at(self.last_sampled + self.stride)
         self._samples.append(colony)
         self.sampled_populations.append(colony.population())
@@ -47,14 +69,15 @@ class History:
             del self._samples[1::2], self.sampled_populations[1::2]
 
     def at(self, generation: int) -> PlaneColony:
-        self.show_progress()
+        """Return a new copy of the pattern at `generation`, which may be after the last sample."""
+        self.report_progress()
         index = min(generation // self.stride, len(self._samples) - 1)
         colony = self._samples[index].copy()
         colony.advance(generation - index * self.stride)
         return colony
 
-    def each(self, first: int, end: int) -> Iterator[PlaneColony]:
-        """The generations from `first` to before `end`."""
+    def between(self, first: int, end: int) -> Iterator[PlaneColony]:
+        """Yield a copy of the pattern at each generation in `range(first, end)`."""
         colony = self.at(first)
         for generation in range(first, end):
             if generation > first:
@@ -63,14 +86,14 @@ class History:
             yield colony
 
     def populations(self, first: int, end: int) -> list[int]:
-        """Count the generations from `first` to before `end`. Each is counted only once."""
-        known, colony = self._populations, None
+        """Return the population of each generation in `range(first, end)`, caching the counts."""
+        known, colony = self._population_at, None
         for generation in range(first, end):
             if generation in known:
                 colony = None
                 continue
             if colony:
-                self.show_progress()
+                self.report_progress()
                 colony.advance(1)
             else:
                 colony = self.at(generation)
@@ -78,10 +101,74 @@ class History:
         return [known[generation] for generation in range(first, end)]
 
 
-def shape_digest(colony: PlaneColony) -> bytes:
-    """A digest of the live cells, wherever they are."""
-    across, down = hashlib.sha256(), hashlib.sha256()
-    for xs, ys in live_points(colony.quadtree()):
-        across.update(xs.tobytes())
-        down.update(ys.tobytes())
-    return across.digest() + down.digest()
+class PopulationTrend(NamedTuple):
+    """A population that repeats every `period` generations or, if `grows`, whose growth does."""
+
+    period: int
+    grows: bool
+
+
+def samples_repeat(history: History) -> bool:
+    """Return whether the populations of the last samples repeat, a cheap sign of settling."""
+    populations = history.sampled_populations
+    for period in range(1, len(populations) // 2 + 1):
+        count = max(period, MIN_REPEATED_SAMPLES)
+        if populations[-count:] == populations[-count - period : -period]:
+            return True
+    return False
+
+
+def population_trends(history: History, end: int) -> Iterator[PopulationTrend]:
+    """Yield the shortest period of the population in ever longer windows up to generation `end`.
+
+    A window without a period yields nothing. Populations are counted lazily, so the longer windows
+    cost nothing unless the caller asks for more.
+    """
+    for window in WINDOWS:
+        first = max(end - window, end // 4)
+        populations = np.array(history.populations(first, end + 1), object)
+        max_period = min(len(populations) // 3, len(populations) - MIN_REPEATED_POPULATIONS)
+        for period in range(1, max_period + 1):
+            if populations[-1] + populations[-1 - 2 * period] != 2 * populations[-1 - period]:
+                continue
+            # A puffer's debris may oscillate, so the growth per period may itself be periodic.
+            growth = populations[period:] - populations[:-period]
+            if not growth.any() or (
+                growth.min() > 0 and (growth[period:] == growth[:-period]).all()
+            ):
+                yield PopulationTrend(period, bool(growth.any()))
+                break
+        if first == end // 4:
+            return
+
+
+def estimate_lifespan(history: History, settled: int) -> int:
+    """Return the first generation from which a settled pattern's population is periodic.
+
+    The pattern must have settled by generation `settled`. The estimate is too low only if the
+    pattern's last changes left its population the same.
+    """
+    counts = history.populations(settled, settled + WINDOWS[1])
+    while len(counts) <= WINDOWS[-1]:
+        for period in range(1, len(counts) // 2 + 1):
+            if counts[period:] == counts[:-period]:
+                return population_periodic_since(history, settled, counts[:period])
+        counts += history.populations(settled + len(counts), settled + 2 * len(counts))
+    return settled
+
+
+def population_periodic_since(history: History, settled: int, cycle: list[int]) -> int:
+    """Return the first generation from which the population keeps repeating the values in `cycle`.
+
+    `cycle` holds one period of populations, starting at generation `settled`. The search goes back
+    through every generation, because a temporary quiet phase would mislead a binary search.
+    """
+    end = settled
+    while end:
+        first = (end - 1) // history.stride * history.stride
+        populations = history.populations(first, end)
+        for generation in reversed(range(first, end)):
+            if populations[generation - first] != cycle[(generation - settled) % len(cycle)]:
+                return generation + 1
+        end = first
+    return 0

@@ -1,57 +1,104 @@
-"""Identifying a pattern from Python."""
+"""`life.identify`: chooses where a pattern runs, and classifies the pattern there."""
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 
 from ..._core.arguments import callback_or_noop
 from ..._core.game import parse_boundary
 from ..._core.grid import Box, size_of
-from ..._core.snapshot import Snapshot
+from ..._core.snapshot import MAX_GENERATIONS, Snapshot
 from ..._simulation.placement import asked_by_rule, resolve_start
 from ..._simulation.slowness import warn_if_slow
 from ..._simulation.start import HoldsCells, PatternLike, snapshot_of_pattern
-from . import classify as search
+from ..._system.errors import Unsupported, checked_int
+from .grids import identify_on_grid
+from .history import History
 from .identity import Identity
+from .plane import identify_on_plane
+
+DEFAULT_GENERATIONS = 100_000
 
 
 def identify(
     start: PatternLike,
-    generations: int = search.DEFAULT_GENERATIONS,
+    generations: int = DEFAULT_GENERATIONS,
     *,
     rule: str | None = None,
     boundary: str | None = None,
     progress: Callable[[int], None] | None = None,
 ) -> Identity:
-    """Say what a pattern is, by running it for up to `generations` generations.
+    """Run a pattern to find out whether it is periodic, dies, settles or grows.
 
-    `start` is a name, a path, a `Start`, a `Simulation` or an array. It runs on the grid that it
-    states, with dead edges or as a torus. A plain array states no grid, and runs on the plane.
-    `boundary` ("plane", "dead" or "torus") and `rule` override those of the start.
-    `progress` is called with the number of generations so far.
+    A pattern that specifies a grid runs on that grid, with dead edges or as a torus. Any other
+    pattern, including a plain array, runs on the infinite plane.
 
-    Returns an `Identity`. Raises `LifeError` for a pattern that cannot be read, and for a rule
-    with B0 on the plane.
+    Args:
+        start: The name or path of a pattern, a `Start`, a `Simulation`, or a 2-D array of 0 and 1.
+            A simulation is not advanced.
+        generations: The maximum number of generations to observe.
+        rule: A rule such as "B36/S23", which overrides the pattern's own rule.
+        boundary: "plane", "dead" or "torus", which overrides the pattern's own boundary.
+        progress: A function to call from time to time with the number of generations observed.
 
-    >>> identify("glider").speed
-    'c/4 diagonal'
+    Returns:
+        An `Identity`. Its `kind` is "unknown" if nothing was established within `generations`.
+
+    Raises:
+        LifeError: The pattern cannot be read, or an argument is invalid.
+        Unsupported: The pattern would run on the plane, and the rule has B0.
+
+    Example:
+        >>> import life_backends as life
+        >>> life.identify("glider").speed
+        'c/4 diagonal'
+        >>> found = life.identify("diehard")
+        >>> found.kind, found.lifespan
+        ('dies', 130)
     """
     with warn_if_slow():
         snapshot = snapshot_of_pattern(start, rule)
         edges = parse_boundary(boundary) or asked_by_rule(rule).boundary
-        if not edges and _has_default_edges(start, snapshot):
+        if not edges and _has_implicit_edges(start, snapshot):
             edges = "plane"
         placed = resolve_start(snapshot, boundary=edges)
-        on_change = lru_cache(1)(
-            callback_or_noop(progress)
-        )  # the search reports each number many times
-        return search.identify(placed, generations, on_change)
+        # The search reports the same generation many times in a row, and the cache drops repeats.
+        on_new_generation = lru_cache(1)(callback_or_noop(progress))
+        return _identify_snapshot(placed, generations, on_new_generation)
 
 
-def _has_default_edges(start: PatternLike, snapshot: Snapshot) -> bool:
-    """Whether the dead edges only mark where an array, or a cropped picture, happens to end."""
+def _has_implicit_edges(start: PatternLike, snapshot: Snapshot) -> bool:
+    """Return whether a pattern has dead edges only because an array or cropped picture ends there.
+
+    `snapshot` holds the cells that were read from `start`.
+    """
     if snapshot.game.boundary != "dead":
         return False
     if not isinstance(start, HoldsCells | str | os.PathLike):
         return True
     return snapshot.watch_edges and snapshot.live_box() == Box(0, 0, *size_of(snapshot.grid))
+
+
+def _identify_snapshot(
+    start: Snapshot, generations: int, progress: Callable[[int], None]
+) -> Identity:
+    generations = checked_int(generations, "the number of generations", 0, MAX_GENERATIONS // 2)
+    rule, boundary = start.game.rule, start.game.boundary
+    if boundary != "plane":
+        identity = replace(
+            identify_on_grid(start, generations, progress),
+            boundary=boundary,
+            width=start.grid.width,
+            height=start.grid.height,
+        )
+    elif rule.has_b0:
+        raise Unsupported(
+            f"{rule} has B0, so it would fill the plane at once; "
+            f"identify the pattern on a torus, with a rule such as {rule}:T64,64"
+        )
+    else:
+        identity = identify_on_plane(History(start.quadtree(), rule, progress), generations)
+    if identity.lifespan is None:
+        return identity
+    return replace(identity, lifespan=start.generation + identity.lifespan)

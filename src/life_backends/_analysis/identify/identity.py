@@ -1,4 +1,4 @@
-"""What was found out about a pattern, and how to say it."""
+"""The result of `life.identify`, and its description in words."""
 
 from dataclasses import dataclass
 from math import gcd
@@ -8,6 +8,7 @@ from ..._core.game import Boundary
 
 Kind = Literal["still life", "oscillator", "spaceship", "dies", "settles", "grows", "unknown"]
 
+# The usual names of the commonest objects in Conway's Life, by apgcode.
 COMMON_NAMES = {
     "xs4_33": "block",
     "xp2_7": "blinker",
@@ -53,40 +54,64 @@ COMMON_NAMES = {
 
 @dataclass(frozen=True)
 class Identity:
-    """The result of `identify`. What does not apply to its kind is None."""
+    """What a pattern is, or what becomes of it, as found by `identify`.
+
+    An attribute that does not apply to the pattern's `kind` is None. `str` describes the result in
+    words.
+
+    Attributes:
+        kind: "still life", "oscillator", "spaceship", "dies", "settles", "grows" or "unknown".
+            The last two are only observed; the others are proved.
+        period: The pattern's period. For "settles", the period of the objects that stay behind.
+            For "grows", the period of the gun or puffer, or None if the growth is quadratic.
+        displacement: `[dx, dy]`, how far a spaceship moves right and down in one period.
+        speed: A spaceship's speed, such as "c/4 diagonal", where c is one cell per generation.
+        apgcode: The canonical name on Catagolue of a still life, oscillator or spaceship.
+        lifespan: The generation at which the pattern dies, or from which it is periodic apart from
+            escaping spaceships.
+        population: The number of live cells at generation `lifespan`.
+        objects: For "settles", the number of remaining objects of each apgcode, commonest first.
+        observed_for: For "grows" and "unknown", the number of generations that were observed.
+        boundary: Where the pattern ran: "plane", "dead" or "torus".
+        width: The width of the grid, or None on the plane.
+        height: The height of the grid, or None on the plane.
+
+    Example:
+        >>> import life_backends as life
+        >>> found = life.identify("blinker")
+        >>> found.kind, found.period
+        ('oscillator', 2)
+        >>> print(found)
+        An oscillator of period 2
+        apgcode xp2_7 (blinker)
+        It ran on the plane.
+    """
 
     kind: Kind
     period: int | None = None
-    """Of the pattern; of what stays behind, if it settles; or of its engine, if it grows."""
     displacement: list[int] | None = None
-    """How far a spaceship moves in one period: right, and down."""
     speed: str | None = None
     apgcode: str | None = None
     lifespan: int | None = None
-    """The generation at which it dies, or from which its cells are periodic."""
     population: int | None = None
     objects: dict[str, int] | None = None
-    """How many of each remain, by apgcode, the commonest first."""
     observed_for: int | None = None
-    """The generations that were watched, if the answer is not proved."""
     boundary: Boundary = "plane"
-    """Where the pattern ran: "plane", "dead" or "torus"."""
     width: int | None = None
-    """The width of the grid, or None on the plane. `height` is its height."""
     height: int | None = None
 
     def __str__(self) -> str:
         lines = [self._headline()]
         if self.apgcode:
-            lines.append(f"apgcode {_named(self.apgcode)}")
-        lines += [f"{count:6}  {_named(code)}" for code, count in (self.objects or {}).items()]
-        return "\n".join([*lines, f"It ran on {self._place()}."])
+            lines.append(f"apgcode {_with_name(self.apgcode)}")
+        lines += [f"{count:6}  {_with_name(code)}" for code, count in (self.objects or {}).items()]
+        return "\n".join([*lines, f"It ran on {self._describe_boundary()}."])
 
     def _repr_pretty_(self, printer: Any, is_cycle: bool) -> None:
-        """How IPython and Jupyter show it."""
+        """Display the result in words in IPython and Jupyter."""
         printer.text(str(self))
 
-    def _place(self) -> str:
+    def _describe_boundary(self) -> str:
         if self.boundary == "plane":
             return "the plane"
         grid = "a torus" if self.boundary == "torus" else "a grid with dead edges"
@@ -113,20 +138,29 @@ class Identity:
                 how = f"with period {self.period}" if self.period else "quadratically"
                 return f"Grows {how} ({observed}, and not proved)"
             case "unknown":
-                return (
-                    f"Unknown: it is still changing, with no period and no even growth ({observed})"
-                )
+                return f"Unknown: still changing, with no period and no steady growth ({observed})"
 
 
-def speed_of(dx: int, dy: int, period: int) -> str:
-    """As LifeWiki writes it, in lowest terms. c is one cell a generation."""
-    common = gcd(dx, dy, period)
-    less, more = sorted((abs(dx) // common, abs(dy) // common))
-    over = f"/{period // common}" if period > common else ""
-    if 0 < less < more:
-        return f"({more},{less})c{over}"
-    return f"{more if more > 1 else ''}c{over} {'diagonal' if less else 'orthogonal'}"
+def periodic_identity(period: int, dx: int, dy: int, apgcode: str | None = None) -> Identity:
+    """Describe a pattern that reappears after `period` generations, shifted by (`dx`, `dy`)."""
+    if dx or dy:
+        return Identity("spaceship", period, [dx, dy], format_speed(dx, dy, period), apgcode)
+    return Identity("still life" if period == 1 else "oscillator", period, apgcode=apgcode)
 
 
-def _named(apgcode: str) -> str:
+def format_speed(dx: int, dy: int, period: int) -> str:
+    """Write a spaceship's speed as LifeWiki does, such as "2c/5 orthogonal" or "(2,1)c/6".
+
+    The fraction is in lowest terms, and c stands for one cell per generation.
+    """
+    divisor = gcd(dx, dy, period)
+    shorter, longer = sorted((abs(dx) // divisor, abs(dy) // divisor))
+    denominator = f"/{period // divisor}" if period > divisor else ""
+    if 0 < shorter < longer:
+        return f"({longer},{shorter})c{denominator}"
+    direction = "diagonal" if shorter else "orthogonal"
+    return f"{longer if longer > 1 else ''}c{denominator} {direction}"
+
+
+def _with_name(apgcode: str) -> str:
     return f"{apgcode} ({COMMON_NAMES[apgcode]})" if apgcode in COMMON_NAMES else apgcode

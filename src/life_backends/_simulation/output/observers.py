@@ -1,58 +1,71 @@
-"""What looks at a run while it goes on: an animation or a checkpoint, for example."""
+"""Observers, such as animations and checkpoints, and the loop that pauses a run for them."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..._core.snapshot import Goal
-from ..._system.errors import CannotWrite, TooLarge
+from ..._system.errors import TooLarge
 from ..._system.interrupts import Interrupted
 from ..._system.messages import option
-from ..pacing import Stopwatch
 from ..run import Run
 from ..state import State, Stepper
 
 
 class Observer:
-    """Sees the first generation, the ones that it asks for, and the last."""
+    """Base class for an output that is updated while a simulation runs.
 
-    gap: int | None = None
-    """About how many generations lie between two looks, if it goes by generations."""
-    seconds = math.inf
-    """How long the run may play between two looks, if it goes by time."""
-    must_not_pass_the_end = False
-    """Whether it is worth a short wait after Ctrl-C, to learn if the run had already ended."""
+    An observer is shown the first generation, the generations that it asks for, and the last.
 
-    def look(self, run: Run) -> int | None:
-        """Returns the next generation that it wants to see."""
+    Attributes:
+        interval: The typical number of generations between two calls of `observe`, or None if the
+            observer does not ask for particular generations.
+        max_seconds: How long the simulation may run between two calls of `observe`.
+        needs_exact_end: Whether to wait briefly after Ctrl-C, to find out if the run had already
+            met its stopping condition.
+    """
+
+    interval: int | None = None
+    max_seconds = math.inf
+    needs_exact_end = False
+
+    def observe(self, run: Run) -> int | None:
+        """Handle the run's current generation, and return the next generation wanted, if any."""
         raise NotImplementedError
 
-    def save_so_far(self, run: Run) -> None:
-        """Called before a checkpoint is saved, for what a continued run will add to."""
+    def flush(self, run: Run) -> None:
+        """Write the output so far, so that a run resumed from a checkpoint can append to it."""
 
     def finish(self, run: Run) -> None:
-        """Called once, after the last look."""
+        """Complete the output. This is called once, after the last call of `observe`."""
 
 
-class Played(NamedTuple):
-    """A run that has ended, been interrupted or lacked room. For the last, `failure` says why."""
+class ObservedRun(NamedTuple):
+    """A run that has stopped, with an error message if it stopped for lack of memory or space."""
 
     run: Run
     failure: str | None
 
 
-def play(state: State, goal: Goal, stepper: Stepper, observers: Sequence[Observer]) -> Played:
-    gaps = [observer.gap for observer in observers if observer.gap]
-    run = Run(state, goal, stepper, min(gaps, default=None))
+def run_with_observers(
+    state: State, goal: Goal, stepper: Stepper, observers: Sequence[Observer]
+) -> ObservedRun:
+    """Advance `state` towards `goal`, pausing whenever an observer is due to see a generation.
+
+    If Ctrl-C or a lack of memory stops the run at a whole generation, the observers still see that
+    generation and complete their outputs.
+    """
+    intervals = [observer.interval for observer in observers if observer.interval]
+    run = Run(state, goal, stepper, min(intervals, default=None))
     failure = None
     generation_due = dict.fromkeys(observers, run.state.generation)
     time_due = dict.fromkeys(observers, 0.0)
     last_seen: dict[Observer, int] = {}
 
-    def show(observer: Observer) -> None:
+    def notify(observer: Observer) -> None:
         last_seen[observer] = run.state.generation
-        generation_due[observer] = observer.look(run) or run.goal.generation
-        time_due[observer] = run.seconds + observer.seconds
+        generation_due[observer] = observer.observe(run) or run.goal.generation
+        time_due[observer] = run.seconds + observer.max_seconds
 
     try:
         while not (run.finished or run.is_stopped):
@@ -61,42 +74,24 @@ def play(state: State, goal: Goal, stepper: Stepper, observers: Sequence[Observe
                     run.state.generation >= generation_due[observer]
                     or run.seconds >= time_due[observer]
                 ):
-                    show(observer)
+                    notify(observer)
             seconds = min(time_due.values(), default=math.inf) - run.seconds
             run.proceed(min(generation_due.values(), default=run.goal.generation), seconds)
     except Interrupted:
-        if any(observer.must_not_pass_the_end for observer in observers):
+        if any(observer.needs_exact_end for observer in observers):
             run.catch_up()
-    except TooLarge as error:  # what was played is whole, and can still be saved
+    except TooLarge as error:  # the current generation is intact, and can still be saved
         failure = str(error)
     except MemoryError:
         if not run.is_whole:
             raise
-        cure = option("until", "limit")
-        failure = f"memory ran out before the run's end was found; it needs less with {cure}"
+        remedy = option("until", "limit")
+        failure = f"memory ran out before the run's end was found; it needs less with {remedy}"
     for observer in observers:
         if last_seen.get(observer) != run.state.generation:
-            show(observer)
+            notify(observer)
         observer.finish(run)
-    return Played(run, failure)
+    return ObservedRun(run, failure)
 
 
-class Checkpointer(Observer):
-    """Saves after a second of play, then ever less often, and for at most a tenth of the time."""
-
-    LONGEST_WAIT = 60
-    must_not_pass_the_end = True
-
-    def __init__(self, save: Callable[[Run], None], fail: Callable[[str], None]) -> None:
-        self._save, self._fail = save, fail
-
-    def look(self, run: Run) -> None:
-        if run.may_be_past_its_end:
-            return  # the last one saved is sure to lead to the same end
-        with Stopwatch(run.stepper.clock) as saving:
-            try:
-                self._save(run)
-            except CannotWrite as error:  # there may be room next time
-                self._fail(str(error))
-        wait = min(max(1, run.seconds / 4), self.LONGEST_WAIT)
-        self.seconds = max(wait, 10 * saving.seconds)
+play = run_with_observers  # FORWARD

@@ -1,4 +1,8 @@
-"""Population against generation, as a table or a chart. A continued run continues either."""
+"""Writes the population against the generation, as a CSV table or as a chart.
+
+A run that continues an earlier run also continues its file. To make that possible for a chart, the
+table is embedded in the image's description.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,72 +19,81 @@ from ..state import State
 from .observers import Observer
 
 Sample = tuple[int, int]
+"""A generation and its population."""
 
 CHART_POINTS = 2000
-HEADING = b"generation,population\n"
-# As a spreadsheet may have saved them again.
-ANY_HEADING = rb'"?generation"?[,;]"?population"?\r?\n'
-ANY_ROW = re.compile(rb'\s*"?([0-9]{1,99})"?\s*[,;]\s*"?([0-9]{1,99})"?[,;\s]*')
+HEADER = b"generation,population\n"
+# These also match a table that a spreadsheet program has saved, with quotes or semicolons.
+HEADER_PATTERN = rb'"?generation"?[,;]"?population"?\r?\n'
+ROW_PATTERN = re.compile(rb'\s*"?([0-9]{1,99})"?\s*[,;]\s*"?([0-9]{1,99})"?[,;\s]*')
 
-TABLE = FileKind("a table of populations", rb"\A(\xef\xbb\xbf)?" + ANY_HEADING)
-CHART = FileKind("a chart of populations", HEADING)
-KINDS = {".csv": TABLE, ".png": CHART, ".svg": CHART}
+TABLE = FileKind("a table of populations", rb"\A(\xef\xbb\xbf)?" + HEADER_PATTERN)
+CHART = FileKind("a chart of populations", HEADER)
+FILE_KINDS = {".csv": TABLE, ".png": CHART, ".svg": CHART}
 
 
 class PopulationTable(Observer):
-    """Writes the population of every generation as CSV."""
+    """An observer that writes every generation's population as CSV, after the `earlier` rows."""
 
-    gap = 1
+    interval = 1
 
-    def __init__(self, new: NewFile, earlier: Iterable[Sample]) -> None:
-        self._new, self._last_written = new, -1
-        new.file.write(HEADING)
-        new.file.writelines(map(_row, earlier))
+    def __init__(self, output: NewFile, earlier: Iterable[Sample]) -> None:
+        self._output, self._last_written = output, -1
+        output.file.write(HEADER)
+        output.file.writelines(map(_row, earlier))
 
-    def look(self, run: Run) -> int:
+    def observe(self, run: Run) -> int:
         if run.state.generation > self._last_written:
-            self._new.file.write(_row(_sample_of(run.state)))
+            self._output.file.write(_row(_sample_of(run.state)))
             self._last_written = run.state.generation
         return run.state.generation + 1
 
-    def save_so_far(self, run: Run) -> None:
-        self.look(run)
-        self._new.keep_a_copy()
+    def flush(self, run: Run) -> None:
+        self.observe(run)
+        self._output.keep_a_copy()
 
 
 class PopulationChart(Observer):
-    """Its samples are kept as the image's description, for a later run to go on from."""
+    """An observer that samples the population, and draws it after the `earlier` samples.
+
+    `generations` is the expected length of the run, which sets the spacing of the samples.
+    """
 
     def __init__(self, generations: int, path: Path, earlier: Iterable[Sample]) -> None:
-        self.gap = self._max_stride = _stride(-(-generations // CHART_POINTS))
+        self.interval = self._max_stride = _stride(-(-generations // CHART_POINTS))
         self._path, self._samples = path, dict(earlier)
 
-    def look(self, run: Run) -> int:
-        """The samples are dense at first, in case the run ends early."""
+    def observe(self, run: Run) -> int:
         generation = run.state.generation
         self._samples[generation] = run.state.colony.population()
+        # The samples are dense at first, in case the run ends early.
         stride = _stride(4 * (generation - run.first_generation) // CHART_POINTS)
         return generation + min(self._max_stride, stride)
 
-    def save_so_far(self, run: Run) -> None:
-        self.look(run)
+    def flush(self, run: Run) -> None:
+        self.observe(run)
         colony, samples = run.state.colony, list(self._samples.items())
         title = f"{colony.rule} on the plane"
         if colony.boundary != "plane":
             grid = run.state.grid()
             title = f"{colony.rule} on {grid.width}×{grid.height}, {colony.boundary} boundary"
-        table = b"".join([HEADING, *map(_row, samples)]).decode()
         with replacing(self._path) as file:
-            _write_chart(samples, title, table, file, self._path.name[-3:].lower())
+            _write_chart(samples, title, file, self._path.name[-3:].lower())
 
     def finish(self, run: Run) -> None:
-        self.save_so_far(run)
+        self.flush(run)
 
 
 def samples_before(start: State, path: Path) -> Iterator[Sample]:
-    """Those that an earlier run wrote on its way to this start. Any later ones are played again."""
+    """Yield the populations that an existing table or chart has for the generations before `start`.
+
+    Later samples are dropped, because the new run computes them again.
+
+    Raises:
+        CannotWrite: The file has a malformed row, or is from a run that did not reach `start`.
+    """
     has_earlier, reaches_start, first = False, False, _sample_of(start)
-    for sample in _samples_in(path) if start.generation and path.exists() else ():
+    for sample in _read_samples(path) if start.generation and path.exists() else ():
         if sample[0] < start.generation:
             has_earlier = True
             yield sample
@@ -93,14 +106,14 @@ def samples_before(start: State, path: Path) -> Iterator[Sample]:
         )
 
 
-def _samples_in(path: Path) -> Iterator[Sample]:
+def _read_samples(path: Path) -> Iterator[Sample]:
     with path.open("rb") as file:
-        lines = dropwhile(lambda line: not re.search(ANY_HEADING, line[1]), enumerate(file, 1))
+        lines = dropwhile(lambda line: not re.search(HEADER_PATTERN, line[1]), enumerate(file, 1))
         for number, line in islice(lines, 1, None):
-            if row := ANY_ROW.fullmatch(line):
+            if row := ROW_PATTERN.fullmatch(line):
                 yield int(row[1]), int(row[2])
-            elif by_extension(path, KINDS) is CHART or not line.endswith(b"\n"):
-                return  # the picture follows, or a run was killed as it wrote this row
+            elif by_extension(path, FILE_KINDS) is CHART or not line.endswith(b"\n"):
+                return  # the image data follows, or a run was killed while it wrote this row
             elif line.strip(b',;" \t\r\n'):
                 raise CannotWrite(
                     f"cannot continue {path}: line {number} is not just a generation and a "
@@ -109,9 +122,12 @@ def _samples_in(path: Path) -> Iterator[Sample]:
                 )
 
 
-def _stride(least: int) -> int:
-    """Return a stride that is no multiple of 2 or 3, which would hide the commonest oscillators."""
-    return next(stride for stride in count(least) if stride % 2 and stride % 3)
+def _stride(minimum: int) -> int:
+    """Return the first sampling interval from `minimum` up that is not a multiple of 2 or 3.
+
+    Such a multiple would hide the commonest oscillators.
+    """
+    return next(stride for stride in count(minimum) if stride % 2 and stride % 3)
 
 
 def _sample_of(state: State) -> Sample:
@@ -122,16 +138,14 @@ def _row(sample: Sample) -> bytes:
     return b"%d,%d\n" % sample
 
 
-def _write_chart(
-    samples: Sequence[Sample], title: str, description: str, file: BinaryIO, kind: str
-) -> None:
+def _write_chart(samples: Sequence[Sample], title: str, file: BinaryIO, image_format: str) -> None:
     from matplotlib.figure import Figure
     from matplotlib.ticker import MaxNLocator
 
     figure = Figure(figsize=(7, 3.8), dpi=130, layout="constrained")
     axes = figure.subplots()
     marker = "." if len(samples) < 50 else ""
-    generations, populations = np.array(samples, float).T  # they may be beyond 64 bits
+    generations, populations = np.array(samples, float).T  # the integers may exceed 64 bits
     axes.plot(generations, populations, color="#0072b2", linewidth=1.2, marker=marker)
     axes.set(xlabel="generation", ylabel="live cells", title=title, ylim=(0, None))
     for axis in (axes.xaxis, axes.yaxis):
@@ -139,4 +153,5 @@ def _write_chart(
         axis.set_major_formatter("{x:,.0f}")
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
-    figure.savefig(file, format=kind, metadata={"Description": description})
+    table = b"".join([HEADER, *map(_row, samples)]).decode()
+    figure.savefig(file, format=image_format, metadata={"Description": table})

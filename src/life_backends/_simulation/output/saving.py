@@ -1,4 +1,4 @@
-"""Saving one generation: what it may replace, and what its format leaves out."""
+"""Saves a single generation, and decides which existing files may be replaced."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -26,11 +26,11 @@ from ..._system.files import (
 )
 from ..._system.messages import advice, note
 from ..._system.programs import join_command
-from .pictures.palette import PICTURE
-from .pictures.view import View, choose_view
+from .images import PICTURE, write_png
+from .views import View, choose_view
 
-PATTERN = FileKind("a pattern", b"")  # nothing else has these extensions
-KINDS = {
+PATTERN = FileKind("a pattern", b"")  # matches any content, as only patterns use these extensions
+FILE_KINDS = {
     **dict.fromkeys(WRITERS, PATTERN),
     ".txt": FileKind("a picture of cells", rb"\A(\xef\xbb\xbf)?[.*Oo\s]*\Z"),
     ".npy": FileKind("a grid of uint8", rb"\A\x93NUMPY.{4,6}\{'descr': '\|u1', .* \(\d+, \d+\)"),
@@ -38,12 +38,34 @@ KINDS = {
 }
 
 
-def check_can_save(path: Path, start: Snapshot) -> None:
-    """Refuse a path whose file must stay.
+def save(path: Path, snapshot: Snapshot, view: View | None = None) -> None:
+    """Write a generation atomically, in the format that the path's extension names.
 
-    A run may replace its own checkpoint, and its input if the output holds all that the input has.
+    `view` selects the cells of a PNG. Every other format holds all cells.
     """
-    kind, source = by_extension(path, KINDS), start.origin.path
+    with replacing(path) as file:
+        if by_extension(path, FILE_KINDS) is PICTURE:
+            write_png(snapshot, view or choose_view(None, snapshot), file)
+        else:
+            by_extension(path, WRITERS)(snapshot, file)
+
+
+def warn_about_losses(path: Path, snapshot: Snapshot) -> None:
+    """Warn if the format of `path` cannot store part of the snapshot, such as its rule."""
+    if loss := what_is_lost(path.name.lower(), snapshot):
+        note(f"{path}: {loss}")
+
+
+note_what_is_lost = warn_about_losses  # FORWARD
+
+
+def check_can_save(path: Path, start: Snapshot) -> None:
+    """Raise CannotWrite if the run that begins at `start` must not, or cannot, be saved to `path`.
+
+    A run may replace its own checkpoint, and its input file if nothing in that file would be lost.
+    It may not replace a file of another kind, or the checkpoint of another unfinished run.
+    """
+    kind, source = by_extension(path, FILE_KINDS), start.origin.path
     if kind is not PICTURE and any(
         is_same_path(path, own) for own in (source, start.origin.checkpoint)
     ):
@@ -56,35 +78,39 @@ def check_can_save(path: Path, start: Snapshot) -> None:
     check_output(path, kind, [source, *start.origin.placed])
     if goal := unfinished_goal(read_head(path)):
         command = join_command(["life", "run", str(path), "--checkpoint", str(path)])
-        cure = advice(f"`{command}` and the same outputs", f"life.read({str(path)!r})")
+        remedy = advice(f"`{command}` and the same outputs", f"life.read({str(path)!r})")
         raise CannotWrite(
             f"cannot write {path}: it is the checkpoint of an unfinished run to generation "
-            f"{goal.generation}; continue that run with {cure}, or delete the file to start again"
+            f"{goal.generation}; continue that run with {remedy}, or delete the file to start again"
         )
 
 
-def is_earlier_output(path: Path, start: Snapshot) -> bool:
-    """Return whether a run that read no pattern, like this one, could have saved this file."""
+def check_not_meant_as_input(path: Path, start: Snapshot, start_is_explicit: bool) -> None:
+    """Raise CannotWrite if a run with no input file would replace a pattern that may be the user's.
+
+    In `life run -o mine.rle`, the user may have meant mine.rle as the input, and forgotten the name
+    after -o. So such a run may replace only what a similar run wrote earlier.
+
+    Args:
+        path: An output of the run.
+        start: The run's first generation.
+        start_is_explicit: Whether the user described a start, such as with --size or --place.
+    """
+    if path.name.lower().endswith(tuple(WRITERS)) and read_head(path):
+        check_can_save(path, start)  # its error messages are more specific
+        if not (start_is_explicit and _is_earlier_output(path, start)):
+            raise CannotWrite(
+                f"cannot write {path}: no pattern is named, so a new start would replace it; "
+                "to run it, put it before the flags, or else delete it first"
+            )
+
+
+def _is_earlier_output(path: Path, start: Snapshot) -> bool:
+    """Return whether a run with no input file and a grid like `start` could have saved `path`."""
     if not path.name.lower().endswith(BARE_CELLS):
         return has_only_our_header(read_head(path))
-    if start.game.boundary == "plane":  # its size is not known before the run
+    if start.game.boundary == "plane":  # the output's size is not known before the run
         return False
     with suppress(LifeError):
         return read_pattern(str(path)).size == size_of(start.grid)
     return False
-
-
-def save(path: Path, snapshot: Snapshot, view: View | None = None) -> None:
-    """Only an image has a view. Any other file holds every cell."""
-    with replacing(path) as file:
-        if by_extension(path, KINDS) is PICTURE:
-            from .pictures.image import write_png
-
-            write_png(snapshot, view or choose_view(None, snapshot), file)
-        else:
-            by_extension(path, WRITERS)(snapshot, file)
-
-
-def note_what_is_lost(path: Path, snapshot: Snapshot) -> None:
-    if loss := what_is_lost(path.name.lower(), snapshot):
-        note(f"{path}: {loss}")

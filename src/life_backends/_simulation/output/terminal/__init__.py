@@ -1,1 +1,0 @@
-"""Grids as text, printed or animated."""
