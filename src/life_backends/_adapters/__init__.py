@@ -1,1 +1,1 @@
-"""Backends that are made from other people's functions and programs."""
+"""Adapters that turn a user's function, class or program into a backend."""

@@ -1,4 +1,4 @@
-"""What the backends for other people's code share: an array of cells, and a stopwatch."""
+"""What the backends for users' functions and programs share: an array of cells and a stopwatch."""
 
 import copy
 import time
@@ -9,9 +9,16 @@ from .._core.backend import Backend
 from .._core.capabilities import Capabilities
 from .._core.grid import Cells, Grid, Packed, pack
 
+T = TypeVar("T")
+
+_timed_seconds = 0.0
+
 
 class ArrayBackend(Backend, Capabilities):
-    """A colony in an array, which `advance` replaces and never changes."""
+    """A backend that keeps its cells in the attribute `array`.
+
+    A subclass's `advance` must replace the array and never modify it, because copies share it.
+    """
 
     copies_are_free = True
 
@@ -25,30 +32,36 @@ class ArrayBackend(Backend, Capabilities):
         return copy.copy(self)
 
 
-T = TypeVar("T")
+class Variation(Protocol):
+    """Changes a grid slightly, so that code under benchmark cannot answer from a cache."""
 
-_seconds = 0.0
+    def __call__(self, cells: Cells, corner: tuple[int, int] = ...) -> Cells:
+        """Return a grid that has the same next generation as `cells`.
+
+        The result is `cells` itself if no change is needed. `corner` is the row and column of
+        the grid's top left cell on the plane.
+        """
 
 
 class SelfTimed:
-    """A backend whose own time is what it spends in `call_timed`, without our conversions."""
+    """Marks a backend that runs the user's code through `call_timed`.
 
-    vary: "Variation | None" = None
-    """While a benchmark sets this, it is given the cells before each call, and may add to them."""
+    A benchmark then reports only the time of those calls, without the time to convert the cells.
+    """
 
-
-class Variation(Protocol):
-    def __call__(self, cells: Cells, corner: tuple[int, int] = ...) -> Cells:
-        """Cells with the same next generation; the same array, if those will do."""
+    vary: Variation | None = None
+    """A function to apply to the cells before each call. Only a running benchmark sets it."""
 
 
 def call_timed(function: Callable[..., T], /, *arguments: object, **keywords: object) -> T:
-    global _seconds
+    """Call a function, and add the duration of the call to `total_timed_seconds()`."""
+    global _timed_seconds
     began = time.perf_counter()
     result = function(*arguments, **keywords)
-    _seconds += time.perf_counter() - began
+    _timed_seconds += time.perf_counter() - began
     return result
 
 
 def total_timed_seconds() -> float:
-    return _seconds
+    """Return the total duration of all calls made through `call_timed` in this process."""
+    return _timed_seconds

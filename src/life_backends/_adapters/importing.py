@@ -1,18 +1,71 @@
-"""Finds what `path/file.py:name` and `package.module:name` refer to."""
+"""Imports a user's Python files, and looks up the functions and classes in them by name."""
 
 import importlib.util
 import pkgutil
 import re
 import sys
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from .._system.errors import LifeError, short_repr
 
+MAX_NAMES_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Global:
+    """A picklable reference to a function, class or variable in one of the user's files."""
+
+    file: Path
+    name: str
+    """The global's name, which may be followed by attributes, as in "Cell.ALIVE"."""
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+class Namespace:
+    """The user's modules, in which a `Global` is looked up.
+
+    This class imports files in the ordinary way. A subclass can load scripts that need more care.
+    """
+
+    def __init__(self) -> None:
+        self.modules: dict[Path, ModuleType] = {}
+
+    def module_at(self, path: Path) -> ModuleType:
+        """Return the module for a file, importing the file on first use."""
+        if path not in self.modules:
+            self.modules[path] = _import_file(path)
+        return self.modules[path]
+
+    def resolve(self, value: object) -> Any:
+        """Return the object that a `Global` refers to. Return any other value unchanged."""
+        if isinstance(value, Global):
+            return attrgetter(value.name)(self.module_at(value.file))
+        return value
+
+    def begin_run(self, cancel: Callable[[], None]) -> None:
+        """Prepare the user's code to run on a new grid.
+
+        A subclass that supports only one run at a time calls `cancel` when the next run begins.
+        """
+
+    def setting_up(self) -> AbstractContextManager[None]:
+        """Return the context in which to call the user's constructors and set-up functions."""
+        return nullcontext()
+
 
 def find(reference: str) -> object:
-    place, _, name = reference.rpartition(":")
-    module = _load_file(Path(place).expanduser()) if place.endswith(".py") else _load_module(place)
+    """Import and return the object named by `path/file.py:name` or `package.module:name`."""
+    source, _, name = reference.rpartition(":")
+    is_file = source.endswith(".py")
+    module = _import_file(Path(source).expanduser()) if is_file else _import_module(source)
     try:
         return pkgutil.resolve_name(f"{module.__name__}:{name}")
     except (AttributeError, ValueError):
@@ -21,13 +74,12 @@ def find(reference: str) -> object:
             for key, value in vars(module).items()
             if callable(value) and getattr(value, "__module__", None) == module.__name__
         ]
-        raise LifeError(
-            f"{place} has no {short_repr(name)}; it defines {', '.join(defined[:10]) or 'no function'}"
-        ) from None
+        names = ", ".join(defined[:MAX_NAMES_SHOWN]) or "no function"
+        raise LifeError(f"{source} has no {short_repr(name)}; it defines {names}") from None
 
 
-def _load_file(path: Path) -> ModuleType:
-    # A name of its own, so that a file called life.py or numpy.py displaces nothing.
+def _import_file(path: Path) -> ModuleType:
+    # The prefix keeps a file called life.py or numpy.py from replacing the module of that name.
     spec = importlib.util.spec_from_file_location(
         "_life_backend_" + re.sub(r"\W", "_", path.stem), path
     )
@@ -39,10 +91,10 @@ def _load_file(path: Path) -> ModuleType:
     return module
 
 
-def _load_module(name: str) -> ModuleType:
+def _import_module(name: str) -> ModuleType:
     _allow_imports_from(Path.cwd())
-    top = name.partition(".")[0]
-    if not (top.isidentifier() and importlib.util.find_spec(top)):
+    package = name.partition(".")[0]
+    if not (package.isidentifier() and importlib.util.find_spec(package)):
         raise LifeError(f"there is no module {short_repr(name)}; for a file, write FILE.py:NAME")
     return importlib.import_module(name)
 

@@ -1,9 +1,11 @@
-"""Checks a submission: finds out how its code works, and then holds it to that."""
+"""Checks a Python submission by running the conformance suite on each contract that was proposed."""
 
 import math
 from dataclasses import replace
 from typing import NamedTuple
 
+from .._adapters.contract import FRAME, Contract, Edges
+from .._adapters.importing import Global
 from .._backends.spec import BackendSpec
 from .._conformance.case_runner import IMPORT_SECONDS, CaseRunner
 from .._conformance.check import CheckOptions, check_in_worker
@@ -16,211 +18,233 @@ from .._core.game import LIFE, Boundary
 from .._core.grid import Size
 from .._system.errors import BackendError, pluralize
 from .._system.worker import Worker
-from .backends import FoundStep, FoundSubclass
-from .calling.forms import SHARED_ROWS
-from .calling.usage import Usage
-from .loading.candidates import Definition
 from .project import Project
-from .search.discovery import SEARCH_SECONDS, Discovery, Step, discover
+from .proposals import DiscoveredBackend, Discovery, PossibleStep, Proposal
+from .search.discovery import SEARCH_SECONDS, discover
 
-WORST_FIRST = ("fail", "unchecked", "incomplete", "pass")
-MAX_STEPS, MAX_PROBLEMS_SHOWN = 12, 3
-MAX_CELLS_ANSWERED = 1 << 18  # a script would take too long to fill a larger grid
-NO_STEP = "No function or method was found that plays a generation."
-NAME_ONE = "Name the step that is meant, as FILE:NAME, to check it alone."
+STATUSES_WORST_FIRST = ("fail", "unchecked", "incomplete", "pass")
+MAX_STEPS, MAX_ERRORS_SHOWN = 12, 3
+MAX_ANSWERED_CELLS = 1 << 18  # a script would take too long to fill a larger grid
+ASK_FOR_NAME = "Name the step that is meant, as FILE:NAME, to check it alone."
 
 
-class Checked(NamedTuple):
-    """One thing that could be the step, and the verdict on it alone."""
+class _StepResult(NamedTuple):
+    """The verdict on one function, method or class that could be the step."""
 
-    spelling: str
     verdict: Verdict
+    reference: str = ""
+    """The step's FILE:NAME, or "" if the step was not checked and the verdict is a question."""
     is_used: bool = True
+    """Whether the submission calls the step anywhere."""
 
 
 def check_project(
     project: Project, boundary: Boundary | None, options: CheckOptions, advice: str = ""
 ) -> Verdict:
-    """Find a project's step and check it. `advice` is added to the verdict if none is found."""
-    if options.size and math.prod(options.size) <= MAX_CELLS_ANSWERED:
+    """Find a project's step and check it in a worker process.
+
+    Args:
+        project: The submitted Python files.
+        boundary: The boundary that the step must have, or None to accept the step's own.
+        options: The time limit, and the sizes to check.
+        advice: A note to add to the verdict if no step can be checked.
+    """
+    if options.size and math.prod(options.size) <= MAX_ANSWERED_CELLS:
         project = replace(project, size_to_answer=options.size)
 
     def check(worker: Worker) -> Verdict:
-        return _ProjectCheck(project, boundary, options, worker).verdict(advice)
+        return _ProjectChecker(project, boundary, options, worker).check(advice)
 
     return check_in_worker(check, project.name, project.workspace, options)
 
 
-class _ProjectCheck:
-    """One submission, in its own worker."""
+class _ProjectChecker:
+    """Checks one project, whose code runs in `worker`."""
 
     def __init__(
         self, project: Project, boundary: Boundary | None, options: CheckOptions, worker: Worker
     ) -> None:
-        self._project, self._demanded = project, boundary
+        self._project, self._required_boundary = project, boundary
         self._options, self._worker = options, worker
 
-    def verdict(self, advice: str) -> Verdict:
+    def check(self, advice: str) -> Verdict:
+        """Search for steps, check each, and return one verdict with notes on how loading went."""
         seconds = max(self._options.timeout, IMPORT_SECONDS) + SEARCH_SECONDS
         try:
             found = self._worker.call(discover, self._project, self._options.size, timeout=seconds)
-        except BackendError as error:  # the call that did it may be one that it never makes
-            verdict = self._unchecked(f"While we looked for its step, it {error}. {NAME_ONE}")
+        except BackendError as error:  # the cause may be a call that the program itself never makes
+            reason = f"During the search for its step, the submission {error}. {ASK_FOR_NAME}"
+            verdict = self._unchecked(reason)
             verdict.note_stderr(self._worker.stderr)
             return verdict
         if found.is_empty:
-            return self._unchecked("It has no code in it.")
-        usages = [step.usages[0] for step in found.steps]
-        has_our_size = found.asks_for_its_size and any(usage.only_size for usage in usages)
-        if has_our_size:  # so its one size is no limit of its own
+            return self._unchecked("The submission contains no code.")
+        contracts = [proposal.contract for step in found.steps for proposal in step.proposals]
+        size_was_answered = found.asks_for_size and any(c.sizes.only for c in contracts)
+        if size_was_answered:  # the single size is then not a limitation of the code
             self._options = self._options._replace(strict=False)
-        verdict = self._verdict_on(found)
-        if has_our_size and not self._options.size:
+        verdict = self._check_all(found)
+        if size_was_answered and not self._options.size:
             verdict.notes.append(
-                "It asks for its size, and we chose that one. To try another, pass --size."
+                "The script asks for its size, and was given that size. To try another, pass --size."
             )
-        untold = [problem for problem in found.problems if problem not in verdict.reason]
-        if untold and not verdict.passed:
-            problems = "; ".join(untold[:MAX_PROBLEMS_SHOWN])
-            verdict.notes.append(f"Some statements were left out as it was loaded: {problems}.")
-        if found.missing_modules and not verdict.passed:
-            missing = ", ".join(found.missing_modules)
-            verdict.notes.append(f"It imports modules that are not installed: {missing}.")
-        is_sure = found.subclasses or any(not step.is_in_doubt for step in found.steps)
-        if verdict.status == "unchecked" and not is_sure:
-            verdict.notes += filter(None, [advice])
+        if not verdict.passed:
+            verdict.notes += _notes_on_loading(found, verdict.reason)
+        has_clear_step = found.backend_classes or any(not step.question for step in found.steps)
+        if advice and verdict.status == "unchecked" and not has_clear_step:
+            verdict.notes.append(advice)
         return verdict
 
-    def _verdict_on(self, found: Discovery) -> Verdict:
-        if found.backend_error:
-            return Verdict(self._project.name, "fail", found.backend_error)
-        if found.long_shot and self._makes_known_mistakes(found.long_shot):
-            return self._check_usage(found.long_shot, knows_edges=False)
-        if not found.steps and not found.subclasses:
-            return self._unchecked(" ".join(found.doubts) or NO_STEP)
-        if (count := len(found.steps) + len(found.subclasses)) > MAX_STEPS:
-            return self._unchecked(f"It has {count} things that could be its step. {NAME_ONE}")
-        checks = [*map(self._check_subclass, found.subclasses), *map(self._check_step, found.steps)]
-        verdict = _worst([check.verdict for check in checks])
-        if found.doubts or _disagree(checks):
-            verdict = self._unchecked(
-                " ".join(["It is not clear which step is meant.", *found.doubts, NAME_ONE])
-            )
-        if len(checks) > 1 or found.doubts:
-            lines = [f"  {check.spelling}: {_in_brief(check.verdict)}" for check in checks]
-            verdict.notes.append("\n".join([f"We checked {pluralize(count, 'step')}:", *lines]))
+    def _check_all(self, found: Discovery) -> Verdict:
+        """Check everything that could be the step. If the results conflict, ask which is meant."""
+        if found.failure:
+            return Verdict(self._project.name, "fail", found.failure)
+        count = len(found.backend_classes) + sum(bool(step.proposals) for step in found.steps)
+        if count > MAX_STEPS:
+            reason = f"The submission has {count} functions that could be its step. {ASK_FOR_NAME}"
+            return self._unchecked(reason)
+        results = [*map(self._check_class, found.backend_classes)]
+        results += map(self._check_step, found.steps)
+        checked = [result for result in results if result.reference]
+        # Unused code cannot make up for the failure of all the code that the program does use.
+        used = [result for result in results if result.is_used]
+        deciding = used if used and all(r.verdict.status == "fail" for r in used) else results
+        questions = [result.verdict.reason for result in deciding if not result.reference]
+        if not checked:
+            return self._unchecked(" ".join(questions))
+        if questions or len({result.verdict.status == "fail" for result in deciding}) > 1:
+            reason = " ".join(["It is not clear which step is meant.", *questions, ASK_FOR_NAME])
+            verdict = self._unchecked(reason)
+        else:
+            verdict = _worst([result.verdict for result in deciding])
+        if len(results) > 1:
+            lines = [f"  {result.reference}: {_summary(result.verdict)}" for result in checked]
+            verdict.notes.append("\n".join([f"Checked {pluralize(len(checked), 'step')}:", *lines]))
         return verdict
 
     def _unchecked(self, reason: str) -> Verdict:
         return Verdict(self._project.name, "unchecked", reason)
 
-    def _check_subclass(self, definition: Definition) -> Checked:
-        found = FoundSubclass(self._project, definition)
-        runner = self._runner(BackendSpec(found, self._demanded), self._options.size)
-        return Checked(found.path, self._check(runner))
+    def _check_class(self, cls: Global) -> _StepResult:
+        backend = DiscoveredBackend(self._project, cls.file, cls.name)
+        runner = self._runner(BackendSpec(backend, self._required_boundary), self._options.size)
+        return _StepResult(self._run_suite(runner), backend.reference)
 
-    def _check_step(self, step: Step) -> Checked:
-        """If edges are demanded, it is called in the way that gives those, and in no other."""
-        usages = step.usages
-        if step.is_in_doubt and not self._makes_known_mistakes(usages[0]):
-            reason = (
-                f"{usages[0].name} comes near to Life, but in no way that we can explain, so we "
-                f"may have called it wrongly: {usages[0]}."
-            )
-            return Checked(usages[0].spelling, self._unchecked(reason), step.is_used)
-        if self._demanded:
-            usages = [usage for usage in usages if usage.edges == self._demanded][:1] or usages[:1]
+    def _check_step(self, step: PossibleStep) -> _StepResult:
+        """Check every contract of one step, or only the contract with the required boundary."""
+        proposals = step.proposals
+        if step.question and not (proposals and self._makes_known_mistakes(proposals[0])):
+            return _StepResult(self._unchecked(step.question), is_used=step.is_used)
+        if required := self._required_boundary:
+            matching = tuple(p for p in proposals if p.contract.edges.name == required)
+            proposals = (matching or proposals)[:1]
         verdicts = []
-        for usage in [*usages, *step.callers]:
-            verdicts.append(self._check_usage(usage, step.is_exact or bool(usage.setting)))
+        for proposal in (*proposals, *step.callers):
+            verdicts.append(self._check_proposal(proposal))
             if verdicts[-1].status == "fail":
                 break
         verdict = _worst(verdicts)
-        if step.is_exact and verdict.groups.get("interior") == "fail" and usages[0].form.dtype:
-            dtype = usages[0].form.dtype
-            verdict.notes.append(f"Its own grid is of {dtype}, in which a sum can overflow.")
-        if verdict.passed and len(usages) > 1:
-            others = ", ".join(f"{usage.setting} ({EDGES[usage.edges]})" for usage in usages[1:])
-            verdict.notes.append(f"It is right with {others} too.")
-        return Checked(usages[0].spelling, verdict, step.is_used)
+        if verdict.passed and len(proposals) > 1:
+            others = (f"{p.setting} ({EDGES[p.contract.edges.name]})" for p in proposals[1:])
+            verdict.notes.append(f"The step is also right with {', '.join(others)}.")
+        return _StepResult(verdict, self._backend(proposals[0]).reference, step.is_used)
 
-    def _makes_known_mistakes(self, usage: Usage) -> bool:
-        mistakes = self._mistakes_of(usage) or {}
-        return bool(set(mistakes) - {"wraps", *FRAME_MISTAKES})  # those are edges
-
-    def _check_usage(self, usage: Usage, knows_edges: bool) -> Verdict:
-        demanded = self._demanded
-        if not knows_edges and not demanded:
-            usage = self._with_inferred_edges(usage)
-        own_edges = usage.edges
-        if demanded and demanded != own_edges and not usage.takes_the_game:
-            if demanded == "plane" and not usage.form.is_sparse:
-                reason = f"It plays {EDGES[own_edges]}, and --boundary demands the plane."
-                return Verdict(self._project.name, "fail", reason, call=str(usage), edges=own_edges)
-            usage = replace(usage, edges=demanded, has_ring=False)
-        verdict = self._check(self._runner_of(usage))
-        if not usage.takes_the_game and (knows_edges or verdict.edges):
-            verdict.edges = own_edges if knows_edges else usage.edges
-        if usage.has_ring and verdict.finding:
-            verdict.notes.append("The grids above leave out its outer ring, which is dead.")
-        if verdict.finding and (usage.form.container == SHARED_ROWS or usage.answer_shares_rows):
+    def _check_proposal(self, proposal: Proposal) -> Verdict:
+        """Run the conformance suite on one contract, with the required boundary if there is one."""
+        required, contract = self._required_boundary, proposal.contract
+        if not (proposal.knows_edges or required):
+            contract = replace(contract, edges=self._infer_edges(proposal))
+        own_edges = contract.edges.name
+        if required and required != own_edges and not contract.takes_game:
+            if required == "plane" and not contract.cells.is_sparse:
+                reason = f"The step runs {EDGES[own_edges]}, and --boundary demands the plane."
+                name = self._project.name
+                return Verdict(name, "fail", reason, call=str(contract), edges=own_edges)
+            contract = replace(contract, edges=Edges(required))
+        verdict = self._run_suite(self._contract_runner(proposal, contract))
+        if not contract.takes_game and (proposal.knows_edges or verdict.edges):
+            verdict.edges = own_edges if proposal.knows_edges else contract.edges.name
+        if contract.edges.has_border and verdict.finding:
+            verdict.notes.append("The grids above leave out the outer ring of dead cells.")
+        if proposal.hint and verdict.groups.get("interior") == "fail":
+            verdict.notes.append(proposal.hint)
+        if proposal.shares_rows and verdict.finding:
             verdict.finding = replace(verdict.finding, mistakes=explained("shares-rows"))
             verdict.reason = f"{verdict.finding.cause} {EXPLANATIONS['shares-rows']}"
-        if verdict.passed and usage.size_is_in_doubt:
-            verdict.status = "unchecked"
+        if proposal.size_is_suspect and verdict.passed:
+            verdict.status, size = "unchecked", contract.only_size
             verdict.reason = (
-                f"It measures its grid or takes a size, but is right only at {usage.playing_size}. "
-                f"If it is meant for that size alone, pass --size {usage.playing_size}."
+                f"The code measures its grid or takes a size, but is right only at {size}. "
+                f"If it is meant for that size alone, pass --size {size}."
             )
         return verdict
 
-    def _with_inferred_edges(self, usage: Usage) -> Usage:
-        """Other mistakes blur which edges come closest, but not which a model of it has."""
-        if usage.edges == "plane" or usage.takes_the_game:
-            return usage
-        if (mistakes := self._mistakes_of(usage)) is None:
-            return usage
+    def _makes_known_mistakes(self, proposal: Proposal) -> bool:
+        """Return whether known mistakes, and not just other edges, explain a contract's results."""
+        mistakes = self._mistakes_with_dead_edges(proposal) or {}
+        return bool(set(mistakes) - {"wraps", *FRAME_MISTAKES})
+
+    def _infer_edges(self, proposal: Proposal) -> Edges:
+        """Return the edges of a wrong step, from the model that the diagnosis fits to its results.
+
+        The search's own choice is less reliable, because the other bugs distort its scores.
+        """
+        contract = proposal.contract
+        if contract.edges.boundary == "plane" or contract.takes_game:
+            return contract.edges
+        if (mistakes := self._mistakes_with_dead_edges(proposal)) is None:
+            return contract.edges
         if FRAME_MISTAKES & set(mistakes):
-            return replace(usage, edges="frame", has_ring=True)
-        return replace(usage, edges="torus" if "wraps" in mistakes else "dead", has_ring=False)
+            return FRAME
+        return Edges("torus" if "wraps" in mistakes else "dead")
 
-    def _mistakes_of(self, usage: Usage) -> Mistakes | None:
-        """As they are if its edges were meant to be dead."""
-        plain = replace(usage, edges="dead", has_ring=False)
-        return mistakes_on_probes(self._runner_of(plain), LIFE)
+    def _mistakes_with_dead_edges(self, proposal: Proposal) -> Mistakes | None:
+        """Diagnose a step as if it should have dead edges. Return None if no model fits."""
+        contract = replace(proposal.contract, edges=Edges("dead"))
+        return mistakes_on_probes(self._contract_runner(proposal, contract), LIFE)
 
-    def _runner_of(self, usage: Usage) -> CaseRunner:
-        boundary = self._demanded if usage.takes_the_game else usage.boundary
-        spec = BackendSpec(FoundStep(self._project, usage), boundary)
-        return self._runner(spec, usage.playing_size)
+    def _backend(self, proposal: Proposal) -> DiscoveredBackend:
+        return DiscoveredBackend(self._project, proposal.file, proposal.name, proposal.contract)
 
-    def _runner(self, spec: BackendSpec, size: Size | None) -> CaseRunner:
-        runner = CaseRunner(
-            spec, self._worker, self._options.timeout, size, self._options.required_sizes
-        )
-        runner.excuse_sizes(not self._options.strict)
+    def _contract_runner(self, proposal: Proposal, contract: Contract) -> CaseRunner:
+        """Return a runner of test cases for a proposal's code, called as `contract` describes."""
+        boundary = self._required_boundary if contract.takes_game else contract.edges.boundary
+        backend = self._backend(proposal._replace(contract=contract))
+        return self._runner(BackendSpec(backend, boundary), contract.only_size)
+
+    def _runner(self, spec: BackendSpec, only_size: Size | None) -> CaseRunner:
+        options = self._options
+        runner = CaseRunner(spec, self._worker, options.timeout, only_size, options.required_sizes)
+        runner.excuse_sizes(not options.strict)
         return runner
 
-    def _check(self, runner: CaseRunner) -> Verdict:
-        verdict = Checker(runner, self._options.strict, self._options.whole_seconds).check()
+    def _run_suite(self, runner: CaseRunner) -> Verdict:
+        options, boundary = self._options, self._required_boundary
+        verdict = Checker(runner, options.strict, options.whole_seconds).check()
         if verdict.finding:
-            flags = self._options.flags + (("--boundary", self._demanded) if self._demanded else ())
+            flags = options.flags + (("--boundary", boundary) if boundary else ())
             verdict.finding = replace(verdict.finding, flags=flags)
         return verdict
 
 
 def _worst(verdicts: list[Verdict]) -> Verdict:
-    return min(verdicts, key=lambda verdict: WORST_FIRST.index(verdict.status))
+    """Return the worst verdict, or the first if all are equally good."""
+    return min(verdicts, key=lambda verdict: STATUSES_WORST_FIRST.index(verdict.status))
 
 
-def _disagree(checks: list[Checked]) -> bool:
-    """A right step that the program never uses does not make up for a wrong one that it does."""
-    used = [check for check in checks if check.is_used]
-    if used and all(check.verdict.status == "fail" for check in used):
-        return False
-    return len({check.verdict.status == "fail" for check in checks}) > 1
-
-
-def _in_brief(verdict: Verdict) -> str:
+def _summary(verdict: Verdict) -> str:
+    """Return a verdict's status, with the names of any mistakes, such as "fail (in-place)"."""
     mistakes = ", ".join(verdict.finding.mistakes) if verdict.finding else ""
     return f"{verdict.status} ({mistakes})" if mistakes else verdict.status
+
+
+def _notes_on_loading(found: Discovery, reason: str) -> list[str]:
+    """Describe the missing modules, and the load errors that `reason` does not already quote."""
+    notes = []
+    if errors := [error for error in found.load_errors if error not in reason]:
+        shown = "; ".join(errors[:MAX_ERRORS_SHOWN])
+        notes.append(f"Some statements were skipped while the submission was loaded: {shown}.")
+    if found.missing_modules:
+        missing = ", ".join(found.missing_modules)
+        notes.append(f"The submission imports modules that are not installed: {missing}.")
+    return notes

@@ -10,24 +10,27 @@ PYTHON_SUFFIXES = (".py", ".ipynb", ".pyw")
 
 
 def is_python(file: PurePath) -> bool:
+    """Return whether a file's suffix is that of a Python script or a notebook."""
     return file.suffix.lower() in PYTHON_SUFFIXES
 
 
 @dataclass(frozen=True)
 class Project:
-    """One author's Python file, or folder of files."""
+    """One author's Python file, or folder of Python files."""
 
     name: str
+    """The name under which the verdict is shown."""
     origin: str
     """The project as it is named on a command line."""
     path: Path
     workspace: Workspace
+    """The files to copy into the scratch folder in which the code runs."""
     files: tuple[Path, ...]
     """The files to load, relative to `folder`."""
     own_files: frozenset[Path] | None = None
     """The files that the author wrote, if the folder also holds other people's code."""
     chosen: str | None = None
-    """The NAME of FILE:NAME."""
+    """The function, class or method that the user named as the step, as in FILE:NAME."""
     is_a_copy: bool = False
     """Whether `path` is a temporary copy, whose location means nothing to the author."""
     size_to_answer: Size | None = None
@@ -38,11 +41,14 @@ class Project:
         return self.path if self.path.is_dir() else self.path.parent
 
     def wrote(self, file: Path) -> bool:
-        """Return False for a classmate's file, for starter code, and for the teacher's files."""
+        """Return whether the author wrote a file, as opposed to a classmate or the teacher."""
         return self.own_files is None or file in self.own_files
 
-    def spelling_of(self, file: Path) -> str:
-        """How to name one of its files on a command line; for a copy, in the student's folder."""
+    def command_line_path(self, file: Path) -> str:
+        """Return the path by which a user can name one of the project's files to `life verify`.
+
+        If the project is a temporary copy, the path is relative to the author's own folder.
+        """
         if self.is_a_copy:
             return str(file)
         given = self.origin.removesuffix(f":{self.chosen}")

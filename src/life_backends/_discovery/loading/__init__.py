@@ -1,1 +1,1 @@
-"""Loads a submission for its definitions, without letting it play."""
+"""Loads the definitions in a submission's scripts and notebooks without starting their games."""

@@ -1,7 +1,8 @@
-"""Keeps someone's Python from changing anything outside the scratch folder.
+"""Stops a submission's Python code from changing anything outside its scratch folder.
 
-We call functions that their author never did, with arguments of our own. This stops the accidents
-that could follow. It does not see into compiled libraries, and is no sandbox.
+The search calls functions that their author may never have called, with guessed arguments. This
+module prevents the accidents that could follow. It cannot see into compiled libraries, and it is
+not a sandbox.
 """
 
 import os
@@ -11,21 +12,24 @@ from pathlib import Path
 from typing import Any
 
 # Python's audit events, each with the number of leading arguments that are paths.
-CHANGE_FILES = {
+FILE_EVENTS = {
     **dict.fromkeys(["open", "shutil.rmtree", "sqlite3.connect"], 1),
     **dict.fromkeys(["os.chmod", "os.chown", "os.truncate", "os.utime"], 1),
     **dict.fromkeys(["os.mkdir", "os.remove", "os.rmdir"], 1),
     **dict.fromkeys(["os.link", "os.rename", "os.symlink"], 2),
 }
-REACH_OUT = {"os.exec", "os.spawn", "os.startfile", "os.system", "webbrowser.open"}
-SEND = {"socket.connect", "socket.sendto"}
-WATCHED = {*CHANGE_FILES, *REACH_OUT, *SEND, "subprocess.Popen"}
-WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
-CLEARS_THE_SCREEN = re.compile(r"(/bin/sh -c |.*cmd\.exe /c )?\"?(clear|cls)\"?")
+LAUNCH_EVENTS = {"os.exec", "os.spawn", "os.startfile", "os.system", "webbrowser.open"}
+NETWORK_EVENTS = {"socket.connect", "socket.sendto"}
+WATCHED_EVENTS = {*FILE_EVENTS, *LAUNCH_EVENTS, *NETWORK_EVENTS, "subprocess.Popen"}
+WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
+CLEAR_SCREEN_COMMAND = re.compile(r"(/bin/sh -c |.*cmd\.exe /c )?\"?(clear|cls)\"?")
 
 
-def keep_within(scratch: Path) -> None:
-    """It holds for the rest of this process's life, and in any that it forks."""
+def confine_to(scratch: Path) -> None:
+    """Forbid writes outside `scratch`, network connections, and starting other programs.
+
+    The restriction lasts until this process ends, and is inherited by forked children.
+    """
     writable = (scratch, Path("/dev/shm"), Path(os.path.realpath(os.devnull)))
 
     def is_outside(path: Any) -> bool:
@@ -37,22 +41,22 @@ def keep_within(scratch: Path) -> None:
     def is_refused(event: str, arguments: tuple[Any, ...]) -> bool:
         if event == "subprocess.Popen":
             return not _is_harmless(arguments[1], scratch)
-        if event in SEND:  # a pool's own sockets have a path for an address
+        if event in NETWORK_EVENTS:  # a process pool's local sockets have paths as addresses
             return isinstance(arguments[1], tuple)
-        if event == "open" and not arguments[2] & WRITING:
+        if event == "open" and not arguments[2] & WRITE_FLAGS:
             return False
-        return event in REACH_OUT or any(map(is_outside, arguments[: CHANGE_FILES[event]]))
+        return event in LAUNCH_EVENTS or any(map(is_outside, arguments[: FILE_EVENTS[event]]))
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
-        if event in WATCHED and is_refused(event, arguments):
-            raise PermissionError(f"{event} would act outside the copy of its folder")
+        if event in WATCHED_EVENTS and is_refused(event, arguments):
+            raise PermissionError(f"{event} would act outside the copy of the submission's folder")
 
     sys.addaudithook(hook)
 
 
 def _is_harmless(command: Any, scratch: Path) -> bool:
-    """A program that came with the submission is part of it."""
+    """Return whether a command only clears the screen, or runs a program in the submission."""
     words = [command] if isinstance(command, str) else [*map(os.fsdecode, command)]
-    program = Path(os.path.abspath(words[0]))  # noqa: PTH100  (it may be a link)
-    is_its_own = program.is_relative_to(scratch) and program.is_file()
-    return is_its_own or bool(CLEARS_THE_SCREEN.fullmatch(" ".join(words)))
+    program = Path(os.path.abspath(words[0]))  # noqa: PTH100  (links must not be followed)
+    is_submitted = program.is_relative_to(scratch) and program.is_file()
+    return is_submitted or bool(CLEAR_SCREEN_COMMAND.fullmatch(" ".join(words)))

@@ -1,85 +1,93 @@
-"""Makes a function of a game loop's body, since many programs have their step nowhere else."""
+"""Turns one iteration of a game loop into a function, since many programs have no other step.
+
+A game loop is a loop over frames or generations, as opposed to a loop over rows or cells.
+"""
 
 import ast
 import copy
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeGuard
 
-from .syntax import DEFINITIONS, compared_values, has_the_rule, name_of, names_in, walk, walk_scope
+from .syntax import DEFINITIONS, compared_values, has_life_rule, name_of, names_in, walk, walk_scope
 
 SUFFIX = "_loop"
-MADE_BY_US = "is_single_pass"  # an attribute of its tree, since their own names may end so too
+"""The end of each generated function's name."""
+GENERATED = "is_generated"
+"""The attribute that marks a generated function's tree, since a user's name may end in SUFFIX."""
+
 Loop = ast.While | ast.For
 
 
 def is_endless(node: ast.AST) -> TypeGuard[ast.While]:
-    """Whether it is a loop that waits for a flag, where one over cells would count."""
+    """Return whether a node is a `while` loop that runs until a flag changes, and does not count."""
     if not isinstance(node, ast.While):
         return False
-    is_of_a_flag = any(isinstance(value, str | bool) for value in compared_values([node.test]))
-    return is_of_a_flag or not isinstance(node.test, ast.Compare)
+    tests_flag = any(isinstance(value, str | bool) for value in compared_values([node.test]))
+    return tests_flag or not isinstance(node.test, ast.Compare)
 
 
 def game_loops_in(nodes: Iterable[ast.AST]) -> Iterator[Loop]:
-    """Those that are endless, or that count something other than rows and columns."""
+    """Yield the loops that are endless, or that count something other than rows and columns."""
     for node in nodes:
-        if isinstance(node, Loop) and _repeats(node):
+        if isinstance(node, Loop) and _is_game_loop(node):
             yield node
         if not isinstance(node, (ast.For, *DEFINITIONS)):
             yield from game_loops_in(ast.iter_child_nodes(node))
 
 
-def _repeats(loop: Loop) -> bool:
+def _is_game_loop(loop: Loop) -> bool:
     indexes = names_in(node for node in walk(loop.body) if isinstance(node, ast.Subscript))
     if isinstance(loop, ast.While):
         return is_endless(loop) or not names_in([loop.test]) & indexes
-    return "range" in names_in([loop.iter]) and not _stored(loop.target) & indexes
+    return "range" in names_in([loop.iter]) and not _assigned(loop.target) & indexes
 
 
-def names_of_rules(nodes: Iterable[ast.AST]) -> set[str]:
-    """The functions and methods that have the rule, or call one that has."""
+def rule_functions_in(nodes: Iterable[ast.AST]) -> set[str]:
+    """Return the names of the functions and methods that apply Life's rule, directly or not."""
     functions = [node for node in walk(nodes) if isinstance(node, ast.FunctionDef)]
-    rules: set[str] = set()
-    while more := {f.name for f in functions if f.name not in rules and plays([f], rules)}:
-        rules |= more
-    return rules
+    found: set[str] = set()
+    while more := {f.name for f in functions if f.name not in found and applies_rule([f], found)}:
+        found |= more
+    return found
 
 
-def plays(nodes: Sequence[ast.AST], rules: set[str]) -> bool:
-    calls = (node.func for node in walk(nodes) if isinstance(node, ast.Call))
-    return has_the_rule(nodes) or any(name_of(function) in rules for function in calls)
+def applies_rule(nodes: Sequence[ast.AST], rule_functions: set[str]) -> bool:
+    """Return whether the code contains Life's rule, or calls one of `rule_functions`."""
+    called = (name_of(node.func) for node in walk(nodes) if isinstance(node, ast.Call))
+    return has_life_rule(nodes) or not rule_functions.isdisjoint(called)
 
 
-def function_of(loop: Loop, name: str, rules: set[str]) -> ast.stmt:
-    """One pass of a loop at the top level, whose variables are all global."""
+def function_from_loop(loop: Loop, name: str, rule_functions: set[str]) -> ast.stmt:
+    """Return a function that runs a top-level loop's body once, on the global variables."""
     function: Any = ast.parse(f"def {name}(): pass").body[0]
-    function.body = [ast.Global(sorted(_stored(loop) | {"_"})), _one_pass(loop, rules)]
-    setattr(function, MADE_BY_US, True)
-    return _placed_at(function, loop)
+    body = _one_iteration(loop, rule_functions)
+    function.body = [ast.Global(sorted(_assigned(loop) | {"_"})), body]
+    setattr(function, GENERATED, True)
+    return _located_at(function, loop)
 
 
-def add_single_passes(scope: ast.Module | ast.ClassDef, rules: set[str]) -> None:
-    """Gives a twin that plays once to each function or method that has an endless loop."""
+def add_single_iterations(scope: ast.Module | ast.ClassDef, rule_functions: set[str]) -> None:
+    """Add, after each function with an endless loop, a copy that runs the loop's body only once."""
     taken = {node.name for node in scope.body if isinstance(node, DEFINITIONS)}
     for node in list(scope.body):
         if isinstance(node, ast.ClassDef):
-            add_single_passes(node, rules)
+            add_single_iterations(node, rule_functions)
         elif isinstance(node, ast.FunctionDef) and node.name + SUFFIX not in taken:
             if not (loop := next(filter(is_endless, node.body), None)):
                 continue
-            twin = copy.deepcopy(node)
-            twin.name, twin.decorator_list = node.name + SUFFIX, []
-            twin.body = [*twin.body[: node.body.index(loop)], _one_pass(loop, rules)]
-            yielded = _without_yields(twin)
-            changed = [arg.arg for arg in node.args.args if arg.arg in _stored(loop)]
-            results = [*changed, *yielded]
-            twin.body += [ast.Return(ast.Name(name, ast.Load())) for name in results[:1]]
-            setattr(twin, MADE_BY_US, True)
-            scope.body.insert(scope.body.index(node) + 1, _placed_at(twin, loop))
+            once = copy.deepcopy(node)
+            once.name, once.decorator_list = node.name + SUFFIX, []
+            once.body = [*once.body[: node.body.index(loop)], _one_iteration(loop, rule_functions)]
+            yielded = _remove_yields(once)
+            reassigned = [arg.arg for arg in node.args.args if arg.arg in _assigned(loop)]
+            results = [*reassigned, *yielded]
+            once.body += [ast.Return(ast.Name(name, ast.Load())) for name in results[:1]]
+            setattr(once, GENERATED, True)
+            scope.body.insert(scope.body.index(node) + 1, _located_at(once, loop))
 
 
-def _without_yields(function: ast.FunctionDef) -> list[str]:
-    """Makes a plain function of a generator, and gives the variables that it yielded."""
+def _remove_yields(function: ast.FunctionDef) -> list[str]:
+    """Turn a generator into a plain function, and return the variables that it yielded."""
     values = []
     for node in walk_scope(function.body):
         if isinstance(node, ast.Expr) and isinstance(node.value, ast.Yield) and node.value.value:
@@ -88,25 +96,29 @@ def _without_yields(function: ast.FunctionDef) -> list[str]:
     return [value.id for value in values if isinstance(value, ast.Name)]
 
 
-def as_top_level(function: ast.FunctionDef, call: ast.Call, taken: set[str]) -> list[ast.stmt]:
-    """What a call of it would do. Its own names are changed where they are `taken`."""
+def inline_call(function: ast.FunctionDef, call: ast.Call, taken: set[str]) -> list[ast.stmt]:
+    """Return top-level statements that do what a call of `function` would do.
+
+    The function's local variables become globals, and are renamed if they are in `taken`.
+    """
     function = copy.deepcopy(function)
     parameters = [node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)]
     shared = {name for n in walk(function.body) if isinstance(n, ast.Global) for name in n.names}
-    clashing = ({*parameters} | _stored(function)) & taken - shared
+    clashing = ({*parameters} | _assigned(function)) & taken - shared
     for node in ast.walk(function.args):
         if isinstance(node, ast.arg):
             node.annotation = None
+    # A lambda with the same signature binds the call's arguments to the parameters.
     listed = "".join(f"{name}, " for name in parameters)
     binding: Any = ast.parse(f"[{listed}] = (lambda {ast.unparse(function.args)}: [{listed}])()")
     binding = binding.body[0]
     binding.value.args, binding.value.keywords = call.args, call.keywords
-    binding.targets = [_Hoister(clashing).visit(binding.targets[0])]
-    return [_placed_at(binding, function), *map(_Hoister(clashing).visit, function.body)]
+    binding.targets = [_LocalsToGlobals(clashing).visit(binding.targets[0])]
+    return [_located_at(binding, function), *map(_LocalsToGlobals(clashing).visit, function.body)]
 
 
-class _Hoister(ast.NodeTransformer):
-    """Turns a function's own variables into global ones."""
+class _LocalsToGlobals(ast.NodeTransformer):
+    """Rewrites a function's body to run at the top level, renaming variables that would clash."""
 
     def __init__(self, clashing: set[str]) -> None:
         self._new_names = {name: f"{name}_in_main" for name in clashing}
@@ -124,26 +136,34 @@ class _Hoister(ast.NodeTransformer):
         return ast.copy_location(ast.Global(names), node)
 
 
-def _one_pass(loop: Loop, rules: set[str]) -> ast.stmt:
-    """It stays a loop, for the sake of `break` and `continue`."""
+def _one_iteration(loop: Loop, rule_functions: set[str]) -> ast.stmt:
+    """Return a loop that runs the body of `loop` once, and always reaches the rule.
+
+    A game often computes a generation only after a key press or when a timer expires, so such
+    conditions are replaced by constants. The result is a loop so that `break` still compiles.
+    """
+
+    def has_rule(*nodes: ast.AST) -> bool:
+        return applies_rule(nodes, rule_functions)
+
     loop = copy.deepcopy(loop)
     once: Any = ast.parse("for _ in [0]: pass").body[0]
     if isinstance(loop, ast.For):
         once.target = loop.target
-    inner = (node for node in walk(loop.body) if isinstance(node, Loop) and plays([node], rules))
-    per_cell = _stored(*inner)
-    # A game often plays only once a key has been pressed, or when a timer runs out.
+    cell_loops = (node for node in walk(loop.body) if isinstance(node, Loop) and has_rule(node))
+    per_cell = _assigned(*cell_loops)
     for node in walk(loop.body):
-        if isinstance(node, ast.If) and plays(node.body, rules) != plays(node.orelse, rules):
-            is_about_cells = names_in([node.test]) & per_cell or plays([node.test], rules)
-            node.test = node.test if is_about_cells else ast.Constant(plays(node.body, rules))
+        if isinstance(node, ast.If) and has_rule(*node.body) != has_rule(*node.orelse):
+            is_about_cells = names_in([node.test]) & per_cell or has_rule(node.test)
+            node.test = node.test if is_about_cells else ast.Constant(has_rule(*node.body))
     once.body = loop.body
     return once  # type: ignore[no-any-return]
 
 
-def _stored(*nodes: ast.AST) -> set[str]:
+def _assigned(*nodes: ast.AST) -> set[str]:
     return names_in(nodes, ast.Store)
 
 
-def _placed_at(statement: ast.stmt, place: ast.stmt) -> ast.stmt:
-    return ast.fix_missing_locations(ast.copy_location(statement, place))
+def _located_at(statement: ast.stmt, original: ast.stmt) -> ast.stmt:
+    """Give a generated statement the line numbers of `original`, for tracebacks."""
+    return ast.fix_missing_locations(ast.copy_location(statement, original))

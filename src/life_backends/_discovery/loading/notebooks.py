@@ -1,4 +1,4 @@
-"""The Python in a notebook's cells, with the meaning that IPython gives to its magics."""
+"""Extracts the Python code from a Jupyter notebook, and gives IPython's magics their effect."""
 
 import ast
 import json
@@ -9,21 +9,29 @@ from pathlib import Path
 
 from ..._system.errors import LifeError
 
-CELL_MAGIC = re.compile(r"\s*%%(?P<name>\S+)(?P<options>.*)\n?")
-# Under any other, the cell is not Python, or what it defines is gone afterwards, as with timeit.
-RUN_THE_CELL = {"capture", "prun", "time"}
-WRITE_A_FILE = {"file", "writefile"}
-LINE_MAGICS = {
-    r"%time[ \t]+": "",
-    r"(\w+[ \t]*=[ \t]*)%time[ \t]+": r"\2",
-    r"%run[ \t]+(?:-\w[ \t]+)*(?:\./)?(\w+)(\.py|\.ipynb)?\b.*": r"from \2 import *",
-    r"%pylab.*": "import numpy as np; from pylab import *",
-    r"(%[a-zA-Z]|![^=]|\?|pip install|\w+[ \t]*=[ \t]*[%!]|[\w.]+\?+$).*": "pass",
-}
+# Under any other cell magic the cell is not Python or, as with timeit, its definitions are lost.
+MAGICS_THAT_RUN_THE_CELL = {"capture", "prun", "time"}
+MAGICS_THAT_WRITE_A_FILE = {"file", "writefile"}
+
+# IPython translates each magic and shell command to a call of this shape, on one line.
+MAGIC_CALL = re.compile(
+    r"^(?P<indent>[ \t]*)(?P<assignment>.*= *)?get_ipython\(\)\.(?P<method>\w+)"
+    r"\((?P<arguments>['\"].*['\"])\)$",
+    re.MULTILINE,
+)
+RUN_ARGUMENTS = re.compile(r"(?:-\w\s+)*(?:\./)?(?P<module>\w+)")
+BARE_PIP = re.compile(r"^(?=pip install)", re.MULTILINE)  # IPython accepts %pip without the %
 
 
-def cells_of(notebook: Path) -> Iterator[tuple[Path, str]]:
-    """Each cell, and a file that has its text. Files that the cells write are written too."""
+def code_cells(notebook: Path) -> Iterator[tuple[Path, str]]:
+    """Yield a file path and the Python source for each code cell of a notebook.
+
+    Each source is saved at its path, so that tracebacks can quote it. Files that cells create
+    with `%%writefile` are written too.
+
+    Raises:
+        LifeError: The file is not a valid notebook.
+    """
     try:
         cells = json.loads(notebook.read_bytes())["cells"]
         texts = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
@@ -31,26 +39,47 @@ def cells_of(notebook: Path) -> Iterator[tuple[Path, str]]:
         raise LifeError(f"{notebook.name} is not a whole notebook; save it again") from None
     for number, text in enumerate(texts, 1):
         file = notebook.with_name(f"{notebook.name}, cell {number}")
-        code = _python_in(text, notebook.parent)
+        code = _to_python(text, notebook.parent)
         _write(file, code)
         yield file, code
 
 
-def _python_in(cell: str, folder: Path) -> str:
-    if magic := CELL_MAGIC.match(cell):
-        body, options = cell[magic.end() :], magic["options"].split()
-        if magic["name"] in RUN_THE_CELL:
-            return "\n" + _python_in(body, folder)
-        if magic["name"] in WRITE_A_FILE and options:
-            _write(folder / options[-1], body, "a" if {"-a", "--append"} & set(options) else "w")
-        # We cannot compile Cython, so it is left to be reported as a cell that cannot be read.
-        return cell if magic["name"] == "cython" else ""
+def _to_python(cell: str, folder: Path) -> str:
+    """Translate a cell to plain Python. A cell that cannot be translated is returned unchanged."""
     with suppress(SyntaxError, ValueError, RecursionError):
         ast.parse(cell)
-        return cell  # a line may begin with % because it continues a sum
-    for pattern, python in LINE_MAGICS.items():
-        cell = re.sub(rf"(?m)^([ \t]*){pattern}", rf"\1{python}", cell)
-    return cell
+        return cell
+    from IPython.core.inputtransformer2 import TransformerManager  # slow to import
+
+    try:
+        code = TransformerManager().transform_cell(BARE_PIP.sub("%", cell))  # type: ignore[no-untyped-call]
+        return MAGIC_CALL.sub(lambda call: _replace_magic(call, folder), code)
+    except (SyntaxError, ValueError, RuntimeError):
+        return cell
+
+
+def _replace_magic(call: re.Match[str], folder: Path) -> str:
+    """Return Python code with the same effect on definitions as one `get_ipython()` call."""
+    indent, assignment = call["indent"], call["assignment"] or ""
+    match call["method"], ast.literal_eval(f"[{call['arguments']}]"):
+        case "run_cell_magic", [name, options, body]:
+            return _replace_cell_magic(name, options.split(), body, folder)
+        case "run_line_magic", ["time", statement]:
+            return f"{indent}{assignment}{statement}"
+        case "run_line_magic", ["run", arguments] if script := RUN_ARGUMENTS.match(arguments):
+            return f"{indent}from {script['module']} import *"
+        case "run_line_magic", ["pylab", _]:
+            return f"{indent}import numpy as np; from pylab import *"
+    return f"{indent}pass"
+
+
+def _replace_cell_magic(name: str, options: list[str], body: str, folder: Path) -> str:
+    if name in MAGICS_THAT_RUN_THE_CELL:
+        return "\n" + _to_python(body, folder)  # the blank line keeps the line numbers
+    if name in MAGICS_THAT_WRITE_A_FILE and options:
+        _write(folder / options[-1], body, "a" if {"-a", "--append"} & set(options) else "w")
+    # Cython cannot be compiled here, so the cell stays invalid and is reported as unreadable.
+    return f"%%cython\n{body}" if name == "cython" else ""
 
 
 def _write(file: Path, text: str, mode: str = "w") -> None:

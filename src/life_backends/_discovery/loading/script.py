@@ -1,44 +1,43 @@
-"""Loads someone's files for their definitions, whatever else they would do on import."""
+"""Runs a submission's files one statement at a time, to get their definitions and variables."""
 
 import __future__
 
 import ast
 import builtins
+import copy
 import multiprocessing
 import os
 import re
 import sys
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
+import numpy as np
+
+from ..._adapters.importing import Global, Namespace
 from ..._core.grid import Size
 from ..._system.errors import describe_error
 from ..._system.scratch import own_scratch
 from ..project import PYTHON_SUFFIXES, Project
-from .confinement import keep_within
-from .sources import Statement, Unreadable, read_source
-from .stand_ins import (
-    DISPLAY_MODULES,
-    Keyboard,
-    StandIn,
-    module_standing_in,
-    setting_up,
-    take_over_process,
-)
-from .syntax import names_in
+from . import mocks
+from .confinement import confine_to
+from .source import Statement, Unreadable, read_source
+from .syntax import name_of, names_in
 from .watchdog import Stopped, call_within
 
-STATEMENT_SECONDS, IMPORT_SECONDS = 1.5, 20
-PREFIX = "_submission_"  # so that a file called life.py or numpy.py displaces nothing
+STATEMENT_SECONDS, MIN_STATEMENT_SECONDS, IMPORT_SECONDS = 1.5, 0.1, 20
+MODULE_PREFIX = "_submission_"  # keeps a file called numpy.py from replacing that module
+MAX_SAVED_ITEMS = 1 << 21  # a larger container is a lookup table, and too slow to restore
 
 
 @cache
-def script_of(project: Project) -> "Script":
-    """Only for a worker, which is in a copy of the submission's folder."""
+def load_script(project: Project) -> "Script":
+    """Load a project's files. Call this only in a worker that runs in a copy of their folder."""
     script = Script(Path.cwd(), is_main=True, size=project.size_to_answer)
     for file in project.files:
         script.module_at(file)
@@ -46,114 +45,152 @@ def script_of(project: Project) -> "Script":
 
 
 @cache
-def script_in_pool(folder: str) -> "Script":
-    """What a process of theirs gets, if it does not begin as a fork of ours."""
+def script_for_child_process(folder: str) -> "Script":
+    """Return the script for a child process that the submission starts without forking."""
     return Script(Path(folder), is_main=False)
 
 
-class Script:
-    """The modules of one submission, and what went wrong while they were loaded.
+class Script(Namespace):
+    """The modules of one submission, and the problems that occurred while they were loaded.
 
-    From now on, this process has stand-ins for its keyboard, its screen and its clock.
+    Creating a script permanently mocks this process's keyboard, screen and clock, and confines the
+    process to its scratch folder.
+
+    Attributes:
+        modules: Each loaded module, by its path relative to the submission's folder.
+        names_read: Every variable and attribute that the files mention.
+        names_assigned: Every variable and attribute that the files assign to.
+        calls: Each call in the source, with its file, by the name of the function that is called.
+        errors: A description of the exception from each top-level statement that raised one.
+        unreadable: The files and notebook cells that could not be parsed.
+        missing_modules: The imported modules that are not installed, and so were mocked.
     """
 
     def __init__(self, folder: Path, is_main: bool, size: Size | None = None) -> None:
-        self.keyboard = Keyboard(size)
-        self._root, self._is_main = folder, is_main
-        self.modules: dict[Path, ModuleType] = {}
-        """By their paths from the folder."""
-        self._functions: dict[tuple[str, str, int], ast.FunctionDef] = {}
+        super().__init__()
+        self.input = mocks.MockInput(size)
         self.names_read: set[str] = set()
-        self.names_set: set[str] = set()
-        self.problems: list[str] = []
+        self.names_assigned: set[str] = set()
+        self.calls: dict[str, list[tuple[Path, ast.Call]]] = defaultdict(list)
+        self.errors: list[str] = []
         self.unreadable: list[Unreadable] = []
         self.missing_modules: set[str] = set()
-        self._stands_in_for_missing = False
+        self._root, self._is_main = folder, is_main
+        self._trees: dict[tuple[str, str, int], ast.FunctionDef] = {}
+        self._mocks_missing_modules = False
         self._statement_seconds = STATEMENT_SECONDS
+        self._snapshot: _GlobalsSnapshot | None = None
+        self._cancel_current_run: Callable[[], None] = lambda: None
+
         scratch = own_scratch()
         assert scratch
-        self._importable = scratch / "modules"
-        self._importable.mkdir(exist_ok=True)
-        os.environ["PYTHONPATH"] = os.pathsep.join([*sys.path, str(self._importable)])
-        sys.path += [str(self._importable), str(folder)]
-        take_over_process(scratch, self.keyboard)
-        keep_within(scratch)
+        self._stub_folder = scratch / "modules"
+        self._stub_folder.mkdir(exist_ok=True)
+        os.environ["PYTHONPATH"] = os.pathsep.join([*sys.path, str(self._stub_folder)])
+        sys.path += [str(self._stub_folder), str(folder)]
+        mocks.install_mocks(scratch, self.input)
+        confine_to(scratch)
 
     def owns(self, value: object) -> bool:
-        """Whether a function or a class was defined in one of these files."""
-        return str(getattr(value, "__module__", "")).startswith(PREFIX)
+        """Return whether a function or a class was defined in the submission."""
+        return str(getattr(value, "__module__", "")).startswith(MODULE_PREFIX)
+
+    def reference_to(self, cls: type) -> Global | None:
+        """Return a picklable reference to a class, or None if the submission did not define it."""
+        files = (file for file, module in self.modules.items() if module.__name__ == cls.__module__)
+        return next((Global(file, cls.__qualname__) for file in files), None)
 
     def tree_of(self, code: CodeType) -> ast.FunctionDef | None:
-        return self._functions.get((code.co_filename, code.co_name, code.co_firstlineno))
+        """Return the syntax tree of one of the submission's functions, or None for a lambda."""
+        return self._trees.get((code.co_filename, code.co_name, code.co_firstlineno))
+
+    def begin_run(self, cancel: Callable[[], None]) -> None:
+        """Cancel the previous run and restore the globals, since a script may keep its grid there."""
+        self._cancel_current_run()
+        self._cancel_current_run = cancel
+        self._snapshot = self._snapshot or _GlobalsSnapshot(self)
+        self._snapshot.restore()
+
+    @contextmanager
+    def setting_up(self) -> Iterator[None]:
+        """Return a context that ends quietly if a constructor goes on to run the game."""
+        with suppress(mocks.GameStarted), mocks.stop_at_first_frame():
+            yield
 
     def module_at(self, path: Path) -> ModuleType:
-        """The path is that of a file, or of a package's folder."""
-        path = Path(os.path.relpath(self._root / path, self._root))
+        """Return the module for a file or a package's folder, loading the module on first use."""
         if path not in self.modules:
-            name = PREFIX + re.sub(r"[\W_]", lambda mark: f"_{ord(mark[0])}_", str(path))
+            path = Path(os.path.relpath(self._root / path, self._root))
+        if path not in self.modules:
+            name = MODULE_PREFIX + re.sub(r"[\W_]", lambda match: f"_{ord(match[0])}_", str(path))
             module = self.modules[path] = sys.modules[name] = ModuleType(name)
             if self._is_main:
-                self._offer_to_pools(name, path)
-            place = Path(os.path.normpath(self._root / path))
-            file = place / "__init__.py" if place.is_dir() else place
+                self._make_importable(name, path)
+            absolute = Path(os.path.normpath(self._root / path))
+            file = absolute / "__init__.py" if absolute.is_dir() else absolute
             vars(module).update(
                 __file__=str(file), __builtins__=vars(builtins) | {"__import__": self._import}
             )
-            if place.is_dir():
-                vars(module)["__getattr__"] = partial(self._member_of_package, place)
+            if absolute.is_dir():
+                vars(module)["__getattr__"] = partial(self._submodule, absolute)
             if file.exists():
-                self._run(file, vars(module))
+                self._run_file(file, path, vars(module))
         return self.modules[path]
 
-    def _offer_to_pools(self, name: str, path: Path) -> None:
-        """A new process gets their functions by importing the module that those name."""
-        text = f"from {__name__} import script_in_pool\n"
-        text += f"script_in_pool({str(self._root)!a}).module_at({str(path)!a})\n"
-        with suppress(OSError):  # the name is too long for a file
-            (self._importable / f"{name}.py").write_text(text)
+    def _make_importable(self, name: str, path: Path) -> None:
+        """Write a stub module, by which a process pool's children can import a submitted file."""
+        text = f"from {__name__} import script_for_child_process\n"
+        text += f"script_for_child_process({str(self._root)!a}).module_at({str(path)!a})\n"
+        with suppress(OSError):  # the name may be too long for a file
+            (self._stub_folder / f"{name}.py").write_text(text)
         multiprocessing.set_forkserver_preload([m.__name__ for m in self.modules.values()])
 
-    def _run(self, file: Path, namespace: dict[str, Any]) -> None:
+    def _run_file(self, file: Path, module_path: Path, variables: dict[str, Any]) -> None:
+        """Run each statement of a file. What a failed statement would have defined is mocked."""
         source = read_source(file, self._is_main)
         self.names_read |= source.names_read
-        self.names_set |= source.names_set
-        namespace["__undefined__"] = source.undefined_names
+        self.names_assigned |= source.names_assigned
         self.unreadable += source.unreadable
+        variables["__undefined__"] = source.undefined_names
         for statement in source.statements:
+            imported = set()
             for node in ast.walk(statement.node):
                 if isinstance(node, ast.FunctionDef):
                     line = min([node.lineno, *(part.lineno for part in node.decorator_list)])
-                    self._functions[str(statement.file), node.name, line] = node
-            if not self._try(statement, namespace):
-                aliases = [n for n in ast.walk(statement.node) if isinstance(n, ast.alias)]
-                unset = names_in([statement.node], ast.Store) | {
-                    a.asname or a.name for a in aliases
-                }
-                namespace.update({name: StandIn() for name in unset - set(namespace)})
+                    self._trees[str(statement.file), node.name, line] = node
+                elif isinstance(node, ast.Call):
+                    self.calls[name_of(node.func)].append((module_path, node))
+                elif isinstance(node, ast.alias):
+                    imported.add(node.asname or node.name)
+            if not self._run_statement(statement, variables, has_import=bool(imported)):
+                unset = (names_in([statement.node], ast.Store) | imported) - set(variables)
+                variables.update({name: mocks.Mock() for name in unset})
 
-    def _try(self, statement: Statement, namespace: dict[str, Any]) -> bool:
+    def _run_statement(
+        self, statement: Statement, variables: dict[str, Any], has_import: bool
+    ) -> bool:
+        """Run a top-level statement under a time limit, and return whether it finished."""
         node = statement.node
-        is_import = isinstance(node, ast.Import | ast.ImportFrom)
-        # An import inside `try` may be meant to fail, so only a bare one is given a stand-in.
-        before, self._stands_in_for_missing = self._stands_in_for_missing, is_import
-        has_import = any(isinstance(n, ast.Import | ast.ImportFrom) for n in ast.walk(node))
+        # An import inside `try` may be meant to fail, so only a bare import gets a mock.
+        is_bare_import = isinstance(node, ast.Import | ast.ImportFrom)
+        before, self._mocks_missing_modules = self._mocks_missing_modules, is_bare_import
         try:
-            # Annotations are not evaluated, so `List` needs no import.
+            # Annotations are not evaluated, so `List[int]` works without its import.
             flags = __future__.annotations.compiler_flag
             code = compile(ast.Module([node], []), statement.file, "exec", flags)
-            with setting_up():
+            with mocks.stop_at_first_frame():
                 seconds = IMPORT_SECONDS if has_import else self._statement_seconds
-                call_within(seconds, partial(exec, code, namespace))
-        except Stopped:
-            self._statement_seconds = max(self._statement_seconds / 2, 0.1)  # more may follow
+                call_within(seconds, partial(exec, code, variables))
+        except Stopped:  # more slow statements may follow, so they get less time
+            self._statement_seconds = max(self._statement_seconds / 2, MIN_STATEMENT_SECONDS)
             return False
         except SystemExit:
             return False
         except BaseException as error:
-            self.problems.append(describe_error(error))
+            self.errors.append(describe_error(error))
             return False
         finally:
-            self._stands_in_for_missing = before
+            self._mocks_missing_modules = before
         return True
 
     def _import(
@@ -164,26 +201,31 @@ class Script:
         fromlist: Sequence[str] | None = (),
         level: int = 0,
     ) -> object:
-        """`__import__` for their files alone, so that libraries get the real modules."""
-        folder = Path((globals or {}).get("__file__", self._root / "_")).parent
+        """Import a submitted file, a mock or a real module, in place of the built-in `__import__`.
+
+        Only the submission's files use this function, so libraries always get the real modules.
+        """
+        importer = globals or {}
+        folder = Path(importer.get("__file__", self._root / "_")).parent
         parts = name.split(".") if name else []
-        if own := self._own_modules(parts, folder, level):
-            return own[-1] if fromlist else own[0]
+        if submitted := self._submitted_modules(parts, folder, level):
+            return submitted[-1] if fromlist else submitted[0]
         if level:
-            raise ImportError(f"there is no module {'.' * level}{name} beside it")
-        if parts[0] not in DISPLAY_MODULES:
+            raise ImportError(f"the submission has no module {'.' * level}{name}")
+        if parts[0] not in mocks.DISPLAY_MODULES:
             try:
                 return builtins.__import__(name, None, None, fromlist or ())
             except ImportError:
-                if not self._stands_in_for_missing:
+                if not self._mocks_missing_modules:
                     raise
                 self.missing_modules.add(parts[0])
-        return module_standing_in(
-            name, (globals or {}).get("__undefined__", set()) - set(globals or {})
-        )
+        return mocks.mock_module(name, importer.get("__undefined__", set()) - set(importer))
 
-    def _own_modules(self, parts: list[str], folder: Path, level: int) -> list[ModuleType]:
-        """The package and the modules in it that a dotted name runs through, if they are theirs."""
+    def _submitted_modules(self, parts: list[str], folder: Path, level: int) -> list[ModuleType]:
+        """Load the module for each part of a dotted name. Return [] unless all were submitted.
+
+        `folder` holds the importing file, and `level` is the number of dots in a relative import.
+        """
         if level:
             bases = [[folder, *folder.parents][level - 1]]
         elif parts[0] in sys.stdlib_module_names or parts[0] in ("numpy", "life_backends"):
@@ -194,19 +236,65 @@ class Script:
         if not parts:
             return [self.module_at(bases[0])]
         for base in bases:
-            paths = [_source_of(base.joinpath(*parts[: n + 1])) for n in range(len(parts))]
+            paths = [_module_path(base.joinpath(*parts[: n + 1])) for n in range(len(parts))]
             if all(paths):
                 return [self.module_at(path) for path in paths if path]
         return []
 
-    def _member_of_package(self, folder: Path, name: str) -> ModuleType:
-        if path := _source_of(folder / name):
+    def _submodule(self, package: Path, name: str) -> ModuleType:
+        if path := _module_path(package / name):
             return self.module_at(path)
         raise AttributeError(name)
 
 
-def _source_of(stem: Path) -> Path | None:
+def _module_path(stem: Path) -> Path | None:
+    """Return the script, notebook or package folder that a path without a suffix refers to."""
     for suffix in PYTHON_SUFFIXES:
         if (file := stem.with_name(stem.name + suffix)).is_file():
             return file
     return stem if stem.is_dir() and any(stem.glob("*.py")) else None
+
+
+class _GlobalsSnapshot:
+    """A shallow copy of every container that can be reached from a script's global variables."""
+
+    def __init__(self, script: Script) -> None:
+        self._script = script
+        self._saved: list[tuple[Any, Any]] = []
+        found: list[Any] = [vars(module) for module in script.modules.values()]
+        seen = set(map(id, found))
+        for value in found:  # the list grows during the loop
+            if isinstance(value, list | dict | set | np.ndarray):
+                self._saved.append((value, copy.copy(value)))
+            for child in self._children(value):
+                if self._may_change(child) and id(child) not in seen:
+                    seen.add(id(child))
+                    found.append(child)
+
+    def restore(self) -> None:
+        """Put the saved contents back in place, so that shared rows and grids stay shared."""
+        for container, contents in self._saved:
+            if isinstance(container, dict | set):
+                container.clear()
+                container.update(contents)
+            else:
+                container[:] = contents
+
+    def _children(self, value: Any) -> list[Any]:
+        if isinstance(value, dict):
+            return [child for key, child in value.items() if key != "__builtins__"]
+        if isinstance(value, np.ndarray):
+            return list(value.flat) if value.dtype == object else []
+        if isinstance(value, type):  # a constructor may append its rows to a class attribute
+            return [child for name, child in vars(value).items() if not name.endswith("_")]
+        if isinstance(value, list | set | tuple):
+            return list(value)
+        return [getattr(value, "__dict__", None)]
+
+    def _may_change(self, value: Any) -> bool:
+        """Return whether a value is, or may contain, mutable state that is small enough to save."""
+        if isinstance(value, np.ndarray):
+            return value.flags.writeable and value.ndim > 0 and value.size <= MAX_SAVED_ITEMS
+        if type(value) in (list, tuple, set) or isinstance(value, dict):
+            return len(value) <= MAX_SAVED_ITEMS
+        return self._script.owns(value if isinstance(value, type) else type(value))

@@ -1,4 +1,4 @@
-"""What can be told of some code by reading it."""
+"""Answers questions about Python code by inspecting its syntax tree."""
 
 import ast
 from collections.abc import Iterable, Iterator
@@ -8,11 +8,12 @@ Nodes = Iterable[ast.AST]
 
 
 def walk(nodes: Nodes) -> Iterator[ast.AST]:
+    """Yield each of the nodes and all of their descendants."""
     return (inner for node in nodes for inner in ast.walk(node))
 
 
 def walk_scope(nodes: Nodes) -> Iterator[ast.AST]:
-    """It does not enter a function or a class."""
+    """Yield the nodes and their descendants, without entering any function or class."""
     for node in nodes:
         yield node
         if not isinstance(node, DEFINITIONS):
@@ -20,32 +21,42 @@ def walk_scope(nodes: Nodes) -> Iterator[ast.AST]:
 
 
 def names_in(nodes: Nodes, context: type[ast.expr_context] = ast.Load) -> set[str]:
+    """Return the variables that the code reads or, with `ast.Store`, the variables it assigns."""
     names = (node for node in walk(nodes) if isinstance(node, ast.Name))
     return {name.id for name in names if isinstance(name.ctx, context)}
 
 
 def name_of(node: ast.AST) -> str:
-    """That of a variable, an attribute or a definition; otherwise nothing."""
+    """Return the name of a variable, attribute, function or class node, and "" for other nodes."""
     return getattr(node, "id", None) or getattr(node, "attr", None) or getattr(node, "name", "")
 
 
-def targets_in(nodes: Nodes) -> Iterator[ast.AST]:
-    """What it assigns to."""
+def assignment_targets(nodes: Nodes) -> Iterator[ast.AST]:
+    """Yield the nodes, among those given, that are assigned to."""
     return (node for node in nodes if isinstance(getattr(node, "ctx", None), ast.Store))
 
 
 def compared_values(nodes: Nodes) -> set[object]:
+    """Return the constants that appear in the code's comparisons and `case` patterns."""
     comparisons = (node for node in walk(nodes) if isinstance(node, ast.Compare | ast.MatchValue))
     return {node.value for node in walk(comparisons) if isinstance(node, ast.Constant)}
 
 
-def has_the_rule(nodes: Nodes) -> bool:
-    """Whether it compares with 3 and with a number beside that, as nearly every step does."""
+def names_in_conditions(nodes: Nodes) -> set[str]:
+    """Return the variables and attributes that the code's `if` and `while` conditions read."""
+    tests = (node.test for node in walk(nodes) if isinstance(node, ast.If | ast.While))
+    return {name_of(node) for node in walk(tests)}
+
+
+def has_life_rule(nodes: Nodes) -> bool:
+    """Return whether the code compares with 3 and with 2 or 4, as nearly every Life step does."""
     values = compared_values(nodes)
     return 3 in values and bool(values & {2, 4})
 
 
 def is_stub(function: ast.FunctionDef) -> bool:
+    """Return whether a function only passes, raises, prints, or returns a constant or variable."""
+
     def does_nothing(statement: ast.stmt) -> bool:
         match statement:
             case ast.Return(value) | ast.Expr(value):
@@ -60,8 +71,8 @@ def returns_a_value(function: ast.FunctionDef) -> bool:
     return any(isinstance(node, ast.Return) and node.value for node in walk_scope(function.body))
 
 
-def bounds_of_loops(function: ast.FunctionDef) -> set[str]:
-    """The names that say how often something is repeated, by a loop or by recursion."""
+def loop_bounds(function: ast.FunctionDef) -> set[str]:
+    """Return the variables that control how many times a function loops or recurses."""
     is_recursive = function.name in names_in(function.body)
     return names_in(
         node.iter if isinstance(node, ast.For | ast.comprehension) else node.test
@@ -71,21 +82,21 @@ def bounds_of_loops(function: ast.FunctionDef) -> set[str]:
     )
 
 
-def sides_measured(nodes: Nodes) -> int:
-    """Whether it asks a grid for none of its sides, one, or both."""
-    measures = set()
+def dimensions_measured(nodes: Nodes) -> int:
+    """Return how many dimensions of a grid the code reads with `len` or `.shape`: 0, 1 or 2."""
+    dimensions = set()
     parents = {child: node for node in walk(nodes) for child in ast.iter_child_nodes(node)}
     for node, parent in parents.items():
         match node:
             case ast.Call(func=ast.Name("len"), args=[grid]):
-                is_a_row = isinstance(grid, ast.Subscript) or "row" in ast.unparse(grid).lower()
-                measures.add(2 if is_a_row else 1)
+                is_row = isinstance(grid, ast.Subscript) or "row" in ast.unparse(grid).lower()
+                dimensions.add(2 if is_row else 1)
             case ast.Attribute(attr="shape"):
-                measures.add(1 if ast.unparse(parent).endswith(".shape[0]") else 2)
-    return max(measures, default=0)
+                dimensions.add(1 if ast.unparse(parent).endswith(".shape[0]") else 2)
+    return max(dimensions, default=0)
 
 
-def rows_are_set(nodes: Nodes, name: str) -> bool:
-    """Whether it assigns to a variable or an attribute of this name, or to one of its items."""
-    wholes = (n.value if isinstance(n, ast.Subscript) else n for n in targets_in(walk(nodes)))
-    return name in map(name_of, wholes)
+def assigns_grid_or_row(nodes: Nodes, name: str) -> bool:
+    """Return whether the code assigns to `name` or `name[index]`, as a variable or an attribute."""
+    targets = assignment_targets(walk(nodes))
+    return any(name_of(t.value if isinstance(t, ast.Subscript) else t) == name for t in targets)

@@ -1,7 +1,7 @@
-"""Stops someone's code when it has run for too long, and lets the process go on.
+"""Interrupts a call to the user's code that runs for too long, without ending the process.
 
-It acts as Ctrl-C does, so it slows nothing down. On Windows a call that blocks may be beyond it,
-and is left to the parent process.
+A background thread sends the same signal as Ctrl-C, so the watched code runs at full speed. On
+Windows a blocking call may ignore the signal, and the parent process then has to end the worker.
 """
 
 import _thread
@@ -22,72 +22,85 @@ from ..._system.limits import IDLE_SHARE, processor_seconds
 T = TypeVar("T")
 
 TICK_SECONDS = 0.02
-LOOK_SECONDS = 2
+IDLE_CHECK_SECONDS = 2
 
 
-class _Limit:
-    """It is in processor time, which other processes do not use up, unless the code is blocked."""
+class _Deadline:
+    """A limit on processor time, which also expires if the code blocks and uses no time at all.
+
+    Processor time is used so that a busy machine gives the same verdicts as an idle machine.
+    """
 
     def __init__(self, seconds: float) -> None:
-        self._deadline = time.process_time() + seconds
-        self._looked_at, self._used = time.monotonic(), -math.inf
+        self._end = time.process_time() + seconds
+        self._checked_at, self._used = time.monotonic(), -math.inf
         self._is_blocked = False
 
-    def look(self) -> None:
-        if time.monotonic() - self._looked_at > LOOK_SECONDS:
+    def check_for_idleness(self) -> None:
+        """Record whether this process and its children have stopped using the processor."""
+        if time.monotonic() - self._checked_at > IDLE_CHECK_SECONDS:
             before, self._used = self._used, processor_seconds(os.getpid())
-            self._looked_at = time.monotonic()
-            self._is_blocked = 0 <= self._used - before < IDLE_SHARE * LOOK_SECONDS
+            self._checked_at = time.monotonic()
+            self._is_blocked = 0 <= self._used - before < IDLE_SHARE * IDLE_CHECK_SECONDS
 
     def is_reached(self) -> bool:
-        return self._is_blocked or time.process_time() > self._deadline
+        return self._is_blocked or time.process_time() > self._end
 
 
-_limits: list[_Limit] = []
+_deadlines: list[_Deadline] = []
 
 
 class Stopped(BaseException):
-    """Someone's code was stopped. It is no Exception, so that their handlers let it through."""
+    """The user's code was interrupted. `except Exception` in that code does not catch this."""
 
 
 def call_within(seconds: float, function: Callable[[], T]) -> T:
-    """Where calls are nested, only the innermost limit counts."""
-    _start_ticking()
-    signal.signal(signal.SIGINT, _stop_if_overdue)  # each time, since a script may set its own
-    _limits.append(_Limit(seconds))
+    """Call a function, and raise `Stopped` if it blocks or uses more processor time than `seconds`.
+
+    If calls are nested, only the innermost limit applies.
+    """
+    _start_watching()
+    signal.signal(signal.SIGINT, _stop_if_overdue)  # a script may have replaced the handler
+    _deadlines.append(_Deadline(seconds))
     try:
         return _guarded(function)
     finally:
-        _limits.pop()
+        _deadlines.pop()
 
 
 def _guarded(function: Callable[[], T]) -> T:
+    """Call a function, leaving a stack frame that tells the signal handler it may interrupt."""
     return function()
 
 
 def _is_overdue() -> bool:
-    return any(limit.is_reached() for limit in _limits[-1:])
+    return any(deadline.is_reached() for deadline in _deadlines[-1:])
 
 
 def _stop_if_overdue(signal_number: int, frame: FrameType | None) -> None:
-    """A signal may come late, so first see that it has caught their code and not ours."""
+    """Raise `Stopped` if the innermost watched call has exceeded its time limit.
+
+    A signal can arrive after that call has returned, so the stack is inspected first.
+    """
     for caller, _ in traceback.walk_stack(frame):
         if caller.f_code is call_within.__code__:
             return
         if caller.f_code is _guarded.__code__ and _is_overdue():
-            raise Stopped("it did not finish")
+            raise Stopped("the code did not finish")
 
 
 @cache
-def _start_ticking() -> None:
+def _start_watching() -> None:
+    """Start the thread that interrupts the main thread whenever a time limit has passed."""
+
     def tick() -> None:
         while not threading.Event().wait(TICK_SECONDS):
-            for limit in _limits[-1:]:
-                limit.look()
+            for deadline in _deadlines[-1:]:
+                deadline.check_for_idleness()
             if _is_overdue():
                 if sys.platform == "win32":
                     _thread.interrupt_main()
-                else:  # a real signal ends a wait too
+                else:  # a real signal also interrupts a blocking call
                     signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
 
     threading.Thread(target=tick, daemon=True).start()

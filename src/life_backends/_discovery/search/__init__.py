@@ -1,1 +1,1 @@
-"""Finds which function is the step, and how it is called."""
+"""Finds which functions of a submission could be its step, and how each should be called."""

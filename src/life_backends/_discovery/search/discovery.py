@@ -1,226 +1,379 @@
-"""Finds all that could be the step of a submission. All of this runs in a worker."""
+"""Decides which candidates could be a submission's step. This code runs in a worker process.
+
+One rule prevents false verdicts: a wrong result counts against the author only if nothing that the
+search guessed could have caused it. Anything else that looks like a step is reported with a
+question, which makes the verdict `unchecked`.
+"""
 
 import inspect
 import os
 import re
 import time
-from dataclasses import dataclass, field
-from typing import NamedTuple
+import traceback
+from typing import Any
 
+from ..._adapters.cell_format import size_of_grid
+from ..._adapters.contract import Argument, Call, New, Role
+from ..._adapters.importing import Global
 from ..._core.backend import Backend
 from ..._core.grid import Size
-from ..._system.errors import join_words, short_repr
-from ..calling.usage import Usage
-from ..loading.candidates import Candidate, Definition, candidates_in, own_definitions
-from ..loading.script import Script, script_of
+from ..._system.errors import Unsupported, describe_error, join_words, short_repr
+from ..loading import game_loops, syntax
+from ..loading.mocks import Mock
+from ..loading.script import Script, load_script
 from ..project import Project
-from . import doubts
-from .branches import comes_right_later, going_wrong, on_own_grids, with_each_edge
+from ..proposals import Discovery, PossibleStep
+from .candidates import STEP_NAME, Candidate, candidates_in, definitions_in
+from .contract_search import ContractSearch, run_searches
+from .own_objects import draft_contract
 from .scoring import EXACT, LIKE_LIFE
-from .searches import Search
+from .trials import Trial, run_calls
+from .variants import misuse_by_caller, on_own_grids, proposal_from, with_each_boundary
 
 SEARCH_SECONDS = 12
-LEAD_SECONDS = 3  # for one that is right but for its edges
-GLANCE_SECONDS, RIVAL_SECONDS = 0.1, 1.5  # for each of the others, once one plays Life
+MAX_NAMES_SHOWN, MAX_QUESTIONS_WITHOUT_STEP = 10, 2
+NO_STEP = "No function or method was found that computes a generation."
 STARTER_NAME = r"reference|starter|provided|given|baseline|naive|serial|slow"
-SHARES_BY_PROMISE = (1, 4, 16)
-
-
-class Step(NamedTuple):
-    """Something that plays Life, or tries to. It is right only if all these usages are."""
-
-    usages: list[Usage]
-    """One for each kind of edges that it can be asked for."""
-    callers: list[Usage]
-    """Those of what calls it and then goes wrong, such as its loop over generations."""
-    is_exact: bool
-    """Whether it got the first grid right."""
-    is_used: bool = True
-    is_in_doubt: bool = False
-    """Whether wrong cells could come of how we set it up, unless a known mistake explains them."""
-
-
-@dataclass
-class Discovery:
-    """What was found in a submission."""
-
-    steps: list[Step] = field(default_factory=list)
-    subclasses: list[Definition] = field(default_factory=list)
-    """Those of `Backend`, which need no usage."""
-    doubts: list[str] = field(default_factory=list)
-    """A sentence on each thing that could be the step, and cannot be checked."""
-    long_shot: Usage | None = None
-    """If it has no step, the call that is worth holding against the known mistakes."""
-    backend_error: str = ""
-    """Why it has no step, if that is surely its own doing."""
-    problems: list[str] = field(default_factory=list)
-    """What went wrong while it was loaded."""
-    missing_modules: list[str] = field(default_factory=list)
-    asks_for_its_size: bool = False
-    is_empty: bool = False
+OTHER_WORK_NAME = (
+    r"draw|display|print|show|render|screen|canvas|window|view|plot|label|text|gui"
+    r"|count|neighbo|cell(?!s)"
+)
+UNAMBIGUOUS_ROLES = (
+    *(Role.GRID, Role.BLANK_GRID, Role.HEIGHT, Role.WIDTH),
+    *(Role.RULE, Role.BOUNDARY, Role.GENERATIONS),
+)
 
 
 def discover(project: Project, size: Size | None) -> Discovery:
+    """Load a project and search for its step. `size` is the size that the user asked for, if any."""
     os.environ["NUMBA_BOUNDSCHECK"] = "1"  # or a grid of the wrong size would crash the search
-    script, chosen = script_of(project), project.chosen
+    script, chosen = load_script(project), project.chosen
     candidates = candidates_in(script)
-    backends = [name for name, value in own_definitions(script).items() if _is_a_backend(value)]
+    backends = [name for name, value in definitions_in(script).items() if _is_backend(value)]
     found = Discovery(
-        subclasses=[b for b in backends if chosen in (None, b.name) and project.wrote(b.file)],
-        problems=[*(part.reason for part in script.unreadable), *script.problems],
+        backend_classes=[b for b in backends if chosen in (None, b.name) and project.wrote(b.file)],
+        load_errors=[*(part.reason for part in script.unreadable), *script.errors],
         missing_modules=sorted(script.missing_modules),
-        asks_for_its_size=script.keyboard.has_told_size,
-        is_empty=not (candidates or script.names_read or script.names_set or script.unreadable),
+        asks_for_size=script.input.was_asked_for_size,
+        is_empty=not (
+            candidates or script.names_read or script.names_assigned or script.unreadable
+        ),
     )
     searches = [
-        Search(c, project, size)
+        ContractSearch(c, script, size)
         for c in candidates
         if chosen in (None, c.name, c.definition.name, c.method)
         and project.wrote(c.definition.file)
         and not any(method.definition in backends and method.calls(c) for method in candidates)
     ]
-    searches = _run_own_first(searches, project, has_one=bool(found.subclasses))
-    attempts = sorted(_attempts(searches, script), key=_looks_like_starter_code)
+    searches = _search_named_files_first(searches, project, bool(found.backend_classes))
+
+    attempts = sorted(_attempts_at_life(searches), key=_looks_like_starter_code)
     for search in attempts:
-        if doubt := doubts.leaves_it_to_starter_code(search.candidate, candidates, project):
-            found.doubts.append(doubt)
-        elif not any(_stands_for(other, search) for other in attempts if other is not search):
-            _add_step(found, search, searches, script)
-    rivals = [search for search in searches if doubts.is_a_rival(search, attempts, script)]
-    likely = searches if chosen else rivals
-    if found.steps or found.subclasses:
-        found.doubts += [doubts.what_came_of(rival, script) for rival in rivals]
-        if not chosen:
-            found.doubts += doubts.unreadable_steps(script)
-    elif found.doubts:
-        return found
-    elif trial := doubts.surely_wrong(likely, script):
-        found.steps = [Step([trial.usage], [], is_exact=False)]
+        if question := _delegation_to_others(search, project):
+            found.steps.append(PossibleStep(question=question))
+        elif not any(_represents(other, search) for other in attempts if other is not search):
+            found.steps += _propose_attempt(search, searches)
+    rivals = [search for search in searches if _is_rival(search, attempts)]
+    if found.steps or found.backend_classes:
+        questions = [*map(_why_unusable, rivals), *([] if chosen else _unreadable_steps(script))]
+        found.steps += [PossibleStep(question=question) for question in questions]
     elif chosen and candidates and not searches:
-        own = [c.name for c in candidates if project.wrote(c.definition.file)] or ["nothing"]
-        found.doubts = [
-            f"It has no {short_repr(chosen)} of its own; it defines {join_words(own[:10])}."
-        ]
+        names = [c.name for c in candidates if project.wrote(c.definition.file)] or ["nothing"]
+        question = (
+            f"The submission has no {short_repr(chosen)} of its own; "
+            f"it defines {join_words(names[:MAX_NAMES_SHOWN])}."
+        )
+        found.steps = [PossibleStep(question=question)]
     else:
-        found.long_shot = _closest_with_the_rule(searches)
-        found.backend_error = doubts.why_unwritten(likely, candidates, script)
-        loops = [s for s in searches if s.candidate.is_a_game_loop and s.candidate.has_the_rule]
-        found.doubts = [doubts.what_came_of(search, script) for search in (likely or loops)[:2]]
+        likely = searches if chosen else rivals
+        found.steps = [_propose_without_attempt(likely, searches, script)]
+        if found.steps[0].question:
+            found.failure = _why_unwritten(likely, script)
     return found
 
 
-def _is_a_backend(value: object) -> bool:
+def _is_backend(value: object) -> bool:
     return inspect.isclass(value) and issubclass(value, Backend) and not inspect.isabstract(value)
 
 
-def _run_own_first(searches: list[Search], project: Project, has_one: bool) -> list[Search]:
-    """What it imports from beside it may be someone else's, so that comes into it only at need."""
-    deadline, files = time.process_time() + SEARCH_SECONDS, project.files
-    own = [search for search in searches if search.candidate.definition.file in files]
-    _run(own, deadline)
-    if has_one or _attempts(own, script_of(project)):
-        return own
-    _run([search for search in searches if search not in own], deadline)
+def _search_named_files_first(
+    searches: list[ContractSearch], project: Project, has_backend_class: bool
+) -> list[ContractSearch]:
+    """Run the searches in the project's files, and in imported files only if those have no step.
+
+    An imported file may be someone else's work. Return the searches that were run.
+    """
+    deadline = time.process_time() + SEARCH_SECONDS
+    named = [search for search in searches if search.candidate.definition.file in project.files]
+    run_searches(named, deadline)
+    if has_backend_class or _attempts_at_life(named):
+        return named
+    run_searches([search for search in searches if search not in named], deadline)
     return searches
 
 
-def _run(searches: list[Search], deadline: float) -> None:
-    """Each has its share of the time, a trial at a time."""
-    while left := _still_worth_trying(searches):
-        search = min(left, key=lambda s: s.seconds / SHARES_BY_PROMISE[s.candidate.promise])
-        if time.process_time() > deadline and search.seconds:
-            return
-        search.try_next()
+def _attempts_at_life(searches: list[ContractSearch]) -> list[ContractSearch]:
+    """Return the searches whose best result is close to Life's.
 
+    A helper that applies half of the rule is close too, and so is code that uses a mocked library.
+    Such candidates count only if they are exact.
+    """
 
-def _still_worth_trying(searches: list[Search]) -> list[Search]:
-    """Until one is exact, what is near to Life goes on, and so does whatever that calls."""
-    exact = [search.candidate for search in searches if search.score == EXACT]
-    leads = exact or [s.candidate for s in searches if s.best and s.best.is_right_inside]
-
-    def seconds_for(candidate: Candidate) -> float:
-        could_play = candidate.has_the_rule and not candidate.is_for_one_cell
-        is_called = any(lead.calls(candidate) for lead in leads)
-        if is_called and not could_play and candidate not in leads:
-            return 0
-        if is_called and not exact:
-            return LEAD_SECONDS
-        is_a_rival = could_play and (is_called or not any(map(candidate.calls, leads)))
-        return RIVAL_SECONDS if is_a_rival else GLANCE_SECONDS
-
-    going = [search for search in searches if not search.is_over]
-    return [s for s in going if not leads or s.seconds < seconds_for(s.candidate)]
-
-
-def _attempts(searches: list[Search], script: Script) -> list[Search]:
-    """Those that come near to Life. So does half of a rule, which a helper may play."""
-
-    def least_score(search: Search) -> float:
+    def min_score(search: ContractSearch) -> float:
         candidate = search.candidate
         is_called = any(s.candidate.calls(candidate) for s in searches if s is not search)
-        is_a_helper = is_called and not (candidate.is_named_like_a_step or candidate.has_the_rule)
-        return EXACT if is_a_helper or doubts.missing_module(search, script) else LIKE_LIFE
+        is_helper = is_called and not (candidate.is_named_like_a_step or candidate.has_life_rule)
+        return EXACT if is_helper or _missing_module(search) else LIKE_LIFE
 
-    return [s for s in searches if s.score >= LIKE_LIFE and s.score >= least_score(s)]
-
-
-def _closest_with_the_rule(searches: list[Search]) -> Usage | None:
-    """Several mistakes together may leave little of Life, and still be known ones."""
-    near = [s.nearest_change for s in searches if s.candidate.promise == 2 and s.nearest_change]
-    best = max(near, key=lambda trial: trial.score or 0, default=None)
-    return best.usage if best and not comes_right_later(best) else None
+    return [s for s in searches if s.score >= LIKE_LIFE and s.score >= min_score(s)]
 
 
-def _looks_like_starter_code(search: Search) -> bool:
-    """If all the steps pass, the first is the one that is described and timed."""
+def _looks_like_starter_code(search: ContractSearch) -> bool:
     candidate = search.candidate
     return bool(re.search(STARTER_NAME, f"{candidate.definition.file} {candidate.name}".lower()))
 
 
-def _stands_for(search: Search, other: Search) -> bool:
-    """Whether the other need not be checked, since one of the two only calls the other."""
-    mine, theirs = search.candidate, other.candidate
-    if mine.calls(theirs) and theirs.calls(mine):
-        return (search.score, theirs.name) > (other.score, mine.name)
-    if not theirs.calls(mine):
-        return mine.calls(theirs) and not _is_as_near(other, search)
-    # One that spoils the answer of a right step is a step of its own, unless it is a loop.
+def _represents(search: ContractSearch, other: ContractSearch) -> bool:
+    """Return whether checking `search` makes a check of `other` redundant, as one calls the other."""
+    first, second = search.candidate, other.candidate
+    if first.calls(second) and second.calls(first):
+        return (search.score, second.name) > (other.score, first.name)
+    if not second.calls(first):
+        return first.calls(second) and not _is_as_close(other, search)
+    # A caller that spoils the result of a right step is a step of its own, unless it is a loop.
     assert other.best
-    is_a_loop = theirs.is_a_game_loop or other.best.usage.takes_generations
-    is_wrong = other.score < EXACT or other.best.usage.size_is_in_doubt
-    spoils = search.score == EXACT and is_wrong and not is_a_loop
-    return _is_as_near(search, other) and not spoils
+    is_loop = second.is_loop_body or other.best.contract.takes_generations
+    is_wrong = other.score < EXACT or other.best.size_is_suspect
+    spoils_result = search.score == EXACT and is_wrong and not is_loop
+    return _is_as_close(search, other) and not spoils_result
 
 
-def _is_as_near(search: Search, other: Search) -> bool:
-    """A fault at the edges counts for less on a larger grid, so those are all alike."""
-    is_right_inside = bool(search.best and search.best.is_right_inside)
-    return search.score >= other.score or (is_right_inside and other.score < EXACT)
+def _is_as_close(search: ContractSearch, other: ContractSearch) -> bool:
+    """Return whether `search` is at least as close to Life as `other`.
+
+    The cost of a bug at the edges depends on the grid's size, so all such bugs rank equally.
+    """
+    return search.score >= other.score or (search.is_right_inside and other.score < EXACT)
 
 
-def _add_step(found: Discovery, search: Search, searches: list[Search], script: Script) -> None:
-    candidate, best, is_exact = search.candidate, search.best, search.score == EXACT
+def _propose_attempt(search: ContractSearch, searches: list[ContractSearch]) -> list[PossibleStep]:
+    """Return the contracts to check for a candidate that is close to Life, and for its callers."""
+    candidate, best = search.candidate, search.best
     assert best
-    is_used = candidate.own_name in script.names_read or candidate.is_a_game_loop
-    is_plain = doubts.needs_only_a_grid(search, best, script)
-    is_in_doubt = not (is_exact or is_plain or best.is_right_inside)
-    if is_in_doubt and comes_right_later(best):
-        found.doubts.append(
-            f"{candidate.name} is right only from its second generation, so it may keep "
-            "something beside its cells that we did not set."
+    question = ""
+    if not (best.is_exact or best.is_right_inside or _needs_no_guesses(search, best)):
+        if _is_right_from_second_generation(search, best):
+            question = (
+                f"{candidate.name} is right only from its second generation, so it may keep other "
+                "state beside its cells, which the checker did not set."
+            )
+            return [PossibleStep(question=question)]
+        question = (
+            f"{candidate.name} is close to Life, but no known mistake explains the difference, so "
+            f"this may be the wrong way to call it: {best.contract}."
         )
-        return
-    wrong_callers = []
-    for caller in searches:
-        calls_it = caller is not search and caller.candidate.calls(candidate)
-        if not (is_exact and calls_it and (trial := going_wrong(caller, best))):
+    callers, unclear_callers = [], []
+    for caller in searches if best.is_exact else ():
+        is_caller = caller is not search and caller.candidate.calls(candidate)
+        if not (is_caller and (trial := misuse_by_caller(caller, search))):
             continue
-        if trial.score != EXACT and doubts.shows_its_grid(caller, script):
-            name = caller.candidate.name
-            found.doubts.append(f"{name} plays more or fewer generations than it is told.")
+        # A loop that shows each generation may compute one more after it has shown the last.
+        if not trial.is_exact and _displays_output(caller):
+            miscounts = (
+                f"{caller.candidate.name} computes more or fewer generations than it is told."
+            )
+            unclear_callers.append(PossibleStep(question=miscounts))
         else:
-            wrong_callers.append(trial.usage)
-    found.steps += [
-        Step(with_each_edge(candidate, trial), wrong_callers[:1], is_exact, is_used, is_in_doubt)
-        for trial in on_own_grids(candidate, best)
+            callers.append(proposal_from(caller, trial)._replace(knows_edges=True))
+    is_used = candidate.short_name in search.script.names_read or candidate.is_loop_body
+    steps = [
+        PossibleStep(with_each_boundary(search, trial), tuple(callers[:1]), question, is_used)
+        for trial in on_own_grids(search, best)
     ]
+    return steps + unclear_callers
+
+
+def _propose_without_attempt(
+    likely: list[ContractSearch], searches: list[ContractSearch], script: Script
+) -> PossibleStep:
+    """Return the best contract to check when no candidate is close to Life.
+
+    `likely` holds the candidates that the user named, or that look like a step.
+    """
+    with_counts = [
+        s for s in likely if syntax.compared_values(s.candidate.reachable_trees) & {2, 3}
+    ]
+    for search in with_counts:
+        if trial := _certain_failure(search, with_counts):
+            return PossibleStep((proposal_from(search, trial),))
+
+    loops = [s for s in searches if s.candidate.is_loop_body and s.candidate.has_life_rule]
+    reasons = [*map(_why_unusable, (likely or loops)[:MAX_QUESTIONS_WITHOUT_STEP])]
+    question = " ".join(reasons or _unreadable_steps(script)) or NO_STEP
+    # Several mistakes together may leave little of Life, and still be recognisable.
+    changed = [
+        (s, s.best_changed) for s in searches if s.best_changed and s.candidate.likelihood == 2
+    ]
+    if changed:
+        search, trial = max(changed, key=lambda pair: pair[1].score or 0)
+        if not _is_right_from_second_generation(search, trial):
+            return PossibleStep((proposal_from(search, trial),), question=question)
+    return PossibleStep(question=question)
+
+
+def _certain_failure(search: ContractSearch, peers: list[ContractSearch]) -> Trial | None:
+    """Return a failed trial that can only be the author's error, if the search has one.
+
+    Each of `peers`, the other likely steps, must be a caller or a callee of this candidate.
+    """
+    if search.with_shared_rows:  # this is wrong however the code was called
+        return search.with_shared_rows
+    candidate, trial = search.candidate, search.first
+    is_only_step = all(candidate.calls(p.candidate) or p.candidate.calls(candidate) for p in peers)
+    if not (trial and is_only_step and _was_called_correctly(search, trial)):
+        return None
+    if trial.error and candidate.tree and not syntax.returns_a_value(candidate.tree):
+        return trial.with_contract(result=trial.contract.input)
+    return trial
+
+
+def _was_called_correctly(search: ContractSearch, trial: Trial) -> bool:
+    """Return whether a trial's error or wrong result cannot be due to a guess by the search."""
+    step, error = trial.contract.step, trial.error
+    if search.timed_out or isinstance(error, TypeError | AttributeError | OSError):
+        return False
+    if isinstance(error, NameError) and error.name in search.script.names_assigned:
+        return False  # the assignment may be in a statement that was skipped
+    if isinstance(error, IndexError) and Role.HEIGHT in draft_contract(Call(step.target)).roles:
+        # The object may have indexed past the end of a grid that it built for the given size.
+        line = traceback.extract_tb(error.__traceback__)[-1].line or ""
+        grid_name = (trial.contract.input.root, *trial.contract.input.keys)[-1]
+        return f"{grid_name}[" in line and not (step.arguments or search.has_returned)
+    return _needs_no_guesses(search, trial)
+
+
+def _needs_no_guesses(search: ContractSearch, trial: Trial) -> bool:
+    """Return whether the code takes its grid as an argument, and depends on no invented value."""
+    step = trial.contract.step
+    takes_grid = any(argument.value is Role.GRID for argument in step.arguments)
+    has_constructor_arguments = isinstance(step.target, New) and bool(step.target.arguments)
+    uses_other_state = any(isinstance(v, Mock) or size_of_grid(v) for v in _globals_used(search))
+    is_guessed = has_constructor_arguments or uses_other_state or bool(step.presets)
+    return takes_grid and all(map(_is_unambiguous, step.arguments)) and not is_guessed
+
+
+def _is_unambiguous(argument: Argument) -> bool:
+    """Return whether an argument follows from the grid, or is one of the submission's globals."""
+    return argument.value in UNAMBIGUOUS_ROLES or isinstance(argument.value, Global)
+
+
+def _is_right_from_second_generation(search: ContractSearch, trial: Trial) -> bool:
+    """Return whether the code is right on a grid that it produced, though not on a loaded grid."""
+    later = run_calls(trial, (1, 1), search.script)[1:]
+    return any(call.after.any() and call.is_right for call in later)
+
+
+def _is_rival(search: ContractSearch, attempts: list[ContractSearch]) -> bool:
+    """Return whether a candidate could be the intended step, although it gave nothing like Life.
+
+    `attempts` holds the candidates that are close to Life.
+    """
+    candidate, tree = search.candidate, search.candidate.tree
+    if not tree or not _looks_like_whole_step(candidate):
+        return False
+    if any(attempt.candidate.calls(candidate) for attempt in attempts):
+        return False
+    arguments = search.first.contract.step.arguments if search.first else ()
+    takes_grid = any(argument.value is Role.GRID for argument in arguments)
+    maps_grid = (takes_grid or search.timed_out) and syntax.returns_a_value(tree)
+    if callees := [other.candidate for other in attempts if candidate.calls(other.candidate)]:
+        # A wrapper may be what the student was asked to write, such as a parallel version.
+        is_alike = any(callee.parameters[:1] == candidate.parameters[:1] for callee in callees)
+        return maps_grid and is_alike and not any(game_loops.game_loops_in(tree.body))
+    if syntax.is_stub(tree):
+        definition = search.script.resolve(candidate.definition)
+        is_abstract = candidate.method and definition.__subclasses__()
+        return not is_abstract and (takes_grid or not candidate.parameters)
+    return candidate.has_life_rule or maps_grid
+
+
+def _looks_like_whole_step(candidate: Candidate) -> bool:
+    """Return whether a candidate is named like a step, and is not for a cell, a loop or drawing."""
+    name = candidate.short_name.lower()
+    does_other_work = re.search(OTHER_WORK_NAME, name) or "event" in candidate.parameters
+    is_loop = candidate.has_endless_loop or candidate.is_loop_body
+    is_excluded = does_other_work or is_loop or candidate.is_for_one_cell
+    return bool(re.search(STEP_NAME, name)) and not is_excluded
+
+
+def _why_unusable(search: ContractSearch) -> str:
+    """Return a sentence on why a candidate that looks like a step could not be checked."""
+    candidate, first = search.candidate, search.first
+    if _is_stub(candidate):
+        reason = "is not written yet"
+    elif missing := _missing_module(search):
+        reason = f"needs the module {missing}, which is not installed"
+    elif search.timed_out:
+        reason = "did not finish on a small grid"
+    elif first and first.error and not isinstance(first.error, Unsupported):
+        reason = f"raised {describe_error(first.error)}"
+    else:
+        reason = "gave nothing like a generation, however it was called"
+    return f"{candidate.name} could be the step, but it {reason}."
+
+
+def _delegation_to_others(search: ContractSearch, project: Project) -> str:
+    """Return a sentence if a candidate only calls a step that someone else wrote, and else ""."""
+    step = search.candidate
+    foreign = [c for c in candidates_in(search.script) if not project.wrote(c.definition.file)]
+    own_trees = set(step.reachable_trees) - {candidate.tree for candidate in foreign}
+    callees = [c for c in foreign if step.calls(c) and c.has_life_rule and not c.is_for_one_cell]
+    if not callees or syntax.has_life_rule(own_trees):
+        return ""
+    return f"{step.name} leaves the work to {callees[0].name}, in {callees[0].definition.file}."
+
+
+def _unreadable_steps(script: Script) -> list[str]:
+    """Return a sentence for each file or cell that cannot be parsed and seems to define a step."""
+    return [
+        f"The step could be in code that this version of Python cannot read: {part.reason}."
+        for part in script.unreadable
+        if re.search(rf"def [\w\[\]:,. ]*({STEP_NAME})", part.text, re.IGNORECASE)
+    ]
+
+
+def _why_unwritten(likely: list[ContractSearch], script: Script) -> str:
+    """Return a sentence if a syntax error or a stub explains why no code has the rule, else ""."""
+    candidates = candidates_in(script)
+    if any(candidate.has_life_rule for candidate in candidates):
+        return ""
+    for part in script.unreadable:
+        if part.is_another_dialect:
+            return ""
+        if "def " in part.text or (part.text and not candidates):
+            return f"The submission cannot be loaded: {part.reason}."
+    if likely and all(_is_stub(search.candidate) for search in likely):
+        return f"{likely[0].candidate.name} is not written yet."
+    return ""
+
+
+def _displays_output(search: ContractSearch) -> bool:
+    """Return whether a candidate prints, or draws with a mocked library."""
+    draws = any(isinstance(value, Mock) for value in _globals_used(search))
+    return draws or "print" in search.candidate.names
+
+
+def _missing_module(search: ContractSearch) -> str | None:
+    """Return the name of an uninstalled module that a candidate uses, if there is one."""
+    mocks = (value for value in _globals_used(search) if isinstance(value, Mock))
+    return next(filter(None, (mock.missing_module for mock in mocks)), None)
+
+
+def _globals_used(search: ContractSearch) -> list[Any]:
+    names = sorted(syntax.names_in(search.candidate.reachable_trees))
+    return [vars(module).get(name) for module in search.script.modules.values() for name in names]
+
+
+def _is_stub(candidate: Candidate) -> bool:
+    return candidate.tree is not None and syntax.is_stub(candidate.tree)

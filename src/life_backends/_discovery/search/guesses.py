@@ -1,202 +1,280 @@
-"""Guesses at the marks and the size that some code uses, from the values that it mentions."""
+"""Guesses a candidate's cell format and grid size from the values that its code mentions."""
 
 import itertools
 import math
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from enum import Enum
 from typing import Any
 
 import numpy as np
 
+from ..._adapters import cell_format as formats
+from ..._adapters.cell_format import CellClass, CellFormat, Container, size_of_grid
+from ..._adapters.importing import Global
 from ..._core.grid import Size
-from ..calling.forms import (
-    COLUMN_NAME,
-    CONTAINERS,
-    ROW_NAME,
-    SHARED_ROWS,
-    STATE_NAME,
-    CellClass,
-    Form,
-    Member,
-    members_of,
-    size_of_grid,
-)
-from ..calling.grid_places import HOLDERS, Roots
-from ..loading.candidates import CELL_CLASS_NAME, Candidate, own_classes
+from ..loading.mocks import Mock
 from ..loading.script import Script
-from ..loading.stand_ins import StandIn
+from .arguments import parameters_of
+from .candidates import CELL_CLASS_NAME, Candidate, definitions_in
 
-USUAL_MARKS = [(0, 1), (False, True), (0, 255), (0.0, 1.0), (1, 0)]
-USUAL_DEAD_MARKS = (" ", ".")
+# The likeliest first.
+CONTAINERS = (
+    *(formats.LISTS, formats.ARRAY, formats.POINT_SET, formats.STRINGS, formats.TEXT),
+    *(formats.FLAT_LIST, formats.POINT_LIST, formats.POINT_LISTS, formats.DICTIONARY),
+    *(formats.LIVE_DICTIONARY, formats.DEFAULT_DICTIONARY, formats.TUPLES),
+)
+CONTAINER_TYPES = (list, tuple, set, frozenset, dict, str, np.ndarray)
+USUAL_VALUE_PAIRS = [(0, 1), (False, True), (0, 255), (0.0, 1.0), (1, 0)]
+USUAL_DEAD_SYMBOLS = (" ", ".")
+
 LIVE_NAME = re.compile(r"live|^on$|full|fill|occupied|viv", re.IGNORECASE)
 DEAD_NAME = re.compile(r"dead|^off$|empty|blank|mort|muert", re.IGNORECASE)
-SHARE_OF_WORK = re.compile(r"chunk|band|block|strip|worker|thread|proc", re.IGNORECASE)
-LONGEST_MARK, MAX_MARKS, LIKELIEST_FORMS = 12, 7, 3
-MAX_GUESSED_SIDE, MAX_CELLS, MAX_SIDES = 2000, 500_000, 6
+ROW_NAME = re.compile(r"_?(row\w*|r|i|(pos_?)?y(_?pos)?)", re.IGNORECASE)
+COLUMN_NAME = re.compile(r"_?(col(umn)?|c|j|(pos_?)?x(_?pos)?)", re.IGNORECASE)
+STATE_NAME = re.compile(r"_?(is_?)?(a?live|living|state|status|value|active)", re.IGNORECASE)
+PARALLELISM_NAME = re.compile(r"chunk|band|block|strip|worker|thread|proc", re.IGNORECASE)
 
-Named = list[tuple[str, Any]]
+MAX_SYMBOL_LENGTH, MAX_SYMBOLS = 12, 7
+FORMATS_BEFORE_CLASSES = 3  # how many plain formats to try before those with the author's classes
+MIN_GUESSED_SIDE, MAX_GUESSED_SIDE, MAX_GUESSED_CELLS, MAX_SIDES_TRIED = 4, 2000, 500_000, 6
+
+NamedValues = list[tuple[str, Any]]
+ValuePair = tuple[Any, Any]
+"""The value of a dead cell, and the value of a live cell."""
 
 
-def values_mentioned(candidate: Candidate, roots: Roots, script: Script) -> Named:
-    """The globals and attributes that the code reads, each with its name."""
-    owners = [*roots.values(), *script.modules.values()]
-    found: Named = []
-    for owner in owners:  # it grows as it is gone through
+def values_mentioned(candidate: Candidate, objects: list[Any], script: Script) -> NamedValues:
+    """Return the name and value of each global, and attribute of `objects`, that the code uses."""
+    owners = [*objects, *script.modules.values()]
+    found: NamedValues = []
+    for owner in owners:  # the list grows during the loop
         members = {**vars(type(owner)), **getattr(owner, "__dict__", {})}
         for name in sorted(candidate.names & set(members)):
             value = members[name]
-            if not isinstance(value, StandIn):
+            if not isinstance(value, Mock):
                 found.append((name, value))
             if script.owns(value) and not any(value is known for known in owners):
                 owners.append(value)
     return found
 
 
-def forms_to_try(own: Any, named: Named, candidate: Candidate, script: Script) -> Iterator[Form]:
-    """`own` is what the code itself keeps where the cells are to go, if anything."""
-    cells = _cells_of(own) if size_of_grid(own) else []
-    if cells and _holds_its_mark(cells[0], script):
-        yield from _forms_of_own_cells(cells[0], named, candidate)
+def format_with(container: Container, dead: Any = 0, live: Any = 1, **fields: Any) -> CellFormat:
+    """Return a cell format in which, if the values are numbers, any other number is tolerated.
+
+    Some code stores a cell's age. If other numbers mean something else, the next generation
+    will be wrong.
+    """
+    cells = CellFormat(container, dead, live, **fields)
+    return replace(cells, others="live" if live else "dead") if cells.is_numeric else cells
+
+
+def formats_to_try(
+    existing: Any, mentioned: NamedValues, candidate: Candidate, script: Script
+) -> Iterator[CellFormat]:
+    """Yield the cell formats that a candidate may use, the likeliest first.
+
+    `existing` is the value that the submission itself put where the cells are to go, if any.
+    """
+    samples = _sample_cells(existing) if size_of_grid(existing) else []
+    if samples and _is_cell_object(samples[0], script):
+        yield from _formats_for_cell_object(samples[0], mentioned, candidate, script)
         return
-    pairs = _mark_pairs([cell for cell in cells if _is_mark(cell)], named, candidate.constants)
-    plain = _plain_forms(own, pairs)
-    yield from itertools.islice(plain, LIKELIEST_FORMS)
-    if not cells:
-        yield from _forms_with_their_classes(pairs, candidate, script)
+    pairs = _value_pairs(list(filter(_is_cell_value, samples)), mentioned, candidate, script)
+    plain = _plain_formats(existing, pairs)
+    yield from itertools.islice(plain, FORMATS_BEFORE_CLASSES)
+    if not samples:
+        yield from _formats_with_classes(pairs, candidate, script)
     yield from plain
 
 
-def _holds_its_mark(cell: object, script: Script) -> bool:
+def _is_cell_object(cell: object, script: Script) -> bool:
+    """Return whether a cell is an object, list or dictionary that contains the cell's state."""
     return isinstance(cell, list | dict) or (script.owns(type(cell)) and not isinstance(cell, Enum))
 
 
-def _forms_of_own_cells(cell: object, named: Named, candidate: Candidate) -> Iterator[Form]:
-    for key, value in members_of(cell).items():
+def _formats_for_cell_object(
+    cell: object, mentioned: NamedValues, candidate: Candidate, script: Script
+) -> Iterator[CellFormat]:
+    """Yield a format for each member of an existing cell object that could be its state."""
+    for key, value in _members_of(cell).items():
         is_position = ROW_NAME.fullmatch(str(key)) or COLUMN_NAME.fullmatch(str(key))
-        if _is_mark(value) and not is_position:
-            for dead, live in _mark_pairs([value], named, candidate.constants):
-                if type(_portable(value)) is type(dead):
-                    yield Form("lists", dead, live, key)
+        if _is_cell_value(value) and not is_position:
+            for dead, live in _value_pairs([value], mentioned, candidate, script):
+                if type(_picklable(value, script)) is type(dead):
+                    yield format_with(formats.LISTS, dead, live, key=key)
 
 
-def _forms_with_their_classes(
-    pairs: list[tuple[Any, Any]], candidate: Candidate, script: Script
-) -> Iterator[Form]:
-    for name, kind in own_classes(script).items():
-        cell_class = CellClass.of(kind)
-        if cell_class.is_a_point:
-            yield Form("a set of coordinates", cell_class=cell_class)
-            yield Form("a list of coordinates", cell_class=cell_class)
-        if CELL_CLASS_NAME.search(name) and not issubclass(kind, Enum):
+def _members_of(cell: Any) -> dict[Any, Any]:
+    if isinstance(cell, list):
+        return dict(enumerate(cell[:1]))  # later items are scratch space, such as the next state
+    if isinstance(cell, dict):
+        return cell
+    slots = {name: getattr(cell, name, None) for name in getattr(cell, "__slots__", ())}
+    of_class = {name: value for name, value in vars(type(cell)).items() if name[:2] != "__"}
+    return of_class | slots | getattr(cell, "__dict__", {})
+
+
+def _formats_with_classes(
+    pairs: list[ValuePair], candidate: Candidate, script: Script
+) -> Iterator[CellFormat]:
+    """Yield formats whose cells or coordinates are instances of the submission's classes."""
+    for definition, cls in definitions_in(script).items():
+        if not isinstance(cls, type) or issubclass(cls, Enum):
+            continue
+        cell_class = _cell_class(definition, cls)
+        row, column, _ = cell_class.parameters
+        if row and column and not cell_class.other_parameters:
+            point_class = _with_position_attributes(cell_class, cls)
+            yield format_with(formats.POINT_SET, cell_class=point_class)
+            yield format_with(formats.POINT_LIST, cell_class=point_class)
+        if CELL_CLASS_NAME.search(definition.name):
             keys = filter(STATE_NAME.fullmatch, sorted(candidate.names))
             for key, (dead, live) in itertools.product(keys, pairs[:2]):
-                yield Form("lists", dead, live, key, cell_class)
-                yield Form("an array", dead, live, key, cell_class)
+                yield format_with(formats.LISTS, dead, live, key=key, cell_class=cell_class)
+                yield format_with(formats.ARRAY, dead, live, key=key, cell_class=cell_class)
 
 
-def _plain_forms(own: Any, pairs: list[tuple[Any, Any]]) -> Iterator[Form]:
-    has_grid = size_of_grid(own) is not None
+def _cell_class(definition: Global, cls: type) -> CellClass:
+    """Guess which parameters of a class are a cell's row, column and state, and mock the others."""
+    names = [
+        p.name for p in parameters_of(cls) if p.default is p.empty or STATE_NAME.fullmatch(p.name)
+    ]
+    row, column, state = (_first_match(p, names) for p in (ROW_NAME, COLUMN_NAME, STATE_NAME))
+    others = tuple((name, Mock) for name in names if name not in (row, column, state))
+    return CellClass(definition, (row, column, state), others)
+
+
+def _with_position_attributes(cell_class: CellClass, cls: type) -> CellClass:
+    """Find the attributes that hold a point's row and column, by creating one point."""
+    names = list(cell_class.parameters)
+    with suppress(Exception):
+        names = [*vars(cell_class._replace(definition=cls).create(0, 0, True)), *names]
+    attributes = _first_match(ROW_NAME, names), _first_match(COLUMN_NAME, names)
+    return cell_class._replace(position_attributes=attributes)
+
+
+def _first_match(pattern: re.Pattern[str], names: list[str]) -> str:
+    return next(filter(pattern.fullmatch, names), "")
+
+
+def _plain_formats(existing: Any, pairs: list[ValuePair]) -> Iterator[CellFormat]:
+    """Yield each combination of a container that can replace `existing` and a pair of values."""
+    containers = [container for container in CONTAINERS if _can_replace(existing, container)]
     for index, (dead, live) in enumerate(pairs):
-        for name, container in CONTAINERS.items():
-            if isinstance(own, HOLDERS) and not _is_kind(own, container.kind):
-                continue
-            if container.is_sparse:
-                fits = not index
-            elif has_grid and isinstance(own, list):
-                fits = name == ("a list of strings" if isinstance(own[0], str) else "lists")
-            else:
-                fits = name != SHARED_ROWS and (name != "tuples" or isinstance(own, tuple))
-            if fits and (not container.needs_text or (_is_letter(dead) and _is_letter(live))):
-                yield Form(name) if container.is_sparse else Form(name, dead, live)
+        are_characters = all(isinstance(value, str) and len(value) == 1 for value in (dead, live))
+        for container in containers:
+            if container.is_sparse and index == 0:  # the values are irrelevant
+                yield format_with(container)
+            elif not container.is_sparse and (are_characters or not container.needs_characters):
+                yield format_with(container, dead, live)
 
 
-def _is_kind(own: Any, kind: type) -> bool:
-    """A constructor may begin with an empty list where an array or a set is put later."""
-    return (
-        isinstance(own, kind)
-        or (kind is set and isinstance(own, frozenset))
-        or (isinstance(own, list) and not own)
-    )
+def _can_replace(existing: Any, container: Container) -> bool:
+    """Return whether a grid in this container could take the place of an existing value."""
+    # A constructor may start with an empty list where an array or a set is put later.
+    is_empty_list = isinstance(existing, list) and not existing
+    types = (set, frozenset) if container.type is set else container.type
+    if isinstance(existing, CONTAINER_TYPES) and not (isinstance(existing, types) or is_empty_list):
+        return False
+    if isinstance(existing, list) and size_of_grid(existing) and not container.is_sparse:
+        return container == (formats.STRINGS if isinstance(existing[0], str) else formats.LISTS)
+    return container != formats.TUPLES or isinstance(existing, tuple)
 
 
-def _cells_of(grid: Any) -> list[Any]:
-    """The first few marks that differ, or else one cell."""
+def _sample_cells(grid: Any) -> list[Any]:
+    """Return the first few distinct cell values in a grid, or one cell if the cells are objects."""
     rows = [list(grid.values())] if isinstance(grid, dict) else grid[:20]
     cells = [
         cell for row in rows for cell in (row.tolist() if isinstance(row, np.ndarray) else row)
     ]
-    marks = {repr(cell): cell for cell in cells[:2000] if _is_mark(cell)}
-    return list(marks.values())[:MAX_MARKS] or cells[:1]
+    values = {repr(cell): cell for cell in cells[:2000] if _is_cell_value(cell)}
+    return list(values.values())[:MAX_SYMBOLS] or cells[:1]
 
 
-def _mark_pairs(seen: list[Any], named: Named, constants: Iterable[Any]) -> list[tuple[Any, Any]]:
-    """Dead and live, the likeliest first. `seen` has the marks in their own grid."""
-    listed = [(n, item) for n, items in named if isinstance(items, list) for item in items[:1]]
-    marks = [(name, _portable(value)) for name, value in [*named, *listed] if _is_mark(value)]
-    marks += [(text, text) for text in constants if isinstance(text, str) and _is_mark(text)]
-    lives = [mark for name, mark in marks if LIVE_NAME.search(name)]
-    deads = [mark for name, mark in marks if DEAD_NAME.search(name)]
-    others = [*map(_portable, seen), *(mark for _, mark in marks), *filter(_is_mark, constants)]
-    texts = [mark for mark in dict.fromkeys(others) if isinstance(mark, str | Member)][:MAX_MARKS]
+def _value_pairs(
+    seen: list[Any], mentioned: NamedValues, candidate: Candidate, script: Script
+) -> list[ValuePair]:
+    """Return possible values for dead and live cells, the likeliest pair first.
+
+    `seen` has the cell values that were found in the submission's own grid.
+    """
+    seen = [_picklable(value, script) for value in seen]
+    literals = list(filter(_is_cell_value, candidate.constants))
+    first_items = [(name, v[0]) for name, v in mentioned if isinstance(v, list) and v]
+    named = [(n, _picklable(v, script)) for n, v in (*mentioned, *first_items) if _is_cell_value(v)]
+    named += [(text, text) for text in literals if isinstance(text, str)]
+    lives = [value for name, value in named if LIVE_NAME.search(name)]
+    deads = [value for name, value in named if DEAD_NAME.search(name)]
+    everything = dict.fromkeys([*seen, *(value for _, value in named), *literals])
+    symbols = list(filter(_is_symbol, everything))[:MAX_SYMBOLS]
     pairs = [
         *itertools.product(deads[:2], lives[:2]),
-        *USUAL_MARKS,
-        *((dead, live) for live in texts for dead in (*texts, *USUAL_DEAD_MARKS)),
-        *itertools.permutations(map(_portable, seen[:3]), 2),
+        *USUAL_VALUE_PAIRS,
+        *((dead, live) for live in symbols for dead in (*symbols, *USUAL_DEAD_SYMBOLS)),
+        *itertools.permutations(seen[:3], 2),
     ]
-    if seen:  # the marks are of the same type as those
-        is_text = isinstance(_portable(seen[0]), str | Member)
-        pairs.sort(key=lambda pair: isinstance(pair[1], str | Member) != is_text)
+    if seen:  # values of the same kind as those in the grid are likelier
+        pairs.sort(key=lambda pair: _is_symbol(pair[1]) != _is_symbol(seen[0]))
+    # The key is the repr because (0, 1), (False, True) and (0.0, 1.0) are equal.
     return list({repr(pair): pair for pair in pairs if pair[0] != pair[1]}.values())
 
 
-def _is_mark(value: object) -> bool:
+def _is_cell_value(value: object) -> bool:
+    """Return whether a value could stand for a dead or a live cell."""
     if isinstance(value, tuple):  # a colour
         return len(value) == 3 and all(type(part) is int for part in value)
     if isinstance(value, str):
-        return len(value) <= LONGEST_MARK and "\n" not in value
+        return len(value) <= MAX_SYMBOL_LENGTH and "\n" not in value
     return isinstance(value, Enum) or type(value) in (bool, int, float)
 
 
-def _is_letter(mark: object) -> bool:
-    return isinstance(mark, str) and len(mark) == 1
+def _is_symbol(value: object) -> bool:
+    """Return whether a cell value is a string, or a reference to a member of an enumeration."""
+    return isinstance(value, str | Global)
 
 
-def _portable(mark: Any) -> Any:
-    return Member(type(mark).__name__, mark.name) if isinstance(mark, Enum) else mark
+def _picklable(value: Any, script: Script) -> Any:
+    """Replace a member of a submitted enumeration by a reference that a `Contract` can hold."""
+    if isinstance(value, Enum) and (enumeration := script.reference_to(type(value))):
+        return Global(enumeration.file, f"{enumeration.name}.{value.name}")
+    return value
 
 
-def declared_sizes(named: Named) -> list[Size]:
-    """The sizes of their own grids, and then any that their named numbers could make."""
-    of_grids = [size for _, value in named if (size := size_of_grid(value)) and min(size) > 3]
-    parts = [
-        part
-        for name, value in named
-        if not SHARE_OF_WORK.search(name)
-        for part in (value[:3] if isinstance(value, tuple | list) else [value])
+def declared_sizes(mentioned: NamedValues) -> list[Size]:
+    """Return the sizes of the grids among some variables, then the sizes that their numbers give.
+
+    A size may also be a quotient, such as the width of a window divided by the width of a cell.
+    """
+    sizes = filter(None, (size_of_grid(value) for _, value in mentioned))
+    of_grids = [size for size in sizes if min(size) >= MIN_GUESSED_SIDE]
+    items = [
+        item
+        for name, value in mentioned
+        if not PARALLELISM_NAME.search(name)
+        for item in (value[:3] if isinstance(value, tuple | list) else [value])
     ]
-    numbers = [part for part in parts if type(part) is int and part > 1]
-    numbers += [math.isqrt(len(flat)) for _, flat in named if _is_a_flat_square(flat)]
+    numbers = [item for item in items if type(item) is int and item > 1]
+    numbers += [math.isqrt(len(value)) for _, value in mentioned if _is_flat_square(value)]
     quotients = [whole // part for whole, part in itertools.permutations(set(numbers), 2)]
-    made = sizes_from(numbers) + sizes_from(sorted(quotients, reverse=True))
-    return list(
-        dict.fromkeys([*of_grids, *sorted(made, key=lambda size: size.width * size.height)])
-    )
+    of_numbers = sizes_from(numbers) + sizes_from(sorted(quotients, reverse=True))
+    return list(dict.fromkeys([*of_grids, *sorted(of_numbers, key=math.prod)]))
 
 
-def _is_a_flat_square(value: object) -> bool:
+def _is_flat_square(value: object) -> bool:
     return isinstance(value, list) and math.isqrt(len(value)) ** 2 == len(value) > 9
 
 
 def sizes_from(numbers: Iterable[Any]) -> list[Size]:
-    """Each pair, and each pair with a ring around it; the smallest first."""
-    usable = (n for n in numbers if type(n) is int and 4 <= n <= MAX_GUESSED_SIDE)
-    sides = list(dict.fromkeys(usable))[:MAX_SIDES]
+    """Return a size for each pair of the numbers, with and without a border, the smallest first."""
+    usable = (n for n in numbers if type(n) is int and MIN_GUESSED_SIDE <= n <= MAX_GUESSED_SIDE)
+    sides = list(dict.fromkeys(usable))[:MAX_SIDES_TRIED]
     sizes = [
-        Size(width + ring, height + ring)
+        Size(width + border, height + border)
         for width, height in itertools.product(sides, repeat=2)
-        for ring in (0, 2)
-        if width * height <= MAX_CELLS
+        for border in (0, 2)
+        if width * height <= MAX_GUESSED_CELLS
     ]
-    return sorted(sizes, key=lambda size: size.width * size.height)
+    return sorted(sizes, key=math.prod)

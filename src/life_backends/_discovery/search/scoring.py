@@ -1,108 +1,120 @@
-"""How close an answer comes to Life, under whichever edges suit it best."""
+"""Scores how close a result is to the next generation of Life, under the edges that fit best."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from ..._core.game import LIFE, Game
+from ..._adapters.cell_format import Point, cells_at
+from ..._adapters.contract import FRAME, Edges
+from ..._core.game import Boundary, Game
 from ..._core.grid import Cells, Size
 from ..._core.oracle import expected_after
 from ..._core.reference import DIRECTIONS
-from ..calling.forms import Point, cells_of_points
-from ..calling.usage import Edges
 
-EXACT, NEARLY = 1.0, 0.999
+EXACT, ALMOST_EXACT = 1.0, 0.999
 LIKE_LIFE = 0.3
-"""A score that only an attempt at Life gets."""
+"""The lowest score that suggests an attempt at Life."""
 UNLIKE_LIFE = 0.05
-ANOTHER_RULE = 0.6  # more than for Life without births, which a wrong form of cells can give
-TELLING_SIDE = 10  # the middle of a smaller grid has too few cells to rule out chance
+"""The highest score that unrelated code is expected to get by chance."""
+ANOTHER_RULE = 0.6
+"""The least score for any other rule. A wrong cell format can give Life without births, for less."""
+
+MIN_CONCLUSIVE_SIDE = 10  # the middle of a smaller grid has too few cells to rule out chance
+MIN_SIDE_WITH_BORDER = 5
 INSIDE, MIDDLE = np.s_[1:-1, 1:-1], np.s_[2:-2, 2:-2]
+DEAD_EDGES = Edges("dead")
 
 
-class Closeness(NamedTuple):
-    """A score of 1 is exact, and one of 0 is no better than leaving the grid as it is."""
+class Match(NamedTuple):
+    """How well a result matches Life, and under which edges."""
 
     score: float
-    edges: Edges = "dead"
-    has_ring: bool = False
+    """1 for an exact match, and 0 for a result that is no closer than the unchanged grid."""
+    edges: Edges = DEAD_EDGES
     is_right_inside: bool = False
+    """Whether all cells that are at least two cells from the edges are right."""
 
 
-def closeness_of_grid(probe: Cells, answer: Cells) -> Closeness:
-    if answer.shape == probe.shape:
-        best = max(_under_each_edge(probe, answer), key=lambda closeness: closeness.score)
-        is_right_inside = np.array_equal(answer[MIDDLE], _next(probe)[MIDDLE])
-        return best._replace(is_right_inside=is_right_inside and min(probe.shape) >= TELLING_SIDE)
-    # A grid that grows or is cropped does not say where it lies, so only its pattern can count.
-    is_right = np.array_equal(_cropped(answer), _cropped(_next(np.pad(probe, 1))))
-    return Closeness(EXACT, "plane") if is_right else Closeness(0)
+def match_grid(probe: Cells, result: Cells) -> Match:
+    """Compare a result with the next generation of `probe`, under each kind of edges."""
+    if result.shape == probe.shape:
+        best = max(_match_each_edge(probe, result), key=lambda match: match.score)
+        is_right_inside = np.array_equal(result[MIDDLE], _next(probe)[MIDDLE])
+        is_conclusive = min(probe.shape) >= MIN_CONCLUSIVE_SIDE
+        return best._replace(is_right_inside=is_right_inside and is_conclusive)
+    # A grid that was grown or cropped has no known position, so only its pattern is compared.
+    is_right = np.array_equal(_cropped(result), _cropped(_next(np.pad(probe, 1))))
+    return Match(EXACT, Edges("plane")) if is_right else Match(0)
 
 
-def closeness_of_points(probe: Cells, points: set[Point]) -> Closeness:
+def match_points(probe: Cells, points: set[Point]) -> Match:
+    """Compare a set of live cells with the next generation of `probe`, under each boundary."""
     before = np.pad(probe, 1)
-    answer = cells_of_points({(y + 1, x + 1) for y, x in points}, Size.of(before))
-    expected: dict[Edges, Cells] = {
+    result = cells_at({(y + 1, x + 1) for y, x in points}, Size.of(before))
+    expected: dict[Boundary, Cells] = {
         "plane": _next(before),
         "dead": np.pad(_next(probe), 1),
-        "torus": np.pad(_next(probe, Game(boundary="torus")), 1),
+        "torus": np.pad(_next(probe, "torus"), 1),
     }
-    ceiling = EXACT if answer.sum() == len(points) else NEARLY  # some are far outside
-    if not (answer > before).any():  # it may look only at the cells that it is given
-        ceiling = LIKE_LIFE
-    scores = (
-        Closeness(min(_score(before, answer, right), ceiling), edges)
-        for edges, right in expected.items()
+    max_score = EXACT if result.sum() == len(points) else ALMOST_EXACT  # some lie far outside
+    if not (result > before).any():  # without births, the code may visit only the cells it is given
+        max_score = LIKE_LIFE
+    matches = (
+        Match(min(_score(before, result, right), max_score), Edges(boundary))
+        for boundary, right in expected.items()
     )
-    return max(scores, key=lambda closeness: closeness.score)
+    return max(matches, key=lambda match: match.score)
 
 
-def _under_each_edge(probe: Cells, answer: Cells) -> Iterator[Closeness]:
-    torus = Game(boundary="torus")
-    yield Closeness(_score(probe, answer, _next(probe)), "dead")
-    yield Closeness(_score(probe, answer, _next(probe, torus)), "torus")
-    if min(probe.shape) < 5:
+def _match_each_edge(probe: Cells, result: Cells) -> Iterator[Match]:
+    yield Match(_score(probe, result, _next(probe)), DEAD_EDGES)
+    yield Match(_score(probe, result, _next(probe, "torus")), Edges("torus"))
+    if min(probe.shape) < MIN_SIDE_WITH_BORDER:
         return
-    ring = np.pad(np.zeros_like(probe[INSIDE]), 1, constant_values=1) == 1
-    if not answer[ring].any() or np.array_equal(answer[ring], probe[ring]):
-        for right in (_next(probe)[INSIDE], _next(probe[INSIDE])):  # it may clear the ring first
-            yield Closeness(_score(probe[INSIDE], answer[INSIDE], right), "frame", has_ring=True)
-    if np.array_equal(answer[INSIDE], _next(probe[INSIDE], torus)):  # the ring holds ghost cells
-        yield Closeness(EXACT, "torus", has_ring=True)
+    border = np.pad(np.zeros_like(probe[INSIDE]), 1, constant_values=1) == 1
+    if not result[border].any() or np.array_equal(result[border], probe[border]):
+        # The code may clear the border before it counts neighbours.
+        for right in (_next(probe)[INSIDE], _next(probe[INSIDE])):
+            yield Match(_score(probe[INSIDE], result[INSIDE], right), FRAME)
+    if np.array_equal(result[INSIDE], _next(probe[INSIDE], "torus")):  # a border of ghost cells
+        yield Match(EXACT, Edges("torus", has_border=True))
 
 
-def _score(before: Cells, answer: Cells, right: Cells) -> float:
-    """The correlation with the right answer, among the live cells and among the dead."""
-    if np.array_equal(answer, right):
+def _score(before: Cells, result: Cells, right: Cells) -> float:
+    """Return the correlation of `result` with `right`, averaged over live and over dead cells."""
+    if np.array_equal(result, right):
         return EXACT
-    halves = [(answer[before == state], right[before == state]) for state in (0, 1)]
+    halves = [(result[before == state], right[before == state]) for state in (0, 1)]
     correlations = [
-        np.corrcoef(mine, theirs)[0, 1] if _varies(mine) and _varies(theirs) else 0
-        for mine, theirs in halves
+        np.corrcoef(actual, expected)[0, 1] if _varies(actual) and _varies(expected) else 0
+        for actual, expected in halves
     ]
-    least = ANOTHER_RULE if _plays_some_rule(before, answer) else -1
-    return min(max(float(np.mean(correlations)), least), NEARLY)
+    min_score = ANOTHER_RULE if _follows_some_rule(before, result) else -1
+    return min(max(float(np.mean(correlations)), min_score), ALMOST_EXACT)
 
 
-def _plays_some_rule(before: Cells, answer: Cells) -> bool:
-    """Whether a cell's count decides its fate, and some counts above 0 give birth, but not all."""
-    if min(before.shape) < TELLING_SIDE:
+def _follows_some_rule(before: Cells, result: Cells) -> bool:
+    """Return whether each cell's state and neighbour count decide its fate, under a sensible rule.
+
+    A sensible rule gives birth on some counts above 0 but not on all, and is fatal more often
+    than not. The opposite suggests that the values for dead and live were swapped.
+    """
+    if min(before.shape) < MIN_CONCLUSIVE_SIDE:
         return False
     counts = sum(np.roll(before, direction, (0, 1)) for direction in DIRECTIONS)
-    situations, lives = (2 * counts + before)[MIDDLE], answer[MIDDLE] == 1
-    living, dying = set(situations[lives].tolist()), set(situations[~lives].tolist())
-    has_births = all(any(n > 1 and n % 2 == 0 for n in fate) for fate in (living, dying))
-    is_mostly_dying = len(living) <= len(dying)  # if not, we have taken dead for live
-    return not living & dying and has_births and is_mostly_dying
+    situations, is_live = (2 * counts + before)[MIDDLE], result[MIDDLE] == 1
+    living, dying = set(situations[is_live].tolist()), set(situations[~is_live].tolist())
+    has_some_births = all(any(n > 1 and n % 2 == 0 for n in fate) for fate in (living, dying))
+    return not living & dying and has_some_births and len(living) <= len(dying)
 
 
 def _varies(cells: Cells) -> bool:
     return bool(cells.any() and not cells.all())
 
 
-def _next(cells: Cells, game: Game = LIFE) -> Cells:
-    return expected_after(cells, 1, game)
+def _next(cells: Cells, boundary: Boundary = "dead") -> Cells:
+    return expected_after(cells, 1, Game(boundary=boundary))
 
 
 def _cropped(cells: Cells) -> Cells:

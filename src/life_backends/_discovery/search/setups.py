@@ -1,172 +1,205 @@
-"""The ways in which one candidate might be called, before any of them is tried."""
+"""Lists the ways to call a candidate and to give it a grid, before any cell format is chosen."""
 
 import inspect
 import math
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
-from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..._adapters.cell_format import size_of_grid
+from ..._adapters.contract import SELF, Call, Constant, Contract, Location, New, Role, Sizes
+from ..._adapters.importing import Global
+from ..._adapters.stepper import Stepper
 from ..._core.grid import Size
 from ..._core.soup import probe_grid
-from ..calling.arguments import (
-    GRID,
+from ..loading.mocks import Mock
+from ..loading.script import Script
+from ..loading.syntax import loop_bounds, names_in_conditions
+from .arguments import (
+    BUFFER_NAME,
     GRID_NAME,
-    SPARE_NAME,
-    Arguments,
-    Call,
-    Offer,
-    assignments,
+    Hints,
+    argument_lists,
+    authors_rules,
+    is_grid_object,
     parameters_of,
-)
-from ..calling.forms import size_of_grid
-from ..calling.grid_places import MODULE, OBJECT, Place, holders_in, value_at
-from ..calling.usage import Usage
-from ..loading.candidates import Candidate, candidates_in
-from ..loading.script import Script, script_of
-from ..loading.stand_ins import StandIn
-from ..loading.syntax import bounds_of_loops
-from ..project import Project
-from .guesses import Named, values_mentioned
-from .objects import (
-    PLAIN,
-    constructions_of,
-    first_size,
-    objects_with_grids,
-    own_objects,
-    set_up,
     words_among,
 )
+from .candidates import Candidate, candidates_in
+from .guesses import NamedValues, values_mentioned
+from .own_objects import (
+    constructions_of,
+    draft_contract,
+    grid_locations,
+    grid_objects,
+    own_instance,
+    probe_size,
+    set_up,
+    variables_in,
+)
 
-PREPARATION_NAME = r"ini|set_?up|reset|clear|crea|make|build|new|random|seed|populat|generate|start"
+INITIALIZER_NAME = r"ini|set_?up|reset|clear|crea|make|build|new|random|seed|populat|generate|start"
 
 
 class Setup(NamedTuple):
-    """A usage that still lacks its form, and what was seen while it was set up."""
+    """A contract that still lacks its cell format, and what was seen when its objects were built."""
 
-    usage: Usage
-    own: Any
-    """What the code itself keeps where the cells are to go."""
-    named: Named
+    contract: Contract
+    existing: Any
+    """The value that the submission itself put at the contract's input, or None."""
+    mentioned: NamedValues
+    """The globals and attributes that the candidate's code uses."""
+    flipped_flags: list[tuple[Location, Constant]]
+    """Each boolean variable that the candidate tests, with the opposite of its initial value."""
 
 
-def setups_of(candidate: Candidate, project: Project) -> Iterator[Setup]:
-    script, definition = script_of(project), candidate.definition
-    function = definition.find(script)
-    constructions: list[Arguments | None] = [()]
-    if candidate.method:
-        member = inspect.getattr_static(function, candidate.method)
-        if isinstance(member, property):
-            return
-        parameters = parameters_of(getattr(function, candidate.method))
-        parameters = parameters[1:] if inspect.isfunction(member) else parameters
-        constructions = [*constructions_of(project, definition), None]
-    else:
-        parameters = parameters_of(function)
-    bounds = bounds_of_loops(candidate.tree) if candidate.tree else ()
-    offer = Offer(
-        objects_with_grids(project) if parameters else {},
+def parameters_of_step(candidate: Candidate, script: Script) -> list[inspect.Parameter]:
+    """Return the parameters that a caller passes to a function or method, so without `self`."""
+    definition = script.resolve(candidate.definition)
+    if not candidate.method:
+        return parameters_of(definition)
+    parameters = parameters_of(getattr(definition, candidate.method))
+    takes_self = inspect.isfunction(inspect.getattr_static(definition, candidate.method))
+    return parameters[1:] if takes_self else parameters
+
+
+def setups_of(candidate: Candidate, script: Script) -> Iterator[Setup]:
+    """Yield a setup for each choice of arguments, object and input location, the likeliest first."""
+    definition, method = candidate.definition, candidate.method
+    if method and isinstance(inspect.getattr_static(script.resolve(definition), method), property):
+        return
+    parameters = parameters_of_step(candidate, script)
+    uninitialised = New(definition, None)  # for a method that needs nothing from its object
+    targets: list[Global | New] = [definition]
+    if method:
+        targets = [*constructions_of(script, definition), uninitialised]
+        if instance := own_instance(script, definition):
+            targets.insert(1, instance)  # not first, because an existing object has a fixed size
+    hints = Hints(
+        grid_objects(script) if parameters else {},
         words_among(candidate.constants),
-        bounds,
+        loop_bounds(candidate.tree) if candidate.tree else (),
+        authors_rules(script, candidate.short_name, parameters),
     )
-    for arguments in assignments(parameters, offer, in_constructor=False):
-        usage = Usage(project, definition, candidate.method, (), arguments, (), PLAIN)
-        usages = [replace(usage, construction=construction) for construction in constructions]
-        if candidate.method:
-            owns = [replace(usage, own_object=place) for place in own_objects(script, definition)]
-            usages[1:1] = owns[:1]
-        for one in usages:
-            setups = list(_with_each_source(candidate, one, script))
-            has_a_grid = any(size_of_grid(setup.own) for setup in setups)
-            if not has_a_grid and one.construction is not None:
-                yield from _after_preparation(candidate, one)
+    for arguments in argument_lists(parameters, hints):
+        for target in targets:
+            step = Call(target, arguments, method)
+            setups = _setups_for(candidate, step, script)
+            has_grid = any(size_of_grid(setup.existing) for setup in setups)
+            if not has_grid and target != uninitialised:
+                yield from _setups_with_initializer(candidate, step, script)
             yield from setups
 
 
-def _after_preparation(candidate: Candidate, usage: Usage) -> Iterator[Setup]:
-    """Its grid may be made only by a function that a button calls, or that follows __init__."""
-    if GRID in usage.roles:
+def _setups_with_initializer(candidate: Candidate, step: Call, script: Script) -> Iterator[Setup]:
+    """Yield setups that first call a function such as `reset`, if that is what creates the grid."""
+    contract = draft_contract(step)
+    if Role.GRID in contract.roles:
         return
-    script = script_of(usage.project)
-    for other in _preparations(script):
-        is_beside = other.definition == usage.definition if usage.method else not other.method
-        if is_beside and other.names & candidate.names:
-            setups = _with_each_source(
-                candidate, replace(usage, preparation=other.own_name), script
-            )
-            # All are set up before any is tried, since a trial changes the script's globals.
-            yield from [setup for setup in setups if _has_cells(setup.own, usage)]
+    for other in candidates_in(script):
+        is_sibling = other.definition == candidate.definition if step.method else not other.method
+        if is_sibling and other.names & candidate.names and _could_initialise(other):
+            initialised = step._replace(initializer=other.method or other.definition)
+            for setup in _setups_for(candidate, initialised, script):
+                if _is_grid(setup.existing, probe_size(contract)):
+                    yield setup
 
 
-def _has_cells(own: Any, usage: Usage) -> bool:
-    is_flat = isinstance(own, list) and len(own) == math.prod(first_size(usage))
-    return is_flat or size_of_grid(own) is not None
+def _could_initialise(candidate: Candidate) -> bool:
+    is_named_so = re.search(INITIALIZER_NAME, candidate.short_name.lower())
+    return bool(is_named_so) and not candidate.has_endless_loop
 
 
-@cache
-def _preparations(script: Script) -> list[Candidate]:
+def _is_grid(value: Any, size: Size) -> bool:
+    """Return whether a value has rows and columns, or is a flat list with the cells of `size`."""
+    is_flat = isinstance(value, list) and len(value) == math.prod(size)
+    return is_flat or size_of_grid(value) is not None
+
+
+def _setups_for(candidate: Candidate, step: Call, script: Script) -> list[Setup]:
+    """Build the objects for a call, and return a setup for each location that could be the grid."""
+    contract = draft_contract(step)
+    if not (stepper := set_up(contract, script)):
+        return []
+    roots = [Location(SELF)] if step.method else []
+    roots.append(Location(candidate.definition.file))
+    arguments = [Location(argument.name) for argument in step.arguments]
+    objects = [stepper.get(root) for root in (roots[-1], *roots[:-1], *arguments)]
+    mentioned = values_mentioned(candidate, objects, script)
+    flags = _flipped_flags(candidate, stepper, [*roots, *arguments], script)
+
+    inputs = [Location(argument.name) for argument in step.arguments if argument.value is Role.GRID]
+    if not inputs:
+        holders = [Location(argument.name) for argument in filter(is_grid_object, step.arguments)]
+        for root in holders or roots:
+            inputs += grid_locations(stepper, root, candidate.names, script)
+    values = {location: _snapshot(stepper.get(location)) for location in inputs}
+
+    setups = []
+    for location in sorted(inputs, key=lambda location: size_of_grid(values[location]) is None):
+        existing, size = values[location], size_of_grid(values[location])
+        second = _second_global_grid(candidate, existing, script)
+        presets = ((second, Role.GRID_COPY),) if second else ()
+        placed = replace(contract, step=step._replace(presets=presets), input=location)
+        if Role.GRID in contract.roles and _is_probe(existing, stepper.size):
+            existing = None  # the constructor stores whichever format it is given
+        adds_border = size and min(size) == min(stepper.size) + 2
+        if not adds_border:
+            setups.append(Setup(placed, existing, mentioned, flags))
+        if adds_border or (contract.takes_size and not size):
+            bordered = replace(placed, sizes=Sizes(arguments_omit_border=True))
+            setups.append(Setup(bordered, existing, mentioned, flags))
+    return setups
+
+
+def _flipped_flags(
+    candidate: Candidate, stepper: Stepper, roots: list[Location], script: Script
+) -> list[tuple[Location, Constant]]:
+    """Return the booleans under `roots` that the candidate tests, each with its opposite value."""
+    tested = names_in_conditions(candidate.reachable_trees)
     return [
-        candidate
-        for candidate in candidates_in(script)
-        if re.search(PREPARATION_NAME, candidate.own_name.lower()) and not candidate.has_a_game_loop
+        (location, Constant(repr(not value)))
+        for root in roots
+        for location, value in variables_in(stepper.get(root), root, tested, script)
+        if isinstance(value, bool)
     ]
 
 
-def _with_each_source(candidate: Candidate, usage: Usage, script: Script) -> Iterator[Setup]:
-    player = set_up(usage)
-    if not player:
-        return
-    named = values_mentioned(candidate, player.roots, script)
-    sources: list[Place] = [(name,) for name, role in usage.arguments if role == GRID]
-    if not sources:
-        objects = [name for name, role in usage.arguments if isinstance(role, Call)]
-        for root in objects or [root for root in (OBJECT, MODULE) if root in player.roots]:
-            sources += holders_in(player.roots[root], (root,), candidate.names, script)
-    owns = {
-        source: _as_it_is_now(value_at(player.roots, source)) if len(source) > 1 else None
-        for source in sources
-    }
-    for source in sorted(sources, key=lambda source: size_of_grid(owns[source]) is None):
-        usage = replace(
-            usage, copied_to=_second_grid(candidate, player.roots[MODULE], owns[source])
-        )
-        own_size = size_of_grid(owns[source])
-        if GRID in usage.roles and _is_the_probe(owns[source], player.size):
-            owns[source] = None  # it keeps whatever form it is given
-        has_ring = own_size and min(own_size) == min(player.size) + 2
-        if not has_ring:
-            yield Setup(replace(usage, source=source), owns[source], named)
-        if has_ring or (usage.is_told_size and not own_size):
-            yield Setup(replace(usage, source=source, sizes_omit_ring=True), owns[source], named)
+def _is_probe(value: Any, size: Size) -> bool:
+    """Return whether a value is the search's own test grid of `size`, as a list of lists."""
+    is_lists = type(value) is list and all(type(row) is list for row in value)
+    return is_lists and value == probe_grid(size).tolist()
 
 
-def _is_the_probe(own: Any, size: Size) -> bool:
-    is_of_lists = type(own) is list and all(type(row) is list for row in own)
-    return is_of_lists and own == probe_grid(size).tolist()
+def _snapshot(value: Any) -> Any:
+    """Return a shallow copy of a built-in container, which later trials cannot empty or refill."""
+    return value.copy() if type(value) in (list, dict, set) else value
 
 
-def _as_it_is_now(grid: Any) -> Any:
-    return grid.copy() if type(grid) in (list, dict, set) else grid
+def _second_global_grid(candidate: Candidate, grid: Any, script: Script) -> Location | None:
+    """Find a global that should start as a copy of `grid`, such as a buffer for the next state.
 
-
-def _second_grid(candidate: Candidate, module: ModuleType, own: Any) -> Place | None:
-    """A global that its script made as a copy of its grid, or did not get to make."""
+    That is a global that the script made as such a copy, or that is named like a buffer and whose
+    assignment failed.
+    """
+    file = candidate.definition.file
     for name in sorted(candidate.names):
-        value = vars(module).get(name)
-        is_spare = all(re.search(part, name.lower()) for part in (SPARE_NAME, GRID_NAME))
-        if (is_spare and isinstance(value, StandIn)) or _is_a_copy(value, own):
-            return (MODULE, name)
+        value = vars(script.module_at(file)).get(name)
+        is_buffer = all(re.search(pattern, name.lower()) for pattern in (BUFFER_NAME, GRID_NAME))
+        if (is_buffer and isinstance(value, Mock)) or _is_copy(value, grid):
+            return Location(file, (name,))
     return None
 
 
-def _is_a_copy(grid: Any, own: Any) -> bool:
-    """Two blank grids are alike by chance."""
-    if not size_of_grid(own) or size_of_grid(grid) != size_of_grid(own) or isinstance(own, dict):
+def _is_copy(value: Any, grid: Any) -> bool:
+    """Return whether `value` is a separate grid equal to `grid`. Blank grids do not count."""
+    size = size_of_grid(grid)
+    if not size or size_of_grid(value) != size or isinstance(grid, dict):
         return False
-    if grid is own or grid[0] is own[0]:
+    if value is grid or value[0] is grid[0]:
         return False
-    return np.array_equal(grid, own) and bool(np.any(np.asarray(own) != np.asarray(own).flat[:1]))
+    cells = np.asarray(grid)
+    return np.array_equal(value, cells) and bool(np.any(cells != cells.flat[:1]))

@@ -1,158 +1,245 @@
-"""Calls a candidate in one way on a small soup, finds its answer, and scores that."""
+"""Calls a candidate under one contract on a small random grid, finds the result, and scores it."""
 
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._core.game import LIFE
+from ..._adapters.cell_format import LISTS, POINT_SET, CellFormat, shares_rows
+from ..._adapters.contract import BUFFER_ROLES, RETURN_VALUE, Contract, Location
+from ..._adapters.stepper import Stepper
+from ..._core.game import LIFE, Game
 from ..._core.grid import Cells, Size
+from ..._core.oracle import expected_after
 from ..._core.soup import probe_grid
 from ..._system.errors import LifeError, Unsupported
-from ..calling.arguments import COPY, EMPTY, SPARE
-from ..calling.forms import CONTAINERS, Form, Member, shares_rows
-from ..calling.grid_places import RESULT, Place, holders_in, value_at
-from ..calling.player import Player
-from ..calling.usage import Usage
-from ..loading.candidates import Candidate
-from ..loading.script import script_of
-from ..loading.watchdog import call_within
-from .scoring import UNLIKE_LIFE, Closeness, closeness_of_grid, closeness_of_points
+from ..loading.script import Script
+from ..loading.watchdog import Stopped, call_within
+from .candidates import Candidate
+from .guesses import format_with
+from .own_objects import grid_locations
+from .scoring import EXACT, INSIDE, UNLIKE_LIFE, Match, match_grid, match_points
 
-SECONDS, SECONDS_A_CELL = 0.5, 1e-4
-COMPILERS, COMPILING_SECONDS = ("numba", "jax"), 15
-ERRORS_OF_SIZE = (LookupError, ValueError, AssertionError, Unsupported)
-LONGEST_TUPLE = 4
-LAST_FRAME = (RESULT, -1)
-POINT_FORMS = [Form("a set of coordinates", x_first=x_first) for x_first in (False, True)]
+BASE_SECONDS, SECONDS_PER_CELL = 0.5, 1e-4
+JIT_COMPILERS, COMPILATION_SECONDS = ("numba", "jax"), 15
+SIZE_ERRORS = (LookupError, ValueError, AssertionError, Unsupported)
+MAX_TUPLE_LENGTH = 4  # a longer tuple is a grid, and not several results
+
+RETURNED, LAST_FRAME = Location(RETURN_VALUE), Location(RETURN_VALUE, (-1,))
+POINT_FORMATS = [CellFormat(POINT_SET, x_first=x_first) for x_first in (False, True)]
 
 
 class Trial(NamedTuple):
-    """How a usage fared. Without a score, it gave no grid."""
+    """The outcome of calling a candidate once.
 
-    usage: Usage
+    Attributes:
+        contract: The contract that was tried, completed with the result's location and the edges.
+        size: The size of the grid that the candidate was given.
+        score: How close the result is to Life, up to 1, or None if no grid was found.
+        error: The exception that the call raised.
+        other_size: The size of the result, if that differs from `size`.
+        is_right_inside: Whether any wrong cells are near the edges.
+        had_no_effect: Whether the call left its grid unchanged and produced no other grid.
+        returned_grid: Whether the result is the call's return value.
+        result_is_array: Whether the result is a NumPy array.
+        result_shares_rows: Whether all rows of the result are the same list.
+        size_is_suspect: Whether the contract's single size seems to be hard-coded by accident.
+    """
+
+    contract: Contract
     size: Size
     score: float | None = None
     error: BaseException | None = None
     other_size: Size | None = None
-    """The size of its answer, if that was not the size of the question."""
-    answered_with_array: bool = False
-    returned_a_grid: bool = False
     is_right_inside: bool = False
-    """Whether any cells that are wrong lie at the edges."""
+    had_no_effect: bool = False
+    returned_grid: bool = False
+    result_is_array: bool = False
+    result_shares_rows: bool = False
+    size_is_suspect: bool = False
+
+    @property
+    def is_exact(self) -> bool:
+        return self.score == EXACT
 
     @property
     def may_need_another_size(self) -> bool:
-        return isinstance(self.error, ERRORS_OF_SIZE) or bool(self.other_size)
+        """Whether the error or the result's shape suggests code that is written for another size."""
+        return isinstance(self.error, SIZE_ERRORS) or bool(self.other_size)
+
+    def with_contract(self, **changes: Any) -> "Trial":
+        """Return this trial with some fields of its contract replaced."""
+        return self._replace(contract=replace(self.contract, **changes))
 
 
-def seconds_for(size: Size) -> float:
-    compiles = any(name in sys.modules for name in COMPILERS)
-    return (COMPILING_SECONDS if compiles else SECONDS) + size.width * size.height * SECONDS_A_CELL
+class Transition(NamedTuple):
+    """The cells before and after one call of a step, and the generations that were asked for."""
+
+    before: Cells
+    generations: int
+    after: Cells
+    game: Game
+
+    @property
+    def is_right(self) -> bool:
+        return np.array_equal(self.after, expected_after(self.before, self.generations, self.game))
+
+    @property
+    def changed_nothing(self) -> bool:
+        return np.array_equal(self.after, self.before)
 
 
-def try_usage(candidate: Candidate, usage: Usage, size: Size) -> Trial:
-    """Raises Stopped if the code does not finish."""
+def run_trial(candidate: Candidate, contract: Contract, size: Size, script: Script) -> Trial:
+    """Call a candidate on a random grid, and score the best result found in any likely location.
+
+    Raises:
+        Stopped: The call did not finish in time.
+    """
     probe = probe_grid(size)
 
-    def play() -> Player:
-        player = Player(usage, probe, LIFE)
-        player.load()
-        player.call()
-        return player
+    def call() -> Stepper:
+        stepper = Stepper(contract, script, probe, LIFE)
+        stepper.load(probe)
+        stepper.call()
+        return stepper
 
     try:
-        player = call_within(seconds_for(size), play)
+        stepper = call_within(_seconds_for(size), call)
     except (Exception, SystemExit) as error:
-        return Trial(usage, size, error=error)
+        return Trial(contract, size, error=error)
 
-    def trials_at(places: Iterable[Place]) -> list[Trial]:
-        return [trial for place in places for trial in _readings(player, usage, place, probe)]
+    def score(locations: Iterable[Location]) -> list[Trial]:
+        return [trial for location in locations for trial in _score_at(stepper, location, probe)]
 
-    trials, in_place = trials_at(_given_back(usage, player)), trials_at([usage.source])
-    # If it has changed its own grid, that is its answer, however right a spare grid may be.
-    if not _is_unchanged(player, probe):
-        trials += in_place
-    elif len(usage.source) > 1 and not candidate.is_a_game_loop:
-        root, script = usage.source[0], script_of(usage.project)
-        spares = trials_at(holders_in(player.roots[root], (root,), candidate.names, script))
-        trials += [trial for trial in spares if (trial.score or 0) > UNLIKE_LIFE]
-    return max(trials or in_place, key=lambda trial: trial.score or 0, default=Trial(usage, size))
+    trials, in_place = score(_output_locations(stepper, script)), score([contract.input])
+    is_unchanged = _is_unchanged(stepper, probe)
+    if not is_unchanged:
+        trials += in_place  # a changed grid is the result, even if some buffer is closer to Life
+    elif contract.input.keys and not candidate.is_loop_body:
+        buffers = grid_locations(stepper, Location(contract.input.root), candidate.names, script)
+        trials += [trial for trial in score(buffers) if (trial.score or 0) > UNLIKE_LIFE]
+    best = max(trials or in_place, key=lambda t: t.score or 0, default=Trial(contract, size))
+    return best._replace(had_no_effect=is_unchanged and not best.score)
 
 
-def _given_back(usage: Usage, player: Player) -> Iterator[Place]:
-    script, result = script_of(usage.project), player.roots[RESULT]
-    if result is not player.grid:
-        yield (RESULT,)
-    if isinstance(result, tuple) and len(result) <= LONGEST_TUPLE:
-        yield from ((RESULT, index) for index in range(len(result)))
-    if isinstance(result, list) and result and usage.takes_generations:
+def run_calls(trial: Trial, calls: tuple[int, ...], script: Script) -> list[Transition]:
+    """Run a trial's contract for several calls, each of the given number of generations.
+
+    The list ends early if a call raises or hangs, since that is more often drawing than stepping.
+    It is empty for a step on the plane.
+    """
+    contract, transitions = trial.contract, []
+    inside = INSIDE if contract.edges.has_border else np.s_[:, :]
+    game = Game(boundary=contract.edges.boundary)
+
+    def run() -> None:
+        cells = probe_grid(trial.size)[inside]
+        whole = np.pad(cells, int(contract.edges.has_border))
+        stepper = Stepper(contract, script, whole, LIFE)
+        stepper.load(whole)
+        for generations in calls:
+            stepper.advance(generations)
+            before, cells = cells, stepper.read()[inside]
+            transitions.append(Transition(before, generations, cells, game))
+
+    if game.boundary != "plane":
+        with suppress(Exception, SystemExit, Stopped):
+            call_within(sum(calls) * _seconds_for(trial.size), run)
+    return transitions
+
+
+def _seconds_for(size: Size) -> float:
+    """Return the time limit for one call on a grid of this size."""
+    may_compile = any(name in sys.modules for name in JIT_COMPILERS)
+    base = COMPILATION_SECONDS if may_compile else BASE_SECONDS
+    return base + size.width * size.height * SECONDS_PER_CELL
+
+
+def _output_locations(stepper: Stepper, script: Script) -> Iterator[Location]:
+    """Yield the locations in the return value and in output arguments that may hold the result."""
+    contract, returned = stepper.contract, stepper.get(RETURNED)
+    if returned is not stepper.grid:
+        yield RETURNED
+    if isinstance(returned, tuple) and len(returned) <= MAX_TUPLE_LENGTH:
+        yield from map(RETURNED.child, range(len(returned)))
+    if isinstance(returned, list) and returned and contract.takes_generations:
         yield LAST_FRAME
-    if script.owns(type(result)) and result is not player.roots.get(usage.source[0]):
-        yield (RESULT, *usage.source[1:])
-    yield from ((name,) for name, role in usage.arguments if role in (SPARE, COPY, EMPTY))
+    if script.owns(type(returned)) and returned is not stepper.get(Location(contract.input.root)):
+        yield Location(RETURN_VALUE, contract.input.keys)
+    yield from (Location(a.name) for a in contract.step.arguments if a.value in BUFFER_ROLES)
 
 
-def _readings(player: Player, usage: Usage, place: Place, probe: Cells) -> Iterator[Trial]:
-    """What is there may be in the form that it was given, or a result may be in another."""
-    answer, size = value_at(player.roots, place), player.size
-    if isinstance(answer, Iterator):  # reading it would run their code, perhaps for ever
+def _score_at(stepper: Stepper, location: Location, probe: Cells) -> Iterator[Trial]:
+    """Yield a trial for each format in which the value at `location` can be read as a grid."""
+    value = stepper.get(location)
+    if isinstance(value, Iterator):  # reading it would run the user's code, perhaps for ever
         return
-
-    is_one_row = False
-    with suppress(LifeError):  # an empty grid may well be made so
-        is_one_row = shares_rows(answer) and bool(player.form.read(answer, size).any())
-
-    def trial(
-        closeness: Closeness,
-        form: Form = usage.form,
-        answer_form: Form | None = None,
-        other_size: Size | None = None,
-    ) -> Trial:
-        found = replace(
-            usage,
-            form=form,
-            answer=place,
-            answer_form=answer_form,
-            answer_shares_rows=is_one_row,
+    has_shared_rows = False
+    with suppress(LifeError):  # an empty grid with shared rows is harmless
+        has_shared_rows = shares_rows(value) and bool(
+            stepper.format.read(value, stepper.size).any()
         )
-        return Trial(
-            replace(found, edges=closeness.edges, has_ring=closeness.has_ring),
-            size,
-            closeness.score,
+    for match, contract, other_size in _readings(stepper, location, probe):
+        yield Trial(
+            replace(contract, result=location, edges=match.edges),
+            stepper.size,
+            match.score,
             other_size=other_size,
-            answered_with_array=isinstance(answer, np.ndarray),
-            returned_a_grid=answer is player.roots[RESULT],
-            is_right_inside=closeness.is_right_inside,
+            is_right_inside=match.is_right_inside,
+            returned_grid=value is stepper.get(RETURNED),
+            result_is_array=isinstance(value, np.ndarray),
+            result_shares_rows=has_shared_rows,
         )
 
-    with suppress(LifeError):  # with the marks that it was given
-        if player.form.is_sparse:
-            yield trial(closeness_of_points(probe, player.form.live_points(answer)))
-        else:
-            cells = player.form.read(answer, size)
-            other_size = Size.of(cells) if cells.shape != probe.shape else None
-            is_alike = isinstance(answer, CONTAINERS[usage.form.container].kind)
-            form = None if is_alike or other_size or usage.form.key is not None else usage.form
-            yield trial(closeness_of_grid(probe, cells), answer_form=form, other_size=other_size)
-    if isinstance(usage.form.live, str | tuple | Member):  # with more marks than two
-        for are_live in (False, True):
+
+def _readings(
+    stepper: Stepper, location: Location, probe: Cells
+) -> Iterator[tuple[Match, Contract, Size | None]]:
+    """Read the value at `location` in each plausible format, and compare it with Life.
+
+    Each item has the match, the contract with that format, and the result's size if it changed.
+    """
+    contract = replace(stepper.contract, result_cells=None)
+    value, size, given = stepper.get(location), stepper.size, contract.cells
+    if given.is_sparse:
+        with suppress(LifeError):
+            yield match_points(probe, stepper.format.live_points(value)), contract, None
+    else:
+        for others in (given.others,) if given.is_numeric else ("error", "dead", "live"):
             with suppress(LifeError):
-                cells = player.form._replace(others_are_live=are_live).read(answer, size)
-                if (closeness := closeness_of_grid(probe, cells)).is_right_inside:
-                    yield trial(closeness, form=usage.form._replace(others_are_live=are_live))
-    if place[0] == RESULT:  # as rows for coordinates, or the other way round
-        for form in [Form("lists")] if player.form.is_sparse else POINT_FORMS:
+                cells = replace(stepper.format, others=others).read(value, size)
+                match, tolerant = match_grid(probe, cells), replace(given, others=others)
+                other_size = Size.of(cells) if cells.shape != probe.shape else None
+                is_same_type = isinstance(value, given.container.type) or given.key is not None
+                result_cells = None if is_same_type or other_size else tolerant
+                # A third symbol is believed if it gives Life, or if it only replaces the dead one.
+                if (
+                    others == "error"
+                    or given.is_numeric
+                    or match.is_right_inside
+                    or (others == "dead" and _has_one_dead_symbol(stepper, value))
+                ):
+                    read = replace(contract, cells=tolerant, result_cells=result_cells)
+                    yield match, read, other_size
+    if location.root == RETURN_VALUE:  # a step may take rows and return coordinates, or the reverse
+        for other in [format_with(LISTS)] if given.is_sparse else POINT_FORMATS:
             with suppress(LifeError):
-                closeness = closeness_of_grid(probe, form.read(answer, size))
-                if closeness.score > UNLIKE_LIFE and closeness.edges != "plane":
-                    yield trial(closeness, answer_form=form)
+                match = match_grid(probe, other.read(value, size))
+                if match.score > UNLIKE_LIFE and match.edges.boundary != "plane":
+                    yield match, replace(contract, result_cells=other), None
 
 
-def _is_unchanged(player: Player, probe: Cells) -> bool:
+def _has_one_dead_symbol(stepper: Stepper, grid: Any) -> bool:
+    """Return whether all cells of a grid that are not live have the same value."""
+    rows = stepper.format.rows_of(grid, stepper.size)
+    others = [value for row in rows for value in row if value != stepper.format.live]
+    return all(value == others[0] for value in others)
+
+
+def _is_unchanged(stepper: Stepper, probe: Cells) -> bool:
     with suppress(LifeError):
-        return np.array_equal(player.form.read(player.grid, player.size), probe)
+        return np.array_equal(stepper.read(), probe)
     return False

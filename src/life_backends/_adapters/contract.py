@@ -1,0 +1,242 @@
+"""A declarative description of how to call a user's step, the code that computes a generation.
+
+For example, this contract describes a function that updates a list of lists in place on a torus:
+
+    Contract(
+        Call(Global(Path("life.py"), "step"), (Argument("board", Role.GRID),)),
+        CellFormat(LISTS),
+        input=Location("board"),
+        result=Location("board"),
+        edges=Edges("torus"),
+    )
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from .._core.game import Boundary
+from .._core.grid import Size
+from .._system.caching import cached_property
+from .cell_format import CellFormat
+from .importing import Global
+
+SELF, RETURN_VALUE = "<self>", "<return value>"
+
+
+class Role(Enum):
+    """An argument whose value depends on the grid or on the game that is being simulated."""
+
+    GRID = auto()
+    """The cells, in the contract's format."""
+    BLANK_GRID = auto()
+    """A grid of dead cells in the contract's format, for the step to write its result into."""
+    GRID_COPY = auto()
+    """A copy of the cells in the contract's format, for the step to write its result into."""
+    EMPTY_LIST = auto()
+    """An empty list, for the step to append its result to."""
+    GRID_AS_LISTS = auto()
+    """The cells as lists of 0 and 1, for a constructor that converts them to another format."""
+    GRID_AS_ARRAY = auto()
+    """The cells as an array of 0 and 1, for a constructor that converts them to another format."""
+    HEIGHT = auto()
+    WIDTH = auto()
+    HEIGHT_AND_WIDTH = auto()
+    WIDTH_AND_HEIGHT = auto()
+    RULE = auto()
+    BOUNDARY = auto()
+    GENERATIONS = auto()
+    """The number of generations that one call should compute."""
+
+
+BUFFER_ROLES = (Role.BLANK_GRID, Role.GRID_COPY, Role.EMPTY_LIST)
+"""The roles of arguments that a step may write its result into."""
+
+
+@dataclass(frozen=True)
+class Constant:
+    """An argument with a fixed value, given as the source of a Python literal such as "[2, 3]"."""
+
+    source: str
+
+
+@dataclass(frozen=True)
+class New:
+    """An object that is created afresh for each grid, by calling a class or a function."""
+
+    factory: Global | Callable[..., object]
+    arguments: "Arguments | None" = ()
+    """The factory's arguments, or None to create an instance without running `__init__`."""
+
+
+Value = Role | Constant | New | Global
+
+
+class Argument(NamedTuple):
+    """The name of a parameter, and the value to pass for that parameter."""
+
+    name: str
+    value: Value
+    by_keyword: bool = False
+
+
+Arguments = tuple[Argument, ...]
+
+
+class Location(NamedTuple):
+    """Where a value is found during a call, such as an argument, `self.board` or a global."""
+
+    root: str | Path
+    """A parameter's name, `SELF`, `RETURN_VALUE`, or the file whose global is meant."""
+    keys: tuple[str | int, ...] = ()
+    """The attribute names and tuple indexes that lead from the root to the value."""
+
+    @property
+    def is_global(self) -> bool:
+        return isinstance(self.root, Path)
+
+    def child(self, key: str | int) -> "Location":
+        """Return the location of an attribute or item of the value at this location."""
+        return Location(self.root, (*self.keys, key))
+
+    def __str__(self) -> str:
+        root = {SELF: "self", RETURN_VALUE: "the result"}.get(str(self.root), str(self.root))
+        attributes = [key for key in self.keys if isinstance(key, str)]
+        return ".".join(attributes if self.is_global else [root, *attributes])
+
+
+class Call(NamedTuple):
+    """The function or method to call for each generation, and what to prepare beforehand."""
+
+    target: Callable[..., object] | Global | New
+    """The function or, if `method` is given, the object that has the method."""
+    arguments: Arguments = ()
+    method: str | None = None
+    initializer: Global | str | None = None
+    """A function, or the name of a method of `target`, to call once to create the grid."""
+    presets: tuple[tuple[Location, Constant | Role], ...] = ()
+    """Variables to assign: a constant before every call, and a role when cells are loaded."""
+
+    def __str__(self) -> str:
+        """Return the call as a user would write it, such as "Life(rows, cols).step()"."""
+        text = _describe(self.target) + (f".{self.method}" if self.method else "")
+        text += _describe_arguments(self.arguments)
+        if self.initializer:
+            text += f" after {self.initializer}()"
+        constants = [f"{at}={v.source}" for at, v in self.presets if isinstance(v, Constant)]
+        return f"{text} with {', '.join(constants)}" if constants else text
+
+
+class Edges(NamedTuple):
+    """What a step assumes to lie beyond the edges of its grid."""
+
+    boundary: Boundary = "dead"
+    has_border: bool = False
+    """Whether the grid's outermost cells represent the outside, and so are not simulated."""
+
+    @property
+    def name(self) -> str:
+        """The word for these edges in a verdict: "dead", "torus", "plane" or "frame"."""
+        return "frame" if self == FRAME else self.boundary
+
+
+FRAME = Edges("dead", has_border=True)
+
+
+class Sizes(NamedTuple):
+    """The grid sizes that a step supports. The default is any size."""
+
+    only: Size | None = None
+    """The single supported size, including any border."""
+    square: bool = False
+    arguments_omit_border: bool = False
+    """Whether the height and width that are passed as arguments leave out the border."""
+
+
+@dataclass(frozen=True)
+class Contract:
+    """Everything that is needed to run a user's step as a backend.
+
+    A contract that names its code by `Global` can be pickled and sent to another process.
+    """
+
+    step: Call
+    cells: CellFormat
+    input: Location
+    """Where the step expects the current generation."""
+    result: Location = Location(RETURN_VALUE)  # noqa: RUF009  (a tuple is immutable)
+    """Where the step leaves the next generation. For a step that works in place, this is `input`."""
+    result_cells: CellFormat | None = None
+    """The format in which to read and check each result, before converting it back to `cells`.
+
+    With None, the step's result is passed to the next call as it is.
+    """
+    edges: Edges = Edges()  # noqa: RUF009
+    """The step's own edges. The boundary is ignored if the step takes the game as arguments."""
+    sizes: Sizes = Sizes()  # noqa: RUF009
+
+    @cached_property
+    def roles(self) -> frozenset[Role]:
+        """The roles of all arguments, including the arguments of constructors."""
+        target, arguments = self.step.target, self.step.arguments
+        return frozenset(_roles_in([target, *(argument.value for argument in arguments)]))
+
+    @property
+    def takes_game(self) -> bool:
+        """Whether the step is given the rule and the boundary as arguments."""
+        return Role.RULE in self.roles and Role.BOUNDARY in self.roles
+
+    @property
+    def takes_generations(self) -> bool:
+        return Role.GENERATIONS in self.roles
+
+    @property
+    def takes_size(self) -> bool:
+        """Whether the step or a constructor is given the size of the grid as an argument."""
+        return bool({Role.HEIGHT, Role.HEIGHT_AND_WIDTH, Role.WIDTH_AND_HEIGHT} & self.roles)
+
+    @property
+    def needs_square(self) -> bool:
+        """Whether the step uses one number for both the height and the width."""
+        return self.sizes.square or (Role.HEIGHT in self.roles and Role.WIDTH not in self.roles)
+
+    @property
+    def only_size(self) -> Size | None:
+        """The single size that the step can simulate, without any border, if it is so limited."""
+        size = self.sizes.only
+        return Size(size.width - 2, size.height - 2) if size and self.edges.has_border else size
+
+    def __str__(self) -> str:
+        """Return a summary such as "Life(rows, cols).step(), on lists of 0 and 1 in self.grid"."""
+        text = f"{self.step}, on {self.cells}"
+        if self.input.keys:
+            text += f" in the global {self.input}" if self.input.is_global else f" in {self.input}"
+        elif self.result == self.input:
+            text += ", in place"
+        if self.result != self.input and self.result.root != RETURN_VALUE:
+            text += f", with the result in {self.result}"
+        return text
+
+
+def _roles_in(values: list[Any]) -> Iterator[Role]:
+    for value in values:
+        if isinstance(value, Role):
+            yield value
+        elif isinstance(value, New):
+            yield from _roles_in([argument.value for argument in value.arguments or ()])
+
+
+def _describe(target: object) -> str:
+    if isinstance(target, New):
+        return _describe(target.factory) + _describe_arguments(target.arguments or ())
+    return getattr(target, "__name__", None) or repr(target)
+
+
+def _describe_arguments(arguments: Arguments) -> str:
+    words = (
+        f"{name}={value.source}" if isinstance(value, Constant) else name
+        for name, value, _ in arguments
+    )
+    return f"({', '.join(words)})"

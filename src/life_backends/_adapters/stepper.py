@@ -1,0 +1,249 @@
+"""Calls a user's step as its contract describes."""
+
+import ast
+import copy
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .._core.game import Game
+from .._core.grid import Cells, Size
+from .._system.errors import Unsupported
+from .base import call_timed
+from .cell_format import Point, require_size, shares_rows, size_of_grid
+from .contract import (
+    BUFFER_ROLES,
+    RETURN_VALUE,
+    SELF,
+    Arguments,
+    Constant,
+    Contract,
+    Location,
+    New,
+    Role,
+)
+from .importing import Namespace
+
+
+class Stepper:
+    """One run of a user's step on one grid: the user's objects, and the arguments of the call.
+
+    Create a stepper, `load` the cells, `advance`, and `read` the result. Exceptions from the
+    user's code propagate unchanged. All grids here include the border, if the contract has one.
+    """
+
+    def __init__(
+        self,
+        contract: Contract,
+        namespace: Namespace,
+        cells: Cells,
+        game: Game,
+        corner: Point = (0, 0),
+    ) -> None:
+        """Create the objects that the step needs. A constructor may be given `cells`."""
+        self.contract, self._namespace, self._game = contract, namespace, game
+        self._cells, self._corner, self.size = cells, corner, Size.of(cells)
+        self._variables: dict[str | Path, Any] = {}
+        self._pending: Cells | None = None
+        """Cells that still have to be converted and put at the contract's input."""
+        self.is_cancelled = False
+        """Whether a later run has taken over the user's global variables."""
+        namespace.begin_run(self._cancel)
+        self.format = contract.cells.resolved(namespace)
+        self._result_format = contract.result_cells and contract.result_cells.resolved(namespace)
+        self._function = self._set_up()
+
+        arguments = contract.step.arguments
+        self._positional = [name for name, _, by_keyword in arguments if not by_keyword]
+        self._keywords = [name for name, _, by_keyword in arguments if by_keyword]
+        self._counters = [name for name, value, _ in arguments if value is Role.GENERATIONS]
+        self._buffers = [(name, value) for name, value, _ in arguments if value in BUFFER_ROLES]
+        self._presets = contract.step.presets
+
+    def _set_up(self) -> Callable[..., Any]:
+        """Create the step's object and fixed arguments, and return the function to call."""
+        step = self.contract.step
+        target = self._evaluate(step.target)
+        if step.method:
+            self._variables[SELF] = target
+        if initializer := step.initializer:
+            is_method = isinstance(initializer, str)
+            with self._namespace.setting_up():
+                (getattr(target, str(initializer)) if is_method else self._evaluate(initializer))()
+        for name, value, _ in step.arguments:
+            if not isinstance(value, Role):
+                self._variables[name] = self._evaluate(value)
+        return getattr(target, step.method) if step.method else target  # type: ignore[no-any-return]
+
+    def _cancel(self) -> None:
+        self.is_cancelled = True
+        self._variables.clear()  # frees the grid
+
+    def load(self, cells: Cells, corner: Point = (0, 0)) -> None:
+        """Give the user's code these cells, whose top left cell is at `corner` on the plane."""
+        self._cells, self._corner, self.size = cells, corner, Size.of(cells)
+        source = self.contract.input
+        for name, value, _ in self.contract.step.arguments:
+            if isinstance(value, Role) and value not in BUFFER_ROLES and name != source.root:
+                self._variables[name] = self._value_for(value)
+        for location, value in self._presets:
+            self._put(location, self._evaluate(value))
+        self._pending = None if source.keys else cells
+        if source.keys:
+            self._load_into_variable(source)
+
+    def _load_into_variable(self, source: Location) -> None:
+        """Load the cells into a global or an attribute, reusing the user's grid where possible."""
+        existing = self.get(source)
+        size = None if self.format.is_sparse else size_of_grid(existing)
+        has_cell_objects = self.format.key is not None
+        was_given_size = self.contract.takes_size and not source.is_global
+        if size not in (None, self.size) and (has_cell_objects or was_given_size):
+            raise Unsupported(f"the code's own grid is {size}, and not {self.size}")
+        if size == self.size and _is_writable(existing, has_cell_objects):
+            self.format.write_into(existing, self._cells)
+            return
+        grid = self.format.build(self._cells, self._corner)
+        if isinstance(existing, np.ndarray) and isinstance(grid, np.ndarray):
+            grid = np.asarray(grid, existing.dtype)
+        self._put(source, grid)
+
+    def advance(self, generations: int) -> None:
+        """Compute `generations` generations, feeding each result back to the step."""
+        source, result = self.contract.input, self.contract.result
+        if self._counters:
+            self._variables.update(dict.fromkeys(self._counters, generations))
+        for _ in range(min(generations, 1) if self._counters else generations):
+            self.call()
+            if self._result_format:
+                cells = self._result_format.read(self.get(result), self.size)
+                self._pending = require_size(cells, self.size)
+            elif result != source:
+                # A global or an attribute will be overwritten by the next call, so copy from it.
+                is_reused = result.keys and result.root != RETURN_VALUE
+                self._put(
+                    source, copy.deepcopy(self.get(result)) if is_reused else self.get(result)
+                )
+
+    def call(self) -> None:
+        """Call the step once, and leave the result wherever the step puts it."""
+        variables = self._variables
+        self._convert_pending()
+        if self._buffers or self._presets:
+            self._reset_buffers_and_constants()
+        arguments = map(variables.__getitem__, self._positional)
+        if self._keywords:
+            keywords = {name: variables[name] for name in self._keywords}
+            result = call_timed(self._function, *arguments, **keywords)
+        else:
+            result = call_timed(self._function, *arguments)
+        variables[RETURN_VALUE] = result if type(result) is np.ndarray else self._finish(result)
+
+    def _reset_buffers_and_constants(self) -> None:
+        for name, role in self._buffers:
+            is_copy = role is Role.GRID_COPY
+            self._variables[name] = copy.deepcopy(self.grid) if is_copy else self._evaluate(role)
+        for location, value in self._presets:
+            if isinstance(value, Constant):
+                self._put(location, self._evaluate(value))
+
+    def _finish(self, result: Any) -> Any:
+        """Complete the work that a lazy or asynchronous result has put off, and time that work."""
+        if self.format.is_sparse and isinstance(result, Iterator):
+            return call_timed(list, result)
+        if hasattr(type(result), "block_until_ready"):  # JAX
+            result = call_timed(result.block_until_ready)
+        is_device_array = hasattr(type(result), "__array__") and not isinstance(result, np.ndarray)
+        return call_timed(np.asarray, result) if is_device_array and self._result_format else result
+
+    def read(self) -> Cells:
+        """Return the current generation as an array of 0 and 1, of whatever size it now has."""
+        return self.format.read(self.grid, self.size) if self._pending is None else self._pending
+
+    @property
+    def grid(self) -> Any:
+        """The user's own representation of the grid, from the contract's input location."""
+        self._convert_pending()
+        return self.get(self.contract.input)
+
+    def _convert_pending(self) -> None:
+        if self._pending is not None:
+            self._put(self.contract.input, self.format.build(self._pending, self._corner))
+            self._pending = None
+
+    def get(self, location: Location) -> Any:
+        """Return the value at a location. A missing variable or attribute gives None."""
+        root, keys = location
+        value: Any = (
+            self._variables.get(root) if isinstance(root, str) else self._namespace.module_at(root)
+        )
+        for key in keys:
+            value = value[key] if isinstance(key, int) else getattr(value, key, None)
+        return value
+
+    def _put(self, location: Location, value: object) -> None:
+        root, keys = location
+        if keys:  # object.__setattr__ works on a frozen dataclass too
+            object.__setattr__(self.get(Location(root, keys[:-1])), str(keys[-1]), value)
+        else:
+            self._variables[root] = value
+
+    def _evaluate(self, value: object) -> Any:
+        """Return the object that a `Role`, `Constant`, `New` or `Global` describes."""
+        if isinstance(value, Role):
+            return self._value_for(value)
+        if isinstance(value, Constant):
+            return ast.literal_eval(value.source)
+        if isinstance(value, New):
+            return self._create(self._namespace.resolve(value.factory), value.arguments)
+        return self._namespace.resolve(value)
+
+    def _create(self, factory: Any, arguments: Arguments | None) -> object:
+        positional = [self._evaluate(v) for _, v, by_keyword in arguments or () if not by_keyword]
+        keywords = {n: self._evaluate(v) for n, v, by_keyword in arguments or () if by_keyword}
+        if not isinstance(factory, type):
+            return factory(*positional, **keywords)
+        # Two stages, so that the object survives if the namespace cuts its constructor short.
+        instance = factory.__new__(factory)  # type: ignore[call-overload]
+        if arguments is not None:
+            with self._namespace.setting_up():
+                instance.__init__(*positional, **keywords)
+        return instance
+
+    def _value_for(self, role: Role) -> object:
+        cells = self._cells
+        omits_border = self.contract.sizes.arguments_omit_border
+        inner = cells[1:-1, 1:-1] if omits_border else cells
+        match role:
+            case Role.RULE:
+                return self._game.rule
+            case Role.BOUNDARY:
+                return self._game.boundary
+            case Role.GRID | Role.GRID_COPY:
+                return self.format.build(cells, self._corner)
+            case Role.BLANK_GRID:
+                return self.format.build(np.zeros_like(cells), self._corner)
+            case Role.EMPTY_LIST:
+                return []
+            case Role.GRID_AS_LISTS:
+                return inner.tolist()
+            case Role.GRID_AS_ARRAY:
+                return inner.astype(int)
+            case Role.HEIGHT:
+                return inner.shape[0]
+            case Role.WIDTH:
+                return inner.shape[1]
+            case Role.HEIGHT_AND_WIDTH:
+                return inner.shape
+            case Role.WIDTH_AND_HEIGHT:
+                return inner.shape[::-1]
+            case Role.GENERATIONS:
+                return 1
+
+
+def _is_writable(grid: Any, has_cell_objects: bool) -> bool:
+    """Return whether each cell of an existing grid can be given a value of its own."""
+    has_immutable_rows = isinstance(grid, list | tuple) and isinstance(grid[0], str | tuple)
+    return not has_immutable_rows and (has_cell_objects or not shares_rows(grid))

@@ -1,0 +1,152 @@
+"""Parses a script or a notebook, and keeps the statements that define and set things up."""
+
+import ast
+import builtins
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..._system.errors import LifeError
+from . import game_loops
+from .notebooks import code_cells
+from .syntax import DEFINITIONS, assignment_targets, name_of, names_in, walk, walk_scope
+
+# These calls would keep running during the check, end the process, or import a module again.
+SKIPPED_CALLS = {"_exit", "abort", "join", "kill", "reload", "start", "start_new_thread"}
+SKIPPED_STATEMENTS = (ast.While, ast.Raise, ast.Assert, ast.Delete, ast.Return)
+
+# Python's messages for syntax that is valid in Python 2, or in a later version of Python 3.
+OTHER_VERSION_MESSAGE = re.compile(
+    r"Missing parentheses in call|parameters cannot be parenthesized|leading zeros in decimal"
+    r"|exception types must be parenthesized|f-string"
+)
+OTHER_DIALECT_SOURCE = re.compile(r"%%cython|\b(xrange|raw_input)\(")
+
+
+class Statement(NamedTuple):
+    """A top-level statement, and the file or notebook cell that contains it."""
+
+    node: ast.stmt
+    file: Path
+
+
+class Unreadable(NamedTuple):
+    """A file or notebook cell that could not be parsed."""
+
+    reason: str
+    text: str = ""
+
+    @property
+    def is_another_dialect(self) -> bool:
+        """Whether the code seems to be Cython, or for another version of Python, and not broken."""
+        return bool(
+            OTHER_VERSION_MESSAGE.search(self.reason) or OTHER_DIALECT_SOURCE.search(self.text)
+        )
+
+
+class Source(NamedTuple):
+    """The statements to run from one file, and the names that the whole file uses."""
+
+    statements: list[Statement]
+    names_read: set[str]
+    """Every variable and attribute that the file mentions, even in statements that are skipped."""
+    names_assigned: set[str]
+    undefined_names: set[str]
+    """The variables that the file reads and never defines, which must come from an `import *`."""
+    unreadable: list[Unreadable]
+
+
+def read_source(path: Path, is_main: bool) -> Source:
+    """Parse a script or notebook, replacing its game loops by functions that run one iteration.
+
+    `is_main` says whether to keep the code under `if __name__ == "__main__"`.
+    """
+    written, unreadable = [], []
+    try:
+        is_notebook = path.suffix.lower() == ".ipynb"
+        parts = [*code_cells(path)] if is_notebook else [(path, path.read_bytes())]
+    except (LifeError, OSError) as error:
+        parts, unreadable = [], [Unreadable(str(error))]
+    for file, text in parts:
+        try:
+            tree = ast.parse(text, file.name)
+            game_loops.add_single_iterations(tree, game_loops.rule_functions_in([tree]))
+            written += [Statement(node, file) for node in _expand_main_block(tree.body, is_main)]
+        except (SyntaxError, ValueError, RecursionError) as error:
+            decoded = text if isinstance(text, str) else text.decode(errors="replace")
+            unreadable.append(Unreadable(f"{type(error).__name__}: {error}", decoded))
+    nodes = [node for node, _ in written]
+    names_read = names_in(nodes)
+    defined = {node.name for node in walk(nodes) if isinstance(node, DEFINITIONS)}
+    undefined = {n for n in names_read - defined - set(dir(builtins)) if not n.startswith("__")}
+    names_read |= {node.attr for node in walk(nodes) if isinstance(node, ast.Attribute)}
+    names_assigned = set(map(name_of, assignment_targets(walk(nodes))))
+    statements = list(_GameRemover(nodes).statements(written))
+    return Source(statements, names_read, names_assigned, undefined, unreadable)
+
+
+def _expand_main_block(body: list[ast.stmt], is_main: bool) -> Iterator[ast.stmt]:
+    """Yield the statements, with `if __name__ == "__main__"` replaced by the branch that applies.
+
+    That block often sets the sizes that the functions read.
+    """
+    for node in body:
+        if isinstance(node, ast.If) and "__main__" in ast.unparse(node.test):
+            yield from node.body if is_main else node.orelse
+        else:
+            yield node
+
+
+class _GameRemover(ast.NodeTransformer):
+    """Rewrites top-level statements so that they set a game up and do not run it.
+
+    A call of a main function is inlined, so that the function's variables become globals.
+    """
+
+    def __init__(self, nodes: list[ast.stmt]) -> None:
+        top = list(walk_scope(nodes))
+        defined = [*assignment_targets(top), *(n for n in top if isinstance(n, DEFINITIONS))]
+        shared = (name for n in walk(nodes) if isinstance(n, ast.Global) for name in n.names)
+        self._taken = {*map(name_of, defined), *shared, *dir(builtins)}
+        self._rule_functions = game_loops.rule_functions_in(nodes)
+        self._main_functions: dict[str, tuple[ast.FunctionDef, Path]] = {}
+        self._loop_count = 0
+
+    def statements(self, written: Iterable[Statement]) -> Iterator[Statement]:
+        """Yield the rewritten statements, with a new function before each game loop."""
+        for node, file in written:
+            match node:
+                case ast.FunctionDef(name) if name == "main" or _has_game_loop(node):
+                    self._main_functions[name] = node, file
+                case ast.Expr(ast.Call(ast.Name(name)) as call) if name in self._main_functions:
+                    main, file = self._main_functions.pop(name)
+                    body = game_loops.inline_call(main, call, self._taken)
+                    yield from self.statements(Statement(inner, file) for inner in body)
+                    continue
+                case ast.Expr(ast.Call(ast.Attribute(ast.Call(ast.Name(name)) as new) as method)):
+                    if name[0].isupper():  # keep the object of a line like Game(80, 60).run()
+                        method.value = ast.NamedExpr(ast.Name("_game", ast.Store()), new)
+            for loop in game_loops.game_loops_in([node]):
+                self._loop_count += 1
+                name = f"game{self._loop_count if self._loop_count > 1 else ''}{game_loops.SUFFIX}"
+                if name not in self._taken:
+                    function = game_loops.function_from_loop(loop, name, self._rule_functions)
+                    yield Statement(function, file)
+            yield Statement(ast.fix_missing_locations(self.visit(node)), file)
+
+    def visit(self, node: ast.AST) -> Any:
+        """Replace by `pass` each statement that would run the game or end the script."""
+        is_skipped = isinstance(node, SKIPPED_STATEMENTS)
+        match node:
+            case ast.Expr(ast.Call(ast.Attribute(attr=name))) if name in SKIPPED_CALLS:
+                is_skipped = True
+            case ast.For():
+                is_skipped = game_loops.applies_rule([node], self._rule_functions)
+        if is_skipped:
+            return ast.copy_location(ast.Pass(), node)
+        return node if isinstance(node, DEFINITIONS) else self.generic_visit(node)
+
+
+def _has_game_loop(function: ast.FunctionDef) -> bool:
+    return any(game_loops.game_loops_in(function.body))

@@ -1,0 +1,272 @@
+"""Guesses what to pass for each parameter of a function, mostly from the parameter's name.
+
+To support another kind of parameter, add a line to `VALUES_BY_NAME`.
+"""
+
+import ast
+import heapq
+import inspect
+import itertools
+import math
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..._adapters.contract import Argument, Arguments, Constant, New, Role, Value
+from ..._adapters.importing import Global
+from ..loading.mocks import Mock
+from ..loading.script import Script
+from .candidates import definitions_in, is_ordinary_class
+
+MAX_WORDS, MAX_ARGUMENT_LISTS, MAX_COMBINATIONS = 5, 24, 20_000
+
+
+def _serial_pool() -> object:
+    """Return a replacement for a process pool that does the work in this process."""
+    return SimpleNamespace(
+        map=lambda *given: list(map(*given)),
+        starmap=lambda *given: list(itertools.starmap(*given)),
+    )
+
+
+def _neighbour_kernel() -> object:
+    return np.array([[1, 1, 1], [1, 0, 1], [1, 1, 1]])
+
+
+GRID, HEIGHT, WIDTH = Role.GRID, Role.HEIGHT, Role.WIDTH
+GRID_ROLES = (GRID, Role.GRID_AS_LISTS, Role.GRID_AS_ARRAY)
+SIZE_ROLES = (HEIGHT, WIDTH, Role.HEIGHT_AND_WIDTH, Role.WIDTH_AND_HEIGHT)
+MOCK = New(Mock)
+ZERO, ONE, MANY, NONE = map(Constant, ("0", "1", "1000", "None"))
+ANY_WORD = Constant("<word>")
+"""A placeholder for each alphabetic string that the function's code contains."""
+DEFAULT = Constant("<default>")
+"""A placeholder for passing no argument."""
+
+GRID_NAME = (
+    r"grid|board|cells|world|matri|field|state|univers|arr|alive|living|live|map|table|petri"
+    r"|pop|colony|grille|tablero|lattice|plate|current|old|prev|pattern|seed|positions|coord|gen$"
+)
+SIZE_NAME = (
+    r"row|col(?!o[unr])|width|height|len|size|dim|shape|side|lin|^[nmwhrcxyl]$|^n?[xy]|[xy]$"
+    r"|cell_?(num|count)|n(um)?_?cells"
+)
+GRID_BUT_NOT_SIZE_NAME = (
+    rf"^(?!.*(size|width|height|length|rows|cols|shape|dim|num|^n_?cells)).*({GRID_NAME})"
+)
+GENERATIONS_NAME = r"step|gen|iter|times|turns|epoch|tick|round|cycle|frames|count|^num|^[nkt]$"
+WRAP_NAME = r"wrap|tor(us|oid)|periodic"
+MODE_NAME = r"type$|mode$|kind$|method$|edges?$|topology|boundar|border|^bc$"
+BUFFER_NAME = r"next|new|future|out|buf|te?mp"
+RULE_NAME, BIRTH_NAME, SURVIVAL_NAME = (
+    r"^rules?$|rule_?str",
+    r"birth|born",
+    r"surviv|live_rule|stay",
+)
+KERNEL_NAME = r"kernel|neighbou?rhood|filter"
+PART_OF_RULE_NAME = re.compile(
+    f"{RULE_NAME}|{BIRTH_NAME}|{SURVIVAL_NAME}|{KERNEL_NAME}", re.IGNORECASE
+)
+
+# The first pattern that matches a parameter's name gives the values to try, the likeliest first.
+VALUES_BY_NAME: dict[str, tuple[Value, ...]] = {
+    RULE_NAME: (Constant("'B3/S23'"), ANY_WORD),
+    r"^boundary$": (Role.BOUNDARY, ANY_WORD),
+    WRAP_NAME: (Constant("False"), Constant("True")),
+    MODE_NAME: (ANY_WORD, ZERO),
+    BIRTH_NAME: (Constant("[3]"), ONE),
+    SURVIVAL_NAME: (Constant("[2, 3]"), ONE),
+    KERNEL_NAME: (New(_neighbour_kernel), ONE),
+    r"(cell|tile|block|pixel|square)_?(size|width|height|len)|scale|resolution": (ONE,),
+    r"pool|executor": (New(_serial_pool),),
+    r"density|prob|chance|ratio(?!n)|percent": (Constant("0.5"),),
+    r"screen|display|surface|^im(g|age)?$|^win|^ax|^fig|root|master|parent|event|option": (MOCK,),
+    r"frame": (ZERO, MOCK, GRID),
+    r"file|path|config": (NONE, MOCK, GRID),
+    r"steps|generations|iter|times|turns|epochs|count": (ONE, MANY, GRID),
+    BUFFER_NAME: (Role.BLANK_GRID, Role.GRID_COPY, GRID, Role.EMPTY_LIST),
+    GRID_BUT_NOT_SIZE_NAME: (GRID, ONE, Role.BLANK_GRID, MOCK, NONE),
+    r"width|height|length|size|col(umn)?s": (HEIGHT, WIDTH, ONE, *SIZE_ROLES[2:]),
+    SIZE_NAME: (HEIGHT, WIDTH, ONE, *SIZE_ROLES[2:], GRID, ZERO),
+    r"": (GRID, ONE, MOCK, HEIGHT, WIDTH, Role.BLANK_GRID, ZERO),
+}
+
+
+class Hints(NamedTuple):
+    """What the submission's own code suggests as arguments for one function or constructor."""
+
+    grid_objects: Mapping[str, list[New]] = {}
+    """Instances of the submission's classes that hold a grid, by the name of the class."""
+    words: Sequence[str] = ()
+    """The alphabetic strings in the code, which may name a mode."""
+    loop_bounds: Collection[str] = ()
+    """The variables that control how many times the function loops."""
+    rules: Mapping[str, list[Value]] = {}
+    """The author's own values for each parameter that is the rule or a part of the rule."""
+
+
+def parameters_of(function: Any) -> list[inspect.Parameter]:
+    """Return a callable's named parameters, or [] if the callable has no signature."""
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except (TypeError, ValueError):
+        return []
+    return [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+
+
+def bind(parameters: list[inspect.Parameter], values: Mapping[str, Value]) -> Arguments:
+    """Turn values into arguments, which go by position until a parameter is left out."""
+    arguments, by_keyword = [], False
+    for parameter in parameters:
+        by_keyword |= parameter.name not in values or parameter.kind is parameter.KEYWORD_ONLY
+        if parameter.name in values:
+            arguments.append(Argument(parameter.name, values[parameter.name], by_keyword))
+    return tuple(arguments)
+
+
+def argument_lists(
+    parameters: list[inspect.Parameter], hints: Hints, for_constructor: bool = False
+) -> Iterator[Arguments]:
+    """Yield plausible arguments for a call, the likeliest first."""
+    names = [parameter.name for parameter in parameters]
+    takes_game = {"rule", "boundary"} <= set(names)
+    choices = [_choices(parameter, hints, for_constructor, takes_game) for parameter in parameters]
+    while math.prod(map(len, choices)) > MAX_COMBINATIONS:
+        max(choices, key=len).pop()
+    ranked = (
+        (sum(rank for rank, _ in choice), [value for _, value in choice])
+        for choice in itertools.product(*map(enumerate, choices))
+    )
+    sensible = (pair for pair in ranked if _is_sensible(names, pair[1]))
+    for _, values in heapq.nsmallest(MAX_ARGUMENT_LISTS, sensible, key=lambda pair: pair[0]):
+        pairs = zip(names, values, strict=True)
+        yield bind(parameters, {name: value for name, value in pairs if value != DEFAULT})
+
+
+def _choices(
+    parameter: inspect.Parameter, hints: Hints, for_constructor: bool, takes_game: bool
+) -> list[Value]:
+    """Return the values to try for one parameter, the likeliest first.
+
+    `takes_game` says whether the function has parameters named `rule` and `boundary`.
+    """
+    name, has_default = parameter.name.lower(), parameter.default is not parameter.empty
+    authors = hints.rules.get(parameter.name, [])
+    if takes_game and name == "rule" and all(isinstance(value, Constant) for value in authors):
+        return [DEFAULT, Role.RULE] if has_default else [Role.RULE]
+    if authors:  # any other value would be checked in place of the author's rule
+        return [*authors, DEFAULT] if has_default else [*authors]
+
+    usual = next(values for pattern, values in VALUES_BY_NAME.items() if re.search(pattern, name))
+    expansions: dict[Value, Sequence[Value]] = {
+        ANY_WORD: [Constant(repr(word)) for word in hints.words[:MAX_WORDS]],
+        GRID: GRID_ROLES if for_constructor else [GRID],
+    }
+    values = [value for general in usual for value in expansions.get(general, [general])] or [ZERO]
+    if has_default:
+        values = _choices_with_default(name, values, for_constructor)
+    if parameter.name in hints.loop_bounds and re.search(GENERATIONS_NAME, name):
+        values = [Role.GENERATIONS, *(value for value in values if value not in (ONE, MANY))]
+    if has_default:
+        return values
+    description = f"{name} {parameter.annotation}".lower()
+    objects = hints.grid_objects.items()
+    matching = [new for cls, news in objects if cls.lower() in description for new in news]
+    others = [new for _, news in objects for new in news if new not in matching]
+    return [values[0], *matching, *values[1:], *(others if values[0] == GRID else [])]
+
+
+def _choices_with_default(name: str, values: list[Value], for_constructor: bool) -> list[Value]:
+    """Keep an optional parameter's default, unless it is for the grid, the size or the boundary."""
+    if name == "boundary":
+        return [DEFAULT, values[0]]
+    if values[0] == GRID and re.search(GRID_NAME, name):
+        return [DEFAULT, *(value for value in values if value in GRID_ROLES)]
+    if values[0] != HEIGHT:
+        return [DEFAULT]
+    # An object that is created with its default size could be checked at that size only.
+    return [HEIGHT, WIDTH, DEFAULT, *SIZE_ROLES[2:]] if for_constructor else [DEFAULT, *SIZE_ROLES]
+
+
+def _is_sensible(names: list[str], values: list[Value]) -> bool:
+    """Return whether the values include at most one grid, one output buffer and one size."""
+    arguments = itertools.starmap(Argument, zip(names, values, strict=True))
+    grids = sum(argument.value in GRID_ROLES or is_grid_object(argument) for argument in arguments)
+    buffers = sum(value in (Role.BLANK_GRID, Role.GRID_COPY) for value in values)
+    sizes = [value for value in values if value in SIZE_ROLES]
+    is_one_size = (
+        sizes != [WIDTH] if len(sizes) < 2 else sizes in ([HEIGHT, WIDTH], [WIDTH, HEIGHT])
+    )
+    return buffers <= grids <= 1 and is_one_size
+
+
+def is_grid_object(argument: Argument) -> bool:
+    """Return whether an argument is an instance of a submitted class that holds the grid."""
+    is_instance = isinstance(argument.value, New) and isinstance(argument.value.factory, Global)
+    return is_instance and not PART_OF_RULE_NAME.search(argument.name)
+
+
+def authors_rules(
+    script: Script, function_name: str, parameters: list[inspect.Parameter]
+) -> dict[str, list[Value]]:
+    """Find the author's own values for the parameters that give the rule or a part of the rule.
+
+    The first choice is what the submission passes where it calls `function_name`. A required
+    parameter otherwise gets a global of the same name, or an instance of a class of that name.
+    """
+    rules = {}
+    for position, parameter in enumerate(parameters):
+        if PART_OF_RULE_NAME.search(name := parameter.name):
+            values = list(_values_passed(script, function_name, position, name))
+            if not values and parameter.default is parameter.empty:
+                values = list(_values_named_like(script, name))
+            rules[name] = list(dict.fromkeys(values))
+    return rules
+
+
+def _values_passed(script: Script, function: str, position: int, name: str) -> Iterator[Value]:
+    """Yield the literals and globals that the submission passes for one parameter of a function."""
+    for file, call in script.calls.get(function, []):
+        by_keyword = [keyword.value for keyword in call.keywords if keyword.arg == name]
+        for node in by_keyword or call.args[position : position + 1]:
+            if isinstance(node, ast.Name):
+                if not isinstance(vars(script.modules[file]).get(node.id, Mock()), Mock):
+                    yield Global(file, node.id)
+                continue
+            with suppress(ValueError, TypeError):
+                ast.literal_eval(node)
+                yield Constant(ast.unparse(node))
+
+
+def _values_named_like(script: Script, name: str) -> Iterator[Value]:
+    """Yield the globals that are called `name` in any case, and instances of similar classes."""
+    for file, module in script.modules.items():
+        for key, value in vars(module).items():
+            if key.lower() == name.lower() and not isinstance(value, Mock | type | type(module)):
+                yield Global(file, key)
+    for definition, value in definitions_in(script).items():
+        if is_ordinary_class(value) and name.lower().rstrip("s") in definition.name.lower():
+            yield New(definition)
+
+
+def swap_width_and_height(arguments: Arguments) -> Arguments:
+    """Return the arguments with the width passed for the height and the height for the width."""
+    height_first, width_first = SIZE_ROLES[2:]
+    opposites = {HEIGHT: WIDTH, WIDTH: HEIGHT, height_first: width_first, width_first: height_first}
+
+    def swap(value: Value) -> Value:
+        if isinstance(value, New) and value.arguments:
+            return replace(value, arguments=swap_width_and_height(value.arguments))
+        return opposites.get(value, value) if isinstance(value, Role) else value
+
+    return tuple(argument._replace(value=swap(argument.value)) for argument in arguments)
+
+
+def words_among(constants: Iterable[object]) -> list[str]:
+    """Return the distinct alphabetic strings among some constants."""
+    return [word for word in dict.fromkeys(constants) if isinstance(word, str) and word.isalpha()]

@@ -1,0 +1,226 @@
+"""Lists the functions and methods that could be the step, with facts about the code of each."""
+
+import ast
+import dis
+import inspect
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum
+from functools import cache
+from types import CodeType
+from typing import Any
+
+from ..._adapters.importing import Global
+from ..._system.caching import cached_property
+from ..loading import game_loops
+from ..loading.script import Script
+from ..loading.syntax import dimensions_measured, has_life_rule
+
+STEP_NAME = r"step|next|tick|evol|advance|updat|iterat|generation|cycle|transition|simulat"
+POSSIBLE_STEP_NAME = r"gen|iter|life|rule|turn|progress|simul|loop"
+SINGLE_CELL_PARAMETER = re.compile(
+    r"row|col(umn)?|cell|pos\w*|coord|\w*neighbo\w*|(is_)?alive", re.IGNORECASE
+)
+COORDINATE_PARAMETERS = ({"x", "y"}, {"i", "j"}, {"r", "c"})
+CELL_CLASS_NAME = re.compile(r"(cell|cellule|celula|tile|square|node)$", re.IGNORECASE)
+IMPLICITLY_CALLED = ("__getitem__", "__setitem__", "__iter__", "__contains__")
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A function or method of the submission, which may or may not be the step.
+
+    Attributes:
+        definition: The function, or the class that has the method.
+        method: The method's name, or None for a function.
+        code: The compiled function or method.
+        reachable: `code`, and the code of everything in the submission that `code` may call.
+        names: The globals and attributes that the reachable code mentions.
+        constants: The literal values in the reachable code.
+        tree: The syntax tree of the function or method, or None for a lambda.
+        reachable_trees: The syntax trees of the reachable code.
+    """
+
+    definition: Global
+    method: str | None
+    code: CodeType
+    reachable: frozenset[CodeType]
+    names: frozenset[str]
+    constants: tuple[Any, ...]
+    tree: ast.FunctionDef | None
+    reachable_trees: tuple[ast.FunctionDef, ...]
+
+    @property
+    def name(self) -> str:
+        """The qualified name, such as "step" or "Board.tick"."""
+        return f"{self.definition.name}.{self.method}" if self.method else self.definition.name
+
+    @property
+    def short_name(self) -> str:
+        """The name of the function or method, without any class."""
+        return self.method or self.definition.name
+
+    @property
+    def is_loop_body(self) -> bool:
+        """Whether the loader generated this function from one iteration of a game loop."""
+        return hasattr(self.tree, game_loops.GENERATED)
+
+    @property
+    def has_endless_loop(self) -> bool:
+        return self.tree is not None and any(map(game_loops.is_endless, ast.walk(self.tree)))
+
+    def calls(self, other: "Candidate") -> bool:
+        """Return whether this candidate may run `other`, or contains the loop that `other` is."""
+        contains_other = other.is_loop_body and other.name == self.name + game_loops.SUFFIX
+        return contains_other or other.code in self.reachable
+
+    @cached_property
+    def has_life_rule(self) -> bool:
+        """Whether the reachable code compares with the neighbour counts of Life's rule."""
+        return has_life_rule(self.reachable_trees)
+
+    @cached_property
+    def dimensions_measured(self) -> int:
+        """How many dimensions of a grid the reachable code reads with `len` or `.shape`."""
+        return dimensions_measured(self.reachable_trees)
+
+    @property
+    def is_named_like_a_step(self) -> bool:
+        return bool(re.search(f"{STEP_NAME}|{POSSIBLE_STEP_NAME}", self.short_name.lower()))
+
+    @property
+    def parameters(self) -> list[str]:
+        """The names of the positional parameters, without `self` or `cls`."""
+        names = self.code.co_varnames[: self.code.co_argcount]
+        return [name for name in names if name not in ("self", "cls")]
+
+    @property
+    def is_for_one_cell(self) -> bool:
+        """Whether the class name or the parameters suggest code for a single cell, not a grid."""
+        is_cell_method = bool(self.method and CELL_CLASS_NAME.search(self.definition.name))
+        takes_position = any(pair <= set(self.parameters) for pair in COORDINATE_PARAMETERS)
+        takes_cell = any(map(SINGLE_CELL_PARAMETER.fullmatch, self.parameters))
+        return is_cell_method or takes_position or takes_cell
+
+    @property
+    def likelihood(self) -> int:
+        """How much the source looks like a step, from 0 to 2."""
+        if self.is_for_one_cell:
+            return int(self.has_life_rule)
+        # Even a wrong rule nearly always has a 2 or a 3.
+        has_counts = any(type(value) is int and value in (2, 3) for value in self.constants)
+        return 2 if self.has_life_rule else int(self.is_named_like_a_step) + has_counts
+
+
+def definitions_in(script: Script) -> dict[Global, Any]:
+    """Return the functions and classes that the submission defines at the top level."""
+    return {
+        Global(file, name): value
+        for file, module in list(script.modules.items())
+        for name, value in list(vars(module).items())
+        if callable(value) and getattr(value, "__module__", None) == module.__name__
+    }
+
+
+def is_ordinary_class(value: object) -> bool:
+    """Return whether a value is a class other than an enumeration or an exception."""
+    return inspect.isclass(value) and not issubclass(value, Enum | BaseException)
+
+
+@cache
+def candidates_in(script: Script) -> list[Candidate]:
+    """Return every function and method, the likeliest steps first and callees before callers."""
+    found: list[tuple[Global, str | None, Any]] = []
+    for definition, value in definitions_in(script).items():
+        if is_ordinary_class(value):
+            found += [(definition, name, method) for name, method in _methods(value, script)]
+        elif function := _plain_function(value):
+            found.append((definition, None, function))
+    by_name = defaultdict(list)
+    for definition, method, function in found:
+        by_name[method or definition.name].append(function)
+    candidates = [
+        _candidate(definition, method, _reachable_code(function, by_name, script), script)
+        for definition, method, function in found
+        if method != "__init__"
+    ]
+    return sorted(candidates, key=lambda c: (-c.likelihood, not c.has_life_rule, len(c.reachable)))
+
+
+def constants_in_class(cls: type, script: Script) -> list[Any]:
+    """Return the literal values in a class's methods."""
+    codes = (_reachable_code(method, {}, script) for _, method in _methods(cls, script))
+    return [constant for reachable in codes for constant in _constants_in(reachable)]
+
+
+def _candidate(
+    definition: Global, method: str | None, reachable: list[CodeType], script: Script
+) -> Candidate:
+    return Candidate(
+        definition,
+        method,
+        code=reachable[0],
+        reachable=frozenset(reachable),
+        names=frozenset(name for code in reachable for name in code.co_names),
+        constants=_constants_in(reachable),
+        tree=script.tree_of(reachable[0]),
+        reachable_trees=tuple(filter(None, map(script.tree_of, reachable))),
+    )
+
+
+def _methods(cls: type, script: Script) -> Iterator[tuple[str, Any]]:
+    """Yield the name and function of each method and property that the submission gave a class."""
+    members = {
+        name: member
+        for base in reversed(cls.__mro__)
+        if script.owns(base)
+        for name, member in vars(base).items()
+    }
+    for name, member in members.items():
+        if function := _plain_function(member.fget if isinstance(member, property) else member):
+            yield name, function
+
+
+def _plain_function(value: Any) -> Any:
+    """Return the Python function under any decorators, or None if the value is not a function."""
+    function = inspect.unwrap(value)
+    return function if isinstance(getattr(function, "__code__", None), CodeType) else None
+
+
+def _reachable_code(start: Any, by_name: dict[str, list[Any]], script: Script) -> list[CodeType]:
+    """Return the code of the function `start`, followed by all the code that `start` may call.
+
+    A global name is followed to the function that it refers to. Any other name, such as an
+    attribute, is assumed to call every function that `by_name` lists under that name.
+    """
+    reachable = [(start.__code__, getattr(start, "__globals__", {}))]
+    seen = {start.__code__}
+    implicit = [function for name in IMPLICITLY_CALLED for function in by_name.get(name, [])]
+    for code, variables in reachable:  # the list grows during the loop
+        called = []
+        for name in code.co_names:
+            value = variables.get(name) if name not in _attribute_names(code) else None
+            is_known = name in by_name and inspect.isfunction(value) and script.owns(value)
+            called += [inspect.unwrap(value)] if is_known and value else by_name.get(name, [])
+        nested = [(inner, variables) for inner in code.co_consts if isinstance(inner, CodeType)]
+        others = [(f.__code__, getattr(f, "__globals__", {})) for f in (*called, *implicit)]
+        for other, other_variables in (*nested, *others):
+            if other not in seen:
+                seen.add(other)
+                reachable.append((other, other_variables))
+    return [code for code, _ in reachable]
+
+
+@cache
+def _attribute_names(code: CodeType) -> set[str]:
+    """Return the names that compiled code uses as attributes or imports from a module."""
+    operations = ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR", "IMPORT_FROM")
+    return {step.argval for step in dis.get_instructions(code) if step.opname in operations}
+
+
+def _constants_in(codes: list[CodeType]) -> tuple[Any, ...]:
+    constants = [constant for code in codes for constant in code.co_consts]
+    items = [item for group in constants if isinstance(group, tuple | frozenset) for item in group]
+    return (*constants, *items)

@@ -1,0 +1,307 @@
+"""Tries contracts for each candidate until one gives Life, sharing a time budget among them."""
+
+import itertools
+import math
+import time
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ..._adapters.cell_format import ARRAY, FLAT_LIST, LISTS, size_of_grid
+from ..._adapters.contract import Call, Contract, New, Role
+from ..._core.grid import Size
+from ..._system.caching import cached_property
+from ..loading.script import Script
+from ..loading.watchdog import Stopped
+from .arguments import swap_width_and_height
+from .candidates import Candidate
+from .guesses import MIN_GUESSED_SIDE, declared_sizes, formats_to_try, sizes_from
+from .own_objects import OBLONG, SQUARE, constructions_of, draft_contract, own_grids, probe_size
+from .scoring import EXACT, LIKE_LIFE, UNLIKE_LIFE
+from .setups import Setup, setups_of
+from .trials import Trial, run_trial
+
+TRIALS_PER_TURN = 6  # for one setup, before the next setup has a turn
+MIN_TRIAL_SECONDS = 1e-4  # the clock may be too coarse to measure a trial
+MAX_EARLY_CELLS = 40_000  # a larger grid is tried only after everything else
+MAX_NEIGHBOUR_COUNT = 9
+MAX_FLAGS = 6
+MIN_GAIN_TO_FIX_SIZE = 0.2
+
+TIME_SHARES = (1, 4, 16)
+"""A candidate's share of the search time, for each value of `Candidate.likelihood`."""
+# Once some candidate is right, at least away from the edges, each search has one of these limits.
+CALLEE_SECONDS, RIVAL_SECONDS, OTHER_SECONDS = 3, 1.5, 0.1
+
+
+class ContractSearch:
+    """The search for the contract under which one candidate comes closest to Life.
+
+    Attributes:
+        best: The trial with the highest score so far.
+        first: The trial of the likeliest contract, or a trial that lacked a file or a module.
+        best_changed: The best trial that produced a different grid, not counting sparse formats.
+        with_shared_rows: The first trial whose result had the same list for every row.
+        has_returned: Whether any call returned without an error, not counting sparse formats.
+        timed_out: Whether a call had to be interrupted, which ends the search.
+        is_finished: Whether an exact contract was found, or there is nothing left to try.
+        seconds: The processor time used so far.
+    """
+
+    def __init__(self, candidate: Candidate, script: Script, size: Size | None) -> None:
+        """Prepare a search. `size` is the grid size that the user asked for, if any."""
+        self.candidate, self.script, self._requested_size = candidate, script, size
+        self.best: Trial | None = None
+        self.first: Trial | None = None
+        self.best_changed: Trial | None = None
+        self.with_shared_rows: Trial | None = None
+        self.has_returned = self.timed_out = self.is_finished = False
+        self.seconds = 0.0
+        self._queue: deque[Iterator[Trial]] = deque()
+        self._trials = self._all_trials()
+
+    @property
+    def score(self) -> float:
+        """The highest score so far, which is 1 if a contract gives exactly Life."""
+        return (self.best.score or 0) if self.best else 0
+
+    @property
+    def is_right_inside(self) -> bool:
+        """Whether the best trial so far is right everywhere except perhaps near the edges."""
+        return bool(self.best and self.best.is_right_inside)
+
+    def try_next(self) -> None:
+        """Run the next trial, and record its outcome."""
+        began, trial = time.process_time(), None
+        try:
+            if trial := next(self._trials, None):
+                self._record(trial)
+        except Stopped:
+            self.timed_out = True
+        except Exception:  # even inspecting the user's objects may run the user's code
+            trial = None
+        self.is_finished = not trial or self.score == EXACT
+        self.seconds += max(time.process_time() - began, MIN_TRIAL_SECONDS)
+
+    def _record(self, trial: Trial) -> None:
+        if not self.first or isinstance(trial.error, OSError | ImportError):
+            self.first = trial
+        if trial.result_shares_rows and not self.with_shared_rows:
+            self.with_shared_rows = trial
+        if _is_better(trial, self.best):
+            self.best = trial
+        if not trial.contract.cells.is_sparse:
+            self.has_returned |= trial.error is None
+            if trial.score and _is_better(trial, self.best_changed):
+                self.best_changed = trial
+
+    def _all_trials(self) -> Iterator[Trial]:
+        """Try the likeliest formats of every setup, and then the other formats in rotation."""
+        for setup in setups_of(self.candidate, self.script):
+            self._queue.append(trials := self._try_formats(setup))
+            yield from itertools.islice(trials, TRIALS_PER_TURN)
+        while self._queue:
+            trials = self._queue.popleft()
+            if first := next(trials, None):
+                self._queue.append(trials)
+                yield first
+                yield from itertools.islice(trials, TRIALS_PER_TURN)
+
+    def _try_formats(self, setup: Setup) -> Iterator[Trial]:
+        works_on_lists, rejected = False, set()
+        has_global_size = self._has_global_size(setup)
+        for cells in formats_to_try(setup.existing, setup.mentioned, self.candidate, self.script):
+            # An array could hide a classic bug: grid.copy() shares the rows of a list of lists.
+            if cells.container == ARRAY and works_on_lists and not self._uses_arrays():
+                continue
+            if cells.container in rejected and cells.cell_class is None:
+                continue
+            is_size_fixed = has_global_size and not cells.is_sparse
+            for trial in self._try_sizes(
+                setup, replace(setup.contract, cells=cells), is_size_fixed
+            ):
+                if trial.is_exact or trial.contract.sizes.only or not is_size_fixed:
+                    yield trial
+            if cells.container == LISTS and (trial.score or 0) > UNLIKE_LIFE:
+                works_on_lists = True
+            if _size_may_be_wrong(trial) and not (
+                self._requested_size or trial.contract.sizes.only
+            ):
+                self._queue.append(at_fixed_sizes := self._try_fixed_sizes(setup, trial))
+                if trial is self.best and self.score >= LIKE_LIFE:
+                    yield from at_fixed_sizes
+            if cells.container not in (LISTS, ARRAY) and _rejects_container(trial.error):
+                rejected.add(cells.container)
+
+    def _has_global_size(self, setup: Setup) -> bool:
+        """Return whether the grid and its size are both globals, so that no other size can work."""
+        size = size_of_grid(setup.existing)
+        if not (size and setup.contract.input.is_global and _is_quick_to_try(size)):
+            return False
+        numbers = {value for _, value in setup.mentioned if type(value) is int}
+        return set(size) <= numbers and not self.candidate.dimensions_measured
+
+    def _uses_arrays(self) -> bool:
+        """Return whether the candidate's file imports NumPy and has no global grid of lists."""
+        values = vars(self.script.module_at(self.candidate.definition.file)).values()
+        has_lists = any(isinstance(value, list) and size_of_grid(value) for value in values)
+        return any(map(_is_from_numpy, values)) and not has_lists
+
+    def _try_sizes(self, setup: Setup, contract: Contract, is_size_fixed: bool) -> Iterator[Trial]:
+        """Try a contract on an oblong grid, a square grid and the existing grid's size, as needed.
+
+        If the user asked for a size, only that size is tried.
+        """
+        if requested := self._requested_size:
+            # The grid may be indexed [x][y], and the requested size may leave out a border.
+            for width, height in dict.fromkeys([requested, requested[::-1]]):
+                yield self._try_only(setup, contract, Size(width, height))
+                larger = self._try_only(setup, contract, Size(width + 2, height + 2))
+                if larger.contract.edges.has_border:
+                    yield larger
+            return
+        existing = size_of_grid(setup.existing)
+        yield (trial := self._try(setup, contract, probe_size(contract)))
+        if not contract.needs_square and (trial.may_need_another_size or trial.score):
+            # A square would also work with the width and height swapped, so it is tried last.
+            if {Role.WIDTH, Role.HEIGHT_AND_WIDTH, Role.WIDTH_AND_HEIGHT} & contract.roles:
+                swapped = replace(contract, step=_swap_sides(contract.step))
+                yield self._try(setup, swapped, OBLONG)
+                contract = swapped if existing == OBLONG[::-1] else contract
+            is_square = existing is not None and existing.width == existing.height
+            has_one_side = Role.WIDTH not in contract.roles and self._assumes_square
+            sizes = contract.sizes._replace(square=is_square or has_one_side)
+            yield (trial := self._try(setup, replace(contract, sizes=sizes), SQUARE))
+        has_other_size = existing != probe_size(contract) and not contract.cells.is_sparse
+        is_needed = is_size_fixed or (has_other_size and _size_may_be_wrong(trial))
+        if existing and is_needed and _is_quick_to_try(existing):
+            yield self._try_only(setup, contract, existing)
+
+    @cached_property
+    def _assumes_square(self) -> bool:
+        """Whether the code measures only one side of its grid, and builds no oblong board."""
+        sizes = filter(None, map(size_of_grid, own_grids(self.script).values()))
+        are_square = all(size.width == size.height for size in sizes)
+        return are_square and self.candidate.dimensions_measured == 1
+
+    def _try_fixed_sizes(self, setup: Setup, failed: Trial) -> Iterator[Trial]:
+        """Try the cell format of a failed trial at each size that the code mentions."""
+        contract = replace(setup.contract, cells=failed.contract.cells)
+        existing = None if contract.cells.is_sparse else size_of_grid(setup.existing)
+        variables = [*setup.mentioned, *own_grids(self.script).items()]
+        declared = [existing] if existing else declared_sizes(variables)
+        literal = [] if existing else [failed.other_size, *sizes_from(self.candidate.constants)]
+        for size in dict.fromkeys(filter(None, [*declared, *literal])):
+            if min(size) >= MIN_GUESSED_SIDE:
+                yield (trial := self._try_only(setup, contract, size, size in declared))
+                if not _size_may_be_wrong(trial):
+                    break  # the grid was large enough, and the result is still unlike Life
+
+    def _try_only(
+        self, setup: Setup, contract: Contract, size: Size, is_declared: bool = True
+    ) -> Trial:
+        """Try a contract that is limited to one size.
+
+        `is_declared` is False if the size comes from literal numbers, and not from a variable. Such
+        a size is suspect in code that also measures its grid or takes a size.
+        """
+        trial = self._try(setup, replace(contract, sizes=contract.sizes._replace(only=size)), size)
+        is_flexible = contract.takes_size or self.candidate.dimensions_measured > 0
+        numbers = {number for number in self.candidate.constants if type(number) is int}
+        is_literal = any({side, side - 1} & numbers for side in size if side > MAX_NEIGHBOUR_COUNT)
+        is_suspect = (is_flexible and not is_declared) or (is_literal and self._class_takes_size)
+        return trial._replace(size_is_suspect=is_suspect and not self._requested_size)
+
+    @cached_property
+    def _class_takes_size(self) -> bool:
+        """Whether the candidate is a method of a class whose constructor can be given a size."""
+        if not self.candidate.method:
+            return False
+        constructions = constructions_of(self.script, self.candidate.definition)
+        return any(draft_contract(Call(new)).takes_size for new in constructions)
+
+    def _try(self, setup: Setup, contract: Contract, size: Size) -> Trial:
+        """Run one trial. If the call has no effect, try again with boolean variables flipped.
+
+        A game often does nothing until a flag such as `paused` changes. Each flag is flipped alone,
+        and then all together. The flags that help become part of the contract.
+        """
+        trial = run_trial(self.candidate, contract, size, self.script)
+        flags = setup.flipped_flags[:MAX_FLAGS] if trial.had_no_effect else []
+        for flipped in [[flag] for flag in flags] + ([flags] if len(flags) > 1 else []):
+            step = contract.step._replace(presets=(*contract.step.presets, *flipped))
+            other = run_trial(self.candidate, replace(contract, step=step), size, self.script)
+            if (other.score or 0) > max(trial.score or 0, UNLIKE_LIFE) or (
+                other.may_need_another_size and trial.had_no_effect
+            ):
+                trial = other
+        return trial
+
+
+def run_searches(searches: list[ContractSearch], deadline: float) -> None:
+    """Advance the searches a trial at a time, until all end or `time.process_time()` is `deadline`.
+
+    Every search gets at least one trial, and likelier candidates get more of the time.
+    """
+    while remaining := _worth_continuing(searches):
+        search = min(remaining, key=lambda s: s.seconds / TIME_SHARES[s.candidate.likelihood])
+        if time.process_time() > deadline and search.seconds:
+            return
+        search.try_next()
+
+
+def _worth_continuing(searches: list[ContractSearch]) -> list[ContractSearch]:
+    """Return the unfinished searches that still have time, given how well the others are doing."""
+    exact = [search.candidate for search in searches if search.score == EXACT]
+    leaders = exact or [search.candidate for search in searches if search.is_right_inside]
+
+    def seconds_for(candidate: Candidate) -> float:
+        could_be_step = candidate.has_life_rule and not candidate.is_for_one_cell
+        is_callee = any(leader.calls(candidate) for leader in leaders)  # includes the leaders
+        if is_callee and not could_be_step and candidate not in leaders:
+            return 0
+        if is_callee and not exact:
+            return CALLEE_SECONDS
+        is_rival = could_be_step and (is_callee or not any(map(candidate.calls, leaders)))
+        return RIVAL_SECONDS if is_rival else OTHER_SECONDS
+
+    unfinished = [search for search in searches if not search.is_finished]
+    return [s for s in unfinished if not leaders or s.seconds < seconds_for(s.candidate)]
+
+
+def _swap_sides(step: Call) -> Call:
+    """Return a call with the width and height exchanged, in its constructor's arguments too."""
+    target = step.target
+    if isinstance(target, New) and target.arguments:
+        target = replace(target, arguments=swap_width_and_height(target.arguments))
+    return step._replace(target=target, arguments=swap_width_and_height(step.arguments))
+
+
+def _is_quick_to_try(size: Size) -> bool:
+    return min(size) >= MIN_GUESSED_SIDE and math.prod(size) <= MAX_EARLY_CELLS
+
+
+def _rejects_container(error: BaseException | None) -> bool:
+    """Return whether an error shows that the container is wrong, whatever the cell values are."""
+    return isinstance(error, AttributeError | KeyError) or "subscriptable" in str(error)
+
+
+def _size_may_be_wrong(trial: Trial) -> bool:
+    """Return whether a trial might have been exact on a grid of another size."""
+    # A flat list of the wrong width gives nothing like Life, and raises no error.
+    is_flat = trial.contract.cells.container == FLAT_LIST and trial.score is not None
+    return trial.may_need_another_size or is_flat or abs(trial.score or 0) > UNLIKE_LIFE
+
+
+def _is_from_numpy(value: object) -> bool:
+    return str(getattr(value, "__module__", getattr(value, "__name__", ""))).startswith("numpy")
+
+
+def _is_better(trial: Trial, best: Trial | None) -> bool:
+    if best is None:
+        return True
+    if trial.score is None or best.score is None:
+        return trial.score is not None
+    # A bug at the edges lowers the score less on a larger grid, which is no reason to fix the size.
+    fixes_size = trial.contract.sizes.only and not best.contract.sizes.only and not trial.is_exact
+    return trial.score > best.score + (MIN_GAIN_TO_FIX_SIZE if fixes_size else 0)

@@ -1,0 +1,238 @@
+"""Proposes a contract for every way in which a submission can use a step that the search found.
+
+The search stops at the first contract that works. But a step must also be right on the grids that
+the submission builds, with each kind of edges that it offers, and when its own code calls it.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..._adapters.cell_format import ARRAY, LISTS, CellFormat, Container, shares_rows
+from ..._adapters.contract import Arguments, Call, Constant, Contract, Edges, New
+from ..._adapters.stepper import Stepper
+from ..._core.game import LIFE, Boundary
+from ..._core.soup import probe_grid
+from ..loading.syntax import assigns_grid_or_row, compared_values
+from ..loading.watchdog import Stopped
+from ..proposals import Proposal
+from .arguments import MODE_NAME, WRAP_NAME, bind
+from .candidates import candidates_in
+from .contract_search import ContractSearch
+from .own_objects import constructor_parameters, own_grids
+from .scoring import EXACT
+from .setups import parameters_of_step
+from .trials import LAST_FRAME, Trial, run_calls, run_trial
+
+NARROW_DTYPES = ("uint8", "int8")
+BOUNDARY_WORDS: dict[Boundary, str] = {
+    "torus": f"^({WRAP_NAME})",
+    "dead": "^(dead|zero|fill|const|finite|bounded)",
+}
+NEGATED_NAME = r"(^|_)(not?|non|dont|disable)"
+
+
+def _repeat_last_row(rows: list[list[Any]]) -> list[list[Any]]:
+    return rows[-1:] * len(rows)
+
+
+SHARED_ROWS = Container("lists (which share one row, as its own do)", list, _repeat_last_row)
+"""What writing cells into a grid like `[[0] * 9] * 9` gives."""
+
+
+def proposal_from(search: ContractSearch, trial: Trial) -> Proposal:
+    """Return a proposal to check the contract of one of a search's trials."""
+    return Proposal(
+        trial.contract,
+        search.candidate.definition.file,
+        search.candidate.name,
+        knows_edges=trial.is_exact,
+        shares_rows=trial.result_shares_rows or trial.contract.cells.container == SHARED_ROWS,
+        size_is_suspect=trial.size_is_suspect,
+    )
+
+
+def on_own_grids(search: ContractSearch, trial: Trial) -> list[Trial]:
+    """Adapt a trial to the kinds of grid that the submission builds, since a bug may lie there.
+
+    Two trials are returned if the step is right on one kind of grid and wrong on another.
+    """
+    contract, script = trial.contract, search.script
+    if shared := _on_shared_rows(search, trial):
+        return [shared]
+    is_plain = contract.cells.container in (LISTS, ARRAY) and contract.cells.key is None
+    if not is_plain or contract.input.keys:  # the trial used the submission's own grid already
+        return [trial]
+    grids = own_grids(script).values()
+    dtypes: list[str | None] = [*{g.dtype.name for g in grids if isinstance(g, np.ndarray)}]
+    has_own_arrays = bool(dtypes)
+    # Code for arrays is often right on lists too, but it should be timed on arrays.
+    if not dtypes and (contract.cells.container == ARRAY or trial.result_is_array):
+        dtypes = [next((name for name in NARROW_DTYPES if name in script.names_read), None)]
+    formats = [replace(contract.cells, container=ARRAY, dtype=d) for d in sorted(dtypes, key=str)]
+    retried = [_retry(search, trial, replace(contract, cells=cells)) for cells in formats]
+    right = [other for other in retried if other.is_exact][:1]
+    if not (trial.is_exact and has_own_arrays):
+        return right or [trial]
+    wrong = [
+        trial.with_contract(cells=cells)
+        for cells, other in zip(formats, retried, strict=True)
+        if other.score not in (None, EXACT) and _dtype_fits_values(cells)
+    ]
+    if not right and (not wrong or any(isinstance(grid, list) for grid in grids)):
+        right = [trial]
+    return right + wrong[:1]
+
+
+def _dtype_fits_values(cells: CellFormat) -> bool:
+    values = [cells.dead, cells.live]
+    return cells.is_numeric and np.array(values).astype(cells.dtype).tolist() == values
+
+
+def _on_shared_rows(search: ContractSearch, trial: Trial) -> Trial | None:
+    """Return a right trial moved to a grid with shared rows, if the submission has no other kind.
+
+    Return None if any of its grids has separate rows, or could get them from another function.
+    """
+    contract, candidate, script = trial.contract, search.candidate, search.script
+    if not trial.is_exact or contract.cells.container != LISTS or contract.cells.key is not None:
+        return None
+    grids = own_grids(script)
+    if contract.input.keys:
+        stepper = Stepper(contract, script, probe_grid(trial.size), LIFE)
+        grids = {str(contract.input.keys[-1]): stepper.grid}
+    unrelated = [
+        other.tree
+        for other in candidates_in(script)
+        if other.tree and not (candidate.calls(other) or other.calls(candidate))
+    ]
+    always_shares = (
+        shares_rows(grid) and not assigns_grid_or_row(unrelated, name)
+        for name, grid in grids.items()
+    )
+    if grids and all(always_shares):
+        return trial.with_contract(cells=replace(contract.cells, container=SHARED_ROWS))
+    return None
+
+
+def with_each_boundary(search: ContractSearch, trial: Trial) -> tuple[Proposal, ...]:
+    """Return a proposal for each value of a parameter such as `wrap`, the trial's own edges first.
+
+    If the code has no such parameter, the only proposal is the trial's contract.
+    """
+    found, proposal = trial.contract, proposal_from(search, trial)
+    if found.cells.dtype and np.dtype(found.cells.dtype).itemsize == 1 and trial.is_exact:
+        hint = f"The submission's own grid is of {found.cells.dtype}, in which a sum can overflow."
+        proposal = proposal._replace(hint=hint)
+    by_setting = {}
+    for setting, step, boundary in () if found.takes_game else _boundary_settings(search, found):
+        contract = replace(found, step=step, edges=Edges(boundary))
+        retried = _retry(search, trial, contract)
+        is_bug = isinstance(retried.error, LookupError | NameError | TypeError)
+        if retried.score is None and not is_bug:
+            continue  # the code declines this setting
+        if retried.is_exact and _wraps(retried.contract) == _wraps(contract):
+            contract = retried.contract
+        elif _wraps(found) == _wraps(contract):
+            contract = replace(contract, edges=found.edges)
+        by_setting[setting] = proposal._replace(
+            contract=contract, knows_edges=True, setting=setting
+        )
+    proposals = sorted(by_setting.values(), key=lambda p: p.contract.edges.name != found.edges.name)
+    return tuple(proposals) or (proposal,)
+
+
+def _wraps(contract: Contract) -> bool:
+    return contract.edges.boundary == "torus"
+
+
+def _boundary_settings(
+    search: ContractSearch, contract: Contract
+) -> Iterator[tuple[str, Call, Boundary]]:
+    """Yield each argument that selects a boundary: its text, the call with it, and the boundary."""
+    step, target = contract.step, contract.step.target
+    compared = compared_values(search.candidate.reachable_trees)
+
+    def settings(parameters: Any, given: Arguments) -> Iterator[tuple[str, Arguments, Boundary]]:
+        values = {argument.name: argument.value for argument in given}
+        for parameter in parameters:
+            name = parameter.name
+            for value, boundary in _boundary_values(name, parameter.default, compared).items():
+                arguments = bind(parameters, values | {name: Constant(repr(value))})
+                yield f"{name}={value!r}", arguments, boundary
+
+    parameters = parameters_of_step(search.candidate, search.script)
+    for text, arguments, boundary in settings(parameters, step.arguments):
+        yield text, step._replace(arguments=arguments), boundary
+    if isinstance(target, New) and target.arguments is not None:
+        parameters = constructor_parameters(search.script, target.factory)
+        for text, arguments, boundary in settings(parameters, target.arguments):
+            yield text, step._replace(target=replace(target, arguments=arguments)), boundary
+
+
+def _boundary_values(name: str, default: object, compared: set[object]) -> dict[object, Boundary]:
+    """Return the values of a parameter that clearly mean dead edges or a torus, with their meanings.
+
+    `compared` holds the constants in the code's comparisons, which include the words it accepts.
+    """
+    name = name.lower()
+    if not re.search(f"{WRAP_NAME}|{MODE_NAME}", name) or re.search(NEGATED_NAME, name):
+        return {}
+    words: dict[object, Boundary] = {
+        word: boundary
+        for word in sorted(word for word in (*compared, default) if isinstance(word, str))
+        for boundary, pattern in BOUNDARY_WORDS.items()
+        if re.search(pattern, word.lower())
+    }
+    is_flag = re.search(WRAP_NAME, name) and not words and not isinstance(default, str)
+    return {False: "dead", True: "torus"} if is_flag else words
+
+
+def misuse_by_caller(caller: ContractSearch, step: ContractSearch) -> Trial | None:
+    """Return a trial of a function that calls a right step, if the caller then goes wrong.
+
+    A caller may miscount the generations, for example, or lose track of the current grid.
+    """
+    trial = caller.best if caller.score == EXACT else _call_like_step(caller, step)
+    if not trial:
+        return None
+    if shared := _on_shared_rows(caller, trial):
+        return shared
+    takes_generations = trial.contract.takes_generations
+    for call in run_calls(trial, (1, 2, 1) if takes_generations else (1, 1, 1), caller.script):
+        if call.changed_nothing and not takes_generations:
+            return None  # the caller may compute a generation only every few frames
+        if not call.is_right:
+            return trial
+    return None
+
+
+def _call_like_step(caller: ContractSearch, step: ContractSearch) -> Trial | None:
+    """Try a caller with its step's cell format and size. Return None if it computes no grid."""
+    if not (caller.first and step.best):
+        return None
+    found, own = step.best.contract, caller.first.contract
+    contract = replace(own, cells=found.cells, sizes=own.sizes._replace(only=found.sizes.only))
+    if caller.candidate.definition == step.candidate.definition and found.input.keys:
+        call = found.step._replace(method=own.step.method, arguments=own.step.arguments)
+        contract = replace(found, step=call)
+    trial = _retry(caller, step.best, contract)
+    if not trial.is_exact:
+        # A caller that takes a number of generations may be wrong from the first generation.
+        changes = any(not call.changed_nothing for call in run_calls(trial, (2,), caller.script))
+        has_result = (trial.returned_grid or changes) and trial.contract.result != LAST_FRAME
+        if not (contract.takes_generations and has_result) or trial.other_size:
+            return None
+    return trial.with_contract(edges=found.edges)
+
+
+def _retry(search: ContractSearch, trial: Trial, contract: Contract) -> Trial:
+    """Run another contract at the size of an earlier trial. A call that hangs gets no score."""
+    with suppress(Stopped):
+        retried = run_trial(search.candidate, contract, trial.size, search.script)
+        return retried._replace(size_is_suspect=trial.size_is_suspect)
+    return Trial(contract, trial.size)
