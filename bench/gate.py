@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 from life_backends._benchmark import results
-from life_backends._benchmark.reports.gate import pairs_of, slower_than_before
+from life_backends._benchmark.reports.gate import failures_between_runs
 
 PERCENT = 10
 CORE_BACKENDS = ["-b", "python", "-b", "numpy", "-b", "cython"]
@@ -64,7 +64,7 @@ def fails_in_one_run(folder, name, source):
 
 def gate_failures(pairs):
     """Return whether the gate fails, for each pair of old and new results."""
-    return [bool(slower_than_before(pairs_of(old, new), PERCENT)) for old, new in pairs]
+    return [bool(failures_between_runs(old, new, PERCENT)) for old, new in pairs]
 
 
 def trials(folder, runs):

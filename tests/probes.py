@@ -15,9 +15,6 @@ def supports(spec, game):
     return spec.declares(game) and not (needs_no_b0 and 0 in game.rule.birth)
 
 
-plays = supports  # FORWARD
-
-
 def on_plane(spec, pattern, calls, memory=None, rule="B3/S23"):
     """Advance a pattern on the plane by each count in `calls`, and return the final quadtree."""
     tree = read_pattern(pattern).quadtree

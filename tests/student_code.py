@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from textwrap import dedent
 
-from life_backends._grading.collecting import Request, collect_submissions
+from life_backends._grading.collecting import Sources, collect_submissions
 
 COUNT = """
 def around(grid, y, x, live=1):
@@ -63,5 +63,5 @@ def save_notebook(name, *cells):
 
 
 def submission_at(path):
-    with collect_submissions(Request([path])) as [submission]:
+    with collect_submissions(Sources([path])) as [submission]:
         return submission

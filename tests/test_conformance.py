@@ -36,7 +36,7 @@ class RemoteBackend:
         return self._worker.call(probe, self.spec, *arguments, timeout=120)
 
     def skip_unless_supported(self, game):
-        if not self(probes.plays, game):
+        if not self(probes.supports, game):
             pytest.skip(f"{self.spec.name} does not declare {game}")
 
 
@@ -60,7 +60,7 @@ def test_backend_passes_the_conformance_suite(backend):
     if backend.spec.name.partition(":")[0] in BUILT_IN:  # a plugin may decline as it loads
         for rules, boundary in verdict.coverage.declined:
             assert not backend(
-                probes.plays, Game(life.Rule("Life" if rules == CONWAY else "B0"), boundary)
+                probes.supports, Game(life.Rule("Life" if rules == CONWAY else "B0"), boundary)
             )
 
 

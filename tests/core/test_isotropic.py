@@ -11,7 +11,7 @@ import pytest
 from support import need_program, read_text
 
 import life_backends as life
-from life_backends._conformance.cases.case import atlas, isotropic_rules
+from life_backends._conformance.case import atlas, isotropic_rules
 from life_backends._core import hensel
 from life_backends._core.game import Game
 from life_backends._core.oracle import expected_after

@@ -6,7 +6,7 @@ from support import grid, picture
 
 import life_backends as life
 from life_backends._core.grid import unpack
-from life_backends._simulation.start import snapshot_of
+from life_backends._simulation.simulation import snapshot_of
 
 
 @pytest.mark.parametrize("density", [0, 0.001, 0.3, 0.5, 0.97, 1])

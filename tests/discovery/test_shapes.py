@@ -7,8 +7,8 @@ from support import quick_runs_one_in
 
 from life_backends._backends.spec import BackendSpec
 from life_backends._backends.workers import create_worker
+from life_backends._conformance.case import Case, random_cells
 from life_backends._conformance.case_runner import CaseRunner
-from life_backends._conformance.cases.case import Case, random_cells
 from life_backends._core.game import Game
 from life_backends._discovery.backends import FoundStep
 from life_backends._discovery.search.discovery import discover
@@ -24,7 +24,7 @@ def assert_found(path, call, edges="dead"):
         cells = random_cells(*(usage.playing_size or (9, 9)))
         case = Case(cells, (1, 2), Game(boundary=usage.boundary))
         spec = BackendSpec(FoundStep(submission, usage), usage.boundary)
-        assert np.array_equal(CaseRunner(spec, worker).play(case), case.expected())
+        assert np.array_equal(CaseRunner(spec, worker).run(case), case.expected())
 
 
 CALLS = {

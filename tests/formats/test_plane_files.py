@@ -15,7 +15,7 @@ from life_backends._core.quadtree import PlaneGrid, points_of
 from life_backends._core.quadtree_builder import quadtree_of_points
 from life_backends._core.snapshot import Goal, Snapshot
 from life_backends._simulation.output.saving import save
-from life_backends._simulation.start import snapshot_of
+from life_backends._simulation.simulation import snapshot_of
 
 EXTENSIONS = [".rle", ".rle.gz", ".mc", ".mc.gz"]
 

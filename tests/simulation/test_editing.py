@@ -10,7 +10,7 @@ from PIL import Image
 from support import as_json, command, need_backend, picture
 
 import life_backends as life
-from life_backends._core.plane import points_of
+from life_backends._core.quadtree import points_of
 from life_backends._core.quadtree_builder import combined, quadtree_of_points
 from life_backends._simulation.state import State
 

@@ -81,7 +81,9 @@ class RecordingObserver(observers.Observer):
 def test_an_observer_never_sees_past_the_end(cells, boundary, until, gap):
     expected, _ = reference_ending(cells, life.Rule("Life"), boundary, 500, until)
     observer = RecordingObserver(gap)
-    run, _ = observers.play(state_of(cells, boundary), Goal(500, until), Stepper(), [observer])
+    run, _ = observers.run_with_observers(
+        state_of(cells, boundary), Goal(500, until), Stepper(), [observer]
+    )
     assert ending(run.outcome()) == expected
     assert observer.seen == [*range(0, expected[1], gap), expected[1]]
 
@@ -131,7 +133,9 @@ def test_ctrl_c_stops_the_run_after_the_current_chunk():
 
     state = state_of([[1, 1, 1]], backend="numpy")
     with CtrlC() as ctrl_c:
-        run, _ = observers.play(state, Goal(1000, "limit"), Stepper(ctrl_c, clock=clock), [])
+        run, _ = observers.run_with_observers(
+            state, Goal(1000, "limit"), Stepper(ctrl_c, clock=clock), []
+        )
     assert ending(run.outcome()) == ("interrupted", 1 + 4 + 16, None)
 
 
@@ -158,7 +162,9 @@ def test_fingerprint_collisions_do_not_move_the_ending(monkeypatch, seed, gap):
     cells = life.soup(8, 8, 0.4, seed).to_array()
     expected, last = reference_ending(cells, life.Rule("Life"), "dead", 300, "cycle")
     state = state_of(cells, backend="numpy")
-    run, _ = observers.play(state, Goal(300, "cycle"), Stepper(), [RecordingObserver(gap)])
+    run, _ = observers.run_with_observers(
+        state, Goal(300, "cycle"), Stepper(), [RecordingObserver(gap)]
+    )
     assert (ending(run.outcome()), run.outcome().population) == (expected, last.sum())
 
 

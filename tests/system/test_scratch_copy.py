@@ -14,7 +14,7 @@ from support import ROOT, as_json, command, need_program, takes_long
 import life_backends as life
 from life_backends._adapters.named_files import command_in_copy, workspace_of
 from life_backends._grading.collecting import collect_submissions
-from life_backends._grading.subjects import request_for
+from life_backends._grading.subjects import make_sources
 from life_backends._system import scratch
 from life_backends._system.scratch import ScratchCopy, Workspace
 
@@ -136,7 +136,7 @@ def test_a_link_within_a_submission_works(assignment, tmp_path):
     save("life.toml", 'step = "life.py:step"\nedges = "dead"')
     save("class/ann/final.txt", RIGHT)
     Path("class/ann/life.py").symlink_to("final.txt")
-    with collect_submissions(request_for(["class"], assignment, single=False, ignore=())) as [
+    with collect_submissions(make_sources(["class"], assignment, single=False, ignore=())) as [
         submission
     ]:
         copy = copy_of(submission.workspace, tmp_path)

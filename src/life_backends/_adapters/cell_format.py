@@ -210,7 +210,7 @@ class CellFormat:
         if self.is_sparse:
             return cells_at(self.live_points(grid), size)
         try:
-            return self._liveness(self.rows_of(grid, size)).astype(np.uint8)
+            return np.array(self._liveness(self.rows_of(grid, size)), np.uint8)
         except (TypeError, ValueError, LookupError, AttributeError):
             raise self._mismatch(grid) from None
 

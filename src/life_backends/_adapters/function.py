@@ -12,8 +12,7 @@ from .._core.backend import Backend, PlaneColony, subclass_with
 from .._core.capabilities import SupportsPlane
 from .._core.game import CONWAY, Boundary, Game, Rule
 from .._core.grid import Cells, Grid, Size, grid_from
-from .._core.plane import EMPTY_BOX, PlaneGrid
-from .._core.quadtree import Quadtree
+from .._core.quadtree import EMPTY_BOX, PlaneGrid, Quadtree
 from .._core.quadtree_builder import quadtree_of_grid, quadtree_of_points
 from .._system.errors import LifeError, Unsupported, WrongOutput, to_backend_error
 from .._system.messages import option

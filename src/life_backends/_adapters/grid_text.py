@@ -83,9 +83,6 @@ class GridFormat(NamedTuple):
         header = fill_template(self.header, Size(3, 3)._asdict())
         return bool(_template_to_regex(header).search(pairs))
 
-    @property  # FORWARD
-    def mistakes_a_pair_for_the_header(self) -> bool: return self.header_looks_like_pair  # FORWARD  # fmt: skip # noqa
-
     @property
     def _pair_axes(self) -> list[int]:
         """The array axis of each number in a live cell's line: 0 for the row, 1 for the column."""

@@ -259,12 +259,6 @@ class ProgramAdapter(Adapter):
         return subclass_with(ProgramBackend, program=program, idle_generations=int(needs_one))
 
 
-def program_named(command: str) -> ProgramAdapter: return ProgramAdapter.from_name(f"exec:{command}")  # FORWARD  # fmt: skip # noqa
-
-
-backend_of = ProgramAdapter.backend  # FORWARD  # fmt: skip
-
-
 def build_program(program: Program, folder: Path, threads: int) -> str | None:
     """Run the program's build command in a folder, and return the build's output if it fails.
 

@@ -26,6 +26,3 @@ class ForkGuard:
                 f"{self._library} was started before this process was forked, and cannot work in "
                 'it; use multiprocessing.get_context("spawn"), or the backend cython'
             )
-
-
-Birthplace = ForkGuard  # FORWARD

@@ -17,8 +17,7 @@ from .._core.backend import Backend, PlaneColony
 from .._core.capabilities import SkipsEmptySpace, capabilities_of
 from .._core.game import Rule
 from .._core.grid import Box, Grid, Packed, live_box, row_bytes
-from .._core.plane import PlaneGrid
-from .._core.quadtree import Quadtree
+from .._core.quadtree import PlaneGrid, Quadtree
 from .._core.quadtree_builder import quadtree_of_grid
 from .._core.snapshot import MAX_GENERATIONS
 from .._system.errors import TooLarge

@@ -180,7 +180,7 @@ def _user_backend(target: BackendLike, boundary: Boundary, lists: bool) -> type[
     if isinstance(target, Adapter):
         return target.backend()
     if isinstance(target, str) and target.startswith("exec:"):
-        return program.backend_of(program.program_named(target.removeprefix("exec:")))
+        return program.ProgramAdapter.from_name(target).backend()
     found = _find_by_name(target) if isinstance(target, str) else target
     if isinstance(found, type) and issubclass(found, Backend):
         return found

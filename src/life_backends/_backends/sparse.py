@@ -12,8 +12,7 @@ from .._core.capabilities import Capabilities, SupportsPlane
 from .._core.game import FAMILIES, Rule
 from .._core.grid import Grid, Packed, row_bytes, unpack
 from .._core.hensel import CENTRE
-from .._core.plane import points_of
-from .._core.quadtree import Quadtree
+from .._core.quadtree import Quadtree, points_of
 from .._core.quadtree_builder import quadtree_of_points
 from .._system.resources import require_memory
 

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from .mpi import launcher
+from .mpi.environment import launched_task
 from .registry import built_in
 
 if TYPE_CHECKING:
@@ -38,12 +39,14 @@ def create_worker(subject: "str | Workspace" = "", threads: int | None = None) -
     }
     if threads:
         counts = dict.fromkeys(THREAD_VARIABLES, str(threads))
-        environment = launcher.WORKER_DEFAULTS | launcher.ANY_NUMBER_OF_RANKS | environment | counts
+        environment = launcher.WORKER_DEFAULTS | launcher.OVERSUBSCRIBE | environment | counts
     if not isinstance(subject, str):
         return Worker(None, environment, subject)
     backend, colon, ranks = subject.partition(":")
     if backend == "mpi":
-        command = launcher.worker_command(ranks if colon else str(threads or launcher.USUAL_RANKS))
+        command = launcher.worker_command(
+            ranks if colon else str(threads or launcher.DEFAULT_RANKS)
+        )
         return Worker(command, launcher.WORKER_DEFAULTS | environment, None)
     is_built_in = not subject or built_in(subject)
     return Worker(None, environment, None if is_built_in else workspace_of(subject))
@@ -54,5 +57,5 @@ def join_launched_job(names: Collection[str]) -> None:
 
     In that case only rank 0 returns. The other ranks serve its requests until the job ends.
     """
-    if any(name.partition(":")[0] == "mpi" for name in names) and launcher.launched_task():
+    if any(name.partition(":")[0] == "mpi" for name in names) and launched_task():
         launcher.join_job()

@@ -170,12 +170,12 @@ def bench(
         >>> report.save("results.json")
     """
     # These modules import pytest, the checker and the backends, which `report` does not need.
-    from .._grading.subjects import find_baseline_name, open_subjects, request_for
-    from .presets import MAX_FOR_MORE_ROUNDS, PRESETS, Work, own_workloads
+    from .._grading.subjects import find_baseline_name, make_sources, open_subjects
+    from .presets import MAX_SUBJECTS_FOR_EXTRA_ROUNDS, PRESETS, WorkloadOptions, custom_workloads
     from .session import measure
 
     edges, fail_over = parse_boundary(boundary), _checked_percentage(fail_over)
-    request = request_for(paths, assignment, single, ignore)
+    request = make_sources(paths, assignment, single, ignore)
     if preset not in PRESETS:
         raise LifeError(
             f"there is no preset {short_repr(preset)}; choose {join_words(PRESETS, 'or')}"
@@ -190,13 +190,15 @@ def bench(
     counts = {checked_int(n, "threads", 1, MAX_THREADS) for n in checked_list(threads, "threads")}
     grid_sizes = [*map(size_from, checked_list(sizes, "sizes"))]
     if request.assignment:
-        edges = request.assignment.demanded(edges, grid_sizes)
+        edges = request.assignment.resolve_boundary(edges, grid_sizes)
     if counts and not grid_sizes and pattern is None:
         side = PRESETS[preset].large_side
         grid_sizes = [
             request.assignment.sizes.nearest_to(side) if request.assignment else Size(side, side)
         ]
-    work = Work(own_workloads(grid_sizes, pattern, edges), generations, sorted(counts))
+    work = WorkloadOptions(
+        custom_workloads(grid_sizes, pattern, edges), generations, sorted(counts)
+    )
 
     with open_subjects(request, backends, edges, lists) as subjects:
         if baseline is not None:
@@ -205,9 +207,9 @@ def bench(
             raise LifeError(
                 "there is nothing to compare with the baseline; name something else too"
             )
-        is_small_run = len(subjects) * max(len(counts), 1) <= MAX_FOR_MORE_ROUNDS
-        use_more_rounds = fail_over is not None or (is_small_run and bool(work.own))
-        settings = PRESETS[preset].adjusted(budget, bool(work.own), use_more_rounds)
+        is_small_run = len(subjects) * max(len(counts), 1) <= MAX_SUBJECTS_FOR_EXTRA_ROUNDS
+        use_more_rounds = fail_over is not None or (is_small_run and bool(work.custom))
+        settings = PRESETS[preset].adjusted(budget, bool(work.custom), use_more_rounds)
         measured = results.parse(
             measure(subjects, edges, work, settings, callback_or_noop(progress))
         )

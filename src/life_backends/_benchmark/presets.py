@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from .._core.game import Boundary, Game, Rule
 from .._core.grid import Size, size_of
-from .._core.plane import PlaneGrid
+from .._core.quadtree import PlaneGrid
 from .._formats.catalogue import built_in_patterns
 from .._formats.reading import read_built_in
 from .workloads import (
@@ -30,7 +30,6 @@ PRECISE_ROUNDS_FACTOR = 3
 # This counts each subject once for each thread count. More subjects than this take so long over
 # their turns that they outlast a slow spell without extra rounds.
 MAX_SUBJECTS_FOR_EXTRA_ROUNDS = 10
-MAX_FOR_MORE_ROUNDS = MAX_SUBJECTS_FOR_EXTRA_ROUNDS  # FORWARD
 
 
 class Preset(NamedTuple):
@@ -102,10 +101,6 @@ class WorkloadOptions(NamedTuple):
     generations: int | None = None
     threads: Sequence[int] = ()
 
-    @property  # FORWARD
-    def own(self) -> Sequence[Workload]:  # FORWARD
-        return self.custom  # FORWARD
-
     def workloads(self, preset: Preset, fixed_sizes: Sequence[Size]) -> list[Workload]:
         """Return the workloads to time, once for each thread count.
 
@@ -122,9 +117,6 @@ class WorkloadOptions(NamedTuple):
         if not self.threads:
             return workloads
         return [workload.with_threads(count) for workload in workloads for count in self.threads]
-
-
-own_workloads, Work = custom_workloads, WorkloadOptions  # FORWARD
 
 
 class PlaneRun(NamedTuple):

@@ -13,19 +13,18 @@ from .._system.errors import LifeError, escape_controls, pluralize, short_repr
 from .._system.files import FileKind
 from .schema import (
     FORMAT_VERSION,
+    BackendInfo,
     Benchmark,
     ResultsFile,
     UnrankedInfo,
     UnrankedStatus,
+    WorkloadInfo,
     hide_home,
     map_strings,
 )
-from .schema import BackendInfo as BackendInfo  # FORWARD
-from .schema import WorkloadInfo as WorkloadInfo  # FORWARD
 
 ResultStatus = Literal["ok"] | UnrankedStatus
 FAILURE_STATUSES: tuple[ResultStatus, ...] = ("wrong", "crashed", "timeout")
-FAULTS = FAILURE_STATUSES  # FORWARD
 UNDECIDED = ("incomplete", "unchecked")  # statuses of a check that neither passed nor failed
 
 KIND = FileKind("a file of results", rb'\A\s*\{\s*"machine_info"')
@@ -109,8 +108,6 @@ class Results:
         """Whether any backend was wrong, crashed, timed out, or could not be fully checked."""
         is_undecided = any(info.conformance in UNDECIDED for info in self.backends)
         return is_undecided or any(result.status in FAILURE_STATUSES for result in self.results)
-
-    has_faults = has_failures  # FORWARD
 
     @property
     def has_reference(self) -> bool:

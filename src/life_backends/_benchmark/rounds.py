@@ -22,7 +22,7 @@ from .._backends.spec import BackendSpec
 from .._core.backend import PlaneColony
 from .._core.capabilities import capabilities_of
 from .._core.grid import digest, grid_from
-from .._core.plane import PlaneGrid
+from .._core.quadtree import PlaneGrid
 from .._core.quadtree_builder import quadtree_of_grid
 from .._system.resources import queued_seconds
 from .variation import RepeatBreaker

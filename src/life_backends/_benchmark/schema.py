@@ -11,7 +11,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-import msgspec
 from msgspec import Meta, Struct, field
 
 FORMAT_VERSION = 1
@@ -46,11 +45,6 @@ class WorkloadInfo(Struct, frozen=True):
     def base_name(self) -> str:
         """The workload's name without its thread count, such as "soup 64x64"."""
         return self.name.rpartition(", ")[0] if self.threads else self.name
-
-    work = base_name  # FORWARD
-
-    def _asdict(self) -> dict[str, Any]:  # FORWARD
-        return msgspec.structs.asdict(self)  # FORWARD
 
 
 class BackendInfo(Struct, frozen=True):

@@ -47,7 +47,6 @@ Activity = Literal["", "dies out", "sleeps", "mostly idle"]
 
 # The kinds of workload that other code treats specially. Results files store these words.
 FRESH_SOUP, SETTLED_SOUP, STACK = "fresh soup", "settled soup", "many grids at once"
-FRESH = FRESH_SOUP  # FORWARD
 
 SOUP_DENSITY, SOUP_SEED = 0.5, 1
 SHORT_RUN, LONG_RUN = 48, 240  # generations

@@ -136,6 +136,6 @@ def command(
         return common.BAD_INPUT
     if not measured.complete:
         return interrupts.exit_status()
-    if report.failures or measured.has_faults:
+    if report.failures or measured.has_failures:
         return common.WRONG
     return common.BAD_INPUT if missing else 0

@@ -10,11 +10,11 @@ from typing import Any, TextIO
 import click
 
 from .._core.snapshot import UNTILS, Snapshot
-from .._formats.writing import WRITERS, what_is_lost
+from .._formats.writing import WRITERS, loss_warning
 from .._simulation.output.recorder import Recording, RecordingFailed, RecordingInterrupted
 from .._simulation.output.saving import check_not_meant_as_input
-from .._simulation.simulation import Simulation
-from .._simulation.start import current_snapshot, make_start
+from .._simulation.simulation import Simulation, snapshot_of
+from .._simulation.start import make_start
 from .._system import interrupts
 from .._system.errors import LifeError, short_repr
 from .._system.interrupts import CtrlC
@@ -159,7 +159,7 @@ def command(**given: Any) -> int:
         start = make_start(**_select(options, START_OPTIONS))
         simulation = Simulation(start, **_select(options, SIMULATION_OPTIONS))
         if options.pattern is None:
-            _check_outputs_of_new_start(options, current_snapshot(start))
+            _check_outputs_of_new_start(options, snapshot_of(start))
         if takes_the_screen:
             streams.listen_to_keyboard()
         failures = ""
@@ -200,7 +200,7 @@ def _print_summary(summary: Summary, options: Options, output: TextIO, failures:
         if options.as_json:
             common.print_json(summary.as_json(), output)
         elif options.prints_rle:
-            _print_rle(current_snapshot(summary.simulation), output)
+            _print_rle(snapshot_of(summary.simulation), output)
             print(summary.last_line(), file=sys.stderr)
         else:
             if not (options.every or (options.watch and not output.isatty())):
@@ -221,7 +221,7 @@ def _print_summary(summary: Summary, options: Options, output: TextIO, failures:
 def _print_rle(last: Snapshot, output: TextIO) -> None:
     WRITERS[".rle"](last, output.buffer)
     output.flush()
-    if loss := what_is_lost(".rle", last):
+    if loss := loss_warning(".rle", last):
         note(loss)
 
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from .._backends.registry import built_in
 from .._core.grid import Size, size_of
-from .._core.plane import PlaneGrid
+from .._core.quadtree import PlaneGrid
 from .._core.snapshot import Snapshot
 from .._simulation.output.recorder import Recording
 from .._simulation.output.text import draw_with_border
 from .._simulation.output.views import MAX_CELLS_IN_ANIMATION, cells_in_view, choose_view
-from .._simulation.repetition import repetition_in
-from .._simulation.simulation import Simulation
-from .._simulation.start import Start, current_snapshot
+from .._simulation.run import cycle_at_limit
+from .._simulation.simulation import Simulation, snapshot_of
+from .._simulation.start import Start
 from .._system.caching import cached_property
 from .._system.errors import escape_controls
 from .._system.messages import note
@@ -37,7 +37,7 @@ class Summary:
 
     @cached_property
     def _last(self) -> Snapshot:
-        return current_snapshot(self.simulation)
+        return snapshot_of(self.simulation)
 
     def grid_if_small(self, view_name: str | None) -> Iterator[str]:
         """Yield the last generation as text, or nothing if the view is too large to print."""
@@ -68,7 +68,7 @@ class Summary:
         """Return a remark if the run reached its limit while in a cycle, or an empty string."""
         if self.recording.reason != "limit" or self.recording.generation == self.start.generation:
             return ""
-        if not (found := repetition_in(current_snapshot(self.start), self._last)):
+        if not (found := cycle_at_limit(snapshot_of(self.start), self._last)):
             return ""
         if found.period > 1:
             return f"; in a cycle of period {found.period} since generation {found.since}"

@@ -11,8 +11,7 @@ from .._core import hensel
 from .._core.game import LIFE, Game, Rule
 from .._core.grid import Box, Cells, Size
 from .._core.oracle import expected_after, expected_on_plane
-from .._core.plane import PlaneGrid
-from .._core.quadtree import Quadtree
+from .._core.quadtree import PlaneGrid, Quadtree
 from .._core.soup import Soup
 
 # The fixed cost of a generation, in cell updates, for code that starts a process pool for each.

@@ -15,8 +15,7 @@ from .._core.capabilities import SupportsPlane
 from .._core.game import CONWAY, Game
 from .._core.grid import Box, Cells, Size, grid_from, pack
 from .._core.oracle import expected_after
-from .._core.plane import PlaneGrid
-from .._core.quadtree import Quadtree
+from .._core.quadtree import PlaneGrid, Quadtree
 from .._core.quadtree_builder import quadtree_of_grid
 from .._simulation.stack_runner import StackRunner, supports_stacks
 from .._system.errors import (
@@ -95,8 +94,6 @@ class CaseRunner:
     Such code may refuse a grid size by failing on it, and may exit once its grid stops changing.
     """
 
-    def excuse_sizes(self, does: bool) -> None: self.lenient = does  # FORWARD  # fmt: skip
-
     def summary(self) -> BackendSummary:
         """Load the backend and return its description and features.
 
@@ -115,8 +112,6 @@ class CaseRunner:
         if not self.is_required(case):
             raise Unsupported(f"the required sizes are: {self.required_sizes}")
         return self.call(_run_case, case, seconds=self.seconds_for([case]))
-
-    play = run  # FORWARD
 
     def final_grid(self, case: Case) -> Cells | None:
         """Run a case and return the last grid, or None if the backend declines or has an error."""

@@ -44,9 +44,6 @@ class CheckOptions(NamedTuple):
         """The time limit for a whole check."""
         return TIMEOUTS_PER_CHECK * max(self.timeout, CASE_SECONDS)
 
-    @property  # FORWARD
-    def whole_seconds(self) -> float: return self.total_seconds  # FORWARD  # fmt: skip
-
     @property
     def flags(self) -> tuple[str, ...]:
         """The command-line flags that `life verify` needs in order to repeat the same check."""

@@ -10,8 +10,6 @@ from .._core.reference import DIRECTIONS
 from .case import Case
 from .sizes import MIN_CONCLUSIVE_SIDE, describe_sizes
 
-from .sizes import ANY_SIZE  # FORWARD  # isort: skip
-
 SITUATIONS = 2 * 9  # a cell is live or dead, and has from 0 to 8 live neighbours
 OTHER_RULES = "other rules"
 BOUNDARY_PHRASES = {
@@ -20,7 +18,6 @@ BOUNDARY_PHRASES = {
     "plane": "on the plane",
     "frame": "in a dead frame",
 }
-ANY, EDGES = ANY_SIZE, BOUNDARY_PHRASES  # FORWARD
 
 Category = tuple[str, Boundary]
 """A kind of rule ("B3/S23", "other rules" or "isotropic rules") and a boundary."""

@@ -89,10 +89,6 @@ class Box(NamedTuple):
         other = other or self
         return Box(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
 
-    def holds(self, other: "Box | None") -> bool: return self.contains(other)  # FORWARD  # noqa  # fmt: skip
-
-    def joined(self, other: "Box | None") -> "Box": return self.union(other)  # FORWARD  # noqa  # fmt: skip
-
 
 def checked_size(width: object, height: object) -> Size:
     """Return a Size, or raise LifeError unless both sides are integers within the limits."""

@@ -22,8 +22,7 @@ from .grid import (
     unpack,
     wrapped_rows,
 )
-from .plane import PlaneGrid
-from .quadtree import Quadtree
+from .quadtree import PlaneGrid, Quadtree
 from .quadtree_builder import quadtree_of_grid
 
 Until = Literal["stable", "cycle", "limit"]

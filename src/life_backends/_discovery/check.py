@@ -10,8 +10,8 @@ from .._backends.spec import BackendSpec
 from .._conformance.case_runner import IMPORT_SECONDS, CaseRunner
 from .._conformance.check import CheckOptions, check_in_worker
 from .._conformance.checker import Checker
-from .._conformance.coverage import EDGES
-from .._conformance.diagnosis.explanations import EXPLANATIONS, FRAME_MISTAKES, Mistakes, explained
+from .._conformance.coverage import BOUNDARY_PHRASES
+from .._conformance.diagnosis.explanations import EXPLANATIONS, FRAME_MISTAKES, Mistakes, explain
 from .._conformance.diagnosis.mistakes import mistakes_on_probes
 from .._conformance.verdict import Verdict
 from .._core.game import LIFE, Boundary
@@ -145,7 +145,9 @@ class _ProjectChecker:
                 break
         verdict = _worst(verdicts)
         if verdict.passed and len(proposals) > 1:
-            others = (f"{p.setting} ({EDGES[p.contract.edges.name]})" for p in proposals[1:])
+            others = (
+                f"{p.setting} ({BOUNDARY_PHRASES[p.contract.edges.name]})" for p in proposals[1:]
+            )
             verdict.notes.append(f"The step is also right with {', '.join(others)}.")
         return _StepResult(verdict, self._backend(proposals[0]).reference, step.is_used)
 
@@ -157,7 +159,7 @@ class _ProjectChecker:
         own_edges = contract.edges.name
         if required and required != own_edges and not contract.takes_game:
             if required == "plane" and not contract.cells.is_sparse:
-                reason = f"The step runs {EDGES[own_edges]}, and --boundary demands the plane."
+                reason = f"The step runs {BOUNDARY_PHRASES[own_edges]}, and --boundary demands the plane."
                 name = self._project.name
                 return Verdict(name, "fail", reason, call=str(contract), edges=own_edges)
             contract = replace(contract, edges=Edges(required))
@@ -169,7 +171,7 @@ class _ProjectChecker:
         if proposal.hint and verdict.groups.get("interior") == "fail":
             verdict.notes.append(proposal.hint)
         if proposal.shares_rows and verdict.finding:
-            verdict.finding = replace(verdict.finding, mistakes=explained("shares-rows"))
+            verdict.finding = replace(verdict.finding, mistakes=explain("shares-rows"))
             verdict.reason = f"{verdict.finding.cause} {EXPLANATIONS['shares-rows']}"
         if proposal.size_is_suspect and verdict.passed:
             verdict.status, size = "unchecked", contract.only_size
@@ -215,12 +217,12 @@ class _ProjectChecker:
     def _runner(self, spec: BackendSpec, only_size: Size | None) -> CaseRunner:
         options = self._options
         runner = CaseRunner(spec, self._worker, options.timeout, only_size, options.required_sizes)
-        runner.excuse_sizes(not options.strict)
+        runner.lenient = not options.strict
         return runner
 
     def _run_suite(self, runner: CaseRunner) -> Verdict:
         options, boundary = self._options, self._required_boundary
-        verdict = Checker(runner, options.strict, options.whole_seconds).check()
+        verdict = Checker(runner, options.strict, options.total_seconds).check()
         if verdict.finding:
             flags = options.flags + (("--boundary", boundary) if boundary else ())
             verdict.finding = replace(verdict.finding, flags=flags)

@@ -14,7 +14,6 @@ import numpy as np
 import numpy.typing as npt
 
 from .._core.grid import BAND_CELLS, Box, Cells, Packed, Size, box_of, pack, row_bytes, unpack
-from .._core.grid import text_rows as text_rows  # FORWARD  # noqa
 from .._core.quadtree import Integers, Quadtree
 from .._core.quadtree_builder import QuadtreeBuilder
 from .._system.caching import cached_property

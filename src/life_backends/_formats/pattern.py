@@ -11,8 +11,6 @@ from .._core.snapshot import MAX_GENERATIONS, Goal, Origin, Snapshot
 from .._system.caching import cached_property
 from .._system.errors import LifeError, checked_int, escape_controls, short_repr
 from .canvas import Canvas
-from .checkpoint import GOAL_COMMENT as GOAL_COMMENT  # FORWARD  # noqa
-from .checkpoint import unfinished_goal as unfinished_goal  # FORWARD  # noqa
 from .source import Line
 
 # The letter of a rule's grid suffix, as in "B3/S23:T30,20".

@@ -134,8 +134,3 @@ def _lost_rule_and_boundary(name: str, snapshot: Snapshot) -> list[str]:
         read_back = Game(CONWAY, "plane" if has_no_dead_cell else "dead")
     kept = game_settings(read_back)
     return [setting for setting in game_settings(snapshot.game) if setting not in kept]
-
-
-has_only_our_header = has_only_generated_header  # FORWARD
-what_is_lost = loss_warning  # FORWARD
-lost_from_the_input = lost_from_input  # FORWARD

@@ -144,8 +144,6 @@ class Assignment:
             raise LifeError(f"the assignment's sizes are: {self.sizes}; {size} is not among them")
         return self.edges or boundary
 
-    demanded = resolve_boundary  # FORWARD
-
     def teacher_paths(self) -> list[Path]:
         """Return the paths of the assignment file and of everything in its `files` key."""
         return [self.path, *(self.path.parent / file for file in self.files)]
@@ -294,7 +292,7 @@ def _make_program(table: AssignmentTable) -> Program:
     input_format = _make_grid_format("input", table.input, GridFormat())
     default_output = input_format._replace(header="", pairs="")
     output_format = _make_grid_format("output", table.output, default_output)
-    if output_format.mistakes_a_pair_for_the_header:
+    if output_format.header_looks_like_pair:
         raise SettingError(
             "output.header",
             "looks like a pair of coordinates; remove that line with | tail -n +2 in `run`",

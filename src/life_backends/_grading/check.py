@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from .._adapters.built_program import BuiltProgram
+from .._adapters.program import ProgramAdapter
 from .._conformance.check import CheckOptions
-from .._conformance.programs.check import build_and_check, check_program
+from .._conformance.program_check import check_program
 from .._conformance.verdict import Verdict
 from .._core.game import Boundary
 from .._discovery.check import check_project
@@ -87,15 +87,14 @@ def _run_checker(
     """Pass a submission to the checker for commands, for built programs, or for Python."""
     name, assignment = submission.name, submission.assignment
     if not submission.path:
-        return check_program(submission.origin, boundary, options)
+        return check_program(ProgramAdapter.from_name(submission.origin), boundary, options)
     if submission.error:
         reason = f"The submission cannot be checked, because {submission.error}."
         return Verdict(name, "unchecked", reason)
     if assignment and assignment.program:
-        built = BuiltProgram(
-            name, submission.origin, submission.workspace, assignment.program, assignment.build
-        )
-        return build_and_check(built, boundary, options)
+        program = assignment.program._replace(build=assignment.build)
+        adapter = ProgramAdapter(program, name, submission.origin, submission.workspace)
+        return check_program(adapter, boundary, options)
     try:
         project = python_project(submission)
     except LifeError as error:

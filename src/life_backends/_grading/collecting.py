@@ -97,9 +97,6 @@ class Sources:
     """The command's output files, which are skipped if they lie among the submissions."""
 
 
-Request = Sources  # FORWARD
-
-
 @contextmanager
 def collect_submissions(
     sources: Sources, taken_names: Collection[str] = ()

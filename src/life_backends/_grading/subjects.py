@@ -57,9 +57,6 @@ def make_sources(
     return Sources([*map(str, paths)], parsed_assignment, single, outputs)
 
 
-request_for = make_sources  # FORWARD
-
-
 @contextmanager
 def open_subjects(
     sources: Sources, backend_names: Sequence[str], boundary: Boundary | None, lists: bool

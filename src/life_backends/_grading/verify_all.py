@@ -11,9 +11,7 @@ from .._core.game import parse_boundary
 from .._core.grid import size_from
 from .._system.errors import checked_float, checked_int
 from .._system.files import PathLike
-from .reports.files import save_feedback as save_feedback  # FORWARD
-from .reports.files import save_verdicts as save_verdicts  # FORWARD
-from .subjects import CheckInterrupted, check_all, open_subjects, request_for
+from .subjects import CheckInterrupted, check_all, make_sources, open_subjects
 
 MAX_JOBS = 256
 MIN_TIMEOUT, MAX_TIMEOUT = 0.1, 86400  # seconds
@@ -67,12 +65,12 @@ def verify_all(
         >>> [verdict.status for verdict in life.verify_all(backends=["numpy"])]
         ['pass']
     """
-    edges, request = parse_boundary(boundary), request_for(paths, assignment, single, ignore)
+    edges, request = parse_boundary(boundary), make_sources(paths, assignment, single, ignore)
     timeout = checked_float(timeout, "timeout", MIN_TIMEOUT, MAX_TIMEOUT)
     options = CheckOptions(timeout, strict, size and size_from(size))
     jobs = checked_int(jobs, "jobs", 1, MAX_JOBS)
     if request.assignment:
-        edges = request.assignment.demanded(edges, filter(None, [options.size]))
+        edges = request.assignment.resolve_boundary(edges, filter(None, [options.size]))
     with open_subjects(request, backends, edges, lists) as subjects:
         try:
             return check_all(subjects, edges, options, jobs, callback_or_noop(progress))

@@ -71,7 +71,7 @@ class CycleDetector:
         if state.generation not in self.samples:
             self._add(state.generation, state.colony.fingerprint())
             if box := state.box_on_plane():
-                self.visited = box.joined(self.visited)
+                self.visited = box.union(self.visited)
 
     def period(self, state: State) -> int | None:
         """Sample the current generation, and return the period if it equals an earlier sample."""
@@ -123,7 +123,7 @@ class CycleDetector:
         probe, gaps = state.copy(), 1
         while gaps <= MAX_GAPS_TO_ESCAPE:
             self._stepper.advance_to(probe, state.generation + gaps * self.widest_gap)
-            if not reach.holds(probe.box_on_plane()):
+            if not reach.contains(probe.box_on_plane()):
                 return True
             gaps *= 2
         return False

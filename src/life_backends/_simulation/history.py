@@ -12,8 +12,7 @@ from .._core.backend import Backend, PlaneColony
 from .._core.capabilities import StepsArrays
 from .._core.game import Game
 from .._core.grid import Box, Cells, Packed, box_of, pack, size_of, unpack
-from .._core.plane import PlaneGrid
-from .._core.quadtree import Integers
+from .._core.quadtree import Integers, PlaneGrid
 from .._core.snapshot import Snapshot
 from .._system.errors import TooLarge
 from .._system.resources import require_memory
@@ -113,7 +112,7 @@ def _frames_on_plane(state: State, generations: int, stepper: Stepper, spec: Bac
         frames = record_frames(on_grid, min(batch_size, generations - first), stepper, spec)
         if box := box_of(pack(frames.max(axis=0))):
             batches.append((first, box, np.packbits(frames[:, *_slices(box)], axis=2)))
-    used = reduce(Box.joined, (box for _, box, _ in batches))
+    used = reduce(Box.union, (box for _, box, _ in batches))
     _require_memory_for_record(generations, math.prod(used.size))
     frames = np.zeros((generations + 1, used.size.height, used.size.width), np.uint8)
     for first, box, packed in batches:
@@ -133,7 +132,7 @@ def _reach_of_run(state: State, generations: int, stepper: Stepper) -> Box | Non
         return None
     reach = seen
     while box := probe.box_on_plane():
-        seen = seen.joined(box)
+        seen = seen.union(box)
         try:
             _require_memory_for_record(generations, math.prod(seen.size))
         except TooLarge:
@@ -142,7 +141,7 @@ def _reach_of_run(state: State, generations: int, stepper: Stepper) -> Box | Non
             raise
         if not (stride := min(STRIDE, end - probe.generation)):
             break
-        reach = box.grown(stride).joined(reach)
+        reach = box.grown(stride).union(reach)
         stepper.advance_to(probe, probe.generation + stride)
     return reach
 
@@ -156,7 +155,7 @@ def _estimate_reach(seen: Box, probe: State, end: int, stepper: Stepper) -> Box:
     with suppress(TooLarge):
         while probe.generation < end and stepper.clock() < deadline:
             stepper.advance_chunk(probe, end)
-            seen = seen.joined(probe.box_on_plane())
+            seen = seen.union(probe.box_on_plane())
     return seen
 
 

@@ -55,7 +55,7 @@ class PeriodicObject(NamedTuple):
         """Return a box that holds the object's cells and their neighbours for one whole period."""
         cells = frozenset().union(*self.phases)
         after_one_period = _bounding_box(self.phases[0]).moved(self.dx, self.dy)
-        return _bounding_box(cells).joined(after_one_period).grown(1).moved(self.x, self.y)
+        return _bounding_box(cells).union(after_one_period).grown(1).moved(self.x, self.y)
 
     def cells_after(self, generations: int) -> set[Cell]:
         """Return the object's live cells after `generations`, assuming that nothing disturbs it.

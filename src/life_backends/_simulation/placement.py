@@ -5,8 +5,7 @@ from typing import Any
 
 from .._core.game import CONWAY, Boundary, Game
 from .._core.grid import Box, Grid, Packed, Size, require_within_limits, size_of
-from .._core.plane import EMPTY_BOX, PlaneGrid
-from .._core.quadtree import Quadtree
+from .._core.quadtree import EMPTY_BOX, PlaneGrid, Quadtree
 from .._core.snapshot import RunHistory, Snapshot
 from .._formats.canvas import Canvas
 from .._formats.pattern import Pattern, RuleField, parse_rule_field
@@ -66,9 +65,6 @@ def parse_rule_argument(rule: str | None) -> RuleField:
     if isinstance(rule, str) and (asked := parse_rule_field(rule)).rule:
         return asked
     raise LifeError(f"cannot read the rule {short_repr(rule)}; write it like B3/S23")
-
-
-asked_by_rule = parse_rule_argument  # FORWARD
 
 
 def _with_grid(snapshot: Snapshot, grid: Grid, game: Game) -> Snapshot:

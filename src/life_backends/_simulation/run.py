@@ -108,8 +108,6 @@ class Run:
         period = 1 if ending.reason == "stable" else ending.period
         return Goal(self.state.generation, self.goal.until, period, self._search.history())
 
-    what_is_left = remaining_goal  # FORWARD
-
     def find_cycle(self, exact: bool = False) -> Cycle | None:
         """Return the cycle that the cells are in, if they are the same as at an earlier call.
 

@@ -38,7 +38,7 @@ from .state import State, Stepper
 
 # The modules that write and draw runs are imported on first use, to keep start-up quick.
 if TYPE_CHECKING:
-    from .output.pictures.gif import Animation
+    from .output.gif import Animation
     from .output.recorder import Recording
 
 MAX_CHEAP_CALL_SECONDS = 1
@@ -448,15 +448,15 @@ class Simulation:
             LifeError: If an argument is invalid, or the run needs too much memory.
         """
         from .output import observers
-        from .output.pictures.gif import Animation, GifRecorder
-        from .output.pictures.view import checked_fps, choose_view
+        from .output.gif import Animation, GifRecorder
+        from .output.views import checked_fps, choose_view
 
         state, goal = self._current_state(), self._goal(generations, "limit")
         start, gif = state.snapshot(), io.BytesIO()
         length = goal.generation - start.generation
         recorder = GifRecorder(gif, start, length, choose_view(view, start), checked_fps(fps))
         with CtrlC() as ctrl_c:
-            failure = observers.play(state, goal, Stepper(ctrl_c), [recorder]).failure
+            failure = observers.run_with_observers(state, goal, Stepper(ctrl_c), [recorder]).failure
         ctrl_c.check()
         if failure:
             raise TooLarge(failure)
@@ -537,7 +537,3 @@ def snapshot_of(
         is_empty = allow_empty and isinstance(start, np.ndarray) and start.shape == (0, 0)
         start = Snapshot(grid_from([[0]] if is_empty else start))
     return with_settings(start, rule, parse_boundary(boundary))
-
-
-HoldsCells, PatternLike, current_snapshot = Start | Simulation, StartLike, snapshot_of  # FORWARD
-snapshot_of_pattern = lambda start, rule=None: snapshot_of(start, rule, allow_empty=True)  # FORWARD  # noqa

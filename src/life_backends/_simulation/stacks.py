@@ -192,6 +192,3 @@ def _size_of_each(stack: npt.NDArray[Any]) -> Size:
 
 def _flattened(stack: npt.NDArray[Any]) -> npt.NDArray[Any]:
     return stack.reshape(-1, *stack.shape[-2:])
-
-
-player_for = stack_runner_for  # FORWARD

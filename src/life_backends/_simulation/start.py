@@ -11,8 +11,7 @@ from .._core.arguments import MAX_SOUPS
 from .._core.editing import Placement, checked_position, parse_turn, with_placed
 from .._core.game import CONWAY, GRID_BOUNDARIES, Boundary, Game, Rule, parse_boundary
 from .._core.grid import Box, Cells, Size, checked_size, size_from
-from .._core.plane import PlaneGrid
-from .._core.quadtree import Quadtree
+from .._core.quadtree import PlaneGrid, Quadtree
 from .._core.snapshot import Origin, Snapshot
 from .._core.soup import checked_soup, soup_in_stack
 from .._formats.pattern import Pattern
@@ -22,7 +21,7 @@ from .._system.caching import cached_property
 from .._system.errors import LifeError, checked_int, checked_list, short_repr
 from .._system.files import PathLike, checked_path
 from .._system.messages import advice
-from .output.saving import check_can_save, note_what_is_lost, save
+from .output.saving import check_can_save, save, warn_about_losses
 from .placement import MARGIN, parse_rule_argument, resolve_start
 
 DEFAULT_SIZE, DEFAULT_DENSITY = Size(60, 20), 0.5
@@ -121,7 +120,7 @@ class Start(Snapshot):
         path = checked_path(path)
         check_can_save(path, self)
         save(path, self)
-        note_what_is_lost(path, self)
+        warn_about_losses(path, self)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Cells:
         if copy is False:  # NumPy's protocol requires this error
@@ -130,7 +129,7 @@ class Start(Snapshot):
 
     def _repr_png_(self) -> bytes:
         """Return a picture of the cells, for Jupyter to display."""
-        from .output.pictures.image import png_for_notebook
+        from .output.images import png_for_notebook
 
         return png_for_notebook(self)
 
@@ -354,7 +353,7 @@ def _grid_size_for(placements: Sequence[Placement]) -> Size:
     box = Box(0, 0, *DEFAULT_SIZE)
     for placement in placements:
         if live := placement.box():
-            box = box.joined(live.grown(MARGIN))
+            box = box.union(live.grown(MARGIN))
     return Size(box.right, box.bottom)
 
 
@@ -370,14 +369,3 @@ def _optional_size(size: tuple[int, int] | None) -> Size | None:
 
 def _optional_symbol(live: object) -> str | None:
     return None if live is None else str(live)
-
-
-def __getattr__(name: str) -> Any:  # FORWARD
-    from importlib import import_module  # FORWARD
-
-    if name not in _MOVED.split():  # FORWARD
-        raise AttributeError(name)  # FORWARD
-    return getattr(import_module(f"{__package__}.simulation"), name)  # FORWARD
-
-
-_MOVED = "HoldsCells PatternLike current_snapshot snapshot_of snapshot_of_pattern"  # FORWARD

@@ -13,8 +13,7 @@ from .._core.backend import Backend, Colony, PlaneColony
 from .._core.capabilities import Capabilities, capabilities_of
 from .._core.game import Game
 from .._core.grid import Box, Grid, size_of
-from .._core.plane import PlaneGrid
-from .._core.quadtree import Quadtree
+from .._core.quadtree import PlaneGrid, Quadtree
 from .._core.snapshot import Origin, Snapshot
 from .._system.errors import TooLarge
 from .._system.interrupts import CtrlC

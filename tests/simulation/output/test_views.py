@@ -13,7 +13,7 @@ import life_backends as life
 from life_backends._core.grid import Size
 from life_backends._simulation.output import gif
 from life_backends._simulation.output.watch import Camera
-from life_backends._simulation.start import snapshot_of
+from life_backends._simulation.simulation import snapshot_of
 
 LIVE_COLOUR = (22, 50, 92)
 GLIDER = cropped(life.read("glider").to_array())

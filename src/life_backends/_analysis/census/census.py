@@ -7,12 +7,12 @@ from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from itertools import takewhile
 from typing import Any
 
+from ..._backends.registry import warn_if_slow
 from ..._backends.spec import choose_backend
 from ..._core.arguments import Progress, callback_or_noop, checked_soups, checked_threads
 from ..._core.game import CONWAY, Rule
 from ..._formats.named_soups import checked_name, checked_symmetry
-from ..._simulation.placement import asked_by_rule
-from ..._simulation.slowness import warn_if_slow
+from ..._simulation.placement import parse_rule_argument
 from ..._system.errors import LifeError, Unsupported, short_repr
 from ..._system.files import PathLike, checked_path, export
 from ..._system.interrupts import CtrlC
@@ -50,7 +50,7 @@ class CensusResult(Census):
         export(census, checked_path(path), report.EXPORTERS, partial=not self.complete)
 
     def __str__(self) -> str:
-        return report.terminal(self)
+        return report.format_census(self)
 
     def _repr_pretty_(self, printer: Any, is_cycle: bool) -> None:
         """Display the census as tables in IPython and Jupyter."""
@@ -113,7 +113,7 @@ def census(
 
 
 def _checked_rule(text: str | None) -> Rule:
-    asked = asked_by_rule(text)
+    asked = parse_rule_argument(text)
     if asked.size:
         raise Unsupported(f"a census runs on the plane, but {short_repr(text)} names a grid")
     if asked.rule and asked.rule.has_b0:

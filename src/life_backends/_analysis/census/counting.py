@@ -16,8 +16,7 @@ import numpy as np
 from ..._backends.sparse import Cell
 from ..._core.game import Rule
 from ..._core.grid import Cells, grid_from
-from ..._core.plane import points_of
-from ..._core.quadtree import Integers
+from ..._core.quadtree import Integers, points_of
 from ..._core.quadtree_builder import quadtree_of_grid
 from ..._formats.named_soups import soups_named
 from ..._simulation.objects import recognise

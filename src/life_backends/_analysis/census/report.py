@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..._core.game import CONWAY, Game, Rule
-from ..._core.plane import PlaneGrid
+from ..._core.quadtree import PlaneGrid
 from ..._core.quadtree_builder import quadtree_of_points
 from ..._core.snapshot import Snapshot
 from ..._formats.apgcode import cells_of
@@ -32,7 +32,7 @@ from ..._report.spreadsheet import to_csv
 from ..._report.terminal import render as render_for_terminal
 from ..._system.files import Exporter, FileKind
 from ..identify.identity import COMMON_NAMES
-from .search import Census
+from .result import Census
 
 TITLE = "A census of soups"
 OBJECT_COLUMNS = ("apgcode", "name", "kind", "count", "per_soup", "first_soup")
@@ -255,5 +255,3 @@ EXPORTERS: dict[str, Exporter[Census]] = {
         FileKind("a census", rb'\A\{\s*"rule": "[^"]*",\s*"symmetry":'),
     ),
 }
-
-terminal = format_census  # FORWARD

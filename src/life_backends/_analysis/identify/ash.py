@@ -18,8 +18,7 @@ from ..._backends.sparse import Cell
 from ..._core.game import Rule
 from ..._core.grid import Box
 from ..._core.hensel import CENTRE
-from ..._core.plane import EMPTY_BOX, MAX_EXTENT, points_of
-from ..._core.quadtree import Quadtree
+from ..._core.quadtree import EMPTY_BOX, MAX_EXTENT, Quadtree, points_of
 from ..._simulation.objects import (
     DisjointSets,
     Neighbourhood,
@@ -106,7 +105,7 @@ def _might_collide(objects: list[PeriodicObject], common_period: int) -> bool:
     for each in objects:
         periods, reach = common_period // each.period, each.reach()
         last_reach = reach.moved(each.dx * (periods - 1), each.dy * (periods - 1))
-        courses.append((reach.joined(last_reach), each.dx * periods, each.dy * periods))
+        courses.append((reach.union(last_reach), each.dx * periods, each.dy * periods))
     return any(
         _will_overlap(ship, other, dx - other_dx, dy - other_dy)
         for ship, dx, dy in courses

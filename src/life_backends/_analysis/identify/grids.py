@@ -9,7 +9,7 @@ import numpy as np
 from ..._backends.sparse import Cell, around
 from ..._backends.spec import choose_backend
 from ..._core.grid import Box, Size, size_of
-from ..._core.plane import points_of
+from ..._core.quadtree import points_of
 from ..._core.quadtree_builder import quadtree_of_grid
 from ..._core.snapshot import Goal, Snapshot, shortest_arc, window, wrapped_live_box
 from ..._simulation.objects import Partition, PeriodicObject, recognise
@@ -93,7 +93,9 @@ def _history_clear_of_edges(periodic: Snapshot, period: int) -> History | None:
         return None
     history = History(periodic.quadtree(), periodic.game.rule)
     grid = Box(0, 0, *size_of(periodic.grid))
-    stays_inside = all(grid.holds(colony.live_box()) for colony in history.between(1, period + 1))
+    stays_inside = all(
+        grid.contains(colony.live_box()) for colony in history.between(1, period + 1)
+    )
     return history if stays_inside else None
 
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from ..._backends.sparse import Cell
 from ..._core.game import Rule
-from ..._core.plane import points_of
+from ..._core.quadtree import points_of
 from ..._simulation.objects import recognise
 from .history import History
 

@@ -5,13 +5,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 
+from ..._backends.registry import warn_if_slow
 from ..._core.arguments import callback_or_noop
 from ..._core.game import parse_boundary
 from ..._core.grid import Box, size_of
 from ..._core.snapshot import MAX_GENERATIONS, Snapshot
-from ..._simulation.placement import asked_by_rule, resolve_start
-from ..._simulation.slowness import warn_if_slow
-from ..._simulation.start import HoldsCells, PatternLike, snapshot_of_pattern
+from ..._simulation.placement import parse_rule_argument, resolve_start
+from ..._simulation.simulation import Simulation, StartLike, snapshot_of
+from ..._simulation.start import Start
 from ..._system.errors import Unsupported, checked_int
 from .grids import identify_on_grid
 from .history import History
@@ -22,7 +23,7 @@ DEFAULT_GENERATIONS = 100_000
 
 
 def identify(
-    start: PatternLike,
+    start: StartLike,
     generations: int = DEFAULT_GENERATIONS,
     *,
     rule: str | None = None,
@@ -58,8 +59,8 @@ def identify(
         ('dies', 130)
     """
     with warn_if_slow():
-        snapshot = snapshot_of_pattern(start, rule)
-        edges = parse_boundary(boundary) or asked_by_rule(rule).boundary
+        snapshot = snapshot_of(start, rule, allow_empty=True)
+        edges = parse_boundary(boundary) or parse_rule_argument(rule).boundary
         if not edges and _has_implicit_edges(start, snapshot):
             edges = "plane"
         placed = resolve_start(snapshot, boundary=edges)
@@ -68,14 +69,14 @@ def identify(
         return _identify_snapshot(placed, generations, on_new_generation)
 
 
-def _has_implicit_edges(start: PatternLike, snapshot: Snapshot) -> bool:
+def _has_implicit_edges(start: StartLike, snapshot: Snapshot) -> bool:
     """Return whether a pattern has dead edges only because an array or cropped picture ends there.
 
     `snapshot` holds the cells that were read from `start`.
     """
     if snapshot.game.boundary != "dead":
         return False
-    if not isinstance(start, HoldsCells | str | os.PathLike):
+    if not isinstance(start, Start | Simulation | str | os.PathLike):
         return True
     return snapshot.watch_edges and snapshot.live_box() == Box(0, 0, *size_of(snapshot.grid))
 

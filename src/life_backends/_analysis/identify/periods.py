@@ -15,8 +15,7 @@ import numpy as np
 
 from ..._core.backend import PlaneColony
 from ..._core.grid import Box, Size, pack, size_of
-from ..._core.plane import EMPTY_BOX, PlaneGrid, live_points
-from ..._core.quadtree import Integers, Quadtree
+from ..._core.quadtree import EMPTY_BOX, Integers, PlaneGrid, Quadtree, live_points
 from ..._formats.apgcode import apgcode_of
 from ..._simulation.state import State, Stepper
 from ..._system.errors import TooLarge

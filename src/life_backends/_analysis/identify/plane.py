@@ -7,7 +7,7 @@ proved, so it is considered only when the limit on generations is reached.
 
 from bisect import bisect_left
 
-from ..._core.plane import points_of
+from ..._core.quadtree import points_of
 from .ash import Ash, count_by_apgcode, find_ash
 from .growth import engine_period, grows_linearly, grows_quadratically
 from .history import History, population_periodic_since, population_trends, samples_repeat

@@ -3,12 +3,11 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-from ..._backends.registry import BackendLike
+from ..._backends.registry import BackendLike, warn_if_slow
 from ..._core.arguments import Progress, callback_or_noop, checked_generations, checked_soups
 from ..._core.grid import size_from
 from ..._report import terminal
-from ..._simulation.slowness import warn_if_slow
-from ..._simulation.stacks import player_for
+from ..._simulation.stacks import stack_runner_for
 from ..._system.errors import LifeError, checked_float, checked_int, checked_list
 from ..._system.files import PathLike, checked_path, export
 from .report import EXPORTERS, build_document, chart_image
@@ -101,7 +100,7 @@ def sweep(
         raise LifeError(f"a sweep needs from 1 to {MAX_DENSITIES:,} densities")
     soups, size = checked_soups(soups), size_from(size)
     result = SweepResult(
-        player_for(size, rule, boundary, backend, threads),
+        stack_runner_for(size, rule, boundary, backend, threads),
         size,
         sorted(densities),
         soups,

@@ -51,7 +51,7 @@ def is_unsupported_pmix_launch(library: str) -> bool:
 
     `library` is the MPI library's version string. The MPICH from pip is built without PMIx.
     """
-    lacks_pmix = "pypi.org/p/mpich" in library and "pmix" not in library.lower()
+    lacks_pmix = "/p/mpich" in library and "pmix" not in library.lower()
     return lacks_pmix and "PMIX_RANK" in os.environ and "PMI_RANK" not in os.environ
 
 
@@ -61,8 +61,10 @@ def placement_warning(ranks: int, cpus_in_use: set[int]) -> str:
     `cpus_in_use` holds the CPUs that the ranks on this machine are allowed to run on.
     """
     if ranks == 1 and int(os.environ.get("SLURM_NTASKS") or 1) > 1:
-        return "this Slurm job has several tasks, but only one is running; "
+        return (
+            "this Slurm job has several tasks, but only one is running; "
             "start life with srun or mpiexec"
+        )
     if "OMPI_COMM_WORLD_SIZE" in os.environ and hasattr(os, "sched_getaffinity"):
         offered = len(os.sched_getaffinity(os.getppid()))
         if len(cpus_in_use) < offered:

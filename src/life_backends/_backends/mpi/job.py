@@ -22,7 +22,7 @@ import mpi4py
 from ..._system.errors import BackendError, LifeError, Unavailable, describe_error
 from ..._system.interrupts import STOP_SIGNALS, forward_signal
 from ..._system.resources import allowed_cpus, usable_cores
-from ..forks import Birthplace
+from ..forks import ForkGuard
 from .environment import (
     LauncherMismatch,
     is_one_of_many,
@@ -69,7 +69,7 @@ class Job:
         )
         self._pending_ranks: set[int] = set()  # ranks that have not yet answered a request
         self._stop_signal: int | None = None  # a signal that a rank other than 0 received
-        self._mpi, self._birthplace, self._request_lock = mpi, _birthplace(), threading.Lock()
+        self._mpi, self._fork_guard, self._request_lock = mpi, _fork_guard(), threading.Lock()
         self._mpi_call_lock = threading.Lock()  # MPI may allow only one thread's call at a time
         self._allows_any_thread = mpi.Query_thread() >= mpi.THREAD_SERIALIZED
         self.library = f"{mpi.get_vendor()[0]} {'.'.join(map(str, mpi.get_vendor()[1]))}"
@@ -79,7 +79,7 @@ class Job:
 
         If any request raised an error, raise the first error after every rank has answered.
         """
-        self._birthplace.require()
+        self._fork_guard.require()
         if not (self._allows_any_thread or self._mpi.Is_thread_main()):
             raise Unavailable("this MPI was started for one thread only; use mpi from that thread")
         # Without the lock, a thread could receive the answers to another thread's request.
@@ -99,7 +99,7 @@ class Job:
 
         Each function may be called from a different thread.
         """
-        self._birthplace.require()
+        self._fork_guard.require()
         if not self._allows_any_thread:
             raise Unavailable("this MPI was started for one thread only, but several are needed")
         with self._request_lock:
@@ -167,7 +167,7 @@ class Job:
 
     def shut_down(self) -> None:
         """Tell the other ranks to exit, or abort the job if a request is still unanswered."""
-        if not self._birthplace.is_here:
+        if not self._fork_guard.is_here:
             return
         if self._pending_ranks:
             self.world.Abort(130)  # after a second Ctrl-C; the others would wait for ever
@@ -213,13 +213,13 @@ def _execute(request: Request, prefix: str = "") -> Answer:
 
 
 @cache
-def _birthplace() -> Birthplace:
-    return Birthplace("MPI")
+def _fork_guard() -> ForkGuard:
+    return ForkGuard("MPI")
 
 
 def current_job() -> Job:
     """Return this process's job, initialising MPI on the first call."""
-    _birthplace().require()  # before locking, since a forked child may inherit a held lock
+    _fork_guard().require()  # before locking, since a forked child may inherit a held lock
     with _startup_lock:
         return _create_job()
 

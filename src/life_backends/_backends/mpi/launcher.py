@@ -28,10 +28,6 @@ OVERSUBSCRIBE = {
 }
 DEFAULT_RANKS = 2
 
-USUAL_RANKS = DEFAULT_RANKS  # FORWARD
-ANY_NUMBER_OF_RANKS = OVERSUBSCRIBE  # FORWARD
-launched_task = environment.launched_task  # FORWARD
-
 
 def join_job() -> None:
     """Join the MPI job that started this process, and return on rank 0 only.

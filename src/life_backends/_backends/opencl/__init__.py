@@ -21,11 +21,11 @@ from ..._core.game import Boundary, Rule, as_bits
 from ..._core.grid import Grid, Packed, row_bytes, size_of
 from ..._system.errors import TooLarge, Unavailable, short_repr
 from ..._system.resources import format_bytes
-from ..forks import Birthplace
+from ..forks import ForkGuard
 
 BUFFERS = 4  # the current and next generations, and the same again for a copy
 
-_birthplace = Birthplace("OpenCL")
+_fork_guard = ForkGuard("OpenCL")
 
 
 class Tiling(NamedTuple):
@@ -80,7 +80,7 @@ class Kernels:
 
     def launch(self, name: str, across: int, down: int, *arguments: object) -> None:
         """Enqueue the named kernel on at least `across` by `down` work items."""
-        _birthplace.require()
+        _fork_guard.require()
         size = (-(-across // self._group) * self._group, down)
         with self._lock:
             self._kernels[name](self.queue, size, (self._group, 1), *arguments)
@@ -99,11 +99,11 @@ class OpenclBackend(Backend, Capabilities):
 
     @property
     def _queue(self) -> Any:
-        _birthplace.require()
+        _fork_guard.require()
         return self._kernels.queue
 
     def load(self, start: Grid) -> None:
-        _birthplace.require()
+        _fork_guard.require()
         self._stride = (self.width + 31) // 32 * 4
         self._require_device_memory()
         self._kernels = _kernels(self.device, self.rule, self.boundary)

@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 
 from ..._system.errors import join_words
-from ..results import Results, WorkloadInfo
+from ..results import Results
+from ..schema import WorkloadInfo
 from ..workloads import STACK
 from .ranking import Run, winners
 from .ratios import Ratio

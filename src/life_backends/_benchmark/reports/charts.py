@@ -11,7 +11,7 @@ from ..._report.charts import PALETTE, new_figure
 from ..._report.document import Chart
 from ..._system.errors import pluralize
 from ..results import Result
-from ..workloads import FRESH
+from ..workloads import FRESH_SOUP
 from .ranking import Run
 from .ratios import format_duration, format_rate
 from .scaling import ResultsByThreads, scalings
@@ -60,7 +60,7 @@ def throughput_chart(runs: Sequence[Run]) -> Chart | None:
 
     The result is None if no such grid was timed.
     """
-    if not (lines := _series_of(runs, kind=FRESH)):
+    if not (lines := _series_of(runs, kind=FRESH_SOUP)):
         return None
     return Chart(
         partial(_draw_throughput, runs, lines),

@@ -3,6 +3,8 @@
 import json
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import asdict
+
 from ..._report import html, markdown
 from ..._report.charts import svg_exporter
 from ..._report.document import Block, Chart, Document, Paragraph, Section
@@ -114,10 +116,10 @@ def _csv_rows(runs: Sequence[Run]) -> Iterator[dict[str, object]]:
             for result in run.results.on(workload):
                 row = _csv_row(run, result)
                 if result.timing and workload.threads:
-                    by_threads = by_workload[workload.work][result.backend]
+                    by_threads = by_workload[workload.base_name][result.backend]
                     point = scaling.scalings(by_threads)[workload.threads]
                     row |= {"scaling": point.speed_up.value, "efficiency": point.efficiency}
-                yield row | workload._asdict() | {"workload": workload.work}
+                yield row | asdict(workload) | {"workload": workload.base_name}
 
 
 def _csv_row(run: Run, result: Result) -> dict[str, object]:

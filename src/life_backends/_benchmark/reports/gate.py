@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..._report.document import Block, Paragraph, Section, Table
 from ..._system.errors import LifeError, pluralize
-from ..results import FAULTS, Result, Results, Timing
+from ..results import FAILURE_STATUSES, Result, Results, Timing
 from . import slowdown
 from .ratios import format_result
 from .slowdown import Slowdown
@@ -42,7 +42,7 @@ class Pair(NamedTuple):
             return before.boundary != after.boundary
         if after.timing or after.least_seconds or after.status == before.status:
             return False
-        return after.status in FAULTS or bool(before.timing)
+        return after.status in FAILURE_STATUSES or bool(before.timing)
 
 
 def failures_between_runs(old: Results, new: Results, percent: float) -> list[str]:
@@ -171,10 +171,3 @@ def _unmatched_names(results: Results, other: Results) -> list[str]:
     unmatched = [r for r in results.results if not other.find(r.backend, r.workload)]
     names = (r.backend if other.on(r.workload) else r.workload.name for r in unmatched)
     return list(dict.fromkeys(names))
-
-
-def pairs_of(old: Results, new: Results) -> tuple[Results, Results]:  # FORWARD
-    return old, new  # FORWARD
-
-
-slower_than_before = lambda runs, percent: failures_between_runs(*runs, percent)  # FORWARD  # type: ignore  # noqa

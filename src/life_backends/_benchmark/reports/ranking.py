@@ -5,11 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from ..._conformance.coverage import ANY, EDGES
+from ..._conformance.coverage import BOUNDARY_PHRASES
+from ..._conformance.sizes import ANY_SIZE
 from ..._report.document import Section, Table, shorten_paths
 from ..._system.caching import cached_property
 from ..._system.errors import LifeError, join_words, short_repr
-from ..results import FAULTS, UNDECIDED, BackendInfo, Result, Results, Timing, WorkloadInfo
+from ..results import FAILURE_STATUSES, UNDECIDED, Result, Results, Timing
+from ..schema import BackendInfo, WorkloadInfo
 from .ratios import Ratio
 
 MAX_SMALL_REPORT = 12  # with more backends than this, tables are laid out for a whole class
@@ -176,8 +178,8 @@ def _describe_backend(info: BackendInfo, brief: bool) -> str:
     """Describe a correct backend's implementation, and any unusual edges or limits on its sizes."""
     if info.conformance != "pass":
         return ""
-    edges = EDGES.get(info.edges, info.edges) if info.edges != "dead" else ""
-    sizes = f"sizes: {info.sizes}" if info.sizes not in ("", ANY) else ""
+    edges = BOUNDARY_PHRASES.get(info.edges, info.edges) if info.edges != "dead" else ""
+    sizes = f"sizes: {info.sizes}" if info.sizes not in ("", ANY_SIZE) else ""
     is_too_long = brief and len(info.description) > MAX_BRIEF_DESCRIPTION
     return "; ".join(filter(None, [edges, sizes, "" if is_too_long else info.description]))
 
@@ -196,7 +198,7 @@ def _ranking_notes(run: Run) -> list[str]:
     threads = f", with the thread count at {join_words(counts)}" if counts else ""
     notes = [
         "Speed is the geometric mean over the workloads that every ranked backend finished: "
-        f"{join_words(dict.fromkeys(workload.work for workload in workloads))}{threads}."
+        f"{join_words(dict.fromkeys(workload.base_name for workload in workloads))}{threads}."
     ]
     if any(name not in run.standings for name in run.results.passed):
         notes.append(f"A backend is {NOT_RANKED} if it has no timing for one of those workloads.")
@@ -210,14 +212,14 @@ def _problem_notes(results: Results) -> list[str]:
     notes = [
         f"{name} has no timing. On {first.workload.name}: {first.reason}"
         for name, first in first_results.items()
-        if name in results.passed and name not in timed and first.status not in FAULTS
+        if name in results.passed and name not in timed and first.status not in FAILURE_STATUSES
     ]
     undecided = {
         info.name: info.conformance for info in results.backends if info.conformance in UNDECIDED
     }
     names_by_problem: defaultdict[str, list[str]] = defaultdict(list)
     for result in results.results:
-        if result.status in FAULTS or result.backend in undecided:
+        if result.status in FAILURE_STATUSES or result.backend in undecided:
             problem = f"{undecided.get(result.backend, result.status)}: {result.reason}"
             names_by_problem[problem].append(result.backend)
     for problem, names in names_by_problem.items():

@@ -33,8 +33,8 @@ def group_by_workload(results: Results) -> dict[str, dict[str, ResultsByThreads]
     groups = defaultdict(lambda: defaultdict(dict))
     for result in sorted(results.results, key=lambda result: result.workload.threads or 0):
         if threads := result.workload.threads:
-            groups[result.workload.work][result.backend][threads] = result
-    names = dict.fromkeys(workload.work for workload in results.workloads)
+            groups[result.workload.base_name][result.backend][threads] = result
+    names = dict.fromkeys(workload.base_name for workload in results.workloads)
     return {name: dict(groups[name]) for name in names if name in groups}
 
 

@@ -6,7 +6,8 @@ from collections.abc import Collection, Sequence
 from ..._report.document import Cell, Section, Table
 from ..._system.errors import join_words
 from ..._system.resources import format_bytes
-from ..results import Result, WorkloadInfo
+from ..results import Result
+from ..schema import WorkloadInfo
 from .ranking import MAX_SMALL_REPORT, Run, backend_names
 from .ratios import NOISY_SPREAD, NOISY_SYMBOL, format_duration, format_rate, format_result
 

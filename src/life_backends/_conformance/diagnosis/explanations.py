@@ -111,9 +111,6 @@ def explain(name: str, **details: object) -> Mistakes:
     return {name: EXPLANATIONS[name].format(**details)}
 
 
-explained = explain  # FORWARD
-
-
 def mistakes_in(model: Model, game: Game) -> Mistakes:
     """Explain every way in which a fitted model differs from the correct rule and boundary."""
     mistakes = {} if model.order == "all at once" else explain("in-place")

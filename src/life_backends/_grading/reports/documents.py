@@ -5,9 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..._conformance.cases.on_grids import DESCRIPTIONS, GROUPS
-from ..._conformance.diagnosis.finding import Finding
-from ..._conformance.programs.replay import Replay
+from ..._conformance.diagnosis.finding import Finding, Replay
+from ..._conformance.groups import DESCRIPTIONS, GROUPS
 from ..._conformance.verdict import Verdict
 from ..._report.document import (
     Attachment,
@@ -219,7 +218,7 @@ def _for_teacher(verdict: Verdict) -> list[Block]:
         sentences = [f"{label}: {'; '.join(items)}." for label, items in cases.items() if items]
         return [Paragraph(" ".join(sentences), "quiet")] if sentences else []
     if verdict.finding and not verdict.finding.replay():
-        command = Span(verdict.finding.as_json()["command"], "command")
+        command = Span(verdict.finding.to_dict()["command"], "command")
         return [Paragraph(("To see it again: ", command), "quiet")]
     return []
 

@@ -7,7 +7,7 @@ import json
 from collections.abc import Sequence
 from xml.etree import ElementTree
 
-from ..._conformance.cases.on_grids import DESCRIPTIONS
+from ..._conformance.groups import DESCRIPTIONS
 from ..._conformance.verdict import Verdict
 from ..._report.document import printable_line
 from ..._report.spreadsheet import to_csv

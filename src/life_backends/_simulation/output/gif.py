@@ -183,7 +183,7 @@ def _thumbnail_of(snapshot: Snapshot, focus: Box, view: View) -> tuple[_Thumbnai
     level, visible = _level_for(focus), focus
     if view == "action":  # a ship that has escaped may still be inside the frame
         surroundings = focus.resized(Size(MAX_PIXELS << level, MAX_PIXELS << level))
-        visible = focus.joined(surroundings.overlap(snapshot.live_box() or focus))
+        visible = focus.union(surroundings.overlap(snapshot.live_box() or focus))
     counts = count_in_blocks(snapshot, visible, level)
     visible_blocks, focus_blocks = squares_over(visible, level), squares_over(focus, level)
     left, top, right, bottom = focus_blocks.moved(-visible_blocks.left, -visible_blocks.top)

@@ -12,8 +12,7 @@ import numpy as np
 import numpy.typing as npt
 
 from ..._core.grid import Box, Grid, unpack
-from ..._core.plane import PlaneGrid
-from ..._core.quadtree import LEAF_LEVEL, LEAF_SIDE, ORIGIN_ROW, Quadtree, squares_over
+from ..._core.quadtree import LEAF_LEVEL, LEAF_SIDE, ORIGIN_ROW, PlaneGrid, Quadtree, squares_over
 from ..._core.snapshot import Snapshot, window
 from ..._system.files import FileKind
 from .views import View, cells_in_view, choose_view

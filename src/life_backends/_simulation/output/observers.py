@@ -92,6 +92,3 @@ def run_with_observers(
             notify(observer)
         observer.finish(run)
     return ObservedRun(run, failure)
-
-
-play = run_with_observers  # FORWARD

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TextIO
 
 from ..._core.snapshot import MAX_GENERATIONS, Goal, Snapshot
-from ..._formats.pattern import GOAL_COMMENT
+from ..._formats.checkpoint import GOAL_COMMENT
 from ..._formats.writing import RESUMABLE
 from ..._system.errors import CannotWrite, LifeError, checked_int, checked_list
 from ..._system.files import (
@@ -222,7 +222,7 @@ class Recorder:
                     f"the run has stopped, and {path} holds the last generation that was saved "
                     f"together with {self._population_file}"
                 )
-        save(path, snapshot := replace(run.state.snapshot(), goal=run.what_is_left()))
+        save(path, snapshot := replace(run.state.snapshot(), goal=run.remaining_goal()))
         run.state.origin = run.state.origin._replace(checkpoint=path.absolute())
         if run.finished and not self._is_output(path):
             warn_about_losses(path, snapshot)

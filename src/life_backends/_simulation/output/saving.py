@@ -5,14 +5,14 @@ from pathlib import Path
 
 from ..._core.grid import size_of
 from ..._core.snapshot import Snapshot
-from ..._formats.pattern import unfinished_goal
+from ..._formats.checkpoint import unfinished_goal
 from ..._formats.reading import read_pattern
 from ..._formats.writing import (
     BARE_CELLS,
     WRITERS,
-    has_only_our_header,
-    lost_from_the_input,
-    what_is_lost,
+    has_only_generated_header,
+    loss_warning,
+    lost_from_input,
 )
 from ..._system.errors import CannotWrite, LifeError, join_words
 from ..._system.files import (
@@ -52,11 +52,8 @@ def save(path: Path, snapshot: Snapshot, view: View | None = None) -> None:
 
 def warn_about_losses(path: Path, snapshot: Snapshot) -> None:
     """Warn if the format of `path` cannot store part of the snapshot, such as its rule."""
-    if loss := what_is_lost(path.name.lower(), snapshot):
+    if loss := loss_warning(path.name.lower(), snapshot):
         note(f"{path}: {loss}")
-
-
-note_what_is_lost = warn_about_losses  # FORWARD
 
 
 def check_can_save(path: Path, start: Snapshot) -> None:
@@ -69,7 +66,7 @@ def check_can_save(path: Path, start: Snapshot) -> None:
     if kind is not PICTURE and any(
         is_same_path(path, own) for own in (source, start.origin.checkpoint)
     ):
-        if is_same_path(path, source) and (lost := lost_from_the_input(path.name.lower(), start)):
+        if is_same_path(path, source) and (lost := lost_from_input(path.name.lower(), start)):
             raise CannotWrite(
                 f"cannot write {path}: it is the input, and saving over it would lose "
                 f"{join_words(lost)}; choose another name"
@@ -108,7 +105,7 @@ def check_not_meant_as_input(path: Path, start: Snapshot, start_is_explicit: boo
 def _is_earlier_output(path: Path, start: Snapshot) -> bool:
     """Return whether a run with no input file and a grid like `start` could have saved `path`."""
     if not path.name.lower().endswith(BARE_CELLS):
-        return has_only_our_header(read_head(path))
+        return has_only_generated_header(read_head(path))
     if start.game.boundary == "plane":  # the output's size is not known before the run
         return False
     with suppress(LifeError):

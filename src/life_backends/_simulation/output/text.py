@@ -6,12 +6,10 @@ from typing import NamedTuple, TextIO
 import numpy as np
 import numpy.typing as npt
 
-from ..._core.grid import Box, Grid
-from ..._core.plane import EMPTY_BOX, PlaneGrid
-from ..._core.quadtree import Quadtree
+from ..._core.grid import Box, Grid, text_rows
+from ..._core.quadtree import EMPTY_BOX, PlaneGrid, Quadtree
 from ..._core.quadtree_builder import quadtree_of_grid
 from ..._core.snapshot import Snapshot, window
-from ..._formats.canvas import text_rows
 from ..run import Run
 from .images import Counts, downsample
 from .observers import Observer

@@ -14,8 +14,7 @@ import numpy as np
 
 from ..._core.game import Rule
 from ..._core.grid import Box, Grid, Size, size_of
-from ..._core.plane import MAX_EXTENT, live_points
-from ..._core.quadtree import Integers, Quadtree
+from ..._core.quadtree import MAX_EXTENT, Integers, Quadtree, live_points
 from ..._core.snapshot import Snapshot, window, wrapped_live_box
 from ..._system.errors import LifeError, checked_float, short_repr
 from ..objects import recognise_shape
@@ -54,7 +53,7 @@ def choose_view(text: str | None, start: Snapshot) -> View:
     view = _parse_view(text)
     if not (bounds and isinstance(view, Box)):
         return view
-    if not (view.overlap(bounds) and bounds.grown(MAX_OVERHANG).holds(view)):
+    if not (view.overlap(bounds) and bounds.grown(MAX_OVERHANG).contains(view)):
         raise LifeError(
             f"the view {format_rectangle(view)} lies outside the {bounds.size} grid, "
             "whose top left cell is 0,0"
@@ -151,7 +150,7 @@ class Framing:
 
 
 def _widened(frame: Box | None, focus: Box, margin: int) -> Box:
-    return frame if frame and frame.holds(focus.grown(1)) else focus.grown(margin).joined(frame)
+    return frame if frame and frame.contains(focus.grown(1)) else focus.grown(margin).union(frame)
 
 
 def _page(start: int, end: int, position: int, length: int) -> tuple[int, int]:

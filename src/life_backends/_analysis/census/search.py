@@ -1,1 +1,0 @@
-from .result import Census as Census  # FORWARD

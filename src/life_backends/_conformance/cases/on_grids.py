@@ -1,1 +1,0 @@
-from ..groups import DESCRIPTIONS as DESCRIPTIONS, GROUPS as GROUPS  # FORWARD  # fmt: skip # noqa

@@ -1,1 +1,0 @@
-from ..gif import Animation as Animation, GifRecorder as GifRecorder  # FORWARD  # noqa

@@ -1,1 +1,0 @@
-from ..images import png_for_notebook as png_for_notebook  # FORWARD

@@ -1,1 +1,0 @@
-from .._backends.registry import warn_if_slow as warn_if_slow  # FORWARD
