@@ -10,21 +10,27 @@ from life_backends._backends.workers import create_worker
 from life_backends._conformance.case import Case, random_cells
 from life_backends._conformance.case_runner import CaseRunner
 from life_backends._core.game import Game
-from life_backends._discovery.backends import FoundStep
+from life_backends._discovery.proposals import DiscoveredBackend
 from life_backends._discovery.search.discovery import discover
+from life_backends._grading.check import python_project
 
 
 def assert_found(path, call, edges="dead"):
-    submission = submission_at(path)
-    with create_worker(submission.folder) as worker:
-        found = worker.call(discover, submission, None, timeout=120)
-        [[usage]] = [step.usages for step in found.steps]
-        assert not found.doubts
-        assert (str(usage), usage.edges) == (call, edges)
-        cells = random_cells(*(usage.playing_size or (9, 9)))
-        case = Case(cells, (1, 2), Game(boundary=usage.boundary))
-        spec = BackendSpec(FoundStep(submission, usage), usage.boundary)
-        assert np.array_equal(CaseRunner(spec, worker).run(case), case.expected())
+    """Assert that the search proposes one contract, and that the step is right when so called.
+
+    This runs one case, because the whole conformance suite would take several times as long.
+    """
+    project = python_project(submission_at(path))
+    with create_worker(project.workspace) as worker:
+        [step] = worker.call(discover, project, None, timeout=120).steps
+        assert step.question == ""
+        [proposal] = step.proposals
+        contract, boundary = proposal.contract, proposal.contract.edges.boundary
+        assert (str(contract), contract.edges.name) == (call, edges)
+        case = Case(random_cells(*(contract.only_size or (9, 9))), (1, 2), Game(boundary=boundary))
+        backend = DiscoveredBackend(project, proposal.file, proposal.name, contract)
+        actual = CaseRunner(BackendSpec(backend, boundary), worker).run(case)
+        assert np.array_equal(actual, case.expected())
 
 
 CALLS = {
@@ -36,7 +42,7 @@ CALLS = {
         def advance(board, rows, cols):
             return step([row[:cols] for row in board[:rows]])
         """,
-    "advance(cols, rows, grid, next_grid), on lists of 0 and 1, answering in next_grid": """
+    "advance(cols, rows, grid, next_grid), on lists of 0 and 1, with the result in next_grid": """
         def advance(cols, rows, grid, next_grid):
             for y in range(rows):
                 next_grid[y][:cols] = step(grid)[y]
