@@ -17,7 +17,7 @@ from life_backends._formats.handmade import lists
 # A grid with no symmetry, and with an empty row and an empty column.
 GRID = [".**..", "**...", ".*.*.", "....."]
 LIVE = [row[:4] for row in GRID[:3]]
-CELLS = [[int(mark == "*") for mark in row] for row in GRID]
+CELLS = [[int(symbol == "*") for symbol in row] for row in GRID]
 POINTS = [(x, y) for y, row in enumerate(CELLS) for x, cell in enumerate(row) if cell]
 
 

@@ -142,7 +142,7 @@ class Backend(Grid, ABC):
         """Iterate over the grid in bands of rows, each small enough to hold in memory.
 
         Returns:
-            An iterator of pairs: the index of a band's first row, and the band, packed as by `rows`.
+            An iterator of pairs: the index of a band's first row, and its rows packed as by `rows`.
         """
         if type(self).rows is Backend.rows:  # call `cells` once, not once for each band
             return checked_output(self.cells(), self.width, self.height).bands()
@@ -157,7 +157,7 @@ class Backend(Grid, ABC):
         return type(self)(self, self.rule, self.boundary, self.threads)
 
     def equals(self, other: Self) -> bool:
-        """Compare the cells with those of another instance.
+        """Compare this instance's cells with another instance's cells.
 
         Args:
             other: An instance of the same class, with the same size, rule and boundary.
@@ -264,7 +264,7 @@ class Adapter(ABC):
     @property
     @abstractmethod
     def path(self) -> str:
-        """The argument that selects the user's code on the `life verify` command line."""
+        """The text, such as "mine.py:step", that names the user's code to `life verify`."""
 
     @property
     @abstractmethod

@@ -16,7 +16,8 @@ from .quadtree_builder import QuadtreeBuilder, combined, quadtree_of_points
 from .snapshot import Snapshot
 
 MAX_COORDINATE = 1 << 64
-# Cells are moved individually, so this many 8x8 squares can take 30 seconds.
+# The most non-empty 8x8 squares in a placed pattern. Cells are moved individually, so this many can
+# take 30 seconds.
 MAX_LEAVES_PLACED = 1 << 20
 
 
@@ -50,9 +51,8 @@ def parse_turn(text: object) -> Turn:
 
 def checked_position(x: object, y: object) -> tuple[int, int]:
     """Return (x, y) as integers, or raise LifeError if either is invalid or beyond ±2^64."""
-    return checked_int(x, "x", -MAX_COORDINATE, MAX_COORDINATE), checked_int(
-        y, "y", -MAX_COORDINATE, MAX_COORDINATE
-    )
+    limits = -MAX_COORDINATE, MAX_COORDINATE
+    return checked_int(x, "x", *limits), checked_int(y, "y", *limits)
 
 
 class Placement(NamedTuple):

@@ -145,7 +145,7 @@ class Rule(str):
     def _counts(self, half: int) -> frozenset[int]:
         """Return the neighbour counts for birth (`half` is 0) or for survival (`half` is 1)."""
         if self.family != "life-like":
-            raise LifeError(f"under {self} it matters where the neighbours are; use rule.table")
+            raise LifeError(f"{self} depends on the neighbours' positions; use rule.table")
         return frozenset(map(int, self._halves[half]))
 
 

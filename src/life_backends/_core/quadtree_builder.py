@@ -139,7 +139,7 @@ class QuadtreeBuilder:
         self._parts.append((columns, rows, words))
 
     def _reserve(self, leaves: int) -> None:
-        """Count this many more leaves, and raise TooLarge if they would not fit in memory."""
+        """Add `leaves` 8x8 squares to the total, and raise TooLarge if memory would run out."""
         self._count += leaves
         needed = self._count * WORKING_BYTES_PER_LEAF
         require_memory(needed, "placing these cells on the plane", "give them as macrocell (.mc)")

@@ -26,7 +26,11 @@ from .quadtree import PlaneGrid, Quadtree
 from .quadtree_builder import quadtree_of_grid
 
 Until = Literal["stable", "cycle", "limit"]
-"""When a run stops early: once it dies or stops changing; also once it cycles; or never."""
+"""The condition that stops a run before its last generation.
+
+"stable" stops when the cells die out or stop changing. "cycle" also stops when they repeat an
+earlier generation. "limit" never stops early.
+"""
 UNTILS: tuple[Until, ...] = ("stable", "cycle", "limit")
 MAX_GENERATIONS = 1 << 62
 
@@ -36,7 +40,7 @@ class RunHistory(NamedTuple):
 
     start: "Snapshot"
     """The run's first generation. Replaying from here finds exactly where a cycle began."""
-    marks: Mapping[int, int]
+    fingerprints: Mapping[int, int]
     """A hash of the cells for each sampled generation, from the run's start to the present."""
     visited: Box | None
     """On the plane, a box around the live cells of all sampled generations. None on a grid."""
@@ -109,7 +113,7 @@ class Snapshot:
         return self.grid.tree.box if isinstance(self.grid, PlaneGrid) else live_box(self.grid)
 
     def digest(self) -> str:
-        """Return a SHA-256 hash of the cells, and of the grid's size or the place on the plane."""
+        """Return a SHA-256 hash of the cells, with the grid's size or their place on the plane."""
         return self.grid.tree.digest if isinstance(self.grid, PlaneGrid) else digest(self.grid)
 
     def __str__(self) -> str:
@@ -156,7 +160,7 @@ def shortest_arc(ring: npt.NDArray[Any]) -> tuple[int, int]:
 
 
 class _Window(Grid):
-    """A rectangle of another grid. Outside that grid the cells wrap if `wraps`, or else are dead."""
+    """A rectangle of another grid. Outside that grid, cells wrap if `wraps` and else are dead."""
 
     def __init__(self, grid: Grid, box: Box, wraps: bool) -> None:
         self.width, self.height = box.size

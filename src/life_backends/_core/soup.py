@@ -23,7 +23,7 @@ ROUNDS = [
     (np.uint64(27), np.uint64(0x94D049BB133111EB)),
 ]
 LAST_SHIFT = np.uint64(31)
-WORDS_IN_CACHE = 1 << 14
+WORDS_IN_CACHE = 1 << 14  # this many words are generated at a time, to stay in the CPU cache
 
 
 class Soup(Grid):
@@ -51,10 +51,11 @@ class Soup(Grid):
 
 
 def soup_in_stack(stack: Soup, index: int) -> Soup:
-    """Return random grid number `index` of the series with the size, density and seed of `stack`.
+    """Return grid number `index` of a stack of random grids, as `life.soups` generates them.
 
-    The grids of a series have consecutive seeds, which begin at a hash of the series' seed. Two
-    series of n grids therefore share a grid with a probability of about n / 2^63.
+    `stack` gives the size, density and seed of the whole stack. Its grids have consecutive seeds,
+    which begin at a hash of that seed. Two stacks of n grids therefore share a grid with a
+    probability of about n / 2^63.
     """
     first_seed = _mix_one(stack.seed + int(GOLDEN_RATIO))
     return Soup(size_of(stack), stack.density, (first_seed + index) % 2**64)

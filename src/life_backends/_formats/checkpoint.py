@@ -72,7 +72,8 @@ def write_history(
     history: RunHistory, write: Callable[[Snapshot, BinaryIO], None], file: BinaryIO
 ) -> None:
     """Append a run's history to a checkpoint as comments, using `write` to format its start."""
-    file.writelines(HISTORY_PREFIX + b"mark %d %d\n" % entry for entry in history.marks.items())
+    for generation, fingerprint in history.fingerprints.items():
+        file.write(HISTORY_PREFIX + b"mark %d %d\n" % (generation, fingerprint))
     if history.visited:
         file.write(HISTORY_PREFIX + b"visited %d %d %d %d\n" % history.visited)
     start = replace(history.start, goal=None, origin=Origin())

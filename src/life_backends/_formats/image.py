@@ -97,7 +97,7 @@ def _refuse_extra_pixels(source: Source, image: "Image") -> None:
         count = (sum(1 for _ in words) - 4) / len(image.getbands())
     if count > image.width * image.height:
         raise LifeError(
-            f"the image has more pixels than its size, {Size(*image.size)}; correct that"
+            f"the image has more pixels than its size, {Size(*image.size)}; correct the size"
         )
 
 

@@ -134,8 +134,8 @@ class SavedHistory(NamedTuple):
 
     start: "Pattern"
     """The pattern with which the run began."""
-    marks: dict[int, int]
-    """The fingerprints (hashes) of some earlier generations, keyed by generation."""
+    fingerprints: dict[int, int]
+    """The hashes of the cells at some earlier generations, keyed by generation."""
     visited: Box | None
     """On the plane, a rectangle that contains the live cells of the recorded generations."""
 

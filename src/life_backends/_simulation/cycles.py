@@ -194,7 +194,7 @@ class CycleSearch:
         """
         replay = state.load_another(history.start)
         search = cls(replay, stepper, span, use_band=False)  # a band's samples are not saved
-        saved = CycleDetector(stepper, history.marks, history.visited)
+        saved = CycleDetector(stepper, history.fingerprints, history.visited)
         hashes_match = saved.samples.get(state.generation) == state.colony.fingerprint()
         max_gap = MAX_SPARSENESS * max(search._stride(state), search._batch)
         if hashes_match and saved.widest_gap <= max_gap:

@@ -209,7 +209,7 @@ def _may_lead_to(history: RunHistory, state: State) -> bool:
     """Return whether a saved history matches the size, rule, boundary and generation of `state`."""
     start, now = history.start, state.snapshot()
     has_same_grid = now.game.boundary == "plane" or size_of(start.grid) == size_of(now.grid)
-    return has_same_grid and start.game == now.game and max(history.marks) == now.generation
+    return has_same_grid and start.game == now.game and max(history.fingerprints) == now.generation
 
 
 def ending_by_repetition(generation: int, period: int) -> Ending:

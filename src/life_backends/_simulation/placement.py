@@ -54,7 +54,7 @@ def resolve_start(
     goal = source.goal
     if goal and (saved := source.history):
         start = resolve_start(saved.start)
-        goal = goal._replace(history=RunHistory(start, saved.marks, saved.visited))
+        goal = goal._replace(history=RunHistory(start, saved.fingerprints, saved.visited))
     return Snapshot(grid, game, source.generation, goal, source.origin, watch_edges)
 
 

@@ -373,8 +373,9 @@ int main(void) {
         if (!kernel_runs_here(*kernel)) continue;
         for (int i = 0; i < 45; i++) check_column(*kernel, random_table((Family)(i % 3)));
         check_soups(*kernel, 1 << 3, 3 << 2, 100, SETTLED);
-        check_soups(*kernel, 1 << 2, 0, 1, EXPLODED); /* too many active blocks */
-        /* fills the field; active only at the border */
+        /* B2/S has too many active blocks. */
+        check_soups(*kernel, 1 << 2, 0, 1, EXPLODED);
+        /* B12/S012345678 fills the field, and is active only at the border. */
         check_soups(*kernel, 3 << 1, 0x1FF, 1, EXPLODED);
     }
     for (const Kernel *const *kernel = KERNELS; *kernel; kernel++)

@@ -192,10 +192,8 @@ class CythonBackend(Backend, SkipsEmptySpace, SupportsShortRuns, StepsArrays, Ca
         return stepper.plays_whole(self.width, self.height)
 
     def record(self, generations: int, frames: Cells | None, populations: Integers | None) -> Self:
-        stepper, cells = (
-            _array_stepper(Game(self.rule, self.boundary), self.kernel),
-            self.to_array(),
-        )
+        stepper = _array_stepper(Game(self.rule, self.boundary), self.kernel)
+        cells = self.to_array()
         all_frames = None if frames is None else frames.reshape(-1)
         stepper.play_whole(cells, cells, generations, all_frames, populations)
         return type(self)(

@@ -1,3 +1,5 @@
+"""Type stubs for _hashlife.pyx, in which the classes and methods are documented."""
+
 from collections.abc import Sequence
 
 import numpy as np

@@ -123,8 +123,7 @@ cdef class Pattern:
         cdef Id id
         self.universe.begin_operation()
         self.set_stop_at_walls(stop_at_walls)
-        # The result is the root's central half, so pad until the cells cannot spread beyond that
-        # half.
+        # The result is the root's central half, so pad until the cells cannot spread out of it.
         id = surrounded(store, surrounded(store, self.id))
         while generations > full_time(level - 1):
             id, level = surrounded(store, id), level + 1

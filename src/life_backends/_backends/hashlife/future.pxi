@@ -64,8 +64,8 @@ cdef inline Id from_leaves(Store *store, Id id, int generations) noexcept nogil:
 
 cdef inline Id from_nodes(Store *store, Id id, int level, uint64_t generations) noexcept nogil:
     """Compute the future centre of a node recursively, as in the diagram above."""
-    # The second part is as long as it can be. Then, whatever the number of generations, each level
-    # is asked for its full time and for just one other, which is all that a node has room for.
+    # The second part of the time is as long as possible. Each level is then asked only for its full
+    # time and for one shorter time, and a node has room for exactly those two results.
     cdef uint64_t second = min(generations, full_time(level - 1)), first = generations - second
     cdef Id *nine = push_frame(store, 13)
     cdef Id *four = nine + 9

@@ -12,9 +12,9 @@ from ..._core.quadtree_builder import standard_form
 LargeLeaves = npt.NDArray[np.uint32]
 """An array of 32x32 leaves, with one word for each row of each leaf."""
 
-# A large leaf is 2x2 nodes of 2x2 small leaves of 8 bytes. This reorders the axes of that from
-# (leaf, half down, quarter down, row, half across, quarter across), as they lie in hashlife, to
-# (leaf, half down, half across, quarter down, quarter across, row).
+# A large leaf is 2x2 nodes, each of 2x2 small leaves of 8 bytes. HashLife stores those bytes with
+# the axes (leaf, half down, quarter down, row, half across, quarter across). This permutation gives
+# a Quadtree's order: (leaf, half down, half across, quarter down, quarter across, row).
 TO_SMALL = (0, 1, 4, 2, 5, 3)
 
 

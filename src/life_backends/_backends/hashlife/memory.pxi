@@ -9,7 +9,7 @@ cdef enum:
     SPARE_NODES = 4096  # each active call adds at most 14, and there are under 290 levels
     SPARE_LEAVES = 16
     MAX_RECORDS = 1 << 30
-    SAFEPOINT_INTERVAL = 1 << 14  # calls, which take a few milliseconds in all
+    SAFEPOINT_INTERVAL = 1 << 14  # calls between checks for Ctrl-C: a few milliseconds
 
 
 cdef inline bint safepoint(Store *store) noexcept nogil:
@@ -30,8 +30,7 @@ cdef int reserve(Store *store, size_t limit, roots, size_t nodes, size_t leaves)
     """Make room for this many more nodes and leaves within `limit` bytes, or raise MemoryError."""
     if grow(store, &store.nodes, nodes, limit) and grow(store, &store.leaves, leaves, limit):
         return 0
-    # Keep the memoized results, unless so little is freed that another collection would soon
-    # follow.
+    # Keep the memoized results, unless that frees so little that memory would soon run out again.
     collect_garbage(store, roots, keep_results=True)
     if is_nearly_full(&store.nodes, nodes, 3) or is_nearly_full(&store.leaves, leaves, 3):
         collect_garbage(store, roots, keep_results=False)

@@ -63,7 +63,8 @@ class MpiBackend(Backend, Capabilities):
     def _assign_id(self) -> None:
         """Give this instance a new id, and free the slabs of instances that no longer exist.
 
-        A finaliser may run in the middle of a request, so it only records the id to free here.
+        A finaliser may run in the middle of a request to the ranks, so it cannot free a slab. It
+        only records the id, and the next call of this method frees the slab.
         """
         released = []
         with suppress(IndexError):  # each pop is atomic, so threads need no lock

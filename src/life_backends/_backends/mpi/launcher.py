@@ -1,4 +1,4 @@
-"""Starting an MPI job with mpiexec, or joining the job that started this process.
+"""Start an MPI job with mpiexec, or join the job that started this process.
 
 This module can be imported without mpi4py.
 """

@@ -87,32 +87,20 @@ class Slab:
         `advance` failed.
         """
         world, extent = current_job().world, self._extent
-        sides = [
-            (
-                extent.above,
-                self._upper_edge,
-                UPWARD_TAG,
-                DOWNWARD_TAG,
-                self._received[0],
-                extent.first,
-            ),
-            (
-                extent.below,
-                self._lower_edge,
-                DOWNWARD_TAG,
-                UPWARD_TAG,
-                self._received[1],
-                extent.bottom,
-            ),
-        ]
-        sides = [side for side in sides if side[0] is not None]
+        upper_halo, lower_halo = self._received
         transfers = []
-        for rank, edge, outward, inward, received, _ in sides:
-            transfers += [world.Irecv(received, rank, inward), world.Isend(edge, rank, outward)]
+        if extent.above is not None:
+            transfers.append(world.Irecv(upper_halo, extent.above, DOWNWARD_TAG))
+            transfers.append(world.Isend(self._upper_edge, extent.above, UPWARD_TAG))
+        if extent.below is not None:
+            transfers.append(world.Irecv(lower_halo, extent.below, UPWARD_TAG))
+            transfers.append(world.Isend(self._lower_edge, extent.below, DOWNWARD_TAG))
         for transfer in transfers:
             transfer.Wait()
-        for *_, received, top in sides:
-            self.write_rows(top, received)
+        if extent.above is not None:
+            self.write_rows(extent.first, upper_halo)
+        if extent.below is not None:
+            self.write_rows(extent.bottom, lower_halo)
 
     def copy(self) -> Self:
         clone: Self = copy.copy(self)

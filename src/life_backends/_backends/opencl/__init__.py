@@ -31,13 +31,18 @@ _fork_guard = ForkGuard("OpenCL")
 class Tiling(NamedTuple):
     """The division of a grid among OpenCL work items, each of which steps one tile."""
 
-    depth: int  # generations per launch; the halo at the sides allows up to 16
-    rows: int  # the height of a tile
-    lanes: int  # the width of a tile, in 32-bit words
-    group: int  # the work-group size; fixed, since some drivers recompile for each new size
-    reduction_items: int  # the most work items that compute totals
-    # consecutive words per item; a GPU is fastest when adjacent items read adjacent words
+    depth: int
+    """The generations in each launch of the kernel. The halo at the sides allows up to 16."""
+    rows: int
+    """The height of a tile."""
+    lanes: int
+    """The width of a tile, in 32-bit words."""
+    group: int
+    """The work-group size. It is fixed, since some drivers recompile for each new size."""
+    reduction_items: int
+    """The most work items that compute totals, such as the population."""
     reduction_run: int
+    """The consecutive words that each item totals. On a GPU, 1 lets adjacent reads coalesce."""
 
 
 # A tile and its halo should fit the cache on a CPU, and must fit the registers on a GPU.
@@ -207,12 +212,10 @@ def _find_device(selector: str) -> Any:
     by_number = {str(number): device for number, device in enumerate(devices)}
     if selector in by_number:
         return by_number[selector]
-    for device in devices:
-        if (
-            len(selector) != 1
-            and selector.lower() in f"{device.name} {device.platform.name}".lower()
-        ):
-            return device
+    if len(selector) != 1:  # one character is a wrong index, which many names would contain
+        for device in devices:
+            if selector.lower() in f"{device.name} {device.platform.name}".lower():
+                return device
     choices = ", ".join(
         f"opencl:{key} ({device.name.strip()})" for key, device in by_number.items()
     )

@@ -73,7 +73,7 @@ def read(body: Body, pattern: Pattern, are_bracketed: bool = False) -> None:
     a nested list, in which no pair can be a grid size or an end marker.
     """
     if body.size and not body.size.are_named:
-        raise LineError(body.size.lines[0], "coordinates take no size or count; delete that")
+        raise LineError(body.size.lines[0], "coordinates take no size or count; delete this line")
     row_comes_first = _row_comes_first(body.heading)
     if row_comes_first is None and not are_bracketed:
         _refuse_size_or_end_marker(body)
@@ -125,9 +125,7 @@ def _points(body: Body) -> Iterator[_Point]:
             continue  # a spreadsheet's empty row holds no cell
         pair = PAIR.fullmatch(text)
         if not (pair and float(pair[1]).is_integer() and float(pair[3]).is_integer()):
-            problem = (
-                f"{short_repr(text)} is not a pair of coordinates; give only pairs, one a line"
-            )
+            problem = f"{short_repr(text)} is not a pair of coordinates; give one pair on each line"
             raise LineError(number, problem)
         yield _Point(int(float(pair[1])), int(float(pair[3])), pair[2].strip()[:1], number)
 

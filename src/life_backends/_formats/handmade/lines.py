@@ -116,16 +116,15 @@ class _LineClassifier:
         opening = list(starmap(Line, source.opening.items()))
         not_comments = (line for line in opening[:-1] or opening if not is_comment(line.text))
         if len(source.head) == HEAD_BYTES and not any(not_comments):
-            raise LifeError("the comments above the pattern pass the limit of 1 MiB")
+            raise LifeError("the comments above the pattern exceed the limit of 1 MiB")
         sure = list(islice(filter(self._is_clearly_data, opening), SAMPLE_LINES))
         self.size = _size_above(sure)
         rows = [line.text for line in sure if not (self.size and line.number in self.size.lines)]
         self._is_list = bool(rows and LIST_START.match(rows[0]))
         unruled = [row for row in rows if not RULER.fullmatch(row)]
         self._rows = RowStyle(["0 0"] if self._is_list else unruled)
-        if (
-            len(self._rows.symbols) < 2 and not self._is_list
-        ):  # then lines such as "---" may be rows
+        if len(self._rows.symbols) < 2 and not self._is_list:
+            # The second symbol has not been seen, so lines such as "---" may be rows.
             self._rows = RowStyle(_with_likely_rows(rows, opening))
         self._characters = "".join(set("".join(rows)) & set(".01Oo, \t"))
         self._first_data_line = sure[0].number if sure else 0
@@ -184,9 +183,8 @@ class _LineClassifier:
         if is_comment(text):
             is_row = text[0] == self._live != "#" or self._rows.has_hashes_as_cells(text)
             return "cells" if is_row else "comment"
-        return (
-            "cells" if self._is_surely_cells(text) or self._rows.might_be_a_row(text) else "prose"
-        )
+        is_row = self._is_surely_cells(text) or self._rows.might_be_a_row(text)
+        return "cells" if is_row else "prose"
 
     def _is_clearly_data(self, line: Line) -> bool:
         """Return whether a line is clearly data, so that the rows' style can be learned from it."""

@@ -207,11 +207,8 @@ def _apply_members(
     for name, keys in SETTINGS.items():
         for key in list(filter(keys.fullmatch, unused)):
             comments.apply_settings(Line(line_number, f"{name}: {unused.pop(key)}"), pattern)
-    width, height, size = (
-        _take(unused, WIDTH_KEYS),
-        _take(unused, HEIGHT_KEYS),
-        _take(unused, {"size"}),
-    )
+    width, height = _take(unused, WIDTH_KEYS), _take(unused, HEIGHT_KEYS)
+    size = _take(unused, {"size"})
     if unused:
         pattern.ignore_line(Line(line_number, json.dumps(unused, ensure_ascii=False)))
         pattern.dropped.add("other JSON members")

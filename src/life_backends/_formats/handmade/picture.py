@@ -237,7 +237,7 @@ def _rows_in_frame(source: Source, pattern: Pattern) -> Iterator[Line]:
                 raise LineError(number, "a second frame begins here; give one picture")
         elif edges == 1:
             if len(text) != width or text[0] not in FRAME_SIDES or text[-1] not in FRAME_SIDES:
-                raise LineError(number, "this row does not fit its frame; make it as wide")
+                raise LineError(number, "this row does not fit its frame; correct its width")
             yield Line(number, text[1:-1])
         elif text and not FENCE.fullmatch(text):
             read_words = comments.read_comment if is_comment(text) else comments.read_prose

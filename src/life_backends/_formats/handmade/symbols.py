@@ -98,7 +98,7 @@ def _unknown_symbol_error(symbol: str, first_lines: Mapping[str, int]) -> LineEr
     if len(first_lines) <= 2:
         advice = f"name the live symbol with {option('live', 'SYMBOL')}, or {DRAWING_ADVICE}"
     elif symbol.lstrip("-").isdigit():
-        advice = "delete any other numbers around the grid, or give coordinates as one pair a line"
+        advice = "delete any other numbers around the grid, or give one coordinate pair per line"
     elif len(symbol) > 1:
         advice = "a table holds only 0 and 1, or two other symbols, with no words beside them"
     else:

@@ -34,12 +34,8 @@ def recognises(body: Body, live: str | None) -> bool:
         return "." not in values
     if (live and len(live) > 1) or (has_words(body.sample[0]) and len(set(values)) < len(values)):
         return True  # the cell values are words or numbers
-    others = {
-        normalise_value(value) for text in body.sample for value in text[:PEEK_LENGTH].split()
-    } - {
-        "0",
-        "1",
-    }
+    words = (word for text in body.sample for word in text[:PEEK_LENGTH].split())
+    others = set(map(normalise_value, words)) - {"0", "1"}
     return bool({"0", "1"} & set(values)) and all(value.strip("01.") for value in others)
 
 
@@ -98,11 +94,10 @@ def _values(line: Line, delimiter: str) -> list[str]:
             return list(map(normalise_value, text.split()))
         delimiter = _delimiter_of([text])
     try:
-        return list(
-            map(normalise_value, next(csv.reader([text], delimiter=delimiter, strict=False)))
-        )
+        fields = next(csv.reader([text], delimiter=delimiter, strict=False))
     except csv.Error as error:
         raise LineError(line.number, f"this is not a row of a table ({error})") from None
+    return list(map(normalise_value, fields))
 
 
 def _symbols_in(body: Body, delimiter: str) -> dict[str, int]:

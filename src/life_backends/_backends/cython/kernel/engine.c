@@ -31,15 +31,16 @@ static void activate_conservatively(const Pass *pass, BlockMask *active) {
     else activate_around_all(shape, active, pass->occupied);
 }
 
+/* Return how many of the allowed `threads` have enough work in this pass to repay their cost. */
 static int threads_worth_using(const Pass *pass, int64_t generations_left, int threads) {
     int64_t blocks = pass->plan.blocks;
-    int64_t worth = min64(blocks * pass->generations / MIN_WORK_PER_PASS,
-                            blocks *
-                                min64(generations_left, MIN_WORK_PER_CALL) / MIN_WORK_PER_CALL);
+    int64_t for_pass = blocks * pass->generations / MIN_WORK_PER_PASS;
+    int64_t for_call = blocks * min64(generations_left, MIN_WORK_PER_CALL) / MIN_WORK_PER_CALL;
+    int64_t worth = min64(for_pass, for_call);
     return (int)max64(1, min64(worth, min64(threads, MAX_THREADS)));
 }
 
-/* Whether a tile has a live cell within DEPTH cells of an edge of the grid. */
+/* Whether a tile has a live cell within HALO_DEPTH cells of an edge of the grid. */
 static bool is_near_edge(const Shape *shape, const Row *board, Tile tile) {
     const Row *rows = board + row_index(shape, tile.strip, 0);
     int64_t top = tile.top, bottom = top + tile.rows;

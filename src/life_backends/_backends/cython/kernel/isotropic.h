@@ -14,8 +14,8 @@ INLINE void swap_where(vec mask, vec *a, vec *b) {
     *b ^= difference;
 }
 
-/* Fill `table` with all 16 Boolean functions of two inputs. An index is a truth table: its bit 2
- * * corner + cell is the function's value for those inputs. */
+/* Fill `table` with all 16 Boolean functions of two inputs. An index is a truth table: the
+ * function's value is the index's bit number (2 * corner + cell). */
 INLINE void all_functions(vec cell, vec corner, vec table[16]) {
     vec where[4] = {~(corner | cell), cell & ~corner, corner & ~cell, corner & cell};
     table[0] = (vec){0};

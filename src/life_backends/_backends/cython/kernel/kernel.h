@@ -88,7 +88,8 @@ typedef struct {
     const char *name;
     int lanes;
     bool (*runs_here)(void); /* NULL if every processor of this architecture can run it */
-    JobFunction *step_batch; /* tile_batch.h */
+    /* tile_batch.h */
+    JobFunction *step_batch;
     int64_t (*count_live)(const Row *rows, int64_t height);
     /* leaves.h */
     bool (*step_leaves)(const Leaf *const quarters[4], int generations, const Rule *rule,

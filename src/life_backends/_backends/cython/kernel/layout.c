@@ -92,7 +92,7 @@ void wrap_columns(const Shape *shape, const Row *board, int64_t strip, int64_t t
         {origin, 0},
         {shape->width, min64(shape->width + HALO_DEPTH, origin + WINDOW_COLUMNS)},
     };
-    /* A side comes in several pieces when the grid, or its last strip, is narrower than DEPTH. */
+    /* A side comes in several pieces if the grid, or its last strip, is narrower than the halo. */
     for (int side = 0; side < 2; side++)
         for (int64_t x = outside[side][0], count; x < outside[side][1]; x += count) {
             int64_t source_strip = wrap(x, shape->width) / STRIP_COLUMNS;

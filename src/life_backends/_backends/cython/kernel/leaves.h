@@ -39,7 +39,7 @@ INLINE void step_square(Square *square, Terms *terms) {
 }
 
 /* Step one generation of an isotropic rule, skipping the rows that are empty or more than
- * `margin` rows from the centre. These rules are slow enough to repay dividing the remaining
+ * `margin` rows from the centre. Isotropic rules are so slow that it pays to divide the remaining
  * rows among the lanes again in every generation. */
 static TARGET void step_needed_rows(uint64_t *rows, int margin, const Rule *rule) {
     uint64_t columns = CENTRE_BITS << (margin + 1) | CENTRE_BITS >> (margin + 1);

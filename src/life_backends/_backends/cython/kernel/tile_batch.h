@@ -178,7 +178,7 @@ INLINE void clear_rows_outside(const Shape *shape, Batch batch, Slice slice, Lin
 
 /* Choose the rows to prefetch during one generation, so that a large grid does not wait for
  * memory. Each generation takes one slice for one lane: either the destination, or the next rows
- * to be read. Those are in the strip to the right, since the lane's own strip was already read
+ * to be read. The latter are in the strip to the right, since the lane's own strip was already read
  * as a neighbour. */
 INLINE const Row *rows_to_prefetch(const Lane *lanes, int count, Slice slice, int generation) {
     int stream = generation * 2 * count / HALO_DEPTH;

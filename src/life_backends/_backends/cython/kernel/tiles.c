@@ -67,8 +67,9 @@ void record_tile(const Shape *shape, BlockMask *active, BlockMask *occupied, Til
         while (end < blocks && changes[end]) bits |= changes[end++];
         if (bits)
             activate_around(shape, active, origin + ROW_WORDS * __builtin_ctzll(bits),
-                        origin + ROW_WORDS * (64 - __builtin_clzll(bits)), tile.top +
-                            first * BLOCK_ROWS, tile.top + min64(end * BLOCK_ROWS, tile.rows));
+                            origin + ROW_WORDS * (64 - __builtin_clzll(bits)),
+                            tile.top + first * BLOCK_ROWS,
+                            tile.top + min64(end * BLOCK_ROWS, tile.rows));
     }
 }
 
