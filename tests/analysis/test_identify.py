@@ -167,9 +167,8 @@ def test_the_lifespan_and_period_of_a_soup_agree_with_a_plain_run():
         assert (found.kind, found.lifespan, found.period) == fate, f"seed {seed}"
 
 
-SWITCH_ENGINE = (
-    "6bo$4bob2o$4bobo$4bo$2bo$obo!"  # ten cells that become a block-laying switch engine
-)
+# Ten cells that become a block-laying switch engine.
+SWITCH_ENGINE = "6bo$4bob2o$4bobo$4bo$2bo$obo!"
 # Boyer and Petrie's twogun: two guns of period 30, whose streams cancel every other glider.
 TWOGUN = "27bo$25bobo$15b2o6b2o12b2o$14bo3bo4b2o12b2o$3b2o8bo5bo3b2o$3b2o8bo3bob2o4bobo$13bo5bo7bo$14bo3bo$15b2o$26bo$27b2o$26b2o4$21b2o$9bobo10b2o$9bo2bo8bo$2o10b2o11b2o$2o8bo3b2o8bobo$5b2o5b2o9bo6b2o$4bo4bo2bo10bo2bo2bo2bo$9bobo11bo6b3o$24bobo5b3o$25b2o6bobo5bo$35bo6b2o$35b2o4b2o!"
 

@@ -12,13 +12,13 @@ from support import as_json, command
 
 import life_backends as life
 from life_backends._analysis.sweep import runner
-from life_backends._simulation import stack_runner as stacks
+from life_backends._simulation import stack_runner
 
-SMALL = "sweep --size 9x7 --density 0.1:0.7:0.3 --soups 40 -g 25 --seed 3"
+SMALL_SWEEP = "sweep --size 9x7 --density 0.1:0.7:0.3 --soups 40 -g 25 --seed 3"
 
 
 def test_the_saved_table_matches_soups_that_are_run_one_by_one():
-    assert "0.7" in command(SMALL, "--boundary torus -o fates.csv -o fates.png").stdout
+    assert "0.7" in command(SMALL_SWEEP, "--boundary torus -o fates.csv -o fates.png").stdout
     rows = list(csv.DictReader(Path("fates.csv").read_text("utf-8-sig").splitlines()))
     assert [row["density"] for row in rows] == ["0.1", "0.4", "0.7"]
     soups = (life.soup(9, 7, 0.4, seed=3, index=index) for index in range(40))
@@ -81,16 +81,16 @@ def test_a_long_sweep_of_endless_soups_warns_once(caplog):
 
 
 def test_endless_soups_stop_keeping_a_digest_of_each_generation(monkeypatch):
-    monkeypatch.setattr(stacks, "MAX_DIGESTS", 40)
-    monkeypatch.setattr(stacks, "MIN_GENERATIONS_TOGETHER", 10)
-    digests, counts = stacks._digests, []  # noqa: SLF001
-    monkeypatch.setattr(stacks, "_digests", lambda g: counts.append(len(g)) or digests(g))
-    on_numpy, usual = (
+    monkeypatch.setattr(stack_runner, "MAX_DIGESTS", 40)
+    monkeypatch.setattr(stack_runner, "MIN_GENERATIONS_TOGETHER", 10)
+    digests, counts = stack_runner._digests, []  # noqa: SLF001
+    monkeypatch.setattr(stack_runner, "_digests", lambda g: counts.append(len(g)) or digests(g))
+    on_numpy, on_cython = (
         life.sweep((10, 10), [0.4], 16, generations=60, backend=name)
         for name in ("numpy", "cython")
     )
-    assert on_numpy.rows == usual.rows
-    assert 0 < usual.rows[0]["limit"] < 16
+    assert on_numpy.rows == on_cython.rows
+    assert 0 < on_cython.rows[0]["limit"] < 16
     assert len(counts) == 11
 
 
@@ -111,7 +111,7 @@ def test_an_older_table_without_the_settings_columns_is_replaced():
 
 
 def test_the_result_depends_on_neither_backend_nor_threads():
-    first = as_json(SMALL, "--threads 1")
+    first = as_json(SMALL_SWEEP, "--threads 1")
     for options in ({"backend": "python"}, {"backend": "numpy"}, {"threads": 3}):
         result = life.sweep((9, 7), [0.1, 0.4, 0.7], 40, seed=3, generations=25, **options)
         assert result.rows == first["rows"]

@@ -26,6 +26,7 @@ from life_backends._core.oracle import expected_after
 
 
 def reference_clipped_at(cells, rule, generations):
+    """Return the first generation at which a cell outside the grid would be born, if any."""
     for generation in range(1, generations + 1):
         on_plane = expected_after(np.pad(cells, 1), 1, Game(rule))
         cells = on_plane[1:-1, 1:-1]

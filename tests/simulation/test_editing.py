@@ -14,16 +14,16 @@ from life_backends._core.quadtree import points_of
 from life_backends._core.quadtree_builder import combined, quadtree_of_points
 from life_backends._simulation.state import State
 
-ELL = np.array([[1, 1, 1], [1, 0, 0]])
+L_SHAPE = np.array([[1, 1, 1], [1, 0, 0]])  # has no symmetry, so every turn looks different
 TURNED = {
-    None: ELL,
-    "rot90": np.rot90(ELL, -1),
-    "rot180": np.rot90(ELL, 2),
-    "rot270": np.rot90(ELL),
-    "flip-x": ELL[:, ::-1],
-    "flip-y": ELL[::-1],
-    "flip-diagonal": ELL.T,
-    "flip-antidiagonal": ELL[::-1, ::-1].T,
+    None: L_SHAPE,
+    "rot90": np.rot90(L_SHAPE, -1),
+    "rot180": np.rot90(L_SHAPE, 2),
+    "rot270": np.rot90(L_SHAPE),
+    "flip-x": L_SHAPE[:, ::-1],
+    "flip-y": L_SHAPE[::-1],
+    "flip-diagonal": L_SHAPE.T,
+    "flip-antidiagonal": L_SHAPE[::-1, ::-1].T,
 }
 BACKENDS = ["auto", "python", "numpy", "cython", "sparse", "hashlife", "numba", "jax", "opencl"]
 
@@ -35,7 +35,7 @@ def empty(boundary="dead", **options):
 @pytest.mark.parametrize("turn", TURNED)
 def test_place_turns_the_pattern_and_positions_its_live_cells(turn):
     simulation, expected = empty(), np.zeros((12, 20))
-    simulation.place(np.pad(ELL, 2), at=(7, 3), turn=turn)
+    simulation.place(np.pad(L_SHAPE, 2), at=(7, 3), turn=turn)
     height, width = TURNED[turn].shape
     expected[3 : 3 + height, 7 : 7 + width] = TURNED[turn]
     assert np.array_equal(simulation, expected)
@@ -63,7 +63,7 @@ def test_edits_between_generations_work_on_every_backend(backend, boundary):
 
 def test_place_keeps_live_cells_and_wraps_on_a_torus():
     simulation = life.Simulation([[0, 1, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0]], boundary="torus")
-    simulation.place(ELL, (-1, 2))
+    simulation.place(L_SHAPE, (-1, 2))
     assert picture(simulation) == [".*.*", "....", "**.*"]
 
 

@@ -24,6 +24,7 @@ CONWAY = life.Rule("Life")
 
 
 def reference_ending(cells, limit, until):
+    """Return a run's ending and final live cells, found by keeping every generation."""
     live, seen = frozenset((x, y) for y, x in np.argwhere(cells).tolist()), {}
     for generation in itertools.count():
         if until != "limit" and not live:
@@ -90,7 +91,8 @@ def test_two_oscillators_have_their_combined_period():
     assert ending(on_plane(cells, "hashlife").run(10**15, "cycle")) == ("cycle", 120, 120)
 
 
-def ticking(seconds):
+def clock_with_tick(seconds):
+    """Return a fake clock that advances by `seconds` each time it is read."""
     return itertools.count(0, seconds).__next__
 
 
@@ -105,7 +107,7 @@ def ticking(seconds):
 def test_auto_chooses_a_backend_from_the_workload_and_the_timings(
     start, generations, tick, played_by, monkeypatch
 ):
-    stepper = partial(Stepper, clock=ticking(tick))
+    stepper = partial(Stepper, clock=clock_with_tick(tick))
     reference, automatic = on_plane(start, "hashlife"), on_plane(start)
     reference.advance(generations)
     monkeypatch.setattr("life_backends._simulation.simulation.Stepper", stepper)
@@ -163,11 +165,13 @@ def test_auto_switches_to_hashlife_when_the_grid_outgrows_the_memory_limit():
 
 
 def test_running_out_of_memory_suggests_hashlife_and_saves_the_progress():
-    def cap():
+    def limit_memory():
         resource.setrlimit(resource.RLIMIT_AS, (700 << 20, 700 << 20))
 
     options = "--boundary plane -g 1e6 -o last.mc --checkpoint saved.rle --json -b"
-    done = command("run r-pentomino", options, need_backend("cython"), status=2, preexec_fn=cap)
+    done = command(
+        "run r-pentomino", options, need_backend("cython"), status=2, preexec_fn=limit_memory
+    )
     assert "hashlife" in done.stderr
     saved = life.read("last.mc")
     assert (1103 < saved.generation < 10**6, saved.boundary) == (True, "plane")

@@ -10,6 +10,7 @@ from life_backends._simulation.run import cycle_at_limit
 
 
 def cycle_remark(arguments):
+    """Return what the last line of `life run` says about a cycle, or "" if it says nothing."""
     return command("run", arguments).stdout.splitlines()[-1].partition("); ")[2]
 
 

@@ -51,7 +51,7 @@ def test_a_random_seed_is_printed_and_reproduces_the_soup():
     assert ", seed " in command("run -g 0").stdout
 
 
-def test_every_prints_up_to_the_end_and_keeps_json_clean():
+def test_the_every_flag_prints_up_to_the_last_generation_and_does_not_corrupt_json():
     headings = [
         line for line in command("run diehard --every 50").stdout.splitlines() if line[0] == "G"
     ]
@@ -124,11 +124,11 @@ def test_a_closed_pipe_ends_the_run_quietly(flag):
         assert (process.stderr.read(), process.wait()) == ("", 0)
 
 
-def test_a_memory_cap_is_respected():
-    def cap():
+def test_a_grid_that_exceeds_the_memory_limit_is_refused():
+    def limit_memory():
         resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
 
-    assert "memory" in command("run --size 100000", status=2, preexec_fn=cap).stderr
+    assert "memory" in command("run --size 100000", status=2, preexec_fn=limit_memory).stderr
 
 
 def test_a_large_grid_takes_under_four_bits_a_cell():
@@ -150,7 +150,7 @@ def test_the_backends_command_gives_a_reason_for_each_unavailable_backend():
     assert entries["numpy"]["available"]
 
 
-def test_a_run_imports_nothing_heavy():
+def test_a_plain_run_imports_no_slow_library():
     done = subprocess.run(
         [sys.executable, "-X", "importtime", *LIFE[1:], "run", "glider"],
         capture_output=True,

@@ -74,10 +74,10 @@ def endings(start, generations, **game):
 
 @pytest.mark.parametrize("boundary", ["dead", "torus"])
 @pytest.mark.parametrize("size", [(40, 40), (67, 20), (128, 12), (130, 130)])
-def test_the_engines_cycles_agrees_with_numpy(size, boundary):
+def test_the_cycle_search_in_the_engine_agrees_with_numpy(size, boundary):
     for seed in range(4):
-        quick, plain = endings(life.soup(*size, seed=seed), 3000, boundary=boundary)
-        assert quick == plain
+        on_cython, on_numpy = endings(life.soup(*size, seed=seed), 3000, boundary=boundary)
+        assert on_cython == on_numpy
 
 
 def forbid(monkeypatch, owner, name):
@@ -146,16 +146,16 @@ def test_a_checksum_collision_is_not_reported_as_a_cycle(monkeypatch):
     monkeypatch.setattr(
         choose_backend(need_backend("cython")).backend, "advance_to_repeat", collide
     )
-    quick, plain = endings(CELLS, 3000)
-    assert quick == plain
+    on_cython, on_numpy = endings(CELLS, 3000)
+    assert on_cython == on_numpy
 
 
 def test_a_cycle_beyond_one_engine_call_is_still_found(monkeypatch):
     need_backend("cython")
     monkeypatch.setattr("life_backends._backends.cython.MAX_SHORT_RUN_UPDATES", 20 * 256 * 32)
-    quick, plain = endings(CELLS, 3000)
-    assert quick == plain
-    assert quick[0].generation > 23
+    on_cython, on_numpy = endings(CELLS, 3000)
+    assert on_cython == on_numpy
+    assert on_cython[0].generation > 23
 
 
 @pytest.mark.parametrize("limit", [64, 74, 75, 76, 200])

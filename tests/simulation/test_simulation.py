@@ -1,4 +1,4 @@
-"""The Python API under bad input and stress."""
+"""The Python API: invalid arguments, Ctrl-C, leaks, and conversion to and from arrays."""
 
 import gc
 import os
@@ -85,14 +85,14 @@ def test_ctrl_c_interrupts_a_long_step_of_an_array(backend):
 
 
 def test_ten_thousand_simulations_leak_no_memory_files_or_threads():
-    def churn(count):
+    def run_and_measure(count):
         for _ in range(count):
             life.Simulation(cells).run(13, "cycle")
         gc.collect()
         return process.memory_info().rss, process.num_fds(), threading.active_count()
 
     cells, process = life.soup(64, 64, seed=1).to_array(), psutil.Process()
-    before, after = churn(500), churn(10000)
+    before, after = run_and_measure(500), run_and_measure(10000)
     assert after[0] - before[0] < 8e6
     assert after[1:] == before[1:]
 

@@ -13,6 +13,8 @@ SLOW = [pytest.param(name, marks=takes_long) for name in ("jax", "sparse", "hash
 
 
 class Returns255(life.Backend):
+    """A wrong backend, which marks live cells with 255."""
+
     load = advance = None
 
     @classmethod
@@ -64,7 +66,7 @@ def test_each_grid_ends_as_it_would_alone(backend, boundary):
 def test_long_cycles_are_found_where_they_begin(backend):
     grids = life.soups(150, 8, 8, 0.3, seed=1)
     ends = life.run(grids, 300, "cycle", boundary="torus", backend=need_backend(backend))
-    assert {0, 2, 32} <= set(ends.period.tolist())  # a glider goes round in 32
+    assert {0, 2, 32} <= set(ends.period.tolist())  # a glider circles this torus in 32 generations
     assert ends_as_tuples(ends) == [
         run_alone(cells, 300, "cycle", boundary="torus") for cells in grids
     ]

@@ -44,6 +44,12 @@ def test_python_and_the_command_choose_the_same_size_and_boundary(text, size, as
     assert (result["width"], result["height"], result["boundary"]) == expected
 
 
+def test_a_pasted_plaintext_glider_runs_on_the_plane():
+    glider = life.Simulation(life.parse(".O.\n..O\nOOO"))
+    assert glider.run(40) == life.Outcome("limit", 40, 5)
+    assert (glider.boundary, glider.box) == ("plane", (10, 10, 3, 3))
+
+
 def test_a_start_on_the_plane_has_the_size_of_its_live_cells():
     start = life.parse("x = 9, y = 9\n2$3b2o$3bo!")
     assert (start.boundary, start.width, start.height) == ("plane", 2, 2)
@@ -80,7 +86,7 @@ def test_a_size_conflicts_with_the_plane_except_for_a_soup():
     assert as_json("run --size 9 --density 1 --boundary plane -g 1")["width"] == 11
 
 
-def test_a_start_keeps_its_files_layout_for_a_later_boundary():
+def test_a_start_remembers_the_size_in_its_file_when_a_boundary_is_chosen_later():
     start = life.parse("x = 5, y = 2\no!")
     for each in (pickle.loads(pickle.dumps(start)), start):
         assert life.Simulation(each, boundary="torus").to_array().shape == (42, 45)

@@ -1,4 +1,4 @@
-"""`life.step` returns the type that it was given, and a `Start` is a value."""
+"""`life.step` returns the type that it was given, and a `Start` can be compared and saved."""
 
 from pathlib import Path
 

@@ -69,10 +69,12 @@ def state_of(cells, boundary="dead", backend="auto"):
 
 
 class RecordingObserver(observers.Observer):
+    """Asks to see every `gap`th generation, and lists the generations that it is shown."""
+
     def __init__(self, gap):
         self.gap, self.seen = gap, []
 
-    def look(self, run):
+    def observe(self, run):
         self.seen.append(run.state.generation)
         return run.state.generation + self.gap
 

@@ -105,6 +105,7 @@ def test_stopping_and_resuming_at_any_moment_gives_the_same_end(
 
 
 def interrupt_at(generation, simulation):
+    """Return a progress callback that presses Ctrl-C once the simulation reaches `generation`."""
     return lambda done, total: simulation.generation >= generation and press_ctrl_c()
 
 

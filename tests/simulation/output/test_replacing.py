@@ -16,6 +16,7 @@ ENDLESS = "run --size 99 --seed 1 -b python --until limit -g 1e9"  # must fail b
 
 @pytest.fixture
 def files():
+    """Fill the folder with a user's files of many kinds, and return their contents."""
     Path("mine.py").write_text("def step(cells): return cells\n")
     Path("grid.csv").write_text("0,1,0\n0,1,0\n")
     Path("grid.json").write_text("[[0, 1, 0]]")

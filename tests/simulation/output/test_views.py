@@ -83,9 +83,8 @@ def test_a_scaled_down_gif_has_a_dot_for_each_block_with_a_live_cell(monkeypatch
     monkeypatch.setattr(gif, "MAX_PIXELS", 4)
     simulation = life.Simulation([[0]], boundary="plane")
     simulation.place("glider", (2, 3))
-    simulation.animate(96, view="live").save(
-        "run.gif"
-    )  # the glider crosses four squares of 8 cells a side
+    # The glider crosses four blocks of 8x8 cells.
+    simulation.animate(96, view="live").save("run.gif")
     with Image.open("run.gif") as image:
         shades = [np.asarray(frame.convert("L")) for frame in ImageSequence.Iterator(image)]
     dots = [np.argwhere(frame[::16, ::16] < 200).tolist() for frame in shades]
