@@ -78,7 +78,7 @@ def test_other_lines_padding_and_colours_are_ignored(text):
     [
         (DIGITS, "", "it printed nothing"),
         (DIGITS, ".*..\n", "without a grid of '0' and '1'; its output began '.*..'"),
-        (DIGITS, f"{BLANK}next\n0 1 0 0\n0 0 1 0\n", "2 rows of 4 cells for 3 rows of 4"),
+        (DIGITS, f"{BLANK}next\n0 1 0 0\n0 0 1 0\n", "2 rows of 4 cells instead of 3 rows of 4"),
         (DIGITS, "0 1 0\n" * 4, "4 rows of 3 cells"),
         (GridFormat(), ".*..\n" * 4, "4 rows of 4 cells"),
         (PAIRS, "1, 0\n", "without the header"),

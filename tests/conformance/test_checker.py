@@ -69,7 +69,7 @@ def test_report_shows_the_grids_the_first_wrong_cell_and_the_mistake():
     report = as_one_line(life.verify(wrong.counts_itself))
     assert "input expected actual ** .. XX (X should be dead" in report
     assert "live neighbour, so under B3/S23 it dies of loneliness" in report
-    assert "It counts the cell itself" in report
+    assert "The code counts the cell itself" in report
 
 
 def test_class_that_fails_only_once_is_not_told_to_use_lists():

@@ -79,7 +79,7 @@ def test_other_failures_are_bugs_and_are_not_shrunk_to_an_excused_size(fails_on,
 
 @pytest.mark.parametrize(
     "settings",
-    [{"strict": True}, {"required_sizes": RequiredSizes(least=1)}, {"only_size": Size(10, 2)}],
+    [{"strict": True}, {"required_sizes": RequiredSizes(min_side=1)}, {"only_size": Size(10, 2)}],
     ids=["--strict", "assignment", "--size"],
 )
 def test_narrow_grids_are_not_excused_if_they_are_demanded(settings):

@@ -110,7 +110,7 @@ def test_zip_of_submissions_is_graded_in_every_format():
         ["boleslaw", "fail", "0", "102", "yes"],
         ["quentin", "unchecked", "", "103", ""],
     ]  # fmt: skip
-    assert rows[0]["reason"].startswith("Its build failed. life.c:1:2: error:")
+    assert rows[0]["reason"].startswith("The build failed. life.c:1:2: error:")
     assert rows[1]["mistakes"] == "four-survive"
     suites = ElementTree.parse("grades.xml").getroot()
     assert [(s.get("name"), s.get("failures"), s.get("errors")) for s in suites] == [

@@ -130,8 +130,8 @@ class GridFormat(NamedTuple):
         widths = sorted(set(map(len, last_block or rows)))
         raise WrongOutput(
             f"printed the wrong shape: {len(last_block or rows)} rows of "
-            f"{' or '.join(map(str, widths[:3]))} cells for {height} rows of {width}"
-            + (f", leaving out {short_repr(ignored)}" if ignored else "")
+            f"{' or '.join(map(str, widths[:3]))} cells instead of {height} rows of {width}"
+            + (f"; the line {short_repr(ignored)} was ignored" if ignored else "")
         )
 
     def _parse_pairs(self, lines: list[str], size: Size) -> Cells:

@@ -275,9 +275,9 @@ def build_program(program: Program, folder: Path, threads: int) -> str | None:
     output = build.stdout.decode(errors="replace").replace(f"{folder}{os.sep}", "").strip()
     # make reports a missing command as "Error 127", and itself exits with another status.
     if build.returncode in NOT_STARTED_STATUSES or re.search(r"\] Error 127$", output):
-        raise Unavailable(f"Its build needs a program that is not here: {output[-300:]}")
+        raise Unavailable(f"The build needs a program that is not installed: {output[-300:]}")
     if build.returncode:
-        return output or f"It ended with status {build.returncode}."
+        return output or f"The build command exited with status {build.returncode}."
     _require_working_launcher(fill_template(program.command, {"threads": threads}))
     return None
 

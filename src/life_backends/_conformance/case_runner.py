@@ -234,7 +234,7 @@ def _run_on_plane(spec: BackendSpec, case: Case) -> list[Cells]:
         frames.append(PlaneGrid(actual, window).to_array())
         if np.array_equal(frames[-1], PlaneGrid(expected, window).to_array()):
             if actual.digest != expected.digest:
-                raise WrongOutput("gave the wrong cells outside the grid that it began in")
+                raise WrongOutput("gave the wrong cells outside the starting grid")
             if colony.tracks_position:
                 _check_plane_methods(spec, colony, expected)
     return frames
@@ -275,8 +275,8 @@ def _check_stack(spec: BackendSpec, case: Case) -> None:
     for index, actual in enumerate(StackRunner(spec, case.game).step(grids, generations)):
         if not np.array_equal(actual, expected_after(grids[index], generations, case.game)):
             raise InconsistentMethod(
-                f"was right alone, but step_stack() gave the wrong cells for grid {index} "
-                f"of a stack of {len(grids)}"
+                "was right on a single grid, but step_stack() gave the wrong cells "
+                f"for grid {index} of a stack of {len(grids)}"
             )
 
 

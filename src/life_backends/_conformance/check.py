@@ -93,7 +93,7 @@ def check_in_worker(
         with worker:
             verdict = check(worker)
     except BackendError as error:
-        reason = f"While it was being loaded, it {error}."
+        reason = f"While it was being loaded, the code {error}."
         verdict = Verdict(name, "fail", reason, backend_error=error)
         verdict.note_stderr(worker.stderr)
     except LifeError as error:
@@ -117,7 +117,7 @@ def _notes_on_scratch_copy(copy: ScratchCopy, verdict: Verdict) -> list[str]:
     if missing:
         notes.append(
             f"The code ran in a copy of its folder, without {', or '.join(missing)}. "
-            "If it needs one of those, use an absolute path."
+            "To reach a file that was not copied, use an absolute path."
         )
     if not copy.allows_programs:
         notes.append(

@@ -14,9 +14,9 @@ from .verdict import Verdict, VerdictStatus
 
 TRIVIAL_COST = 5000  # no working code needs seconds for this many cell updates
 MISSING_RESOURCE_ADVICE = (
-    "Install what it needs, or check a step that needs no file, screen or keyboard."
+    "Install what is missing, or check a step that needs no file, screen or keyboard."
 )
-MISSING_PROGRAM_ADVICE = "See whether its build makes what the assignment runs."
+MISSING_PROGRAM_ADVICE = "Check that the build makes the program that the assignment runs."
 
 
 class Inconclusive(Exception):
@@ -136,7 +136,7 @@ class Checker:
             Inconclusive: The code is too slow, or needs something that this machine lacks.
         """
         if self._time_limit and self._time_limit.is_reached():
-            raise _too_slow(f"Its {self._seconds:.0f} s ran out before the cases did")
+            raise _too_slow(f"The check did not finish within {self._seconds:.0f} s")
         self._size_limits.require_supported(case)
         if self._launches and self._launches.passes_in_batch(case, upcoming):
             return None
@@ -146,13 +146,14 @@ class Checker:
         error = failure.backend_error if failure else None
         if isinstance(error, MissingResource):
             advice = MISSING_PROGRAM_ADVICE if self._summary.program else MISSING_RESOURCE_ADVICE
-            raise Inconclusive("unchecked", f"It {error}. {advice}")
+            raise Inconclusive("unchecked", f"The code {error}. {advice}")
         if isinstance(error, LimitExceeded) and case.cost > self._max_cost_so_far:
-            raise _too_slow(f"On its largest case so far, at {case.size}, it {error}")
+            raise _too_slow(f"On a {case.size} grid, the largest case so far, the code {error}")
         self._max_cost_so_far = max(self._max_cost_so_far, case.cost)
         return failure
 
     def _record_result(self, case: Case, failure: Failure | None) -> None:
+        """Count a compared case, and update the status of the case's group."""
         if not failure and not sum(case.calls):
             return  # returning a grid unchanged proves nothing
         self._coverage.add_compared(case)
@@ -171,8 +172,9 @@ class Checker:
             if (error := refusal.backend_error) and error.is_in_constructor:
                 verdict.status = "unchecked"
                 verdict.reason = (
-                    f"Its step is right wherever we could call it, but as its {refusal.case.size} "
-                    f"grid was made it {error}. If it is meant for one size, give that with --size."
+                    "The step is right on every grid that could be created, but for a "
+                    f"{refusal.case.size} grid the constructor {error}. "
+                    "If the code supports only one size, give that size with --size."
                 )
             else:
                 self._explain(refusal)
@@ -188,15 +190,15 @@ class Checker:
         has_fixed_size = bool(self._runner.only_size)
         needs_every_size = not required.only if required else self._strict
         if not self._coverage.compared:
-            verdict.reason = "It declined every case, so nothing was compared."
+            verdict.reason = "The code declined every case, so nothing was compared."
         elif ran_all_groups and (reason := self._coverage.explain_if_insufficient(has_fixed_size)):
             verdict.status, verdict.reason = "incomplete", reason
         elif needs_every_size and verdict.sizes != ANY_SIZE:
             verdict.groups["sizes"] = "fail"
             verdict.reason = (
-                f"The assignment's sizes are: {required}. Its own are: {verdict.sizes}."
+                f"The assignment's sizes are: {required}. The code's sizes are: {verdict.sizes}."
                 if required
-                else f"--strict demands every size, and its sizes are: {verdict.sizes}."
+                else f"--strict demands every size, and the code's sizes are: {verdict.sizes}."
             )
         else:
             verdict.status, verdict.sizes = "pass", str(required or verdict.sizes)
@@ -226,11 +228,15 @@ class Checker:
             verdict.edges = None
         if (tiny := self._tiny_grid_failure) and tiny is not failure:
             problem = tiny.backend_error or "gave the wrong cells"
-            verdict.notes.append(f"It also fails on tiny grids: on {tiny.case.size} it {problem}.")
+            verdict.notes.append(
+                f"The code also fails on a {tiny.case.size} grid, where it {problem}."
+            )
 
 
 def _too_slow(what_happened: str) -> Inconclusive:
-    return Inconclusive("incomplete", f"{what_happened}. If it is only slow, raise --timeout.")
+    return Inconclusive(
+        "incomplete", f"{what_happened}. If the code is only slow, raise --timeout."
+    )
 
 
 def _is_on_tiny_grid(failure: Failure) -> bool:

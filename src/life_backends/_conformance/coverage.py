@@ -72,13 +72,11 @@ class Coverage:
         """Return why too little was compared to call the backend right, or "" if enough was."""
         widest = max((size for sizes in self.accepted_sizes.values() for size in sizes), key=min)
         if min(widest) < MIN_CONCLUSIVE_SIDE and not has_fixed_size:
-            return (
-                f"It accepted no grid larger than {widest}, which is too little to call it right."
-            )
+            return f"The code accepted no grid larger than {widest}, which is too small for a pass."
         if (count := len(self._situations)) < SITUATIONS:
             return (
-                f"The cases that it accepted show only {count} of the {SITUATIONS} combinations of "
-                "a cell's state and its number of neighbours, which is too little to call it right."
+                f"The accepted cases show only {count} of the {SITUATIONS} combinations of "
+                "a cell's state and its number of neighbours, which is too few for a pass."
             )
         return ""
 

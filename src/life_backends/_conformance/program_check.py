@@ -55,13 +55,13 @@ def _build(adapter: ProgramAdapter, options: CheckOptions, worker: Worker) -> Ve
     try:
         errors = worker.call(build_program, *arguments, timeout=options.total_seconds)
     except LimitExceeded as error:
-        return Verdict(adapter.name, "incomplete", f"Its build {error}. Raise --timeout.")
+        return Verdict(adapter.name, "incomplete", f"The build {error}. Raise --timeout.")
     if errors is None:
         return Verdict(adapter.name, "pass")
     lines = errors.splitlines()
     first = next((index for index, line in enumerate(lines) if BUILD_ERROR.search(line)), 0)
-    verdict = Verdict(adapter.name, "fail", f"Its build failed. {lines[first].strip()[:300]}")
-    verdict.note_lines(f"{adapter.program.build} said:", lines[first:][:MAX_BUILD_LINES_SHOWN])
+    verdict = Verdict(adapter.name, "fail", f"The build failed. {lines[first].strip()[:300]}")
+    verdict.note_lines(f"{adapter.program.build} printed:", lines[first:][:MAX_BUILD_LINES_SHOWN])
     return verdict
 
 
@@ -72,6 +72,7 @@ def _check(
     options: CheckOptions,
     worker: Worker,
 ) -> Verdict:
+    """Find the rules and boundaries that a built program implements, and check it on those."""
     spec, program = BackendSpec(adapter, threads=threads), adapter.program
     runner = CaseRunner(spec, worker, options.timeout, options.size, options.required_sizes)
     runner.summary()  # raises if the executable is missing, which the probes below would hide

@@ -21,29 +21,28 @@ class RequiredSizes(NamedTuple):
     only: Size | None = None
     """The single size that is required. If this is set, the other fields are ignored."""
     are_square: bool = False
-    least: int = MIN_SIDE
-    """The minimum width and height."""
-    largest: int | None = None
-    """The maximum width and height, or None for no limit."""
+    min_side: int = MIN_SIDE
+    max_side: int | None = None
+    """The longest side that is required, or None for no limit."""
 
     def include(self, size: Size) -> bool:
         """Return whether this is a required size."""
         if self.only:
             return size in (self.only, self.only[::-1])  # the code may index its grid as [x][y]
-        is_in_range = self.least <= min(size) and max(size) <= (self.largest or max(size))
+        is_in_range = self.min_side <= min(size) and max(size) <= (self.max_side or max(size))
         return is_in_range and (size.width == size.height or not self.are_square)
 
     def nearest_to(self, side: int) -> Size:
         """Return the required size that is closest to a square with this side."""
-        side = min(side, self.largest or side)
+        side = min(side, self.max_side or side)
         return self.only or Size(side, side)
 
     def __str__(self) -> str:
         if self.only:
             return f"only {self.only}"
         limits = ["square"] if self.are_square else []
-        if self.largest:
-            limits.append(f"up to {self.largest} a side")
+        if self.max_side:
+            limits.append(f"up to {self.max_side} a side")
         return ", ".join(limits) or ANY_SIZE
 
 

@@ -111,7 +111,7 @@ class Verdict:
             stderr: What the code wrote to standard error.
         """
         if lines := stderr.decode(errors="replace").strip().splitlines():
-            self.note_lines("Its standard error ended with:", lines[-MAX_STDERR_LINES:])
+            self.note_lines("The code's standard error ended with:", lines[-MAX_STDERR_LINES:])
 
     def note_lines(self, caption: str, lines: list[str]) -> None:
         """Add a note that quotes some lines of output.

@@ -279,7 +279,7 @@ def _parse_sizes(text: str, largest: int | None) -> RequiredSizes:
     """Combine the settings `sizes` and `largest` into the grid sizes to check."""
     word = text.strip().lower()
     if word in ("any", "square"):
-        return RequiredSizes(are_square=word == "square", largest=largest)
+        return RequiredSizes(are_square=word == "square", max_side=largest)
     match = re.fullmatch(r"([0-9]{1,9})(?: *[x×] *([0-9]{1,9}))?", word)
     size = match and Size(int(match[1]), int(match[2] or match[1]))
     if not (size and min(size) >= MIN_SIDE and max(size) <= MAX_FIXED_SIDE):

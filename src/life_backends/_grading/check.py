@@ -66,7 +66,7 @@ def check_submission(
     If `boundary` is None, the checker finds out which boundary the code implements.
     """
     if assignment := submission.assignment:
-        sizes = assignment.sizes._replace(least=1) if options.strict else assignment.sizes
+        sizes = assignment.sizes._replace(min_side=1) if options.strict else assignment.sizes
         sizes = sizes._replace(only=sizes.only or options.size)
         options = options._replace(size=sizes.only, required_sizes=sizes)
     verdict = _run_checker(submission, boundary, options)

@@ -116,7 +116,7 @@ def collect_submissions(
 def _make_names_unique(
     submissions: list[Submission], taken_names: Collection[str]
 ) -> list[Submission]:
-    """Drop submissions that were given twice, and name by their paths any that share a name."""
+    """Drop submissions that were given twice. If names clash, use the paths as names instead."""
     by_origin = {submission.origin: submission for submission in submissions}
     counts = Counter([*taken_names, *(submission.name for submission in by_origin.values())])
     named = []

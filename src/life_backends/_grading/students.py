@@ -39,7 +39,7 @@ class Student(NamedTuple):
 
 
 class ClassEntry(NamedTuple):
-    """What the name of a file or folder at the top level of a class says about it."""
+    """The student and file name that are parsed from a top-level entry of a class's export."""
 
     student: Student
     name: str
@@ -91,9 +91,9 @@ def find_canvas_lookalikes(names: Collection[str], in_zip: bool) -> set[str]:
 
 
 def _entry_of(upload: Upload, lookalikes: Collection[str]) -> ClassEntry:
-    """Find an upload's student from the first part of its path, taking `lookalikes` literally."""
+    """Parse the first part of an upload's path. Names in `lookalikes` are used unparsed."""
     top, *rest = upload.name.parts
-    if top in ("..", "/", "//"):  # this is nobody's file, but gets a row that says why it is unsafe
+    if top in ("..", "/", "//"):  # an unsafe path gets its own row, which reports the problem
         return ClassEntry(Student(str(upload.name)), top)
     is_folder = bool(rest) or upload.is_folder
     exported = None if top in lookalikes else parse_export_name(top, is_folder)

@@ -26,7 +26,7 @@ PROGRESS_SECONDS = 0.1
 
 
 class CheckInterrupted(KeyboardInterrupt):
-    """Ctrl-C during checking. `verdicts` has one for each subject, "unchecked" if unfinished."""
+    """Ctrl-C stopped the checks. In `verdicts`, each unfinished subject is "unchecked"."""
 
     def __init__(self, verdicts: list[Verdict]) -> None:
         self.verdicts = verdicts
@@ -136,5 +136,5 @@ def _verdict_so_far(subject: Subject, future: Future[Verdict]) -> Verdict:
     if future.done():
         return future.result()
     student = subject.student if isinstance(subject, Submission) else None
-    reason = "The check was interrupted. Run it again."
+    reason = "The check was interrupted. Run the command again."
     return with_student(Verdict(subject.name, "unchecked", reason), student)

@@ -1,4 +1,4 @@
-"""`life.verify_all`: check many submissions and backends, as `life verify` does."""
+"""The public function `life.verify_all`, which does the work of `life verify`."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -33,9 +33,9 @@ def verify_all(
 ) -> list[Verdict]:
     """Check submissions and backends, each in its own process, as `life verify` does.
 
-    With neither `paths` nor `backends`, every backend is checked. This runs the code, and is no
-    sandbox. Ctrl-C ends the run early: every verdict then has `partial` set, and the checks that
-    had not finished have the status "unchecked".
+    With neither `paths` nor `backends`, every backend is checked. The code runs with your rights,
+    and is not sandboxed. Ctrl-C ends the run early: every verdict then has `partial` set, and the
+    checks that had not finished have the status "unchecked".
 
     Args:
         *paths: The code to check. Each is a .py or .ipynb file, "FILE:NAME", "exec:COMMAND", a
@@ -65,13 +65,14 @@ def verify_all(
         >>> [verdict.status for verdict in life.verify_all(backends=["numpy"])]
         ['pass']
     """
-    edges, request = parse_boundary(boundary), make_sources(paths, assignment, single, ignore)
+    edges = parse_boundary(boundary)
+    sources = make_sources(paths, assignment, single, ignore)
     timeout = checked_float(timeout, "timeout", MIN_TIMEOUT, MAX_TIMEOUT)
     options = CheckOptions(timeout, strict, size and size_from(size))
     jobs = checked_int(jobs, "jobs", 1, MAX_JOBS)
-    if request.assignment:
-        edges = request.assignment.resolve_boundary(edges, filter(None, [options.size]))
-    with open_subjects(request, backends, edges, lists) as subjects:
+    if sources.assignment:
+        edges = sources.assignment.resolve_boundary(edges, filter(None, [options.size]))
+    with open_subjects(sources, backends, edges, lists) as subjects:
         try:
             return check_all(subjects, edges, options, jobs, callback_or_noop(progress))
         except CheckInterrupted as unfinished:

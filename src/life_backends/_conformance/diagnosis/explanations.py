@@ -9,55 +9,101 @@ Mistakes = dict[str, str]
 """Maps the name of each mistake that was found, such as "in-place", to its explanation."""
 
 EXPLANATIONS = {
-    "in-place": "It updates the grid in place, so later cells see neighbours that have already "
-    "changed. Write the next generation into a second grid.",
-    "shares-grids": "Its first generation is right, but from the second on it updates in place: "
-    "the old grid and the new have become the same one. Swap the two, or copy every row.",
-    "shares-rows": "Its rows are all one list, so setting a cell sets its whole column. "
-    "[[0] * width] * height repeats one row; write [[0] * width for _ in range(height)].",
-    "wraps": "It wraps around the edges, where cells outside should be dead.",
-    "wraps-at-minus-one": "It wraps at the top and left only, where index -1 means the last row or "
-    "column. Check that an index is at least 0.",
-    "wraps-sideways": "It wraps left to right, but not top to bottom.",
-    "wraps-vertically": "It wraps top to bottom, but not left to right.",
-    "never-wraps": "It treats the outside as dead, where a torus should wrap.",
-    "joins-rows": "It joins a row's end to the next row's start. "
-    "With a flat index, check the column as well as the index.",
-    "joins-rows-at-one-end": "It joins rows at one end only. "
-    "With a flat index, check the column on both sides.",
-    "repeats-edge": "It counts edge cells again in place of those outside, by clamping an index "
-    "or padding by reflection.",
-    "live-outside": "It counts every cell outside the grid as live.",
-    "plays-the-plane": "It is right on the infinite plane: cells live on beyond the edges, where "
-    "they should be dead.",
-    "skips-first-line": "It never counts neighbours in the {lines}. "
-    "A bounds check may have > 0 for >= 0.",
-    "skips-last-line": "It never counts neighbours in the {lines}. "
-    "A bounds check may have < size - 1 for < size.",
-    "short-range": "It {does} the {lines}. Look for a short range, or a slice from -1.",
-    "clears-border": "It clears the border. Border cells live like any others.",
-    "freezes-border": "It never updates the border. Border cells live like any others.",
-    "misreads-edges": "It reads {readings}. Outside the grid, {correct}.",
-    "wrong-corners": "Its sides are right, but it reads {readings}. Outside the grid, {correct}.",
-    "misses-neighbour": "It never counts the neighbour {directions}. Check the list of offsets.",
-    "repeats-neighbour": "It counts the neighbour {directions} twice. Check the list of offsets.",
-    "counts-itself": "It counts the cell itself among its neighbours.",
-    "four-survive": "It lets a cell with four neighbours survive. Four or more is overcrowding.",
-    "another-rule": "It implements the rule {actual}, and not {expected}.{hint}",
-    "changes-nothing": "It gives back the grid that it was given, or runs one generation too few.",
-    "extra-generation": "It runs one generation too many. A loop may have <= for <.",
-    "empties-the-grid": "It gives back an empty grid. "
-    "Check that the input is read, and that the count starts from 0 for each cell.",
-    "swaps-axes": "It swaps rows and columns, or takes one's length for both. "
-    "Grids are [row, column], and need not be square.",
-    "keeps-state": "It keeps state between calls or loads: a result depends on what came before.",
-    "answers-vary": "It gives different answers for the same grid. Look for a race between "
-    "threads, such as a variable that they share, or for memory that is read before it is set.",
-    "splits-wrongly": "It is right on one thread, and wrong on more. Look at the rows that are "
-    "left over when they are divided among the threads, at where two threads' rows meet, "
-    "and at when each thread waits.",
-    "needs-lists": "It was given an array, and is right on lists; on an array, row[:] is a view "
-    "and not a copy. Pass --lists, or annotate its first parameter as a list.",
+    "in-place": (
+        "The code updates the grid in place, "
+        "so later cells see neighbours that have already changed. "
+        "Write the next generation into a second grid."
+    ),
+    "shares-grids": (
+        "The first generation is right, but later generations are updated in place, "
+        "because the old and new grids have become the same object. Swap the two grids, "
+        "or copy every row."
+    ),
+    "shares-rows": (
+        "All the rows are the same list, so setting a cell sets its whole column. "
+        "[[0] * width] * height repeats one row; write [[0] * width for _ in range(height)]."
+    ),
+    "wraps": "The code wraps around the edges, but cells outside the grid should be dead.",
+    "wraps-at-minus-one": (
+        "The code wraps at the top and left only, where index -1 means the last row or column. "
+        "Check that an index is at least 0."
+    ),
+    "wraps-sideways": "The code wraps left to right, but not top to bottom.",
+    "wraps-vertically": "The code wraps top to bottom, but not left to right.",
+    "never-wraps": "The code treats cells outside the grid as dead, but a torus should wrap.",
+    "joins-rows": (
+        "The code joins the end of each row to the start of the next row. With a flat index, "
+        "check the column as well as the index."
+    ),
+    "joins-rows-at-one-end": (
+        "The code joins each row to an adjacent row, at one end only. With a flat index, "
+        "check the column on both sides."
+    ),
+    "repeats-edge": (
+        "The code counts cells near the edge in place of cells outside the grid, "
+        "by clamping an index or padding by reflection."
+    ),
+    "live-outside": "The code counts every cell outside the grid as live.",
+    "plays-the-plane": (
+        "The code simulates the infinite plane: cells live on beyond the edges, "
+        "where they should be dead."
+    ),
+    "skips-first-line": (
+        "The code never counts neighbours in the {lines}. "
+        "A bounds check may have > 0 instead of >= 0."
+    ),
+    "skips-last-line": (
+        "The code never counts neighbours in the {lines}. "
+        "A bounds check may have < size - 1 instead of < size."
+    ),
+    "short-range": (
+        "The code {does} the {lines}. Look for a loop range that is too short, "
+        "or a slice that starts at -1."
+    ),
+    "clears-border": (
+        "The code clears the border. Border cells follow the same rule as other cells."
+    ),
+    "freezes-border": (
+        "The code never updates the border. Border cells follow the same rule as other cells."
+    ),
+    "misreads-edges": "The code reads {readings}. {correct}",
+    "wrong-corners": "The sides are right, but the code reads {readings}. {correct}",
+    "misses-neighbour": (
+        "The code never counts the neighbour {directions}. Check the list of offsets."
+    ),
+    "repeats-neighbour": (
+        "The code counts the neighbour {directions} twice. Check the list of offsets."
+    ),
+    "counts-itself": "The code counts the cell itself among its neighbours.",
+    "four-survive": (
+        "The code lets a cell with four neighbours survive. Four or more is overcrowding."
+    ),
+    "another-rule": "The code implements the rule {actual}, and not {expected}.{hint}",
+    "changes-nothing": "The code returns the grid unchanged, or runs one generation too few.",
+    "extra-generation": "The code runs one generation too many. A loop may have <= instead of <.",
+    "empties-the-grid": (
+        "The code returns an empty grid. Check that the input is read, "
+        "and that the count starts from 0 for each cell."
+    ),
+    "swaps-axes": (
+        "The code swaps rows and columns, or uses the same number for the height and the width. "
+        "Grids are indexed as [row, column], and need not be square."
+    ),
+    "keeps-state": "The code keeps state between calls, so a result depends on earlier grids.",
+    "answers-vary": (
+        "The program gives different answers for the same grid. Look for a race between threads, "
+        "such as a variable that they share, or for memory that is read before it is set."
+    ),
+    "splits-wrongly": (
+        "The program is right on one thread, and wrong on more. "
+        "Look at the rows that are left over when the grid is divided among the threads, "
+        "at where two threads' rows meet, and at when each thread waits."
+    ),
+    "needs-lists": (
+        "The function is right on lists, but was given an array, "
+        "where row[:] is a view and not a copy. Pass --lists, "
+        "or annotate the first parameter as a list."
+    ),
 }
 
 NOTHING_DIES_HINT = " No cell ever dies. A test such as `n == 2 or 3` is always true."
@@ -90,8 +136,12 @@ PADDING_PHRASES = {
     "live": "live cells",
     "wrapped": "the opposite edge",
     "clamped": "the edge itself",
-    "mirrored": "the second line in",
+    "mirrored": "the second row or column from the edge",
     "joined": "the other end of the next or previous row",
+}
+CORRECT_PADDING_SENTENCES = {
+    "dead": "Every cell outside the grid should be dead.",
+    "wrapped": "On a torus, the neighbours there are on the opposite edge or corner.",
 }
 LINE_NAMES = {
     "top": "first row",
@@ -171,8 +221,7 @@ def _padding_mistakes(model: Model, game: Game) -> Mistakes:
     ]
     if not readings:
         return {}
-    rule = "a torus has the opposite edge or corner" if correct == "wrapped" else "all is dead"
-    return explain(name, readings=join_words(readings, "and"), correct=rule)
+    return explain(name, readings=join_words(readings), correct=CORRECT_PADDING_SENTENCES[correct])
 
 
 def _describe_padding(padding: str) -> str:

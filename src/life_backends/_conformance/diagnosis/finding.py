@@ -29,8 +29,8 @@ MAX_CELLS_AS_PICTURE = 64  # a command holds a larger grid as RLE
 MAX_SMALL_SIDE = 16  # a failure that cannot be shrunk to this size probably depends on the size
 SYMBOLS, WRONGLY_DEAD, WRONGLY_LIVE = ".*_X", 2, 3
 HINTS_IF_INTENDED = {
-    "wraps": "If a torus is what you meant, pass --boundary torus.",
-    "plays-the-plane": "If the plane is what you meant, give its path without -b or --boundary.",
+    "wraps": "If you meant a torus, pass --boundary torus.",
+    "plays-the-plane": "If you meant the plane, give the file's path without -b or --boundary.",
 }
 
 
@@ -50,7 +50,7 @@ class Replay(NamedTuple):
     def paragraphs(self) -> list[list[str]]:
         """Return the instructions for repeating the failure, as a list of lines per paragraph."""
         if not self.is_short:
-            where = f"save {FILES['input']} from its page of feedback"
+            where = f"save {FILES['input']} from the feedback page"
             return [[f"To see it again, {where}, and run:", f"  {self.command}"]]
         return [
             [f"To see it again, save this as {FILES['input']}:", *_indent(self.input)],
@@ -82,7 +82,7 @@ class Finding:
         calls += " generation" if case.calls == (1,) else " generations"
         settings = f"{case.game.rule}, {case.game.boundary} boundary, {calls}"
         problem = self.failure.backend_error or "gave the wrong cells"
-        return f"On this {case.size} grid ({settings}) it {problem}."
+        return f"On this {case.size} grid ({settings}) the code {problem}."
 
     def lines(self) -> list[str]:
         """Return the lines of the plain-text report, with an empty line before each paragraph."""
@@ -128,11 +128,13 @@ class Finding:
                 "To copy a list of lists, copy each row: grid.copy() and grid[:] share them."
             )
         if is_torus and min(case.size) < MIN_SIDE:
-            hints.append("On so narrow a torus, one cell can be a neighbour in several directions.")
+            hints.append(
+                "On a torus this narrow, one cell can be a neighbour in several directions."
+            )
         if case.game.rule != CONWAY or (is_torus and not self.spec.boundary):
             hints.append(
-                "If it is not meant to support this rule or boundary, it should decline: a program "
-                "exits with status 3, and Python raises life_backends.Unsupported."
+                "To decline a rule or boundary that the code does not support, exit with status 3 "
+                "in a program, or raise life_backends.Unsupported in Python."
             )
         was_shrunk = not (required and required.only) and not isinstance(error, LimitExceeded)
         if was_shrunk and max(case.size) > MAX_SMALL_SIDE and not self.mistakes:
@@ -155,7 +157,7 @@ class Finding:
         if sum(case.calls) != 1:
             return [
                 f"The first wrong cell is at row {y}, column {x}. No single generation was found "
-                "to be wrong, so look at what is carried from one to the next."
+                "to be wrong, so look at what is carried from one generation to the next."
             ]
         (rule, boundary), cells, is_live = case.game, case.cells.tolist(), bool(case.cells[y, x])
         count = live_neighbours(cells, y, x, boundary)
@@ -239,8 +241,9 @@ class Finding:
 
     def _command(self) -> str:
         """Return a `life run` command that shows the failure if possible, or else `life verify`."""
+        # A submission has no name that -b accepts, unless it is an `exec:` command.
         is_exec_program = self.program and not self.program.uses_shell
-        if isinstance(self.spec.target, Adapter) and not is_exec_program:  # -b cannot name it
+        if isinstance(self.spec.target, Adapter) and not is_exec_program:
             return join_command(["life", "verify", self.spec.target.path, *self.flags])
         case, lines = self.failure.case, self._input_lines()
         needs_other_grids = case.interleaved or case.others_in_stack

@@ -60,10 +60,9 @@ WHOLE_GRID_MISTAKES: list[tuple[str, Predictor]] = [
 
 
 def diagnose(runner: CaseRunner, failure: Failure) -> Mistakes:
-    """Return the mistakes that explain a failure, or an empty dictionary if none is known to."""
+    """Return the mistakes that explain a failure, or an empty dictionary if none does."""
     case = failure.case
-    # No known mistake explains a crash, and each probe would need a new worker. Nor does any
-    # explain a failure in stepping many grids at once.
+    # No known mistake explains a crash, or a failure in stepping many grids at once.
     if isinstance(failure.backend_error, Crashed) or case.others_in_stack:
         return {}
     program = runner.summary().program
@@ -129,6 +128,7 @@ def _fit_mistakes(answers: list[Answer], game: Game) -> Mistakes | None:
 
 
 def _answers_vary(runner: CaseRunner, failure: Failure) -> bool:
+    """Return whether repeating the failed case ever gives a different grid."""
     grids = (runner.final_grid(failure.case) for _ in range(REPEATS))
     return any(not np.array_equal(grid, failure.actual) for grid in grids)  # type: ignore[arg-type]
 

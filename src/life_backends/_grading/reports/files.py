@@ -1,4 +1,4 @@
-"""`life.save_verdicts` and `life.save_feedback`: write verdicts to files."""
+"""The public functions `life.save_verdicts` and `life.save_feedback`."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
