@@ -12,7 +12,7 @@ from life_backends._backends.registry import can_run
 
 EXTRAS = {"numba": "numba", "jax": "jax", "opencl": "pyopencl", "mpi": "mpi4py"}
 NOT_INSTALLED = [name for name, module in EXTRAS.items() if not importlib.util.find_spec(module)]
-FOREIGN_KERNELS = {name for name in KERNELS if not can_run(name)}  # other processors have them
+KERNELS_OF_OTHER_PROCESSORS = {name for name in KERNELS if not can_run(name)}
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60 if EVERYTHING else 25
@@ -38,11 +38,11 @@ def pytest_report_header():
 
 
 def is_left_out(item, place):
-    """`place` is that of the item among the cases of its test, from 1."""
+    """Return whether to deselect a test case. `place` is its position among its test's cases."""
     parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
     names = {value for value in parameters if isinstance(value, str)}
     names.add(item.path.stem.removeprefix("test_"))  # test_mpi.py is all about mpi
-    if names & FOREIGN_KERNELS:
+    if names & KERNELS_OF_OTHER_PROCESSORS:
         return True
     if EVERYTHING:
         return False
@@ -65,6 +65,7 @@ def pytest_collection_modifyitems(config, items):
 
 @pytest.fixture(autouse=True)
 def own_folder(tmp_path, monkeypatch):
-    """Each test works in an empty folder, outside the checkout."""
+    """Run each test in an empty folder, outside the checkout."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("PYTEST_XDIST_WORKER", raising=False)  # it would turn children's timing off
+    # This variable would disable pytest-benchmark in the child processes that tests start.
+    monkeypatch.delenv("PYTEST_XDIST_WORKER", raising=False)

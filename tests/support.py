@@ -1,4 +1,4 @@
-"""Running the command as a user does, and drawing small grids."""
+"""Helpers that run the `life` command as a user does, and that convert small grids to pictures."""
 
 import importlib.util
 import json
@@ -27,6 +27,7 @@ takes_long, quick_runs_one_in = pytest.mark.takes_long, pytest.mark.quick_runs_o
 
 
 def missing(reason):
+    """Skip a test that needs something that is not installed. In CI, fail the test instead."""
     (pytest.fail if EVERYTHING else pytest.skip)(reason)
 
 
@@ -49,7 +50,7 @@ def need_backend(name):
 
 
 def command(*arguments, status=0, launcher=(), **options):
-    """Runs `life`. Each argument that is a string is split at blanks; pass a list to avoid that."""
+    """Run `life` and check its exit status. String arguments are split at spaces; lists are not."""
     done = subprocess.run(
         [*launcher, *LIFE, *words(arguments)],
         capture_output=True,
@@ -74,6 +75,7 @@ def as_json(*arguments, **options):
 
 
 def start(*arguments, launcher=(), **options):
+    """Start `life` without waiting for it, and return the process."""
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     return subprocess.Popen([*launcher, *LIFE, *words(arguments)], text=True, **pipes | options)
 
@@ -81,13 +83,13 @@ def start(*arguments, launcher=(), **options):
 def wait_for(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
-        assert time.monotonic() < deadline, "it never happened"
+        assert time.monotonic() < deadline, "the condition never became true"
         time.sleep(0.02)
     return result
 
 
 def grid(*rows):
-    return np.array([[mark == "*" for mark in row] for row in rows], np.uint8)
+    return np.array([[symbol == "*" for symbol in row] for row in rows], np.uint8)
 
 
 def picture(cells):
@@ -105,7 +107,8 @@ def read_text(text, name="in.txt", **options):
 
 
 def peak_bytes(*arguments):
-    """A small process starts it, since a child's peak begins at its parent's size."""
+    """Return the peak memory of `life run` with these arguments."""
+    # A small process starts the command, because a child's peak begins at its parent's size.
     measure = "import os, sys; print(os.wait4(os.spawnv(1, sys.argv[1], sys.argv[1:]), 0)[2][2])"
     output = subprocess.check_output([sys.executable, "-c", measure, *LIFE, "run", *arguments])
     return int(output.split()[-1]) * 1024

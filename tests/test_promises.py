@@ -1,4 +1,7 @@
-"""What the docs of a release show, and what it stored. To break one, see CHANGELOG.md."""
+"""The documented interface of earlier releases still works, and the files that they saved open.
+
+A deliberate change to anything that is pinned here needs an upgrade step in CHANGELOG.md.
+"""
 
 import hashlib
 import inspect
@@ -10,7 +13,6 @@ from support import DATA, ROOT, as_json, cropped, picture
 
 import life_backends as life
 from life_backends import testing
-from life_backends._benchmark import results
 from life_backends._cli.dispatch import life as commands
 
 NAMES = [
@@ -83,7 +85,7 @@ JSON_KEYS = [
 
 
 @pytest.mark.parametrize("names", NAMES)
-def test_names(names):
+def test_public_names_remain(names):
     assert set(names.split()) <= set(life.__all__)
 
 
@@ -94,7 +96,7 @@ def test_each_public_name_is_pinned_and_documented():
 
 
 @pytest.mark.parametrize(("function", "pinned"), PARAMETERS)
-def test_parameters(function, pinned):
+def test_parameters_keep_their_order_and_defaults(function, pinned):
     """A new parameter must have a default, and must not move an old one."""
     parameters = inspect.signature(function).parameters.values()
     old = [p for p in parameters if re.search(rf"\b{p.name}\b(?!')", pinned)]
@@ -106,23 +108,23 @@ def test_parameters(function, pinned):
 
 
 @pytest.mark.parametrize(("kind", "pinned"), ATTRIBUTES)
-def test_attributes(kind, pinned):
+def test_attributes_remain(kind, pinned):
     assert set(pinned.split()) <= {*dir(kind), *inspect.get_annotations(kind)}
 
 
 @pytest.mark.parametrize(("name", "pinned"), FLAGS)
-def test_flags(name, pinned):
+def test_flags_remain(name, pinned):
     parameters = commands.get_command(None, name).params
     assert set(pinned.split()) <= {flag for parameter in parameters for flag in parameter.opts}
 
 
 @pytest.mark.parametrize(("arguments", "pinned"), JSON_KEYS)
-def test_json_keys(arguments, pinned):
+def test_json_keys_remain(arguments, pinned):
     value = as_json(arguments)
     assert set(pinned.split()) <= set(value[0] if isinstance(value, list) else value)
 
 
-def test_a_rule_is_its_standard_spelling_and_knows_its_meaning():
+def test_a_rule_is_a_string_in_standard_form_with_its_birth_and_survival_counts():
     rule = life.Rule("23/36")
     assert (isinstance(rule, str), rule, rule.birth, rule.survival) == (
         True,
@@ -133,7 +135,7 @@ def test_a_rule_is_its_standard_spelling_and_knows_its_meaning():
     assert [rule.lives(0, 6), rule.lives(1, 6), rule.lives(1, 2)] == [True, False, True]
 
 
-def test_a_seed_gives_this_soup_for_good():
+def test_a_seed_always_gives_the_same_soup():
     assert picture(life.soup(70, 2, 0.3, 1)) == [
         "*..*.........*....*....**....*.........*.*.....*.*****..*.*..*....****",
         ".**.....*.....*.....*.......*..*.*..*......*...***....*..**..*......*.",
@@ -168,7 +170,7 @@ def test_a_checkpoint_from_the_first_release_continues():
 
 
 @pytest.mark.parametrize("extension", ["rle", "mc", "mc.gz"])
-def test_colonies_saved_from_the_plane_open_in_place_with_this_digest(extension):
+def test_patterns_saved_from_the_plane_keep_their_position_and_digest(extension):
     result = as_json("run -g 0", DATA / f"plane-1.{extension}")
     keys = ("boundary", "rule", "generation", "left", "top", "digest")
     assert [result[key] for key in keys] == [
@@ -189,14 +191,14 @@ def test_a_macrocell_of_a_grid_and_a_checkpoint_on_the_plane_open():
 
 @pytest.mark.parametrize(("name", "generation"), [("no-history", 25), ("history", 15)])
 def test_checkpoints_of_a_search_for_a_cycle_continue(name, generation):
-    """Both were saved at generation 10. The first is from 2.0.0, and cannot know of earlier ones."""
+    """Both files were saved at generation 10. The one from 2.0.0 records no earlier generations."""
     outcome = life.Simulation(DATA / f"cycle-{name}-1.rle").record(100)
     assert (outcome.reason, outcome.generation, outcome.period) == ("cycle", generation, 15)
 
 
 def test_results_from_the_first_release_open_whole():
-    saved = results.read(DATA / "results-1.json")
-    assert [runner.name for runner in saved.backends] == ["python", "numpy", "cython"]
+    [saved] = life.report(DATA / "results-1.json").runs
+    assert [backend.name for backend in saved.backends] == ["python", "numpy", "cython"]
     assert (len(saved.workloads), len(saved.results)) == (8, 24)
     assert f"{saved.find('cython', saved.workloads[2]).rate:.3g}" == "1.05e+11"
     assert saved.find("python", saved.workloads[2]).status == "too-slow"

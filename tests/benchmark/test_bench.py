@@ -205,7 +205,7 @@ def test_the_gate_fails_code_that_does_not_load():
     save("typo.py", "def (")
     gate = "--size 24 --budget 30 --fail-over 10 --baseline old.py"
     output = command("bench old.py -b typo.py:step", gate, status=1).stdout
-    assert "Failed: typo.py:step has no figure" in output
+    assert "Failed: typo.py:step has no timing" in output
 
 
 @pytest.mark.parametrize(

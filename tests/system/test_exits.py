@@ -1,4 +1,4 @@
-"""A program's exception is picked out of whatever else it printed."""
+"""When a program fails, the message quotes its exception from among its other error output."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""A failure to save loses nothing."""
+"""A save that fails or is interrupted leaves the existing file intact."""
 
 import os
 import resource
@@ -30,7 +30,7 @@ def full_disk():
 
 
 @pytest.mark.parametrize("option", ["-o kept.rle", "--checkpoint kept.rle", "-o kept.gif"])
-def test_a_full_disk_leaves_the_old_file_whole(option):
+def test_a_full_disk_leaves_the_old_file_intact(option):
     kept = Path(option.split()[1])
     command("run blinker -g 1", option)
     before = kept.read_bytes()
@@ -47,7 +47,7 @@ def stop_while_writing(number):
         process.communicate()
 
 
-def test_a_kill_while_writing_leaves_the_old_file_whole():
+def test_a_kill_while_writing_leaves_the_old_file_intact():
     stop_while_writing(signal.SIGKILL)
     assert life.read("kept.rle").width == 3
 
@@ -65,7 +65,7 @@ def test_saving_keeps_a_link_and_the_permissions():
     assert (Path("real.rle").stat().st_mode & 0o777, life.read("real.rle").width) == (0o600, 1)
 
 
-def test_a_part_file_that_is_deleted_meanwhile_is_a_failure():
+def test_a_save_fails_if_its_temporary_file_is_deleted():
     with pytest.raises(life.LifeError, match="cannot write out"), replacing(Path("out.gif")):
         (part,) = Path().glob(".*.part")
         part.unlink()

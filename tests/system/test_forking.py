@@ -47,7 +47,7 @@ def output_of_child(case):
     return subprocess.check_output(command, text=True, timeout=120).strip()
 
 
-def test_during_a_cached_property():
+def test_a_fork_during_a_cached_property():
     case = """
 pause_in("birth")
 work = lambda: sorted(life.Rule("B36/S23").birth)
@@ -55,7 +55,7 @@ work = lambda: sorted(life.Rule("B36/S23").birth)
     assert output_of_child(case) == "[3, 6]"
 
 
-def test_during_an_import():
+def test_a_fork_during_an_import():
     case = """
 pause_in("<module>", "_core/game.py")
 work = lambda: life.step([[0, 1, 0]] * 3).sum()
@@ -63,7 +63,7 @@ work = lambda: life.step([[0, 1, 0]] * 3).sum()
     assert output_of_child(case) == "3"
 
 
-def test_while_a_pattern_is_read_from_its_temporary_file():
+def test_a_fork_while_a_pattern_is_read_from_its_temporary_file():
     case = """
 from life_backends._formats import canvas
 canvas.MAX_BYTES_IN_MEMORY = 0
@@ -81,7 +81,7 @@ work = lambda: life.Simulation(start).population
 
 
 @takes_long
-def test_while_numba_compiles():
+def test_a_fork_while_numba_compiles():
     need_backend("numba")
     case = """
 import numba
@@ -91,7 +91,7 @@ work = lambda: life.step([[0, 1, 0]] * 3, backend="numba").sum()
     assert output_of_child(case) == "3"
 
 
-def test_while_mpi_starts():
+def test_a_fork_while_mpi_starts():
     need_module("mpi4py")
     case = """
 pause_in("start_mpi")

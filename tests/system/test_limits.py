@@ -1,4 +1,4 @@
-"""Limits are seen where they are set, and refusals name them."""
+"""The limits of a container or job are respected, and an input past a limit gets a clear error."""
 
 import gzip
 import resource
@@ -36,7 +36,7 @@ VERSION_1 = {
         ("5:pids:/\n4:memory:/job/step\n2:cpu,cpuacct:/job\n0::/\n", VERSION_1),
     ],
 )
-def test_the_limits_of_a_job_and_of_the_groups_above_it(monkeypatch, membership, files):
+def test_cgroup_limits_are_read_from_the_job_and_its_parents(monkeypatch, membership, files):
     for name, text in {"membership": membership, **files}.items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_text(text)
@@ -50,7 +50,7 @@ def test_a_long_narrow_grid_takes_little_memory():
     assert peak_bytes("--size", "1x16777216", "--seed", "1", "-g", "12") < 600e6
 
 
-def test_gzip_with_our_header_is_refused_without_writing_anything():
+def test_a_gzip_file_that_expands_past_the_limit_is_refused_without_writing_anything():
     header = b"#CXRLE Pos=0,0 Gen=0\nx = 1000000, y = 1000000, rule = B3/S23:P1000000,1000000\n"
     Path("vast.rle.gz").write_bytes(gzip.compress(header) + gzip.compress(b"o" * 2**20) * 900)
 
@@ -62,14 +62,14 @@ def test_gzip_with_our_header_is_refused_without_writing_anything():
     )
 
 
-def test_our_own_gzip_opens_however_well_it_packs(monkeypatch):
+def test_a_saved_gzip_file_opens_however_well_it_was_compressed(monkeypatch):
     stripes = life.Simulation([[0, 1] * 2000] * 4000)
     stripes.save("stripes.rle.gz")
     monkeypatch.setattr(source, "MAX_STREAMED_BYTES", 1000)
     assert life.Simulation(life.read("stripes.rle.gz")).population == stripes.population
 
 
-def test_the_body_of_rle_has_no_longest_line(monkeypatch):
+def test_the_limit_on_line_length_does_not_apply_to_the_cells_of_rle(monkeypatch):
     monkeypatch.setattr(source, "LONGEST_LINE", 100)
     assert read_text("x = 2, y = 90\n" + "bo$" * 90 + "!").to_array().sum() == 90
     with pytest.raises(life.LifeError, match=r"line 1.*limit of 100 characters"):
@@ -85,11 +85,11 @@ def test_the_limit_on_comments_is_named(cells):
 @pytest.mark.parametrize(
     "arguments", ["xp2_\u017f", "xs1_\u212a", "glider --rule B3/\u017f2\u0663"]
 )
-def test_letters_that_only_look_like_ascii(arguments):
+def test_letters_that_only_look_like_ascii_are_refused(arguments):
     command("run", arguments, status=2)
 
 
-def test_a_long_name_for_the_temporary_folder(monkeypatch):
+def test_a_check_works_in_a_temporary_folder_with_a_long_name(monkeypatch):
     (folder := Path("t" * 150).resolve()).mkdir()
     monkeypatch.setenv("TMPDIR", str(folder))
     assert as_json("verify -b numpy")[0]["status"] == "pass"

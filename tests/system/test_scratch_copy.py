@@ -1,4 +1,4 @@
-"""Checked code reaches only copies by relative paths, and finds there what it needs."""
+"""Checked code runs in a copy of its folder, so a relative path never reaches a real file."""
 
 import os
 import shlex

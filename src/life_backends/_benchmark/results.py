@@ -67,7 +67,7 @@ class Result:
     timing: Timing | None = None
     boundary: str = ""
     """The boundary that was timed, which may be the code's own and not the workload's."""
-    least_seconds: float | None = None
+    estimated_seconds: float | None = None
     """If the status is "too-slow", the estimated time of one round."""
 
     @property
@@ -251,7 +251,9 @@ def _timed_result(benchmark: Benchmark, workload: WorkloadInfo) -> Result:
 
 
 def _unranked_result(entry: UnrankedInfo, workload: WorkloadInfo) -> Result:
-    return Result(entry.backend, workload, entry.status, entry.reason, least_seconds=entry.seconds)
+    return Result(
+        entry.backend, workload, entry.status, entry.reason, estimated_seconds=entry.seconds
+    )
 
 
 def _make_printable(text: str) -> str:

@@ -181,7 +181,7 @@ class Timer:
         boundary, budget = choose_boundary(self.verdict, workload), self._preset.budget
         cell_count = math.prod(workload.size)
         needed_bytes = MAX_BYTES + BYTES_PER_CELL * cell_count
-        self._worker.most_bytes = max(self._worker.most_bytes, needed_bytes)
+        self._worker.max_bytes = max(self._worker.max_bytes, needed_bytes)
         if not self.startup:
             jobs = self._startup_jobs(workload.game._replace(boundary=boundary))
             self.startup = self.call(rounds.measure_startup, jobs)

@@ -56,7 +56,7 @@ class Worker:
     ) -> None:
         self._command, self._environment, self._workspace = command, environment, workspace
         self.copy: scratch.ScratchCopy | None = None
-        self.most_bytes = MAX_BYTES
+        self.max_bytes = MAX_BYTES
         self.cancelled = threading.Event()
         self.stderr = b""
         """The last bytes that the worker wrote to standard error during the latest call."""
@@ -179,9 +179,9 @@ class Worker:
             if limit.is_reached():
                 self._take_stderr()
                 raise LimitExceeded(f"gave no answer within {timeout:.0f} s")
-            if holds_more_than(self.most_bytes, pid):
+            if holds_more_than(self.max_bytes, pid):
                 self._take_stderr()
-                raise LimitExceeded(f"took more than {format_bytes(self.most_bytes)} of memory")
+                raise LimitExceeded(f"took more than {format_bytes(self.max_bytes)} of memory")
 
     def _take_stderr(self) -> None:
         """Move the end of the stderr file into `self.stderr`, and empty the file to save space."""

@@ -30,8 +30,8 @@ class Pair(NamedTuple):
         before, after = self
         if before.timing and after.timing:
             return compare(before.timing, after.timing)
-        if before.timing and after.least_seconds:
-            return slowdown.from_estimate(before.timing, after.least_seconds)
+        if before.timing and after.estimated_seconds:
+            return slowdown.from_estimate(before.timing, after.estimated_seconds)
         return None
 
     @property
@@ -40,7 +40,7 @@ class Pair(NamedTuple):
         before, after = self
         if before.timing and after.timing:
             return before.boundary != after.boundary
-        if after.timing or after.least_seconds or after.status == before.status:
+        if after.timing or after.estimated_seconds or after.status == before.status:
             return False
         return after.status in FAILURE_STATUSES or bool(before.timing)
 
@@ -77,7 +77,7 @@ def failures_against_baseline(results: Results, baseline: str, percent: float) -
         for workload in results.workloads
         if (baseline_result := results.find(baseline, workload)) and baseline_result.timing
         for result in results.on(workload)
-        if result.backend != baseline and (result.timing or result.least_seconds)
+        if result.backend != baseline and (result.timing or result.estimated_seconds)
     ]
     compared = {baseline, *(pair.after.backend for pair in pairs)}
     failures = [
