@@ -50,7 +50,7 @@ def checked(source, **options):
 def test_it_is_told_a_size(options, sizes):
     verdict = checked(SCRIPT, **options)
     assert (verdict.status, verdict.sizes) == ("pass", sizes)
-    assert ("we chose that one" in " ".join(verdict.notes)) == ("size" not in options)
+    assert ("the checker chose one" in " ".join(verdict.notes)) == ("size" not in options)
 
 
 @quick_runs_one_in(3)
@@ -78,6 +78,6 @@ def test_an_empty_file_is_called_so():
     verdict = checked("# to do")
     assert (verdict.status, verdict.reason, verdict.notes) == (
         "unchecked",
-        "It has no code in it.",
+        "The submission contains no code.",
         [],
     )

@@ -99,6 +99,7 @@ class CellClass(NamedTuple):
         return self.definition(**{name: given for name, given in known if name}, **others)
 
     def position_of(self, instance: object) -> Point:
+        """Return the row and column that an instance has stored."""
         row, column = self.position_attributes
         return getattr(instance, row), getattr(instance, column)
 
@@ -276,7 +277,7 @@ class CellFormat:
 
 
 def require_size(cells: Cells, size: Size) -> Cells:
-    """Return a result of the user's code unchanged, or raise `WrongShape` if it has another size."""
+    """Return `cells` unchanged, or raise `WrongShape` if the array's size is not `size`."""
     if cells.shape == (size.height, size.width):
         return cells
     return checked_output(cells, *size).to_array()

@@ -117,7 +117,10 @@ class Call(NamedTuple):
     initializer: Global | str | None = None
     """A function, or the name of a method of `target`, to call once to create the grid."""
     presets: tuple[tuple[Location, Constant | Role], ...] = ()
-    """Variables to assign: a constant before every call, and a role when cells are loaded."""
+    """Variables to set, with their values, such as `paused = False`.
+
+    A `Constant` is assigned before every call, and a `Role` only when new cells are loaded.
+    """
 
     def __str__(self) -> str:
         """Return the call as a user would write it, such as "Life(rows, cols).step()"."""
@@ -167,11 +170,11 @@ class Contract:
     input: Location
     """Where the step expects the current generation."""
     result: Location = Location(RETURN_VALUE)  # noqa: RUF009  (a tuple is immutable)
-    """Where the step leaves the next generation. For a step that works in place, this is `input`."""
+    """Where the step leaves the next generation. This equals `input` if it works in place."""
     result_cells: CellFormat | None = None
-    """The format in which to read and check each result, before converting it back to `cells`.
+    """The format of the result, which is then validated and converted to `cells` after each call.
 
-    With None, the step's result is passed to the next call as it is.
+    With None, the result is already in the format `cells`, and goes to the next call unchanged.
     """
     edges: Edges = Edges()  # noqa: RUF009
     """The step's own edges. The boundary is ignored if the step takes the game as arguments."""
@@ -190,6 +193,7 @@ class Contract:
 
     @property
     def takes_generations(self) -> bool:
+        """Whether the step is given the number of generations to compute."""
         return Role.GENERATIONS in self.roles
 
     @property
@@ -204,7 +208,7 @@ class Contract:
 
     @property
     def only_size(self) -> Size | None:
-        """The single size that the step can simulate, without any border, if it is so limited."""
+        """The step's single supported size without any border, or None if there is no limit."""
         size = self.sizes.only
         return Size(size.width - 2, size.height - 2) if size and self.edges.has_border else size
 

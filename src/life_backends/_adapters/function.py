@@ -228,7 +228,7 @@ def backend_of(function: Callable[..., object], boundary: Boundary, lists: bool)
     Args:
         function: The step. Its attributes `boundaries` and `families` may declare what it supports.
         boundary: The boundary that the function implements, if it has no parameter for that.
-        lists: Whether to pass lists of lists even if the first parameter is not annotated as a list.
+        lists: Whether to pass lists of lists even if the first parameter has no list annotation.
     """
     boundaries = getattr(function, "boundaries", Backend.boundaries)
     if boundary not in boundaries:

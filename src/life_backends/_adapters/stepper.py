@@ -42,7 +42,10 @@ class Stepper:
         game: Game,
         corner: Point = (0, 0),
     ) -> None:
-        """Create the objects that the step needs. A constructor may be given `cells`."""
+        """Create the objects that the step needs, passing `cells` to a constructor that takes them.
+
+        `corner` is the row and column of the top left cell on the plane.
+        """
         self.contract, self._namespace, self._game = contract, namespace, game
         self._cells, self._corner, self.size = cells, corner, Size.of(cells)
         self._variables: dict[str | Path, Any] = {}
@@ -95,7 +98,7 @@ class Stepper:
             self._load_into_variable(source)
 
     def _load_into_variable(self, source: Location) -> None:
-        """Load the cells into a global or an attribute, reusing the user's grid where possible."""
+        """Put the cells in the global or attribute `source`, reusing the grid there if possible."""
         existing = self.get(source)
         size = None if self.format.is_sparse else size_of_grid(existing)
         has_cell_objects = self.format.key is not None
@@ -150,7 +153,7 @@ class Stepper:
                 self._put(location, self._evaluate(value))
 
     def _finish(self, result: Any) -> Any:
-        """Complete the work that a lazy or asynchronous result has put off, and time that work."""
+        """Evaluate a lazy or asynchronous result, such as a generator, and time the evaluation."""
         if self.format.is_sparse and isinstance(result, Iterator):
             return call_timed(list, result)
         if hasattr(type(result), "block_until_ready"):  # JAX
@@ -213,6 +216,7 @@ class Stepper:
         return instance
 
     def _value_for(self, role: Role) -> object:
+        """Return the argument that a role stands for, given the current cells and game."""
         cells = self._cells
         omits_border = self.contract.sizes.arguments_omit_border
         inner = cells[1:-1, 1:-1] if omits_border else cells

@@ -1,4 +1,4 @@
-"""Checks a Python submission by running the conformance suite on each contract that was proposed."""
+"""Checks a Python submission by running the conformance suite on each proposed contract."""
 
 import math
 from dataclasses import replace
@@ -33,7 +33,7 @@ class _StepResult(NamedTuple):
 
     verdict: Verdict
     reference: str = ""
-    """The step's FILE:NAME, or "" if the step was not checked and the verdict is a question."""
+    """The step's FILE:NAME, or "" if the step could not be checked. The verdict then says why."""
     is_used: bool = True
     """Whether the submission calls the step anywhere."""
 
@@ -86,7 +86,7 @@ class _ProjectChecker:
         verdict = self._check_all(found)
         if size_was_answered and not self._options.size:
             verdict.notes.append(
-                "The script asks for its size, and was given that size. To try another, pass --size."
+                "The script asks for its size, so the checker chose one. For another, pass --size."
             )
         if not verdict.passed:
             verdict.notes += _notes_on_loading(found, verdict.reason)
@@ -159,7 +159,8 @@ class _ProjectChecker:
         own_edges = contract.edges.name
         if required and required != own_edges and not contract.takes_game:
             if required == "plane" and not contract.cells.is_sparse:
-                reason = f"The step runs {BOUNDARY_PHRASES[own_edges]}, and --boundary demands the plane."
+                phrase = BOUNDARY_PHRASES[own_edges]
+                reason = f"The step runs {phrase}, and --boundary demands the plane."
                 name = self._project.name
                 return Verdict(name, "fail", reason, call=str(contract), edges=own_edges)
             contract = replace(contract, edges=Edges(required))
@@ -182,7 +183,7 @@ class _ProjectChecker:
         return verdict
 
     def _makes_known_mistakes(self, proposal: Proposal) -> bool:
-        """Return whether known mistakes, and not just other edges, explain a contract's results."""
+        """Return whether the diagnosis can name a bug in the step, other than its kind of edges."""
         mistakes = self._mistakes_with_dead_edges(proposal) or {}
         return bool(set(mistakes) - {"wraps", *FRAME_MISTAKES})
 

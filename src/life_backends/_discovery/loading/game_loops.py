@@ -13,13 +13,13 @@ from .syntax import DEFINITIONS, compared_values, has_life_rule, name_of, names_
 SUFFIX = "_loop"
 """The end of each generated function's name."""
 GENERATED = "is_generated"
-"""The attribute that marks a generated function's tree, since a user's name may end in SUFFIX."""
+"""The attribute that marks the syntax tree of a function that this module generated."""
 
 Loop = ast.While | ast.For
 
 
 def is_endless(node: ast.AST) -> TypeGuard[ast.While]:
-    """Return whether a node is a `while` loop that runs until a flag changes, and does not count."""
+    """Return whether a node is a loop like `while True` or `while running`, with no counter."""
     if not isinstance(node, ast.While):
         return False
     tests_flag = any(isinstance(value, str | bool) for value in compared_values([node.test]))

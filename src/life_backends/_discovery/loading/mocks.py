@@ -108,7 +108,7 @@ class Mock(int):
 
 
 class _MockBase:
-    """The base class that is used when the user's class extends a mocked class, such as a window."""
+    """The real base class of a user's class that extends a mocked class, such as a window."""
 
     def __init__(self, *arguments: object, **keywords: object) -> None:
         pass
@@ -152,7 +152,7 @@ def mock_module(name: str, exported: set[str]) -> Mock:
 
 
 def _end_frame(*arguments: object, **keywords: object) -> int:
-    """Mock a function such as `sleep`, which raises `GameStarted` during set-up and else returns."""
+    """Replace `sleep` and similar calls. Raise `GameStarted` during set-up, and else return 0."""
     if _is_setting_up:
         raise GameStarted
     return 0
@@ -180,7 +180,7 @@ class MockInput:
 
 @contextmanager
 def stop_at_first_frame() -> Iterator[None]:
-    """Raise `GameStarted` in the block when the user's code pauses, as a game does after a frame."""
+    """Make `sleep` and similar calls raise `GameStarted` inside the `with` block."""
     global _is_setting_up, _question_numbers
     before, _is_setting_up, _question_numbers = _is_setting_up, True, itertools.count(1)
     try:

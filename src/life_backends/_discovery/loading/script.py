@@ -105,7 +105,7 @@ class Script(Namespace):
         return self._trees.get((code.co_filename, code.co_name, code.co_firstlineno))
 
     def begin_run(self, cancel: Callable[[], None]) -> None:
-        """Cancel the previous run and restore the globals, since a script may keep its grid there."""
+        """Cancel the previous run, and restore the global variables, which may hold the grid."""
         self._cancel_current_run()
         self._cancel_current_run = cancel
         self._snapshot = self._snapshot or _GlobalsSnapshot(self)
@@ -146,7 +146,7 @@ class Script(Namespace):
         multiprocessing.set_forkserver_preload([m.__name__ for m in self.modules.values()])
 
     def _run_file(self, file: Path, module_path: Path, variables: dict[str, Any]) -> None:
-        """Run each statement of a file. What a failed statement would have defined is mocked."""
+        """Run each statement of a file, and mock the names that a failed statement left unset."""
         source = read_source(file, self._is_main)
         self.names_read |= source.names_read
         self.names_assigned |= source.names_assigned

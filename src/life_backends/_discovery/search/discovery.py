@@ -45,7 +45,7 @@ UNAMBIGUOUS_ROLES = (
 
 
 def discover(project: Project, size: Size | None) -> Discovery:
-    """Load a project and search for its step. `size` is the size that the user asked for, if any."""
+    """Load a project and search for its step. `size` is the user's `--size`, if given."""
     os.environ["NUMBA_BOUNDSCHECK"] = "1"  # or a grid of the wrong size would crash the search
     script, chosen = load_script(project), project.chosen
     candidates = candidates_in(script)
@@ -135,7 +135,7 @@ def _looks_like_starter_code(search: ContractSearch) -> bool:
 
 
 def _represents(search: ContractSearch, other: ContractSearch) -> bool:
-    """Return whether checking `search` makes a check of `other` redundant, as one calls the other."""
+    """Return whether only `search` needs a check, because it calls `other` or is called by it."""
     first, second = search.candidate, other.candidate
     if first.calls(second) and second.calls(first):
         return (search.score, second.name) > (other.score, first.name)
@@ -269,7 +269,7 @@ def _is_unambiguous(argument: Argument) -> bool:
 
 
 def _is_right_from_second_generation(search: ContractSearch, trial: Trial) -> bool:
-    """Return whether the code is right on a grid that it produced, though not on a loaded grid."""
+    """Return whether the step's second call is right, when the step gets its own first result."""
     later = run_calls(trial, (1, 1), search.script)[1:]
     return any(call.after.any() and call.is_right for call in later)
 

@@ -18,7 +18,7 @@ LIKE_LIFE = 0.3
 UNLIKE_LIFE = 0.05
 """The highest score that unrelated code is expected to get by chance."""
 ANOTHER_RULE = 0.6
-"""The least score for any other rule. A wrong cell format can give Life without births, for less."""
+"""The minimum score of a result that follows some other birth and survival rule."""
 
 MIN_CONCLUSIVE_SIDE = 10  # the middle of a smaller grid has too few cells to rule out chance
 MIN_SIDE_WITH_BORDER = 5

@@ -45,7 +45,7 @@ INITIALIZER_NAME = r"ini|set_?up|reset|clear|crea|make|build|new|random|seed|pop
 
 
 class Setup(NamedTuple):
-    """A contract that still lacks its cell format, and what was seen when its objects were built."""
+    """A contract that still lacks its cell format, with facts about the objects that it builds."""
 
     contract: Contract
     existing: Any
@@ -67,7 +67,7 @@ def parameters_of_step(candidate: Candidate, script: Script) -> list[inspect.Par
 
 
 def setups_of(candidate: Candidate, script: Script) -> Iterator[Setup]:
-    """Yield a setup for each choice of arguments, object and input location, the likeliest first."""
+    """Yield a setup for each choice of arguments, object and grid location, likeliest first."""
     definition, method = candidate.definition, candidate.method
     if method and isinstance(inspect.getattr_static(script.resolve(definition), method), property):
         return

@@ -67,7 +67,7 @@ class Trial(NamedTuple):
 
     @property
     def may_need_another_size(self) -> bool:
-        """Whether the error or the result's shape suggests code that is written for another size."""
+        """Whether the error or the result's shape suggests code written for another size."""
         return isinstance(self.error, SIZE_ERRORS) or bool(self.other_size)
 
     def with_contract(self, **changes: Any) -> "Trial":

@@ -175,7 +175,7 @@ def _boundary_settings(
 
 
 def _boundary_values(name: str, default: object, compared: set[object]) -> dict[object, Boundary]:
-    """Return the values of a parameter that clearly mean dead edges or a torus, with their meanings.
+    """Map each value of a parameter that clearly selects dead edges or a torus to that boundary.
 
     `compared` holds the constants in the code's comparisons, which include the words it accepts.
     """
