@@ -21,7 +21,7 @@ from .._core.game import Boundary
 from .._core.grid import Size
 from .._system.caching import cached_property
 from .cell_format import CellFormat
-from .importing import Global
+from .importing import Global, Namespace
 
 SELF, RETURN_VALUE = "<self>", "<return value>"
 
@@ -63,6 +63,18 @@ class Constant:
 
 
 @dataclass(frozen=True)
+class Expression:
+    """An argument that is computed from the globals of the user's `file`, such as "Rule(3, 2)"."""
+
+    file: Path
+    source: str
+
+    def evaluate(self, namespace: Namespace) -> object:
+        """Run the expression in its file's module, and return the value."""
+        return eval(self.source, vars(namespace.module_at(self.file)))
+
+
+@dataclass(frozen=True)
 class New:
     """An object that is created afresh for each grid, by calling a class or a function."""
 
@@ -71,7 +83,7 @@ class New:
     """The factory's arguments, or None to create an instance without running `__init__`."""
 
 
-Value = Role | Constant | New | Global
+Value = Role | Constant | Expression | New | Global
 
 
 class Argument(NamedTuple):
@@ -240,7 +252,7 @@ def _describe(target: object) -> str:
 
 def _describe_arguments(arguments: Arguments) -> str:
     words = (
-        f"{name}={value.source}" if isinstance(value, Constant) else name
+        f"{name}={value.source}" if isinstance(value, Constant | Expression) else name
         for name, value, _ in arguments
     )
     return f"({', '.join(words)})"

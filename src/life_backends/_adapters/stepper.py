@@ -20,6 +20,7 @@ from .contract import (
     Arguments,
     Constant,
     Contract,
+    Expression,
     Location,
     New,
     Role,
@@ -194,11 +195,13 @@ class Stepper:
             self._variables[root] = value
 
     def _evaluate(self, value: object) -> Any:
-        """Return the object that a `Role`, `Constant`, `New` or `Global` describes."""
+        """Return the object that a contract's `Value` describes, or any other value unchanged."""
         if isinstance(value, Role):
             return self._value_for(value)
         if isinstance(value, Constant):
             return ast.literal_eval(value.source)
+        if isinstance(value, Expression):
+            return value.evaluate(self._namespace)
         if isinstance(value, New):
             return self._create(self._namespace.resolve(value.factory), value.arguments)
         return self._namespace.resolve(value)

@@ -164,8 +164,10 @@ class MockInput:
     def __init__(self, size: Size | None) -> None:
         self._size = size or DEFAULT_SIZE
         self.was_asked_for_size = False
+        self.question_count = 0
 
     def __call__(self, prompt: object = "") -> str:
+        self.question_count += 1
         if next(_question_numbers) % MAX_QUESTIONS == 0:  # so many can only come from a loop
             _end_frame()
         asks_width, asks_height, asks_size = (

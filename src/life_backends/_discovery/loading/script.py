@@ -27,7 +27,7 @@ from ..project import PYTHON_SUFFIXES, Project
 from . import mocks
 from .confinement import confine_to
 from .source import Statement, Unreadable, read_source
-from .syntax import name_of, names_in
+from .syntax import DEFINITIONS, assigned_parts, name_of, names_in, walk
 from .watchdog import Stopped, call_within
 
 STATEMENT_SECONDS, MIN_STATEMENT_SECONDS, IMPORT_SECONDS = 1.5, 0.1, 20
@@ -60,6 +60,8 @@ class Script(Namespace):
         modules: Each loaded module, by its path relative to the submission's folder.
         names_read: Every variable and attribute that the files mention.
         names_assigned: Every variable and attribute that the files assign to.
+        names_from_input: The globals whose values depend on a made-up answer to `input`.
+        assignments: Each assigned expression, with its file, by the variable or attribute's name.
         calls: Each call in the source, with its file, by the name of the function that is called.
         errors: A description of the exception from each top-level statement that raised one.
         unreadable: The files and notebook cells that could not be parsed.
@@ -71,6 +73,8 @@ class Script(Namespace):
         self.input = mocks.MockInput(size)
         self.names_read: set[str] = set()
         self.names_assigned: set[str] = set()
+        self.names_from_input: set[str] = set()
+        self.assignments: dict[str, list[tuple[Path, ast.expr]]] = defaultdict(list)
         self.calls: dict[str, list[tuple[Path, ast.Call]]] = defaultdict(list)
         self.errors: list[str] = []
         self.unreadable: list[Unreadable] = []
@@ -153,18 +157,30 @@ class Script(Namespace):
         self.unreadable += source.unreadable
         variables["__undefined__"] = source.undefined_names
         for statement in source.statements:
-            imported = set()
-            for node in ast.walk(statement.node):
-                if isinstance(node, ast.FunctionDef):
-                    line = min([node.lineno, *(part.lineno for part in node.decorator_list)])
-                    self._trees[str(statement.file), node.name, line] = node
-                elif isinstance(node, ast.Call):
-                    self.calls[name_of(node.func)].append((module_path, node))
-                elif isinstance(node, ast.alias):
-                    imported.add(node.asname or node.name)
+            self._index(statement, module_path)
+            nodes, questions = [statement.node], self.input.question_count
+            imported = {n.asname or n.name for n in walk(nodes) if isinstance(n, ast.alias)}
+            assigned = names_in(nodes, ast.Store)
             if not self._run_statement(statement, variables, has_import=bool(imported)):
-                unset = (names_in([statement.node], ast.Store) | imported) - set(variables)
+                unset = (assigned | imported) - set(variables)
                 variables.update({name: mocks.Mock() for name in unset})
+            uses_input = self.input.question_count > questions
+            uses_input |= bool(names_in(nodes) & self.names_from_input)
+            if uses_input and not isinstance(statement.node, DEFINITIONS):
+                self.names_from_input |= assigned
+
+    def _index(self, statement: Statement, module_path: Path) -> None:
+        """Record the functions, calls and assignments in a statement, for the search to look up."""
+        for node in ast.walk(statement.node):
+            match node:
+                case ast.FunctionDef(name, decorator_list=decorators):
+                    line = min([node.lineno, *(decorator.lineno for decorator in decorators)])
+                    self._trees[str(statement.file), name, line] = node
+                case ast.Call(function):
+                    self.calls[name_of(function)].append((module_path, node))
+                case ast.Assign([target, *_], value) | ast.AnnAssign(target, _, value) if value:
+                    for name, part in assigned_parts(target, value):
+                        self.assignments[name].append((module_path, part))
 
     def _run_statement(
         self, statement: Statement, variables: dict[str, Any], has_import: bool

@@ -36,6 +36,17 @@ def assignment_targets(nodes: Nodes) -> Iterator[ast.AST]:
     return (node for node in nodes if isinstance(getattr(node, "ctx", None), ast.Store))
 
 
+def assigned_parts(target: ast.expr, value: ast.expr) -> Iterator[tuple[str, ast.expr]]:
+    """Yield each name that `target = value` assigns, with the expression that gives its value."""
+    if not isinstance(target, ast.Tuple):
+        yield name_of(target), value
+        return
+    for index, inner in enumerate(target.elts):
+        is_paired = isinstance(value, ast.Tuple) and index < len(value.elts)
+        item = ast.Subscript(value, ast.Constant(index), ast.Load())
+        yield from assigned_parts(inner, value.elts[index] if is_paired else item)  # type: ignore[attr-defined]
+
+
 def compared_values(nodes: Nodes) -> set[object]:
     """Return the constants that appear in the code's comparisons and `case` patterns."""
     comparisons = (node for node in walk(nodes) if isinstance(node, ast.Compare | ast.MatchValue))

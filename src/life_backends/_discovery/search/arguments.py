@@ -3,25 +3,22 @@
 To support another kind of parameter, add a line to `VALUES_BY_NAME`.
 """
 
-import ast
 import heapq
 import inspect
 import itertools
 import math
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from types import SimpleNamespace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ..._adapters.contract import Argument, Arguments, Constant, New, Role, Value
 from ..._adapters.importing import Global
 from ..loading.mocks import Mock
-from ..loading.script import Script
-from .candidates import definitions_in, is_ordinary_class
+from .rules import BIRTH_NAME, KERNEL_NAME, PART_OF_RULE_NAME, RULE_NAME, SURVIVAL_NAME
 
 MAX_WORDS, MAX_ARGUMENT_LISTS, MAX_COMBINATIONS = 5, 24, 20_000
 
@@ -63,15 +60,6 @@ GENERATIONS_NAME = r"step|gen|iter|times|turns|epoch|tick|round|cycle|frames|cou
 WRAP_NAME = r"wrap|tor(us|oid)|periodic"
 MODE_NAME = r"type$|mode$|kind$|method$|edges?$|topology|boundar|border|^bc$"
 BUFFER_NAME = r"next|new|future|out|buf|te?mp"
-RULE_NAME, BIRTH_NAME, SURVIVAL_NAME = (
-    r"^rules?$|rule_?str",
-    r"birth|born",
-    r"surviv|live_rule|stay",
-)
-KERNEL_NAME = r"kernel|neighbou?rhood|filter"
-PART_OF_RULE_NAME = re.compile(
-    f"{RULE_NAME}|{BIRTH_NAME}|{SURVIVAL_NAME}|{KERNEL_NAME}", re.IGNORECASE
-)
 
 # The first pattern that matches a parameter's name gives the values to try, the likeliest first.
 VALUES_BY_NAME: dict[str, tuple[Value, ...]] = {
@@ -107,16 +95,7 @@ class Hints(NamedTuple):
     loop_bounds: Collection[str] = ()
     """The variables that control how many times the function loops."""
     rules: Mapping[str, list[Value]] = {}
-    """The author's own values for each parameter that is the rule or a part of the rule."""
-
-
-def parameters_of(function: Any) -> list[inspect.Parameter]:
-    """Return a callable's named parameters, or [] if the callable has no signature."""
-    try:
-        parameters = inspect.signature(function).parameters.values()
-    except (TypeError, ValueError):
-        return []
-    return [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+    """The author's own values for each parameter that is a part of the rule, if there are any."""
 
 
 def bind(parameters: list[inspect.Parameter], values: Mapping[str, Value]) -> Arguments:
@@ -156,10 +135,10 @@ def _choices(
     `takes_game` says whether the function has parameters named `rule` and `boundary`.
     """
     name, has_default = parameter.name.lower(), parameter.default is not parameter.empty
-    authors = hints.rules.get(parameter.name, [])
-    if takes_game and name == "rule" and all(isinstance(value, Constant) for value in authors):
+    authors = hints.rules.get(parameter.name)
+    if authors is None and takes_game and name == "rule":
         return [DEFAULT, Role.RULE] if has_default else [Role.RULE]
-    if authors:  # any other value would be checked in place of the author's rule
+    if authors is not None:  # any other value would be checked in place of the author's rule
         return [*authors, DEFAULT] if has_default else [*authors]
 
     usual = next(values for pattern, values in VALUES_BY_NAME.items() if re.search(pattern, name))
@@ -209,49 +188,6 @@ def is_grid_object(argument: Argument) -> bool:
     """Return whether an argument is an instance of a submitted class that holds the grid."""
     is_instance = isinstance(argument.value, New) and isinstance(argument.value.factory, Global)
     return is_instance and not PART_OF_RULE_NAME.search(argument.name)
-
-
-def authors_rules(
-    script: Script, function_name: str, parameters: list[inspect.Parameter]
-) -> dict[str, list[Value]]:
-    """Find the author's own values for the parameters that give the rule or a part of the rule.
-
-    The first choice is what the submission passes where it calls `function_name`. A required
-    parameter otherwise gets a global of the same name, or an instance of a class of that name.
-    """
-    rules = {}
-    for position, parameter in enumerate(parameters):
-        if PART_OF_RULE_NAME.search(name := parameter.name):
-            values = list(_values_passed(script, function_name, position, name))
-            if not values and parameter.default is parameter.empty:
-                values = list(_values_named_like(script, name))
-            rules[name] = list(dict.fromkeys(values))
-    return rules
-
-
-def _values_passed(script: Script, function: str, position: int, name: str) -> Iterator[Value]:
-    """Yield the literals and globals that the submission passes for one parameter of a function."""
-    for file, call in script.calls.get(function, []):
-        by_keyword = [keyword.value for keyword in call.keywords if keyword.arg == name]
-        for node in by_keyword or call.args[position : position + 1]:
-            if isinstance(node, ast.Name):
-                if not isinstance(vars(script.modules[file]).get(node.id, Mock()), Mock):
-                    yield Global(file, node.id)
-                continue
-            with suppress(ValueError, TypeError):
-                ast.literal_eval(node)
-                yield Constant(ast.unparse(node))
-
-
-def _values_named_like(script: Script, name: str) -> Iterator[Value]:
-    """Yield the globals that are called `name` in any case, and instances of similar classes."""
-    for file, module in script.modules.items():
-        for key, value in vars(module).items():
-            if key.lower() == name.lower() and not isinstance(value, Mock | type | type(module)):
-                yield Global(file, key)
-    for definition, value in definitions_in(script).items():
-        if is_ordinary_class(value) and name.lower().rstrip("s") in definition.name.lower():
-            yield New(definition)
 
 
 def swap_width_and_height(arguments: Arguments) -> Arguments:

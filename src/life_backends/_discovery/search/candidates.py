@@ -124,6 +124,15 @@ def definitions_in(script: Script) -> dict[Global, Any]:
     }
 
 
+def parameters_of(function: Any) -> list[inspect.Parameter]:
+    """Return a callable's named parameters, or [] if the callable has no signature."""
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except (TypeError, ValueError):
+        return []
+    return [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+
+
 def is_ordinary_class(value: object) -> bool:
     """Return whether a value is a class other than an enumeration or an exception."""
     return inspect.isclass(value) and not issubclass(value, Enum | BaseException)

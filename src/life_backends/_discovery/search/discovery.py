@@ -26,7 +26,9 @@ from ..proposals import Discovery, PossibleStep
 from .candidates import STEP_NAME, Candidate, candidates_in, definitions_in
 from .contract_search import ContractSearch, run_searches
 from .own_objects import draft_contract
+from .rules import authors_rules
 from .scoring import EXACT, LIKE_LIFE
+from .setups import parameters_of_step
 from .trials import Trial, run_calls
 from .variants import misuse_by_caller, on_own_grids, proposal_from, with_each_boundary
 
@@ -314,6 +316,8 @@ def _why_unusable(search: ContractSearch) -> str:
         reason = "is not written yet"
     elif missing := _missing_module(search):
         reason = f"needs the module {missing}, which is not installed"
+    elif unknown := _unknown_rule_parameter(search):
+        reason = f"takes {unknown}, whose value exists only while the program runs"
     elif search.timed_out:
         reason = "did not finish on a small grid"
     elif first and first.error and not isinstance(first.error, Unsupported):
@@ -321,6 +325,15 @@ def _why_unusable(search: ContractSearch) -> str:
     else:
         reason = "gave nothing like a generation, however it was called"
     return f"{candidate.name} could be the step, but it {reason}."
+
+
+def _unknown_rule_parameter(search: ContractSearch) -> str | None:
+    """Return a parameter that is a part of the rule, if the author's value for it is unknown."""
+    candidate, script = search.candidate, search.script
+    if search.first or not candidate.tree or candidate.tree.decorator_list:
+        return None
+    rules = authors_rules(script, candidate.short_name, parameters_of_step(candidate, script))
+    return next((name for name, values in rules.items() if not values), None)
 
 
 def _delegation_to_others(search: ContractSearch, project: Project) -> str:

@@ -17,8 +17,7 @@ from ..._adapters.importing import Global
 from ..._core.grid import Size
 from ..loading.mocks import Mock
 from ..loading.script import Script
-from .arguments import parameters_of
-from .candidates import CELL_CLASS_NAME, Candidate, definitions_in
+from .candidates import CELL_CLASS_NAME, Candidate, definitions_in, parameters_of
 
 # The likeliest first.
 CONTAINERS = (

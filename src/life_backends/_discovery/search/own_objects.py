@@ -34,24 +34,17 @@ from ..loading.mocks import Mock
 from ..loading.script import Script
 from ..loading.syntax import returns_a_value
 from ..loading.watchdog import Stopped, call_within
-from .arguments import (
-    GRID_NAME,
-    MOCK,
-    Hints,
-    argument_lists,
-    authors_rules,
-    bind,
-    parameters_of,
-    words_among,
-)
+from .arguments import GRID_NAME, MOCK, Hints, argument_lists, bind, words_among
 from .candidates import (
     Candidate,
     candidates_in,
     constants_in_class,
     definitions_in,
     is_ordinary_class,
+    parameters_of,
 )
 from .guesses import CONTAINER_TYPES
+from .rules import authors_rules
 
 OBLONG, SQUARE = Size(14, 13), Size(13, 13)
 SET_UP_SECONDS, GRID_FACTORY_SECONDS = 2, 0.2

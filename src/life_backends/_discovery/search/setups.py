@@ -18,17 +18,8 @@ from ..._core.soup import probe_grid
 from ..loading.mocks import Mock
 from ..loading.script import Script
 from ..loading.syntax import loop_bounds, names_in_conditions
-from .arguments import (
-    BUFFER_NAME,
-    GRID_NAME,
-    Hints,
-    argument_lists,
-    authors_rules,
-    is_grid_object,
-    parameters_of,
-    words_among,
-)
-from .candidates import Candidate, candidates_in
+from .arguments import BUFFER_NAME, GRID_NAME, Hints, argument_lists, is_grid_object, words_among
+from .candidates import Candidate, candidates_in, parameters_of
 from .guesses import NamedValues, values_mentioned
 from .own_objects import (
     constructions_of,
@@ -40,6 +31,7 @@ from .own_objects import (
     set_up,
     variables_in,
 )
+from .rules import authors_rules
 
 INITIALIZER_NAME = r"ini|set_?up|reset|clear|crea|make|build|new|random|seed|populat|generate|start"
 

@@ -1,0 +1,130 @@
+"""Finds the values that a submission passes for parameters such as `rule`, `birth` or `kernel`.
+
+A bug in such a value is a bug in the submission, so the search must not pass a correct value in its
+place. The search supplies Life's own rule only if the submission leaves the rule to its user.
+"""
+
+import ast
+import inspect
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from ..._adapters.contract import Constant, Expression, New, Role, Value
+from ..._adapters.importing import Global
+from ..loading.mocks import Mock
+from ..loading.script import Script
+from ..loading.syntax import name_of, names_in
+from ..loading.watchdog import Stopped, call_within
+from .candidates import candidates_in, definitions_in, is_ordinary_class, parameters_of
+
+RULE_NAME = r"^rules?$|rule_?str"
+BIRTH_NAME = r"birth|born"
+SURVIVAL_NAME = r"surviv|live_rule|stay"
+KERNEL_NAME = r"kernel|neighbou?rhood|filter"
+PART_OF_RULE_NAME = re.compile(
+    f"{RULE_NAME}|{BIRTH_NAME}|{SURVIVAL_NAME}|{KERNEL_NAME}", re.IGNORECASE
+)
+EXPRESSION_SECONDS = 0.5
+
+
+def authors_rules(
+    script: Script, function_name: str, parameters: list[inspect.Parameter]
+) -> dict[str, list[Value]]:
+    """Return the author's values for each parameter of a function that is a part of the rule.
+
+    A parameter is left out if the author gives it no value. Its list is empty if the author's
+    value exists only while the program runs, so that the function cannot be checked.
+    """
+    rules = {}
+    for position, parameter in enumerate(parameters):
+        if not PART_OF_RULE_NAME.search(name := parameter.name):
+            continue
+        tracer = _ValueTracer(script)
+        for file, node in _arguments_passed(script, function_name, position, name):
+            tracer.trace(file, node)
+        if not tracer.values and parameter.default is parameter.empty:
+            tracer.add_globals_named_like(name)
+        if tracer.values or tracer.has_unknown_value:
+            rules[name] = list(tracer.values)
+            # The documented step(cells, rule, boundary) is checked with other rules too.
+            takes_game = name == "rule" and any(p.name == "boundary" for p in parameters)
+            if takes_game and all(isinstance(value, str) for value in tracer.values.values()):
+                rules[name].insert(0, Role.RULE)
+    return rules
+
+
+class _ValueTracer:
+    """Follows an argument back through variables and parameters, by name, to where it is made.
+
+    Attributes:
+        values: Each way to get the argument in a contract, and the object that it gave.
+        has_unknown_value: Whether the argument may come from code that cannot be run on its own.
+    """
+
+    def __init__(self, script: Script) -> None:
+        self.values: dict[Value, object] = {}
+        self.has_unknown_value = False
+        self._script = script
+        self._names_traced: set[str] = set()
+
+    def trace(self, file: Path, node: ast.expr) -> None:
+        """Record the values that an expression in `file` can have, unless the user types them."""
+        script, source = self._script, ast.unparse(node)
+        if names_in([node]) & script.names_from_input:
+            return
+        with suppress(ValueError, TypeError):
+            self.values[Constant(source)] = ast.literal_eval(node)
+            return
+        expression, questions = Expression(file, source), script.input.question_count
+        value: object = Mock()
+        with suppress(Exception, SystemExit, Stopped):
+            value = call_within(EXPRESSION_SECONDS, partial(expression.evaluate, script))
+        if script.input.question_count > questions:
+            return
+        if not isinstance(value, Mock):
+            self.values[Global(file, source) if isinstance(node, ast.Name) else expression] = value
+        elif not (name := name_of(node)):
+            self.has_unknown_value = True
+        elif name not in self._names_traced:
+            self._names_traced.add(name)
+            for origin in _expressions_bound_to(name, script):
+                self.trace(*origin)
+
+    def add_globals_named_like(self, name: str) -> None:
+        """Record each global called `name` in any case, and an instance of each similar class."""
+        script = self._script
+        for file, module in script.modules.items():
+            for key, value in vars(module).items():
+                is_data = not isinstance(value, Mock | type | type(module))
+                if key.lower() == name.lower() and is_data and key not in script.names_from_input:
+                    self.values[Global(file, key)] = value
+        for definition, value in definitions_in(script).items():
+            if is_ordinary_class(value) and name.lower().rstrip("s") in definition.name.lower():
+                self.values[New(definition)] = value
+
+
+def _expressions_bound_to(name: str, script: Script) -> Iterator[tuple[Path, ast.expr]]:
+    """Yield what is assigned to any variable or attribute, or passed to any parameter, `name`."""
+    yield from script.assignments.get(name, [])
+    signatures = [(c.short_name, c.parameters) for c in candidates_in(script)]
+    signatures += [
+        (definition.name, [parameter.name for parameter in parameters_of(value)])
+        for definition, value in definitions_in(script).items()
+        if is_ordinary_class(value)
+    ]
+    for function_name, parameters in signatures:
+        if name in parameters:
+            yield from _arguments_passed(script, function_name, parameters.index(name), name)
+
+
+def _arguments_passed(
+    script: Script, function_name: str, position: int, name: str
+) -> Iterator[tuple[Path, ast.expr]]:
+    """Yield the file and expression that each call of a function passes for one parameter."""
+    for file, call in script.calls.get(function_name, []):
+        by_keyword = [keyword.value for keyword in call.keywords if keyword.arg == name]
+        for node in by_keyword or call.args[position : position + 1]:
+            yield file, node
