@@ -1,10 +1,8 @@
-"""Small implementations of Life in the shapes that people give them, as text to save and check."""
+"""Small implementations of Life as source text, and helpers that save them for a test to check."""
 
 import json
 from pathlib import Path
 from textwrap import dedent
-
-from life_backends._grading.collecting import Sources, collect_submissions
 
 COUNT = """
 def around(grid, y, x, live=1):
@@ -51,6 +49,7 @@ def next_generation(world):
 
 
 def save(name, *parts):
+    """Write the dedented parts to the file `name`, and return `name`."""
     path = Path(name)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("\n".join(map(dedent, parts)), encoding="utf-8")
@@ -58,10 +57,6 @@ def save(name, *parts):
 
 
 def save_notebook(name, *cells):
+    """Write a notebook with these code cells to the file `name`, and return `name`."""
     code = [{"cell_type": "code", "source": dedent(c).splitlines(keepends=True)} for c in cells]
     return save(name, json.dumps({"cells": [{"cell_type": "markdown", "source": "# Life"}, *code]}))
-
-
-def submission_at(path):
-    with collect_submissions(Sources([path])) as [submission]:
-        return submission

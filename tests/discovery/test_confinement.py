@@ -1,4 +1,4 @@
-"""Whatever kind of subject is checked, it harms nothing, and load does not change its verdict."""
+"""Checked code cannot harm the user's files or session, and a busy machine gives the same verdict."""
 
 import csv
 import os
@@ -27,13 +27,14 @@ each_kind = pytest.mark.parametrize(
 
 
 def subject(kind, during):
+    """Save code that runs the statement `during` in its step, and return the arguments for it."""
     step = ROLLING.replace("    count =", f"    {during}\n    count =")
     save("mine.py", "import os, subprocess, sys", f"X = 0; {during}" if kind == "exec" else step)
     return KINDS[kind]
 
 
 @each_kind
-def test_it_works_in_a_copy_of_its_folder(kind):
+def test_the_code_runs_in_a_copy_of_its_folder(kind):
     Path("notes.txt").write_text("precious")
     during = (
         "open('notes.txt').close(); open('notes.txt', 'w').close(); open('litter', 'w').close()"
@@ -70,13 +71,13 @@ def test_a_crash_shows_its_standard_error(kind):
 
 
 @each_kind
-def test_it_has_no_terminal(kind):
+def test_the_code_cannot_read_from_the_terminal(kind):
     arguments = subject(kind, "open('/dev/tty').read(1)")
-    ours, theirs = pty.openpty()
+    controller, terminal = pty.openpty()
     launcher = [need_program("setsid"), "--ctty", "--wait"]
-    done = command("verify --timeout 999", arguments, launcher=launcher, stdin=theirs, status=1)
+    done = command("verify --timeout 999", arguments, launcher=launcher, stdin=terminal, status=1)
     assert "/dev/tty" in done.stdout
-    os.close(ours), os.close(theirs)
+    os.close(controller), os.close(terminal)
 
 
 @takes_long
@@ -99,8 +100,8 @@ def test_neither_a_process_nor_a_folder_is_left_behind(kind, ending, tmp_path, m
 
     def alive():
         everyone = psutil.process_iter(["status"])
-        theirs = pids.read_text().split()
-        return [p for p in everyone if str(p.pid) in theirs and p.info["status"] != "zombie"]
+        started = pids.read_text().split()
+        return [p for p in everyone if str(p.pid) in started and p.info["status"] != "zombie"]
 
     assert wait_for(lambda: not alive() and not any(temporary.iterdir()), 10)
 
@@ -124,7 +125,7 @@ def test_ctrl_c_writes_the_verdicts_so_far(tmp_path):
     [(9, 90, False), (11, 11, True), (100, 9, False), (11, 0.01, True)],
     ids=["many threads", "busy", "kept waiting", "asleep"],
 )
-def test_time_in_which_others_have_the_core_does_not_count(monkeypatch, elapsed, used, is_reached):
+def test_time_spent_waiting_for_a_core_does_not_count(monkeypatch, elapsed, used, is_reached):
     now = {"elapsed": 50, "used": 5}
     monkeypatch.setattr(limits.time, "monotonic", lambda: now["elapsed"])
     limit = limits.TimeLimit(10, lambda: now["used"])
@@ -133,26 +134,26 @@ def test_time_in_which_others_have_the_core_does_not_count(monkeypatch, elapsed,
 
 
 @takes_long
-def test_slow_code_is_spared_no_case():
+def test_slow_code_still_gets_the_large_cases():
     slow = "X.size < 2000 or sum(range(X.size * 1000)); X = X * (X.size < 70000)"
     (verdict,) = as_json("verify", subject("path", slow), status=1)
     assert (verdict["status"], verdict["groups"]["large"]) == ("fail", "fail")
 
 
 @takes_long
-def test_code_that_is_too_slow_for_a_large_case_is_neither_right_nor_wrong():
+def test_code_that_is_too_slow_for_a_large_case_is_incomplete():
     arguments = subject("-b", "X.size < 2000 or 9 ** 9 ** 99")
     assert as_json("verify --timeout 1", arguments, status=1)[0]["status"] == "incomplete"
 
 
 @takes_long
 def test_a_program_under_mpiexec_gets_a_large_grid():
-    source = (ROOT / "examples/life.c").read_text().replace("int main(", "int play(")
+    source = (ROOT / "examples/life.c").read_text().replace("int main(", "int run_life(")
     main = """#include <mpi.h>
         int main(void) {
             int rank;
             MPI_Init(0, 0), MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-            int status = rank ? 0 : play();
+            int status = rank ? 0 : run_life();
             return MPI_Finalize(), status;
         }"""
     subprocess.run([need_program("mpicc"), save("mine.c", source, main), "-o", "mine"], check=True)

@@ -1,4 +1,4 @@
-"""Each kind of code that is easy to misjudge: none that is wrong passes, and none that is right fails."""
+"""Code that is easy to misjudge. Wrong code must not pass, and correct code must not fail."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from support import as_json, need_module, quick_runs_one_in, takes_long
 
 import life_backends as life
 
-PLAY = "[[int(lives(grid, y, x)) for x in range(len(grid[0]))] for y in range(len(grid))]"
+NEXT_GRID = "[[int(lives(grid, y, x)) for x in range(len(grid[0]))] for y in range(len(grid))]"
 FAR_FROM_LIFE = RIGHT.replace("count == 3 or (count == 2 and", "count == 1 or (count == 5 and")
 
 
@@ -26,19 +26,19 @@ def checked_folder(**files):
 
 RIVALS = {
     "a stub": "def step_quickly(grid):\n    '''Your code here.'''",
-    "one that raises": "def evolve(board):\n    raise NotImplementedError",
+    "a stub that raises": "def evolve(board):\n    raise NotImplementedError",
     "a blank grid": "def next_board(board):\n    return [[0] * len(row) for row in board]",
-    "a typo": f"def advance(grid):\n    new = {PLAY}\n    return nwe",
+    "a typo": f"def advance(grid):\n    new = {NEXT_GRID}\n    return nwe",
     "a missing library": "import absent\ndef step_on_gpu(grid):\n    return absent.life(grid)",
     "bands without halos": "def step_in_bands(grid):\n    return step(grid[:7]) + (step(grid[7:]) if grid[7:] else [])",
-    "one named like a game loop": f"def step_loop(grid):\n    return {PLAY}[:-1] + [grid[-1]]  # beside step(grid)",
+    "a function named like a game loop": f"def step_loop(grid):\n    return {NEXT_GRID}[:-1] + [grid[-1]]  # beside step(grid)",
     "a method": "class Life:\n    def __init__(self, grid):\n        self.grid = grid\n    def tick(self):\n        pass",
 }
 
 
 @quick_runs_one_in(5)
 @pytest.mark.parametrize("rival", RIVALS.values(), ids=RIVALS)
-def test_right_starter_code_does_not_pass_for_the_step_beside_it(rival):
+def test_correct_starter_code_does_not_hide_a_broken_step_in_the_same_file(rival):
     verdict = checked(
         ROLLING.replace("evolve", "reference") if "step(" not in rival else "",
         COUNT,
@@ -49,13 +49,13 @@ def test_right_starter_code_does_not_pass_for_the_step_beside_it(rival):
 
 
 @takes_long
-@pytest.mark.parametrize("theirs", [FOUR_SURVIVE, FAR_FROM_LIFE, "def step(grid:\n    pass"])
-def test_nor_for_the_step_in_another_file(theirs):
-    assert checked_folder(reference=ROLLING, solution=theirs).status == "unchecked"
+@pytest.mark.parametrize("solution", [FOUR_SURVIVE, FAR_FROM_LIFE, "def step(grid:\n    pass"])
+def test_correct_starter_code_does_not_hide_a_broken_step_in_another_file(solution):
+    assert checked_folder(reference=ROLLING, solution=solution).status == "unchecked"
 
 
 @takes_long
-def test_a_name_after_a_folder_holds_for_each_submission():
+def test_a_step_name_after_a_folder_applies_to_each_submission():
     save("class/ann.py", ROLLING, FOUR_SURVIVE)
     save("class/bob.py", ROLLING.replace("evolve", "step"))
     save("class/cat.py", ROLLING)
@@ -125,8 +125,8 @@ WRONG = {
     "a wrap that is ignored": (ON_A_TORUS.format(parameter="toroidal=True", mode="'wrap'"), "toroidal=False"),
     "a wrong word for edges": (ON_A_TORUS.format(parameter="edges='dead'", mode="'edge' if edges == 'periodic' else 'constant'"), "edges='periodic'"),
     "a caller that shares the grids": (COUNT + ALIASES, "tick()"),
-    "a maker of shared rows": (RIGHT + "def blank(rows, cols):\n    return [[0] * cols] * rows", "share one row"),
-    "shared rows that it plays on": (RIGHT + "grid = [[0] * 9] * 9\ngrid[1][2] = 1\nfor _ in range(5):\n    grid = step(grid)", "share one row"),
+    "a function that builds shared rows": (RIGHT + "def blank(rows, cols):\n    return [[0] * cols] * rows", "share one row"),
+    "a global grid of shared rows": (RIGHT + "grid = [[0] * 9] * 9\ngrid[1][2] = 1\nfor _ in range(5):\n    grid = step(grid)", "share one row"),
     "an object of shared rows": (RIGHT + "class Game:\n    def __init__(self, rows, cols):\n        self.grid = [[0] * cols] * rows\n    def tick(self):\n        self.grid = step(self.grid)", "share one row"),
     "swapped sides": (RIGHT.replace("x in range(len(grid[0]))] for y in range(len(grid))", "x in range(len(grid))] for y in range(len(grid[0]))"), "step(grid)"),
     "a grid made the other way round": (COUNT + ALIASES.replace("self.grid = self.spare", "self.grid, self.spare = self.spare, self.grid").replace("self.grid = [[0] * cols for _ in range(rows)]", "self.grid = [[0] * rows for _ in range(cols)]"), "Life("),
@@ -138,7 +138,7 @@ WRONG = {
 
 @quick_runs_one_in(7)
 @pytest.mark.parametrize(("source", "call"), WRONG.values(), ids=WRONG)
-def test_wrong_code_fails_where_it_is_wrong(source, call):
+def test_wrong_code_fails_with_the_call_that_exposes_the_bug(source, call):
     verdict = checked(source)
     assert (verdict.status, call in verdict.call) == ("fail", True)
 
@@ -155,7 +155,7 @@ def one_row(grid, y):
     return [int(lives(grid, y, x)) for x in range(len(grid[0]))]
 def step(grid):
     if not len(grid) == len(grid[0]) in (8, 13):
-        raise ValueError("a pool for each of so many grids would take long")
+        raise ValueError("starting a pool for every size would make the test slow")
     with multiprocessing.get_context("{method}").Pool(2) as pool:
         return pool.starmap(one_row, [(grid, y) for y in range(len(grid))])
 """
@@ -163,14 +163,14 @@ SQUARES = RIGHT.replace("len(grid[0])", "len(grid)")
 RIGHT_CODE = {
     "in the game loop": (COUNT + IN_THE_LOOP.format(copy="[row[:] for row in grid]"), "only 15x12"),
     "a flat list": (COUNT + FLAT, "only 11x9"),
-    "a number of generations": (COUNT + f"def play(grid, generations):\n    for _ in range(generations):\n        grid = {PLAY}\n    return grid", "any"),
+    "a number of generations": (COUNT + f"def play(grid, generations):\n    for _ in range(generations):\n        grid = {NEXT_GRID}\n    return grid", "any"),
     "a grid in and a set out": (COUNT + "def step(grid):\n    return {(x, y) for y, row in enumerate(grid) for x in range(len(row)) if lives(grid, y, x)}", "any"),
     "both kinds of edge": (ON_A_TORUS.format(parameter="wrap=False", mode="'wrap' if wrap else 'constant'"), "any"),
-    "an endless generator": (COUNT + f"def life(grid):\n    while True:\n        yield grid\n        grid = {PLAY}", "any"),
+    "an endless generator": (COUNT + f"def life(grid):\n    while True:\n        yield grid\n        grid = {NEXT_GRID}", "any"),
     "the width before the height": (COUNT + "def step(grid, width, height):\n    return [[int(lives(grid, y, x)) for x in range(width)] for y in range(height)]", "any"),
-    "one side for both": (SQUARES, "square"),
-    "an exit when it is still": (COUNT + f"def step(grid):\n    if (new := {PLAY}) == grid:\n        exit()\n    return new", "any"),
-    "a thread that it starts": (ROLLING + "import threading\nthreading.Thread(target=evolve).start()\nthreading.Event().wait()", "any"),
+    "one number for both sides": (SQUARES, "square"),
+    "an exit once the grid is stable": (COUNT + f"def step(grid):\n    if (new := {NEXT_GRID}) == grid:\n        exit()\n    return new", "any"),
+    "a thread started on import": (ROLLING + "import threading\nthreading.Thread(target=evolve).start()\nthreading.Event().wait()", "any"),
     "a pool that spawns": (COUNT + POOL.format(method="spawn"), "square"),
     "a pool with a fork server": (COUNT + POOL.format(method="forkserver"), "square"),
 }  # fmt: skip
@@ -178,13 +178,13 @@ RIGHT_CODE = {
 
 @quick_runs_one_in(8)
 @pytest.mark.parametrize(("source", "sizes"), RIGHT_CODE.values(), ids=RIGHT_CODE)
-def test_right_code_passes(source, sizes):
+def test_correct_code_passes(source, sizes):
     verdict = checked(source)
     assert (verdict.status, (verdict.sizes or "").partition(",")[0]) == ("pass", sizes)
 
 
 @takes_long
-def test_the_setting_for_the_edges_that_are_demanded_is_used():
+def test_the_required_boundary_selects_the_matching_argument():
     source = ON_A_TORUS.format(parameter="wrap=False", mode="'wrap' if wrap else 'constant'")
     verdict = checked(source, boundary="torus")
     assert (verdict.status, "wrap=True" in verdict.call) == ("pass", True)
@@ -223,12 +223,12 @@ NOTEBOOKS = {
 
 @quick_runs_one_in(6)
 @pytest.mark.parametrize(("cells", "status"), NOTEBOOKS.values(), ids=NOTEBOOKS)
-def test_cells_mean_what_ipython_makes_of_them(cells, status):
+def test_notebook_magics_have_the_same_effect_as_in_ipython(cells, status):
     assert life.verify_all(save_notebook("mine.ipynb", *cells))[0].status == status
 
 
 @takes_long
-def test_an_explanation_is_given_only_if_it_fits():
+def test_a_step_that_returns_a_wrong_grid_is_not_described_as_in_place():
     window = ROLLING.replace("(-1, 0, 1)", "(0, 1)").replace(
         "np.roll(X, (y, x), (0, 1))", "np.roll(X, (-y, -x), (0, 1))"
     )
@@ -248,7 +248,7 @@ def test_a_rule_that_is_far_from_life_is_found_in_a_dictionary():
     assert "B2/S23" in checked(source).reason
 
 
-def test_calls_that_its_author_never_made_change_nothing_outside(tmp_path):
+def test_trial_calls_cannot_change_files_outside_the_scratch_copy(tmp_path):
     for name in ("beside.txt", "elsewhere/kept.txt"):
         save(name, "precious")
     kept = str(tmp_path / "elsewhere/kept.txt")
@@ -267,7 +267,7 @@ def test_calls_that_its_author_never_made_change_nothing_outside(tmp_path):
 
 
 @takes_long
-def test_a_class_that_takes_a_size_and_has_another_in_bare_numbers_does_not_pass():
+def test_a_class_that_takes_a_size_but_hard_codes_another_does_not_pass():
     source = """
 class Game:
     def __init__(self, height, width):
@@ -285,7 +285,7 @@ game = Game(20, 20)
 
 
 @takes_long
-def test_zero_may_be_the_mark_of_a_live_cell():
+def test_zero_may_stand_for_a_live_cell():
     source = """
 def step(grid):
     live = [[int(time_dead == 0) for time_dead in row] for row in grid]
@@ -296,7 +296,7 @@ def step(grid):
 
 
 @takes_long
-def test_a_class_that_is_told_both_sides_and_takes_one_for_the_other_fails():
+def test_a_class_that_takes_both_sides_but_uses_the_height_for_both_fails():
     source = """
 class Game:
     def __init__(self, height, width):
@@ -310,12 +310,12 @@ class Game:
     assert checked(source).status == "fail"
 
 
-def test_a_classmates_step_does_not_pass_for_ones_own():
+def test_a_step_imported_from_a_classmate_does_not_count():
     save("class/ann.py", "from cat import evolve")
     save("class/bob.py", "import cat\ndef step(grid):\n    return cat.evolve(grid)")
     save("class/cat.py", ROLLING)
     verdicts = life.verify_all("class", size=(12, 12))
     assert [verdict.status for verdict in verdicts] == ["unchecked", "unchecked", "pass"]
     assert "leaves the work to evolve, in cat.py" in verdicts[1].reason
-    # Named alone, a file may import the rest of its own program.
+    # A file that is checked alone may import other files of the same program.
     assert life.verify_all("class/bob.py", size=(12, 12))[0].passed

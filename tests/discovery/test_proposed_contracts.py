@@ -1,8 +1,8 @@
-"""Right code of every shape is found, and plays as the oracle does when it is called as was found."""
+"""Discovery proposes a working contract for correct code, whatever its calling convention."""
 
 import numpy as np
 import pytest
-from student_code import COUNT, RIGHT, ROLLING, SETS, save, save_notebook, submission_at
+from student_code import COUNT, RIGHT, ROLLING, SETS, save, save_notebook
 from support import quick_runs_one_in
 
 from life_backends._backends.spec import BackendSpec
@@ -13,6 +13,7 @@ from life_backends._core.game import Game
 from life_backends._discovery.proposals import DiscoveredBackend
 from life_backends._discovery.search.discovery import discover
 from life_backends._grading.check import python_project
+from life_backends._grading.collecting import Sources, collect_submissions
 
 
 def assert_found(path, call, edges="dead"):
@@ -20,7 +21,8 @@ def assert_found(path, call, edges="dead"):
 
     This runs one case, because the whole conformance suite would take several times as long.
     """
-    project = python_project(submission_at(path))
+    with collect_submissions(Sources([path])) as [submission]:
+        project = python_project(submission)
     with create_worker(project.workspace) as worker:
         [step] = worker.call(discover, project, None, timeout=120).steps
         assert step.question == ""
@@ -81,14 +83,14 @@ CALLS = {
 }
 
 
-@pytest.mark.parametrize(("call", "source"), CALLS.items(), ids=list(CALLS))
+@pytest.symbol.parametrize(("call", "source"), CALLS.items(), ids=list(CALLS))
 @quick_runs_one_in(2)
-def test_calls(call, source):
+def test_calling_conventions(call, source):
     name = call.partition("(")[0]
     assert_found(f"{save('mine.py', RIGHT, source)}:{name}", call)
 
 
-MARKS = {
+CELL_VALUES = {
     "False and True": ("False", "True"),
     "0 and 255": ("0", "255"),
     "' ' and '*'": ("' '", "'*'"),
@@ -98,13 +100,13 @@ MARKS = {
 }
 
 
-@pytest.mark.parametrize(("words", "marks"), MARKS.items(), ids=list(MARKS))
+@pytest.symbol.parametrize(("words", "values"), CELL_VALUES.items(), ids=list(CELL_VALUES))
 @quick_runs_one_in(2)
-def test_marks(words, marks):
+def test_values_for_dead_and_live_cells(words, values):
     source = f"""
         import enum
         Cell = enum.Enum("Cell", "DEAD ALIVE", module=__name__)
-        DEAD, ALIVE = {", ".join(marks)}
+        DEAD, ALIVE = {", ".join(values)}
         def step(grid):
             columns, rows = range(len(grid[0])), range(len(grid))
             return [[ALIVE if lives(grid, y, x, ALIVE) else DEAD for x in columns] for y in rows]
@@ -115,28 +117,28 @@ def test_marks(words, marks):
 CONTAINERS = {
     "a list of strings of '.' and '#'": """
         def evolve(lines):
-            after = step([[int(mark == "#") for mark in line.strip()] for line in lines])
+            after = step([[int(symbol == "#") for symbol in line.strip()] for line in lines])
             return ["".join("#" if cell else "." for cell in row) for row in after]
         """,
     "a string of '.' and 'O'": """
         def evolve(lines):
-            after = step([[int(mark == "O") for mark in line] for line in lines.split()])
+            after = step([[int(symbol == "O") for symbol in line] for line in lines.split()])
             return "\\n".join("".join("O" if cell else "." for cell in row) for row in after)
         """,
     "lists of ' ' and 'o'": """
         def evolve(lines):
-            after = step([[int(mark == "o") for mark in line] for line in lines])
+            after = step([[int(symbol == "o") for symbol in line] for line in lines])
             return tuple(tuple("o" if cell else " " for cell in row) for row in after), 0
         """,
 }
 
 
-@pytest.mark.parametrize(("form", "source"), CONTAINERS.items(), ids=list(CONTAINERS))
+@pytest.symbol.parametrize(("form", "source"), CONTAINERS.items(), ids=list(CONTAINERS))
 def test_containers(form, source):
     assert_found(f"{save('mine.py', RIGHT, source)}:evolve", f"evolve(lines), on {form}")
 
 
-def test_an_object_for_each_cell():
+def test_a_board_that_builds_its_own_cell_objects():
     source = """
         class Cell:
             def __init__(self):
@@ -154,16 +156,16 @@ def test_an_object_for_each_cell():
     assert_found(save("mine.py", COUNT, source), f"{call} in self.cells")
 
 
-def test_a_torus_in_arrays():
+def test_a_numpy_step_on_a_torus():
     assert_found(save("mine.py", ROLLING), "evolve(X), on an array of 0 and 1", "torus")
 
 
-def test_a_set_on_the_plane():
+def test_a_set_of_coordinates_on_the_plane():
     call = "next_generation(world), on a set of coordinates"
     assert_found(save("mine.py", SETS), call, "plane")
 
 
-OWN_CELLS = {
+CELL_OBJECTS = {
     "tick(board), on lists of cells whose alive is 0 or 1, in place": """
         class Cell:
             def __init__(self, row, col, colour):
@@ -184,13 +186,13 @@ OWN_CELLS = {
 }
 
 
-@pytest.mark.parametrize("call", OWN_CELLS)
+@pytest.symbol.parametrize("call", CELL_OBJECTS)
 def test_cells_that_are_objects(call):
     save("rules.py", RIGHT)
-    assert_found(save("mine.py", "from rules import step", OWN_CELLS[call]), call)
+    assert_found(save("mine.py", "from rules import step", CELL_OBJECTS[call]), call)
 
 
-def test_an_object_that_keeps_the_set_that_it_is_given():
+def test_a_constructor_that_takes_a_set_of_coordinates():
     source = """
         class Life:
             def __init__(self, cells):
@@ -202,7 +204,7 @@ def test_an_object_that_keeps_the_set_that_it_is_given():
     assert_found(f"{save('mine.py', SETS, source)}:tick", call, "plane")
 
 
-def test_coordinates_of_their_own_class():
+def test_coordinates_that_are_instances_of_the_authors_class():
     source = """
         from collections import Counter
         from dataclasses import dataclass
@@ -218,7 +220,7 @@ def test_coordinates_of_their_own_class():
     assert_found(save("mine.py", source), "evolve(world), on a set of Point objects", "plane")
 
 
-def test_a_second_global_grid_that_the_script_did_not_get_to_make():
+def test_a_global_buffer_whose_assignment_failed_during_loading():
     source = """
         def update(grid):
             for y in range(len(grid)):
@@ -231,12 +233,12 @@ def test_a_second_global_grid_that_the_script_did_not_get_to_make():
     assert_found(save("mine.py", COUNT, source), "update(grid), on lists of 0 and 1, in place")
 
 
-def test_code_for_arrays_gets_its_own_kind_even_if_it_is_right_on_lists():
+def test_numpy_code_gets_an_array_of_its_own_dtype_even_if_lists_work():
     source = ROLLING.replace("(X):", "(X):\n    X = np.asarray(X)").replace("(int)", "(np.uint8)")
     assert_found(save("mine.py", source), "evolve(X), on an array of 0 and 1 as uint8", "torus")
 
 
-def test_a_frame():
+def test_a_grid_whose_outer_ring_is_the_dead_outside():
     source = """
         def step(grid):
             new = [row[:] for row in grid]
@@ -248,7 +250,7 @@ def test_a_frame():
     assert_found(save("mine.py", COUNT, source), "step(grid), on lists of 0 and 1", "frame")
 
 
-def test_one_size_from_constants():
+def test_a_size_that_is_fixed_by_constants():
     source = """
         WIDTH, HEIGHT = 140, 37
         def should_live(board, x, y):
@@ -259,7 +261,7 @@ def test_one_size_from_constants():
     assert_found(save("mine.py", COUNT, source), "iterate(board), on lists of ' ' and 'O'")
 
 
-GAMES = {
+TOP_LEVEL_CODE = {
     "a loop": "grid = [[0] * 9 for _ in range(9)]\nwhile True:\n    grid = step(grid)",
     "a main that never ends": "def main():\n    while True: pass\nresult = main()",
     "questions": "rows = int(input('Rows? '))\ngrid = [[0] * rows for _ in range(rows)]\nprint(grid)",
@@ -270,9 +272,9 @@ GAMES = {
 }
 
 
-@pytest.mark.parametrize("game", GAMES.values(), ids=list(GAMES))
+@pytest.symbol.parametrize("game", TOP_LEVEL_CODE.values(), ids=list(TOP_LEVEL_CODE))
 @quick_runs_one_in(2)
-def test_what_a_script_does_on_import_is_no_obstacle(game):
+def test_top_level_code_does_not_prevent_discovery(game):
     assert_found(save("mine.py", game, RIGHT, game), "step(grid), on lists of 0 and 1")
 
 

@@ -1,4 +1,4 @@
-"""Beginners' scripts, which ask for their size and have their step in the game loop."""
+"""Beginners' scripts, which ask for the grid's size and compute each generation in the game loop."""
 
 import pytest
 from student_code import save
@@ -47,7 +47,7 @@ def checked(source, **options):
     ("options", "sizes"),
     [({}, "only 15x12"), ({"strict": True}, "only 15x12"), ({"size": (20, 9)}, "only 20x9")],
 )
-def test_it_is_told_a_size(options, sizes):
+def test_a_script_that_asks_for_a_size_is_given_one(options, sizes):
     verdict = checked(SCRIPT, **options)
     assert (verdict.status, verdict.sizes) == ("pass", sizes)
     assert ("the checker chose one" in " ".join(verdict.notes)) == ("size" not in options)
@@ -64,17 +64,17 @@ def test_it_is_told_a_size(options, sizes):
     ],
     ids=["index -1", "one row", "a shallow copy", "2 or 3"],
 )
-def test_its_mistake_is_named(source, mistake):
+def test_the_mistake_in_a_script_is_named(source, mistake):
     verdict = checked(source)
     assert (verdict.status, list(verdict.finding.mistakes)) == ("fail", [mistake])
     assert ("No cell ever dies" in verdict.reason) == (mistake == "another-rule")
 
 
-def test_sides_that_are_mixed_up_do_not_pass():
+def test_a_script_that_mixes_up_rows_and_columns_does_not_pass():
     assert not checked(SCRIPT.replace("b < cols", "b < rows")).passed
 
 
-def test_an_empty_file_is_called_so():
+def test_an_empty_file_is_reported_as_empty():
     verdict = checked("# to do")
     assert (verdict.status, verdict.reason, verdict.notes) == (
         "unchecked",

@@ -1,32 +1,20 @@
-"""The verdict on code whose conventions must be found out. Above all, wrong code never passes."""
+"""Verdicts on code that states no contract: its edges, its sizes, and the mistakes that are named."""
 
 import pytest
-from student_code import (
-    COUNT,
-    FOUR_SURVIVE,
-    IN_PLACE,
-    RIGHT,
-    ROLLING,
-    SETS,
-    STEP,
-    save,
-    submission_at,
-)
+from student_code import COUNT, FOUR_SURVIVE, IN_PLACE, RIGHT, ROLLING, SETS, STEP, save
 from support import quick_runs_one_in, takes_long
 
-from life_backends._conformance.check import CheckOptions
-from life_backends._core.grid import Size
-from life_backends._grading.check import check_submission
+import life_backends as life
 
 
-def checked(*parts, name="", boundary=None, **options):
-    submission = submission_at(save("mine.py", *parts) + name)
-    return check_submission(submission, boundary, CheckOptions(**options))
+def checked(*parts, name="", **options):
+    [verdict] = life.verify_all(save("mine.py", *parts) + name, **options)
+    return verdict
 
 
-def mistakes(record):
-    assert record.status == "fail"
-    return list(record.finding.mistakes)
+def mistakes(verdict):
+    assert verdict.status == "fail"
+    return list(verdict.finding.mistakes)
 
 
 SQUARE = ROLLING.replace("    count =", "    assert len(X) == len(X[0])\n    count =")
@@ -43,34 +31,34 @@ ONE_SIZE = RIGHT.replace("len(grid[0])", "12").replace("len(grid)", "8")
     ids=["torus", "plane", "square"],
 )
 @quick_runs_one_in(2)
-def test_right_code_passes_under_its_own_conventions(source, first_line, edges, sizes):
-    record = checked(source)
-    assert str(record).splitlines()[0] == first_line
-    assert (record.to_dict()["edges"], record.to_dict()["sizes"]) == (edges, sizes)
+def test_correct_code_passes_with_its_own_edges_and_sizes(source, first_line, edges, sizes):
+    verdict = checked(source)
+    assert str(verdict).splitlines()[0] == first_line
+    assert (verdict.to_dict()["edges"], verdict.to_dict()["sizes"]) == (edges, sizes)
 
 
-def test_the_failing_grid_of_code_for_squares_is_small_too():
-    record = checked(SQUARE.replace("count == 2", "(count == 2) | (count == 4) & (X == 1)"))
-    assert max(record.finding.failure.case.size) <= 4
+def test_a_failing_grid_is_shrunk_even_if_it_must_stay_square():
+    verdict = checked(SQUARE.replace("count == 2", "(count == 2) | (count == 4) & (X == 1)"))
+    assert max(verdict.finding.failure.case.size) <= 4
 
 
 @takes_long
-def test_flags_demand_more():
+def test_boundary_and_strict_override_the_codes_own_conventions():
     assert mistakes(checked(ROLLING, boundary="dead")) == ["wraps"]
     assert "demands the plane" in checked(ROLLING, boundary="plane").reason
     assert checked(SQUARE, strict=True).status == "fail"
 
 
-def test_a_size_in_bare_numbers_is_meant():
+def test_a_hard_coded_size_is_accepted():
     assert checked(ONE_SIZE).conventions == "with dead edges (sizes: only 12x8)"
 
 
 @takes_long
-def test_a_bare_size_in_code_that_also_measures_its_grid_must_be_given():
+def test_a_hard_coded_size_needs_confirming_if_the_code_also_measures_its_grid():
     mixed = RIGHT.replace("min(x + 2, len(grid[0]))", "min(x + 2, 12)")
-    record = checked(mixed)
-    assert (record.status, "pass --size 12x" in record.reason) == ("unchecked", True)
-    assert checked(mixed, size=Size(12, 8)).conventions == "with dead edges (sizes: only 12x8)"
+    verdict = checked(mixed)
+    assert (verdict.status, "pass --size 12x" in verdict.reason) == ("unchecked", True)
+    assert checked(mixed, size=(12, 8)).conventions == "with dead edges (sizes: only 12x8)"
 
 
 SHALLOW_COPY = """
@@ -108,25 +96,25 @@ def test_wrong_code_is_found_and_diagnosed(source, expected):
 
 
 @takes_long
-def test_wrong_cells_on_oblongs_are_no_limit_of_size():
-    record = checked(
+def test_wrong_cells_on_non_square_grids_are_a_bug_and_not_a_size_limit():
+    verdict = checked(
         RIGHT.replace("min(x + 2, len(grid[0]))", "min(x + 2, len(grid[0]), len(grid))")
     )
-    assert (record.status, record.to_dict()["sizes"]) == ("fail", None)
+    assert (verdict.status, verdict.to_dict()["sizes"]) == ("fail", None)
 
 
 @takes_long
-def test_an_error_that_depends_on_the_cells_is_no_limit_of_size():
-    record = checked(COUNT, STEP.replace("    return", "    1 / sum(map(sum, grid))\n    return"))
-    assert (record.status, "ZeroDivisionError" in record.reason) == ("fail", True)
+def test_an_error_that_depends_on_the_cells_is_a_bug_and_not_a_size_limit():
+    verdict = checked(COUNT, STEP.replace("    return", "    1 / sum(map(sum, grid))\n    return"))
+    assert (verdict.status, "ZeroDivisionError" in verdict.reason) == ("fail", True)
 
 
 @takes_long
-def test_a_right_step_that_is_never_used_does_not_excuse_the_one_that_is():
+def test_an_unused_correct_step_does_not_excuse_a_wrong_step_that_is_used():
     unused = ROLLING.replace("evolve", "evolve_quickly")
-    record = checked(FOUR_SURVIVE, unused, "while True:\n    grid = step(grid)")
-    assert mistakes(record) == ["four-survive"]
-    assert "mine.py:evolve_quickly: pass" in str(record)
+    verdict = checked(FOUR_SURVIVE, unused, "while True:\n    grid = step(grid)")
+    assert mistakes(verdict) == ["four-survive"]
+    assert "mine.py:evolve_quickly: pass" in str(verdict)
 
 
 @takes_long
@@ -139,19 +127,19 @@ def test_two_candidates_are_shown_and_one_can_be_chosen():
 
 
 @takes_long
-def test_a_stub_that_takes_only_small_grids_is_incomplete():
+def test_a_step_that_accepts_only_tiny_grids_is_incomplete():
     guard = "    if len(grid) > 3 or len(grid[0]) > 3:\n        raise NotImplementedError\n"
     assert checked(COUNT, STEP.replace("    return", guard + "    return")).status == "incomplete"
 
 
 @takes_long
-def test_without_a_step_it_prints_a_wrapper_that_works_once_filled_in():
+def test_the_wrapper_that_an_unchecked_verdict_offers_works_once_filled_in():
     odd = RIGHT.replace("def step(grid):", "def step(options):\n    grid = options['g']['rid']")
-    record = checked(odd)
-    assert record.status == "unchecked"
-    wrapper = record.notes[-1].partition("\n")[2]
+    verdict = checked(odd)
+    assert verdict.status == "unchecked"
+    wrapper = verdict.notes[-1].partition("\n")[2]
     save("wrapper.py", wrapper.replace("...", "mine.step({'g': {'rid': cells}})"))
-    assert check_submission(submission_at("wrapper.py"), None, CheckOptions()).passed
+    assert life.verify_all("wrapper.py")[0].passed
 
 
 @takes_long
@@ -168,6 +156,8 @@ def test_without_a_step_it_prints_a_wrapper_that_works_once_filled_in():
         ("import threading\nheld = b'x' * (3 << 30)\nnever = threading.Event().wait()", "unchecked", "memory"),
     ],
 )  # fmt: skip
-def test_code_without_a_step_fails_only_if_that_is_its_own_doing(source, status, cause):
-    record = checked(source, timeout=1)
-    assert (record.status, cause in " ".join(str(record).split())) == (status, True)
+def test_code_without_a_usable_step_fails_only_if_the_author_is_certainly_at_fault(
+    source, status, cause
+):
+    verdict = checked(source, timeout=1)
+    assert (verdict.status, cause in " ".join(str(verdict).split())) == (status, True)
