@@ -51,8 +51,8 @@ def ask_everything(spec, cells, game, generations, spans):
         "rows": [colony.rows(top, bottom) for top, bottom in spans],
         "bands": np.concatenate([band for _, band in colony.bands()]),
         "population": colony.population(),
-        "equals": {"a twin": colony.equals(twin), "its copy, played on": colony.equals(copy)},
+        "equals": {"twin": colony.equals(twin), "advanced copy": colony.equals(copy)},
         "fingerprint": colony.fingerprint(),
-        "the twin's fingerprint": twin.fingerprint(),
-        "its copy, played on": copy.to_array(),
+        "twin's fingerprint": twin.fingerprint(),
+        "advanced copy": copy.to_array(),
     }

@@ -90,9 +90,9 @@ def test_every_backend_method_agrees_with_the_reference(backend, rule, boundary)
         assert np.array_equal(rows, pack(after[top:bottom])), (top, bottom)
     assert answers["population"] == after.sum()
     assert answers["is_still"] is False
-    assert answers["equals"] == {"a twin": True, "its copy, played on": False}
-    assert answers["fingerprint"] == answers["the twin's fingerprint"]
-    assert np.array_equal(answers["its copy, played on"], expected_after(after, 2, game))
+    assert answers["equals"] == {"twin": True, "advanced copy": False}
+    assert answers["fingerprint"] == answers["twin's fingerprint"]
+    assert np.array_equal(answers["advanced copy"], expected_after(after, 2, game))
 
 
 def test_grid_that_is_read_in_several_bands_is_stepped_correctly(backend):

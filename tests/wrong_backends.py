@@ -1,5 +1,7 @@
 """Deliberately wrong implementations, written as people write them, for the suite to catch."""
 
+import copy
+
 import numpy as np
 
 import life_backends as life
@@ -156,7 +158,7 @@ def one_corner_unseen(cells):
     return step_hiding(cells, np.s_[-1, -1], np.s_[-2:-1, -2:-1])
 
 
-def leftover_of_unrolling(cells):
+def skips_unrolled_remainder(cells):
     result = right(cells)
     if cells.shape[1] % 32 == 27:
         result[:, -1] = cells[:, -1]
@@ -169,7 +171,7 @@ def sixteen_bit_index(cells):
     return result.reshape(cells.shape)
 
 
-def eight_overflows(cells, rule, boundary):
+def three_bit_count(cells, rule, boundary):
     count = counts(cells, "wrap" if boundary == "torus" else "constant") % 8
     return np.where(cells, np.isin(count, list(rule.survival)), np.isin(count, list(rule.birth)))
 
@@ -180,11 +182,11 @@ def one_neighbourhood(cells):
     return right(cells) | is_ring
 
 
-def narrow_torus_counts_once(cells, rule, boundary):
+def never_wraps_a_thin_torus(cells, rule, boundary):
     return life.step(cells, rule=rule, boundary=boundary if min(cells.shape) > 1 else "dead")
 
 
-def empty_is_a_shortcut(cells, rule, boundary):
+def assumes_empty_stays_empty(cells, rule, boundary):
     return life.step(cells, rule=rule, boundary=boundary) if cells.any() else cells
 
 
@@ -306,6 +308,13 @@ def wrong_at_the_seventh_column(cells):
     return result
 
 
+def wrong_beside_a_corner(cells):
+    """Wrap, and freeze one cell that is used to fit neither the sides nor the corners."""
+    result = wraps(cells)
+    result[1:2, 1:2] = cells[1:2, 1:2]
+    return result
+
+
 class Right(life.Backend):
     def load(self, start):
         if (self.rule, self.boundary) != ("B3/S23", "dead"):
@@ -358,6 +367,20 @@ class SharesItsGrid(Right):
 class ShallowCopy(Right):
     def copy(self):
         return self
+
+
+class CopiesItsFirstGrid(Right):
+    def load(self, start):
+        super().load(start)
+        self.start = start
+
+    def copy(self):
+        other = copy.copy(self)
+        other.load(self.start)
+        return other
+
+    def is_still(self):
+        return np.array_equal(self.grid, right(self.grid))
 
 
 class Miscounts(Right):
@@ -472,7 +495,7 @@ MISTAKES = {
     assumes_a_square: {"swaps-axes"},
     highlife: {"another-rule"},
     ignores_the_rule: {"another-rule"},
-    eight_overflows: {"another-rule"},
+    three_bit_count: {"another-rule"},
     stale_buffer: {"keeps-state"},
     SharesItsGrid: {"keeps-state"},
     ShallowCopy: {"keeps-state"},
@@ -499,9 +522,10 @@ MISTAKES = {
 # These bugs are not common mistakes, so the checker must find them without naming a mistake.
 UNNAMED = [
     carry_lost_at_64, carry_lost_at_4096, halo_missing_at_256, halo_missing_between_two_threads,
-    one_corner_unseen, leftover_of_unrolling, sixteen_bit_index, one_neighbourhood,
-    narrow_torus_counts_once, empty_is_a_shortcut, returns_255, returns_the_padding,
-    wrong_at_the_seventh_column, returns_nothing, ByteCounter, AtLeastOnce, ForgetsToSwapBack, Miscounts, CallsBlinkersStill,
+    one_corner_unseen, skips_unrolled_remainder, sixteen_bit_index, one_neighbourhood,
+    never_wraps_a_thin_torus, assumes_empty_stays_empty, returns_255, returns_the_padding,
+    wrong_at_the_seventh_column, returns_nothing, ByteCounter, AtLeastOnce, ForgetsToSwapBack,
+    wrong_beside_a_corner, CopiesItsFirstGrid, Miscounts, CallsBlinkersStill,
     RowsIgnoresTop, RowsIgnoresBottom, RowsLeavesSpareBitsSet, AlwaysEqual, FingerprintsItsAddress,
     StackLeaks, StackForgetsTheLastFew, forgets_to_flip_2k,
 ]  # fmt: skip

@@ -18,6 +18,7 @@ from life_backends._conformance.diagnosis import shrink
 # Phrases with which the explanation must say exactly where the mistake is.
 DETAILS = {
     wrong.StackForgetsTheLastFew: ["step_stack() gave the wrong cells for grid 64 of a stack"],
+    wrong.CopiesItsFirstGrid: ["wrong answer from copy()"],
     wrong.highlife: ["the rule B36/S23, and not B3/S23"],
     wrong.another_rule_in_place: ["the rule B2/S23, and not B3/S23"],
     wrong.mistypes_an_offset: ["never counts the neighbour below left.", "counts the neighbour below right twice"],
@@ -201,6 +202,14 @@ def test_bug_on_the_plane_is_found(brief_shrinking, monkeypatch, buggy_step):
     assert (verdict.status, "plane boundary" in verdict.reason) == ("fail", True)
 
 
+def test_wrong_cells_outside_the_starting_grid_are_found(brief_shrinking, monkeypatch):
+    def adds_a_distant_cell(live, *game):
+        return step_set_correctly(live, *game) | {(1000, 1000)}
+
+    monkeypatch.setattr(sparse, "next_generation", adds_a_distant_cell)
+    assert "wrong cells outside the starting grid" in life.verify("sparse", boundary="plane").reason
+
+
 @takes_long
 def test_function_of_one_argument_can_be_checked_on_the_plane():
     assert life.verify(wrong.right, boundary="plane").passed
@@ -210,9 +219,11 @@ def test_function_of_one_argument_can_be_checked_on_the_plane():
 def test_passing_check_imports_no_code_for_programs_workers_or_diagnosis():
     script = (
         "import json, sys, life_backends as life\n"
-        "assert life.verify('numpy', boundary='dead')\n"
+        "assert life.verify('numpy')\n"
         "print(json.dumps([name for name in sys.modules if name.startswith('life_backends')]))"
     )
     modules = json.loads(subprocess.check_output([sys.executable, "-c", script]))
-    assert not [name for name in modules if re.search("program|worker|diagnosis|discovery", name)]
+    assert not [
+        name for name in modules if re.search("program|worker|diagnosis|discovery|grading", name)
+    ]
     assert len(modules) <= 70

@@ -13,10 +13,15 @@ from life_backends._conformance.case_runner import CaseRunner
 from life_backends._conformance.checker import Checker
 from life_backends._conformance.sizes import RequiredSizes
 from life_backends._core.grid import Size
+from life_backends._system.errors import LimitExceeded, Unsupported
 
 
 def refuse(cells):
     raise ValueError("unsupported size")
+
+
+def decline(cells):
+    raise Unsupported("not this size")
 
 
 def index_out_of_range(cells):
@@ -88,6 +93,31 @@ def test_narrow_grids_are_not_excused_if_they_are_demanded(settings):
 
     verdict = check(is_narrow_and_full, give_wrong_cells, ["thin", "extremes"], **settings)
     assert verdict.status == "fail"
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"strict": True}, {"required_sizes": RequiredSizes()}],
+    ids=["--strict", "assignment"],
+)
+def test_declining_a_demanded_size_is_a_failure(settings):
+    verdict = check(is_27_wide, decline, ["sizes"], **settings)
+    assert (verdict.status, "sizes are: not 27x" in verdict.reason) == ("fail", True)
+
+
+@pytest.mark.parametrize(
+    ("fails_on", "status"),
+    [(lambda cells: cells.size > 65_536, "incomplete"), (is_27_wide, "fail")],
+    ids=["slow on the largest case", "hangs on a small case"],
+)
+def test_timeout_is_a_failure_only_on_a_case_that_should_be_quick(fails_on, status):
+    class TimesOut(wrong.Right):
+        def advance(self, generations):
+            if fails_on(self.grid):
+                raise LimitExceeded("gave no answer")  # as a worker does when its time is up
+            super().advance(generations)
+
+    assert Checker(CaseRunner(BackendSpec(TimesOut))).check(["sizes", "large"]).status == status
 
 
 @pytest.mark.parametrize(("population", "status"), [(0, "pass"), (32, "fail")])

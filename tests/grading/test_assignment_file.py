@@ -13,7 +13,7 @@ RUN = 'run = "./life"\n'
 
 
 @pytest.mark.parametrize(
-    ("text", "words"),
+    ("text", "message"),
     [
         ('biuld = "make"', "`biuld` is not a key; did you mean `build`?"),
         (f'{RUN}[input]\nedges = "dead"', "`input.edges` is not a key; move it above"),
@@ -50,10 +50,10 @@ RUN = 'run = "./life"\n'
         ("run = ./life", "not TOML in UTF-8: Invalid value (at line 1, column 7)"),
     ],
 )  # fmt: skip
-def test_the_error_names_the_key_and_what_is_allowed(text, words):
+def test_the_error_names_the_key_and_what_is_allowed(text, message):
     with pytest.raises(life.LifeError) as error:
         life.verify_all(save("mine.c", ""), assignment=save("life.toml", text))
-    assert words in str(error.value)
+    assert message in str(error.value)
 
 
 def test_letter_case_a_byte_order_mark_and_crlf_make_no_difference():
@@ -79,12 +79,16 @@ def test_an_escape_sequence_for_the_shell_is_not_a_null_character():
 
 
 @pytest.mark.parametrize(
-    ("flags", "words"),
-    [({"boundary": "dead"}, "edges are torus"), ({"size": (9, 8)}, "9x8 is not among them")],
+    ("flags", "message"),
+    [
+        ({"boundary": "dead"}, "edges are torus"),
+        ({"size": (9, 8)}, "9x8 is not among them"),
+        ({"size": (21, 21)}, "up to 20 a side; 21x21 is not"),
+    ],
 )
-def test_a_flag_cannot_contradict_the_assignment(flags, words):
-    assignment = save("life.toml", 'edges = "torus"\nsizes = "square"')
-    with pytest.raises(life.LifeError, match=words):
+def test_a_flag_cannot_contradict_the_assignment(flags, message):
+    assignment = save("life.toml", 'edges = "torus"\nsizes = "square"\nlargest = 20')
+    with pytest.raises(life.LifeError, match=message):
         life.verify_all(save("mine.py", ""), assignment=assignment, **flags)
 
 

@@ -1,6 +1,7 @@
 """Collecting submissions from Canvas and Moodle exports, whatever the students handed in."""
 
 import io
+import os
 import stat
 import zipfile
 from pathlib import Path
@@ -11,6 +12,7 @@ from student_code import RIGHT, save
 import life_backends as life
 from life_backends._grading import uploads
 from life_backends._grading.assignment import read_assignment
+from life_backends._grading.check import student_of
 from life_backends._grading.collecting import Sources, collect_submissions
 
 
@@ -70,7 +72,52 @@ def test_a_canvas_export_may_be_extracted_or_zipped_again():
     assert collect_zip({f"submissions/{name}": CANVAS[name] for name in CANVAS}) == FROM_CANVAS
 
 
-def test_no_submission_displaces_another_of_the_same_name():
+def test_canvas_names_give_the_student_id_and_whether_the_work_is_late():
+    for name in ("ann_101_1_a.pdf", "bob_LATE_102_2_a.pdf", "LATE_anon_aB3xZ_3_a.pdf"):
+        save(f"class/{name}", "")
+    assert list(map(student_of, life.verify_all("class"))) == [
+        ("ann", "101", False),
+        ("anon_aB3xZ", "", True),
+        ("bob", "102", True),
+    ]
+
+
+def test_zips_that_may_be_other_versions_of_the_work_get_their_own_folders():
+    files = {
+        "ann_1_1_life.py": "",
+        "ann_1_2_old.zip": zipped({"life.py": ""}),
+        "bob_2_3_draft.zip": zipped({"a.py": ""}),
+        "bob_2_4_final.zip": zipped({"b.py": ""}),
+    }
+    assert collect_zip(files) == {
+        "ann": ["life.py", "old/life.py"],
+        "bob": ["draft/a.py", "final/b.py"],
+    }
+
+
+def test_the_size_limit_of_a_class_counts_only_the_submissions_that_were_accepted(monkeypatch):
+    monkeypatch.setattr(uploads, "MAX_CLASS_BYTES", 2 << 20)
+    large = bytes(3 << 19)
+    assert collect_zip({"ann/a.py": large, "bob/b.py": large, "cat/c.py": "pass"}) == {
+        "ann": ["a.py"],
+        "bob": "the class has over 2 MiB of files",
+        "cat": ["c.py"],
+    }
+
+
+def test_a_copy_keeps_executable_scripts_and_has_the_teachers_version_of_a_file():
+    save("class/driver.c", "the teacher's")
+    save("class/ann/driver.c", "edited by the student")
+    Path(save("class/ann/run.sh", "")).chmod(0o755)
+    save("class/ann/life.c", "")
+    path = Path(save("class/life.toml", 'run = "./run.sh"', 'files = ["driver.c"]'))
+    # The teacher's two files are in the class's folder, but are not submissions.
+    with collect_submissions(Sources(["class"], read_assignment(path))) as [ann]:
+        assert (ann.folder / "driver.c").read_text() == "the teacher's"
+        assert os.access(ann.folder / "run.sh", os.X_OK)
+
+
+def test_submissions_with_the_same_student_name_are_kept_apart():
     for name in ("ann_1_1_a.py", "ann_LATE_1_2_b.py", "bob_2_3_c.py", "bob/d.py"):
         save(f"class/{name}", "")
     assert collect("class") == {
@@ -100,7 +147,7 @@ def test_a_moodle_export_may_have_folders_or_plain_files():
 @pytest.mark.parametrize(
     "names", [["hw_3_1001_ann.py", "hw_3_1002_bob.py"], ["cs_1_2026_ann.py", "cs_1_2026_bob.py", "x_2_3_y.py"]]
 )  # fmt: skip
-def test_names_that_only_look_like_those_of_canvas_merge_no_students(names):
+def test_names_that_only_look_like_canvas_names_do_not_merge_students(names):
     for name in names:
         save(f"class/{name}", "")
     assert sorted(collect("class")) == names
@@ -153,7 +200,7 @@ LINK.external_attr = (stat.S_IFLNK | 0o777) << 16
         (zipped({"C:/out.py": ""}), "leaves its folder"),
         (zipped([(LINK, "elsewhere.py")]), "'secret.py' is a link"),
         (zipped({"big.txt": bytes(3 << 20)}), "over 2 MiB"),
-        (zipped({f"{n}.py": "" for n in range(uploads.MAX_SUBMISSION_FILES + 1)}), "5,000 files"),
+        (zipped({f"{n}.py": "" for n in range(11)}), "over 10 files"),
         (zipped({"life.py": "pass"})[:-30], "not a complete zip"),
         (zipped({"a": "", "a/life.py": ""}), "twice"),
     ],
@@ -161,6 +208,7 @@ LINK.external_attr = (stat.S_IFLNK | 0o777) << 16
 )
 def test_a_bad_zip_affects_only_its_own_student(monkeypatch, content, words):
     monkeypatch.setattr(uploads, "MAX_SUBMISSION_BYTES", 2 << 20)
+    monkeypatch.setattr(uploads, "MAX_SUBMISSION_FILES", 10)
     students = collect_zip({"ann_1_100_work.zip": content, "bob_2_101_life.py": ""})
     assert words in students.pop("ann")
     assert students == {"bob": ["life.py"]}
@@ -260,6 +308,12 @@ def test_each_copy_is_laid_out_as_the_assignment_expects():
 def test_the_only_file_in_the_expected_language_is_renamed(asked, handed_in):
     files = {f"ann_1_1_{handed_in}": ""}
     assert collect_zip(files, f'build = "true {asked}"\nrun = "./life"') == {"ann": [asked]}
+
+
+def test_no_file_is_renamed_if_several_could_be_the_expected_one():
+    files = {"ann_1_1_draft.c": "", "ann_1_2_final.c": ""}
+    assignment = 'build = "true life.c"\nrun = "./life"'
+    assert collect_zip(files, assignment) == {"ann": ["draft.c", "final.c"]}
 
 
 @pytest.mark.parametrize(

@@ -60,6 +60,12 @@ def test_an_interrupted_check_keeps_the_student_id():
     assert (row["status"], row["id"], row["late"]) == ("unchecked", "101", "yes")
 
 
+def test_a_step_that_wraps_fails_if_the_assignment_has_dead_edges():
+    assignment = save("life.toml", 'edges = "dead"', 'sizes = "8x8"')
+    [verdict] = life.verify_all(save("ann.py", ROLLING), assignment=assignment)
+    assert (verdict.status, list(verdict.finding.mistakes)) == ("fail", ["wraps"])
+
+
 def test_submissions_with_the_same_name_are_named_by_path():
     for name in ("a/life.py", "b/life.py", "b/other.py"):
         save(name, "")
