@@ -149,6 +149,8 @@ def test_the_wrapper_that_an_unchecked_verdict_offers_works_once_filled_in():
         ("def step(grid)\n    return grid", "fail", "SyntaxError"),
         ("def step(grid):\n    pass  # your code here", "fail", "step is not written yet"),
         ("print 'hello'", "unchecked", "SyntaxError"),
+        ("def step((x, y), grid):\n    return grid[y][x]", "unchecked", "Convert that code"),
+        ("def run(grid):\n    return grid <> []", "unchecked", "Convert that code"),
         ("SIZE = 10", "unchecked", "No function"),
         ("import os\nnever = os._exit(7)", "unchecked", "status 7"),
         ("import absent\ndef step(grid):\n    return absent.convolve(grid) == 3", "unchecked", "module absent"),

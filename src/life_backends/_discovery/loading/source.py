@@ -19,9 +19,11 @@ SKIPPED_STATEMENTS = (ast.While, ast.Raise, ast.Assert, ast.Delete, ast.Return)
 # Python's messages for syntax that is valid in Python 2, or in a later version of Python 3.
 OTHER_VERSION_MESSAGE = re.compile(
     r"Missing parentheses in call|parameters cannot be parenthesized|leading zeros in decimal"
-    r"|exception types must be parenthesized|f-string"
+    r"|exception types must be parenthesized|f-string|inconsistent use of tabs"
 )
-OTHER_DIALECT_SOURCE = re.compile(r"%%cython|\b(xrange|raw_input)\(")
+# Python 2 syntax for which the only message is a general one, such as "invalid syntax".
+PYTHON_2_LINE = re.compile(r"<>|`.+`|\braise +[\w.]+ *,|\b\d+L\b|\bur['\"]")
+OTHER_DIALECT_SOURCE = re.compile(r"%%cython|\b(xrange|raw_input)\(|^\s*print +[\w'\"]", re.M)
 
 
 class Statement(NamedTuple):
@@ -36,12 +38,16 @@ class Unreadable(NamedTuple):
 
     reason: str
     text: str = ""
+    line: str = ""
+    """The line of `text` that has the syntax error."""
 
     @property
     def is_another_dialect(self) -> bool:
         """Whether the code seems to be Cython, or for another version of Python, and not broken."""
         return bool(
-            OTHER_VERSION_MESSAGE.search(self.reason) or OTHER_DIALECT_SOURCE.search(self.text)
+            OTHER_VERSION_MESSAGE.search(self.reason)
+            or PYTHON_2_LINE.search(self.line)
+            or OTHER_DIALECT_SOURCE.search(self.text)
         )
 
 
@@ -75,7 +81,8 @@ def read_source(path: Path, is_main: bool) -> Source:
             written += [Statement(node, file) for node in _expand_main_block(tree.body, is_main)]
         except (SyntaxError, ValueError, RecursionError) as error:
             decoded = text if isinstance(text, str) else text.decode(errors="replace")
-            unreadable.append(Unreadable(f"{type(error).__name__}: {error}", decoded))
+            line = getattr(error, "text", None) or ""
+            unreadable.append(Unreadable(f"{type(error).__name__}: {error}", decoded, line))
     nodes = [node for node, _ in written]
     names_read = names_in(nodes)
     defined = {node.name for node in walk(nodes) if isinstance(node, DEFINITIONS)}

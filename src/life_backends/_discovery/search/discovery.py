@@ -8,6 +8,7 @@ question, which makes the verdict `unchecked`.
 import inspect
 import os
 import re
+import sys
 import time
 import traceback
 from typing import Any
@@ -21,6 +22,7 @@ from ..._system.errors import Unsupported, describe_error, join_words, short_rep
 from ..loading import game_loops, syntax
 from ..loading.mocks import Mock
 from ..loading.script import Script, load_script
+from ..loading.source import Unreadable
 from ..project import Project
 from ..proposals import Discovery, PossibleStep
 from .candidates import STEP_NAME, Candidate, candidates_in, definitions_in
@@ -78,7 +80,9 @@ def discover(project: Project, size: Size | None) -> Discovery:
             found.steps += _propose_attempt(search, searches)
     rivals = [search for search in searches if _is_rival(search, attempts)]
     if found.steps or found.backend_classes:
-        questions = [*map(_why_unusable, rivals), *([] if chosen else _unreadable_steps(script))]
+        questions = [*map(_why_unusable, rivals)]
+        if not chosen:
+            questions += map(_why_unreadable, filter(_may_define_step, script.unreadable))
         found.steps += [PossibleStep(question=question) for question in questions]
     elif chosen and candidates and not searches:
         names = [c.name for c in candidates if project.wrote(c.definition.file)] or ["nothing"]
@@ -212,7 +216,8 @@ def _propose_without_attempt(
 
     loops = [s for s in searches if s.candidate.is_loop_body and s.candidate.has_life_rule]
     reasons = [*map(_why_unusable, (likely or loops)[:MAX_QUESTIONS_WITHOUT_STEP])]
-    question = " ".join(reasons or _unreadable_steps(script)) or NO_STEP
+    reasons = reasons or [*map(_why_unreadable, script.unreadable[:MAX_QUESTIONS_WITHOUT_STEP])]
+    question = " ".join(reasons) or NO_STEP
     # Several mistakes together may leave little of Life, and still be recognisable.
     changed = [
         (s, s.best_changed) for s in searches if s.best_changed and s.candidate.likelihood == 2
@@ -347,13 +352,16 @@ def _delegation_to_others(search: ContractSearch, project: Project) -> str:
     return f"{step.name} leaves the work to {callees[0].name}, in {callees[0].definition.file}."
 
 
-def _unreadable_steps(script: Script) -> list[str]:
-    """Return a sentence for each file or cell that cannot be parsed and seems to define a step."""
-    return [
-        f"The step could be in code that this version of Python cannot read: {part.reason}."
-        for part in script.unreadable
-        if re.search(rf"def [\w\[\]:,. ]*({STEP_NAME})", part.text, re.IGNORECASE)
-    ]
+def _may_define_step(part: Unreadable) -> bool:
+    """Return whether a file or cell that cannot be parsed has a function named like a step."""
+    return bool(re.search(rf"def [\w\[\]:,. ]*({STEP_NAME})", part.text, re.IGNORECASE))
+
+
+def _why_unreadable(part: Unreadable) -> str:
+    """Say that the step may be in a file or cell that cannot be parsed, and what to do about it."""
+    python = f"Python {sys.version_info.major}.{sys.version_info.minor}"
+    advice = f" Convert that code to {python}, and check again." if part.is_another_dialect else ""
+    return f"The step could be in code that {python} cannot read: {part.reason}.{advice}"
 
 
 def _why_unwritten(likely: list[ContractSearch], script: Script) -> str:
