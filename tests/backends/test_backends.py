@@ -80,6 +80,41 @@ def test_opencl_names_its_device_and_refuses_what_it_cannot_hold():
     assert f"{device} has room for" in command("run -b opencl --size 1000000", status=2).stderr
 
 
+def test_only_auto_switches_to_numpy_for_a_narrow_tall_grid():
+    cells = np.zeros((1 << 18, 8), np.uint8)
+    chosen = [
+        life.Simulation(cells, backend=name).backend for name in ("auto", need_backend("cython"))
+    ]
+    assert chosen == ["numpy", "cython"]
+    assert life.Simulation(cells[1:]).backend == "cython"
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("numpy:fast", "takes no option; leave out ':fast'"),
+        ("cython:nonesuch", "there is no kernel 'nonesuch'; choose .*portable"),
+        ("mine.py", "as in mine.py:step"),
+        ("./mine", "write exec:./mine"),
+        ("nonesuch", "unknown backend 'nonesuch'; choose auto, python"),
+    ],
+)
+def test_a_wrong_backend_name_says_what_to_write(name, cause):
+    need_backend("cython")
+    with pytest.raises(life.LifeError, match=cause):
+        life.Simulation([[1]], backend=name)
+
+
+@pytest.mark.parametrize("generations", [1, 20, 200])
+@pytest.mark.parametrize("shape", [(40, 40), (300, 1100)])
+@pytest.mark.parametrize("backend", ["numpy", "cython"])
+def test_each_way_of_stepping_an_array_refuses_a_cell_of_2(backend, shape, generations):
+    cells = np.zeros(shape, np.uint8)
+    cells[7, 9] = 2
+    with pytest.raises(life.LifeError, match="row 7, column 9 holds 2"):
+        life.step(cells, generations, backend=need_backend(backend))
+
+
 def test_a_missing_extra_says_what_to_install(tmp_path, monkeypatch):
     (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['numba'] = None")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))

@@ -69,6 +69,19 @@ def test_an_undeclared_rule_family_and_an_oversized_grid_are_refused():
         life.Simulation([[1]], backend=type("Vast", (UserBackend,), {"bytes_per_cell": 1e15}))
 
 
+def test_step_stack_cannot_change_the_callers_array():
+    class Clearing(UserBackend):
+        @classmethod
+        def step_stack(cls, grids, generations, rule, boundary):
+            grids[:] = 0
+            return grids
+
+    grids = np.ones((2, 3, 3), np.uint8)
+    with pytest.raises((ValueError, life.LifeError), match="read-only"):
+        life.step(grids, backend=Clearing)
+    assert grids.all()
+
+
 def test_a_class_gains_no_capability_from_its_attribute_names():
     kinds = [
         kind for kind in vars(capabilities).values() if inspect.getmodule(kind) is capabilities

@@ -54,5 +54,26 @@ def test_an_unsupported_rule_is_refused_with_its_family(text, cause):
         life.Rule(text)
 
 
+@pytest.mark.parametrize(
+    ("name", "rule"),
+    {
+        "2x2": "B36/S125",
+        "34 Life": "B34/S34",
+        "Anneal": "B4678/S35678",
+        "Coral": "B3/S45678",
+        "Diamoeba": "B35678/S5678",
+        "DryLife": "B37/S23",
+        "Life without Death": "B3/S012345678",
+        "Maze": "B3/S12345",
+        "Mazectric": "B3/S1234",
+        "Morley": "B368/S245",
+        "Move": "B368/S245",
+        "Replicator": "B1357/S1357",
+    }.items(),
+)
+def test_each_documented_name_gives_its_rule(name, rule):
+    assert life.Rule(name) == rule
+
+
 def test_a_rule_survives_pickling():
     assert pickle.loads(pickle.dumps(life.Rule("23/36"))).birth == {3, 6}

@@ -51,22 +51,23 @@ def test_any_array_of_0_and_1_is_accepted(cells):
 
 
 @pytest.mark.parametrize(
-    "cells",
+    ("cells", "cause"),
     [
-        [[0, 1], [1]],
-        [],
-        [[]],
-        [0, 1],
-        [[2]],
-        [[256]],
-        [[0.5]],
-        [[np.nan]],
-        [[-1]],
-        [["1"]],
-        None,
-        "x",
+        ([[0, 1], [1]], "rows differ in length"),
+        ([], "a 2-D array"),
+        ([[]], "width"),
+        ([0, 1], "a 2-D array"),
+        ([[2]], "holds 2"),
+        ([[256]], "holds 256"),
+        ([[0.5]], "holds 0.5"),
+        ([[np.nan]], "holds nan"),
+        ([[-1]], "holds -1"),
+        ([["1"]], "must be the numbers 0 and 1"),
+        (np.ma.masked_equal([[0, 1]], 1), "masked cells"),
+        (None, "a 2-D array"),
+        ("x", "a 2-D array|no such file"),
     ],
 )
-def test_an_invalid_array_is_refused(cells):
-    with pytest.raises(life.LifeError):
+def test_an_invalid_array_is_refused_with_the_cause(cells, cause):
+    with pytest.raises(life.LifeError, match=cause):
         life.step(cells)

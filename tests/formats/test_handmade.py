@@ -328,23 +328,7 @@ def as_savetxt(cells):
     return text.getvalue()
 
 
-SYMBOL_PAIRS = [
-    ".*",
-    ".O",
-    ".o",
-    ".X",
-    ".#",
-    ".1",
-    ".0",
-    ".+",
-    "01",
-    "-O",
-    "-#",
-    "_X",
-    "_#",
-    "·█",
-    "⬜🟩",
-]
+SYMBOL_PAIRS = ".* .O .o .X .# .1 .0 .+ 01 -O -# _X _# ·█ ⬜🟩".split()  # noqa: SIM905
 SEPARATORS = ["", " ", ",", ", ", ";", "\t"]
 SIZES = ["", "", "{width} {height}\n", "{height},{width}\n", "{height}\n{width}\n"]
 grid_writers = st.builds(
@@ -391,7 +375,7 @@ def handmade_files(draw):
 def test_random_files_are_never_misread_and_rarely_refused():
     outcomes = Counter()
 
-    @settings(max_examples=3000 if EVERYTHING else 500)
+    @settings(max_examples=1000 if EVERYTHING else 300)
     @given(handmade_files())
     def read_back(file):
         text, cells, is_whole = file

@@ -53,6 +53,12 @@ def test_an_image_of_one_colour_is_all_live_or_all_dead():
     assert counts == [15, 0]
 
 
+def animated_gif():
+    first, second = (Image.fromarray(255 * cells) for cells in (CELLS, 1 - CELLS))
+    first.save(file := io.BytesIO(), "GIF", save_all=True, append_images=[second])
+    return file.getvalue()
+
+
 def png_with_declared_size(side):
     """Return a small PNG file whose header declares a square of `side` pixels."""
     data = image_file(0, 255)
@@ -66,6 +72,8 @@ def png_with_declared_size(side):
         (image_file(0, 255, "PPM"), None, 'an image.*live="black"'),
         (image_file(0, 255), "*", "an image"),
         ("P2 3 1 9\n0 5 9\n", "black", "more than two colours"),
+        (image_file([9, 9, 9, 255], [9, 9, 9, 128]), "black", "equally light"),
+        (animated_gif(), "black", "an animation"),
         ("P1 3 1\n010\n111\n", None, "more pixels than its size"),
         ("P1 3 2\n010\n", None, "cut short"),
         (image_file(0, 255)[:-25], "black", "cut short"),

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from strategies import boundaries, grids, places
-from support import as_json, command, need_backend, quick_runs_one_in, read_text
+from support import command, need_backend, read_text
 
 import life_backends as life
 from life_backends._core.game import Game
@@ -63,7 +63,7 @@ def test_macrocell_keeps_a_bounded_grid(cells, boundary):
     assert (np.array_equal(start, cells), start.boundary) == (True, boundary)
 
 
-def test_a_large_soup_is_written_in_batches():
+def test_a_large_soup_on_the_plane_is_saved_correctly():
     simulation = life.Simulation(life.soup(1300, 1100, seed=1), boundary="plane")
     simulation.save("out.rle")
     assert np.array_equal(life.read("out.rle"), simulation.to_array())
@@ -71,20 +71,15 @@ def test_a_large_soup_is_written_in_batches():
 
 
 @pytest.mark.parametrize("extension", EXTENSIONS)
-@quick_runs_one_in(2)
 def test_a_run_on_the_plane_continues_from_its_saved_file(extension):
-    command(
-        "run acorn --boundary plane -g 2^59 -b", need_backend("hashlife"), f"-o half{extension}"
-    )
-    rest, whole = (
-        as_json(f"run half{extension} -g 2^59"),
-        as_json("run acorn --boundary plane -g 2^60"),
-    )
-    assert (rest["generation"], rest["boundary"], rest["digest"]) == (
-        2**60,
-        "plane",
-        whole["digest"],
-    )
+    simulation = life.Simulation("acorn", backend=need_backend("hashlife"))
+    simulation.advance(2**59)
+    simulation.save(f"half{extension}")
+    continued = life.Simulation(f"half{extension}", backend="hashlife")
+    for run in (simulation, continued):
+        run.advance(2**59)
+    assert (continued.generation, continued.boundary) == (2**60, "plane")
+    assert continued.digest == simulation.digest
 
 
 @pytest.mark.parametrize("text", ["o99999999$99999999bo!", "o999999$999999bo!"])

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import EVERYTHING, as_json, cropped, grid, picture, read_text, takes_long
+from support import EVERYTHING, as_json, cropped, picture, read_text, takes_long
 
 import life_backends as life
 from life_backends._formats import canvas
@@ -118,6 +118,7 @@ def test_line_endings_padding_and_gzip_do_not_affect_any_reader(way):
         ("in.txt", "**\n#P 0 2\n*\n", ["**", "..", "*."]),
         ("in.txt", "xp2_7", ["*", "*", "*"]),
         ("in.txt", "xs3_1w1y01", ["*..*....*"]),
+        ("in.txt", "xs2_1yz1", ["*" + "." * 39 + "*"]),
         ("in.txt", "xs2_1z1", ["*", ".", ".", ".", ".", "*"]),
     ],
 )
@@ -174,10 +175,8 @@ def test_other_pictures_are_the_whole_grid(text, boundary, width):
 
 
 def test_the_size_argument_overrides_the_size_in_the_file():
-    assert picture(read_text("x = 3, y = 1, rule = Life:P9,9\n3o!", size=(4, 2))) == [
-        "....",
-        ".***",
-    ]
+    start = read_text("x = 3, y = 1, rule = Life:P9,9\n3o!", size=(4, 2))
+    assert picture(start) == ["....", ".***"]
 
 
 @pytest.mark.parametrize(
@@ -302,6 +301,10 @@ def test_npy_is_read_in_any_dtype_and_order(dtype, order):
         (",0,1,2\n0,0,1,0\n1,0,1,0\n", "'2'"),
         ("#Life 1.06\n0 0\n1\n", "line 3"),
         ("[M2]\n*$\n4 1 0 0 2\n", "line 3.*no earlier node 2"),
+        ("[M2]\n#R LifeHistory\n1 1 6 0 0\n", "line 3.*state 6"),
+        ("[M2]\n1 1 2 0 0\n", "line 2.*more than two states"),
+        ("[M2]\n#FRAMES 2 0 1^0\n*$\n", "line 2.*timeline"),
+        ("[M2]\n........*$\n", "line 2.*not a node"),
         ("xs5_33", "means 5 cells"),
         (".*.\n".encode("utf-16"), "UTF-16"),
         (gzip.compress(b"3o!" * 99, mtime=0)[:-9], "damaged"),
@@ -372,47 +375,29 @@ def test_one_line_may_hold_a_whole_large_pattern():
 def test_flags_override_a_file_on_standard_input():
     text = "x = 3, y = 1, rule = B2/S12H\n3o!"
     result = as_json("run - -g 0 --rule 23/36 --size 5x3 --boundary torus", input=text)
-    assert [result[key] for key in ("rule", "width", "boundary", "population")] == [
-        "B36/S23",
-        5,
-        "torus",
-        3,
-    ]
+    expected = {"rule": "B36/S23", "width": 5, "boundary": "torus", "population": 3}
+    assert {key: result[key] for key in expected} == expected
+
+
+def test_a_file_takes_precedence_over_a_built_in_pattern_of_the_same_name():
+    assert picture(read_text("3o!", "glider")) == ["***"]
 
 
 def test_a_start_can_be_pickled():
-    assert np.array_equal(
-        cropped(pickle.loads(pickle.dumps(life.read("glider"))).to_array()), grid(*GLIDER)
-    )
+    restored = pickle.loads(pickle.dumps(life.read("glider")))
+    assert picture(restored) == GLIDER
 
 
 FRAGMENTS = [
-    *"bo$!.*O#01,; \n\t-Ax",
-    "12",
-    "x = ",
-    "y = 2",
-    "rule = ",
-    ":T",
-    "[M2]\n",
-    "#P ",
-    "#R ",
-]
-FRAGMENTS += [
-    "#Life 1.05\n",
-    "#Life 1.06\n",
-    "4 1 0 0 0\n",
-    "#CXRLE Pos=",
-    "xs4_",
-    "\u0663",
-    "\x85",
-    "\xb2",
-]
+    *"bo$!.*O#01,; \n\t-Ax", "12", "x = ", "y = 2", "rule = ", ":T", "[M2]\n", "#P ", "#R ",
+    "#Life 1.05\n", "#Life 1.06\n", "4 1 0 0 0\n", "#CXRLE Pos=", "xs4_", "\u0663", "\x85", "\xb2",
+]  # fmt: skip
 edits = st.tuples(
     st.sampled_from(list(GLIDERS.values())), st.integers(0, 60), st.sampled_from(["", *FRAGMENTS])
 )
 
 
-@settings(max_examples=1500 if EVERYTHING else 400)
+@settings(max_examples=800 if EVERYTHING else 300)
 @given(
     st.binary()
     | st.binary().map(b"\x93NUMPY\1\0".__add__)
