@@ -70,7 +70,7 @@ def test_a_saved_gzip_file_opens_however_well_it_was_compressed(monkeypatch):
 
 
 def test_the_limit_on_line_length_does_not_apply_to_the_cells_of_rle(monkeypatch):
-    monkeypatch.setattr(source, "LONGEST_LINE", 100)
+    monkeypatch.setattr(source, "MAX_LINE_LENGTH", 100)
     assert read_text("x = 2, y = 90\n" + "bo$" * 90 + "!").to_array().sum() == 90
     with pytest.raises(life.LifeError, match=r"line 1.*limit of 100 characters"):
         read_text(".*" * 90)

@@ -159,7 +159,8 @@ class Stepper:
             return call_timed(list, result)
         if hasattr(type(result), "block_until_ready"):  # JAX
             result = call_timed(result.block_until_ready)
-        is_device_array = hasattr(type(result), "__array__") and not isinstance(result, np.ndarray)
+        is_on_host = isinstance(result, np.ndarray | list)
+        is_device_array = hasattr(type(result), "__array__") and not is_on_host
         return call_timed(np.asarray, result) if is_device_array and self._result_format else result
 
     def read(self) -> Cells:
