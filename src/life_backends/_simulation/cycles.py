@@ -20,7 +20,8 @@ from .._core.grid import Box, PackedGrid
 from .._core.snapshot import RunHistory
 from .state import State, Stepper
 
-# With smaller gaps between samples than these, stepping through the gap is quicker.
+# The gaps between samples above which `_escapes` and `_search_by_leaps` are worth trying. It is
+# quicker to step through a smaller gap.
 MIN_GAP_FOR_ESCAPE, MIN_GAP_FOR_LEAPS = 32, 64
 MAX_GAPS_TO_ESCAPE = 64  # a spaceship of speed c/60 gets clear in this many gaps
 
@@ -32,7 +33,8 @@ MIN_SPARSE_SPAN, SPARSE_SAMPLES_PER_DOUBLING, FIRST_SPARSE_LOOK_AHEAD = 1 << 12,
 # A checkpoint's samples are taken again if their gaps are this many times wider than a run needs.
 MAX_SPARSENESS = 8
 
-# In a shorter run, looking ahead takes a step or two. In a longer run, a band would have settled.
+# The lengths of run that use a `SampleBand`. In a shorter run, looking ahead takes only a step or
+# two. In a longer run, the band's rows have usually settled, and so cannot rule out a cycle.
 SPANS_WITH_BAND = range(64, 1001)
 STRIDE_FACTOR_WITH_BAND = 3
 BAND_ROWS = 32
@@ -102,10 +104,10 @@ class CycleDetector:
         self._log.record(generation, fingerprint)
 
     def _confirmed_period(self, state: State, generation: int, fingerprint: int) -> int | None:
-        """Return the period of `state`, if an earlier sample has this hash and the cells agree.
+        """Return the period of `state`, if an earlier sample has this hash and the cells repeat.
 
-        `fingerprint` is the hash at `generation`, which may be later than `state`. It is always
-        `state` itself that must repeat.
+        `fingerprint` is the hash at `generation`, which may be later than `state`. A match only
+        suggests a period, which is then tested by advancing a copy of `state`.
         """
         for earlier in self._log.get(fingerprint, ()):
             if earlier < generation and (period := self._min_period(state, generation - earlier)):
@@ -119,7 +121,7 @@ class CycleDetector:
         """
         if not self.visited:
             return False
-        reach = self.visited.grown(self.widest_gap)  # nothing travels faster than a cell a step
+        reach = self.visited.grown(self.widest_gap)  # the top speed is one cell per generation
         probe, gaps = state.copy(), 1
         while gaps <= MAX_GAPS_TO_ESCAPE:
             self._stepper.advance_to(probe, state.generation + gaps * self.widest_gap)
@@ -220,6 +222,7 @@ class CycleSearch:
         return self.detector.look_ahead(state)
 
     def _sample(self, state: State) -> None:
+        """Remember hashes of the current generation, and schedule the next sample."""
         self.detector.sample(state)
         if self._band:
             self._band.sample(state)

@@ -20,7 +20,7 @@ from .state import State, Stepper
 
 MAX_UPDATES_PER_CALL = 1 << 31  # Ctrl-C is checked between calls of the backend
 MAX_CELLS_PER_BATCH = 1 << 24  # of frames on the plane that have not been cropped yet
-SECONDS_TO_ESTIMATE = 0.5
+SECONDS_TO_ESTIMATE = 0.5  # spent measuring a run that is too large, for the error message
 STRIDE = 16  # generations between two measurements of how far a pattern has spread
 
 
@@ -37,7 +37,8 @@ def record_frames(
     _require_memory_for_record(generations, width * height)
     frames = np.empty((generations + 1, height, width), np.uint8)
     frames[0] = state.colony.to_array()
-    for done in range(_record_natively(state, generations, stepper, frames, None), generations):
+    recorded = _record_natively(state, generations, stepper, frames, None)
+    for done in range(recorded, generations):
         stepper.advance_to(state, state.generation + 1)
         for top, band in state.colony.bands():
             frames[done + 1, top : top + len(band)] = unpack(band, width)
@@ -51,9 +52,8 @@ def record_populations(state: State, generations: int, stepper: Stepper) -> Inte
     if (first := state.colony.population()) >= 1 << 60:  # a macrocell file can hold that many cells
         populations = populations.astype(object)
     populations[0] = first
-    for done in range(
-        _record_natively(state, generations, stepper, None, populations), generations
-    ):
+    recorded = _record_natively(state, generations, stepper, None, populations)
+    for done in range(recorded, generations):
         stepper.advance_to(state, state.generation + 1)
         populations[done + 1] = state.colony.population()
     return populations
@@ -102,10 +102,8 @@ def _frames_on_plane(state: State, generations: int, stepper: Stepper, spec: Bac
         stepper.advance_to(state, end)
         return np.zeros((generations + 1, 0, 0), np.uint8)
     start = Snapshot(PlaneGrid(state.quadtree(), reach), Game(state.colony.rule, "dead"))
-    on_grid, batch_size = (
-        State.load(start, spec),
-        max(MAX_CELLS_PER_BATCH // math.prod(reach.size), 1),
-    )
+    on_grid = State.load(start, spec)
+    batch_size = max(MAX_CELLS_PER_BATCH // math.prod(reach.size), 1)
     # The final size is not known yet, so each batch of frames is kept cropped and packed.
     batches: list[tuple[int, Box, Packed]] = []
     for first in range(0, generations or 1, batch_size):
@@ -164,6 +162,6 @@ def _slices(box: Box) -> tuple[slice, slice]:
 
 
 def _require_memory_for_record(generations: int, bytes_each: int, detail: str = "") -> None:
-    """Raise `TooLarge` unless memory can hold the start and each of these generations."""
+    """Raise `TooLarge` unless `generations + 1` items of `bytes_each` bytes fit in memory."""
     what = f"a record of {generations:,} generations{detail}"
     require_memory((generations + 1) * bytes_each, what, "ask for fewer at a time")

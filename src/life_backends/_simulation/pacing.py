@@ -14,7 +14,8 @@ Clock = Callable[[], float]
 MAX_GROWTH = 4  # the largest factor by which one call may be longer than the last
 MIN_GAIN = 1.25  # a call that is already slow is doubled only while that gains this much speed
 FIRST_TEST = 32  # generations before a run first tests whether the cells have stopped changing
-WORK_PER_CHECK = 30  # advance for this many times as long as a test or a copy took, between two
+# After a test or a copy of the cells, a run advances for this many times as long before the next.
+WORK_PER_CHECK = 30
 REPLAY_POINT_SECONDS = 2.0  # the minimum time between two copies of the cells
 
 
@@ -66,7 +67,8 @@ class DoublingChunkSize(ChunkSize):
     def adjust(self, generations: int, seconds: float) -> None:
         if generations == self.generations:
             rate = generations / max(seconds, 1e-9)
-            # Progress and checkpoints wait for a call to end, so a slow call must earn its growth.
+            # Progress and checkpoints wait for a call to end, so a slow call grows only if the
+            # last doubling made the backend faster.
             if seconds < self._call_seconds or rate > MIN_GAIN * self._rate:
                 self.generations = min(2 * generations, MAX_GENERATIONS)
             self._rate = rate

@@ -18,7 +18,7 @@ from .endings import Cycle, Ending, EndingSearch, Reason, ending_by_repetition, 
 from .pacing import CheckSchedule, Stopwatch
 from .state import State, Stepper
 
-CATCH_UP_SECONDS = 0.5
+CATCH_UP_SECONDS = 0.5  # after Ctrl-C, the time allowed for testing whether the run had ended
 
 # Limits that keep `cycle_at_limit` within a few hundredths of a second.
 MAX_CHECKED_CELLS = 512 * 512

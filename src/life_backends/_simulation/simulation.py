@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from .output.gif import Animation
     from .output.recorder import Recording
 
-MAX_CHEAP_CALL_SECONDS = 1
+MAX_CHEAP_CALL_SECONDS = 1  # a backend that prefers longer calls is costly to call often
 
 
 class LiveBox(NamedTuple):
@@ -153,7 +153,7 @@ class Simulation:
 
     @property
     def generation(self) -> int:
-        """The number of the current generation, counted on from that of the start."""
+        """The number of the current generation, which begins at the start's own generation."""
         return self._state.generation
 
     @property
@@ -203,6 +203,11 @@ class Simulation:
 
         Raises:
             LifeError: If the array would not fit in memory.
+
+        Example:
+            >>> import life_backends as life
+            >>> life.Simulation("blinker").to_array().tolist()
+            [[1, 1, 1]]
         """
         return self._snapshot().to_array()
 
@@ -216,6 +221,10 @@ class Simulation:
         Raises:
             LifeError: If the extension is unknown, the file cannot be written, or saving would
                 replace a file of another kind.
+
+        Example:
+            >>> import life_backends as life
+            >>> life.Simulation("glider").save("glider.rle")
         """
         self._snapshot().save(path)
 
@@ -270,6 +279,13 @@ class Simulation:
 
         Raises:
             LifeError: If an argument is invalid, or the pattern does not fit the grid.
+
+        Example:
+            >>> import life_backends as life
+            >>> simulation = life.Simulation("block")
+            >>> simulation.place("blinker", at=(5, 0), turn="rot90")
+            >>> simulation.box
+            LiveBox(left=0, top=0, width=6, height=3)
         """
         cells = snapshot_of(pattern, allow_empty=True)
         placement = checked_placement(cells.quadtree(), cells.game.rule, at, turn)
@@ -283,6 +299,13 @@ class Simulation:
 
         Raises:
             LifeError: If `generations` is invalid, or the pattern outgrows the backend's memory.
+
+        Example:
+            >>> import life_backends as life
+            >>> simulation = life.Simulation("r-pentomino")
+            >>> simulation.advance(3)
+            >>> simulation.generation, simulation.population
+            (3, 9)
         """
         state = self._current_state()
         if (
@@ -308,6 +331,11 @@ class Simulation:
 
         Raises:
             LifeError: If an argument is invalid, or the pattern outgrows the backend's memory.
+
+        Example:
+            >>> import life_backends as life
+            >>> life.Simulation("diehard").run()
+            Outcome(reason='extinct', generation=130, population=0, period=None)
         """
         state, goal = self._current_state(), self._goal(generations, until)
         if end := try_short_run(state, goal.generation - state.generation, until):
@@ -329,11 +357,14 @@ class Simulation:
 
         Raises:
             LifeError: If `generations` is invalid, or the array would not fit in memory.
+
+        Example:
+            >>> import life_backends as life
+            >>> life.Simulation("glider").history(4).shape
+            (5, 4, 4)
         """
-        state, generations = (
-            self._current_state(),
-            checked_generations(generations, self.generation),
-        )
+        state = self._current_state()
+        generations = checked_generations(generations, self.generation)
         with CtrlC() as ctrl_c:
             frames = record_frames(state, generations, Stepper(ctrl_c), self._spec)
         ctrl_c.check()
@@ -350,11 +381,14 @@ class Simulation:
 
         Raises:
             LifeError: If `generations` is invalid, or the array would not fit in memory.
+
+        Example:
+            >>> import life_backends as life
+            >>> life.Simulation("r-pentomino").populations(3).tolist()
+            [5, 6, 7, 9]
         """
-        state, generations = (
-            self._current_state(),
-            checked_generations(generations, self.generation),
-        )
+        state = self._current_state()
+        generations = checked_generations(generations, self.generation)
         with CtrlC() as ctrl_c:
             populations = record_populations(state, generations, Stepper(ctrl_c))
         ctrl_c.check()
@@ -405,14 +439,17 @@ class Simulation:
             LifeError: If an argument is invalid, or an output fails. If an output fails during
                 the run, the others are written first, and the error's `recording` is the outcome.
             KeyboardInterrupt: After Ctrl-C, once the outputs are written. It also has `recording`.
+
+        Example:
+            >>> import life_backends as life
+            >>> simulation = life.Simulation("diehard")
+            >>> simulation.record(outputs=["run.gif"], population="counts.csv").reason
+            'extinct'
         """
         from .output.recorder import Recorder, RecordingInterrupted
 
-        state, file, progress = (
-            self._current_state(),
-            file or sys.stdout,
-            callback_or_noop(progress),
-        )
+        state = self._current_state()
+        file, progress = file or sys.stdout, callback_or_noop(progress)
         recorder = Recorder(state, outputs, population, checkpoint, every, watch, view, fps, file)
         if generations is None and not self._saved_goal and recorder.takes_the_screen:
             generations = MAX_GENERATIONS - state.generation
@@ -446,6 +483,10 @@ class Simulation:
 
         Raises:
             LifeError: If an argument is invalid, or the run needs too much memory.
+
+        Example:
+            >>> import life_backends as life
+            >>> life.Simulation("glider").animate(8, view="follow").save("glider.gif")
         """
         from .output import observers
         from .output.gif import Animation, GifRecorder
@@ -467,6 +508,14 @@ class Simulation:
 
         Returns:
             An independent simulation in the same state, which may be used from another thread.
+
+        Example:
+            >>> import life_backends as life
+            >>> first = life.Simulation("glider")
+            >>> second = first.copy()
+            >>> second.advance(4)
+            >>> first.generation, second.generation
+            (0, 4)
         """
         # Load the cells afresh, because a backend's copy may share data that is not thread-safe.
         duplicate = object.__new__(type(self))

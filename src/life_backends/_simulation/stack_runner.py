@@ -32,7 +32,7 @@ MIN_UPDATES_FOR_THREADS = 1 << 25
 # Grids that are stepped together keep a hash of every generation, at about 150 bytes each. Beyond
 # both of these limits, the remaining grids are run one at a time.
 MAX_DIGESTS, MIN_GENERATIONS_TOGETHER = 1 << 19, 1000
-# The first three reasons are indexed by the period: 0, 1, and 2 or more.
+# The first three reasons are indexed by a grid's period: 0 (it never repeated), 1, and 2 or more.
 REASONS = np.array(["limit", "stable", "cycle", "extinct"])
 CYCLE, EXTINCT = 2, 3
 
@@ -160,10 +160,9 @@ class StackRunner:
         for generation in range(generations + 1):
             periods = np.zeros(len(grids), np.int64)
             if until == "cycle":
-                for row, (index, digest) in enumerate(
-                    zip(running.tolist(), _digests(grids), strict=True)
-                ):
-                    if earlier := logs[index].record(generation, digest):
+                digests = _digests(grids)
+                for row, index in enumerate(running.tolist()):
+                    if earlier := logs[index].record(generation, digests[row]):
                         periods[row] = generation - earlier[0]
             elif before is not None:
                 periods += (grids == before).all(axis=(1, 2))

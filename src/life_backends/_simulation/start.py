@@ -94,6 +94,11 @@ class Start(Snapshot):
 
         Raises:
             LifeError: If the array would not fit in memory.
+
+        Example:
+            >>> import life_backends as life
+            >>> life.read("block").to_array().tolist()
+            [[1, 1], [1, 1]]
         """
         return self.grid.to_array()
 
@@ -102,6 +107,11 @@ class Start(Snapshot):
 
         Returns:
             The text that `save` would write to an .rle file. `life.parse` reads it back.
+
+        Example:
+            >>> import life_backends as life
+            >>> life.read("glider").to_rle().splitlines()[-2:]
+            ['x = 3, y = 3, rule = B3/S23', 'bo$2bo$3o!']
         """
         WRITERS[".rle"](self, file := io.BytesIO())
         return file.getvalue().decode()
@@ -116,6 +126,10 @@ class Start(Snapshot):
         Raises:
             LifeError: If the extension is unknown, the file cannot be written, or saving would
                 replace a file of another kind.
+
+        Example:
+            >>> import life_backends as life
+            >>> life.soup(20, 10, seed=1).save("soup.rle")
         """
         path = checked_path(path)
         check_can_save(path, self)
@@ -154,7 +168,7 @@ class Start(Snapshot):
 def with_settings(
     start: Snapshot | PathLike, rule: str | None, boundary: Boundary | None
 ) -> Snapshot:
-    """Return the cells of a snapshot or a named pattern, with any rule and boundary given here."""
+    """Return a snapshot of `start`, in which `rule` and `boundary` override its own settings."""
     if not isinstance(start, Snapshot):
         pattern = read_pattern(_checked_name(start), rule is not None)
         return resolve_start(pattern, None, rule, boundary)
@@ -164,6 +178,7 @@ def with_settings(
 
 
 def _start_from_file(pattern: Pattern, size: tuple[int, int] | None) -> Start:
+    """Return a start that remembers `pattern`, in case another boundary is chosen later."""
     grid_size = _optional_size(size)
     start = Start(**vars(resolve_start(pattern, grid_size, lazy=True)))
     object.__setattr__(start, "_file", (pattern, grid_size))  # the dataclass is frozen

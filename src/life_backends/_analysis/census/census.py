@@ -156,6 +156,7 @@ def _fill_in(result: Census, tallies: Generator[Tally, None, None], progress: Pr
 
 
 def _refuse_explosive_rule(result: Census) -> None:
+    """Raise `LifeError` if too many of the first soups spread without end under the rule."""
     if numbers := find_explosive_soups(result.source, result.wanted):
         example = result.command_for(result.source.name(numbers[0]), until_settled=False)
         raise LifeError(

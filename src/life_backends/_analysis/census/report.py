@@ -37,7 +37,8 @@ from .result import Census
 TITLE = "A census of soups"
 OBJECT_COLUMNS = ("apgcode", "name", "kind", "count", "per_soup", "first_soup")
 SETTING_COLUMNS = ("rule", "symmetry", "seed", "soups", "complete")  # the same in every row
-MAX_LISTED_BRIEFLY, MAX_LISTED = 10, 24  # of common objects, of rare ones, and of unsettled soups
+# The most items in each list: the common objects, the rare objects and the unsettled soups.
+MAX_LISTED_BRIEFLY, MAX_LISTED = 10, 24
 KIND_BY_PREFIX = {
     "xs": "{}-cell still life",
     "xp": "period-{} oscillator",

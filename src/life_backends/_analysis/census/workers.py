@@ -19,7 +19,7 @@ SECONDS_PER_BATCH = 0.2
 QUEUED_BATCHES_PER_WORKER = 8  # so that one slow soup does not leave the other workers idle
 MIN_FINAL_BATCH = 32
 MAX_BATCH = 1 << 14
-PARTS_PER_THREAD = 4  # into which an MPI rank divides its batch
+PARTS_PER_THREAD = 4  # an MPI rank divides its batch into this many parts for each of its threads
 
 
 def thread_workers(series: SoupSeries, threads: int | None) -> list[Worker]:

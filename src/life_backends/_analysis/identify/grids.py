@@ -49,6 +49,7 @@ def identify_on_grid(start: Snapshot, limit: int, progress: Callable[[int], None
 
 
 def _identify_on_torus(start: Snapshot, limit: int, progress: Callable[[int], None]) -> Identity:
+    """Classify a pattern on a torus, telling a spaceship that circles it from an oscillator."""
     if found := _identify_without_wrapping(start, limit):
         return found
     search = TorusPeriodSearch(State.load(start, choose_backend("auto")))

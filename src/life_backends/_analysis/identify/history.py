@@ -20,6 +20,7 @@ MAX_SAMPLES = 512
 
 # The numbers of generations in which to look for a period of the population, tried in turn.
 WINDOWS = (40, 256, 1024, 8192)
+# How many populations, or how many samples, must repeat before a period is believed.
 MIN_REPEATED_POPULATIONS = 32
 MIN_REPEATED_SAMPLES = 3
 

@@ -61,7 +61,7 @@ class Identity:
 
     Attributes:
         kind: "still life", "oscillator", "spaceship", "dies", "settles", "grows" or "unknown".
-            The last two are only observed; the others are proved.
+            "grows" and "unknown" are only observed, and the other kinds are proved.
         period: The pattern's period. For "settles", the period of the objects that stay behind.
             For "grows", the period of the gun or puffer, or None if the growth is quadratic.
         displacement: `[dx, dy]`, how far a spaceship moves right and down in one period.

@@ -21,7 +21,8 @@ COLUMNS = (
 )  # fmt: skip
 FIRST_BATCH_SOUPS = 16
 BATCH_CELLS_PER_THREAD, MAX_BATCH_CELLS = 1 << 22, 1 << 27
-LONG_SWEEP_GENERATIONS = 10**8  # summed over the soups; at least several seconds on any backend
+# A sweep with this many generations left, summed over its soups, takes seconds on any backend.
+LONG_SWEEP_GENERATIONS = 10**8
 
 
 @dataclass(frozen=True)

@@ -25,8 +25,9 @@ from .observers import Observer
 from .views import Framing, View, cells_in_view, focus_of
 
 MAX_PIXELS = 1024
-MAX_STEPS = 500  # between frames, so there may be one more frame than this
-THINNING_FACTORS = (5, 7, 11)  # with 2 or 3, the commonest oscillators would look still
+MAX_STEPS = 500  # a GIF has at most this many frames after its first
+# A GIF with too many frames keeps every nth. With 2 or 3, common oscillators would look still.
+THINNING_FACTORS = (5, 7, 11)
 MAX_STRIDE_FOR_EXACT_CYCLES = 1000  # an exact test takes as many single steps as the stride
 # A GIF's delays are in hundredths of a second. Browsers replace a delay of under 2 with 10.
 DEFAULT_DELAY, MIN_DELAY = 6, 2
@@ -69,7 +70,8 @@ class GifRecorder(Observer):
         self._framing = None if is_fixed else Framing(view, start)
         self._contents = tempfile.TemporaryFile()  # noqa: SIM115
         self._frames: list[_Frame] = []
-        self._stride, self._is_complete = 1, False
+        self._stride = 1  # generations from one frame to the next
+        self._is_complete = False  # whether the frames already cover one period of a cycle
 
     def observe(self, run: Run) -> int | None:
         if self._is_complete:

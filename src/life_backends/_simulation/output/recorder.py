@@ -117,6 +117,7 @@ class Recorder:
         self.unfinished: Run | None = None
 
     def _check_paths(self) -> None:
+        """Raise `LifeError` if an output has an unknown format, or would replace a user's file."""
         start = self._state.snapshot()
         inputs = [start.origin.path, *start.origin.placed]
         for path in self._files:
@@ -321,6 +322,7 @@ class _FailSafe(Observer):
             self._file.keep()
 
     def _attempt(self, action: Callable[[Run], int | None], run: Run) -> int | None:
+        """Return `action(run)`, or None if this or an earlier action could not write its output."""
         if self.has_failed:
             return None
         try:

@@ -38,7 +38,7 @@ MAX_SIDE_SHOWN_WHOLE = 64
 MAX_CELLS_IN_ANIMATION, MAX_CELLS_IN_STILL = 1 << 16, 1 << 20
 MAX_SHIP_SIDE, MAX_SHIP_PERIOD = 16, 12  # a larger or slower ship is interesting, and stays in view
 MIN_ESCAPE_DISTANCE = 24  # or a quarter of the size of the remaining pattern, if that is more
-MAX_CUTS = 8
+MAX_CUTS = 8  # passes that split the cells into clusters, alternately by columns and by rows
 
 
 def choose_view(text: str | None, start: Snapshot) -> View:
@@ -138,7 +138,7 @@ class Framing:
         bounds = self._bounds
         if not (self._union and self._largest):
             return bounds or ORIGIN
-        if self._view not in ("live", "action"):
+        if self._view not in ("live", "action"):  # the frame is centred on each generation
             size = self._largest.size.capped(bounds.size) if bounds else self._largest.size
             return (focus or ORIGIN).resized(size)
         if bounds or self._view == "live":
@@ -150,6 +150,7 @@ class Framing:
 
 
 def _widened(frame: Box | None, focus: Box, margin: int) -> Box:
+    """Return `frame` if `focus` is clear of its edges, or else enlarge it to leave `margin`."""
     return frame if frame and frame.contains(focus.grown(1)) else focus.grown(margin).union(frame)
 
 

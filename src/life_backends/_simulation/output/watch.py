@@ -210,6 +210,7 @@ class Watcher(Observer):
         self._last_frame_time = 0.0
 
     def observe(self, run: Run) -> int:
+        """Show the current generation for one frame, and return the generation to show next."""
         size, key, cycle = None, "", run.find_cycle()
         while not (self._has_quit or run.stepper.ctrl_c.pressed):
             if key or size != self._screen.size():
