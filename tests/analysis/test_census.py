@@ -184,6 +184,30 @@ def test_the_page_links_each_object_and_has_its_rle(rule, in_url):
     assert "Partial" not in page
 
 
+def test_objects_have_their_common_names_only_under_conways_rule():
+    for rule, name in (("B3/S23", "block"), ("B36/S23", "")):
+        life.census(3, seed="k_test", rule=rule).save("c.csv")
+        (block,) = (row for row in csv_rows("c.csv") if row["apgcode"] == "xs4_33")
+        assert (block["name"], block["kind"]) == (name, "4-cell still life")
+        assert float(block["per_soup"]) == pytest.approx(int(block["count"]) / 3)
+
+
+def test_the_report_lists_the_commonest_and_the_rarest_objects_first(small_census):
+    def counts_in(table):
+        return [int(count.replace(",", "")) for count in re.findall(r"(?m)^ *([\d,]+)  ", table)]
+
+    _, common, rare, _ = re.split("The (?:most common|rarest|longest-lived) ", str(small_census))
+    counts = sorted(small_census.objects.values())
+    assert (counts_in(common), counts_in(rare)) == (counts[::-1][:10], counts[:10])
+
+
+def test_a_soup_that_grows_is_reported_as_unsettled():
+    result = life.census(7, seed="k_test9514")
+    assert result.unsettled == ["k_test95146"]
+    assert re.search("k_test95146 +keeps growing", str(result))
+    assert result.objects == life.census(6, seed="k_test9514").objects
+
+
 def test_the_number_of_remembered_soups_is_bounded(small_census):
     assert len(small_census.tally.slowest) == 50
     assert max(map(len, small_census.samples.values())) == 5

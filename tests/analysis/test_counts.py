@@ -99,11 +99,6 @@ def test_an_object_too_large_for_the_c_engine_is_still_counted():
     assert count_pattern(barge).objects == Counter(life.identify(barge).objects)
 
 
-def test_a_soup_that_grows_is_listed_and_not_counted():
-    tally = count_soup(95146)
-    assert (tally.soups, tally.unsettled, tally.objects) == (1, {95146: "grows"}, {})
-
-
 def test_the_counts_are_the_same_without_the_c_engine(monkeypatch):
     soups = SoupSeries("k_test", "C1", LIFE)
     with_c = counting.count_objects(soups, range(3))

@@ -42,6 +42,13 @@ def test_a_pattern_that_specifies_a_torus_runs_on_it():
     assert life.identify([[1, 1], [1, 0]], rule="B0/S:T2,2").period == 2
 
 
+def test_an_oscillator_is_not_periodic_if_a_later_phase_reaches_round_the_torus():
+    blinker = grid_with(5, 3, ("blinker", (1, 1)))
+    found = life.identify(blinker, boundary="torus")
+    end = life.Simulation(blinker, boundary="torus").run()
+    assert (end.reason, found.kind, found.lifespan) == ("extinct", "dies", end.generation)
+
+
 def test_a_ship_on_a_flashing_background():
     ship = life.parse("x = 3, y = 3, rule = B02aek8/S012ae4:T64,64\n2bo$o$bo!")
     assert str(life.identify(ship)) == (

@@ -66,6 +66,7 @@ def test_a_glider_on_its_way_to_a_distant_block_has_not_settled():
 def test_a_glider_that_will_miss_a_distant_block_has_settled():
     found = life.identify(scene(("glider",), ("block", (1000, 900))), 3000)
     assert (found.kind, found.lifespan) == ("settles", 0)
+    assert found.period == 1  # the block's period, because the glider does not stay behind
     assert found.objects == {"xq4_153": 1, "xs4_33": 1}
 
 
@@ -111,6 +112,18 @@ def test_the_lifespan_includes_the_starting_generation():
 def test_an_unproved_result_gives_the_generations_observed():
     assert "period 30 (observed for 500 generations" in command("identify gosper-gun -g 500").stdout
     assert life.identify("acorn", 5000) == life.Identity("unknown", observed_for=5000)
+
+
+def test_a_square_that_expands_forever_grows_quadratically():
+    found = life.identify([[1]], 8192, rule="B12345678/S012345678")
+    assert found == life.Identity("grows", observed_for=8192)
+    assert str(found).startswith("Grows quadratically")
+
+
+def test_growth_must_be_steady_for_the_second_half_of_the_generations():
+    cells = scene(("gosper-gun",), ("r-pentomino", (-5000, 2000)))  # chaotic until generation 1103
+    assert life.identify(cells, 1600).kind == "unknown"
+    assert life.identify(cells, 2400) == life.Identity("grows", 30, observed_for=2400)
 
 
 def test_the_rule_can_be_overridden():

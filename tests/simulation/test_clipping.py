@@ -2,6 +2,7 @@
 
 import shlex
 import subprocess
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -61,14 +62,14 @@ def test_clipped_at_matches_the_reference(backend, cells, rule, padding, calls):
 
 
 @takes_long
-@pytest.mark.parametrize("backend", ["cython", "hashlife"])
-@pytest.mark.parametrize("until", ["limit", "stable", "cycle"])
 @pytest.mark.parametrize("name", ["acorn", "gosper-gun", "hwss", "pentadecathlon"])
-def test_clipped_at_is_exact_when_the_edge_is_far_away(name, until, backend):
+def test_clipped_at_is_exact_when_the_edge_is_far_away(name):
     start = life.read(name, (490, 270))
-    simulation = life.Simulation(start, backend=need_backend(backend))
-    simulation.run(1500, until)
-    assert simulation.clipped_at == reference_clipped_at(start.to_array(), start.rule, 1500)
+    expected = reference_clipped_at(start.to_array(), start.rule, 1500)
+    for backend, until in product(["cython", "hashlife"], ["limit", "stable", "cycle"]):
+        simulation = life.Simulation(start, backend=need_backend(backend))
+        simulation.run(1500, until)
+        assert simulation.clipped_at == expected, (backend, until)
 
 
 def test_the_warning_gives_the_generation_and_names_the_plane():

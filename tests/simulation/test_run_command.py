@@ -42,7 +42,7 @@ def test_output_to_a_dash_prints_only_rle():
         "x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n"
     )
     assert {path.name: path.read_text() for path in Path().iterdir()} == {"copy.rle": done.stdout}
-    assert "passed over 'Mine'\nReached the limit at generation 4, population 5" in done.stderr
+    assert "ignored 'Mine'\nReached the limit at generation 4, population 5" in done.stderr
 
 
 def test_a_random_seed_is_printed_and_reproduces_the_soup():
@@ -82,6 +82,7 @@ def test_the_every_flag_prints_up_to_the_last_generation_and_does_not_corrupt_js
         ("-g -1", "generations"),
         ("--threads 0", "threads"),
         ("--boundary klein", "torus"),
+        ("--view all", "cannot read the view"),
         ("missing.rle", "no such file"),
         (".", "folder"),
         ("glider --seed 3", "soup"),

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -110,8 +111,17 @@ print(*(name for name in sys.modules if name.startswith("life_backends")))
 
 
 def test_step_uses_the_advance_method_of_a_subclass_of_a_built_in_backend():
-    frozen = type("Frozen", (choose_backend("numpy").backend,), {"advance": lambda *_: None})
-    assert np.array_equal(life.step(CELLS, backend=frozen), CELLS)
+    numpy_backend = choose_backend("numpy").backend
+    frozen = type("Frozen", (numpy_backend,), {"advance": lambda *_: None})
+    Path("frozen.py").write_text(f"""
+import {numpy_backend.__module__} as built_in
+
+class Frozen(built_in.{numpy_backend.__name__}):
+    def advance(self, generations):
+        pass
+""")
+    for backend in (frozen, "frozen.py:Frozen"):
+        assert np.array_equal(life.step(CELLS, backend=backend), CELLS)
 
 
 def test_a_short_run_is_not_split_into_timed_calls(monkeypatch):

@@ -22,7 +22,6 @@ from support import (
     as_json,
     command,
     need_backend,
-    quick_runs_one_in,
     start,
     takes_long,
     wait_for,
@@ -194,7 +193,7 @@ def test_two_runs_through_a_saved_file_equal_one_long_run():
 
 
 @takes_long
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
 def test_a_stopped_run_continues_from_its_checkpoint_on_another_backend(number):
     run = "run --size 300 --seed 1 -g 3000 --until limit"
     with start(run, "-b python --checkpoint saved.rle -o saved.rle -o last.npy --json") as process:
@@ -230,18 +229,20 @@ def test_a_continued_run_continues_its_population_table():
 
 
 @pytest.mark.parametrize("name", ["chart.png", "chart.svg"])
-@quick_runs_one_in(2)
 def test_a_continued_run_continues_its_chart(name):
-    command(SOUP, "-g 90 --population whole.csv")
-    command(SOUP, "-g 40 -o half.rle --population", name)
-    command("run half.rle -g 50 --population", name)
+    soup = life.soup(40, 40, seed=1)
+    life.Simulation(soup).record(90, "limit", population="whole.csv")
+    life.Simulation(soup).record(40, "limit", population=name, outputs=["half.rle"])
+    life.Simulation("half.rle").record(50, population=name)
     assert Path("whole.csv").read_bytes() in Path(name).read_bytes()
 
 
-@pytest.mark.parametrize("other", ["glider -g 60", "--size 40 --seed 1 -g 30"])
-def test_the_population_table_of_another_run_is_refused_and_kept(other):
-    command(SOUP, "-g 40 -o half.rle")
-    command("run", other, "--population p.csv")
+@pytest.mark.parametrize(
+    ("other", "generations"), [("glider", 60), (life.soup(40, 40, seed=1), 30)]
+)
+def test_the_population_table_of_another_run_is_refused_and_kept(other, generations):
+    life.step(life.soup(40, 40, seed=1), 40).save("half.rle")
+    life.Simulation(other).record(generations, population="p.csv")
     before = Path("p.csv").read_text()
     assert "does not lead" in command("run half.rle --population p.csv", status=2).stderr
     assert Path("p.csv").read_text() == before

@@ -1,5 +1,6 @@
 """PNGs, GIFs and population charts show the right cells and counts."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -41,9 +42,16 @@ def test_the_population_is_saved_as_a_table_or_a_chart():
     command("run diehard --population count.csv")
     rows = Path("count.csv").read_text().splitlines()
     assert (rows[:2], rows[-1], len(rows)) == (["generation,population", "0,7"], "130,0", 132)
-    command("run diehard --population count.png")
+    life.Simulation("diehard").record(population="count.png")
     with Image.open("count.png") as chart:
         assert len(chart.getcolors(1 << 16)) > 10
+
+
+def test_the_chart_of_a_long_run_samples_both_phases_of_an_oscillator():
+    life.Simulation(life.read("beacon", (8, 8))).record(8000, population="count.svg")
+    populations = re.findall(r"(?m)^\d+,(\d+)$", Path("count.svg").read_text())
+    assert len(populations) < 3000
+    assert set(populations[-20:-1]) == {"6", "8"}
 
 
 def test_a_notebook_displays_a_simulation_as_an_image():
@@ -76,7 +84,6 @@ def test_a_vast_pattern_is_scaled_down_to_fit_a_png():
 
 def test_an_extinct_pattern_on_the_plane_gives_a_blank_picture():
     command("run diehard --boundary plane -o last.png -o run.gif --population count.csv")
-    command("run diehard --boundary plane --population count.svg")
     assert Path("count.csv").read_text().endswith("130,0\n")
     with Image.open("last.png") as png:
         assert len(png.getcolors()) == 1

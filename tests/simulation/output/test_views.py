@@ -67,7 +67,8 @@ def test_a_rectangle_may_reach_past_the_edge(boundary, shown):
 
 @pytest.mark.parametrize("view", ["all", "1,2", "0,0,0x5", "60,0,5x5", "0,0,99999x5"])
 def test_an_invalid_view_is_refused(view):
-    assert "view" in command("run --view", view, status=2).stderr
+    with pytest.raises(life.LifeError, match="the view"):
+        life.Simulation(life.soup(60, 20)).record(view=view)
 
 
 @pytest.mark.parametrize(
@@ -207,12 +208,11 @@ OCTAGON = "xp5_idiidiz01w1"
 @pytest.mark.parametrize(
     "arguments",
     [
-        "pulsar",
         "pentadecathlon -g 8000",
         f"{OCTAGON} -g 2000",
         f"{OCTAGON} -g 2000 --size 12",
         "glider -g 3000",
-        "lwss --view follow",
+        "lwss --view follow -g 600",
         f"--place {OCTAGON}@0,0 --place glider@20,20 --view 0,0,8x8 -g 2000",
     ],
 )

@@ -139,6 +139,12 @@ def test_a_long_run_shows_its_progress(terminal):
     assert terminal.is_restored()
 
 
+def test_a_crowded_grid_that_is_scaled_down_shows_only_its_fuller_blocks():
+    crowded, sparse = grid("***.***.", "**..**.."), grid("*.....**", "......**")
+    assert draw_to_fit(grid_from(crowded), 4, 1, unicode=False) == ["* * "]
+    assert draw_to_fit(grid_from(sparse), 4, 1, unicode=False) == ["*  *"]
+
+
 def test_half_blocks_and_braille_show_the_right_cells():
     cells = grid_from(grid("*.", "**", "..", ".*"))
     assert draw_to_fit(cells, 2, 2, unicode=True) == ["█▄", " ▄"]
