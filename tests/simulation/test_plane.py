@@ -92,13 +92,14 @@ def test_two_oscillators_have_their_combined_period():
 
 
 @pytest.mark.parametrize(
-    ("limit", "expected"), [(19_320, ("cycle", 19_320, 19_320)), (19_319, ("limit", 19_319, None))]
+    ("limit", "expected"), [(19_653, ("cycle", 19_320, 19_320)), (19_319, ("limit", 19_319, None))]
 )
 def test_a_long_period_that_falls_between_the_samples_is_found_at_the_limit(limit, expected):
     tumbler = life.parse("bo5bo$obo3bobo$o2bobo2bo$2bo3bo$2b2ob2o!")
     twin_bees = life.parse("17b2o$2o15bobo7b2o$2o17bo7b2o$17b3o4$17b3o$2o17bo$2o15bobo$17b2o!")
     simulation = on_plane([[0]], "hashlife")
     # The periods are 8, 14, 15 and 46, whose least common multiple is 19,320.
+    # Generation 19,653 is therefore the same as generation 333, which is not sampled.
     for index, pattern in enumerate(["figure-eight", tumbler, "pentadecathlon", twin_bees]):
         simulation.place(pattern, (32 * index, 0))
     assert ending(simulation.run(limit, "cycle")) == expected
