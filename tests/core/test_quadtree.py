@@ -66,6 +66,14 @@ def test_the_digest_is_as_documented():
     assert quadtree_of_points([(0, 1)]).digest == hashlib.sha256(b"plane\n" + data).hexdigest()
 
 
+def test_nodes_are_sorted_even_if_their_four_indices_exceed_64_bits():
+    cells = np.random.default_rng(1).integers(0, 2, (2100, 2100), np.uint8)
+    tree = quadtree_of_grid(grid_from(cells))
+    nodes = tree.branches[0].tolist()
+    assert len(tree.leaves) > 2**16
+    assert nodes == sorted(nodes)  # the digest depends on this order
+
+
 def test_a_population_can_be_beyond_64_bits():
     full = np.array([[0] * 4, [1] * 4])
     tree = standard_form(np.array([0, 2**64 - 1], np.uint64), [full] * 97, 1)

@@ -1,6 +1,7 @@
 """The reference step follows the rules, and the faster oracle agrees with the reference."""
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from strategies import boundaries, grids, places, rules
@@ -41,9 +42,11 @@ def test_the_oracle_matches_the_reference_on_the_plane(cells, rule, place, gener
     assert points_of(expected_on_plane(cells, (place, -place), generations, rule)) == live
 
 
-@given(grids(9, 40), rules, boundaries, st.integers(0, 9), st.data())
-def test_stepping_one_row_matches_stepping_the_whole_grid(cells, rule, boundary, generations, data):
-    top = data.draw(st.integers(0, len(cells) - 1))
-    band = ExpectedGrid(grid_from(cells), generations, Game(rule, boundary)).rows(top, top + 1)
-    whole = expected_after(cells, generations, Game(rule, boundary))
-    assert np.array_equal(unpack(band, cells.shape[1]), whole[top : top + 1])
+@pytest.mark.parametrize("boundary", ["dead", "torus"])
+@pytest.mark.parametrize("generations", [0, 1, 5, 11])
+def test_stepping_one_row_matches_stepping_the_whole_grid(generations, boundary):
+    # Under Replicator, every cell within reach affects the result.
+    cells, game = life.soup(30, 20, seed=1).to_array(), Game(life.Rule("Replicator"), boundary)
+    by_rows = ExpectedGrid(grid_from(cells), generations, game)
+    rows = np.concatenate([by_rows.rows(top, top + 1) for top in range(20)])
+    assert np.array_equal(unpack(rows, 30), expected_after(cells, generations, game))

@@ -3,8 +3,10 @@
 import gzip
 import io
 import pickle
+import re
 import tracemalloc
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -381,6 +383,14 @@ def test_flags_override_a_file_on_standard_input():
 
 def test_a_file_takes_precedence_over_a_built_in_pattern_of_the_same_name():
     assert picture(read_text("3o!", "glider")) == ["***"]
+
+
+def test_a_checkpoint_that_lacks_its_first_fingerprint_is_refused():
+    life.Simulation("pentadecathlon").record(10, "cycle", checkpoint="a.rle")
+    text, removed = re.subn(r"#C History mark 0 .*\n", "", Path("a.rle").read_text())
+    assert (removed, "#C History mark" in text) == (1, True)
+    with pytest.raises(life.LifeError, match="history is damaged"):
+        read_text(text)
 
 
 def test_a_start_can_be_pickled():
