@@ -35,13 +35,14 @@ def golly_digest_after(path, last_generation, step=1000):
 @takes_long
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
 def test_each_supported_file_matches_bgolly_after_1000_generations(path):
+    data = path.read_bytes()
+    head = (gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data)[:5000]
     try:
         simulation = life.Simulation(life.read(path))
     except life.LifeError as error:
         assert re.search("unsupported|has B0.*size", str(error))
+        assert not re.search(rb"(?m)^x = .*rule = B3/S23\s*$", head), "plain Life is supported"
         return
-    data = path.read_bytes()
-    head = (gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data)[:5000]
     if re.search(rb"(rule *=|#R) *\S*History", head):  # bgolly needs a rule table for these
         simulation.save(path := "plain.rle")
     simulation.advance(1000)
