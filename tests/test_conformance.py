@@ -114,7 +114,16 @@ def test_diehard_dies_out_at_generation_130(backend):
     assert outcome == life.Outcome("extinct", 130, 0)
 
 
-@takes_long(on=["jax", "python", "sparse", *OTHER_KERNELS])
+def backends_except(*names):
+    return pytest.mark.parametrize(
+        "backend", [b for b in BACKENDS if b not in names], indirect=True
+    )
+
+
+# Backends for finite grids share the code that grows a grid on the plane. So each backend needs
+# only one of the next two tests, and is left out of a test that would be slow.
+@takes_long(on=["python", "sparse"])
+@backends_except("jax", "numba", *OTHER_KERNELS)
 def test_backend_passes_the_conformance_suite_on_the_plane(backend):
     backend.skip_unless_supported(Game(boundary="plane"))
     verdict = check_in_child(BackendSpec(backend.spec.name, "plane"))
@@ -122,7 +131,7 @@ def test_backend_passes_the_conformance_suite_on_the_plane(backend):
     assert "B3/S23 on the plane" in verdict.coverage.covered()[0]
 
 
-@takes_long(on=["python"])
+@backends_except("python")
 def test_the_r_pentomino_settles_on_the_plane_with_116_cells(backend):
     backend.skip_unless_supported(Game(boundary="plane"))
     tree = backend(probes.on_plane, "r-pentomino", [1103])

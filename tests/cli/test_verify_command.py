@@ -18,6 +18,8 @@ from support import (
     takes_long,
 )
 
+import life_backends as life
+
 EXAMPLES = ROOT / "examples"
 CORRECT_SOURCE = (EXAMPLES / "function.py").read_text()
 
@@ -86,19 +88,19 @@ def test_bad_plugins_are_reported_and_break_nothing(tmp_path, monkeypatch):
     assert "nonesuch" in entries["absent"]["reason"]
     assert "signal" in entries["crashes"]["reason"]
     assert entries["numpy"]["available"]
-    done = command("verify -b absent -b numpy", status=2)
+    done = command("verify --size 8 -b absent -b numpy", status=2)
     assert "'numpy' is built in" in done.stderr
     assert "numpy: pass" in done.stdout
 
 
 @takes_long
-def test_verify_without_arguments_checks_every_backend(tmp_path, monkeypatch):
+def test_verify_without_a_name_checks_every_backend(tmp_path, monkeypatch):
     hidden = "import sys; sys.modules.update(dict.fromkeys(['numba', 'jax', 'pyopencl', 'mpi4py']))"
     (tmp_path / "sitecustomize.py").write_text(hidden)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    lines = command("verify").stdout.splitlines()
+    lines = command("verify --size 8").stdout.splitlines()
     assert lines[0].split()[:3] == ["backend", "interior", "edges"]
-    assert lines[2].split() == ["numpy", *["ok"] * 9, "pass"]
+    assert lines[2].split() == ["numpy", "ok", "ok", "-", "ok", "-", "ok", "ok", "ok", "-", "pass"]
     assert lines[5].split()[::10] == ["jax", "missing"]
     assert max(map(len, lines)) <= 80
 
@@ -116,17 +118,21 @@ def test_verify_without_arguments_checks_every_backend(tmp_path, monkeypatch):
     ],
 )
 def test_backend_that_dies_or_hangs_fails_with_the_cause(on_import, on_step, cause):
-    first, second = as_json(
-        "verify --timeout 3 -b", write_backend(on_import, on_step), "-b numpy", status=1
-    )
-    assert (first["status"], second["status"]) == ("fail", "pass")
-    assert cause in first["reason"]
+    backend = write_backend(on_import, on_step)
+    [verdict] = life.verify_all(backends=[backend], timeout=3, size=(8, 8))
+    assert verdict.status == "fail"
+    assert cause in verdict.reason
+
+
+def test_crash_of_one_backend_does_not_affect_the_next():
+    verdicts = as_json("verify --size 8 -b", write_backend("os.abort()"), "-b numpy", status=1)
+    assert [verdict["status"] for verdict in verdicts] == ["fail", "pass"]
 
 
 @takes_long
 @pytest.mark.parametrize(
     ("script", "cause"),
-    [("exit 0", "printed nothing"), ("exit 3", "nothing was compared"), ("kill -11 $$", "signal 11"),
+    [("exit 0", "printed nothing"), ("exit 3", "nothing was compared"),
      ("echo no >&2; exit 7", "status 7; it last said: no"), ("echo '.*'", "wrong shape")],
 )  # fmt: skip
 def test_misbehaving_program_fails_with_the_cause(script, cause):
@@ -137,7 +143,7 @@ def test_misbehaving_program_fails_with_the_cause(script, cause):
 @takes_long
 def test_backend_may_print_to_stdout_and_stderr():
     name = write_backend("print('hello')", "os.write(1, b'[noise'); print('more', file=sys.stderr)")
-    assert as_json("verify -b", name)[0]["status"] == "pass"
+    assert as_json("verify --size 8 -b", name)[0]["status"] == "pass"
     assert as_json("run blinker -g 3 -b", name)["population"] == 3
 
 

@@ -106,14 +106,14 @@ def test_the_size_limit_of_a_class_counts_only_the_submissions_that_were_accepte
 
 
 def test_a_copy_keeps_executable_scripts_and_has_the_teachers_version_of_a_file():
-    save("class/driver.c", "the teacher's")
-    save("class/ann/driver.c", "edited by the student")
+    save("class/life.h", "the teacher's")
+    save("class/ann/life.h", "edited by the student")
     Path(save("class/ann/run.sh", "")).chmod(0o755)
     save("class/ann/life.c", "")
-    path = Path(save("class/life.toml", 'run = "./run.sh"', 'files = ["driver.c"]'))
+    path = Path(save("class/life.toml", 'run = "./run.sh"', 'files = ["life.h"]'))
     # The teacher's two files are in the class's folder, but are not submissions.
     with collect_submissions(Sources(["class"], read_assignment(path))) as [ann]:
-        assert (ann.folder / "driver.c").read_text() == "the teacher's"
+        assert (ann.folder / "life.h").read_text() == "the teacher's"
         assert os.access(ann.folder / "run.sh", os.X_OK)
 
 
@@ -192,7 +192,7 @@ LINK.external_attr = (stat.S_IFLNK | 0o777) << 16
 
 
 @pytest.mark.parametrize(
-    ("content", "words"),
+    ("content", "message"),
     [
         (zipped({"../../out.py": ""}), "leaves its folder"),
         (zipped({"..\\out.py": ""}), "leaves its folder"),
@@ -206,11 +206,11 @@ LINK.external_attr = (stat.S_IFLNK | 0o777) << 16
     ],
     ids=lambda value: "" if isinstance(value, bytes) else value,
 )
-def test_a_bad_zip_affects_only_its_own_student(monkeypatch, content, words):
+def test_a_bad_zip_affects_only_its_own_student(monkeypatch, content, message):
     monkeypatch.setattr(uploads, "MAX_SUBMISSION_BYTES", 2 << 20)
     monkeypatch.setattr(uploads, "MAX_SUBMISSION_FILES", 10)
     students = collect_zip({"ann_1_100_work.zip": content, "bob_2_101_life.py": ""})
-    assert words in students.pop("ann")
+    assert message in students.pop("ann")
     assert students == {"bob": ["life.py"]}
 
 

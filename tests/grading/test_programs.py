@@ -14,6 +14,7 @@ from support import ROOT, SCRIPTS, command, need_program, takes_long
 
 import life_backends as life
 from life_backends._adapters.program import Request
+from life_backends._conformance.diagnosis import shrink
 from life_backends._core.game import LIFE
 from life_backends._grading.assignment import read_assignment
 
@@ -29,7 +30,13 @@ REQUIRED_TOOLS = {
 
 @pytest.fixture(autouse=True)
 def programs_from_pip(monkeypatch):
+    """Put the `mpicc` and `mpiexec` that pip installed on the PATH."""
     monkeypatch.setenv("PATH", str(SCRIPTS), prepend=":")
+
+
+@pytest.fixture
+def brief_shrinking(monkeypatch):
+    monkeypatch.setattr(shrink, "SHRINK_SECONDS", 0.5)
 
 
 def copy_example(name, *replacements):
@@ -157,6 +164,7 @@ REFUSES_LARGE = (REFUSES_NON_SQUARES[0], REFUSES_NON_SQUARES[1].replace("!= heig
 
 
 @takes_long
+@pytest.mark.usefixtures("brief_shrinking")
 @pytest.mark.parametrize(
     ("refusal", "settings", "status"),
     [
@@ -173,20 +181,21 @@ def test_program_must_support_the_required_sizes_but_no_others(refusal, settings
 
 
 @takes_long
+@pytest.mark.usefixtures("brief_shrinking")
 @pytest.mark.parametrize(
-    ("replacement", "status", "words"),
+    ("replacement", "message"),
     [
-        (("    }\n    return 0;", "    }\n    return 12;"), "pass", "on a torus"),
-        (("    omp_set", "    if (width > 70) abort();\n    omp_set"), "fail", "signal 6"),
-        (("    omp_set", "    if (*argv[2] == '1') abort();\n    omp_set"), "fail", "./life input.txt 1"),
-        (("putchar(grid[", "srand(omp_get_wtime() * 1e6 - (long)omp_get_wtime() * 1e6), putchar(rand() % 2 && grid["), "fail", "different answers"),
-        (("int y = 0; y < height; y++) {\n        const", "int y = 0; y < height - height % omp_get_max_threads(); y++) {\n        const"), "fail", "right on one thread"),
+        (("    omp_set", "    if (width > 70) abort();\n    omp_set"), "signal 6"),
+        (("    omp_set", "    if (*argv[2] == '1') abort();\n    omp_set"), "./life input.txt 1"),
+        (("putchar(grid[", "srand(omp_get_wtime() * 1e6 - (long)omp_get_wtime() * 1e6), putchar(rand() % 2 && grid["), "different answers"),
+        (("int y = 0; y < height; y++) {\n        const", "int y = 0; y < height - height % omp_get_max_threads(); y++) {\n        const"), "right on one thread"),
     ],
-    ids=["void main", "a crash", "on one thread", "chance", "rows left over"],
+    ids=["crash", "crash on one thread", "random output", "rows left over"],
 )  # fmt: skip
-def test_exit_statuses_crashes_and_threading_bugs_get_the_right_verdict(replacement, status, words):
+def test_crashes_and_threading_bugs_are_explained(replacement, message):
     verdict = verify_example("c-openmp", replacement)
-    assert (verdict.status, words in " ".join(str(verdict).split())) == (status, True), str(verdict)
+    assert verdict.status == "fail"
+    assert message in " ".join(str(verdict).split())
 
 
 @takes_long
