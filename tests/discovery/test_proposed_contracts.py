@@ -83,7 +83,7 @@ CALLS = {
 }
 
 
-@pytest.symbol.parametrize(("call", "source"), CALLS.items(), ids=list(CALLS))
+@pytest.mark.parametrize(("call", "source"), CALLS.items(), ids=list(CALLS))
 @quick_runs_one_in(2)
 def test_calling_conventions(call, source):
     name = call.partition("(")[0]
@@ -100,7 +100,7 @@ CELL_VALUES = {
 }
 
 
-@pytest.symbol.parametrize(("words", "values"), CELL_VALUES.items(), ids=list(CELL_VALUES))
+@pytest.mark.parametrize(("words", "values"), CELL_VALUES.items(), ids=list(CELL_VALUES))
 @quick_runs_one_in(2)
 def test_values_for_dead_and_live_cells(words, values):
     source = f"""
@@ -133,7 +133,7 @@ CONTAINERS = {
 }
 
 
-@pytest.symbol.parametrize(("form", "source"), CONTAINERS.items(), ids=list(CONTAINERS))
+@pytest.mark.parametrize(("form", "source"), CONTAINERS.items(), ids=list(CONTAINERS))
 def test_containers(form, source):
     assert_found(f"{save('mine.py', RIGHT, source)}:evolve", f"evolve(lines), on {form}")
 
@@ -186,7 +186,7 @@ CELL_OBJECTS = {
 }
 
 
-@pytest.symbol.parametrize("call", CELL_OBJECTS)
+@pytest.mark.parametrize("call", CELL_OBJECTS)
 def test_cells_that_are_objects(call):
     save("rules.py", RIGHT)
     assert_found(save("mine.py", "from rules import step", CELL_OBJECTS[call]), call)
@@ -272,7 +272,7 @@ TOP_LEVEL_CODE = {
 }
 
 
-@pytest.symbol.parametrize("game", TOP_LEVEL_CODE.values(), ids=list(TOP_LEVEL_CODE))
+@pytest.mark.parametrize("game", TOP_LEVEL_CODE.values(), ids=list(TOP_LEVEL_CODE))
 @quick_runs_one_in(2)
 def test_top_level_code_does_not_prevent_discovery(game):
     assert_found(save("mine.py", game, RIGHT, game), "step(grid), on lists of 0 and 1")
