@@ -151,12 +151,15 @@ def test_the_backends_command_gives_a_reason_for_each_unavailable_backend():
     assert entries["numpy"]["available"]
 
 
-def test_a_plain_run_imports_no_slow_library():
+# On a busy machine, "auto" may try HashLife on the plane, and that reads the free memory.
+@pytest.mark.parametrize(("pattern", "allowed"), [("--seed=1", set()), ("glider", {"psutil"})])
+def test_a_plain_run_imports_no_slow_library(pattern, allowed):
     done = subprocess.run(
-        [sys.executable, "-X", "importtime", *LIFE[1:], "run", "glider"],
+        [sys.executable, "-X", "importtime", *LIFE[1:], "run", pattern],
         capture_output=True,
         text=True,
     )
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "numpy" in imported
-    assert not imported & {"rich", "matplotlib", "PIL", "pytest", "psutil", "importlib.metadata"}
+    slow = {"rich", "matplotlib", "PIL", "pytest", "psutil", "importlib.metadata"}
+    assert imported & slow <= allowed

@@ -1,5 +1,7 @@
 """Many grids at once: each must end exactly as it would alone."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 from support import CORE, KERNELS, grid, need_backend, quick_runs_one_in, takes_long
@@ -23,6 +25,13 @@ class Returns255(life.Backend):
 
 
 def run_alone(cells, generations, until, **game):
+    """Return how a `Simulation` of one grid ends, in the form that `ends_as_tuples` gives."""
+    return run_bytes_alone(cells.tobytes(), cells.shape, generations, until, **game)
+
+
+@cache  # every backend is compared with the same runs
+def run_bytes_alone(data, shape, generations, until, **game):
+    cells = np.frombuffer(data, np.uint8).reshape(shape)
     simulation = life.Simulation(cells, backend="numpy", **game)
     outcome = simulation.run(generations, until)
     end = outcome.reason, outcome.generation, simulation.population, outcome.period or 0
