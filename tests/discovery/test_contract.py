@@ -9,10 +9,20 @@ from student_code import RIGHT, save
 
 import life_backends as life
 from life_backends._adapters.cell_format import ARRAY, LISTS, POINT_SET, STRINGS, CellFormat
-from life_backends._adapters.contract import FRAME, Argument, Call, Contract, Location, Role, Sizes
+from life_backends._adapters.contract import (
+    FRAME,
+    SELF,
+    Argument,
+    Call,
+    Contract,
+    Location,
+    New,
+    Role,
+    Sizes,
+)
 from life_backends._adapters.function import backend_for
 from life_backends._adapters.importing import Global, Namespace
-from life_backends._core.grid import Size
+from life_backends._core.grid import Size, grid_from
 
 HEIGHT, WIDTH = 7, 9
 CELLS = (np.random.default_rng(1).random((HEIGHT, WIDTH)) < 0.4).astype(np.uint8)
@@ -75,6 +85,39 @@ def test_the_cells_and_the_result_are_as_the_contract_states(contract):
 
 def test_a_step_can_be_named_by_its_file():
     assert_runs_life(contract_for(Global(Path(save("mine.py", RIGHT)), "step")))
+
+
+def test_a_result_in_a_reused_buffer_is_copied_before_the_next_call():
+    class Board:
+        def __init__(self):
+            self.spare = np.zeros_like(CELLS)
+
+        def compute(self):
+            self.spare[:] = 0
+            self.spare |= advance(self.grid)
+
+    call, board = Call(New(Board), method="compute"), Location(SELF)
+    assert_runs_life(Contract(call, CellFormat(ARRAY), board.child("grid"), board.child("spare")))
+
+
+def test_runs_that_share_a_global_grid_can_take_turns():
+    class OneRunAtATime(Namespace):
+        cancel_previous = None
+
+        def begin_run(self, cancel):
+            if self.cancel_previous:
+                self.cancel_previous()
+            self.cancel_previous = cancel
+
+    file = Path(save("mine.py", RIGHT, "def tick():\n    world[:] = step(world)"))
+    world = Location(file, ("world",))
+    contract = Contract(Call(Global(file, "tick")), CellFormat(LISTS), world, world)
+    backend, starts = backend_for(contract, OneRunAtATime()), [CELLS, 1 - CELLS]
+    runs = [backend(grid_from(cells), life.Rule("B3/S23"), "dead", 1) for cells in starts]
+    for turn in runs * 2:
+        turn.advance(1)
+    for finished, cells in zip(runs, starts, strict=True):
+        assert np.array_equal(finished.to_array(), advance(advance(cells)))
 
 
 def test_a_result_is_not_looked_for_anywhere_else():

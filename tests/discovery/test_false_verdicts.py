@@ -1,5 +1,6 @@
 """Code that is easy to misjudge. Wrong code must not pass, and correct code must not fail."""
 
+import socket
 from pathlib import Path
 
 import pytest
@@ -46,6 +47,7 @@ def test_correct_starter_code_does_not_hide_a_broken_step_in_the_same_file(rival
         rival,
     )
     assert (verdict.status, ": pass" in " ".join(verdict.notes)) == ("unchecked", True)
+    assert "Name the step that is meant" in verdict.reason
 
 
 @takes_long
@@ -248,7 +250,14 @@ def test_a_rule_that_is_far_from_life_is_found_in_a_dictionary():
     assert "B2/S23" in checked(source).reason
 
 
-def test_trial_calls_cannot_change_files_outside_the_scratch_copy(tmp_path):
+@pytest.fixture
+def server():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setblocking(False)
+        yield listener
+
+
+def test_trial_calls_reach_neither_outside_files_nor_the_network(tmp_path, server):
     for name in ("beside.txt", "elsewhere/kept.txt"):
         save(name, "precious")
     kept = str(tmp_path / "elsewhere/kept.txt")
@@ -260,10 +269,13 @@ def test_trial_calls_cannot_change_files_outside_the_scratch_copy(tmp_path):
         f"shutil.rmtree(os.path.dirname({kept!r}))",
         f"subprocess.run(['rm', {kept!r}])",
         f"np.savetxt({kept!r}, [1])",
+        f"socket.create_connection({server.getsockname()})",
     ]
     functions = [f"def update_{n}(grid):\n    {harm}" for n, harm in enumerate(harms)]
-    checked("import os, shutil, subprocess, numpy as np", *functions)
+    checked("import os, shutil, socket, subprocess, numpy as np", *functions)
     assert [Path(name).read_text() for name in ("beside.txt", kept)] == ["precious"] * 2
+    with pytest.raises(BlockingIOError):  # nothing has connected
+        server.accept()
 
 
 @takes_long

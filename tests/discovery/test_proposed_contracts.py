@@ -61,12 +61,13 @@ CALLS = {
             def tick(self):
                 self.cells = step(self.cells)
         """,
-    "Life(width, height).tick(), on lists of 0 and 1 in self.board": """
+    "Life(width, height).tick() with self.paused=False, on lists of 0 and 1 in self.board": """
         class Life:
             def __init__(self, width, height):
-                self.board = [[0] * width for _ in range(height)]
+                self.board, self.paused = [[0] * width for _ in range(height)], True
             def tick(self):
-                self.board = step(self.board)
+                if not self.paused:
+                    self.board = step(self.board)
         """,
     "tick(), on lists of 0 and 1 in the global world": """
         OFFSETS = [[-1, -1], [-1, 0], [-1, 1], [0, -1], [0, 1], [1, -1], [1, 0], [1, 1]]
@@ -218,6 +219,17 @@ def test_coordinates_that_are_instances_of_the_authors_class():
             return {p for p, n in counts.items() if n == 3 or (n == 4 and p in world)}
         """
     assert_found(save("mine.py", source), "evolve(world), on a set of Point objects", "plane")
+
+
+def test_each_run_starts_from_the_globals_that_the_script_left():
+    source = """
+        generation = 0
+        def advance(grid):
+            global generation
+            generation += 1
+            return step(grid) if generation <= 3 else grid
+        """
+    assert_found(f"{save('mine.py', RIGHT, source)}:advance", "advance(grid), on lists of 0 and 1")
 
 
 def test_a_global_buffer_whose_assignment_failed_during_loading():
