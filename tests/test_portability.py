@@ -81,13 +81,15 @@ def test_a_class_is_checked_and_graded():
 
 
 @takes_long
-@pytest.mark.parametrize("encoding", ["cp437", "cp1252"])
-def test_a_benchmark_and_its_report_in_any_encoding(encoding):
-    options = {"env": os.environ | {"PYTHONIOENCODING": encoding}, "encoding": encoding}
+def test_a_benchmark_and_its_report_print_in_windows_encodings():
+    cp437, cp1252 = (
+        {"env": os.environ | {"PYTHONIOENCODING": name}, "encoding": name}
+        for name in ("cp437", "cp1252")
+    )
     function = f"{ROOT / 'examples' / 'function.py'}:step"
-    command("bench -b numpy -b", [function], "--size 32 -o results.json", **options)
-    assert "numpy" in command("report results.json", **options).stdout
-    command("report results.json -o report.html", **options)
+    command("bench -b numpy -b", [function], "--size 32 -o results.json", **cp437)
+    assert "numpy" in command("report results.json", **cp1252).stdout
+    command("report results.json -o report.html", **cp437)
     assert "<svg" in Path("report.html").read_text(encoding="utf-8")
 
 

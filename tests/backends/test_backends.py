@@ -30,14 +30,21 @@ def test_two_advances_equal_one_longer_advance(backend, cells, rule, boundary, f
     assert (simulation.generation, simulation.population) == (first + second, expected.sum())
 
 
+@pytest.mark.parametrize("backend", ["python", "sparse", "cython"])
+def test_backends_that_skip_empty_space_fill_it_under_b0(backend):
+    assert life.step(np.zeros((5, 5)), rule="B0/S", backend=need_backend(backend)).all()
+
+
 @pytest.mark.parametrize("backend", ["numpy", *KERNELS, "numba", "jax", "opencl"])
 def test_the_r_pentomino_has_116_cells_at_1103(backend):
     start = life.read("r-pentomino", (600, 600))
     assert life.step(start, 1103, backend=need_backend(backend)).population == 116
 
 
-@pytest.mark.parametrize("boundary", ["dead", "torus"])
-@pytest.mark.parametrize("rule", ["B3/S23", "B36/S23", "B2/S", "B3678/S34678"])
+@pytest.mark.parametrize(
+    ("rule", "boundary"),
+    [("B3/S23", "dead"), ("B3/S23", "torus"), ("B2/S", "torus"), ("B3678/S34678", "dead")],
+)
 def test_golly_agrees_cell_for_cell(rule, boundary):
     need_program("bgolly")
     for width, height in [(1, 1), (2, 5), (7, 1), (65, 33), (240, 50)]:

@@ -41,16 +41,15 @@ def run_script(count, script):
     )
 
 
-@pytest.mark.parametrize("name", ["mpi", "mpi:3"])
-def test_verify_starts_several_ranks_by_itself(name):
+def test_verify_starts_two_ranks_by_itself():
     mpiexec(2)
-    (verdict,) = as_json("verify -b", name)
-    assert (verdict["status"], verdict["description"][:7]) == ("pass", f"{name[4:] or 2} mpiexec")
+    (verdict,) = as_json("verify -b mpi")
+    assert (verdict["status"], verdict["description"][:7]) == ("pass", "2 ranks")
 
 
-def test_bench_starts_several_ranks_by_itself():
-    mpiexec(2)
-    assert "2 ranks" in command("bench -b mpi --size 200").stdout
+def test_bench_starts_the_number_of_ranks_in_the_backends_name():
+    mpiexec(3)
+    assert "3 ranks" in command("bench -b mpi:3 --size 200").stdout
 
 
 @pytest.mark.parametrize("count", [1, 2, 5])

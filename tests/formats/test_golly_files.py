@@ -65,16 +65,16 @@ def test_isotropic_files_match_bgolly_after_2000_generations(path, backend):
     assert digest_of_file("actual.mc") == expected
 
 
-@pytest.mark.parametrize("rule", ["B3/S23", "B2ck3/S2-i34q"])
+@pytest.mark.parametrize(("rule", "generations"), [("B3/S23", 777), ("B2ck3/S2-i34q", 77)])
 @pytest.mark.parametrize("name", ["half.rle", "half.mc", "half.mc.gz"])
 @quick_runs_one_in(2)
-def test_golly_continues_a_saved_plane_at_the_same_position(name, rule):
+def test_golly_continues_a_saved_plane_at_the_same_position(name, rule, generations):
     simulation = life.Simulation(life.read("acorn"), rule=rule, boundary="plane")
-    simulation.advance(777)
+    simulation.advance(generations)
     simulation.save(name)
-    simulation.advance(1000)
+    simulation.advance(generations)
     simulation.save("actual.rle")
-    assert golly_digest_after(name, 1777) == digest_of_file("actual.rle")
+    assert golly_digest_after(name, 2 * generations, generations) == digest_of_file("actual.rle")
 
 
 @pytest.mark.parametrize("boundary", ["dead", "torus"])

@@ -337,7 +337,7 @@ def macrocell_text(levels):
         lambda: "x = 1, y = 1\no" + "999999999$" * 10**5 + "o!",
         lambda: "#Life 1.06\n0 0\n99999999999 99999999999\n",
         lambda: macrocell_text(60),
-        lambda: gzip.compress(b"*\n" * 2**20) * 17,
+        lambda: gzip.compress((b"*" * 999 + b"\n") * 1100) + gzip.compress(b"*\n" * 2**20) * 17,
         lambda: gzip.compress(b"x = 3, y = 3\n") + gzip.compress(b" " * 2**20) * 2000,
         lambda: npy(np.zeros((1, 1))).replace(
             b"(1, 1), }" + b" " * 16, b"(999999999, 999999999), }"
