@@ -136,7 +136,7 @@ def test_crash_of_one_backend_does_not_affect_the_next():
      ("echo no >&2; exit 7", "status 7; it last said: no"), ("echo '.*'", "wrong shape")],
 )  # fmt: skip
 def test_misbehaving_program_fails_with_the_cause(script, cause):
-    (verdict,) = as_json("verify -b", [f"exec:sh -c {shlex.quote(script)}"], status=1)
+    (verdict,) = as_json("verify --size 24 -b", [f"exec:sh -c {shlex.quote(script)}"], status=1)
     assert cause in verdict["reason"]
 
 
