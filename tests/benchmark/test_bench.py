@@ -2,6 +2,7 @@
 
 import json
 import platform
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,7 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from student_code import RIGHT, ROLLING, SETS, save
-from support import ROOT, command, start, takes_long, wait_for, words
+from support import DATA, ROOT, command, start, takes_long, wait_for, words
 
 import life_backends as life
 from life_backends._benchmark import timer
@@ -209,22 +210,23 @@ def test_the_gate_fails_code_that_does_not_load():
 
 
 @pytest.mark.parametrize(
-    "arguments",
+    ("arguments", "cause"),
     [
-        "-b nonesuch",
-        "--size 0",
-        "-b numpy --size 1000000",
-        "--baseline x",
-        "--html no/such.html",
-        "--fail-over 10",
-        "--budget nan",
-        "absent.py",
+        ("-b nonesuch --size 9", "unknown backend"),
+        ("--size 0", "0"),
+        ("-b numpy --size 1000000", "1000000"),
+        ("--baseline x", "is not being timed"),
+        ("--html no/such.html", "there is no folder"),
+        ("--fail-over 10", "needs --baseline"),
+        ("--budget nan", "is not a number"),
+        ("absent.py", "absent.py"),
     ],
 )
-def test_bad_input_leaves_earlier_results_alone(arguments):
-    Path("out.json").write_text("earlier")
-    assert command("bench -o out.json", arguments, status=2).stderr.count("\n") == 1
-    assert Path("out.json").read_text() == "earlier"
+def test_bad_input_leaves_earlier_results_alone(arguments, cause):
+    shutil.copy(DATA / "results-1.json", "out.json")
+    (message,) = command("bench -o out.json", arguments, status=2).stderr.splitlines()
+    assert cause in message
+    assert Path("out.json").read_bytes() == (DATA / "results-1.json").read_bytes()
 
 
 def pytest_bench(*arguments):

@@ -38,6 +38,14 @@ def test_a_run_on_the_plane_is_checked(missed, is_correct):
     assert rounds.verify(spec, [*map(workload.answer, jobs, range(2))]) == is_correct
 
 
+def test_one_wrong_grid_makes_a_whole_round_wrong():
+    spec, workload = choose_backend("numpy"), fresh_soup(SMALL)
+    jobs = [workload.job("dead", index) for index in range(2)]
+    rounds.load(spec, jobs)
+    rounds.advance(spec, workload.generations)
+    assert not rounds.verify(spec, [workload.answer(jobs[0], 0)] * 2)
+
+
 def test_each_kind_of_workload_has_a_size_that_plain_python_can_finish():
     workloads = PRESETS["quick"].workloads()
     small = {w.kind for w in workloads if w.grid_size == SMALL or w.generations == 100}

@@ -56,6 +56,10 @@ def test_control_characters_are_escaped(render):
     assert "\x1b" not in render(document_full_of(MARKUP))
 
 
+def test_markdown_cannot_open_an_html_block():
+    assert "<div" not in render_through_markdown(Document("title", [Paragraph("<div hidden")]))
+
+
 @pytest.mark.parametrize("render", [html.render, markdown.render, terminal.render])
 def test_preformatted_text_keeps_its_tabs(render):
     assert "1\t2" in render(Document("title", [Preformatted("1\t2\n3\t4")]))
