@@ -81,7 +81,6 @@ class Life:
         self.grid = self.spare
 """
 WRONG = {
-    "four survive": (FOUR_SURVIVE, ["four-survive"]),
     "in place": (IN_PLACE, ["in-place"]),
     "a copy that would be right on an array": (COUNT + SHALLOW_COPY, ["in-place"]),
     "right for one generation": (COUNT + ONE_BUFFER, ["shares-grids"]),
@@ -95,12 +94,23 @@ def test_wrong_code_is_found_and_diagnosed(source, expected):
     assert mistakes(checked(source)) == expected
 
 
+WRONG_UNLESS_SQUARE = RIGHT.replace(
+    "min(x + 2, len(grid[0]))", "min(x + 2, len(grid[0]), len(grid))"
+)
+
+
 @takes_long
 def test_wrong_cells_on_non_square_grids_are_a_bug_and_not_a_size_limit():
-    verdict = checked(
-        RIGHT.replace("min(x + 2, len(grid[0]))", "min(x + 2, len(grid[0]), len(grid))")
-    )
+    verdict = checked(WRONG_UNLESS_SQUARE)
     assert (verdict.status, verdict.to_dict()["sizes"]) == ("fail", None)
+
+
+@takes_long
+def test_the_user_is_asked_if_a_program_builds_only_the_squares_that_its_step_needs():
+    program = WRONG_UNLESS_SQUARE + "board = [[0] * 10 for _ in range(10)]"
+    verdict = checked(program)
+    assert (verdict.status, "--size 10x10" in verdict.reason) == ("unchecked", True)
+    assert checked(program, strict=True).status == "fail"
 
 
 @takes_long

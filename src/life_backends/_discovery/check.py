@@ -164,6 +164,10 @@ class _ProjectChecker:
                 name = self._project.name
                 return Verdict(name, "fail", reason, call=str(contract), edges=own_edges)
             contract = replace(contract, edges=Edges(required))
+        sizes_are_stated = self._options.strict or self._options.required_sizes
+        own_square = None if sizes_are_stated else proposal.own_square
+        if own_square:
+            contract = replace(contract, sizes=contract.sizes._replace(square=True))
         verdict = self._run_suite(self._contract_runner(proposal, contract))
         if not contract.takes_game and (proposal.knows_edges or verdict.edges):
             verdict.edges = own_edges if proposal.knows_edges else contract.edges.name
@@ -179,6 +183,12 @@ class _ProjectChecker:
             verdict.reason = (
                 f"The code measures its grid or takes a size, but is right only at {size}. "
                 f"If it is meant for that size alone, pass --size {size}."
+            )
+        if own_square and verdict.passed:
+            verdict.status = "unchecked"
+            verdict.reason = (
+                "The step is right on square grids, which are all that the program builds, but "
+                f"not on others. If that is enough, pass --size {own_square}, or else --strict."
             )
         return verdict
 

@@ -8,6 +8,7 @@ from .._adapters.contract import Contract
 from .._adapters.function import backend_for
 from .._adapters.importing import Global
 from .._core.backend import Adapter, Backend, subclass_with
+from .._core.grid import Size
 from .._system.scratch import Workspace
 from .loading.script import load_script
 from .project import Project
@@ -24,6 +25,8 @@ class Proposal(NamedTuple):
         setting: The argument that selects the contract's edges, such as "wrap=True", if any.
         shares_rows: Whether the code's own grid or result has the same list for every row.
         size_is_suspect: Whether the contract's single size seems to be hard-coded by accident.
+        own_square: The size of the submission's own grid, if all of its grids are square and the
+            step went wrong on a grid that is not. The author may have meant only square grids.
         hint: A note to add to the verdict if the check fails.
     """
 
@@ -34,6 +37,7 @@ class Proposal(NamedTuple):
     setting: str = ""
     shares_rows: bool = False
     size_is_suspect: bool = False
+    own_square: Size | None = None
     hint: str = ""
 
 

@@ -12,10 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from ..._adapters.cell_format import ARRAY, LISTS, CellFormat, Container, shares_rows
+from ..._adapters.cell_format import ARRAY, LISTS, CellFormat, Container, shares_rows, size_of_grid
 from ..._adapters.contract import Arguments, Call, Constant, Contract, Edges, New
 from ..._adapters.stepper import Stepper
 from ..._core.game import LIFE, Boundary
+from ..._core.grid import Size
 from ..._core.soup import probe_grid
 from ..loading.syntax import assigns_grid_or_row, compared_values
 from ..loading.watchdog import Stopped
@@ -23,7 +24,7 @@ from ..proposals import Proposal
 from .arguments import MODE_NAME, WRAP_NAME, bind
 from .candidates import candidates_in
 from .contract_search import ContractSearch
-from .own_objects import constructor_parameters, own_grids
+from .own_objects import SQUARE, constructor_parameters, own_grids
 from .scoring import EXACT
 from .setups import parameters_of_step
 from .trials import LAST_FRAME, Trial, run_calls, run_trial
@@ -53,7 +54,19 @@ def proposal_from(search: ContractSearch, trial: Trial) -> Proposal:
         knows_edges=trial.is_exact,
         shares_rows=trial.result_shares_rows or trial.contract.cells.container == SHARED_ROWS,
         size_is_suspect=trial.size_is_suspect,
+        own_square=_own_square(search, trial),
     )
+
+
+def _own_square(search: ContractSearch, trial: Trial) -> Size | None:
+    """Return the size of the submission's grid, if its grids are square and the step needs that."""
+    contract = trial.contract
+    # Unless the contract limits the size, a square is tried only after an oblong has failed.
+    is_limited = contract.needs_square or contract.sizes.only
+    if not trial.is_exact or trial.size != SQUARE or is_limited or contract.takes_size:
+        return None
+    sizes = [size for grid in own_grids(search.script).values() if (size := size_of_grid(grid))]
+    return sizes[0] if sizes and all(size.width == size.height for size in sizes) else None
 
 
 def on_own_grids(search: ContractSearch, trial: Trial) -> list[Trial]:
@@ -94,9 +107,9 @@ def _dtype_fits_values(cells: CellFormat) -> bool:
 
 
 def _on_shared_rows(search: ContractSearch, trial: Trial) -> Trial | None:
-    """Return a right trial moved to a grid with shared rows, if the submission has no other kind.
+    """Switch an exact trial to shared rows if all the author's grids are like `[[0] * 9] * 9`.
 
-    Return None if any of its grids has separate rows, or could get them from another function.
+    Return None if any of the grids has separate rows, or could get them from another function.
     """
     contract, candidate, script = trial.contract, search.candidate, search.script
     if not trial.is_exact or contract.cells.container != LISTS or contract.cells.key is not None:
