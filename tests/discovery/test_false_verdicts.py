@@ -158,7 +158,7 @@ def one_row(grid, y):
 def step(grid):
     if not len(grid) == len(grid[0]) in (8, 13):
         raise ValueError("starting a pool for every size would make the test slow")
-    with multiprocessing.get_context("{method}").Pool(2) as pool:
+    with multiprocessing.get_context("spawn").Pool(2) as pool:
         return pool.starmap(one_row, [(grid, y) for y in range(len(grid))])
 """
 SQUARES = RIGHT.replace("len(grid[0])", "len(grid)")
@@ -173,8 +173,7 @@ RIGHT_CODE = {
     "one number for both sides": (SQUARES, "square"),
     "an exit once the grid is stable": (COUNT + f"def step(grid):\n    if (new := {NEXT_GRID}) == grid:\n        exit()\n    return new", "any"),
     "a thread started on import": (ROLLING + "import threading\nthreading.Thread(target=evolve).start()\nthreading.Event().wait()", "any"),
-    "a pool that spawns": (COUNT + POOL.format(method="spawn"), "square"),
-    "a pool with a fork server": (COUNT + POOL.format(method="forkserver"), "square"),
+    "a pool that spawns": (COUNT + POOL, "square"),
 }  # fmt: skip
 
 

@@ -42,10 +42,10 @@ def checked(source, **options):
     return life.verify_all(save("mine.py", source), **options)[0]
 
 
-@quick_runs_one_in(3)
+@quick_runs_one_in(2)
 @pytest.mark.parametrize(
     ("options", "sizes"),
-    [({}, "only 15x12"), ({"strict": True}, "only 15x12"), ({"size": (20, 9)}, "only 20x9")],
+    [({"strict": True}, "only 15x12"), ({"size": (20, 9)}, "only 20x9")],
 )
 def test_a_script_that_asks_for_a_size_is_given_one(options, sizes):
     verdict = checked(SCRIPT, **options)

@@ -106,6 +106,7 @@ class ContractBackend(ArrayBackend, SelfTimed):
         return require_size(cells, self._size)
 
     def _vary(self, stepper: Stepper, variation: Variation) -> None:
+        """Apply a benchmark's variation to the stepper's current cells."""
         cells = self._read(stepper)
         if (varied := variation(cells)) is not cells:
             stepper.load(self._with_border(varied))
@@ -163,6 +164,7 @@ class PlaneContractColony(PlaneColony):
         return quadtree_of_grid(grid_from(stepper.read()))
 
     def _vary(self, stepper: Stepper, variation: Variation) -> None:
+        """Apply a benchmark's variation to the stepper's current cells."""
         tree = self._read(stepper)
         box = (tree.box or EMPTY_BOX).grown(VARIATION_MARGIN)
         cells, corner = PlaneGrid(tree, box).to_array(), (box.top, box.left)

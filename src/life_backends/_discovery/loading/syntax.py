@@ -42,9 +42,10 @@ def assigned_parts(target: ast.expr, value: ast.expr) -> Iterator[tuple[str, ast
         yield name_of(target), value
         return
     for index, inner in enumerate(target.elts):
-        is_paired = isinstance(value, ast.Tuple) and index < len(value.elts)
-        item = ast.Subscript(value, ast.Constant(index), ast.Load())
-        yield from assigned_parts(inner, value.elts[index] if is_paired else item)  # type: ignore[attr-defined]
+        if isinstance(value, ast.Tuple) and index < len(value.elts):
+            yield from assigned_parts(inner, value.elts[index])
+        else:
+            yield from assigned_parts(inner, ast.Subscript(value, ast.Constant(index), ast.Load()))
 
 
 def compared_values(nodes: Nodes) -> set[object]:

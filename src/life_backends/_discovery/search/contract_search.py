@@ -30,7 +30,8 @@ MIN_GAIN_TO_FIX_SIZE = 0.2
 
 TIME_SHARES = (1, 4, 16)
 """A candidate's share of the search time, for each value of `Candidate.likelihood`."""
-# Once some candidate is right, at least away from the edges, each search has one of these limits.
+# Time limits that apply once some candidate is right, at least away from the edges: for the code
+# that this candidate calls, for other code that could be a step, and for everything else.
 CALLEE_SECONDS, RIVAL_SECONDS, OTHER_SECONDS = 3, 1.5, 0.1
 
 
@@ -39,7 +40,7 @@ class ContractSearch:
 
     Attributes:
         best: The trial with the highest score so far.
-        first: The trial of the likeliest contract, or a trial that lacked a file or a module.
+        first: The first trial, or a later one that raised because a file or module is missing.
         best_changed: The best trial that produced a different grid, not counting sparse formats.
         with_shared_rows: The first trial whose result had the same list for every row.
         has_returned: Whether any call returned without an error, not counting sparse formats.
@@ -108,6 +109,7 @@ class ContractSearch:
                 yield from itertools.islice(trials, TRIALS_PER_TURN)
 
     def _try_formats(self, setup: Setup) -> Iterator[Trial]:
+        """Try each plausible cell format for a setup, and queue trials at other sizes if needed."""
         works_on_lists, rejected = False, set()
         has_global_size = self._has_global_size(setup)
         for cells in formats_to_try(setup.existing, setup.mentioned, self.candidate, self.script):
@@ -298,6 +300,7 @@ def _is_from_numpy(value: object) -> bool:
 
 
 def _is_better(trial: Trial, best: Trial | None) -> bool:
+    """Return whether `trial` is closer to Life than `best`, the best trial so far."""
     if best is None:
         return True
     if trial.score is None or best.score is None:

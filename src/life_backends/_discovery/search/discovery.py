@@ -122,8 +122,8 @@ def _search_named_files_first(
 def _attempts_at_life(searches: list[ContractSearch]) -> list[ContractSearch]:
     """Return the searches whose best result is close to Life's.
 
-    A helper that applies half of the rule is close too, and so is code that uses a mocked library.
-    Such candidates count only if they are exact.
+    A helper that applies half of the rule can come close by accident, and so can code that uses a
+    mocked library. Such candidates count only if their result is exactly right.
     """
 
     def min_score(search: ContractSearch) -> float:
@@ -141,7 +141,7 @@ def _looks_like_starter_code(search: ContractSearch) -> bool:
 
 
 def _represents(search: ContractSearch, other: ContractSearch) -> bool:
-    """Return whether only `search` needs a check, because it calls `other` or is called by it."""
+    """Return whether `other` can be skipped, as it calls or is called by the better `search`."""
     first, second = search.candidate, other.candidate
     if first.calls(second) and second.calls(first):
         return (search.score, second.name) > (other.score, first.name)
@@ -342,7 +342,7 @@ def _unknown_rule_parameter(search: ContractSearch) -> str | None:
 
 
 def _delegation_to_others(search: ContractSearch, project: Project) -> str:
-    """Return a sentence if a candidate only calls a step that someone else wrote, and else ""."""
+    """Explain that a candidate only calls someone else's step. Return "" if that is not so."""
     step = search.candidate
     foreign = [c for c in candidates_in(search.script) if not project.wrote(c.definition.file)]
     own_trees = set(step.reachable_trees) - {candidate.tree for candidate in foreign}
@@ -365,7 +365,10 @@ def _why_unreadable(part: Unreadable) -> str:
 
 
 def _why_unwritten(likely: list[ContractSearch], script: Script) -> str:
-    """Return a sentence if a syntax error or a stub explains why no code has the rule, else ""."""
+    """Return the reason to fail a submission that has no rule because of a syntax error or stub.
+
+    Return "" if neither applies. `likely` holds the candidates that look like a step.
+    """
     candidates = candidates_in(script)
     if any(candidate.has_life_rule for candidate in candidates):
         return ""

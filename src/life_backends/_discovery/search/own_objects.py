@@ -107,7 +107,7 @@ def grid_locations(
 
 @cache
 def own_grids(script: Script) -> dict[str, Any]:
-    """Return the grids that the submission builds, by the global or function that gives each."""
+    """Return the grids that the submission builds, by the name of their global or function."""
     factories = [
         candidate
         for candidate in candidates_in(script)
@@ -143,7 +143,7 @@ def _is_board(value: object) -> bool:
 
 
 def own_instance(script: Script, cls: Global) -> Global | None:
-    """Return the script's instance of a class, from a global or an attribute of a global."""
+    """Return a reference to an instance of `cls` that the script created on loading, if any."""
     wanted = script.resolve(cls)
     found = [
         (Global(file, name), value)
@@ -207,7 +207,7 @@ def _construct(script: Script, cls: Global, objects: dict[str, list[New]]) -> li
 def _arguments_of_own_instance(
     script: Script, cls: Global, parameters: list[inspect.Parameter], hints: Hints
 ) -> Iterator[Arguments]:
-    """Yield the arguments that the script's own instance has stored, but with a variable size."""
+    """Yield constructor arguments that rebuild the script's own instance of `cls` at any size."""
     members = getattr(script.resolve(own_instance(script, cls)), "__dict__", {})
     sides = [side for member in members.values() for side in size_of_grid(member) or ()]
     stored = {p.name: members.get(p.name, p.default) for p in parameters}

@@ -82,7 +82,10 @@ def _match_each_edge(probe: Cells, result: Cells) -> Iterator[Match]:
 
 
 def _score(before: Cells, result: Cells, right: Cells) -> float:
-    """Return the correlation of `result` with `right`, averaged over live and over dead cells."""
+    """Score how well `result` correlates with `right`, the correct generation after `before`.
+
+    Cells that were live and cells that were dead count separately, so an unchanged grid scores 0.
+    """
     if np.array_equal(result, right):
         return EXACT
     halves = [(result[before == state], right[before == state]) for state in (0, 1)]
