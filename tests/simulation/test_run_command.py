@@ -82,7 +82,7 @@ def test_the_every_flag_prints_up_to_the_last_generation_and_does_not_corrupt_js
         ("-g -1", "generations"),
         ("--threads 0", "threads"),
         ("--boundary klein", "torus"),
-        ("--view all", "cannot read the view"),
+        ("glider --view all", "cannot read the view"),
         ("missing.rle", "no such file"),
         (".", "folder"),
         ("glider --seed 3", "soup"),
