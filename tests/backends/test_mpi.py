@@ -12,6 +12,8 @@ import pytest
 from support import LIFE, as_json, command, need_module, need_program, start, takes_long, wait_for
 
 import life_backends as life
+from life_backends._backends.spec import BackendSpec
+from life_backends._backends.workers import create_worker
 from life_backends._system.resources import usable_cores
 
 
@@ -47,9 +49,16 @@ def test_verify_starts_two_ranks_by_itself():
     assert (verdict["status"], verdict["description"][:7]) == ("pass", "2 ranks")
 
 
-def test_bench_starts_the_number_of_ranks_in_the_backends_name():
+def test_bench_starts_two_ranks_by_itself():
+    mpiexec(2)
+    assert "2 ranks" in command("bench -b mpi --size 200").stdout
+
+
+def test_a_worker_has_the_number_of_ranks_in_the_backends_name():
     mpiexec(3)
-    assert "3 ranks" in command("bench -b mpi:3 --size 200").stdout
+    with create_worker("mpi:3") as worker:
+        description = worker.call(BackendSpec.describe, BackendSpec("mpi:3"), timeout=60)
+    assert description.startswith("3 ranks")
 
 
 @pytest.mark.parametrize("count", [1, 2, 5])
