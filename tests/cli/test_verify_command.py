@@ -206,8 +206,9 @@ def test_single_request_program_passes_without_a_launch_for_each_declined_case()
 
 @takes_long
 def test_declining_some_sizes_is_not_mistaken_for_declining_the_boundary():
-    only_wide = ("torus = !strcmp", "if (width < 40) return UNSUPPORTED; torus = !strcmp")
-    verdict, _ = verify_and_count_launches(compile_example(only_wide))
+    # The checker first tries a 16x16 grid, to find out which boundaries a program supports.
+    declines_16 = ("torus = !strcmp", "if (width == 16) return UNSUPPORTED; torus = !strcmp")
+    verdict, _ = verify_and_count_launches(compile_example(declines_16))
     assert (verdict["status"], len(verdict["covered"])) == ("pass", 2)
 
 
