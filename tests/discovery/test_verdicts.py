@@ -26,7 +26,12 @@ ONE_SIZE = RIGHT.replace("len(grid[0])", "12").replace("len(grid)", "8")
     [
         (ROLLING, "mine.py: pass, on a torus", "torus", "any"),
         (SETS, "mine.py: pass, on the plane", "plane", "any"),
-        (SQUARE, "mine.py: pass, on a torus (sizes: square)", "torus", "square"),
+        (
+            SQUARE + "board = np.zeros((9, 9), int)",
+            "mine.py: pass, on a torus (sizes: square)",
+            "torus",
+            "square",
+        ),
     ],
     ids=["torus", "plane", "square"],
 )

@@ -164,11 +164,14 @@ class _ProjectChecker:
                 name = self._project.name
                 return Verdict(name, "fail", reason, call=str(contract), edges=own_edges)
             contract = replace(contract, edges=Edges(required))
-        sizes_are_stated = self._options.strict or self._options.required_sizes
-        own_square = None if sizes_are_stated else proposal.own_square
-        if own_square:
-            contract = replace(contract, sizes=contract.sizes._replace(square=True))
         verdict = self._run_suite(self._contract_runner(proposal, contract))
+        if verdict.status == "fail" and self._may_be_meant_for_squares(proposal, contract):
+            verdict = self._unchecked(
+                "The step is right on square grids, which are all that the program builds, but not "
+                f"on others. If that is enough, pass --size {proposal.own_square}. If not, pass "
+                "--strict."
+            )
+            return replace(verdict, call=str(contract))
         if not contract.takes_game and (proposal.knows_edges or verdict.edges):
             verdict.edges = own_edges if proposal.knows_edges else contract.edges.name
         if contract.edges.has_border and verdict.finding:
@@ -184,13 +187,14 @@ class _ProjectChecker:
                 f"The code measures its grid or takes a size, but is right only at {size}. "
                 f"If it is meant for that size alone, pass --size {size}."
             )
-        if own_square and verdict.passed:
-            verdict.status = "unchecked"
-            verdict.reason = (
-                "The step is right on square grids, which are all that the program builds, but "
-                f"not on others. If that is enough, pass --size {own_square}, or else --strict."
-            )
         return verdict
+
+    def _may_be_meant_for_squares(self, proposal: Proposal, contract: Contract) -> bool:
+        """Return whether a step passes on square grids, and nothing requires any other shape."""
+        if not proposal.own_square or self._options.strict or self._options.required_sizes:
+            return False
+        on_squares = replace(contract, sizes=contract.sizes._replace(square=True))
+        return self._run_suite(self._contract_runner(proposal, on_squares)).passed
 
     def _makes_known_mistakes(self, proposal: Proposal) -> bool:
         """Return whether the diagnosis can name a bug in the step, other than its kind of edges."""
