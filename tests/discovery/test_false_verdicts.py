@@ -47,7 +47,7 @@ def test_correct_starter_code_does_not_hide_a_broken_step_in_the_same_file(rival
         rival,
     )
     assert (verdict.status, ": pass" in " ".join(verdict.notes)) == ("unchecked", True)
-    assert "Name the step that is meant" in verdict.reason
+    assert "FILE:NAME" in verdict.reason or "--size" in verdict.reason  # what would settle it
 
 
 @takes_long
