@@ -29,7 +29,11 @@ LOAD_SECONDS_PER_CELL, LOAD_SECONDS_PER_LEAF = 4e-10, 3e-7
 
 
 class BackendChooser:
-    """Times one simulation on a grid backend and on HashLife, and decides when to switch."""
+    """Chooses the faster of two backends for one simulation on the infinite plane.
+
+    One backend is `grid`, which stores the cells in a rectangular array, and the other is HashLife.
+    The chooser is told how long each takes, and moves the cells between them during the run.
+    """
 
     def __init__(self, grid: BackendSpec, threads: int | None) -> None:
         self.played_by: dict[str, None] = {}
@@ -45,7 +49,10 @@ class BackendChooser:
         self._min_trial_seconds = MIN_TRIAL_SECONDS
 
     def load(self, tree: Quadtree, rule: Rule) -> Loaded:
-        """Load cells onto a grid, or onto HashLife if a grid would take too long to create."""
+        """Load cells onto the grid backend, or onto HashLife if a grid is too slow or too large.
+
+        Return the loaded cells, and the backend that holds them.
+        """
         self._grid_pace = _estimate_grid_pace(tree)
         self._min_trial_seconds = MIN_TRIAL_SECONDS + WARM_UP_SECONDS_PER_LEAF * len(tree.leaves)
         is_quick = _estimate_load_seconds(tree) < self._min_trial_seconds
@@ -66,7 +73,11 @@ class BackendChooser:
             self._hashlife_pace = seconds / generations
 
     def switch_if_faster(self, current: Loaded, generations_left: int) -> Loaded | None:
-        """Return the cells loaded onto the other backend, or None if they should stay."""
+        """Move the cells from the grid backend to HashLife, or back, if that may be faster.
+
+        `current` and the result are pairs of the cells and the backend that holds them. Return None
+        if the cells should stay where they are for now.
+        """
         colony, spec = current
         if spec is self._grid:
             trial_cost = max(self._min_trial_seconds, self._lost_seconds)
@@ -82,7 +93,10 @@ class BackendChooser:
         return self._load_hashlife(colony.quadtree(), colony.rule) if spec is self._grid else None
 
     def _switch_to_grid(self, colony: PlaneColony, generations_left: int) -> Loaded | None:
-        """Return the cells loaded onto a grid, or None if that would not pay or would not fit."""
+        """Move the cells (`colony`) from HashLife to the grid backend, and return them with it.
+
+        Return None if loading would take more time than it saves, or the grid would be too large.
+        """
         tree = colony.quadtree()
         # The pattern may have grown since the grid was last timed.
         self._grid_pace = max(self._grid_pace, _estimate_grid_pace(tree))
@@ -95,16 +109,27 @@ class BackendChooser:
         return None
 
     def _seconds_to_risk(self, generations_left: int) -> float:
-        """Return how much more time trials of HashLife may waste during this run."""
+        """Return how many more seconds this run may lose by trying HashLife in place of a grid.
+
+        The budget is a fixed share of the time that the run would take on the grid backend, less
+        the time that earlier tries have lost.
+        """
         expected = self._grid_seconds + generations_left * self._grid_pace
         return SHARE_TO_RISK * expected - self._lost_seconds
 
     def _trial_loss(self) -> float:
-        """Return how many more seconds HashLife's current trial has taken than a grid would."""
+        """Return the seconds lost since the cells last moved to HashLife, compared with a grid.
+
+        The result is negative if HashLife has been faster than the grid backend would have been.
+        """
         return self._trial_seconds - self._trial_generations * self._grid_pace
 
     def _hashlife_is_losing(self, generations_left: int) -> bool:
-        """Return whether HashLife is slower than a grid, and is about to waste too much time."""
+        """Return whether the cells should leave HashLife because the grid backend is faster.
+
+        HashLife often speeds up later, so this is True only if its next call would take the time
+        lost over the budget that the run allows for trying HashLife.
+        """
         allowed = max(self._min_trial_seconds, self._seconds_to_risk(generations_left))
         # HashLife's next call will be twice as long, which will double the loss.
         return self._hashlife_pace > self._grid_pace and 2 * self._trial_loss() > allowed

@@ -60,7 +60,10 @@ class CellAccess:
         return x, y
 
     def _tile(self, column: int, row: int) -> Cells:
-        """Return the tile in this column and row of tiles, from the cache if it is up to date."""
+        """Return a tile, a square of `TILE_SIDE` cells a side, from the cache if it is up to date.
+
+        `column` and `row` count tiles, not cells.
+        """
         state = self._state
         if state.generation != self._generation_of_tiles or len(self._tiles) > MAX_TILES:
             self._generation_of_tiles, self._tiles = state.generation, {}

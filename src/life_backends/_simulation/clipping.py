@@ -31,16 +31,20 @@ class EdgeWatch:
         self._cycles: CycleSearch | None = None
 
     def skip(self, generations: int) -> bool:
-        """Return whether no edge can matter for this many generations. If so, count them done."""
+        """Return whether the live cells are too far from the edges to reach one in `generations`.
+
+        After True, the watch counts those generations as done, so the caller must advance them.
+        """
         if self._clearance.generations < generations:
             return False
         self._clearance.generations -= generations
         return True
 
     def advance(self, colony: Backend, state: State, wanted: int) -> int:
-        """Advance `colony` by 1 to `wanted` generations, and return the number advanced.
+        """Advance the grid `colony` by 1 to `wanted` generations, and return the number advanced.
 
-        `colony` is `state.colony`, or a copy that will replace it.
+        If a dead edge prevents a birth, record the generation in `clips_at`. `colony` is the
+        backend instance that holds the cells of `state`, or a copy that will replace that instance.
         """
         if isinstance(colony, DetectsClipping):
             if (unclipped := colony.advance_until_clipped(wanted)) < wanted:
@@ -59,7 +63,11 @@ class EdgeWatch:
         return count
 
     def _is_in_cycle(self, state: State) -> bool:
-        """Return whether the grid is known to be in a cycle. The first few calls do not look."""
+        """Return whether the grid is known to be in a cycle.
+
+        The first few calls return False without looking, because most patterns hit an edge before a
+        search for a cycle would be worth its cost.
+        """
         if self._cycles:
             return bool(self._cycles.period(state, exact=False))
         self._checks_left -= 1

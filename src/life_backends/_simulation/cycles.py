@@ -69,21 +69,29 @@ class CycleDetector:
             self._add(generation, fingerprint)
 
     def sample(self, state: State) -> None:
-        """Remember the hash of the current generation, which must not precede the last sample."""
+        """Remember a hash of the cells in `state`, so that a later repeat of them can be detected.
+
+        Calls must come in order of generation.
+        """
         if state.generation not in self.samples:
             self._add(state.generation, state.colony.fingerprint())
             if box := state.box_on_plane():
                 self.visited = box.union(self.visited)
 
     def period(self, state: State) -> int | None:
-        """Sample the current generation, and return the period if it equals an earlier sample."""
+        """Remember a hash of the cells, and return their period if they repeat a remembered hash.
+
+        A match is confirmed on the cells themselves. Return None if there is no confirmed match.
+        """
         self.sample(state)
         return self._confirmed_period(state, state.generation, self.samples[state.generation])
 
     def look_ahead(self, state: State) -> int | None:
-        """Return the period if the cells repeat any generation since the first sample.
+        """Return the period if the cells repeat any earlier generation of the run, or else None.
 
-        Call `period` first. This method finds the repeats that fall between the samples.
+        Only some generations have a saved hash, and `period`, which must be called first, compares
+        the cells with just those. This method finds the other repeats, by advancing a copy of the
+        cells to see whether the copy reaches a saved hash.
         """
         gap, length = self.widest_gap, state.generation - next(iter(self.samples))
         if gap < 2 or (gap > MIN_GAP_FOR_ESCAPE and self._escapes(state)):
@@ -104,10 +112,11 @@ class CycleDetector:
         self._log.record(generation, fingerprint)
 
     def _confirmed_period(self, state: State, generation: int, fingerprint: int) -> int | None:
-        """Return the period of `state`, if an earlier sample has this hash and the cells repeat.
+        """Return the period of `state`, if a match with a saved hash reveals one, or else None.
 
-        `fingerprint` is the hash at `generation`, which may be later than `state`. A match only
-        suggests a period, which is then tested by advancing a copy of `state`.
+        `fingerprint` is the hash of the cells at `generation`, which may be later than `state`. If
+        an earlier generation had the same hash, the distance between the two suggests a period,
+        which is then tested by advancing a copy of `state`.
         """
         for earlier in self._log.get(fingerprint, ()):
             if earlier < generation and (period := self._min_period(state, generation - earlier)):
@@ -115,9 +124,10 @@ class CycleDetector:
         return None
 
     def _escapes(self, state: State) -> bool:
-        """Return whether a pattern on the plane will reach a place where it has never been.
+        """Return whether a pattern on the plane soon leaves the area that it has covered so far.
 
-        A pattern in a cycle never does. Nearly every other pattern soon does, with a spaceship.
+        True rules out a cycle, and is usual for a pattern that has emitted a spaceship. False
+        proves nothing, and is always the result on a finite grid.
         """
         if not self.visited:
             return False
@@ -131,9 +141,11 @@ class CycleDetector:
         return False
 
     def _search_by_leaps(self, state: State, max_period: int) -> int | None:
-        """Return the period of `state` if it is at most `max_period`, by baby-step giant-step.
+        """Return the period of `state`, or None if no period up to about `max_period` exists.
 
-        Take n single steps, and then leaps of n. In a cycle, some leap lands on one of the steps.
+        This is the baby-step giant-step method, with n near the square root of `max_period`. Hash
+        the next n generations, and then only every nth. In a cycle, one of the later hashes equals
+        one of the first n.
         """
         steps, probe = isqrt(max_period) + 1, state.copy()
         log = FingerprintLog()
@@ -148,7 +160,10 @@ class CycleDetector:
         return None
 
     def _min_period(self, state: State, multiple: int) -> int | None:
-        """Return the shortest period of `state`, or None unless it repeats after `multiple`."""
+        """Return the shortest period of `state`, given a suspected `multiple` of that period.
+
+        Return None if the cells do not repeat after `multiple` generations.
+        """
         if not self._stepper.repeats(state, multiple):
             return None
         period = multiple
@@ -159,10 +174,11 @@ class CycleDetector:
 
 
 class CycleSearch:
-    """A `CycleDetector`, and a schedule for its samples that keeps the cost to a run low.
+    """Detects that a run has entered a cycle, by hashing the cells at only some generations.
 
-    The search begins at `state`. `span` is roughly the number of generations that will pass
-    between two requests for an exact answer.
+    This class chooses those generations so that the run is barely slowed, and a `CycleDetector`
+    compares the hashes. The search begins at `state`. `span` is roughly the number of generations
+    between two calls of `period` that must not miss a cycle (`exact=True`).
     """
 
     next_sample: int
@@ -189,10 +205,11 @@ class CycleSearch:
     def resume(
         cls, state: State, stepper: Stepper, span: int, history: RunHistory
     ) -> "CycleSearch | None":
-        """Continue an earlier run's search, or return None if that run did not lead to `state`.
+        """Continue the search for a cycle from `history`, the start and hashes of an earlier run.
 
-        Each backend hashes cells in its own way. If the saved hashes came from another backend,
-        or are too far apart, the earlier run is replayed to take new samples.
+        Return None if that run did not lead to the cells in `state`. Each backend hashes cells in
+        its own way. If the saved hashes came from another backend, or are too many generations
+        apart, the earlier run is replayed to compute new hashes.
         """
         replay = state.load_another(history.start)
         search = cls(replay, stepper, span, use_band=False)  # a band's samples are not saved
@@ -222,14 +239,18 @@ class CycleSearch:
         return self.detector.look_ahead(state)
 
     def _sample(self, state: State) -> None:
-        """Remember hashes of the current generation, and schedule the next sample."""
+        """Remember a hash of the cells for cycle detection, and set when to take the next hash."""
         self.detector.sample(state)
         if self._band:
             self._band.sample(state)
         self.next_sample = state.generation + self._stride(state)
 
     def _look_ahead_is_due(self, state: State) -> bool:
-        """Return whether it is time to look for a cycle between the samples, and reschedule."""
+        """Return whether to run the slow test that finds a cycle which the saved hashes missed.
+
+        The test is due at ever longer intervals, and this call schedules the next one. A test that
+        is due is skipped if the pattern has spread on the plane since the last.
+        """
         done = state.generation - self._first_generation
         if done < self._next_look_ahead:
             return False
@@ -238,7 +259,7 @@ class CycleSearch:
         return before == self.detector.visited  # a pattern that is still spreading is in no cycle
 
     def _stride(self, state: State) -> int:
-        """Return the number of generations from the current generation to the next sample."""
+        """Return how many generations to wait before hashing the cells again to detect a cycle."""
         done = state.generation - self._first_generation
         if self._is_sparse:
             return 1 << (done // (2 * SPARSE_SAMPLES_PER_DOUBLING)).bit_length()
@@ -247,7 +268,10 @@ class CycleSearch:
         return min(self._max_stride, self._round_to_batch(isqrt(done)))
 
     def _round_to_batch(self, generations: int) -> int:
-        """Round down to a positive multiple of the step count at which the backend is fastest."""
+        """Round `generations` down to a multiple of the backend's batch, but to at least one batch.
+
+        The batch is the number of generations that the backend advances most efficiently at once.
+        """
         return max(1, generations // self._batch) * self._batch
 
 
@@ -264,9 +288,11 @@ class SampleBand:
 
     @classmethod
     def of(cls, state: State, stride: int) -> "SampleBand | None":
-        """Return a band for a grid that is sampled every `stride` generations, if one would help.
+        """Return a band (a few middle rows of the grid) with which to rule out cycles cheaply.
 
-        Return None if the grid is too short for a band to save much, or if the band is empty.
+        `stride` is the number of generations between two hashes of the band. Return None if a band
+        would not help: on the plane, if the grid is very wide or has too few rows, or if the middle
+        rows are empty.
         """
         colony = state.colony
         if not isinstance(colony, Backend) or colony.width > MAX_BAND_WIDTH:
@@ -277,12 +303,16 @@ class SampleBand:
         return band if colony.rows(band._top, band._top + BAND_ROWS).any() else None
 
     def sample(self, state: State) -> None:
-        """Remember a hash of the band's rows at the current generation."""
+        """Remember a hash of the band (a few middle rows of the grid) at the current generation."""
         assert isinstance(state.colony, Backend)
         self._seen.add(_hash_band(state.colony, self._top))
 
     def may_repeat(self, state: State, generations: int) -> bool:
-        """Return whether the band will equal an earlier sample within this many generations."""
+        """Return whether the grid's middle rows will match a saved hash within `generations`.
+
+        Only those rows and their surroundings are advanced. If the result is False, the whole grid
+        cannot repeat a hashed generation in that time either.
+        """
         colony = state.colony
         assert isinstance(colony, Backend)
         rows = colony.rows(self._top - generations, self._top + BAND_ROWS + generations)

@@ -30,7 +30,10 @@ class Ending(NamedTuple):
 
 
 class Cycle(NamedTuple):
-    """From generation `since` on, the cells repeat with this period. Period 1 is no change."""
+    """A cycle that begins at generation `since`, in which the cells repeat every `period`.
+
+    A period of 1 means that the cells have stopped changing.
+    """
 
     since: int
     period: int
@@ -39,8 +42,9 @@ class Cycle(NamedTuple):
 class EndingSearch:
     """Tests whether a running simulation has met its stop condition, and finds exactly when.
 
-    The caller advances `state`, and calls the tests. `span` is roughly the number of generations
-    between two exact tests. If a test finds that the run ended earlier, it moves `state` back.
+    The caller advances `state`, and calls the `test_for_...` methods now and then. If one finds
+    that the run should have stopped earlier, it moves `state` back to that generation. `span` is
+    roughly the number of generations between two tests that must not miss a cycle (`exact=True`).
     """
 
     def __init__(self, state: State, stepper: Stepper, goal: Goal, span: int) -> None:
@@ -66,9 +70,10 @@ class EndingSearch:
             self._cycles = self._resume(goal.history, span) or CycleSearch(state, stepper, span)
 
     def _resume(self, history: RunHistory | None, span: int) -> CycleSearch | None:
-        """Continue a checkpoint's search for a cycle, or return None if that is not possible.
+        """Continue the search for a cycle from `history`, the hashes saved in a checkpoint file.
 
-        It is not possible without a history, or if the cells were edited after they were saved.
+        Return None if there is no history, or if the cells were edited after they were saved.
+        `span` is roughly the number of generations between two tests that must not miss a cycle.
         """
         if not (history and _may_lead_to(history, self._state)):
             return None
@@ -78,12 +83,18 @@ class EndingSearch:
         return search
 
     def _confirm_saved_ending(self, goal: Goal, period: int) -> bool:
-        """Check a checkpoint's claim that its run ended here, since the file may be edited."""
+        """Return whether the cells are at the last generation of `goal`, and repeat with `period`.
+
+        A checkpoint file claims this if its run ended in a cycle, but the file may be edited.
+        """
         is_at_goal = self._state.generation == goal.generation >= period
         return is_at_goal and self._stepper.repeats(self._state, period)
 
     def history(self) -> RunHistory | None:
-        """Return what a checkpoint must store to continue the search for a cycle, if anything."""
+        """Return the run's start and its saved hashes, for a checkpoint to resume cycle detection.
+
+        Return None if the run is not looking for a cycle, or has not advanced yet.
+        """
         if not self._cycles:
             return None
         detector = self._cycles.detector
@@ -95,20 +106,20 @@ class EndingSearch:
 
     @property
     def next_stop(self) -> int:
-        """The generation at which the caller must stop advancing and run the tests."""
+        """The generation at which the caller must next pause to test whether the run has ended."""
         if self._cycles:
             return min(self._cycles.next_sample, self.ending.generation)
         return self.ending.generation
 
     def test_for_stillness(self) -> None:
-        """Set `ending` if the cells have died out or stopped changing."""
+        """If the cells have died out or stopped changing, record when and why in `self.ending`."""
         if self._stepper.repeats(self._state, 1):
             self._end_by_repetition(1)
         else:
             self._last_changing = self._state.generation
 
     def test_for_cycle(self, exact: bool) -> None:
-        """Set `ending` if the run stops at cycles and has reached one.
+        """If the run stops at cycles and has entered one, record where it ends in `self.ending`.
 
         Without `exact`, the test is cheaper, and may leave a cycle for a later test to find.
         """
@@ -116,9 +127,10 @@ class EndingSearch:
             self._end_by_repetition(period)
 
     def observe_cycle(self, exact: bool) -> None:
-        """Set `cycle` if the cells are the same as at an earlier call, without ending the run.
+        """Record a cycle in `self.cycle` if the cells are the same as at an earlier call.
 
-        With `exact`, also compare the cells with the generations between the earlier calls.
+        This does not end the run. With `exact`, the cells are also compared with the generations
+        that passed between the earlier calls.
         """
         if self.cycle or self._cycles:
             return
@@ -128,7 +140,11 @@ class EndingSearch:
             self.cycle = Cycle(self._first_in_cycle(period).generation, period)
 
     def renew_replay_point(self) -> None:
-        """Keep a copy of the current cells, so that a bisection need not begin at the start."""
+        """Keep a copy of the current cells, in place of the previous copy.
+
+        Once the cells are found to repeat, a binary search finds the generation at which that
+        began. The search can start from this copy, instead of replaying the whole run.
+        """
         self._replay_point = None  # free the old copy first, so that two are never held at once
         self._replay_point = self._state.copy()
 
@@ -138,7 +154,11 @@ class EndingSearch:
         return self._restore()
 
     def _end_by_repetition(self, period: int) -> None:
-        """Set `ending` for cells that repeat with this period, and rewind if the run is past it."""
+        """End the run, given that the current cells repeat every `period` generations.
+
+        Find the generation at which the run should have stopped, and record it in `self.ending`.
+        If the simulation is already past that generation, move the simulation back.
+        """
         first = self._first_in_cycle_if_memory_allows(period) or self._first_still_by_replay()
         self.cycle = Cycle(first.generation, period)
         if is_extinct(first.colony):
@@ -151,13 +171,17 @@ class EndingSearch:
         self._close(ending)
 
     def _close(self, ending: Ending) -> None:
-        """Stop searching, and accept `ending` unless the generation limit comes first."""
+        """Stop testing for the run's end, and record `ending` unless it is past the run's limit."""
         self.is_open, self._replay_point, self._cycles = False, None, None
         if ending.generation <= self.ending.generation:
             self.ending = ending
 
     def _first_in_cycle_if_memory_allows(self, period: int) -> State | None:
-        """Call `_first_in_cycle`, but return None if memory runs out and a replay could help."""
+        """Return the run's first generation that repeats after `period` generations.
+
+        If memory runs out, return None when the caller can replay the run in less memory: that is,
+        when `period` is 1 and the backend does not jump ahead as HashLife does. Otherwise re-raise.
+        """
         try:
             return self._first_in_cycle(period)
         except (MemoryError, TooLarge):
@@ -206,7 +230,10 @@ class EndingSearch:
 
 
 def _may_lead_to(history: RunHistory, state: State) -> bool:
-    """Return whether a saved history matches the size, rule, boundary and generation of `state`."""
+    """Return whether the run that a checkpoint saved as `history` could have reached `state`.
+
+    The grid size, rule, boundary and latest generation must match. The cells are not compared.
+    """
     start, now = history.start, state.snapshot()
     has_same_grid = now.game.boundary == "plane" or size_of(start.grid) == size_of(now.grid)
     return has_same_grid and start.game == now.game and max(history.fingerprints) == now.generation

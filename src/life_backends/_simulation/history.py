@@ -66,9 +66,11 @@ def _record_natively(
     frames: Cells | None,
     populations: Integers | None,
 ) -> int:
-    """Have the backend itself advance `state` and fill the given arrays, from index 1.
+    """Advance `state`, and let the backend's own code record each generation in the given arrays.
 
-    Return the number of generations recorded: all of them, or 0 if the backend cannot do this.
+    The cells after n generations go to `frames[n]`, and their live count to `populations[n]`.
+    Either array may be None, and index 0 is left to the caller. Return `generations`, or 0 without
+    advancing if the backend cannot record.
     """
     colony = state.colony
     if not (
@@ -95,7 +97,11 @@ def _record_natively(
 
 
 def _frames_on_plane(state: State, generations: int, stepper: Stepper, spec: BackendSpec) -> Cells:
-    """Record a run on a grid that no live cell leaves, and crop the frames to the area used."""
+    """Advance a pattern on the plane, and return its generations as a [frame, row, column] array.
+
+    The frames are computed by the backend `spec`, on a grid so large that no live cell leaves it.
+    They are then cropped to the smallest rectangle that holds the live cells of all frames.
+    """
     end = state.generation + generations
     if not (reach := _reach_of_run(state, generations, stepper)):
         _require_memory_for_record(generations, 1)
@@ -145,9 +151,11 @@ def _reach_of_run(state: State, generations: int, stepper: Stepper) -> Box | Non
 
 
 def _estimate_reach(seen: Box, probe: State, end: int, stepper: Stepper) -> Box:
-    """Grow the box `seen` by briefly sampling the rest of a run, up to the generation `end`.
+    """Estimate the rectangle that a pattern on the plane covers up to the generation `end`.
 
-    The result lets an error message say roughly how much memory the whole run would need.
+    `seen` is the rectangle covered so far. `probe`, a disposable copy of the simulation, is
+    advanced for about half a second at most, so the estimate may be too small. The result lets an
+    error message say roughly how much memory a recording of the whole run would need.
     """
     deadline = stepper.clock() + SECONDS_TO_ESTIMATE
     with suppress(TooLarge):
@@ -162,6 +170,9 @@ def _slices(box: Box) -> tuple[slice, slice]:
 
 
 def _require_memory_for_record(generations: int, bytes_each: int, detail: str = "") -> None:
-    """Raise `TooLarge` unless `generations + 1` items of `bytes_each` bytes fit in memory."""
+    """Raise `TooLarge` unless `generations + 1` items of `bytes_each` bytes fit in memory.
+
+    `detail` is added to the error message, after the number of generations.
+    """
     what = f"a record of {generations:,} generations{detail}"
     require_memory((generations + 1) * bytes_each, what, "ask for fewer at a time")

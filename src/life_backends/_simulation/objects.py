@@ -72,7 +72,10 @@ class PeriodicObject(NamedTuple):
 
 
 def recognise(cells: set[Cell], rule: Rule, max_period: int) -> PeriodicObject | None:
-    """Return the object that `cells` form, or None if they do not repeat within `max_period`."""
+    """Return the still life, oscillator or spaceship that the live `cells` form.
+
+    Return None if they do not repeat, in place or shifted, within `max_period` generations.
+    """
     box = _bounding_box(cells)
     found = recognise_shape(_relative_to(cells, box), rule, max_period)
     return found and found._replace(x=box.left, y=box.top)
@@ -80,9 +83,10 @@ def recognise(cells: set[Cell], rule: Rule, max_period: int) -> PeriodicObject |
 
 @lru_cache(4096)
 def recognise_shape(shape: Shape, rule: Rule, max_period: int) -> PeriodicObject | None:
-    """Return the object that `shape` forms, or None if it does not repeat within `max_period`.
+    """Return the still life, oscillator or spaceship that the live cells in `shape` form.
 
-    The top left corner of the shape's bounding box must be at (0, 0).
+    Return None if they do not repeat, in place or shifted, within `max_period` generations. The top
+    left corner of the shape's bounding box must be at (0, 0).
     """
     cells, phases = set(shape), []
     for _ in range(max_period):
@@ -125,6 +129,9 @@ def neighbourhoods(
     group_of: dict[Cell, int], neighbours: Callable[[Cell], list[Cell]] = around
 ) -> dict[Cell, Neighbourhood]:
     """Return the 3x3 neighbourhood of every cell that is live or has a live neighbour.
+
+    The caller has divided the live cells into numbered groups. A neighbourhood maps the number of
+    each group that has cells in the 3x3 square to a bit mask of those cells.
 
     Args:
         group_of: For each live cell, the number of the group that the cell belongs to.
@@ -176,14 +183,17 @@ class Partition:
             self._sets.union({part, *(self._part_of.get(each, part) for each in neighbours(cell))})
 
     def parts(self) -> list[set[Cell]]:
-        """Return the live cells of each part in the current generation."""
+        """Return the current live cells, split into groups that have not interacted so far."""
         parts = defaultdict(set)
         for cell, part in self._part_of.items():
             parts[self._sets.find(part)].add(cell)
         return list(parts.values())
 
     def advance(self, generations: int, after_step: Callable[[], None] = lambda: None) -> bool:
-        """Advance the pattern, merging the parts that interact. Return True if none were merged."""
+        """Advance the pattern, and merge any of its parts (separate groups of cells) that interact.
+
+        Return True if no parts were merged. `after_step` is called after each generation.
+        """
         stayed_apart = True
         for _ in range(generations):
             stayed_apart &= self._step()

@@ -44,9 +44,10 @@ class ChunkSize:
         self._call_seconds = capabilities.call_seconds
 
     def adjust(self, generations: int, seconds: float) -> None:
-        """Update the chunk size, given that the last call advanced `generations` in `seconds`.
+        """Update how many generations to ask of the backend per call, from the last call's timing.
 
-        A quick call that was shorter than a full chunk is ignored.
+        That call advanced `generations` in `seconds`. It is ignored if it was quick and advanced
+        fewer generations than the current setting.
         """
         if generations == self.generations or seconds > self._call_seconds:
             headroom = self._call_seconds / max(seconds, 1e-9)
@@ -75,14 +76,19 @@ class DoublingChunkSize(ChunkSize):
 
 
 def chunk_size_for(capabilities: type[Capabilities]) -> ChunkSize:
-    """Return a new tuner of call lengths that suits a backend with these capabilities."""
+    """Return a new `ChunkSize`, which decides how many generations to ask of a backend per call.
+
+    If the backend jumps ahead as HashLife does, the number doubles from call to call. Otherwise it
+    is adjusted so that each call takes a set time.
+    """
     return DoublingChunkSize(capabilities) if capabilities.jumps else ChunkSize(capabilities)
 
 
 class CheckSchedule:
-    """Decides when a run tests for a still grid, and when it copies the grid to replay from.
+    """Decides when a run tests whether its cells have stopped changing, and when it copies them.
 
-    Both are spaced so that they take only a small share of the time measured by `run_time`.
+    A copy lets the run go back and find the exact generation at which the changes stopped. Tests
+    and copies are spaced so that they take only a small share of the time measured by `run_time`.
     """
 
     def __init__(self, run_time: Stopwatch) -> None:
@@ -93,13 +99,19 @@ class CheckSchedule:
         return generations_done >= FIRST_TEST and self._run_time.seconds >= self._next_test
 
     def record_test(self, seconds: float) -> None:
-        """Schedule the next test for a still grid, given how long the last test took."""
+        """Schedule the next test of whether the cells have stopped changing.
+
+        `seconds` is how long the last test took. A slower test is repeated less often.
+        """
         self._next_test = self._run_time.seconds + WORK_PER_CHECK * seconds
 
     def replay_point_is_due(self) -> bool:
         return self._run_time.seconds >= self._next_replay_point
 
     def record_replay_point(self, seconds: float) -> None:
-        """Schedule the next copy of the grid, given how long the last copy took."""
+        """Schedule when the run next copies its cells, to have a recent generation to go back to.
+
+        `seconds` is how long the last copy took. A slower copy is repeated less often.
+        """
         wait = max(REPLAY_POINT_SECONDS, WORK_PER_CHECK * seconds)
         self._next_replay_point = self._run_time.seconds + wait

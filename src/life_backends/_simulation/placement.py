@@ -59,7 +59,11 @@ def resolve_start(
 
 
 def parse_rule_argument(rule: str | None) -> RuleField:
-    """Parse a user's `rule` argument, which may be None or also name a grid: "B3/S23:T30,20"."""
+    """Parse a user's `rule` argument into a rule and, if it has a suffix, a size and boundary.
+
+    For example, "B3/S23:T30,20" is Conway's rule on a 30x20 torus. None gives a result that
+    specifies nothing. Raise `LifeError` if the text is not a rule.
+    """
     if rule is None:
         return RuleField()
     if isinstance(rule, str) and (asked := parse_rule_field(rule)).rule:
@@ -68,14 +72,21 @@ def parse_rule_argument(rule: str | None) -> RuleField:
 
 
 def _with_grid(snapshot: Snapshot, grid: Grid, game: Game) -> Snapshot:
-    """Return a plain `Snapshot` with another grid and game, even if `snapshot` is a subclass."""
+    """Return a copy of `snapshot` with other cells (`grid`), rule and boundary (`game`).
+
+    The copy is a plain `Snapshot`, even if `snapshot` is an instance of a subclass.
+    """
     return Snapshot(
         grid, game, snapshot.generation, snapshot.goal, snapshot.origin, snapshot.watch_edges
     )
 
 
 def _default_boundary(pattern: Pattern, size: Size | None) -> Boundary:
-    """Return the boundary for a pattern when the user gave none, but perhaps gave a size."""
+    """Return the boundary to use when the user chose none. `size` is the user's grid size, if any.
+
+    A pattern keeps the boundary that its file implies, except that a `size` replaces the infinite
+    plane with dead edges.
+    """
     if size:
         return "torus" if pattern.boundary == "torus" else "dead"
     return pattern.own_boundary
@@ -109,9 +120,10 @@ def _on_grid(pattern: Pattern, given_size: Size | None) -> Grid:
 
 
 def _require_fit(live: Box, size: Size, path: Path | None) -> None:
-    """Raise `LifeError` unless the box `live` fits in a grid of this size.
+    """Raise `LifeError` unless `live`, a pattern's bounding box, fits in a grid of this size.
 
     `live` is measured from the grid's centre. A side of n cells has n // 2 cells before the centre.
+    `path` is the pattern's file, if any, for the error message.
     """
     needed = Size(max(-2 * live.left, 2 * live.right - 1), max(-2 * live.top, 2 * live.bottom - 1))
     if needed.width > size.width or needed.height > size.height:

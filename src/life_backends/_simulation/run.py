@@ -80,7 +80,10 @@ class Run:
 
     @property
     def seconds(self) -> float:
-        """The time spent advancing and testing, which excludes loading, drawing and saving."""
+        """The seconds spent advancing the cells and testing whether the run has ended.
+
+        Loading, drawing and saving are not included.
+        """
         return self._stopwatch.seconds
 
     @property
@@ -101,7 +104,10 @@ class Run:
         return self.state.generation >= self._search.ending.generation
 
     def remaining_goal(self) -> Goal:
-        """Return the goal to save in a checkpoint, so that a resumed run ends as this run does."""
+        """Return the run's last generation and stop condition, for saving in a checkpoint file.
+
+        The goal includes what is known about cycles, so that a resumed run ends as this run does.
+        """
         if not self.finished:
             return self.goal._replace(history=self._search.history())
         ending = self._search.ending
@@ -109,10 +115,11 @@ class Run:
         return Goal(self.state.generation, self.goal.until, period, self._search.history())
 
     def find_cycle(self, exact: bool = False) -> Cycle | None:
-        """Return the cycle that the cells are in, if they are the same as at an earlier call.
+        """Return the cycle that the cells are in if they are as at an earlier call, or else None.
 
-        Call this method at the first generation and at each pause. With `exact`, the generations
-        between the pauses are compared too. The answer does not affect how the run ends.
+        Call this method at the run's first generation, and whenever the run pauses. With `exact`,
+        the generations between the calls are compared too. The answer does not affect how the run
+        ends.
         """
         with suppress(Interrupted, TooLarge, MemoryError):
             self._search.observe_cycle(exact)
@@ -125,7 +132,7 @@ class Run:
         return Outcome(ending.reason, generation, self.state.colony.population(), ending.period)
 
     def proceed(self, target: int, seconds: float = math.inf) -> None:
-        """Advance until the generation `target`, about `seconds` of work, or the run's end."""
+        """Advance to generation `target`, but stop if the run ends or about `seconds` pass."""
         deadline, pausing = self.seconds + seconds, False
         while not (pausing or self.finished or self.is_stopped):
             with self._stopwatch:
@@ -157,9 +164,10 @@ class Run:
         self.is_whole = True
 
     def _test(self, exact: bool) -> None:
-        """Run the tests for an ending that are due, or with `exact` all of them.
+        """Test whether the cells have died out, stopped changing or entered a cycle.
 
-        The test before a pause must be exact, because the caller is about to see the cells.
+        Without `exact`, only the tests that are due are run, so an ending may be noticed late. Pass
+        `exact` before the run pauses, so that its caller never sees cells from beyond the end.
         """
         search, schedule, clock = self._search, self._schedule, self.stepper.clock
         if exact or schedule.test_is_due(self.state.generation - self.first_generation):
@@ -183,7 +191,8 @@ class Run:
 def try_short_advance(state: State, generations: int) -> bool:
     """Advance `state` in a single backend call if that will be quick, and return whether it did.
 
-    Ctrl-C need not be deferred, because the cells and their generation number change together.
+    The caller need not guard against Ctrl-C: the backend updates the cells and their generation
+    number together, so an interruption cannot leave them inconsistent.
     """
     colony = state.colony
     if not isinstance(colony, SupportsShortRuns) or generations > colony.max_short_run:

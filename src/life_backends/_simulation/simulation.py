@@ -106,7 +106,8 @@ class Simulation:
     def _load(self, start: Snapshot, clipped_before: int | None = None) -> None:
         """Replace the cells by those of `start`. If loading fails, the simulation is unchanged.
 
-        `clipped_before` is the value of `clipped_at` from before the cells were replaced.
+        `clipped_before` is the generation, if any, at which a dead edge first affected the previous
+        cells. The property `clipped_at` goes on reporting it.
         """
         state = watched = State.load(start, self._spec, self._threads)
         watch = None
@@ -120,12 +121,15 @@ class Simulation:
         self._watched, self._edge_watch, self._clipped_before = watched, watch, clipped_before
 
     def _reload(self, start: Snapshot) -> None:
-        """Replace the cells by those of a snapshot that was derived from the current cells."""
+        """Replace the cells by `start`, an edited or copied version of the current cells.
+
+        The simulation still remembers when a dead edge first affected it (`clipped_at`).
+        """
         self._load(start, self.clipped_at)
         self._state.loaded_from = None  # `start` may read from a backend instance that advances
 
     def _current_state(self) -> State:
-        """Return the backend's state, after loading any cells that the user has set by index."""
+        """Return the cells on their backend, with pending `simulation[y, x] = v` writes applied."""
         if self._cells.changes:
             self._reload(self._snapshot())
         return self._state
@@ -153,7 +157,7 @@ class Simulation:
 
     @property
     def generation(self) -> int:
-        """The number of the current generation, which begins at the start's own generation."""
+        """The current generation number, counted from 0 or from the number saved with the cells."""
         return self._state.generation
 
     @property
@@ -546,12 +550,19 @@ class Simulation:
         self._load(start, clipped_at)
 
     def _goal(self, generations: int, until: Until) -> Goal:
-        """Validate a run's arguments, and return the goal `generations` after the current one."""
+        """Validate a run's arguments, and return its goal: the last generation and stop condition.
+
+        The last generation is `generations` after the current generation.
+        """
         generations = checked_generations(generations, self.generation)
         return Goal(self.generation + generations, checked_until(until))
 
     def _goal_or_saved(self, generations: int | None, until: Until | None) -> Goal:
-        """Return a run's goal, taking missing arguments from a checkpoint or an interrupted run."""
+        """Return a run's goal, which is its last generation and its stop condition.
+
+        An argument that is None is taken from the checkpoint or interrupted run that is being
+        continued. If there is no such run, the usual default applies.
+        """
         saved = self._saved_goal or Goal(self.generation + DEFAULT_GENERATIONS, "stable")
         if generations is None:
             if until in (None, saved.until) and saved.generation == self.generation:

@@ -122,7 +122,10 @@ class StackRunner:
         return results, repeats
 
     def _threads_for(self, cells: int, generations: int) -> int:
-        """Return how many threads to share the batches among, for this many cells in total."""
+        """Return how many threads to use for advancing many grids that have `cells` cells in all.
+
+        The result is 1 if the work is short, or if the backend cannot work on arrays directly.
+        """
         is_long = cells * (generations + MIN_BATCH) > MIN_UPDATES_FOR_THREADS
         if is_long and issubclass(self.spec.backend, StepsArrays):
             return self.threads or usable_cores()
@@ -131,9 +134,11 @@ class StackRunner:
     def _run_batch(
         self, grids: Cells, results: Cells, repeats: Integers, generations: int, until: Until
     ) -> bool:
-        """Run several grids together, filling `results` and `repeats` as `run_stack` does.
+        """Run several grids together, until `until` holds or for at most `generations`.
 
-        Return False if the backend cannot run the grids together, or if a cell is not 0 or 1.
+        `results[i]` receives the final cells of grid i. `repeats[i]` receives its final generation
+        and its period, which is 0 if it did not repeat, or UNKNOWN_PERIOD if it must be run again
+        alone. Return False if the backend cannot run grids together, or if a cell is not 0 or 1.
         """
         backend = self.spec.backend
         if issubclass(backend, StepsArrays):
@@ -151,8 +156,9 @@ class StackRunner:
     ) -> bool:
         """Advance the grids together one generation at a time, removing each grid as it ends.
 
-        `results` and `repeats` are filled as by `StepsArrays.run_stack`. Return False if the
-        backend cannot step several grids at once.
+        `results[i]` receives the final cells of grid i. `repeats[i]` receives its final generation
+        and its period, which is 0 if it did not repeat, or UNKNOWN_PERIOD if it must be run again
+        alone. Return False if the backend cannot step several grids at once.
         """
         running = np.arange(len(grids))  # the original indices of the grids that remain
         logs = [FingerprintLog() for _ in running]
@@ -186,7 +192,10 @@ class StackRunner:
     def _run_single(
         self, cells: Cells, generations: int, until: Until
     ) -> tuple[Cells, tuple[int, int]]:
-        """Run one grid, and return its final cells, and its final generation and period."""
+        """Run one grid until `until` holds, and return (final cells, (final generation, period)).
+
+        The period is 1 for a grid that stopped changing, and 0 if it died out or did not repeat.
+        """
         state = State.load(Snapshot(grid_from(cells), self.game), self.spec, self.threads)
         end = (
             try_short_run(state, generations, until)
@@ -221,9 +230,10 @@ def _for_each(work: Callable[[int], None], items: range, threads: int) -> None:
 
 
 def _as_bytes(grids: npt.NDArray[Any], first: int) -> Cells:
-    """Convert grids to a contiguous uint8 array. `first` is the first grid's index, for errors.
+    """Convert grids to a contiguous uint8 array, raising `LifeError` for a cell other than 0 or 1.
 
     Cells that are already bytes are not validated, because the backend can do so as it reads them.
+    `first` is the index of `grids[0]` in the user's array, so that the error can name the grid.
     """
     cells = grids if grids.dtype in (np.uint8, np.bool_) else _checked_grids(grids, first)
     return np.ascontiguousarray(cells).view(np.uint8)

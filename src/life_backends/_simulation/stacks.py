@@ -111,7 +111,11 @@ def step_stack(
     backend: BackendLike,
     threads: int | None,
 ) -> Cells:
-    """Do what `life.step` does for an array of many grids. The arguments are the same."""
+    """Return a new array of many same-sized grids after `generations`, for `life.step`.
+
+    The last two axes of `grids` are the rows and columns. The other arguments are as for
+    `life.step`.
+    """
     stack = _as_array(grids)
     runner = stack_runner_for(_size_of_each(stack), rule, boundary, backend, threads)
     return runner.step(_flattened(stack), checked_generations(generations)).reshape(stack.shape)

@@ -149,7 +149,7 @@ class Start(Snapshot):
 
     @cached_property
     def _identity(self) -> tuple[Game, str]:
-        """Return the key for equality: the rule, the boundary and a hash of the placed cells."""
+        """Return what `==` compares: the rule, boundary and a hash of the cells' positions."""
         return self.game, self.digest()
 
     def __eq__(self, other: object) -> bool:
@@ -178,7 +178,10 @@ def with_settings(
 
 
 def _start_from_file(pattern: Pattern, size: tuple[int, int] | None) -> Start:
-    """Return a start that remembers `pattern`, in case another boundary is chosen later."""
+    """Return a `Start` for a pattern that was read from a file, on a grid of `size` if given.
+
+    The start keeps `pattern`, so that it can be laid out again if the user changes the boundary.
+    """
     grid_size = _optional_size(size)
     start = Start(**vars(resolve_start(pattern, grid_size, lazy=True)))
     object.__setattr__(start, "_file", (pattern, grid_size))  # the dataclass is frozen
@@ -355,7 +358,11 @@ def make_start(
 def checked_placement(
     cells: Quadtree, rule: Rule, at: tuple[int, int], turn: str | None
 ) -> Placement:
-    """Validate the position (x, y) and the name of the turn with which a user places a pattern."""
+    """Validate a user's request to add `cells` to a simulation, and return it as a `Placement`.
+
+    `at` is the (x, y) position, and `turn` names a rotation or reflection, such as "rot90". Raise
+    `LifeError` if either is invalid.
+    """
     try:
         x, y = at
     except (TypeError, ValueError):
@@ -364,7 +371,10 @@ def checked_placement(
 
 
 def _grid_size_for(placements: Sequence[Placement]) -> Size:
-    """Return the size of a grid that holds the placed patterns, with a margin right and below."""
+    """Return a grid size that holds the given patterns at their positions.
+
+    `MARGIN` dead cells are left to their right and below them. The size is at least `DEFAULT_SIZE`.
+    """
     box = Box(0, 0, *DEFAULT_SIZE)
     for placement in placements:
         if live := placement.box():

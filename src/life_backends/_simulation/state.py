@@ -22,15 +22,22 @@ from .pacing import ChunkSize, Clock, chunk_size_for
 
 
 class Monitor(Protocol):
-    """An object that must see a finite grid advance, such as the watch on its dead edges."""
+    """An object through which a finite grid is advanced, so that it can inspect the generations.
+
+    For example, `EdgeWatch` looks for the first generation at which a dead edge prevents a birth.
+    """
 
     def skip(self, generations: int) -> bool:
-        """Return whether the grid may advance this far unseen. If so, the caller must do that."""
+        """Return whether the grid may advance by `generations` without this monitor inspecting it.
+
+        After True, the monitor counts those generations as done, so the caller must advance them.
+        """
 
     def advance(self, colony: Backend, state: "State", wanted: int) -> int:
-        """Advance `colony` by 1 to `wanted` generations, and return the number advanced.
+        """Advance the grid `colony` by 1 to `wanted` generations, and return the number advanced.
 
-        `colony` is `state.colony`, or a copy that will replace it.
+        The monitor stops early if it needs to inspect the grid. `colony` is the backend instance
+        that holds the cells of `state`, or a copy that will replace that instance.
         """
 
 
@@ -85,7 +92,10 @@ class State:
         return capabilities_of(self.spec.backend)
 
     def copy(self) -> "State":
-        """Return a state with a copy of the cells, for looking ahead. The copy has no monitor."""
+        """Return a state with a copy of the cells, which can advance without affecting this state.
+
+        The copy has no `monitor`, the optional object that inspects the grid as it advances.
+        """
         colony = self.colony.copy()
         return State(colony, self.spec, self.generation, self.origin, self.chunk, self.chooser)
 
@@ -105,20 +115,29 @@ class State:
         return partial(self.load_another, start) if start else self.copy().copy
 
     def replace_colony(self, colony: Colony, spec: BackendSpec) -> None:
-        """Replace the cells by `colony`, which is held by the backend `spec`."""
+        """Replace the state's cells by `colony`, a set of cells loaded on the backend `spec`.
+
+        The generation number does not change.
+        """
         if spec is not self.spec:
             self.chunk = chunk_size_for(capabilities_of(spec.backend))
         self.colony, self.spec = colony, spec
 
     def switch_backend_if_faster(self, generations_left: int) -> None:
-        """Move the cells to a faster backend, if the user chose "auto" on the plane."""
+        """Move the cells between a grid backend and HashLife, if that is likely to be faster.
+
+        This does nothing unless the cells are on the plane and the user chose the backend "auto".
+        """
         if self.chooser and isinstance(self.colony, PlaneColony):
             current = self.colony, self.spec
             if loaded := self.chooser.switch_if_faster(current, generations_left):
                 self.replace_colony(*loaded)
 
     def switch_to_hashlife(self) -> bool:
-        """Move the cells from a grid to HashLife if "auto" allows it, and return whether it did."""
+        """Move the cells from a grid backend to HashLife, and return whether they were moved.
+
+        They are moved only if they are on the plane and the user chose the backend "auto".
+        """
         if not (self.chooser and isinstance(self.colony, PlaneColony)):
             return False
         if loaded := self.chooser.switch_to_hashlife((self.colony, self.spec)):
@@ -131,7 +150,7 @@ class State:
         return self.colony.quadtree()
 
     def box_on_plane(self) -> Box | None:
-        """Return the bounding box of the live cells on the plane, and None on a finite grid."""
+        """Return the live cells' bounding box, or None if there are none or the grid is finite."""
         return self.colony.live_box() if isinstance(self.colony, PlaneColony) else None
 
     def grid(self) -> Grid:
@@ -196,7 +215,10 @@ class Stepper:
             raise
 
     def _record_time(self, state: State, generations: int, seconds: float) -> None:
-        """Use the duration of a backend call to tune the next call and the choice of backend."""
+        """Record that one call of the backend advanced `state` by `generations` in `seconds`.
+
+        The timing sets how many generations the next call asks for, and which backend "auto" uses.
+        """
         state.chunk.adjust(generations, seconds)
         if state.chooser:
             state.chooser.record_time(state.spec, generations, seconds)
@@ -205,8 +227,9 @@ class Stepper:
             explain_slowness()
 
     def _interruptible_if_safe(self, state: State) -> AbstractContextManager[None]:
-        """Return a context in which Ctrl-C raises at once, if the backend works on a copy.
+        """Return a context manager that lets Ctrl-C interrupt a backend call, if that is safe.
 
-        A slow backend can take seconds over one call, and abandoning a copy loses nothing.
+        It is safe if the backend works on a copy of the cells, because abandoning the copy loses
+        nothing. Otherwise the context manager does nothing, and Ctrl-C waits for the call to end.
         """
         return self.ctrl_c.at_once() if state.capabilities.copies_are_free else nullcontext()

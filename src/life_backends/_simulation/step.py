@@ -110,16 +110,18 @@ def step(
 
 
 def _is_list_of_rows(cells: list[Any]) -> bool:
-    """Return whether a list looks like one grid, judging by its first cell."""
+    """Return whether `cells[0][0]` is a scalar, so that the list is one grid and not many grids."""
     return bool(cells and type(cells[0]) is list and cells[0] and np.isscalar(cells[0][0]))
 
 
 def _step_directly(
     cells: Cells, generations: int, game: Game, backend: BackendLike, threads: int | None
 ) -> Cells | None:
-    """Advance a 2-D array with the backend's `step_array` method, without packing the cells.
+    """Return a 2-D array after `generations`, using the backend's fast path for plain arrays.
 
-    Return None if the backend declines or the array is invalid. The caller reports any error.
+    The fast path is the `step_array` method, which needs no conversion to the backend's own format.
+    Return None if that cannot be used or the array is invalid. The caller then takes the general
+    path, which reports any error.
     """
     if not (generations and 0 < cells.size <= MAX_SIDE and isinstance(backend, str)):
         return None
@@ -135,16 +137,20 @@ def _step_directly(
 
 @lru_cache(64)
 def _step_array_method(name: str) -> StepArray | None:
-    """Return the `step_array` method of the named backend, or None if it is not built in."""
+    """Return the named backend's `step_array`, its fast path for advancing a plain 2-D array.
+
+    Return None if the backend is not one of this package's own.
+    """
     if not built_in(resolve_auto(name)):  # a user's subclass may override `advance` alone
         return None
     return capabilities_of(choose_backend(name).backend).step_array
 
 
 def _game_on_grid(rule: object, boundary: object) -> Game | None:
-    """Parse the `rule` and `boundary` arguments for an array that keeps its size.
+    """Parse the `rule` and `boundary` arguments of `life.step` into a (rule, boundary) pair.
 
-    Return None for the plane, for a rule that also names a grid, and for an invalid argument.
+    Return None in the cases that the fast path for arrays does not handle: the boundary "plane", a
+    rule with a grid suffix such as "B3/S23:T30,20", and an invalid argument.
     """
     return _parse_game(
         str(LIFE.rule if rule is None else rule),
@@ -169,7 +175,12 @@ def _step_other_input(
     backend: BackendLike,
     threads: int | None,
 ) -> "Cells | Start":
-    """Do what `life.step` does for any input other than a 2-D array that keeps its size."""
+    """Advance the cells for `life.step`, in the cases that its fast path does not handle.
+
+    The fast path takes only one 2-D array with dead or wrapping edges. This function takes the
+    rest, such as a pattern's name, an array of many grids, or the infinite plane. It returns an
+    array for an array or a list, and otherwise a `Start`.
+    """
     from .simulation import Simulation, snapshot_of
     from .stacks import is_a_stack, step_stack
     from .start import Start

@@ -34,13 +34,14 @@ DEFAULT_DELAY, MIN_DELAY = 6, 2
 
 
 class _Frame(NamedTuple):
-    """A recorded generation, whose content waits in a temporary file.
+    """One frame of a GIF that is being recorded. Its picture waits in a temporary file.
 
     Attributes:
         generation: The generation that the frame shows.
-        offset: The position of the content in the temporary file.
+        offset: The position of the picture in the temporary file, in bytes.
         appearance: A hash that is equal for frames that look the same.
-        focus: The rectangle that must be visible, or None if the view is fixed or no cell is live.
+        focus: The rectangle of cells that must be visible. It is None if no cell is live, or if all
+            frames show one rectangle that is known in advance.
     """
 
     generation: int
@@ -100,7 +101,11 @@ class GifRecorder(Observer):
         self._file.write(b";")  # the GIF trailer
 
     def _add_frame(self, snapshot: Snapshot) -> None:
-        """Store a generation: encoded if the view is fixed, or as a thumbnail to draw later."""
+        """Store a generation as the GIF's next frame, in a temporary file.
+
+        If the rectangle to show is known in advance, the frame is encoded now. Otherwise a
+        scaled-down copy of the cells is stored, to be drawn once the GIF's scale is known.
+        """
         content: object = None
         focus, appearance = None, 0
         if not self._framing:
@@ -114,7 +119,10 @@ class GifRecorder(Observer):
         self._frames.append(_Frame(snapshot.generation, offset, appearance, focus))
 
     def _thin_out(self) -> None:
-        """Keep every nth frame, avoiding an n at which a periodic pattern would look still."""
+        """Shorten the GIF by keeping only every nth frame, both so far and from now on.
+
+        If possible, n is chosen so that an oscillator does not look still in the remaining frames.
+        """
 
         def shows_movement(factor: int) -> bool:
             *_, before, last = self._frames[::factor]
@@ -143,7 +151,10 @@ class GifRecorder(Observer):
             yield self._encode(counts, 1 << level)
 
     def _encode(self, counts: Counts, block_side: int) -> tuple[bytes, bytes]:
-        """Draw block counts as an image, and return a GIF header for it and its encoded frame."""
+        """Draw one frame, and return the bytes of a GIF file header and of the encoded frame.
+
+        `counts` holds the number of live cells in each square of `block_side` cells a side.
+        """
         image = draw_image(counts, block_side)
         header, _ = GifImagePlugin.getheader(image, info={"loop": 0})
         data = GifImagePlugin.getdata(image, duration=10 * self._delay)
@@ -151,7 +162,9 @@ class GifRecorder(Observer):
 
 
 class _Thumbnail(NamedTuple):
-    """A generation reduced to the live cells per block, kept until the GIF's scale is known.
+    """A scaled-down generation, stored as the number of live cells in each square block of cells.
+
+    A GIF's frames are kept in this form until the run ends and the GIF's scale is known.
 
     Attributes:
         level: A block is 2**`level` cells wide.
@@ -166,9 +179,10 @@ class _Thumbnail(NamedTuple):
     counts: Counts
 
     def add_to(self, counts: Counts, frame: Box, level: int) -> None:
-        """Add the thumbnail's live cells to `counts`, whose blocks may be larger.
+        """Add this scaled-down generation to `counts`, an array of live cells per square block.
 
-        `counts` covers the rectangle `frame`, which is measured in blocks of side 2**`level`.
+        The blocks of `counts` are 2**`level` cells wide, and may be larger than the thumbnail's
+        own. `frame` is the rectangle that `counts` covers, measured in those blocks.
         """
         blocks, shift = self.blocks, level - self.level
         columns = [(x >> shift) - frame.left for x in range(blocks.left, blocks.right)]
@@ -181,7 +195,11 @@ class _Thumbnail(NamedTuple):
 
 
 def _thumbnail_of(snapshot: Snapshot, focus: Box, view: View) -> tuple[_Thumbnail, int]:
-    """Return a thumbnail of the cells that a frame may show, and a hash of the cells in `focus`."""
+    """Return a scaled-down copy of a generation for a GIF, and a hash of how the copy looks.
+
+    `focus` is the rectangle of cells that must be visible, and only that is hashed. For the view
+    "action", the copy also covers the surroundings, where an escaping spaceship may still be seen.
+    """
     level, visible = _level_for(focus), focus
     if view == "action":  # a ship that has escaped may still be inside the frame
         surroundings = focus.resized(Size(MAX_PIXELS << level, MAX_PIXELS << level))

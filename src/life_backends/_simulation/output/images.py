@@ -53,7 +53,10 @@ def png_for_notebook(snapshot: Snapshot) -> bytes:
 
 
 def draw_image(counts: Counts, block_side: int) -> "Image.Image":
-    """Draw the number of live cells in each block of a grid as a shade, darker for more cells."""
+    """Return a picture of a grid, given the number of live cells in each square block of cells.
+
+    A block is `block_side` cells wide, and is drawn darker the more live cells it has.
+    """
     from PIL import Image  # slow to import, and most runs draw nothing
 
     if not counts.size:  # an extinct pattern on the plane has no extent
@@ -87,7 +90,10 @@ def downsample(grid: Grid, width: int, height: int) -> tuple[Counts, int]:
 
 
 def level_to_fit(box: Box, width: int, height: int) -> int:
-    """Return the lowest n for which `width` by `height` aligned blocks of side 2**n cover `box`."""
+    """Return the lowest n such that `box` spans at most `width` by `height` squares of side 2**n.
+
+    The squares tile the plane at fixed positions, as the nodes of a quadtree do.
+    """
     level = 0
     while (size := squares_over(box, level).size).width > width or size.height > height:
         level += 1
@@ -95,7 +101,10 @@ def level_to_fit(box: Box, width: int, height: int) -> int:
 
 
 def count_in_blocks(snapshot: Snapshot, box: Box, level: int) -> Counts:
-    """Count the live cells in each aligned block of side 2**`level` that overlaps `box`."""
+    """Return a 2-D array of the number of live cells in each square block that overlaps `box`.
+
+    The blocks are 2**`level` cells wide, and tile the plane as the nodes of a quadtree do.
+    """
     blocks = squares_over(box, level)
     if isinstance(snapshot.grid, PlaneGrid) and level >= LEAF_LEVEL:
         return _count_in_quadtree(snapshot.grid.tree, blocks, level)

@@ -33,7 +33,11 @@ FILE_KINDS = {".csv": TABLE, ".png": CHART, ".svg": CHART}
 
 
 class PopulationTable(Observer):
-    """An observer that writes every generation's population as CSV, after the `earlier` rows."""
+    """An observer that writes a CSV row with the number of live cells at every generation.
+
+    `earlier` holds the (generation, population) rows of a run that is being resumed. They are
+    written first.
+    """
 
     interval = 1
 
@@ -54,9 +58,10 @@ class PopulationTable(Observer):
 
 
 class PopulationChart(Observer):
-    """An observer that samples the population, and draws it after the `earlier` samples.
+    """An observer that records the population now and then, and saves a chart of it to `path`.
 
-    `generations` is the expected length of the run, which sets the spacing of the samples.
+    `generations` is the expected length of the run, which sets the spacing of the points. `earlier`
+    holds the (generation, population) points of a run that is being resumed.
     """
 
     def __init__(self, generations: int, path: Path, earlier: Iterable[Sample]) -> None:
@@ -85,9 +90,10 @@ class PopulationChart(Observer):
 
 
 def samples_before(start: State, path: Path) -> Iterator[Sample]:
-    """Yield the populations that an existing table or chart has for the generations before `start`.
+    """Yield the (generation, population) pairs before `start` from an earlier run's table or chart.
 
-    Later samples are dropped, because the new run computes them again.
+    A resumed run uses them to continue the file at `path`. Later pairs are dropped, because the new
+    run computes them again. Nothing is yielded if the file does not exist.
 
     Raises:
         CannotWrite: The file has a malformed row, or is from a run that did not reach `start`.
@@ -123,9 +129,10 @@ def _read_samples(path: Path) -> Iterator[Sample]:
 
 
 def _stride(minimum: int) -> int:
-    """Return the first sampling interval from `minimum` up that is not a multiple of 2 or 3.
+    """Return the generations between two points of a population chart, at least `minimum`.
 
-    Such a multiple would hide the commonest oscillators.
+    The result is the first such number that is not a multiple of 2 or 3, because a multiple would
+    hide the commonest oscillators, which have those periods.
     """
     return next(stride for stride in count(minimum) if stride % 2 and stride % 3)
 

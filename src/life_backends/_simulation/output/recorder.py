@@ -71,7 +71,9 @@ class RecordingInterrupted(KeyboardInterrupt):
 
 
 class Recorder:
-    """The outputs of a single run. The constructor checks them, to report errors before any work.
+    """Runs a simulation once, while writing its output files and showing its frames.
+
+    The constructor validates the arguments, so that errors are reported before any work is done.
 
     Args:
         state: The simulation to run.
@@ -210,10 +212,11 @@ class Recorder:
         return [_Checkpointer(save, self._report_failure), *writers]
 
     def _save_checkpoint(self, path: Path, series: "_FailSafe | None", run: Run) -> None:
-        """Save a checkpoint to `path`, after flushing `series`, the population file's writer.
+        """Save the run to `path` so that it can be resumed, after flushing its population file.
 
-        If the population file cannot be written, the run stops. A checkpoint that got ahead of the
-        file would leave a gap that a resumed run could not fill.
+        `series` writes that file, a table or chart of the population at each generation, and is
+        None if there is no such file. If the file cannot be written, stop the run and raise
+        `CannotWrite`: a run resumed from a later checkpoint would leave generations out of it.
         """
         if series and run.state.generation > run.first_generation:
             series.flush(run)
@@ -263,10 +266,10 @@ def _is_gif(path: Path) -> bool:
 
 
 class _Checkpointer(Observer):
-    """An observer that calls `save` periodically, and passes its error messages to `on_failure`.
+    """An observer that periodically calls `save` to write a checkpoint of the run.
 
-    The interval grows from a second to a minute, or further if saving would otherwise take more
-    than a tenth of the time.
+    If writing fails, `on_failure` gets the error message. The time between checkpoints grows from a
+    second to a minute, or further if saving would otherwise take more than a tenth of the time.
     """
 
     needs_exact_end = True

@@ -103,7 +103,11 @@ def check_not_meant_as_input(path: Path, start: Snapshot, start_is_explicit: boo
 
 
 def _is_earlier_output(path: Path, start: Snapshot) -> bool:
-    """Return whether a run with no input file and a grid like `start` could have saved `path`."""
+    """Return whether the file at `path` looks like this program's output, and not a user's work.
+
+    A .txt or .npy file must have the same grid size as `start`. A file in another format must have
+    this program's header, and no comment that a user added.
+    """
     if not path.name.lower().endswith(BARE_CELLS):
         return has_only_generated_header(read_head(path))
     if start.game.boundary == "plane":  # the output's size is not known before the run

@@ -60,9 +60,11 @@ def draw_to_fit(grid: Grid, columns: int, lines: int, unicode: bool) -> list[str
 
 
 def _lit_dots(counts: Counts, block_side: int) -> npt.NDArray[np.bool_]:
-    """Choose which blocks of cells to draw as dots, given the number of live cells in each block.
+    """Return which dots to draw in a text picture, where each dot stands for a square of cells.
 
-    One live cell is normally enough. If that would light most dots, the average count is needed.
+    `counts` holds the live cells in each square of `block_side` cells a side. A dot is drawn if its
+    square has any live cell. If that would draw most dots, only the squares with at least the
+    average count get one.
     """
     is_crowded = block_side > 1 and np.count_nonzero(counts) > counts.size / 2
     return np.greater_equal(counts, counts.mean() if is_crowded else 1)
@@ -110,7 +112,10 @@ class _Printer(Observer):
 
 
 class _BufferedFrame(NamedTuple):
-    """A generation waiting to be printed. `focus` is the rectangle that must be visible."""
+    """A generation that waits to be printed as text, below the line `heading`.
+
+    `focus` is the rectangle of cells that the picture must include, or None if no cell is live.
+    """
 
     heading: str
     focus: Box | None

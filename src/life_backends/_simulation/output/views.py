@@ -42,7 +42,10 @@ MAX_CUTS = 8  # passes that split the cells into clusters, alternately by column
 
 
 def choose_view(text: str | None, start: Snapshot) -> View:
-    """Parse the value of --view for a run that begins at `start`. None gives the default view.
+    """Parse the --view option, which says which cells the pictures of a run show.
+
+    `text` is "grid", "action", "live", "follow" or a rectangle such as "0,0,80x24". None gives
+    "grid", or "action" if `start`, the run's first generation, is on the plane.
 
     Raises:
         LifeError: The text is not a view, or is a rectangle that lies outside the grid.
@@ -92,9 +95,10 @@ def grid_bounds(snapshot: Snapshot) -> Box | None:
 
 
 def cells_in_view(snapshot: Snapshot, view: View, max_cells: int = MAX_CELLS_IN_STILL) -> Grid:
-    """Return the cells that a still picture of a generation shows.
+    """Return the part of a generation that a single picture shows, as selected by `view`.
 
-    With more than `max_cells` live cells, the "action" view does not leave out escaping ships.
+    The view "action" normally leaves out escaping spaceships. It keeps them if there are more than
+    `max_cells` live cells, because finding them would be too slow.
     """
     if isinstance(view, Box):
         return window(snapshot, view)
@@ -103,10 +107,11 @@ def cells_in_view(snapshot: Snapshot, view: View, max_cells: int = MAX_CELLS_IN_
 
 
 def focus_of(snapshot: Snapshot, view: View, max_cells: int = MAX_CELLS_IN_ANIMATION) -> Box | None:
-    """Return the rectangle of live cells that `view` must show, or None if no cell is live.
+    """Return the rectangle of cells that a picture must include, or None if no cell is live.
 
-    For "follow" on a torus, the rectangle may extend past an edge. With more than `max_cells` live
-    cells, "action" does not leave out escaping ships, because finding them would be too slow.
+    This is the bounding box of the live cells, with two exceptions. For the view "follow" on a
+    torus, it may wrap past an edge. For the view "action" on the plane, it leaves out escaping
+    spaceships, unless there are more than `max_cells` live cells, which would make that too slow.
     """
     if view == "action" and snapshot.game.boundary == "plane":
         return _box_without_escaped_ships(snapshot.quadtree(), snapshot.game.rule, max_cells)
@@ -128,13 +133,19 @@ class Framing:
         self._largest: Box | None = None  # holds every focus, if all are centred on the origin
 
     def include(self, focus: Box | None, margin: int = 1) -> None:
-        """Enlarge the frame by `margin` around `focus`, unless `focus` already fits inside it."""
+        """Make the animation's frames large enough for `focus`, a rectangle that must be visible.
+
+        If the frames have to grow, they leave `margin` spare cells around it. None is ignored.
+        """
         if focus:
             self._union = _widened(self._union, focus, margin)
             self._largest = _widened(self._largest, ORIGIN.resized(focus.size), margin)
 
     def box_for(self, focus: Box | None) -> Box:
-        """Return the rectangle to show for the generation whose live cells are in `focus`."""
+        """Return the rectangle of cells that one frame of the animation shows.
+
+        `focus` is the rectangle that must be visible in that frame, or None if no cell is live.
+        """
         bounds = self._bounds
         if not (self._union and self._largest):
             return bounds or ORIGIN
@@ -150,15 +161,20 @@ class Framing:
 
 
 def _widened(frame: Box | None, focus: Box, margin: int) -> Box:
-    """Return `frame` if `focus` is clear of its edges, or else enlarge it to leave `margin`."""
+    """Return the rectangle `frame`, enlarged if needed to hold `focus` with a cell to spare.
+
+    An enlarged rectangle leaves `margin` cells around `focus`. `frame` is None if there is no
+    rectangle yet.
+    """
     return frame if frame and frame.contains(focus.grown(1)) else focus.grown(margin).union(frame)
 
 
 def _page(start: int, end: int, position: int, length: int) -> tuple[int, int]:
-    """Return the interval of one axis to show, for a pattern of `length` cells at `position`.
+    """Return the range of x (or of y) that an animation frame shows, for a moving pattern.
 
-    The pattern stays between `start` and `end` during the run. If that range is long, the pattern
-    would be a speck in it, so the range is divided into pages that are shown in turn.
+    The pattern is `length` cells long, now begins at `position`, and stays between `start` and
+    `end` during the run. A short range is shown whole. In a long range the pattern would be a
+    speck, so the range is divided into sections (pages), and the pattern's section is returned.
     """
     page = max(MIN_PAGE, length)
     if end - start <= 2 * page + length:
@@ -168,7 +184,11 @@ def _page(start: int, end: int, position: int, length: int) -> tuple[int, int]:
 
 
 def _box_without_escaped_ships(tree: Quadtree, rule: Rule, max_cells: int) -> Box | None:
-    """Return the bounding box of a pattern, without the distant spaceships that are moving away."""
+    """Return the bounding box of a pattern, without the distant spaceships that are moving away.
+
+    No ship is left out if the pattern is small, or has more than `max_cells` live cells. Return
+    None if no cell is live.
+    """
     live = tree.box
     if not live or not MAX_SIDE_SHOWN_WHOLE < max(live.size) <= MAX_EXTENT:
         return live
@@ -212,10 +232,11 @@ def _clusters(xs: Integers, ys: Integers) -> tuple[Integers, list[bytes]]:
 
 
 def _outer_ship_velocities(boxes: Integers, shapes: list[bytes], rule: Rule) -> Integers:
-    """Return the velocity of each cluster of cells that is an outlying spaceship, and 0 for others.
+    """Return an (x, y) velocity for each cluster of cells: zero unless it is an outlying spaceship.
 
-    The clusters are examined inwards from each side, up to the first that is not a ship. Any ship
-    further in cannot have escaped.
+    `boxes` holds each cluster's left, top, right and bottom, and `shapes` its cells as (x, y) byte
+    pairs. The clusters are examined inwards from each side of the pattern, up to the first that is
+    not a ship, because a ship further in cannot have escaped. The unit is as for `_velocity`.
     """
     velocities = np.zeros((len(boxes), 2), np.int64)
     is_small = ((boxes[:, 2:] - boxes[:, :2]).max(axis=1) <= MAX_SHIP_SIDE).tolist()
@@ -229,9 +250,10 @@ def _outer_ship_velocities(boxes: Integers, shapes: list[bytes], rule: Rule) -> 
 
 @lru_cache(4096)
 def _velocity(shape: bytes, rule: Rule) -> tuple[int, int] | None:
-    """Return the velocity of a shape, given as (x, y) byte pairs, or None if it is not a spaceship.
+    """Return a spaceship's (x, y) velocity, or None if `shape` is not a spaceship.
 
-    The unit of time is a multiple of every possible period, which makes the velocity integral.
+    `shape` has two bytes, x and y, for each live cell. The velocity is in cells per
+    factorial(`MAX_SHIP_PERIOD`) generations, which makes it a whole number for any period tested.
     """
     cells = frozenset(zip(shape[::2], shape[1::2], strict=True))
     if not ((ship := recognise_shape(cells, rule, MAX_SHIP_PERIOD)) and ship.is_spaceship):

@@ -100,7 +100,10 @@ class Screen:
         print(terminal.home + "\r\n".join(drawn) + below, end="", file=terminal.stream, flush=True)
 
     def read_key(self, seconds: float) -> str:
-        """Wait up to `seconds` for a key, and return its character, an arrow's name, or ""."""
+        """Wait up to `seconds` for a key press, and return its character, or "" if there is none.
+
+        An arrow key is returned by name, such as "KEY_LEFT".
+        """
         key = self._keyboard.inkey(max(seconds, 0))
         return key.name if key.name and key.name in ARROW_KEYS else str(key)
 
@@ -170,7 +173,10 @@ class Camera:
         return self._framing.box_for(focus)
 
     def _current_zoom(self) -> int:
-        """Return the closest zoom level at which all the cells now in view fit on the screen."""
+        """Return the most magnified zoom level at which the cells now in view fit on the screen.
+
+        Level 0 draws a character for each cell, and higher levels show more cells.
+        """
         width, height = self._box.size.capped((self._bounds or self._box).size)
         sizes = enumerate(map(self._size_at, count()))
         return next(zoom for zoom, size in sizes if size.width >= width and size.height >= height)
@@ -197,7 +203,7 @@ class Camera:
 
 
 class Watcher(Observer):
-    """An observer that draws each frame, and then handles keys until the next frame is due."""
+    """An observer that animates a run in the terminal, and handles key presses between frames."""
 
     interval = 1
 
