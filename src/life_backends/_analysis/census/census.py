@@ -136,9 +136,10 @@ def _workers(
 
 
 def _fill_in(result: Census, tallies: Generator[Tally, None, None], progress: Progress) -> None:
-    """Add the counts of each batch of soups to `result`, and then find the longest-lived soups.
+    """Add the object counts that `tallies` yields to `result`, and find the longest-lived soups.
 
-    After Ctrl-C, `result` keeps the batches added so far, and is not marked as complete.
+    A soup is a small random pattern. After Ctrl-C, `result` keeps the counts added so far, and is
+    not marked as complete. Raise `LifeError` first if the rule makes too many soups explode.
     """
     began = time.monotonic()
     with suppress(KeyboardInterrupt), CtrlC() as ctrl_c:
@@ -167,11 +168,12 @@ def _refuse_explosive_rule(result: Census) -> None:
 
 
 def _longest_lived(series: SoupSeries, candidates: list[tuple[int, int]]) -> dict[str, int]:
-    """Return the names and lifespans of the five longest-lived soups among the candidates.
+    """Return the lifespans of the five longest-lived soups (random patterns), by the soup's name.
 
-    Each candidate is an upper bound on a soup's lifespan and the soup's number, highest bound
-    first. The bounds are loose under a rule with many periods, and proving a lifespan is slow. So
-    the candidates are ranked by an estimate from their populations, and only five are proved.
+    A lifespan is the generation at which a soup settles. Each candidate is a pair of an upper bound
+    on a soup's lifespan and the soup's number, with the highest bound first. The bounds can be
+    loose, and finding an exact lifespan is slow. So the candidates are ranked by when their
+    populations became periodic, and only the best five get an exact lifespan.
     """
     best: list[tuple[int, int, History]] = []
     for bound, number in candidates:
@@ -187,6 +189,9 @@ def _longest_lived(series: SoupSeries, candidates: list[tuple[int, int]]) -> dic
 
 
 def _prove_lifespan(history: History) -> int:
-    """Return the exact lifespan of a pattern that is known to settle."""
+    """Return the exact generation at which a pattern that is known to settle does so.
+
+    The result is 0 if the pattern is periodic from the start.
+    """
     limit = history.last_sampled + DEFAULT_GENERATIONS
     return identify_on_plane(history, limit, find_engine=False).lifespan or 0

@@ -67,15 +67,17 @@ class SoupSeries(NamedTuple):
 
 @dataclass
 class Tally:
-    """The counts for a batch of soups. The total does not depend on how soups are batched.
+    """The counts of the objects left by some numbered soups (small random patterns).
+
+    Tallies can be added, and the total does not depend on how the soups were divided among them.
 
     Attributes:
-        soups: The number of soups in the batch.
-        objects: The number of objects found, by apgcode.
+        soups: The number of soups that were run.
+        objects: The number of objects found, by apgcode (Catagolue's name for an object).
         samples: For each apgcode, the numbers of the first few soups that left such an object.
         unsettled: What became of each soup that did not settle, by the soup's number.
-        slowest: The soups that took longest to settle, slowest first. Each is an upper bound on
-            the soup's lifespan and the soup's number.
+        slowest: The soups that took longest to settle, slowest first. Each is a pair: a generation
+            by which the soup had settled, and the soup's number.
     """
 
     soups: int = 0
@@ -90,7 +92,10 @@ class Tally:
         self.samples[apgcode] = sorted({*self.samples.get(apgcode, ()), *soups})[:MAX_SAMPLES]
 
     def add_settled(self, soups: Iterable[tuple[int, int]]) -> None:
-        """Record soups that settled, as (lifespan bound, number), keeping only the slowest."""
+        """Add soups (random patterns) that settled to `self.slowest`, and keep only the slowest.
+
+        Each soup is a pair: a generation by which the soup had settled, and the soup's number.
+        """
         self.slowest = sorted([*self.slowest, *soups], key=longest_first)[:MAX_SLOWEST]
 
     def add(self, other: "Tally") -> None:
@@ -103,7 +108,10 @@ class Tally:
 
 
 def longest_first(soup: tuple[int, int]) -> tuple[int, int]:
-    """Return the key that sorts (lifespan, number) by falling lifespan, and then rising number."""
+    """Return a sort key that puts the longest-lived soup (random pattern) first.
+
+    `soup` is its lifespan in generations and its number in the series. The lower number wins a tie.
+    """
     lifespan, number = soup
     return -lifespan, number
 
@@ -137,11 +145,13 @@ def count_objects(
 
 
 def find_explosive_soups(series: SoupSeries, total: int) -> list[int]:
-    """Test whether too many of the first soups spread without end for a census to be meaningful.
+    """Run the first few soups (random patterns) of `series`, to see if the rule makes them explode.
+
+    Counting the objects that soups leave is meaningless if too many spread without end. `total` is
+    the number of soups that the user wants counted, and no more than that are tried.
 
     Returns:
-        The numbers of the soups that spread, or an empty list if the census of `total` soups can
-        go ahead.
+        The numbers of the soups that spread, if there are too many, and otherwise an empty list.
     """
     spreading, exploded = [], 0
     for number in range(min(total, TRIAL_SOUPS)):
@@ -157,11 +167,13 @@ def find_explosive_soups(series: SoupSeries, total: int) -> list[int]:
 def _run_in_c(
     series: SoupSeries, numbers: range
 ) -> tuple[Integers, Integers, dict[bytes, list[int]]]:
-    """Run soups on the C engine. If that is not compiled, every outcome is UNSURE.
+    """Run the soups (random patterns) with these numbers in the fast C extension.
 
     Returns:
-        Each soup's outcome; each soup's last generation; and, for each shape that remains, the
-        index in `numbers` of the soup that left it, once for each copy of the shape.
+        Three values. First, each soup's outcome: SETTLED, UNSURE, OUTGROWN or EXPLODED. If the
+        extension is not compiled, every outcome is UNSURE. Second, each soup's last active
+        generation. Third, a dictionary whose keys are the shapes that settled soups left, packed as
+        bits. For each copy of a shape, it lists the index in `numbers` of the soup that left it.
     """
     if play_soups is None:
         return np.full(len(numbers), UNSURE), np.zeros(len(numbers), np.int64), {}
@@ -171,9 +183,9 @@ def _run_in_c(
 
 @lru_cache(1 << 16)
 def _apgcodes_of_packed(shape: bytes, rule: Rule) -> tuple[str, ...]:
-    """Return the apgcodes of the objects in a periodic shape that is packed into 64-bit rows.
+    """Return the apgcodes (Catagolue's names) of the separate objects in a periodic pattern.
 
-    The lowest bit of a row is its leftmost cell.
+    `shape` has a 64-bit word for each row of the pattern, whose lowest bit is the leftmost cell.
     """
     rows = memoryview(shape).cast("Q")
     cells = {(x, y) for y, row in enumerate(rows) for x in range(row.bit_length()) if row >> x & 1}
@@ -187,7 +199,11 @@ def _apgcodes_of_periodic(cells: set[Cell], rule: Rule) -> tuple[str, ...]:
 
 
 def _identify_and_add(tally: Tally, number: int, history: History, limit: int) -> None:
-    """Run a soup without the C engine for up to `limit` generations, and add it to `tally`."""
+    """Classify a soup (random pattern), and add its objects, or its failure to settle, to `tally`.
+
+    This is the slow path, for a soup that the C extension could not finish. `history` holds the
+    soup, `number` is its number in the series, and `limit` is the most generations to observe.
+    """
     found = identify_on_plane(history, limit, find_engine=False)
     if found.kind == "grows" or found.kind == "unknown":
         tally.unsettled[number] = found.kind

@@ -56,7 +56,10 @@ PAGE_HELP = (
 
 
 class ObjectCount(NamedTuple):
-    """One distinct object that a census found, and how often. The fields match the CSV columns."""
+    """One kind of object that a census of random patterns found, and how often it was found.
+
+    The fields are in the order of the first columns of the census's CSV file.
+    """
 
     apgcode: str
     name: str
@@ -70,7 +73,7 @@ class ObjectCount(NamedTuple):
 
     @property
     def label(self) -> str:
-        """The object's common name, or its kind if it has no name."""
+        """The object's common name, such as "glider", or else text like "period-2 oscillator"."""
         return self.name or self.kind
 
     @property
@@ -111,7 +114,10 @@ def build_document(census: Census, brief: bool = False) -> Document:
 
 
 def _count_objects(census: Census) -> list[ObjectCount]:
-    """List a census's objects, the most common first. They have names only under Conway's rule."""
+    """Return an `ObjectCount` for each kind of object that a census found, the most common first.
+
+    Common names such as "glider" are filled in only if the census used Conway's rule.
+    """
     names, samples = COMMON_NAMES if census.rule == CONWAY else {}, census.samples
     return [
         ObjectCount(
@@ -184,7 +190,11 @@ def _rare_objects(census: Census, objects: Sequence[ObjectCount]) -> Section:
 
 
 def _card(item: ObjectCount, rule: Rule, *lines: Text) -> Card:
-    """Build a card with an object's picture, name, link and RLE, and the given lines of text."""
+    """Build the entry for one object in the census's HTML gallery.
+
+    The entry has a picture, the object's name, a link to Catagolue, the extra `lines` of text, and
+    the object's cells as RLE text to copy.
+    """
     link = Span(item.apgcode, "quiet", _catagolue_url(item.apgcode, rule))
     text = [Span(item.label, "strong"), link, *lines, _rle_snippet(item.apgcode, rule)]
     return Card(item.apgcode, cells_of(item.apgcode), text)
@@ -241,7 +251,11 @@ def _rle_snippet(apgcode: str, rule: Rule) -> Snippet:
 
 
 def _to_csv(census: Census) -> str:
-    """Return CSV with a row for each object. If there are none, one row still has the settings."""
+    """Return a census as CSV, with a row for each kind of object that it found.
+
+    Every row repeats the census's settings, such as the rule and the seed. If no object was found,
+    there is one row with the settings and a count of 0.
+    """
     settings = {column: getattr(census, column) for column in SETTING_COLUMNS}
     rows = [dict(zip(OBJECT_COLUMNS, item, strict=True)) for item in _count_objects(census)]
     rows = rows or [{"count": 0}]

@@ -62,14 +62,20 @@ class Census:
 
     @property
     def samples(self) -> dict[str, list[str]]:
-        """For each object's apgcode, the names of the first five soups that left the object."""
+        """The names of the first five soups (random patterns) that left each kind of object.
+
+        The keys are apgcodes, Catagolue's names for objects, such as "xs4_33" for the block.
+        """
         return {
             code: list(map(self.source.name, self.tally.samples[code])) for code in self.objects
         }
 
     @property
     def unsettled(self) -> list[str]:
-        """The names of the soups that grow or were given up. Their objects are not counted."""
+        """The names of the soups (random patterns) that kept growing, or did not settle in time.
+
+        The census counts no objects from these soups.
+        """
         return list(map(self.source.name, sorted(self.tally.unsettled)))
 
     def to_dict(self) -> dict[str, Any]:

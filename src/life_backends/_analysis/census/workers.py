@@ -23,13 +23,21 @@ PARTS_PER_THREAD = 4  # an MPI rank divides its batch into this many parts for e
 
 
 def thread_workers(series: SoupSeries, threads: int | None) -> list[Worker]:
-    """Return a worker for each thread of this process, or for each core if `threads` is None."""
+    """Return one worker for each of `threads` threads, or for each core if `threads` is None.
+
+    A worker is a function that runs the soups (random patterns) of `series` with given numbers, and
+    counts the objects that they leave.
+    """
     return [partial(count_objects, series)] * (threads or usable_cores())
 
 
 @contextmanager
 def mpi_workers(series: SoupSeries, threads: int | None) -> Iterator[list[Worker]]:
-    """Provide a worker for each rank of the MPI job. Each rank uses `threads` threads."""
+    """Provide one worker for each rank (process) of the MPI job, as a context manager.
+
+    A worker is a function that runs the soups (random patterns) of `series` with given numbers, and
+    counts the objects that they leave. Each rank uses `threads` threads, or the job's default.
+    """
     from ..._backends.mpi.job import join  # needs mpi4py, which is optional
 
     job = join()
@@ -53,10 +61,12 @@ def _count_on_threads(series: SoupSeries, numbers: range, threads: int) -> Tally
 
 
 def count_in_batches(workers: list[Worker], soups: int) -> Generator[Tally, None, None]:
-    """Count the soups in `range(soups)` on the workers, and yield each batch's tally in order.
+    """Run the soups numbered 0 to `soups` - 1, and yield the counts of the objects that they leave.
 
-    While the next batch is not ready, an empty tally is yielded from time to time, so that the
-    caller can react to Ctrl-C. Closing the generator cancels the remaining work.
+    The soups (random patterns) are shared among the `workers` in batches of consecutive numbers,
+    and one `Tally` of counts is yielded for each batch, in order. While the next batch is not
+    ready, an empty tally is yielded from time to time, so that the caller can react to Ctrl-C.
+    Closing the generator cancels the remaining work.
     """
     idle, cancelled = SimpleQueue[Worker](), threading.Event()
     for worker in workers:
@@ -93,9 +103,10 @@ def count_in_batches(workers: list[Worker], soups: int) -> Generator[Tally, None
 
 
 def _batch_size(soups_per_second: float, soups_left: int) -> int:
-    """Choose the size of the next batch from a single worker's speed and share of the work left.
+    """Return how many soups (random patterns) to hand to a worker thread or process at once.
 
-    The last batches are small, so that all workers finish at about the same time.
+    `soups_per_second` is one worker's speed, and `soups_left` is its share of the remaining soups.
+    The number shrinks near the end, so that all workers finish at about the same time.
     """
     max_size = min(max(soups_left // 2, MIN_FINAL_BATCH), MAX_BATCH)
     return min(1 + int(soups_per_second * SECONDS_PER_BATCH), max_size)

@@ -52,7 +52,10 @@ class Ash(NamedTuple):
     generations_elapsed: int
 
     def stationary_period(self) -> int:
-        """Return the common period of the stationary objects, or of the ships if all move."""
+        """Return the least common multiple of the periods of the still lifes and oscillators.
+
+        If all the objects are spaceships, their periods are used instead.
+        """
         stationary = [each for each in self.objects if not each.is_spaceship]
         return lcm(*(each.period for each in stationary or self.objects))
 
@@ -131,22 +134,30 @@ def _will_overlap(moving: Box, fixed: Box, dx: int, dy: int) -> bool:
 
 
 def count_by_apgcode(objects: Iterable[PeriodicObject], rule: Rule) -> dict[str, int]:
-    """Split objects into independent pieces, and count the pieces by apgcode, commonest first."""
+    """Count still lifes, oscillators and spaceships by apgcode (Catagolue name), commonest first.
+
+    Each object is first split into pieces that behave the same alone, so that two blocks side by
+    side count as two.
+    """
     codes = (code for each in objects for code in apgcodes_of_pieces(each, rule))
     return dict(Counter(sorted(codes)).most_common())
 
 
 def apgcodes_of_pieces(whole: PeriodicObject, rule: Rule) -> tuple[str, ...]:
-    """Split an object into as many independent pieces as possible, and return their apgcodes."""
+    """Split an object into pieces that behave the same alone, and return their Catagolue names.
+
+    The split has as many pieces as possible. Two blocks side by side, for example, give two names.
+    """
     canonical_phase = min(map(moved_to_origin, whole.phases), key=sorted)
     return _split(canonical_phase, whole.period, rule)
 
 
 @lru_cache(4096)
 def _split(shape: Shape, period: int, rule: Rule) -> tuple[str, ...]:
-    """Return the sorted apgcodes of the independent pieces of a periodic shape.
+    """Split a periodic shape into pieces that behave the same alone, and return their names.
 
-    Ties between equally fine splits are broken by apgcode, so rotating the shape changes nothing.
+    The names are apgcodes, as on Catagolue, and are sorted. The split has as many pieces as
+    possible. Ties are broken by apgcode, so that rotating the shape does not change the result.
     """
     whole = recognise_shape(shape, rule, period)
     assert whole, "every phase of a periodic object is periodic"
@@ -165,10 +176,11 @@ def _split(shape: Shape, period: int, rule: Rule) -> tuple[str, ...]:
 
 @cache
 def glue_table(rule: Rule) -> tuple[int, ...]:
-    """Return a lookup table of the 3x3 neighbourhoods whose centre links its live neighbours.
+    """Return, for each 3x3 neighbourhood, whether its live cells may belong to a single object.
 
-    The table is indexed like `rule.table`. An entry is 1 if the centre is live, or if some subset
-    of its live neighbours would give birth to it.
+    The table has 512 entries, indexed like `rule.table` by the nine cells as bits. An entry is 1 if
+    the centre is live, or if some subset of its live neighbours would give birth to it. The centre
+    then acts as glue between those neighbours.
     """
     table: list[int] = []
     for index, lives in enumerate(rule.table):
@@ -178,11 +190,14 @@ def glue_table(rule: Rule) -> tuple[int, ...]:
 
 
 def _find_islands(whole: PeriodicObject, rule: Rule) -> tuple[dict[Cell, int], list[Neighbourhood]]:
-    """Divide an object into islands: groups of cells that touch, in one generation or the next.
+    """Divide an object's cells into islands: groups that stay connected throughout its period.
+
+    A live cell is connected to its live neighbours, in the same generation and in the one before.
 
     Returns:
-        The number of the island of each cell in the first phase, and the neighbourhoods of the
-        gaps. A gap is a dead cell between islands that stays dead only because it is overcrowded.
+        The island number of each cell in the object's first generation, and a list of gaps. A gap
+        is a dead cell between islands that stays dead only because it has too many neighbours. It
+        is given as a bit mask of those neighbours for each island number.
     """
     cell_numbers, count = [], 0
     for cells in whole.phases:
@@ -206,7 +221,12 @@ def _find_islands(whole: PeriodicObject, rule: Rule) -> tuple[dict[Cell, int], l
 def _merge_groups(
     gaps: list[Neighbourhood], new_group: Callable[[int], int]
 ) -> list[Neighbourhood]:
-    """Renumber the groups in each neighbourhood, and drop those left with only a single group."""
+    """Renumber groups of live cells, and return the `gaps` that still lie between several groups.
+
+    A gap is a dead cell, given as a dictionary from a group's number to a bit mask of the cell's
+    live neighbours in that group. `new_group` maps each old number to a new number, and the masks
+    of groups that get the same number are combined.
+    """
     merged: list[Neighbourhood] = [defaultdict(int) for _ in gaps]
     for gap, masks in zip(gaps, merged, strict=True):
         for group, mask in gap.items():
@@ -220,13 +240,19 @@ def _valid_groupings(
     rule: Rule,
     depth_left: int = MAX_BRANCHING_DEPTH,
 ) -> list[dict[int, int]]:
-    """Return the ways to merge an object's pieces so that no piece alone causes an extra birth.
+    """Return ways to group an object's islands into pieces that each behave the same alone.
+
+    An island is a group of touching cells. A piece does not behave the same alone if it would then
+    give birth to a cell that the other pieces keep dead by overcrowding. Such a piece is merged
+    with a neighbouring piece. Each result has the same form as `piece_of`.
 
     Args:
-        piece_of: For each island (a group of touching cells), the number of its piece so far.
-        gaps: The neighbourhoods, by island, of the dead cells that overcrowding keeps dead.
+        piece_of: For each island's number, the number of the piece that it belongs to so far.
+        gaps: The dead cells that overcrowding keeps dead. Each is given as a bit mask of its live
+            neighbours for each island number.
         rule: The rule that decides on births.
-        depth_left: How many more times the search may branch. Forced merges are made first.
+        depth_left: How many more times the search may try every choice of neighbouring piece. After
+            that, it takes only the first choice.
     """
     while unstable := [
         (piece, sorted(gap.keys() - {piece}))

@@ -89,7 +89,11 @@ def _run_to_cycle(start: Snapshot, limit: int, progress: Callable[[int], None]) 
 
 
 def _history_clear_of_edges(periodic: Snapshot, period: int) -> History | None:
-    """Return a periodic grid's history on the plane, or None if the grid's dead edges affect it."""
+    """Move a periodic grid's cells to the plane, and return a `History` of their generations there.
+
+    Return None if the cells leave the grid's area within one period, which means that the dead
+    edges affect them. Also return None if the rule has B0, or the period is too long to examine.
+    """
     if periodic.game.rule.has_b0 or period > MAX_APGCODE_PERIOD:
         return None
     history = History(periodic.quadtree(), periodic.game.rule)
@@ -101,9 +105,11 @@ def _history_clear_of_edges(periodic: Snapshot, period: int) -> History | None:
 
 
 def _identify_without_wrapping(start: Snapshot, limit: int) -> Identity | None:
-    """Classify a pattern on a torus as on the plane, which also gives its apgcode.
+    """Classify a still life, oscillator or spaceship on a torus by running it on the plane.
 
-    The result is None unless the pattern has a short period and never reaches round the torus.
+    The result then includes the apgcode, the pattern's name on Catagolue. Return None unless the
+    period is under 256 and at most `limit`, and the pattern is too small to touch itself round the
+    torus.
     """
     rule, size, box = start.game.rule, size_of(start.grid), wrapped_live_box(start)
     if not box or rule.has_b0 or not _fits_without_wrapping(box.size, size):
@@ -117,10 +123,10 @@ def _identify_without_wrapping(start: Snapshot, limit: int) -> Identity | None:
 
 
 def _count_objects(settled: Snapshot, period: int) -> dict[str, int] | None:
-    """Count the objects on a grid that repeats with `period`, by apgcode.
+    """Count the objects on a grid that repeats with `period`, by apgcode (Catagolue's name).
 
-    The result is None if the grid is too large, or if an object cannot exist on the plane because
-    it reaches round the torus or needs a dead edge.
+    Return None if there are too many live cells to examine, if the rule has B0, or if an object
+    cannot exist on the plane because it reaches round the torus or needs a dead edge.
     """
     rule, size, span = settled.game.rule, size_of(settled.grid), gcd(period, MAX_OBJECT_PERIOD)
     if rule.has_b0 or span * settled.grid.population() > MAX_CELL_STEPS:

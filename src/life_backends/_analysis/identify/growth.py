@@ -37,9 +37,10 @@ Displacement = tuple[int, int]
 
 
 def grows_quadratically(history: History, end: int) -> bool:
-    """Return whether the population more than tripled in each of the last three doublings of time.
+    """Return whether the population seems to grow with the square of the generation number.
 
-    `end` is the last generation observed. The result is False if that is too early to tell.
+    It must more than triple from each to the next of the generations end/8, end/4, end/2 and `end`,
+    the last generation observed. The result is False if `end` is too early to tell.
     """
     populations = [history.at(end >> halvings).population() for halvings in range(4)]
     return end >= MIN_QUADRATIC_GENERATIONS and all(
@@ -48,7 +49,11 @@ def grows_quadratically(history: History, end: int) -> bool:
 
 
 def grows_linearly(history: History, end: int, period: int) -> bool:
-    """Return whether the growth in the last `period` equals the average since generation end/2."""
+    """Return whether the population seems to grow by a fixed amount every `period` generations.
+
+    The growth in the last `period` generations before generation `end` must equal the average
+    growth per `period` since about generation end/2.
+    """
     periods = end // 2 // period
     now, before, long_before = (history.at(end - n * period).population() for n in (0, 1, periods))
     return periods > 1 and now - long_before == periods * (now - before)
@@ -77,9 +82,10 @@ def engine_period(history: History, end: int, growth_period: int) -> int | None:
 
 
 def _linear_growth_since(history: History, end: int, period: int) -> int:
-    """Return an early generation from which the growth per `period` is the same as at `end`.
+    """Return an early generation from which the population already grows at its final rate.
 
-    An early generation has fewer cells, and so is quicker to examine.
+    The final rate is the growth in the last `period` generations before generation `end`. An early
+    generation has fewer cells, and so is quicker to examine.
     """
     last, since = history.at(end).population(), end
     growth = last - history.at(end - period).population()
@@ -110,10 +116,11 @@ class _PeriodTest(NamedTuple):
         return self.cells_at(self.first + periods * self.period)
 
     def engine_displacements(self, rule: Rule) -> list[Displacement] | None:
-        """Return how far each gun or puffer moves in one period, or None if the period is wrong.
+        """Return the (dx, dy) by which each gun or puffer in the pattern moves in `self.period`.
 
-        The period is right if every live cell either recurs with one of the displacements, or
-        belongs to an isolated still life, oscillator or spaceship.
+        The list always includes (0, 0). Return None if `self.period` is not the pattern's period.
+        It is the period if every live cell either is live again after each period, shifted by one
+        of the (dx, dy), or belongs to an isolated still life, oscillator or spaceship.
         """
         displacements, bystanders = [(0, 0)], set[Cell]()
         for x, y in self.cells_after(0):
@@ -130,7 +137,11 @@ class _PeriodTest(NamedTuple):
         return displacements
 
     def count_bystanders(self, displacements: list[Displacement]) -> int:
-        """Count the live cells that do not recur with any of the `displacements` per period."""
+        """Count a growing pattern's live cells that are not part of a gun, puffer or its output.
+
+        `displacements` holds the (dx, dy) by which each gun or puffer moves in one period. A cell
+        is counted unless it is live again after each period, shifted by one of them.
+        """
         return sum(
             not any(self._recurs(x, y, each) for each in displacements)
             for x, y in self.cells_after(0)
@@ -141,7 +152,10 @@ class _PeriodTest(NamedTuple):
         return all((x + n * dx, y + n * dy) in self.cells_after(n) for n in self.repeats)
 
     def _bystander_at(self, cell: Cell, rule: Rule) -> set[Cell] | None:
-        """Return the cells of the undisturbed periodic object that contains `cell`, if any."""
+        """Return the cells of the still life, oscillator or spaceship that contains `cell`.
+
+        Return None if there is no such object, or if the rest of the pattern soon disturbs it.
+        """
         for gap in BYSTANDER_GAPS:
             cluster = _small_cluster(cell, self.cells_after(0), gap)
             found = recognise(cluster, rule, MAX_BYSTANDER_PERIOD) if cluster else None
@@ -153,7 +167,10 @@ class _PeriodTest(NamedTuple):
 
 
 def _small_cluster(first: Cell, cells: set[Cell], gap: int) -> set[Cell] | None:
-    """Return the `cells` reachable from `first` in jumps of up to `gap`, or None if over 200."""
+    """Return the group of `cells` around the cell `first`, or None if it has more than 200 cells.
+
+    A cell joins the group if its x and its y are both within `gap` of those of a member.
+    """
     cluster, pending, jumps = {first}, [first], list(product(range(-gap, gap + 1), repeat=2))
     while pending:
         x, y = pending.pop()

@@ -26,13 +26,13 @@ MIN_REPEATED_SAMPLES = 3
 
 
 class History:
-    """A pattern on the plane, with saved samples from which any generation is quickly recomputed.
+    """Gives quick access to any generation of a pattern on the plane.
 
-    Generations are counted from `cells`, which is generation 0. A colony (a backend instance that
-    holds the cells) is saved as a sample every `stride` generations.
+    A copy of the pattern, called a sample, is saved every `stride` generations. Any other
+    generation is recomputed from the sample before it.
 
     Args:
-        cells: The pattern.
+        cells: The pattern at generation 0.
         rule: The rule to run the pattern under.
         progress: Called often with the generation of the last sample. It may raise an exception to
             cancel the work.
@@ -54,14 +54,17 @@ class History:
 
     @property
     def last_sampled(self) -> int:
-        """The generation of the last saved sample."""
+        """The latest generation at which a copy of the pattern has been saved."""
         return (len(self._samples) - 1) * self.stride
 
     def report_progress(self) -> None:
         self._progress(self.last_sampled)
 
     def add_sample(self) -> None:
-        """Save the next sample. If there are now too many, drop every second sample."""
+        """Save a copy of the pattern `stride` generations after the last saved copy.
+
+        If there are now too many copies, drop every second copy, and double `stride`.
+        """
         colony = self.at(self.last_sampled + self.stride)
         self._samples.append(colony)
         self.sampled_populations.append(colony.population())
@@ -70,7 +73,7 @@ class History:
             del self._samples[1::2], self.sampled_populations[1::2]
 
     def at(self, generation: int) -> PlaneColony:
-        """Return a new copy of the pattern at `generation`, which may be after the last sample."""
+        """Return a new copy of the pattern at any `generation`, computing it if necessary."""
         self.report_progress()
         index = min(generation // self.stride, len(self._samples) - 1)
         colony = self._samples[index].copy()
@@ -103,14 +106,22 @@ class History:
 
 
 class PopulationTrend(NamedTuple):
-    """A population that repeats every `period` generations or, if `grows`, whose growth does."""
+    """A regularity in a pattern's number of live cells.
+
+    If `grows` is false, the number repeats every `period` generations. If `grows` is true, the
+    number rises, and its increase repeats every `period` generations.
+    """
 
     period: int
     grows: bool
 
 
 def samples_repeat(history: History) -> bool:
-    """Return whether the populations of the last samples repeat, a cheap sign of settling."""
+    """Return whether the latest populations saved in `history` repeat with some period.
+
+    `history` saves a population only every few hundred generations or more, so this is a cheap sign
+    that the pattern has settled, and not a proof.
+    """
     populations = history.sampled_populations
     for period in range(1, len(populations) // 2 + 1):
         count = max(period, MIN_REPEATED_SAMPLES)
@@ -120,10 +131,11 @@ def samples_repeat(history: History) -> bool:
 
 
 def population_trends(history: History, end: int) -> Iterator[PopulationTrend]:
-    """Yield the shortest period of the population in ever longer windows up to generation `end`.
+    """Yield the periods with which the population, or its growth, repeats up to generation `end`.
 
-    A window without a period yields nothing. Populations are counted lazily, so the longer windows
-    cost nothing unless the caller asks for more.
+    Ever longer ranges of generations that finish at `end` are examined in turn. Each range yields
+    its shortest period, if it has one. The longer ranges cost nothing unless the caller asks for
+    more.
     """
     for window in WINDOWS:
         first = max(end - window, end // 4)
@@ -144,10 +156,10 @@ def population_trends(history: History, end: int) -> Iterator[PopulationTrend]:
 
 
 def estimate_lifespan(history: History, settled: int) -> int:
-    """Return the first generation from which a settled pattern's population is periodic.
+    """Estimate the generation at which a pattern settled, as when its population became periodic.
 
-    The pattern must have settled by generation `settled`. The estimate is too low only if the
-    pattern's last changes left its population the same.
+    The pattern must have settled by generation `settled`, which is returned if no period is found.
+    The estimate is too low only if the pattern's last changes left its population the same.
     """
     counts = history.populations(settled, settled + WINDOWS[1])
     while len(counts) <= WINDOWS[-1]:

@@ -28,9 +28,10 @@ MAX_APGCODE_CELLS = 1 << 28  # the period times the area
 
 
 class PlanePeriodSearch:
-    """The search for the period of a pattern on the plane.
+    """The search for the period after which a pattern on the plane reappears, possibly shifted.
 
-    Call `short_period` first, because it builds the index that `period_ending_near` uses.
+    Call `short_period` first. It looks for a period under 256, and records the populations of those
+    generations. `period_ending_near` needs that record to find a longer period.
     """
 
     def __init__(self, history: History) -> None:
@@ -50,9 +51,10 @@ class PlanePeriodSearch:
         return None
 
     def period_ending_near(self, generation: int) -> int | None:
-        """Return the pattern's period if `generation` matches one of the first 256, or else None.
+        """Return the pattern's period if `generation` is a copy of one of generations 0 to 255.
 
-        A pattern that repeats an early generation, but never generation 0, has no period.
+        The copy may be shifted. Return None if there is no match, or if the pattern never returns
+        to its generation 0, and so only becomes periodic later.
         """
         if not self._may_be_periodic:
             return None
@@ -96,7 +98,11 @@ def _shape_digest(colony: PlaneColony) -> bytes:
 
 
 def identify_periodic(history: History, period: int) -> Identity:
-    """Describe a pattern on the plane whose period is known, with its displacement and apgcode."""
+    """Describe a still life, oscillator or spaceship on the plane, given its period.
+
+    The result says how far the pattern moves in one period. It includes the apgcode (Catagolue's
+    name for the pattern) unless the period or the area is too large.
+    """
     before, after = (PlaneGrid(history.at(generation).quadtree()) for generation in (0, period))
     dx, dy = after.box.left - before.box.left, after.box.top - before.box.top
     if period > MAX_APGCODE_PERIOD or period * before.width * before.height > MAX_APGCODE_CELLS:
@@ -130,7 +136,10 @@ class TorusPeriodSearch:
         self._profile_at = cache(lambda generation: _Foreground(self._at(generation)).profile)
 
     def short_recurrence(self, limit: int) -> Recurrence | None:
-        """Find the grid's period and shift, if the period is under 256 and at most `limit`."""
+        """Return the period after which the grid reappears, and how far it has shifted by then.
+
+        Return None unless the period is under 256 generations and at most `limit`.
+        """
         state = self._start.copy()
         for generation in range(min(limit + 1, INITIAL_STRIDE)):
             self._stepper.advance_to(state, generation)
@@ -141,7 +150,11 @@ class TorusPeriodSearch:
         return None
 
     def long_recurrence(self, limit: int, progress: Callable[[int], None]) -> Recurrence | None:
-        """Find the grid's period and shift, if the period is from 256 to `limit`."""
+        """Return the period after which the grid reappears, and how far it has shifted by then.
+
+        Return None unless the period is from 256 to `limit` generations. `short_recurrence` must be
+        called first. `progress` is called with the number of generations examined.
+        """
         if limit < INITIAL_STRIDE:
             return None
         state = self._start.copy()
@@ -154,7 +167,11 @@ class TorusPeriodSearch:
         return None
 
     def _period_ending_at(self, state: State) -> int | None:
-        """Return how many generations ago `state` last matched one of the first 256, if it did."""
+        """Return the number of generations since an early generation of which `state` is a copy.
+
+        The copy may be shifted. Generations 0 to 255 are compared, and the latest match is used.
+        Return None if none matches.
+        """
         if not (candidates := self._early_by_population[state.colony.population()]):
             return None
         cells = _Foreground(state)
@@ -202,10 +219,11 @@ class _Foreground:
         self.profile = [_histogram(self.xs, width), _histogram(self.ys, height)]
 
     def shift_to(self, later: "_Foreground", generations: int) -> tuple[int, int] | None:
-        """Return the shortest shift by which a spaceship could become `later` in `generations`.
+        """Return the shortest (dx, dy) that moves these cells onto `later`, or None if none does.
 
-        Nothing travels faster than one cell per generation. If the opposite shift fits too, the
-        result is None: there is no direction of travel, and oscillators have only swapped phases.
+        `later` is the same torus `generations` later, and nothing travels faster than one cell per
+        generation, so longer shifts are ignored. The result is also None if (-dx, -dy) fits too:
+        there is then no direction of travel, and oscillators have only swapped phases.
         """
         if not len(self.xs):
             return 0, 0
@@ -218,16 +236,17 @@ class _Foreground:
         return None
 
     def shifted(self, dx: int, dy: int) -> Integers:
-        """Return the sorted row-major indices of the cells after a shift by (`dx`, `dy`)."""
+        """Return `y * width + x` for each cell, sorted, after a wrapping shift by (`dx`, `dy`)."""
         width, height = self.size
         return np.sort((self.ys + dy) % height * width + (self.xs + dx) % width)
 
     def _candidate_shifts(
         self, later: "_Foreground", max_distance: int
     ) -> Iterator[tuple[int, int]]:
-        """Yield the shifts that might turn these cells into `later`, shortest first.
+        """Yield each (dx, dy) that might move these cells onto those of `later`, shortest first.
 
-        A candidate fits the counts per column and per row, and moves the first cell onto a cell.
+        Only cheap tests are made. A shift must match the numbers of cells in each column and row,
+        must move the first cell onto a cell of `later`, and may not exceed `max_distance` cells.
         """
         dxs, dys = _rotations(self.profile, later.profile)
         if not (dxs and dys):
@@ -240,17 +259,25 @@ class _Foreground:
 
 
 def _shorter_way_round(shifts: Integers, size: Size) -> Integers:
-    """Replace each shift of over half the torus with the equivalent negative shift."""
+    """Express each (dx, dy) in `shifts` as the shorter way round a torus of this size.
+
+    On a torus 10 cells wide, for example, a dx of 9 becomes -1.
+    """
     return np.where(2 * shifts > size, shifts - size, shifts)
 
 
 def _histogram(coordinates: Integers, side: int) -> bytes:
-    """Count how often each coordinate in `range(side)` occurs, modulo 256."""
+    """Return a byte for each value in `range(side)`: its count in `coordinates`, modulo 256."""
     return np.bincount(coordinates, minlength=side).astype(np.uint8).tobytes()
 
 
 def _rotations(profile: list[bytes], later_profile: list[bytes]) -> list[range]:
-    """Return, for each byte string in `profile`, the rotations that give the later byte string."""
+    """Return the shifts in x, and the shifts in y, that could turn one torus into a later one.
+
+    A profile is two byte strings: the number of cells in each column, and in each row. A shift is
+    possible if rotating the string in `profile` by that amount gives the string in `later_profile`.
+    A range is empty if no shift fits.
+    """
     rotations = []
     for counts, later in zip(profile, later_profile, strict=True):
         twice = later + later

@@ -23,7 +23,7 @@ def identify_on_plane(history: History, limit: int, find_engine: bool = True) ->
     """Classify a pattern on the plane by observing up to `limit` generations.
 
     Args:
-        history: The pattern. Any samples that it already has are reused.
+        history: The pattern. Any later generations that it has already saved are reused.
         limit: The last generation to observe. The pattern starts at generation 0.
         find_engine: Whether to find the period of the gun or puffer in a growing pattern. If false,
             the result has the period of the population's growth, which is quicker to find.
@@ -78,7 +78,11 @@ class _PlaneClassifier:
         return Identity("dies", lifespan=lifespan, population=0)
 
     def _settled_or_growing(self, now: int, accept_growth: bool) -> Identity | None:
-        """Classify the pattern from the periods in its population up to generation `now`."""
+        """Return a result if the pattern has settled by generation `now`, or grows steadily.
+
+        A period in the number of live cells suggests which of the two to test. Growth is reported
+        only with `accept_growth`. Return None if neither is established.
+        """
         history, tried = self._history, set()
         for period, grows in population_trends(history, now):
             if period in tried or (grows and not accept_growth):
@@ -112,8 +116,9 @@ class _PlaneClassifier:
     def _lifespan(self, ash: Ash, settled: int) -> int:
         """Return the first generation at which the pattern consists only of its final objects.
 
-        `ash` holds those objects at generation `settled`. The population cheaply gives a lower
-        bound. Later changes may have kept the population, so the cells are then searched too.
+        `ash` holds those objects at generation `settled`. The answer cannot be before the number of
+        live cells became periodic, which is cheap to find. The cells may have gone on changing
+        without affecting that number, so a binary search on the cells starts from there.
         """
         history = self._history
 

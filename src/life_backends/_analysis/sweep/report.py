@@ -85,7 +85,10 @@ def _table(sweep: Sweep) -> Table:
 
 
 def _format_mean(row: dict[str, Any], column: str, format_spec: str) -> str:
-    """Format the mean in a column with its standard error, such as "12.5±0.3", or "-" if none."""
+    """Format the mean `row[column]` with its standard error, such as "12.5±0.3".
+
+    The error is `row[column + "_error"]`, and is left out if None. Return "-" if the mean is None.
+    """
     mean, error = row[column], row[f"{column}_error"]
     if mean is None:
         return "-"
@@ -128,7 +131,10 @@ def _plot_reasons(axes: "Axes", columns: Columns) -> None:
 
 
 def _plot_means(axes: "Axes", columns: Columns, column: str, title: str) -> "PathCollection":
-    """Plot a column of means with error bars, and ring each mean that leaves out some soups.
+    """Plot the means in `columns[column]` against the starting density, with error bars.
+
+    A mean leaves out the soups (random grids) that had not ended at the generation limit. A ring is
+    drawn around each mean for which there were such soups.
 
     Returns:
         The rings, for use in a legend.

@@ -54,7 +54,11 @@ class Sums:
 
 @dataclass(frozen=True)
 class DensityTotals:
-    """How the soups at one density ended. The sums leave out soups that reached the limit."""
+    """Totals of how the soups (random grids) with one starting density ended.
+
+    `generations` and `populations` sum the soups' final generations and numbers of live cells. They
+    leave out the soups that were still running at the generation limit.
+    """
 
     reasons: Counter[str] = field(default_factory=Counter)
     """The number of soups that stopped for each reason, such as "extinct" or "limit"."""
@@ -108,7 +112,11 @@ class Sweep:
             done += count
 
     def _warn_if_endless(self, density: float) -> bool:
-        """Warn of a long wait if no soup at this density has ended. Return True after a warning."""
+        """Warn that the sweep may take long, and return whether the warning was given.
+
+        It is given if every soup (random grid) at this starting density has so far run to the
+        generation limit, and much work remains.
+        """
         generations_left = (self._soups_wanted - self.soups_run) * self.generations
         if self.totals[density].generations.count or generations_left < LONG_SWEEP_GENERATIONS:
             return False
@@ -158,7 +166,11 @@ class Sweep:
 
     @property
     def settings(self) -> dict[str, Any]:
-        """The sweep's width, height, rule, boundary, seed and generations, and "complete"."""
+        """A dictionary of the sweep's settings, and of whether it finished.
+
+        The keys are "width", "height", "rule", "boundary", "seed", "generations" (the limit for one
+        random grid) and "complete" (False if the sweep was interrupted).
+        """
         options = {"seed": self.seed, "generations": self.generations, "complete": self.complete}
         return {**self.size._asdict(), **self.runner.game._asdict(), **options}
 
