@@ -14,7 +14,10 @@ Progress = Callable[[str, int, int], None]
 
 
 def checked_generations(generations: object, current: int = 0) -> int:
-    """Validate a number of generations by which to advance from generation `current`."""
+    """Return a number of generations to advance by, or raise LifeError if the number is invalid.
+
+    `current` is the generation already reached. The two together must not exceed 2^62.
+    """
     return checked_int(generations, "the number of generations", 0, MAX_GENERATIONS - current)
 
 
@@ -26,12 +29,12 @@ def checked_threads(threads: object) -> int | None:
 
 
 def checked_soups(count: object, minimum: int = 1) -> int:
-    """Validate a number of soups (random grids)."""
+    """Return a count of random grids, or raise LifeError unless it is from `minimum` to 2^40."""
     return checked_int(count, "the number of soups", minimum, MAX_SOUPS)
 
 
 def checked_until(until: Until) -> Until:
-    """Validate the name of a condition for stopping a run."""
+    """Return a stop condition, or raise LifeError unless it is "stable", "cycle" or "limit"."""
     if not isinstance(until, str) or until not in UNTILS:
         raise LifeError(f"until must be 'stable', 'cycle' or 'limit', not {short_repr(until)}")
     return until

@@ -139,10 +139,11 @@ class Backend(Grid, ABC):
         return checked_output(self.cells(), self.width, self.height).rows(top, bottom)
 
     def bands(self) -> Iterator[tuple[int, Packed]]:
-        """Iterate over the grid in bands of rows, each small enough to hold in memory.
+        """Iterate over the grid in bands: groups of consecutive rows that fit in memory.
 
         Returns:
-            An iterator of pairs: the index of a band's first row, and its rows packed as by `rows`.
+            An iterator of pairs: the index of a band's first row, and the band's rows with one bit
+            per cell, as the method `rows` returns them.
         """
         if type(self).rows is Backend.rows:  # call `cells` once, not once for each band
             return checked_output(self.cells(), self.width, self.height).bands()
@@ -191,8 +192,9 @@ class Backend(Grid, ABC):
 class PlaneColony(ABC):
     """The base class for the cells of one simulation on the infinite plane.
 
-    Unlike a `Backend` instance, a plane colony has no width or height. The rule never has B0
-    (birth with no live neighbours), which would fill the plane.
+    A colony is the object in which a backend holds and advances a simulation's cells. Unlike a
+    `Backend` instance, this kind has no width or height. The rule never has B0 (birth with no live
+    neighbours), which would fill the plane.
     """
 
     rule: Rule
@@ -216,7 +218,7 @@ class PlaneColony(ABC):
 
     @abstractmethod
     def copy(self) -> Self:
-        """Return a colony with the same cells, which can advance independently."""
+        """Return a copy of this simulation's cells, which can advance independently."""
 
     def advance(self, generations: int) -> None:
         """Advance by exactly this many generations."""
@@ -231,14 +233,14 @@ class PlaneColony(ABC):
         return self.quadtree().population()
 
     def equals(self, other: "PlaneColony") -> bool:
-        """Return whether `other` has the same live cells. The two backends may differ."""
+        """Return whether `other` has the same live cells, even if another backend holds them."""
         return self.quadtree().digest == other.quadtree().digest
 
     def fingerprint(self) -> int:
-        """Return a hash of the live cells.
+        """Return a hash of the live cells, with which a run detects that the pattern has repeated.
 
-        The hash is the same on every backend, because "auto" may switch backends while a run is
-        looking for a cycle.
+        The hash is the same on every backend, because a run that chooses its backend automatically
+        may switch to another backend partway.
         """
         return int(self.quadtree().digest[:16], 16)
 
@@ -254,7 +256,10 @@ Colony = Backend | PlaneColony
 
 
 class Adapter(ABC):
-    """A user's code and the way to call it, which can be passed wherever a backend is expected."""
+    """A wrapper for a user's Life implementation, which can be passed in place of a backend.
+
+    An adapter knows where the user's code is and how to call that code.
+    """
 
     @property
     @abstractmethod
@@ -264,7 +269,7 @@ class Adapter(ABC):
     @property
     @abstractmethod
     def path(self) -> str:
-        """The text, such as "mine.py:step", that names the user's code to `life verify`."""
+        """The command-line argument, such as "mine.py:step", that selects the user's code."""
 
     @property
     @abstractmethod
@@ -294,7 +299,7 @@ def require_memory_for_grid(needed: float, grid: Grid | Size) -> None:
 
 
 def checked_output(cells: object, width: int, height: int) -> PackedGrid:
-    """Validate the cells that a user's code returned, and convert them to a packed grid.
+    """Validate the cells that a user's code returned, and store them with one bit per cell.
 
     Raises:
         WrongOutput: If `cells` is not a grid of 0 and 1 with this width and height.

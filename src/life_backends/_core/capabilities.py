@@ -43,15 +43,20 @@ class Capabilities:
     ) -> Cells | None:
         """Advance a C-contiguous uint8 array directly, and return the result as a new array.
 
-        `life.step` tries this method first. On None, which is the default, `life.step` validates
-        the cells, loads them into a backend instance, and advances that in interruptible calls. An
-        override must therefore return None if a cell is not 0 or 1, or if the work would take long.
+        This is an optional shortcut, which `life.step` tries first. The default returns None to
+        decline. `life.step` then takes its usual path, which validates the cells and can be
+        interrupted by Ctrl-C. An override must therefore return None if a cell is not 0 or 1, or if
+        the work would take long.
         """
         return None
 
 
 def capabilities_of(backend: type[Backend]) -> type[Capabilities]:
-    """Return the class that holds a backend's `Capabilities` settings, or else the defaults."""
+    """Return the class from which to read a backend's performance settings.
+
+    The result is `backend` itself if it inherits from `Capabilities`. Otherwise it is
+    `Capabilities`, which holds the default settings.
+    """
     return backend if issubclass(backend, Capabilities) else Capabilities
 
 
@@ -82,12 +87,13 @@ class SkipsEmptySpace:
     def advance_clear_of_edges(self, generations: int) -> int:
         """Advance by up to `generations`, and return the number advanced.
 
-        Stop early when a live cell comes within `Capabilities.batch` cells of a dead edge.
+        Stop early when a live cell comes near an edge beyond which all cells are dead. "Near" means
+        within as many cells as the backend's `batch` attribute gives.
         """
 
 
 class DetectsClipping:
-    """A backend that notices when a dead edge prevents a birth just outside the grid."""
+    """A backend that detects clipping: a birth that is lost because it falls outside the grid."""
 
     @abstractmethod
     def advance_until_clipped(self, generations: int) -> int:
@@ -104,10 +110,10 @@ class Counter(Protocol):
 
 
 class SupportsShortRuns:
-    """A backend that can do a whole short run in one call.
+    """A backend that can finish a short simulation (well under 0.1 seconds) in one call.
 
-    On a small grid, such a backend is so fast that splitting a run into timed calls would take
-    longer than computing the generations.
+    The library normally splits a simulation into many calls and times each, so that Ctrl-C stays
+    responsive. On a small grid, that would take longer than computing the generations.
     """
 
     max_short_run: int
@@ -115,7 +121,10 @@ class SupportsShortRuns:
 
     @abstractmethod
     def advance_and_count(self, generations: int, counter: Counter) -> None:
-        """Advance the cells and increase `counter.generation`, with no Ctrl-C between the two."""
+        """Advance the cells by `generations`, and add that number to `counter.generation`.
+
+        Ctrl-C cannot interrupt between the two actions, so the counter always matches the cells.
+        """
 
     @abstractmethod
     def first_repeat(self, generations: int) -> tuple[Self, int, int | None] | None:
@@ -145,10 +154,14 @@ class StepsArrays:
         until: Until,
         game: Game,
     ) -> bool:
-        """Run each grid of a 3-D array until the condition `until` holds, or for `generations`.
+        """Advance each grid of a 3-D array by up to `generations`, and return True on success.
+
+        A grid stops early if `until` is "stable" and its cells stop changing, or if `until` is
+        "cycle" and they repeat any earlier generation.
 
         The final cells are written to `results`. Row i of `repeats` receives grid i's final
-        generation and its period, which is 0 if the grid did not repeat, or UNKNOWN_PERIOD.
+        generation and its period. The period is 0 if the grid did not repeat, or UNKNOWN_PERIOD if
+        the backend gave up and the caller must run that grid again on its own.
 
         Returns:
             False if the backend cannot run these grids together, or if a cell is not 0 or 1.
@@ -156,7 +169,7 @@ class StepsArrays:
 
     @abstractmethod
     def can_record(self) -> bool:
-        """Return whether the grid is small enough for the `record` method."""
+        """Return whether the grid is small enough for `record`, which stores every generation."""
 
     @abstractmethod
     def record(

@@ -22,7 +22,10 @@ MAX_LEAVES_PLACED = 1 << 20
 
 
 class Turn(NamedTuple):
-    """A rotation or reflection of a pattern. The axes are swapped first, and then mirrored."""
+    """A rotation or reflection of a pattern, as three optional steps.
+
+    In order, the steps are: swap x and y, mirror left to right, and mirror top to bottom.
+    """
 
     swaps: bool = False
     mirrors_x: bool = False
@@ -41,7 +44,10 @@ TURNS = {
 
 
 def parse_turn(text: object) -> Turn:
-    """Return the rotation or reflection named by `text`, such as "rot90". None means neither."""
+    """Return the rotation or reflection named by `text`, such as "rot90" or "flip-x".
+
+    If `text` is None, the result leaves a pattern unchanged. An unknown name raises LifeError.
+    """
     if text is None:
         return Turn()
     if turn := TURNS.get(str(text).strip().lower().replace("_", "-")):

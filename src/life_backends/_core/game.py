@@ -109,7 +109,8 @@ class Rule(str):
         """The numbers of live neighbours at which a dead cell is born.
 
         Raises:
-            LifeError: If the rule is isotropic. Use `table` for such a rule.
+            LifeError: If the rule is isotropic, so that the neighbours' positions matter too. Use
+                `table` for such a rule.
         """
         return self._counts(0)
 
@@ -118,7 +119,8 @@ class Rule(str):
         """The numbers of live neighbours at which a live cell survives.
 
         Raises:
-            LifeError: If the rule is isotropic. Use `table` for such a rule.
+            LifeError: If the rule is isotropic, so that the neighbours' positions matter too. Use
+                `table` for such a rule.
         """
         return self._counts(1)
 
@@ -143,7 +145,7 @@ class Rule(str):
         return self[1:].split("/S")
 
     def _counts(self, half: int) -> frozenset[int]:
-        """Return the neighbour counts for birth (`half` is 0) or for survival (`half` is 1)."""
+        """Return the live-neighbour counts that cause birth (if `half` is 0) or survival (if 1)."""
         if self.family != "life-like":
             raise LifeError(f"{self} depends on the neighbours' positions; use rule.table")
         return frozenset(map(int, self._halves[half]))
@@ -201,7 +203,10 @@ LIFE = Game()
 
 
 def parse_boundary(text: object) -> Boundary | None:
-    """Return the boundary that `text` names in any letter case, or None if `text` is None."""
+    """Return "dead", "torus" or "plane" for `text` in any letter case, or None for None.
+
+    Any other text raises LifeError.
+    """
     if text is None:
         return None
     for boundary in BOUNDARIES:

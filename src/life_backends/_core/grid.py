@@ -42,7 +42,7 @@ class Size(NamedTuple):
         return Box(left, top, left + self.width, top + self.height)
 
     def capped(self, limit: "Size") -> "Size":
-        """Return this size with each side reduced, if necessary, to the same side of `limit`."""
+        """Return the smaller width and the smaller height of this size and `limit`, as a Size."""
         return Size(min(self.width, limit.width), min(self.height, limit.height))
 
 
@@ -91,7 +91,10 @@ class Box(NamedTuple):
 
 
 def checked_size(width: object, height: object) -> Size:
-    """Return a Size, or raise LifeError unless both sides are integers within the limits."""
+    """Return a grid's Size, or raise LifeError if the width or height is invalid.
+
+    Each must be an integer from 1 to 2^24, and the grid may have at most 2^40 cells.
+    """
     size = Size(
         checked_int(width, "a grid's width", 1, MAX_SIDE),
         checked_int(height, "a grid's height", 1, MAX_SIDE),
@@ -108,7 +111,7 @@ def size_from(pair: object) -> Size:
 
 
 def require_within_limits(width: int, height: int) -> None:
-    """Raise TooLarge if a grid of this size has too long a side or too many cells."""
+    """Raise TooLarge if a grid has a side of more than 2^24 cells, or over 2^40 cells in all."""
     if max(width, height) > MAX_SIDE or width * height > MAX_CELLS:
         size = Size(width, height) if max(width, height) < 1 << 64 else "a size beyond 2^64"
         raise TooLarge(
@@ -136,7 +139,11 @@ def count_live(packed: Packed) -> int:
 
 
 def band_spans(width: int, top: int, bottom: int) -> Iterator[tuple[int, int]]:
-    """Split the rows from `top` to `bottom` into (start, end) ranges of about BAND_CELLS cells."""
+    """Split the rows from `top` to `bottom` into ranges that are small enough to process at once.
+
+    Each range is (first row, row after the last), and holds about four million cells if a row has
+    `width` cells.
+    """
     rows = max(1, BAND_CELLS // max(width, 1))
     for start in range(top, bottom, rows):
         yield start, min(start + rows, bottom)
@@ -180,10 +187,11 @@ class Grid:
         raise NotImplementedError
 
     def bands(self) -> Iterator[tuple[int, Packed]]:
-        """Iterate over all the rows, a few million cells at a time.
+        """Iterate over the grid in bands: groups of consecutive rows of a few million cells.
 
         Yields:
-            Pairs (top, rows): the index of a band's first row, and its rows packed as by `rows`.
+            Pairs of the index of a band's first row, and the band's rows with one bit per cell, as
+            the method `rows` returns them.
         """
         for top, bottom in band_spans(self.width, 0, self.height):
             yield top, self.rows(top, bottom)
@@ -218,7 +226,7 @@ def size_of(grid: Grid) -> Size:
 
 
 def in_memory(grid: Grid) -> "PackedGrid":
-    """Return a copy of a grid that stores all its rows in memory."""
+    """Return a copy of `grid` with all the rows held in memory, at one bit per cell."""
     return PackedGrid(np.concatenate([band for _, band in grid.bands()]), grid.width)
 
 
@@ -234,7 +242,10 @@ class PackedGrid(Grid):
 
 
 def wrapped_rows(grid: Grid, top: int, bottom: int) -> Packed:
-    """Return packed rows `top` to `bottom` of a grid, taking row numbers modulo the height."""
+    """Return the rows from `top` to just before `bottom`, with one bit per cell.
+
+    Row numbers outside the grid wrap around as on a torus, so row -1 is the last row.
+    """
     parts = []
     while top < bottom:
         first = top % grid.height
@@ -290,7 +301,10 @@ def checked_cells(array: npt.NDArray[Any], top: int = 0, left: int = 0) -> npt.N
 
 
 def digest(grid: Grid) -> str:
-    """Return the SHA-256 hex digest of the line "WIDTHxHEIGHT" followed by the packed rows."""
+    """Return a SHA-256 hash of a grid's size and cells, in hexadecimal.
+
+    The hashed data is the line "WIDTHxHEIGHT", followed by the rows at one bit per cell.
+    """
     import hashlib  # loads OpenSSL, which most runs never need
 
     total = hashlib.sha256(f"{grid.width}x{grid.height}\n".encode())
@@ -300,7 +314,7 @@ def digest(grid: Grid) -> str:
 
 
 def box_of(packed: Packed) -> Box | None:
-    """Return the bounding box of the live cells in packed rows, or None if there are none."""
+    """Return the bounding box of the live cells in rows of one bit per cell, or None if empty."""
     rows = np.flatnonzero(packed.max(axis=1, initial=0))
     if not len(rows):
         return None

@@ -37,12 +37,18 @@ MAX_LETTERS_LISTED = {2: 1, 6: 3, 10: 5, 13: 7}
 
 
 def has_letters(conditions: str) -> bool:
-    """Return whether birth or survival conditions, such as "2-a3", contain a shape letter."""
+    """Return whether the birth or survival part of a rule, such as "2-a3", contains a letter.
+
+    In Hensel's notation, a letter means that the arrangement of the live neighbours matters.
+    """
     return any(map(str.isalpha, conditions))
 
 
 def standard_spelling(conditions: str) -> str:
-    """Return birth or survival conditions as Golly spells them, such as "23" for "32"."""
+    """Return the birth or survival part of a rule in canonical form, such as "23" for "32".
+
+    The form is the same as the Life program Golly uses.
+    """
     return (
         _spell(shapes_in(conditions))
         if has_letters(conditions)
@@ -51,7 +57,11 @@ def standard_spelling(conditions: str) -> str:
 
 
 def table_of(birth: str, survival: str) -> tuple[int, ...]:
-    """Return the next state of the centre cell for each of the 512 neighbourhoods."""
+    """Return a rule's next state (0 or 1) for the centre of each of the 512 3x3 neighbourhoods.
+
+    `birth` and `survival` are the rule's two parts, such as "3" and "23" for B3/S23. The index is
+    the nine cells, read row by row as a binary number.
+    """
     if has_letters(birth + survival):
         kinds, born, surviving = shapes(), shapes_in(birth), shapes_in(survival)
     else:  # a Life-like rule needs only the counts, which are much faster to compute
@@ -63,7 +73,11 @@ def table_of(birth: str, survival: str) -> tuple[int, ...]:
 
 @cache
 def shapes() -> tuple[str, ...]:
-    """Return the name of the neighbours' shape, such as "2a", for all 512 neighbourhoods."""
+    """Return the name in Hensel's notation, such as "2a", of each of the 512 3x3 neighbourhoods.
+
+    The digit is the number of live neighbours, and the letter identifies their arrangement. The
+    index is the nine cells, read row by row as a binary number.
+    """
     found = {}
     for block in PICTURES.strip().split("\n\n"):
         for name, *rows in zip(*map(str.split, block.splitlines()), strict=True):
@@ -76,7 +90,7 @@ def shapes() -> tuple[str, ...]:
 
 
 def _orientations(rows: list[str]) -> list[list[str]]:
-    """Return the eight rotations and reflections of a picture."""
+    """Return the eight rotations and reflections of a square drawn as one string for each row."""
     pictures = []
     for _ in range(4):
         rows = ["".join(column) for column in zip(*reversed(rows), strict=True)]
@@ -85,12 +99,19 @@ def _orientations(rows: list[str]) -> list[list[str]]:
 
 
 def shapes_with(count: int | str) -> list[str]:
-    """Return the names of the shapes with `count` live neighbours, such as ["1c", "1e"]."""
+    """Return the names, in Hensel's notation, of the ways to arrange `count` live neighbours.
+
+    For example, 1 gives ["1c", "1e"]: the neighbour is at a corner, or at an edge.
+    """
     return sorted({shape for shape in shapes() if shape[0] == str(count)})
 
 
 def shapes_in(conditions: str) -> set[str]:
-    """Return the names of the shapes that birth or survival conditions, such as "2-a3", select."""
+    """Return the arrangements of live neighbours that a rule's birth or survival part selects.
+
+    Both are in Hensel's notation, where a digit is a number of neighbours and a letter is one
+    arrangement of them. For example, "1" gives {"1c", "1e"}, and "1-c" gives {"1e"}.
+    """
     found: set[str] = set()
     for count, minus, letters in re.findall(r"(\d)(-?)([a-z]*)", conditions):
         known, named = shapes_with(count), {count + letter for letter in letters}
@@ -106,7 +127,11 @@ def shapes_in(conditions: str) -> set[str]:
 
 
 def _spell(wanted: set[str]) -> str:
-    """Return the birth or survival conditions that select `wanted` shapes, as Golly spells them."""
+    """Return the birth or survival part of a rule that selects these arrangements of neighbours.
+
+    `wanted` holds names in Hensel's notation: a number of live neighbours, and a letter for their
+    arrangement. For example, {"1c", "1e", "2a"} gives "12a", as the Life program Golly writes it.
+    """
     text = ""
     for count in map(str, range(9)):
         known = shapes_with(count)

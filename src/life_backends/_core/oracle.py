@@ -43,7 +43,10 @@ def _step_by_counts(padded: Cells, rule: Rule) -> Cells:
 
 
 def _step_by_table(padded: Cells, rule: Rule) -> Cells:
-    """Step the interior of a grid that has a one-cell border, using the rule's 3x3 table."""
+    """Return the next generation of a grid, by looking up each 3x3 neighbourhood in `rule.table`.
+
+    `padded` is the grid with a border one cell wide. The result has no border.
+    """
     squares = np.zeros(_shifted(padded, 0, 0).shape, np.uint16)
     for direction in SQUARE:
         squares = 2 * squares + _shifted(padded, *direction)
@@ -51,7 +54,10 @@ def _step_by_table(padded: Cells, rule: Rule) -> Cells:
 
 
 def _shifted(padded: Cells, dy: int, dx: int) -> Cells:
-    """Return the neighbour at offset (dy, dx) of each interior cell of a padded grid."""
+    """Return an array that holds, for each cell, its neighbour `dy` rows down and `dx` right.
+
+    `padded` is the grid with a border one cell wide. The result has no border.
+    """
     height, width = padded.shape
     return padded[1 + dy : height - 1 + dy, 1 + dx : width - 1 + dx]
 

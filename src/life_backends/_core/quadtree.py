@@ -50,24 +50,34 @@ class Quadtree:
         self.root = len(branches[-1]) - 1
 
     def children(self, level: int) -> Integers:
-        """Return the indices of the four quarters of each node of a level above the leaves."""
+        """Return the four children of every node of side 2^level cells, with a row for each node.
+
+        Each child is an index into the level below. `level` must be above 3, the 8x8 leaves' level.
+        """
         return self.branches[level - LEAF_LEVEL - 1]
 
     def population(self) -> int:
         return int(self.populations(self.level)[self.root])
 
     def populations(self, level: int) -> npt.NDArray[Any]:
-        """Return the number of live cells in each node of a level."""
+        """Return the number of live cells in each distinct node (square) of side 2^level cells."""
         in_leaves = BITS_IN_BYTE[leaf_rows(self.leaves)].sum(axis=1, dtype=np.int64)
         return self._add_up(in_leaves, LEAF_LEVEL, level)
 
     def count_squares(self, level: int = LEAF_LEVEL) -> int:
-        """Count the non-empty aligned squares of side 2^level, including repeated squares."""
+        """Count the tiles with a live cell, when the plane is tiled in squares of side 2^level.
+
+        The default tiles are 8x8 cells. Equal tiles in different places are counted separately.
+        """
         nodes = self.leaves if level == LEAF_LEVEL else self.children(level)
         return int(self._add_up(np.minimum(np.arange(len(nodes)), 1), level, self.level)[self.root])
 
     def _add_up(self, sums: npt.NDArray[Any], low: int, high: int) -> npt.NDArray[Any]:
-        """Sum a number per node of level `low` into a total for each node of level `high`."""
+        """Return, for each node of tree level `high`, the sum of a value over its descendants.
+
+        The descendants are those at the lower level `low`, and `sums` has the value for each node
+        of that level.
+        """
         for level in range(low + 1, high + 1):
             if level == 32:  # from here on, a sum may need more than 64 bits
                 sums = sums.astype(object)
@@ -76,7 +86,10 @@ class Quadtree:
 
     @cached_property
     def digest(self) -> str:
-        """The SHA-256 hex digest of the line "plane", then of each level's length and nodes."""
+        """A SHA-256 hash, in hexadecimal, that identifies the live cells and their positions.
+
+        The hashed data is the line "plane", then each tree level's number of nodes and its nodes.
+        """
         import hashlib  # loads OpenSSL, which most runs never need
 
         total = hashlib.sha256(b"plane\n")
@@ -101,10 +114,10 @@ class Quadtree:
         return Box(left - half, top - half, half - right, half - bottom).moved(0, ORIGIN_ROW)
 
     def _distance_to_cells(self, near: list[int], far: list[int], side: str) -> int:
-        """Return the distance from one side of the root square to the nearest live cell.
+        """Count the empty rows or columns between one side of the tree and its live cells.
 
-        `side` is "left", "right", "top" or "bottom". `near` lists the two quarters of a node that
-        touch that side, and `far` lists the other two.
+        `side` is "left", "right", "top" or "bottom" of the square that the root covers. `near`
+        lists the two quarters of a node that touch that side, and `far` lists the other two.
         """
         gap, nodes = 0, np.array([self.root])
         for level in range(self.level, LEAF_LEVEL, -1):
@@ -119,10 +132,13 @@ class Quadtree:
         return gap + (edge if side in ("left", "top") else LEAF_SIDE - edge)
 
     def nodes_in(self, box: Box, level: int) -> tuple[Integers, Integers, Integers]:
-        """Return the columns, rows and indices of the non-empty nodes of a level within `box`.
+        """Find the non-empty nodes (squares) of side 2^level cells that lie within `box`.
 
-        `box` is measured in nodes of that level, as returned by `squares_over`. The columns and
-        rows are relative to its top left corner.
+        `box` is measured in such squares, not in cells, from the centre of the tree's root.
+
+        Returns:
+            Three arrays: each square's column and row, counted from the top left corner of `box`,
+            and its index among the tree's nodes of that size.
         """
         width, height = box.size
         half = 1 << (self.level - level - 1)
@@ -165,9 +181,9 @@ def _distinct(nodes: Integers) -> Integers:
 
 
 def squares_over(box: Box, level: int) -> Box:
-    """Return the range of aligned squares of side 2^level that cover a rectangle of cells.
+    """Return the rectangle of tiles, each of side 2^level cells, that covers the cells in `box`.
 
-    The result is measured in squares, from the centre of a quadtree's root.
+    The result is measured in tiles, not in cells, from the centre of a quadtree's root.
     """
     left, top, right, bottom = box.moved(0, -ORIGIN_ROW)
     return Box(left >> level, top >> level, -(-right >> level), -(-bottom >> level))

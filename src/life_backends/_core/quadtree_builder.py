@@ -17,9 +17,11 @@ INNER_QUARTERS = ([NW, NE, SW, SE], [SE, SW, NE, NW])
 
 
 def standard_form(leaves: Words, branches: Sequence[Integers], root: int) -> Quadtree:
-    """Return the canonical Quadtree for arrays of nodes that may be repeated or unused.
+    """Build a Quadtree from raw nodes, after merging duplicates and dropping unused nodes.
 
-    The first node of each level must be the empty node. `root` is an index into the last level.
+    `leaves` holds 8x8 squares of cells as 64-bit words. `branches` has an array for each higher
+    level, in which a row is a node's four child indices. The first node of each level must be the
+    empty node. `root` is the root's index in the last level.
     """
     leaves, renumbered = np.unique(leaves, return_inverse=True)
     levels = []
@@ -44,10 +46,11 @@ def standard_form(leaves: Words, branches: Sequence[Integers], root: int) -> Qua
 
 
 def _padded_quarters(quarters: Integers) -> Integers:
-    """Return the quarters of a root twice as wide, which has the given root at its centre.
+    """Return the nodes that surround a quadtree's root with empty space, doubling its width.
 
-    `quarters` holds the four children of the given root. The result has five rows: the empty node,
-    then four nodes that each contain one of those children in their inner corner.
+    `quarters` holds the indices of the old root's four children. The result has a row of four child
+    indices for each of five nodes: the empty node, and then the new root's four children. Each of
+    those four holds one old child, in the corner that touches the centre.
     """
     outer = np.zeros((5, 4), np.int64)
     outer[1:][INNER_QUARTERS] = quarters
@@ -55,9 +58,10 @@ def _padded_quarters(quarters: Integers) -> Integers:
 
 
 def _unique_rows(nodes: Integers) -> tuple[Integers, Integers]:
-    """Return the distinct nodes in sorted order, and the new index of each original node.
+    """Remove duplicate quadtree nodes, each of which is a row of four child indices.
 
-    This is `np.unique(nodes, axis=0, return_inverse=True)`, but many times faster.
+    Return the distinct rows in sorted order, and the new index of each original row. This is
+    `np.unique(nodes, axis=0, return_inverse=True)`, but many times faster.
     """
     bits = int(nodes.max()).bit_length()
     upper, lower = nodes[:, NW] << bits | nodes[:, NE], nodes[:, SW] << bits | nodes[:, SE]
@@ -72,7 +76,7 @@ def _unique_rows(nodes: Integers) -> tuple[Integers, Integers]:
 
 
 def _sort_pairs(major: Integers, minor: Integers) -> tuple[Integers, Integers]:
-    """Sort pairs of integers, and find the first of each group of equal pairs.
+    """Sort the pairs (major[i], minor[i]), and find the first of each group of equal pairs.
 
     Returns:
         The indices that sort the pairs, and for each sorted pair, whether it begins a new group.
@@ -139,7 +143,10 @@ class QuadtreeBuilder:
         self._parts.append((columns, rows, words))
 
     def _reserve(self, leaves: int) -> None:
-        """Add `leaves` 8x8 squares to the total, and raise TooLarge if memory would run out."""
+        """Record that `leaves` more 8x8 squares of cells are about to be added to the tree.
+
+        Raise TooLarge if building a tree from all the squares so far would need too much memory.
+        """
         self._count += leaves
         needed = self._count * WORKING_BYTES_PER_LEAF
         require_memory(needed, "placing these cells on the plane", "give them as macrocell (.mc)")
@@ -167,7 +174,11 @@ class QuadtreeBuilder:
 
 
 def _is_central(positions: Integers, origin: int) -> bool:
-    """Return whether every position, once `origin` is added, is -1 or 0."""
+    """Return whether every coordinate in `positions`, plus the offset `origin`, is -1 or 0.
+
+    Squares at these coordinates touch the plane's centre, so they can be a quadtree root's
+    children.
+    """
     return (
         not len(positions)
         or -1 <= int(positions.min()) + origin <= int(positions.max()) + origin <= 0
@@ -222,7 +233,10 @@ def combined(
 
 
 def _padded_branches(tree: Quadtree, level: int) -> list[Integers]:
-    """Return a tree's branch arrays, with empty space added until the root has the given level."""
+    """Return a quadtree's arrays of non-leaf nodes, with its root enlarged to side 2^level cells.
+
+    There is one array for each level, lowest first. The space added around the old root is empty.
+    """
     *branches, top = tree.branches
     quarters = top[tree.root]
     for _ in range(tree.level, level):

@@ -18,7 +18,10 @@ def next_generation(cells: list[list[int]], rule: Rule, boundary: Boundary) -> l
 
 
 def index_of(square: list[int]) -> int:
-    """Return the index in `Rule.table` of a 3x3 square, given as nine cells row by row."""
+    """Read the nine cells of a 3x3 neighbourhood, listed row by row, as a binary number.
+
+    The number is the index at which `Rule.table` holds the centre cell's next state.
+    """
     return int("".join(map(str, square)), 2)
 
 
@@ -33,7 +36,10 @@ def live_neighbours(cells: list[list[int]], y: int, x: int, boundary: Boundary) 
 
 
 def cell_at(cells: list[list[int]], y: int, x: int, boundary: Boundary) -> int:
-    """Return the cell at row `y` and column `x`, which may lie beyond the edge of the grid."""
+    """Return the state (0 or 1) of the cell at row `y` and column `x`.
+
+    A position outside the grid wraps around on a torus, and is otherwise dead.
+    """
     height, width = len(cells), len(cells[0])
     match boundary:
         case "dead" | "plane":  # for the plane, this covers only the cells in the grid
@@ -45,7 +51,8 @@ def cell_at(cells: list[list[int]], y: int, x: int, boundary: Boundary) -> int:
 def next_on_plane(live: set[tuple[int, int]], rule: Rule) -> set[tuple[int, int]]:
     """Return the next generation on the infinite plane, as the (x, y) of each live cell.
 
-    A cell with no live cell near it stays dead, since the plane does not support rules with B0.
+    Only cells next to a live cell can be born, so the rule must not have B0 (birth with no live
+    neighbours).
     """
     near = {(x + dx, y + dy) for x, y in live for dy, dx in SQUARE}
     return {

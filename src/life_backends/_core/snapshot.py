@@ -47,7 +47,7 @@ class RunHistory(NamedTuple):
 
 
 class Goal(NamedTuple):
-    """The generation at which a run must stop, and the condition that stops the run sooner."""
+    """When a run should stop: at `generation`, or sooner if the condition `until` is met."""
 
     generation: int
     until: Until
@@ -58,7 +58,7 @@ class Goal(NamedTuple):
 
 
 class Origin(NamedTuple):
-    """The file or seed that a simulation's cells came from. It is kept as the cells advance."""
+    """Where a simulation's initial cells came from: a pattern file's details, or a random seed."""
 
     path: Path | None = None
     name: str = ""
@@ -113,7 +113,11 @@ class Snapshot:
         return self.grid.tree.box if isinstance(self.grid, PlaneGrid) else live_box(self.grid)
 
     def digest(self) -> str:
-        """Return a SHA-256 hash of the cells, with the grid's size or their place on the plane."""
+        """Return a SHA-256 hash of the cells, in hexadecimal.
+
+        The hash also covers the size of a finite grid, or the cells' position on the infinite
+        plane.
+        """
         return self.grid.tree.digest if isinstance(self.grid, PlaneGrid) else digest(self.grid)
 
     def __str__(self) -> str:
@@ -149,9 +153,10 @@ def wrapped_live_box(snapshot: Snapshot) -> Box | None:
 
 
 def shortest_arc(ring: npt.NDArray[Any]) -> tuple[int, int]:
-    """Return the start and end of the shortest range around a circular array's nonzero items.
+    """Return the shortest range of indices that covers every nonzero item of a circular array.
 
-    The end exceeds `len(ring)` if the range wraps around.
+    The result is (start, end), with the end exclusive. The end exceeds `len(ring)` if the range
+    wraps around. At least one item must be nonzero.
     """
     used = np.flatnonzero(ring)
     gaps = np.diff(used, prepend=used[-1] - len(ring))
@@ -160,7 +165,11 @@ def shortest_arc(ring: npt.NDArray[Any]) -> tuple[int, int]:
 
 
 class _Window(Grid):
-    """A rectangle of another grid. Outside that grid, cells wrap if `wraps` and else are dead."""
+    """A view of the rectangle `box` of another grid, which may extend past that grid's edges.
+
+    Beyond the edges, the grid repeats as on a torus if `wraps` is true. Otherwise the cells are
+    dead.
+    """
 
     def __init__(self, grid: Grid, box: Box, wraps: bool) -> None:
         self.width, self.height = box.size

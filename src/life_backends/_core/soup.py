@@ -46,15 +46,19 @@ class Soup(Grid):
         return np.ascontiguousarray(rows.view(np.uint8)[:, : row_bytes(self.width)])
 
     def _key(self, place: int) -> np.uint64:
-        """Return the hash key for one binary digit of every cell's random fraction."""
+        """Return the hash key, derived from the seed, that generates one random bit for every cell.
+
+        Each cell has a random fraction, and is live if the fraction is below the grid's density.
+        `place` says which binary digit of the fractions to generate, where 0 is the first.
+        """
         return np.uint64(_mix_one(_mix_one(self.seed) + 1 + place))
 
 
 def soup_in_stack(stack: Soup, index: int) -> Soup:
-    """Return grid number `index` of a stack of random grids, as `life.soups` generates them.
+    """Return grid number `index` of a reproducible series of random grids (soups).
 
-    `stack` gives the size, density and seed of the whole stack. Its grids have consecutive seeds,
-    which begin at a hash of that seed. Two stacks of n grids therefore share a grid with a
+    `stack` gives the size, density and seed of the whole series. The grids have consecutive seeds,
+    which begin at a hash of the series' seed. Two series of n grids therefore share a grid with a
     probability of about n / 2^63.
     """
     first_seed = _mix_one(stack.seed + int(GOLDEN_RATIO))
@@ -62,7 +66,10 @@ def soup_in_stack(stack: Soup, index: int) -> Soup:
 
 
 def stack_of_soups(stack: Soup, indices: range) -> Cells:
-    """Return the random grids `soup_in_stack(stack, i)` for `i` in `indices`, as a 3-D array."""
+    """Return the grids at `indices` in a reproducible series of random grids, as a 3-D array.
+
+    `stack` gives the size, density and seed of the whole series. `indices` must be consecutive.
+    """
     grids = np.empty((len(indices), stack.height, stack.width), np.uint8)
     at_once = max(1, WORDS_IN_CACHE // (_words_across(stack) * stack.height))
     for start in range(0, len(indices), at_once):
@@ -89,15 +96,17 @@ def _small_soups(first: Soup, count: int) -> Cells:
 
 
 def _words_across(soup: Soup) -> int:
-    """Return the number of 64-bit words in one row of the grid."""
+    """Return how many 64-bit words hold one row of a random grid, at one bit per cell."""
     return (soup.width + 63) // 64
 
 
 def _live_words(positions: Words, density: float, key: Callable[[int], Words | np.uint64]) -> Words:
-    """Return a random 64-bit word for each position, with each bit set with probability `density`.
+    """Return 64 random cells for each position, as bits that are 1 with probability `density`.
 
-    `key(place)` gives the hash key for one binary digit of the cells' random fractions. It returns
-    either one key for all positions or a key for each position.
+    `positions` holds the indices of the wanted 64-bit words within a grid. Each cell gets a random
+    fraction, and is live if the fraction is below `density`. Binary digit number `place` of the
+    fractions is a hash of the position and `key(place)`, which returns either one key for all
+    positions or a key for each.
     """
     undecided = np.full(len(positions), 2**64 - 1, np.uint64)
     if density == 1:
@@ -121,9 +130,9 @@ def _live_words(positions: Words, density: float, key: Callable[[int], Words | n
 
 
 def checked_soup(size: Size, density: float, seed: object) -> Soup:
-    """Validate a user's density and seed, and return that random grid.
+    """Return a random grid (soup), or raise LifeError if the density or seed is invalid.
 
-    If `seed` is None, a random seed is chosen.
+    `density` is the probability that a cell is live. If `seed` is None, a random seed is chosen.
     """
     density = checked_float(density, "the density", 0, 1)
     if seed is None:
@@ -148,10 +157,11 @@ def _mix_one(word: int) -> int:
 
 @lru_cache(8)
 def probe_grid(size: Size) -> Cells:
-    """Return a fixed random grid whose next generation differs for each kind of boundary.
+    """Return a fixed random grid for finding out how an implementation treats the grid's edges.
 
-    A line of three live cells is drawn along each edge, if the grid is large enough. The array is
-    cached, so the caller must not modify it.
+    The next generation differs for each kind of boundary, such as dead edges or a torus. To ensure
+    this, three live cells are drawn in a line along each edge, if the grid is at least 5x5. The
+    array is cached, so the caller must not modify it.
     """
     cells = Soup(size, 0.38, 7).to_array()
     if min(size) > 4:
