@@ -16,11 +16,11 @@ class ForkGuard:
 
     @property
     def is_here(self) -> bool:
-        """Whether the current process is the process that initialized the library."""
+        """Whether this process initialized the guarded library, and is not a child forked later."""
         return os.getpid() == self._pid
 
     def require(self) -> None:
-        """Raise `Unavailable` if the library was initialized by another process, before a fork."""
+        """Raise `Unavailable` if this process was forked after the library was initialized."""
         if not self.is_here:
             raise Unavailable(
                 f"{self._library} was started before this process was forked, and cannot work in "

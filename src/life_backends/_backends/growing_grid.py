@@ -28,14 +28,19 @@ MIN_CLEARANCE = 16
 
 @dataclass
 class Clearance:
-    """The number of generations for which a grid's dead edges are known to have no effect."""
+    """How many more generations a finite grid is certain to behave like the infinite plane.
+
+    The two behave alike until live cells reach an edge, and cells spread at most one cell in each
+    generation.
+    """
 
     generations: int = 0
 
     def measure(self, colony: Backend, wanted: int) -> int:
-        """Return how many generations `colony` can advance before an edge might affect it.
+        """Return how many generations a grid can surely advance before its edges affect the cells.
 
-        The cells are inspected only if the number that is already known is less than `wanted`.
+        `colony` is the backend instance that holds the grid. The result is remembered, and the
+        cells are inspected again only if the remembered number is less than `wanted` generations.
         """
         if self.generations < wanted:
             if box := _live_box(colony):
@@ -46,9 +51,10 @@ class Clearance:
         return self.generations
 
     def advance(self, colony: Backend, wanted: int) -> int:
-        """Advance `colony` by up to `wanted` generations, and return the number advanced.
+        """Advance a grid by up to `wanted` generations, and return the number advanced.
 
-        Stop before an edge might affect the cells. Call `measure` first.
+        `colony` is the backend instance that holds the grid. Stop before the grid's edges might
+        affect the cells. Call `measure` first, to find how many generations are safe.
         """
         known, batch = self.generations, capabilities_of(type(colony)).batch
         if batch <= known < wanted and isinstance(colony, SkipsEmptySpace):
@@ -67,7 +73,11 @@ def _live_box(colony: Backend) -> Box | None:
 
 
 class _PlacedColony(NamedTuple):
-    """A backend's grid, its position on the plane, and how long its edges will have no effect."""
+    """A finite grid that stands for one rectangle, `box`, of the infinite plane.
+
+    `colony` is the backend instance that holds the grid. `clearance` counts the generations that
+    the grid can advance before its edges might affect the cells.
+    """
 
     colony: Backend
     box: Box
@@ -75,9 +85,11 @@ class _PlacedColony(NamedTuple):
 
 
 class _ShiftedGrid(Grid):
-    """The cells of an old grid, as seen in a new box of the plane that holds all the live cells.
+    """A view of the cells of the grid `old` in a different rectangle, `box`, of the infinite plane.
 
-    The left edges of both boxes must be multiples of 8, so that rows can be copied as whole bytes.
+    The view is used to move a growing pattern to a new grid, so `box` must contain every live cell.
+    The left edges of both rectangles must be multiples of 8, so that rows can be copied as whole
+    bytes.
     """
 
     def __init__(self, old: _PlacedColony, box: Box) -> None:
@@ -114,9 +126,11 @@ class GrowingGrid(PlaneColony):
         self._placed = self._place(tree.box, lambda box: PlaneGrid(tree, box))
 
     def _place(self, live: Box | None, grid_in: Callable[[Box], Grid]) -> _PlacedColony:
-        """Load a new grid that has a margin around the box `live`.
+        """Create a finite grid that covers `live` with room to grow, and return it and its box.
 
-        `grid_in` is called with the new grid's box, and returns the cells inside that box.
+        `live` is the bounding box of the live cells on the plane, or None if there are none.
+        `grid_in` is called with the new grid's rectangle, and returns the cells inside that
+        rectangle.
         """
         live = live or Box(0, 0, 1, 1)
         if issubclass(self._backend, SkipsEmptySpace):
@@ -136,7 +150,11 @@ class GrowingGrid(PlaneColony):
             ) from error
 
     def _make_room(self, wanted: int) -> _PlacedColony:
-        """Return the current grid, after replacing it if its margin is too small to advance in."""
+        """Return the finite grid that holds the cells, after moving them to a new grid if needed.
+
+        A new grid is needed if the live cells are too close to an edge to advance by `wanted`
+        generations, or by MIN_CLEARANCE generations if that is fewer.
+        """
         colony, _, clearance = old = self._placed
         if clearance.measure(colony, wanted) < min(wanted, MIN_CLEARANCE):
             self._placed = self._place(self.live_box(), partial(_ShiftedGrid, old))

@@ -20,7 +20,8 @@ from .forks import ForkGuard
 def _step(grid: Cells, result: Cells, rule_bits: np.uint32, torus: bool) -> None:
     """Write the next generation of `grid` into `result`. Both have a border one cell wide.
 
-    Bit `9 * cell + neighbours` of `rule_bits` is a cell's next state.
+    `rule_bits` is the rule as a lookup table. The next state of a cell whose state is s (0 or 1),
+    and which has n live neighbours, is bit number 9 * s + n.
     """
     height, width = grid.shape[0] - 2, grid.shape[1] - 2
     if torus:

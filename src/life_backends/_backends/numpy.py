@@ -64,7 +64,10 @@ class NumpyBackend(Backend, Capabilities):
 
 
 class _BorderedGrids:
-    """Grids of one size, each with a border one cell wide, and the buffers that advance them."""
+    """Several grids of one size in one NumPy array, with scratch arrays for advancing them.
+
+    Each grid has a border one cell wide, which holds the neighbours of its edge cells.
+    """
 
     def __init__(self, count: int, height: int, width: int, rule: Rule, boundary: Boundary) -> None:
         self.now = np.zeros((count, height + 2, width + 2), np.uint8)
@@ -114,8 +117,9 @@ class _BorderedGrids:
     def _step_by_table(self, above: Cells, row: Cells, below: Cells, result: Cells) -> None:
         """Write the next state of `row[1:-1]` to `result`, by looking up each 3x3 neighbourhood.
 
-        The index is built from columns, and the rule's table is indexed by rows. That makes no
-        difference, because transposing a neighbourhood does not change its outcome.
+        `above` and `below` hold the cells directly above and below those in `row`. Each lookup
+        index is built column by column, although the rule's table is indexed row by row. The result
+        is the same, because every supported rule is symmetric under transposition.
         """
         columns, indices = self._columns[: len(row)], self._neighbourhoods[: len(result)]
         columns[:] = indices[:] = 0
@@ -149,9 +153,10 @@ class _BorderedGrids:
 
 @lru_cache(64)
 def _live_totals(rule: Rule) -> list[tuple[int, bool, bool]]:
-    """Return the sums of a 3x3 square, including its centre, that can leave the centre live.
+    """Return each number of live cells in a 3x3 square for which the centre can be live next.
 
-    Each sum comes with two flags: whether a dead centre is born, and whether a live one survives.
+    The number includes the centre. Each item is (number, whether a dead centre is born, whether a
+    live centre survives).
     """
     born, survives = rule.birth, {count + 1 for count in rule.survival}
     return [(total, total in born, total in survives) for total in born | survives]

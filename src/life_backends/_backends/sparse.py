@@ -32,8 +32,9 @@ def next_generation(
 ) -> set[Cell]:
     """Return the cells that are live one generation after the cells in `live`.
 
-    `neighbours` lists the eight neighbours of a cell. Only the live cells, their neighbours and
-    the cells in `also` are considered.
+    `neighbours` lists the eight neighbours of a cell. Only the live cells, their neighbours and the
+    cells in `also` are considered. `also` is for rules in which a cell with no live neighbour is
+    born.
     """
     squares = dict.fromkeys(also, 0) | dict.fromkeys(live, CENTRE)
     for cell in live:

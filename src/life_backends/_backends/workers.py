@@ -53,9 +53,10 @@ def create_worker(subject: "str | Workspace" = "", threads: int | None = None) -
 
 
 def join_launched_job(names: Collection[str]) -> None:
-    """Join the MPI job if a launcher started this process and the backend "mpi" is in `names`.
+    """Join the MPI job, if a launcher such as mpiexec started this process and MPI is wanted.
 
-    In that case only rank 0 returns. The other ranks serve its requests until the job ends.
+    MPI is wanted if the backend names in `names` include "mpi". Only rank 0 then returns. The other
+    ranks serve rank 0's requests until the job ends.
     """
     if any(name.partition(":")[0] == "mpi" for name in names) and launched_task():
         launcher.join_job()

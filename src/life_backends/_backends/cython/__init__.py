@@ -67,7 +67,10 @@ MAX_CELLS_IN_STACKED_GRID = 1 << 18
 
 
 class CythonBackend(Backend, SkipsEmptySpace, SupportsShortRuns, StepsArrays, Capabilities):
-    """A backend that keeps the cells in the C engine. `kernel` names the instruction set."""
+    """The default backend, which steps the cells in compiled C code, at one bit per cell.
+
+    The attribute `kernel` names the CPU instruction set to use, such as "avx2".
+    """
 
     kernel, families = BEST_KERNEL, FAMILIES
     bytes_per_cell = 0  # the engine pads its rows, so `load` checks the memory itself
@@ -87,7 +90,7 @@ class CythonBackend(Backend, SkipsEmptySpace, SupportsShortRuns, StepsArrays, Ca
                 self.write_rows(top, band)
 
     def write_rows(self, top: int, rows: Packed) -> None:
-        """Overwrite the grid's rows from row `top` downwards with these packed rows."""
+        """Overwrite the grid from row `top` downwards with `rows`, which have one bit per cell."""
         self._engine.write(top, rows)
 
     def advance(self, generations: int) -> None:
@@ -127,10 +130,11 @@ class CythonBackend(Backend, SkipsEmptySpace, SupportsShortRuns, StepsArrays, Ca
     def step_array(
         cls, cells: Cells, generations: int, game: Game, threads: int | None
     ) -> Cells | None:
-        """Advance an array by the cheapest of three methods, and return a new array.
+        """Return a new array of the cells after `generations`, computed by the cheapest method.
 
-        The methods are stepping the bytes directly, the kernel for small grids, and a full engine.
-        Return None if the work would take long, or if a cell is not 0 or 1.
+        The three methods are to step the array's bytes directly, to use the C routine for small
+        grids, and to load the cells into a new instance of this backend. Return None if the work
+        would take long, or if a cell is not 0 or 1.
         """
         stepper, (height, width) = _array_stepper(game, cls.kernel), cells.shape
         is_short = generations * max(width, WORD) * (height + MIN_HEIGHT) <= MIN_UPDATES_FOR_ENGINE
@@ -170,10 +174,14 @@ class CythonBackend(Backend, SkipsEmptySpace, SupportsShortRuns, StepsArrays, Ca
         until: Until,
         game: Game,
     ) -> bool:
-        """Run a 3-D array of small grids together, as `StepsArrays.run_stack` describes.
+        """Advance each grid of a 3-D array by up to `generations`, and return True on success.
 
-        This method does not skip inactive regions. It therefore declines large grids and long
-        runs, which are faster one grid at a time.
+        A grid stops early once the stop condition `until` is met. The final cells are written to
+        `results`, and each grid's final generation and period to a row of `repeats`.
+
+        Return False if a cell is not 0 or 1, or to decline large grids and long runs. Those are
+        faster one grid at a time, because this method does not skip regions that have stopped
+        changing.
         """
         stepper, (height, width) = _array_stepper(game, cls.kernel), grids.shape[1:]
         limit = min(generations, LONGEST_CYCLE_SEARCH)
@@ -204,16 +212,21 @@ class CythonBackend(Backend, SkipsEmptySpace, SupportsShortRuns, StepsArrays, Ca
         self._engine.advance_and_count(generations, self.threads, counter)
 
     def advance_to_repeat(self, generations: int) -> tuple[int, int | None]:
-        """Advance until a generation's checksum equals an earlier checksum, or by `generations`.
+        """Advance by up to `generations`, stopping when the cells' checksum repeats.
 
-        Return the number of generations advanced, and the earlier generation or None.
+        Return the number of generations advanced, and the earlier generation with the same
+        checksum, counted from the start of this call. The latter is None if no checksum repeated.
+        The search may also stop early, even at 0, if the grid or the run is too large for it.
         """
         return self._engine.advance_to_repeat(generations)
 
     def first_repeat(self, generations: int) -> tuple[Self, int, int | None] | None:
-        """Look for a cycle with the engine, which keeps a checksum of each generation.
+        """Advance a copy of the cells until it repeats an earlier generation, or by `generations`.
 
-        The result is as `SupportsShortRuns.first_repeat` describes.
+        Returns:
+            The copy, the number of generations advanced, and the period (None if nothing repeated).
+            The whole result is None if the search would be slow, or if two different generations
+            had the same checksum.
         """
         area = self.width * self.height
         if area > SMALL_GRID and (

@@ -21,10 +21,11 @@ LEAF_GENERATIONS = 16  # the most that the smallest step, on four leaves, can ad
 
 
 class HashLifePlane(PlaneColony):
-    """A pattern on the unbounded plane. Copies share one table of memoized results.
+    """A pattern on the infinite plane, simulated with the HashLife algorithm.
 
-    `memory` is the table's limit in bytes. If `walls` is given, no cell is born just outside that
-    box, which makes the box a grid with dead edges.
+    Copies share one table of memoized results, and `memory` is that table's limit in bytes. If
+    `walls` is given, no cell is born just outside that box, which makes the box a finite grid with
+    dead edges.
     """
 
     def __init__(self, tree: Quadtree, rule: Rule, memory: int | None, walls: Box | None = None):
@@ -40,9 +41,10 @@ class HashLifePlane(PlaneColony):
         return generations
 
     def try_to_advance(self, generations: int, stop_at_walls: bool) -> bool:
-        """Advance the pattern, and return whether it advanced.
+        """Advance the pattern by `generations` or not at all, and return whether it advanced.
 
-        With `stop_at_walls`, leave the pattern unchanged if a wall would prevent a birth.
+        Walls are the lines of always-dead cells that enclose a finite grid. The pattern stays
+        unchanged only if `stop_at_walls` is true and a cell would have been born on a wall.
         """
         with self._translate_memory_error():
             later = self.pattern.later(generations, bool(self._walls), stop_at_walls)
@@ -73,7 +75,7 @@ class HashLifePlane(PlaneColony):
 
     @contextmanager
     def _translate_memory_error(self) -> Iterator[None]:
-        """Turn a MemoryError into a `TooLarge` that says how to raise the limit."""
+        """Turn a MemoryError in the block into a `TooLarge` that says how to allow more memory."""
         try:
             yield
         except MemoryError:
@@ -84,7 +86,10 @@ class HashLifePlane(PlaneColony):
 
 
 def _with_walls(pattern: Pattern, grid: Box) -> Pattern:
-    """Return the pattern with a wall (a line with no births) just outside each edge of `grid`."""
+    """Return a HashLife pattern with a line of always-dead cells just outside each edge of `grid`.
+
+    These lines, called walls, make that part of the infinite plane behave as a finite grid.
+    """
     left, top, right, bottom = grid.moved(0, -ORIGIN_ROW)
     pattern = pattern.enlarged(max(-left, -top, right, bottom).bit_length() + 2)
     for position, is_row in ((left - 1, False), (right, False), (top - 1, True), (bottom, True)):
@@ -93,7 +98,10 @@ def _with_walls(pattern: Pattern, grid: Box) -> Pattern:
 
 
 class HashLifeBackend(Backend, SupportsPlane, CapsMemory, DetectsClipping, Capabilities):
-    """HashLife on a grid with dead edges, stored as a plane with no births around the grid."""
+    """A backend that runs the HashLife algorithm on a finite grid with dead edges.
+
+    The grid is stored as part of an infinite plane, enclosed by lines on which no cell can be born.
+    """
 
     boundaries, families = ("dead",), FAMILIES
     bytes_per_cell = 0  # memory use depends on the pattern, not on the grid's size
@@ -118,10 +126,10 @@ class HashLifeBackend(Backend, SupportsPlane, CapsMemory, DetectsClipping, Capab
         self._plane.advance(generations)
 
     def advance_until_clipped(self, generations: int) -> int:
-        """Advance until a dead edge would prevent a birth, and return the generations advanced.
+        """Advance by up to `generations`, and return the number advanced.
 
-        The generation is found by bisection. A failed attempt costs little, because its results
-        stay memoized.
+        Stop before the first generation in which a cell would be born outside the grid. Bisection
+        finds that generation. Overshooting costs little, because HashLife memoizes the results.
         """
         if self._plane.try_to_advance(generations, stop_at_walls=True):
             return generations

@@ -19,17 +19,20 @@ TO_SMALL = (0, 1, 4, 2, 5, 3)
 
 
 def to_large_leaves(tree: Quadtree) -> tuple[LargeLeaves, Sequence[Integers]]:
-    """Merge a quadtree's lowest levels into 32x32 leaves, and return those and the levels above."""
+    """Convert a quadtree whose leaves are 8x8 cells to HashLife's form, with 32x32 leaves.
+
+    Return the new leaves, and an array of nodes for each level of the tree above them.
+    """
     lower, upper, *branches = tree.branches
     rows = _join_rows(_join_rows(leaf_rows(tree.leaves), lower), upper)
     return rows, [np.ascontiguousarray(nodes) for nodes in branches]
 
 
 def _join_rows(rows: npt.NDArray[Any], nodes: Integers) -> npt.NDArray[Any]:
-    """Build the rows of each node of one level from the rows of its four quarters.
+    """Return the cells of each quadtree node in `nodes`, by joining the cells of its four children.
 
-    `rows` has one word per row for each square of the level below. `nodes` has four indices into
-    `rows` for each node.
+    `rows[i]` holds the cells of child square i, as one integer for each row of cells. Each node is
+    four indices into `rows`. The result has the form of `rows`, for squares twice as wide.
     """
     side, wide = rows.shape[1], rows.astype(f"u{2 * rows.itemsize}")
     joined = wide.take(nodes[:, [NE, SE]], axis=0)
@@ -39,7 +42,10 @@ def _join_rows(rows: npt.NDArray[Any], nodes: Integers) -> npt.NDArray[Any]:
 
 
 def from_large_leaves(leaves: LargeLeaves, branches: Sequence[Integers]) -> Quadtree:
-    """Build a quadtree from 32x32 leaves and the levels of nodes above them."""
+    """Convert a tree from HashLife's form, whose leaves are 32x32 cells, to a Quadtree.
+
+    `branches` has an array of nodes for each level of the tree above the leaves.
+    """
     large = leaves.view(np.uint8).reshape(-1, 2, 2, 8, 2, 2)
     words = np.ascontiguousarray(large.transpose(TO_SMALL)).view("<u8").reshape(-1)
     lower, upper = (np.arange(len(leaves) * count).reshape(-1, 4) for count in (16, 4))

@@ -30,7 +30,11 @@ _released_ids: list[int] = []  # garbage-collected backends whose slabs the rank
 
 
 class MpiBackend(Backend, Capabilities):
-    """A grid divided into one slab of rows per rank. The ranks look up their slabs by an id."""
+    """A backend that divides a grid's rows among the processes (ranks) of an MPI job.
+
+    The instance lives on rank 0 and holds no cells. Each rank stores its share of the rows, called
+    a slab, under the instance's id.
+    """
 
     bytes_per_cell = 0  # each machine checks the memory for its own rows
     batch, families = cython.CythonBackend.batch, cython.CythonBackend.families
@@ -61,10 +65,10 @@ class MpiBackend(Backend, Capabilities):
                         self._ask_one(rank, Slab.write_rows, top, rows)
 
     def _assign_id(self) -> None:
-        """Give this instance a new id, and free the slabs of instances that no longer exist.
+        """Give this grid a new id, under which each MPI rank will store its share of the rows.
 
-        A finaliser may run in the middle of a request to the ranks, so it cannot free a slab. It
-        only records the id, and the next call of this method frees the slab.
+        Also tell the ranks to free the rows of grids that have been garbage-collected. A finaliser
+        cannot do so itself, because it may run in the middle of another request to the ranks.
         """
         released = []
         with suppress(IndexError):  # each pop is atomic, so threads need no lock
@@ -76,12 +80,15 @@ class MpiBackend(Backend, Capabilities):
         weakref.finalize(self, _released_ids.append, self._id)
 
     def _ask_all(self, function: Callable[..., Any], *arguments: object) -> list[Any]:
-        """Call `function(id, *arguments)` on each rank with a slab, and return the results."""
+        """Call a function on every MPI rank that holds rows of this grid, and return the results.
+
+        The function receives the id under which the ranks store this grid, followed by `arguments`.
+        """
         request = (function, (self._id, *arguments))
         return join().ask(dict.fromkeys(range(len(self._extents)), request))
 
     def _ask_one(self, rank: int, method: Callable[..., Any], *arguments: object) -> Any:
-        """Call a `Slab` method on one rank's slab, and return the result."""
+        """Call `method` on one MPI rank's share of this grid (a `Slab`), and return the result."""
         return join().ask({rank: (slab.call, (self._id, method, *arguments))})[0]
 
     def advance(self, generations: int) -> None:
@@ -122,9 +129,10 @@ class MpiBackend(Backend, Capabilities):
 
 
 def on_ranks(ranks: str | None = None) -> type[Backend]:
-    """Join the MPI job, and return the backend class for `mpi` or `mpi:RANKS`.
+    """Join this process's MPI job, and return a backend class that uses all the job's ranks.
 
-    Only rank 0 returns. The other ranks serve its requests and then exit.
+    `ranks` is the N of the backend name "mpi:N", if given, and must equal the number of ranks. Only
+    rank 0 returns. The other ranks serve rank 0's requests and then exit.
     """
     if ranks is not None and not ranks.isdecimal():
         raise LifeError(f"mpi:N takes a number of ranks, not {short_repr(ranks)}")
@@ -137,13 +145,17 @@ def on_ranks(ranks: str | None = None) -> type[Backend]:
 
 
 def _check_fits(size: Size) -> None:
-    """Raise `TooLarge` if any machine lacks the memory for its part of a grid."""
+    """Raise `TooLarge` if any machine in the MPI job lacks the memory for its share of a grid."""
     extents = enumerate(split_rows(size.height, join().size, torus=True))
     join().ask({rank: (_check_machine_memory, (extent, size)) for rank, extent in extents})
 
 
 def _check_machine_memory(extent: Extent, whole: Size) -> None:
-    """Raise `TooLarge` unless this machine can hold a slab like `extent` for each of its ranks."""
+    """Raise `TooLarge` unless this machine has the memory for the rows of all its MPI ranks.
+
+    `whole` is the size of the whole grid. Each rank is assumed to hold as many rows as `extent`,
+    which is this rank's range of rows.
+    """
     height = min((extent.end - extent.first) * current_job().ranks_on_machine, whole.height)
     try:
         cython.check_fits(Size(whole.width, height))
@@ -152,7 +164,10 @@ def _check_machine_memory(extent: Extent, whole: Size) -> None:
 
 
 def split_rows(height: int, ranks: int, torus: bool) -> list[Extent]:
-    """Divide a grid's rows evenly among the ranks. With more ranks than rows, the last get none."""
+    """Divide a grid's rows evenly among MPI ranks, and return each rank's range of rows.
+
+    If there are more ranks than rows, the list leaves out the surplus ranks.
+    """
     count = min(ranks, height)
     if count == 1:
         return [Extent(0, height, 0, None, None)]

@@ -20,14 +20,17 @@ RANK_AND_SIZE_VARIABLES = {
 
 
 class LauncherMismatch(Unavailable):
-    """The launcher does not match the MPI library, so the tasks cannot communicate.
+    """The MPI launcher, such as mpiexec or srun, is incompatible with the loaded MPI library.
 
-    No rank 0 can report the error for the others, so every task reports it.
+    The launched processes cannot communicate, so each of them reports this error for itself.
     """
 
 
 class Task(NamedTuple):
-    """This process's rank and the size of its job. The size is 1 if the launcher gives none."""
+    """This process's MPI rank, and the number of processes in its job.
+
+    Both come from the launcher, such as mpiexec. `job_size` is 1 if the launcher does not state it.
+    """
 
     rank: int
     job_size: int
@@ -42,23 +45,25 @@ def launched_task() -> Task | None:
 
 
 def is_one_of_many() -> bool:
-    """Return whether a launcher started this process as one of several tasks."""
+    """Return whether an MPI launcher, such as mpiexec, started this process as one of several."""
     return launched_task() not in (None, Task(0, 1))
 
 
 def is_unsupported_pmix_launch(library: str) -> bool:
-    """Return whether the launcher needs PMIx and the library lacks it, so MPI_Init would abort.
+    """Return whether MPI_Init would abort because the MPI library lacks the launcher's protocol.
 
-    `library` is the MPI library's version string. The MPICH from pip is built without PMIx.
+    This happens when a launcher such as srun starts the process with the PMIx protocol, and the
+    library is the MPICH from pip. `library` is the MPI library's version string.
     """
     lacks_pmix = "/p/mpich" in library and "pmix" not in library.lower()
     return lacks_pmix and "PMIX_RANK" in os.environ and "PMI_RANK" not in os.environ
 
 
 def placement_warning(ranks: int, cpus_in_use: set[int]) -> str:
-    """Return a warning if the job leaves allocated tasks or cores idle, or else an empty string.
+    """Return a warning if an MPI job leaves allocated Slurm tasks or CPU cores idle, or else "".
 
-    `cpus_in_use` holds the CPUs that the ranks on this machine are allowed to run on.
+    `ranks` is the number of processes in the job. `cpus_in_use` holds the CPUs that the processes
+    on this machine are allowed to run on.
     """
     if ranks == 1 and int(os.environ.get("SLURM_NTASKS") or 1) > 1:
         return (

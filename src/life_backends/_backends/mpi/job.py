@@ -75,9 +75,10 @@ class Job:
         self.library = f"{mpi.get_vendor()[0]} {'.'.join(map(str, mpi.get_vendor()[1]))}"
 
     def ask(self, requests: Mapping[int, Request]) -> list[Any]:
-        """Run one request on each given rank, in parallel, and return the results in order.
+        """Run a function call on each of some MPI ranks in parallel, and return the results.
 
-        If any request raised an error, raise the first error after every rank has answered.
+        `requests` maps each rank to (function, arguments), and the results are in the same order.
+        If any call raised an error, raise the first error after every rank has answered.
         """
         self._fork_guard.require()
         if not (self._allows_any_thread or self._mpi.Is_thread_main()):
@@ -95,9 +96,10 @@ class Job:
 
     @contextmanager
     def lend_ranks(self) -> Iterator[list[Callable[[Request], Any]]]:
-        """Reserve the job, and yield for each rank a function that runs a request on that rank.
+        """Give a `with` block sole use of the MPI ranks, as a list with one callable for each rank.
 
-        Each function may be called from a different thread.
+        A callable takes (function, arguments), runs that call on its rank, and returns the result.
+        Each callable may be used from a different thread.
         """
         self._fork_guard.require()
         if not self._allows_any_thread:
@@ -118,15 +120,16 @@ class Job:
         self._stop_signal = number
 
     def _forward_stop_signal(self) -> None:
-        """Deliver to this process any stop signal that another rank has reported.
+        """Deliver to this process any signal to stop, such as SIGTERM, that another MPI rank got.
 
-        Call this only after receiving every answer, because the handler may raise an exception.
+        Call this only when no rank still owes a reply, because the signal's handler may raise an
+        exception.
         """
         if self._stop_signal:
             forward_signal(self._stop_signal)
 
     def _require_no_pending_answer(self) -> None:
-        """Raise `Unavailable` if an earlier request was interrupted before its answers arrived.
+        """Raise `Unavailable` if an MPI rank has not answered an earlier, interrupted request.
 
         A late answer would be mistaken for the answer to the next request.
         """
@@ -166,7 +169,7 @@ class Job:
         sys.exit(0)
 
     def shut_down(self) -> None:
-        """Tell the other ranks to exit, or abort the job if a request is still unanswered."""
+        """Tell the other MPI ranks to exit, or abort the whole job if any still owes a reply."""
         if not self._fork_guard.is_here:
             return
         if self._pending_ranks:
@@ -175,9 +178,10 @@ class Job:
             self.world.send(None, rank, REQUEST_TAG)
 
     def _receive(self, source: int, tag: int) -> Any:
-        """Poll for a message, sleeping for longer the longer the wait has lasted.
+        """Wait for an MPI message with this tag from the rank `source`, and return the message.
 
-        MPI's own blocking receive spins, which would take a core from a rank that has work.
+        This polls, with pauses that grow as the wait goes on. MPI's own blocking receive spins,
+        which would take a core from a rank that has work.
         """
         started = time.perf_counter()
         while True:
@@ -192,7 +196,7 @@ class Job:
 
 
 def _unwrap(answer: Answer) -> Any:
-    """Return the result in an answer, or raise the error in the answer."""
+    """Return the result from an MPI rank's (error, result) reply, or raise the error if any."""
     error, result = answer
     if error:
         raise error
@@ -200,7 +204,10 @@ def _unwrap(answer: Answer) -> Any:
 
 
 def _execute(request: Request, prefix: str = "") -> Answer:
-    """Run a request, and return its result or its error. `prefix` starts an error's message."""
+    """Call a (function, arguments) pair, and return (None, result), or (error, None) on failure.
+
+    `prefix`, such as "rank 2: ", is put at the start of the error's message.
+    """
     function, arguments = request
     try:
         return None, function(*arguments)
@@ -218,7 +225,7 @@ def _fork_guard() -> ForkGuard:
 
 
 def current_job() -> Job:
-    """Return this process's job, initialising MPI on the first call."""
+    """Return this process's connection to its MPI job, initialising MPI on the first call."""
     _fork_guard().require()  # before locking, since a forked child may inherit a held lock
     with _startup_lock:
         return _create_job()
@@ -233,7 +240,10 @@ def _create_job() -> Job:
 
 
 def join() -> Job:
-    """Return the job on rank 0. On every other rank, serve requests and then exit."""
+    """Join this process's MPI job, and on rank 0 return the connection to the other ranks.
+
+    The other ranks never return. They run the calls that rank 0 sends, and exit when the job ends.
+    """
     job = current_job()
     if job.rank:
         job.serve()
@@ -241,7 +251,12 @@ def join() -> Job:
 
 
 def start_mpi() -> Any:
-    """Initialise MPI, check that it matches the launcher, and return the `mpi4py.MPI` module."""
+    """Initialise MPI, and return the `mpi4py.MPI` module.
+
+    Raises:
+        Unavailable: If there is no MPI library, or the library is incompatible with the launcher,
+            such as mpiexec, that started this process.
+    """
     mpi4py.rc(initialize=False, finalize=True)
     try:
         from mpi4py import MPI

@@ -47,10 +47,13 @@ def join_job() -> None:
 
 
 def worker_command(ranks: str) -> list[str] | None:
-    """Return the command that starts a worker process as an MPI job of `ranks` ranks.
+    """Return the mpiexec command that starts a child process as an MPI job of `ranks` ranks.
 
     Return None if `ranks` is not a positive integer or mpi4py is missing. The caller then starts an
-    ordinary worker, which reports the problem when it loads the backend.
+    ordinary child process, which reports the problem when it loads the MPI backend.
+
+    Raises:
+        Unavailable: If mpiexec is not installed.
     """
     import shutil
 

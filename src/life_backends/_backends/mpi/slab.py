@@ -21,9 +21,10 @@ UPWARD_TAG, DOWNWARD_TAG = 3, 4
 
 @dataclass(frozen=True)
 class Extent:
-    """The rows from `top` up to `bottom` that one rank owns, and the depth of their halo.
+    """The range of a grid's rows that one MPI rank owns, from `top` to just before `bottom`.
 
-    `above` and `below` are the neighbouring ranks, or None on a side with no neighbour.
+    `above` and `below` are the neighbouring ranks, or None on a side with no neighbour. `halo` is
+    the number of rows that this rank copies from each neighbour.
     """
 
     top: int
@@ -34,17 +35,28 @@ class Extent:
 
     @property
     def first(self) -> int:
-        """The first row including the halo, which is negative at the top of a torus."""
+        """The index of the first row that an MPI rank stores, including rows it only copies.
+
+        Each rank keeps copies of the nearest rows of the neighbouring ranks. The index is negative
+        for the top rank of a torus, which copies the grid's last rows.
+        """
         return self.top - (0 if self.above is None else self.halo)
 
     @property
     def end(self) -> int:
-        """The row just after the last row of the lower halo."""
+        """The index after the last row that an MPI rank stores, including rows it only copies.
+
+        Each rank keeps copies of the nearest rows of the neighbouring ranks.
+        """
         return self.bottom + (0 if self.below is None else self.halo)
 
 
 class _ExtentGrid(Grid):
-    """The rows of `source` in an extent and its halo, or dead rows if `source` is None."""
+    """The rows of the grid `source` that one MPI rank stores, viewed as a grid of their own.
+
+    `extent` gives the rank's own rows and those that it copies from the neighbouring ranks. If
+    `source` is None, every cell is dead.
+    """
 
     def __init__(self, source: Grid | None, width: int, extent: Extent) -> None:
         self.width, self.height = width, extent.end - extent.first
@@ -57,7 +69,10 @@ class _ExtentGrid(Grid):
 
 
 class Slab:
-    """One rank's rows of a grid, in the C engine. Row numbers refer to the whole grid."""
+    """One MPI rank's share of a grid's rows, with copies of the adjacent rows (the halo).
+
+    The Cython backend holds and advances the cells. Row numbers refer to the whole grid.
+    """
 
     def __init__(
         self, source: Grid | None, width: int, extent: Extent, game: Game, threads: int
@@ -72,7 +87,11 @@ class Slab:
         self._colony.write_rows(top - self._extent.first, rows)
 
     def advance(self, generations: int) -> None:
-        """Advance by at most the halo's depth, and prepare the buffers for `exchange_halos`."""
+        """Advance this MPI rank's rows, and set aside its edge rows to send to its neighbours.
+
+        Each generation invalidates one of the rows that were copied from each neighbour (the halo),
+        so `generations` must not exceed the number of those rows.
+        """
         self._colony.advance(generations)
         extent = self._extent
         if extent.halo:
@@ -81,10 +100,10 @@ class Slab:
             self._received = np.empty((2, *self._upper_edge.shape), np.uint8)
 
     def exchange_halos(self) -> None:
-        """Send this slab's edge rows to the neighbouring ranks, and receive new halos.
+        """Send this MPI rank's edge rows to the neighbouring ranks, and store copies of theirs.
 
-        This is a separate request from `advance`, so that no rank waits for a neighbour whose
-        `advance` failed.
+        The copies are called halos. The exchange is a separate request from `advance`, so that no
+        rank waits for a neighbour whose `advance` failed.
         """
         world, extent = current_job().world, self._extent
         upper_halo, lower_halo = self._received
@@ -120,9 +139,9 @@ class Slab:
         return self._colony.fingerprint()
 
     def is_still(self) -> bool:
-        """Return whether the slab's own rows are the same in the next generation.
+        """Return whether the rows that this MPI rank owns are the same in the next generation.
 
-        Thin bands are stepped in turn, which needs no second slab and stops at the first change.
+        A few rows are stepped at a time, which saves memory and stops at the first change.
         """
         extent = self._extent
         if not extent.halo:
@@ -154,11 +173,14 @@ def compare(slab_id: int, other_id: int) -> bool:
 
 
 def call(slab_id: int, method: Callable[..., Any], *arguments: object) -> Any:
-    """Call a `Slab` method on the slab with this id, and return the result."""
+    """Call `method` on this MPI rank's share of a grid's rows (a `Slab`), and return the result.
+
+    `slab_id` identifies the grid.
+    """
     return method(_slabs[slab_id], *arguments)
 
 
 def release(slab_ids: list[int]) -> None:
-    """Free the slabs with these ids, ignoring ids for which this rank has no slab."""
+    """Free this MPI rank's share of the rows of each grid with these ids, ignoring unknown ids."""
     for slab_id in slab_ids:
         _slabs.pop(slab_id, None)

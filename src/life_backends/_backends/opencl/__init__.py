@@ -51,7 +51,10 @@ ON_GPU = Tiling(depth=8, rows=16, lanes=1, group=32, reduction_items=1 << 15, re
 
 
 class Totals(NamedTuple):
-    """Sums over a grid that the device computes, so that the cells need not be transferred."""
+    """A grid's population, its hash, and how many of its words differ from another grid's.
+
+    The OpenCL device computes these sums, so that the cells need not be copied back to the host.
+    """
 
     live: int
     hash: int
@@ -59,7 +62,7 @@ class Totals(NamedTuple):
 
 
 class Kernels:
-    """The kernels of life.cl, compiled for one device, rule and boundary."""
+    """The OpenCL kernels that step and count cells, compiled for one device, rule and boundary."""
 
     def __init__(self, device: Any, rule: Rule, boundary: Boundary) -> None:
         self.queue = _queue(device)
@@ -145,14 +148,20 @@ class OpenclBackend(Backend, Capabilities):
         self._queue.finish()
 
     def _launch_advance(self, generations: int) -> None:
-        """Enqueue up to `tiling.depth` generations, from the current buffer into the next."""
+        """Enqueue one OpenCL kernel that writes the grid after `generations` to the spare buffer.
+
+        `generations` must not exceed `Tiling.depth`, the most that one kernel launch can compute.
+        """
         numbers = map(np.int32, (self.width, self.height, generations))
         tiling = self._kernels.tiling
         across, down = -(-self._stride // (4 * tiling.lanes)), -(-self.height // tiling.rows)
         self._kernels.launch("advance", across, down, self._now, self._next, *numbers)
 
     def _totals(self, other: Any) -> Totals:
-        """Compute the current grid's totals, counting its differences from the buffer `other`."""
+        """Compute the grid's population and hash on the device, and compare it with another grid.
+
+        `other` is the OpenCL buffer of that grid. The result counts the 32-bit words that differ.
+        """
         tiling, count = self._kernels.tiling, self._stride // 4 * self.height
         # Use only as many whole work-groups as there is work for.
         groups = -(-count // (tiling.reduction_run * tiling.group))
@@ -189,15 +198,20 @@ class OpenclBackend(Backend, Capabilities):
 
 
 def on_device(selector: str = "") -> type[Backend]:
-    """Return the backend class for the device that `opencl:SELECTOR` names."""
+    """Return a backend class that runs on the OpenCL device chosen by `selector`.
+
+    `selector` is a device's index, or part of its name or its platform's name. An empty selector
+    chooses a GPU if there is one.
+    """
     return subclass_with(OpenclBackend, device=_find_device(selector))
 
 
 @cache
 def _find_device(selector: str) -> Any:
-    """Return the device with this index, or the first with this text in its name or platform.
+    """Return the OpenCL device that `selector` chooses, or raise `Unavailable` if none matches.
 
-    GPUs are listed first, so an empty selector chooses a GPU if there is one.
+    `selector` is a device's index, or part of its name or its platform's name. The first match is
+    used and GPUs are listed first, so an empty selector chooses a GPU if there is one.
     """
     devices = []
     with suppress(cl.Error):  # there is no platform at all
