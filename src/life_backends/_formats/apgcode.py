@@ -25,18 +25,18 @@ RUNS_OF_ZEROS = ["", "0", "w", "x", *(f"y{digit}" for digit in DIGITS)]
 
 
 def recognises(source: Source) -> bool:
-    """Return whether the file contains an apgcode and nothing else."""
+    """Return whether the file is just one apgcode: a pattern encoded as a name like "xq4_153"."""
     return len(source.opening) == 1 and any(map(APGCODE.fullmatch, source.opening.values()))
 
 
 def read(source: Source, pattern: Pattern) -> None:
-    """Read a file that contains one apgcode into `pattern`."""
+    """Read a file that holds one apgcode (encoded cells, such as "xq4_153") into `pattern`."""
     (code,) = source.opening.values()
     pattern.cells = canvas_of_points(iter(cells_of(code)))
 
 
 def cells_of(code: str) -> list[tuple[int, int]]:
-    """Decode an apgcode, such as "xs4_33", into the (x, y) of each live cell."""
+    """Return the (x, y) of each live cell in an apgcode: an encoded pattern such as "xs4_33"."""
     prefix, _, body = code.lower().partition("_")
     points: list[tuple[int, int]] = []
     x = top = 0
@@ -82,7 +82,11 @@ def apgcode_of(phases: Iterable[Cells], moves: bool) -> str:
 
 
 def _encode(cells: Cells) -> str:
-    """Encode cells as the body of an apgcode, with a digit for each column of five rows."""
+    """Encode cells as the part after "_" of an apgcode, which is a name such as "xq4_153".
+
+    The rows are cut into strips five cells high, and each column of a strip becomes a base-32
+    digit.
+    """
     strips = np.zeros((-(-len(cells) // STRIP_HEIGHT), cells.shape[1]), np.uint8)
     for bit in range(STRIP_HEIGHT):
         rows = cells[bit::STRIP_HEIGHT]

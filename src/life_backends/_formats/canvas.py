@@ -53,7 +53,9 @@ class _Piece(NamedTuple):
 
 
 class Canvas:
-    """A growing set of live cells, stored as the bitmaps and runs in which they were added.
+    """A store for the live cells of a pattern while its file is being read.
+
+    Cells are kept in the form in which they were added: as bitmaps, or as horizontal runs.
 
     Attributes:
         box: The bounding box of the live cells, or None if there are none.
@@ -73,15 +75,19 @@ class Canvas:
             self._store(box, live.moved(x, y), True, packed)
 
     def add_runs(self, xs: Integers, ys: Integers, lengths: Integers) -> None:
-        """Add horizontal runs of live cells, which must be sorted by row and must not overlap."""
+        """Add horizontal runs of live cells, each given by its first cell (x, y) and its length.
+
+        The runs must be sorted by row and must not overlap.
+        """
         if len(xs):
             box = Box(int(xs.min()), int(ys[0]), int((xs + lengths).max()), int(ys[-1]) + 1)
             self._store(box, box, False, np.stack([xs, ys, lengths], axis=1))
 
     def _store(self, box: Box, live: Box, is_bitmap: bool, data: npt.NDArray[Any]) -> None:
-        """Store `data`, which covers `box` and has its live cells within `live`.
+        """Store a batch of cells that covers `box`, and whose live cells all lie within `live`.
 
-        Once the canvas has reached its memory limit, the data goes to a temporary file.
+        `data` is rows with one bit per cell if `is_bitmap`, and otherwise (x, y, length) for each
+        horizontal run of live cells. Beyond 32 MiB in all, batches go to a temporary file.
         """
         self.box = live.union(self.box)
         self._bytes += data.nbytes
@@ -124,12 +130,18 @@ class Canvas:
 
     @cached_property
     def _row_spans(self) -> Integers:
-        """The (top, bottom) row range of each stored piece. Use only once all cells are added."""
+        """The (top, bottom) range of rows that each batch of added cells covers.
+
+        The result is cached, so use it only after all the cells have been added.
+        """
         spans = [(piece.box.top, piece.box.bottom) for piece in self._pieces]
         return np.array(spans, np.int64).reshape(-1, 2)
 
     def _patches(self, top: int, bottom: int) -> Iterator[tuple[int, int, Cells]]:
-        """Yield (x, y, cells) for arrays that together hold the live cells of a range of rows."""
+        """Yield 2-D arrays that together hold every live cell from row `top` to before `bottom`.
+
+        Each item is (x, y, array), where (x, y) is the position of the array's top left corner.
+        """
         tops, bottoms = self._row_spans.T
         for index in np.flatnonzero((tops < bottom) & (bottoms > top)):
             box, is_bitmap, data = self._pieces[index]
@@ -144,7 +156,11 @@ class Canvas:
 
 
 def _draw_runs(xs: Integers, ys: Integers, lengths: Integers) -> tuple[int, int, Cells]:
-    """Draw sorted runs of live cells in an array, and return its left, its top and the array."""
+    """Draw horizontal runs of live cells in the smallest 2-D array that holds them.
+
+    Each run is given by its first cell (x, y) and its length, in reading order. The result is the x
+    and y of the array's top left corner, followed by the array.
+    """
     left, top = int(xs.min()), int(ys[0])
     width, height = int((xs + lengths).max()) - left, int(ys[-1]) + 1 - top
     starts = (ys - top) * width + xs - left
@@ -164,7 +180,7 @@ def canvas_of_points(points: Iterator[tuple[int, int]]) -> Canvas:
 
 
 def canvas_of_rows(rows: Iterable[bytes]) -> tuple[Canvas, Size]:
-    """Return a canvas of the given rows, and the size of the rectangle that they cover.
+    """Store rows of cells in a new Canvas, and return it with the rows' overall width and height.
 
     Each row has a byte (0 or 1) for each cell. Short rows are padded with dead cells.
     """
@@ -178,7 +194,11 @@ def canvas_of_rows(rows: Iterable[bytes]) -> tuple[Canvas, Size]:
 
 
 def _batches(rows: Iterable[bytes]) -> Iterator[list[bytes]]:
-    """Group rows into batches of limited area, so that padding to the longest row stays cheap."""
+    """Group consecutive rows of cells into lists that each cover up to about four million cells.
+
+    Every row counts as being as long as the longest in its list, since the caller pads them to
+    that.
+    """
     batch: list[bytes] = []
     widest = 64
     for row in rows:

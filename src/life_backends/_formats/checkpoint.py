@@ -45,9 +45,10 @@ def is_goal_comment(line: str) -> bool:
 
 
 def read_goal_comment(line: str, goal: Goal | None) -> Goal | None:
-    """Update a run's goal (when it will stop) from one line of a checkpoint, and return the goal.
+    """Parse one line of a checkpoint file for the run's goal, which says when the run will stop.
 
-    `goal` is the result for the previous lines. It is returned unchanged for an unrelated line.
+    A goal can take two comment lines, so pass the result for the previous lines as `goal`. Return
+    the updated goal, or `goal` unchanged if the line is about something else.
     """
     if match := GOAL_COMMENT.fullmatch(line):
         return Goal(int(match[1]), cast(Until, match[2]))
@@ -57,9 +58,10 @@ def read_goal_comment(line: str, goal: Goal | None) -> Goal | None:
 
 
 def unfinished_goal(head: bytes) -> Goal | None:
-    """Return when a checkpointed run will stop, given the first bytes of its file.
+    """Return the stopping generation and condition of the unfinished run in a checkpoint file.
 
-    The result is None if the file is not a checkpoint, or the run has reached its last generation.
+    `head` is the file's first bytes. The result is None if the file is not a checkpoint, or the run
+    has reached its last generation.
     """
     goal, text = None, head.decode(errors="replace")
     for line in text.splitlines():
@@ -71,7 +73,11 @@ def unfinished_goal(head: bytes) -> Goal | None:
 def write_history(
     history: RunHistory, write: Callable[[Snapshot, BinaryIO], None], file: BinaryIO
 ) -> None:
-    """Append a run's history to a checkpoint as comments, using `write` to format its start."""
+    """Append comment lines to a checkpoint file, so that the resumed run can still detect cycles.
+
+    The lines hold hashes of earlier generations, the area that the live cells have covered, and the
+    run's initial pattern. `write` writes that pattern in the checkpoint's file format.
+    """
     for generation, fingerprint in history.fingerprints.items():
         file.write(HISTORY_PREFIX + b"mark %d %d\n" % (generation, fingerprint))
     if history.visited:
@@ -81,10 +87,11 @@ def write_history(
 
 
 def split_history(checkpoint: IO[bytes], pattern: IO[bytes], start: IO[bytes]) -> list[bytes]:
-    """Separate a checkpoint file into its pattern, the start of its run, and its other history.
+    """Separate a checkpoint file into the current pattern and the run's "#C History" comments.
 
-    The first two are written to the files `pattern` and `start`. The other history lines are
-    returned, without their prefix.
+    The current pattern is written to `pattern`. The run's initial pattern, which is embedded in
+    those comments, is written to `start`. The remaining history comments, such as hashes of earlier
+    generations, are returned without the "#C History " prefix.
     """
     records = []
     checkpoint.seek(0)
@@ -99,14 +106,16 @@ def split_history(checkpoint: IO[bytes], pattern: IO[bytes], start: IO[bytes]) -
 
 
 def parse_history(records: list[bytes], first_generation: int) -> tuple[dict[int, int], Box | None]:
-    """Parse the history lines that `split_history` returns.
+    """Parse the lines of a checkpoint file that describe the run's earlier generations.
+
+    Each record is "mark GENERATION HASH" or "visited LEFT TOP RIGHT BOTTOM".
 
     Returns:
-        The fingerprints of the recorded generations, in order of generation, and the rectangle of
-        the plane that the run has visited, if one was recorded.
+        The hash of the cells at each recorded generation, in order of generation, and the rectangle
+        of the plane that the live cells have covered, or None if none is recorded.
 
     Raises:
-        ValueError: If a line is malformed, or the fingerprints do not begin at `first_generation`.
+        ValueError: If a record is malformed, or the earliest hash is not for `first_generation`.
     """
     fingerprints, visited = {}, None
     for record in records:

@@ -48,9 +48,10 @@ CELLS_COMMENT = re.compile(r"!Generation [0-9]+|!Rule: \S+")  # written in every
 
 
 def refuse_added_cells(lines: Line) -> None:
-    """Raise LineError if the text has a LifeViewer script, in [[ ]], that adds cells.
+    """Raise LineError if text from a pattern file has an embedded script that adds cells.
 
-    Reading the pattern without those cells would silently give a different result.
+    Such scripts are written between [[ and ]] for the program LifeViewer. They are not run here, so
+    the pattern would silently lack those cells.
     """
     for script in SCRIPT.finditer(lines.text):
         if command := ADDS_CELLS.search(re.sub('"[^"]*"', "", script[0])):
@@ -60,14 +61,16 @@ def refuse_added_cells(lines: Line) -> None:
 
 
 def is_bare_rule(text: str) -> bool:
-    """Return whether the text is just a rule in B/S notation, optionally after the word "rule"."""
+    """Return whether the text is only a rule such as "B3/S23", optionally after the word "rule"."""
     return bool(BARE_RULE.fullmatch(text))
 
 
 def read_comment(line: Line, pattern: Pattern) -> None:
-    """Read a comment line: apply a setting at its start, and keep its text for saving.
+    """Read a comment line of a pattern file into `pattern`.
 
-    A line that the writers generate themselves, such as the pattern's name, is not kept.
+    A setting at the start of the comment, such as "Rule: B36/S23", is applied. The text is kept so
+    that saving can write it again, unless saving generates the line anyway, as it does for the
+    pattern's name.
     """
     text = line.text.strip()[:PEEK_LENGTH]
     is_regenerated = is_generated_comment(text) or bool(BOUNDARY_LINE.fullmatch(text))
@@ -89,10 +92,10 @@ def read_comment(line: Line, pattern: Pattern) -> None:
 
 
 def read_prose(line: Line, pattern: Pattern) -> None:
-    """Read a line of words that has no comment marker, such as a title.
+    """Read a pattern file's line of words that has no comment marker, such as a title.
 
-    Settings in the line are applied. Other text is reported to the user as ignored, and is kept as
-    a comment for saving.
+    Settings in the line, such as "Rule: B36/S23", are applied to `pattern`. Other text is reported
+    to the user as ignored, and is kept so that saving can write it as a comment.
     """
     text = line.text.strip()[:PEEK_LENGTH]
     if bare := BARE_RULE.fullmatch(text):
@@ -105,9 +108,10 @@ def read_prose(line: Line, pattern: Pattern) -> None:
 
 
 def kept_comments(snapshot: Snapshot, marker: str) -> list[str]:
-    """Return the input file's comments as lines to save, each beginning with `marker`.
+    """Return the comments of the file that a snapshot was read from, as lines for a new file.
 
-    A comment that would be read back as a setting gets the prefix "Originally: ".
+    Each line begins with `marker`, such as "#C ". A comment that would change a setting when the
+    new file is read, such as "Rule: B36/S23", is disabled with the prefix "Originally: ".
     """
     lines = []
     for text in snapshot.origin.comments:
@@ -117,9 +121,10 @@ def kept_comments(snapshot: Snapshot, marker: str) -> list[str]:
 
 
 def _is_harmless(line: str, rule: Rule) -> bool:
-    """Return whether a line would be read back as a comment that changes no setting.
+    """Return whether a comment line can be saved without changing how the file is read back.
 
-    A comment may name `rule`, since that is the rule of the saved file anyway.
+    `rule` is the rule of the file being saved. A comment that names another rule, or sets a
+    boundary, is not harmless.
     """
     found = Pattern()
     try:
@@ -165,7 +170,8 @@ def _rule_in(text: str) -> Rule | None:
 def resolve_rule(pattern: Pattern) -> None:
     """Set the pattern's rule from its comments and prose, once the whole file has been read.
 
-    A rule in the format's own header takes precedence, and a comment that disagrees is reported.
+    If the file's header gave a rule, that rule stays, and a note tells the user of a comment that
+    disagrees.
 
     Raises:
         LineError: If the header gives no rule, and the comments give an invalid rule or two rules.
@@ -184,9 +190,10 @@ def resolve_rule(pattern: Pattern) -> None:
 
 
 def _read_credit(credit: re.Match[str], pattern: Pattern) -> bool:
-    """Record the name or author from a line such as "#N Glider", and return whether it was used.
+    """Store a pattern's name or author from a comment, and return whether it was stored.
 
-    Only the first name is used. Authors accumulate, up to a limit on their total length.
+    `credit` is the match of a line such as "#N Glider" or "#O Richard Guy". Only the file's first
+    name is stored. Authors accumulate, up to a limit on their total length.
     """
     name, author = pattern.origin.name or credit["name"] or "", pattern.origin.author
     # A reader may go through the file twice, so skip an author who is already in the list.
@@ -199,9 +206,9 @@ def _read_credit(credit: re.Match[str], pattern: Pattern) -> bool:
 
 
 def _read_rule_tag(line: Line, pattern: Pattern) -> bool:
-    """Read the text after #R as the pattern's rule, and return whether it was a rule.
+    """Set the pattern's rule from a "#R" comment, and return whether the comment held a rule.
 
-    In RLE, the text after #R may instead be a position or a comment.
+    `line` is the text after "#R". In an RLE file, that text may instead be a position or a remark.
     """
     if not line.text or POSITION.fullmatch(line.text):
         return False
@@ -217,15 +224,19 @@ def _read_rule_tag(line: Line, pattern: Pattern) -> bool:
 
 
 def credit_comments(snapshot: Snapshot, name_tag: str, author_tag: str) -> list[str]:
-    """Return lines for the pattern's name and author, if known, after tags such as "#N"."""
+    """Return comment lines for the pattern's name and author, leaving out either if unknown.
+
+    The tags are the file format's prefixes for the two lines, such as "#N" and "#O".
+    """
     tagged = (name_tag, snapshot.origin.name), (author_tag, snapshot.origin.author)
     return [f"{tag} {escape_controls(text)}" for tag, text in tagged if text]
 
 
 def generated_comments(snapshot: Snapshot) -> list[str]:
-    """Return comment lines for the facts that RLE and macrocell have no header field for.
+    """Return the comment lines that store what an RLE or macrocell file's header cannot.
 
-    These are the name, the author, the plane as a boundary, and when a checkpointed run will stop.
+    Where they apply, the lines give the pattern's name, its author, that it lies on the infinite
+    plane, and when a checkpointed run will stop.
     """
     lines = credit_comments(snapshot, "#N", "#O")
     if snapshot.game.boundary == "plane":
@@ -236,5 +247,8 @@ def generated_comments(snapshot: Snapshot) -> list[str]:
 
 
 def is_generated_comment(line: str) -> bool:
-    """Return whether the writers generate this comment on every save, so it must not be kept."""
+    """Return whether a comment is one that saving adds by itself, such as "#C Boundary: plane".
+
+    Such a comment is not copied from an input file to a saved file, where it would appear twice.
+    """
     return line == PLANE_COMMENT or is_goal_comment(line) or bool(CELLS_COMMENT.fullmatch(line))

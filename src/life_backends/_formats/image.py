@@ -48,9 +48,10 @@ def read(source: Source, pattern: Pattern) -> None:
 
 
 def _live_colours(image: "Image", is_white: bool) -> list[int]:
-    """Return a list of the live colour: the lighter of two if `is_white`, else the darker.
+    """Return the colour of a two-colour image's live cells, as a list of one colour number.
 
-    If the image has only one colour and that colour counts as dead, the list is empty.
+    The live colour is the lighter if `is_white`, and otherwise the darker. If the whole image is
+    one colour and that colour means dead, the list is empty.
     """
     lightness = _lightness_of_colours(image)
     if len(lightness) == 1:

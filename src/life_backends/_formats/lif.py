@@ -24,14 +24,17 @@ def recognises(source: Source) -> bool:
 
 
 def has_blocks(source: Source) -> bool:
-    """Return whether the file has a "#P x y" line, which identifies Life 1.05 without a header."""
+    """Return whether the file has a "#P x y" line, which positions a block of cells.
+
+    Such a line identifies the Life 1.05 file format, even if the file has no header.
+    """
     return any(
         text[:2] == "#P" and POINT.fullmatch(text[2:].strip()) for text in source.opening.values()
     )
 
 
 def _version(source: Source) -> str:
-    """Return "1.05" or "1.06" from the file's header, or "" if there is no such header."""
+    """Return "1.05" or "1.06" from a header line such as "#Life 1.06", or "" if there is none."""
     matches = (
         re.match(r"(?i)#\s*life\s*(1\.0[56])", text) for text in islice(source.opening.values(), 10)
     )
@@ -48,10 +51,11 @@ def read(source: Source, pattern: Pattern) -> None:
 
 
 def _content_lines(source: Source, pattern: Pattern, rows: RowStyle) -> Iterator[Line]:
-    """Yield the lines of cells and the # lines, and read comments and prose into `pattern`.
+    """Yield the lines of a Life 1.05 or 1.06 file that hold cells or begin with #.
 
-    If the # lines are indented, the same indent is removed from the cells. `rows` describes this
-    format's rows, so that a mistyped row is not skipped as prose.
+    Comments and other text are read into `pattern`. If the # lines are indented, the same indent is
+    removed from every line. `rows` describes what this format's lines of cells look like, so that a
+    mistyped line of cells is not skipped as text.
     """
     has_started, indent, prose_below = False, "", None
     for line in source.lines():

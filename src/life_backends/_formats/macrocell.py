@@ -40,7 +40,7 @@ Flags = npt.NDArray[np.bool_]
 
 
 def recognises(source: Source) -> bool:
-    """Return whether one of the file's first lines is the macrocell header, [M2]."""
+    """Return whether the file is in Golly's macrocell format, with "[M2]" on an early line."""
     return any(map(_is_header, islice(source.opening.values(), 10)))
 
 
@@ -49,7 +49,7 @@ def _is_header(line: str) -> bool:
 
 
 def read(source: Source, pattern: Pattern) -> None:
-    """Read a macrocell file into `pattern`."""
+    """Read a file in Golly's macrocell format (.mc), which lists quadtree nodes, into `pattern`."""
     for first in source.lines():
         if _is_header(first.text):
             break
@@ -64,9 +64,9 @@ def read(source: Source, pattern: Pattern) -> None:
 
 
 def _without_comments(chunk: Line, pattern: Pattern) -> Line:
-    """Read the comments in a chunk of lines into `pattern`, and return it with them blanked.
+    """Read the # comments in part of a macrocell file into `pattern`, and return the other text.
 
-    Blank lines keep the line numbers right. For speed, the lines after the last # are not examined.
+    Each comment is replaced by a blank line, so that the line numbers stay right.
     """
     if "#" not in chunk.text:
         return chunk
@@ -91,7 +91,7 @@ def _read_comment(line: Line, pattern: Pattern) -> None:
 
 
 def write(snapshot: Snapshot, file: BinaryIO) -> None:
-    """Write a snapshot as a macrocell file. A bounded grid is centred on the origin."""
+    """Write a snapshot in Golly's macrocell format (.mc). A finite grid is centred on (0, 0)."""
     grid = snapshot.grid
     if snapshot.game.boundary == "plane":
         tree = snapshot.quadtree()
@@ -122,7 +122,7 @@ def write(snapshot: Snapshot, file: BinaryIO) -> None:
 
 
 class Nodes(NamedTuple):
-    """The nodes of a macrocell file in file order, as parallel arrays with one entry per node."""
+    """The quadtree nodes in a macrocell (.mc) file, as parallel arrays in the file's order."""
 
     line_numbers: Integers
     levels: Integers
@@ -132,7 +132,10 @@ class Nodes(NamedTuple):
     """The 8x8 cells of each leaf as a 64-bit word, or 0 for a node that is not a leaf."""
 
     def require(self, is_valid: Flags, problem: Callable[[int], str]) -> None:
-        """Raise LineError for the first invalid node, with the message `problem(index)`."""
+        """Raise LineError at the line of the first quadtree node whose `is_valid` entry is False.
+
+        `problem` takes that node's index, and returns the error message.
+        """
         if not is_valid.all():
             first = int(is_valid.argmin())
             raise LineError(int(self.line_numbers[first]), problem(first))
@@ -142,10 +145,10 @@ EMPTY_NODE = Nodes(np.array([0]), np.array([0]), np.zeros((1, 4), np.int64), np.
 
 
 def _parse_nodes(chunk: Line) -> Nodes:
-    """Parse a chunk of macrocell lines, from which the comments have been removed.
+    """Parse lines of a macrocell (.mc) file, with comments removed, into quadtree nodes.
 
-    Raises:
-        LineError: Unless each line is blank, a leaf drawn in ".*$", or five numbers.
+    A line is either 8x8 cells, such as "$.*$..*$***$", or a node's level and the numbers of its
+    four children, such as "4 1 0 0 2". Any other non-blank line raises LineError.
     """
     text = b" " * MAX_DIGITS + chunk.text.encode("ascii", "replace") + b"\n"
     data = np.frombuffer(text, np.uint8)
@@ -176,7 +179,10 @@ def _parse_nodes(chunk: Line) -> Nodes:
 
 
 def _find_runs(is_inside: Flags) -> tuple[Integers, Integers]:
-    """Return the start and end indices of each run of True. The first and last must be False."""
+    """Return the start and end (exclusive) indices of each stretch of True in a boolean array.
+
+    The array's first and last items must be False.
+    """
     edges = np.flatnonzero(is_inside[1:] != is_inside[:-1]) + 1
     return edges[::2].copy(), edges[1::2]
 
@@ -198,11 +204,13 @@ def _parse_numbers(text: bytes, starts: Integers, ends: Integers) -> Words:
 
 
 def _parse_leaves(data: npt.NDArray[np.uint8], starts: Integers) -> tuple[Words, Integers]:
-    """Decode the leaves, drawn in ".*$", that begin at the offsets `starts` in the text `data`.
+    """Decode the 8x8 squares of cells (leaves) in the text of a macrocell file.
+
+    `data` is the text as bytes, and `starts` gives the offset at which each square begins. In a
+    square, "." is a dead cell, "*" is a live cell, and "$" ends a row.
 
     Returns:
-        The 8x8 cells of each leaf as a 64-bit word, and the offset of any * that lies outside its
-        8x8 square.
+        Each square as a 64-bit word, and the offsets of any "*" that lie outside their square.
     """
     indices = np.flatnonzero((data == ord("*")) | (data == ord("$")))
     is_star = data[indices] == ord("*")
@@ -217,10 +225,10 @@ def _parse_leaves(data: npt.NDArray[np.uint8], starts: Integers) -> tuple[Words,
 
 
 def _build_quadtree(parts: list[Nodes], has_history: bool) -> Quadtree:
-    """Build a quadtree from the parsed chunks of a macrocell file.
+    """Build a quadtree from the nodes of a macrocell file, which were parsed in several parts.
 
-    The last node is the root, which is centred on the origin as in Golly. If `has_history` is true,
-    the rule is LifeHistory or LifeSuper, whose odd states are live.
+    The last node is the root, and is centred on the origin. `has_history` means that the file uses
+    a multi-state rule (LifeHistory or LifeSuper), in which the odd-numbered states are live.
     """
     nodes = Nodes(*map(np.concatenate, zip(EMPTY_NODE, *parts, strict=True)))
     _check_nodes(nodes, has_history)
@@ -245,7 +253,11 @@ def _build_quadtree(parts: list[Nodes], has_history: bool) -> Quadtree:
 
 
 def _check_nodes(nodes: Nodes, has_history: bool) -> None:
-    """Raise LineError if a node has an invalid level, child or cell state."""
+    """Raise LineError if a macrocell file's quadtree node has an invalid level, child or state.
+
+    Cell states above 1 are allowed only if `has_history` is true, which means that the file uses a
+    multi-state rule (LifeHistory or LifeSuper).
+    """
     levels, numbers = nodes.levels, np.arange(len(nodes.levels))
     nodes.require(
         (levels <= MAX_LEVEL) & ((levels > 0) | (numbers == 0)),

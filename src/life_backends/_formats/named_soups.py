@@ -24,7 +24,10 @@ SHARED_LINES = {"1": (1, 1), "2": (1, 0), "4": (0, 0)}
 
 
 def checked_symmetry(text: object) -> str:
-    """Return the standard spelling of a Catagolue symmetry, such as "D8_1", or raise LifeError."""
+    """Return the standard spelling of a symmetry's name, such as "D8_1", or raise LifeError.
+
+    The names are those that Catagolue, the online census of Life objects, uses for random patterns.
+    """
     for symmetry in SYMMETRIES:
         if isinstance(text, str) and text.strip().lower() == symmetry.lower():
             return symmetry
@@ -32,7 +35,10 @@ def checked_symmetry(text: object) -> str:
 
 
 def checked_name(text: object, what: str) -> str:
-    """Return `text` if it is a non-empty printable string, or raise LifeError that names `what`."""
+    """Return `text` if it is a non-empty printable string, or else raise LifeError.
+
+    `what` describes the value in the error message, as in "the seed".
+    """
     if not (isinstance(text, str) and text and text.isprintable()):
         raise LifeError(
             f"{what} must be printable text, such as k_test, and not {short_repr(text)}"
@@ -41,12 +47,19 @@ def checked_name(text: object, what: str) -> str:
 
 
 def as_pattern(name: str, symmetry: str) -> str:
-    """Return the pattern argument, such as "soup:D8_1/k_1", that reads a named random pattern."""
+    """Return the text, such as "soup:D8_1/k_1", that selects a random pattern in place of a path.
+
+    `name` is the string whose hash gives the cells. `symmetry` is a name such as "D8_1", or "C1"
+    for no symmetry.
+    """
     return PREFIX + (name if symmetry == "C1" and "/" not in name else f"{symmetry}/{name}")
 
 
 def rle_of(pattern: str) -> bytes:
-    """Return the cells of the random pattern "soup:NAME" or "soup:SYMMETRY/NAME" as RLE."""
+    """Return the RLE text for `pattern`, which is "soup:NAME" or "soup:SYMMETRY/NAME".
+
+    Such a soup is a random pattern whose cells come from the hash of NAME.
+    """
     text = pattern[len(PREFIX) :]
     symmetry, name = text.split("/", 1) if "/" in text else ("C1", text)
     (cells,) = soups_named([checked_name(name, "a soup's name")], checked_symmetry(symmetry))
@@ -54,10 +67,11 @@ def rle_of(pattern: str) -> bytes:
 
 
 def soups_named(names: Sequence[str], symmetry: str) -> Cells:
-    """Return Catagolue's random pattern for each name, as a 3-D array [name, row, column].
+    """Return the random pattern (soup) for each name, as a 3-D array [name, row, column].
 
-    For the symmetry C2_2, Catagolue treats names that begin with "l_" differently. The first name
-    decides that for all the names.
+    The cells come from the name's SHA-256 hash, as in Catagolue, the online census of Life objects.
+    `symmetry` is one of Catagolue's, such as "D8_1". With "C2_2", Catagolue transposes the cells
+    unless the name begins with "l_". Here the first name decides that for all the names.
     """
     import hashlib  # loads OpenSSL, which most runs never need
 
@@ -72,10 +86,11 @@ def soups_named(names: Sequence[str], symmetry: str) -> Cells:
 
 
 def _with_symmetry(square: Cells, symmetry: str) -> Cells:
-    """Expand each 16x16 square of a 3-D array into a pattern with the given symmetry.
+    """Mirror or rotate each 16x16 square of a 3-D array into a symmetric pattern.
 
-    The square becomes the bottom right quarter. For a diagonal symmetry, the square is first made
-    symmetric about its diagonal.
+    `symmetry` is a name such as "D8_1", as in Catagolue, the online census of Life objects. The
+    square lies at the bottom right of the result, and its copies fill the rest. For a diagonal
+    symmetry, the square is first made symmetric about its diagonal.
     """
     group, _, centre = symmetry.partition("_")
     # `corner` is the bottom right quarter, and `adjacent` is mirrored into the quarter above it.

@@ -31,10 +31,10 @@ NOT_PRINTABLE_ASCII = re.compile(r"[^ -~\t\xa0]+")
 
 
 class RuleField(NamedTuple):
-    """The parts of a rule as a file writes it, such as "LifeHistory" or "B3/S23:T30,20".
+    """The parsed form of a pattern file's rule text, such as "LifeHistory" or "B3/S23:T30,20".
 
-    A part that the text leaves out is None. `has_history` is true for LifeHistory and LifeSuper
-    rules, which have extra states.
+    The suffix ":T30,20" gives a boundary and a size, here a 30x20 torus. A part that the text
+    leaves out is None. `has_history` is true for the multi-state rules LifeHistory and LifeSuper.
     """
 
     rule: Rule | None = None
@@ -44,10 +44,10 @@ class RuleField(NamedTuple):
 
 
 def parse_rule_field(text: str, rule_overridden: bool = False) -> RuleField:
-    """Parse a rule with an optional grid suffix, such as "B3/S23:T30,20".
+    """Parse a pattern file's rule text, such as "B3/S23:T30,20" for Life on a 30x20 torus.
 
-    If `rule_overridden` is true, the user has chosen another rule. Only the suffix is then parsed,
-    so the text may name an unsupported rule.
+    The suffix from ":" onwards is optional. If `rule_overridden` is true, the user has chosen
+    another rule. Only the suffix is then parsed, so the text may name an unsupported rule.
     """
     name, colon, suffix = text.partition("#")[0].strip().strip("\"'").partition(":")
     name, has_history = re.subn(r"(?i)(?<=.)(history|super)$", "", name.rstrip())
@@ -57,7 +57,10 @@ def parse_rule_field(text: str, rule_overridden: bool = False) -> RuleField:
 
 
 def write_rule_field(snapshot: Snapshot) -> str:
-    """Return a snapshot's rule as Golly writes it, with a suffix like ":T30,20" for a grid."""
+    """Return the rule text for a saved file's header, such as "B3/S23:T30,20" for a 30x20 torus.
+
+    The suffix is ":P30,20" for a grid with dead edges, and is left out for the infinite plane.
+    """
     (rule, boundary), grid = snapshot.game, snapshot.grid
     if boundary == "plane":
         return rule
@@ -65,9 +68,10 @@ def write_rule_field(snapshot: Snapshot) -> str:
 
 
 def _parse_grid_suffix(text: str) -> tuple[Size | None, Boundary]:
-    """Parse a rule's grid suffix, such as "T30,20", into a size and a boundary.
+    """Parse the text after ":" in a rule such as "B3/S23:T30,20" into a grid size and a boundary.
 
-    The size is None for the infinite plane, which is written "P0,0" or "T0,0".
+    "T" means a torus, and "P" means dead edges. "P0,0" and "T0,0" mean the infinite plane, for
+    which the size is None.
     """
     side = r"([0-9]{1,18})(?:[-+]0+)?"  # a shift of 0 is the same as no shift
     if match := re.fullmatch(rf"(?i)([pt]){side}(?:,{side})?", text):
@@ -87,10 +91,10 @@ def _parse_grid_suffix(text: str) -> tuple[Size | None, Boundary]:
 
 
 class KeptComments:
-    """The comments and prose of a pattern file, without their markers, kept for saving again.
+    """The comments of a pattern file, kept so that saving the pattern can write them again.
 
-    Attributes:
-        is_full: Whether some lines were left out because the size limit was reached.
+    Markers such as "#C" are removed. Unmarked text, such as a title, is kept too. `is_full` says
+    whether some lines were left out because the total passed the limit of 512 KiB.
     """
 
     def __init__(self) -> None:
@@ -99,7 +103,10 @@ class KeptComments:
         self._bytes = 0
 
     def add(self, line: Line) -> None:
-        """Keep a line, with its control characters escaped, unless the size limit is reached."""
+        """Store a comment line, without its marker (such as "#C") and with control codes escaped.
+
+        The line is dropped if it is already stored, or if the comments would exceed 512 KiB in all.
+        """
         if self.is_full or (line := _stripped(line)) in self._texts:
             return
         marker = MARKER_TO_STRIP.match(line.text)
@@ -184,7 +191,11 @@ class Pattern:
 
     @property
     def own_boundary(self) -> Boundary:
-        """The boundary that applies if the user gives neither a boundary nor a size."""
+        """The boundary that the file implies, used if the user gives neither a boundary nor a size.
+
+        If the file states no boundary, this is "dead" if the file gives a grid size, and else
+        "plane".
+        """
         return self.boundary or ("dead" if self.size else "plane")
 
     @cached_property
@@ -195,15 +206,19 @@ class Pattern:
         return self.cells.quadtree(*(self.position or (0, 0)))
 
     def set_rule(self, text: str) -> None:
-        """Set the rule, and any size and boundary, from text such as "B3/S23:T30,20"."""
+        """Set the rule from text such as "B3/S23", and the grid from a suffix if there is one.
+
+        For example, "B3/S23:T30,20" also sets the size to 30x20 and the boundary to a torus.
+        """
         parsed = parse_rule_field(text, self.rule_overridden)
         self.rule, self.has_history = parsed.rule or self.rule, parsed.has_history
         self.size, self.boundary = parsed.size or self.size, parsed.boundary or self.boundary
 
     def ignore_line(self, line: Line) -> None:
-        """Record that a line of prose was ignored, so that the user can be told.
+        """Record that a line of the file was ignored, so that the user can be told.
 
-        A reader may go through the file twice, so a line that was already recorded is skipped.
+        Only the first few such lines are kept. A file may be read twice, so a line that was already
+        recorded is skipped.
         """
         if line.number > self._last_ignored_line:
             self._last_ignored_line = line.number
@@ -215,7 +230,7 @@ class Pattern:
         self.frame, self.size = Box(0, 0, *size), checked_size(*size)
 
     def set_generation(self, text: str) -> None:
-        """Parse and set the generation. A negative number counts as 0, as it does in Golly."""
+        """Set the generation number from text in the file. A negative number counts as 0."""
         if not re.fullmatch(r"-?[0-9]{1,19}", text):
             raise LifeError(f"the generation {short_repr(text)} is not a whole number up to 2^62")
         if int(text) < 0:
@@ -224,9 +239,11 @@ class Pattern:
         self.generation = checked_int(max(int(text), 0), "the generation", 0, MAX_GENERATIONS)
 
     def complete_origin(self) -> None:
-        """Copy the file's comments, settings and unsaveable content to `origin`, after reading.
+        """Record in `self.origin` what the file held besides cells, once reading is done.
 
-        Saving uses `origin` to keep the comments, and to refuse to overwrite the file with less.
+        The record has the comments, the settings, and a list of content that no output format can
+        hold. Saving uses it to keep the comments, and to refuse to overwrite the file if that would
+        lose something.
         """
         comments = self.comments.lines()
         if self.comments.is_full:

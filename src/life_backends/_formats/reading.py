@@ -77,7 +77,10 @@ def read_built_in(name: str) -> Pattern:
 
 @contextmanager
 def _errors_naming(name: str) -> Iterator[None]:
-    """Put the input's name, and any line number, in the message of an error from the block."""
+    """Prefix the message of an error in the `with` block with `name` and any line number.
+
+    `name` identifies the input being read, such as a file's path. An OSError becomes a LifeError.
+    """
     try:
         yield
     except LineError as error:
@@ -90,7 +93,10 @@ def _errors_naming(name: str) -> Iterator[None]:
 
 @contextmanager
 def _open(pattern: str) -> Iterator[tuple[IO[bytes], _Reader | None]]:
-    """Open a path, "-" or a pattern's name as a stream, with its reader if the format is known."""
+    """Open a pattern given as a path, as "-" for standard input, or as a name such as "glider".
+
+    Yield a binary stream, and the parser for its format, or None if the format must be detected.
+    """
     path = Path(pattern)
     # The os.path functions are used because Path's methods raise an error for a very long name.
     if pattern == "-":
@@ -122,7 +128,12 @@ def _read(
     live: str | None = None,
     reader: _Reader | None = None,
 ) -> Pattern:
-    """Read a pattern, together with the history of its run if the file is a checkpoint."""
+    """Read a pattern file, including any record of earlier generations that a checkpoint holds.
+
+    `rule_overridden` means that the user has given a rule, so the file's rule is not parsed. `live`
+    is the symbol or colour that the user named as a live cell. `reader` is the parser to use, or
+    None to detect the format.
+    """
     if not checkpoint.CYCLE_CHECKPOINT.search(source.head):
         return _read_without_history(source, rule_overridden, live, reader)
     from tempfile import SpooledTemporaryFile
@@ -142,7 +153,11 @@ def _read(
 
 
 def _read_history(start_source: Source, records: list[bytes]) -> SavedHistory:
-    """Read a checkpoint's history from the text of its run's start and its other history lines."""
+    """Parse a checkpoint's record of earlier generations, which a resumed run uses to find cycles.
+
+    `start_source` holds the run's initial pattern. `records` holds the checkpoint's lines that give
+    hashes of earlier generations and the area covered. Damaged data raises LifeError.
+    """
     try:
         start = _read_without_history(start_source)
         return SavedHistory(start, *checkpoint.parse_history(records, start.generation))
@@ -159,7 +174,13 @@ def _read_without_history(
     live: str | None = None,
     reader: _Reader | None = None,
 ) -> Pattern:
-    """Read one pattern, detecting its format unless `reader` is given, and show any notes."""
+    """Read a pattern file, and tell the user of any ignored lines and assumptions.
+
+    A checkpoint's history (its record of earlier generations) is not parsed. `rule_overridden`
+    means that the user has given a rule, so the file's rule is not parsed either. `live` is the
+    symbol or colour that the user named as a live cell. `reader` is the parser to use, or None to
+    detect the format.
+    """
     live_symbol = None if live is None else normalise_value(live) or live.strip()
     if live_symbol == "":
         raise LifeError("the live symbol cannot be a space; draw live cells with a character")

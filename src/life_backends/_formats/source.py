@@ -136,9 +136,10 @@ def seekable(stream: IO[bytes], is_file: bool) -> Iterator[IO[bytes]]:
 
 
 def _open_gzip(compressed: IO[bytes]) -> IO[bytes]:
-    """Return a stream that decompresses gzip data, after checking its integrity and length.
+    """Return a stream of decompressed gzip data, or raise LifeError if it is damaged or too long.
 
-    The data is decompressed again as it is read, so nothing is written to disk.
+    The data is decompressed once for these checks and again as it is read, so nothing is written to
+    disk.
     """
     import gzip
     import zlib
@@ -157,8 +158,8 @@ def _open_gzip(compressed: IO[bytes]) -> IO[bytes]:
 def _limited_chunks(stream: IO[bytes], max_saved_bytes: int = 3 * MAX_CELLS) -> Iterator[bytes]:
     """Yield the chunks of a stream that could be endless, and raise LifeError if it is too long.
 
-    The limit is MAX_STREAMED_BYTES. RLE that this package saved may be as long as its header
-    requires, up to `max_saved_bytes`.
+    The limit is normally 256 MiB. If the stream is an RLE file that this package saved, the limit
+    rises to suit the width and height in the file's header, but not above `max_saved_bytes`.
     """
     chunk, length = stream.read(CHUNK_BYTES), 0
     limit = max(MAX_STREAMED_BYTES, min(_max_saved_rle_bytes(chunk), max_saved_bytes))
@@ -175,10 +176,11 @@ def _limited_chunks(stream: IO[bytes], max_saved_bytes: int = 3 * MAX_CELLS) -> 
 
 
 def _max_saved_rle_bytes(head: bytes) -> int:
-    """Return a bound on the length of an RLE file that this package saved, given its first bytes.
+    """Return the most bytes that an RLE file saved by this package can have, given its first bytes.
 
-    The result is 0 for any other file. Saved files must always open again, however large, and the
-    RLE writer uses fewer than 3 bytes per cell.
+    The bound is 3 bytes for each cell of the width and height in the header. The result is 0 if
+    this package did not save the file. The caller uses the bound to exempt such files from its
+    usual limit on length.
     """
     match = re.match(rb"#CXRLE .*\n(?:#[CNO].*\n)*x = (\d{1,19}), y = (\d{1,19}), rule = ", head)
     return 3 * int(match[1]) * int(match[2]) if match else 0

@@ -54,7 +54,11 @@ def _gzipped(write: Writer) -> Writer:
 
 
 def _with_history(write: Writer) -> Writer:
-    """Return a writer that calls `write`, and then appends the run's history, if there is any."""
+    """Return a function that saves a snapshot with `write`, and then appends the run's history.
+
+    The history is a record of earlier generations, which lets a resumed run detect a cycle. Nothing
+    is appended if the snapshot has no history.
+    """
 
     def write_with_history(snapshot: Snapshot, file: BinaryIO) -> None:
         write(snapshot, file)
@@ -94,9 +98,10 @@ def has_only_generated_header(head: bytes) -> bool:
 
 
 def loss_warning(name: str, snapshot: Snapshot) -> str:
-    """Return a warning if a run could not continue exactly from a file called `name`.
+    """Return a warning if saving a snapshot as the file `name` would lose information, or else "".
 
-    The extension of `name` gives the format. The result is "" if that format loses nothing.
+    The extension of `name` gives the format. The warning says that the format drops the rule, the
+    boundary or the cells' position, or that the program Golly would misread cells so far out.
     """
     grid = snapshot.grid
     box = grid.tree.box if isinstance(grid, PlaneGrid) else None
@@ -111,9 +116,10 @@ def loss_warning(name: str, snapshot: Snapshot) -> str:
 
 
 def lost_from_input(name: str, snapshot: Snapshot) -> list[str]:
-    """List the content of the snapshot's input file that saving as `name` would lose.
+    """List what the snapshot's original pattern file holds that a file saved as `name` would not.
 
-    A rule or boundary that the user has overridden does not count.
+    The extension of `name` gives the format. The items are phrases such as "comments or a title". A
+    rule or boundary that the user has overridden does not count.
     """
     origin, lost = snapshot.origin, []
     if name.endswith(BARE_CELLS) and (origin.comments or origin.name or origin.author):
@@ -125,7 +131,10 @@ def lost_from_input(name: str, snapshot: Snapshot) -> list[str]:
 
 
 def _lost_rule_and_boundary(name: str, snapshot: Snapshot) -> list[str]:
-    """List the rule and the boundary, if they would change when saved as `name` and read back."""
+    """List which of a snapshot's rule and boundary would be lost by saving it as the file `name`.
+
+    `name` ends in .cells, .txt or .npy. The items are phrases such as "the rule B36/S23".
+    """
     grid = snapshot.grid
     if name.endswith(".cells"):
         read_back = Game(snapshot.game.rule, "plane")

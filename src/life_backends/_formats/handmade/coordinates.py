@@ -27,14 +27,15 @@ AXES_IN_PHRASE = re.compile(r"\b(row|y|column|col|x)\W+(row|y|column|col|x)\b")
 
 
 def has_index(heading: Line) -> bool:
-    """Return whether a heading begins with the name of an index column, such as "id"."""
+    """Return whether a table's heading line starts with a row-number column, such as "id"."""
     return bool(INDEX.match(heading.text))
 
 
 def without_index(body: Body) -> Body:
-    """Remove the first column, if the heading shows that it is an index before coordinates.
+    """Return a file's lines of coordinates without their first column, if that numbers the rows.
 
-    Such a heading is "id,x,y", or ",x,y" as pandas writes it. Any other input is returned as it is.
+    The heading shows such a column, as in "id,x,y", or ",x,y" as pandas writes it. With any other
+    heading, or none, `body` is returned unchanged.
     """
     if not (heading := body.heading):
         return body
@@ -52,9 +53,10 @@ def without_index(body: Body) -> Body:
 
 
 def recognises(body: Body) -> bool:
-    """Return whether the lines are pairs of coordinates.
+    """Return whether a file's data lines list the coordinates of live cells, a pair to a line.
 
-    Pairs that contain only 0 and 1 count as a table of cells, unless a heading names the axes.
+    Pairs that contain only 0 and 1 count as a grid two cells wide instead, unless there is a
+    heading such as "x,y".
     """
     pairs = [pair for pair in map(PAIR.fullmatch, body.sample) if pair]
     if 2 * len(pairs) <= len(body.sample) and not all(map(ONLY_NUMBERS.fullmatch, body.sample)):
@@ -67,10 +69,12 @@ def recognises(body: Body) -> bool:
 
 
 def read(body: Body, pattern: Pattern, are_bracketed: bool = False) -> None:
-    """Read pairs of coordinates into `pattern`, and add a note that says which order was used.
+    """Read a file's lines of live-cell coordinates into `pattern`.
 
-    The order is x, y unless the heading says otherwise. Set `are_bracketed` if the pairs came from
-    a nested list, in which no pair can be a grid size or an end marker.
+    Each pair is x, y unless a heading such as "row,column" says otherwise, and a note tells the
+    user which order was used. Set `are_bracketed` if the pairs came from a list such as [[0, 1],
+    [2, 3]]. That skips the check for a first pair that is really the grid's size, or a last pair
+    "-1 -1" that only marks the end.
     """
     if body.size and not body.size.are_named:
         raise LineError(body.size.lines[0], "coordinates take no size or count; delete this line")
@@ -110,7 +114,7 @@ def _row_comes_first(heading: Line | None) -> bool | None:
 
 
 class _Point(NamedTuple):
-    """The two numbers on a line of coordinates, with the punctuation between them."""
+    """One line of a coordinate list: its two numbers, their separator, and its line number."""
 
     first: int
     second: int
@@ -119,7 +123,7 @@ class _Point(NamedTuple):
 
 
 def _points(body: Body) -> Iterator[_Point]:
-    """Parse each line as a pair of whole numbers, or raise LineError."""
+    """Yield the two integers on each line of a coordinate list, or raise LineError."""
     for _, (number, text) in body.lines():
         if not text.strip(" \t,;"):
             continue  # a spreadsheet's empty row holds no cell
@@ -131,9 +135,10 @@ def _points(body: Body) -> Iterator[_Point]:
 
 
 def _refuse_size_or_end_marker(body: Body) -> None:
-    """Raise LineError if the first pair could be the grid's size, or the last an end marker.
+    """Raise LineError if the first or last pair in a list of coordinates might not be a cell.
 
-    An end marker is "-1 -1" in a list with no other negative numbers.
+    The first pair might be the grid's size, if the other pairs fit within it or are punctuated
+    differently. A last pair "-1 -1" might only mark the end of the list.
     """
     points, separators = _points(body), set()
     top = last = next(points)

@@ -54,7 +54,7 @@ class StatedSize(NamedTuple):
     """Whether the file says which side is which. If so, `sides` has the width first."""
 
     def widened(self, drawn: Size) -> Size:
-        """Return the size of a picture, `drawn`, with its width raised to the stated width.
+        """Return `drawn`, the size of a grid drawn as text, widened to the file's stated width.
 
         When dead cells are drawn as spaces, people leave them off the ends of the rows.
         """
@@ -62,7 +62,10 @@ class StatedSize(NamedTuple):
         return Size(max(width, drawn.width), drawn.height)
 
     def check(self, drawn: Size) -> None:
-        """Raise LineError unless a picture's size, `drawn`, is the stated size in either order."""
+        """Raise LineError unless `drawn`, the size of the cells in a file, is the size it states.
+
+        The file may state the width and height in either order.
+        """
         if set(self.sides) != set(drawn):
             stated = " by ".join(map(str, self.sides if self.sides[1:] else self.sides * 2))
             problem = f"the stated size is {stated}, but {drawn} cells are drawn"
@@ -71,7 +74,10 @@ class StatedSize(NamedTuple):
 
 @dataclass(frozen=True)
 class Body:
-    """The lines of a hand-made file that contain cells, with the size and heading above them."""
+    """The lines that hold cells in a text file of no standard format, such as a typed grid or CSV.
+
+    Any grid size or column heading that the file gives above those lines is included.
+    """
 
     lines: Callable[[], Iterator[tuple[int, Line]]]
     """Iterates over the rows from the start, as (number of blank lines above, row)."""
@@ -84,7 +90,10 @@ class Body:
 
 
 def body_of(source: Source, pattern: Pattern) -> Body:
-    """Find the rows of cells in a hand-made file. Comments and prose are read into `pattern`."""
+    """Return the lines that hold cells in a text file of no standard format, such as a typed grid.
+
+    Comments and other text, such as a title, are read into `pattern`.
+    """
     classifier = _LineClassifier(source, pattern)
     sample = [line.text for _, line in islice(classifier.lines(), SAMPLE_LINES)]
     if not sample:
@@ -93,7 +102,10 @@ def body_of(source: Source, pattern: Pattern) -> Body:
 
 
 def list_start(line: str) -> re.Match[str] | None:
-    """Match the text before the first bracket, such as "grid = ", if a nested list begins here."""
+    """Return a match if a line begins a list literal, such as "grid = [[0, 1],", or else None.
+
+    The match covers the text before the list's opening bracket, here "grid = ".
+    """
     return LIST_START.match(line.strip()[:PEEK_LENGTH])
 
 
@@ -104,10 +116,10 @@ def prose_between_rows_error(prose: Line) -> LineError:
 
 
 class _LineClassifier:
-    """Separates the rows of cells in a hand-made file from its other lines.
+    """Separates the rows of cells in a free-form text file from its comments, titles and so on.
 
-    The constructor learns the rows' symbols and width from the unmistakable rows at the start of
-    the file. Each doubtful line is then compared with those rows.
+    The constructor learns which symbols and widths the rows have from the early lines that can only
+    be cells. Each doubtful line is then compared with those rows.
     """
 
     def __init__(self, source: Source, pattern: Pattern) -> None:
@@ -130,12 +142,13 @@ class _LineClassifier:
         self._first_data_line = sure[0].number if sure else 0
 
     def lines(self) -> Iterator[tuple[int, Line]]:
-        """Yield (number of blank lines above, row) for each row of cells.
+        """Yield (number of blank lines above, line) for each line of the file that holds cells.
 
-        Comments and prose are read into the pattern along the way.
+        Comments and other text are stored in the pattern that is being read.
 
         Raises:
-            LineError: If prose lies between two rows, or a line could be either a row or a ruler.
+            LineError: If unmarked text lies between two rows of cells, or a line such as "-----"
+                could be either cells or decoration.
         """
         blanks, has_started, open_brackets = 0, False, 0
         prose_below: Line | None = None
@@ -170,7 +183,7 @@ class _LineClassifier:
         yield from ((0, row) for row in empty_rows)
 
     def _kind_of(self, line: Line) -> Kind:
-        """Classify one line of the file."""
+        """Classify a line as blank, a grid size, a comment, a ruler ("-----"), prose or cells."""
         number, text = line.number, line.text.strip()
         if not text:
             return "cells" if self._is_row_of_blanks(line) else "blank"
@@ -187,7 +200,10 @@ class _LineClassifier:
         return "cells" if is_row else "prose"
 
     def _is_clearly_data(self, line: Line) -> bool:
-        """Return whether a line is clearly data, so that the rows' style can be learned from it."""
+        """Return whether a line clearly holds cells or a grid size, and not words or decoration.
+
+        Such lines are the examples with which the file's doubtful lines are compared.
+        """
         if RULER.fullmatch(line.text):
             return line.text[0] not in "=~" and not self._words_beside(line)
         return not is_comment(line.text) and self._is_surely_cells(line.text)
@@ -201,8 +217,8 @@ class _LineClassifier:
     def _is_row_of_blanks(self, line: Line) -> bool:
         """Return whether a line of spaces is a row of dead cells, and not just a blank line.
 
-        That is so only if the file states a size, draws dead cells as spaces, and the line is as
-        long as a side of the grid.
+        It is a row only if the file states a grid size above it, dead cells are drawn as spaces,
+        and the line is at least as long as the grid's shorter side.
         """
         if not self.size or len(self._rows.symbols) > 1:
             return False
@@ -236,9 +252,11 @@ class _LineClassifier:
         return looks_like_ruler
 
     def _words_beside(self, line: Line) -> str:
-        """Return the text just above or below that a ruler could be decorating, or "" if none.
+        """Return the adjacent text that a line such as "-----" could be underlining or framing.
 
-        A ruler of # characters decorates a comment. Any other ruler decorates prose.
+        For a line of # characters, the text must be a comment. For any other line, it must be words
+        that are not a comment. The result is "" if neither the line above nor the line below
+        qualifies.
         """
         beside = (self._source.opening.get(line.number + step, " ") for step in (-1, 1))
         if line.text[0] == "#":
@@ -248,8 +266,8 @@ class _LineClassifier:
     def _borders_comment_box(self, line: Line) -> bool:
         """Return whether a line of # characters is the top or bottom of a box of comments.
 
-        That is so if the same line appears on the other side of the adjacent comments, or if the
-        line is a single # with a comment below it.
+        It is if comments lie between this line and an identical line, or if this line is a single #
+        with a comment below it.
         """
         opening = self._source.opening
         for step in (-1, 1):
@@ -261,10 +279,10 @@ class _LineClassifier:
 
 
 def _with_likely_rows(rows: list[str], opening: list[Line]) -> list[str]:
-    """Return `rows`, plus the lines of `opening` that look like words but are probably rows.
+    """Return the known rows of cells, `rows`, plus lines that look like words but may be cells.
 
-    Cells may be drawn with letters, as in "bob". Such a line counts as a row if it brings the
-    number of different symbols to no more than two.
+    `opening` holds the file's first lines. Cells may be drawn with letters, as in "bob", so a line
+    is added if it and `rows` together use at most two different symbols.
     """
     sure = RowStyle(rows)
     words = (line.text for line in opening[:SAMPLE_LINES] if has_words(line.text))
@@ -272,9 +290,10 @@ def _with_likely_rows(rows: list[str], opening: list[Line]) -> list[str]:
 
 
 def _size_above(rows: list[Line]) -> StatedSize | None:
-    """Return the grid size that the first one or two lines state, or None if they state none.
+    """Return the grid size, such as "5 7", that a file states above its cells, or None if none.
 
-    `rows` holds the first lines of the file that are neither comments nor prose.
+    `rows` holds the file's first lines other than comments and words. The size may take up one or
+    two of those lines.
     """
     sides: list[int] = []
     lines = []

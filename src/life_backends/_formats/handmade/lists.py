@@ -53,22 +53,23 @@ def is_json_object(source: Source) -> bool:
 
 
 def recognises(body: Body) -> bool:
-    """Return whether the first row of the file begins a nested list or a JSON object."""
+    """Return whether a file's first data line begins a JSON object or a list like "[[0, 1],"."""
     return bool(list_start(body.sample[0]))
 
 
 def are_pairs(body: Body) -> bool:
-    """Return whether the list begins with tuples like "(0, 1)", which are always coordinates."""
+    """Return whether a file's list begins with tuples like "(0, 1)", which mean coordinates."""
     return any(
         re.search(r"\(\s*-?\d+[\s,]+-?\d+\s*\)", text[:PEEK_LENGTH]) for text in body.sample[:2]
     )
 
 
 def as_rows(body: Body, pattern: Pattern) -> Body:
-    """Parse a nested list, and return one line of text for each inner list or string.
+    """Convert a file's nested list or JSON object to one line for each inner list or string.
 
-    The values of an inner list are separated by semicolons. The lines are numbered by their
-    position in the list, not in the file. Settings in a JSON object are applied to `pattern`.
+    For example, [[0, 1], [1, 1]] gives the lines "0;1;" and "1;1;". The lines are numbered by their
+    position in the list, not in the file. A rule or boundary in a JSON object is applied to
+    `pattern`.
     """
     numbers, text = _whole_text(body)
     start = list_start(text.partition("\n")[0])
@@ -101,7 +102,7 @@ def as_rows(body: Body, pattern: Pattern) -> Body:
 
 
 def _whole_text(body: Body) -> tuple[list[int], str]:
-    """Return the line number of each row in the file, and all the rows joined into one string."""
+    """Return the line numbers of a file's data lines, and those lines joined by newlines."""
     numbers, texts, length = [], [], 0
     for _, line in body.lines():
         if (length := length + len(line.text) + 1) > MAX_CHARACTERS:
@@ -126,7 +127,7 @@ def _as_json(text: str) -> str:
 
 
 def _has_matlab_rows(text: str) -> bool:
-    """Return whether rows are separated as in MATLAB: by ";", or a line break with no comma."""
+    """Return whether a matrix's rows end as in MATLAB: at ";", or at a newline with no comma."""
     return ";" in text or bool(re.search(r"\w *\n\s*\w", text))
 
 
@@ -161,7 +162,10 @@ class _JsonCells(NamedTuple):
 
 
 def _cells_in_json(document: Any, line_number: int, pattern: Pattern) -> _JsonCells:
-    """Find the cells in a parsed JSON object or list of points, and apply settings to `pattern`.
+    """Return the grid rows or live-cell coordinates in parsed JSON, with any stated grid size.
+
+    `document` is an object, or a list of points such as {"x": 2, "y": 1}. An object's rule and
+    boundary are applied to `pattern`. `line_number` is where the JSON begins, for messages.
 
     Raises:
         LifeError: Unless exactly one member of the object could be the cells.
@@ -181,7 +185,10 @@ def _cells_in_json(document: Any, line_number: int, pattern: Pattern) -> _JsonCe
 
 
 def _could_be_cells(value: object) -> bool:
-    """Return whether a JSON value is a list of lists, of objects, or of a picture's rows."""
+    """Return whether a JSON value could hold a pattern's cells, judging by its first item.
+
+    The value must be a list of lists, of objects, or of strings that draw rows, such as ".*.".
+    """
     if not (isinstance(value, list) and value):
         return False
     first = value[0]
@@ -193,9 +200,10 @@ def _could_be_cells(value: object) -> bool:
 def _apply_members(
     members: dict[str, Any], line_number: int, pattern: Pattern
 ) -> StatedSize | None:
-    """Apply the rule and boundary among a JSON object's members, and return the size if given.
+    """Apply a JSON object's rule and boundary to `pattern`, and return its grid size, or None.
 
-    The settings may be inside a nested object. Unknown members are reported as ignored.
+    These keys may be inside a nested object. Unknown keys are reported to the user as ignored, at
+    line `line_number` of the file.
     """
     flat: dict[str, Any] = {}
     for key, value in members.items():
@@ -219,7 +227,10 @@ def _apply_members(
 
 
 def _point(cell: object) -> list[Any] | None:
-    """Return [x, y] for a JSON object such as {"x": 2, "y": 1}, or None if the cell is dead."""
+    """Return [x, y] for a JSON cell such as {"x": 2, "y": 1}, or None if it is marked as dead.
+
+    A dead cell has a field such as "alive": false. A value that is not a cell raises LifeError.
+    """
     fields = (
         {_normalise_key(key): value for key, value in cell.items()}
         if isinstance(cell, dict)
@@ -234,7 +245,10 @@ def _point(cell: object) -> list[Any] | None:
 
 
 def _take(members: dict[str, Any], keys: set[str]) -> Any:
-    """Remove from `members` the first of `keys` that is present, and return its value or None."""
+    """Pop one of `keys` from the dict `members` and return its value, or None if none is present.
+
+    If several are present, the first in alphabetical order is taken.
+    """
     return next((members.pop(key) for key in sorted(keys) if key in members), None)
 
 

@@ -35,10 +35,10 @@ FRAME_SIDES = "|│║┃"
 
 @dataclass
 class _Layout:
-    """Facts about how a text picture is laid out, which are collected in a first pass.
+    """The symbols, indents and spacing of a grid that is drawn as text, collected in a first pass.
 
-    They are needed because a space may be a dead cell or only spacing, depending on the whole
-    picture. A symbol is any character other than whitespace.
+    These facts about the whole drawing decide whether a space is a dead cell or only spacing. A
+    symbol is any character other than whitespace.
     """
 
     symbols: dict[str, int] = field(default_factory=dict)
@@ -66,7 +66,10 @@ class _Layout:
     tab_line: int = 0  # a row with a tab that is not part of a uniform indent
 
     def add_row(self, blanks: int, line: Line) -> None:
-        """Record the layout of one row, which has `blanks` blank lines above it."""
+        """Record the symbols, indent and spacing of one row of a grid that is drawn as text.
+
+        `blanks` is the number of blank lines above the row.
+        """
         number, text = line.number, line.text.replace(EMOJI_STYLE, "").rstrip()
         if not text:
             return
@@ -101,11 +104,11 @@ class _Layout:
 
 
 def read(body: Body, pattern: Pattern, is_cells: bool, is_framed: bool = False) -> None:
-    """Read a text picture into `pattern`.
+    """Read a picture (cells drawn as text, with one character for each cell) into `pattern`.
 
-    A picture that draws its dead cells is normally the whole grid. LifeWiki's plaintext is the
-    exception, and goes on the infinite plane. A picture in "." and "O" that is cropped to its live
-    cells counts as plaintext, whatever the file is called.
+    A picture that draws its dead cells normally sets the size of a finite grid. The exception is
+    LifeWiki's plaintext format (.cells), whose patterns go on the infinite plane. A picture in "."
+    and "O" with no empty border counts as that format, whatever the file is called.
 
     Args:
         body: The rows of the picture.
@@ -155,7 +158,9 @@ def read(body: Body, pattern: Pattern, is_cells: bool, is_framed: bool = False) 
 def _refuse_ambiguous_spacing(
     layout: _Layout, live: set[str], all_drawn: bool, gaps_are_rows: bool
 ) -> None:
-    """Raise LifeError if a picture's spaces, tabs or blank lines could be read in two ways.
+    """Raise LifeError if the whitespace in a picture (a grid drawn as text) has two readings.
+
+    For example, a blank line could be a row of dead cells or only spacing.
 
     Args:
         layout: The layout of the picture.
@@ -183,9 +188,10 @@ def _refuse_ambiguous_spacing(
 
 
 def _refuse_wide_cells(layout: _Layout, live: set[str]) -> None:
-    """Raise LineError if each cell of a picture could be two characters wide.
+    """Raise LineError if a grid drawn as text might use two characters per cell, as in "##..##".
 
-    People often draw cells that way, because characters are taller than they are wide.
+    People often draw cells that way, because characters are taller than they are wide. `live` holds
+    the characters that stand for live cells.
     """
     dead, first_line = layout.symbols.keys() - live, min(layout.symbols.values(), default=1)
     is_one_column = not layout.split_line and len(layout.indents) == 1
@@ -205,7 +211,7 @@ def _refuse_wide_cells(layout: _Layout, live: set[str]) -> None:
 
 
 def has_frame(source: Source) -> bool:
-    """Return whether the file has a picture in a frame of lines, such as `life run` prints."""
+    """Return whether the file draws cells inside a box of characters, such as "+---+" and "|"."""
     lines = source.opening
     return any(
         FRAME_EDGE.fullmatch(text) and lines.get(number + 1, " ")[0] in FRAME_SIDES
@@ -214,7 +220,10 @@ def has_frame(source: Source) -> bool:
 
 
 def read_framed(source: Source, pattern: Pattern) -> None:
-    """Read a framed picture into `pattern`. The inside of the frame is the whole grid."""
+    """Read cells that are drawn inside a box of characters, such as "+---+", into `pattern`.
+
+    The inside of the box is the whole grid.
+    """
 
     def rows() -> Iterator[tuple[int, Line]]:
         return ((0, row) for row in _rows_in_frame(source, pattern))
@@ -227,7 +236,10 @@ def read_framed(source: Source, pattern: Pattern) -> None:
 
 
 def _rows_in_frame(source: Source, pattern: Pattern) -> Iterator[Line]:
-    """Yield the rows inside the frame, and read the text outside the frame into `pattern`."""
+    """Yield the rows of cells inside a file's box of characters, such as "+---+" and "|".
+
+    The box itself is removed. Comments and other text outside the box are read into `pattern`.
+    """
     edges = width = 0
     for number, raw in source.lines():
         text = raw.strip()

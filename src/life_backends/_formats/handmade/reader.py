@@ -12,7 +12,10 @@ LEXICON_ENTRY = re.compile(r":[^\s:][^:]*:(\s|$)")  # such as ":toad: " in the L
 
 
 def read(source: Source, pattern: Pattern) -> None:
-    """Read a hand-made file into `pattern`, using the reader that suits its rows."""
+    """Read a text file of no standard format into `pattern`.
+
+    The file may be a grid drawn in characters, a table such as CSV, coordinates, or a nested list.
+    """
     body = body_of(source, pattern)
     is_cells = source.name.lower().removesuffix(".gz").endswith(".cells") or any(
         text.startswith("!") or LEXICON_ENTRY.match(text) for text in source.opening.values()
@@ -33,9 +36,10 @@ def read(source: Source, pattern: Pattern) -> None:
 
 
 def _read_rows(body: Body, pattern: Pattern, is_cells: bool) -> None:
-    """Read rows without brackets as coordinates, a table or a picture, whichever they resemble.
+    """Read a file's data lines as coordinates, a table such as CSV, or a grid drawn in characters.
 
-    `is_cells` says whether a picture is known to be in LifeWiki's plaintext format (.cells).
+    The lines' appearance decides which, and the cells go into `pattern`. `is_cells` says whether
+    the file is known to be in LifeWiki's plaintext format (.cells).
     """
     if not pattern.live_symbol and coordinates.recognises(body):
         coordinates.read(body, pattern)

@@ -82,7 +82,12 @@ def unclear_symbols_error(symbols: set[str]) -> LifeError:
 
 
 def _checked_choice(symbols: set[str], chosen: str, first_lines: Mapping[str, int]) -> set[str]:
-    """Return {chosen}, or raise LifeError if that live symbol does not fit the file's symbols."""
+    """Return {chosen}, where `chosen` is the symbol that the user named as a live cell.
+
+    Raise LifeError if the file has more than one other symbol, or if it lacks `chosen` and is not
+    simply all dead cells. `symbols` holds the file's symbols, and `first_lines` maps each to the
+    line on which it first appears.
+    """
     others = [symbol for symbol in first_lines if symbol != chosen]
     if chosen not in symbols and (len(others) > 1 or not symbols <= DEAD):
         raise LifeError(
@@ -94,7 +99,10 @@ def _checked_choice(symbols: set[str], chosen: str, first_lines: Mapping[str, in
 
 
 def _unknown_symbol_error(symbol: str, first_lines: Mapping[str, int]) -> LineError:
-    """Return the error for an unknown symbol, with advice that suits the likely cause."""
+    """Return the error for a symbol in a pattern file that is known as neither live nor dead.
+
+    `first_lines` maps each of the file's symbols to the line on which it first appears.
+    """
     if len(first_lines) <= 2:
         advice = f"name the live symbol with {option('live', 'SYMBOL')}, or {DRAWING_ADVICE}"
     elif symbol.lstrip("-").isdigit():
@@ -107,25 +115,32 @@ def _unknown_symbol_error(symbol: str, first_lines: Mapping[str, int]) -> LineEr
 
 
 def _third_symbol_error(symbol: str, first_lines: Mapping[str, int]) -> LineError:
-    """Return the error for a symbol that appears in addition to a live and a dead symbol."""
+    """Return the error for a file that draws cells with a third symbol, besides live and dead.
+
+    `first_lines` maps each of the file's symbols to the line on which it first appears.
+    """
     problem = f"{short_repr(symbol)} is a third symbol, so it is unclear which are live"
     return LineError(first_lines[symbol], f"{problem}; use one symbol for live and one for dead")
 
 
 def _listed(symbols: set[str]) -> str:
-    """Return a short list of symbols for an error message."""
+    """Return up to eight of a file's cell symbols, joined by spaces, for an error message."""
     return " ".join(sorted(symbol[:20] for symbol in symbols)[:8])
 
 
 def has_words(text: str) -> bool:
-    """Return whether the text has a word of two or more letters, other than O and X alone."""
+    """Return whether the text has a word of two or more letters.
+
+    A word made only of O and X, such as "OXO", does not count, because it could be a row of cells.
+    """
     return bool(_letters_in_words(text))
 
 
 def is_comment(text: str) -> bool:
-    """Return whether a non-empty, stripped line is a comment or a code fence.
+    """Return whether a pattern file's line is a comment, or a code fence such as ```.
 
-    A line that begins with # may also be a row of cells, so it needs words or a tag such as "#N".
+    `text` must be stripped and not empty. Since # can also draw a cell, a line that begins with #
+    counts as a comment only if it has words or a tag such as "#N".
     """
     if text[0] != "#":
         return text.startswith(("!", "//", "% ")) or bool(FENCE.fullmatch(text))
@@ -158,7 +173,9 @@ def width_of(text: str) -> int:
 
 
 class RowStyle:
-    """The symbols and widths of a file's unmistakable rows, for classifying its doubtful lines.
+    """What a text file's rows of cells look like, learned from the lines that can only be cells.
+
+    It is used to decide whether a doubtful line is another row of cells, or text to skip.
 
     Attributes:
         symbols: The characters that the rows use. Every number counts as "0".
@@ -209,9 +226,10 @@ class RowStyle:
         return is_row and not TAG.match(comment)
 
     def could_include(self, ruler: str) -> bool:
-        """Return whether a line of one repeated character, such as "-----", could be a row.
+        """Return whether `ruler`, a line such as "-----", could be one of the file's rows of cells.
 
-        That is so if the rows use the character, or lack a live or dead symbol that it could be.
+        It could if the known rows use its character, or if that character could be the live or dead
+        symbol that they have not yet shown. A line of * always could.
         """
         symbol = ruler[0]
         if symbol in self.symbols or symbol == "*":
@@ -226,19 +244,28 @@ class RowStyle:
         )
 
     def fits_two_symbols(self, text: str) -> bool:
-        """Return whether the known rows and `text` together use at most two different symbols."""
+        """Return whether `text` and the file's known rows of cells use at most two symbols in all.
+
+        Two symbols are enough for live and dead, so such a line could be another row of cells.
+        """
         return len(self.symbols.union(*self._plain_values(text))) <= 2
 
     def _is_mostly_symbols(self, characters: str) -> bool:
-        """Return whether a string is about as wide as a row, and is mostly the rows' symbols."""
+        """Return whether a string resembles the file's known rows of cells.
+
+        More than half of its characters must be symbols that those rows use. If the rows have a
+        fixed width, the string's length must also be within 1 of that width.
+        """
         if self.width and abs(len(characters) - self.width) > 1:
             return False
         return 2 * sum(character in self.symbols for character in characters) > len(characters)
 
     def _leading_cells(self, values: list[str]) -> str:
-        """Return the first values of a line that consist of the rows' symbols, joined together.
+        """Return the part at the start of a line that looks like cells, or "" if there is none.
 
-        A whole row that runs into a remark without a space, such as ".*.top", is included.
+        `values` is the line split at spaces and separators. Values are joined for as long as they
+        use only the symbols of the file's known rows of cells. A full-width row that runs straight
+        into a remark also counts, so ".*.top" gives ".*." if rows are three cells wide.
         """
         symbols = self.symbols
         whole = list(takewhile(symbols.issuperset, values))
@@ -247,7 +274,11 @@ class RowStyle:
         return "".join(whole) + (touching if len(touching) == self.width else "")
 
     def _plain_values(self, text: str) -> list[str]:
-        """Split a line into values, and replace each number, or each digit of "0110", with "0"."""
+        """Split a line at spaces and separators, and replace every numeric cell with "0".
+
+        All numbers then count as one symbol when lines are compared. If the file's rows have no
+        separators, each digit of a value such as "0110" is a cell, so that value becomes "0000".
+        """
         values = []
         for value in _values(text):
             is_one_cell = self._has_separators or value.strip("01.")
@@ -258,7 +289,10 @@ class RowStyle:
 
 
 def _values(text: str) -> list[str]:
-    """Split the start of a line at spaces, separators, quotes and brackets into cell values."""
+    """Return the cell values in a line, split at spaces, commas, semicolons, quotes and brackets.
+
+    Only the first 999 characters are read. Values such as "TRUE" and "1.0" become "1".
+    """
     return [normalise_value(value) for value in BETWEEN_VALUES.split(text[:PEEK_LENGTH]) if value]
 
 

@@ -21,10 +21,10 @@ Rows = Callable[[], Iterator[tuple[int, int, bytes]]]
 
 
 def recognises(body: Body, live: str | None) -> bool:
-    """Return whether the rows are a table, and not a picture with a character for each cell.
+    """Return whether a file's data lines are a table with separators between cells, such as CSV.
 
-    Rows are a picture if their symbols touch, or if they contain dots and have only whitespace
-    between the symbols. `live` is the value that the user named as live, if any.
+    The alternative is a grid drawn with one character for each cell, such as ".*." or ". * .".
+    `live` is the value that the user named as a live cell, if any.
     """
     if any("," in text or ";" in text for text in body.sample):
         return True
@@ -40,7 +40,10 @@ def recognises(body: Body, live: str | None) -> bool:
 
 
 def read(body: Body, pattern: Pattern) -> None:
-    """Read a table into `pattern`. A table that gives every dead cell is the whole grid."""
+    """Read a table of cells, such as CSV, into `pattern`.
+
+    If the table writes out its dead cells, its size becomes the size of a finite grid.
+    """
     delimiter = _delimiter_of(body.sample)
     if body.heading and (delimiter or " ") in body.heading.text and has_index(body.heading):
         raise LineError(body.heading.number, "the first column is an index; delete that column")
@@ -87,7 +90,10 @@ def _delimiter_of(sample: list[str]) -> str:
 
 
 def _values(line: Line, delimiter: str) -> list[str]:
-    """Split a row into cell values at `delimiter`, or at another delimiter if the row lacks it."""
+    """Split a table's row into cell values at `delimiter`, such as ",".
+
+    If `delimiter` is empty or not in the row, split at the row's own delimiter or at spaces.
+    """
     text = line.text.rstrip(" " + DELIMITERS.replace(delimiter, ""))
     if delimiter not in text or not delimiter:  # rows may differ in how they are typed
         if not SEPARATOR.search(text.strip()) or normalise_value(text) in ("0", "1"):
@@ -123,7 +129,9 @@ def _is_solid(rows: Rows) -> bool:
 
 
 def _whole_rows(rows: Rows) -> Iterator[bytes]:
-    """Yield a table's rows without the empty rows and columns that spreadsheets leave around it.
+    """Yield a table's rows of cells, without the empty border that a spreadsheet may leave.
+
+    Each row has one byte (0 or 1) for each cell.
 
     Raises:
         LineError: If the remaining rows are not a complete rectangle.

@@ -53,7 +53,7 @@ MIN_WRAPPED_LENGTH = 40  # a line of runs this long is wrapped RLE, and cannot b
 
 
 def recognises(source: Source) -> bool:
-    """Return whether the file contains an RLE header or runs of RLE cells."""
+    """Return whether the file has an RLE header like "x = 3, y = 3", or cells like "bo$2bo!"."""
     return bool(_first_line(source))
 
 
@@ -106,9 +106,11 @@ def read(source: Source, pattern: Pattern) -> None:
 
 
 def _refuse_missing_rows(live: Box, sides: dict[str, int], has_end: bool) -> None:
-    """Raise LifeError if the cells in `live` seem to lack rows that the header's `sides` declare.
+    """Raise LifeError if an RLE pattern seems to have lost rows that its header declares.
 
-    `has_end` says whether the closing "!" was found, after which empty rows may be left out.
+    `live` is the bounding box of the cells that were read. `sides` has the header's width and
+    height, under "x" and "y". `has_end` says whether the closing "!" was found, in which case
+    missing rows at the bottom are taken to be empty.
     """
     if live.bottom == 1 < sides["y"] and live.right > sides["x"]:
         raise LifeError("the cells are all in one row, wider than the header says; end rows with $")
@@ -131,7 +133,11 @@ def _read_extension(line: str, pattern: Pattern) -> None:
 
 
 def _read_header(line: Line, sides: dict[str, int], pattern: Pattern) -> None:
-    """Read an RLE header line, storing x and y in `sides` and the other settings in `pattern`."""
+    """Read an RLE header line, such as "x = 3, y = 3, rule = B3/S23".
+
+    The width and height are stored in `sides`, under "x" and "y". The other settings go to
+    `pattern`.
+    """
     header, marker, comment = line.text.partition("#")
     if comment:
         pattern.comments.add(Line(line.number, marker + comment))
@@ -161,7 +167,7 @@ def _read_header(line: Line, sides: dict[str, int], pattern: Pattern) -> None:
 
 
 def _parts(source: Source) -> Iterator[tuple[Kind, Line]]:
-    """Split an RLE file into its parts, and yield each part with its kind, in file order."""
+    """Yield (kind, text) for each part of an RLE file in order: comments, header, cells, etc."""
     first, has_width = _first_line(source), False
     header: Line | None = None  # not yielded at once, since it may continue on the next line
     for number, raw in source.lines():
@@ -220,16 +226,17 @@ def _is_wrapped(header: str, below: Line) -> bool:
 
 
 def _is_a_rule(text: str) -> bool:
-    """Return whether the text is a valid rule, with or without a grid suffix such as ":T8"."""
+    """Return whether the text is a valid rule, such as "B3/S23" or (on a torus) "B3/S23:T8"."""
     with suppress(LifeError):
         return "#" not in text and bool(parse_rule_field(text).rule)
     return False
 
 
 def _parts_from_cells(source: Source, first: int, after: str = "") -> Iterator[tuple[Kind, Line]]:
-    """Yield the parts of an RLE file from line `first`, where the cells begin, to the end.
+    """Yield (kind, text) for the cells of an RLE file, and for the comments and text that follow.
 
-    If the header is on the same line as the cells, `after` is the header's text, which is skipped.
+    The cells begin on line number `first`. If the header is on that line too, `after` is the
+    header's text, which is skipped.
     """
     chunks = source.chunks(first, CHUNK_CHARACTERS)
     for number, raw in chunks:
@@ -254,10 +261,11 @@ def _parts_from_cells(source: Source, first: int, after: str = "") -> Iterator[t
 
 
 def _parts_after_end(first: int, text: str, chunks: Iterator[Line]) -> Iterator[tuple[Kind, Line]]:
-    """Yield the parts that follow the closing "!" of RLE, which is on line `first`.
+    """Yield (kind, text) for whatever follows the "!" that ends the cells of an RLE file.
 
-    The input is `text` followed by the remaining `chunks`. All of it is kept as comments, unless it
-    contains a second pattern.
+    `first` is the number of the line with the "!". The input is `text`, followed by the remaining
+    `chunks` of the file. Its lines are yielded as comments to keep, unless they hold a second
+    pattern, which is reported as dropped.
     """
     while len(text) <= MAX_COMMENT_BYTES and (chunk := next(chunks, None)):
         text += chunk.text
@@ -310,9 +318,10 @@ def _first_line(source: Source) -> int:
 
 
 def _candidates(source: Source) -> Iterator[Line]:
-    """Yield the lines on which an RLE pattern could begin, without comments and quote markers.
+    """Yield the lines of a file on which an RLE pattern could begin.
 
-    The search stops after the first line of cells, since a later header belongs to another pattern.
+    Comments are skipped, and a forum's ">" quote markers are removed. The search stops after the
+    first line of cells, since a later header belongs to another pattern.
     """
     for number, raw in source.opening.items():
         text = MARKDOWN_ESCAPE.sub("", _unquoted(raw))
@@ -323,5 +332,5 @@ def _candidates(source: Source) -> Iterator[Line]:
 
 
 def _unquoted(text: str) -> str:
-    """Strip whitespace, and any leading quote markers, backticks and invisible characters."""
+    """Strip a pasted line of whitespace, and of leading ">", backticks and invisible characters."""
     return text.strip().lstrip(">` \ufeff\u200b")

@@ -22,9 +22,10 @@ BAD_COUNT = rf"(?<![0-9])(0{{1,{MAX_DIGITS}}}[^0-9\s]|[0-9]{{{MAX_DIGITS + 1}}})
 
 
 class RunDecoder:
-    """Decodes RLE runs onto a canvas, one chunk of text at a time, using array operations.
+    """Decodes the cells of an RLE file, such as "bo$2bo$3o", one chunk of text at a time.
 
-    If `has_history` is true, the rule is LifeHistory or LifeSuper, whose odd states are live.
+    The live cells are added to `canvas`. `has_history` means that the file uses a multi-state rule
+    (LifeHistory or LifeSuper), in which the odd-numbered states are live.
     """
 
     def __init__(self, canvas: Canvas, has_history: bool) -> None:
@@ -42,23 +43,26 @@ class RunDecoder:
 
     @property
     def is_in_a_run(self) -> bool:
-        """Whether the text so far ends in the middle of a run, such as after a count."""
+        """Whether the RLE text so far ends partway through a run, as after the "12" of "12o"."""
         return bool(self._unfinished)
 
     @property
     def has_lettered_cells(self) -> bool:
-        """Whether any live cell was written as x, y or z, a distinction that saving would lose."""
+        """Whether the RLE text marks any live cell with x, y or z in place of the usual o.
+
+        Saving writes every live cell as o, so it would lose those marks.
+        """
         return not self._has_history and bool(self._seen & set("xyzYZ"))
 
     def add(self, chunk: Line) -> None:
-        """Decode the next chunk of text, which may begin or end in the middle of a run."""
+        """Decode the next chunk of RLE text, which may begin or end within a run such as "12o"."""
         self._chunk = chunk
         self._decode(self._complete_runs(chunk.text))
 
     def _complete_runs(self, text: str) -> bytes:
-        """Validate a chunk of text, and return its complete runs without whitespace.
+        """Validate a chunk of RLE text, and return its complete runs (like "12o") without spaces.
 
-        An incomplete run at the end is saved, and is prepended to the next chunk.
+        An incomplete run at the end, such as "12", is saved and is prepended to the next chunk.
         """
         plain = (text if text.isascii() else "".join(text.split())).encode("ascii", "replace")
         plain = self._unfinished + plain.translate(self._known_or_question_mark, b" \t\n\r\v\f")
@@ -76,7 +80,11 @@ class RunDecoder:
         return runs
 
     def _fail_at(self, wrong: str) -> NoReturn:
-        """Raise LineError for the first match of the regular expression `wrong` in the chunk."""
+        """Raise LineError for the invalid text in the chunk of RLE that is being decoded.
+
+        The regular expression `wrong` finds that text, which determines the message and line
+        number.
+        """
         number, text = self._chunk
         match = re.search(wrong, text)
         found = match[0] if match else "0"
@@ -93,7 +101,10 @@ class RunDecoder:
         raise LineError(number + text.count("\n", 0, match.start() if match else 0), problem)
 
     def _decode(self, runs: bytes) -> None:
-        """Add complete runs to the canvas, as a bitmap if they are dense and as runs otherwise."""
+        """Decode RLE text, such as b"bo$2bo", that ends with a complete run, and store its cells.
+
+        Dense cells are stored as a bitmap, and sparse cells as a list of horizontal runs.
+        """
         if not runs:
             return
         # Prepend a dead run that reaches the column at which the previous chunk ended.
@@ -129,10 +140,11 @@ class RunDecoder:
         self._x, self._y = int(row_lengths[-1]), self._y + height - 1
 
     def _counts(self, digits: npt.NDArray[np.uint8], places: Integers) -> Integers:
-        """Return the count of each run, which is the number before its letter, or 1.
+        """Return the repeat count of each run in RLE text, such as 12 for "12o" and 1 for "o".
 
         `digits` holds each character's code minus that of "0", and `places` holds the indices of
-        the letters. The last character is a letter, so an index that wraps to -1 finds no digit.
+        the letters. The text must end with a letter, so that an index that wraps to -1 finds no
+        digit.
         """
         before = np.roll(digits, 1)
         counts: Integers = DIGIT_OR_ONE.take(before.take(places))

@@ -77,9 +77,10 @@ def _runs_on_plane(tree: Quadtree) -> Iterator[bytes]:
 
 
 def _encode(cells: Cells, rows_down: Integers) -> bytes:
-    """Return the RLE text for rows that each contain a live cell.
+    """Return the RLE text for the non-empty rows of a grid, which are given in `cells`.
 
-    `rows_down[i]` is the distance from the previous non-empty row to row `i`.
+    `rows_down[i]` is how many rows `cells[i]` lies below the previous non-empty row, and so how
+    many row ends ("$") are written before it.
     """
     with_row_starts = np.full((len(cells), cells.shape[1] + 1), NEW_ROW, np.uint8)
     with_row_starts[:, 1:] = cells
@@ -105,9 +106,11 @@ def _format_runs(kinds: npt.NDArray[np.uint8], counts: Integers) -> bytes:
 
 @cache
 def _run_texts() -> npt.NDArray[np.uint32]:
-    """Return a lookup table of each run's RLE text, in four bytes, at index 4 * count + kind.
+    """Return a lookup table of the RLE text of every short run, such as "12o", in four bytes each.
 
-    The entries for the count LONG_RUN have "%d" in place of the count, for the caller to fill in.
+    The index is 4 * count + kind, where kind is 0 for dead cells, 1 for live cells and 2 for row
+    ends. The entries for the largest count, LONG_RUN, have "%d" in place of the count, for the
+    caller to fill in.
     """
     counts = ["", *map(str, range(2, LONG_RUN)), "%d"]
     texts = [""] * 4 + [count + letter for count in counts for letter in "bo$?"]
