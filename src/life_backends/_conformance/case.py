@@ -20,7 +20,7 @@ GENERATION_OVERHEAD = 2000
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """A test case: a starting grid, a rule and boundary, and the calls to make to the backend."""
+    """A test case: a starting grid, a rule, a boundary, and how many generations to advance."""
 
     cells: Cells
     calls: tuple[int, ...] = (1,)
@@ -46,29 +46,33 @@ class Case:
 
     @property
     def cost(self) -> int:
-        """An estimate of the work that the case takes, in cell updates."""
+        """An estimate of the work to run this test case, as a number of single-cell updates."""
         generations, grids = sum(self.calls), 1 + self.others_in_stack
         growth = generations if self.is_on_plane else 0  # half of the greatest possible growth
         area = (self.size.width + growth) * (self.size.height + growth)
         return generations * (area * grids + GENERATION_OVERHEAD)
 
     def stack(self) -> Cells:
-        """Return a 3-D array of the case's grid followed by `others_in_stack` more grids.
+        """Return a 3-D array of the test case's grid followed by `others_in_stack` more grids.
 
-        Full and empty grids alternate with the rest, so that a leak between grids changes cells.
+        The array tests a backend that advances many grids at once. It mixes in full and empty
+        grids, so that the result is wrong if cells leak from one grid into the next.
         """
         kinds = self.cells, np.ones_like(self.cells), np.zeros_like(self.cells), 1 - self.cells
         return np.array([np.roll(kinds[i % 4], i) for i in range(self.others_in_stack + 1)])
 
     def expected_on_plane(self) -> list[Quadtree]:
-        """Return the correct pattern on the infinite plane after each call."""
+        """Return the correct pattern on the infinite plane after each `advance` in this test."""
         totals = itertools.accumulate(self.calls)
         return [
             expected_on_plane(self.cells, self.corner, total, self.game.rule) for total in totals
         ]
 
     def expected(self) -> list[Cells]:
-        """Return the correct grid after each call. On the plane, crop to the starting rectangle."""
+        """Return the correct grid after each of this test case's calls of `advance`.
+
+        On the infinite plane, each result is cropped to the rectangle of the starting grid.
+        """
         if self.is_on_plane:
             window = Box(0, 0, *self.size).moved(*self.corner)
             return [PlaneGrid(tree, window).to_array() for tree in self.expected_on_plane()]
@@ -84,7 +88,10 @@ def random_cells(width: int, height: int, density: float = 0.42, seed: int = 0) 
 
 
 def all_grids(height: int, width: int) -> Cells:
-    """Return a 3-D array of every possible grid of this size. Grid n holds the bits of n."""
+    """Return a 3-D array of every possible grid with this height and width.
+
+    The cells of grid n, read row by row, are the binary digits of n, lowest first.
+    """
     area = height * width
     bits = np.arange(1 << area)[:, None] >> np.arange(area) & 1
     return bits.astype(np.uint8).reshape(-1, height, width)
@@ -97,10 +104,11 @@ def atlas() -> Cells:
 
 @cache
 def isotropic_rules() -> list[Rule]:
-    """Return eight seeded random rules that depend on the arrangement of a cell's neighbours.
+    """Return eight fixed random rules that depend on where a cell's live neighbours are.
 
-    Any two arrangements have different outcomes under at least one of the rules, so code that
-    confuses two arrangements always fails. Only the last rule has B0, which the plane forbids.
+    Any two arrangements of neighbours (apart from rotations and reflections) have different
+    outcomes under at least one rule, so code that confuses two arrangements fails a test. Only the
+    last rule has birth with no neighbours (B0), which cannot run on the infinite plane.
     """
     shapes, generator = sorted(set(hensel.shapes())), random.Random(1)
     conditions = [(half, shape) for half in "BS" for shape in shapes][1:]

@@ -41,7 +41,10 @@ MIN_CELLS_PER_SECOND = 20_000  # a large case gets enough extra time to run at t
 
 
 class BackendSummary(NamedTuple):
-    """The facts about a backend that a check needs. A worker sends these in place of the class."""
+    """A backend's description and optional features, which decide the test cases that it gets.
+
+    A child process that has loaded the backend sends this summary in place of the backend's class.
+    """
 
     description: str = ""
     supports_plane: bool = False
@@ -60,7 +63,7 @@ class BackendSummary(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Failure:
-    """A failed case, with either the wrong grid that the backend gave or the error that it hit."""
+    """A failed test case, with the wrong grid that the backend returned or the error it caused."""
 
     case: Case
     """The case. If a grid was wrong, the calls after the first wrong call are left out."""
@@ -70,13 +73,16 @@ class Failure:
 
     @property
     def raised(self) -> bool:
-        """Whether the backend raised or exited, as opposed to being wrong, crashing or hanging."""
+        """Whether the tested code raised an ordinary exception, or quit without a result.
+
+        This is false for a wrong or invalid result, a crash, a timeout or a missing library.
+        """
         return type(self.backend_error) is BackendError and not self.backend_error.signal
 
 
 @dataclass
 class CaseRunner:
-    """Makes every call to the backend under test: in `worker` if that is given, otherwise here."""
+    """Runs test cases on one backend, in the child process `worker` or else in this process."""
 
     spec: BackendSpec
     worker: "Worker | None" = None
@@ -114,7 +120,10 @@ class CaseRunner:
         return self.call(_run_case, case, seconds=self.seconds_for([case]))
 
     def final_grid(self, case: Case) -> Cells | None:
-        """Run a case and return the last grid, or None if the backend declines or has an error."""
+        """Run a test case and return the backend's last grid, or None if there is no result.
+
+        There is no result if the backend does not support the case, or fails with an error.
+        """
         try:
             return self.run(case)[-1]
         except LifeError:
@@ -145,32 +154,45 @@ class CaseRunner:
         return None
 
     def find_failure(self, case: Case) -> Failure | None:
-        """Run a case as `compare` does, but let a submission exit once its grid stops changing."""
+        """Run a test case, and return how the backend failed it, or None if the backend passed.
+
+        Unlike `compare`, this lets a student's code exit early once its grid has stopped changing.
+        """
         failure = self.compare(case)
         may_exit = self.lenient or self.required_sizes
         return None if failure and may_exit and _exited_on_still_grid(failure) else failure
 
     def is_required(self, case: Case) -> bool:
-        """Return False if there is an assignment, and the case's size is not among its sizes."""
+        """Return False if a teacher's assignment is in use and excludes this case's grid size."""
         return not self.required_sizes or case.is_on_plane or self.required_sizes.include(case.size)
 
     def seconds_for(self, cases: list[Case]) -> float:
-        """Return the time limit for running all these cases in one call to the worker."""
+        """Return the time limit, in seconds, for running all these test cases together."""
         return self.timeout + sum(case.cost for case in cases) / MIN_CELLS_PER_SECOND
 
     def call(self, function: Callable[..., T], *arguments: object, seconds: float) -> T:
-        """Return `function(spec, *arguments)`. In a worker, the call is limited to `seconds`."""
+        """Return `function(self.spec, *arguments)`, where `spec` describes the tested backend.
+
+        If the runner has a worker process, the call runs there with a time limit of `seconds`.
+        Otherwise it runs in this process with no limit.
+        """
         if self.worker:
             return self.worker.call(function, self.spec, *arguments, timeout=seconds)
         return function(self.spec, *arguments)
 
     def _stderr(self) -> bytes:
-        """Return what the backend wrote to standard error during the last call to the worker."""
+        """Return the end of the backend's stderr from its last call in a worker process.
+
+        The result is empty if the backend runs in this process.
+        """
         return self.worker.stderr if self.worker else b""
 
 
 def _exited_on_still_grid(failure: Failure) -> bool:
-    """Return whether the code chose to exit, with a grid that would never have changed again."""
+    """Return whether a test failed only because the code exited on an unchanging grid.
+
+    The code must have raised SystemExit, and the correct final grid must be a still life or empty.
+    """
     case, error = failure.case, failure.backend_error
     if not (error and error.is_deliberate and "SystemExit" in str(error)):
         return False
@@ -202,7 +224,10 @@ def _run_case(spec: BackendSpec, case: Case) -> list[Cells]:
 
 
 def _run_on_grid(spec: BackendSpec, case: Case) -> list[Cells]:
-    """Return the grid after each call, and check that the backend's other methods agree."""
+    """Run a test case on a finite grid, and return the backend's cells after each `advance`.
+
+    Raise WrongOutput if another method of the backend, such as `population`, contradicts the cells.
+    """
     colony, frames = spec.load(grid_from(case.cells), case.game, case.threads), []
     for generations in case.calls:
         if case.interleaved:
@@ -220,7 +245,11 @@ def _run_on_grid(spec: BackendSpec, case: Case) -> list[Cells]:
 
 
 def _run_on_plane(spec: BackendSpec, case: Case) -> list[Cells]:
-    """Return the starting rectangle after each call, and check the rest of the plane too."""
+    """Run a test case on the infinite plane, and return the cells after each `advance`.
+
+    Each result is cropped to the rectangle of the starting grid. Raise WrongOutput if that part is
+    right but the cells outside it are wrong.
+    """
     grid, frames = grid_from(case.cells), []
     window = Box(0, 0, grid.width, grid.height).moved(*case.corner)
     colony = spec.load_on_plane(quadtree_of_grid(grid, *case.corner), case.game.rule)
@@ -241,7 +270,10 @@ def _run_on_plane(spec: BackendSpec, case: Case) -> list[Cells]:
 
 
 def _check_population_and_rows(colony: Backend, cells: Cells) -> None:
-    """Raise InconsistentMethod if `population()` or `rows()` disagrees with `cells`."""
+    """Raise InconsistentMethod if a backend's `population()` or `rows()` contradicts `cells`.
+
+    `colony` is the backend instance to check, and `cells` is the grid that it holds.
+    """
     live, height, packed = np.count_nonzero(cells), len(cells), pack(cells)
     if (population := colony.population()) != live:
         raise InconsistentMethod(f"gave {population} from population(), for {live} cells")
@@ -252,7 +284,11 @@ def _check_population_and_rows(colony: Backend, cells: Cells) -> None:
 
 
 def _check_other_methods(spec: BackendSpec, game: Game, colony: Backend, cells: Cells) -> None:
-    """Raise WrongOutput if a method that copies or compares grids disagrees with `cells`."""
+    """Raise WrongOutput if a backend's methods for copying or comparing grids are wrong.
+
+    `colony` is the backend instance to check, and `cells` is the grid that it holds. `spec` and
+    `game` (the rule and boundary) are used to create other instances to compare it with.
+    """
     altered = cells.copy()
     altered[-1, -1] ^= 1
     same, different = spec.load(grid_from(cells), game), spec.load(grid_from(altered), game)
@@ -270,7 +306,7 @@ def _check_other_methods(spec: BackendSpec, game: Game, colony: Backend, cells: 
 
 
 def _check_stack(spec: BackendSpec, case: Case) -> None:
-    """Raise InconsistentMethod if stepping many grids at once gives a wrong grid."""
+    """Raise InconsistentMethod if the backend is wrong when it advances many grids at once."""
     grids, generations = case.stack(), sum(case.calls)
     for index, actual in enumerate(StackRunner(spec, case.game).step(grids, generations)):
         if not np.array_equal(actual, expected_after(grids[index], generations, case.game)):
@@ -281,7 +317,11 @@ def _check_stack(spec: BackendSpec, case: Case) -> None:
 
 
 def _check_plane_methods(spec: BackendSpec, colony: PlaneColony, expected: Quadtree) -> None:
-    """Raise InconsistentMethod if a method that counts or compares disagrees with `expected`."""
+    """Raise InconsistentMethod if a backend miscounts or miscompares an unbounded pattern.
+
+    `colony` is the backend instance to check, and `expected` is the pattern that it holds. The
+    methods checked are `population`, `equals`, `fingerprint` and `is_still`.
+    """
     same, following = spec.load_on_plane(expected, colony.rule), colony.copy()
     following.advance(1)
     is_still = following.quadtree().digest == expected.digest
@@ -294,7 +334,11 @@ def _check_plane_methods(spec: BackendSpec, colony: PlaneColony, expected: Quadt
 
 
 def _require_correct(**results: object) -> None:
-    """Raise InconsistentMethod for the first false argument, whose keyword names the method."""
+    """Raise InconsistentMethod if any of a backend's methods gave a wrong answer.
+
+    Each keyword is a method's name, and its value says whether the method was right, as in
+    `_require_correct(equals=True, copy=False)`.
+    """
     for method, is_correct in results.items():
         if not is_correct:
             raise InconsistentMethod(f"gave the wrong answer from {method}()")

@@ -20,14 +20,14 @@ MISSING_PROGRAM_ADVICE = "Check that the build makes the program that the assign
 
 
 class Inconclusive(Exception):
-    """The check must stop, although the code has not been shown to be wrong."""
+    """Testing must stop without a pass or a fail, for example because the code is too slow."""
 
     def __init__(self, status: VerdictStatus, reason: str) -> None:
         self.status, self.reason = status, reason
 
 
 class Checker:
-    """One check of one backend.
+    """Runs the test cases on one backend, and decides whether the backend is correct.
 
     No case is skipped for being slow, so the load on the machine does not change a verdict.
 
@@ -91,7 +91,7 @@ class Checker:
         return BOUNDARIES if self._summary.supports_plane else GRID_BOUNDARIES
 
     def _run_group(self, group: str) -> Failure | None:
-        """Run a group's cases on each boundary, and return the first failure."""
+        """Run a named group of test cases on each boundary. Return the first failure, or None."""
         self._verdict.groups[group] = "not covered"
         fixed_sizes = [self._runner.only_size] if self._runner.only_size else None
         for boundary in self._boundaries():
@@ -104,9 +104,10 @@ class Checker:
         return None
 
     def _run_cases(self, cases: list[Case]) -> tuple[Failure | None, list[Case]]:
-        """Run cases until one fails. Return that failure, if any, and the cases that were declined.
+        """Run test cases until one fails. Return that failure or None, and the unsupported cases.
 
-        A failure on a tiny grid is saved for later, because it may hide a more important mistake.
+        A failure on a tiny grid does not stop the run. It is kept, and is reported as the main
+        failure only if no larger grid fails.
         """
         cases = list(filter(self._summary.has_features_for, cases))
         if self._launches:
@@ -129,7 +130,10 @@ class Checker:
         return None, declined
 
     def _run_case(self, case: Case, upcoming: list[Case]) -> Failure | None:
-        """Run a case, and return its failure if it fails. A program may get `upcoming` cases too.
+        """Run a test case, and return how the code failed it, or None if the code passed.
+
+        `upcoming` holds the cases that come next. An external program may be sent those at the same
+        time, to save starting it again.
 
         Raises:
             Unsupported: The code does not support the case.
@@ -153,7 +157,7 @@ class Checker:
         return failure
 
     def _record_result(self, case: Case, failure: Failure | None) -> None:
-        """Count a compared case, and update the status of the case's group."""
+        """Count a finished test case, and mark its group of cases as passing or failing."""
         if not failure and not sum(case.calls):
             return  # returning a grid unchanged proves nothing
         self._coverage.add_compared(case)
@@ -161,7 +165,10 @@ class Checker:
             self._verdict.groups[case.group] = "fail" if failure else "pass"
 
     def _conclude(self, interruption: Inconclusive | None) -> None:
-        """Set the verdict's status and reason. `interruption` is what stopped the check early."""
+        """Set the verdict's final status and reason, once no more test cases will run.
+
+        `interruption` is the error that stopped the testing early, or None if there was none.
+        """
         verdict, only_size = self._verdict, self._runner.only_size
         if self._coverage.compared:
             verdict.edges = self._coverage.first_boundary()
@@ -184,7 +191,10 @@ class Checker:
             self._judge_coverage()
 
     def _judge_coverage(self) -> None:
-        """Pass a backend that failed no case, provided that it accepted enough cases and sizes."""
+        """Set the verdict of a backend that failed no test case.
+
+        The backend passes only if it supported enough of the cases, and every required grid size.
+        """
         verdict, required = self._verdict, self._runner.required_sizes
         ran_all_groups = list(verdict.groups) == list(GROUPS)
         has_fixed_size = bool(self._runner.only_size)
@@ -204,7 +214,7 @@ class Checker:
             verdict.status, verdict.sizes = "pass", str(required or verdict.sizes)
 
     def _explain(self, failure: Failure) -> None:
-        """Shrink a failure, work out the likely mistakes, and put the result in the verdict."""
+        """Reduce a failure to a small example, and add it and its likely bugs to the verdict."""
         # A check that passes needs none of these modules.
         from .diagnosis.explanations import EDGE_MISTAKES
         from .diagnosis.finding import Finding
@@ -240,6 +250,9 @@ def _too_slow(what_happened: str) -> Inconclusive:
 
 
 def _is_on_tiny_grid(failure: Failure) -> bool:
-    """Return whether the failed grid has a side under 3 cells, or under 5 if there was an error."""
+    """Return whether a test failed on a finite grid that may just be too small for the code.
+
+    That means a width or height under 3 cells for a wrong result, or under 5 cells for an error.
+    """
     min_side = MIN_CONCLUSIVE_SIDE if failure.backend_error else MIN_SIDE
     return min(failure.case.size) < min_side and not failure.case.is_on_plane

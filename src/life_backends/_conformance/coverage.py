@@ -24,7 +24,10 @@ Category = tuple[str, Boundary]
 
 
 class Coverage:
-    """A tally of the cases that were compared or declined, by kind of rule, boundary and size."""
+    """A tally of the test cases that a backend ran, and of those that it did not support.
+
+    Cases are counted by kind of rule, boundary and grid size.
+    """
 
     def __init__(self) -> None:
         self.compared: Counter[Category] = Counter()
@@ -34,7 +37,7 @@ class Coverage:
         self._situations: set[int] = set()
 
     def add_compared(self, case: Case) -> None:
-        """Record a case that the backend accepted, whether or not the result was right."""
+        """Record a test case that the backend ran, whether or not the result was right."""
         self.compared[_category(case.game)] += 1
         self.accepted_sizes[case.game].add(case.size)
         if len(self._situations) < SITUATIONS:
@@ -45,11 +48,14 @@ class Coverage:
         self._declined_sizes[case.game].add(case.size)
 
     def includes(self, game: Game) -> bool:
-        """Return whether any case with this kind of rule and this boundary was compared."""
+        """Return whether the backend ran any test case with `game`'s boundary and kind of rule.
+
+        The kinds are Conway's rule, other rules that count neighbours, and isotropic rules.
+        """
         return self.compared[_category(game)] > 0
 
     def first_boundary(self) -> Boundary | None:
-        """Return the boundary of the first case that was compared, if there was such a case."""
+        """Return the boundary of the first test case that the backend ran, or None if none ran."""
         return next((boundary for _, boundary in self.compared), None)
 
     def describe_sizes(self) -> str:
@@ -58,18 +64,24 @@ class Coverage:
         return describe_sizes(accepted, self._grid_sizes(self._declined_sizes))
 
     def declined_only_small_grids(self) -> bool:
-        """Return whether every size that the backend declined has a side under 5 cells."""
+        """Return whether every unsupported grid size has a width or height under 5 cells."""
         declined = self._grid_sizes(self._declined_sizes)
         return all(min(size) < MIN_CONCLUSIVE_SIDE for size in declined)
 
     def is_between_accepted_sizes(self, size: Size) -> bool:
-        """Return whether `size` contains one accepted grid size, and fits inside another."""
+        """Return whether the backend ran both a grid no larger and a grid no smaller than `size`.
+
+        Grids are compared in both width and height.
+        """
         accepted = self._grid_sizes(self.accepted_sizes)
         has_smaller = any(_fits_inside(other, size) for other in accepted)
         return has_smaller and any(_fits_inside(size, other) for other in accepted)
 
     def explain_if_insufficient(self, has_fixed_size: bool) -> str:
-        """Return why too little was compared to call the backend right, or "" if enough was."""
+        """Return why the backend ran too few test cases to pass, or "" if it ran enough.
+
+        `has_fixed_size` means that the code is written for one grid size, which may then be tiny.
+        """
         widest = max((size for sizes in self.accepted_sizes.values() for size in sizes), key=min)
         if min(widest) < MIN_CONCLUSIVE_SIDE and not has_fixed_size:
             return f"The code accepted no grid larger than {widest}, which is too small for a pass."
@@ -81,11 +93,17 @@ class Coverage:
         return ""
 
     def covered(self) -> list[str]:
-        """Return a phrase for each kind of rule and boundary that was compared."""
+        """Return a phrase for each combination of rule and boundary that was tested.
+
+        An example is "B3/S23 on a torus (120 cases)".
+        """
         return [f"{_describe(kind)} ({count} cases)" for kind, count in self.compared.items()]
 
     def not_covered(self) -> list[str]:
-        """Return a phrase for each kind of rule and boundary that was not fully compared."""
+        """Return a phrase for each combination of rule and boundary that was not fully tested.
+
+        Examples are "other rules on a torus" and "4 cases of B3/S23 with dead edges".
+        """
         kinds = [(rules, edges) for rules in (CONWAY, OTHER_RULES) for edges in GRID_BOUNDARIES]
         phrases = []
         for kind in kinds:
@@ -96,9 +114,10 @@ class Coverage:
         return phrases
 
     def _grid_sizes(self, sizes: defaultdict[Game, set[Size]]) -> set[Size]:
-        """Merge the sizes of every rule and finite boundary that the backend supports.
+        """Return the union of the sets in `sizes`, which maps a rule and boundary to grid sizes.
 
-        A rule or boundary that was declined at every size says nothing about sizes.
+        The infinite plane is left out. So is any rule and boundary for which the backend ran no
+        test case, because the size was not the reason why those cases were unsupported.
         """
         accepted = self.accepted_sizes.items()
         games = [game for game, has_any in accepted if has_any and game.boundary != "plane"]
@@ -110,7 +129,10 @@ def _fits_inside(inner: Size, outer: Size) -> bool:
 
 
 def _situations_in(case: Case) -> set[int]:
-    """Return the distinct values of `2 * live neighbours + state` in the case's starting grid."""
+    """Return the combinations of cell state and neighbour count in a test's starting grid.
+
+    Each is encoded as `2 * live neighbours + state`, where the state is 0 (dead) or 1 (live).
+    """
     width, height = case.size
     padded = np.pad(case.cells, 1, "wrap" if case.game.boundary == "torus" else "constant")
     counts = sum(padded[1 + y : 1 + y + height, 1 + x : 1 + x + width] for y, x in DIRECTIONS)

@@ -129,7 +129,7 @@ def _glider(width: int, height: int) -> Cells:
 
 
 def _interior_at(size: Size) -> Iterator[Case]:
-    """Yield as many grids of this size as it takes to hold all 512 neighbourhoods."""
+    """Yield enough test cases of this grid size to contain all 512 possible 3x3 blocks."""
     across, down = max(size.width // 3, 1), max(size.height // 3, 1)
     for first in range(0, 512, across * down):
         blocks = np.resize(all_grids(3, 3)[first:], (down, across, 3, 3))
@@ -165,7 +165,10 @@ def _calls_at(size: Size) -> Iterator[Case]:
 
 
 def _generations_within(cell_updates: int, size: Size, minimum: int, maximum: int) -> int:
-    """Return how many generations of this grid size fit in a budget of cell updates."""
+    """Return `cell_updates` divided by the grid's area, clamped to `minimum` and `maximum`.
+
+    This is the number of generations that a test can run within that budget of work.
+    """
     return min(max(cell_updates // (size.width * size.height), minimum), maximum)
 
 
@@ -182,7 +185,11 @@ def _interior_on_plane() -> Iterator[Case]:
 
 
 def _edges_on_plane() -> Iterator[Case]:
-    """Yield patterns that grow by a cell in each generation, to expose too narrow a margin."""
+    """Yield test cases for the infinite plane whose patterns spread outwards at top speed.
+
+    Their bounding boxes expand by one cell per generation. This catches a backend that simulates
+    the plane on a finite grid, and leaves too few dead cells around the pattern.
+    """
     for rule, cells in (("B1/S", [[1]]), ("B2/S", [[1, 1], [1, 1]]), ("B3/S23", [[1] * 90])):
         for calls in ((40,), (15, 17, 1, 32)):
             yield Case(np.array(cells, np.uint8), calls, Game(Rule(rule)), corner=(-1, 31))
@@ -210,7 +217,7 @@ def _rules_on_plane() -> Iterator[Case]:
 
 
 class Group(NamedTuple):
-    """A group of related test cases, as the functions that generate the cases."""
+    """A group of related test cases: a description, and the functions that generate the cases."""
 
     description: str
     standard: Callable[[Boundary], Iterable[Case]]

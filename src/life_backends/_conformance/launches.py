@@ -31,7 +31,10 @@ MAX_EDGE_CASES_PER_SIZE = 48
 
 
 class LaunchPlanner:
-    """Chooses the cases that a program gets, and sends them in batches where that is possible."""
+    """Plans how to test an external program while starting it as few times as possible.
+
+    Test cases are sent in batches if the program allows that, and are thinned out otherwise.
+    """
 
     def __init__(self, runner: CaseRunner, program: Program) -> None:
         self._runner, self._program = runner, program
@@ -41,15 +44,16 @@ class LaunchPlanner:
         """Whether the program answers several requests in one launch. None until that is tried."""
 
     def adapt(self, cases: list[Case]) -> list[Case]:
-        """Return the cases that the program should get in place of one group's usual cases."""
+        """Return a group of test cases, simplified if the program cannot take them in batches."""
         if self._program.uses_exec_protocol or not cases:
             return cases
         return adapt_to_single_launches(cases, self._program)
 
     def passes_in_batch(self, case: Case, upcoming: list[Case]) -> bool:
-        """Return whether the program answers a case correctly when sent with the upcoming cases.
+        """Return whether an external program passes a test case that is sent in a batch.
 
-        False is not a failure. It means that the case must be run alone.
+        The batch is filled from `upcoming`, the cases that come next. False is not a failure: it
+        means that the case must be run again by itself.
 
         Raises:
             Unsupported: The program declines the case's rule or boundary at every size.
@@ -64,7 +68,11 @@ class LaunchPlanner:
         return self._passed.pop(case, False)
 
     def _supports(self, game: Game) -> bool:
-        """Return False if the program declines a rule or boundary at a size that it accepts."""
+        """Return whether the external program supports the rule and boundary in `game`.
+
+        They are tried on a grid size that the program is known to accept. If no such size is known,
+        the result is True.
+        """
         if game not in self._supported:
             case = self._accepted_case
             self._supported[game] = case is None or self._accepts(replace(case, game=game))
@@ -72,7 +80,7 @@ class LaunchPlanner:
 
     @cached_property
     def _accepted_case(self) -> Case | None:
-        """Find a simple case that the program does not decline, or return None."""
+        """Find a simple test case that the external program supports, or return None."""
         candidates = (
             Case(random_cells(side, side), game=Game(boundary=boundary))
             for side, boundary in itertools.product(COMMON_SIDES, GRID_BOUNDARIES)
@@ -87,9 +95,10 @@ class LaunchPlanner:
         return True
 
     def _run_batch(self, cases: list[Case]) -> None:
-        """Send every call of these cases to the program, and record which cases it gets right.
+        """Send test cases to the external program together, and record which ones it passes.
 
-        Each call starts from the correct result of the previous call, so calls are independent.
+        A case that advances its grid several times becomes several independent requests, each of
+        which starts from the correct result of the one before.
         """
         threads = self._runner.spec.threads or usable_cores()
         expected = [case.expected() for case in cases]
@@ -105,7 +114,11 @@ class LaunchPlanner:
                 self._passed[case] = all(map(np.array_equal, answers, frames))  # type: ignore[arg-type]
 
     def _send(self, requests: list[Request], seconds: float) -> list[Cells | None]:
-        """Return the program's answers in order. The list is short if the program stops early."""
+        """Send requests to the external program, and return the grid that it gives for each.
+
+        The list is shorter than `requests`, or holds None, where the program gave no answer.
+        `seconds` is the time limit for all the requests together.
+        """
         answers: list[Cells | None] = []
         launch = _launch_in_parallel if self._answers_many is False else _launch_once
         with suppress(LifeError):
@@ -122,17 +135,20 @@ def _launch_once(_: BackendSpec, program: Program, requests: list[Request]) -> l
 def _launch_in_parallel(
     _: BackendSpec, program: Program, requests: list[Request]
 ) -> list[Cells | None]:
-    """Launch the program once for each request, on all cores. A missing answer is None."""
+    """Run one process of the program for each request, in parallel, and return their grids.
+
+    The list holds None for each request that got no answer.
+    """
     with ThreadPoolExecutor(usable_cores()) as pool:
         answers = pool.map(lambda request: program.run_many([request]), requests)
         return [answer[0] if answer else None for answer in answers]
 
 
 def adapt_to_single_launches(cases: list[Case], program: Program) -> list[Case]:
-    """Adapt the cases of one group for a program that must be launched anew for every call.
+    """Simplify a group of test cases for a program that is started anew for each grid.
 
-    No state survives from one launch to the next, so the cases that look for stale state are
-    simplified or dropped. Calls of zero generations are dropped too.
+    Such a program keeps no state, so the cases that look for stale state are simplified or dropped.
+    Requests to advance by zero generations are dropped too.
     """
     group = cases[0].group
     single_generation = not program.receives("generations") or group == "extremes"
@@ -150,7 +166,10 @@ def adapt_to_single_launches(cases: list[Case], program: Program) -> list[Case]:
 
 
 def _vary_threads(group: str, cases: list[Case]) -> list[Case]:
-    """Vary the number of threads in the groups of cases where that is likely to matter."""
+    """Return the test cases with varied thread counts, if `group` is "sizes" or "extremes".
+
+    Those groups are the likeliest to expose threading bugs. Other groups are returned unchanged.
+    """
     if group == "sizes":
         # Rows are divided among threads in many ways. A cycle of just three counts would keep in
         # step with the remainder of the height, and so miss some of the divisions.
@@ -162,7 +181,7 @@ def _vary_threads(group: str, cases: list[Case]) -> list[Case]:
 
 
 def _sample_each_size(cases: list[Case]) -> list[Case]:
-    """Return at most about 48 evenly spaced cases of each grid size."""
+    """Thin out test cases, keeping an evenly spaced sample of at most 49 for each grid size."""
     by_size: defaultdict[Size, list[Case]] = defaultdict(list)
     for case in cases:
         by_size[case.size].append(case)

@@ -34,9 +34,10 @@ MAX_BUILD_LINES_SHOWN = 30
 def check_program(
     adapter: ProgramAdapter, boundary: Boundary | None, options: CheckOptions
 ) -> Verdict:
-    """Build a program if it belongs to an assignment, and check the program in a worker process.
+    """Test an external program in a child process, and return the verdict.
 
-    If `boundary` is None, the program is checked on whichever boundaries it implements.
+    A program from a teacher's assignment is built first. If `boundary` is None, the program is
+    tested on whichever boundaries it implements.
     """
     threads = None
     if adapter.program.uses_shell:
@@ -50,7 +51,7 @@ def check_program(
 
 
 def _build(adapter: ProgramAdapter, options: CheckOptions, worker: Worker) -> Verdict:
-    """Run the program's build command, and return a verdict on the build alone."""
+    """Run a program's build command, and return a verdict that passes if the build succeeds."""
     arguments = adapter.program, adapter.workspace.folder, ASSIGNMENT_THREADS
     try:
         errors = worker.call(build_program, *arguments, timeout=options.total_seconds)
@@ -72,7 +73,7 @@ def _check(
     options: CheckOptions,
     worker: Worker,
 ) -> Verdict:
-    """Find the rules and boundaries that a built program implements, and check it on those."""
+    """Find which rules and boundaries an external program implements, and test it on those."""
     spec, program = BackendSpec(adapter, threads=threads), adapter.program
     runner = CaseRunner(spec, worker, options.timeout, options.size, options.required_sizes)
     runner.summary()  # raises if the executable is missing, which the probes below would hide
@@ -90,7 +91,10 @@ def _check(
 
 
 def _find_fixed_boundary(runner: CaseRunner, receives_boundary: bool) -> Boundary | None:
-    """Return the boundary that a program always uses, or None if it follows its input."""
+    """Return the boundary that a program always uses, or None if it uses the one requested.
+
+    `receives_boundary` says whether the program's input or command line names a boundary at all.
+    """
     dead, torus = Game(boundary="dead"), Game(boundary="torus")
     observed = _observe_boundary(runner)
     if observed != "plane" and receives_boundary and _distinguishes(runner, dead, torus):
@@ -102,7 +106,10 @@ def _find_fixed_boundary(runner: CaseRunner, receives_boundary: bool) -> Boundar
 
 
 def _observe_boundary(runner: CaseRunner) -> Boundary | None:
-    """Ask a program for dead edges, and return the boundary for which its answer is correct."""
+    """Run a program on a test grid with dead edges, and return the boundary it really used.
+
+    Return None if the program gives no result, or a result that is wrong for every boundary.
+    """
     answer = runner.final_grid(_probe(runner, Game(boundary="dead")))
     if answer is None:
         return None
@@ -113,7 +120,10 @@ def _observe_boundary(runner: CaseRunner) -> Boundary | None:
 
 
 def _distinguishes(runner: CaseRunner, first: Game, second: Game) -> bool:
-    """Return False if a program gives the same grid for two different rules or boundaries."""
+    """Return whether a program reacts to a change of rule or boundary from `first` to `second`.
+
+    The same test grid is run with each. The result is False only if both runs give the same cells.
+    """
     first_answer = runner.final_grid(_probe(runner, first))
     if first_answer is None:
         return True
@@ -122,5 +132,8 @@ def _distinguishes(runner: CaseRunner, first: Game, second: Game) -> bool:
 
 
 def _probe(runner: CaseRunner, game: Game) -> Case:
-    """Return a small case whose correct result is different for each boundary."""
+    """Return a small test case with `game`'s rule and boundary, to see which a program uses.
+
+    The starting grid is chosen so that each boundary gives a different result.
+    """
     return Case(probe_grid(runner.only_size or PROBE_SIZE), (PROBE_GENERATIONS,), game)

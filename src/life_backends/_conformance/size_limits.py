@@ -24,7 +24,10 @@ MAX_SUBSTITUTE_SIDE = 128
 
 
 class SizeLimits:
-    """The grid sizes that one check has ruled out, and the failures that ruled them out."""
+    """Tracks the grid sizes that the code under test turns out not to support.
+
+    A student's code cannot declare its limits, so they are inferred from the tests that it fails.
+    """
 
     def __init__(self, runner: CaseRunner, coverage: Coverage) -> None:
         self._runner, self._coverage = runner, coverage
@@ -32,13 +35,16 @@ class SizeLimits:
         self._min_side = 1
 
     def require_supported(self, case: Case) -> None:
-        """Raise Unsupported if an earlier failure has ruled out the size of this case."""
+        """Raise Unsupported if earlier failures show that the code cannot run this grid size."""
         is_too_narrow = min(case.size) < self._min_side and not case.is_on_plane
         if is_too_narrow or (case.size, case.game) in self._refusals:
             raise Unsupported(f"the code does not support {case.size}")
 
     def record_if_refusal(self, failure: Failure) -> bool:
-        """Rule out the failed case's size if the size alone explains the failure, and say if so."""
+        """Mark a failed test's grid size as unsupported, if that size alone caused the failure.
+
+        Return whether the size was marked.
+        """
         if not self._is_refusal(failure):
             return False
         size = failure.case.size
@@ -49,24 +55,31 @@ class SizeLimits:
         return True
 
     def rule_out_narrow_grids(self, size: Size) -> None:
-        """Rule out every grid whose shorter side is no longer than the shorter side of `size`."""
+        """Mark as unsupported every grid whose width or height is at most `min(size)` cells."""
         self._min_side = min(size) + 1
 
     def find_bug(self) -> Failure | None:
-        """Return the first refusal that is a bug and not a limit. Call this after the last case."""
+        """Return the first failure that was blamed on an unsupported grid size but is a bug.
+
+        Return None if there is no such failure. Call this after the last test case, because the
+        answer depends on which sizes worked.
+        """
         return next(filter(self._is_bug, self._refusals.values()), None)
 
     def can_replace(self, failure: Failure, smaller: Failure) -> bool:
-        """Return whether a smaller failure may be reported in place of `failure`.
+        """Return whether `smaller`, a simplified version of `failure`, may be reported instead.
 
-        Shrinking a case must not end at a grid that fails only because its size is unsupported.
+        It may not if it fails only because the code does not support so small a grid.
         """
         if failure in self._refusals.values():
             return min(smaller.case.size) >= MIN_SIDE
         return not self._is_refusal(smaller)
 
     def substitute_sizes(self, group: str, boundary: Boundary, declined: list[Case]) -> list[Size]:
-        """Return other sizes at which to test a group, to make up for its declined cases."""
+        """Return other grid sizes to try, after the code rejected some of a group's test cases.
+
+        `declined` holds the rejected cases. The list is empty if no substitutes are needed.
+        """
         game, required = Game(boundary=boundary), self._runner.required_sizes
         has_gap = any(case.game == game and min(case.size) >= MIN_SIDE for case in declined)
         if not has_gap or self._runner.only_size or boundary == "plane":
@@ -81,7 +94,12 @@ class SizeLimits:
         return [*SUBSTITUTE_SQUARES, max(accepted, key=lambda size: (min(size), size))]
 
     def _is_refusal(self, failure: Failure) -> bool:
-        """Return whether the size of the grid alone explains a failure."""
+        """Return whether a test failed only because the code does not support its grid size.
+
+        That is assumed for a grid under 3 cells wide or high, and for an error that recurs on other
+        grids of the same size. It is never assumed in a strict check, or if an assignment sets the
+        sizes.
+        """
         runner, case = self._runner, failure.case
         if not runner.lenient or runner.required_sizes or case.is_on_plane:
             return False
@@ -92,9 +110,11 @@ class SizeLimits:
         return failure.raised and all(retry and retry.raised for retry in retries)
 
     def _is_bug(self, refusal: Failure) -> bool:
-        """Return whether a refusal is an accident between accepted sizes, or no size is accepted.
+        """Return whether `refusal`, a failure blamed on an unsupported grid size, is really a bug.
 
-        An accident is any error but the code's own `raise`, `assert` or exit status.
+        It is a bug if the code ran no grid at all. It is also a bug if both smaller and larger
+        grids worked, unless the grid is tiny or the code rejected it on purpose, with its own
+        `raise`, `assert` or exit status.
         """
         if not self._coverage.compared:
             return True

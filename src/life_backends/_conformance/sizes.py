@@ -16,7 +16,7 @@ SHAPES: dict[str, Callable[[Size], bool]] = {
 
 
 class RequiredSizes(NamedTuple):
-    """The grid sizes that an assignment requires. Code must support all, and gets no others."""
+    """The grid sizes that a teacher's assignment requires. Code is tested only on these sizes."""
 
     only: Size | None = None
     """The single size that is required. If this is set, the other fields are ignored."""
@@ -26,14 +26,14 @@ class RequiredSizes(NamedTuple):
     """The longest side that is required, or None for no limit."""
 
     def include(self, size: Size) -> bool:
-        """Return whether this is a required size."""
+        """Return whether the assignment requires code to support this grid size."""
         if self.only:
             return size in (self.only, self.only[::-1])  # the code may index its grid as [x][y]
         is_in_range = self.min_side <= min(size) and max(size) <= (self.max_side or max(size))
         return is_in_range and (size.width == size.height or not self.are_square)
 
     def nearest_to(self, side: int) -> Size:
-        """Return the required size that is closest to a square with this side."""
+        """Return the grid size, among those required, that is closest to `side` by `side` cells."""
         side = min(side, self.max_side or side)
         return self.only or Size(side, side)
 
@@ -47,9 +47,10 @@ class RequiredSizes(NamedTuple):
 
 
 def describe_sizes(accepted: set[Size], declined: set[Size]) -> str:
-    """Describe the sizes that code supports, in words such as "any" or "square, at least 3x3".
+    """Describe the grid sizes that code supports, such as "any" or "square, at least 3x3".
 
-    A size that is in both sets counts as declined.
+    `accepted` holds the sizes that the code ran, and `declined` the sizes that it rejected. A size
+    that is in both sets counts as rejected.
     """
     accepted = accepted - declined
     if not declined:

@@ -94,7 +94,10 @@ class Verdict:
 
     @property
     def takes_usual_sizes(self) -> bool:
-        """Whether the code has no known limit on grid sizes, except on grids under 5 a side."""
+        """Whether the tested code has no known limit on grid size.
+
+        A lack of support for grids under 5 cells wide or high does not count as a limit.
+        """
         is_limited = self.only_size or str(self.required_sizes or ANY_SIZE) != ANY_SIZE
         return not is_limited and self.coverage.declined_only_small_grids()
 
@@ -175,5 +178,5 @@ class Verdict:
 
 
 def _wrap(line: str) -> str:
-    """Wrap a line of prose. An indented line is a grid, a command or code, and stays whole."""
+    """Wrap a line of a report to 79 columns, unless it is indented (a grid, command or code)."""
     return line if line.startswith("  ") else textwrap.fill(line, 79, break_on_hyphens=False)

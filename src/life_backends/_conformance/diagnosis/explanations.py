@@ -157,12 +157,18 @@ DIRECTION_NAMES = (  # in the same order as a model's weights
 
 
 def explain(name: str, **details: object) -> Mistakes:
-    """Return the named mistake with its explanation, whose placeholders are filled by `details`."""
+    """Return `{name: explanation}` for a common bug in Life code, such as "in-place".
+
+    `details` fills in the placeholders in the explanation's text.
+    """
     return {name: EXPLANATIONS[name].format(**details)}
 
 
 def mistakes_in(model: Model, game: Game) -> Mistakes:
-    """Explain every way in which a fitted model differs from the correct rule and boundary."""
+    """Return the name and explanation of each bug in `model`, which imitates the tested code.
+
+    `game` holds the rule and boundary that the code should have implemented.
+    """
     mistakes = {} if model.order == "all at once" else explain("in-place")
     for name, wrong_weight in (("misses-neighbour", 0), ("repeats-neighbour", 2)):
         weights = zip(DIRECTION_NAMES, model.weights, strict=True)
@@ -183,7 +189,10 @@ def _rule_mistakes(model: Model, expected: Rule) -> Mistakes:
 
 
 def _border_mistakes(model: Model) -> Mistakes:
-    """Explain a model's mistakes in counting and updating the outermost rows and columns."""
+    """Name and explain the tested code's bugs in the grid's outermost rows and columns.
+
+    `model` imitates the code. The bugs are failing to count those cells, or to update them.
+    """
     mistakes: Mistakes = {}
     for name, sides in (
         ("skips-first-line", ("top", "left")),
@@ -205,7 +214,10 @@ def _border_mistakes(model: Model) -> Mistakes:
 
 
 def _padding_mistakes(model: Model, game: Game) -> Mistakes:
-    """Explain a model's mistakes in what it reads beyond the sides and corners of the grid."""
+    """Name and explain the tested code's bugs in reading neighbours outside the grid.
+
+    `model` imitates the code, and `game` holds the boundary that the code should have used.
+    """
     correct = correct_padding(game)
     sides = {name: side.padding.removesuffix(" and wrapped") for name, side in model.sides.items()}
     if set(sides.values()) == {correct}:

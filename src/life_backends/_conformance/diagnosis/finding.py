@@ -44,7 +44,7 @@ class Replay(NamedTuple):
 
     @property
     def is_short(self) -> bool:
-        """Whether the input file is short enough to print in a report."""
+        """Whether the input that reproduces a failure is short enough to print in a report."""
         return len(self.input) <= MAX_INPUT_CHARACTERS_SHOWN
 
     def paragraphs(self) -> list[list[str]]:
@@ -61,7 +61,7 @@ class Replay(NamedTuple):
 
 @dataclass(frozen=True)
 class Finding:
-    """A failed test case and the mistakes that explain it, with the methods that report them."""
+    """A failed test case and the likely bugs behind it, with methods to format them as a report."""
 
     failure: Failure
     mistakes: dict[str, str]
@@ -85,7 +85,7 @@ class Finding:
         return f"On this {case.size} grid ({settings}) the code {problem}."
 
     def lines(self) -> list[str]:
-        """Return the lines of the plain-text report, with an empty line before each paragraph."""
+        """Return this failure's plain-text report as lines, with a blank before each paragraph."""
         paragraphs = [[self.cause], self._panel_lines(), self.first_wrong_cell()]
         paragraphs += [[f"Likely mistake: {text}"] for text in self.mistakes.values()]
         paragraphs += [[hint] for hint in self.hints()]
@@ -96,7 +96,7 @@ class Finding:
         return [line for paragraph in paragraphs if paragraph for line in ["", *paragraph]]
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the finding as `life verify --json` prints it."""
+        """Return the failed test case and its likely bugs, as `life verify --json` prints them."""
         case, actual, replay = self.failure.case, self.failure.actual, self.replay()
         return {
             "group": case.group,
@@ -115,7 +115,7 @@ class Finding:
         }
 
     def hints(self) -> list[str]:
-        """Return advice on where to look for the bug, or on which flag the user may have missed."""
+        """Return advice on where to look for the bug, or on a command-line flag that may help."""
         case, error, required = self.failure.case, self.failure.backend_error, self.required_sizes
         is_torus = case.game.boundary == "torus"
         hints = []
@@ -147,9 +147,9 @@ class Finding:
         return hints
 
     def first_wrong_cell(self) -> list[str]:
-        """Return a paragraph on what should have happened to the first wrong cell.
+        """Return text that locates the first wrong cell of a failed test, and says why it is wrong.
 
-        The list is empty if the backend gave an error in place of a grid.
+        The list holds one paragraph, or is empty if the backend gave an error in place of a grid.
         """
         case, (y, x) = self.failure.case, self._first_wrong_position()
         if self.failure.actual is None:
@@ -187,7 +187,10 @@ class Finding:
         return panels
 
     def part_shown(self) -> str:
-        """Return a sentence on which part of the grid `panels` draws, or "" if it draws all."""
+        """Return a sentence that says which part of a large failing grid the report draws.
+
+        Return "" if the grid is small enough to be drawn whole.
+        """
         width, height = self.failure.case.size
         if height <= MAX_ROWS_SHOWN and width <= MAX_COLUMNS_SHOWN:
             return ""
@@ -199,7 +202,11 @@ class Finding:
         return "" if self.part_shown() else "/".join(self.panels()["input"])
 
     def replay(self) -> Replay | None:
-        """Return how to repeat the failing launch of an assignment's program; otherwise None."""
+        """Return the input file and shell command that reproduce this failure, or None.
+
+        They exist only for a finite grid, and a program that a teacher's assignment says how to
+        run.
+        """
         case, program = self.failure.case, self.program
         if not program or not program.uses_shell or case.is_on_plane:
             return None
@@ -217,14 +224,14 @@ class Finding:
         )
 
     def _first_wrong_position(self) -> tuple[int, int]:
-        """Return the row and column of the first wrong cell, or (0, 0) if there is no grid."""
+        """Return the row and column of the first wrong cell, or (0, 0) if the code gave no grid."""
         if self.failure.actual is None:
             return 0, 0
         y, x = np.argwhere(self.failure.actual != self.failure.case.expected()[-1])[0]
         return int(y), int(x)
 
     def _crop_corner(self) -> tuple[int, int]:
-        """Return the top row and left column of the part of the grid that is drawn."""
+        """Return the top row and left column of the part of a failing grid that a report draws."""
         (width, height), (y, x) = self.failure.case.size, self._first_wrong_position()
         top = max(0, min(y - MAX_ROWS_SHOWN // 2, height - MAX_ROWS_SHOWN))
         left = max(0, min(x - MAX_COLUMNS_SHOWN // 2, width - MAX_COLUMNS_SHOWN))
@@ -240,7 +247,10 @@ class Finding:
         return lines + [f"  ({note})" for note in (legend, self.part_shown()) if note]
 
     def _command(self) -> str:
-        """Return a `life run` command that shows the failure if possible, or else `life verify`."""
+        """Return a shell command that reproduces this failure.
+
+        It is a `life run` of just the failing grid where possible, and otherwise a `life verify`.
+        """
         # A submission has no name that -b accepts, unless it is an `exec:` command.
         is_exec_program = self.program and not self.program.uses_shell
         if isinstance(self.spec.target, Adapter) and not is_exec_program:

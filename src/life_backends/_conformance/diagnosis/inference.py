@@ -39,9 +39,10 @@ MIN_INTERIOR_CELLS = 50
 
 
 def fit_model(observations: list[Observation], game: Game) -> Model | None:
-    """Return a model that reproduces every observation exactly, or None if no model does.
+    """Return a model of the tested code, bugs included, that reproduces its observed results.
 
-    If several models fit, the result is the closest to the correct rule and boundary in `game`.
+    Each observation is a grid and the next generation that the code gave. Return None if no model
+    matches them all. If several do, return the closest to the correct rule and boundary in `game`.
     """
     padding = correct_padding(game)
     for order in get_args(UpdateOrder):
@@ -55,7 +56,11 @@ def fit_model(observations: list[Observation], game: Game) -> Model | None:
 
 
 def common_rule_variants(rule: Rule) -> dict[tuple[str, ...], CountRule]:
-    """Map each combination of common mistakes, by name, to what those mistakes make of a rule."""
+    """Return the rules that code would implement in place of `rule` if it had common bugs.
+
+    Each key is a tuple of bug names, such as ("counts-itself",). The empty tuple gives `rule`
+    itself.
+    """
     with_four = rule.survival | {4}
     return {
         (): CountRule(rule.birth, rule.survival),
@@ -70,9 +75,11 @@ def _decrement(counts: frozenset[int]) -> frozenset[int]:
 
 
 def _fit_interior(observations: list[Observation], order: UpdateOrder, rule: Rule) -> Model | None:
-    """Fit a model's neighbour weights and rule to the cells that are away from the edges.
+    """Infer the tested code's rule, and how often it counts each neighbour, from its results.
 
-    Weights fit if a cell's state and weighted neighbour count always determine its next state.
+    Only cells away from the edges are used. `order` is the order in which the code is assumed to
+    update cells, and `rule` is the correct rule. Return None if there are too few cells, or if no
+    way of counting neighbours explains the results.
     """
     model = Model(CountRule(rule.birth, rule.survival), order)
     table = np.concatenate([_interior_table(model, observation) for observation in observations])
@@ -95,23 +102,32 @@ def _fit_interior(observations: list[Observation], order: UpdateOrder, rule: Rul
 
 
 def _interior_table(model: Model, observation: Observation) -> IntArray:
-    """Return a row for each interior cell: its state, its next state and its eight neighbours."""
+    """Tabulate the cells of an observed generation that are away from the grid's edges.
+
+    Each row holds one cell's state, its next state, and its eight neighbours as the code that
+    `model` imitates would read them.
+    """
     layers = [*observation, *model.neighbours(observation)]
     return np.stack([layer[INTERIOR].ravel() for layer in layers], axis=1)
 
 
 @cache
 def _candidate_weights() -> IntArray:
-    """Return the ways to count each neighbour 0, 1 or 2 times, with the fewest errors first."""
+    """Return the ways in which buggy code might count a cell's eight neighbours.
+
+    Each row says whether each neighbour is counted 0, 1 or 2 times. The correct row, all ones,
+    comes first, and rows with more errors come later.
+    """
     choices = itertools.product((1, 0, 2), repeat=len(DIRECTIONS))
     plausible = (weights for weights in choices if weights.count(2) <= MAX_DOUBLE_COUNTED)
     return np.array(sorted(plausible, key=lambda weights: -weights.count(1)))
 
 
 def _fit_rule(outcomes: dict[tuple[int, int], bool], rule: Rule) -> CountRule:
-    """Return a rule that agrees with `outcomes`, which maps (state, count) to "the cell lives".
+    """Return the birth and survival counts that explain what the tested code did to cells.
 
-    Combinations that were never observed follow `rule`, or a common mistake in that rule.
+    `outcomes` maps (cell state, live neighbours) to whether the cell was live afterwards. Pairs
+    that were never observed follow the correct `rule`, or a common buggy variant of it.
     """
     for variant in common_rule_variants(rule).values():
         if all((count in variant[state]) == lives for (state, count), lives in outcomes.items()):
@@ -125,10 +141,11 @@ def _fit_rule(outcomes: dict[tuple[int, int], bool], rule: Rule) -> CountRule:
 
 
 def _fit_sides(observations: list[Observation], model: Model, correct: str) -> Iterator[Model]:
-    """Yield versions of a model whose four sides fit the observations, the most correct first.
+    """Yield copies of `model` that treat the grid's four edges as the tested code was seen to.
 
-    `correct` is what a correct step reads outside the grid. Away from the corners the sides are
-    independent, so each candidate is tried on all four at once.
+    `model` imitates the code, and the least buggy copies come first. `correct` is what correct code
+    reads outside the grid: "dead" or "wrapped". Away from the corners the edges are independent, so
+    each possible behaviour is tried on all four at once.
     """
     paddings = dict.fromkeys([correct, *SIDE_PADDINGS])
     candidates = [Side(padding, is_counted) for is_counted in (True, False) for padding in paddings]
@@ -147,9 +164,10 @@ def _fit_sides(observations: list[Observation], model: Model, correct: str) -> I
 
 
 def _fit_corners(observations: list[Observation], model: Model, correct: str) -> Model | None:
-    """Fit a model's four corners, and return the model if it then reproduces every observation.
+    """Return a copy of `model` that treats the grid's corners as the tested code was seen to.
 
-    `correct` is what a correct step reads outside the grid, and is tried first.
+    `model` imitates the code. Return None unless the copy reproduces every observed result.
+    `correct` is what correct code reads outside the grid ("dead" or "wrapped"), and is tried first.
     """
     corners: dict[str, str] = {}
     # The corners of a narrow grid are neighbours, so such a grid is used only in the final test.

@@ -60,7 +60,10 @@ WHOLE_GRID_MISTAKES: list[tuple[str, Predictor]] = [
 
 
 def diagnose(runner: CaseRunner, failure: Failure) -> Mistakes:
-    """Return the mistakes that explain a failure, or an empty dictionary if none does."""
+    """Run more tests on a failing backend, and return each likely bug's name and explanation.
+
+    The dictionary is empty if no known bug explains the failure.
+    """
     case = failure.case
     # No known mistake explains a crash, or a failure in stepping many grids at once.
     if isinstance(failure.backend_error, Crashed) or case.others_in_stack:
@@ -96,15 +99,19 @@ def diagnose(runner: CaseRunner, failure: Failure) -> Mistakes:
 
 
 def mistakes_on_probes(runner: CaseRunner, game: Game) -> Mistakes | None:
-    """Run a backend on random grids, and return the mistakes of a model fitted to its answers.
+    """Run a backend on random grids, and return the name and explanation of each bug they show.
 
-    The result is empty if the answers are correct for `game`, and None if no model fits them.
+    The dictionary is empty if the results are correct for the rule and boundary in `game`. Return
+    None if no combination of known bugs explains the results.
     """
     return _fit_mistakes(_run_probes(runner, game), game)
 
 
 def _run_probes(runner: CaseRunner, game: Game) -> list[Answer]:
-    """Run one generation of some random grids, and return an answer for each accepted grid."""
+    """Advance random grids by one generation on the tested backend, and return its results.
+
+    Grids that the backend does not support are left out. After an error, the result's grid is None.
+    """
     answers: list[Answer] = []
     for seed, (size, density) in enumerate(PROBES):
         cells_probed = sum(answer.case.cells.size for answer in answers)
@@ -121,7 +128,11 @@ def _run_probes(runner: CaseRunner, game: Game) -> list[Answer]:
 
 
 def _fit_mistakes(answers: list[Answer], game: Game) -> Mistakes | None:
-    """Fit a model to one-generation answers, and return its mistakes, or None if no model fits."""
+    """Return the known bugs that would produce these one-generation results of the tested code.
+
+    The dictionary is empty if the results are correct for the rule and boundary in `game`. Return
+    None if no combination of known bugs explains the results.
+    """
     observations = [Observation(case.cells, grid) for case, grid in answers if grid is not None]
     model = fit_model(observations, game) if observations else None
     return mistakes_in(model, game) if model else None
@@ -153,13 +164,16 @@ def _passes_on_lists(runner: CaseRunner, case: Case) -> bool:
 
 
 def _changes_when_repeated(runner: CaseRunner, answer: Answer) -> bool:
-    """Return whether running an answer's case again gives a different grid."""
+    """Return whether the backend gives a different grid when `answer`'s test case is rerun."""
     case, grid = answer
     return grid is not None and not _all_match(_run_all(runner, [case]), lambda _: grid)
 
 
 def _swaps_axes(answers: list[Answer]) -> bool:
-    """Return whether answers are right or transposed on square grids, and wrong on all others."""
+    """Return whether the tested code's results suggest that it confuses rows and columns.
+
+    The results must be all right or all transposed on square grids, and wrong on every other grid.
+    """
     squares = [each for each in answers if each.case.size.width == each.case.size.height]
     others = [each for each in answers if each.case.size.width != each.case.size.height]
     return (
@@ -172,7 +186,11 @@ def _swaps_axes(answers: list[Answer]) -> bool:
 def _second_generation_is_in_place(
     runner: CaseRunner, failure: Failure, answers: list[Answer]
 ) -> bool:
-    """Return whether code whose first generation is right updates the second one in place."""
+    """Return whether the tested code overwrites its grid in place, but only after generation 1.
+
+    That happens when the old and new grids become the same object. `answers` holds the code's
+    correct one-generation results, whose starting grids are run again for two generations.
+    """
     if failure.actual is None or sum(failure.case.calls) < 2:
         return False
     second_steps = [
@@ -201,7 +219,11 @@ def _simulates_the_plane(runner: CaseRunner, failure: Failure) -> bool:
 
 
 def _grows_correctly(runner: CaseRunner, probe: Case) -> bool:
-    """Return whether the backend's grid, of any size, holds the next generation on the plane."""
+    """Return whether the backend is right on a test case, if it may enlarge the grid.
+
+    `probe` is a one-generation test case. The live cells that the backend returns must form the
+    same pattern as on the infinite plane. Their position and the returned grid's size are ignored.
+    """
     expected = _correct(replace(probe, cells=np.pad(probe.cells, 1)))
     try:
         actual = runner.run(probe)[-1]

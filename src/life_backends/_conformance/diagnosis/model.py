@@ -52,7 +52,7 @@ CORNERS = {
 
 
 def correct_padding(game: Game) -> str:
-    """Return what a correct step reads outside the grid: "wrapped" on a torus, otherwise "dead"."""
+    """Return what correct code finds just outside the grid: "wrapped" on a torus, else "dead"."""
     return "wrapped" if game.boundary == "torus" else "dead"
 
 
@@ -64,7 +64,7 @@ class Observation(NamedTuple):
 
 
 class Side(NamedTuple):
-    """How a step treats one of the four sides of the grid."""
+    """How an implementation of Life, which may be buggy, treats one of the grid's four edges."""
 
     padding: str = "dead"
     """What the step reads beyond this side, such as "dead" or "wrapped"."""
@@ -75,7 +75,10 @@ class Side(NamedTuple):
 
 
 class CountRule(NamedTuple):
-    """The neighbour counts that give birth and survival. Double counting can make them exceed 8."""
+    """A Life rule, as the numbers of live neighbours that give birth and survival.
+
+    The numbers may exceed 8, to describe buggy code that counts a neighbour twice.
+    """
 
     birth: frozenset[int]
     survival: frozenset[int]
@@ -83,7 +86,11 @@ class CountRule(NamedTuple):
 
 @dataclass(frozen=True)
 class Model:
-    """A possibly wrong Life step: its rule, the neighbours it counts, and how it treats edges."""
+    """An imitation of how the tested code computes a generation, including any common bugs.
+
+    It holds the rule, the order of updates, which neighbours are counted, and how edges are
+    treated.
+    """
 
     rule: CountRule
     order: UpdateOrder = "all at once"
@@ -97,7 +104,10 @@ class Model:
     """Whether an in-place step copies the cells beyond the edges before it changes any cell."""
 
     def mismatches(self, observation: Observation) -> npt.NDArray[np.bool_]:
-        """Return a mask of the cells for which the model's prediction differs from the observed."""
+        """Return a mask of the cells where this imitation of the tested code predicts wrongly.
+
+        `observation` holds a grid, and the next generation that the real code gave for it.
+        """
         before = observation.before
         counts = np.tensordot(self.weights, self.neighbours(observation), 1)
         is_born, survives = (np.isin(counts, list(allowed)) for allowed in self.rule)
@@ -108,10 +118,11 @@ class Model:
         return np.not_equal(predicted, observation.after)
 
     def neighbours(self, observation: Observation) -> Cells:
-        """Return eight grids, which hold the value that each cell reads in each direction.
+        """Return each cell's eight neighbours, as the code that this model imitates reads them.
 
-        An in-place step reads the new value of any neighbour that was updated earlier. Those values
-        are in the observed result, so the step need not be simulated one cell at a time.
+        The result has one grid for each direction. Code that updates in place reads the new value
+        of any neighbour that it updated earlier. Those values are taken from `observation.after`,
+        the code's real result, so the update need not be simulated one cell at a time.
         """
         height, width = observation.before.shape
         sources = self._source_indices(height, width)
@@ -129,7 +140,11 @@ class Model:
         return np.array([np.where(source_times[w] < update_times, new[w], old[w]) for w in windows])
 
     def _source_indices(self, height: int, width: int) -> IntArray:
-        """Return the flat index of the cell that is read at each position of the padded grid."""
+        """Return which cell the imitated code reads at each position in and around the grid.
+
+        The array is the grid plus a one-cell border. Each entry is `row * width + column`, or the
+        negative constant ALWAYS_DEAD or ALWAYS_LIVE.
+        """
         sources = np.empty((height + 2, width + 2), np.int64)
         for name, side in self.sides.items():
             sources[SIDES[name]] = _padding_indices(side.padding, height, width)[SIDES[name]]
@@ -145,7 +160,12 @@ class Model:
 
 @lru_cache(256)
 def _padding_indices(padding: str, height: int, width: int) -> IntArray:
-    """Return a padded grid whose outer ring holds the flat index of the cell that is read there."""
+    """Return which cell is read at each position just outside a grid, for one kind of edge.
+
+    `padding` is the kind, such as "wrapped" or "dead". The array is the grid plus a one-cell
+    border, and only the border is meaningful. Each entry is `row * width + column`, or the negative
+    constant ALWAYS_DEAD or ALWAYS_LIVE.
+    """
     indices = np.full((height + 2, width + 2), ALWAYS_LIVE if padding == "live" else ALWAYS_DEAD)
     if index_map := (SIDE_MAPS | CORNER_MAPS).get(padding):
         outside = [(y, x) for y in (-1, height) for x in range(-1, width + 1)]

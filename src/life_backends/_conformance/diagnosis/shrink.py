@@ -39,7 +39,7 @@ class Shrinker:
         self._deadline = time.monotonic() + SHRINK_SECONDS
 
     def shrink(self) -> Failure:
-        """Return the smallest failure that can be found in a few seconds."""
+        """Return the smallest version of the failing test case that is found in a few seconds."""
         with suppress(TimeoutError):
             previous = None
             while previous is not self._best:
@@ -56,7 +56,9 @@ class Shrinker:
         return self._best
 
     def _try(self, **changes: Any) -> bool:
-        """Change fields of the best case, and keep the change if the case fails in the same way.
+        """Rerun the smallest failing test case so far, with the fields in `changes` replaced.
+
+        If the new case fails in the same way, it becomes the smallest so far.
 
         Returns:
             Whether the change was kept.
@@ -72,7 +74,11 @@ class Shrinker:
         return False
 
     def _remove_other_grids(self) -> None:
-        """Remove as many as possible of the other grids that the case advances beside its own."""
+        """Simplify the failing test case by dropping extra grids, as long as it still fails.
+
+        Some cases advance extra grids beside the main grid, to expose state that leaks between
+        them.
+        """
         if self._best.case.interleaved:
             self._try(interleaved=False)
         for count in range(self._best.case.others_in_stack):
@@ -96,7 +102,10 @@ class Shrinker:
                 pass
 
     def _remove_lines(self, axis: int) -> None:
-        """Remove blocks of rows (axis 0) or columns (axis 1), starting with the largest blocks."""
+        """Delete rows (axis 0) or columns (axis 1) from a failing grid, as long as it still fails.
+
+        Large blocks of them are tried first, and then smaller blocks.
+        """
         for count in _powers_of_two_down_from(self._best.case.cells.shape[axis] // 2):
             first = 0
             while (length := self._best.case.cells.shape[axis]) > count and first < length:
@@ -106,7 +115,10 @@ class Shrinker:
                     first = length - count if skips_to_end else first + count
 
     def _shrink_square(self) -> None:
-        """Remove an empty row and an empty column together, for code that accepts only squares."""
+        """Delete empty rows and columns from a failing square grid, as long as it still fails.
+
+        One row and one column go at a time, because the tested code may accept only square grids.
+        """
         while len(set((cells := self._best.case.cells).shape)) == 1:
             rows, columns = (np.flatnonzero(~cells.any(axis)) for axis in (1, 0))
             if not (len(rows) and len(columns)) or len(cells) == 1:
@@ -116,7 +128,7 @@ class Shrinker:
                 return
 
     def _clear_cells(self) -> None:
-        """Set blocks of live cells to dead, starting with the largest blocks."""
+        """Kill live cells in a failing grid, as long as it still fails. Try large sets first."""
         for count in _powers_of_two_down_from(int(self._best.case.cells.sum())):
             first = 0
             while first < len(live := np.flatnonzero(self._best.case.cells)):
@@ -126,9 +138,9 @@ class Shrinker:
                     first += count
 
     def _tiny_grids(self) -> Iterator[Cells]:
-        """Yield every grid of up to 6 cells that is smaller than the best failing grid.
+        """Yield every grid that has at most 6 cells, and fewer than the smallest failing grid.
 
-        Removing rows and columns can never reach a smaller grid of a different shape.
+        These include shapes that deleting rows and columns from the failing grid could never reach.
         """
         for height, width in TINY_SHAPES:
             if height * width < self._best.case.cells.size:
