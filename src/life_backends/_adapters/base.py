@@ -36,15 +36,15 @@ class Variation(Protocol):
     """Changes a grid slightly, so that code under benchmark cannot answer from a cache."""
 
     def __call__(self, cells: Cells, corner: tuple[int, int] = ...) -> Cells:
-        """Return a grid that has the same next generation as `cells`.
+        """Return a variant of `cells` with the same next generation, to defeat cached results.
 
-        The result is `cells` itself if no change is needed. `corner` is the row and column of
-        the grid's top left cell on the plane.
+        The result is `cells` itself if no change is needed. `corner` is the row and column of the
+        grid's top left cell on the infinite plane.
         """
 
 
 class SelfTimed:
-    """Marks a backend that runs the user's code through `call_timed`.
+    """A mixin for a backend that times its own calls to the user's code, with `call_timed`.
 
     A benchmark then reports only the time of those calls, without the time to convert the cells.
     """
@@ -63,5 +63,5 @@ def call_timed(function: Callable[..., T], /, *arguments: object, **keywords: ob
 
 
 def total_timed_seconds() -> float:
-    """Return the total duration of all calls made through `call_timed` in this process."""
+    """Return the total seconds spent in calls made through `call_timed` in this process."""
     return _timed_seconds

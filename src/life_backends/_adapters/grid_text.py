@@ -24,7 +24,7 @@ def fill_template(template: str, values: Mapping[str, object]) -> str:
 
 
 class GridFormat(NamedTuple):
-    """A text format for grids: a header, then rows of symbols or a line for each live cell."""
+    """A text format for grids: a header, then rows of symbols or the live cells' coordinates."""
 
     header: str = ""
     """A template for the lines above the grid, such as "{height} {width}"."""
@@ -66,7 +66,10 @@ class GridFormat(NamedTuple):
             raise
 
     def parse_each(self, output: bytes, sizes: Iterable[Size]) -> Iterator[Cells]:
-        """Yield the grids in a program's output, until a grid does not have its expected size."""
+        """Yield one grid from a program's output for each size in `sizes`, in order.
+
+        Stop at the first grid that is missing or has the wrong size.
+        """
         rows = filter(None, map(self._parse_row, _visible_lines(output)))
         for width, height in sizes:
             grid = list(itertools.islice(rows, height))
@@ -76,7 +79,7 @@ class GridFormat(NamedTuple):
 
     @property
     def header_looks_like_pair(self) -> bool:
-        """Whether the line for a live cell could be mistaken for the header."""
+        """Whether a text line of coordinates, such as "3 3", could be mistaken for the header."""
         if not (self.pairs and self.header):
             return False
         pairs = self._replace(header="").format(np.ones((3, 3), np.uint8), {})
@@ -85,14 +88,20 @@ class GridFormat(NamedTuple):
 
     @property
     def _pair_axes(self) -> list[int]:
-        """The array axis of each number in a live cell's line: 0 for the row, 1 for the column."""
+        """The order in which a live cell's two coordinates are written in this text format.
+
+        It is [0, 1] for the row and then the column, and [1, 0] for the column and then the row.
+        """
         return [("row", "column").index(name) for name in PLACEHOLDER.findall(self.pairs)]
 
     def _symbols(self, separator: str) -> dict[str, str]:
         return {DEAD: self.dead + separator, LIVE: self.live + separator}
 
     def _parse_row(self, line: str) -> str:
-        """Convert a line to a string of DEAD and LIVE, or to "" if the line is not a grid row."""
+        """Parse a line of text as a grid row, or return "" if the line is something else.
+
+        The result has one character for each cell: the constant DEAD or the constant LIVE.
+        """
         separator = self.separator
         if " " not in self.dead + self.live:  # so spaces are only padding
             separator = separator.strip() or (separator and " ")
@@ -135,7 +144,10 @@ class GridFormat(NamedTuple):
         )
 
     def _parse_pairs(self, lines: list[str], size: Size) -> Cells:
-        """Return the grid whose live cells are listed after the last header, if there is one."""
+        """Return the grid described by lines of output that each give a live cell's coordinates.
+
+        If this format has a header, only the lines after the header's last occurrence are read.
+        """
         text = "\n".join(filter(None, map(str.strip, lines)))
         if self.header:
             header = fill_template(self.header, size._asdict())
@@ -160,9 +172,10 @@ def _visible_lines(output: bytes) -> list[str]:
 
 
 def _without_dividers(rows: list[str], height: int) -> list[str]:
-    """Drop a surplus first or last row that is all live or all dead.
+    """Remove decorative lines, such as "*****", from the ends of a program's printed grid.
 
-    A decorative line of stars or dots may happen to be exactly as wide as the grid.
+    Such a line looks like a row if it is exactly as wide as the grid. A first or last row is
+    removed only if it is all live or all dead, and there are too many rows for the grid's `height`.
     """
     for cell in (LIVE, DEAD):
         for end in (0, -1):
@@ -176,9 +189,9 @@ def _to_array(rows: list[str]) -> Cells:
 
 
 def _template_to_regex(template: str) -> re.Pattern[str]:
-    """Compile a regex that matches a template's lines, with an integer for each placeholder.
+    """Compile a regex that matches the text made from a template such as "{row} {column}".
 
-    The regex allows any number of spaces and tabs between words.
+    Each placeholder captures an integer. Any number of spaces and tabs may separate the words.
     """
 
     def to_regex(word: str) -> str:

@@ -20,7 +20,10 @@ MAX_FIRST_LINE_BYTES = 4096
 
 
 def workspace_of(name: str) -> Workspace:
-    """Return the files and folders to copy for `exec:COMMAND`, `FILE.py:NAME` or `MODULE:NAME`."""
+    """Return the files and folders that a user's backend needs, to copy to a temporary folder.
+
+    `name` names the backend, as `exec:COMMAND`, `FILE.py:NAME` or `MODULE:NAME`.
+    """
     named, folders = [], []
     for word in _possible_paths(name):
         path = Path(word)
@@ -39,7 +42,11 @@ def workspace_of(name: str) -> Workspace:
 
 
 def command_in_copy(words: list[str], original: Path) -> list[str]:
-    """Adapt a command that was typed in the folder `original` to run in the copy of that folder."""
+    """Adapt a command typed in the folder `original` to run in a temporary copy of that folder.
+
+    A compiled program is given its original path. If the copy of a script cannot be executed, the
+    interpreter from its #! line is put in front.
+    """
     script = Path(words[0])
     if _is_relative_path(words[0]) and os.access(original / script, os.X_OK):
         line = _first_line(script)
@@ -51,7 +58,7 @@ def command_in_copy(words: list[str], original: Path) -> list[str]:
 
 
 def _possible_paths(name: str) -> list[str]:
-    """Return every part of a backend's name that could be the path of a file or folder."""
+    """Return the possible file and folder paths in a backend name such as "exec:./life a.txt"."""
     if not name.startswith("exec:"):
         location = name.rpartition(":")[0]
         module = location.partition(".")[0]
@@ -65,7 +72,7 @@ def _possible_paths(name: str) -> list[str]:
 
 
 def _is_compiled_program(word: str, folder: Path) -> bool:
-    """Return whether a word is the relative path, from `folder`, of a binary executable."""
+    """Return whether a word of a command is a relative path from `folder` to a binary program."""
     return (
         _is_relative_path(word)
         and os.access(folder / word, os.X_OK)

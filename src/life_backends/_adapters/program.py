@@ -50,7 +50,7 @@ MAX_BYTES_PIPED_TO_MPI = 1 << 15  # MPICH's launcher gives up as soon as a rank'
 
 
 class Request(NamedTuple):
-    """A grid to send to a program, with the generations, rule and boundary to run."""
+    """A grid for an external program to advance, with the generations, rule and boundary to use."""
 
     cells: Cells
     generations: int
@@ -63,7 +63,7 @@ class Request(NamedTuple):
 
     @property
     def values(self) -> dict[str, object]:
-        """The value of each placeholder, such as `{width}`, that a command or header may use."""
+        """The values for placeholders, such as `{width}`, in a program's command line or input."""
         return {
             **self.size._asdict(),
             **self.game._asdict(),
@@ -88,24 +88,29 @@ class Program(NamedTuple):
     """For a command without a shell, the words to execute. `locate` fills in this field."""
 
     def receives(self, name: str) -> bool:
-        """Return whether the shell command or the input header has the placeholder `{name}`."""
+        """Return whether the program is told a value, such as "rule" or "threads", when it runs.
+
+        It is told if `{name}` appears in its shell command or in the header of its input.
+        """
         shell_command = self.command if self.uses_shell else ""
         return name in PLACEHOLDER.findall(f"{shell_command}\n{self.input.header}")
 
     @property
     def uses_exec_protocol(self) -> bool:
-        """Whether the program reads standard input in the format that `exec:` documents.
+        """Whether the program reads grids from stdin in this library's own `exec:` format.
 
-        Such a program may decline a request with exit status 3, must accept zero generations,
-        and may answer several requests in one launch.
+        That format is a line "WIDTH HEIGHT GENERATIONS RULE BOUNDARY", then rows of `.` and `*`.
+        Such a program may reject a request with exit status 3, must accept zero generations, and
+        may answer several requests in one run.
         """
         return self.input == EXEC_INPUT and not any(map(self.receives, FILES))
 
     def locate(self) -> Self:
-        """Return the program with `arguments` filled in, if the command runs without a shell.
+        """Check that the executable exists, and return a copy with the command split into words.
 
-        Call this in the process that will launch the program, because the result depends on the
-        working folder.
+        The words are stored in `arguments`. A program that runs through a shell is returned
+        unchanged. Call this in the process that will start the program, because the result depends
+        on the working folder.
 
         Raises:
             LifeError: The command is empty, or cannot be split into words.
@@ -178,7 +183,11 @@ class Program(NamedTuple):
         return list(self.output.parse_each(process.stdout, (request.size for request in requests)))
 
     def _launch(self, requests: list[Request]) -> subprocess.CompletedProcess[bytes]:
-        """Run the program once. If it writes an output file, return that file as its `stdout`."""
+        """Start the program once, give it all the requests, and return the finished process.
+
+        If the program writes its grids to a file, the file's content replaces the process's
+        `stdout`.
+        """
         text = "".join(self.input.format(r.cells, r.values) for r in requests).encode()
         if self.receives("input"):
             _cleared_path(FILES["input"]).write_bytes(text)
@@ -201,7 +210,7 @@ class ProgramBackend(ArrayBackend, SelfTimed):
 
     @classmethod
     def __life_program__(cls) -> Program:
-        """Tell the conformance suite that this backend launches a program, and which program."""
+        """Return the external program that this backend runs, so that tests can adapt to it."""
         return cls.program
 
     @classmethod
@@ -283,9 +292,10 @@ def build_program(program: Program, folder: Path, threads: int) -> str | None:
 
 
 def _require_working_launcher(command: str) -> None:
-    """Raise Unavailable if the command uses an MPI launcher that cannot start even `true`.
+    """Raise Unavailable if the command uses `mpiexec` or `mpirun`, and that tool does not work.
 
-    A launcher may reject its flags, or refuse to run as root.
+    The tool is tried, with the command's flags, on the trivial program `true`. It may reject the
+    flags, or refuse to run as root.
     """
     words = command.split(" ")
     if launcher := _find_mpi_launcher(words):
@@ -295,7 +305,10 @@ def _require_working_launcher(command: str) -> None:
 
 
 def _find_mpi_launcher(words: list[str]) -> slice | None:
-    """Return the slice of a command's words that holds `mpiexec` or `mpirun` and its flags."""
+    """Return the slice of a command's words that holds `mpiexec` or `mpirun` and its flags.
+
+    Return None if the command does not start a program with either, and always on Windows.
+    """
     starts = [index for index, word in enumerate(words) if MPI_LAUNCHER.match(Path(word).name)]
     if IS_WINDOWS or not starts:
         return None
@@ -306,9 +319,10 @@ def _find_mpi_launcher(words: list[str]) -> slice | None:
 def _run_timed(
     command: Command, text: bytes, use_stdin: bool
 ) -> subprocess.CompletedProcess[bytes]:
-    """Run and time a command, with `text` as its standard input if `use_stdin` is true.
+    """Run a command, and add its duration to the total that benchmarks report.
 
-    An MPI launcher cannot forward a long text, so each rank reads that from a temporary file.
+    `text` is the command's standard input if `use_stdin` is true. `mpiexec` cannot forward a long
+    input, so each MPI process then reads `text` from a temporary file.
     """
     uses_shell = isinstance(command, str)
     words = command.split(" ") if isinstance(command, str) else list(command)
@@ -326,7 +340,7 @@ def _run_timed(
 
 
 def _cleared_path(name: str) -> Path:
-    """Delete the named file, which may be a link or hold an old answer, and return its path."""
+    """Delete the named file if it exists, and return its path, ready to be written afresh."""
     path = Path(name)
     path.unlink(missing_ok=True)
     return path
