@@ -88,7 +88,10 @@ GridSection = Annotated[GridTable, Meta(description="a table, with its name in s
 
 
 class AssignmentTable(Struct, frozen=True, forbid_unknown_fields=True):
-    """The keys of an assignment file, as the teacher wrote them. docs/teaching.md explains each."""
+    """The settings in a teacher's assignment file (TOML), before they are interpreted.
+
+    docs/teaching.md explains each key.
+    """
 
     step: StepName = ""
     build: Text = ""
@@ -104,10 +107,10 @@ class AssignmentTable(Struct, frozen=True, forbid_unknown_fields=True):
 
 @dataclass(frozen=True)
 class Assignment:
-    """A validated assignment file.
+    """A teacher's validated settings for how to build, run and test students' submissions.
 
-    If the file names neither a Python function nor a program, the checker searches each
-    submission's Python files for the function that computes a generation.
+    If they name neither a Python function nor a program, each submission's Python files are
+    searched for the function that computes a generation.
     """
 
     path: Path
@@ -127,7 +130,10 @@ class Assignment:
 
     @property
     def commands(self) -> str:
-        """The `step`, `build` and `run` settings as one text, to search for file names."""
+        """The assignment's Python file name, build command and run command, joined by newlines.
+
+        Callers search this text for the names of the files that a submission must have.
+        """
         step_file = self.step[0].as_posix() if self.step else ""
         run = self.program.command if self.program else ""
         return f"{step_file}\n{self.build}\n{run}"
@@ -145,7 +151,7 @@ class Assignment:
         return self.edges or boundary
 
     def teacher_paths(self) -> list[Path]:
-        """Return the paths of the assignment file and of everything in its `files` key."""
+        """Return the paths of the assignment file and of the files it adds to each submission."""
         return [self.path, *(self.path.parent / file for file in self.files)]
 
     def provides(self, file: PurePath) -> bool:
@@ -181,7 +187,10 @@ def read_assignment(path: Path) -> Assignment:
 
 
 def _normalize(value: Any, key: str = "") -> Any:
-    """Return parsed TOML with its keys in lower case. Reject null characters, as shells do."""
+    """Return parsed TOML with its keys in lower case. Raise SettingError for a null character.
+
+    `key` is the dotted name of `value` within the file, for the error message.
+    """
     match value:
         case dict():
             return {
@@ -213,7 +222,7 @@ def _validate(settings: dict[str, Any]) -> AssignmentTable:
 
 
 def _wrong_value(key: str, value: object) -> SettingError:
-    """Make the error that says what a key such as "edges" or "input.dead" allows."""
+    """Return the error for an invalid `value` in an assignment file, saying what `key` allows."""
     section, _, name = key.rpartition(".")
     table = GridTable if section else AssignmentTable
     schema = msgspec.json.schema(table)["$defs"][table.__name__]
@@ -222,7 +231,10 @@ def _wrong_value(key: str, value: object) -> SettingError:
 
 
 def _suggest_key(key: str, table: type[Struct]) -> str:
-    """Return advice on a key that is misspelt, or that belongs in another table."""
+    """Return advice on an unknown key in an assignment file: where it belongs, or its spelling.
+
+    `table` is the class that lists the valid keys of the TOML table in which `key` was found.
+    """
     if key in AssignmentTable.__struct_fields__:
         return "move it above the first line in square brackets"
     if key in GridTable.__struct_fields__:
@@ -252,7 +264,7 @@ def _make_assignment(path: Path, table: AssignmentTable) -> Assignment:
 
 
 def _parse_step(text: str) -> tuple[PurePath, str]:
-    """Split a setting such as "life.py:Board.tick" into the file and the name."""
+    """Split an assignment's `step` setting, like "life.py:Board.tick", into file and function."""
     file, _, name = (part.strip() for part in text.rpartition(":"))
     if not (is_python(PurePath(file)) and all(map(str.isidentifier, name.split(".")))):
         raise _wrong_value("step", text)
@@ -260,7 +272,10 @@ def _parse_step(text: str) -> tuple[PurePath, str]:
 
 
 def _find_teacher_file(name: str, folder: Path) -> PurePath:
-    """Return an entry of the `files` key as a relative path, which must exist in `folder`."""
+    """Return the relative path of a file that an assignment adds to each submission.
+
+    Raise SettingError unless `name` exists within `folder`, the folder of the assignment file.
+    """
     file = _parse_relative_path("files", name)
     if not (folder / file).exists():
         raise SettingError("files", f"names {short_repr(name)}, which is not beside the assignment")
@@ -268,7 +283,10 @@ def _find_teacher_file(name: str, folder: Path) -> PurePath:
 
 
 def _parse_relative_path(key: str, name: str) -> PurePath:
-    """Parse a file name from the setting `key`, and reject a path that could leave the folder."""
+    """Parse a file name from an assignment's setting `key` as a relative path.
+
+    Raise SettingError if the name is empty, is absolute or contains "..".
+    """
     path = PurePath(PurePosixPath(name))
     if path.anchor or ".." in path.parts or not path.parts:
         raise SettingError(key, f"must name a file within the folder, not {short_repr(name)}")
@@ -276,7 +294,11 @@ def _parse_relative_path(key: str, name: str) -> PurePath:
 
 
 def _parse_sizes(text: str, largest: int | None) -> RequiredSizes:
-    """Combine the settings `sizes` and `largest` into the grid sizes to check."""
+    """Return the grid sizes that an assignment requires, from its `sizes` and `largest` keys.
+
+    `text` is "any", "square" or one size such as "80x24". `largest` limits the width and height in
+    cells, and is ignored if there is only one size.
+    """
     word = text.strip().lower()
     if word in ("any", "square"):
         return RequiredSizes(are_square=word == "square", max_side=largest)
@@ -288,7 +310,10 @@ def _parse_sizes(text: str, largest: int | None) -> RequiredSizes:
 
 
 def _make_program(table: AssignmentTable) -> Program:
-    """Combine `run`, [input] and [output]. The output uses the input's symbols by default."""
+    """Describe how to run a submission, from an assignment's `run`, [input] and [output] keys.
+
+    By default, the output uses the same symbols for live and dead cells as the input.
+    """
     input_format = _make_grid_format("input", table.input, GridFormat())
     default_output = input_format._replace(header="", pairs="")
     output_format = _make_grid_format("output", table.output, default_output)
@@ -302,7 +327,11 @@ def _make_program(table: AssignmentTable) -> Program:
 
 
 def _make_grid_format(section: str, table: GridTable, default: GridFormat) -> GridFormat:
-    """Apply the [input] or [output] table to a default format, and check the result."""
+    """Return the text format for grids that an assignment's [input] or [output] table sets.
+
+    `section` is the table's name. Keys that the table omits come from `default`. Raise SettingError
+    if the format is invalid.
+    """
     grid_format = default._replace(**msgspec.to_builtins(table))
     _validate_placeholders(f"{section}.header", grid_format.header, PLACEHOLDERS)
     if grid_format.pairs and sorted(PLACEHOLDER.findall(grid_format.pairs)) != ["column", "row"]:
@@ -315,9 +344,10 @@ def _make_grid_format(section: str, table: GridTable, default: GridFormat) -> Gr
 
 
 def _validate_command(key: str, command: str, placeholders: Collection[str]) -> str:
-    """Check the placeholders and the program of a shell command, and return the command stripped.
+    """Check the shell command in an assignment's setting `key`, and return it stripped.
 
-    A missing compiler is reported here, or else it would look like a mistake by every student.
+    Raise SettingError if the command has a `{name}` that is not in `placeholders`, or starts with a
+    program that is not installed. A missing compiler would otherwise fail every student.
     """
     if not command.strip():
         raise SettingError(key, "is empty")
@@ -335,7 +365,10 @@ def _validate_command(key: str, command: str, placeholders: Collection[str]) -> 
 
 
 def _validate_placeholders(key: str, text: str, allowed: Collection[str]) -> None:
-    """Reject a placeholder that is unknown, like {inptu}, or has spaces, like { width }."""
+    """Raise SettingError if `text` has a placeholder, like {inptu}, that is not in `allowed`.
+
+    Spaces, as in { width }, are an error too. `key` names the setting in the error message.
+    """
     spaced = [name for name in re.findall(r"\{( +\w+ *|\w+ +)\}", text) if name.strip() in allowed]
     if unknown := [name for name in (*spaced, *PLACEHOLDER.findall(text)) if name not in allowed]:
         choices = f"only {join_words(f'{{{name}}}' for name in allowed)}" if allowed else "none"

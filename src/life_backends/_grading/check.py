@@ -49,7 +49,7 @@ class StudentVerdict(Verdict):
 
 
 def with_student(verdict: Verdict, student: Student | None) -> Verdict:
-    """Return a copy of the verdict that records the student, or the verdict itself for None."""
+    """Return a copy of the verdict that names its student, or the original if `student` is None."""
     return StudentVerdict(**vars(verdict), student=student) if student else verdict
 
 
@@ -84,7 +84,7 @@ def check_submission(
 def _run_checker(
     submission: Submission, boundary: Boundary | None, options: CheckOptions
 ) -> Verdict:
-    """Pass a submission to the checker for commands, for built programs, or for Python."""
+    """Test a submission in the way that suits it: as a command, a program to build, or Python."""
     name, assignment = submission.name, submission.assignment
     if not submission.path:
         return check_program(ProgramAdapter.from_name(submission.origin), boundary, options)
@@ -105,7 +105,7 @@ def _run_checker(
 
 
 def python_project(submission: Submission) -> Project:
-    """Describe a submission's Python files for the search for its step function.
+    """Gather a submission's Python files, to be searched for the function that advances a grid.
 
     Raises:
         LifeError: If the submission has no Python file to check, or has too many.
@@ -126,9 +126,10 @@ def python_project(submission: Submission) -> Project:
 
 
 def _select_python_files(submission: Submission) -> list[Path]:
-    """Return the Python files to load: the file that the assignment names, or the student's own.
+    """Return a submission's Python files to load: the one the assignment names, or the student's.
 
-    Tests may hold a correct step to compare with, so they are loaded only if nothing else is there.
+    Test files may hold a correct solution to compare with, so they are loaded only if there is no
+    other Python file. Raise LifeError if there are no files, or too many.
     """
     assignment = submission.assignment
     if assignment and assignment.step:
@@ -152,10 +153,10 @@ def _select_python_files(submission: Submission) -> list[Path]:
 
 
 def _files_by_student(submission: Submission, loaded: tuple[Path, ...]) -> frozenset[Path] | None:
-    """Return the files that the student wrote, or None if that is every file in the folder.
+    """Return the files that a submission's author wrote, or None if that is the whole folder.
 
-    The others are classmates' files, starter code and the teacher's files. The `loaded` files
-    always count as the student's.
+    The folder may also hold classmates' files, starter code and the teacher's files. The files in
+    `loaded`, which are the ones being tested, always count as the author's.
     """
     if submission.is_in_a_class and submission.path and submission.path.is_file():
         return frozenset(loaded)
@@ -166,7 +167,11 @@ def _files_by_student(submission: Submission, loaded: tuple[Path, ...]) -> froze
 
 
 def _advice_if_no_step(submission: Submission, project: Project) -> str:
-    """Return the note to show if no step function is found: a template for the user to fill in."""
+    """Return the advice to show if a submission has no recognisable function to advance a grid.
+
+    The advice is a template for a wrapper function or an assignment file. It is "" if the
+    assignment already names the function.
+    """
     if submission.assignment and submission.assignment.step:
         return ""
     # The Python files may only draw or time a program that is written in another language.
@@ -179,7 +184,10 @@ def _advice_if_no_step(submission: Submission, project: Project) -> str:
 
 
 def _assignment_template(submission: Submission) -> str:
-    """Return an assignment file to fill in for the submission's language, or "" for Python."""
+    """Return a template of the TOML file that says how to build and run a non-Python submission.
+
+    Return "" if the submission has no file in a known language other than Python.
+    """
     if not (language := guess_language(submission.list_files())):
         return ""
     build = f'build = "{language.build}"\n  ' if language.build else ""

@@ -96,9 +96,10 @@ def list_files(folder: Path) -> list[Path]:
 
 
 def list_code(folder: Path, commands: str = "") -> list[Path]:
-    """Return the source files under a folder, and the files of any build tool in `commands`.
+    """Return the source files under a folder, and any build files, such as a Makefile.
 
-    If no file is in a known language, return everything but documents, pictures and archives.
+    A build file is included only if its tool appears in the shell commands `commands`. If no file
+    is in a known language, return everything but documents, pictures and archives.
     """
     files = list_files(folder)
     sources = list(filter(is_source, files))
@@ -111,7 +112,7 @@ def list_code(folder: Path, commands: str = "") -> list[Path]:
 
 
 def guess_language(files: Iterable[PurePath]) -> Language | None:
-    """Return the language of most of the files, with the name of the main file in its commands.
+    """Return the commonest language among the files, with commands to build and run them.
 
     Python files do not count. Return None if no file is in another known language.
     """

@@ -64,7 +64,7 @@ class Submission:
 
     @property
     def workspace(self) -> Workspace:
-        """The folders to copy for the child process that runs the submission's code."""
+        """The folder to copy to a temporary place, so that the submission's code runs on a copy."""
         return Workspace(self.folder, private_root=self.copy_root)
 
     def list_files(self) -> list[Path]:
@@ -116,7 +116,10 @@ def collect_submissions(
 def _make_names_unique(
     submissions: list[Submission], taken_names: Collection[str]
 ) -> list[Submission]:
-    """Drop submissions that were given twice. If names clash, use the paths as names instead."""
+    """Return the submissions without duplicates, and with a different name for each.
+
+    A submission whose name is shared, or is in `taken_names`, is named by its path instead.
+    """
     by_origin = {submission.origin: submission for submission in submissions}
     counts = Counter([*taken_names, *(submission.name for submission in by_origin.values())])
     named = []
@@ -127,7 +130,7 @@ def _make_names_unique(
 
 
 class _Collector:
-    """Finds the submissions at each path, and makes any copies under one temporary folder."""
+    """Turns command-line paths into submissions, unpacking them in a temporary folder if needed."""
 
     def __init__(self, sources: Sources, temporary_folder: Path) -> None:
         self._assignment, self._is_single = sources.assignment, sources.single
@@ -138,7 +141,10 @@ class _Collector:
         self._unpacker = Unpacker()
 
     def collect(self, argument: str) -> list[Submission]:
-        """Return the submissions for one argument: PATH, PATH:NAME or exec:COMMAND."""
+        """Return the submissions that one command-line argument names.
+
+        The argument is a path, PATH:NAME to choose a function or class, or exec:COMMAND.
+        """
         if argument.startswith("exec:"):
             return [Submission(argument, argument)]
         if argument and _absolute(argument).exists():
@@ -161,7 +167,10 @@ class _Collector:
         ]
 
     def _collect_path(self, location: str) -> list[Submission]:
-        """Return the class, or the single submission, at a path that exists."""
+        """Return the submissions at an existing path: one for each student, or just one.
+
+        A folder or zip holds the work of many students, unless the user passed --single.
+        """
         path = _absolute(location)
         if path.is_dir() and not self._is_single:
             return self._collect_class_folder(location, path)
@@ -174,9 +183,10 @@ class _Collector:
         return [self._collect_single(location, location, path)]
 
     def _collect_single(self, name: str, origin: str, path: Path) -> Submission:
-        """Make one submission of a file or folder.
+        """Return the submission that consists of the file or folder at `path`.
 
-        The work is copied only if there is an assignment to arrange it for, or a zip to extract.
+        `origin` is the path as the user would type it. The files are copied to a temporary folder
+        only if a teacher's assignment is in use, or a zip must be extracted.
         """
         entries = _list_entries(path) if path.is_dir() else [path]
         has_only_zips = any(map(is_zip, entries)) and not any(
@@ -191,7 +201,11 @@ class _Collector:
         return self._copy(Student(name), origin, uploads)
 
     def _collect_class_folder(self, location: str, folder: Path) -> list[Submission]:
-        """Group a folder's Canvas or Moodle entries by student. Others are a submission each."""
+        """Return a submission for each student whose work is in `folder`.
+
+        Entries that Canvas or Moodle named are grouped by student. Every other file or subfolder is
+        a submission by itself. `location` is the folder's path as the user typed it.
+        """
         entries = [entry for entry in _list_entries(folder) if not self._is_skipped(entry)]
         _validate_class_size(location, len(entries))
         links = [entry for entry in entries if entry.is_symlink()]
@@ -216,23 +230,23 @@ class _Collector:
         return [replace(submission, is_in_a_class=True) for submission in submissions]
 
     def _collect_class_zip(self, location: str, path: Path) -> list[Submission]:
-        """Extract each student's work from the zip of a whole class."""
+        """Extract a zip of many students' work, and return a submission for each student."""
         with open_zip(path, location) as archive:
             work = group_by_student(_strip_outer_folder(list(uploads_in_zip(archive))))
             _validate_class_size(location, len(work))
             return self._copy_class(location, work)
 
     def _copy_class(self, location: str, work: dict[Student, list[Upload]]) -> list[Submission]:
-        """Copy each student's uploads to a separate temporary folder."""
+        """Copy each student's files to a separate temporary folder, and return the submissions."""
         return [
             self._copy(student, f"{location}/{student.name}", uploads)
             for student, uploads in work.items()
         ]
 
     def _copy(self, student: Student, origin: str, uploads: Iterable[Upload]) -> Submission:
-        """Copy one student's uploads to a temporary folder, and arrange them for the assignment.
+        """Copy one student's files to a temporary folder, and return them as a submission.
 
-        A failure is recorded in the submission's `error`, so that the rest of the class goes on.
+        A failure is stored in the submission's `error`, so that other students are still checked.
         """
         assignment, root = self._assignment, next(self._copy_roots)
         step_name = assignment.step[1] if assignment and assignment.step else None
@@ -251,12 +265,15 @@ class _Collector:
             return replace(submission, error=getattr(error, "strerror", None) or str(error))
 
     def _is_skipped(self, entry: Path) -> bool:
-        """Return whether a path is an output of this command, or belongs to the teacher."""
+        """Return whether a path is a teacher's file or a report being written, not student work."""
         return Path(os.path.realpath(entry)) in self._skipped
 
 
 def _strip_outer_folder(uploads: list[Upload]) -> list[Upload]:
-    """Remove the one folder that surrounds all the files when a class was zipped by hand."""
+    """Remove the top folder from the paths in a zip of students' work, if all paths share it.
+
+    Zipping a folder by hand adds such a level. A folder that Moodle named for a student is kept.
+    """
     tops = {
         upload.name.parts[0] if len(upload.name.parts) > 1 or upload.is_folder else ""
         for upload in uploads
@@ -275,7 +292,7 @@ def _strip_outer_folder(uploads: list[Upload]) -> list[Upload]:
 
 
 def _validate_class_size(location: str, count: int) -> None:
-    """Raise LifeError if the class at `location` is empty or has too many entries."""
+    """Raise LifeError if `count`, the number of submissions at `location`, is 0 or too large."""
     if not count:
         raise LifeError(f"{location} has no submissions in it")
     if count > MAX_SUBMISSIONS:
@@ -283,7 +300,7 @@ def _validate_class_size(location: str, count: int) -> None:
 
 
 def _list_entries(folder: Path) -> list[Path]:
-    """Return a folder's entries without hidden and system files, or none if it is unreadable."""
+    """List a folder's entries, except hidden and system files. An unreadable folder gives []."""
     try:
         return sorted(entry for entry in folder.iterdir() if not is_clutter(entry.name))
     except OSError:

@@ -23,8 +23,8 @@ MAX_FILES_SHOWN = 5
 def arrange(copy: Path, assignment: Assignment | None) -> Path:
     """Prepare the copy of a submission for building, and return the folder to run its code in.
 
-    With an assignment, this deletes compiled files and starter code, adds the teacher's files, and
-    renames a source file that the commands expect under another name.
+    With an assignment, this also deletes stale compiled files and starter code, adds the teacher's
+    files, and renames a misnamed source file to the name in the assignment's commands.
 
     Raises:
         LifeError: If the student wrote no code, or it is unclear which folder holds the code.
@@ -58,7 +58,10 @@ def arrange(copy: Path, assignment: Assignment | None) -> Path:
 
 
 def _commands_with_makefiles(assignment: Assignment, copy: Path) -> str:
-    """Return the assignment's commands, and the text of every makefile if a command calls make."""
+    """Return an assignment's build and run commands, plus the makefiles' text if they use make.
+
+    Makefiles are taken from the teacher's files and from `copy`, the copy of a student's work.
+    """
     if not re.search(r"\bmake\b", assignment.commands):
         return assignment.commands
     makefiles = filter(is_makefile, [*assignment.teacher_paths(), *list_files(copy)])
@@ -67,9 +70,10 @@ def _commands_with_makefiles(assignment: Assignment, copy: Path) -> str:
 
 
 def _find_code_root(folder: Path, commands: str) -> Path:
-    """Return the innermost folder that holds all the code, but enter none that `commands` name.
+    """Return the innermost folder, at or below `folder`, that holds all of a student's code.
 
-    Students often zip the folder that holds their work, or the folder around that.
+    Students often zip their work inside extra folders. The search does not enter a folder, such as
+    src/, that is named in `commands`, the shell commands that build and run the code.
     """
     code = list_code(folder, commands)
     while len(entries := {folder / file.relative_to(folder).parts[0] for file in code}) == 1:
@@ -80,14 +84,17 @@ def _find_code_root(folder: Path, commands: str) -> Path:
 
 
 def _is_extra_folder(path: Path, commands: str) -> bool:
-    """Return whether `path` is a folder that the commands never mention, as in src/ or `cd src`."""
+    """Return whether `path` is a folder that the build and run `commands` never refer to.
+
+    For example, both `cc src/life.c` and `cd src` refer to the folder src.
+    """
     name = re.escape(path.name)
     mention = rf"(?<![\w-])({name}/|(cd|-C|-cp|-sourcepath|find) +(\./)?{name}(?![\w.-]))"
     return path.is_dir() and not re.search(mention, commands)
 
 
 def _rename_misnamed_sources(root: Path, student_code: list[Path], commands: str) -> None:
-    """Rename a student's source file to the name that the commands expect.
+    """Rename a student's source file to the name that the build and run `commands` expect.
 
     For example, if the commands name life.c and the only C file is game.c, game.c becomes life.c.
     """
@@ -107,10 +114,10 @@ def _rename_misnamed_sources(root: Path, student_code: list[Path], commands: str
 
 
 def _find_substitute(missing: Path, candidates: list[Path]) -> Path | None:
-    """Return the candidate that must be the missing file, or None if none or several could be.
+    """Return the candidate that is evidently the source file `missing` under another name.
 
     The best match has the same name in another letter case. The next best has the same suffix, and
-    the last resort is the same language.
+    the last resort is the same language. Return None if there is no match, or a tie.
     """
     wanted = language_of(missing)
     languages = {file: language.name for file in candidates if (language := language_of(file))}

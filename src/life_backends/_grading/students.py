@@ -39,7 +39,10 @@ class Student(NamedTuple):
 
 
 class ClassEntry(NamedTuple):
-    """The student and file name that are parsed from a top-level entry of a class's export."""
+    """The student and the original file name, parsed from a name in a download of students' work.
+
+    Canvas and Moodle put both into the name of each top-level file or folder that they export.
+    """
 
     student: Student
     name: str
@@ -50,9 +53,10 @@ class ClassEntry(NamedTuple):
 def group_by_student(
     uploads: list[Upload], taken_names: Collection[str] = ()
 ) -> dict[Student, list[Upload]]:
-    """Split a class's files by student, and give each file its name within the submission.
+    """Group the files of many students by author, and restore each file's original name.
 
-    A student whose name is shared with another student, or is in `taken_names`, has the ID added.
+    If a student's name is shared with another student, or is in `taken_names`, the student's Canvas
+    or Moodle ID is added to the name.
     """
     lookalikes = find_canvas_lookalikes({upload.name.parts[0] for upload in uploads}, in_zip=True)
     work: defaultdict[Student, list[tuple[ClassEntry, Upload]]] = defaultdict(list)
@@ -65,7 +69,10 @@ def group_by_student(
 
 
 def parse_export_name(name: str, is_folder: bool) -> ClassEntry | None:
-    """Parse a name that Canvas or Moodle gave to a file or folder. Return None for other names."""
+    """Return the student and original file name in a name that Canvas or Moodle generated.
+
+    Return None if the name has neither site's format.
+    """
     if match := MOODLE_NAME.fullmatch(name):
         student = Student(match["name"], match["id"] or "")
         return ClassEntry(student, "" if is_folder else match["file"])
@@ -77,10 +84,11 @@ def parse_export_name(name: str, is_folder: bool) -> ClassEntry | None:
 
 
 def find_canvas_lookalikes(names: Collection[str], in_zip: bool) -> set[str]:
-    """Return the names that match Canvas's pattern only by accident, like hw_3_2026_ann.py.
+    """Return the file names that only look like downloads from the Canvas course website.
 
-    The matches are accidental if two files have the same file ID, which never happens in Canvas.
-    In a folder, they are also accidental if there are several and all name the same student.
+    Canvas names a file STUDENT_USERID_FILEID_life.py, which hw_3_2026_ann.py matches by accident.
+    The matches are taken as accidents if two have the same student and file ID, or if there are
+    several, all with the same student, and the files are not in a zip.
     """
     matches = [match for match in map(CANVAS_NAME.fullmatch, names) if match and match["file_id"]]
     students = {match.group("name", "id", "anonymous") for match in matches}
@@ -91,7 +99,11 @@ def find_canvas_lookalikes(names: Collection[str], in_zip: bool) -> set[str]:
 
 
 def _entry_of(upload: Upload, lookalikes: Collection[str]) -> ClassEntry:
-    """Parse the first part of an upload's path. Names in `lookalikes` are used unparsed."""
+    """Return the student and file name that the first component of an upload's path gives.
+
+    The component is parsed as a name that Canvas or Moodle generated. If it is no such name, or is
+    in `lookalikes` (accidental matches), the whole component is used as the student's name.
+    """
     top, *rest = upload.name.parts
     if top in ("..", "/", "//"):  # an unsafe path gets its own row, which reports the problem
         return ClassEntry(Student(str(upload.name)), top)
@@ -101,7 +113,7 @@ def _entry_of(upload: Upload, lookalikes: Collection[str]) -> ClassEntry:
 
 
 def _make_names_unique(students: list[Student], taken_names: Collection[str]) -> list[Student]:
-    """Add the ID to each name that occurs twice, as in "ann (101)".
+    """Add the student's ID to each name that is shared or in `taken_names`, as in "ann (101)".
 
     Two merged downloads may hold one student's work both on time and late. The late work is then
     called "ann (101, late)".
@@ -129,7 +141,10 @@ def _restore_file_names(work: list[tuple[ClassEntry, Upload]]) -> list[Upload]:
 
 
 def _strip_resubmission_numbers(names: Sequence[str]) -> list[str]:
-    """Turn life-1.py back into life.py, unless two files would then have the same name."""
+    """Remove the number that Canvas adds to a resubmitted file, turning life-1.py into life.py.
+
+    A name is left unchanged if two files would otherwise end up with the same name.
+    """
     stripped = [RESUBMISSION_NUMBER.sub("", name, count=1) or name for name in names]
     counts = Counter(stripped)
     return [new if counts[new] == 1 else old for old, new in zip(names, stripped, strict=True)]

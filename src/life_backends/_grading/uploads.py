@@ -56,7 +56,11 @@ class Upload(NamedTuple):
 
     @property
     def needs_unpacking(self) -> bool:
-        """Whether this is a file to copy, or has an unsafe path that `Unpacker` must report."""
+        """Whether this upload must be processed when a student's work is copied to disk.
+
+        Folders, hidden files, caches and virtual environments are skipped. An upload with an unsafe
+        path is never skipped, so that it is reported as an error.
+        """
         is_wanted = not self.is_folder and all(map(_is_worth_copying, self.name.parts))
         return is_wanted or self.has_unsafe_path
 
@@ -89,9 +93,10 @@ def uploads_in_zip(archive: zipfile.ZipFile) -> Iterator[Upload]:
 
 
 def uploads_on_disk(path: Path, name: str, submission: Path) -> Iterator[Upload]:
-    """Yield `path` under the given name and, if `path` is a folder, every file within it.
+    """Yield an Upload for `path` and, if `path` is a folder, for every file within it.
 
-    A symbolic link is followed only if its target is within the folder `submission`.
+    `name` replaces `path` in the uploads' names. A symbolic link is followed only if its target is
+    within the folder `submission`.
     """
     if top := _make_upload(path, PurePosixPath(name), submission):
         yield top
@@ -110,7 +115,11 @@ def uploads_on_disk(path: Path, name: str, submission: Path) -> Iterator[Upload]
 
 
 def _make_upload(path: Path, name: PurePosixPath, submission: Path) -> Upload | None:
-    """Describe a file, folder or link on disk. Return None for anything else, such as a pipe."""
+    """Return an Upload called `name` for a student's file, folder or link at `path`.
+
+    A link that leads out of the folder `submission` is marked as such, and is not followed. Return
+    None for any other kind of file, such as a pipe.
+    """
     if leads_outside(path, submission):
         return Upload(name, 0, stat.S_IFLNK, io.BytesIO, is_outside_link=True)
     if path.is_file() or path.is_dir():
@@ -145,7 +154,11 @@ class Unpacker:
         return zip_errors
 
     def _write_and_extract(self, uploads: Iterable[Upload], folder: Path, depth: int) -> list[str]:
-        """Write the uploads, extract zips `depth` levels deep, and return errors of bad zips."""
+        """Write a student's files into `folder`, and extract any zips among them.
+
+        Zips within zips are extracted too, up to `depth` levels in all. Return an error message for
+        each damaged zip.
+        """
         wanted = []
         for upload in uploads:
             if upload.needs_unpacking:
@@ -161,9 +174,10 @@ class Unpacker:
         return zip_errors
 
     def _extract(self, file: Path, depth: int, is_one_of_several: bool) -> list[str]:
-        """Replace a zip with its contents, and return the errors of any bad zips within it.
+        """Replace a zip with its contents, and return a message for each damaged zip within it.
 
-        The contents go into a subfolder if they could be one of several versions of the work.
+        Inner zips are extracted up to `depth` levels deep. The contents go into a subfolder if the
+        student handed in several zips (`is_one_of_several`), or if a file would be overwritten.
         """
         with open_zip(file, short_repr(file.name)) as archive:
             members = [upload for upload in uploads_in_zip(archive) if upload.needs_unpacking]
@@ -174,7 +188,11 @@ class Unpacker:
         return zip_errors
 
     def _count_and_validate(self, upload: Upload) -> None:
-        """Add a file to the totals. Raise LifeError if the file is unsafe or exceeds a limit."""
+        """Add a file to the submission's counts of bytes and files, and check that it is safe.
+
+        Raise LifeError if a count exceeds its limit, the file is a link, or its path leaves the
+        folder.
+        """
         self._submission_bytes += upload.size
         self._submission_files += 1
         name = short_repr(str(upload.name))

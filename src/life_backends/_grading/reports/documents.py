@@ -61,7 +61,7 @@ def feedback_document(verdict: Verdict) -> Document:
 def submissions_summary(verdicts: Sequence[Verdict]) -> Document:
     """Build the terminal's report on submissions: each verdict in full, and then an overview.
 
-    For a whole class, the submissions that passed appear only in the overview.
+    With more than three submissions, those that passed appear only in the overview.
     """
     blocks: list[Block] = []
     advice_given = set()
@@ -85,9 +85,9 @@ def backends_summary(verdicts: Sequence[Verdict]) -> Document:
 
 
 def _results_by_group(verdicts: Sequence[Verdict]) -> str:
-    """Lay out a line for each backend, with a column for each group of test cases.
+    """Return a text table of results, with a row per backend and a column per group of tests.
 
-    The columns are closer together than in a `Table`, so that all of them fit in a terminal.
+    It is laid out by hand, with narrow gaps, so that all the columns fit in a terminal.
     """
     labels = shorten_paths([verdict.backend for verdict in verdicts])
     rows = [["backend", *GROUPS, "verdict"]]
@@ -112,7 +112,7 @@ def _warnings(verdicts: Sequence[Verdict]) -> list[Paragraph]:
 
 
 def _overview(verdicts: Sequence[Verdict]) -> list[Block]:
-    """Build a paragraph of totals, and a table with one row for each submission."""
+    """Build a summary of students' results: the totals, and a table with a row per submission."""
     rows: list[list[Text]] = []
     for number, verdict in enumerate(verdicts, 1):
         student = student_of(verdict)
@@ -191,7 +191,7 @@ def _explain_failure(finding: Finding) -> list[Block]:
 
 
 def _steps_to_reproduce(replay: Replay) -> list[Block]:
-    """Tell a student how to run their own program on the grid that it got wrong."""
+    """Build the part of a report that tells a student how to rerun their program's failed test."""
     save_input = ("To see it again, save ", Attachment("input.txt", replay.input))
     if not replay.is_short:
         return [Paragraph((*save_input, " and run:")), Preformatted(replay.command)]
@@ -206,9 +206,10 @@ def _steps_to_reproduce(replay: Replay) -> list[Block]:
 
 
 def _for_teacher(verdict: Verdict) -> list[Block]:
-    """Build the details that a student's feedback omits: what a pass covers, or a `life` command.
+    """Build the part of a submission's report that the teacher sees and the student does not.
 
-    The command reproduces a failure, and refers to paths on the teacher's machine.
+    For a pass, it lists the rules and boundaries that were tested. For a failure, it may give a
+    command that reproduces the failure, with paths on the teacher's machine.
     """
     if verdict.passed:
         cases = {

@@ -100,14 +100,14 @@ def save_feedback(verdicts: Sequence[Verdict], folder: PathLike) -> None:
 
 
 def check_feedback_folder(folder: Path) -> None:
-    """Raise CannotWrite unless pages can be written in `folder`, or the folder can be created."""
+    """Raise CannotWrite unless `folder` can take students' feedback files, or can be created."""
     if folder.exists() and not folder.is_dir():
         raise CannotWrite(f"cannot write feedback in {folder}: it is not a folder")
     check_writable(folder / "page.html" if folder.exists() else folder)
 
 
 def _page_names(submissions: Iterable[str]) -> Iterator[str]:
-    """Yield a safe file name for each submission, unique even if the file system ignores case."""
+    """Yield a safe HTML file name for each submission's name, unique even if case is ignored."""
     taken = set()
     for submission in submissions:
         stem = re.sub(r"[^\w .()-]+", "_", submission)[:MAX_NAME_LENGTH].strip(" .-") or "_"

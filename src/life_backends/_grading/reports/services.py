@@ -32,7 +32,7 @@ GROUP_OUTCOMES = {
 
 
 def _csv_row(verdict: Verdict) -> dict[str, object]:
-    """Return a verdict's row of the CSV file. None leaves a cell empty."""
+    """Return a verdict as a CSV row, keyed by column name. A value of None is an empty field."""
     finding, student = verdict.finding, student_of(verdict)
     return {
         "submission": verdict.backend,
@@ -62,7 +62,7 @@ def _to_junit(verdicts: Sequence[Verdict]) -> str:
 
 
 def _junit_suite(verdict: Verdict) -> ElementTree.Element:
-    """Build the `<testsuite>` element for one verdict."""
+    """Build the JUnit `<testsuite>` element for a verdict, with a test for each group of cases."""
     # XML forbids control characters. `str(verdict)` has already escaped its own.
     name, reason = printable_line(verdict.backend), printable_line(verdict.reason)
     suite = ElementTree.Element("testsuite", name=name)
@@ -85,7 +85,10 @@ def _junit_suite(verdict: Verdict) -> ElementTree.Element:
 
 
 def _set_counts(element: ElementTree.Element, **tag_by_attribute: str) -> None:
-    """Set each named attribute of an XML element to the number of descendants with a given tag."""
+    """Set attributes of an XML element to the numbers of its descendants with certain tags.
+
+    For example, `tests="testcase"` sets the attribute `tests` to the number of `<testcase>` tags.
+    """
     for attribute, tag in tag_by_attribute.items():
         element.set(attribute, str(len(list(element.iter(tag)))))
 
