@@ -99,7 +99,10 @@ class LimitExceeded(BackendError):
 
 
 def checked_int(value: object, name: str, minimum: int, maximum: int) -> int:
-    """Return the value as an int, or raise LifeError if it is not an integer in the range."""
+    """Return `value` as an int, or raise LifeError unless it is an integer within the limits.
+
+    Both limits are inclusive. `name` is what the error message calls the value.
+    """
     if isinstance(value, bool) or not isinstance(value, INTEGER_TYPES):
         raise LifeError(f"{name} must be a whole number, not {short_repr(value)}")
     if not minimum <= int(value) <= maximum:
@@ -108,7 +111,10 @@ def checked_int(value: object, name: str, minimum: int, maximum: int) -> int:
 
 
 def checked_float(value: object, name: str, minimum: float, maximum: float) -> float:
-    """Return the value as a float, or raise LifeError if it is not a number in the range."""
+    """Return `value` as a float, or raise LifeError unless it is a number within the limits.
+
+    Both limits are inclusive. `name` is what the error message calls the value.
+    """
     if (
         isinstance(value, Real)
         and not isinstance(value, bool)
@@ -170,7 +176,10 @@ def to_backend_error(error: BaseException) -> BackendError:
 
 
 def _last_user_frame(error: BaseException) -> traceback.FrameSummary | None:
-    """Return the innermost frame in user code, or else the innermost in any other library."""
+    """Return the innermost frame of an exception's traceback that is in the user's own code.
+
+    If there is none, return the innermost frame outside this package, or else None.
+    """
     package = Path(__file__).parents[1]
     frames = [
         frame

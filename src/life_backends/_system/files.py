@@ -21,7 +21,7 @@ GZIP_WINDOW = 16 + zlib.MAX_WBITS
 
 
 class FileKind(NamedTuple):
-    """A type of output file. An output may overwrite only a file of the same type."""
+    """A type of output file, and how to recognise it, so that no other type is overwritten."""
 
     name: str
     signature: bytes
@@ -29,14 +29,17 @@ class FileKind(NamedTuple):
 
 
 class Exporter(NamedTuple, Generic[T]):
-    """A function that converts a value to a file's content, and the type of that file."""
+    """How to save a value in one file format: a function giving the content, and the file type."""
 
     content_of: Callable[[T], str | bytes]
     kind: FileKind
 
 
 def by_extension(path: Path, table: Mapping[str, T]) -> T:
-    """Return the table's entry for the path's extension, or raise LifeError if there is none."""
+    """Return the value in `table` whose key, such as ".csv", ends the path's file name.
+
+    Raise LifeError if no key matches.
+    """
     for extension, entry in table.items():
         if path.name.lower().endswith(extension):
             return entry
@@ -51,9 +54,11 @@ def export(
     *,
     partial: bool = False,
 ) -> None:
-    """Write a value with the table's exporter for `extension`, which defaults to the path's.
+    """Save `value` to `path`, in the format that the file's extension selects from `table`.
 
-    A `partial` result never replaces a file (see `write_file`), and the user is told where it went.
+    `extension`, if given, overrides the path's. If `partial` is true, the value comes from an
+    interrupted run and never replaces a file: it gets a name such as grades.partial.csv, and the
+    user is told.
     """
     exporter = by_extension(Path(extension or path), table)
     written = write_file(value, path, exporter, partial=partial)
@@ -62,10 +67,10 @@ def export(
 
 
 def write_file(value: T, path: Path, exporter: Exporter[T], *, partial: bool) -> Path:
-    """Write a value, and return the path that was used.
+    """Save `value` to `path` in the exporter's format, and return the path that was used.
 
-    A partial result, from an interrupted run, never replaces a file. It takes the first free name
-    of grades.csv, grades.partial.csv, grades.partial-2.csv and so on.
+    If `partial` is true, the value comes from an interrupted run and never replaces a file. It
+    takes the first free name of grades.csv, grades.partial.csv, grades.partial-2.csv and so on.
     """
     if partial:
         path = next(name for name in _names_for_partial(path) if not os.path.lexists(name))
@@ -84,7 +89,10 @@ def _names_for_partial(path: Path) -> Iterator[Path]:
 
 
 def with_partial_files(path: Path) -> list[Path]:
-    """Return an output's path, and the files that interrupted runs have written beside it."""
+    """Return `path`, and any incomplete versions of that file which interrupted runs saved.
+
+    For grades.csv, those are grades.partial.csv, grades.partial-2.csv and so on.
+    """
     name = re.compile(rf"{re.escape(path.stem)}\.partial(-[0-9]+)?{re.escape(path.suffix)}")
     with suppress(OSError):  # the folder may not exist
         return [path, *(file for file in path.parent.iterdir() if name.fullmatch(file.name))]
@@ -109,14 +117,14 @@ class NewFile:
         self._temporary.replace(self._destination)
 
     def keep_a_copy(self) -> None:
-        """Replace the destination with what has been written so far, and stay open for more."""
+        """Save what has been written so far to the final path, and keep this file open for more."""
         self.file.flush()
         with self._temporary.open("rb") as written, closing(NewFile(self._destination)) as copy:
             shutil.copyfileobj(written, copy.file)
             copy.keep()
 
     def close(self) -> None:
-        """Delete the temporary file, unless `keep` has renamed it."""
+        """Close and delete the temporary file, unless `keep` has moved it to its final path."""
         with suppress(OSError):  # the disk may still be full
             self.file.close()
         self._temporary.unlink(missing_ok=True)
@@ -129,9 +137,10 @@ def check_writable(path: Path) -> None:
 
 
 def check_output(path: Path, kind: FileKind, inputs: Iterable[Path | None] = ()) -> None:
-    """Raise CannotWrite if writing the path would overwrite an input or a file of another type.
+    """Raise CannotWrite if `path` is unwritable, is an input, or is a file of another `kind`.
 
-    This catches a forgotten file name, as in `-o *.py`, where the flag takes the next argument.
+    This protects a user who forgets the output's name: in `-o *.py`, the first Python file would be
+    taken as the output.
     """
     check_writable(path)
     if any(is_same_path(path, other) for other in inputs):
@@ -163,7 +172,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 @contextmanager
 def writing(name: Path | str) -> Iterator[None]:
-    """Convert errors from the file system, or a lack of memory, to CannotWrite."""
+    """Turn a file or memory error in this `with` block into CannotWrite for the file `name`."""
     try:
         yield
     except OSError as error:

@@ -18,7 +18,10 @@ SAME_PRESS_SECONDS = 1
 
 
 def interrupt_on_all() -> None:
-    """Make every stop signal raise KeyboardInterrupt, unless it is ignored, as under `nohup`."""
+    """Make SIGTERM, SIGHUP and SIGBREAK raise KeyboardInterrupt, as Ctrl-C does.
+
+    A signal that is ignored, as under `nohup`, or has a custom handler is left alone.
+    """
     for number in STOP_SIGNALS:
         if signal.getsignal(number) in (signal.SIG_DFL, signal.default_int_handler):
             signal.signal(number, _interrupt)
@@ -37,12 +40,15 @@ def _remember(number: int) -> None:
 
 
 def was_received() -> bool:
-    """Return whether this process has received a stop signal."""
+    """Return whether this process has received Ctrl-C, or a signal to stop such as SIGTERM."""
     return _first_received is not None
 
 
 def forward_signal(number: int) -> None:
-    """Raise here a stop signal that a sibling process received, unless one has already arrived."""
+    """Send this process the signal `number`, which told another process of its MPI job to stop.
+
+    Do nothing if this process has already been told to stop, or does not handle that signal.
+    """
     if number in _caught and not was_received():
         signal.raise_signal(number)
 
@@ -58,9 +64,9 @@ def _interrupt(number: int, frame: object) -> NoReturn:
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C, raised at a point where the simulation is consistent and can be saved.
+    """A delayed Ctrl-C, raised once the simulation is in a state that can be saved.
 
-    A second press does not wait for such a point, and raises a plain KeyboardInterrupt.
+    A second Ctrl-C is not delayed, and raises a plain KeyboardInterrupt.
     """
 
 
@@ -94,7 +100,10 @@ class CtrlC:
 
     @contextmanager
     def at_once(self) -> Iterator[None]:
-        """Raise Ctrl-C immediately inside this block, whose work can be abandoned at any point."""
+        """Let Ctrl-C interrupt this `with` block at once, instead of waiting for a safe point.
+
+        Use this for work that can be abandoned at any moment.
+        """
         self._raises_immediately = True
         try:
             self.check()
@@ -104,7 +113,7 @@ class CtrlC:
 
     @contextmanager
     def put_off(self, condition: Callable[[], bool]) -> Iterator[None]:
-        """Make `check` ignore Ctrl-C inside this block, for as long as `condition()` is true."""
+        """Keep a Ctrl-C pending within this `with` block, for as long as `condition()` is true."""
         before, self._ignore_while = self._ignore_while, condition
         try:
             yield

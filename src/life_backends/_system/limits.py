@@ -14,7 +14,11 @@ IDLE_SHARE = 0.02  # code that uses less than this share of a core is blocked, n
 
 
 class TimeLimit:
-    """A limit that is reached when code has used `seconds` of CPU time, or been idle that long."""
+    """A time limit that does not count the time that code spends waiting for a busy CPU.
+
+    It is reached once `seconds` have passed on the clock, and the code has either used that much
+    CPU time or been almost idle.
+    """
 
     def __init__(self, seconds: float, processor_seconds: Callable[[], float]) -> None:
         self._seconds, self._processor_seconds = seconds, processor_seconds
@@ -29,13 +33,13 @@ class TimeLimit:
 
 
 def processor_seconds(pid: int) -> float:
-    """Return the CPU time used by a process and all its descendants."""
+    """Return the CPU time, in seconds, used by a process and all its descendants."""
     # The first four fields are the user and system times of a process and of its exited children.
     return _total(pid, lambda process: sum(process.cpu_times()[:4]))
 
 
 def holds_more_than(max_bytes: int, pid: int) -> bool:
-    """Return whether a process and its descendants together use more than `max_bytes`."""
+    """Return whether a process and its descendants together use over `max_bytes` of memory."""
     # Resident memory is cheap to read, but counts a shared page once for each process.
     return (
         _total(pid, lambda process: process.memory_info().rss) > max_bytes

@@ -10,13 +10,16 @@ _is_command_line = False
 
 
 def address_command_line() -> None:
-    """Word all later messages for a user of the `life` command, and print them on stderr."""
+    """Record that the library is running as the `life` command, and not in a user's program.
+
+    Later messages then name command-line flags, not Python arguments, and warnings go to stderr.
+    """
     global _is_command_line
     _is_command_line = True
 
 
 def advice(for_command: str, for_python: str) -> str:
-    """Return the first text under the `life` command, and the second in a Python program."""
+    """Return `for_command` if running as the `life` command, and `for_python` otherwise."""
     return for_command if _is_command_line else for_python
 
 

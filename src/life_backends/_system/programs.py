@@ -85,7 +85,10 @@ def error_for_exit_status(
 
 
 def refusal(launcher: str, stderr: bytes) -> Unavailable:
-    """Return the error for a launcher, such as mpiexec, that would not start a job."""
+    """Return the error to raise when a job launcher, such as mpiexec, fails to start a job.
+
+    The message quotes the reason from the launcher's `stderr`.
+    """
     # Launchers print the reason first, often between lines of dashes.
     said = re.sub("-{4,}", " ", stderr.decode(errors="replace"))
     reason = (
@@ -95,7 +98,10 @@ def refusal(launcher: str, stderr: bytes) -> Unavailable:
 
 
 def _exception_in(lines: list[str]) -> str | None:
-    """Find the last exception in lines of stderr, with its location or message if that follows."""
+    """Return the last uncaught exception that a program reported in its stderr, or None.
+
+    The next line is appended if it gives the exception's location or message.
+    """
     for line, following in reversed(list(zip(lines, [*lines[1:], ""], strict=False))):
         if match := EXCEPTION.fullmatch(line.rstrip()):
             what, following = match["what"], following.strip()

@@ -28,7 +28,7 @@ def usable_cores() -> int:
 
 
 def queued_seconds() -> float:
-    """Return the total time that this thread has waited for a free core, or 0 except on Linux."""
+    """Return the seconds that this thread has spent waiting for a free core (0 if not Linux)."""
     with suppress(OSError):
         return int(Path("/proc/thread-self/schedstat").read_bytes().split()[1]) / 1e9
     return 0
@@ -48,7 +48,10 @@ def free_memory() -> int:
 
 
 def require_memory(needed: int, what: str, hint: str) -> None:
-    """Raise TooLarge unless `needed` bytes are free. `what` and `hint` go in the message."""
+    """Raise TooLarge unless `needed` bytes of memory are free. Up to 32 MiB is not checked.
+
+    In the error message, `what` names the thing that needs the memory, and `hint` says what to do.
+    """
     if needed > UNCHECKED_BYTES and needed > (free := free_memory()):
         raise TooLarge(
             f"{what} needs {format_bytes(needed)} of memory "
@@ -100,7 +103,10 @@ def _cores_by_quota() -> list[int]:
 
 
 def _cgroup_folders(controller: str) -> list[Path]:
-    """Return the folders of this process's cgroup and its ancestors, whose limits all apply."""
+    """Return the folders of the Linux cgroups that limit this process: its own, and ancestors.
+
+    `controller` is the resource that is limited, "cpu" or "memory".
+    """
     groups = []
     with suppress(OSError):
         for line in MEMBERSHIP.read_text(errors="surrogateescape").splitlines():

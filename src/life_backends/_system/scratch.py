@@ -26,7 +26,7 @@ MANY_FILES = 100  # more files of one type in one folder are probably data or ou
 
 
 class Workspace(NamedTuple):
-    """The user's files and folders to copy into a scratch folder before their code runs there."""
+    """The files and folders to copy to a temporary folder, so that a user's code runs on copies."""
 
     folder: Path
     """The code's working folder. At most MAX_FILES and MAX_BYTES of it are copied."""
@@ -39,12 +39,15 @@ class Workspace(NamedTuple):
 
 
 def own_scratch() -> Path | None:
-    """Return the scratch folder if this process is a worker or its descendant, or else None."""
+    """Return the temporary folder made for this process to run a user's code in, or None.
+
+    Only a worker (a child process that runs such code) and its descendants have that folder.
+    """
     return Path(os.environ[VARIABLE]) if VARIABLE in os.environ else None
 
 
 def original_folder() -> Path | None:
-    """Return the folder that this worker's working folder is a copy of, if any."""
+    """Return the user's folder, if this process runs in a temporary copy of it, or else None."""
     return Path(os.environ[ORIGINAL_VARIABLE]) if ORIGINAL_VARIABLE in os.environ else None
 
 
@@ -59,7 +62,10 @@ def is_environment(folder: Path) -> bool:
 
 
 class ScratchCopy:
-    """A copy of a workspace, made in bounded time and space."""
+    """A temporary copy of a user's files, in which their code can run without harming them.
+
+    The number and total size of the copied files are limited.
+    """
 
     def __init__(self, scratch: Path, workspace: Workspace) -> None:
         self._scratch = scratch
@@ -79,7 +85,7 @@ class ScratchCopy:
         self.allows_programs = _allows_programs(scratch)
 
     def _copy_path(self, original: Path) -> Path:
-        """Return where the copy of a file or folder belongs in the scratch folder."""
+        """Return the path in the temporary folder at which the copy of `original` belongs."""
         return self._scratch / "root" / original.relative_to(original.anchor)
 
     def _copy_workspace(self, folder: Path, workspace: Workspace) -> None:
@@ -94,7 +100,11 @@ class ScratchCopy:
                 self._copy_path(link).symlink_to(self._copy_path(target), target.is_dir())
 
     def _follow(self, folder: Path, path: Path) -> Path:
-        """Return where the path really leads, and repeat its folders and links in the copy."""
+        """Return `folder / path` with its symbolic links resolved, and mirror the route there.
+
+        Each folder on the route is created in the temporary copy, and each link is noted, to be
+        recreated later.
+        """
         for part in path.parts:
             self._copy_path(folder).mkdir(parents=True, exist_ok=True)
             if (folder / part).is_symlink():
@@ -121,7 +131,10 @@ class ScratchCopy:
                 place.touch()
 
     def _copy_nearest(self, root: Path) -> None:
-        """Copy shallow and small files first, and hidden folders and bulk data last."""
+        """Copy the folder `root` to the temporary folder, up to a limit on files and bytes.
+
+        Small files near the top go first. Hidden folders and large sets of data files go last.
+        """
         files_left, bytes_left, listings_left = MAX_FILES, MAX_BYTES, MAX_LISTED
         waiting = [_Entry(is_deferred=False, depth=0, size=0, path=root)]
         while waiting and files_left:

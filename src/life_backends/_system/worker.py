@@ -34,7 +34,7 @@ STDERR_BYTES_KEPT = 4000
 
 
 class Cancelled(BaseException):
-    """A call to a worker was cancelled.
+    """Another thread cancelled a function call that was running in a child process.
 
     This is not an Exception, so that no handler mistakes it for an error in the user's code.
     """
@@ -45,7 +45,8 @@ class Worker:
 
     The process starts on the first call, and again after a crash. `command` starts it through a
     launcher such as mpiexec; None starts plain Python. The process has no terminal, and runs in a
-    scratch folder with a copy of `workspace`. This guards against accidents, but is not a sandbox.
+    temporary folder with a copy of the files in `workspace`. This guards against accidents, but is
+    not a sandbox.
     """
 
     def __init__(
@@ -78,7 +79,7 @@ class Worker:
         self._cleanup.close()
 
     def processor_seconds(self) -> float:
-        """Return the CPU time that the worker and its descendants have used since it started."""
+        """Return the CPU seconds used by the worker process and its descendants (0 if stopped)."""
         return processor_seconds(self._process.pid) if self.is_running else 0
 
     def call(self, function: Callable[..., T], *arguments: object, timeout: float) -> T:
@@ -184,7 +185,7 @@ class Worker:
                 raise LimitExceeded(f"took more than {format_bytes(self.max_bytes)} of memory")
 
     def _take_stderr(self) -> None:
-        """Move the end of the stderr file into `self.stderr`, and empty the file to save space."""
+        """Store the end of the worker process's stderr in `self.stderr`, and empty its log file."""
         self.stderr = b""
         if size := os.fstat(self._stderr.fileno()).st_size:
             self._stderr.seek(max(0, size - STDERR_BYTES_KEPT))
@@ -212,7 +213,10 @@ def _without_delay(connection: Connection) -> Connection:
 
 
 def serve() -> None:
-    """Run the worker's side: connect to the parent, and answer calls until it disconnects."""
+    """Run a worker process: connect to the parent, and run the functions that it sends.
+
+    Return when the parent disconnects.
+    """
     messages.address_command_line()
     key, port = os.environ.pop(ADDRESS_VARIABLE).split()
     connection = _without_delay(Client((HOST, int(port)), authkey=key.encode()))
