@@ -29,7 +29,11 @@ def _parse_counts(text: str) -> list[int]:
 
 
 def _format_of(output: Path) -> str:
-    """Return a file's extension if that names a report format, or else ".json" for results."""
+    """Return the format in which to save a benchmark to `output`, as a file extension.
+
+    This is the file's own extension if that is a report format such as ".html". Otherwise it is
+    ".json", for the raw results.
+    """
     return output.suffix.lower() if output.suffix.lower() in REPORT_EXPORTERS else ".json"
 
 

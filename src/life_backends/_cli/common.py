@@ -93,7 +93,7 @@ ONLY_ONCE: dict[str, Any] = {"multiple": True, "callback": _only_value}
 
 
 def backends_named(arguments: list[str]) -> tuple[str, ...]:
-    """Return the value of every -b option, even if the rest of the command line is invalid."""
+    """Return the value of every -b (--backend) option, even if other arguments are invalid."""
     parser = backends_option(click.Command("life", add_help_option=False))
     context = parser.make_context(
         "life", list(arguments), resilient_parsing=True, ignore_unknown_options=True
@@ -137,13 +137,19 @@ def print_json(value: object, output: TextIO | None = None) -> None:
 def check_outputs(
     outputs: Iterable[Path], table: Mapping[str, Exporter[T]], inputs: Sequence[Path] = ()
 ) -> None:
-    """Raise LifeError if any output cannot be written safely. Call this before a long job."""
+    """Raise LifeError if any output file cannot be written safely. Call this before a long job.
+
+    `table` maps each allowed extension to its format. No output may overwrite one of `inputs`.
+    """
     for path in outputs:
         check_output(path, by_extension(path, table).kind, inputs)
 
 
 class Findings(Protocol):
-    """The result of a census or a sweep. `complete` is false if the run was interrupted."""
+    """The result of `life census` or `life sweep`, which both run many random patterns.
+
+    `complete` is false if the command was interrupted.
+    """
 
     @property
     def complete(self) -> bool: ...
@@ -154,7 +160,10 @@ class Findings(Protocol):
 def deliver(
     findings: Findings, soups: int, paths: Iterable[Path], as_json: bool, output: TextIO
 ) -> int:
-    """Save and print the result of a census or a sweep, and return the exit status."""
+    """Save and print the result of `life census` or `life sweep`, and return the exit status.
+
+    `soups` is the number of random patterns that were run. If it is 0, nothing is saved or printed.
+    """
     if not soups:  # interrupted before the first soup ended, so there is nothing to save
         return interrupts.exit_status()
     with interrupts.CtrlC():

@@ -31,7 +31,7 @@ COMMANDS = (
 
 
 class _Commands(click.Group):
-    """The subcommands. Only the chosen one is imported, so that `life` starts quickly."""
+    """The subcommands of `life`. Only the chosen one is imported, so that start-up is quick."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -77,7 +77,10 @@ def _expand_wildcards(word: str) -> list[str]:
 
 
 def _report(error: BaseException) -> int:
-    """Print a one-line message for an exception, and return the exit status."""
+    """Print a one-line message for an exception that ended `life`, and return the exit status.
+
+    Nothing is printed for Ctrl-C, a closed pipe or a normal exit.
+    """
     if isinstance(error, KeyboardInterrupt) or interrupts.was_received():
         return interrupts.exit_status()
     match error:

@@ -191,10 +191,10 @@ def _record(simulation: Simulation, options: Options, output: TextIO) -> Recordi
 
 
 def _print_summary(summary: Summary, options: Options, output: TextIO, failures: str) -> bool:
-    """Print the result of a run, and return False if standard output failed.
+    """Print the result of `life run` to `output`, and return False if the printing failed.
 
-    `failures` holds the error messages of the run's outputs. If there are none, a closed pipe (as
-    with `| head`) does not count as a failure.
+    `failures` holds any error messages from writing the run's other outputs. If it is empty, a
+    closed pipe (as with `| head`) does not count as a failure to print.
     """
     try:
         if options.as_json:
@@ -238,7 +238,11 @@ def _check_option_conflicts(options: Options) -> None:
 
 
 def _check_outputs_of_new_start(options: Options, start: Snapshot) -> None:
-    """Raise CannotWrite if a run with no PATTERN argument would replace a user's pattern file."""
+    """Raise CannotWrite if `life run` with no input pattern would overwrite a user's pattern.
+
+    In `life run -o mine.rle`, the user may have meant mine.rle as the input. `start` is the first
+    generation of the run.
+    """
     describes_soup = (options.size, options.density, options.seed) != (None, None, None)
     for path in [*options.outputs, *filter(None, [options.checkpoint])]:
         check_not_meant_as_input(path, start, describes_soup or bool(options.place))

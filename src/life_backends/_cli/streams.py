@@ -31,7 +31,7 @@ def is_closed_pipe(error: OSError) -> bool:
 
 @contextmanager
 def reader_may_leave() -> Iterator[None]:
-    """Leave this block quietly if stdout's reader, such as `head`, closes the pipe."""
+    """End this `with` block without an error if stdout is a pipe that closes, as with `| head`."""
     try:
         yield
     except OSError as error:
@@ -42,7 +42,10 @@ def reader_may_leave() -> Iterator[None]:
 
 @contextmanager
 def private_stdout() -> Iterator[TextIO]:
-    """Yield the real stdout, and send everything else printed there, even from C, to stderr."""
+    """Yield a stream to the real stdout, and redirect all other printing to stderr.
+
+    This includes printing from C, so a backend cannot corrupt the command's output.
+    """
     sys.stdout.flush()
     with os.fdopen(os.dup(1), "w", encoding=sys.stdout.encoding, errors=UNENCODABLE) as real:
         os.dup2(2, 1)

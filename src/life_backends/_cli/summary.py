@@ -29,7 +29,7 @@ ENDINGS = {
 
 @dataclass
 class Summary:
-    """The result of a run that has ended, formatted as text or as JSON."""
+    """The result of a finished `life run`, with methods to format it as text or as JSON."""
 
     start: Start
     simulation: Simulation
@@ -40,7 +40,10 @@ class Summary:
         return snapshot_of(self.simulation)
 
     def grid_if_small(self, view_name: str | None) -> Iterator[str]:
-        """Yield the last generation as text, or nothing if the view is too large to print."""
+        """Yield the final grid as lines of text, or nothing if it is too large to print.
+
+        `view_name` is the --view option, which chooses the part of the grid to show.
+        """
         view = choose_view(view_name, self._last)
         grid = cells_in_view(self._last, view, MAX_CELLS_IN_ANIMATION)
         if 0 < grid.width <= MAX_PRINTED_SIZE.width and grid.height <= MAX_PRINTED_SIZE.height:
@@ -65,7 +68,10 @@ class Summary:
         return escape_controls(f"{result} ({', '.join(facts)}){self._cycle_remark()}")
 
     def _cycle_remark(self) -> str:
-        """Return a remark if the run reached its limit while in a cycle, or an empty string."""
+        """Return text such as "; in a cycle of period 2 since generation 40", or "".
+
+        There is text only if the run stopped at its generation limit with the pattern repeating.
+        """
         if self.recording.reason != "limit" or self.recording.generation == self.start.generation:
             return ""
         if not (found := cycle_at_limit(snapshot_of(self.start), self._last)):
@@ -75,7 +81,7 @@ class Summary:
         return f"; unchanged since generation {found.since}"
 
     def warn_if_clipped(self) -> None:
-        """Warn if a dead edge made the pattern evolve differently than it would on the plane."""
+        """Warn if the grid's edge made the pattern evolve differently than on an infinite plane."""
         if generation := self.simulation.clipped_at:
             size = size_of(self._last.grid)
             note(
