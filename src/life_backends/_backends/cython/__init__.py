@@ -36,8 +36,8 @@ from ..._system.errors import Unavailable, short_repr
 from ..._system.resources import usable_cores
 from ._engine import (
     GENERATIONS_PER_PASS,
-    LONGEST_CYCLE_SEARCH,
-    ArrayPlayer,
+    MAX_CYCLE_SEARCH,
+    ArrayStepper,
     Engine,
     bytes_needed,
     kernels,
@@ -139,7 +139,7 @@ class CythonBackend(Backend, SkipsEmptySpace, SupportsShortRuns, StepsArrays, Ca
         stepper, (height, width) = _array_stepper(game, cls.kernel), cells.shape
         is_short = generations * max(width, WORD) * (height + MIN_HEIGHT) <= MIN_UPDATES_FOR_ENGINE
         is_short |= generations <= MIN_GENERATIONS_FOR_ENGINE
-        use_small_kernel = is_short and stepper.plays_whole(width, height)
+        use_small_kernel = is_short and stepper.is_small(width, height)
         # Compare the cost of stepping bytes with the cost of converting to bits, so that the time
         # does not jump at the size where the choice changes.
         cost_in_bytes = (cells.size + COST_OF_ROW_END * height) * generations
@@ -154,10 +154,10 @@ class CythonBackend(Backend, SkipsEmptySpace, SupportsShortRuns, StepsArrays, Ca
             use_bytes = cost_in_bytes <= cost_in_bits and cells.size <= MAX_BYTES_IN_CACHE
         if use_bytes and game.rule.family == "life-like":
             result = np.empty(cells.shape, np.uint8)
-            return result if stepper.play_bytes(cells, result, generations) else None
+            return result if stepper.advance_bytes(cells, result, generations) else None
         if use_small_kernel:
             result = np.empty(cells.shape, np.uint8)
-            return result if stepper.play_whole(cells, result, generations) else None
+            return result if stepper.advance_small(cells, result, generations) else None
         if generations > _max_short_run(width, height) or cells.max() > 1:
             return None
         colony = cls(PackedGrid(pack(cells), width), game.rule, game.boundary, threads)
@@ -184,26 +184,26 @@ class CythonBackend(Backend, SkipsEmptySpace, SupportsShortRuns, StepsArrays, Ca
         changing.
         """
         stepper, (height, width) = _array_stepper(game, cls.kernel), grids.shape[1:]
-        limit = min(generations, LONGEST_CYCLE_SEARCH)
-        is_small = max(width, WORD) * height <= MAX_CELLS_IN_STACKED_GRID
-        if not (is_small and stepper.plays_whole(width, height)):
+        limit = min(generations, MAX_CYCLE_SEARCH)
+        has_few_cells = max(width, WORD) * height <= MAX_CELLS_IN_STACKED_GRID
+        if not (has_few_cells and stepper.is_small(width, height)):
             return False
         if limit < generations and until != "cycle":
             return False
-        is_done = stepper.play_stack(grids, results, limit, until, repeats)
+        is_done = stepper.advance_stack(grids, results, limit, until, repeats)
         if limit < generations:
             repeats[repeats[:, 1] == 0] = UNKNOWN_PERIOD
         return is_done
 
     def can_record(self) -> bool:
         stepper = _array_stepper(Game(self.rule, self.boundary), self.kernel)
-        return stepper.plays_whole(self.width, self.height)
+        return stepper.is_small(self.width, self.height)
 
     def record(self, generations: int, frames: Cells | None, populations: Integers | None) -> Self:
         stepper = _array_stepper(Game(self.rule, self.boundary), self.kernel)
         cells = self.to_array()
         all_frames = None if frames is None else frames.reshape(-1)
-        stepper.play_whole(cells, cells, generations, all_frames, populations)
+        stepper.advance_small(cells, cells, generations, all_frames, populations)
         return type(self)(
             PackedGrid(pack(cells), self.width), self.rule, self.boundary, self.threads
         )
@@ -256,8 +256,8 @@ def _max_short_run(width: int, height: int) -> int:
 
 
 @lru_cache(64)
-def _array_stepper(game: Game, kernel: str) -> ArrayPlayer:
-    return ArrayPlayer(game.boundary == "torus", game.rule.table, kernel)
+def _array_stepper(game: Game, kernel: str) -> ArrayStepper:
+    return ArrayStepper(game.boundary == "torus", game.rule.table, kernel)
 
 
 def check_fits(size: Size) -> None:

@@ -5,7 +5,7 @@ from ..._core.quadtree import Integers
 GENERATIONS_PER_PASS: int
 """The number of generations that the engine advances in one pass over the grid."""
 
-LONGEST_CYCLE_SEARCH: int
+MAX_CYCLE_SEARCH: int
 """The most generations whose checksums the engine can keep while it looks for a cycle."""
 
 def kernels() -> dict[str, bool]:
@@ -14,17 +14,17 @@ def kernels() -> dict[str, bool]:
 def bytes_needed(width: int, height: int) -> int:
     """Return the memory that an `Engine` of this size allocates."""
 
-class ArrayPlayer:
+class ArrayStepper:
     """Steps arrays of one byte per cell under one rule and boundary, without an `Engine`.
 
     Each stepping method returns False if an input cell is neither 0 nor 1.
     """
 
     def __init__(self, torus: bool, table: tuple[int, ...], kernel: str) -> None: ...
-    def plays_whole(self, width: int, height: int) -> bool:
+    def is_small(self, width: int, height: int) -> bool:
         """Return whether the small-grid path, which needs no tiles, supports this size."""
 
-    def play_whole(
+    def advance_small(
         self,
         cells: Cells,
         result: Cells,
@@ -38,7 +38,7 @@ class ArrayPlayer:
         receives the number of live cells.
         """
 
-    def play_stack(
+    def advance_stack(
         self, grids: Cells, results: Cells, generations: int, until: str, ends: Integers
     ) -> bool:
         """Advance each small grid of a 3-D array until it meets the stop condition `until`.
@@ -47,7 +47,7 @@ class ArrayPlayer:
         the grid reached `generations`, and -1 after a checksum collision.
         """
 
-    def play_bytes(self, cells: Cells, result: Cells, generations: int) -> bool:
+    def advance_bytes(self, cells: Cells, result: Cells, generations: int) -> bool:
         """Advance a grid of any size under a Life-like rule, without packing it into bits."""
 
 class Engine:

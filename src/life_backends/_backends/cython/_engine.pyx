@@ -56,7 +56,7 @@ cdef extern from "engine.h" nogil:
                            int64_t)
 
 
-GENERATIONS_PER_PASS, LONGEST_CYCLE_SEARCH = HALO_DEPTH, MAX_HISTORY
+GENERATIONS_PER_PASS, MAX_CYCLE_SEARCH = HALO_DEPTH, MAX_HISTORY
 
 
 def kernels():
@@ -96,7 +96,7 @@ def bytes_needed(int64_t width, int64_t height):
     return engine_bytes(width, height)
 
 
-cdef class ArrayPlayer:
+cdef class ArrayStepper:
     """Steps arrays of one byte per cell under one rule and boundary, without an Engine."""
 
     cdef const Kernel *kernel
@@ -107,7 +107,7 @@ cdef class ArrayPlayer:
         cdef int index = KERNEL_NAMES.index(kernel)
         self.kernel, self.rule, self.torus = KERNELS[index], compiled_rule(table), torus
 
-    def plays_whole(self, int64_t width, int64_t height):
+    def is_small(self, int64_t width, int64_t height):
         cdef Shape shape
         shape.width, shape.height, shape.torus = width, height, self.torus
         return fits_in_bands(&shape)
@@ -126,8 +126,9 @@ cdef class ArrayPlayer:
         job.cells, job.result = &cells[0, 0], &result[0, 0]
         return job
 
-    def play_whole(self, const uint8_t[:, ::1] cells not None, uint8_t[:, ::1] result not None,
-                   int64_t generations, uint8_t[::1] frames=None, int64_t[::1] populations=None):
+    def advance_small(self, const uint8_t[:, ::1] cells not None, uint8_t[:, ::1] result not None,
+                      int64_t generations, uint8_t[::1] frames=None,
+                      int64_t[::1] populations=None):
         cdef ArrayJob job = self.make_job(cells, result, generations)
         # Indexing the last item of each output makes Cython check that the output is long enough.
         cdef int64_t last = generations * job.shape.width * job.shape.height - 1
@@ -139,9 +140,9 @@ cdef class ArrayPlayer:
             status = engine_advance_array(self.kernel, &job, first_frame, counts)
         return bool(checked(status))
 
-    def play_stack(self, const uint8_t[:, :, ::1] grids not None,
-                   uint8_t[:, :, ::1] results not None, int64_t generations, str until,
-                   int64_t[:, ::1] ends not None):
+    def advance_stack(self, const uint8_t[:, :, ::1] grids not None,
+                      uint8_t[:, :, ::1] results not None, int64_t generations, str until,
+                      int64_t[:, ::1] ends not None):
         cdef ArrayJob job = self.make_job(grids[0], results[0], generations)
         cdef Until kind = {
             "limit": UNTIL_LIMIT, "stable": UNTIL_STILL, "cycle": UNTIL_REPEAT
@@ -155,8 +156,8 @@ cdef class ArrayPlayer:
             status = engine_advance_stack(self.kernel, &job, &stack)
         return bool(checked(status))
 
-    def play_bytes(self, const uint8_t[:, ::1] cells not None, uint8_t[:, ::1] result not None,
-                   int64_t generations):
+    def advance_bytes(self, const uint8_t[:, ::1] cells not None, uint8_t[:, ::1] result not None,
+                      int64_t generations):
         cdef Shape shape
         shape.height, shape.width, shape.torus = cells.shape[0], cells.shape[1], self.torus
         if result.shape[0] != shape.height or result.shape[1] != shape.width:
