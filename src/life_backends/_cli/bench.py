@@ -10,13 +10,13 @@ from .._backends.registry import ignored_plugins
 from .._benchmark.bench import MAX_BUDGET, MIN_BUDGET, bench
 from .._benchmark.presets import PRESETS
 from .._benchmark.reports.document import EXPORTERS, REPORT_EXPORTERS
+from .._report.progress import ProgressBar
 from .._system import interrupts
 from .._system.errors import LifeError, short_repr
 from .._system.files import check_output, is_same_path
 from .._system.messages import note
 from . import common, streams
 from .common import FILE
-from .progress import ProgressBar
 from .report import baseline_option
 
 

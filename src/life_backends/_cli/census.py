@@ -8,8 +8,8 @@ import click
 from .._analysis.census.census import DEFAULT_SOUPS, census
 from .._analysis.census.report import EXPORTERS
 from .._formats.named_soups import SYMMETRIES
+from .._report.progress import ProgressBar
 from . import common, streams
-from .progress import ProgressBar
 
 
 @click.command("census")

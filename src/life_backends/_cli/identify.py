@@ -5,9 +5,9 @@ from dataclasses import asdict
 import click
 
 from .._analysis.identify.identify import DEFAULT_GENERATIONS, identify
+from .._report.progress import ProgressBar
 from .._simulation.start import make_start
 from . import common
-from .progress import ProgressBar
 
 
 @click.command("identify")

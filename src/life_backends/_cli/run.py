@@ -11,6 +11,7 @@ import click
 
 from .._core.snapshot import UNTILS, Snapshot
 from .._formats.writing import WRITERS, loss_warning
+from .._report.progress import ProgressBar
 from .._simulation.output.recorder import Recording, RecordingFailed, RecordingInterrupted
 from .._simulation.output.saving import check_not_meant_as_input
 from .._simulation.simulation import Simulation, snapshot_of
@@ -21,7 +22,6 @@ from .._system.interrupts import CtrlC
 from .._system.messages import discard_output, note
 from . import common, streams
 from .common import FILE
-from .progress import ProgressBar
 from .summary import Summary
 
 # The position follows the last @, because a path may also contain an @.

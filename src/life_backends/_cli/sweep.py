@@ -10,9 +10,9 @@ import click
 from .._analysis.sweep.report import EXPORTERS
 from .._analysis.sweep.sweep import DEFAULT_GENERATIONS, MAX_DENSITIES, sweep
 from .._core.game import GRID_BOUNDARIES
+from .._report.progress import ProgressBar
 from .._system.errors import short_repr
 from . import common, streams
-from .progress import ProgressBar
 
 DECIMAL = re.compile(r"\s*([0-9]{1,20}\.?[0-9]{0,20}|\.[0-9]{1,20})\s*")
 

@@ -15,11 +15,11 @@ from .._grading.reports.services import GRADESCOPE_TAKES_ONE
 from .._grading.uploads import is_zip
 from .._grading.verify_all import MAX_JOBS, MAX_TIMEOUT, MIN_TIMEOUT, verify_all
 from .._report import terminal
+from .._report.progress import ProgressBar
 from .._system import interrupts
 from .._system.errors import LifeError
 from .._system.messages import note
 from . import common, streams
-from .progress import ProgressBar
 
 
 @click.command("verify")

@@ -17,6 +17,8 @@ from .._system.errors import escape_controls
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+MAX_LABEL_FOLDERS = 3
+
 SpanStyle = Literal["plain", "strong", "quiet", "command", "good", "bad", "undecided"]
 
 
@@ -184,10 +186,13 @@ Block = Section | Paragraph | Preformatted | Table | Chart | Grids | Gallery
 
 @dataclass(frozen=True)
 class Document:
-    """A whole report. Files start with the title, and a terminal leaves the title out."""
+    """A whole report."""
 
     title: str
+    """The kind of report, by which a saved file is recognised. A terminal leaves this title out."""
     blocks: Sequence[Block]
+    custom_title: str = ""
+    """The user's own title, if any. In a file, `title` then becomes the subtitle."""
 
 
 def plain_text(text: Text | Cell) -> str:
@@ -220,8 +225,14 @@ def printable_lines(text: str) -> str:
 def shorten_paths(names: Collection[str]) -> dict[str, str]:
     """Map each name to a label without folders, such as "src/life.py:step" to "life.py:step".
 
-    Names that would get the same label keep their folders.
+    Names that would get the same label keep as many of their innermost folders as they need.
     """
-    labels = {name: re.sub(r"[^\s:]*[/\\](?=\S)", "", name) for name in names}
-    counts = Counter(labels.values())
-    return {name: label if counts[label] == 1 else name for name, label in labels.items()}
+    labels, undecided = {name: name for name in names}, set(names)
+    for folders_kept in range(MAX_LABEL_FOLDERS + 1):
+        outer_folders = re.compile(rf"[^\s:]*[/\\](?=(?:[^\s:/\\]+[/\\]){{{folders_kept}}}\S)")
+        shortened = {name: outer_folders.sub("", name) for name in names}
+        counts = Counter(shortened.values())
+        unique = {name: shortened[name] for name in undecided if counts[shortened[name]] == 1}
+        labels |= unique
+        undecided -= set(unique)
+    return labels

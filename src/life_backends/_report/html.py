@@ -19,7 +19,12 @@ MIN_PICTURE_SIDE = 8  # in cells, so that a tiny pattern does not fill its whole
 
 def render(document: Document) -> str:
     """Return a document as an HTML page that has no scripts and loads no other files."""
-    return _page_template().render(document=document)
+    return _templates().get_template("page.html.jinja").render(document=document)
+
+
+def render_for_notebook(document: Document) -> str:
+    """Return a document as an HTML element whose styles do not affect the page around it."""
+    return _templates().get_template("notebook.html.jinja").render(document=document)
 
 
 def exporter(build: Callable[[T], Document], title: str, description: str) -> Exporter[T]:
@@ -30,13 +35,13 @@ def exporter(build: Callable[[T], Document], title: str, description: str) -> Ex
         title: The title of that document. Only an existing file with this title may be replaced.
         description: What error messages call such a file, for example "a report".
     """
-    signature = f"<title>{re.escape(title)}<".encode()
+    signature = f'<(title|p class="subtitle")>{re.escape(title)}<'.encode()
     return Exporter(lambda value: render(build(value)), FileKind(description, signature))
 
 
 @functools.cache
-def _page_template() -> "jinja2.Template":
-    """Import Jinja and compile the page's template, which escapes every value that it inserts."""
+def _templates() -> "jinja2.Environment":
+    """Import Jinja and set up the templates, which escape every value that they insert."""
     import jinja2
 
     environment = jinja2.Environment(
@@ -51,7 +56,7 @@ def _page_template() -> "jinja2.Template":
     environment.filters["svg"] = charts.to_inline_svg
     environment.filters["background"] = _background_colour
     environment.filters["view_box"] = _square_view_box
-    return environment.get_template("page.html.jinja")
+    return environment
 
 
 def _escape_control_characters(value: object) -> object:

@@ -36,7 +36,8 @@ SPECIAL_CHARACTER = re.compile(
 
 def render(document: Document) -> str:
     """Return a document as Markdown, without its charts."""
-    return f"# {_escape(document.title)}\n\n{_render_blocks(document.blocks, level=2)}\n"
+    titles = "\n\n".join(map(_escape, filter(None, [document.custom_title, document.title])))
+    return f"# {titles}\n\n{_render_blocks(document.blocks, level=2)}\n"
 
 
 def exporter(build: Callable[[T], Document], title: str, description: str) -> Exporter[T]:
@@ -47,7 +48,7 @@ def exporter(build: Callable[[T], Document], title: str, description: str) -> Ex
         title: The title of that document. Only an existing file with this title may be replaced.
         description: What error messages call such a file, for example "a report".
     """
-    signature = rf"\A# {re.escape(_escape(title))}\s".encode()
+    signature = rf"\A# (?:[^\n]*\s+)?{re.escape(_escape(title))}\s".encode()
     return Exporter(lambda value: render(build(value)), FileKind(description, signature))
 
 

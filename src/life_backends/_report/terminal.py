@@ -31,16 +31,17 @@ from .document import (
 
 WIDTH = 80
 COLUMN_GAP = 2
+MAX_UNBROKEN_LABEL = 40  # a ranking wraps its other columns sooner than break a name this long
 # Headings are underlined with hyphens, because some encodings have no box-drawing characters.
 TABLE_BORDERS = box.Box(str(box.SIMPLE_HEAD).replace("─", "-"))
 
 
 def render(document: Document) -> str:
-    """Return a document as plain text, without its title or charts.
+    """Return a document as plain text, without its charts or its standard title.
 
     Control characters are replaced with escapes, so that a user's text cannot control the terminal.
     """
-    return _render_blocks(document.blocks)
+    return _render_blocks([Paragraph(document.custom_title), *document.blocks])
 
 
 def _render_blocks(blocks: Iterable[Block]) -> str:
@@ -91,7 +92,9 @@ def _render_table(table: Table) -> str:
     headings, *rows = ([*map(RichText, row)] for row in _printable_rows(table))
     for index, heading in enumerate(headings):
         justify: JustifyMethod = "right" if index in table.numeric else "left"
-        grid.add_column(heading, justify=justify, overflow="fold")
+        longest = max((row[index].cell_len for row in rows), default=0)
+        is_label = table.layout == "ranking" and index == 1 and longest <= MAX_UNBROKEN_LABEL
+        grid.add_column(heading, justify=justify, overflow="fold", no_wrap=is_label)
     for row in rows:
         grid.add_row(*row)
     output = io.StringIO()

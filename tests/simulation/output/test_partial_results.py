@@ -19,7 +19,7 @@ import life_backends as life
 SIGNALLED = """
 import signal, sys
 from life_backends._cli.main import main
-from life_backends._cli.progress import ProgressBar
+from life_backends._report.progress import ProgressBar
 
 number, threshold = int(sys.argv.pop(1)), int(sys.argv.pop(1))
 ProgressBar.show = lambda bar, text, done, total: done >= threshold and signal.raise_signal(number)
