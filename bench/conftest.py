@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from life_backends._backends.spec import BackendSpec, choose_backend
 from life_backends._benchmark.forecast import estimate_if_too_slow
 from life_backends._benchmark.presets import PRESETS
 from life_backends._benchmark.timer import (
@@ -15,7 +14,8 @@ from life_backends._benchmark.timer import (
     require_fast_enough,
 )
 from life_backends._benchmark.writer import ResultsWriter
-from life_backends._conformance.check import check_in_child
+from life_backends._simulation.backend_choice import backend_and_boundary
+from life_backends._verification.named_backend import NamedBackend, check_named_backend
 
 BASELINES = os.path.relpath(Path(__file__).with_name("baselines.py"))
 DEFAULT_BACKENDS = [
@@ -59,7 +59,7 @@ def skip_what_cannot_be_timed(backend, workload, preset):
     """Skip a backend that is missing, wrong or too slow. A wrong backend fails its first test."""
     is_new = backend not in verdicts
     if is_new:
-        verdicts[backend] = check_in_child(BackendSpec(backend))
+        verdicts[backend] = check_named_backend(NamedBackend(backend))
         writer.add_backend(verdicts[backend])
     writer.add_workload(workload)
     try:
@@ -67,7 +67,8 @@ def skip_what_cannot_be_timed(backend, workload, preset):
         if choose_boundary(verdicts[backend], workload) != boundary:
             raise Unranked("unsupported", "The code has other edges; `life bench` can time it.")
         allowed = preset.budget / MIN_ROUNDS
-        seconds = estimate_if_too_slow(choose_backend(backend), workload.job(boundary, -1), allowed)
+        spec, _ = backend_and_boundary(backend, boundary, boundary)
+        seconds = estimate_if_too_slow(spec, workload.job(boundary, -1), allowed)
         require_fast_enough(seconds, preset.budget)
     except Unranked as unranked:
         writer.add_unranked(backend, workload.name, unranked)

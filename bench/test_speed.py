@@ -6,12 +6,13 @@ There is one test for each backend and workload. conftest.py supplies both, and 
 with the reason, if the backend is missing, wrong or too slow for it.
 """
 
-from life_backends._backends.spec import choose_backend
 from life_backends._benchmark.rounds import is_correct, run_round
+from life_backends._simulation.backend_choice import backend_and_boundary
 
 
 def test_advance(benchmark, backend, workload, preset):
-    spec, indexes, last = choose_backend(backend), iter(range(preset.rounds, -1, -1)), {}
+    spec, _ = backend_and_boundary(backend, workload.game.boundary, workload.game.boundary)
+    indexes, last = iter(range(preset.rounds, -1, -1)), {}
 
     def fresh_start():
         """Load a new grid for each round. A plain `benchmark(f)` would keep advancing one grid."""

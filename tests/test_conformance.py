@@ -15,11 +15,11 @@ import life_backends as life
 from life_backends._backends.registry import BUILT_IN, can_run, known_names
 from life_backends._backends.spec import BackendSpec
 from life_backends._backends.workers import create_worker
-from life_backends._conformance.check import check_in_child
 from life_backends._core.game import CONWAY, GRID_BOUNDARIES, Game
 from life_backends._core.grid import BAND_CELLS, pack
 from life_backends._core.oracle import expected_after, expected_on_plane
 from life_backends._system.errors import Unavailable
+from life_backends._verification.named_backend import NamedBackend, check_named_backend
 
 OTHER_KERNELS = list(filter(can_run, KERNELS))[1:]
 BACKENDS = [*known_names(), *OTHER_KERNELS]
@@ -55,7 +55,7 @@ def backend(request):
 
 @takes_long(on=["jax", "sparse", "hashlife"])
 def test_backend_passes_the_conformance_suite(backend):
-    verdict = check_in_child(backend.spec)
+    verdict = check_named_backend(NamedBackend(backend.spec.name))
     assert verdict.passed, str(verdict)
     if backend.spec.name.partition(":")[0] in BUILT_IN:  # a plugin may decline as it loads
         for rules, boundary in verdict.coverage.declined:
@@ -126,7 +126,7 @@ def backends_except(*names):
 @backends_except("jax", "numba", *OTHER_KERNELS)
 def test_backend_passes_the_conformance_suite_on_the_plane(backend):
     backend.skip_unless_supported(Game(boundary="plane"))
-    verdict = check_in_child(BackendSpec(backend.spec.name, "plane"))
+    verdict = check_named_backend(NamedBackend(backend.spec.name), "plane")
     assert verdict.passed, str(verdict)
     assert "B3/S23 on the plane" in verdict.coverage.covered()[0]
 

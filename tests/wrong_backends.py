@@ -198,10 +198,6 @@ def returns_the_padding(cells):
     return np.pad(right(cells), 1)
 
 
-def returns_nothing(cells):
-    cells[:] = right(cells)
-
-
 def returns_an_empty_grid(cells):
     return np.zeros_like(cells)
 
@@ -313,6 +309,16 @@ def wrong_beside_a_corner(cells):
     result = wraps(cells)
     result[1:2, 1:2] = cells[1:2, 1:2]
     return result
+
+
+def as_class(step):
+    """Return a backend class with dead edges that calls `step`, for a check with no search."""
+
+    def advance(self, generations):
+        for _ in range(generations):
+            self.grid = step(self.grid.copy())
+
+    return type(step.__name__, (Right,), {"advance": advance})
 
 
 class Right(life.Backend):
@@ -479,7 +485,6 @@ def forgets_to_flip_2k(cells, rule, boundary):
 MISTAKES = {
     in_place: {"in-place"},
     in_place_and_wrapping: {"in-place", "wraps"},
-    right_only_on_lists: {"needs-lists"},
     wraps: {"wraps"},
     wraps_at_minus_one: {"wraps-at-minus-one"},
     wraps_sideways: {"wraps-sideways"},
@@ -524,7 +529,7 @@ UNNAMED = [
     carry_lost_at_64, carry_lost_at_4096, halo_missing_at_256, halo_missing_between_two_threads,
     one_corner_unseen, skips_unrolled_remainder, sixteen_bit_index, one_neighbourhood,
     never_wraps_a_thin_torus, assumes_empty_stays_empty, returns_255, returns_the_padding,
-    wrong_at_the_seventh_column, returns_nothing, ByteCounter, AtLeastOnce, ForgetsToSwapBack,
+    wrong_at_the_seventh_column, ByteCounter, AtLeastOnce, ForgetsToSwapBack,
     wrong_beside_a_corner, CopiesItsFirstGrid, Miscounts, CallsBlinkersStill,
     RowsIgnoresTop, RowsIgnoresBottom, RowsLeavesSpareBitsSet, AlwaysEqual, FingerprintsItsAddress,
     StackLeaks, StackForgetsTheLastFew, forgets_to_flip_2k,

@@ -6,8 +6,6 @@ from ._benchmark.bench import bench as bench
 from ._benchmark.bench import compare as compare
 from ._benchmark.bench import report as report
 from ._conformance.verdict import Verdict as Verdict
-from ._conformance.verify import backends as backends
-from ._conformance.verify import verify as verify
 from ._core.backend import Backend as Backend
 from ._core.game import Rule as Rule
 from ._core.grid import Grid as Grid
@@ -28,5 +26,7 @@ from ._simulation.start import soup as soup
 from ._simulation.step import step as step
 from ._system.errors import LifeError as LifeError
 from ._system.errors import Unsupported as Unsupported
+from ._verification.verify import backends as backends
+from ._verification.verify import verify as verify
 
 __version__: str

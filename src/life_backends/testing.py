@@ -5,16 +5,16 @@ from collections.abc import Callable
 import pytest
 
 from ._backends.registry import BackendLike
-from ._backends.spec import BackendSpec
 from ._conformance.groups import GROUPS
-from ._conformance.verify import check_in_process
+from ._conformance.verdict import Verdict
 from ._core.game import parse_boundary
+from ._verification.verify import check_in_process
 
 __all__ = ["conformance_test"]
 
 
 def conformance_test(
-    backend: BackendLike, *, boundary: str | None = None, lists: bool = False
+    backend: BackendLike, *, boundary: str | None = None, lists: bool = False, strict: bool = False
 ) -> Callable[[str], None]:
     """Create a pytest test that checks a backend, with one test case for each group of checks.
 
@@ -22,11 +22,12 @@ def conformance_test(
     the backend declines all of its cases.
 
     Args:
-        backend: A backend's name, a subclass of `Backend`, or a function `step(cells)` or
-            `step(cells, rule, boundary)` that returns the next generation.
-        boundary: The only boundary to check: "dead", "torus" or "plane". By default, the backend
-            is checked on every boundary that it supports, and `step(cells)` on dead edges.
-        lists: Whether to pass a function a list of lists in place of a NumPy array.
+        backend: A backend's name, a subclass of `Backend`, or a function such as `step(cells)` or
+            `step(cells, rule, boundary)`, as for `life.verify`.
+        boundary: The boundary that the code must have: "dead", "torus" or "plane". By default, the
+            code is checked on every boundary that it supports.
+        lists: Whether a function must be given a list of lists, even if it accepts an array.
+        strict: Whether the code must support every grid size, down to 1x1.
 
     Returns:
         A parametrised test function for pytest to collect.
@@ -39,15 +40,25 @@ def conformance_test(
         >>> from life_backends.testing import conformance_test
         >>> test_conformance = conformance_test("numpy")
     """
-    spec = BackendSpec(backend, parse_boundary(boundary), lists)
+    edges = parse_boundary(boundary)
+    verdicts: dict[str, Verdict] = {}
 
     @pytest.mark.parametrize("group", GROUPS)
     def test(group: str) -> None:
-        verdict = check_in_process(spec, [group])
-        # "interior" is never skipped, or a backend that declines everything would pass.
-        if verdict.groups.get(group) == "not covered" and group != "interior":
-            pytest.skip(f"{verdict.backend} declines all these cases")
-        if not verdict.passed:
+        if group not in verdicts:  # a function's one verdict covers every group
+            found = check_in_process(backend, edges, lists, strict, [group])
+            verdicts.update(dict.fromkeys([group, *found.groups], found))
+        verdict = verdicts[group]
+        status = verdict.groups.get(group)
+        # "interior" also carries a failure that belongs to no group, such as declining everything.
+        is_blamed = status == "fail" or (
+            group == "interior" and "fail" not in verdict.groups.values()
+        )
+        if not verdict.passed and (is_blamed or not verdict.groups):
             pytest.fail(str(verdict), pytrace=False)
+        if status == "not covered":
+            pytest.skip(f"{verdict.backend} declines all these cases")
+        if status == "not run":
+            pytest.fail(f"The check stopped before these cases.\n{verdict}", pytrace=False)
 
     return test

@@ -9,11 +9,12 @@ import pytest
 from support import ROOT
 
 import life_backends as life
-from life_backends._backends.spec import BackendSpec, choose_backend
+from life_backends._backends.spec import BackendSpec
 from life_backends._backends.workers import create_worker
 from life_backends._core import capabilities
 from life_backends._core.game import Game
 from life_backends._core.grid import BAND_CELLS, grid_from
+from life_backends._simulation.backend_choice import backend_and_boundary
 
 
 class UserBackend(life.Backend):
@@ -95,12 +96,14 @@ def test_a_class_gains_no_capability_from_its_attribute_names():
 @pytest.mark.parametrize("target", [UserBackend, lambda cells, rule, boundary: cells, "exec:true"])
 def test_user_code_is_never_given_an_unknown_boundary(target):
     with pytest.raises(life.Unsupported, match="sphere"):
-        choose_backend(target).load(grid_from([[1]]), Game(boundary="sphere"))
+        backend_and_boundary(target, None, "dead")[0].load(
+            grid_from([[1]]), Game(boundary="sphere")
+        )
 
 
 @pytest.mark.parametrize("target", ["auto", "exec:true", f"{ROOT}/examples/function.py:step"])
 def test_a_backend_spec_can_be_sent_to_a_child_process(target):
-    spec = choose_backend(target, "torus")
+    spec, _ = backend_and_boundary(target, None, "dead")
     assert pickle.loads(pickle.dumps(spec)) == spec
     with create_worker(spec.name) as worker:
         assert worker.call(BackendSpec.describe, spec, timeout=60) == spec.describe()
@@ -109,9 +112,7 @@ def test_a_backend_spec_can_be_sent_to_a_child_process(target):
 def test_a_child_imports_a_file_only_once():
     log = str(Path("log").resolve())
     Path("mine.py").write_text(f"print('x', file=open({log!r}, 'a'))\nstep = lambda cells: cells")
-    with create_worker("mine.py:step") as worker:
-        for _ in range(3):
-            worker.call(BackendSpec.describe, BackendSpec("mine.py:step"), timeout=60)
+    life.verify_all(backends=["mine.py:step"], size=(8, 8))
     assert Path("log").read_text() == "x\n"
 
 

@@ -9,13 +9,17 @@ import pytest
 from support import DATA, need_program, takes_long
 
 import life_backends as life
-from life_backends._backends.spec import choose_backend
 from life_backends._benchmark import rounds
 from life_backends._benchmark.forecast import estimate_if_too_slow
 from life_backends._benchmark.presets import PLANE_RUNS, PRESETS, SMALL, plane_workloads
 from life_backends._benchmark.workloads import acorn, fresh_soup, from_pattern
 from life_backends._core.grid import Size, digest
 from life_backends._formats.reading import read_pattern
+from life_backends._simulation.backend_choice import backend_and_boundary
+
+
+def choose_backend(backend):
+    return backend_and_boundary(backend, None, "dead")[0]
 
 
 @takes_long
@@ -94,6 +98,7 @@ def test_a_function_is_never_given_a_grid_twice(pattern, boundary):
         return life.step(cells, boundary=boundary, backend="numpy")
 
     spec, workload = choose_backend(step), from_pattern(pattern, None)
+    seen.clear()  # forget the calls that found out how to call the function
     for index in range(4):
         colony = (job := workload.job(boundary, index)).load(spec)
         rounds.measure_round(spec, job, [colony], job.generations)
@@ -115,6 +120,7 @@ def test_too_slow_is_judged_on_the_workload_itself(clock):
         return life.step(cells, backend="numpy")
 
     spec, size = choose_backend(costs_time_per_live_cell), Size(1024, 1024)
+    clock[0] = 0
     assert estimate_if_too_slow(spec, fresh_soup(size).job("dead", 0), 1) > 3
     assert clock[0] < 1  # the estimate itself was cheap
     assert estimate_if_too_slow(spec, acorn(size, 48).job("dead", 0), 1) is None

@@ -51,7 +51,10 @@ def test_example_function_and_program_can_be_run_and_benchmarked(c_program):
     command("report out.json -o out.csv")
     assert Path("out.csv").read_text().count(",ok,") == 2
     assert "does not support" in command("run --rule Seeds -b", [c_program], status=2).stderr
-    assert "--boundary torus" in command("run --rule Seeds -b my_life:step", status=2).stderr
+    assert (
+        "step(cells, rule, boundary)"
+        in command("run --rule Seeds -b my_life:step", status=2).stderr
+    )
 
 
 def test_the_example_plugin_installs_and_passes_its_own_tests(tmp_path, monkeypatch):

@@ -1,5 +1,6 @@
 """`life.verify` finds bugs, names the right mistakes, and says what it did not check."""
 
+import inspect
 import json
 import re
 import subprocess
@@ -43,7 +44,9 @@ def as_one_line(verdict):
 )
 def test_wrong_backend_fails_and_its_mistakes_are_named(monkeypatch, backend):
     monkeypatch.setattr(shrink, "SHRINK_SECONDS", 1.5)
-    verdict = life.verify(backend)
+    # Without these demands, a function may have other edges, or support only some sizes.
+    has_own_edges = inspect.isfunction(backend) and backend.__code__.co_argcount == 1
+    verdict = life.verify(backend, boundary="dead" if has_own_edges else None, strict=has_own_edges)
     (finding,) = verdict.to_dict()["findings"]
     assert (verdict.status, bool(verdict)) == ("fail", False)
     assert verdict.groups[finding["group"]] == "fail"
@@ -61,19 +64,19 @@ def test_wrong_backend_fails_and_its_mistakes_are_named(monkeypatch, backend):
     [(wrong.four_survive, 6, 5), (wrong.clears_border, 3, 3), (wrong.carry_lost_at_64, 66, 3)],
 )
 def test_failure_is_shrunk_to_the_smallest_grid(backend, cells, live):
-    (finding,) = life.verify(backend).to_dict()["findings"]
+    (finding,) = life.verify(backend, boundary="dead", strict=True).to_dict()["findings"]
     text = "".join(finding["input"])
     assert (len(text), text.count("*"), finding["generations"]) == (cells, live, 1)
 
 
 def test_report_shows_the_grids_the_first_wrong_cell_and_the_mistake():
-    report = as_one_line(life.verify(wrong.counts_itself))
+    report = as_one_line(life.verify(wrong.counts_itself, strict=True))
     assert "input expected actual ** .. XX (X should be dead" in report
     assert "live neighbour, so under B3/S23 it dies of loneliness" in report
     assert "The code counts the cell itself" in report
 
 
-def test_class_that_fails_only_once_is_not_told_to_use_lists():
+def test_class_that_fails_only_once_is_not_given_a_likely_mistake():
     failures = iter([True])
 
     class FailsOnce(wrong.Right):
@@ -104,19 +107,17 @@ def test_pass_lists_what_was_not_covered():
     verdict = life.verify(wrong.Right)
     assert (verdict.passed, verdict.groups["rules"]) == (True, "not covered")
     assert "B3/S23 on a torus" in verdict.to_dict()["not_covered"]
-    assert life.verify(wrong.wraps, boundary="torus").passed
-    assert life.verify(wrong.right_only_on_lists, lists=True).passed
 
 
 def accepting_only(accepts, step=wrong.right):
-    """Return a step function that declines every grid for which `accepts` is false."""
+    """Return a backend that declines every grid for which `accepts` is false."""
 
     def limited_step(cells):
         if not accepts(cells):
             raise life.Unsupported("not this grid")
         return step(cells)
 
-    return limited_step
+    return wrong.as_class(limited_step)
 
 
 def test_backend_that_declines_every_case_fails():
@@ -211,9 +212,9 @@ def test_wrong_cells_outside_the_starting_grid_are_found(brief_shrinking, monkey
 
 
 @takes_long
-def test_function_of_one_argument_can_be_checked_on_the_plane():
-    assert life.verify(wrong.right, boundary="plane").passed
-    assert not life.verify(wrong.four_survive, boundary="plane").passed
+def test_a_class_with_dead_edges_can_be_checked_on_the_plane():
+    assert life.verify(wrong.Right, boundary="plane").passed
+    assert not life.verify(wrong.ForgetsToSwapBack, boundary="plane").passed
 
 
 def test_passing_check_imports_no_code_for_programs_workers_or_diagnosis():

@@ -38,7 +38,7 @@ def check(fails_on, failure, groups=("thin", "sizes"), strict=False, **settings)
     def step(cells):
         return failure(cells) if fails_on(cells) else wrong.right(cells)
 
-    runner = CaseRunner(BackendSpec(step, "dead"), lenient=not strict, **settings)
+    runner = CaseRunner(BackendSpec(wrong.as_class(step), "dead"), lenient=not strict, **settings)
     return Checker(runner, strict).check(groups)
 
 

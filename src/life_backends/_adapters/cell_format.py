@@ -16,6 +16,7 @@ from .._core.backend import checked_output
 from .._core.grid import Cells, Size
 from .._system.caching import cached_property
 from .._system.errors import WrongOutput
+from .array_libraries import DESCRIPTIONS, ArrayLibrary, from_numpy, to_numpy
 from .importing import Global, Namespace
 
 Point = tuple[int, int]
@@ -115,6 +116,10 @@ class CellFormat:
     """What any third value in a result means. Some code stores a cell's age, for example."""
     dtype: str | None = None
     """The data type of an array. The default is the type of `live`."""
+    library: ArrayLibrary | None = None
+    """The library of an array, if that is not NumPy."""
+    device: str | None = None
+    """The accelerator that holds a torch tensor, such as "cuda:0"."""
     key: str | int | None = None
     """If each cell is an object, dictionary or list: the attribute, key or index of its value."""
     cell_class: CellClass | None = None
@@ -123,7 +128,7 @@ class CellFormat:
     """Whether coordinates in a result are (column, row) rather than (row, column)."""
 
     def __str__(self) -> str:
-        container = self.container.description
+        container = DESCRIPTIONS[self.library] if self.library else self.container.description
         if self.is_sparse and self.cell_class:
             definition = self.cell_class.definition
             name = definition.name if isinstance(definition, Global) else definition.__name__
@@ -134,7 +139,8 @@ class CellFormat:
             member = self.key if isinstance(self.key, str) else "first item"
             return f"{container} of cells whose {member} is {self.dead!r} or {self.live!r}"
         text = f"{container} of {self.dead!r} and {self.live!r}"
-        return f"{text} as {self.dtype}" if self.dtype else text
+        text += f" as {self.dtype}" if self.dtype else ""
+        return f"{text} on {self.device}" if self.device else text
 
     @property
     def is_sparse(self) -> bool:
@@ -168,6 +174,9 @@ class CellFormat:
         `corner` is the position of the top left cell, which only a sparse container records.
         """
         container = self.container
+        if self.library:
+            array = np.where(cells, self.live, self.dead).astype(self.dtype)
+            return from_numpy(array, self.library, self.device)
         if self._is_plain:
             return (
                 cells.astype(self.dtype or int) if container.type is np.ndarray else cells.tolist()
@@ -202,12 +211,14 @@ class CellFormat:
         Raises:
             WrongOutput: The value is not a grid, or holds a value that the format does not allow.
         """
-        if self._is_plain and self.others == "error":
+        grid = grid if type(grid) is np.ndarray else to_numpy(grid)
+        if self._is_plain:
             # The usual result is recognised first, so that checking adds little to a timing.
             is_bytes = type(grid) is np.ndarray and grid.dtype in BYTE_TYPES and grid.ndim == 2
             if is_bytes and np.maximum.reduce(grid.view(np.uint8), None, initial=0) <= 1:
                 return grid.astype(np.uint8, order="C")  # type: ignore[no-any-return]
-            return checked_output(grid, *size).to_array()
+            if self.others == "error" or grid is None:
+                return checked_output(grid, *size).to_array()
         if self.is_sparse:
             return cells_at(self.live_points(grid), size)
         try:

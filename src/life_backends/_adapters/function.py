@@ -1,8 +1,6 @@
 """The backend that runs a user's Python function or method, as described by a `Contract`."""
 
 import copy
-import inspect
-import re
 from collections.abc import Callable
 from typing import Self
 
@@ -14,24 +12,17 @@ from .._core.game import CONWAY, Boundary, Game, Rule
 from .._core.grid import Cells, Grid, Size, grid_from
 from .._core.quadtree import EMPTY_BOX, PlaneGrid, Quadtree
 from .._core.quadtree_builder import quadtree_of_grid, quadtree_of_points
-from .._system.errors import LifeError, Unsupported, WrongOutput, to_backend_error
-from .._system.messages import option
+from .._system.errors import Unsupported, WrongOutput, to_backend_error
 from .base import ArrayBackend, SelfTimed, Variation
-from .cell_format import ARRAY, LISTS, CellFormat, require_size
-from .contract import Argument, Call, Contract, Edges, Location, Role
+from .cell_format import ARRAY, require_size
+from .contract import Contract
 from .importing import Namespace
 from .stepper import Stepper
 
-LIST_ANNOTATION = re.compile(r"['\"]?(<class '|typing\.)?list\b", re.IGNORECASE)
 MAX_COORDINATE = 1 << 30  # the user's code may keep coordinates in 32-bit integers
 VARIATION_MARGIN = 8  # room around a pattern for the cells that a benchmark adds
-
-PLAIN_ARGUMENTS = (
-    Argument("cells", Role.GRID),
-    Argument("rule", Role.RULE),
-    Argument("boundary", Role.BOUNDARY),
-)
-PLAIN_ARRAY, PLAIN_LISTS = CellFormat(ARRAY, dtype="uint8"), CellFormat(LISTS)
+DECLARATIONS = ("boundaries", "families")
+BYTES_PER_ARRAY_CELL = 12  # the grid, and a step's temporary arrays
 
 
 class ContractBackend(ArrayBackend, SelfTimed):
@@ -62,12 +53,13 @@ class ContractBackend(ArrayBackend, SelfTimed):
         self._stepper: Stepper | None = self._start()
 
     @classmethod
-    def require_game(cls, rule: Rule, boundary: Boundary, advice: str = "") -> None:
+    def require_game(cls, rule: Rule, boundary: Boundary) -> None:
         """Raise `Unsupported` unless the rule is B3/S23 and the boundary is the contract's."""
         supported = cls.contract.edges.boundary
         if (rule, boundary) != (CONWAY, supported):
             raise Unsupported(
-                f"the step supports only {CONWAY} with the {supported} boundary{advice}"
+                f"the step supports only {CONWAY} with the {supported} boundary; "
+                "for other games, write step(cells, rule, boundary)"
             )
 
     def advance(self, generations: int) -> None:
@@ -193,96 +185,18 @@ def _advance(
 
 
 def backend_for(contract: Contract, namespace: Namespace) -> type[Backend]:
-    """Return a backend class that runs the contract's step, looking up names in `namespace`."""
+    """Return a backend class that runs the contract's step, looking up names in `namespace`.
+
+    A step that takes the rule and the boundary may declare those that it supports, in the same
+    attributes as a `Backend`.
+    """
+    settings: dict[str, object] = {"contract": contract, "namespace": namespace}
+    if contract.cells.container == ARRAY:
+        settings["bytes_per_cell"] = BYTES_PER_ARRAY_CELL
     if contract.takes_game:
-        return subclass_with(ContractBackend, contract=contract, namespace=namespace)
+        step = namespace.resolve(contract.step.target)
+        declared = {name: getattr(step, name) for name in DECLARATIONS if hasattr(step, name)}
+        return subclass_with(ContractBackend, **settings, **declared)
     if contract.edges.boundary == "plane":
-        return subclass_with(PlaneContractBackend, contract=contract, namespace=namespace)
-    boundaries = (contract.edges.boundary,)
-    return subclass_with(
-        ContractBackend, contract=contract, namespace=namespace, boundaries=boundaries
-    )
-
-
-class FunctionBackend(ContractBackend):
-    """The backend for a plain `step(cells)` or `step(cells, rule, boundary)`."""
-
-    takes_lists: bool
-    namespace = Namespace()
-    bytes_per_cell = 12
-
-    @classmethod
-    def describe(cls) -> str:
-        return "a function of lists" if cls.takes_lists else "a function of arrays"
-
-    @classmethod
-    def require_game(cls, rule: Rule, boundary: Boundary, advice: str = "") -> None:
-        advice = (
-            ", because it has one parameter; for other games, write step(cells, rule, boundary), "
-            f"or pass {option('boundary', 'torus')} if it wraps"
-        )
-        super().require_game(rule, boundary, advice)
-
-
-def backend_of(function: Callable[..., object], boundary: Boundary, lists: bool) -> type[Backend]:
-    """Return a backend class that runs `step(cells)` or `step(cells, rule, boundary)`.
-
-    Args:
-        function: The step. Its attributes `boundaries` and `families` may declare what it supports.
-        boundary: The boundary that the function implements, if it has no parameter for that.
-        lists: Whether to pass lists of lists even if the first parameter has no list annotation.
-    """
-    boundaries = getattr(function, "boundaries", Backend.boundaries)
-    if boundary not in boundaries:
-        boundary = "torus" if boundary == "dead" else "dead"
-    contract = contract_of(function, boundary, lists)
-    return subclass_with(
-        FunctionBackend,
-        contract=contract,
-        takes_lists=contract.cells.container == LISTS,
-        boundaries=boundaries,
-        families=getattr(function, "families", Backend.families),
-    )
-
-
-def contract_of(function: Callable[..., object], boundary: Boundary, lists: bool) -> Contract:
-    """Derive the contract of a plain step function from its signature.
-
-    Raises:
-        LifeError: The function is neither `step(cells)` nor `step(cells, rule, boundary)`.
-    """
-    try:
-        signature = inspect.signature(function)
-    except ValueError:  # a compiled function may have no signature
-        signature = inspect.signature(lambda cells: cells)
-    parameters = list(signature.parameters.values())
-    names = [parameter.name for parameter in parameters]
-    # Optional parameters keep their defaults, unless they are named `rule` and `boundary`.
-    takes_game = _accepts(signature, 3) and (
-        not _accepts(signature, 1) or names[1:3] == ["rule", "boundary"]
-    )
-    if not takes_game and not _accepts(signature, 1):
-        raise LifeError(
-            f"the function takes ({', '.join(names)}); "
-            "it must be step(cells) or step(cells, rule, boundary)"
-        )
-    cells = PLAIN_LISTS if lists or _is_annotated_as_list(function, parameters[0]) else PLAIN_ARRAY
-    step = Call(function, PLAIN_ARGUMENTS if takes_game else PLAIN_ARGUMENTS[:1])
-    return Contract(step, cells, Location("cells"), result_cells=cells, edges=Edges(boundary))
-
-
-def _accepts(signature: inspect.Signature, count: int) -> bool:
-    """Return whether a function with this signature can take `count` positional arguments."""
-    try:
-        signature.bind(*range(count))
-    except TypeError:
-        return False
-    return True
-
-
-def _is_annotated_as_list(function: Callable[..., object], parameter: inspect.Parameter) -> bool:
-    annotation = parameter.annotation
-    if isinstance(annotation, str):  # a postponed annotation, which may name an alias
-        annotation = getattr(function, "__globals__", {}).get(annotation, annotation)
-    annotation = getattr(annotation, "__value__", annotation)  # an alias made by `type`
-    return bool(LIST_ANNOTATION.match(str(annotation)))
+        return subclass_with(PlaneContractBackend, **settings)
+    return subclass_with(ContractBackend, **settings, boundaries=(contract.edges.boundary,))

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import lru_cache
 from operator import attrgetter
 from pathlib import Path
 from types import ModuleType
@@ -14,7 +15,7 @@ from typing import Any
 
 from .._system.errors import LifeError, short_repr
 
-MAX_NAMES_SHOWN = 10
+MAX_NAMES_SHOWN, MAX_FILES_KEPT = 10, 16
 
 
 @dataclass(frozen=True)
@@ -79,12 +80,20 @@ def find(reference: str) -> object:
 
 
 def _import_file(path: Path) -> ModuleType:
+    """Import a file, unless this process has already imported the file as it is now."""
+    if not path.is_file():
+        raise LifeError(f"there is no file {path}; check the path")
+    return _import_version(path.absolute(), path.read_bytes())
+
+
+@lru_cache(MAX_FILES_KEPT)
+def _import_version(path: Path, content: bytes) -> ModuleType:
     # The prefix keeps a file called life.py or numpy.py from replacing the module of that name.
     spec = importlib.util.spec_from_file_location(
         "_life_backend_" + re.sub(r"\W", "_", path.stem), path
     )
-    if not (path.is_file() and spec and spec.loader):
-        raise LifeError(f"there is no file {path}; check the path")
+    assert spec
+    assert spec.loader
     _allow_imports_from(path.resolve().parent)
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)

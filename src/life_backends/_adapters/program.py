@@ -253,8 +253,8 @@ class ProgramAdapter(Adapter):
         return self.label
 
     @property
-    def path(self) -> str:
-        return self.origin
+    def arguments(self) -> list[str]:
+        return [self.origin]
 
     @property
     def workspace(self) -> Workspace:

@@ -11,6 +11,7 @@ import numpy as np
 from .._core.game import Game
 from .._core.grid import Cells, Size
 from .._system.errors import Unsupported
+from .array_libraries import library_of, wait_for
 from .base import call_timed
 from .cell_format import Point, require_size, shares_rows, size_of_grid
 from .contract import (
@@ -144,6 +145,8 @@ class Stepper:
         else:
             result = call_timed(self._function, *arguments)
         variables[RETURN_VALUE] = result if type(result) is np.ndarray else self._finish(result)
+        if result is None and self.format.library:  # the step has changed its argument
+            self._finish(self.get(self.contract.input))
 
     def _reset_buffers_and_constants(self) -> None:
         for name, role in self._buffers:
@@ -157,11 +160,11 @@ class Stepper:
         """Evaluate a lazy or asynchronous result, such as a generator, and time the evaluation."""
         if self.format.is_sparse and isinstance(result, Iterator):
             return call_timed(list, result)
-        if hasattr(type(result), "block_until_ready"):  # JAX
-            result = call_timed(result.block_until_ready)
-        is_on_host = isinstance(result, np.ndarray | list)
-        is_device_array = hasattr(type(result), "__array__") and not is_on_host
-        return call_timed(np.asarray, result) if is_device_array and self._result_format else result
+        if library_of(result):
+            return call_timed(wait_for, result)
+        # An array from another library, such as Dask, is computed only when it is converted.
+        is_lazy = hasattr(type(result), "__array__") and not isinstance(result, np.ndarray | list)
+        return call_timed(np.asarray, result) if is_lazy and self._result_format else result
 
     def read(self) -> Cells:
         """Return the current generation as an array of 0 and 1, of whatever size it now has."""

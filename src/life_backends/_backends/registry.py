@@ -9,7 +9,6 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from .._core.backend import Adapter, Backend
-from .._core.game import Boundary
 from .._system.errors import LifeError, Unavailable, describe_error, short_repr
 from .._system.messages import note
 
@@ -52,33 +51,52 @@ RESERVED = {*BUILT_IN, "auto", "exec"}
 SLOW_SECONDS = 3
 
 
-def find_backend(
-    target: BackendLike, boundary: Boundary = "dead", lists: bool = False
-) -> type[Backend]:
+def find_backend(target: BackendLike) -> type[Backend]:
     """Return the backend class for `target`, after checking that it can run on this machine.
 
-    If `target` is a plain function, `boundary` is the boundary that the function implements, and
-    `lists` says whether the function takes lists in place of an array.
+    A plain function is not yet a backend. It must first be given a contract, in an `Adapter`.
 
     Raises:
         Unavailable: If the backend cannot be loaded here.
         LifeError: If `target` is not a backend.
     """
     target = resolve_auto(target)
-    try:
-        found = (
-            _import_built_in(str(target))
-            if built_in(target)
-            else _user_backend(target, boundary, lists)
-        )
+    with _loading(target):
+        found = _import_built_in(str(target)) if built_in(target) else _user_backend(target)
         found.describe()
+    return found
+
+
+def find_function(target: BackendLike) -> Callable[..., object] | None:
+    """Return the plain function that `target` is or names, or None for any other backend.
+
+    Raises:
+        Unavailable: If importing the user's code raises an error.
+        LifeError: If `target` is a name that refers to nothing.
+    """
+    found: object = target
+    if may_name_a_function(target):
+        with _loading(target):
+            found = _find_by_name(str(target))
+    return found if callable(found) and not isinstance(found, type) else None
+
+
+def may_name_a_function(target: BackendLike) -> bool:
+    """Return whether `target` is a name such as "FILE.py:NAME", "MODULE:NAME" or a plugin's."""
+    return isinstance(target, str) and target.partition(":")[0] not in RESERVED
+
+
+@contextmanager
+def _loading(target: BackendLike) -> Iterator[None]:
+    """Convert any error in loading a backend to `Unavailable`."""
+    try:
+        yield
     except LifeError:
         raise
     except (Exception, SystemExit) as error:
         if built_in(target) and isinstance(error, SystemExit):
             raise  # an MPI rank exits this way when its job is over
         raise Unavailable(f"loading it raised {describe_error(error)}") from error
-    return found
 
 
 def built_in(target: BackendLike) -> BuiltIn | None:
@@ -173,23 +191,21 @@ def _import_built_in(name_and_option: str) -> type[Backend]:
     return found  # type: ignore[no-any-return]
 
 
-def _user_backend(target: BackendLike, boundary: Boundary, lists: bool) -> type[Backend]:
-    """Return a backend class for a plugin, or for a user's function, class or program."""
-    from .._adapters import function, program  # imported here to keep start-up quick
-
+def _user_backend(target: BackendLike) -> type[Backend]:
+    """Return a backend class for a plugin, or for a user's class, program or adapter."""
     if isinstance(target, Adapter):
         return target.backend()
     if isinstance(target, str) and target.startswith("exec:"):
-        return program.ProgramAdapter.from_name(target).backend()
+        from .._adapters.program import ProgramAdapter  # imported here to keep start-up quick
+
+        return ProgramAdapter.from_name(target).backend()
     found = _find_by_name(target) if isinstance(target, str) else target
     if isinstance(found, type) and issubclass(found, Backend):
         return found
-    if isinstance(found, type) or not callable(found):
-        raise LifeError(
-            f"{short_repr(found)} is not a backend; "
-            "name a function step(cells), or a subclass of life_backends.Backend"
-        )
-    return function.backend_of(found, boundary, lists)
+    raise LifeError(
+        f"{short_repr(found)} is not a backend; "
+        "name a function step(cells), or a subclass of life_backends.Backend"
+    )
 
 
 def _find_by_name(name: str) -> object:

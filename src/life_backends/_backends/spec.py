@@ -30,9 +30,7 @@ class BackendSpec:
 
     target: BackendLike
     boundary: Boundary | None = None
-    """If `target` is a plain function, the boundary that the function implements."""
-    lists: bool = False
-    """If `target` is a plain function, whether the function takes lists in place of an array."""
+    """The only boundary on which to check the backend, or None for all that it supports."""
     memory: int | None = None
     """The user's limit on the backend's memory, in bytes."""
     was_auto: bool = False
@@ -52,9 +50,7 @@ class BackendSpec:
     @cached_property
     def backend(self) -> type[Backend]:
         """Import and return the backend's class, or raise `Unavailable` if it cannot run here."""
-        # The plane is simulated on a grid with dead edges.
-        boundary: Boundary = "torus" if self.boundary == "torus" else "dead"
-        backend = find_backend(self.target, boundary, self.lists)
+        backend = find_backend(self.target)
         if self.memory and issubclass(backend, CapsMemory):
             return subclass_with(backend, memory=self.memory)
         return backend
@@ -155,18 +151,13 @@ def _unpickle_spec(*values: Any) -> BackendSpec:
     return BackendSpec(*values)
 
 
-def choose_backend(
-    target: BackendLike,
-    boundary: Boundary | None = None,
-    lists: bool = False,
-    memory: int | None = None,
-) -> BackendSpec:
+def choose_backend(target: BackendLike, memory: int | None = None) -> BackendSpec:
     """Import a backend into this process, and return a spec for it with the given options.
 
     Raises:
         Unavailable: If the backend cannot run on this machine. The message names the backend.
     """
-    spec = BackendSpec(resolve_auto(target), boundary, lists, memory, is_auto(target))
+    spec = BackendSpec(resolve_auto(target), memory=memory, was_auto=is_auto(target))
     try:
         spec.backend  # noqa: B018  (reading the property imports the backend)
     except Unavailable as error:

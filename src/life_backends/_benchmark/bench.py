@@ -200,7 +200,7 @@ def bench(
         custom_workloads(grid_sizes, pattern, edges), generations, sorted(counts)
     )
 
-    with open_subjects(request, backends, edges, lists) as subjects:
+    with open_subjects(request, backends, lists) as subjects:
         if baseline is not None:
             baseline = results.as_saved(find_baseline_name(subjects, baseline))
         if fail_over is not None and len(subjects) < 2:

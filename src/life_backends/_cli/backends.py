@@ -5,9 +5,9 @@ import textwrap
 import click
 
 from .._backends.registry import ignored_plugins
-from .._conformance.verify import backends
 from .._system.errors import escape_controls
 from .._system.messages import note
+from .._verification.verify import backends
 from . import common
 
 

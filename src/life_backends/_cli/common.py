@@ -54,7 +54,9 @@ live_option = click.option(
     metavar="SYMBOL",
     help="The symbol for a live cell, if the file is ambiguous. For an image, black or white.",
 )
-lists_option = click.option("--lists", is_flag=True, help="Give a function lists, not arrays.")
+lists_option = click.option(
+    "--lists", is_flag=True, help="Give a function lists, even if it accepts arrays."
+)
 backends_option = click.option(
     "-b", "--backend", "backends", multiple=True, metavar="NAME",
     help=f"{BACKEND_HELP} Repeat it for several.  [default: all, if no PATH is given]",

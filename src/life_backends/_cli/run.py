@@ -15,7 +15,7 @@ from .._report.progress import ProgressBar
 from .._simulation.output.recorder import Recording, RecordingFailed, RecordingInterrupted
 from .._simulation.output.saving import check_not_meant_as_input
 from .._simulation.simulation import Simulation, snapshot_of
-from .._simulation.start import make_start
+from .._simulation.start import Start, make_start
 from .._system import interrupts
 from .._system.errors import LifeError, short_repr
 from .._system.interrupts import CtrlC
@@ -158,6 +158,8 @@ def command(**given: Any) -> int:
             common.ask_for_paste(name)
         start = make_start(**_select(options, START_OPTIONS))
         simulation = Simulation(start, **_select(options, SIMULATION_OPTIONS))
+        if simulation.boundary != start.boundary:  # a function runs with its own edges
+            start = Start(**vars(snapshot_of(start, None, simulation.boundary)))
         if options.pattern is None:
             _check_outputs_of_new_start(options, snapshot_of(start))
         if takes_the_screen:

@@ -30,7 +30,7 @@ from . import common, streams
 @click.option(
     "--boundary",
     type=common.BOUNDARY,
-    help="Require this boundary. With -b, a function of one argument is assumed to have it.",
+    help="Require this boundary.  [default: accept the code's own]",
 )
 @click.option("--strict", is_flag=True, help="Require every grid size, down to 1x1.")
 @click.option(
@@ -81,8 +81,8 @@ def command(
     the cells and the boundary are found by trial. Other languages need --assignment. This runs the
     code, and is no sandbox.
 
-    With -b, a function is step(cells) or step(cells, rule, boundary), and returns the next
-    generation.
+    With -b, a file is imported in the ordinary way, with no mocks. Name a subclass of Backend, or a
+    function such as step(cells) or step(cells, rule, boundary).
 
     An exec: program reads a line "WIDTH HEIGHT GENERATIONS RULE BOUNDARY", such as "5 4 1 B3/S23
     dead", then HEIGHT lines of . and *. It prints the final grid in the same characters. It exits

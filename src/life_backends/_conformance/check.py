@@ -5,16 +5,13 @@ from collections.abc import Callable
 from threading import Event
 from typing import NamedTuple
 
-from .._backends.registry import built_in
-from .._backends.spec import BackendSpec
 from .._backends.workers import create_worker
 from .._core.grid import Size
 from .._system.errors import BackendError, LifeError, join_words, short_repr
 from .._system.resources import format_bytes
 from .._system.scratch import MAX_BYTES, MAX_FILES, ScratchCopy, Workspace
 from .._system.worker import Worker
-from .case_runner import CASE_SECONDS, CaseRunner
-from .checker import Checker
+from .case_runner import CASE_SECONDS
 from .sizes import RequiredSizes
 from .verdict import Verdict
 
@@ -52,18 +49,6 @@ class CheckOptions(NamedTuple):
 
 
 DEFAULT_OPTIONS = CheckOptions()
-
-
-def check_in_child(spec: BackendSpec, options: CheckOptions = DEFAULT_OPTIONS) -> Verdict:
-    """Run the whole conformance suite on a backend, in a new worker process."""
-    # Built-in backends are known to finish, and some need a minute to compile for so many sizes.
-    seconds = None if built_in(spec.target) else options.total_seconds
-
-    def check(worker: Worker) -> Verdict:
-        runner = CaseRunner(spec, worker, options.timeout, options.size)
-        return Checker(runner, options.strict, seconds).check()
-
-    return check_in_worker(check, spec.name, spec.name, options)
 
 
 def check_in_worker(

@@ -268,8 +268,8 @@ class Adapter(ABC):
 
     @property
     @abstractmethod
-    def path(self) -> str:
-        """The command-line argument, such as "mine.py:step", that selects the user's code."""
+    def arguments(self) -> list[str]:
+        """The arguments, such as ["mine.py:step"], that name the user's code to `life verify`."""
 
     @property
     @abstractmethod
@@ -278,10 +278,7 @@ class Adapter(ABC):
 
     @abstractmethod
     def backend(self) -> type[Backend]:
-        """Load the user's code, and return a backend class that calls it.
-
-        Loading executes the user's code, so call this method only in a worker process.
-        """
+        """Load the user's code, which executes it, and return a backend class that calls it."""
 
 
 def subclass_with(backend: type[T], **settings: object) -> type[T]:

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from .game import LIFE, Game
+from .game import LIFE, Boundary, Game
 from .grid import (
     Box,
     Grid,
@@ -74,6 +74,8 @@ class Origin(NamedTuple):
     """Phrases for what the source file specifies besides cells, such as "the rule B36/S23"."""
     dropped: tuple[str, ...] = ()
     """Phrases for what the source file has and no output can hold, such as "a second pattern"."""
+    asked_boundary: Boundary | None = None
+    """The boundary that the user or the source file asked for, or None if it is only a default."""
 
 
 @dataclass(frozen=True)

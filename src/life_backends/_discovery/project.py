@@ -44,7 +44,15 @@ class Project:
         """Return whether the author wrote a file, as opposed to a classmate or the teacher."""
         return self.own_files is None or file in self.own_files
 
-    def command_line_path(self, file: Path) -> str:
+    def arguments_for(self, file: Path, name: str, is_whole: bool) -> list[str]:
+        """Return the arguments that name one of the project's steps to `life verify`.
+
+        With `is_whole`, a project of one file is named as the user named it.
+        """
+        is_only_file = self.path == self.folder / file
+        return [self.origin if is_whole and is_only_file else f"{self._path_of(file)}:{name}"]
+
+    def _path_of(self, file: Path) -> str:
         """Return the path by which a user can name one of the project's files to `life verify`.
 
         If the project is a temporary copy, the path is relative to the author's own folder.

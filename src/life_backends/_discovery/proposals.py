@@ -10,8 +10,19 @@ from .._adapters.importing import Global
 from .._core.backend import Adapter, Backend, subclass_with
 from .._core.grid import Size
 from .._system.scratch import Workspace
-from .loading.script import load_script
+from .loading.files import load_files
+from .loading.function import FunctionScript
+from .loading.script import Script
+from .named_function import NamedFunction
 from .project import Project
+
+UserCode = Project | NamedFunction
+"""Code in which to look for a step."""
+
+
+def load_script(code: UserCode) -> Script:
+    """Load a user's code. A project may be loaded only in a worker process."""
+    return load_files(code) if isinstance(code, Project) else FunctionScript(code)
 
 
 class Proposal(NamedTuple):
@@ -86,7 +97,7 @@ class Discovery:
 class DiscoveredBackend(Adapter):
     """A picklable description of one step or `Backend` subclass in a submission."""
 
-    project: Project
+    project: UserCode
     file: Path
     qualified_name: str
     contract: Contract | None = None
@@ -103,12 +114,12 @@ class DiscoveredBackend(Adapter):
     @property
     def reference(self) -> str:
         """The FILE:NAME by which a user can choose this step on the command line."""
-        return f"{self.project.command_line_path(self.file)}:{self.qualified_name}"
+        return " ".join(self.project.arguments_for(self.file, self.qualified_name, is_whole=False))
 
     @property
-    def path(self) -> str:
-        is_only_file = self.project.path == self.project.folder / self.file
-        return self.project.origin if is_only_file and self.contract else self.reference
+    def arguments(self) -> list[str]:
+        is_whole = self.contract is not None
+        return self.project.arguments_for(self.file, self.qualified_name, is_whole)
 
     def backend(self) -> type[Backend]:
         script = load_script(self.project)

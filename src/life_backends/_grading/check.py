@@ -9,9 +9,9 @@ from .._conformance.check import CheckOptions
 from .._conformance.program_check import check_program
 from .._conformance.verdict import Verdict
 from .._core.game import Boundary
-from .._discovery.check import check_project
 from .._discovery.project import Project, is_python
 from .._system.errors import LifeError, join_words, short_repr
+from .._verification.python_code import check_project
 from .code_files import guess_language, is_support_code
 from .collecting import Submission
 from .students import Student

@@ -10,17 +10,18 @@ from pathlib import Path
 from threading import Event
 
 from .._backends.registry import resolve_auto, resolve_names
-from .._backends.spec import BackendSpec
-from .._conformance.check import DEFAULT_OPTIONS, CheckOptions, check_in_child
+from .._conformance.check import DEFAULT_OPTIONS, CheckOptions
 from .._conformance.verdict import Verdict
 from .._core.game import Boundary
+from .._discovery.named_function import NamedFunction
 from .._system.errors import LifeError, checked_list, short_repr
 from .._system.files import PathLike, checked_path, with_partial_files
+from .._verification.named_backend import NamedBackend, check_named_backend, check_sent_function
 from .check import check_submission, with_student
 from .collecting import Sources, Submission, collect_submissions
 
-Subject = BackendSpec | Submission
-"""Code to check or time: a backend with a known interface, or a user's submission."""
+Subject = NamedBackend | NamedFunction | Submission
+"""Code to check or time: a backend's name, a pickled function, or a user's submission."""
 
 PROGRESS_SECONDS = 0.1
 
@@ -59,37 +60,28 @@ def make_sources(
 
 @contextmanager
 def open_subjects(
-    sources: Sources, backend_names: Sequence[str], boundary: Boundary | None, lists: bool
+    sources: Sources,
+    backend_names: Sequence[str],
+    lists: bool,
+    functions: Sequence[NamedFunction] = (),
 ) -> Iterator[list[Subject]]:
-    """Provide the submissions and then the named backends, or every backend if none is given.
+    """Provide the submissions, functions and named backends, or every backend if none is given.
 
-    Temporary copies of submissions last until the `with` block ends. `boundary` and `lists` say
-    how to call a backend that is a plain function: with which edges, and with lists or an array.
+    Temporary copies of submissions last until the `with` block ends. `lists` says that any named
+    backend that is a function takes lists.
     """
     if not all(isinstance(name, str) for name in checked_list(backend_names, "backends")):
         raise LifeError("each backend is checked in its own process, so give it by name")
-    backends = resolve_names(backend_names) if backend_names or not sources.paths else []
-    with collect_submissions(sources, taken_names=backends) as submissions:
-        yield [*submissions, *(BackendSpec(name, boundary, lists) for name in backends)]
-
-
-def find_baseline_name(subjects: Sequence[Subject], baseline: str) -> str:
-    """Return the name of the subject that `baseline` refers to, by name or by a submission's path.
-
-    Raises:
-        LifeError: If no subject matches.
-    """
-    names = {subject.name for subject in subjects}
-    for name in (baseline, str(resolve_auto(baseline))):
-        if name in names:
-            return name
-    for subject in subjects:
-        origin = Path(subject.origin) if isinstance(subject, Submission) else None
-        if origin and origin.absolute() == Path(baseline).absolute():
-            return subject.name
-    raise LifeError(
-        f"the baseline {short_repr(baseline)} is not being timed; add it with -b, or as a PATH"
+    backends = (
+        resolve_names(backend_names) if backend_names or not (sources.paths or functions) else []
     )
+    labels = [function.name for function in functions]
+    if clashes := set(labels) & set(backends):
+        raise LifeError(
+            f"{short_repr(min(clashes))} is a backend too; give the function another label"
+        )
+    with collect_submissions(sources, taken_names=[*backends, *labels]) as submissions:
+        yield [*submissions, *functions, *(NamedBackend(name, lists) for name in backends)]
 
 
 def check_subject(
@@ -98,7 +90,9 @@ def check_subject(
     """Check one backend or submission in a child process, and return its verdict."""
     if isinstance(subject, Submission):
         return check_submission(subject, boundary, options)
-    return check_in_child(subject, options)
+    if isinstance(subject, NamedFunction):
+        return check_sent_function(subject, boundary, options)
+    return check_named_backend(subject, boundary, options)
 
 
 def check_all(
@@ -138,3 +132,22 @@ def _verdict_so_far(subject: Subject, future: Future[Verdict]) -> Verdict:
     student = subject.student if isinstance(subject, Submission) else None
     reason = "The check was interrupted. Run the command again."
     return with_student(Verdict(subject.name, "unchecked", reason), student)
+
+
+def find_baseline_name(subjects: Sequence[Subject], baseline: str) -> str:
+    """Return the name of the subject that `baseline` refers to, by name or by a submission's path.
+
+    Raises:
+        LifeError: If no subject matches.
+    """
+    names = {subject.name for subject in subjects}
+    for name in (baseline, str(resolve_auto(baseline))):
+        if name in names:
+            return name
+    for subject in subjects:
+        origin = Path(subject.origin) if isinstance(subject, Submission) else None
+        if origin and origin.absolute() == Path(baseline).absolute():
+            return subject.name
+    raise LifeError(
+        f"the baseline {short_repr(baseline)} is not being timed; add it with -b, or as a PATH"
+    )

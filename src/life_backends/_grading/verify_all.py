@@ -46,7 +46,7 @@ def verify_all(
         boundary: The boundary that the code must have, such as "dead" or "torus".
         strict: Require every grid size, down to 1x1.
         size: The only (width, height) to check, for code that supports just one size.
-        lists: Pass the cells to a function in `backends` as nested lists, not as an array.
+        lists: Give a function in `backends` nested lists, even if it accepts an array.
         jobs: The number of checks to run at the same time.
         timeout: The seconds that a small test case may take before the code counts as hung.
         ignore: Output files or folders that lie among the submissions, and must be skipped. Their
@@ -72,7 +72,7 @@ def verify_all(
     jobs = checked_int(jobs, "jobs", 1, MAX_JOBS)
     if sources.assignment:
         edges = sources.assignment.resolve_boundary(edges, filter(None, [options.size]))
-    with open_subjects(sources, backends, edges, lists) as subjects:
+    with open_subjects(sources, backends, lists) as subjects:
         try:
             return check_all(subjects, edges, options, jobs, callback_or_noop(progress))
         except CheckInterrupted as unfinished:

@@ -6,7 +6,7 @@ from typing import Any
 from .._core.game import CONWAY, Boundary, Game
 from .._core.grid import Box, Grid, Packed, Size, require_within_limits, size_of
 from .._core.quadtree import EMPTY_BOX, PlaneGrid, Quadtree
-from .._core.snapshot import RunHistory, Snapshot
+from .._core.snapshot import Origin, RunHistory, Snapshot
 from .._formats.canvas import Canvas
 from .._formats.pattern import Pattern, RuleField, parse_rule_field
 from .._system.errors import LifeError, short_repr
@@ -35,13 +35,17 @@ def resolve_start(
     """
     asked = parse_rule_argument(rule)
     size, boundary = size or asked.size, boundary or asked.boundary
+    in_file = None if isinstance(source, Snapshot) else source.boundary
+    origin = source.origin._replace(
+        asked_boundary=boundary or in_file or source.origin.asked_boundary
+    )
     if isinstance(source, Snapshot):
         game = Game(asked.rule or source.game.rule, boundary or source.game.boundary)
         if source.game.boundary == game.boundary == "plane" and not size:
-            return _with_grid(source, source.grid, game)
+            return _with_grid(source, source.grid, game, origin)
         if source.game.boundary != "plane" and size in (None, size_of(source.grid)):
             grid = PlaneGrid(source.quadtree()) if game.boundary == "plane" else source.grid
-            return _with_grid(source, grid, game)
+            return _with_grid(source, grid, game, origin)
         source = _as_pattern(source)
     game = Game(asked.rule or source.rule or CONWAY, boundary or _default_boundary(source, size))
     if game.boundary != "plane":
@@ -55,7 +59,7 @@ def resolve_start(
     if goal and (saved := source.history):
         start = resolve_start(saved.start)
         goal = goal._replace(history=RunHistory(start, saved.fingerprints, saved.visited))
-    return Snapshot(grid, game, source.generation, goal, source.origin, watch_edges)
+    return Snapshot(grid, game, source.generation, goal, origin, watch_edges)
 
 
 def parse_rule_argument(rule: str | None) -> RuleField:
@@ -71,14 +75,12 @@ def parse_rule_argument(rule: str | None) -> RuleField:
     raise LifeError(f"cannot read the rule {short_repr(rule)}; write it like B3/S23")
 
 
-def _with_grid(snapshot: Snapshot, grid: Grid, game: Game) -> Snapshot:
-    """Return a copy of `snapshot` with other cells (`grid`), rule and boundary (`game`).
+def _with_grid(snapshot: Snapshot, grid: Grid, game: Game, origin: Origin) -> Snapshot:
+    """Return a copy of `snapshot` with other cells, rule, boundary and origin.
 
     The copy is a plain `Snapshot`, even if `snapshot` is an instance of a subclass.
     """
-    return Snapshot(
-        grid, game, snapshot.generation, snapshot.goal, snapshot.origin, snapshot.watch_edges
-    )
+    return Snapshot(grid, game, snapshot.generation, snapshot.goal, origin, snapshot.watch_edges)
 
 
 def _default_boundary(pattern: Pattern, size: Size | None) -> Boundary:

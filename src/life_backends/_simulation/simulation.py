@@ -29,6 +29,7 @@ from .._system.errors import LifeError, TooLarge
 from .._system.files import PathLike
 from .._system.interrupts import CtrlC
 from .._system.resources import parse_memory
+from .backend_choice import backend_and_boundary
 from .cell_access import CellAccess
 from .clipping import EdgeWatch
 from .history import record_frames, record_populations
@@ -66,10 +67,10 @@ class Simulation:
         boundary: "dead" for dead cells beyond the edges, "torus" for edges that wrap, or "plane"
             for no edges. The default is the boundary that `start` has, or "dead" for an array.
         backend: The implementation to use: a name from `life.backends()`, a `Backend` subclass or
-            a function. "auto" picks the fastest built-in backend.
+            a function, which runs with its own edges. "auto" picks the fastest built-in backend.
         threads: How many threads the backend may use. The default is one for each core.
         memory: A limit on the memory of the "hashlife" backend, in bytes or as text such as "2G".
-        lists: Whether a backend that is a function receives lists of lists in place of arrays.
+        lists: Whether a backend that is a function must be given lists of lists, not arrays.
 
     Raises:
         LifeError: If an argument is invalid, or the backend cannot run on this machine.
@@ -96,10 +97,12 @@ class Simulation:
     ) -> None:
         threads = checked_threads(threads)
         snapshot = snapshot_of(start, rule, boundary)
+        asked, default = snapshot.origin.asked_boundary, snapshot.game.boundary
+        self._spec, own = backend_and_boundary(backend, asked, default, lists, parse_memory(memory))
+        if own != default:
+            snapshot = snapshot_of(snapshot, None, own)
         if isinstance(start, Simulation):
             snapshot = snapshot.frozen()
-        named_boundary = None if boundary is None else snapshot.game.boundary
-        self._spec = choose_backend(backend, named_boundary, lists, parse_memory(memory))
         self._threads, self._saved_goal = threads, snapshot.goal
         self._load(snapshot)
 

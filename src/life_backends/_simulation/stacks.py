@@ -7,7 +7,6 @@ import numpy as np
 import numpy.typing as npt
 
 from .._backends.registry import BackendLike
-from .._backends.spec import choose_backend
 from .._core.arguments import (
     DEFAULT_GENERATIONS,
     checked_generations,
@@ -21,6 +20,7 @@ from .._core.snapshot import Until
 from .._core.soup import checked_soup, stack_of_soups
 from .._system.errors import LifeError, describe_error
 from .._system.resources import require_memory
+from .backend_choice import backend_and_boundary
 from .placement import parse_rule_argument
 from .simulation import Simulation
 from .stack_runner import Ends, StackRunner
@@ -140,16 +140,17 @@ def stack_runner_for(
     size: Size, rule: str | None, boundary: str | None, backend: BackendLike, threads: int | None
 ) -> StackRunner:
     """Validate the arguments of `life.run`, and return a runner for grids of this size."""
-    asked, named_boundary = parse_rule_argument(rule), parse_boundary(boundary)
+    asked = parse_rule_argument(rule)
     if asked.size not in (None, size):
         raise LifeError(f"the rule names a grid of {asked.size}, but these grids are {size}")
-    game = Game(asked.rule or CONWAY, named_boundary or asked.boundary or "dead")
+    edges = parse_boundary(boundary) or asked.boundary
+    spec, edges = backend_and_boundary(backend, edges, edges or "dead")
+    game = Game(asked.rule or CONWAY, edges)
     if game.boundary == "plane":
         raise LifeError(
             "grids in a stack keep their size, so the boundary must be 'dead' or 'torus'"
         )
-    # Only `boundary` can declare that a user's function wraps. A torus in the rule does not.
-    return StackRunner(choose_backend(backend, named_boundary), game, checked_threads(threads))
+    return StackRunner(spec, game, checked_threads(threads))
 
 
 def _as_array(grids: object) -> npt.NDArray[Any]:

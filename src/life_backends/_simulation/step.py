@@ -21,6 +21,7 @@ from .._core.grid import MAX_SIDE, Cells, checked_cells, grid_from
 from .._core.snapshot import MAX_GENERATIONS, Snapshot
 from .._system.errors import LifeError
 from .._system.interrupts import CtrlC
+from .backend_choice import backend_and_boundary
 from .state import State, Stepper
 
 if TYPE_CHECKING:
@@ -71,7 +72,7 @@ def step(
         boundary: "dead" for dead cells beyond the edges, "torus" for edges that wrap, or "plane"
             for no edges. The default is the boundary that `cells` has, or "dead" for an array.
         backend: The implementation to use: a name from `life.backends()`, a `Backend` subclass or
-            a function. "auto" picks the fastest built-in backend.
+            a function, which runs with its own edges. "auto" picks the fastest built-in backend.
         threads: How many threads the backend may use. The default is one for each core.
 
     Returns:
@@ -101,7 +102,10 @@ def step(
     if (after := _step_directly(cells, generations, game, backend, threads)) is not None:
         return after
 
-    spec = choose_backend(backend, None if boundary is None else game.boundary)
+    spec, own = backend_and_boundary(backend, parse_boundary(boundary), game.boundary)
+    if own == "plane":
+        return _step_other_input(cells, generations, rule, boundary, backend, threads)
+    game = game._replace(boundary=own)
     state = State.load(Snapshot(grid_from(cells), game), spec, threads)
     with CtrlC() as ctrl_c:
         Stepper(ctrl_c).advance_to(state, generations)

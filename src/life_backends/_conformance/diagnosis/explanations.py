@@ -99,11 +99,6 @@ EXPLANATIONS = {
         "Look at the rows that are left over when the grid is divided among the threads, "
         "at where two threads' rows meet, and at when each thread waits."
     ),
-    "needs-lists": (
-        "The function is right on lists, but was given an array, "
-        "where row[:] is a view and not a copy. Pass --lists, "
-        "or annotate the first parameter as a list."
-    ),
 }
 
 NOTHING_DIES_HINT = " No cell ever dies. A test such as `n == 2 or 3` is always true."

@@ -30,7 +30,7 @@ MAX_SMALL_SIDE = 16  # a failure that cannot be shrunk to this size probably dep
 SYMBOLS, WRONGLY_DEAD, WRONGLY_LIVE = ".*_X", 2, 3
 HINTS_IF_INTENDED = {
     "wraps": "If you meant a torus, pass --boundary torus.",
-    "plays-the-plane": "If you meant the plane, give the file's path without -b or --boundary.",
+    "plays-the-plane": "If you meant the plane, leave out --boundary.",
 }
 
 
@@ -254,7 +254,7 @@ class Finding:
         # A submission has no name that -b accepts, unless it is an `exec:` command.
         is_exec_program = self.program and not self.program.uses_shell
         if isinstance(self.spec.target, Adapter) and not is_exec_program:
-            return join_command(["life", "verify", self.spec.target.path, *self.flags])
+            return join_command(["life", "verify", *self.spec.target.arguments, *self.flags])
         case, lines = self.failure.case, self._input_lines()
         needs_other_grids = case.interleaved or case.others_in_stack
         needs_history = case.calls != (1,) or "keeps-state" in self.mistakes
@@ -280,14 +280,12 @@ class Finding:
     def _backend_flags(self) -> list[str]:
         """Return the command-line flags that select the failing backend."""
         spec, name = self.spec, self.spec.name
-        if inspect.isfunction(spec.target) or inspect.isclass(spec.target):
+        if inspect.isclass(spec.target):
             module = inspect.getmodule(spec.target)
             name = f"{getattr(module, '__file__', None) or 'FILE.py'}:{name}"
         flags = ["-b", name]
         if spec.boundary:
             flags += ["--boundary", spec.boundary]
-        if spec.lists:
-            flags.append("--lists")
         return flags
 
 

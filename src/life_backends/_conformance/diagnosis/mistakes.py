@@ -73,8 +73,6 @@ def diagnose(runner: CaseRunner, failure: Failure) -> Mistakes:
         return explain("answers-vary")
     if program and program.receives("threads") and _passes_on_one_thread(runner, case):
         return explain("splits-wrongly")
-    if _passes_on_lists(runner, case):
-        return explain("needs-lists")
     if case.interleaved and not isinstance(failure.backend_error, InconsistentMethod):
         return explain("keeps-state")
     if _simulates_the_plane(runner, failure):
@@ -147,20 +145,6 @@ def _answers_vary(runner: CaseRunner, failure: Failure) -> bool:
 def _passes_on_one_thread(runner: CaseRunner, case: Case) -> bool:
     other = Case(random_cells(*(runner.only_size or (15, 15))), (2,), case.game)
     return _passes(runner, [replace(probe, threads=1) for probe in (case, other)])
-
-
-def _passes_on_lists(runner: CaseRunner, case: Case) -> bool:
-    """Return whether a function that failed a case on an array passes when it is given lists.
-
-    `row[:]` copies a list but not an array, so code that is right for lists can look wrong.
-    """
-    on_lists = replace(runner, spec=replace(runner.spec, lists=True))
-    try:
-        option_has_effect = on_lists.summary().description != runner.summary().description
-    except LifeError:  # the code cannot be loaded a second time
-        return False
-    # If the option has no effect, the same backend would run again, and a pass would be luck.
-    return option_has_effect and _passes(on_lists, [case, replace(case, cells=random_cells(9, 8))])
 
 
 def _changes_when_repeated(runner: CaseRunner, answer: Answer) -> bool:

@@ -1,62 +1,24 @@
-"""Runs a submission's files one statement at a time, to get their definitions and variables."""
-
-import __future__
+"""What the search can learn about a user's code, whether that is a set of files or one function."""
 
 import ast
-import builtins
-import copy
-import multiprocessing
-import os
-import re
 import sys
+from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from functools import cache, partial
+from collections.abc import Iterable
 from pathlib import Path
 from types import CodeType, ModuleType
-from typing import Any
 
-import numpy as np
-
+from ..._adapters.array_libraries import DESCRIPTIONS
 from ..._adapters.importing import Global, Namespace
-from ..._core.grid import Size
-from ..._system.errors import describe_error
-from ..._system.scratch import own_scratch
-from ..project import PYTHON_SUFFIXES, Project
 from . import mocks
-from .confinement import confine_to
-from .source import Statement, Unreadable, read_source
-from .syntax import DEFINITIONS, assigned_parts, name_of, names_in, walk
-from .watchdog import Stopped, call_within
-
-STATEMENT_SECONDS, MIN_STATEMENT_SECONDS, IMPORT_SECONDS = 1.5, 0.1, 20
-MODULE_PREFIX = "_submission_"  # keeps a file called numpy.py from replacing that module
-MAX_SAVED_ITEMS = 1 << 21  # a larger container is a lookup table, and too slow to restore
+from .source import Unreadable
 
 
-@cache
-def load_script(project: Project) -> "Script":
-    """Load a project's files. Call this only in a worker that runs in a copy of their folder."""
-    script = Script(Path.cwd(), is_main=True, size=project.size_to_answer)
-    for file in project.files:
-        script.module_at(file)
-    return script
-
-
-@cache
-def script_for_child_process(folder: str) -> "Script":
-    """Return the script for a child process that the submission starts without forking."""
-    return Script(Path(folder), is_main=False)
-
-
-class Script(Namespace):
-    """The modules of one submission, and the problems that occurred while they were loaded.
-
-    Creating a script permanently mocks this process's keyboard, screen and clock, and confines the
-    process to its scratch folder.
+class Script(Namespace, ABC):
+    """The user's modules, what their source says, and the problems in loading them.
 
     Attributes:
+        chosen: The function, class or method that the user named as the step, if any.
         modules: Each loaded module, by its path relative to the submission's folder.
         names_read: Every variable and attribute that the files mention.
         names_assigned: Every variable and attribute that the files assign to.
@@ -68,9 +30,17 @@ class Script(Namespace):
         missing_modules: The imported modules that are not installed, and so were mocked.
     """
 
-    def __init__(self, folder: Path, is_main: bool, size: Size | None = None) -> None:
+    is_isolated = False
+    """Whether the search may call any function and overwrite any variable, and do no harm."""
+    takes_lists = False
+    """Whether the user said that the step takes lists."""
+    call_seconds = 0.0
+    """The least time that the search must allow for each call."""
+
+    def __init__(self) -> None:
         super().__init__()
-        self.input = mocks.MockInput(size)
+        self.chosen: str | None = None
+        self.input = mocks.MockInput(None)
         self.names_read: set[str] = set()
         self.names_assigned: set[str] = set()
         self.names_from_input: set[str] = set()
@@ -79,238 +49,32 @@ class Script(Namespace):
         self.errors: list[str] = []
         self.unreadable: list[Unreadable] = []
         self.missing_modules: set[str] = set()
-        self._root, self._is_main = folder, is_main
-        self._trees: dict[tuple[str, str, int], ast.FunctionDef] = {}
-        self._mocks_missing_modules = False
-        self._statement_seconds = STATEMENT_SECONDS
-        self._snapshot: _GlobalsSnapshot | None = None
-        self._cancel_current_run: Callable[[], None] = lambda: None
-
-        scratch = own_scratch()
-        assert scratch
-        self._stub_folder = scratch / "modules"
-        self._stub_folder.mkdir(exist_ok=True)
-        os.environ["PYTHONPATH"] = os.pathsep.join([*sys.path, str(self._stub_folder)])
-        sys.path += [str(self._stub_folder), str(folder)]
-        mocks.install_mocks(scratch, self.input)
-        confine_to(scratch)
 
     def owns(self, value: object) -> bool:
-        """Return whether a function or a class was defined in the submission."""
-        return str(getattr(value, "__module__", "")).startswith(MODULE_PREFIX)
+        """Return whether a function or a class is the user's, and the search may look inside."""
+        return False
 
+    @abstractmethod
     def reference_to(self, cls: type) -> Global | None:
-        """Return a picklable reference to a class, or None if the submission did not define it."""
-        files = (file for file, module in self.modules.items() if module.__name__ == cls.__module__)
-        return next((Global(file, cls.__qualname__) for file in files), None)
+        """Return a picklable reference to a class, or None if the user's code does not have it."""
 
+    @abstractmethod
     def tree_of(self, code: CodeType) -> ast.FunctionDef | None:
-        """Return the syntax tree of one of the submission's functions, or None for a lambda."""
-        return self._trees.get((code.co_filename, code.co_name, code.co_firstlineno))
+        """Return the syntax tree of one of the user's functions, or None if there is no source."""
 
-    def begin_run(self, cancel: Callable[[], None]) -> None:
-        """Cancel the previous run, and restore the global variables, which may hold the grid."""
-        self._cancel_current_run()
-        self._cancel_current_run = cancel
-        self._snapshot = self._snapshot or _GlobalsSnapshot(self)
-        self._snapshot.restore()
-
-    @contextmanager
-    def setting_up(self) -> Iterator[None]:
-        """Return a context that ends quietly if a constructor goes on to run the game."""
-        with suppress(mocks.GameStarted), mocks.stop_at_first_frame():
-            yield
-
-    def module_at(self, path: Path) -> ModuleType:
-        """Return the module for a file or a package's folder, loading the module on first use."""
-        if path not in self.modules:
-            path = Path(os.path.relpath(self._root / path, self._root))
-        if path not in self.modules:
-            name = MODULE_PREFIX + re.sub(r"[\W_]", lambda match: f"_{ord(match[0])}_", str(path))
-            module = self.modules[path] = sys.modules[name] = ModuleType(name)
-            if self._is_main:
-                self._make_importable(name, path)
-            absolute = Path(os.path.normpath(self._root / path))
-            file = absolute / "__init__.py" if absolute.is_dir() else absolute
-            vars(module).update(
-                __file__=str(file), __builtins__=vars(builtins) | {"__import__": self._import}
-            )
-            if absolute.is_dir():
-                vars(module)["__getattr__"] = partial(self._submodule, absolute)
-            if file.exists():
-                self._run_file(file, path, vars(module))
-        return self.modules[path]
-
-    def _make_importable(self, name: str, path: Path) -> None:
-        """Write a stub module, by which a process pool's children can import a submitted file."""
-        text = f"from {__name__} import script_for_child_process\n"
-        text += f"script_for_child_process({str(self._root)!a}).module_at({str(path)!a})\n"
-        with suppress(OSError):  # the name may be too long for a file
-            (self._stub_folder / f"{name}.py").write_text(text)
-        multiprocessing.set_forkserver_preload([m.__name__ for m in self.modules.values()])
-
-    def _run_file(self, file: Path, module_path: Path, variables: dict[str, Any]) -> None:
-        """Run each statement of a file, and mock the names that a failed statement left unset."""
-        source = read_source(file, self._is_main)
-        self.names_read |= source.names_read
-        self.names_assigned |= source.names_assigned
-        self.unreadable += source.unreadable
-        variables["__undefined__"] = source.undefined_names
-        for statement in source.statements:
-            self._index(statement, module_path)
-            nodes, questions = [statement.node], self.input.question_count
-            imported = {n.asname or n.name for n in walk(nodes) if isinstance(n, ast.alias)}
-            assigned = names_in(nodes, ast.Store)
-            if not self._run_statement(statement, variables, has_import=bool(imported)):
-                unset = (assigned | imported) - set(variables)
-                variables.update({name: mocks.Mock() for name in unset})
-            uses_input = self.input.question_count > questions
-            uses_input |= bool(names_in(nodes) & self.names_from_input)
-            if uses_input and not isinstance(statement.node, DEFINITIONS):
-                self.names_from_input |= assigned
-
-    def _index(self, statement: Statement, module_path: Path) -> None:
-        """Record the functions, calls and assignments in a statement, for the search to look up."""
-        for node in ast.walk(statement.node):
-            match node:
-                case ast.FunctionDef(name, decorator_list=decorators):
-                    line = min([node.lineno, *(decorator.lineno for decorator in decorators)])
-                    self._trees[str(statement.file), name, line] = node
-                case ast.Call(function):
-                    self.calls[name_of(function)].append((module_path, node))
-                case ast.Assign([target, *_], value) | ast.AnnAssign(target, _, value) if value:
-                    for name, part in assigned_parts(target, value):
-                        self.assignments[name].append((module_path, part))
-
-    def _run_statement(
-        self, statement: Statement, variables: dict[str, Any], has_import: bool
-    ) -> bool:
-        """Run a top-level statement under a time limit, and return whether it finished."""
-        node = statement.node
-        # An import inside `try` may be meant to fail, so only a bare import gets a mock.
-        is_bare_import = isinstance(node, ast.Import | ast.ImportFrom)
-        before, self._mocks_missing_modules = self._mocks_missing_modules, is_bare_import
-        try:
-            # Annotations are not evaluated, so `List[int]` works without its import.
-            flags = __future__.annotations.compiler_flag
-            code = compile(ast.Module([node], []), statement.file, "exec", flags)
-            with mocks.stop_at_first_frame():
-                seconds = IMPORT_SECONDS if has_import else self._statement_seconds
-                call_within(seconds, partial(exec, code, variables))
-        except Stopped:  # more slow statements may follow, so they get less time
-            self._statement_seconds = max(self._statement_seconds / 2, MIN_STATEMENT_SECONDS)
-            return False
-        except SystemExit:
-            return False
-        except BaseException as error:
-            self.errors.append(describe_error(error))
-            return False
-        finally:
-            self._mocks_missing_modules = before
-        return True
-
-    def _import(
-        self,
-        name: str,
-        globals: Mapping[str, Any] | None = None,
-        locals: Mapping[str, Any] | None = None,
-        fromlist: Sequence[str] | None = (),
-        level: int = 0,
-    ) -> object:
-        """Import a submitted file, a mock or a real module, in place of the built-in `__import__`.
-
-        Only the submission's files use this function, so libraries always get the real modules.
-        """
-        importer = globals or {}
-        folder = Path(importer.get("__file__", self._root / "_")).parent
-        parts = name.split(".") if name else []
-        if submitted := self._submitted_modules(parts, folder, level):
-            return submitted[-1] if fromlist else submitted[0]
-        if level:
-            raise ImportError(f"the submission has no module {'.' * level}{name}")
-        if parts[0] not in mocks.DISPLAY_MODULES:
-            try:
-                return builtins.__import__(name, None, None, fromlist or ())
-            except ImportError:
-                if not self._mocks_missing_modules:
-                    raise
-                self.missing_modules.add(parts[0])
-        return mocks.mock_module(name, importer.get("__undefined__", set()) - set(importer))
-
-    def _submitted_modules(self, parts: list[str], folder: Path, level: int) -> list[ModuleType]:
-        """Load the module for each part of a dotted name. Return [] unless all were submitted.
-
-        `folder` holds the importing file, and `level` is the number of dots in a relative import.
-        """
-        if level:
-            bases = [[folder, *folder.parents][level - 1]]
-        elif parts[0] in sys.stdlib_module_names or parts[0] in ("numpy", "life_backends"):
-            return []
-        else:
-            inside = [base for base in (folder, *folder.parents) if base.is_relative_to(self._root)]
-            bases = [*inside, self._root / "src"]
-        if not parts:
-            return [self.module_at(bases[0])]
-        for base in bases:
-            paths = [_module_path(base.joinpath(*parts[: n + 1])) for n in range(len(parts))]
-            if all(paths):
-                return [self.module_at(path) for path in paths if path]
-        return []
-
-    def _submodule(self, package: Path, name: str) -> ModuleType:
-        if path := _module_path(package / name):
-            return self.module_at(path)
-        raise AttributeError(name)
+    def libraries(self, file: Path) -> frozenset[str]:
+        """Return the packages whose arrays the functions in a file may expect."""
+        return libraries_among(vars(self.module_at(file)).values())
 
 
-def _module_path(stem: Path) -> Path | None:
-    """Return the script, notebook or package folder that a path without a suffix refers to."""
-    for suffix in PYTHON_SUFFIXES:
-        if (file := stem.with_name(stem.name + suffix)).is_file():
-            return file
-    return stem if stem.is_dir() and any(stem.glob("*.py")) else None
+def libraries_among(values: Iterable[object]) -> frozenset[str]:
+    """Return "numpy" if a module's globals come from it, and any other array library in use.
 
-
-class _GlobalsSnapshot:
-    """A shallow copy of every container that can be reached from a script's global variables."""
-
-    def __init__(self, script: Script) -> None:
-        self._script = script
-        self._saved: list[tuple[Any, Any]] = []
-        found: list[Any] = [vars(module) for module in script.modules.values()]
-        seen = set(map(id, found))
-        for value in found:  # the list grows during the loop
-            if isinstance(value, list | dict | set | np.ndarray):
-                self._saved.append((value, copy.copy(value)))
-            for child in self._children(value):
-                if self._may_change(child) and id(child) not in seen:
-                    seen.add(id(child))
-                    found.append(child)
-
-    def restore(self) -> None:
-        """Put the saved contents back in place, so that shared rows and grids stay shared."""
-        for container, contents in self._saved:
-            if isinstance(container, dict | set):
-                container.clear()
-                container.update(contents)
-            else:
-                container[:] = contents
-
-    def _children(self, value: Any) -> list[Any]:
-        if isinstance(value, dict):
-            return [child for key, child in value.items() if key != "__builtins__"]
-        if isinstance(value, np.ndarray):
-            return list(value.flat) if value.dtype == object else []
-        if isinstance(value, type):  # a constructor may append its rows to a class attribute
-            return [child for name, child in vars(value).items() if not name.endswith("_")]
-        if isinstance(value, list | set | tuple):
-            return list(value)
-        return [getattr(value, "__dict__", None)]
-
-    def _may_change(self, value: Any) -> bool:
-        """Return whether a value is, or may contain, mutable state that is small enough to save."""
-        if isinstance(value, np.ndarray):
-            return value.flags.writeable and value.ndim > 0 and value.size <= MAX_SAVED_ITEMS
-        if type(value) in (list, tuple, set) or isinstance(value, dict):
-            return len(value) <= MAX_SAVED_ITEMS
-        return self._script.owns(value if isinstance(value, type) else type(value))
+    This package always imports NumPy itself, but "torch" and "jax" can only be the user's.
+    """
+    names = (
+        value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", "")
+        for value in values
+    )
+    packages = {str(name).partition(".")[0] for name in names}
+    return frozenset((packages & {"numpy"}) | (DESCRIPTIONS.keys() & sys.modules.keys()))

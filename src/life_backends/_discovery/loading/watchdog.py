@@ -57,9 +57,11 @@ class Stopped(BaseException):
 def call_within(seconds: float, function: Callable[[], T]) -> T:
     """Call a function, and raise `Stopped` if it blocks or uses more processor time than `seconds`.
 
-    If calls are nested, only the innermost limit applies.
+    If calls are nested, only the innermost limit applies. There is no limit until `start_watching`
+    has been called, so the signals of a user's own process are left alone.
     """
-    _start_watching()
+    if not start_watching.cache_info().currsize:
+        return function()
     signal.signal(signal.SIGINT, _stop_if_overdue)  # a script may have replaced the handler
     _deadlines.append(_Deadline(seconds))
     try:
@@ -90,7 +92,7 @@ def _stop_if_overdue(signal_number: int, frame: FrameType | None) -> None:
 
 
 @cache
-def _start_watching() -> None:
+def start_watching() -> None:
     """Start the thread that interrupts the main thread whenever a time limit has passed."""
 
     def tick() -> None:

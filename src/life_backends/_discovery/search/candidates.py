@@ -8,18 +8,24 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
-from functools import cache
+from functools import lru_cache
 from types import CodeType
 from typing import Any
 
 from ..._adapters.importing import Global
 from ..._system.caching import cached_property
 from ..loading import game_loops
+from ..loading.mocks import Mock
 from ..loading.script import Script
 from ..loading.syntax import dimensions_measured, has_life_rule
+from ..named_function import underlying_function
 
 STEP_NAME = r"step|next|tick|evol|advance|updat|iterat|generation|cycle|transition|simulat"
 POSSIBLE_STEP_NAME = r"gen|iter|life|rule|turn|progress|simul|loop"
+OTHER_WORK_NAME = (
+    r"draw|display|print|show|render|screen|canvas|window|view|plot|label|text|gui"
+    r"|count|neighbo|cell(?!s)"
+)
 SINGLE_CELL_PARAMETER = re.compile(
     r"row|col(umn)?|cell|pos\w*|coord|\w*neighbo\w*|(is_)?alive", re.IGNORECASE
 )
@@ -105,6 +111,15 @@ class Candidate:
         return is_cell_method or takes_position or takes_cell
 
     @property
+    def looks_like_whole_step(self) -> bool:
+        """Whether the candidate is named like a step, and is not for a cell, a loop or drawing."""
+        name = self.short_name.lower()
+        does_other_work = re.search(OTHER_WORK_NAME, name) or "event" in self.parameters
+        is_loop = self.has_endless_loop or self.is_loop_body
+        is_excluded = does_other_work or is_loop or self.is_for_one_cell
+        return bool(re.search(STEP_NAME, name)) and not is_excluded
+
+    @property
     def likelihood(self) -> int:
         """How much the source looks like a step, from 0 to 2."""
         if self.is_for_one_cell:
@@ -115,12 +130,23 @@ class Candidate:
 
 
 def definitions_in(script: Script) -> dict[Global, Any]:
-    """Return the functions and classes that the submission defines at the top level."""
+    """Return the functions and classes that the submission defines at the top level.
+
+    A function that the user named counts even if a library made it, as `functools.partial` does.
+    """
+
+    def is_included(name: str, value: Any, module_name: str) -> bool:
+        is_defined_here = getattr(value, "__module__", None) == module_name
+        if inspect.isclass(value):
+            return is_defined_here and script.is_isolated
+        is_wrapper = name == script.chosen and not (script.owns(value) or isinstance(value, Mock))
+        return callable(value) and (is_defined_here or is_wrapper)
+
     return {
         Global(file, name): value
         for file, module in list(script.modules.items())
         for name, value in list(vars(module).items())
-        if callable(value) and getattr(value, "__module__", None) == module.__name__
+        if is_included(name, value, module.__name__)
     }
 
 
@@ -138,7 +164,7 @@ def is_ordinary_class(value: object) -> bool:
     return inspect.isclass(value) and not issubclass(value, Enum | BaseException)
 
 
-@cache
+@lru_cache(1)
 def candidates_in(script: Script) -> list[Candidate]:
     """Return every function and method, the likeliest steps first and callees before callers."""
     found: list[tuple[Global, str | None, Any]] = []
@@ -147,6 +173,8 @@ def candidates_in(script: Script) -> list[Candidate]:
             found += [(definition, name, method) for name, method in _methods(value, script)]
         elif function := _plain_function(value):
             found.append((definition, None, function))
+        elif definition.name == script.chosen and not inspect.isclass(value):
+            found.append((definition, None, underlying_function(value) or _compiled_step))
     by_name = defaultdict(list)
     for definition, method, function in found:
         by_name[method or definition.name].append(function)
@@ -156,6 +184,10 @@ def candidates_in(script: Script) -> list[Candidate]:
         if method != "__init__"
     ]
     return sorted(candidates, key=lambda c: (-c.likelihood, not c.has_life_rule, len(c.reachable)))
+
+
+def _compiled_step(cells: object) -> None:
+    """Represent a compiled function, which has no code that the search could read."""
 
 
 def constants_in_class(cls: type, script: Script) -> list[Any]:
@@ -172,7 +204,7 @@ def _candidate(
         method,
         code=reachable[0],
         reachable=frozenset(reachable),
-        names=frozenset(name for code in reachable for name in code.co_names),
+        names=frozenset(name for code in reachable for name in _names_used(code)),
         constants=_constants_in(reachable),
         tree=script.tree_of(reachable[0]),
         reachable_trees=tuple(filter(None, map(script.tree_of, reachable))),
@@ -209,7 +241,7 @@ def _reachable_code(start: Any, by_name: dict[str, list[Any]], script: Script) -
     implicit = [function for name in IMPLICITLY_CALLED for function in by_name.get(name, [])]
     for code, variables in reachable:  # the list grows during the loop
         called = []
-        for name in code.co_names:
+        for name in _names_used(code):
             value = variables.get(name) if name not in _attribute_names(code) else None
             is_known = name in by_name and inspect.isfunction(value) and script.owns(value)
             called += [inspect.unwrap(value)] if is_known and value else by_name.get(name, [])
@@ -222,7 +254,11 @@ def _reachable_code(start: Any, by_name: dict[str, list[Any]], script: Script) -
     return [code for code, _ in reachable]
 
 
-@cache
+def _names_used(code: CodeType) -> tuple[str, ...]:
+    return (*code.co_names, *code.co_freevars)
+
+
+@lru_cache(1024)
 def _attribute_names(code: CodeType) -> set[str]:
     """Return the names that compiled code uses as attributes or imports from a module."""
     operations = ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR", "IMPORT_FROM")

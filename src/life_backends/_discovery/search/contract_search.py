@@ -6,8 +6,9 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
-from ..._adapters.cell_format import ARRAY, FLAT_LIST, LISTS, size_of_grid
+from ..._adapters.cell_format import ARRAY, FLAT_LIST, LISTS, CellFormat, size_of_grid
 from ..._adapters.contract import Call, Contract, New, Role
 from ..._core.grid import Size
 from ..._system.caching import cached_property
@@ -17,8 +18,8 @@ from .arguments import swap_width_and_height
 from .candidates import Candidate
 from .guesses import MIN_GUESSED_SIDE, declared_sizes, formats_to_try, sizes_from
 from .own_objects import OBLONG, SQUARE, constructions_of, draft_contract, own_grids, probe_size
-from .scoring import EXACT, LIKE_LIFE, UNLIKE_LIFE
-from .setups import Setup, setups_of
+from .scoring import ANOTHER_RULE, EXACT, LIKE_LIFE, UNLIKE_LIFE
+from .setups import Setup, is_named_function, setups_of
 from .trials import Trial, run_trial
 
 TRIALS_PER_TURN = 6  # for one setup, before the next setup has a turn
@@ -26,6 +27,7 @@ MIN_TRIAL_SECONDS = 1e-4  # the clock may be too coarse to measure a trial
 MAX_EARLY_CELLS = 40_000  # a larger grid is tried only after everything else
 MAX_NEIGHBOUR_COUNT = 9
 MAX_FLAGS = 6
+TYPE_ERRORS = (TypeError, AttributeError)
 MIN_GAIN_TO_FIX_SIZE = 0.2
 
 TIME_SHARES = (1, 4, 16)
@@ -41,6 +43,8 @@ class ContractSearch:
     Attributes:
         best: The trial with the highest score so far.
         first: The first trial, or a later one that raised because a file or module is missing.
+        first_accepted: The first trial whose type of grid the candidate did not reject.
+        is_named_function: Whether the user named the candidate as the step, and it is no method.
         best_changed: The best trial that produced a different grid, not counting sparse formats.
         with_shared_rows: The first trial whose result had the same list for every row.
         has_returned: Whether any call returned without an error, not counting sparse formats.
@@ -53,7 +57,9 @@ class ContractSearch:
         """Prepare a search. `size` is the grid size that the user asked for, if any."""
         self.candidate, self.script, self._requested_size = candidate, script, size
         self.best: Trial | None = None
+        self.is_named_function = is_named_function(candidate, script)
         self.first: Trial | None = None
+        self.first_accepted: Trial | None = None
         self.best_changed: Trial | None = None
         self.with_shared_rows: Trial | None = None
         self.has_returned = self.timed_out = self.is_finished = False
@@ -71,6 +77,11 @@ class ContractSearch:
         """Whether the best trial so far is right everywhere except perhaps near the edges."""
         return bool(self.best and self.best.is_right_inside)
 
+    @property
+    def own_grids(self) -> dict[str, Any]:
+        """The submission's own grids, by name. A named function is judged without them."""
+        return {} if self.is_named_function else own_grids(self.script)
+
     def try_next(self) -> None:
         """Run the next trial, and record its outcome."""
         began, trial = time.process_time(), None
@@ -87,6 +98,9 @@ class ContractSearch:
     def _record(self, trial: Trial) -> None:
         if not self.first or isinstance(trial.error, OSError | ImportError):
             self.first = trial
+        is_dense = trial.contract.cells.container in (LISTS, ARRAY)
+        if is_dense and not (self.first_accepted or isinstance(trial.error, TYPE_ERRORS)):
+            self.first_accepted = trial
         if trial.result_shares_rows and not self.with_shared_rows:
             self.with_shared_rows = trial
         if _is_better(trial, self.best):
@@ -110,11 +124,16 @@ class ContractSearch:
 
     def _try_formats(self, setup: Setup) -> Iterator[Trial]:
         """Try each plausible cell format for a setup, and queue trials at other sizes if needed."""
-        works_on_lists, rejected = False, set()
+        works_on_lists, returned_on_numpy, rejected = False, False, set()
         has_global_size = self._has_global_size(setup)
         for cells in formats_to_try(setup.existing, setup.mentioned, self.candidate, self.script):
             # An array could hide a classic bug: grid.copy() shares the rows of a list of lists.
-            if cells.container == ARRAY and works_on_lists and not self._uses_arrays():
+            hides_bug = cells.container == ARRAY and works_on_lists and not self._uses_arrays()
+            # Likewise, a JAX array cannot be changed in place by mistake.
+            is_needless = cells.library and returned_on_numpy
+            if _contradicts(cells, setup.stated) or (
+                not setup.stated and (hides_bug or is_needless)
+            ):
                 continue
             if cells.container in rejected and cells.cell_class is None:
                 continue
@@ -126,6 +145,8 @@ class ContractSearch:
                     yield trial
             if cells.container == LISTS and (trial.score or 0) > UNLIKE_LIFE:
                 works_on_lists = True
+            if cells.container in (LISTS, ARRAY) and not cells.library and not trial.error:
+                returned_on_numpy = True
             if _size_may_be_wrong(trial) and not (
                 self._requested_size or trial.contract.sizes.only
             ):
@@ -145,9 +166,10 @@ class ContractSearch:
 
     def _uses_arrays(self) -> bool:
         """Return whether the candidate's file imports NumPy and has no global grid of lists."""
-        values = vars(self.script.module_at(self.candidate.definition.file)).values()
+        file = self.candidate.definition.file
+        values = () if self.is_named_function else vars(self.script.module_at(file)).values()
         has_lists = any(isinstance(value, list) and size_of_grid(value) for value in values)
-        return any(map(_is_from_numpy, values)) and not has_lists
+        return "numpy" in self.script.libraries(file) and not has_lists
 
     def _try_sizes(self, setup: Setup, contract: Contract, is_size_fixed: bool) -> Iterator[Trial]:
         """Try a contract on an oblong grid, a square grid and the existing grid's size, as needed.
@@ -182,7 +204,7 @@ class ContractSearch:
     @cached_property
     def _assumes_square(self) -> bool:
         """Whether the code measures only one side of its grid, and builds no oblong board."""
-        sizes = filter(None, map(size_of_grid, own_grids(self.script).values()))
+        sizes = filter(None, map(size_of_grid, self.own_grids.values()))
         are_square = all(size.width == size.height for size in sizes)
         return are_square and self.candidate.dimensions_measured == 1
 
@@ -190,11 +212,11 @@ class ContractSearch:
         """Try the cell format of a failed trial at each size that the code mentions."""
         contract = replace(setup.contract, cells=failed.contract.cells)
         existing = None if contract.cells.is_sparse else size_of_grid(setup.existing)
-        variables = [*setup.mentioned, *own_grids(self.script).items()]
+        variables = [*setup.mentioned, *self.own_grids.items()]
         declared = [existing] if existing else declared_sizes(variables)
         literal = [] if existing else [failed.other_size, *sizes_from(self.candidate.constants)]
         for size in dict.fromkeys(filter(None, [*declared, *literal])):
-            if min(size) >= MIN_GUESSED_SIDE:
+            if min(size) >= MIN_GUESSED_SIDE and not _reaches_beyond(failed, size):
                 yield (trial := self._try_only(setup, contract, size, size in declared))
                 if not _size_may_be_wrong(trial):
                     break  # the grid was large enough, and the result is still unlike Life
@@ -288,6 +310,14 @@ def _rejects_container(error: BaseException | None) -> bool:
     return isinstance(error, AttributeError | KeyError) or "subscriptable" in str(error)
 
 
+def _reaches_beyond(trial: Trial, size: Size) -> bool:
+    """Return whether a step got so much of a trial's grid right that `size` cannot be its limit.
+
+    A wrong step could otherwise pass by luck, as code written for one tiny size.
+    """
+    return 2 * math.prod(size) <= math.prod(trial.size) and (trial.score or 0) >= ANOTHER_RULE
+
+
 def _size_may_be_wrong(trial: Trial) -> bool:
     """Return whether a trial might have been exact on a grid of another size."""
     # A flat list of the wrong width gives nothing like Life, and raises no error.
@@ -295,8 +325,11 @@ def _size_may_be_wrong(trial: Trial) -> bool:
     return trial.may_need_another_size or is_flat or abs(trial.score or 0) > UNLIKE_LIFE
 
 
-def _is_from_numpy(value: object) -> bool:
-    return str(getattr(value, "__module__", getattr(value, "__name__", ""))).startswith("numpy")
+def _contradicts(cells: CellFormat, stated: CellFormat | None) -> bool:
+    """Return whether a format is another kind of lists or array than the kind that was stated."""
+    if not stated or cells.container not in (LISTS, ARRAY):
+        return False
+    return (cells.container, cells.library) != (stated.container, stated.library)
 
 
 def _is_better(trial: Trial, best: Trial | None) -> bool:

@@ -1,4 +1,4 @@
-"""Decides which candidates could be a submission's step. This code runs in a worker process.
+"""Decides which candidates could be a submission's step.
 
 One rule prevents false verdicts: a wrong result counts against the author only if nothing that the
 search guessed could have caused it. Anything else that looks like a step is reported with a
@@ -11,9 +11,10 @@ import re
 import sys
 import time
 import traceback
+from dataclasses import replace
 from typing import Any
 
-from ..._adapters.cell_format import size_of_grid
+from ..._adapters.cell_format import ARRAY, LISTS, CellFormat, size_of_grid
 from ..._adapters.contract import Argument, Call, New, Role
 from ..._adapters.importing import Global
 from ..._core.backend import Backend
@@ -21,16 +22,17 @@ from ..._core.grid import Size
 from ..._system.errors import Unsupported, describe_error, join_words, short_repr
 from ..loading import game_loops, syntax
 from ..loading.mocks import Mock
-from ..loading.script import Script, load_script
+from ..loading.script import Script
 from ..loading.source import Unreadable
-from ..project import Project
-from ..proposals import Discovery, PossibleStep
+from ..loading.watchdog import start_watching
+from ..proposals import Discovery, PossibleStep, Proposal, UserCode, load_script
 from .candidates import STEP_NAME, Candidate, candidates_in, definitions_in
 from .contract_search import ContractSearch, run_searches
 from .own_objects import draft_contract
+from .plain_functions import documented_arguments
 from .rules import authors_rules
 from .scoring import EXACT, LIKE_LIFE
-from .setups import parameters_of_step
+from .setups import is_named_function, parameters_of_step, setups_of
 from .trials import Trial, run_calls
 from .variants import misuse_by_caller, on_own_grids, proposal_from, with_each_boundary
 
@@ -38,22 +40,31 @@ SEARCH_SECONDS = 12
 MAX_NAMES_SHOWN, MAX_QUESTIONS_WITHOUT_STEP = 10, 2
 NO_STEP = "No function or method was found that computes a generation."
 STARTER_NAME = r"reference|starter|provided|given|baseline|naive|serial|slow"
-OTHER_WORK_NAME = (
-    r"draw|display|print|show|render|screen|canvas|window|view|plot|label|text|gui"
-    r"|count|neighbo|cell(?!s)"
-)
 UNAMBIGUOUS_ROLES = (
     *(Role.GRID, Role.BLANK_GRID, Role.HEIGHT, Role.WIDTH),
     *(Role.RULE, Role.BOUNDARY, Role.GENERATIONS),
 )
 
 
-def discover(project: Project, size: Size | None) -> Discovery:
-    """Load a project and search for its step. `size` is the user's `--size`, if given."""
+def load_in_worker(project: UserCode) -> Script:
+    """Prepare a worker for calls that may hang or index out of bounds, and load the code."""
     os.environ["NUMBA_BOUNDSCHECK"] = "1"  # or a grid of the wrong size would crash the search
-    script, chosen = load_script(project), project.chosen
+    start_watching()
+    return load_script(project)
+
+
+def discover_in_worker(project: UserCode, size: Size | None, timeout: float) -> Discovery:
+    """Search in a worker process. A step that the user named gets `timeout` seconds for a call."""
+    script = load_in_worker(project)
+    script.call_seconds = timeout if project.chosen else 0
+    return discover(project, script, size)
+
+
+def discover(project: UserCode, script: Script, size: Size | None = None) -> Discovery:
+    """Search for the step in code that is loaded. `size` is the user's `--size`, if given."""
+    chosen = project.chosen
     candidates = candidates_in(script)
-    backends = [name for name, value in definitions_in(script).items() if _is_backend(value)]
+    backends = [name for name, value in definitions_in(script).items() if is_backend_class(value)]
     found = Discovery(
         backend_classes=[b for b in backends if chosen in (None, b.name) and project.wrote(b.file)],
         load_errors=[*(part.reason for part in script.unreadable), *script.errors],
@@ -96,15 +107,38 @@ def discover(project: Project, size: Size | None) -> Discovery:
         found.steps = [_propose_without_attempt(likely, searches, script)]
         if found.steps[0].question:
             found.failure = _why_unwritten(likely, script)
+            if likely and likely[0].is_named_function and likely[0].timed_out:
+                found.steps = propose_as_documented(project, script) or found.steps
     return found
 
 
-def _is_backend(value: object) -> bool:
+def propose_as_documented(project: UserCode, script: Script | None = None) -> list[PossibleStep]:
+    """Propose the documented way to call a named function, without calling the function.
+
+    This is for a function that crashes or hangs the search. The list is empty if the user named no
+    function, or its signature does not fit.
+    """
+    script = script or load_script(project)
+    for candidate in candidates_in(script):
+        if is_named_function(candidate, script):
+            documented = documented_arguments(script.resolve(candidate.definition))
+            for contract, *_, stated in setups_of(candidate, script):
+                if contract.step.arguments == documented:
+                    file = candidate.definition.file
+                    usual = ARRAY if "numpy" in script.libraries(file) else LISTS
+                    cells = stated or CellFormat(usual)
+                    cells = replace(cells, dtype="uint8" if cells.container == ARRAY else None)
+                    contract = replace(contract, cells=cells, result_cells=cells)
+                    return [PossibleStep((Proposal(contract, file, candidate.name),))]
+    return []
+
+
+def is_backend_class(value: object) -> bool:
     return inspect.isclass(value) and issubclass(value, Backend) and not inspect.isabstract(value)
 
 
 def _search_named_files_first(
-    searches: list[ContractSearch], project: Project, has_backend_class: bool
+    searches: list[ContractSearch], project: UserCode, has_backend_class: bool
 ) -> list[ContractSearch]:
     """Run the searches in the project's files, and in imported files only if those have no step.
 
@@ -208,7 +242,10 @@ def _propose_without_attempt(
     `likely` holds the candidates that the user named, or that look like a step.
     """
     with_counts = [
-        s for s in likely if syntax.compared_values(s.candidate.reachable_trees) & {2, 3}
+        search
+        for search in likely
+        if (search.is_named_function and not _is_empty(search.candidate))
+        or syntax.compared_values(search.candidate.reachable_trees) & {2, 3}
     ]
     for search in with_counts:
         if trial := _certain_failure(search, with_counts):
@@ -237,6 +274,8 @@ def _certain_failure(search: ContractSearch, peers: list[ContractSearch]) -> Tri
     if search.with_shared_rows:  # this is wrong however the code was called
         return search.with_shared_rows
     candidate, trial = search.candidate, search.first
+    if search.is_named_function and trial and not isinstance(trial.error, OSError | ImportError):
+        trial = search.first_accepted or trial
     is_only_step = all(candidate.calls(p.candidate) or p.candidate.calls(candidate) for p in peers)
     if not (trial and is_only_step and _was_called_correctly(search, trial)):
         return None
@@ -265,7 +304,10 @@ def _needs_no_guesses(search: ContractSearch, trial: Trial) -> bool:
     step = trial.contract.step
     takes_grid = any(argument.value is Role.GRID for argument in step.arguments)
     has_constructor_arguments = isinstance(step.target, New) and bool(step.target.arguments)
-    uses_other_state = any(isinstance(v, Mock) or size_of_grid(v) for v in _globals_used(search))
+    uses_other_state = any(
+        isinstance(value, Mock) or (size_of_grid(value) and not search.is_named_function)
+        for value in _globals_used(search)
+    )
     is_guessed = has_constructor_arguments or uses_other_state or bool(step.presets)
     return takes_grid and all(map(_is_unambiguous, step.arguments)) and not is_guessed
 
@@ -287,7 +329,7 @@ def _is_rival(search: ContractSearch, attempts: list[ContractSearch]) -> bool:
     `attempts` holds the candidates that are close to Life.
     """
     candidate, tree = search.candidate, search.candidate.tree
-    if not tree or not _looks_like_whole_step(candidate):
+    if not tree or not candidate.looks_like_whole_step:
         return False
     if any(attempt.candidate.calls(candidate) for attempt in attempts):
         return False
@@ -303,15 +345,6 @@ def _is_rival(search: ContractSearch, attempts: list[ContractSearch]) -> bool:
         is_abstract = candidate.method and definition.__subclasses__()
         return not is_abstract and (takes_grid or not candidate.parameters)
     return candidate.has_life_rule or maps_grid
-
-
-def _looks_like_whole_step(candidate: Candidate) -> bool:
-    """Return whether a candidate is named like a step, and is not for a cell, a loop or drawing."""
-    name = candidate.short_name.lower()
-    does_other_work = re.search(OTHER_WORK_NAME, name) or "event" in candidate.parameters
-    is_loop = candidate.has_endless_loop or candidate.is_loop_body
-    is_excluded = does_other_work or is_loop or candidate.is_for_one_cell
-    return bool(re.search(STEP_NAME, name)) and not is_excluded
 
 
 def _why_unusable(search: ContractSearch) -> str:
@@ -341,7 +374,7 @@ def _unknown_rule_parameter(search: ContractSearch) -> str | None:
     return next((name for name, values in rules.items() if not values), None)
 
 
-def _delegation_to_others(search: ContractSearch, project: Project) -> str:
+def _delegation_to_others(search: ContractSearch, project: UserCode) -> str:
     """Explain that a candidate only calls someone else's step. Return "" if that is not so."""
     step = search.candidate
     foreign = [c for c in candidates_in(search.script) if not project.wrote(c.definition.file)]
@@ -397,6 +430,11 @@ def _missing_module(search: ContractSearch) -> str | None:
 def _globals_used(search: ContractSearch) -> list[Any]:
     names = sorted(syntax.names_in(search.candidate.reachable_trees))
     return [vars(module).get(name) for module in search.script.modules.values() for name in names]
+
+
+def _is_empty(candidate: Candidate) -> bool:
+    """Return whether a function is unwritten, and does not even return a placeholder."""
+    return _is_stub(candidate) and not (candidate.tree and syntax.returns_a_value(candidate.tree))
 
 
 def _is_stub(candidate: Candidate) -> bool:

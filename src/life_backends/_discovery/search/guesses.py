@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from ..._adapters import cell_format as formats
+from ..._adapters.array_libraries import DESCRIPTIONS
 from ..._adapters.cell_format import CellClass, CellFormat, Container, size_of_grid
 from ..._adapters.importing import Global
 from ..._core.grid import Size
@@ -27,6 +28,11 @@ CONTAINERS = (
 )
 CONTAINER_TYPES = (list, tuple, set, frozenset, dict, str, np.ndarray)
 USUAL_VALUE_PAIRS = [(0, 1), (False, True), (0, 255), (0.0, 1.0), (1, 0)]
+DTYPES: dict[str | None, tuple[str | None, ...]] = {
+    None: ("uint8", None),  # NumPy; the default type has room for any arithmetic
+    "torch": ("uint8", "float32", "int64", "bool"),
+    "jax": ("uint8", "int32", "float32", "bool"),
+}
 USUAL_DEAD_SYMBOLS = (" ", ".")
 
 LIVE_NAME = re.compile(r"live|^on$|full|fill|occupied|viv", re.IGNORECASE)
@@ -37,7 +43,7 @@ STATE_NAME = re.compile(r"_?(is_?)?(a?live|living|state|status|value|active)", r
 PARALLELISM_NAME = re.compile(r"chunk|band|block|strip|worker|thread|proc", re.IGNORECASE)
 
 MAX_SYMBOL_LENGTH, MAX_SYMBOLS = 12, 7
-FORMATS_BEFORE_CLASSES = 3  # how many plain formats to try before those with the author's classes
+FORMATS_BEFORE_CLASSES = 4  # how many plain formats to try before those with the author's classes
 MIN_GUESSED_SIDE, MAX_GUESSED_SIDE, MAX_GUESSED_CELLS, MAX_SIDES_TRIED = 4, 2000, 500_000, 6
 
 NamedValues = list[tuple[str, Any]]
@@ -84,6 +90,9 @@ def formats_to_try(
     pairs = _value_pairs(list(filter(_is_cell_value, samples)), mentioned, candidate, script)
     plain = _plain_formats(existing, pairs)
     yield from itertools.islice(plain, FORMATS_BEFORE_CLASSES)
+    if existing is None:
+        for library in sorted(DESCRIPTIONS.keys() & script.libraries(candidate.definition.file)):
+            yield from array_formats(format_with(formats.ARRAY, library=library))
     if not samples:
         yield from _formats_with_classes(pairs, candidate, script)
     yield from plain
@@ -167,8 +176,15 @@ def _plain_formats(existing: Any, pairs: list[ValuePair]) -> Iterator[CellFormat
         for container in containers:
             if container.is_sparse and index == 0:  # the values are irrelevant
                 yield format_with(container)
+            elif container == formats.ARRAY and repr((dead, live)) == "(0, 1)" and existing is None:
+                yield from array_formats(format_with(container))
             elif not container.is_sparse and (are_characters or not container.needs_characters):
                 yield format_with(container, dead, live)
+
+
+def array_formats(cells: CellFormat) -> list[CellFormat]:
+    """Return an array format with each data type that its library's users choose, in order."""
+    return [replace(cells, dtype=dtype) for dtype in DTYPES[cells.library]]
 
 
 def _can_replace(existing: Any, container: Container) -> bool:

@@ -6,7 +6,7 @@ import itertools
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import lru_cache
 from types import ModuleType
 from typing import Any
 
@@ -105,14 +105,14 @@ def grid_locations(
             yield location
 
 
-@cache
+@lru_cache(1)
 def own_grids(script: Script) -> dict[str, Any]:
     """Return the grids that the submission builds, by the name of their global or function."""
     factories = [
         candidate
         for candidate in candidates_in(script)
         if candidate.tree and returns_a_value(candidate.tree)
-        if not (candidate.method or candidate.has_life_rule)
+        if script.is_isolated and not (candidate.method or candidate.has_life_rule)
     ]
     returned = [(factory.name, _result_of(factory, script)) for factory in factories]
     script.begin_run(lambda: None)  # restores the globals
@@ -159,7 +159,7 @@ def own_instance(script: Script, cls: Global) -> Global | None:
     return next((reference for reference, value in found if type(value) is wanted), None)
 
 
-@cache
+@lru_cache(1)
 def grid_objects(script: Script) -> dict[str, list[New]]:
     """Return ways to create objects that hold a grid, by class name, for use as arguments."""
     return {
@@ -169,7 +169,7 @@ def grid_objects(script: Script) -> dict[str, list[New]]:
     }
 
 
-@cache
+@lru_cache(None)  # only a submission in a worker process has classes
 def constructions_of(script: Script, cls: Global) -> list[New]:
     """Return ways to create an instance of a class, starting with those that give it a grid."""
     others = {name: news for name, news in grid_objects(script).items() if name != cls.name}

@@ -9,8 +9,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._adapters.cell_format import size_of_grid
-from ..._adapters.contract import SELF, Call, Constant, Contract, Location, New, Role, Sizes
+from ..._adapters.cell_format import LISTS, CellFormat, size_of_grid
+from ..._adapters.contract import (
+    SELF,
+    Arguments,
+    Call,
+    Constant,
+    Contract,
+    Edges,
+    Location,
+    New,
+    Role,
+    Sizes,
+)
 from ..._adapters.importing import Global
 from ..._adapters.stepper import Stepper
 from ..._core.grid import Size
@@ -31,6 +42,7 @@ from .own_objects import (
     set_up,
     variables_in,
 )
+from .plain_functions import annotated_format, declared_boundary, documented_arguments
 from .rules import authors_rules
 
 INITIALIZER_NAME = r"ini|set_?up|reset|clear|crea|make|build|new|random|seed|populat|generate|start"
@@ -46,6 +58,8 @@ class Setup(NamedTuple):
     """The globals and attributes that the candidate's code uses."""
     flipped_flags: list[tuple[Location, Constant]]
     """Each boolean variable that the candidate tests, with the opposite of its initial value."""
+    stated: CellFormat | None = None
+    """The kind of lists or array that an annotation, or the user, says that the step takes."""
 
 
 def parameters_of_step(candidate: Candidate, script: Script) -> list[inspect.Parameter]:
@@ -76,14 +90,45 @@ def setups_of(candidate: Candidate, script: Script) -> Iterator[Setup]:
         loop_bounds(candidate.tree) if candidate.tree else (),
         authors_rules(script, candidate.short_name, parameters),
     )
-    for arguments in argument_lists(parameters, hints):
+    guesses = list(argument_lists(parameters, hints))
+    if is_named_function(candidate, script):
+        guesses = _with_documented_arguments(guesses, script.resolve(definition))
+    for arguments in guesses:
         for target in targets:
             step = Call(target, arguments, method)
             setups = _setups_for(candidate, step, script)
             has_grid = any(size_of_grid(setup.existing) for setup in setups)
-            if not has_grid and target != uninitialised:
+            if not has_grid and target != uninitialised and script.is_isolated:
                 yield from _setups_with_initializer(candidate, step, script)
             yield from setups
+
+
+def is_named_function(candidate: Candidate, script: Script) -> bool:
+    """Return whether the user named this candidate as the step, and it is not a method.
+
+    Such a function is judged by itself, so that its verdict is the same with or without its file.
+    """
+    return candidate.name == script.chosen and not (candidate.method or candidate.is_loop_body)
+
+
+def _with_documented_arguments(guesses: list[Arguments], function: Any) -> list[Arguments]:
+    """Add the documented arguments to the guesses: first, unless the names suggest otherwise."""
+    if not (documented := documented_arguments(function)):
+        return guesses
+    names = [argument.name for argument in documented]
+    has_better_guess = bool(guesses) and documented[0] in guesses[0]
+    is_first = names[1:] == ["rule", "boundary"] or not has_better_guess
+    return list(dict.fromkeys([documented, *guesses] if is_first else [*guesses, documented]))
+
+
+def _stated_format(candidate: Candidate, location: Location, script: Script) -> CellFormat | None:
+    """Return the kind of grid that the user or an annotation states for the cells at `location`."""
+    if script.takes_lists:
+        return CellFormat(LISTS)
+    function = script.resolve(candidate.definition)
+    parameters = parameters_of_step(candidate, script)
+    annotated = (annotated_format(function, p) for p in parameters if Location(p.name) == location)
+    return next(annotated, None)
 
 
 def _setups_with_initializer(candidate: Candidate, step: Call, script: Script) -> Iterator[Setup]:
@@ -113,7 +158,8 @@ def _is_grid(value: Any, size: Size) -> bool:
 
 def _setups_for(candidate: Candidate, step: Call, script: Script) -> list[Setup]:
     """Build the objects for a call, and return a setup for each location that could be the grid."""
-    contract = draft_contract(step)
+    boundary = declared_boundary(script.resolve(candidate.definition))
+    contract = replace(draft_contract(step), edges=Edges(boundary or "dead"))
     if not (stepper := set_up(contract, script)):
         return []
     roots = [Location(SELF)] if step.method else []
@@ -121,10 +167,10 @@ def _setups_for(candidate: Candidate, step: Call, script: Script) -> list[Setup]
     arguments = [Location(argument.name) for argument in step.arguments]
     objects = [stepper.get(root) for root in (roots[-1], *roots[:-1], *arguments)]
     mentioned = values_mentioned(candidate, objects, script)
-    flags = _flipped_flags(candidate, stepper, [*roots, *arguments], script)
+    flags = _flipped_flags(candidate, stepper, [*roots, *arguments] * script.is_isolated, script)
 
     inputs = [Location(argument.name) for argument in step.arguments if argument.value is Role.GRID]
-    if not inputs:
+    if not inputs and script.is_isolated:
         holders = [Location(argument.name) for argument in filter(is_grid_object, step.arguments)]
         for root in holders or roots:
             inputs += grid_locations(stepper, root, candidate.names, script)
@@ -139,11 +185,12 @@ def _setups_for(candidate: Candidate, step: Call, script: Script) -> list[Setup]
         if Role.GRID in contract.roles and _is_probe(existing, stepper.size):
             existing = None  # the constructor stores whichever format it is given
         adds_border = size and min(size) == min(stepper.size) + 2
+        stated = _stated_format(candidate, location, script)
         if not adds_border:
-            setups.append(Setup(placed, existing, mentioned, flags))
+            setups.append(Setup(placed, existing, mentioned, flags, stated))
         if adds_border or (contract.takes_size and not size):
             bordered = replace(placed, sizes=Sizes(arguments_omit_border=True))
-            setups.append(Setup(bordered, existing, mentioned, flags))
+            setups.append(Setup(bordered, existing, mentioned, flags, stated))
     return setups
 
 

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._adapters.cell_format import LISTS, POINT_SET, CellFormat, shares_rows
+from ..._adapters.array_libraries import device_of, dtype_of, library_of
+from ..._adapters.cell_format import ARRAY, LISTS, POINT_SET, CellFormat, shares_rows
 from ..._adapters.contract import BUFFER_ROLES, RETURN_VALUE, Contract, Location
 from ..._adapters.stepper import Stepper
 from ..._core.game import LIFE, Game
@@ -24,7 +25,7 @@ from .own_objects import grid_locations
 from .scoring import EXACT, INSIDE, UNLIKE_LIFE, Match, match_grid, match_points
 
 BASE_SECONDS, SECONDS_PER_CELL = 0.5, 1e-4
-JIT_COMPILERS, COMPILATION_SECONDS = ("numba", "jax"), 15
+JIT_COMPILERS, COMPILATION_SECONDS = ("numba", "jax", "torch"), 15
 SIZE_ERRORS = (LookupError, ValueError, AssertionError, Unsupported)
 MAX_TUPLE_LENGTH = 4  # a longer tuple is a grid, and not several results
 
@@ -44,7 +45,7 @@ class Trial(NamedTuple):
         is_right_inside: Whether any wrong cells are near the edges.
         had_no_effect: Whether the call left its grid unchanged and produced no other grid.
         returned_grid: Whether the result is the call's return value.
-        result_is_array: Whether the result is a NumPy array.
+        result_array: The kind of array that the result is, if it is an array.
         result_shares_rows: Whether all rows of the result are the same list.
         size_is_suspect: Whether the contract's single size seems to be hard-coded by accident.
     """
@@ -57,7 +58,7 @@ class Trial(NamedTuple):
     is_right_inside: bool = False
     had_no_effect: bool = False
     returned_grid: bool = False
-    result_is_array: bool = False
+    result_array: CellFormat | None = None
     result_shares_rows: bool = False
     size_is_suspect: bool = False
 
@@ -101,13 +102,13 @@ def run_trial(candidate: Candidate, contract: Contract, size: Size, script: Scri
     probe = probe_grid(size)
 
     def call() -> Stepper:
-        stepper = Stepper(contract, script, probe, LIFE)
+        stepper = Stepper(contract, script, probe, _game_for(contract))
         stepper.load(probe)
         stepper.call()
         return stepper
 
     try:
-        stepper = call_within(_seconds_for(size), call)
+        stepper = call_within(_seconds_for(size, script), call)
     except (Exception, SystemExit) as error:
         return Trial(contract, size, error=error)
 
@@ -138,7 +139,7 @@ def run_calls(trial: Trial, calls: tuple[int, ...], script: Script) -> list[Tran
     def run() -> None:
         cells = probe_grid(trial.size)[inside]
         whole = np.pad(cells, int(contract.edges.has_border))
-        stepper = Stepper(contract, script, whole, LIFE)
+        stepper = Stepper(contract, script, whole, _game_for(contract))
         stepper.load(whole)
         for generations in calls:
             stepper.advance(generations)
@@ -147,14 +148,19 @@ def run_calls(trial: Trial, calls: tuple[int, ...], script: Script) -> list[Tran
 
     if game.boundary != "plane":
         with suppress(Exception, SystemExit, Stopped):
-            call_within(sum(calls) * _seconds_for(trial.size), run)
+            call_within(sum(calls) * _seconds_for(trial.size, script), run)
     return transitions
 
 
-def _seconds_for(size: Size) -> float:
+def _game_for(contract: Contract) -> Game:
+    """Return the rule and boundary to pass to a step that takes them as arguments."""
+    return Game(boundary="torus") if contract.edges.boundary == "torus" else LIFE
+
+
+def _seconds_for(size: Size, script: Script) -> float:
     """Return the time limit for one call on a grid of this size."""
     may_compile = any(name in sys.modules for name in JIT_COMPILERS)
-    base = COMPILATION_SECONDS if may_compile else BASE_SECONDS
+    base = max(COMPILATION_SECONDS if may_compile else BASE_SECONDS, script.call_seconds)
     return base + size.width * size.height * SECONDS_PER_CELL
 
 
@@ -190,7 +196,7 @@ def _score_at(stepper: Stepper, location: Location, probe: Cells) -> Iterator[Tr
             other_size=other_size,
             is_right_inside=match.is_right_inside,
             returned_grid=value is stepper.get(RETURNED),
-            result_is_array=isinstance(value, np.ndarray),
+            result_array=_array_format_of(value, contract.cells),
             result_shares_rows=has_shared_rows,
         )
 
@@ -213,7 +219,7 @@ def _readings(
                 cells = replace(stepper.format, others=others).read(value, size)
                 match, tolerant = match_grid(probe, cells), replace(given, others=others)
                 other_size = Size.of(cells) if cells.shape != probe.shape else None
-                is_same_type = isinstance(value, given.container.type) or given.key is not None
+                is_same_type = _is_of_format(value, given) or given.key is not None
                 result_cells = None if is_same_type or other_size else tolerant
                 # A third symbol is believed if it gives Life, or if it only replaces the dead one.
                 if (
@@ -230,6 +236,21 @@ def _readings(
                 match = match_grid(probe, other.read(value, size))
                 if match.score > UNLIKE_LIFE and match.edges.boundary != "plane":
                     yield match, replace(contract, result_cells=other), None
+
+
+def _array_format_of(value: Any, given: CellFormat) -> CellFormat | None:
+    """Return the format of a result that is an array, with the cell values of `given`, or None."""
+    if not (library := library_of(value)) and not isinstance(value, np.ndarray):
+        return None
+    dtype, device = dtype_of(value), device_of(value)
+    return replace(given, container=ARRAY, dtype=dtype, library=library, device=device)
+
+
+def _is_of_format(value: Any, cells: CellFormat) -> bool:
+    """Return whether a value is in the same kind of container as a format's grids."""
+    if cells.library:
+        return library_of(value) == cells.library
+    return isinstance(value, cells.container.type)
 
 
 def _has_one_dead_symbol(stepper: Stepper, grid: Any) -> bool:

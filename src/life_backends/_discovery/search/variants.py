@@ -24,12 +24,13 @@ from ..proposals import Proposal
 from .arguments import MODE_NAME, WRAP_NAME, bind
 from .candidates import candidates_in
 from .contract_search import ContractSearch
+from .guesses import array_formats
 from .own_objects import SQUARE, constructor_parameters, own_grids
+from .plain_functions import declared_boundary
 from .scoring import EXACT
 from .setups import parameters_of_step
 from .trials import LAST_FRAME, Trial, run_calls, run_trial
 
-NARROW_DTYPES = ("uint8", "int8")
 BOUNDARY_WORDS: dict[Boundary, str] = {
     "torus": f"^({WRAP_NAME})",
     "dead": "^(dead|zero|fill|const|finite|bounded)",
@@ -74,22 +75,21 @@ def on_own_grids(search: ContractSearch, trial: Trial) -> list[Trial]:
 
     Two trials are returned if the step is right on one kind of grid and wrong on another.
     """
-    contract, script = trial.contract, search.script
+    trial = _on_returned_type(search, trial)
+    contract = trial.contract
+    if search.is_named_function and not contract.input.keys:
+        return [_as_documented(search, trial)]
     if shared := _on_shared_rows(search, trial):
         return [shared]
-    is_plain = contract.cells.container in (LISTS, ARRAY) and contract.cells.key is None
-    if not is_plain or contract.input.keys:  # the trial used the submission's own grid already
-        return [trial]
-    grids = own_grids(script).values()
+    grids, cells = search.own_grids.values(), contract.cells
     dtypes: list[str | None] = [*{g.dtype.name for g in grids if isinstance(g, np.ndarray)}]
-    has_own_arrays = bool(dtypes)
-    # Code for arrays is often right on lists too, but it should be timed on arrays.
-    if not dtypes and (contract.cells.container == ARRAY or trial.result_is_array):
-        dtypes = [next((name for name in NARROW_DTYPES if name in script.names_read), None)]
+    is_plain = cells.container in (LISTS, ARRAY) and cells.key is None and not cells.library
+    if not (is_plain and dtypes) or contract.input.keys:  # there is no other grid to try
+        return [trial]
     formats = [replace(contract.cells, container=ARRAY, dtype=d) for d in sorted(dtypes, key=str)]
     retried = [_retry(search, trial, replace(contract, cells=cells)) for cells in formats]
     right = [other for other in retried if other.is_exact][:1]
-    if not (trial.is_exact and has_own_arrays):
+    if not trial.is_exact:
         return right or [trial]
     wrong = [
         trial.with_contract(cells=cells)
@@ -99,6 +99,37 @@ def on_own_grids(search: ContractSearch, trial: Trial) -> list[Trial]:
     if not right and (not wrong or any(isinstance(grid, list) for grid in grids)):
         right = [trial]
     return right + wrong[:1]
+
+
+def _on_returned_type(search: ContractSearch, trial: Trial) -> Trial:
+    """Return a trial on the type of array that the step returns, unless that spoils its result.
+
+    Code for arrays often accepts lists as well, but would be timed converting them.
+    """
+    contract, returned = trial.contract, trial.result_array
+    if not returned or contract.input.keys or search.script.takes_lists:
+        return trial
+    if not contract.cells.is_numeric or contract.cells.container not in (LISTS, ARRAY):
+        return trial
+    if replace(returned, dtype=contract.cells.dtype) == contract.cells:
+        return trial
+    retried = (_retry(search, trial, replace(contract, cells=c)) for c in array_formats(returned))
+    usable = (t for t in retried if t.is_exact or (t.score is not None and not trial.is_exact))
+    return next(usable, trial)
+
+
+def _as_documented(search: ContractSearch, trial: Trial) -> Trial:
+    """Apply what the docs promise to a function that the user named.
+
+    Every call gets the same type of array, and the function has the boundary that it declares.
+    """
+    cells, returned = trial.contract.cells, trial.result_array
+    if returned and cells.container == ARRAY and returned.dtype != (cells.dtype or "int64"):
+        trial = trial.with_contract(result_cells=trial.contract.result_cells or cells)
+    declared = declared_boundary(search.script.resolve(search.candidate.definition))
+    if declared and declared != trial.contract.edges.boundary:
+        return trial.with_contract(edges=Edges(declared))
+    return trial
 
 
 def _dtype_fits_values(cells: CellFormat) -> bool:
@@ -138,7 +169,8 @@ def with_each_boundary(search: ContractSearch, trial: Trial) -> tuple[Proposal, 
     If the code has no such parameter, the only proposal is the trial's contract.
     """
     found, proposal = trial.contract, proposal_from(search, trial)
-    if found.cells.dtype and np.dtype(found.cells.dtype).itemsize == 1 and trial.is_exact:
+    own_dtypes = {g.dtype.name for g in search.own_grids.values() if isinstance(g, np.ndarray)}
+    if found.cells.dtype in own_dtypes & {"bool", "int8", "uint8"} and trial.is_exact:
         hint = f"The submission's own grid is of {found.cells.dtype}, in which a sum can overflow."
         proposal = proposal._replace(hint=hint)
     by_setting = {}

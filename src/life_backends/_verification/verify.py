@@ -3,29 +3,32 @@
 from collections.abc import Iterable
 from typing import Any
 
-from .._backends.registry import BackendLike, known_names
+from .._backends.registry import BackendLike, find_function, known_names
 from .._backends.spec import BackendSpec
-from .._core.game import parse_boundary
+from .._conformance.case_runner import CaseRunner
+from .._conformance.checker import Checker
+from .._conformance.groups import GROUPS
+from .._conformance.verdict import Verdict
+from .._core.game import Boundary, parse_boundary
 from .._system.errors import LifeError, Unavailable
-from .case_runner import CaseRunner
-from .checker import Checker
-from .groups import GROUPS
-from .verdict import Verdict
 
 
-def verify(backend: BackendLike, *, boundary: str | None = None, lists: bool = False) -> Verdict:
+def verify(
+    backend: BackendLike, *, boundary: str | None = None, lists: bool = False, strict: bool = False
+) -> Verdict:
     """Check that a backend computes Life correctly, by running the conformance suite on it.
 
     The backend runs in this process, with no time limit. For code that may crash or hang, use
     `verify_all`.
 
     Args:
-        backend: A backend's name, a subclass of `Backend`, or a function `step(cells)` or
-            `step(cells, rule, boundary)` that returns the next generation.
-        boundary: The only boundary to check: "dead", "torus" or "plane". A function `step(cells)`
-            is assumed to implement this boundary. By default, the backend is checked on every
-            boundary that it supports, and `step(cells)` on dead edges.
-        lists: Whether to pass a function a list of lists in place of a NumPy array.
+        backend: A backend's name, a subclass of `Backend`, or a function such as `step(cells)` or
+            `step(cells, rule, boundary)`. A function is first tried on a small grid, to find its
+            edges and the type of grid that it takes.
+        boundary: The boundary that the code must have: "dead", "torus" or "plane". By default, the
+            code is checked on every boundary that it supports.
+        lists: Whether a function must be given a list of lists, even if it accepts an array.
+        strict: Whether the code must support every grid size, down to 1x1.
 
     Returns:
         The verdict, which is true only if the backend passed. Print the verdict to see the
@@ -39,15 +42,30 @@ def verify(backend: BackendLike, *, boundary: str | None = None, lists: bool = F
         >>> life.verify("numpy", boundary="dead")
         <Verdict pass for numpy>
     """
-    return check_in_process(BackendSpec(backend, parse_boundary(boundary), lists))
+    return check_in_process(backend, parse_boundary(boundary), lists, strict)
 
 
-def check_in_process(spec: BackendSpec, groups: Iterable[str] = GROUPS) -> Verdict:
-    """Run the named groups of test cases on a backend, in this process."""
+def check_in_process(
+    backend: BackendLike,
+    boundary: Boundary | None,
+    lists: bool,
+    strict: bool,
+    groups: Iterable[str] = GROUPS,
+) -> Verdict:
+    """Check a backend in this process, on the named groups of cases. A function gets all groups."""
+    spec = BackendSpec(backend, boundary)
     try:
-        return Checker(CaseRunner(spec)).check(groups)
+        if (function := find_function(backend)) is None:
+            return Checker(CaseRunner(spec), strict).check(groups)
     except Unavailable as error:
         return Verdict(spec.name, "unavailable", str(error))
+    # Only a function needs discovery, so these modules are imported here.
+    from .._conformance.check import CheckOptions
+    from .._discovery.named_function import NamedFunction
+    from .python_code import check_code
+
+    named = NamedFunction.of(backend if isinstance(backend, str) else function, lists)
+    return check_code(named, boundary, CheckOptions(strict=strict))
 
 
 def backends() -> list[dict[str, Any]]:

@@ -1,12 +1,15 @@
-"""Checks a Python submission by running the conformance suite on each proposed contract."""
+"""Checks a user's Python code by running the conformance suite on each proposed contract."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from .._adapters.contract import FRAME, Contract, Edges
 from .._adapters.importing import Global
 from .._backends.spec import BackendSpec
+from .._backends.workers import create_worker
 from .._conformance.case_runner import IMPORT_SECONDS, CaseRunner
 from .._conformance.check import CheckOptions, check_in_worker
 from .._conformance.checker import Checker
@@ -16,11 +19,19 @@ from .._conformance.diagnosis.mistakes import mistakes_on_probes
 from .._conformance.verdict import Verdict
 from .._core.game import LIFE, Boundary
 from .._core.grid import Size
-from .._system.errors import BackendError, pluralize
+from .._discovery.project import Project
+from .._discovery.proposals import (
+    DiscoveredBackend,
+    Discovery,
+    PossibleStep,
+    Proposal,
+    UserCode,
+    load_script,
+)
+from .._discovery.search import discovery
+from .._discovery.variants_file import Score, candidate_names, score_candidate, select_steps
+from .._system.errors import BackendError, LifeError, pluralize
 from .._system.worker import Worker
-from .project import Project
-from .proposals import DiscoveredBackend, Discovery, PossibleStep, Proposal
-from .search.discovery import SEARCH_SECONDS, discover
 
 STATUSES_WORST_FIRST = ("fail", "unchecked", "incomplete", "pass")
 MAX_STEPS, MAX_ERRORS_SHOWN = 12, 3
@@ -52,31 +63,64 @@ def check_project(
     if options.size and math.prod(options.size) <= MAX_ANSWERED_CELLS:
         project = replace(project, size_to_answer=options.size)
 
-    def check(worker: Worker) -> Verdict:
-        return _ProjectChecker(project, boundary, options, worker).check(advice)
-
+    check = partial(check_code, project, boundary, options, advice=advice)
     return check_in_worker(check, project.name, project.workspace, options)
 
 
+def check_code(
+    code: UserCode,
+    boundary: Boundary | None,
+    options: CheckOptions,
+    worker: Worker | None = None,
+    advice: str = "",
+) -> Verdict:
+    """Do what `check_project` does, in `worker`. A function may be checked without a worker."""
+    verdict = _ProjectChecker(code, boundary, options, worker).check(advice)
+    verdict.was_discovered = True
+    return verdict
+
+
+def list_steps(project: Project) -> list[str]:
+    """Return the name of every step in a project of one file, or [] if it cannot be loaded."""
+    seconds = IMPORT_SECONDS + discovery.SEARCH_SECONDS
+    scores: dict[str, Score] = {}
+    with suppress(LifeError), create_worker(project.workspace) as worker:
+        if len(names := worker.call(candidate_names, project, timeout=seconds)) < 2:
+            return names
+        for name in names:
+            try:
+                scores[name] = worker.call(score_candidate, project, name, timeout=seconds)
+            except BackendError:
+                scores[name] = None
+        return worker.call(select_steps, project, scores, timeout=seconds)
+    return []
+
+
 class _ProjectChecker:
-    """Checks one project, whose code runs in `worker`."""
+    """Checks one project or function, whose code runs in `worker` if that is given."""
 
     def __init__(
-        self, project: Project, boundary: Boundary | None, options: CheckOptions, worker: Worker
+        self,
+        project: UserCode,
+        boundary: Boundary | None,
+        options: CheckOptions,
+        worker: Worker | None,
     ) -> None:
         self._project, self._required_boundary = project, boundary
         self._options, self._worker = options, worker
 
     def check(self, advice: str) -> Verdict:
         """Search for steps, check each, and return one verdict with notes on how loading went."""
-        seconds = max(self._options.timeout, IMPORT_SECONDS) + SEARCH_SECONDS
         try:
-            found = self._worker.call(discover, self._project, self._options.size, timeout=seconds)
+            found = self._discover()
         except BackendError as error:  # the cause may be a call that the program itself never makes
+            assert self._worker
             reason = f"During the search for its step, the submission {error}. {ASK_FOR_NAME}"
             verdict = self._unchecked(reason)
             verdict.note_stderr(self._worker.stderr)
-            return verdict
+            if not (steps := self._documented_steps()):
+                return verdict
+            found = Discovery(steps)
         if found.is_empty:
             return self._unchecked("The submission contains no code.")
         contracts = [proposal.contract for step in found.steps for proposal in step.proposals]
@@ -94,6 +138,22 @@ class _ProjectChecker:
         if advice and verdict.status == "unchecked" and not has_clear_step:
             verdict.notes.append(advice)
         return verdict
+
+    def _discover(self) -> Discovery:
+        project, size, timeout = self._project, self._options.size, self._options.timeout
+        if not self._worker:
+            return discovery.discover(project, load_script(project), size)
+        seconds = max(timeout, IMPORT_SECONDS) + discovery.SEARCH_SECONDS + timeout
+        search = discovery.discover_in_worker
+        return self._worker.call(search, project, size, timeout, timeout=seconds)
+
+    def _documented_steps(self) -> list[PossibleStep]:
+        """Return the documented way to call a named function that crashed the search, if any."""
+        if self._worker and self._project.chosen:
+            with suppress(BackendError):
+                propose = discovery.propose_as_documented
+                return self._worker.call(propose, self._project, timeout=IMPORT_SECONDS)
+        return []
 
     def _check_all(self, found: Discovery) -> Verdict:
         """Check everything that could be the step. If the results conflict, ask which is meant."""
@@ -227,7 +287,9 @@ class _ProjectChecker:
         """Return a runner of test cases for a proposal's code, called as `contract` describes."""
         boundary = self._required_boundary if contract.takes_game else contract.edges.boundary
         backend = self._backend(proposal._replace(contract=contract))
-        return self._runner(BackendSpec(backend, boundary), contract.only_size)
+        runner = self._runner(BackendSpec(backend, boundary), contract.only_size)
+        runner.lenient &= not contract.takes_game  # such a step was written to be a backend
+        return runner
 
     def _runner(self, spec: BackendSpec, only_size: Size | None) -> CaseRunner:
         options = self._options

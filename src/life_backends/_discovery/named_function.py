@@ -1,0 +1,136 @@
+"""A step function that the user passed as an object or named with `-b`, and not by a file's path.
+
+Such a function is imported in the ordinary way, with no mocks. It can be sent to a worker process.
+"""
+
+import inspect
+import pickle
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from .._backends.registry import find_function
+from .._system.errors import LifeError, Unavailable, describe_error, short_repr
+from .._system.scratch import Workspace
+from .loading.script import libraries_among
+
+FILE = Path("<function>")
+"""The made-up file by which a contract refers to the function's module."""
+CANNOT_SEND_ADVICE = (
+    "Create that object inside the function, or save the function in a file and pass the file's "
+    'path, as in life.bench("variants.py")'
+)
+
+
+@dataclass(frozen=True)
+class NamedFunction:
+    """One step function, which discovery searches as it would a project with nothing else in it."""
+
+    name: str
+    """The name under which the verdict is shown."""
+    source: Callable[..., object] | str | bytes
+    """The function itself, a name such as "FILE.py:NAME", or the function pickled."""
+    lists: bool = False
+    """Whether the user said that the function takes lists."""
+    libraries: frozenset[str] | None = None
+    """The array libraries that the function may expect. By default, those that it has imported."""
+    import_path: tuple[str, ...] = ()
+    """The folders in which to find the modules that a pickled function refers to."""
+
+    files = (FILE,)
+
+    @classmethod
+    def of(cls, backend: Callable[..., object] | str, lists: bool = False) -> Self:
+        """Describe a function, or a name that refers to a function."""
+        return cls(backend if isinstance(backend, str) else name_of(backend), backend, lists)
+
+    def __hash__(self) -> int:
+        return hash(self.name)  # a callable object need not be hashable
+
+    @property
+    def chosen(self) -> str:
+        """The name by which a contract refers to the function."""
+        name = self.name.rpartition(":")[2]
+        return name if name.isidentifier() else "step"
+
+    @property
+    def workspace(self) -> Workspace:
+        """The files to copy into the scratch folder of a worker that runs the function."""
+        from .._adapters.named_files import workspace_of
+
+        return workspace_of(self.source) if isinstance(self.source, str) else Workspace(Path.cwd())
+
+    def wrote(self, file: Path) -> bool:
+        return True
+
+    def arguments_for(self, file: Path, name: str, is_whole: bool) -> list[str]:
+        """Return the arguments that name this function to `life verify`."""
+        reference = self.name
+        if not isinstance(self.source, str):
+            module_file = getattr(inspect.getmodule(self.source), "__file__", None)
+            reference = f"{module_file or 'FILE.py'}:{self.chosen}"
+        return ["-b", reference, *["--lists"] * self.lists]
+
+    def function(self) -> Callable[..., object]:
+        """Import or unpickle the function if necessary, and return it."""
+        if isinstance(self.source, bytes):
+            return _unpickle(self.source, self.import_path)
+        function = find_function(self.source)
+        assert function
+        return function
+
+    def available_libraries(self) -> frozenset[str]:
+        """Return the packages whose arrays the function may expect."""
+        if self.libraries is not None:
+            return self.libraries
+        function = underlying_function(self.function())
+        return libraries_among(function.__globals__.values() if function else [np])
+
+    def pickled(self) -> Self:
+        """Return a copy that can be sent to a worker, even if the function is from a notebook.
+
+        Raises:
+            LifeError: The function refers to an object that cannot be pickled.
+        """
+        import cloudpickle
+
+        try:
+            source = cloudpickle.dumps(self.function())
+        except Exception as error:
+            raise LifeError(
+                f"{short_repr(self.name)} cannot be copied to the process that times it, because "
+                f"of an object that it uses ({describe_error(error)}). {CANNOT_SEND_ADVICE}"
+            ) from error
+        folders = tuple(str(Path(folder).absolute()) for folder in sys.path)
+        libraries = self.available_libraries()
+        return replace(self, source=source, libraries=libraries, import_path=folders)
+
+
+def name_of(function: object) -> str:
+    """Return the name of any callable, such as "step" or "lambda"."""
+    named = getattr(function, "func", function)  # a functools.partial has no name of its own
+    return str(getattr(named, "__name__", type(named).__name__)).strip("<>")
+
+
+def underlying_function(value: Any) -> Any:
+    """Return the Python function under any decorator or partial, or None if it is compiled."""
+    inner = inspect.unwrap(value.func if isinstance(value, partial) else value)
+    functions = (inner, getattr(inner, "__func__", None), type(inner).__call__)
+    return next(filter(inspect.isfunction, functions), None)
+
+
+@cache
+def _unpickle(source: bytes, import_path: tuple[str, ...]) -> Callable[..., object]:
+    sys.path += [folder for folder in import_path if folder not in sys.path]
+    try:
+        return pickle.loads(source)  # type: ignore[no-any-return]
+    except Exception as error:
+        raise Unavailable(
+            "the process that times it cannot load an object that it uses "
+            f"({describe_error(error)}). {CANNOT_SEND_ADVICE}"
+        ) from error

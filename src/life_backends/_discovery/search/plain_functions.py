@@ -1,0 +1,60 @@
+"""Reads what a function's signature states: the documented arguments, and the type of its cells."""
+
+import inspect
+import re
+from typing import Any
+
+from ..._adapters.cell_format import ARRAY, LISTS, CellFormat
+from ..._adapters.contract import Argument, Arguments, Role
+from ..._core.game import Boundary
+
+# The first pattern that matches an annotation gives the format of the cells.
+FORMATS_BY_ANNOTATION = {
+    r"^(<class '|typing\.)?list\b": CellFormat(LISTS),
+    r"\bTensor\b": CellFormat(ARRAY, library="torch"),
+    r"\b(jax|jnp)\b": CellFormat(ARRAY, library="jax"),
+    r"ndarray": CellFormat(ARRAY),
+}
+
+
+def documented_arguments(function: Any) -> Arguments | None:
+    """Return the arguments for `step(cells)` or `step(cells, rule, boundary)`, if either fits.
+
+    Optional parameters keep their defaults, unless they are named `rule` and `boundary`.
+    """
+    try:
+        signature = inspect.signature(function)
+    except (TypeError, ValueError):  # a compiled function may have no signature
+        return (Argument("cells", Role.GRID),)
+    names = [*signature.parameters, "", ""]
+    grid = Argument(names[0], Role.GRID)
+    if _accepts(signature, 3) and (
+        not _accepts(signature, 1) or names[1:3] == ["rule", "boundary"]
+    ):
+        return grid, Argument(names[1], Role.RULE), Argument(names[2], Role.BOUNDARY)
+    return (grid,) if _accepts(signature, 1) else None
+
+
+def _accepts(signature: inspect.Signature, count: int) -> bool:
+    """Return whether a function with this signature can take `count` positional arguments."""
+    try:
+        signature.bind(*range(count))
+    except TypeError:
+        return False
+    return True
+
+
+def annotated_format(function: Any, parameter: inspect.Parameter) -> CellFormat | None:
+    """Return the kind of lists or array that a parameter is annotated with, if any."""
+    annotation = parameter.annotation
+    if isinstance(annotation, str):  # a postponed annotation, which may name an alias
+        annotation = getattr(function, "__globals__", {}).get(annotation, annotation)
+    text = str(getattr(annotation, "__value__", annotation)).strip("'\"")  # `type` makes an alias
+    patterns = FORMATS_BY_ANNOTATION.items()
+    return next((cells for pattern, cells in patterns if re.search(pattern, text, re.I)), None)
+
+
+def declared_boundary(function: Any) -> Boundary | None:
+    """Return the boundary in a function's attribute `boundaries`, if that names only one."""
+    declared = getattr(function, "boundaries", None)
+    return declared[0] if isinstance(declared, tuple | list) and len(declared) == 1 else None

@@ -1,0 +1,106 @@
+"""Lists every step in a file that holds several versions of the step, so that each can be timed.
+
+Each function here runs in a worker process. Candidates are scored by separate calls, so that one
+candidate that crashes the worker does not hide the others.
+"""
+
+import time
+from collections.abc import Mapping
+
+from .loading.script import Script
+from .project import Project
+from .search.candidates import Candidate, candidates_in, definitions_in
+from .search.contract_search import ContractSearch
+from .search.discovery import SEARCH_SECONDS, is_backend_class, load_in_worker
+from .search.plain_functions import documented_arguments
+from .search.scoring import EXACT, LIKE_LIFE
+from .search.setups import parameters_of_step
+
+UNLIKELY_SECONDS = 0.2  # the search time for a candidate that does not look like a step
+
+Score = float | None
+"""How close a candidate came to Life, from 0 to 1, or None if it crashed or hung."""
+
+
+def candidate_names(project: Project) -> list[str]:
+    """Return the public functions and methods that could be steps, and any backend classes."""
+    script = load_in_worker(project)
+    return [*_candidates(project, script), *_backend_classes(project, script)]
+
+
+def score_candidate(project: Project, name: str) -> Score:
+    """Call one of `candidate_names` until its result is like Life, or its time is spent."""
+    script = load_in_worker(project)
+    if not (candidate := _candidates(project, script).get(name)):
+        return EXACT  # a backend class is a step whatever it computes
+    is_likely = _takes_only_a_grid(candidate, script) or candidate.has_life_rule
+    seconds = SEARCH_SECONDS if is_likely and not candidate.is_for_one_cell else UNLIKELY_SECONDS
+    search, deadline = ContractSearch(candidate, script, None), time.process_time() + seconds
+    while not search.is_finished and search.score < LIKE_LIFE and time.process_time() < deadline:
+        search.try_next()
+    return None if search.timed_out else search.score
+
+
+def select_steps(project: Project, scores: Mapping[str, Score]) -> list[str]:
+    """Return the names of the steps, right or wrong, in the order of the file.
+
+    A function that takes only a grid, and gives something like Life, is always a step. Any other
+    candidate is left out if it is only a part of another step, or a loop around another step.
+    """
+    script = load_in_worker(project)
+    candidates = _candidates(project, script)
+    like_life = [c for name, c in candidates.items() if (scores[name] or 0) >= LIKE_LIFE]
+    whole = [c for c in like_life if _takes_only_a_grid(c, script) and _is_whole(c, like_life)]
+
+    def is_step(candidate: Candidate) -> bool:
+        if candidate in whole:
+            return True
+        if any(other.calls(candidate) for other in whole):
+            return False
+        if any(candidate.calls(other) for other in like_life if other is not candidate):
+            return False
+        if candidate in like_life:
+            return True
+        is_part = any(other.calls(candidate) for other in like_life) or candidate.is_for_one_cell
+        looks_like_one = candidate.has_life_rule or candidate.looks_like_whole_step
+        has_failed = scores[candidate.name] is None
+        is_plain = _takes_only_a_grid(candidate, script)
+        return is_plain and not is_part and (looks_like_one or has_failed)
+
+    steps = [name for name, candidate in candidates.items() if is_step(candidate)]
+    return [*steps, *_backend_classes(project, script)]
+
+
+def _is_whole(candidate: Candidate, like_life: list[Candidate]) -> bool:
+    """Return False for a helper that applies a part of the rule for another candidate."""
+    is_called = any(other.calls(candidate) for other in like_life if other is not candidate)
+    return candidate.has_life_rule or candidate.is_named_like_a_step or not is_called
+
+
+def _candidates(project: Project, script: Script) -> dict[str, Candidate]:
+    """Return the file's public methods, and public functions with parameters, in order."""
+    order = list(definitions_in(script))
+    backends = _backend_classes(project, script)
+    return {
+        candidate.name: candidate
+        for candidate in sorted(candidates_in(script), key=lambda c: order.index(c.definition))
+        if candidate.definition.file in project.files and candidate.definition.name not in backends
+        if not (candidate.is_loop_body or candidate.short_name.startswith("_"))
+        if candidate.method or parameters_of_step(candidate, script)
+    }
+
+
+def _backend_classes(project: Project, script: Script) -> list[str]:
+    return [
+        definition.name
+        for definition, value in definitions_in(script).items()
+        if definition.file in project.files and is_backend_class(value)
+    ]
+
+
+def _takes_only_a_grid(candidate: Candidate, script: Script) -> bool:
+    """Return whether a candidate is like `step(cells)` or `step(cells, rule, boundary)`."""
+    arguments = (
+        None if candidate.method else documented_arguments(script.resolve(candidate.definition))
+    )
+    return arguments is not None and [a.name for a in arguments[1:]] in ([], ["rule", "boundary"])
