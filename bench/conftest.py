@@ -7,6 +7,7 @@ import pytest
 
 from life_backends._benchmark.forecast import estimate_if_too_slow
 from life_backends._benchmark.presets import PRESETS
+from life_backends._benchmark.rounds import imported_packages
 from life_backends._benchmark.timer import (
     MIN_ROUNDS,
     Unranked,
@@ -67,8 +68,10 @@ def skip_what_cannot_be_timed(backend, workload, preset):
         if choose_boundary(verdicts[backend], workload) != boundary:
             raise Unranked("unsupported", "The code has other edges; `life bench` can time it.")
         allowed = preset.budget / MIN_ROUNDS
+        packages_before = imported_packages()
         spec, _ = backend_and_boundary(backend, boundary, boundary)
         seconds = estimate_if_too_slow(spec, workload.job(boundary, -1), allowed)
+        writer.packages |= imported_packages() - packages_before
         require_fast_enough(seconds, preset.budget)
     except Unranked as unranked:
         writer.add_unranked(backend, workload.name, unranked)

@@ -69,7 +69,7 @@ FLAGS = [
     ("patterns", ""),
     ("verify", "-b --backend --boundary --lists --timeout --json"),
     ("verify", "--strict --size -j --jobs -o --output"),
-    ("bench", "--budget --fail-over"),
+    ("bench", "--budget --fail-over --title"),
     ("bench", "-b --backend --preset --size --pattern --boundary --lists --baseline -o --output --html"),
     ("report", "--baseline -o --output"),
     ("compare", "--fail-over"),

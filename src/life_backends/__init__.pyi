@@ -3,8 +3,8 @@ from ._analysis.identify.identify import identify as identify
 from ._analysis.identify.identity import Identity as Identity
 from ._analysis.sweep.sweep import sweep as sweep
 from ._benchmark.bench import bench as bench
-from ._benchmark.bench import compare as compare
-from ._benchmark.bench import report as report
+from ._benchmark.report import compare as compare
+from ._benchmark.report import report as report
 from ._conformance.verdict import Verdict as Verdict
 from ._core.backend import Backend as Backend
 from ._core.game import Rule as Rule

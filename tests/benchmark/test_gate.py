@@ -7,7 +7,7 @@ import pytest
 from support import DATA
 
 import life_backends as life
-from life_backends._benchmark.bench import Report
+from life_backends._benchmark.report import Report
 
 # Each round's time, as a multiple of the median.
 STEADY, NOISY = [1, 1.01, 0.99, 1.02, 0.98], [1, 1.9, 0.7, 1.6, 0.8]
@@ -107,6 +107,27 @@ def test_comparing_with_a_baseline_that_had_the_same_noise(other, fails):
     report = report_with_baseline(timed(rounds=NOISY, name="old.py"), other)
     assert bool(report.failures) == fails
     assert ("\nFailed: " in str(report), "\nPassed: " in str(report)) == (fails, not fails)
+
+
+def test_a_comparison_shows_the_ratio_of_its_times_beside_the_corrected_ratio():
+    files = save_results("old.json", [timed(machine=1.5)]), save_results("new.json", [timed(3)])
+    comparison = life.compare(*files, fail_over=10)
+    assert "1.5 s 3 s 2.0× slower 3.0× slower" in " ".join(str(comparison).split())
+    assert "The corrected change allows for the machine's speed" in str(comparison)
+    assert comparison.failures == [
+        "Failed: mine.py is 3.0× slower than before, on w0, once corrected for the machine's speed "
+        "and load. Going by the median times alone, it is 2.0× slower."
+    ]
+
+
+def test_a_gate_explains_why_its_ratio_differs_from_the_table():
+    old, new = timed(rounds=[1, 1, 1, 2, 0.5], name="old.py"), timed(3, rounds=[0.8, 0.8, 1, 1, 1])
+    report = report_with_baseline(old, new)
+    assert "3 s, 3.0× slower" in str(report)
+    assert report.failures == [
+        "Failed: mine.py is 2.4× slower than old.py, on w0, when their rounds are compared in "
+        "pairs. Going by the median times alone, it is 3.0× slower."
+    ]
 
 
 def test_only_an_interruption_of_the_new_run_is_a_failure():

@@ -1,48 +1,30 @@
 """Benchmarks with several thread counts: speed-up, efficiency, and reports on a whole class."""
 
 import csv
-import json
 import re
 from pathlib import Path
 
 import pytest
+from saved_results import report_of
 from student_code import ROLLING, save
-from support import DATA, command, need_backend, takes_long
+from support import command, need_backend, takes_long
 
-import life_backends as life
 from life_backends._backends.spec import BackendSpec
 from life_backends._backends.workers import create_worker
 from life_backends._conformance.case_runner import CaseRunner
 
 
-def report_of(seconds, cores=2):
+def report_by_threads(seconds, cores=2):
     """Return a report in which `seconds[backend][threads]` is each backend's time."""
-    document = json.loads((DATA / "results-1.json").read_text())
-    section, entry = document["life_backends"], document["benchmarks"][0]
-    counts = sorted({count for times in seconds.values() for count in times})
-    document["machine_info"]["cpu"]["count"] = cores
-    names = {count: f"soup 64x64, {count} threads" for count in counts}
-    section["workloads"] = [
-        section["workloads"][0]
-        | {"name": names[count], "threads": count, "fingerprint": str(count)}
-        for count in counts
-    ]
-    section["backends"] = [section["backends"][0] | {"name": name} for name in seconds]
-    section["unranked"] = []
-    document["benchmarks"] = [
-        {
-            "extra_info": {"backend": name, "workload": names[count], "verified": True},
-            "stats": entry["stats"] | {"median": time, "iqr": time / 100},
-        }
+    outcomes = {
+        name: {f"soup 64x64, {count} threads": time for count, time in times.items()}
         for name, times in seconds.items()
-        for count, time in times.items()
-    ]
-    Path("results.json").write_text(json.dumps(document))
-    return life.report("results.json")
+    }
+    return report_of(outcomes, cores)
 
 
 def test_speed_up_is_relative_to_each_backends_lowest_thread_count():
-    report = report_of({"ann": {1: 8, 2: 5, 4: 4}, "bob": {2: 6, 4: 2}})
+    report = report_by_threads({"ann": {1: 8, 2: 5, 4: 4}, "bob": {2: 6, 4: 2}})
     said = " ".join(str(report).split())
     assert "bob 6 s 3.00× (150%) ann 8 s 1.60× (80%) 2.00× (50%)" in said
     assert "4 threads are more than this machine's 2 cores" in said
@@ -54,11 +36,13 @@ def test_speed_up_is_relative_to_each_backends_lowest_thread_count():
     }
     assert found["ann", "4"] == ("soup 64x64", "2.0", "0.5")
     assert found["bob", "4"] == ("soup 64x64", "3.0", "1.5")
-    assert "more than" not in str(report_of({"ann": {1: 8, 4: 4}}, cores=4))
+    assert "more than" not in str(report_by_threads({"ann": {1: 8, 4: 4}}, cores=4))
 
 
 def test_a_class_of_a_hundred_gets_a_compact_table_and_a_short_legend():
-    report = report_of({f"student{n}": {1: 9, 2: 5 + n / 30, 4: 4 + n / 30} for n in range(100)})
+    report = report_by_threads(
+        {f"student{n}": {1: 9, 2: 5 + n / 30, 4: 4 + n / 30} for n in range(100)}
+    )
     lines = str(report).splitlines()
     assert (len(lines) < 350, max(map(len, lines)) <= 80) == (True, True)
     report.save("out.svg")

@@ -1,116 +1,44 @@
-"""`life.bench`, `life.report` and `life.compare`: time implementations, and show the results."""
+"""`life.bench`, which checks its arguments, chooses the workloads, and times each subject."""
 
-import math
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
 
-from .._core.arguments import Progress, callback_or_noop
+from .._conformance.sizes import RequiredSizes
+from .._core.arguments import Progress
 from .._core.game import parse_boundary
-from .._core.grid import Size, size_from
-from .._report import terminal
-from .._report.document import Block, Document, Paragraph
+from .._core.grid import size_from
+from .._discovery.named_function import NamedFunction
+from .._grading.subjects import make_sources, open_subjects
+from .._report.progress import ProgressBar
 from .._system.errors import (
     LifeError,
     checked_float,
     checked_int,
     checked_list,
-    join_words,
-    short_repr,
 )
-from .._system.files import PathLike, checked_path, export
+from .._system.files import PathLike
 from .._system.messages import advice
 from . import results
-from .reports.document import EXPORTERS, build_document
-from .reports.gate import describe_changes, failures_against_baseline, failures_between_runs
-from .reports.ranking import Run, label_runs
-from .results import Results
+from .presets import (
+    MAX_SUBJECTS_FOR_EXTRA_ROUNDS,
+    WorkloadOptions,
+    custom_workloads,
+    find_preset,
+)
+from .report import Report, checked_percentage
+from .reproduction import describe_call
+from .session import measure
+from .subjects import find_baseline_name, separate_functions, split_into_steps
+from .writer import ResultsWriter
 
 MIN_BUDGET, MAX_BUDGET = 0.001, 86400  # seconds
 MAX_GENERATIONS, MAX_THREADS = 10**6, 1024
+MAX_TITLE_LENGTH = 200
 
-
-class Report:
-    """The results of one or more benchmark runs, as returned by `bench` and `report`.
-
-    Print a report to see its advice, leaderboard and times. Call `save` for the full details.
-
-    Attributes:
-        runs: The measurements of each run.
-    """
-
-    def __init__(
-        self,
-        runs: list[Results],
-        baseline: str | None,
-        fail_over: float | None,
-        *,
-        interrupted: bool = False,
-    ) -> None:
-        self.runs = runs
-        self._labelled_runs = label_runs(runs, baseline)
-        self._baseline, self._fail_over = baseline, fail_over
-        # Only `bench` sets this. A report on a saved partial run may replace files as usual.
-        self._interrupted = interrupted
-
-    @property
-    def failures(self) -> list[str]:
-        """A sentence for each backend that is slower than the `fail_over` of `bench` allows.
-
-        An interrupted run also counts as a failure. The list is empty if `fail_over` was not given.
-        """
-        if self._fail_over is None or not self._baseline:
-            return []
-        return failures_against_baseline(self.runs[0], self._baseline, self._fail_over)
-
-    def save(self, path: PathLike, extension: str | None = None) -> None:
-        """Save the report, or the measurements that it is based on.
-
-        The report of an interrupted `bench` never replaces a file. If times.csv exists, the report
-        goes to times.partial.csv, and a warning is logged.
-
-        Args:
-            path: The file to write. Use .html, .md or .csv for the report, .svg for its main chart,
-                or .json for a results file that `report` and `compare` can read.
-            extension: One of those extensions, to choose the format whatever the file is called.
-
-        Raises:
-            LifeError: The extension is unknown, the format cannot hold these results, the file
-                cannot be written, or a file of another kind already has that name.
-        """
-        runs: Sequence[Run] = self._labelled_runs
-        export(runs, checked_path(path), EXPORTERS, extension, partial=self._interrupted)
-
-    def __str__(self) -> str:
-        document = build_document(self._labelled_runs, brief=True)
-        outcome = self.failures
-        if self._fail_over is not None and not outcome:
-            limit = f"{self._fail_over:g}% slower than {self._baseline}"
-            outcome = [f"Passed: no backend is over {limit}, beyond noise."]
-        blocks = [*document.blocks, *map(Paragraph, outcome)]
-        return terminal.render(Document(document.title, blocks))
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """The differences between two benchmark runs, as returned by `compare`.
-
-    Print a comparison to see a table of the changes that are larger than the noise.
-
-    Attributes:
-        failures: A sentence for each backend that has stopped working, or has slowed by more than
-            the `fail_over` of `compare` allows. The list is empty if `fail_over` was not given.
-    """
-
-    _changes: list[Block]
-    failures: list[str]
-
-    def __str__(self) -> str:
-        blocks = [*self._changes, *map(Paragraph, self.failures)]
-        return terminal.render(Document("Comparison of two runs", blocks))
+Step = Callable[..., object]
 
 
 def bench(
-    *paths: PathLike,
+    *subjects: PathLike | Step | Mapping[str, Step],
     backends: Sequence[str] = (),
     assignment: PathLike | None = None,
     single: bool = False,
@@ -122,20 +50,24 @@ def bench(
     boundary: str | None = None,
     budget: float | None = None,
     lists: bool = False,
-    baseline: str | None = None,
+    baseline: str | Step | None = None,
     fail_over: float | None = None,
+    title: str | None = None,
     ignore: Collection[PathLike] = (),
     progress: Progress | None = None,
 ) -> Report:
     """Check implementations of Life and time the correct ones, as `life bench` does.
 
-    With neither `paths` nor `backends`, every backend that can run is timed. Ctrl-C ends the run
+    With neither `subjects` nor `backends`, every backend that can run is timed. Ctrl-C ends the run
     early, and the report then has the measurements so far. This runs the code, and is no sandbox.
 
     Args:
-        *paths: Files, folders or zip files of code to time, as for `verify_all`.
+        *subjects: Step functions, dictionaries that map a label to a step function, or the paths
+            of files, folders or zip files as for `verify_all`. Each step in a Python file is timed
+            separately. A function may be a lambda, a closure or come from a notebook: it is copied
+            to a child process with cloudpickle.
         backends: The names of backends to time, such as "numpy" or "mine.py:step".
-        assignment: A TOML file that says how to call, or how to build and run, the code in `paths`.
+        assignment: A TOML file that says how to call, or how to build and run, the given files.
         single: Treat a folder or a zip file as one submission, not as a whole class.
         preset: "quick" or "full", which sets the workloads, the rounds and the time budget.
         sizes: The (width, height) of random grids to time, in place of the preset's workloads.
@@ -147,20 +79,22 @@ def bench(
         boundary: The boundary that the code must have, such as "dead" or "torus". It also applies
             to `sizes` and `pattern`.
         budget: The seconds that each implementation may spend stepping on each workload.
-        lists: Pass the cells to a function in `backends` as nested lists, not as an array.
+        lists: Give each function nested lists, even if it accepts an array. Paths are unaffected.
         baseline: The implementation that the others are compared with. The default is "numpy" if
-            that was timed.
+            that was timed, or else the first.
         fail_over: A percentage. Implementations that are slower than `baseline` by more than this,
             and by more than noise, are listed in the report's `failures`.
+        title: The title of the report.
         ignore: Output files or folders that lie among the submissions, and must be skipped.
         progress: A function that is called with a description, the steps done and the total steps.
+            By default, a progress bar appears in a notebook or a terminal.
 
     Returns:
         A report. Print it, read its `failures`, or `save` it as .json, .html, .md, .csv or .svg.
 
     Raises:
-        LifeError: An argument is invalid, or `fail_over` is given without a baseline and something
-            to compare with it.
+        LifeError: An argument is invalid, a function cannot be copied to another process, or
+            `fail_over` is given without a baseline and something to compare with it.
 
     Example:
         >>> import life_backends as life
@@ -169,17 +103,9 @@ def bench(
         True
         >>> report.save("results.json")
     """
-    # These modules import pytest, the checker and the backends, which `report` does not need.
-    from .._grading.subjects import find_baseline_name, make_sources, open_subjects
-    from .presets import MAX_SUBJECTS_FOR_EXTRA_ROUNDS, PRESETS, WorkloadOptions, custom_workloads
-    from .session import measure
-
-    edges, fail_over = parse_boundary(boundary), _checked_percentage(fail_over)
-    request = make_sources(paths, assignment, single, ignore)
-    if preset not in PRESETS:
-        raise LifeError(
-            f"there is no preset {short_repr(preset)}; choose {join_words(PRESETS, 'or')}"
-        )
+    paths, functions = separate_functions(subjects)
+    edges, fail_over = parse_boundary(boundary), checked_percentage(fail_over)
+    request, settings = make_sources(paths, assignment, single, ignore), find_preset(preset)
     if fail_over is not None and baseline is None:
         given, needed = advice("--fail-over", "fail_over"), advice("--baseline NAME", "a baseline")
         raise LifeError(f"{given} needs {needed}; for two saved files, use `life compare`")
@@ -187,87 +113,41 @@ def bench(
         budget = checked_float(budget, "budget", MIN_BUDGET, MAX_BUDGET)
     if generations is not None:
         generations = checked_int(generations, "generations", 1, MAX_GENERATIONS)
-    counts = {checked_int(n, "threads", 1, MAX_THREADS) for n in checked_list(threads, "threads")}
-    grid_sizes = [*map(size_from, checked_list(sizes, "sizes"))]
+    if title is not None and not (isinstance(title, str) and len(title) <= MAX_TITLE_LENGTH):
+        raise LifeError(f"the title must be text of at most {MAX_TITLE_LENGTH} characters")
+    counts = sorted(
+        {checked_int(n, "threads", 1, MAX_THREADS) for n in checked_list(threads, "threads")}
+    )
+    grid_sizes = named_sizes = [*map(size_from, checked_list(sizes, "sizes"))]
+    required = request.assignment.sizes if request.assignment else RequiredSizes()
     if request.assignment:
         edges = request.assignment.resolve_boundary(edges, grid_sizes)
-    if counts and not grid_sizes and pattern is None:
-        side = PRESETS[preset].large_side
-        grid_sizes = [
-            request.assignment.sizes.nearest_to(side) if request.assignment else Size(side, side)
-        ]
-    work = WorkloadOptions(
-        custom_workloads(grid_sizes, pattern, edges), generations, sorted(counts)
-    )
+    if (counts or required.only) and not grid_sizes and pattern is None:
+        grid_sizes = [required.nearest_to(settings.large_side)]
+    work = WorkloadOptions(custom_workloads(grid_sizes, pattern, edges), generations, counts)
 
-    with open_subjects(request, backends, lists) as subjects:
-        if baseline is not None:
-            baseline = results.as_saved(find_baseline_name(subjects, baseline))
-        if fail_over is not None and len(subjects) < 2:
+    sent = [NamedFunction(label, step, lists).pickled() for label, step in functions.items()]
+    with open_subjects(request, backends, lists, sent) as opened, ProgressBar(not progress) as bar:
+        opened = split_into_steps(opened)
+        baseline = None if baseline is None else find_baseline_name(opened, functions, baseline)
+        if fail_over is not None and len(opened) < 2:
             raise LifeError(
                 "there is nothing to compare with the baseline; name something else too"
             )
-        is_small_run = len(subjects) * max(len(counts), 1) <= MAX_SUBJECTS_FOR_EXTRA_ROUNDS
+        is_small_run = len(opened) * max(len(counts), 1) <= MAX_SUBJECTS_FOR_EXTRA_ROUNDS
         use_more_rounds = fail_over is not None or (is_small_run and bool(work.custom))
-        settings = PRESETS[preset].adjusted(budget, bool(work.custom), use_more_rounds)
+        settings = settings.up_to(required.max_side)
+        settings = settings.adjusted(budget, bool(work.custom), use_more_rounds)
+        options = {
+            "backends": list(backends), "assignment": assignment and str(assignment),
+            "single": single, "preset": preset if preset != "quick" else None,
+            "sizes": [*map(tuple, named_sizes)], "pattern": pattern, "generations": generations,
+            "threads": counts, "boundary": boundary, "budget": budget, "lists": lists,
+            "baseline": baseline, "fail_over": fail_over, "title": title,
+        }  # fmt: skip
+        writer = ResultsWriter(title=title or "", command=describe_call(paths, functions, options))
         measured = results.parse(
-            measure(subjects, edges, work, settings, callback_or_noop(progress))
+            measure(opened, edges, work, settings, writer, progress or bar.show)
         )
+    baseline = baseline and results.as_saved(baseline)
     return Report([measured], baseline, fail_over, interrupted=not measured.complete)
-
-
-def report(*files: PathLike, baseline: str | None = None) -> Report:
-    """Make a report from saved benchmark results, as `life report` does.
-
-    Args:
-        *files: One or more results files (.json). Several files are shown side by side.
-        baseline: The backend that the others are compared with. The default is "numpy" if that was
-            timed.
-
-    Returns:
-        A report. Print it, or `save` it as .html, .md, .csv or .svg.
-
-    Raises:
-        LifeError: No file is given, a file is unreadable or damaged, or no file has the baseline.
-
-    Example:
-        >>> import life_backends as life
-        >>> life.bench(backends=["numpy"], sizes=[(16, 16)], budget=0.05).save("results.json")
-        >>> life.report("results.json").save("report.md")
-    """
-    if not files:
-        raise LifeError("a report needs a results file; name one")
-    return Report([results.read(checked_path(file)) for file in files], baseline, None)
-
-
-def compare(old: PathLike, new: PathLike, *, fail_over: float | None = None) -> Comparison:
-    """Find what changed between two saved benchmark runs, as `life compare` does.
-
-    Args:
-        old: The results file (.json) of the earlier run.
-        new: The results file of the later run.
-        fail_over: A percentage. Backends that have slowed by more than this, and by more than
-            noise, or that have stopped working, are listed in the comparison's `failures`.
-
-    Returns:
-        A comparison. Print it to see the changes, or read its `failures`.
-
-    Raises:
-        LifeError: A file is unreadable or damaged, the runs have no backend and workload in common,
-            or `fail_over` is negative.
-
-    Example:
-        >>> import life_backends as life
-        >>> life.bench(backends=["numpy"], sizes=[(16, 16)], budget=0.05).save("results.json")
-        >>> life.compare("results.json", "results.json", fail_over=10).failures
-        []
-    """
-    fail_over = _checked_percentage(fail_over)
-    before, after = results.read(checked_path(old)), results.read(checked_path(new))
-    failures = [] if fail_over is None else failures_between_runs(before, after, fail_over)
-    return Comparison(describe_changes(before, after), failures)
-
-
-def _checked_percentage(fail_over: float | None) -> float | None:
-    """Return `fail_over` as a float or None, and raise LifeError unless it is zero or more."""
-    return None if fail_over is None else checked_float(fail_over, "fail_over", 0, math.inf)

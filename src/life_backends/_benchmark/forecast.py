@@ -16,6 +16,8 @@ from .workloads import Job
 
 MIN_CROP_SIDE = 64
 SAFETY_FACTOR = 3  # a random grid's first generations may cost this many times its later ones
+# After this many generations, the cost of a random grid that stays active changes much less.
+SETTLING_GENERATIONS, STEADY_SAFETY_FACTOR = 6, 1.25
 MIN_RELIABLE_SECONDS = 0.005
 
 
@@ -66,9 +68,9 @@ def _extrapolate_first_generations(spec: BackendSpec, job: Job) -> float:
 
 
 def _estimate_by_doubling(spec: BackendSpec, job: Job, allowed_seconds: float) -> float | None:
-    """Run a job in calls that double in length, and stop once the job is clearly too slow.
+    """Run a job in calls that double in length, and stop once it is clear whether it is too slow.
 
-    Return the estimated seconds for the whole job, or None if the job finished in time.
+    Return the estimated seconds for the whole job, or None if the job is fast enough.
     """
     capabilities = capabilities_of(spec.backend)
     colonies, generations = [job.load(spec)], min(capabilities.batch, job.generations)
@@ -81,6 +83,11 @@ def _estimate_by_doubling(spec: BackendSpec, job: Job, allowed_seconds: float) -
         spent, remaining = spent + seconds, remaining - generations
         can_extrapolate = seconds > max(MIN_RELIABLE_SECONDS, overhead) and not capabilities.jumps
         estimate = spent + seconds * remaining / generations if can_extrapolate else spent
-        if estimate > SAFETY_FACTOR * allowed_seconds or spent > allowed_seconds:
+        is_steady = not job.may_repeat and job.generations - remaining > SETTLING_GENERATIONS
+        margin = STEADY_SAFETY_FACTOR if is_steady else SAFETY_FACTOR
+        if estimate > margin * allowed_seconds or spent > allowed_seconds:
             return estimate
+        # A pattern on the plane may grow without limit, so its early speed promises nothing.
+        if can_extrapolate and job.game.boundary != "plane" and margin * estimate < allowed_seconds:
+            break
     return None

@@ -9,6 +9,7 @@ from .._core.grid import Size, size_of
 from .._core.quadtree import PlaneGrid
 from .._formats.catalogue import built_in_patterns
 from .._formats.reading import read_built_in
+from .._system.errors import LifeError, join_words, short_repr
 from .workloads import (
     LONG_RUN,
     SHORT_RUN,
@@ -36,7 +37,7 @@ class Preset(NamedTuple):
     """The grid sizes of the standard workloads, and the effort to spend on timing each."""
 
     soup_sides: tuple[int, ...]
-    """The side of each square grid of random cells."""
+    """The side of each square grid of random cells. Each backend goes as far as it has time for."""
     large_side: int
     """The side of the large grid that the other kinds of workload use."""
     rounds: int
@@ -58,9 +59,15 @@ class Preset(NamedTuple):
     def workloads(self, fixed_sizes: Sequence[Size] = ()) -> list[Workload]:
         """Return the standard workloads, and random cells for code that takes one fixed size."""
         standard = [*self.grid_workloads(), *plane_workloads()]
-        soups = {soup.name: soup for soup in map(fresh_soup, fixed_sizes)}
         names = {workload.name for workload in standard}
-        return [*standard, *(soup for name, soup in soups.items() if name not in names)]
+        soups = (fresh_soup(size) for size in dict.fromkeys(fixed_sizes))
+        extra = [replace(soup, is_for_fixed_size=True) for soup in soups if soup.name not in names]
+        return [*standard, *extra]
+
+    def up_to(self, max_side: int | None) -> "Preset":
+        """Return this preset without the grids of random cells that are wider than `max_side`."""
+        sides = tuple(side for side in self.soup_sides if side <= (max_side or side))
+        return self._replace(soup_sides=sides or (max_side or 0,))
 
     def adjusted(self, budget: float | None, is_custom: bool, is_precise: bool) -> "Preset":
         """Return this preset with the budget and number of rounds for one run.
@@ -75,10 +82,20 @@ class Preset(NamedTuple):
         return self._replace(rounds=rounds, budget=budget or default_budget)
 
 
+SOUP_SIDES = (32, 64, 128, 256, 512, 1024, 2048, 4096)
 PRESETS = {
-    "quick": Preset((32, 64, 256, 1024, 4096), 1024, rounds=5, budget=3),
-    "full": Preset((32, 64, 256, 1024, 4096, 16384), 2048, rounds=9, budget=20),
+    "quick": Preset(SOUP_SIDES, 1024, rounds=5, budget=3),
+    "full": Preset((*SOUP_SIDES, 8192, 16384), 2048, rounds=9, budget=20),
 }
+
+
+def find_preset(name: str) -> Preset:
+    """Return the preset with this name, or raise `LifeError`."""
+    if name not in PRESETS:
+        raise LifeError(
+            f"there is no preset {short_repr(name)}; choose {join_words(PRESETS, 'or')}"
+        )
+    return PRESETS[name]
 
 
 def custom_workloads(

@@ -78,9 +78,7 @@ class Result:
     @property
     def rate(self) -> float:
         """Cell updates per second; 0 without a timing, and on the plane, which has no area."""
-        workload = self.workload
-        updates = workload.width * workload.height * workload.generations
-        return 0 if workload.boundary == "plane" else updates / self.seconds
+        return 0 if self.workload.boundary == "plane" else self.workload.cell_updates / self.seconds
 
 
 @dataclass(frozen=True)
@@ -99,6 +97,10 @@ class Results:
     results: list[Result]
     method: str = ""
     """How the times were taken, if not in the way of `life bench`."""
+    title: str = ""
+    """The user's title for the report."""
+    command: str = ""
+    """The command, or the Python call, that repeats the benchmark. Older files have none."""
     cores: int = 1
     document: dict[str, Any] = field(default_factory=dict, repr=False)
     """The parsed JSON of the results file, kept whole so that the file can be saved again."""
@@ -108,11 +110,6 @@ class Results:
         """Whether any backend was wrong, crashed, timed out, or could not be fully checked."""
         is_undecided = any(info.conformance in UNDECIDED for info in self.backends)
         return is_undecided or any(result.status in FAILURE_STATUSES for result in self.results)
-
-    @property
-    def has_reference(self) -> bool:
-        """Whether the run timed the calibration job, which corrects for the machine's speed."""
-        return any(result.timing and result.timing.each_round for result in self.results)
 
     @property
     def is_empty(self) -> bool:
@@ -220,6 +217,8 @@ def parse(document: dict[str, Any]) -> Results:
         workloads=list(workloads.values()),
         results=timed + unranked,
         method=section.method,
+        title=section.title,
+        command=section.command,
         cores=machine.cpu.count,
         document=document,
     )

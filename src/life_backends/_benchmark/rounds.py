@@ -6,12 +6,14 @@ child process, and calls the functions in the second half of this file there.
 """
 
 import gc
+import sys
 import time
 import timeit
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from types import ModuleType
 from typing import NamedTuple
 
 import numpy as np
@@ -103,6 +105,8 @@ class Startup(NamedTuple):
     import_seconds: float
     first_call_seconds: float
     """How much longer the first call took than the second, for example because of compilation."""
+    packages: set[str]
+    """The top-level packages that the backend imported, such as "scipy"."""
 
 
 class WarmUp(NamedTuple):
@@ -118,11 +122,18 @@ class WarmUp(NamedTuple):
 
 def measure_startup(spec: BackendSpec, jobs: list[Job]) -> Startup:
     """Time the import of a backend, and compare its first two calls on two jobs of equal size."""
-    began = time.perf_counter()
+    packages_before, began = imported_packages(), time.perf_counter()
     threads = capabilities_of(spec.backend).threads_used
     import_seconds = time.perf_counter() - began
     first, second = (load(spec, [job]) + advance(spec, job.generations).stepping for job in jobs)
-    return Startup(threads, import_seconds, max(0.0, first - second))
+    packages = imported_packages() - packages_before
+    return Startup(threads, import_seconds, max(0.0, first - second), packages)
+
+
+def imported_packages() -> set[str]:
+    """Return the top-level modules that this process has imported, but not mocks of modules."""
+    modules = dict(sys.modules)
+    return {name for name in modules if "." not in name and type(modules[name]) is ModuleType}
 
 
 def warm_up(spec: BackendSpec, compile_job: Job, job: Job) -> WarmUp:

@@ -40,6 +40,13 @@ class WorkloadInfo(Struct, frozen=True):
     """Why a rate would mislead ("dies out", "sleeps" or "mostly idle"), or "" if it would not."""
     threads: Count | None = None
     """The thread count that all timed code was given, if any. `name` then ends with the count."""
+    is_for_fixed_size: bool = False
+    """Whether the workload was added only because some code supports no other size."""
+
+    @property
+    def cell_updates(self) -> int:
+        """The number of cells times the number of generations."""
+        return self.width * self.height * self.generations
 
     @property
     def base_name(self) -> str:
@@ -94,8 +101,12 @@ class Section(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """False if the benchmark was interrupted."""
     method: str = ""
     """How the times were taken, if not in the way of `life bench`."""
+    title: str = ""
+    """The user's title for the report."""
+    command: str = ""
+    """The command, or the Python call, that repeats the benchmark."""
     libraries: dict[str, str]
-    """The version of each library that could affect the times."""
+    """The version of each library that the timed code imported, and of those that timed it."""
     backends: list[BackendInfo]
     workloads: list[WorkloadInfo]
     unranked: list[UnrankedInfo]

@@ -39,6 +39,7 @@ def measure(
     boundary: Boundary | None,
     options: WorkloadOptions,
     preset: Preset,
+    writer: ResultsWriter,
     show_progress: Callable[[str, int, int], None],
 ) -> dict[str, Any]:
     """Check the backends and submissions, time those that pass, and return the results as JSON.
@@ -53,9 +54,31 @@ def measure(
             for subject, verdict in zip(subjects, verdicts, strict=True)
         ]
     fixed_sizes = [each.only_size for each in verdicts if each.passed and each.only_size]
-    plugin = TurnsPlugin(verdicts, options.workloads(preset, fixed_sizes), preset, show_progress)
+    workloads = options.workloads(preset, fixed_sizes)
+    if not options.custom:
+        workloads = [each for each in workloads if _is_informative(each, verdicts)]
+    plugin = TurnsPlugin(verdicts, workloads, preset, writer, show_progress)
     _run_pytest(plugin)
     return plugin.results()
+
+
+def _is_informative(workload: Workload, verdicts: Sequence[Verdict]) -> bool:
+    """Return whether a standard workload is worth timing for the code that has these verdicts.
+
+    A plain step runs a stack one grid at a time, and the plane on a grid that this package grows.
+    If all the code is like that, those workloads would only repeat what the soups show.
+    """
+    if not (workload.rows_each or workload.game.boundary == "plane"):
+        return True
+    return any(
+        not verdict.was_discovered
+        or (
+            verdict.summary.supports_stacks
+            if workload.rows_each
+            else verdict.summary.supports_plane
+        )
+        for verdict in verdicts
+    )
 
 
 def _recheck_at_size(
@@ -161,9 +184,10 @@ class TurnsPlugin:
         verdicts: Sequence[Verdict],
         workloads: Sequence[Workload],
         preset: Preset,
+        writer: ResultsWriter,
         show_progress: Callable[[str, int, int], None],
     ) -> None:
-        self._show_progress = show_progress
+        self._writer, self._show_progress = writer, show_progress
         thread_counts = dict.fromkeys(workload.threads for workload in workloads)
         self._timers = [
             {threads: Timer(verdict, preset, threads) for threads in thread_counts}
@@ -183,7 +207,6 @@ class TurnsPlugin:
         self._turns_done = 0
         self._rounds: list[PytestEntry] = []
         self._machine_info: dict[str, Any] = {}
-        self._writer = ResultsWriter()
         self.error: BaseException | None = None
         """The error that stopped the benchmark, if one occurred outside the timed code."""
 

@@ -6,7 +6,7 @@ budget, and makes the calls to the subject's child process.
 
 import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
@@ -32,6 +32,7 @@ MIN_ROUND_SECONDS = 0.04  # a faster subject advances several starting grids in 
 MAX_OVERHEAD_SECONDS = 0.1
 MAX_GRIDS_PER_ROUND = 1000
 MAX_CELLS_PER_ROUND = 1 << 28
+WARM_UP_SHARE = 1 / 8  # of the generations in a round
 GRACE_SECONDS = 30  # a call times out after twice the budget and this many seconds
 BYTES_PER_CELL = 32  # the memory allowed for a workload, on top of what a check allows
 
@@ -137,6 +138,7 @@ class Timer:
         self._spec = verdict.spec and replace(verdict.spec, threads=threads_per_process)
         self._trial_indexes = itertools.count(-1, -1)
         self._plans: dict[Workload, Plan] = {}
+        self._too_slow: dict[Workload, Unranked] = {}
 
     def close(self) -> None:
         """End the child process."""
@@ -167,19 +169,28 @@ class Timer:
         Raises:
             Unranked: If the code fails, is too slow, or does not support the workload.
         """
-        if workload not in self._plans:
-            self._plans[workload] = self._make_plan(workload)
-        return self._plans[workload]
+        if workload in self._plans:
+            return self._plans[workload]
+        boundary = choose_boundary(self.verdict, workload)
+        for smaller, cause in self._too_slow.items():
+            if workload.contains(smaller):
+                raise Unranked("too-slow", cause.reason, cause.seconds)
+        try:
+            plan = self._plans[workload] = self._make_plan(workload, boundary)
+        except Unranked as cause:
+            if cause.status == "too-slow":
+                self._too_slow[workload] = cause
+            raise
+        return plan
 
     def _may_reject_sizes(self) -> bool:
         """Return whether this is a submission that raised errors for some sizes in its check."""
         verdict = self.verdict
         return verdict.was_discovered and not (verdict.takes_usual_sizes or verdict.required_sizes)
 
-    def _make_plan(self, workload: Workload) -> Plan:
+    def _make_plan(self, workload: Workload, boundary: Boundary) -> Plan:
         """Run a trial round, and work out how many rounds and starting grids fit the budget."""
-        boundary, budget = choose_boundary(self.verdict, workload), self._preset.budget
-        cell_count = math.prod(workload.size)
+        budget, cell_count = self._preset.budget, math.prod(workload.size)
         needed_bytes = MAX_BYTES + BYTES_PER_CELL * cell_count
         self._worker.max_bytes = max(self._worker.max_bytes, needed_bytes)
         if not self.startup:
@@ -189,8 +200,7 @@ class Timer:
         trials = (workload.job(boundary, index) for index in self._trial_indexes)
         estimate = self.call(estimate_if_too_slow, next(trials), budget / MIN_ROUNDS)
         require_fast_enough(estimate, budget)
-        warm_up = self.call(rounds.warm_up, next(trials), next(trials))
-        seconds = warm_up.elapsed.stepping
+        warm_up, seconds = self._warm_up(trials)
         require_fast_enough(seconds, budget)
 
         if not (share_timed := 1 - warm_up.idle_generations / workload.generations):
@@ -209,6 +219,22 @@ class Timer:
             peak_bytes=warm_up.peak_bytes,
             share_timed=share_timed,
         )
+
+    def _warm_up(self, trials: Iterator[Job]) -> tuple[rounds.WarmUp, float]:
+        """Run an untimed trial, and return its measurements and the seconds that a round will take.
+
+        A Python step costs about the same in every generation of a fresh soup. If its rounds are
+        long but clearly within the budget, a part of a round is therefore enough.
+        """
+        is_python_step = self.verdict.was_discovered and not self.verdict.summary.program
+        if is_python_step and not (job := next(trials)).may_repeat:
+            part = job._replace(generations=math.ceil(job.generations * WARM_UP_SHARE))
+            warm_up = self.call(rounds.warm_up, next(trials), part)
+            seconds = warm_up.elapsed.stepping * job.generations / part.generations
+            if MIN_ROUND_SECONDS < seconds <= self._preset.budget / MIN_ROUNDS:
+                return warm_up, seconds
+        warm_up = self.call(rounds.warm_up, next(trials), next(trials))
+        return warm_up, warm_up.elapsed.stepping
 
     def _startup_jobs(self, game: Game) -> list[Job]:
         """Return two jobs of one generation, at a small size that the code's check accepted."""

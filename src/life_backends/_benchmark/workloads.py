@@ -143,6 +143,8 @@ class Workload:
     """The thread count to give all timed code, or None to leave each with its default."""
     rows_each: int | None = None
     """For many small grids at once, the height of each. `size` then covers all of them."""
+    is_for_fixed_size: bool = False
+    """Whether the workload was added only because some code supports no other size."""
     _answers: dict[tuple[Boundary, int], Answer] = field(default_factory=dict, init=False)
     """The answers computed so far, by boundary and index."""
 
@@ -176,6 +178,17 @@ class Workload:
         any_answer = next(iter(self._answers.values()), None)
         answer = self._answers.get((self.game.boundary, 0), any_answer)
         return answer.activity if answer else ""
+
+    def contains(self, other: "Workload") -> bool:
+        """Return whether this is the same kind of random cells as `other`, but no smaller.
+
+        Code that is too slow for `other` is then too slow for this workload as well.
+        """
+        is_same_kind = self.is_soup and other.is_soup and self.kind == other.kind
+        is_no_smaller = (
+            self.size.width >= other.size.width and self.size.height >= other.size.height
+        )
+        return is_same_kind and is_no_smaller and self.generations >= other.generations
 
     def with_threads(self, count: int) -> "Workload":
         """Return a copy of this workload that is timed on `count` threads."""

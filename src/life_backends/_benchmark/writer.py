@@ -2,8 +2,8 @@
 
 import platform
 import statistics
+import sys
 from collections import defaultdict
-from contextlib import suppress
 from datetime import UTC, datetime
 from importlib import metadata
 from typing import Any
@@ -30,7 +30,7 @@ from .schema import (
 from .timer import Unranked
 from .workloads import Workload
 
-LIBRARIES = ("life-backends", "numpy", "numba", "jax", "pyopencl", "mpi4py", "pytest-benchmark")
+ALWAYS_USED = ("life-backends", "pytest-benchmark", "numpy")
 
 PytestEntry = dict[str, Any]
 """The dictionary that pytest-benchmark saves for one test."""
@@ -41,10 +41,14 @@ class ResultsWriter:
 
     Args:
         method: How the times were taken, if not in the way of `life bench`.
+        title: The user's title for the report.
+        command: The command that repeats the benchmark.
     """
 
-    def __init__(self, method: str = "") -> None:
-        self._method = method
+    def __init__(self, method: str = "", title: str = "", command: str = "") -> None:
+        self._method, self._title, self._command = method, title, command
+        self.packages: set[str] = set()
+        """The top-level packages that the timed code imported, whose versions are recorded."""
         self._backends: list[BackendInfo] = []
         self._workloads: dict[str, Workload] = {}
         self._unranked: dict[tuple[str, str], UnrankedInfo] = {}
@@ -63,6 +67,7 @@ class ResultsWriter:
             sizes_or_none=verdict.sizes,
         )
         self._backends.append(backend)
+        self.packages |= startup.packages if startup else set()
 
     def add_workload(self, workload: Workload) -> None:
         """Record a workload. Adding the same workload again has no effect."""
@@ -97,7 +102,9 @@ class ResultsWriter:
                 format=FORMAT_VERSION,
                 complete=complete,
                 method=self._method,
-                libraries=_library_versions(),
+                title=self._title,
+                command=self._command,
+                libraries=_library_versions(self.packages),
                 backends=self._backends,
                 workloads=[_describe_workload(workload) for workload in self._workloads.values()],
                 unranked=list(self._unranked.values()),
@@ -132,16 +139,16 @@ def _describe_workload(workload: Workload) -> WorkloadInfo:
         fingerprint=workload.fingerprint,
         activity=workload.activity,
         threads=workload.threads,
+        is_for_fixed_size=workload.is_for_fixed_size,
     )
 
 
-def _library_versions() -> dict[str, str]:
-    """Return the version of each installed library that could affect the times."""
-    versions = {}
-    for library in LIBRARIES:
-        with suppress(metadata.PackageNotFoundError):
-            versions[library] = metadata.version(library)
-    return versions
+def _library_versions(packages: set[str]) -> dict[str, str]:
+    """Return the versions of the libraries that provide these packages, and of our own tools."""
+    third_party = packages - sys.stdlib_module_names
+    providers = metadata.packages_distributions() if third_party else {}
+    imported = sorted({library for name in third_party for library in providers.get(name, ())})
+    return {library: metadata.version(library) for library in (*ALWAYS_USED, *imported)}
 
 
 def merge_rounds(rounds: list[PytestEntry]) -> list[PytestEntry]:

@@ -10,7 +10,6 @@ from .._backends.registry import ignored_plugins
 from .._benchmark.bench import MAX_BUDGET, MIN_BUDGET, bench
 from .._benchmark.presets import PRESETS
 from .._benchmark.reports.document import EXPORTERS, REPORT_EXPORTERS
-from .._report.progress import ProgressBar
 from .._system import interrupts
 from .._system.errors import LifeError, short_repr
 from .._system.files import check_output, is_same_path
@@ -94,6 +93,7 @@ def _format_of(output: Path) -> str:
     metavar="PERCENT",
     help="Exit with status 1 if an implementation is slower than --baseline by more than this.",
 )
+@click.option("--title", metavar="TEXT", help="The title of the report.")
 @common.outputs_option(
     "Save the results (.json) for `life report` and `life compare`, or save a report "
     "(.html, .md, .csv, .svg). Repeat it for several files.",
@@ -111,8 +111,9 @@ def command(
 ) -> int:
     """Check implementations of Life, and time the correct ones.
 
-    A PATH is anything that `life verify` accepts. With no PATH and no -b, every backend that can
-    run is timed. This runs the code, and is no sandbox.
+    A PATH is anything that `life verify` accepts. Each step in a Python file is timed separately.
+    With no PATH and no -b, every backend that can run is timed. This runs the code, and is no
+    sandbox.
     """
     formats = {path: _format_of(path) for path in outputs} | dict.fromkeys(pages, ".html")
     for path, extension in formats.items():
@@ -122,8 +123,7 @@ def command(
             raise LifeError(f"-o and --html both name {page}; change one")
     for warning in ignored_plugins():
         note(warning)
-    with ProgressBar() as bar:
-        report = bench(*paths, **options, ignore=formats, progress=bar.show)
+    report = bench(*paths, **options, ignore=formats)
     (measured,) = report.runs
     missing = measured.unavailable() if paths or options["backends"] else {}
     for name, reason in missing.items():

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from .._benchmark.bench import compare
+from .._benchmark.report import compare
 from . import streams
 from .common import FILE, WRONG, Number
 

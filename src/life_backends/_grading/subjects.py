@@ -6,10 +6,9 @@ A subject is anything that can be checked or timed: a backend, or a submission.
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from pathlib import Path
 from threading import Event
 
-from .._backends.registry import resolve_auto, resolve_names
+from .._backends.registry import resolve_names
 from .._conformance.check import DEFAULT_OPTIONS, CheckOptions
 from .._conformance.verdict import Verdict
 from .._core.game import Boundary
@@ -132,22 +131,3 @@ def _verdict_so_far(subject: Subject, future: Future[Verdict]) -> Verdict:
     student = subject.student if isinstance(subject, Submission) else None
     reason = "The check was interrupted. Run the command again."
     return with_student(Verdict(subject.name, "unchecked", reason), student)
-
-
-def find_baseline_name(subjects: Sequence[Subject], baseline: str) -> str:
-    """Return the name of the subject that `baseline` refers to, by name or by a submission's path.
-
-    Raises:
-        LifeError: If no subject matches.
-    """
-    names = {subject.name for subject in subjects}
-    for name in (baseline, str(resolve_auto(baseline))):
-        if name in names:
-            return name
-    for subject in subjects:
-        origin = Path(subject.origin) if isinstance(subject, Submission) else None
-        if origin and origin.absolute() == Path(baseline).absolute():
-            return subject.name
-    raise LifeError(
-        f"the baseline {short_repr(baseline)} is not being timed; add it with -b, or as a PATH"
-    )

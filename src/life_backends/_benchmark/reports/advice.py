@@ -1,6 +1,7 @@
 """Write the sentences that open a benchmark report: which backend to use for each kind of work."""
 
 from collections import Counter, defaultdict
+from itertools import pairwise
 
 from ..._system.errors import join_words
 from ..results import Results
@@ -33,6 +34,32 @@ def recommendations(run: Run) -> list[str]:
         lead = _describe_lead(results, workloads, backends)
         sentences.append(f"Use {choice} for {purpose}: {lead}.")
     return sentences
+
+
+def describe_crossovers(run: Run) -> str:
+    """Say which backend is fastest as the grid grows, and between which sizes the winner changes.
+
+    A backend keeps the lead for as long as it ties for the fastest time, so that noise does not
+    appear as a change. The result is "" unless two backends and two sizes were timed.
+    """
+    timings = {each: found for each in run.size_series if (found := run.results.timings(each))}
+    if len(timings) < 2 or max(map(len, timings.values())) < 2:
+        return ""
+    spans: list[tuple[list[str], list[str]]] = []  # who leads, and at which sizes
+    for workload, by_backend in timings.items():
+        fastest, size = winners(by_backend), f"{workload.width}x{workload.height}"
+        if spans and (still_fastest := [name for name in spans[-1][0] if name in fastest]):
+            spans[-1] = still_fastest, [*spans[-1][1], size]
+        else:
+            spans.append((fastest, [size]))
+    leads = [
+        _join_alternatives([run.short_names[name] for name in leaders])
+        + (f" from {sizes[0]} to {sizes[-1]}" if sizes[1:] else f" at {sizes[0]}")
+        for leaders, sizes in spans
+    ]
+    changes = [f"between {old[-1]} and {new[0]}" for (_, old), (_, new) in pairwise(spans)]
+    outcome = f"changes {', and '.join(changes)}" if changes else "does not change"
+    return f"The fastest is {', then '.join(leads)}. The winner {outcome}."
 
 
 def _workloads_by_category(results: Results) -> dict[str, list[WorkloadInfo]]:

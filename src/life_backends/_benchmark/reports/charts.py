@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import cycle
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
@@ -11,7 +11,7 @@ from ..._report.charts import PALETTE, new_figure
 from ..._report.document import Chart
 from ..._system.errors import pluralize
 from ..results import Result
-from ..workloads import FRESH_SOUP
+from ..schema import WorkloadInfo
 from .ranking import Run
 from .ratios import format_duration, format_rate
 from .scaling import ResultsByThreads, scalings
@@ -46,6 +46,20 @@ class Series(NamedTuple):
         return bool(self.style["color"] == GREY["color"])
 
 
+class Quantity(NamedTuple):
+    """What the vertical axis of a chart shows: its label, its values, and how to format them."""
+
+    label: str
+    value_of: Callable[[Result], float]
+    format: Callable[[float], str]
+
+
+TIME_PER_GENERATION = Quantity(
+    "time per generation", lambda each: each.seconds / each.workload.generations, format_duration
+)
+THROUGHPUT = Quantity("cell updates per second", lambda each: each.rate, format_rate)
+
+
 def speed_up_chart(run: Run, backends: dict[str, ResultsByThreads]) -> Chart:
     """Return a chart of each backend's speed-up on one workload, against the thread count."""
     return Chart(
@@ -55,24 +69,30 @@ def speed_up_chart(run: Run, backends: dict[str, ResultsByThreads]) -> Chart:
     )
 
 
-def throughput_chart(runs: Sequence[Run]) -> Chart | None:
-    """Return a chart of cell updates per second against grid size, for new random grids.
+def time_by_size_chart(runs: Sequence[Run]) -> Chart | None:
+    """Return a chart of time per generation against grid size, or None if no grid was timed."""
+    return _by_size_chart(runs, TIME_PER_GENERATION)
 
-    The result is None if no such grid was timed.
-    """
-    if not (lines := _series_of(runs, kind=FRESH_SOUP)):
+
+def throughput_chart(runs: Sequence[Run]) -> Chart | None:
+    """Return a chart of cell updates per second against grid size, or None if no grid was timed."""
+    return _by_size_chart(runs, THROUGHPUT)
+
+
+def _by_size_chart(runs: Sequence[Run], quantity: Quantity) -> Chart | None:
+    if not (lines := _series_of(runs, lambda run: run.size_series)):
         return None
     return Chart(
-        partial(_draw_throughput, runs, lines),
-        "Cell updates per second against grid size, on logarithmic axes; the tables below give "
-        "the numbers",
+        partial(_draw_by_size, runs, lines, quantity),
+        f"{quantity.label.capitalize()} against grid size, on logarithmic axes; the tables below "
+        "give the numbers",
         ERROR_BAR_CAPTION,
     )
 
 
 def times_chart(runs: Sequence[Run]) -> Chart | None:
     """Return a chart with a dot for each backend's time on each workload, or None if empty."""
-    if not (lines := _series_of(runs)):
+    if not (lines := _series_of(runs, lambda run: run.results.workloads)):
         return None
     return Chart(
         partial(_draw_times, runs, lines),
@@ -107,19 +127,19 @@ def _draw_speed_ups(run: Run, backends: dict[str, ResultsByThreads]) -> "Figure"
     return _finish(axes, [*lines, Series("ideal", [], IDEAL)], [run])
 
 
-def _draw_throughput(runs: Sequence[Run], lines: list[Series]) -> "Figure":
+def _draw_by_size(runs: Sequence[Run], lines: list[Series], quantity: Quantity) -> "Figure":
     axes = _new_axes(PLOT_HEIGHT_INCHES, lines)
     for series in lines:
         results = sorted(series.results, key=_grid_side)
-        rates = [result.rate for result in results]
-        bars = None if series.is_grey else _log_error_bars(rates, results)
-        axes.errorbar([*map(_grid_side, results)], rates, bars, capsize=2, **series.style)
+        values = [*map(quantity.value_of, results)]
+        bars = None if series.is_grey else _log_error_bars(values, results)
+        axes.errorbar([*map(_grid_side, results)], values, bars, capsize=2, **series.style)
     ticks = _spaced_ticks({_grid_side(result) for series in lines for result in series.results})
     axes.set(xscale="log", yscale="log")
-    axes.set(xlabel="grid size (cells per side)", ylabel="cell updates per second")
+    axes.set(xlabel="grid size (cells per side)", ylabel=quantity.label)
     axes.set_xticks(ticks, [f"{side:,.0f}" for side in ticks])
     axes.set_ylim(_widen_to_powers_of_ten(*axes.get_ylim()))
-    axes.yaxis.set_major_formatter(lambda value, _: format_rate(value))
+    axes.yaxis.set_major_formatter(lambda value, _: quantity.format(value))
     return _finish(axes, lines, runs)
 
 
@@ -144,18 +164,15 @@ def _draw_times(runs: Sequence[Run], lines: list[Series]) -> "Figure":
     return _finish(axes, lines, runs)
 
 
-def _series_of(runs: Sequence[Run], kind: str | None = None) -> list[Series]:
-    """Return a series of timed results for each backend in each run.
-
-    If `kind` is given, only workloads of that kind are included, at the run's highest thread count.
-    """
+def _series_of(
+    runs: Sequence[Run], workloads_of: Callable[[Run], list[WorkloadInfo]]
+) -> list[Series]:
+    """Return a series for each backend in each run, with its timings on the chosen workloads."""
     names = list(dict.fromkeys(name for run in runs for name in run.backends_by_rank))
     styles, lines = _assign_styles(names, names), []
     for number, (run, line_style) in enumerate(zip(runs, cycle(LINE_STYLES)), 1):
-        timed = run.results.timed
-        if kind:
-            threads = max(run.results.thread_counts, default=None)
-            timed = [r for r in timed if (r.workload.kind, r.workload.threads) == (kind, threads)]
+        workloads = set(workloads_of(run))
+        timed = [result for result in run.results.timed if result.workload in workloads]
         run_style = {"linestyle": line_style, "fillstyle": "full" if number == 1 else "none"}
         for name in names:
             if results := [result for result in timed if result.backend == name]:

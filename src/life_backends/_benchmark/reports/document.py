@@ -7,14 +7,15 @@ from msgspec.structs import asdict
 
 from ..._report import html, markdown
 from ..._report.charts import svg_exporter
-from ..._report.document import Block, Chart, Document, Paragraph, Section
+from ..._report.document import Block, Chart, Document, Paragraph, Preformatted, Section
 from ..._report.spreadsheet import to_csv
 from ..._system.errors import LifeError
 from ..._system.files import Exporter, FileKind
 from ..results import KIND, Result
 from . import charts, scaling, tables
-from .advice import recommendations
-from .ranking import Run, leaderboard
+from .advice import describe_crossovers, recommendations
+from .leaderboard import leaderboard
+from .ranking import Run
 
 TITLE = "Game of Life benchmark"
 PARTIAL_WARNING = (
@@ -34,7 +35,7 @@ CSV_COLUMNS = (
     "backend", "workload", "status", "cells_per_second", "seconds_per_generation", "spread",
     "speed_up", "rounds", "load_seconds", "peak_bytes", "width", "height", "generations", "rule",
     "boundary", "machine", "reason", "seconds", "edges", "activity",
-    "threads", "scaling", "efficiency", "complete",
+    "threads", "scaling", "efficiency", "complete", "rank",
 )  # fmt: skip
 
 
@@ -51,14 +52,20 @@ def build_document(runs: Sequence[Run], brief: bool = False) -> Document:
     if not brief:
         methods = dict.fromkeys(run.results.method or DEFAULT_METHOD for run in runs)
         blocks.append(Section("Method", [Paragraph(" ".join(methods))]))
-    return Document(TITLE, blocks)
+    titles = dict.fromkeys(run.results.title for run in runs if run.results.title)
+    return Document(TITLE, blocks, custom_title="; ".join(titles))
 
 
 def _summary(run: Run, brief: bool) -> Section:
     """Build the section that says which backend to use, and how the backends rank and scale."""
     results = run.results
-    blocks: list[Block] = [] if results.complete else [Paragraph(PARTIAL_WARNING, "warning")]
-    blocks += [Paragraph(sentence, "highlight") for sentence in recommendations(run)]
+    blocks: list[Block | None] = []
+    if not results.complete:
+        blocks.append(Paragraph(PARTIAL_WARNING, "warning"))
+    if sum(bool(results.timings(workload)) for workload in run.size_series) > 1:
+        blocks.append(charts.time_by_size_chart([run]))
+    advice = [describe_crossovers(run), *recommendations(run)]
+    blocks += [Paragraph(sentence, "highlight") for sentence in advice if sentence]
     if len(results.thread_counts) == 1:  # with several counts, the scaling table has the warning
         blocks += [
             Paragraph(text, "warning") for text in scaling.too_many_threads_warnings(results)
@@ -68,44 +75,39 @@ def _summary(run: Run, brief: bool) -> Section:
         chart, table = charts.speed_up_chart(run, backends), scaling.scaling_table(run, backends)
         blocks.append(Section(f"Scaling on {workload}", [chart, table]))
     blocks.append(leaderboard(run, brief))
-    # A full report has the times among its details, and a scaling table has times of its own.
-    if brief and not by_workload and (times := tables.time_matrix(run)):
-        blocks.append(times)
-    return Section(f"Results on {run.label}", blocks)
+    if not (brief and by_workload):  # a scaling table has times of its own
+        blocks.append(tables.time_matrix(run))
+    return Section(f"Results on {run.label}", [block for block in blocks if block])
 
 
 def _chart_sections(runs: Sequence[Run]) -> list[Section]:
     """Build one section with the charts that cover all runs, or none if nothing was timed."""
     by_title = {
-        "Time for each workload": charts.times_chart(runs),
-        "Throughput on fresh soup": charts.throughput_chart(runs),
+        "Throughput against grid size": charts.throughput_chart(runs),
+        "Time on every workload": charts.times_chart(runs),
     }
     sections = [Section(title, [chart]) for title, chart in by_title.items() if chart]
     return [Section("Charts", sections)] if sections else []
 
 
 def _details(run: Run) -> Section:
-    """Build the section with a run's date, software versions and every measurement."""
-    blocks = [
-        Paragraph(f"{run.results.date}; {run.results.software}.", "quiet"),
-        tables.time_matrix(run),
-        tables.start_up_table(run),
-        tables.memory_table(run),
-        *tables.workload_tables(run),
-    ]
-    return Section(f"Details for {run.label}", [block for block in blocks if block])
+    """Build the section with a run's date, software versions, command and every measurement."""
+    results = run.results
+    blocks: list[Block] = [Paragraph(f"Measured on {results.date}, with {results.software}.")]
+    if results.command:
+        blocks += [Paragraph("To repeat this benchmark:"), Preformatted(results.command)]
+    blocks += [tables.start_up_table(run), tables.memory_table(run), *tables.workload_tables(run)]
+    return Section(f"Details for {run.label}", blocks)
 
 
 def _main_chart(runs: Sequence[Run]) -> Chart:
-    """Choose the chart for an SVG file: the first scaling chart, or else the throughput chart."""
+    """Choose the chart for an SVG file: the first scaling chart, or else time against size."""
     for run in runs:
         for backends in scaling.rank_by_speed_up(run.results).values():
             return charts.speed_up_chart(run, backends)
-    if chart := charts.throughput_chart(runs):
+    if chart := charts.time_by_size_chart(runs):
         return chart
-    raise LifeError(
-        "the chart shows fresh soup under B3/S23 with dead edges, and these results have none"
-    )
+    raise LifeError("the chart shows time against grid size, and these results have no such times")
 
 
 def _csv_rows(runs: Sequence[Run]) -> Iterator[dict[str, object]]:
@@ -130,6 +132,7 @@ def _csv_row(run: Run, result: Result) -> dict[str, object]:
         "reason": result.reason,
         "machine": run.label,
         "complete": run.results.complete,
+        "rank": run.places.get(result.backend),
     }
     if timing := result.timing:
         ratio = run.speed_up(result)

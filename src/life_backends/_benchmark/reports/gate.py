@@ -16,7 +16,22 @@ from .slowdown import Slowdown
 
 INTERRUPTED = "Failed: the run was interrupted, so it could not be checked for slowdowns."
 
-CompareTimings = Callable[[Timing, Timing], Slowdown]
+CORRECTION_NOTE = (
+    "The corrected change allows for the machine's speed, which was measured with a fixed job in "
+    "every round. A slowdown counts only as far as the best round slowed too, and threaded code is "
+    "excused for getting fewer cores."
+)
+
+
+class Method(NamedTuple):
+    """A way to compare two timings, and the words that say how it corrects their plain ratio."""
+
+    compare: Callable[[Timing, Timing], Slowdown]
+    correction: str
+
+
+BETWEEN_RUNS = Method(slowdown.between_runs, "once corrected for the machine's speed and load")
+IN_ONE_RUN = Method(slowdown.in_one_run, "when their rounds are compared in pairs")
 
 
 class Pair(NamedTuple):
@@ -25,11 +40,11 @@ class Pair(NamedTuple):
     before: Result
     after: Result
 
-    def slowdown(self, compare: CompareTimings) -> Slowdown | None:
+    def slowdown(self, method: Method) -> Slowdown | None:
         """Return how much slower `after` is than `before`, or None if either has no time."""
         before, after = self
         if before.timing and after.timing:
-            return compare(before.timing, after.timing)
+            return method.compare(before.timing, after.timing)
         if before.timing and after.estimated_seconds:
             return slowdown.from_estimate(before.timing, after.estimated_seconds)
         return None
@@ -59,7 +74,7 @@ def failures_between_runs(old: Results, new: Results, percent: float) -> list[st
         for name, result in broken.items()
     ]
     working = [pair for pair in pairs if pair.after.backend not in broken]
-    failures += _slowdown_failures(working, slowdown.between_runs, percent, "before")
+    failures += _slowdown_failures(working, BETWEEN_RUNS, percent, "before")
     return failures if new.complete else [*failures, INTERRUPTED]
 
 
@@ -85,16 +100,16 @@ def failures_against_baseline(results: Results, baseline: str, percent: float) -
         for info in results.backends
         if info.name not in compared
     ]
-    return failures + _slowdown_failures(pairs, slowdown.in_one_run, percent, baseline)
+    return failures + _slowdown_failures(pairs, IN_ONE_RUN, percent, baseline)
 
 
 def _slowdown_failures(
-    pairs: Iterable[Pair], compare: CompareTimings, percent: float, compared_with: str
+    pairs: Iterable[Pair], method: Method, percent: float, compared_with: str
 ) -> list[str]:
     """Return a sentence for each backend that is too slow on one workload, or on average."""
     by_backend: defaultdict[str, dict[Result, Slowdown]] = defaultdict(dict)
     for pair in pairs:
-        if found := pair.slowdown(compare):
+        if found := pair.slowdown(method):
             by_backend[pair.after.backend][pair.after] = found
     failures = []
     for name, slowdowns in by_backend.items():
@@ -105,9 +120,14 @@ def _slowdown_failures(
         elif too_slow:
             worst = max(too_slow, key=lambda result: slowdowns[result].factor)
             amount, where = slowdowns[worst], f"on {worst.workload.name}"
+            where += "" if worst.timing else ", judging by a trial that was cut short"
         else:
             continue
-        failures.append(f"Failed: {name} is {amount} than {compared_with}, {where}.")
+        plain, corrected = amount.format_uncorrected(), amount.format_corrected()
+        sentence = f"Failed: {name} is {corrected} than {compared_with}, {where}"
+        if plain != corrected:
+            sentence += f", {method.correction}. Going by the median times alone, it is {plain}"
+        failures.append(f"{sentence}.")
     return failures
 
 
@@ -115,13 +135,15 @@ def describe_changes(old: Results, new: Results) -> list[Block]:
     """Build a table of the results that differ between two runs by more than noise, with notes."""
     pairs = _pair_results(old, new)
     rows = [
-        [pair.before.workload.name, pair.before.backend, *map(format_result, pair), change]
+        [pair.before.workload.name, pair.before.backend, *map(format_result, pair), *change]
         for pair in pairs
         if (change := _describe_change(pair))
     ]
     notes = [f"{len(pairs) - len(rows)} of {len(pairs)} are unchanged."]
-    if rows and old.has_reference and new.has_reference:
-        notes.append("Each change is corrected for the machine's speed, measured with a fixed job.")
+    headings = ["workload", "backend", "old", "new", "change"]
+    if any(change != corrected for *_, change, corrected in rows):
+        headings.append("corrected")
+        notes.append(CORRECTION_NOTE)
     if old.machine != new.machine:
         notes.append(
             f"Warning: the machines differ ({old.machine}; {new.machine}), which may be the cause."
@@ -133,19 +155,23 @@ def describe_changes(old: Results, new: Results) -> list[Block]:
             notes.append(f"Not compared, because only the {label} file has them: {unmatched}.")
     if not rows:
         return [Paragraph(note) for note in notes]
-    table = Table(["workload", "backend", "old", "new", "change"], rows, (2, 3), notes)
+    table = Table(headings, [row[: len(headings)] for row in rows], (2, 3), notes)
     return [Section("Changes beyond noise", [table])]
 
 
-def _describe_change(pair: Pair) -> str:
-    """Say how a result changed between two runs, or return "" if any change is within the noise."""
+def _describe_change(pair: Pair) -> tuple[str, str] | None:
+    """Say how a result changed between two runs, first as measured and then as corrected.
+
+    Return None if any change is within the noise.
+    """
     before, after = pair
     if before.status != after.status:
-        return f"now {after.status}"
+        return (f"now {after.status}",) * 2
     if before.boundary != after.boundary:
-        return f"now with the boundary {after.boundary}"
-    found = pair.slowdown(slowdown.between_runs)
-    return str(found) if found and found.is_beyond_noise else ""
+        return (f"now with the boundary {after.boundary}",) * 2
+    if (found := pair.slowdown(BETWEEN_RUNS)) and found.is_beyond_noise:
+        return found.format_uncorrected(), found.format_corrected()
+    return None
 
 
 def _pair_results(old: Results, new: Results) -> list[Pair]:

@@ -1,11 +1,9 @@
 """Compare two timings, allowing for their noise, and format times and rates for readers."""
 
 import math
-import statistics
-from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from ..results import Result, Timing
+from ..results import Result
 
 # Two timings tie if they differ by less than this many times their combined spread. With five
 # rounds each, that is a little over two standard errors of their ratio.
@@ -14,6 +12,15 @@ MIN_TIE_MARGIN, MAX_TIE_MARGIN = 0.03, math.log(3)  # as logarithms of the ratio
 MAX_PRINTED_SPREAD = 0.6  # a larger "±" would suggest that a time could be negative
 NOISY_SPREAD = 0.15  # tables put NOISY_SYMBOL before a number with a larger spread
 NOISY_SYMBOL = "~"
+
+
+class Measured(Protocol):
+    """A time in seconds, with its standard deviation as a fraction of that time."""
+
+    @property
+    def seconds(self) -> float: ...
+    @property
+    def spread(self) -> float: ...
 
 
 class Ratio(NamedTuple):
@@ -25,15 +32,9 @@ class Ratio(NamedTuple):
     """The standard deviation of `value`, as a fraction of `value`."""
 
     @classmethod
-    def of(cls, timing: Timing, baseline: Timing) -> "Ratio":
+    def of(cls, timing: Measured, baseline: Measured) -> "Ratio":
         """Return how many times faster `timing` is than `baseline`."""
         return cls(baseline.seconds / timing.seconds, math.hypot(timing.spread, baseline.spread))
-
-    @classmethod
-    def geometric_mean(cls, ratios: Sequence["Ratio"]) -> "Ratio":
-        """Return the geometric mean of several ratios, treating their errors as independent."""
-        spread = math.hypot(*(ratio.spread for ratio in ratios)) / len(ratios)
-        return cls(statistics.geometric_mean(ratio.value for ratio in ratios), spread)
 
     @property
     def noise(self) -> float:

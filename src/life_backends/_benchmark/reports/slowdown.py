@@ -34,8 +34,11 @@ class Slowdown(NamedTuple):
     """How many times longer some code takes than other code, with the noise in that number."""
 
     factor: float
+    """The best estimate of the slowdown, after correcting for changes in the machine's speed."""
     noise: float
     """The logarithm of the largest factor that noise alone could explain."""
+    uncorrected: float
+    """The ratio of the two times, as a report prints them."""
 
     @property
     def is_beyond_noise(self) -> bool:
@@ -46,15 +49,21 @@ class Slowdown(NamedTuple):
         """Return whether the slowdown is larger than both `percent` and the noise."""
         return self.is_beyond_noise and self.factor > 1 + percent / 100
 
-    def __str__(self) -> str:
+    def format_corrected(self) -> str:
+        """Format `factor`, such as "2.3× slower"."""
         return Ratio(1 / self.factor, 0).format_short()
+
+    def format_uncorrected(self) -> str:
+        """Format the ratio of the two printed times, such as "2.7× slower"."""
+        return Ratio(1 / self.uncorrected, 0).format_short()
 
 
 def geometric_mean(slowdowns: Sequence[Slowdown]) -> Slowdown:
     """Average the slowdowns on several workloads. The mean has less noise than each of them."""
     noise = math.hypot(*(slowdown.noise for slowdown in slowdowns)) / len(slowdowns)
     factor = statistics.geometric_mean(slowdown.factor for slowdown in slowdowns)
-    return Slowdown(factor, max(noise, MIN_NOISE_OF_MEAN))
+    uncorrected = statistics.geometric_mean(slowdown.uncorrected for slowdown in slowdowns)
+    return Slowdown(factor, max(noise, MIN_NOISE_OF_MEAN), uncorrected)
 
 
 def between_runs(before: Timing, after: Timing) -> Slowdown:
@@ -62,11 +71,11 @@ def between_runs(before: Timing, after: Timing) -> Slowdown:
 
     If either run did not time the reference job, the medians are compared without a correction.
     """
+    ratio = Ratio.of(before, after)
     if not (before.each_round and after.each_round):
-        ratio = Ratio.of(before, after)
-        return Slowdown(ratio.value, ratio.noise)
+        return Slowdown(ratio.value, ratio.noise, ratio.value)
     drift = _reference_seconds(after) / _reference_seconds(before)
-    factor = after.seconds / before.seconds / drift
+    factor = ratio.value / drift
     if factor > 1:
         # A real slowdown also affects the best round, which a busy period of the machine may not.
         best_round_factor = max(
@@ -76,7 +85,7 @@ def between_runs(before: Timing, after: Timing) -> Slowdown:
         factor = max(min(factor, best_round_factor) * _share_of_cores_kept(before, after), 1)
     errors = [_median_error(_relative_times(timing)) for timing in (before, after)]
     noise = max(STANDARD_ERRORS * math.hypot(*errors), MIN_NOISE_BETWEEN_RUNS)
-    return Slowdown(factor, noise + DRIFT_UNCERTAINTY * abs(math.log(drift)))
+    return Slowdown(factor, noise + DRIFT_UNCERTAINTY * abs(math.log(drift)), ratio.value)
 
 
 def in_one_run(baseline: Timing, other: Timing) -> Slowdown:
@@ -86,12 +95,13 @@ def in_one_run(baseline: Timing, other: Timing) -> Slowdown:
     noise = max(STANDARD_ERRORS * _median_error(factors), MIN_NOISE_IN_ONE_RUN)
     if len(factors) >= MANY_PAIRS:
         noise = min(noise, MAX_NOISE_OF_MANY_PAIRS)
-    return Slowdown(statistics.median(factors), noise)
+    return Slowdown(statistics.median(factors), noise, other.seconds / baseline.seconds)
 
 
 def from_estimate(before: Timing, estimated_seconds: float) -> Slowdown:
     """Compare a timing with the rough time of a backend that was too slow to be timed properly."""
-    return Slowdown(max(estimated_seconds / before.seconds, 1), MAX_NOISE)
+    factor = max(estimated_seconds / before.seconds, 1)
+    return Slowdown(factor, MAX_NOISE, factor)
 
 
 def _relative_times(timing: Timing) -> list[float]:

@@ -1,18 +1,20 @@
 """Build a benchmark report's tables of times, start-up costs and memory use."""
 
 import math
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from ..._report.document import Cell, Section, Table
-from ..._system.errors import join_words
+from ..._system.errors import join_words, pluralize
 from ..._system.resources import format_bytes
 from ..results import Result
 from ..schema import WorkloadInfo
-from .ranking import MAX_SMALL_REPORT, Run, backend_names
+from .ranking import Run, backend_names
 from .ratios import NOISY_SPREAD, NOISY_SYMBOL, format_duration, format_rate, format_result
 
 INACTIVE_SYMBOL, UNSUPPORTED_SYMBOL = "*", "–"
 DARKEST_SHADE_RATIO = 1000
+MAX_BACKEND_COLUMNS = 12
 # How a report words the values of `activity` in a results file.
 ACTIVITY_PHRASES = {"sleeps": "is mostly inactive", "mostly idle": "is mostly idle"}
 
@@ -20,20 +22,20 @@ ACTIVITY_PHRASES = {"sleeps": "is mostly inactive", "mostly idle": "is mostly id
 def time_matrix(run: Run) -> Section | None:
     """Build the table of every backend's time on every workload, or None if it would be empty.
 
-    Each workload gets a row, and each backend a column. With many backends, the two are swapped.
+    Each workload that some backend finished gets a row, and each backend a column. With many
+    backends, the two are swapped.
     """
-    backends, workloads, cells = run.backends_by_rank, [], []
-    for workload in run.results.workloads:
-        row = [_time_cell(run, run.results.find(name, workload)) for name in backends]
-        if any(cell.text != UNSUPPORTED_SYMBOL for cell in row):
-            workloads.append(workload)
-            cells.append(row)
-    if not cells:
+    if not (workloads := finished_workloads(run)):
         return None
+    backends = run.backends_by_rank
+    cells = [
+        [_time_cell(run, run.results.find(name, workload)) for name in backends]
+        for workload in workloads
+    ]
     names = [run.short_names[name] for name in backends]
     labels = [f"{w.name} {INACTIVE_SYMBOL}" if w.activity else w.name for w in workloads]
     rows: list[tuple[str | Cell, ...]]
-    if len(names) > MAX_SMALL_REPORT:
+    if len(backends) > MAX_BACKEND_COLUMNS:
         headings, rows = ["backend", *labels], list(zip(names, *cells, strict=True))
     else:
         headings = ["workload", *names]
@@ -43,13 +45,18 @@ def time_matrix(run: Run) -> Section | None:
         headings,
         rows,
         numeric=range(1, len(headings)),
-        notes=_matrix_notes(workloads, {str(cell.text) for row in cells for cell in row}),
+        notes=_matrix_notes(run, {str(cell.text) for row in cells for cell in row}),
         layout="matrix",
         detail_note=f"Ratios are relative to {run.short_names[run.baseline]}."
         if has_ratios
         else "",
     )
     return Section("Time for each workload", [table])
+
+
+def finished_workloads(run: Run) -> list[WorkloadInfo]:
+    """Return the workloads on which at least one backend has a timing."""
+    return [workload for workload in run.results.workloads if run.results.timings(workload)]
 
 
 def _time_cell(run: Run, result: Result | None) -> Cell:
@@ -64,9 +71,10 @@ def _time_cell(run: Run, result: Result | None) -> Cell:
     return Cell(text, ratio.format_short(), max(-1, min(shade, 1)))
 
 
-def _matrix_notes(workloads: Sequence[WorkloadInfo], cell_texts: Collection[str]) -> list[str]:
-    """Explain each symbol that appears in the table of times."""
-    notes = []
+def _matrix_notes(run: Run, cell_texts: Collection[str]) -> list[str]:
+    """Explain each symbol that appears in the table of times, and count the hidden workloads."""
+    workloads = finished_workloads(run)
+    notes = [_describe_rounds(workloads)]
     if inactive := [f"{w.name} {_describe_activity(w)}" for w in workloads if w.activity]:
         notes.append(
             f"{INACTIVE_SYMBOL} {join_words(inactive)}. A backend may skip most of such work."
@@ -78,11 +86,25 @@ def _matrix_notes(workloads: Sequence[WorkloadInfo], cell_texts: Collection[str]
         )
     if "too-slow" in cell_texts:
         notes.append("too-slow: three rounds would exceed the time budget; --budget raises it.")
+    attempted = {result.workload for result in run.results.results if result.status == "too-slow"}
+    if hidden := len(attempted - set(workloads)):
+        notes.append(f"Not shown: {pluralize(hidden, 'workload')} that no backend finished.")
     if UNSUPPORTED_SYMBOL in cell_texts:
         notes.append(
             f"{UNSUPPORTED_SYMBOL} The backend does not support this rule, boundary or size."
         )
     return notes
+
+
+def _describe_rounds(workloads: Sequence[WorkloadInfo]) -> str:
+    """Say how many generations each workload's round has, starting with the most common number."""
+    names_by_length: defaultdict[int, dict[str, None]] = defaultdict(dict)
+    for workload in workloads:
+        names_by_length[workload.generations][workload.base_name] = None
+    usual, *others = sorted(names_by_length, key=lambda length: -len(names_by_length[length]))
+    exceptions = [f"{length:,} for {join_words(names_by_length[length])}" for length in others]
+    sentence = f"Each time is for a round of {pluralize(usual, 'generation')}"
+    return f"{sentence}, except: {'; '.join(exceptions)}." if others else f"{sentence}."
 
 
 def _describe_activity(workload: WorkloadInfo) -> str:
@@ -94,7 +116,7 @@ def workload_tables(run: Run) -> list[Section]:
     """Build a collapsed table for each workload, with each backend's time, spread and rate."""
     headings = ["backend", "time", "spread", "cells/s", "edges", "against the baseline"]
     sections = []
-    for workload in run.results.workloads:
+    for workload in finished_workloads(run):
         results = [r for r in run.results.on(workload) if r.backend in run.results.passed]
         if rows := [_workload_row(run, result) for result in results]:
             title = f"{workload.name}, {workload.generations:,} generations"
@@ -105,12 +127,13 @@ def workload_tables(run: Run) -> list[Section]:
 
 
 def _workload_row(run: Run, result: Result) -> list[str]:
+    label = run.short_names[result.backend]
     if not result.timing:
-        return [result.backend, "", "", "", "", f"{result.status}: {result.reason}"]
+        return [label, "", "", "", "", f"{result.status}: {result.reason}"]
     ratio = run.speed_up(result)
     comparison = ratio.format_long() if ratio else ""
     return [
-        result.backend,
+        label,
         format_duration(result.timing.seconds),
         f"± {result.timing.spread:.0%}",
         format_rate(result.rate) if result.rate else "",
@@ -120,7 +143,7 @@ def _workload_row(run: Run, result: Result) -> list[str]:
 
 
 def start_up_table(run: Run) -> Section:
-    """Build a collapsed table of each backend's verdict, import time and first call's time."""
+    """Build a collapsed table of each backend's full name, verdict and start-up times."""
     headings = ["backend", "conformance", "threads", "import", "first call", "not checked on"]
     rows = [
         [
@@ -133,7 +156,9 @@ def start_up_table(run: Run) -> Section:
         ]
         for info in run.results.backends
     ]
-    return Section("Start-up times", [Table(headings, rows, (2, 3, 4))], collapsed=True)
+    return Section(
+        "Full names and start-up times", [Table(headings, rows, (2, 3, 4))], collapsed=True
+    )
 
 
 def memory_table(run: Run) -> Section:
@@ -146,7 +171,7 @@ def memory_table(run: Run) -> Section:
         if largest and (timing := largest.timing):
             peak = format_bytes(timing.peak_bytes) if timing.peak_bytes else ""
             loading = format_duration(timing.load_seconds)
-            rows.append([info.name, largest.workload.name, loading, peak])
+            rows.append([run.short_names[info.name], largest.workload.name, loading, peak])
     return Section("Loading and memory", [Table(headings, rows, (2, 3))], collapsed=True)
 
 

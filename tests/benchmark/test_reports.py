@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
+from saved_results import report_of, words_of
 from support import DATA, command, need_program
 
 import life_backends as life
@@ -32,10 +33,6 @@ def save_results(name="results.json", change=lambda document: None, rename="pyth
 
 def report_after(change):
     return life.report(save_results(change=change))
-
-
-def words_of(report):
-    return " ".join(str(report).split())
 
 
 def entry(document, backend, workload="soup 64x64"):
@@ -72,25 +69,14 @@ def test_the_terminal_report_starts_with_advice():
     ).stdout
     advice, _, table = " ".join(said.split()).partition("Time for each workload")
     assert "Use cython or numpy for small grids: they tie, and 170× faster than the next" in advice
-    assert "every ranked backend finished: soup 64x64 and soup 256x256." in advice
+    assert "geometric mean over 4 workloads, from soup 64x64 to soup 4096x4096." in advice
     assert advice.index("Use cython for large grids") < advice.index("Leaderboard")
     assert "soup 64x64 99 ms, a tie 100 ms 17 s, 170× slower" in table
     assert "Ratios are relative to numpy." in table
+    assert "Each time is for a round of 48 generations, except: 240 for settled" in table
     assert "Method" not in said
     assert max(map(len, said.splitlines())) <= 80
     assert "100 ms, 170× faster" in command("report results.json --baseline python").stdout
-
-
-def test_the_leaderboard_has_the_geometric_mean_against_the_baseline():
-    def change(document):
-        for workload, python in {"soup 64x64": 2, "soup 256x256": 32}.items():
-            for backend, median in {"python": python, "numpy": 1, "cython": 0.25}.items():
-                entry(document, backend, workload)["stats"].update(median=median, iqr=0)
-
-    said = words_of(report_after(change))
-    assert re.search(
-        r"1 cython 4\.0× faster .* 2 numpy baseline .* 3 python 8\.0× slower 0 of 2", said
-    )
 
 
 def test_an_unknown_baseline_is_an_error():
@@ -110,6 +96,27 @@ def test_files_have_spreads_rates_and_speed_ups():
     assert (row["backend"], row["speed_up"], row["cells_per_second"]) == ("python", "0.1", "196608")
     slower = 'style="background: rgba(230, 159, 0, 0.30)">1 s<small>10× slower</small>'
     assert slower in Path("out.html").read_text()
+
+
+@pytest.mark.parametrize("name", ["out.html", "out.md"])
+def test_a_report_has_the_users_title_and_command_and_can_be_saved_again(name):
+    outcomes = {"a": {"soup 32x32": 1, "soup 64x64": 4}}
+    report_of(outcomes).save(name)
+    for title in ("My first title", "Lists <and> arrays"):
+        report = report_of(outcomes, title=title, command="life bench variants.py")
+        report.save(name)
+    text = Path(name).read_text()
+    assert re.search(r"(<h1>|\A# )Lists &lt;and&gt; arrays", text)
+    assert "life bench variants.py" in text
+    assert str(report).startswith("Lists <and> arrays\n")
+
+
+def test_the_page_leads_with_time_against_grid_size():
+    report = life.report(save_results())
+    report.save("out.html"), report.save("out.svg")
+    before_the_leaderboard = Path("out.html").read_text().partition("Leaderboard")[0]
+    assert ">time per generation<" in before_the_leaderboard
+    assert ">time per generation<" in Path("out.svg").read_text()
 
 
 def test_a_table_that_is_too_wide_drops_its_ratios_and_is_split():
@@ -141,10 +148,14 @@ def test_text_reports_import_neither_matplotlib_nor_jinja():
     )
 
 
-def test_names_keep_the_folders_that_tell_them_apart():
-    said = str(report_after(lambda d: add_copies_of_numpy(d, [*STUDENTS, "a/b/unique.py:step"])))
-    assert {*STUDENTS, "unique.py:step"} <= set(said.partition("Time for each workload")[2].split())
+def test_labels_are_short_unique_and_unbroken():
+    labels = {name: name.removeprefix("submissions/of/week/three/") for name in STUDENTS}
+    labels |= {"a/b/unique.py:step": "unique.py:step", "a/both.py:f": "f", "a/both.py:g": "g"}
+    said = str(report_after(lambda document: add_copies_of_numpy(document, labels)))
+    for table in said.partition("Leaderboard")[2].split("Time for each workload"):
+        assert set(labels.values()) <= set(table.split())
     assert max(map(len, said.splitlines())) <= 80
+    assert "Ratios are relative to g." in life.report("results.json", baseline="g")._repr_html_()
 
 
 def test_ties_share_a_rank_and_every_backend_is_charted():

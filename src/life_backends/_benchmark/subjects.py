@@ -1,0 +1,117 @@
+"""Names the subjects of a benchmark, which are the backends, files and functions to be timed."""
+
+import itertools
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+from .._backends.registry import resolve_auto
+from .._discovery.named_function import name_of
+from .._discovery.project import is_python
+from .._grading.check import python_project
+from .._grading.collecting import Submission
+from .._grading.subjects import Subject
+from .._system.errors import LifeError, short_repr
+from .._system.files import checked_path
+from .._system.resources import usable_cores
+from .._verification.python_code import list_steps
+from .reports.ranking import find_name
+
+Functions = dict[str, Callable[..., object]]
+"""Step functions, by the label that a report gives to each."""
+
+
+def separate_functions(subjects: Sequence[object]) -> tuple[list[str], Functions]:
+    """Divide the positional arguments of `life.bench` into paths and labelled functions.
+
+    A function that is not in a dictionary is labelled with its name, and a number if that is taken.
+
+    Raises:
+        LifeError: An argument is not a path, a function or a dictionary of functions, or two
+            dictionaries have the same label.
+    """
+    paths: list[str] = []
+    functions: Functions = {}
+    chosen_labels = [label for each in subjects if isinstance(each, Mapping) for label in each]
+    for subject in subjects:
+        if isinstance(subject, Mapping):
+            for label, function in subject.items():
+                _check_entry(label, function, functions)
+                functions[label] = function
+        elif callable(subject):
+            functions[_unused_label(subject, [*chosen_labels, *functions])] = subject
+        else:
+            checked_path(subject)
+            paths.append(str(subject))
+    return paths, functions
+
+
+def _check_entry(label: object, function: object, earlier: Functions) -> None:
+    if not (isinstance(label, str) and label.strip() and callable(function)):
+        raise LifeError(
+            f"{short_repr(label)}: {short_repr(function)} is not a label and a function; "
+            'write it like {"lists": step}'
+        )
+    if label in earlier:
+        raise LifeError(f"two functions have the label {short_repr(label)}; change one")
+
+
+def _unused_label(function: object, taken: list[str]) -> str:
+    """Return a function's name, such as "step", or "step-2" and so on if that is taken."""
+    name = name_of(function)
+    labels = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
+    return next(label for label in labels if label not in taken)
+
+
+def split_into_steps(subjects: Sequence[Subject]) -> list[Subject]:
+    """Replace each Python file that holds several steps by a subject for each step.
+
+    A file in a class, or under an assignment, stays one subject.
+    """
+    with ThreadPoolExecutor(usable_cores()) as threads:  # each thread only waits for a worker
+        split = [part for parts in threads.map(_steps_of, subjects) for part in parts]
+    return list({subject.name: subject for subject in split}.values())
+
+
+def _steps_of(subject: Subject) -> Sequence[Subject]:
+    if not isinstance(subject, Submission) or not (subject.path and subject.path.is_file()):
+        return [subject]
+    is_one_subject = subject.is_in_a_class or subject.assignment or subject.step_name
+    if is_one_subject or not is_python(subject.path):
+        return [subject]
+    steps = [
+        replace(
+            subject,
+            name=f"{subject.name}:{step}",
+            origin=f"{subject.origin}:{step}",
+            step_name=step,
+        )
+        for step in list_steps(python_project(subject))
+    ]
+    return steps if len(steps) > 1 else [subject]
+
+
+def find_baseline_name(subjects: Sequence[Subject], functions: Functions, baseline: object) -> str:
+    """Return the name of the subject that `baseline` refers to.
+
+    The baseline may be a subject's name, its label in the report, its path, or its function.
+
+    Raises:
+        LifeError: No subject matches.
+    """
+    for label, function in functions.items():
+        if function == baseline:
+            return label
+    names = [subject.name for subject in subjects]
+    for wanted in (baseline, resolve_auto(str(baseline))):
+        if name := find_name(names, str(wanted)):
+            return name
+    for subject in subjects:
+        origin = Path(subject.origin) if isinstance(subject, Submission) else None
+        if origin and origin.absolute() == Path(str(baseline)).absolute():
+            return subject.name
+    raise LifeError(
+        f"the baseline {short_repr(baseline)} is not being timed; add it with -b or as a PATH, "
+        f"or choose one of: {', '.join(names)}"
+    )
