@@ -54,7 +54,8 @@ SLOW_SECONDS = 3
 def find_backend(target: BackendLike) -> type[Backend]:
     """Return the backend class for `target`, after checking that it can run on this machine.
 
-    A plain function is not yet a backend. It must first be given a contract, in an `Adapter`.
+    `target` is a backend's name, its class, or an `Adapter`. A plain step function is not accepted
+    until it is wrapped in an `Adapter`, which says how to call the function.
 
     Raises:
         Unavailable: If the backend cannot be loaded here.
@@ -68,7 +69,7 @@ def find_backend(target: BackendLike) -> type[Backend]:
 
 
 def find_function(target: BackendLike) -> Callable[..., object] | None:
-    """Return the plain function that `target` is or names, or None for any other backend.
+    """Return the step function that `target` is or names, or None for another kind of backend.
 
     Raises:
         Unavailable: If importing the user's code raises an error.
@@ -82,13 +83,19 @@ def find_function(target: BackendLike) -> Callable[..., object] | None:
 
 
 def may_name_a_function(target: BackendLike) -> bool:
-    """Return whether `target` is a name such as "FILE.py:NAME", "MODULE:NAME" or a plugin's."""
+    """Return whether `target` is a string that could name a user's function as the backend.
+
+    That is any string, such as "FILE.py:NAME", except a built-in name, "auto" or "exec:COMMAND".
+    """
     return isinstance(target, str) and target.partition(":")[0] not in RESERVED
 
 
 @contextmanager
 def _loading(target: BackendLike) -> Iterator[None]:
-    """Convert any error in loading a backend to `Unavailable`."""
+    """Raise `Unavailable` in place of an error from the `with` block, which loads `target`.
+
+    A `LifeError` passes through unchanged, and so does a built-in backend's `SystemExit`.
+    """
     try:
         yield
     except LifeError:
@@ -105,7 +112,10 @@ def built_in(target: BackendLike) -> BuiltIn | None:
 
 
 def resolve_auto(target: BackendLike) -> BackendLike:
-    """Replace "auto" by the name of the fastest available grid backend. Keep any other target."""
+    """Replace the backend name "auto" by "cython" if that can run, or else by "numpy".
+
+    Any other `target` is returned unchanged.
+    """
     if is_auto(target):
         return "cython" if can_run("cython") else "numpy"
     return target
@@ -127,7 +137,7 @@ def can_run(name: str) -> bool:
 
 @cache
 def explain_slowness() -> None:
-    """Warn, once in each process, if the compiled backends are not installed."""
+    """Warn, once per process, if the fast `cython` backend is unavailable, and give the reason."""
     try:
         find_backend("cython")
     except Unavailable as error:
@@ -154,12 +164,15 @@ def known_names() -> list[str]:
 
 
 def resolve_names(names: Iterable[str]) -> list[str]:
-    """Return backend names with "auto" resolved and duplicates removed, or all names if none."""
+    """Return backend names without duplicates, and with "auto" replaced by the backend it picks.
+
+    If `names` is empty, return the names of all built-in and plugin backends.
+    """
     return list(dict.fromkeys(str(resolve_auto(name)) for name in names)) or known_names()
 
 
 def ignored_plugins() -> list[str]:
-    """Return a warning for each plugin that is ignored because its name is reserved."""
+    """Return a warning for each backend plugin that is ignored because its name is built in."""
     return [
         f"the plugin {plugin.value} is ignored: the name {short_repr(plugin.name)} is built in"
         for plugin in _plugins()

@@ -56,10 +56,10 @@ class BackendSpec:
         return backend
 
     def suited_to(self, size: Size) -> "BackendSpec":
-        """Return the spec to use for a grid of this size, which differs only for "auto".
+        """Return this backend choice, adjusted for a grid of `size` if the user chose "auto".
 
-        "auto" uses NumPy for a very narrow, tall grid. The C engine pads each row to 232 cells, so
-        nearly all of its work would be wasted.
+        "auto" switches to `numpy` for a very narrow, tall grid. The `cython` backend pads each row
+        to 232 cells, so nearly all of its work on such a grid would be wasted.
         """
         is_narrow = size.width <= NARROW_COLUMNS and size.height >= MANY_ROWS
         return replace(self, target="numpy") if self.was_auto and is_narrow else self
@@ -101,9 +101,10 @@ class BackendSpec:
         return GrowingGrid(tree, rule, self.backend, load, max_cells)
 
     def step_stack(self, grids: Cells, generations: int, game: Game) -> Cells | None:
-        """Advance a 3-D array of grids with the backend's `step_stack`, and validate the result.
+        """Advance a 3-D array of grids in one call of the backend, and return the validated result.
 
-        Return None if the backend declines to step these grids together. Call `require` first.
+        Return None if the backend declines to step these grids together. The caller must already
+        have checked, with `require`, that the backend supports the rule and boundary in `game`.
         """
         read_only = grids.view()
         read_only.flags.writeable = False  # the array may belong to the user
@@ -147,12 +148,14 @@ class BackendSpec:
 
 @cache
 def _unpickle_spec(*values: Any) -> BackendSpec:
-    """Rebuild a pickled spec. The cache makes a child process import each backend only once."""
+    """Rebuild a pickled `BackendSpec`. The cache makes a process import each backend only once."""
     return BackendSpec(*values)
 
 
 def choose_backend(target: BackendLike, memory: int | None = None) -> BackendSpec:
-    """Import a backend into this process, and return a spec for it with the given options.
+    """Import the backend that `target` is or names, and return a `BackendSpec` for using it.
+
+    `memory` is the user's limit on the backend's memory in bytes, or None for no limit.
 
     Raises:
         Unavailable: If the backend cannot run on this machine. The message names the backend.

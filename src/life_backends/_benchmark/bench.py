@@ -58,17 +58,19 @@ def bench(
 ) -> Report:
     """Check implementations of Life and time the correct ones, as `life bench` does.
 
-    With neither `subjects` nor `backends`, every backend that can run is timed. Ctrl-C ends the run
-    early, and the report then has the measurements so far. This runs the code, and is no sandbox.
+    Each implementation is timed on several workloads (kinds of starting grid), and each timing is
+    repeated in several rounds. With neither `subjects` nor `backends`, every backend that can run
+    is timed. Ctrl-C ends the benchmark early, and the report then has the measurements so far. The
+    code is run without a sandbox.
 
     Args:
-        *subjects: Step functions, dictionaries that map a label to a step function, or the paths
-            of files, folders or zip files as for `verify_all`. Each step in a Python file is timed
-            separately. A function may be a lambda, a closure or come from a notebook: it is copied
-            to a child process with cloudpickle.
+        *subjects: The code to time: step functions, dictionaries that map a label to a step
+            function, or the paths of files, folders or zip files as for `verify_all`. Each step
+            function in a Python file is timed separately. A function may be a lambda, a closure or
+            come from a notebook: it is copied to a child process with cloudpickle.
         backends: The names of backends to time, such as "numpy" or "mine.py:step".
         assignment: A TOML file that says how to call, or how to build and run, the given files.
-        single: Treat a folder or a zip file as one submission, not as a whole class.
+        single: Treat a folder or a zip file as one submission, not as the work of many students.
         preset: "quick" or "full", which sets the workloads, the rounds and the time budget.
         sizes: The (width, height) of random grids to time, in place of the preset's workloads.
         pattern: The name or file of a pattern to time, in place of the preset's workloads. It is

@@ -22,10 +22,15 @@ MIN_RELIABLE_SECONDS = 0.005
 
 
 def estimate_if_too_slow(spec: BackendSpec, job: Job, allowed_seconds: float) -> float | None:
-    """Return an estimate of a job's time if that is far over `allowed_seconds`, or else None.
+    """Find out cheaply whether a backend needs more than `allowed_seconds` to advance a grid.
 
-    This first times a few generations on ever larger crops of the starting grid. If that does not
-    decide the matter, it times ever more generations on the whole grid.
+    `job` gives the grid and the number of generations. This first times a few generations on ever
+    larger crops of the grid. If that does not decide the matter, it times ever more generations on
+    the whole grid.
+
+    Returns:
+        The estimated seconds if the backend is clearly too slow, or else None. An estimate that
+        comes from a crop covers only that crop, so the real time may be much longer.
     """
     for crop in _central_crops(job):
         with suppress(Exception):  # the backend need not support the size of the crop
@@ -44,7 +49,10 @@ def _area(job: Job) -> int:
 
 
 def _central_crops(job: Job) -> Iterator[Job]:
-    """Yield the job on squares from the middle of its grid, doubling up to half of the area."""
+    """Yield copies of `job` whose starting grid is cropped to ever larger central squares.
+
+    The side of the square doubles each time. Every crop has less than half of the grid's area.
+    """
     width, height = size_of(job.start)
     side = MIN_CROP_SIDE
     while min(side, width) * min(side, height) * 2 < _area(job):
@@ -56,7 +64,11 @@ def _central_crops(job: Job) -> Iterator[Job]:
 
 
 def _extrapolate_first_generations(spec: BackendSpec, job: Job) -> float:
-    """Time one short call of the backend, and scale the time up to all the job's generations."""
+    """Estimate a backend's seconds for all of `job.generations`, by timing the first few.
+
+    The measured time is returned without scaling if it is too short to trust, or if the backend can
+    skip ahead as HashLife does.
+    """
     capabilities = capabilities_of(spec.backend)
     colonies, generations = [job.load(spec)], min(capabilities.batch, job.generations)
     measure_round(spec, job, colonies, generations)  # the backend may compile for this size
@@ -68,9 +80,10 @@ def _extrapolate_first_generations(spec: BackendSpec, job: Job) -> float:
 
 
 def _estimate_by_doubling(spec: BackendSpec, job: Job, allowed_seconds: float) -> float | None:
-    """Run a job in calls that double in length, and stop once it is clear whether it is too slow.
+    """Advance the grid in `job` by twice as many generations in each call, to judge the speed.
 
-    Return the estimated seconds for the whole job, or None if the job is fast enough.
+    Stop once it is clear whether all of `job.generations` would take over `allowed_seconds`. If so,
+    return the estimated seconds for all those generations. Otherwise return None.
     """
     capabilities = capabilities_of(spec.backend)
     colonies, generations = [job.load(spec)], min(capabilities.batch, job.generations)

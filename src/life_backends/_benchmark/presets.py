@@ -34,7 +34,7 @@ MAX_SUBJECTS_FOR_EXTRA_ROUNDS = 10
 
 
 class Preset(NamedTuple):
-    """The grid sizes of the standard workloads, and the effort to spend on timing each."""
+    """A benchmark's standard settings: the grid sizes to time, and how long to spend on each."""
 
     soup_sides: tuple[int, ...]
     """The side of each square grid of random cells. Each backend goes as far as it has time for."""
@@ -45,7 +45,7 @@ class Preset(NamedTuple):
     """The seconds that one backend may spend stepping on one workload, over all the rounds."""
 
     def grid_workloads(self) -> list[Workload]:
-        """Return the standard workloads that run on a bounded grid."""
+        """Return the preset's workloads (benchmark cases) that run on a finite grid."""
         runs = {SMALL: SHORT_RUN, Size(self.large_side, self.large_side): LONG_RUN}
         return [
             *(fresh_soup(Size(side, side)) for side in self.soup_sides),
@@ -57,7 +57,11 @@ class Preset(NamedTuple):
         ]
 
     def workloads(self, fixed_sizes: Sequence[Size] = ()) -> list[Workload]:
-        """Return the standard workloads, and random cells for code that takes one fixed size."""
+        """Return the preset's workloads (benchmark cases), on finite grids and on the plane.
+
+        `fixed_sizes` are the grid sizes of any timed code that supports only one size. A random
+        grid of each such size is added, unless the preset already has one.
+        """
         standard = [*self.grid_workloads(), *plane_workloads()]
         names = {workload.name for workload in standard}
         soups = (fresh_soup(size) for size in dict.fromkeys(fixed_sizes))
@@ -65,17 +69,21 @@ class Preset(NamedTuple):
         return [*standard, *extra]
 
     def up_to(self, max_side: int | None) -> "Preset":
-        """Return this preset without the grids of random cells that are wider than `max_side`."""
+        """Return a copy of this preset whose series of random grids stops at `max_side` cells wide.
+
+        None means no limit. If every grid in the series is wider, one of side `max_side` is used.
+        """
         sides = tuple(side for side in self.soup_sides if side <= (max_side or side))
         return self._replace(soup_sides=sides or (max_side or 0,))
 
     def adjusted(self, budget: float | None, is_custom: bool, is_precise: bool) -> "Preset":
-        """Return this preset with the budget and number of rounds for one run.
+        """Return a copy of this preset with its time budget and timed repetitions adjusted.
 
         Args:
-            budget: The seconds that the user allows, or None for the default.
-            is_custom: Whether the user named the workloads, which raises the default budget.
-            is_precise: Whether small differences matter, and so are worth more rounds.
+            budget: The seconds that one backend may spend on one workload (benchmark case), or None
+                for the default.
+            is_custom: Whether the user chose the workloads, which raises the default budget.
+            is_precise: Whether small differences in speed matter, which adds repetitions.
         """
         default_budget = self.budget * CUSTOM_BUDGET_FACTOR if is_custom else self.budget
         rounds = self.rounds * PRECISE_ROUNDS_FACTOR if is_precise else self.rounds
@@ -90,7 +98,7 @@ PRESETS = {
 
 
 def find_preset(name: str) -> Preset:
-    """Return the preset with this name, or raise `LifeError`."""
+    """Return the benchmark settings called "quick" or "full", or raise `LifeError`."""
     if name not in PRESETS:
         raise LifeError(
             f"there is no preset {short_repr(name)}; choose {join_words(PRESETS, 'or')}"
@@ -101,7 +109,7 @@ def find_preset(name: str) -> Preset:
 def custom_workloads(
     sizes: Sequence[Size], pattern: str | None, boundary: Boundary | None
 ) -> list[Workload]:
-    """Return the workloads that --size and --pattern ask for, or [] if neither was given."""
+    """Return the benchmark cases that --size and --pattern ask for, or [] if neither was given."""
     sizes = list(dict.fromkeys(sizes))
     if pattern is None:
         return [fresh_soup(size, Game(boundary=boundary or "dead")) for size in sizes]
@@ -111,7 +119,7 @@ def custom_workloads(
 
 
 class WorkloadOptions(NamedTuple):
-    """The user's changes to a preset's workloads, from --size, --pattern, -g and --threads."""
+    """The user's changes to what a benchmark times, from --size, --pattern, -g and --threads."""
 
     custom: Sequence[Workload] = ()
     """The workloads to time in place of the preset's, if any."""
@@ -119,10 +127,15 @@ class WorkloadOptions(NamedTuple):
     threads: Sequence[int] = ()
 
     def workloads(self, preset: Preset, fixed_sizes: Sequence[Size]) -> list[Workload]:
-        """Return the workloads to time, once for each thread count.
+        """Return the workloads (benchmark cases) to time: the user's own, or else the preset's.
 
-        Setting `generations` drops the workloads on the plane, whose answers are stored for a fixed
-        number of generations. `fixed_sizes` are the sizes of any code that takes only one size.
+        Each is repeated for every thread count in `self.threads`. If `self.generations` is set, the
+        preset's workloads on the infinite plane are dropped, because their correct results are
+        stored only for the usual number of generations.
+
+        Args:
+            preset: The benchmark's standard settings.
+            fixed_sizes: The grid sizes of any timed code that supports only one size.
         """
         workloads = list(self.custom or preset.workloads(fixed_sizes))
         if self.generations:
@@ -137,9 +150,10 @@ class WorkloadOptions(NamedTuple):
 
 
 class PlaneRun(NamedTuple):
-    """A built-in pattern, a number of generations, and the result that Golly gives on the plane.
+    """A built-in pattern, a number of generations, and the correct result on the infinite plane.
 
-    The results come from `bgolly -a HashLife`, and the tests compute them again.
+    The results come from the Life program Golly (`bgolly -a HashLife`), and the tests compute them
+    again.
     """
 
     pattern: str
@@ -161,7 +175,7 @@ PLANE_RUNS = {
 
 
 def plane_workloads() -> list[Workload]:
-    """Return the standard workloads that run on the unbounded plane."""
+    """Return the standard workloads (benchmark cases) that run on the infinite plane."""
     return [_plane_workload(name, run) for name, run in PLANE_RUNS.items()]
 
 

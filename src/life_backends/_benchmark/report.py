@@ -44,9 +44,11 @@ class Report:
 
     @property
     def failures(self) -> list[str]:
-        """A sentence for each backend that is slower than the `fail_over` of `bench` allows.
+        """A message for each backend that is slower than the baseline by more than allowed.
 
-        An interrupted run also counts as a failure. The list is empty if `fail_over` was not given.
+        The limit is the percentage that was passed to `life.bench` as `fail_over`. Without that
+        argument, the list is empty. A backend with no time to compare also fails, and so does an
+        interrupted benchmark.
         """
         if self._fail_over is None or not self._baseline:
             return []
@@ -79,7 +81,11 @@ class Report:
         return html.render_for_notebook(self._document(brief=False))
 
     def _document(self, brief: bool) -> Document:
-        """Build the report, and end it with the outcome of `fail_over` if that was given."""
+        """Build the report's content, with only the summary if `brief` is true.
+
+        If the user set a limit on slowdowns with `fail_over`, the report ends by saying which
+        backends exceeded the limit, or that none did.
+        """
         document = build_document(self._labelled_runs, brief)
         outcome = self.failures
         if self._fail_over is not None and not outcome:
@@ -95,8 +101,9 @@ class Comparison:
     Print a comparison to see a table of the changes that are larger than the noise.
 
     Attributes:
-        failures: A sentence for each backend that has stopped working, or has slowed by more than
-            the `fail_over` of `compare` allows. The list is empty if `fail_over` was not given.
+        failures: A message for each backend that has stopped working, or has slowed by more than
+            the percentage passed to `compare` as `fail_over`. Without that argument, the list is
+            empty.
     """
 
     _changes: list[Block]
@@ -160,5 +167,9 @@ def compare(old: PathLike, new: PathLike, *, fail_over: float | None = None) -> 
 
 
 def checked_percentage(fail_over: float | None) -> float | None:
-    """Return `fail_over` as a float or None, and raise LifeError unless it is zero or more."""
+    """Return the allowed slowdown, in percent, as a float. None, for no limit, stays None.
+
+    Raises:
+        LifeError: `fail_over` is negative or is not a number.
+    """
     return None if fail_over is None else checked_float(fail_over, "fail_over", 0, math.inf)

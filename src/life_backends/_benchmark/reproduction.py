@@ -11,7 +11,9 @@ from .._system.programs import IS_WINDOWS
 def describe_call(
     paths: Sequence[str], functions: Mapping[str, Callable[..., object]], options: Mapping[str, Any]
 ) -> str:
-    """Return a `life bench` command or, if functions were passed as objects, a `life.bench` call.
+    """Return the `life bench` command line that repeats a benchmark.
+
+    If any functions were passed as Python objects, return the text of a `life.bench` call instead.
 
     Args:
         paths: The files and folders that were timed.

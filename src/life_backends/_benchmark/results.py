@@ -33,7 +33,7 @@ IQR_PER_DEVIATION = 1.349  # the interquartile range of the standard normal dist
 
 
 class Round(NamedTuple):
-    """The measurements of one timed round."""
+    """The measurements from one timed repetition of a benchmark case on one backend."""
 
     seconds: float
     reference_seconds: float
@@ -43,7 +43,7 @@ class Round(NamedTuple):
 
 
 class Timing(NamedTuple):
-    """The measurements of one backend on one workload."""
+    """One backend's median time on one benchmark case, with its variation and memory use."""
 
     seconds: float
     """The median time of the rounds."""
@@ -58,7 +58,10 @@ class Timing(NamedTuple):
 
 @dataclass(frozen=True)
 class Result:
-    """The outcome of one backend on one workload. `timing` is set only if `status` is "ok"."""
+    """The outcome of timing one backend on one workload (benchmark case).
+
+    `timing` is set only if `status` is "ok". Otherwise `reason` says why there is no time.
+    """
 
     backend: str
     workload: WorkloadInfo
@@ -72,12 +75,15 @@ class Result:
 
     @property
     def seconds(self) -> float:
-        """The median time, or infinity if there is no timing, so that failures sort last."""
+        """The median measured time, or infinity if there is none, so that failures sort last."""
         return self.timing.seconds if self.timing else math.inf
 
     @property
     def rate(self) -> float:
-        """Cell updates per second; 0 without a timing, and on the plane, which has no area."""
+        """The cells updated per second, or 0 if there is no measured time.
+
+        The rate is also 0 on the infinite plane, which has no fixed number of cells.
+        """
         return 0 if self.workload.boundary == "plane" else self.workload.cell_updates / self.seconds
 
 
@@ -113,7 +119,7 @@ class Results:
 
     @property
     def is_empty(self) -> bool:
-        """Whether there are no results, apart from those of backends that could not run."""
+        """Whether the benchmark has no results, except to say that backends are unavailable."""
         return all(result.status == "unavailable" for result in self.results)
 
     @cached_property
@@ -123,7 +129,7 @@ class Results:
 
     @cached_property
     def timed(self) -> list[Result]:
-        """Return the results that have a timing."""
+        """Return the benchmark results that have a measured time, and not a failure or a skip."""
         return [result for result in self.results if result.timing]
 
     @cached_property
@@ -136,23 +142,27 @@ class Results:
         return {r.backend: r.reason for r in self.results if r.status == "unavailable"}
 
     def on(self, workload: WorkloadInfo) -> list[Result]:
-        """Return the results for a workload, fastest first.
+        """Return every backend's result on one workload (benchmark case), fastest first.
 
-        Workloads are matched by fingerprint, so `workload` may come from another run.
+        Workloads are matched by a hash of their content, so `workload` may come from another
+        benchmark's results.
         """
         return list(self._by_fingerprint.get(workload.fingerprint, {}).values())
 
     def find(self, backend: str, workload: WorkloadInfo) -> Result | None:
-        """Return the result of one backend on one workload, or None if the run has none."""
+        """Return the named backend's result on a benchmark case, or None if there is none."""
         return self._by_fingerprint.get(workload.fingerprint, {}).get(backend)
 
     def timings(self, workload: WorkloadInfo) -> dict[str, Timing]:
-        """Return the timings for a workload by backend name, fastest first."""
+        """Map the name of each backend timed on a benchmark case to its timing, fastest first."""
         return {result.backend: result.timing for result in self.on(workload) if result.timing}
 
     @cached_property
     def _by_fingerprint(self) -> dict[str, dict[str, Result]]:
-        """Index the results by workload fingerprint and then by backend, fastest first."""
+        """Index the results by the hash of their benchmark case, and then by backend name.
+
+        Within each case, the fastest backend comes first.
+        """
         index: dict[str, dict[str, Result]] = {}
         for result in sorted(self.results, key=lambda result: result.seconds):
             index.setdefault(result.workload.fingerprint, {}).setdefault(result.backend, result)
@@ -189,7 +199,7 @@ def read(path: Path) -> Results:
 
 
 def parse(document: dict[str, Any]) -> Results:
-    """Convert the parsed JSON of a results file to `Results`.
+    """Convert the parsed JSON of a benchmark's results file to `Results`.
 
     Raises:
         msgspec.ValidationError: If a key is missing, or a value has the wrong type or range.
@@ -225,12 +235,18 @@ def parse(document: dict[str, Any]) -> Results:
 
 
 def as_saved(name: str) -> str:
-    """Return a backend's name as it appears in `Results`: with ~ for the home folder, escaped."""
+    """Return a backend's name as it will read after benchmark results are saved and loaded.
+
+    The home folder becomes ~, line breaks become spaces, and other control characters are escaped.
+    """
     return _make_printable(hide_home(name))
 
 
 def _timed_result(benchmark: Benchmark, workload: WorkloadInfo) -> Result:
-    """Convert a pytest-benchmark entry. A time whose cells were not verified counts as wrong."""
+    """Convert pytest-benchmark's saved timings for one backend to a `Result`.
+
+    The status is "wrong" if the cells that the backend computed were never verified.
+    """
     extra, stats = benchmark.extra_info, benchmark.stats
     if not extra.verified:
         return Result(extra.backend, workload, "wrong", "The timed result was never verified.")

@@ -40,7 +40,7 @@ _repeat_breaker_for = cache(RepeatBreaker)
 
 
 class Elapsed(NamedTuple):
-    """Where the time of one round went."""
+    """The seconds and the processor use of one timed call that advances a benchmark's grids."""
 
     stepping: float
     """The seconds spent in the backend or in the user's code."""
@@ -53,7 +53,7 @@ class Elapsed(NamedTuple):
 
 
 def run_round(colonies: Sequence[LoadedJob], generations: int) -> None:
-    """Advance each of the loaded starting grids by `generations`."""
+    """Advance each of `colonies` (grids already loaded into a backend) by `generations`."""
     for colony in colonies:
         colony.advance(generations)
 
@@ -61,9 +61,15 @@ def run_round(colonies: Sequence[LoadedJob], generations: int) -> None:
 def measure_round(
     spec: BackendSpec, job: Job, colonies: Sequence[LoadedJob], generations: int
 ) -> Elapsed:
-    """Advance the loaded starting grids by `generations`, and return where the time went.
+    """Advance grids that are loaded into a backend, and return the seconds and cores used.
 
-    If `job` may reach the same grid twice, a user's function gets slightly varied grids instead.
+    Args:
+        spec: The backend.
+        job: The description of one of the grids. If it says that the cells may repeat, a user's
+            step function is given slightly altered cells at each repeat, so that it cannot use a
+            cache.
+        colonies: The loaded grids.
+        generations: How far to advance each grid.
     """
     SelfTimed.vary = _repeat_breaker_for(job.game.rule) if job.may_repeat else None
     user_code_before, processor_before = total_timed_seconds(), time.process_time()
@@ -82,7 +88,7 @@ def measure_round(
 
 
 def is_correct(colony: LoadedJob, answer: Answer) -> bool:
-    """Return whether the cells that a backend holds after a round match the expected answer."""
+    """Return whether the cells in `colony`, a backend's running simulation, match `answer`."""
     if not isinstance(colony, PlaneColony):
         return digest(colony).startswith(answer.digest)
     tree = colony.quadtree()
@@ -110,7 +116,7 @@ class Startup(NamedTuple):
 
 
 class WarmUp(NamedTuple):
-    """The measurements of a trial round on one grid, from which the timed rounds are planned."""
+    """The time and memory of a practice run on one grid, used to plan a benchmark's repetitions."""
 
     load_seconds: float
     elapsed: Elapsed
@@ -121,7 +127,10 @@ class WarmUp(NamedTuple):
 
 
 def measure_startup(spec: BackendSpec, jobs: list[Job]) -> Startup:
-    """Time the import of a backend, and compare its first two calls on two jobs of equal size."""
+    """Measure a backend's import time, and how much longer its first call takes than its second.
+
+    `jobs` holds two starting grids of equal size, one for each call.
+    """
     packages_before, began = imported_packages(), time.perf_counter()
     threads = capabilities_of(spec.backend).threads_used
     import_seconds = time.perf_counter() - began
@@ -137,7 +146,11 @@ def imported_packages() -> set[str]:
 
 
 def warm_up(spec: BackendSpec, compile_job: Job, job: Job) -> WarmUp:
-    """Let the backend compile for the size and rule of `compile_job`, and then measure `job`."""
+    """Load and advance the grid in `job` once as practice, and measure the time and memory.
+
+    Before that, a similar grid in `compile_job` is loaded and advanced by zero generations, so that
+    the backend can compile its code outside the measurement.
+    """
     _colonies.clear()
     gc.collect()
     can_measure_memory = _reset_peak_memory() and not issubclass(spec.backend, ProgramBackend)
@@ -150,7 +163,10 @@ def warm_up(spec: BackendSpec, compile_job: Job, job: Job) -> WarmUp:
 
 
 def load(spec: BackendSpec, jobs: list[Job]) -> float:
-    """Load the starting grids of the next round, and return the average seconds for each."""
+    """Load each job's starting grid into the backend, and return the mean seconds per grid.
+
+    The loaded grids replace any earlier ones, and are kept in this module for `advance` to time.
+    """
     _colonies.clear()
     _jobs[:] = jobs
     began = time.perf_counter()
@@ -164,23 +180,26 @@ def load(spec: BackendSpec, jobs: list[Job]) -> float:
 
 
 def advance(spec: BackendSpec, generations: int) -> Elapsed:
-    """Advance the grids from the last call of `load`, and return where the time went."""
+    """Advance the grids that this module's `load` last loaded, and return the time taken."""
     colonies = _idle_colonies if _idle_colonies and not generations else _colonies
     return measure_round(spec, _jobs[0], colonies, generations)
 
 
 def verify(spec: BackendSpec, answers: list[Answer]) -> bool:
-    """Return whether every grid from the last call of `load` matches its answer, and free them."""
+    """Return whether the grids that this module's `load` last loaded now match `answers`.
+
+    The grids are then freed.
+    """
     outcomes = set(map(is_correct, _colonies, answers))
     _colonies.clear()
     return outcomes == {True}
 
 
 def time_reference(spec: BackendSpec) -> float:
-    """Time a fixed calibration job, which shows how fast the machine is at this moment.
+    """Return the seconds that a fixed calculation takes, to show the machine's current speed.
 
-    Saved results are compared through this time, so the job must never change. The job takes about
-    a millisecond, half in the interpreter and half in vector instructions.
+    Saved benchmarks are compared through this time, so the calculation must never change. It takes
+    about a millisecond, half in the interpreter and half in vector instructions. `spec` is unused.
     """
     parts = _interpreter_work, _vector_work
     return sum(min(timeit.repeat(part, repeat=REFERENCE_REPEATS, number=1)) for part in parts)
@@ -199,14 +218,14 @@ def _vector_work() -> None:
 
 
 def _invert(job: Job) -> Job:
-    """Return the same job with live and dead cells swapped."""
+    """Return a copy of `job` in whose starting grid the live and dead cells are swapped."""
     return job._replace(start=grid_from(1 - job.start.to_array()))
 
 
 def _reset_peak_memory() -> bool:
-    """Reset this process's peak memory, and return whether that worked, as it does only on Linux.
+    """Reset the system's record of this process's peak memory, and return whether that worked.
 
-    Without a reset, the peak would be that of the largest workload so far.
+    This works only on Linux. Without a reset, the peak would be that of the largest grid so far.
     """
     with suppress(OSError):
         return bool(Path("/proc/self/clear_refs").write_text("5"))

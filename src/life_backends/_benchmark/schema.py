@@ -24,7 +24,7 @@ UnrankedStatus = Literal["wrong", "crashed", "timeout", "too-slow", "unsupported
 
 
 class WorkloadInfo(Struct, frozen=True):
-    """The saved description of a workload: a kind of starting grid and a number of generations."""
+    """The saved description of a benchmark case: a kind of starting grid, and its generations."""
 
     name: str
     kind: str
@@ -45,17 +45,17 @@ class WorkloadInfo(Struct, frozen=True):
 
     @property
     def cell_updates(self) -> int:
-        """The number of cells times the number of generations."""
+        """The amount of work in this benchmark case: its grid's cells times its generations."""
         return self.width * self.height * self.generations
 
     @property
     def base_name(self) -> str:
-        """The workload's name without its thread count, such as "soup 64x64"."""
+        """The benchmark case's name without a suffix such as ", 4 threads"."""
         return self.name.rpartition(", ")[0] if self.threads else self.name
 
 
 class BackendInfo(Struct, frozen=True):
-    """The saved description of a backend or submission: its verdict and its start-up costs."""
+    """The saved facts about one benchmarked implementation: its correctness and start-up times."""
 
     name: str
     description: str
@@ -73,17 +73,17 @@ class BackendInfo(Struct, frozen=True):
 
     @property
     def edges(self) -> str:
-        """The boundary that the code was found to implement, such as "torus", or "" if unknown."""
+        """The boundary that the benchmarked code has, such as "torus", or "" if unknown."""
         return self.edges_or_none or ""
 
     @property
     def sizes(self) -> str:
-        """The grid sizes that the code was found to accept, such as "square", or "" if unknown."""
+        """The grid sizes that the benchmarked code accepts, such as "square", or "" if unknown."""
         return self.sizes_or_none or ""
 
 
 class UnrankedInfo(Struct, frozen=True):
-    """The saved reason why a backend has no time for a workload."""
+    """The saved reason why a backend has no measured time for a workload (benchmark case)."""
 
     backend: str
     workload: str
@@ -94,7 +94,7 @@ class UnrankedInfo(Struct, frozen=True):
 
 
 class Section(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """The `life_backends` section of a results file."""
+    """What this project adds to a benchmark's JSON file, under the key `life_backends`."""
 
     format: int
     complete: bool
@@ -113,9 +113,9 @@ class Section(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class ExtraInfo(Struct, frozen=True):
-    """This project's fields in the `extra_info` of one pytest-benchmark entry.
+    """The measurements that this project adds to a pytest-benchmark entry, as its `extra_info`.
 
-    Each list has one value for each timed round.
+    An entry covers one backend on one benchmark case. Each list has a value for each repetition.
     """
 
     backend: str
@@ -140,7 +140,7 @@ class ExtraInfo(Struct, frozen=True):
 
 
 class Statistics(Struct, frozen=True):
-    """The pytest-benchmark statistics that reports use, in seconds for one starting grid."""
+    """The pytest-benchmark statistics that reports use. Times are seconds per grid advanced."""
 
     median: Duration
     iqr: NonNegative
@@ -150,7 +150,10 @@ class Statistics(Struct, frozen=True):
 
 
 class Benchmark(Struct, frozen=True):
-    """The fields that reports use from pytest-benchmark's entry for one backend and workload."""
+    """One backend's timings on one benchmark case, as pytest-benchmark saves them.
+
+    Only the fields that reports use are declared.
+    """
 
     extra_info: ExtraInfo
     stats: Statistics
@@ -174,7 +177,7 @@ class MachineInfo(Struct, frozen=True, kw_only=True):
 
 
 class ResultsFile(Struct, frozen=True, kw_only=True):
-    """A whole results file."""
+    """The whole JSON file of benchmark results: pytest-benchmark's keys, and this project's."""
 
     machine_info: MachineInfo
     commit_info: dict[str, Any] = {}
@@ -198,6 +201,6 @@ def map_strings(function: Callable[[str], str], value: Any) -> Any:
 
 
 def hide_home(text: str) -> str:
-    """Replace the home folder with ~, because results get shared and the path names its owner."""
+    """Replace the home folder in `text` with ~, so that shared results do not name the user."""
     home = Path.home()
     return text.replace(f"{home.as_posix()}/", "~/").replace(f"{home}\\", "~\\")

@@ -42,9 +42,17 @@ def measure(
     writer: ResultsWriter,
     show_progress: Callable[[str, int, int], None],
 ) -> dict[str, Any]:
-    """Check the backends and submissions, time those that pass, and return the results as JSON.
+    """Check implementations of Life, time the correct ones, and return the results as JSON data.
 
     After Ctrl-C during the timing, the results hold whatever was measured until then.
+
+    Args:
+        subjects: The backends, functions and submitted files to time.
+        boundary: The boundary that they must have, or None to accept any.
+        options: The user's choice of grids, generations and thread counts.
+        preset: The standard grid sizes, the number of repetitions and the time budget.
+        writer: Collects the results.
+        show_progress: Called with a description, the steps done and the total steps.
     """
     jobs = min(usable_cores(), MAX_PARALLEL_CHECKS)
     verdicts = check_all(subjects, boundary, DEFAULT_OPTIONS, jobs, show_progress)
@@ -63,10 +71,11 @@ def measure(
 
 
 def _is_informative(workload: Workload, verdicts: Sequence[Verdict]) -> bool:
-    """Return whether a standard workload is worth timing for the code that has these verdicts.
+    """Return whether a standard benchmark case would show anything new about the timed code.
 
-    A plain step runs a stack one grid at a time, and the plane on a grid that this package grows.
-    If all the code is like that, those workloads would only repeat what the soups show.
+    Only two kinds of case may not: many grids at once, and the infinite plane. A user's ordinary
+    step function runs both as a series of single finite grids, which other cases already time. So
+    they count only if `verdicts`, the results of the correctness checks, include some other code.
     """
     if not (workload.rows_each or workload.game.boundary == "plane"):
         return True
@@ -84,9 +93,10 @@ def _is_informative(workload: Workload, verdicts: Sequence[Verdict]) -> bool:
 def _recheck_at_size(
     subject: Subject, verdict: Verdict, boundary: Boundary | None, workload: Workload
 ) -> Verdict:
-    """Check a failed submission again at the workload's size, in case it supports only that size.
+    """Check a user's failed code again at the grid size of `workload`, which may be its only size.
 
-    Return the new verdict if it is a pass, and the original `verdict` otherwise.
+    `subject` is that code, and `verdict` is the result of its first correctness check. Return the
+    new result if the code now passes, and otherwise `verdict`.
     """
     has_unknown_sizes = isinstance(subject, Submission) and not subject.assignment
     if verdict.passed or not has_unknown_sizes or max(workload.size) > MAX_GUESSED_SIDE:
@@ -121,7 +131,7 @@ def _run_pytest(plugin: "TurnsPlugin") -> None:
 
 
 class Turn(NamedTuple):
-    """One round of one workload, for the backend or submission that `timer` manages."""
+    """One timed repetition of one benchmark case, by the implementation that `timer` runs."""
 
     round: int
     workload: Workload
@@ -131,10 +141,10 @@ class Turn(NamedTuple):
 
 
 def test_round(plugin: "TurnsPlugin", turn: Turn, benchmark: Any) -> None:
-    """Time one round with pytest-benchmark, and verify the resulting cells.
+    """Time one implementation once on one benchmark case, and verify the cells that it computes.
 
-    Two calls are timed: one for zero generations, and then the real one. Their difference is the
-    time spent stepping.
+    `turn` says which implementation and case. pytest-benchmark times two calls: one for zero
+    generations, and then the real one. Their difference is the time spent stepping.
     """
     workload, timer, plan = turn.workload, turn.timer, plugin.prepare(turn)
     # All subjects get the same starting grids in this round, and a faster one uses more of them.
@@ -177,7 +187,11 @@ def test_round(plugin: "TurnsPlugin", turn: Turn, benchmark: Any) -> None:
 
 
 class TurnsPlugin:
-    """A pytest plugin that schedules every subject's rounds as tests, and collects the results."""
+    """A pytest plugin that runs a benchmark as many tests, and collects their timings.
+
+    Each test, called a turn, times one implementation once on one benchmark case. The tests are
+    ordered so that the implementations alternate.
+    """
 
     def __init__(
         self,
@@ -211,7 +225,11 @@ class TurnsPlugin:
         """The error that stopped the benchmark, if one occurred outside the timed code."""
 
     def prepare(self, turn: Turn) -> Plan:
-        """Show progress and return the plan for a turn, or skip a turn with nothing to time."""
+        """Update the progress bar, and return the plan for `turn`, one timed repetition.
+
+        Skip the current pytest test if the implementation has already failed on this benchmark
+        case, or has used up its time budget.
+        """
         workload, name = turn.workload, turn.timer.verdict.backend
         self._show_progress(f"Timing {name}, {workload.name}", self._turns_done, len(self._turns))
         self._writer.add_workload(workload)
@@ -223,7 +241,7 @@ class TurnsPlugin:
         return plan
 
     def results(self) -> dict[str, Any]:
-        """Return the content of the results file. Call this once, after pytest has finished."""
+        """Return the benchmark's results as JSON data. Call this once, after pytest finishes."""
         for timers in self._timers:
             timer = next(iter(timers.values()))  # report the start-up at the first thread count
             self._writer.add_backend(timer.verdict, timer.startup)
@@ -238,7 +256,11 @@ class TurnsPlugin:
         metafunc.parametrize("turn", self._turns)
 
     def pytest_exception_interact(self, node: pytest.Item, call: pytest.CallInfo[Any]) -> None:
-        """Record why a turn failed. Stop at any other error, since it would recur in every turn."""
+        """Handle an exception from one of the pytest tests that time the implementations.
+
+        `Unranked` means that an implementation could not be timed, so its reason is recorded. Any
+        other exception would recur in every test, and so stops the benchmark.
+        """
         error = call.excinfo.value if call.excinfo else None
         if isinstance(error, Unranked):
             turn = self._turns[self._turns_done]
@@ -247,17 +269,17 @@ class TurnsPlugin:
             self.error, node.session.shouldstop = error, str(error)
 
     def pytest_runtest_logfinish(self) -> None:
-        """Count the finished turn, and end the child process if that was its last turn."""
+        """Count a finished test, and end the timed code's process if it has no more tests."""
         if (turn := self._turns[self._turns_done]) is self._last_turns[turn.timer]:
             turn.timer.close()
         self._turns_done += 1
 
     def pytest_benchmark_generate_commit_info(self) -> dict[str, Any]:
-        """Record no commit, because the working folder's repository is not what is being timed."""
+        """Record no git commit, because the current folder may be unrelated to the timed code."""
         return {}
 
     def pytest_benchmark_update_json(self, output_json: dict[str, Any]) -> None:
-        """Keep pytest-benchmark's machine description and timings for `results`."""
+        """Keep pytest-benchmark's machine description and timings, for the results file."""
         self._machine_info, self._rounds = output_json["machine_info"], output_json["benchmarks"]
 
     def pytest_unconfigure(self, config: pytest.Config) -> None:

@@ -23,9 +23,10 @@ Functions = dict[str, Callable[..., object]]
 
 
 def separate_functions(subjects: Sequence[object]) -> tuple[list[str], Functions]:
-    """Divide the positional arguments of `life.bench` into paths and labelled functions.
+    """Divide the positional arguments of `life.bench` into paths, and functions by label.
 
-    A function that is not in a dictionary is labelled with its name, and a number if that is taken.
+    A dictionary gives its functions' labels. Any other function is labelled with its name, plus a
+    number if another function already has that label.
 
     Raises:
         LifeError: An argument is not a path, a function or a dictionary of functions, or two
@@ -58,16 +59,17 @@ def _check_entry(label: object, function: object, earlier: Functions) -> None:
 
 
 def _unused_label(function: object, taken: list[str]) -> str:
-    """Return a function's name, such as "step", or "step-2" and so on if that is taken."""
+    """Return a function's name, such as "step", or "step-2" and so on if the name is in `taken`."""
     name = name_of(function)
     labels = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
     return next(label for label in labels if label not in taken)
 
 
 def split_into_steps(subjects: Sequence[Subject]) -> list[Subject]:
-    """Replace each Python file that holds several steps by a subject for each step.
+    """Expand a list of code to benchmark, so that each step function in a file is its own entry.
 
-    A file in a class, or under an assignment, stays one subject.
+    A Python file stays one entry if it is among many students' submissions, or if an assignment
+    file says how to call it.
     """
     with ThreadPoolExecutor(usable_cores()) as threads:  # each thread only waits for a worker
         split = [part for parts in threads.map(_steps_of, subjects) for part in parts]
@@ -93,12 +95,15 @@ def _steps_of(subject: Subject) -> Sequence[Subject]:
 
 
 def find_baseline_name(subjects: Sequence[Subject], functions: Functions, baseline: object) -> str:
-    """Return the name of the subject that `baseline` refers to.
+    """Return the name of the implementation that the user chose to compare the others with.
 
-    The baseline may be a subject's name, its label in the report, its path, or its function.
+    Args:
+        subjects: All the implementations that will be timed.
+        functions: The ones that were passed as function objects, by label.
+        baseline: The user's choice: a name, a report's short label, a path or a function.
 
     Raises:
-        LifeError: No subject matches.
+        LifeError: `baseline` matches none of the implementations.
     """
     for label, function in functions.items():
         if function == baseline:

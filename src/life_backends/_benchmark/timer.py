@@ -38,9 +38,10 @@ BYTES_PER_CELL = 32  # the memory allowed for a workload, on top of what a check
 
 
 class Unranked(Exception):
-    """A subject gets no time for a workload, because it is wrong, too slow or cannot run it.
+    """Raised when an implementation gets no time for a benchmark case.
 
-    If the status is "too-slow", `seconds` is the estimated time of one round.
+    The implementation may be wrong, too slow or unable to run the case. If the status is
+    "too-slow", `seconds` is the estimated time to run the case once.
     """
 
     def __init__(self, status: UnrankedStatus, reason: str, seconds: float | None = None) -> None:
@@ -48,13 +49,14 @@ class Unranked(Exception):
 
 
 def choose_boundary(verdict: Verdict, workload: Workload) -> Boundary:
-    """Return the boundary on which to time a checked subject on a workload.
+    """Return the boundary on which to time an implementation on a workload (benchmark case).
 
-    This is the workload's boundary, except that code without dead edges runs a dead-edged workload
-    on its own torus or plane.
+    This is normally the workload's boundary. If the workload has dead cells beyond its edges and
+    the implementation supports only a torus or the infinite plane, that is used instead.
 
     Raises:
-        Unranked: If the subject failed its check, or does not support the workload.
+        Unranked: If `verdict`, the result of the implementation's correctness check, is not a pass
+            or shows that the workload is unsupported.
     """
     _require_passed(verdict)
     rule, wanted = workload.game
@@ -77,7 +79,10 @@ def choose_boundary(verdict: Verdict, workload: Workload) -> Boundary:
 
 
 def require_fast_enough(round_seconds: float | None, budget: float) -> None:
-    """Raise `Unranked` if the minimum number of rounds of this length would exceed the budget."""
+    """Raise `Unranked` if code is too slow to be timed `MIN_ROUNDS` times in `budget` seconds.
+
+    `round_seconds` is the time of one repetition. None is accepted as fast enough.
+    """
     allowed = budget / MIN_ROUNDS
     if round_seconds and round_seconds > allowed:
         needed = f"{round_seconds:.2g}" if round_seconds < 10 else f"{round_seconds:,.0f}"
@@ -86,7 +91,7 @@ def require_fast_enough(round_seconds: float | None, budget: float) -> None:
 
 
 def _require_passed(verdict: Verdict) -> None:
-    """Raise `Unranked`, with the verdict's reason, unless the subject passed its check."""
+    """Raise `Unranked`, with the reason, unless `verdict` says that the checked code is correct."""
     if verdict.status == "unavailable":
         raise Unranked("unavailable", verdict.reason)
     if verdict.status in UNDECIDED:
@@ -97,14 +102,14 @@ def _require_passed(verdict: Verdict) -> None:
 
 
 def _status_of(error: BackendError) -> UnrankedStatus:
-    """Return the status that a results file gives to a backend that failed with this error."""
+    """Classify a backend's error as "timeout" (out of time or memory), "wrong" or "crashed"."""
     if isinstance(error, LimitExceeded):
         return "timeout"
     return "wrong" if isinstance(error, WrongOutput) else "crashed"
 
 
 class Plan(NamedTuple):
-    """How one backend or submission will be timed on one workload, as a trial round decided."""
+    """How to time one implementation on one benchmark case: how often, and on how many grids."""
 
     boundary: Boundary
     rounds: int
@@ -119,12 +124,13 @@ class Plan(NamedTuple):
 
 
 class Timer:
-    """Owns the child process of one backend or submission, and plans its timed rounds.
+    """Runs one implementation of Life in a child process, and plans how to time it there.
 
     Args:
-        verdict: The result of the correctness check, which also says how to load the code.
-        preset: The number of rounds and the time budget.
-        threads: The thread count to give the code, or None for its default.
+        verdict: The result of the implementation's correctness check, which also says how to load
+            it.
+        preset: The number of timed repetitions, and the time budget.
+        threads: The thread count to give the implementation, or None for its default.
     """
 
     def __init__(self, verdict: Verdict, preset: Preset, threads: int | None) -> None:
@@ -141,14 +147,14 @@ class Timer:
         self._too_slow: dict[Workload, Unranked] = {}
 
     def close(self) -> None:
-        """End the child process."""
+        """End the child process in which the timed code runs."""
         self._worker.close()
 
     def call(self, function: Callable[..., T], *arguments: object) -> T:
-        """Call `function(backend_spec, *arguments)` in the child process, and return the result.
+        """Return `function(backend_spec, *arguments)`, computed in the timed backend's process.
 
         Raises:
-            Unranked: If the code raises an error, crashes, hangs or declines the work.
+            Unranked: If the backend raises an error, crashes, hangs or declines the work.
         """
         timeout = GRACE_SECONDS + 2 * self._preset.budget
         try:
@@ -164,10 +170,12 @@ class Timer:
             raise Unranked("unsupported", str(error)) from None
 
     def plan(self, workload: Workload) -> Plan:
-        """Return the plan for a workload. The first call runs trials, which also warm the code up.
+        """Return how many times, and on how many grids, to time a workload (benchmark case).
+
+        The first call for each workload makes practice runs, which also warm up the timed code.
 
         Raises:
-            Unranked: If the code fails, is too slow, or does not support the workload.
+            Unranked: If the timed code fails, is too slow, or does not support the workload.
         """
         if workload in self._plans:
             return self._plans[workload]
@@ -184,12 +192,16 @@ class Timer:
         return plan
 
     def _may_reject_sizes(self) -> bool:
-        """Return whether this is a submission that raised errors for some sizes in its check."""
+        """Return whether an error from the timed code may only mean an unsupported grid size.
+
+        That is so for a user's code that already rejected some sizes in its correctness check,
+        unless an assignment says which sizes are required.
+        """
         verdict = self.verdict
         return verdict.was_discovered and not (verdict.takes_usual_sizes or verdict.required_sizes)
 
     def _make_plan(self, workload: Workload, boundary: Boundary) -> Plan:
-        """Run a trial round, and work out how many rounds and starting grids fit the budget."""
+        """Practise a benchmark case, and work out how many repetitions and grids fit the budget."""
         budget, cell_count = self._preset.budget, math.prod(workload.size)
         needed_bytes = MAX_BYTES + BYTES_PER_CELL * cell_count
         self._worker.max_bytes = max(self._worker.max_bytes, needed_bytes)
@@ -221,10 +233,11 @@ class Timer:
         )
 
     def _warm_up(self, trials: Iterator[Job]) -> tuple[rounds.WarmUp, float]:
-        """Run an untimed trial, and return its measurements and the seconds that a round will take.
+        """Make a practice run, and return its measurements and the seconds to advance one grid.
 
-        A Python step costs about the same in every generation of a fresh soup. If its rounds are
-        long but clearly within the budget, a part of a round is therefore enough.
+        `trials` supplies unused starting grids. A step function in Python costs about the same in
+        every generation of a random grid. So if such a function is slow but within the time budget,
+        only some of the generations are run, and their time is scaled up.
         """
         is_python_step = self.verdict.was_discovered and not self.verdict.summary.program
         if is_python_step and not (job := next(trials)).may_repeat:
@@ -237,7 +250,10 @@ class Timer:
         return warm_up, warm_up.elapsed.stepping
 
     def _startup_jobs(self, game: Game) -> list[Job]:
-        """Return two jobs of one generation, at a small size that the code's check accepted."""
+        """Return two random grids, to advance by one generation each when measuring start-up.
+
+        The grids have a small size that the timed code accepted in its correctness check.
+        """
         accepted_sizes = self.verdict.coverage.accepted_sizes[game]
         size = min(accepted_sizes, key=_distance_from_small, default=SMALL)
         indexes = itertools.islice(self._trial_indexes, 2)

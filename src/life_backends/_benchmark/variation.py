@@ -56,7 +56,10 @@ class PatternVariants:
         self._has_too_few_shifts = not same_future and len(self._shifts) < MAX_OFFSET**2
 
     def variant(self, index: int, seed: int) -> PackedGrid:
-        """Return the grid with the shift numbered `index`, and lone cells placed by `seed`."""
+        """Return a copy of the pattern's grid, slightly shifted and with a few lone cells added.
+
+        `index` selects one of the possible shifts, and `seed` decides where the lone cells go.
+        """
         window, width, rng = self._window, self._start.width, random.Random(seed)
         packed = self._start.rows(0, self._start.height).copy()
         cells = unpack(packed[window.top : window.bottom], width)
@@ -83,7 +86,10 @@ class SettledVariants:
             self._cells[y : y + 2, x : x + 2] = 0
 
     def variant(self, index: int, seed: int) -> PackedGrid:
-        """Return the grid with its blocks at empty places chosen by `seed`. `index` is unused."""
+        """Return a copy of the grid with a few 2×2 blocks moved to random empty places.
+
+        `seed` decides the places. `index` is unused.
+        """
         cells, rng, placed = self._cells.copy(), random.Random(seed), 0
         while placed < BLOCKS_MOVED:
             y, x = (rng.randrange(side - 1) for side in cells.shape)
@@ -94,9 +100,10 @@ class SettledVariants:
 
 
 class RepeatBreaker:
-    """Keeps a user's step function from being given the same grid twice.
+    """Alters repeated grids, so that a step function under benchmark cannot gain from a cache.
 
-    A step function is called with every generation, so a pattern that oscillates would hit a cache.
+    A step function is called once for each generation, so an oscillating pattern would otherwise
+    give it the same cells again and again.
     """
 
     def __init__(self, rule: Rule) -> None:
@@ -104,9 +111,10 @@ class RepeatBreaker:
         self._seen: set[int] = set()
 
     def __call__(self, cells: Cells, corner: tuple[int, int] = (0, 0)) -> Cells:
-        """Return `cells` if they are new, or else a copy with lone cells added that die at once.
+        """Return `cells` if no earlier call saw them, or else a copy with lone live cells added.
 
-        On the plane, `corner` is the position of the array's top left cell.
+        The added cells die in the next generation, and so do not change the result. On the infinite
+        plane, `corner` is the position of the array's top left cell.
         """
         varied, whole = cells, Size.of(cells).at(0, 0)
         while (key := hash((corner, cells.shape, varied.tobytes()))) in self._seen:

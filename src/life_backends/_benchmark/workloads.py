@@ -1,8 +1,8 @@
 """Defines workloads, which are the things that a benchmark times, and computes their answers.
 
-A workload is a numbered series of similar starting grids, and a number of generations. Every
-backend advances the same grids, and no grid is used twice, so that a cache gains nothing. A job is
-one grid of the series. A soup is a grid of random cells.
+A workload, or benchmark case, is a numbered series of similar starting grids, and a number of
+generations. Every backend advances the same grids, and no grid is used twice, so that a cache gains
+nothing. A job is one grid of the series. A soup is a grid of random cells.
 """
 
 import hashlib
@@ -64,7 +64,7 @@ _start_owners: dict[int, str] = {}
 
 
 class Answer(NamedTuple):
-    """The correct result of advancing one starting grid."""
+    """The correct result of advancing one of a benchmark's grids, as a hash of the final cells."""
 
     digest: str
     """The first hexadecimal digits of the hash of the final cells."""
@@ -98,7 +98,10 @@ LoadedJob = Colony | LoadedStack
 
 
 class Job(NamedTuple):
-    """One starting grid and how to advance it. A job can be pickled for a child process."""
+    """One starting grid to benchmark, with its rule, boundary and number of generations.
+
+    A job can be pickled for a child process.
+    """
 
     start: PackedGrid
     game: Game
@@ -111,7 +114,7 @@ class Job(NamedTuple):
     """If `start` holds many small grids, one below another, the height of each."""
 
     def load(self, spec: BackendSpec, threads: int | None = None) -> LoadedJob:
-        """Load the starting grid into a new instance of the backend."""
+        """Return a new instance of the backend `spec` that holds this job's starting grid."""
         if self.rows_each:
             return LoadedStack(self.start, self.rows_each, StackRunner(spec, self.game, threads))
         if self.game.boundary == "plane":
@@ -122,9 +125,9 @@ class Job(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Workload:
-    """A numbered series of similar starting grids, and the number of generations to time.
+    """A benchmark case: a numbered series of similar starting grids, and the generations to time.
 
-    The grids and their answers are computed only when they are needed.
+    The grids and their correct results are computed only when they are needed.
     """
 
     name: str
@@ -150,15 +153,18 @@ class Workload:
 
     @cached_property
     def base_grid(self) -> PackedGrid:
-        """Make the grid that identifies the series of starting grids. This grid is never timed."""
+        """Make the grid that stands for this benchmark case. Only similar grids are timed.
+
+        A pattern's timed grids are variants of this one, and random grids use other seeds.
+        """
         require_memory(math.prod(self.size) // 2, self.name, "choose a smaller size")
         return in_memory(self.make_grid())
 
     @cached_property
     def fingerprint(self) -> str:
-        """Return a hash that two workloads share only if they are the same work.
+        """Return a hash of this benchmark case's grid, rule, boundary, generations and threads.
 
-        Saved results are paired by this hash, so the way it is computed must never change.
+        Results from different files are paired by this hash, so its formula must never change.
         """
         work = f"{digest(self.base_grid)} {self.game} {self.generations}"
         work += f" {self.threads}" if self.threads else ""
@@ -166,23 +172,25 @@ class Workload:
 
     @property
     def grid_size(self) -> Size:
-        """The size of one grid, which differs from `size` if many grids are advanced at once."""
+        """The size of a single grid. If many are advanced at once, `size` covers them all."""
         return Size(self.size.width, self.rows_each or self.size.height)
 
     @property
     def activity(self) -> Activity:
-        """Why this workload's rate would mislead, or "" if it would not or was never run.
+        """How this benchmark case is inactive, such as "dies out", or "" if active or not yet run.
 
-        If no backend ran the workload on its own boundary, another boundary's answer is used.
+        Backends can skip inactive cells, so their cells per second would mislead. If the case was
+        run only on another boundary than its own, this describes that run.
         """
         any_answer = next(iter(self._answers.values()), None)
         answer = self._answers.get((self.game.boundary, 0), any_answer)
         return answer.activity if answer else ""
 
     def contains(self, other: "Workload") -> bool:
-        """Return whether this is the same kind of random cells as `other`, but no smaller.
+        """Return whether this benchmark case is at least as much work as `other`, of the same kind.
 
-        Code that is too slow for `other` is then too slow for this workload as well.
+        Both must be random grids, and this one must be no narrower, no shorter, and run for no
+        fewer generations. Code that is too slow for `other` is then too slow for this case as well.
         """
         is_same_kind = self.is_soup and other.is_soup and self.kind == other.kind
         is_no_smaller = (
@@ -191,11 +199,14 @@ class Workload:
         return is_same_kind and is_no_smaller and self.generations >= other.generations
 
     def with_threads(self, count: int) -> "Workload":
-        """Return a copy of this workload that is timed on `count` threads."""
+        """Return a copy of this benchmark case that is timed on `count` threads."""
         return replace(self, name=f"{self.name}, {pluralize(count, 'thread')}", threads=count)
 
     def job(self, boundary: Boundary, index: int) -> Job:
-        """Return the job for starting grid number `index`. Untimed trials use negative indexes."""
+        """Return this benchmark case's starting grid number `index`, with how to advance it.
+
+        Practice runs use negative indexes, so that they never share a grid with a timed run.
+        """
         corner = (-PLANE_MARGIN, -PLANE_MARGIN) if self.known_answer else (0, 0)
         side = min(self.size)
         stays_active = side >= MIN_LASTING_SIDE and self.generations <= max(SHORT_RUN, side)
@@ -205,10 +216,11 @@ class Workload:
         return Job(start, game, self.generations, corner, may_repeat, self.rows_each)
 
     def answer(self, job: Job, index: int) -> Answer:
-        """Return the correct result of `job`, which must be this workload's job number `index`.
+        """Return the correct result of advancing `job`, which is starting grid number `index`.
 
-        The answer for index 0 comes from the oracle, an implementation that shares no code with
-        any backend. The oracle is too slow for the others, so they come from the `auto` backend.
+        A stored result is used if there is one. Otherwise grid 0, unless it is huge, is computed by
+        the oracle: a slow implementation that shares no code with any backend. All other grids are
+        computed by the fastest available backend.
         """
         key = job.game.boundary, index
         if key not in self._answers:
@@ -218,10 +230,10 @@ class Workload:
         return self._answers[key]
 
     def _make_start(self, index: int) -> PackedGrid:
-        """Make starting grid number `index`, which is the same grid every time.
+        """Make this benchmark case's starting grid number `index`, which is the same every time.
 
-        If the grid happens to equal one with another index or workload, this tries another seed.
-        A tiny size has so few possible grids that a duplicate may be returned in the end.
+        If the grid happens to equal one made for another index or case, this tries another seed. A
+        tiny size has so few possible grids that a duplicate may be returned in the end.
         """
         owner = f"{self.fingerprint} {index}"
         for attempt in range(MAX_START_ATTEMPTS):
@@ -237,7 +249,7 @@ class Workload:
 
     @cached_property
     def _variants(self) -> PatternVariants | SettledVariants:
-        """Make the object that derives the starting grids from the base grid."""
+        """Make the object that varies `base_grid` slightly, to give each timing different cells."""
         if self.kind == SETTLED_SOUP:
             return SettledVariants(self.base_grid)
         if not self.known_answer:
@@ -246,7 +258,10 @@ class Workload:
         return PatternVariants(padded, self.game.rule, same_future=True)
 
     def _oracle_answer(self, job: Job) -> Answer:
-        """Compute a job's answer without any backend, and classify how active the workload is."""
+        """Compute the correct final cells for `job`, with code that no backend shares.
+
+        The answer also says whether the pattern dies out, repeats or is mostly idle.
+        """
         game = job.game
         if job.rows_each:
             grids = np.vsplit(job.start.to_array(), job.start.height // job.rows_each)
@@ -263,7 +278,10 @@ class Workload:
 
 
 def _classify_activity(start: Grid, end: Grid, game: Game) -> Activity:
-    """Say whether a run from `start` to `end` dies out, has a short period, or is mostly idle."""
+    """Say how little changes in a simulation that began as the grid `start` and ended as `end`.
+
+    Return "dies out", "sleeps" (repeats every 6 generations), "mostly idle", or "" if it is active.
+    """
     if not end.population() and not game.rule.has_b0:
         return "dies out"
     share = _active_share(start, game)
@@ -274,7 +292,10 @@ def _classify_activity(start: Grid, end: Grid, game: Game) -> Activity:
 
 
 def _active_share(grid: Grid, game: Game) -> float:
-    """Return the fraction of the cells that are neither constant nor in a short cycle."""
+    """Return the fraction of a grid's cells that are different 6 generations later.
+
+    Cells that are constant, or that repeat every 2 or 3 generations, are thus not counted.
+    """
     later = ExpectedGrid(grid, COMMON_PERIOD, game)
     bands = zip(grid.bands(), later.bands(), strict=True)
     changed = sum(count_live(np.bitwise_xor(before, after)) for (_, before), (_, after) in bands)
@@ -288,7 +309,7 @@ def _engine() -> BackendSpec:
 
 
 def _engine_answer(job: Job) -> Answer:
-    """Compute a job's answer with the `auto` backend."""
+    """Compute the expected final cells for `job`, using the fastest available backend."""
     colony = job.load(_engine(), threads=1)
     colony.advance(job.generations)
     if isinstance(colony, PlaneColony):
@@ -297,7 +318,7 @@ def _engine_answer(job: Job) -> Answer:
 
 
 def _plane_answer(tree: Quadtree) -> Answer:
-    """Return the hash and position of the final cells of a run on the plane."""
+    """Return the hash and top left corner of the live cells in `tree`, as an expected result."""
     return Answer(tree.digest[:DIGEST_DIGITS], tree.box and (tree.box.left, tree.box.top))
 
 
@@ -311,7 +332,10 @@ def _soup_generations(size: Size) -> int:
 
 
 def fresh_soup(size: Size, game: Game = LIFE) -> Workload:
-    """Return a workload of random cells, named after its rule or boundary if that is unusual."""
+    """Return a benchmark case that starts from a soup, which is a grid of random cells.
+
+    The name is like "soup 64x64". Any rule or boundary but the default replaces the word "soup".
+    """
     if game == LIFE:
         label, kind = "soup", FRESH_SOUP
     else:
@@ -321,14 +345,14 @@ def fresh_soup(size: Size, game: Game = LIFE) -> Workload:
 
 
 def many_soups(count: int, size: Size, generations: int) -> Workload:
-    """Return a workload that advances `count` random grids of the given size as one 3-D array."""
+    """Return a benchmark case that advances `count` random grids of `size` as one 3-D array."""
     combined = fresh_soup(Size(size.width, count * size.height))
     name = f"{count} soups {size}"
     return replace(combined, name=name, kind=STACK, generations=generations, rows_each=size.height)
 
 
 def settled_soup(size: Size, generations: int) -> Workload:
-    """Return a workload that starts from random cells after thousands of generations."""
+    """Return a benchmark case whose grid is what random cells become after 6,000 generations."""
 
     def settle() -> Grid:
         colony = _engine().load(Soup(size, SOUP_DENSITY, SOUP_SEED), LIFE)
@@ -339,16 +363,16 @@ def settled_soup(size: Size, generations: int) -> Workload:
 
 
 def acorn(size: Size, generations: int) -> Workload:
-    """Return a workload that starts from the seven-cell acorn pattern in an empty grid."""
+    """Return a benchmark case that starts from the seven-cell acorn pattern in an empty grid."""
     start = resolve_start(read_built_in("acorn"), size)
     return Workload(f"acorn {size}", "pattern", size, LIFE, generations, lambda: start.grid)
 
 
 def from_pattern(name: str, size: Size | None, boundary: Boundary | None = None) -> Workload:
-    """Return a workload that starts from a pattern file or a built-in pattern.
+    """Return a benchmark case that starts from the pattern file or built-in pattern `name`.
 
-    The pattern is placed on a grid, because every backend supports grids. If neither `size` nor the
-    file gives a size, the grid is the pattern with a margin.
+    The pattern is placed on a finite grid, because every backend supports those. If neither `size`
+    nor the file gives the grid's size, the grid is the pattern with a margin.
     """
     pattern = read_pattern(name)
     edges: Boundary = "torus" if pattern.boundary == "torus" else "dead"

@@ -37,10 +37,10 @@ PytestEntry = dict[str, Any]
 
 
 class ResultsWriter:
-    """Collects the backends, workloads and failures of a benchmark, and builds its results file.
+    """Collects what a benchmark timed and what failed, and builds the JSON file of its results.
 
     Args:
-        method: How the times were taken, if not in the way of `life bench`.
+        method: A description of how the times were measured, or "" for the way of `life bench`.
         title: The user's title for the report.
         command: The command that repeats the benchmark.
     """
@@ -54,7 +54,7 @@ class ResultsWriter:
         self._unranked: dict[tuple[str, str], UnrankedInfo] = {}
 
     def add_backend(self, verdict: Verdict, startup: Startup | None = None) -> None:
-        """Record a backend's verdict and, if they were measured, its start-up costs."""
+        """Record the result of a backend's correctness check, and any measured start-up times."""
         backend = BackendInfo(
             name=verdict.backend,
             description=verdict.summary.description,
@@ -70,27 +70,30 @@ class ResultsWriter:
         self.packages |= startup.packages if startup else set()
 
     def add_workload(self, workload: Workload) -> None:
-        """Record a workload. Adding the same workload again has no effect."""
+        """Add a workload (benchmark case) to the results file. Adding it again has no effect."""
         self._workloads[workload.name] = workload
 
     def add_unranked(self, backend: str, workload: str, cause: Unranked) -> None:
-        """Record why a backend has no time for a workload. Any earlier rounds are then dropped."""
+        """Record why the named backend could not be timed on the named benchmark case.
+
+        Any times that the backend already has for that case are left out of the results file.
+        """
         self._unranked[backend, workload] = UnrankedInfo(
             backend, workload, cause.status, cause.reason, cause.seconds
         )
 
     def is_unranked(self, backend: str, workload: str) -> bool:
-        """Return whether `add_unranked` was called for this backend and workload."""
+        """Return whether the backend is recorded as impossible to time on this benchmark case."""
         return (backend, workload) in self._unranked
 
     def to_json(
         self, machine_info: dict[str, Any], benchmarks: list[PytestEntry], complete: bool
     ) -> dict[str, Any]:
-        """Return the content of the results file, ready for `json.dumps`.
+        """Return the content of the benchmark's results file, ready for `json.dumps`.
 
         Args:
             machine_info: The machine description from pytest-benchmark.
-            benchmarks: A pytest-benchmark entry for each backend and workload that was timed.
+            benchmarks: A pytest-benchmark entry for each backend on each case that was timed.
             complete: False if the benchmark was interrupted.
         """
         results_file = ResultsFile(
@@ -117,7 +120,7 @@ class ResultsWriter:
 
 
 def _names_of(entry: PytestEntry) -> tuple[str, str]:
-    """Return the names of the backend and the workload that an entry timed."""
+    """Return the names of the backend and the benchmark case in a pytest-benchmark entry."""
     return entry["extra_info"]["backend"], entry["extra_info"]["workload"]
 
 
@@ -144,7 +147,10 @@ def _describe_workload(workload: Workload) -> WorkloadInfo:
 
 
 def _library_versions(packages: set[str]) -> dict[str, str]:
-    """Return the versions of the libraries that provide these packages, and of our own tools."""
+    """Map the name of each installed library that provides one of `packages` to its version.
+
+    life-backends, pytest-benchmark and NumPy are always included.
+    """
     third_party = packages - sys.stdlib_module_names
     providers = metadata.packages_distributions() if third_party else {}
     imported = sorted({library for name in third_party for library in providers.get(name, ())})
@@ -152,9 +158,10 @@ def _library_versions(packages: set[str]) -> dict[str, str]:
 
 
 def merge_rounds(rounds: list[PytestEntry]) -> list[PytestEntry]:
-    """Merge the entries of single rounds into one entry for each backend and workload.
+    """Merge pytest-benchmark's entries into one for each backend on each benchmark case.
 
-    `life bench` runs each round as a separate test. Rounds that were not verified are dropped.
+    `life bench` runs each round (timed repetition) as a separate test, with its own entry. Rounds
+    whose resulting cells were not verified are dropped.
     """
     groups: defaultdict[tuple[str, str], list[PytestEntry]] = defaultdict(list)
     for entry in rounds:
@@ -164,7 +171,7 @@ def merge_rounds(rounds: list[PytestEntry]) -> list[PytestEntry]:
 
 
 def _merge_group(rounds: list[PytestEntry]) -> PytestEntry:
-    """Merge all the rounds of one backend on one workload, and recompute their statistics."""
+    """Merge the timed repetitions of one backend on one benchmark case, with new statistics."""
     backend, workload = _names_of(rounds[0])
     extras = [ExtraInfo(**entry["extra_info"]) for entry in rounds]
     merged = msgspec.structs.replace(
@@ -190,12 +197,12 @@ def _merge_group(rounds: list[PytestEntry]) -> PytestEntry:
 
 
 def _stepping_seconds(idle_seconds: float, busy_seconds: float, extra: ExtraInfo) -> float:
-    """Return the time to advance one starting grid, without the overhead of the call.
+    """Return the seconds that a backend took to advance one grid, without the call's overhead.
 
     Args:
-        idle_seconds: The time of the round's call for zero generations.
-        busy_seconds: The time of the round's call for all the generations.
-        extra: The round's other measurements.
+        idle_seconds: The time of a call for zero generations, which is all overhead.
+        busy_seconds: The time of the call for all the generations.
+        extra: Other measurements of that call, such as how many grids it advanced.
     """
     total = max(busy_seconds - extra.converting_seconds[0], 0) or busy_seconds
     # If noise makes the difference negative, the total is the only trustworthy figure.

@@ -23,7 +23,7 @@ MAX_LINKS_SHOWN = 3
 
 
 class CheckOptions(NamedTuple):
-    """The settings of a check, most of which come from the flags of `life verify`."""
+    """The settings for checking that code computes Life correctly, mostly `life verify` flags."""
 
     timeout: float = CASE_SECONDS
     """The seconds allowed for one small case."""
@@ -38,12 +38,12 @@ class CheckOptions(NamedTuple):
 
     @property
     def total_seconds(self) -> float:
-        """The time limit for a whole check."""
+        """The time limit for checking one implementation on all the test cases together."""
         return TIMEOUTS_PER_CHECK * max(self.timeout, CASE_SECONDS)
 
     @property
     def flags(self) -> tuple[str, ...]:
-        """The command-line flags that `life verify` needs in order to repeat the same check."""
+        """The `--strict` and `--size` flags with which `life verify` would use these settings."""
         strict = ("--strict",) if self.strict else ()
         return (*strict, "--size", str(self.size)) if self.size else strict
 
@@ -58,13 +58,13 @@ def check_in_worker(
     options: CheckOptions,
     threads: int | None = None,
 ) -> Verdict:
-    """Start a worker process, and return the verdict of `check(worker)`.
+    """Check a Life implementation in a new child process (a worker), and return the verdict.
 
-    An error in loading the code also becomes a verdict, so that other checks can go on.
+    An error in loading the implementation also becomes a verdict, so that other checks can go on.
 
     Args:
-        check: Runs the check in the worker that it is given.
-        name: The name for the verdict if the code cannot be loaded.
+        check: Runs the correctness check in the worker that it is given.
+        name: The implementation's name, for the verdict if it cannot be loaded.
         subject: A backend's name, or the files to copy into the worker's folder, or "" for neither.
         options: The settings of the check, of which only `cancelled` is used here.
         threads: The number of threads that libraries in the worker should use.

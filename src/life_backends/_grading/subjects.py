@@ -26,7 +26,10 @@ PROGRESS_SECONDS = 0.1
 
 
 class CheckInterrupted(KeyboardInterrupt):
-    """Ctrl-C stopped the checks. In `verdicts`, each unfinished subject is "unchecked"."""
+    """Raised when Ctrl-C stops the correctness checks of several implementations.
+
+    `verdicts` has a result for each implementation, with the status "unchecked" if unfinished.
+    """
 
     def __init__(self, verdicts: list[Verdict]) -> None:
         self.verdicts = verdicts
@@ -64,10 +67,16 @@ def open_subjects(
     lists: bool,
     functions: Sequence[NamedFunction] = (),
 ) -> Iterator[list[Subject]]:
-    """Provide the submissions, functions and named backends, or every backend if none is given.
+    """Provide, for a `with` block, the list of all the implementations to check or time.
 
-    Temporary copies of submissions last until the `with` block ends. `lists` says that any named
-    backend that is a function takes lists.
+    If no paths, names or functions are given, the list has every known backend. Temporary copies of
+    submitted files last until the block ends.
+
+    Args:
+        sources: Where to find the submitted files.
+        backend_names: The names of backends, such as "numpy" or "mine.py:step".
+        lists: Whether a function in `backend_names` must be given nested lists, and not an array.
+        functions: Step functions that were passed as objects.
     """
     if not all(isinstance(name, str) for name in checked_list(backend_names, "backends")):
         raise LifeError("each backend is checked in its own process, so give it by name")
@@ -86,7 +95,10 @@ def open_subjects(
 def check_subject(
     subject: Subject, boundary: Boundary | None, options: CheckOptions = DEFAULT_OPTIONS
 ) -> Verdict:
-    """Check one backend or submission in a child process, and return its verdict."""
+    """Check in a child process that `subject`, an implementation of Life, is correct.
+
+    `boundary` is the boundary that the implementation must have, or None to accept any.
+    """
     if isinstance(subject, Submission):
         return check_submission(subject, boundary, options)
     if isinstance(subject, NamedFunction):
@@ -101,7 +113,14 @@ def check_all(
     jobs: int,
     show_progress: Callable[[str, int, int], None],
 ) -> list[Verdict]:
-    """Check the subjects, `jobs` at a time, and return their verdicts in the same order.
+    """Check that implementations of Life are correct, and return a verdict for each, in order.
+
+    Args:
+        subjects: The backends, functions and submitted files to check.
+        boundary: The boundary that they must have, or None to accept any.
+        options: The settings of each check.
+        jobs: How many checks may run at once.
+        show_progress: Called with a description, the checks finished and the total.
 
     Raises:
         CheckInterrupted: After Ctrl-C, with the verdicts so far.
@@ -125,7 +144,7 @@ def check_all(
 
 
 def _verdict_so_far(subject: Subject, future: Future[Verdict]) -> Verdict:
-    """Return the verdict of a finished check, or an "unchecked" verdict for an interrupted one."""
+    """Return the result of checking the code `subject`, or "unchecked" if `future` is not done."""
     if future.done():
         return future.result()
     student = subject.student if isinstance(subject, Submission) else None

@@ -50,7 +50,7 @@ def to_inline_svg(figure: "Figure") -> str:
 
 
 def svg_exporter(draw: Callable[[T], "Figure"], description: str) -> Exporter[T]:
-    """Return an exporter that saves a value as a chart, in the same SVG that a page embeds.
+    """Return an exporter that draws a value as a chart, and saves the chart as an SVG file.
 
     Args:
         draw: The function that draws the chart for the value.

@@ -44,7 +44,7 @@ class Attachment:
 
 @dataclass(frozen=True)
 class Snippet:
-    """Text for the reader to copy. An HTML page hides it until the label is clicked."""
+    """Text in a report for the reader to copy. An HTML page hides it until `label` is clicked."""
 
     label: str
     content: str
@@ -103,7 +103,7 @@ class Table:
 
     @property
     def all_notes(self) -> list[str]:
-        """The paragraphs to show below the table, starting with `detail_note` if there is one."""
+        """The paragraphs below the table: any note on the cells' secondary text, then the rest."""
         return [self.detail_note, *self.notes] if self.detail_note else [*self.notes]
 
     def plain_rows(self) -> list[list[str]]:
@@ -168,9 +168,10 @@ class Gallery:
 
 @dataclass(frozen=True)
 class Section:
-    """A heading and the blocks under it. Sections may be nested.
+    """A heading in a report, and the paragraphs, tables or nested sections under it.
 
-    Text formats leave out a section that would be empty, such as a section with only charts.
+    The terminal and Markdown leave out a section with nothing that they can show, such as a section
+    with only charts.
     """
 
     title: str
@@ -186,7 +187,7 @@ Block = Section | Paragraph | Preformatted | Table | Chart | Grids | Gallery
 
 @dataclass(frozen=True)
 class Document:
-    """A whole report."""
+    """A whole report, as a title and a series of blocks that any output format can render."""
 
     title: str
     """The kind of report, by which a saved file is recognised. A terminal leaves this title out."""
@@ -223,9 +224,9 @@ def printable_lines(text: str) -> str:
 
 
 def shorten_paths(names: Collection[str]) -> dict[str, str]:
-    """Map each name to a label without folders, such as "src/life.py:step" to "life.py:step".
+    """Map each path to a label without its folders, as "src/life.py:step" to "life.py:step".
 
-    Names that would get the same label keep as many of their innermost folders as they need.
+    Paths that would get the same label keep as many of their innermost folders as they need.
     """
     labels, undecided = {name: name for name in names}, set(names)
     for folders_kept in range(MAX_LABEL_FOLDERS + 1):

@@ -60,7 +60,7 @@ def _templates() -> "jinja2.Environment":
 
 
 def _escape_control_characters(value: object) -> object:
-    """Escape the control characters in a plain string, and leave finished markup unchanged."""
+    """Escape the control characters in a plain string. Return HTML or other values unchanged."""
     return printable_lines(value) if type(value) is str else value
 
 

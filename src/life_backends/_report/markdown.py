@@ -57,7 +57,10 @@ def _render_blocks(blocks: Iterable[Block], level: int) -> str:
 
 
 def _render_block(block: Block, level: int) -> str:
-    """Return a block as Markdown, or "" if there is nothing to show. `level` is for headings."""
+    """Return one part of a report as Markdown, or "" if there is nothing to show.
+
+    `level` is the number of # signs before a section's heading.
+    """
     match block:
         case Section():
             body = _render_blocks(block.blocks, level + 1)
@@ -84,7 +87,7 @@ def _render_table(table: Table) -> str:
 
 
 def _code_block(text: str) -> str:
-    """Indent text as a code block. Unlike a fenced block, this cannot be ended from inside."""
+    """Indent text as a Markdown code block, which backticks in the text cannot end early."""
     return "\n".join(f"    {line}".rstrip() for line in printable_lines(text).splitlines())
 
 

@@ -30,9 +30,9 @@ class ProgressBar:
             self._display.erase()
 
     def show(self, text: str, done: int, total: int) -> None:
-        """Redraw the bar, unless that was done a moment ago.
+        """Show `text`, and that `done` of `total` steps are done, unless the bar was just drawn.
 
-        No background thread redraws the bar, because that would disturb benchmarks.
+        Only this call redraws the bar, because a background thread would disturb benchmarks.
         """
         if not self._wanted or time.monotonic() < self._next_redraw:
             return

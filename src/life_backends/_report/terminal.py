@@ -37,9 +37,10 @@ TABLE_BORDERS = box.Box(str(box.SIMPLE_HEAD).replace("─", "-"))
 
 
 def render(document: Document) -> str:
-    """Return a document as plain text, without its charts or its standard title.
+    """Return a document as plain text for a terminal, without charts.
 
-    Control characters are replaced with escapes, so that a user's text cannot control the terminal.
+    The only title shown is the user's own, if there is one. Control characters are replaced with
+    escapes, so that a user's text cannot control the terminal.
     """
     return _render_blocks([Paragraph(document.custom_title), *document.blocks])
 
@@ -49,7 +50,7 @@ def _render_blocks(blocks: Iterable[Block]) -> str:
 
 
 def _render_block(block: Block) -> str:
-    """Return a block as plain text, or "" if a terminal cannot show the block."""
+    """Return one part of a report as plain text, or "" for a part such as a chart that has none."""
     match block:
         case Section():
             return _render_section(block)
@@ -68,7 +69,7 @@ def _render_block(block: Block) -> str:
 
 
 def _render_section(section: Section) -> str:
-    """Return a section's title and blocks. A table follows the title without a blank line."""
+    """Return a report section's title and content as plain text, or "" if it has no content."""
     if not (body := _render_blocks(section.blocks)):
         return ""
     first = next(block for block in section.blocks if not isinstance(block, Chart))
@@ -112,10 +113,11 @@ def _printable_rows(table: Table) -> list[list[str]]:
 
 
 def _fit_to_width(table: Table) -> list[Table]:
-    """Make a table with the "matrix" layout fit the terminal, splitting the table if necessary.
+    """Return one or more tables that show `table` within the terminal's width.
 
-    The cells first lose their secondary text. If the table is still too wide, its columns are
-    divided among several tables, which each repeat the first column.
+    Only a table whose `layout` is "matrix" is changed. Its cells first lose their secondary text.
+    If it is still too wide, its columns are divided among several tables, which each repeat the
+    first column.
     """
     if table.layout != "matrix" or sum(_column_widths(table)) <= WIDTH:
         return [table]

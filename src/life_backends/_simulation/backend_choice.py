@@ -13,18 +13,18 @@ def backend_and_boundary(
     lists: bool = False,
     memory: int | None = None,
 ) -> tuple[BackendSpec, Boundary]:
-    """Return a backend that is ready to use, and the boundary on which it will run.
+    """Load the backend that a user chose for a simulation, and decide which boundary to use.
 
     Args:
-        backend: The user's choice of backend.
+        backend: A backend's name or class, or a step function.
         asked: The boundary that the user or the pattern's file asked for, if any.
-        default: The boundary of the cells. Only a plain function can override it.
-        lists: Whether the user said that a plain function takes lists.
+        default: The boundary to use, unless `backend` is a step function that has its own.
+        lists: Whether a step function must be given nested lists, and not an array.
         memory: The user's limit on the backend's memory, in bytes.
 
     Raises:
         Unavailable: If the backend cannot run on this machine.
-        Unsupported: If a function has other edges than those that were asked for.
+        Unsupported: If a step function has a different boundary from `asked`.
     """
     try:
         function = find_function(backend)

@@ -17,7 +17,11 @@ MAX_SHORT_RUN_GENERATIONS = 1000
 
 
 def recommendations(run: Run) -> list[str]:
-    """Return a sentence for each backend that is most often the fastest in some category."""
+    """Return sentences that say which backend a benchmark found fastest for each kind of work.
+
+    An example is "Use cython for large grids: 5.0× faster than the next best." If fewer than two
+    backends were timed, a single sentence says so.
+    """
     results = run.results
     timed = {result.backend for result in results.timed}
     if len(timed) < 2:
@@ -40,7 +44,7 @@ def describe_crossovers(run: Run) -> str:
     """Say which backend is fastest as the grid grows, and between which sizes the winner changes.
 
     A backend keeps the lead for as long as it ties for the fastest time, so that noise does not
-    appear as a change. The result is "" unless two backends and two sizes were timed.
+    appear as a change. Return "" unless the benchmark timed at least two backends and two sizes.
     """
     timings = {each: found for each in run.size_series if (found := run.results.timings(each))}
     if len(timings) < 2 or max(map(len, timings.values())) < 2:
@@ -63,9 +67,9 @@ def describe_crossovers(run: Run) -> str:
 
 
 def _workloads_by_category(results: Results) -> dict[str, list[WorkloadInfo]]:
-    """Group the timed workloads into categories such as "small grids".
+    """Group the workloads (benchmark cases) that were timed into categories such as "small grids".
 
-    If there are very few workloads, each is its own category. If the run used several thread
+    If there are very few workloads, each is its own category. If they were timed at several thread
     counts, only the highest count that the machine has enough cores for is included.
     """
     timed = [workload for workload in results.workloads if results.timings(workload)]
@@ -90,7 +94,11 @@ def _category(workload: WorkloadInfo) -> str:
 
 
 def _best_backends(results: Results, workloads: list[WorkloadInfo]) -> tuple[str, ...]:
-    """Return the backend that wins the most workloads, and any that tie with it in every win."""
+    """Return the names of the backends to recommend for some workloads (benchmark cases).
+
+    These are the backend that is fastest on the most workloads, and any that tie with it on every
+    workload that it wins.
+    """
     winning_groups = [winners(results.timings(workload)) for workload in workloads]
     [(best, _)] = Counter(name for group in winning_groups for name in group).most_common(1)
     groups_with_best = [set(group) for group in winning_groups if best in group]
@@ -106,7 +114,10 @@ def _join_alternatives(names: list[str]) -> str:
 
 
 def _describe_lead(results: Results, workloads: list[WorkloadInfo], best: tuple[str, ...]) -> str:
-    """Say how much faster the `best` backends are than the runner-up, on the workloads they win."""
+    """Describe the lead of the `best` backends, as in "2.0× faster than the next best".
+
+    Of the given workloads (benchmark cases), only those that the `best` backends win are counted.
+    """
     won = [timings for timings in map(results.timings, workloads) if best[0] in winners(timings)]
     leads = []
     for timings in won:

@@ -34,7 +34,7 @@ ERROR_BAR_CAPTION = "Bars show the spread between rounds."
 
 
 class Series(NamedTuple):
-    """One line of a chart, which usually shows one backend's results in one run."""
+    """One line of a chart, which usually shows one backend's results in one benchmark run."""
 
     label: str
     results: list[Result]
@@ -61,7 +61,10 @@ THROUGHPUT = Quantity("cell updates per second", lambda each: each.rate, format_
 
 
 def speed_up_chart(run: Run, backends: dict[str, ResultsByThreads]) -> Chart:
-    """Return a chart of each backend's speed-up on one workload, against the thread count."""
+    """Return a chart of how much faster each backend gets as the number of threads grows.
+
+    `backends` maps each backend's name to its results on one benchmark case, by thread count.
+    """
     return Chart(
         partial(_draw_speed_ups, run, backends),
         "Speed-up against the number of threads, with the ideal line; the table below gives the "
@@ -91,7 +94,7 @@ def _by_size_chart(runs: Sequence[Run], quantity: Quantity) -> Chart | None:
 
 
 def times_chart(runs: Sequence[Run]) -> Chart | None:
-    """Return a chart with a dot for each backend's time on each workload, or None if empty."""
+    """Return a dot chart of each backend's time on each benchmark case, or None if empty."""
     if not (lines := _series_of(runs, lambda run: run.results.workloads)):
         return None
     return Chart(
@@ -167,7 +170,10 @@ def _draw_times(runs: Sequence[Run], lines: list[Series]) -> "Figure":
 def _series_of(
     runs: Sequence[Run], workloads_of: Callable[[Run], list[WorkloadInfo]]
 ) -> list[Series]:
-    """Return a series for each backend in each run, with its timings on the chosen workloads."""
+    """Return a chart line for each backend in each of the benchmark runs.
+
+    `workloads_of` chooses which of a run's workloads (benchmark cases) the lines show.
+    """
     names = list(dict.fromkeys(name for run in runs for name in run.backends_by_rank))
     styles, lines = _assign_styles(names, names), []
     for number, (run, line_style) in enumerate(zip(runs, cycle(LINE_STYLES)), 1):
@@ -182,10 +188,12 @@ def _series_of(
 
 
 def _assign_styles(best_first: list[str], colour_order: list[str]) -> dict[str, Style]:
-    """Give each backend a colour and a marker, in `colour_order` so that all charts agree.
+    """Map each backend's name to the colour and marker of its line in a chart.
 
-    If there are too many backends for a legend, only the first few of `best_first` get a colour,
-    and the rest are grey.
+    Args:
+        best_first: The backends in this chart, best first. If there are too many for a legend, only
+            the first few get a colour, and the rest are grey.
+        colour_order: The order in which backends otherwise get colours, so that all charts agree.
     """
     is_crowded = len(best_first) > MAX_LEGEND_ENTRIES
     coloured = best_first[: len(PALETTE)] if is_crowded else colour_order
@@ -201,7 +209,10 @@ def _grid_side(result: Result) -> float:
 
 
 def _log_error_bars(values: list[float], results: list[Result]) -> list[list[float]]:
-    """Return the lengths of the lower and upper error bars, which look equal on a log axis."""
+    """Return the lengths of the error bars below and above `values`, which look equal in log scale.
+
+    Each length comes from the variation in the timings of the matching item of `results`.
+    """
     factors = [1 + result.timing.spread for result in results if result.timing]
     pairs = list(zip(values, factors, strict=True))
     return [[v - v / factor for v, factor in pairs], [v * factor - v for v, factor in pairs]]
@@ -240,7 +251,7 @@ def _legend_columns(labels: dict[int, str]) -> int:
 
 
 def _new_axes(plot_inches: float, lines: list[Series]) -> "Axes":
-    """Create a figure for a plot of the given height, with extra room for the legend."""
+    """Return the axes of a new figure, `plot_inches` high plus room for a legend of `lines`."""
     labels = _legend_labels(lines)
     label_lines = sum(len(label.splitlines()) for label in labels.values())
     legend_rows = math.ceil(label_lines / _legend_columns(labels)) + 1
@@ -248,9 +259,10 @@ def _new_axes(plot_inches: float, lines: list[Series]) -> "Axes":
 
 
 def _finish(axes: "Axes", lines: list[Series], runs: Sequence[Run]) -> "Figure":
-    """Add the grid, the legend and any warning about an interrupted run, and return the figure.
+    """Add grid lines and a legend to a chart, and return its figure.
 
-    Each of `lines` must already have been drawn by one call of `axes.errorbar`, in order.
+    The chart gets a warning if any of the benchmark runs was interrupted. Each of `lines` must
+    already have been drawn by one call of `axes.errorbar`, in order.
     """
     if not all(run.results.complete for run in runs):
         axes.set_title("Partial: the run was interrupted", fontsize="medium")

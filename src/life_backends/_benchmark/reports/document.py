@@ -57,7 +57,10 @@ def build_document(runs: Sequence[Run], brief: bool = False) -> Document:
 
 
 def _summary(run: Run, brief: bool) -> Section:
-    """Build the section that says which backend to use, and how the backends rank and scale."""
+    """Build the report section that says which backend to use, and ranks a benchmark's backends.
+
+    The section also has their times, and any gain from threads. `brief` shortens it for a terminal.
+    """
     results = run.results
     blocks: list[Block | None] = []
     if not results.complete:
@@ -81,7 +84,10 @@ def _summary(run: Run, brief: bool) -> Section:
 
 
 def _chart_sections(runs: Sequence[Run]) -> list[Section]:
-    """Build one section with the charts that cover all runs, or none if nothing was timed."""
+    """Return a list of one report section that charts all the benchmark runs.
+
+    The list is empty if nothing was timed.
+    """
     by_title = {
         "Throughput against grid size": charts.throughput_chart(runs),
         "Time on every workload": charts.times_chart(runs),
@@ -91,7 +97,7 @@ def _chart_sections(runs: Sequence[Run]) -> list[Section]:
 
 
 def _details(run: Run) -> Section:
-    """Build the section with a run's date, software versions, command and every measurement."""
+    """Build the report section with a benchmark's date, versions, command and every measurement."""
     results = run.results
     blocks: list[Block] = [Paragraph(f"Measured on {results.date}, with {results.software}.")]
     if results.command:
@@ -101,7 +107,14 @@ def _details(run: Run) -> Section:
 
 
 def _main_chart(runs: Sequence[Run]) -> Chart:
-    """Choose the chart for an SVG file: the first scaling chart, or else time against size."""
+    """Choose the one chart that is saved when a benchmark report is written as an SVG file.
+
+    This is the first chart of speed-up against threads, or else the chart of time against grid
+    size.
+
+    Raises:
+        LifeError: The results allow neither chart.
+    """
     for run in runs:
         for backends in scaling.rank_by_speed_up(run.results).values():
             return charts.speed_up_chart(run, backends)
@@ -111,7 +124,7 @@ def _main_chart(runs: Sequence[Run]) -> Chart:
 
 
 def _csv_rows(runs: Sequence[Run]) -> Iterator[dict[str, object]]:
-    """Yield a CSV row for each backend on each workload of each run."""
+    """Yield a CSV row for each backend on each benchmark case, from all the benchmark runs."""
     for run in runs:
         by_workload = scaling.group_by_workload(run.results)
         for workload in run.results.workloads:
@@ -125,7 +138,7 @@ def _csv_rows(runs: Sequence[Run]) -> Iterator[dict[str, object]]:
 
 
 def _csv_row(run: Run, result: Result) -> dict[str, object]:
-    """Return the CSV values that describe one result and its timing."""
+    """Return the CSV values, by column name, for one backend's result on one benchmark case."""
     row: dict[str, object] = {
         "backend": result.backend,
         "status": result.status,
@@ -146,7 +159,7 @@ def _csv_row(run: Run, result: Result) -> dict[str, object]:
 
 
 def _to_results_file(runs: Sequence[Run]) -> str:
-    """Return the JSON from which a single run's results were read."""
+    """Return a benchmark run's results as JSON text, or raise `LifeError` if given several runs."""
     if len(runs) > 1:
         raise LifeError("a results file holds one run, and this report has several")
     return json.dumps(runs[0].results.document, indent=1)

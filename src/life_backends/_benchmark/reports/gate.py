@@ -24,7 +24,10 @@ CORRECTION_NOTE = (
 
 
 class Method(NamedTuple):
-    """A way to compare two timings, and the words that say how it corrects their plain ratio."""
+    """A way to measure the slowdown between two timings, and a phrase that names it in messages.
+
+    The phrase, `correction`, explains why the slowdown differs from the plain ratio of the times.
+    """
 
     compare: Callable[[Timing, Timing], Slowdown]
     correction: str
@@ -35,13 +38,19 @@ IN_ONE_RUN = Method(slowdown.in_one_run, "when their rounds are compared in pair
 
 
 class Pair(NamedTuple):
-    """Two results on the same workload. `before` is from the older run, or from the baseline."""
+    """Two results to compare, on the same benchmark case.
+
+    `before` is from an older benchmark or from the baseline backend, and `after` is being judged.
+    """
 
     before: Result
     after: Result
 
     def slowdown(self, method: Method) -> Slowdown | None:
-        """Return how much slower `after` is than `before`, or None if either has no time."""
+        """Return how much slower the result `after` is than `before`, or None if a time is missing.
+
+        If `after` was too slow to be timed in full, its estimated time is used.
+        """
         before, after = self
         if before.timing and after.timing:
             return method.compare(before.timing, after.timing)
@@ -51,7 +60,7 @@ class Pair(NamedTuple):
 
     @property
     def is_broken(self) -> bool:
-        """Whether the backend has stopped working, or now uses another boundary."""
+        """Whether a backend stopped working, or changed its boundary, between the two results."""
         before, after = self
         if before.timing and after.timing:
             return before.boundary != after.boundary
@@ -61,9 +70,9 @@ class Pair(NamedTuple):
 
 
 def failures_between_runs(old: Results, new: Results, percent: float) -> list[str]:
-    """Return a sentence for each backend that has broken, or slowed by more than `percent`.
+    """Return a message for each backend that broke, or got over `percent` slower, since `old`.
 
-    If the new run was interrupted, that is a failure too.
+    If the benchmark that gave `new` was interrupted, that is reported as a failure too.
     """
     pairs = _pair_results(old, new)
     broken = {pair.after.backend: pair.after for pair in pairs if pair.is_broken}
@@ -106,7 +115,16 @@ def failures_against_baseline(results: Results, baseline: str, percent: float) -
 def _slowdown_failures(
     pairs: Iterable[Pair], method: Method, percent: float, compared_with: str
 ) -> list[str]:
-    """Return a sentence for each backend that is too slow on one workload, or on average."""
+    """Return a failure message for each backend that is more than `percent` slower, beyond noise.
+
+    A backend fails if it is that much slower on any one benchmark case, or on average.
+
+    Args:
+        pairs: The results to judge, each with the result that it is compared with.
+        method: How to measure the slowdown in a pair.
+        percent: The slowdown that is allowed.
+        compared_with: The words after "slower than" in a message: "before", or a backend's name.
+    """
     by_backend: defaultdict[str, dict[Result, Slowdown]] = defaultdict(dict)
     for pair in pairs:
         if found := pair.slowdown(method):
@@ -132,7 +150,7 @@ def _slowdown_failures(
 
 
 def describe_changes(old: Results, new: Results) -> list[Block]:
-    """Build a table of the results that differ between two runs by more than noise, with notes."""
+    """Build a table and notes on the results that changed beyond noise between two benchmarks."""
     pairs = _pair_results(old, new)
     rows = [
         [pair.before.workload.name, pair.before.backend, *map(format_result, pair), *change]
@@ -160,9 +178,10 @@ def describe_changes(old: Results, new: Results) -> list[Block]:
 
 
 def _describe_change(pair: Pair) -> tuple[str, str] | None:
-    """Say how a result changed between two runs, first as measured and then as corrected.
+    """Describe how a result changed between two benchmarks, or return None if only by noise.
 
-    Return None if any change is within the noise.
+    Return two phrases, such as "2.0× slower". The first is the change as measured, and the second
+    is corrected for the machine's speed. If the status or boundary changed, both phrases say that.
     """
     before, after = pair
     if before.status != after.status:
@@ -175,7 +194,7 @@ def _describe_change(pair: Pair) -> tuple[str, str] | None:
 
 
 def _pair_results(old: Results, new: Results) -> list[Pair]:
-    """Pair the results of two runs that have the same backend and the same workload.
+    """Pair each result in `old` with the one in `new` for the same backend and benchmark case.
 
     Raises:
         LifeError: There is no such pair.
@@ -193,7 +212,7 @@ def _pair_results(old: Results, new: Results) -> list[Pair]:
 
 
 def _unmatched_names(results: Results, other: Results) -> list[str]:
-    """Return the names of the workloads and backends that are in `results` but not in `other`."""
+    """Return the names of the benchmark cases and backends in `results` that `other` lacks."""
     unmatched = [r for r in results.results if not other.find(r.backend, r.workload)]
     names = (r.backend if other.on(r.workload) else r.workload.name for r in unmatched)
     return list(dict.fromkeys(names))

@@ -21,7 +21,7 @@ ESTIMATED_SYMBOL = "†"
 
 
 def leaderboard(run: Run, brief: bool) -> Section:
-    """Build the table that ranks a run's backends. With `brief`, leave out long descriptions."""
+    """Build the table that ranks a benchmark's backends. `brief` leaves out long descriptions."""
     backends = run.results.backends
     infos = {info.name: info for info in backends if info.conformance != "unavailable"}
     descriptions = {name: _describe_backend(info, brief) for name, info in infos.items()}
@@ -44,12 +44,19 @@ def leaderboard(run: Run, brief: bool) -> Section:
 
 
 def _has_rates(run: Run) -> bool:
-    """Return False if the ranking includes the plane, which has no area and so no rate."""
+    """Return whether a benchmark's leaderboard can show cells per second, instead of times.
+
+    It cannot if it covers a case on the infinite plane, which has no fixed number of cells.
+    """
     return all(workload.boundary != "plane" for workload in run.ranked_workloads)
 
 
 def _format_score(run: Run, score: Score) -> str:
-    """Format a backend's mean cell updates per second or, on the plane, its mean time."""
+    """Format a backend's mean speed for the leaderboard, in cell updates per second.
+
+    On the infinite plane, format its mean time instead. A † marks a figure that is partly
+    estimated.
+    """
     updates = statistics.geometric_mean(each.cell_updates for each in run.ranked_workloads)
     text = (
         format_rate(updates / score.seconds) if _has_rates(run) else format_duration(score.seconds)
@@ -58,7 +65,11 @@ def _format_score(run: Run, score: Score) -> str:
 
 
 def _speed_or_status(run: Run, info: BackendInfo) -> str:
-    """Compare a backend's score with the baseline's, or say why the backend has no score."""
+    """Return a backend's speed relative to the baseline backend, such as "3.0× faster".
+
+    For a backend with no mean time, return the reason, such as "too-slow". Return "" if the
+    baseline has no mean time.
+    """
     if info.conformance != "pass":
         return info.conformance
     if info.name not in run.scores:
@@ -70,7 +81,11 @@ def _speed_or_status(run: Run, info: BackendInfo) -> str:
 
 
 def _describe_backend(info: BackendInfo, brief: bool) -> str:
-    """Describe a correct backend's implementation, and any unusual edges or limits on its sizes."""
+    """Describe how a backend is implemented, with any unusual boundary or limit on grid sizes.
+
+    `brief` leaves out a long description. Return "" if the backend did not pass its correctness
+    check.
+    """
     if info.conformance != "pass":
         return ""
     edges = BOUNDARY_PHRASES.get(info.edges, info.edges) if info.edges != "dead" else ""
@@ -86,7 +101,7 @@ def _shared_description(descriptions: Iterable[str]) -> str:
 
 
 def _ranking_notes(run: Run) -> list[str]:
-    """Return sentences that say which workloads the leaderboard is based on."""
+    """Return the notes under a leaderboard that explain how its speeds were worked out."""
     if not (run.results.timed and (workloads := run.ranked_workloads)):
         return []
     names = [workload.base_name for workload in workloads]

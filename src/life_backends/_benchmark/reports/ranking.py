@@ -25,7 +25,7 @@ STEP_IN_FILE = re.compile(r"(?P<file>.*\.(?:pyw?|ipynb)):(?P<step>.+)")
 
 
 class Score(NamedTuple):
-    """One backend's mean time over the ranked workloads."""
+    """One backend's mean time over the benchmark cases that decide the leaderboard."""
 
     seconds: float
     """The geometric mean of the times."""
@@ -36,11 +36,11 @@ class Score(NamedTuple):
 
 
 def score_of(results: Sequence[Result]) -> Score | None:
-    """Average one backend's times, estimating the time of each workload that it was too slow for.
+    """Return the geometric mean of one backend's times on several benchmark cases.
 
-    The estimate assumes the same time for each cell as on the largest workload that the backend
-    finished, unless a trial showed that the backend is even slower. The result is None if the
-    backend finished nothing, or has no time on some workload for any other reason.
+    If the backend was too slow for a case, the time is estimated. The estimate assumes the same
+    time per cell update as on the largest case that the backend finished, unless a practice run was
+    even slower. Return None if the backend finished no case, or lacks a time for any other reason.
     """
     timings = {result.workload: result.timing for result in results if result.timing}
     too_slow = [result for result in results if result.status == "too-slow"]
@@ -60,7 +60,7 @@ def score_of(results: Sequence[Result]) -> Score | None:
 
 @dataclass(frozen=True)
 class Run:
-    """The results of one benchmark run, with the label and the baseline that a report uses."""
+    """The results of one benchmark run, with the rankings and labels that a report needs."""
 
     label: str
     """The machine's description, preceded by a number if the report covers several runs."""
@@ -70,7 +70,12 @@ class Run:
 
     @cached_property
     def baseline(self) -> str:
-        """Return the chosen baseline, or else "numpy", or else the first ranked backend."""
+        """Return the name of the backend that the others are compared with.
+
+        This is the user's choice, or else "numpy" if that was timed. Otherwise it is the first
+        listed backend that has a mean time or, failing that, any time. It is "" if nothing was
+        timed.
+        """
         timed = {result.backend for result in self.results.timed}
         names = [name for name in self.short_names if name in (self.scores or timed)]
         return self.chosen_baseline or ("numpy" if "numpy" in timed else next(iter(names), ""))
@@ -82,10 +87,10 @@ class Run:
 
     @cached_property
     def ranked_workloads(self) -> list[WorkloadInfo]:
-        """Return the workloads that decide the ranking, smallest first.
+        """Return the workloads (benchmark cases) that decide the leaderboard, smallest first.
 
-        These are the fresh soups under B3/S23, since every correct backend can run them and none
-        can skip the work. If the user asked for other workloads, all of those count. Only the
+        These are the random grids under Conway's rule, since every correct backend can run them and
+        none can skip the work. If the user asked for other workloads, all of those count. Only the
         highest thread count is used.
         """
         threads = max(self.results.thread_counts, default=None)
@@ -99,12 +104,12 @@ class Run:
 
     @property
     def size_series(self) -> list[WorkloadInfo]:
-        """The ranked workloads that have a grid size, which differ from each other only in size."""
+        """The leaderboard's benchmark cases that are on a finite grid, smallest grid first."""
         return [workload for workload in self.ranked_workloads if workload.boundary != "plane"]
 
     @cached_property
     def scores(self) -> dict[str, Score]:
-        """Return the score of each backend that has one, fastest first."""
+        """Map each ranked backend's name to its mean time on the leaderboard, fastest first."""
         scores = {
             name: score
             for name, results in self._ranked_results.items()
@@ -116,7 +121,7 @@ class Run:
     def places(self) -> dict[str, int]:
         """Return each backend's place on the leaderboard. Ties share a place, as in 1, 1, 3.
 
-        Backends that were too slow for every ranked workload share the last place.
+        Backends that were too slow for every benchmark case that counts share the last place.
         """
         places: dict[str, int] = {}
         first_of_tie = ""
@@ -131,11 +136,14 @@ class Run:
 
     @property
     def backends_by_rank(self) -> list[str]:
-        """The backends that passed their check: the ranked ones, fastest first, then the rest."""
+        """The names of the correct backends in leaderboard order, with unranked ones last."""
         return list(dict.fromkeys([*self.places, *self.results.passed]))
 
     def speed_up(self, result: Result) -> Ratio | None:
-        """Compare a result with the baseline on the same workload, if both have a timing."""
+        """Return how many times faster a result is than the baseline backend on the same case.
+
+        Return None if either has no measured time.
+        """
         baseline = self.results.find(self.baseline, result.workload)
         if not (result.timing and baseline and baseline.timing):
             return None
@@ -143,7 +151,10 @@ class Run:
 
     @cached_property
     def _ranked_results(self) -> dict[str, list[Result]]:
-        """Return the results on the ranked workloads, for each backend that has all of them."""
+        """Map each correct backend's name to its results on the leaderboard's benchmark cases.
+
+        A backend is left out if it lacks a result for any of those cases.
+        """
         workloads = self.ranked_workloads
         found = {
             name: [result for each in workloads if (result := self.results.find(name, each))]
@@ -153,10 +164,10 @@ class Run:
 
 
 def short_labels(names: Sequence[str]) -> dict[str, str]:
-    """Map each backend's name to a short, unique label.
+    """Map each backend's name to a short, unique label for tables and charts.
 
-    A label has no folders that it can do without. Several steps from one file are labelled without
-    the file, so "src/variants.py:with_numba" becomes "with_numba".
+    Folders are dropped unless they are needed to tell names apart. If several step functions come
+    from one file, the file is dropped too, so "src/variants.py:with_numba" becomes "with_numba".
     """
     labels = shorten_paths(names)
     steps = {name: match for name in names if (match := STEP_IN_FILE.fullmatch(labels[name]))}
@@ -170,13 +181,18 @@ def short_labels(names: Sequence[str]) -> dict[str, str]:
 
 
 def find_name(names: Sequence[str], wanted: str) -> str | None:
-    """Return the backend's name that equals `wanted`, or whose short label does, or else None."""
+    """Return the backend name in `names` that `wanted` refers to, or None if there is none.
+
+    `wanted` may be the full name, or the short label that a report shows for it.
+    """
     by_label = {label: name for name, label in short_labels(names).items()}
     return wanted if wanted in names else by_label.get(wanted)
 
 
 def label_runs(files: Sequence[Results], baseline: str | None) -> list[Run]:
-    """Give each set of results a label for its machine, and the baseline that the user chose.
+    """Wrap the results from each benchmark file in a `Run`, labelled with the machine's name.
+
+    `baseline` names the backend to compare the others with, or is None for the default.
 
     Raises:
         LifeError: None of the results include a backend with the name or label `baseline`.

@@ -38,7 +38,7 @@ class Ratio(NamedTuple):
 
     @property
     def noise(self) -> float:
-        """The logarithm of the largest ratio that would still count as a tie."""
+        """The natural logarithm of the largest speed ratio that timing noise could explain."""
         return min(max(TIE_SPREADS * self.spread, MIN_TIE_MARGIN), MAX_TIE_MARGIN)
 
     @property
@@ -47,18 +47,18 @@ class Ratio(NamedTuple):
         return abs(math.log(self.value)) <= self.noise
 
     def format_factor(self) -> str:
-        """Format the size of the difference, such as "170×", without saying faster or slower."""
+        """Format a speed ratio as a factor such as "170×", without "faster" or "slower"."""
         times = max(self.value, 1 / self.value)
         if times < 1.3:
             return f"{times:.2f}×"
         return f"{times:.1f}×" if times < 9.95 else f"{float(f'{times:.2g}'):,.0f}×"
 
     def format_short(self) -> str:
-        """Format the ratio without its spread, such as "170× faster" or "a tie"."""
+        """Format the ratio without its uncertainty, such as "170× faster" or "a tie"."""
         return "a tie" if self.is_tie else f"{self.format_factor()} {self._direction}"
 
     def format_long(self) -> str:
-        """Format the ratio with its spread, such as "10.0 ± 0.3 times slower" or "a tie"."""
+        """Format the ratio with its uncertainty, such as "10.0 ± 0.3 times slower" or "a tie"."""
         if self.is_tie:
             return "a tie"
         times = max(self.value, 1 / self.value)
@@ -85,14 +85,17 @@ def format_duration(seconds: float | None) -> str:
 
 
 def format_result(result: Result | None) -> str:
-    """Format a result's time, or return its status if it has no time. None gives ""."""
+    """Format a benchmark result's time, or else its status such as "too-slow". None gives ""."""
     if not result:
         return ""
     return format_duration(result.timing.seconds) if result.timing else result.status
 
 
 def _format_with_unit(value: float, units: dict[str, float]) -> str:
-    """Round a value to three digits, and express it in the largest unit that is not above it."""
+    """Format `value` to three significant digits, in the largest unit that does not exceed it.
+
+    `units` maps each unit's symbol to its size, largest first, as in {"s": 1, "ms": 1e-3}.
+    """
     value = float(f"{value:.3g}")
     smallest = min(units, key=units.__getitem__)
     unit = next((unit for unit, size in units.items() if value >= size), smallest)

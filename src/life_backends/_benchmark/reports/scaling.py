@@ -14,7 +14,7 @@ ResultsByThreads = dict[int, Result]
 
 
 class Scaling(NamedTuple):
-    """A backend's speed at one thread count, relative to its speed at its lowest timed count."""
+    """How much faster a backend is on `threads` threads than on the fewest that it was timed on."""
 
     threads: int
     base_threads: int
@@ -28,7 +28,10 @@ class Scaling(NamedTuple):
 
 
 def group_by_workload(results: Results) -> dict[str, dict[str, ResultsByThreads]]:
-    """Group the results that have a thread count by workload name, and then by backend."""
+    """Group benchmark results by the name of their case, then by backend, then by thread count.
+
+    Results that were not timed at a chosen thread count are left out.
+    """
     groups: defaultdict[str, defaultdict[str, ResultsByThreads]]
     groups = defaultdict(lambda: defaultdict(dict))
     for result in sorted(results.results, key=lambda result: result.workload.threads or 0):
@@ -39,7 +42,7 @@ def group_by_workload(results: Results) -> dict[str, dict[str, ResultsByThreads]
 
 
 def scalings(by_threads: ResultsByThreads) -> dict[int, Scaling]:
-    """Return a backend's speed-up at each thread count for which it has a timing."""
+    """Map each thread count at which a backend was timed to its speed-up over the lowest count."""
     timings = {threads: result.timing for threads, result in by_threads.items() if result.timing}
     base = min(timings, default=0)
     return {
@@ -51,9 +54,9 @@ def scalings(by_threads: ResultsByThreads) -> dict[int, Scaling]:
 
 
 def rank_by_speed_up(results: Results) -> dict[str, dict[str, ResultsByThreads]]:
-    """Group results by workload name and then by backend, with the best speed-up first.
+    """Group results by benchmark case and then by backend, with the most gain from threads first.
 
-    Backends without a timing are left out. The result is empty unless the run used at least two
+    Backends with no measured time are left out. Return {} unless the benchmark used at least two
     thread counts.
     """
     if len(results.thread_counts) < 2:
@@ -71,7 +74,10 @@ def rank_by_speed_up(results: Results) -> dict[str, dict[str, ResultsByThreads]]
 
 
 def scaling_table(run: Run, backends: dict[str, ResultsByThreads]) -> Table:
-    """Build a table for one workload, with a row per backend and a column per thread count."""
+    """Build a table of speed-ups, with a row for each backend and a column for each thread count.
+
+    `backends` maps each backend's name to its results on one benchmark case, by thread count.
+    """
     counts = run.results.thread_counts
     headings = ["backend", *(pluralize(count, "thread") for count in counts)]
     rows = [
@@ -89,7 +95,10 @@ def scaling_table(run: Run, backends: dict[str, ResultsByThreads]) -> Table:
 
 
 def _format_cell(by_threads: ResultsByThreads, threads: int) -> str:
-    """Format the speed-up and efficiency at a thread count, or the time at the lowest count."""
+    """Format a backend's speed-up on `threads` threads, and its share of the ideal: "1.80× (90%)".
+
+    At the backend's lowest thread count, format its time. If it has no time, give its status.
+    """
     scaling = scalings(by_threads).get(threads)
     if not scaling or threads == scaling.base_threads:
         return format_result(by_threads.get(threads))

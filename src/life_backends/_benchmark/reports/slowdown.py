@@ -31,7 +31,7 @@ MIN_MULTITHREADED_CORES = 1.2
 
 
 class Slowdown(NamedTuple):
-    """How many times longer some code takes than other code, with the noise in that number."""
+    """How many times longer one timing is than another, and how much of that could be noise."""
 
     factor: float
     """The best estimate of the slowdown, after correcting for changes in the machine's speed."""
@@ -42,7 +42,7 @@ class Slowdown(NamedTuple):
 
     @property
     def is_beyond_noise(self) -> bool:
-        """Whether the change, in either direction, is too large to be explained by noise."""
+        """Whether the two timings differ, in either direction, by more than noise can explain."""
         return abs(math.log(self.factor)) > min(self.noise, MAX_NOISE)
 
     def exceeds(self, percent: float) -> bool:
@@ -50,16 +50,16 @@ class Slowdown(NamedTuple):
         return self.is_beyond_noise and self.factor > 1 + percent / 100
 
     def format_corrected(self) -> str:
-        """Format `factor`, such as "2.3× slower"."""
+        """Format the slowdown as corrected for the machine's varying speed, as in "2.3× slower"."""
         return Ratio(1 / self.factor, 0).format_short()
 
     def format_uncorrected(self) -> str:
-        """Format the ratio of the two printed times, such as "2.7× slower"."""
+        """Format the plain ratio of the two times, with no correction, as in "2.7× slower"."""
         return Ratio(1 / self.uncorrected, 0).format_short()
 
 
 def geometric_mean(slowdowns: Sequence[Slowdown]) -> Slowdown:
-    """Average the slowdowns on several workloads. The mean has less noise than each of them."""
+    """Average the slowdowns on several benchmark cases, which also reduces their noise."""
     noise = math.hypot(*(slowdown.noise for slowdown in slowdowns)) / len(slowdowns)
     factor = statistics.geometric_mean(slowdown.factor for slowdown in slowdowns)
     uncorrected = statistics.geometric_mean(slowdown.uncorrected for slowdown in slowdowns)
@@ -67,9 +67,10 @@ def geometric_mean(slowdowns: Sequence[Slowdown]) -> Slowdown:
 
 
 def between_runs(before: Timing, after: Timing) -> Slowdown:
-    """Compare timings from two separate runs, correcting for a change in the machine's speed.
+    """Return how much slower `after` is than `before`, which come from separate benchmark runs.
 
-    If either run did not time the reference job, the medians are compared without a correction.
+    Each run also times a fixed calibration task, which is used to correct for a change in the
+    machine's speed. If either run lacks those times, the medians are compared without a correction.
     """
     ratio = Ratio.of(before, after)
     if not (before.each_round and after.each_round):
@@ -89,7 +90,11 @@ def between_runs(before: Timing, after: Timing) -> Slowdown:
 
 
 def in_one_run(baseline: Timing, other: Timing) -> Slowdown:
-    """Compare two backends that took turns in one run, by comparing their rounds in pairs."""
+    """Return how much slower `other` is than `baseline`, for two backends in one benchmark run.
+
+    The backends were timed alternately, so each repetition of one is compared with the matching
+    repetition of the other. That cancels changes in the machine's speed.
+    """
     pairs = zip(baseline.each_round, other.each_round, strict=False)
     factors = [second.seconds / first.seconds for first, second in pairs]
     noise = max(STANDARD_ERRORS * _median_error(factors), MIN_NOISE_IN_ONE_RUN)
@@ -99,29 +104,38 @@ def in_one_run(baseline: Timing, other: Timing) -> Slowdown:
 
 
 def from_estimate(before: Timing, estimated_seconds: float) -> Slowdown:
-    """Compare a timing with the rough time of a backend that was too slow to be timed properly."""
+    """Return the slowdown from `before` to the estimated time of code too slow to time in full."""
     factor = max(estimated_seconds / before.seconds, 1)
     return Slowdown(factor, MAX_NOISE, factor)
 
 
 def _relative_times(timing: Timing) -> list[float]:
-    """Return each round's time, divided by the time of the fixed reference job in that round."""
+    """Return each repetition's time as a multiple of the calibration time measured with it.
+
+    The calibration is a fixed task, so this cancels changes in the machine's speed.
+    """
     return [each.seconds / each.reference_seconds for each in timing.each_round]
 
 
 def _reference_seconds(timing: Timing) -> float:
-    """Return the fixed reference job's time, at the machine's speed in the median round."""
+    """Return the typical seconds of the fixed task that gauged the machine's speed for `timing`."""
     seconds = statistics.median(each.seconds for each in timing.each_round)
     return seconds / statistics.median(_relative_times(timing))
 
 
 def _best_seconds(timing: Timing) -> float:
-    """Return the time of the fastest round, on the same scale as `timing.seconds`."""
+    """Return the seconds that the fastest repetition in `timing` took.
+
+    If the median `timing.seconds` disagrees with the repetitions, the result is scaled to match.
+    """
     return timing.seconds * _min_over_median([each.seconds for each in timing.each_round])
 
 
 def _best_relative_time(timing: Timing) -> float:
-    """Return the time of the best round, as a multiple of the fixed reference job's time."""
+    """Return a timing's best repetition, as a multiple of the time of a fixed calibration task.
+
+    The task is timed with every repetition, so this cancels changes in the machine's speed.
+    """
     return timing.seconds / _reference_seconds(timing) * _min_over_median(_relative_times(timing))
 
 
@@ -130,10 +144,10 @@ def _min_over_median(values: Sequence[float]) -> float:
 
 
 def _share_of_cores_kept(before: Timing, after: Timing) -> float:
-    """Return the cores that multithreaded code got in the later run, as a share of the earlier.
+    """Return how many cores multithreaded code used in `after`, as a fraction of `before`.
 
-    On a busy machine such code gets fewer cores, which the single-threaded reference job cannot
-    detect. The result is at most 1, and is 1 for single-threaded code.
+    On a busy machine such code gets fewer cores, and so slows down through no fault of its own. The
+    result is at most 1, and is 1 for single-threaded code.
     """
     rounds = (*before.each_round, *after.each_round)
     if max(each.cores for each in rounds) < MIN_MULTITHREADED_CORES:
@@ -142,7 +156,7 @@ def _share_of_cores_kept(before: Timing, after: Timing) -> float:
 
 
 def _median_cores(rounds: Sequence[Round]) -> float:
-    """Return the median number of busy cores in the rounds, but no less than half a core."""
+    """Return the median number of cores in use over some timed repetitions, but at least 0.5."""
     return max(statistics.median(each.cores for each in rounds), 0.5)
 
 

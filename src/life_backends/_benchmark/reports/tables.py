@@ -20,10 +20,10 @@ ACTIVITY_PHRASES = {"sleeps": "is mostly inactive", "mostly idle": "is mostly id
 
 
 def time_matrix(run: Run) -> Section | None:
-    """Build the table of every backend's time on every workload, or None if it would be empty.
+    """Build the table of each backend's time on each benchmark case, or None if it would be empty.
 
-    Each workload that some backend finished gets a row, and each backend a column. With many
-    backends, the two are swapped.
+    Each case that some backend finished gets a row, and each backend a column. With many backends,
+    the rows and columns are swapped.
     """
     if not (workloads := finished_workloads(run)):
         return None
@@ -55,12 +55,15 @@ def time_matrix(run: Run) -> Section | None:
 
 
 def finished_workloads(run: Run) -> list[WorkloadInfo]:
-    """Return the workloads on which at least one backend has a timing."""
+    """Return the workloads (benchmark cases) on which at least one backend has a measured time."""
     return [workload for workload in run.results.workloads if run.results.timings(workload)]
 
 
 def _time_cell(run: Run, result: Result | None) -> Cell:
-    """Build a table cell with a result's time or status, shaded by its speed-up."""
+    """Build a table cell with a result's time or status, shaded by its speed against the baseline.
+
+    The cell holds a dash if there is no result, or if the backend does not support the case.
+    """
     if not result or result.status == "unsupported":
         return Cell(UNSUPPORTED_SYMBOL)
     is_noisy = result.timing and result.timing.spread > NOISY_SPREAD
@@ -72,7 +75,11 @@ def _time_cell(run: Run, result: Result | None) -> Cell:
 
 
 def _matrix_notes(run: Run, cell_texts: Collection[str]) -> list[str]:
-    """Explain each symbol that appears in the table of times, and count the hidden workloads."""
+    """Return the notes below a benchmark's table of times, whose cells hold `cell_texts`.
+
+    The notes give the generations timed, explain each symbol in the table, and count the benchmark
+    cases that are left out because no backend finished them.
+    """
     workloads = finished_workloads(run)
     notes = [_describe_rounds(workloads)]
     if inactive := [f"{w.name} {_describe_activity(w)}" for w in workloads if w.activity]:
@@ -97,7 +104,10 @@ def _matrix_notes(run: Run, cell_texts: Collection[str]) -> list[str]:
 
 
 def _describe_rounds(workloads: Sequence[WorkloadInfo]) -> str:
-    """Say how many generations each workload's round has, starting with the most common number."""
+    """Return a sentence that says how many generations were timed in each benchmark case.
+
+    The sentence gives the most common number, and then the exceptions.
+    """
     names_by_length: defaultdict[int, dict[str, None]] = defaultdict(dict)
     for workload in workloads:
         names_by_length[workload.generations][workload.base_name] = None
@@ -108,12 +118,12 @@ def _describe_rounds(workloads: Sequence[WorkloadInfo]) -> str:
 
 
 def _describe_activity(workload: WorkloadInfo) -> str:
-    """Return a phrase such as "dies out" for a workload in which few cells change, or else ""."""
+    """Return a phrase such as "dies out" if few cells change in a benchmark case, or else ""."""
     return ACTIVITY_PHRASES.get(workload.activity, workload.activity)
 
 
 def workload_tables(run: Run) -> list[Section]:
-    """Build a collapsed table for each workload, with each backend's time, spread and rate."""
+    """Build a collapsed table for each benchmark case, with each backend's time and speed."""
     headings = ["backend", "time", "spread", "cells/s", "edges", "against the baseline"]
     sections = []
     for workload in finished_workloads(run):
@@ -143,7 +153,7 @@ def _workload_row(run: Run, result: Result) -> list[str]:
 
 
 def start_up_table(run: Run) -> Section:
-    """Build a collapsed table of each backend's full name, verdict and start-up times."""
+    """Build a collapsed table of each backend's full name, correctness and start-up times."""
     headings = ["backend", "conformance", "threads", "import", "first call", "not checked on"]
     rows = [
         [
@@ -176,7 +186,10 @@ def memory_table(run: Run) -> Section:
 
 
 def machines_table(runs: Sequence[Run]) -> Section:
-    """Build a table with a column of times for each run. Only identical workloads share a row."""
+    """Build a table that compares benchmark runs, with a column of times for each run's machine.
+
+    Each row is one backend on one benchmark case. Cases must be identical to share a row.
+    """
     files = [run.results for run in runs]
     workloads = {workload.fingerprint: workload for file in files for workload in file.workloads}
     rows = []
