@@ -15,7 +15,7 @@ LIBRARIES_BY_PACKAGE: dict[str, ArrayLibrary] = {"torch": "torch", "jax": "jax",
 
 
 def library_of(value: object) -> ArrayLibrary | None:
-    """Return the library that an array belongs to, or None for NumPy's and for anything else."""
+    """Return "torch" for a PyTorch tensor, "jax" for a JAX array, and None for any other value."""
     package = type(value).__module__.partition(".")[0]
     return LIBRARIES_BY_PACKAGE.get(package) if hasattr(type(value), "__array__") else None
 
@@ -27,12 +27,15 @@ def device_of(array: Any) -> str | None:
 
 
 def dtype_of(array: Any) -> str:
-    """Return NumPy's name for the data type of an array from any of the libraries."""
+    """Return the data type of a NumPy, PyTorch or JAX array, by NumPy's name such as "uint8"."""
     return str(array.dtype).removeprefix("torch.")
 
 
 def from_numpy(array: npt.NDArray[Any], library: ArrayLibrary, device: str | None) -> Any:
-    """Convert a NumPy array to a library's array, and wait until any copy to a device is done."""
+    """Convert a NumPy array to a PyTorch tensor or a JAX array, and wait until the copy is done.
+
+    `device` is where to put a PyTorch tensor, such as "cuda:0", or None for the CPU.
+    """
     if library == "jax":
         return wait_for(importlib.import_module("jax.numpy").asarray(array))
     return wait_for(importlib.import_module("torch").from_numpy(array).to(device or "cpu"))
@@ -49,7 +52,7 @@ def to_numpy(value: Any) -> Any:
 
 
 def wait_for(array: Any) -> Any:
-    """Wait until a library has finished computing one of its arrays, and return the array."""
+    """Wait until PyTorch or JAX has finished computing `array`, and return the array."""
     if library_of(array) == "jax":
         array.block_until_ready()
     elif device_of(array):

@@ -94,13 +94,13 @@ class CellClass(NamedTuple):
     """The attributes in which an instance keeps its row and its column."""
 
     def create(self, row: int, column: int, value: object) -> object:
-        """Return an instance for the cell at this position."""
+        """Return an instance of the user's cell class, with this position and cell value."""
         known = zip(self.parameters, (row, column, value), strict=True)
         others = {name: create() for name, create in self.other_parameters}
         return self.definition(**{name: given for name, given in known if name}, **others)
 
     def position_of(self, instance: object) -> Point:
-        """Return the row and column that an instance has stored."""
+        """Return the row and column stored in an instance of the user's cell or point class."""
         row, column = self.position_attributes
         return getattr(instance, row), getattr(instance, column)
 
@@ -159,7 +159,10 @@ class CellFormat:
         return is_binary and self.container in (LISTS, ARRAY) and self.key is None
 
     def resolved(self, namespace: Namespace) -> "CellFormat":
-        """Return this format with each `Global` replaced by the object that it refers to."""
+        """Return this format with each `Global` (a reference by name) looked up in `namespace`.
+
+        The user's cell class, and the values of dead and live cells, may be such references.
+        """
         if self.is_numeric and not self.cell_class:
             return self
         cell_class = self.cell_class and self.cell_class._replace(
@@ -171,7 +174,8 @@ class CellFormat:
     def build(self, cells: Cells, corner: Point = (0, 0)) -> Any:
         """Convert an array of 0 and 1 to a new grid in this format.
 
-        `corner` is the position of the top left cell, which only a sparse container records.
+        `corner` is the row and column of the top left cell. It matters only to formats that store
+        the coordinates of live cells.
         """
         container = self.container
         if self.library:
@@ -191,7 +195,10 @@ class CellFormat:
         return container.build(self._values(cells))
 
     def write_into(self, grid: Any, cells: Cells) -> None:
-        """Overwrite the cell values of an existing grid, keeping its data type and cell objects."""
+        """Copy `cells`, an array of 0 and 1, into the user's existing `grid`, in place.
+
+        The grid keeps its data type, and any objects that represent its cells.
+        """
         if isinstance(grid, np.ndarray) and self.key is None:
             grid[...] = self.build(cells)
             return
@@ -205,11 +212,12 @@ class CellFormat:
     def read(self, grid: Any, size: Size) -> Cells:
         """Convert a grid from the user's code to a new array of 0 and 1.
 
-        The grid may be in any container with rows, and its shape may differ from `size`; see
-        `require_size`. Containers that have no shape of their own are read as having `size`.
+        `size` is used only for a container with no shape of its own, such as a flat list or a set
+        of coordinates. Any other grid keeps its own shape, even if that differs from `size`.
 
         Raises:
-            WrongOutput: The value is not a grid, or holds a value that the format does not allow.
+            WrongOutput: `grid` is not a grid, or holds a value that this format does not allow. If
+                the format allows only 0 and 1, a wrong shape may raise this too.
         """
         grid = grid if type(grid) is np.ndarray else to_numpy(grid)
         if self._is_plain:
@@ -227,7 +235,11 @@ class CellFormat:
             raise self._mismatch(grid) from None
 
     def live_points(self, grid: Any) -> set[Point]:
-        """Return the positions of the live cells in a sparse grid, or raise `WrongOutput`."""
+        """Return the (row, column) of each live cell in a grid that is stored as coordinates.
+
+        Raises:
+            WrongOutput: `grid` is not a collection of coordinates.
+        """
         if isinstance(grid, dict):
             grid = [point for point, value in grid.items() if value or value is None]
         try:
@@ -237,7 +249,11 @@ class CellFormat:
             raise self._mismatch(grid) from None
 
     def rows_of(self, grid: Any, size: Size) -> Any:
-        """Return the cell values of a grid that is not sparse, as a sequence of rows."""
+        """Return the cell values of a user's grid as a sequence of rows.
+
+        `size` gives the shape of a flat list or a dictionary. The grid must store every cell, and
+        not only the live cells.
+        """
         rows = grid
         if isinstance(grid, dict):
             rows = [[grid[y, x] for x in range(size.width)] for y in range(size.height)]
@@ -253,7 +269,11 @@ class CellFormat:
         return [[tuple(v) if isinstance(v, list | np.ndarray) else v for v in row] for row in rows]
 
     def _liveness(self, rows: Any) -> Any:
-        """Return a 2-D array that is True for each live cell, or raise ValueError."""
+        """Convert rows of the user's cell values to a 2-D array that is True for each live cell.
+
+        Raises:
+            ValueError: The rows are not a 2-D grid of values that this format allows.
+        """
         if self.is_numeric:
             numbers = np.asarray(rows)
             if numbers.dtype.kind not in "biuf":
@@ -304,9 +324,10 @@ def cells_at(points: Iterable[Point], size: Size) -> Cells:
 
 
 def size_of_grid(value: Any) -> Size | None:
-    """Return the size of an array, a sequence of rows or a full dictionary of cells, or None.
+    """Return the width and height of `value`, or None if it does not look like a grid.
 
-    Sequences and dictionaries must be at least 3x3, since rows of two are usually coordinates.
+    A grid is a NumPy array, a sequence of equally long rows, or a dictionary with a key for every
+    (row, column). The last two must be at least 3x3, since rows of two are usually coordinates.
     """
     if isinstance(value, np.ndarray):
         return Size(value.shape[1], value.shape[0]) if value.ndim > 1 and value.size else None

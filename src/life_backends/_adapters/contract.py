@@ -27,7 +27,10 @@ SELF, RETURN_VALUE = "<self>", "<return value>"
 
 
 class Role(Enum):
-    """An argument whose value depends on the grid or on the game that is being simulated."""
+    """A placeholder for an argument of a user's function, such as the grid, its width or the rule.
+
+    The actual value is filled in from the current simulation when the function is called.
+    """
 
     GRID = auto()
     """The cells, in the contract's format."""
@@ -57,26 +60,32 @@ BUFFER_ROLES = (Role.BLANK_GRID, Role.GRID_COPY, Role.EMPTY_LIST)
 
 @dataclass(frozen=True)
 class Constant:
-    """An argument with a fixed value, given as the source of a Python literal such as "[2, 3]"."""
+    """A fixed argument for a user's function, stored as the source of a literal like "[2, 3]"."""
 
     source: str
 
 
 @dataclass(frozen=True)
 class Expression:
-    """An argument that is computed from the globals of the user's `file`, such as "Rule(3, 2)"."""
+    """An argument for a user's function, stored as Python source such as "Rule(3, 2)".
+
+    The source is evaluated with the global variables of the user's `file`.
+    """
 
     file: Path
     source: str
 
     def evaluate(self, namespace: Namespace) -> object:
-        """Run the expression in its file's module, and return the value."""
+        """Evaluate this expression with its file's globals. `namespace` provides the module."""
         return eval(self.source, vars(namespace.module_at(self.file)))
 
 
 @dataclass(frozen=True)
 class New:
-    """An object that is created afresh for each grid, by calling a class or a function."""
+    """A recipe for an object that a user's code needs: a class or function, and its arguments.
+
+    A fresh object is created from the recipe for each grid that is simulated.
+    """
 
     factory: Global | Callable[..., object]
     arguments: "Arguments | None" = ()
@@ -98,7 +107,7 @@ Arguments = tuple[Argument, ...]
 
 
 class Location(NamedTuple):
-    """Where a value is found during a call, such as an argument, `self.board` or a global."""
+    """Where a user's code keeps a value: in an argument, attribute, global or return value."""
 
     root: str | Path
     """A parameter's name, `SELF`, `RETURN_VALUE`, or the file whose global is meant."""
@@ -120,7 +129,7 @@ class Location(NamedTuple):
 
 
 class Call(NamedTuple):
-    """The function or method to call for each generation, and what to prepare beforehand."""
+    """The user's function or method to call for each generation, its arguments, and any set-up."""
 
     target: Callable[..., object] | Global | New
     """The function or, if `method` is given, the object that has the method."""
@@ -145,7 +154,7 @@ class Call(NamedTuple):
 
 
 class Edges(NamedTuple):
-    """What a step assumes to lie beyond the edges of its grid."""
+    """How a user's code treats the grid's edges: as dead, as a torus, or as an endless plane."""
 
     boundary: Boundary = "dead"
     has_border: bool = False
@@ -153,7 +162,10 @@ class Edges(NamedTuple):
 
     @property
     def name(self) -> str:
-        """The word for these edges in a verdict: "dead", "torus", "plane" or "frame"."""
+        """The word for this edge behaviour in a report: "dead", "torus", "plane" or "frame".
+
+        "frame" means that the grid's outermost ring of cells is dead and is not simulated.
+        """
         return "frame" if self == FRAME else self.boundary
 
 
@@ -161,7 +173,7 @@ FRAME = Edges("dead", has_border=True)
 
 
 class Sizes(NamedTuple):
-    """The grid sizes that a step supports. The default is any size."""
+    """The grid sizes that a user's code supports: any (the default), only squares, or just one."""
 
     only: Size | None = None
     """The single supported size, including any border."""
@@ -172,9 +184,11 @@ class Sizes(NamedTuple):
 
 @dataclass(frozen=True)
 class Contract:
-    """Everything that is needed to run a user's step as a backend.
+    """A description of how to call a user's step function, which computes the next generation.
 
-    A contract that names its code by `Global` can be pickled and sent to another process.
+    It gives the arguments, the grid's data structure, where the input and the result are kept, the
+    behaviour at the edges, and the supported grid sizes. It can be pickled if it refers to the
+    user's code by file and name (as a `Global`).
     """
 
     step: Call
@@ -194,33 +208,39 @@ class Contract:
 
     @cached_property
     def roles(self) -> frozenset[Role]:
-        """The roles of all arguments, including the arguments of constructors."""
+        """The kinds of value, such as the grid or its width, that the user's code is passed.
+
+        This covers the arguments of the step function and of any constructors.
+        """
         target, arguments = self.step.target, self.step.arguments
         return frozenset(_roles_in([target, *(argument.value for argument in arguments)]))
 
     @property
     def takes_game(self) -> bool:
-        """Whether the step is given the rule and the boundary as arguments."""
+        """Whether the user's step function is passed the rule and the boundary as arguments."""
         return Role.RULE in self.roles and Role.BOUNDARY in self.roles
 
     @property
     def takes_generations(self) -> bool:
-        """Whether the step is given the number of generations to compute."""
+        """Whether the user's step function is passed the number of generations to compute."""
         return Role.GENERATIONS in self.roles
 
     @property
     def takes_size(self) -> bool:
-        """Whether the step or a constructor is given the size of the grid as an argument."""
+        """Whether the user's step function or a constructor is passed the size of the grid."""
         return bool({Role.HEIGHT, Role.HEIGHT_AND_WIDTH, Role.WIDTH_AND_HEIGHT} & self.roles)
 
     @property
     def needs_square(self) -> bool:
-        """Whether the step uses one number for both the height and the width."""
+        """Whether the user's code supports only square grids, as it has one number for the size."""
         return self.sizes.square or (Role.HEIGHT in self.roles and Role.WIDTH not in self.roles)
 
     @property
     def only_size(self) -> Size | None:
-        """The step's single supported size without any border, or None if there is no limit."""
+        """The only grid size that the user's code supports, or None if it is not limited to one.
+
+        The size leaves out any border, an outer ring of cells that the code does not simulate.
+        """
         size = self.sizes.only
         return Size(size.width - 2, size.height - 2) if size and self.edges.has_border else size
 

@@ -26,11 +26,12 @@ BYTES_PER_ARRAY_CELL = 12  # the grid, and a step's temporary arrays
 
 
 class ContractBackend(ArrayBackend, SelfTimed):
-    """A backend that advances a bounded grid by calling the step that `contract` describes.
+    """A backend that advances a finite grid by calling a user's own Python function or method.
 
-    The attribute `array` always holds the current cells, without any border. The user's objects
-    are kept from one call of `advance` to the next, and are rebuilt from `array` if another
-    instance has run the same code in between.
+    The class attribute `contract` describes how to call that function, and the attribute `array`
+    always holds the current cells. Any objects that the function needs, such as an instance of the
+    user's class, are reused between calls of `advance`. They are rebuilt from `array` if another
+    backend has run the user's code in the meantime, since both share its global variables.
     """
 
     contract: Contract
@@ -54,7 +55,7 @@ class ContractBackend(ArrayBackend, SelfTimed):
 
     @classmethod
     def require_game(cls, rule: Rule, boundary: Boundary) -> None:
-        """Raise `Unsupported` unless the rule is B3/S23 and the boundary is the contract's."""
+        """Raise `Unsupported` unless `rule` is B3/S23 and the user's code implements `boundary`."""
         supported = cls.contract.edges.boundary
         if (rule, boundary) != (CONWAY, supported):
             raise Unsupported(
@@ -98,14 +99,17 @@ class ContractBackend(ArrayBackend, SelfTimed):
         return require_size(cells, self._size)
 
     def _vary(self, stepper: Stepper, variation: Variation) -> None:
-        """Apply a benchmark's variation to the stepper's current cells."""
+        """Alter the user's current grid slightly, so that a benchmark cannot hit a result cache.
+
+        `stepper` holds the grid. `variation` returns a grid with the same next generation.
+        """
         cells = self._read(stepper)
         if (varied := variation(cells)) is not cells:
             stepper.load(self._with_border(varied))
 
 
 class PlaneContractBackend(ContractBackend, SupportsPlane):
-    """A backend for a step that simulates the unbounded plane, and so supports no bounded grid."""
+    """A backend that runs a user's function for the infinite plane. It supports no finite grid."""
 
     boundaries = ()
 
@@ -116,7 +120,10 @@ class PlaneContractBackend(ContractBackend, SupportsPlane):
 
 
 class PlaneContractColony(PlaneColony):
-    """Cells on the plane, which the user's code holds as coordinates or in a grid that it grows."""
+    """A pattern on the infinite plane, which is advanced by calling a user's own function.
+
+    The user's code holds the cells as coordinates, or in a grid that it enlarges as needed.
+    """
 
     rule = CONWAY
 
@@ -156,7 +163,10 @@ class PlaneContractColony(PlaneColony):
         return quadtree_of_grid(grid_from(stepper.read()))
 
     def _vary(self, stepper: Stepper, variation: Variation) -> None:
-        """Apply a benchmark's variation to the stepper's current cells."""
+        """Alter the user's current cells slightly, so that a benchmark cannot hit a result cache.
+
+        `stepper` holds the cells. `variation` returns a grid with the same next generation.
+        """
         tree = self._read(stepper)
         box = (tree.box or EMPTY_BOX).grown(VARIATION_MARGIN)
         cells, corner = PlaneGrid(tree, box).to_array(), (box.top, box.left)
@@ -167,9 +177,10 @@ class PlaneContractColony(PlaneColony):
 def _advance(
     stepper: Stepper, generations: int, vary: Callable[[Stepper, Variation], None]
 ) -> None:
-    """Advance a stepper, and convert any exception from the user's code to a `BackendError`.
+    """Run the user's code in `stepper` for `generations`, raising `BackendError` if it crashes.
 
-    During a benchmark, `vary` is called before each generation to change the cells slightly.
+    During a benchmark, `vary` is called before each generation to alter the cells slightly, which
+    defeats result caches. That is skipped for code that computes all the generations in one call.
     """
     try:
         if SelfTimed.vary and not stepper.contract.takes_generations:
@@ -185,10 +196,10 @@ def _advance(
 
 
 def backend_for(contract: Contract, namespace: Namespace) -> type[Backend]:
-    """Return a backend class that runs the contract's step, looking up names in `namespace`.
+    """Return a `Backend` subclass that calls a user's step function as `contract` describes.
 
-    A step that takes the rule and the boundary may declare those that it supports, in the same
-    attributes as a `Backend`.
+    `namespace` holds the user's modules. A function that takes the rule and the boundary as
+    arguments may list what it supports in its attributes `boundaries` and `families` (of rules).
     """
     settings: dict[str, object] = {"contract": contract, "namespace": namespace}
     if contract.cells.container == ARRAY:

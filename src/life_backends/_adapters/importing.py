@@ -31,9 +31,10 @@ class Global:
 
 
 class Namespace:
-    """The user's modules, in which a `Global` is looked up.
+    """A user's Python modules, in which functions, classes and variables are looked up by name.
 
-    This class imports files in the ordinary way. A subclass can load scripts that need more care.
+    This class imports files in the ordinary way. A subclass can load scripts that would otherwise
+    open a window or start a game on import.
     """
 
     def __init__(self) -> None:
@@ -46,15 +47,16 @@ class Namespace:
         return self.modules[path]
 
     def resolve(self, value: object) -> Any:
-        """Return the object that a `Global` refers to. Return any other value unchanged."""
+        """Look up `value` if it is a `Global`, a name in a user's file, or else return `value`."""
         if isinstance(value, Global):
             return attrgetter(value.name)(self.module_at(value.file))
         return value
 
     def begin_run(self, cancel: Callable[[], None]) -> None:
-        """Prepare the user's code to run on a new grid.
+        """Prepare the user's code to simulate a new grid. By default, this does nothing.
 
-        A subclass that supports only one run at a time calls `cancel` when the next run begins.
+        `cancel` is a callback that abandons the new simulation. A subclass that supports only one
+        simulation at a time keeps the callback, and calls it when the next simulation begins.
         """
 
     def setting_up(self) -> AbstractContextManager[None]:
@@ -80,7 +82,7 @@ def find(reference: str) -> object:
 
 
 def _import_file(path: Path) -> ModuleType:
-    """Import a file, unless this process has already imported the file as it is now."""
+    """Import a Python file and return its module, which is reused while the file is unchanged."""
     if not path.is_file():
         raise LifeError(f"there is no file {path}; check the path")
     return _import_version(path.absolute(), path.read_bytes())

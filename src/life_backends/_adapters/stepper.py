@@ -30,10 +30,11 @@ from .importing import Namespace
 
 
 class Stepper:
-    """One run of a user's step on one grid: the user's objects, and the arguments of the call.
+    """Runs a user's step function on one grid, and holds the objects and arguments that it needs.
 
-    Create a stepper, `load` the cells, `advance`, and `read` the result. Exceptions from the
-    user's code propagate unchanged. All grids here include the border, if the contract has one.
+    Create a stepper, `load` the cells, `advance`, and `read` the result. Exceptions from the user's
+    code propagate unchanged. If that code keeps an extra ring of cells around its grid, the grids
+    that are loaded and read include the ring.
     """
 
     def __init__(
@@ -44,9 +45,14 @@ class Stepper:
         game: Game,
         corner: Point = (0, 0),
     ) -> None:
-        """Create the objects that the step needs, passing `cells` to a constructor that takes them.
+        """Create the objects that a user's step function needs, without calling the function.
 
-        `corner` is the row and column of the top left cell on the plane.
+        Args:
+            contract: How to call the function.
+            namespace: The user's modules, in which names are looked up.
+            cells: The starting grid, for any constructor that takes the grid or its size.
+            game: The rule and the boundary, for code that takes them as arguments.
+            corner: The row and column of the grid's top left cell on the infinite plane.
         """
         self.contract, self._namespace, self._game = contract, namespace, game
         self._cells, self._corner, self.size = cells, corner, Size.of(cells)
@@ -68,7 +74,7 @@ class Stepper:
         self._presets = contract.step.presets
 
     def _set_up(self) -> Callable[..., Any]:
-        """Create the step's object and fixed arguments, and return the function to call."""
+        """Create the user's objects and fixed arguments, and return the step function or method."""
         step = self.contract.step
         target = self._evaluate(step.target)
         if step.method:
@@ -87,7 +93,10 @@ class Stepper:
         self._variables.clear()  # frees the grid
 
     def load(self, cells: Cells, corner: Point = (0, 0)) -> None:
-        """Give the user's code these cells, whose top left cell is at `corner` on the plane."""
+        """Make `cells` the grid that the user's code advances next.
+
+        `corner` is the row and column of the grid's top left cell on the infinite plane.
+        """
         self._cells, self._corner, self.size = cells, corner, Size.of(cells)
         source = self.contract.input
         for name, value, _ in self.contract.step.arguments:
@@ -100,7 +109,10 @@ class Stepper:
             self._load_into_variable(source)
 
     def _load_into_variable(self, source: Location) -> None:
-        """Put the cells in the global or attribute `source`, reusing the grid there if possible."""
+        """Store the current cells in the user's global variable or attribute at `source`.
+
+        If a grid of the same size is already there, it is overwritten in place where possible.
+        """
         existing = self.get(source)
         size = None if self.format.is_sparse else size_of_grid(existing)
         has_cell_objects = self.format.key is not None
@@ -116,7 +128,7 @@ class Stepper:
         self._put(source, grid)
 
     def advance(self, generations: int) -> None:
-        """Compute `generations` generations, feeding each result back to the step."""
+        """Advance the grid by `generations`, passing each result back to the user's function."""
         source, result = self.contract.input, self.contract.result
         if self._counters:
             self._variables.update(dict.fromkeys(self._counters, generations))
@@ -133,7 +145,7 @@ class Stepper:
                 )
 
     def call(self) -> None:
-        """Call the step once, and leave the result wherever the step puts it."""
+        """Call the user's step function once, without making its result the next call's input."""
         variables = self._variables
         self._convert_pending()
         if self._buffers or self._presets:
@@ -157,7 +169,11 @@ class Stepper:
                 self._put(location, self._evaluate(value))
 
     def _finish(self, result: Any) -> Any:
-        """Evaluate a lazy or asynchronous result, such as a generator, and time the evaluation."""
+        """Return what the user's function returned, after forcing any lazy computation in it.
+
+        For example, a generator of cells is exhausted, and a GPU array is waited for. This work is
+        added to the time measured for the user's code.
+        """
         if self.format.is_sparse and isinstance(result, Iterator):
             return call_timed(list, result)
         if library_of(result):
@@ -172,7 +188,7 @@ class Stepper:
 
     @property
     def grid(self) -> Any:
-        """The user's own representation of the grid, from the contract's input location."""
+        """The current grid, in the data structure that the user's code takes as input."""
         self._convert_pending()
         return self.get(self.contract.input)
 
@@ -182,7 +198,10 @@ class Stepper:
             self._pending = None
 
     def get(self, location: Location) -> Any:
-        """Return the value at a location. A missing variable or attribute gives None."""
+        """Return the user's argument, attribute, global or return value that `location` names.
+
+        A missing variable or attribute gives None.
+        """
         root, keys = location
         value: Any = (
             self._variables.get(root) if isinstance(root, str) else self._namespace.module_at(root)
@@ -199,7 +218,11 @@ class Stepper:
             self._variables[root] = value
 
     def _evaluate(self, value: object) -> Any:
-        """Return the object that a contract's `Value` describes, or any other value unchanged."""
+        """Turn the description of an argument into the object to pass to the user's code.
+
+        A description is a `Role`, `Constant`, `Expression`, `New` or `Global`. Any other value is
+        returned unchanged.
+        """
         if isinstance(value, Role):
             return self._value_for(value)
         if isinstance(value, Constant):
@@ -223,7 +246,7 @@ class Stepper:
         return instance
 
     def _value_for(self, role: Role) -> object:
-        """Return the argument that a role stands for, given the current cells and game."""
+        """Return the current value of a placeholder argument, such as the grid or its width."""
         cells = self._cells
         omits_border = self.contract.sizes.arguments_omit_border
         inner = cells[1:-1, 1:-1] if omits_border else cells
@@ -255,6 +278,10 @@ class Stepper:
 
 
 def _is_writable(grid: Any, has_cell_objects: bool) -> bool:
-    """Return whether each cell of an existing grid can be given a value of its own."""
+    """Return whether a user's grid can be overwritten in place, one cell at a time.
+
+    It cannot if its rows are strings or tuples. Nor can it if all rows are the same list, unless
+    `has_cell_objects` says that each cell is an object that holds the cell's state.
+    """
     has_immutable_rows = isinstance(grid, list | tuple) and isinstance(grid[0], str | tuple)
     return not has_immutable_rows and (has_cell_objects or not shares_rows(grid))
