@@ -29,7 +29,10 @@ CANNOT_SEND_ADVICE = (
 
 @dataclass(frozen=True)
 class NamedFunction:
-    """One step function, which discovery searches as it would a project with nothing else in it."""
+    """A user's Life step function, passed as an object or by a name such as "mine.py:step".
+
+    Unlike a submitted file, which is searched for such functions, only this function is tried.
+    """
 
     name: str
     """The name under which the verdict is shown."""
@@ -46,7 +49,10 @@ class NamedFunction:
 
     @classmethod
     def of(cls, backend: Callable[..., object] | str, lists: bool = False) -> Self:
-        """Describe a function, or a name that refers to a function."""
+        """Wrap a user's step function, given as a callable or by a name such as "mine.py:step".
+
+        `lists` says whether the function must be given its grid as a list of lists.
+        """
         return cls(backend if isinstance(backend, str) else name_of(backend), backend, lists)
 
     def __hash__(self) -> int:
@@ -54,13 +60,13 @@ class NamedFunction:
 
     @property
     def chosen(self) -> str:
-        """The name by which a contract refers to the function."""
+        """The function's name without any file or module, or "step" if that is no identifier."""
         name = self.name.rpartition(":")[2]
         return name if name.isidentifier() else "step"
 
     @property
     def workspace(self) -> Workspace:
-        """The files to copy into the scratch folder of a worker that runs the function."""
+        """The files to copy to a temporary folder, in which a child process runs this function."""
         from .._adapters.named_files import workspace_of
 
         return workspace_of(self.source) if isinstance(self.source, str) else Workspace(Path.cwd())
@@ -69,7 +75,10 @@ class NamedFunction:
         return True
 
     def arguments_for(self, file: Path, name: str, is_whole: bool) -> list[str]:
-        """Return the arguments that name this function to `life verify`."""
+        """Return the command-line arguments that make `life verify` check this function.
+
+        The parameters are ignored. They exist only to match `Project.arguments_for`.
+        """
         reference = self.name
         if not isinstance(self.source, str):
             module_file = getattr(inspect.getmodule(self.source), "__file__", None)
@@ -77,7 +86,7 @@ class NamedFunction:
         return ["-b", reference, *["--lists"] * self.lists]
 
     def function(self) -> Callable[..., object]:
-        """Import or unpickle the function if necessary, and return it."""
+        """Return the user's function as a callable, importing or unpickling it if necessary."""
         if isinstance(self.source, bytes):
             return _unpickle(self.source, self.import_path)
         function = find_function(self.source)
@@ -85,14 +94,16 @@ class NamedFunction:
         return function
 
     def available_libraries(self) -> frozenset[str]:
-        """Return the packages whose arrays the function may expect."""
+        """Return which of "numpy", "torch" and "jax" the function may expect an array from."""
         if self.libraries is not None:
             return self.libraries
         function = underlying_function(self.function())
         return libraries_among(function.__globals__.values() if function else [np])
 
     def pickled(self) -> Self:
-        """Return a copy that can be sent to a worker, even if the function is from a notebook.
+        """Return a copy that holds the function pickled, for sending to a child process.
+
+        This works even for a function that was defined in a notebook.
 
         Raises:
             LifeError: The function refers to an object that cannot be pickled.

@@ -41,13 +41,15 @@ class Project:
         return self.path if self.path.is_dir() else self.path.parent
 
     def wrote(self, file: Path) -> bool:
-        """Return whether the author wrote a file, as opposed to a classmate or the teacher."""
+        """Return whether the project's author wrote `file`, and not a classmate or the teacher."""
         return self.own_files is None or file in self.own_files
 
     def arguments_for(self, file: Path, name: str, is_whole: bool) -> list[str]:
-        """Return the arguments that name one of the project's steps to `life verify`.
+        """Return the command-line arguments that make `life verify` check `name` in `file`.
 
-        With `is_whole`, a project of one file is named as the user named it.
+        `name` is a function, method or class, and the result is normally ["FILE:NAME"]. If
+        `is_whole` is true and the project is just that file, the result is what the user typed for
+        the project.
         """
         is_only_file = self.path == self.folder / file
         return [self.origin if is_whole and is_only_file else f"{self._path_of(file)}:{name}"]

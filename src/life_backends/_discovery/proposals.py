@@ -21,24 +21,27 @@ UserCode = Project | NamedFunction
 
 
 def load_script(code: UserCode) -> Script:
-    """Load a user's code. A project may be loaded only in a worker process."""
+    """Load a user's files or single function, and return the resulting modules as a `Script`.
+
+    Load files only in a worker (a disposable child process), since that mocks the process's I/O.
+    """
     return load_files(code) if isinstance(code, Project) else FunctionScript(code)
 
 
 class Proposal(NamedTuple):
-    """A contract for the conformance suite to check, with what the search learned about it.
+    """A guess at how to call a user's step function, which the correctness tests will then use.
 
     Attributes:
-        contract: How to call the code.
-        file: The file that defines the function or class.
+        contract: How to call the function: its arguments, grid format and behaviour at the edges.
+        file: The file that defines the function or its class.
         name: The name of the function or method, such as "step" or "Board.tick".
-        knows_edges: Whether the contract's edges are certain, and not just the closest match.
-        setting: The argument that selects the contract's edges, such as "wrap=True", if any.
-        shares_rows: Whether the code's own grid or result has the same list for every row.
-        size_is_suspect: Whether the contract's single size seems to be hard-coded by accident.
-        own_square: The size of the submission's own grid, if all of its grids are square and the
-            step went wrong on a grid that is not. The author may have meant only square grids.
-        hint: A note to add to the verdict if the check fails.
+        knows_edges: Whether the behaviour at the edges is certain, and not just the closest match.
+        setting: The argument that selects that behaviour, such as "wrap=True", if any.
+        shares_rows: Whether the user's own grid or result has the same list for every row.
+        size_is_suspect: Whether the function works at one grid size only, seemingly by accident.
+        own_square: The size of the author's own grid, if the author builds only square grids and
+            the function went wrong on a grid that is not square.
+        hint: A note to add to the verdict if the tests fail.
     """
 
     contract: Contract
@@ -53,15 +56,16 @@ class Proposal(NamedTuple):
 
 
 class PossibleStep(NamedTuple):
-    """A function or method that could be the submission's step.
+    """A function or method in a user's code that may be what computes the next generation.
 
     Attributes:
-        proposals: One contract for each kind of edges that the code offers. All must be right.
-            The list is empty if no usable way to call the code was found.
-        callers: Contracts for code that calls this step, such as a loop over generations.
-        question: Why wrong results might be the search's mistake, and not the author's. If this is
-            not empty, the proposals count only if a known mistake explains their results exactly.
-        is_used: Whether the submission calls the function or method anywhere.
+        proposals: A way to call the function for each boundary that it offers. All must give right
+            results. This is empty if no usable way to call the function was found.
+        callers: Ways to call other code that uses the function, such as a loop over generations.
+        question: A message for the user, if wrong results could be due to calling the function
+            wrongly. With such a message, the function is tested only if known bugs explain its
+            results exactly.
+        is_used: Whether the user's code calls the function or method anywhere.
     """
 
     proposals: tuple[Proposal, ...] = ()
@@ -72,16 +76,18 @@ class PossibleStep(NamedTuple):
 
 @dataclass
 class Discovery:
-    """Everything that the search found in one submission.
+    """The result of searching a user's Python code for whatever computes Life's next generation.
 
     Attributes:
-        steps: The functions and methods that could be the step, with any starter code last.
-        backend_classes: The subclasses of `Backend`, which need no contract.
-        failure: Why there is no step, if that is certainly the author's error.
-        load_errors: The errors from statements and files that could not be loaded.
-        missing_modules: The imported modules that are not installed.
-        asks_for_size: Whether the script asked for its grid's size with `input`.
-        is_empty: Whether the submission contains no code.
+        steps: The functions and methods that may compute a generation. Any that seem to be a
+            teacher's starter code come last.
+        backend_classes: The subclasses of `Backend` that the user's code defines.
+        failure: A message that says why nothing was found, if the author is certainly at fault, as
+            with a syntax error. Otherwise "".
+        load_errors: The error messages from statements and files that could not be loaded.
+        missing_modules: The modules that the user's code imports and that are not installed.
+        asks_for_size: Whether the user's code called `input` to ask for the size of its grid.
+        is_empty: Whether the user's files contain no code.
     """
 
     steps: list[PossibleStep] = field(default_factory=list)
@@ -95,7 +101,7 @@ class Discovery:
 
 @dataclass(frozen=True)
 class DiscoveredBackend(Adapter):
-    """A picklable description of one step or `Backend` subclass in a submission."""
+    """A picklable recipe for a backend, from a step function or `Backend` in a user's code."""
 
     project: UserCode
     file: Path
@@ -113,7 +119,7 @@ class DiscoveredBackend(Adapter):
 
     @property
     def reference(self) -> str:
-        """The FILE:NAME by which a user can choose this step on the command line."""
+        """The text, like "life.py:step", that selects this function or class in `life verify`."""
         return " ".join(self.project.arguments_for(self.file, self.qualified_name, is_whole=False))
 
     @property

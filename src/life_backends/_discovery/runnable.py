@@ -20,7 +20,7 @@ EDGE_PHRASES = {"dead": "has dead edges", "torus": "wraps round a torus", "plane
 
 @dataclass(frozen=True)
 class RunnableFunction(Adapter):
-    """A plain function, and the boundary that it runs with."""
+    """A user's step function and the boundary to simulate, from which a backend can be made."""
 
     function: NamedFunction
     boundary: Boundary
@@ -42,17 +42,20 @@ class RunnableFunction(Adapter):
 
 
 def choose_boundary(function: NamedFunction, asked: Boundary | None, default: Boundary) -> Boundary:
-    """Return the boundary on which to run a function, which is its own if it has one.
+    """Return the boundary to simulate with a user's step function.
 
-    A function that does not compute Life exactly has no known edges, and is taken to have any.
+    This is `asked` if that is given, and otherwise the boundary that the function implements. The
+    result is `default` if the function takes the boundary as an argument, or does not compute Life
+    exactly, so that its boundary is unknown. Dead edges can also run the plane, on a grid that
+    grows.
 
     Args:
-        function: The step.
+        function: The function that computes the next generation.
         asked: The boundary that the user or the pattern's file asked for, if any.
-        default: The boundary that a built-in backend would use.
+        default: The boundary that a built-in backend would use, which is `asked` if that is given.
 
     Raises:
-        Unsupported: The function's edges are not those that were asked for.
+        Unsupported: The function implements another boundary than `asked`.
     """
     _, proposals = _search(_imported(function))
     if proposals[0].contract.takes_game or not proposals[0].knows_edges:
@@ -70,13 +73,20 @@ def choose_boundary(function: NamedFunction, asked: Boundary | None, default: Bo
 
 
 def _imported(function: NamedFunction) -> NamedFunction:
-    """Resolve a function's name, so that the caches notice when the name refers to new code."""
+    """Return a copy of `function` that holds the imported callable in place of its name.
+
+    Caches that use the copy as a key then notice when the same name refers to new code.
+    """
     return replace(function, source=function.function())
 
 
 @lru_cache(MAX_FUNCTIONS_REMEMBERED)
 def _search(function: NamedFunction) -> tuple[FunctionScript, tuple[Proposal, ...]]:
-    """Find how to call a function, by trying it on a small grid."""
+    """Find how to call a user's step function, by trying it on a small grid.
+
+    Return the function's variables as a `FunctionScript`, and a way to call the function for each
+    boundary that it offers. Raise `LifeError` if there is no way.
+    """
     # A check does not let arrays hide a bug with lists, but a run should use whatever works.
     function = replace(function, libraries=function.available_libraries() | {"numpy"})
     script = FunctionScript(function)
@@ -91,7 +101,11 @@ def _search(function: NamedFunction) -> tuple[FunctionScript, tuple[Proposal, ..
 
 
 def _is_safe_to_run(proposal: Proposal) -> bool:
-    """Return whether a way to call a function gives Life exactly, or has no unusual guesses."""
+    """Return whether a guessed way to call a user's function is reliable enough to simulate with.
+
+    It is if a test call gave exactly Life's next generation, or if the guess is an ordinary one:
+    cells of 0 and 1, on a grid of any size.
+    """
     cells, sizes = proposal.contract.cells, proposal.contract.sizes
     return proposal.knows_edges or ((cells.dead, cells.live) == (0, 1) and not sizes.only)
 

@@ -19,17 +19,25 @@ from .search.setups import parameters_of_step
 UNLIKELY_SECONDS = 0.2  # the search time for a candidate that does not look like a step
 
 Score = float | None
-"""How close a candidate came to Life, from 0 to 1, or None if it crashed or hung."""
+"""How close a function came to computing Life, where 1 is exact, or None if it crashed or hung."""
 
 
 def candidate_names(project: Project) -> list[str]:
-    """Return the public functions and methods that could be steps, and any backend classes."""
+    """Return the names of a user's public functions, methods and `Backend` subclasses.
+
+    Any of these could implement Life. Functions with no parameters are left out.
+    """
     script = load_in_worker(project)
     return [*_candidates(project, script), *_backend_classes(project, script)]
 
 
 def score_candidate(project: Project, name: str) -> Score:
-    """Call one of `candidate_names` until its result is like Life, or its time is spent."""
+    """Return how close the user's function or method `name` comes to computing a Life generation.
+
+    Ways to call it are tried until one gives a result that resembles Life, or time runs out. The
+    score is 1 for an exact result or a `Backend` subclass, about 0 for an unrelated result, and
+    None if a call hung.
+    """
     script = load_in_worker(project)
     if not (candidate := _candidates(project, script).get(name)):
         return EXACT  # a backend class is a step whatever it computes
@@ -42,10 +50,12 @@ def score_candidate(project: Project, name: str) -> Score:
 
 
 def select_steps(project: Project, scores: Mapping[str, Score]) -> list[str]:
-    """Return the names of the steps, right or wrong, in the order of the file.
+    """Return the names of the Life implementations in a user's file, whether right or wrong.
 
-    A function that takes only a grid, and gives something like Life, is always a step. Any other
-    candidate is left out if it is only a part of another step, or a loop around another step.
+    `scores` says how close each function or method came to Life, up to 1, with None for a crash or
+    a hang. Helpers of an implementation, and loops around one, are left out, unless they also take
+    just a grid and return something like its next generation. The names are in the order of the
+    file, with `Backend` subclasses last.
     """
     script = load_in_worker(project)
     candidates = _candidates(project, script)
@@ -72,13 +82,20 @@ def select_steps(project: Project, scores: Mapping[str, Score]) -> list[str]:
 
 
 def _is_whole(candidate: Candidate, like_life: list[Candidate]) -> bool:
-    """Return False for a helper that applies a part of the rule for another candidate."""
+    """Return whether a function seems to compute a whole generation, and is not just a helper.
+
+    A helper is called by one of `like_life`, the functions whose results resemble Life, and has
+    neither Life's neighbour counts in its code nor a name such as "step".
+    """
     is_called = any(other.calls(candidate) for other in like_life if other is not candidate)
     return candidate.has_life_rule or candidate.is_named_like_a_step or not is_called
 
 
 def _candidates(project: Project, script: Script) -> dict[str, Candidate]:
-    """Return the file's public methods, and public functions with parameters, in order."""
+    """Return a user's public methods, and public functions with parameters, by name in file order.
+
+    `script` holds the loaded modules of `project`. Methods of `Backend` subclasses are left out.
+    """
     order = list(definitions_in(script))
     backends = _backend_classes(project, script)
     return {
@@ -99,7 +116,10 @@ def _backend_classes(project: Project, script: Script) -> list[str]:
 
 
 def _takes_only_a_grid(candidate: Candidate, script: Script) -> bool:
-    """Return whether a candidate is like `step(cells)` or `step(cells, rule, boundary)`."""
+    """Return whether a function can be called as `step(cells)` or `step(cells, rule, boundary)`.
+
+    In the longer form, the last two parameters must have those names. A method gives False.
+    """
     arguments = (
         None if candidate.method else documented_arguments(script.resolve(candidate.definition))
     )

@@ -55,7 +55,10 @@ def confine_to(scratch: Path) -> None:
 
 
 def _is_harmless(command: Any, scratch: Path) -> bool:
-    """Return whether a command only clears the screen, or runs a program in the submission."""
+    """Return whether a subprocess command only clears the screen, or runs a file in `scratch`.
+
+    `scratch` is the temporary folder that holds a copy of the user's files.
+    """
     words = [command] if isinstance(command, str) else [*map(os.fsdecode, command)]
     program = Path(os.path.abspath(words[0]))  # noqa: PTH100  (links must not be followed)
     is_submitted = program.is_relative_to(scratch) and program.is_file()

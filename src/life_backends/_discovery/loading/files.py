@@ -37,7 +37,11 @@ MAX_SAVED_ITEMS = 1 << 21  # a larger container is a lookup table, and too slow 
 
 @cache
 def load_files(project: Project) -> Script:
-    """Load a project's files. Call this only in a worker that runs in a copy of their folder."""
+    """Run a user's files far enough to get their definitions, and return the loaded modules.
+
+    Call this only in a disposable child process whose working folder is a copy of the user's
+    folder, because the process's input, output and clock are permanently mocked.
+    """
     script = FileScript(Path.cwd(), is_main=True, size=project.size_to_answer)
     script.chosen = project.chosen
     for file in project.files:
@@ -47,15 +51,19 @@ def load_files(project: Project) -> Script:
 
 @cache
 def script_for_child_process(folder: str) -> Script:
-    """Return the script for a child process that the submission starts without forking."""
+    """Return a loader for the user's files in `folder`, for a process that the user's code starts.
+
+    A `multiprocessing` child that is not forked has to load those files again. This loader skips
+    their `if __name__ == "__main__"` blocks.
+    """
     return FileScript(Path(folder), is_main=False)
 
 
 class FileScript(Script):
-    """The modules of one submission, loaded from its files.
+    """A user's Python files, loaded as modules without starting the game that they contain.
 
-    Creating a script permanently mocks this process's keyboard, screen and clock, and confines the
-    process to its scratch folder.
+    Creating an instance permanently mocks this process's keyboard, screen and clock, and forbids
+    the process to write outside its temporary folder.
     """
 
     is_isolated = True
@@ -81,20 +89,24 @@ class FileScript(Script):
         confine_to(scratch)
 
     def owns(self, value: object) -> bool:
-        """Return whether a function or a class was defined in the submission."""
+        """Return whether a function or class was defined in the user's files, not in a library."""
         return str(getattr(value, "__module__", "")).startswith(MODULE_PREFIX)
 
     def reference_to(self, cls: type) -> Global | None:
-        """Return a picklable reference to a class, or None if the submission did not define it."""
+        """Return a class's file and name as a `Global`, or None if the user did not define it."""
         files = (file for file, module in self.modules.items() if module.__name__ == cls.__module__)
         return next((Global(file, cls.__qualname__) for file in files), None)
 
     def tree_of(self, code: CodeType) -> ast.FunctionDef | None:
-        """Return the syntax tree of one of the submission's functions, or None for a lambda."""
+        """Return the syntax tree of one of the user's functions, or None for a lambda."""
         return self._trees.get((code.co_filename, code.co_name, code.co_firstlineno))
 
     def begin_run(self, cancel: Callable[[], None]) -> None:
-        """Cancel the previous run, and restore the global variables, which may hold the grid."""
+        """Reset the user's global variables, which may hold a grid, before a new simulation.
+
+        Only one simulation can use those variables, so the previous simulation is cancelled.
+        `cancel` is the callback with which to cancel the new simulation in its turn.
+        """
         self._cancel_current_run()
         self._cancel_current_run = cancel
         self._snapshot = self._snapshot or _GlobalsSnapshot(self)
@@ -102,7 +114,10 @@ class FileScript(Script):
 
     @contextmanager
     def setting_up(self) -> Iterator[None]:
-        """Return a context that ends quietly if a constructor goes on to run the game."""
+        """Return a context manager that quietly stops a user's constructor if it starts the game.
+
+        A call of `sleep`, or a similar end of an animation frame, ends the `with` block.
+        """
         with suppress(mocks.GameStarted), mocks.stop_at_first_frame():
             yield
 
@@ -127,7 +142,10 @@ class FileScript(Script):
         return self.modules[path]
 
     def _make_importable(self, name: str, path: Path) -> None:
-        """Write a stub module, by which a process pool's children can import a submitted file."""
+        """Write a stub module `name` that loads the user's file at `path`.
+
+        If the user's code starts a process pool, the pool's processes import the file by this stub.
+        """
         text = f"from {__name__} import script_for_child_process\n"
         text += f"script_for_child_process({str(self._root)!a}).module_at({str(path)!a})\n"
         with suppress(OSError):  # the name may be too long for a file
@@ -135,7 +153,11 @@ class FileScript(Script):
         multiprocessing.set_forkserver_preload([m.__name__ for m in self.modules.values()])
 
     def _run_file(self, file: Path, module_path: Path, variables: dict[str, Any]) -> None:
-        """Run each statement of a file, and mock the names that a failed statement left unset."""
+        """Run a user's file one top-level statement at a time, with `variables` as its globals.
+
+        If a statement fails, the names that it would have defined are set to mocks. `module_path`
+        identifies the module, relative to the user's folder.
+        """
         source = read_source(file, self._is_main)
         self.names_read |= source.names_read
         self.names_assigned |= source.names_assigned
@@ -155,7 +177,10 @@ class FileScript(Script):
                 self.names_from_input |= assigned
 
     def _index(self, statement: Statement, module_path: Path) -> None:
-        """Record the functions, calls and assignments in a statement, for the search to look up."""
+        """Record the function definitions, calls and assignments in a statement, by their names.
+
+        `module_path` identifies the user's module that contains the statement.
+        """
         for node in ast.walk(statement.node):
             match node:
                 case ast.FunctionDef(name, decorator_list=decorators):
@@ -170,7 +195,10 @@ class FileScript(Script):
     def _run_statement(
         self, statement: Statement, variables: dict[str, Any], has_import: bool
     ) -> bool:
-        """Run a top-level statement under a time limit, and return whether it finished."""
+        """Run a top-level statement under a time limit, and return whether it finished normally.
+
+        `variables` holds the module's globals. With `has_import`, the time limit is longer.
+        """
         node = statement.node
         # An import inside `try` may be meant to fail, so only a bare import gets a mock.
         is_bare_import = isinstance(node, ast.Import | ast.ImportFrom)
@@ -202,9 +230,10 @@ class FileScript(Script):
         fromlist: Sequence[str] | None = (),
         level: int = 0,
     ) -> object:
-        """Import a submitted file, a mock or a real module, in place of the built-in `__import__`.
+        """Replace `__import__` for the user's files, to mock graphics and uninstalled modules.
 
-        Only the submission's files use this function, so libraries always get the real modules.
+        The user's own modules and all other modules are really imported. Libraries keep the
+        built-in `__import__`, so they never get a mock.
         """
         importer = globals or {}
         folder = Path(importer.get("__file__", self._root / "_")).parent
@@ -223,9 +252,10 @@ class FileScript(Script):
         return mocks.mock_module(name, importer.get("__undefined__", set()) - set(importer))
 
     def _submitted_modules(self, parts: list[str], folder: Path, level: int) -> list[ModuleType]:
-        """Load the module for each part of a dotted name. Return [] unless all were submitted.
+        """Load and return the user's modules along a dotted name: `a` and `a.b` for ["a", "b"].
 
-        `folder` holds the importing file, and `level` is the number of dots in a relative import.
+        Return [] unless each is one of the user's own files or packages. `folder` holds the
+        importing file, and `level` is the number of leading dots in a relative import.
         """
         if level:
             bases = [[folder, *folder.parents][level - 1]]
@@ -249,7 +279,7 @@ class FileScript(Script):
 
 
 def _module_path(stem: Path) -> Path | None:
-    """Return the script, notebook or package folder that a path without a suffix refers to."""
+    """Return the script, notebook or package folder at `stem`, a path with no suffix, or None."""
     for suffix in PYTHON_SUFFIXES:
         if (file := stem.with_name(stem.name + suffix)).is_file():
             return file
@@ -257,7 +287,10 @@ def _module_path(stem: Path) -> Path | None:
 
 
 class _GlobalsSnapshot:
-    """A shallow copy of every container that can be reached from a script's global variables."""
+    """The saved state of a user's global variables, so that it can be restored between test runs.
+
+    It holds a shallow copy of each list, dictionary, set and array that the globals lead to.
+    """
 
     def __init__(self, script: Script) -> None:
         self._script = script
@@ -273,7 +306,10 @@ class _GlobalsSnapshot:
                     found.append(child)
 
     def restore(self) -> None:
-        """Put the saved contents back in place, so that shared rows and grids stay shared."""
+        """Reset the user's global variables, and the containers in them, to their saved contents.
+
+        Each container is refilled in place, so variables that shared an object still share it.
+        """
         for container, contents in self._saved:
             if isinstance(container, dict | set):
                 container.clear()

@@ -19,7 +19,10 @@ from .script import Script
 
 
 class FunctionScript(Script):
-    """A script of one module, which holds a function and everything that the function refers to."""
+    """A user's single function, presented as if it were a loaded file with one module.
+
+    The module holds the function, and the globals and closure variables that the function uses.
+    """
 
     def __init__(self, named: NamedFunction) -> None:
         super().__init__()
@@ -45,7 +48,10 @@ class FunctionScript(Script):
 
 
 def _variables_used(start: Any) -> dict[str, Any]:
-    """Return the globals and closure variables of a function, and of its helpers in its module."""
+    """Return the globals and closure variables that the function `start` uses, by name.
+
+    This includes the variables of the functions that `start` refers to in the same module.
+    """
     variables: dict[str, Any] = {}
     functions = [start]
     for function in functions:  # the list grows during the loop

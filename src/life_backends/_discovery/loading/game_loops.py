@@ -27,7 +27,10 @@ def is_endless(node: ast.AST) -> TypeGuard[ast.While]:
 
 
 def game_loops_in(nodes: Iterable[ast.AST]) -> Iterator[Loop]:
-    """Yield the loops that are endless, or that count something other than rows and columns."""
+    """Yield the loops in `nodes` that seem to run over generations or frames, and not over cells.
+
+    Such a loop is endless, or has a counter that is never used as an index.
+    """
     for node in nodes:
         if isinstance(node, Loop) and _is_game_loop(node):
             yield node
@@ -43,7 +46,7 @@ def _is_game_loop(loop: Loop) -> bool:
 
 
 def rule_functions_in(nodes: Iterable[ast.AST]) -> set[str]:
-    """Return the names of the functions and methods that apply Life's rule, directly or not."""
+    """Return the names of the functions in `nodes` that apply Life's rule, directly or by calls."""
     functions = [node for node in walk(nodes) if isinstance(node, ast.FunctionDef)]
     found: set[str] = set()
     while more := {f.name for f in functions if f.name not in found and applies_rule([f], found)}:
@@ -52,13 +55,20 @@ def rule_functions_in(nodes: Iterable[ast.AST]) -> set[str]:
 
 
 def applies_rule(nodes: Sequence[ast.AST], rule_functions: set[str]) -> bool:
-    """Return whether the code contains Life's rule, or calls one of `rule_functions`."""
+    """Return whether the syntax trees contain Life's rule, or call a function known to apply it.
+
+    `rule_functions` has the names of those functions.
+    """
     called = (name_of(node.func) for node in walk(nodes) if isinstance(node, ast.Call))
     return has_life_rule(nodes) or not rule_functions.isdisjoint(called)
 
 
 def function_from_loop(loop: Loop, name: str, rule_functions: set[str]) -> ast.stmt:
-    """Return a function that runs a top-level loop's body once, on the global variables."""
+    """Return the definition of a function `name` that runs a top-level loop's body once.
+
+    The function works on the global variables. `rule_functions` names the functions that apply
+    Life's rule; any condition that would skip the rule, such as a pause, is bypassed.
+    """
     function: Any = ast.parse(f"def {name}(): pass").body[0]
     body = _one_iteration(loop, rule_functions)
     function.body = [ast.Global(sorted(_assigned(loop) | {"_"})), body]
@@ -67,7 +77,11 @@ def function_from_loop(loop: Loop, name: str, rule_functions: set[str]) -> ast.s
 
 
 def add_single_iterations(scope: ast.Module | ast.ClassDef, rule_functions: set[str]) -> None:
-    """Add, after each function with an endless loop, a copy that runs the loop's body only once."""
+    """Add to `scope`, for each function with an endless loop, a copy that runs the loop only once.
+
+    The copy's name ends in "_loop". `rule_functions` names the functions that apply Life's rule;
+    the copy bypasses any condition that would skip the rule, such as a pause.
+    """
     taken = {node.name for node in scope.body if isinstance(node, DEFINITIONS)}
     for node in list(scope.body):
         if isinstance(node, ast.ClassDef):
@@ -87,7 +101,7 @@ def add_single_iterations(scope: ast.Module | ast.ClassDef, rule_functions: set[
 
 
 def _remove_yields(function: ast.FunctionDef) -> list[str]:
-    """Turn a generator into a plain function, and return the variables that it yielded."""
+    """Replace each statement `yield x` in a function by `x`, and return those variables' names."""
     values = []
     for node in walk_scope(function.body):
         if isinstance(node, ast.Expr) and isinstance(node.value, ast.Yield) and node.value.value:
@@ -137,10 +151,11 @@ class _LocalsToGlobals(ast.NodeTransformer):
 
 
 def _one_iteration(loop: Loop, rule_functions: set[str]) -> ast.stmt:
-    """Return a loop that runs the body of `loop` once, and always reaches the rule.
+    """Return a statement that runs the body of a game's main `loop` once, computing a generation.
 
-    A game often computes a generation only after a key press or when a timer expires, so such
-    conditions are replaced by constants. The result is a loop so that `break` still compiles.
+    A game often applies Life's rule only after a key press or when a timer expires, so such
+    conditions are replaced by constants. `rule_functions` names the functions that apply the rule.
+    The statement is itself a loop of one iteration, so that `break` still compiles.
     """
 
     def has_rule(*nodes: ast.AST) -> bool:

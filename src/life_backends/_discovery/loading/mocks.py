@@ -37,14 +37,18 @@ _question_numbers = itertools.count(1)
 
 
 class GameStarted(Stopped):
-    """Code that should only set a game up has reached the end of a frame, and was interrupted."""
+    """Raised to interrupt a user's script or constructor that starts to animate while it loads.
+
+    The sign of that is a call that ends a frame, such as `time.sleep` or `pygame.display.flip`.
+    """
 
 
 class Mock(int):
-    """An object that has every attribute, accepts every call, and can be used as a number.
+    """A substitute for a graphics library or missing module, and for any object that comes from it.
 
-    `unittest.mock.MagicMock` cannot serve here. A step may draw every cell of every generation,
-    which is millions of calls in one check, and MagicMock keeps a record of about 2 KB for each.
+    A mock has every attribute, accepts every call, and can be used as a number.
+    `unittest.mock.MagicMock` cannot serve here, because it keeps about 2 KB for each call, and a
+    user's code that draws every cell makes millions of calls in one check.
     """
 
     missing_module: str | None = None
@@ -108,7 +112,10 @@ class Mock(int):
 
 
 class _MockBase:
-    """The real base class of a user's class that extends a mocked class, such as a window."""
+    """The base class that a user's class gets when it inherits from a mock, such as `tkinter.Tk`.
+
+    It accepts any constructor arguments, and supplies a mock for every missing attribute.
+    """
 
     def __init__(self, *arguments: object, **keywords: object) -> None:
         pass
@@ -124,7 +131,10 @@ _window = Mock()
 
 
 def _open_window(size: Any = None, *arguments: object, **keywords: object) -> Mock:
-    """Mock `pygame.display.set_mode`, remembering the size, from which a grid's size may follow."""
+    """Replace `pygame.display.set_mode`, returning a mock window that reports `size` in pixels.
+
+    A user's code may compute the size of its grid from the size of the window.
+    """
     with suppress(TypeError, ValueError):
         width, height = size
         if width and height:
@@ -152,7 +162,10 @@ def mock_module(name: str, exported: set[str]) -> Mock:
 
 
 def _end_frame(*arguments: object, **keywords: object) -> int:
-    """Replace `sleep` and similar calls. Raise `GameStarted` during set-up, and else return 0."""
+    """Do nothing and return 0, in place of `time.sleep` and other calls that end a game's frame.
+
+    While the user's code is being loaded or set up, raise `GameStarted` to stop its animation.
+    """
     if _is_setting_up:
         raise GameStarted
     return 0
@@ -182,7 +195,10 @@ class MockInput:
 
 @contextmanager
 def stop_at_first_frame() -> Iterator[None]:
-    """Make `sleep` and similar calls raise `GameStarted` inside the `with` block."""
+    """Interrupt any animation that the user's code starts inside the `with` block.
+
+    Calls that end a frame, such as the mocked `time.sleep`, raise `GameStarted` there.
+    """
     global _is_setting_up, _question_numbers
     before, _is_setting_up, _question_numbers = _is_setting_up, True, itertools.count(1)
     try:
@@ -192,7 +208,11 @@ def stop_at_first_frame() -> Iterator[None]:
 
 
 def install_mocks(home: Path, mock_input: MockInput) -> None:
-    """Replace this process's input, output, clock and home folder, for as long as it runs."""
+    """Permanently mock this process's I/O, so that a user's game runs unattended and at full speed.
+
+    `input` becomes `mock_input`, the home folder becomes `home`, printed output is discarded, and
+    `time.sleep` does not wait.
+    """
     os.environ.update(dict.fromkeys(["HOME", "USERPROFILE", "XDG_CACHE_HOME"], str(home)))
     if sys.platform != "win32":
         # A fork server is faster than spawning, and a step may start thousands of processes.

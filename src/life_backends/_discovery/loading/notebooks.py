@@ -24,10 +24,10 @@ BARE_PIP = re.compile(r"^(?=pip install)", re.MULTILINE)  # IPython accepts %pip
 
 
 def code_cells(notebook: Path) -> Iterator[tuple[Path, str]]:
-    """Yield a file path and the Python source for each code cell of a notebook.
+    """Yield a file path and the Python source for each code cell of a Jupyter notebook.
 
-    Each source is saved at its path, so that tracebacks can quote it. Files that cells create
-    with `%%writefile` are written too.
+    Each cell's source is written to that path, beside the notebook, so that tracebacks can quote
+    it. Files that cells create with `%%writefile` are written too.
 
     Raises:
         LifeError: The file is not a valid notebook.
@@ -45,7 +45,10 @@ def code_cells(notebook: Path) -> Iterator[tuple[Path, str]]:
 
 
 def _to_python(cell: str, folder: Path) -> str:
-    """Translate a cell to plain Python. A cell that cannot be translated is returned unchanged."""
+    """Translate a notebook cell, which may use IPython's magics, to plain Python.
+
+    A cell that cannot be translated is returned unchanged. `%%writefile` writes into `folder`.
+    """
     with suppress(SyntaxError, ValueError, RecursionError):
         ast.parse(cell)
         return cell
@@ -59,7 +62,11 @@ def _to_python(cell: str, folder: Path) -> str:
 
 
 def _replace_magic(call: re.Match[str], folder: Path) -> str:
-    """Return Python code with the same effect on definitions as one `get_ipython()` call."""
+    """Return plain Python to replace one IPython magic, matched as a `get_ipython()` call.
+
+    Magics that can define names, such as `%run` and `%time`, keep that effect, and the others are
+    dropped. `%%writefile` writes its file into `folder` at once.
+    """
     indent, assignment = call["indent"], call["assignment"] or ""
     match call["method"], ast.literal_eval(f"[{call['arguments']}]"):
         case "run_cell_magic", [name, options, body]:

@@ -15,11 +15,11 @@ from .source import Unreadable
 
 
 class Script(Namespace, ABC):
-    """The user's modules, what their source says, and the problems in loading them.
+    """A user's loaded Python modules, with an index of their source and any errors in loading them.
 
     Attributes:
-        chosen: The function, class or method that the user named as the step, if any.
-        modules: Each loaded module, by its path relative to the submission's folder.
+        chosen: The name of the function, class or method that the user asked to test, if any.
+        modules: Each loaded module, by its path relative to the user's folder.
         names_read: Every variable and attribute that the files mention.
         names_assigned: Every variable and attribute that the files assign to.
         names_from_input: The globals whose values depend on a made-up answer to `input`.
@@ -51,26 +51,30 @@ class Script(Namespace, ABC):
         self.missing_modules: set[str] = set()
 
     def owns(self, value: object) -> bool:
-        """Return whether a function or a class is the user's, and the search may look inside."""
+        """Return whether a function or class comes from the user's files, and so may be inspected.
+
+        This base class always returns False.
+        """
         return False
 
     @abstractmethod
     def reference_to(self, cls: type) -> Global | None:
-        """Return a picklable reference to a class, or None if the user's code does not have it."""
+        """Return a class's file and name as a `Global`, or None if the user's modules lack it."""
 
     @abstractmethod
     def tree_of(self, code: CodeType) -> ast.FunctionDef | None:
         """Return the syntax tree of one of the user's functions, or None if there is no source."""
 
     def libraries(self, file: Path) -> frozenset[str]:
-        """Return the packages whose arrays the functions in a file may expect."""
+        """Return which of "numpy", "torch" and "jax" the code in `file` may expect arrays from."""
         return libraries_among(vars(self.module_at(file)).values())
 
 
 def libraries_among(values: Iterable[object]) -> frozenset[str]:
-    """Return "numpy" if a module's globals come from it, and any other array library in use.
+    """Return which of "numpy", "torch" and "jax" a user's module uses, given its global `values`.
 
-    This package always imports NumPy itself, but "torch" and "jax" can only be the user's.
+    NumPy counts if one of the values comes from it. PyTorch and JAX count if they are imported
+    anywhere in this process, since they are loaded only for a user's code.
     """
     names = (
         value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", "")

@@ -43,7 +43,7 @@ class Unreadable(NamedTuple):
 
     @property
     def is_another_dialect(self) -> bool:
-        """Whether the code seems to be Cython, or for another version of Python, and not broken."""
+        """Whether the unparsable text seems to be Cython, or valid in another version of Python."""
         return bool(
             OTHER_VERSION_MESSAGE.search(self.reason)
             or PYTHON_2_LINE.search(self.line)
@@ -52,21 +52,22 @@ class Unreadable(NamedTuple):
 
 
 class Source(NamedTuple):
-    """The statements to run from one file, and the names that the whole file uses."""
+    """A user's parsed file: the top-level statements to run, and the names that the file uses."""
 
     statements: list[Statement]
     names_read: set[str]
     """Every variable and attribute that the file mentions, even in statements that are skipped."""
     names_assigned: set[str]
     undefined_names: set[str]
-    """The variables that the file reads and never defines, which must come from an `import *`."""
+    """The names that the file reads and may get from `import *`: not its functions or classes."""
     unreadable: list[Unreadable]
 
 
 def read_source(path: Path, is_main: bool) -> Source:
-    """Parse a script or notebook, replacing its game loops by functions that run one iteration.
+    """Parse a user's script or notebook, and rewrite it so that loading it does not run the game.
 
-    `is_main` says whether to keep the code under `if __name__ == "__main__"`.
+    Each loop over generations becomes a function that runs one iteration. `is_main` says whether to
+    keep the code under `if __name__ == "__main__"`.
     """
     written, unreadable = [], []
     try:
@@ -94,9 +95,10 @@ def read_source(path: Path, is_main: bool) -> Source:
 
 
 def _expand_main_block(body: list[ast.stmt], is_main: bool) -> Iterator[ast.stmt]:
-    """Yield the statements, with `if __name__ == "__main__"` replaced by the branch that applies.
+    """Yield a module's statements, replacing `if __name__ == "__main__"` by one of its branches.
 
-    That block often sets the sizes that the functions read.
+    With `is_main` that is the main branch, which often sets globals such as the grid's size.
+    Otherwise it is the `else` branch.
     """
     for node in body:
         if isinstance(node, ast.If) and "__main__" in ast.unparse(node.test):
@@ -106,7 +108,7 @@ def _expand_main_block(body: list[ast.stmt], is_main: bool) -> Iterator[ast.stmt
 
 
 class _GameRemover(ast.NodeTransformer):
-    """Rewrites top-level statements so that they set a game up and do not run it.
+    """Rewrites a user's script so that it defines its variables but does not run its game loop.
 
     A call of a main function is inlined, so that the function's variables become globals.
     """
@@ -121,7 +123,11 @@ class _GameRemover(ast.NodeTransformer):
         self._loop_count = 0
 
     def statements(self, written: Iterable[Statement]) -> Iterator[Statement]:
-        """Yield the rewritten statements, with a new function before each game loop."""
+        """Yield a script's top-level statements, rewritten so that they do not start the game.
+
+        `written` holds the original statements. For each loop over generations or frames, a new
+        function that runs one iteration is yielded first.
+        """
         for node, file in written:
             match node:
                 case ast.FunctionDef(name) if name == "main" or _has_game_loop(node):
@@ -143,7 +149,7 @@ class _GameRemover(ast.NodeTransformer):
             yield Statement(ast.fix_missing_locations(self.visit(node)), file)
 
     def visit(self, node: ast.AST) -> Any:
-        """Replace by `pass` each statement that would run the game or end the script."""
+        """Return `node` with `pass` for each statement that would run the game or exit."""
         is_skipped = isinstance(node, SKIPPED_STATEMENTS)
         match node:
             case ast.Expr(ast.Call(ast.Attribute(attr=name))) if name in SKIPPED_CALLS:

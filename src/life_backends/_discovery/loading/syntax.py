@@ -21,7 +21,7 @@ def walk_scope(nodes: Nodes) -> Iterator[ast.AST]:
 
 
 def names_in(nodes: Nodes, context: type[ast.expr_context] = ast.Load) -> set[str]:
-    """Return the variables that the code reads or, with `ast.Store`, the variables it assigns."""
+    """Return the variables that the syntax trees read or, if `context` is `ast.Store`, assign."""
     names = (node for node in walk(nodes) if isinstance(node, ast.Name))
     return {name.id for name in names if isinstance(name.ctx, context)}
 
@@ -32,7 +32,7 @@ def name_of(node: ast.AST) -> str:
 
 
 def assignment_targets(nodes: Nodes) -> Iterator[ast.AST]:
-    """Yield the nodes, among those given, that are assigned to."""
+    """Yield each of the syntax nodes that is the target of an assignment, like `x` in `x = 1`."""
     return (node for node in nodes if isinstance(getattr(node, "ctx", None), ast.Store))
 
 
@@ -49,19 +49,22 @@ def assigned_parts(target: ast.expr, value: ast.expr) -> Iterator[tuple[str, ast
 
 
 def compared_values(nodes: Nodes) -> set[object]:
-    """Return the constants that appear in the code's comparisons and `case` patterns."""
+    """Return the constants that appear in comparisons and `case` patterns in the syntax trees."""
     comparisons = (node for node in walk(nodes) if isinstance(node, ast.Compare | ast.MatchValue))
     return {node.value for node in walk(comparisons) if isinstance(node, ast.Constant)}
 
 
 def names_in_conditions(nodes: Nodes) -> set[str]:
-    """Return the variables and attributes that the code's `if` and `while` conditions read."""
+    """Return the variable and attribute names in the `if` and `while` conditions in `nodes`."""
     tests = (node.test for node in walk(nodes) if isinstance(node, ast.If | ast.While))
     return {name_of(node) for node in walk(tests)}
 
 
 def has_life_rule(nodes: Nodes) -> bool:
-    """Return whether the code compares with 3 and with 2 or 4, as nearly every Life step does."""
+    """Return whether the syntax trees compare something with 3, and something with 2 or 4.
+
+    Nearly every implementation of Life's rule tests a neighbour count against those numbers.
+    """
     values = compared_values(nodes)
     return 3 in values and bool(values & {2, 4})
 
@@ -95,7 +98,10 @@ def loop_bounds(function: ast.FunctionDef) -> set[str]:
 
 
 def dimensions_measured(nodes: Nodes) -> int:
-    """Return how many dimensions of a grid the code reads with `len` or `.shape`: 0, 1 or 2."""
+    """Return how many dimensions of a grid the syntax trees measure with `len` or `.shape`.
+
+    The result is 0 for none, 1 for only the number of rows, and 2 if the columns are measured.
+    """
     dimensions = set()
     parents = {child: node for node in walk(nodes) for child in ast.iter_child_nodes(node)}
     for node, parent in parents.items():
@@ -109,6 +115,6 @@ def dimensions_measured(nodes: Nodes) -> int:
 
 
 def assigns_grid_or_row(nodes: Nodes, name: str) -> bool:
-    """Return whether the code assigns to `name` or `name[index]`, as a variable or an attribute."""
+    """Return whether the syntax trees assign to `name`, `x.name`, or an item like `name[i]`."""
     targets = assignment_targets(walk(nodes))
     return any(name_of(t.value if isinstance(t, ast.Subscript) else t) == name for t in targets)

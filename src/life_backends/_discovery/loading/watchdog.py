@@ -26,9 +26,9 @@ IDLE_CHECK_SECONDS = 2
 
 
 class _Deadline:
-    """A limit on processor time, which also expires if the code blocks and uses no time at all.
+    """A limit on the processor time of a call, which also expires if the call blocks and sits idle.
 
-    Processor time is used so that a busy machine gives the same verdicts as an idle machine.
+    Processor time is used so that a busy machine gives the same results as an idle machine.
     """
 
     def __init__(self, seconds: float) -> None:
@@ -51,7 +51,10 @@ _deadlines: list[_Deadline] = []
 
 
 class Stopped(BaseException):
-    """The user's code was interrupted. `except Exception` in that code does not catch this."""
+    """Raised inside a user's code to interrupt it, as when it exceeds a time limit.
+
+    This is a `BaseException`, so that `except Exception` in the user's code does not catch it.
+    """
 
 
 def call_within(seconds: float, function: Callable[[], T]) -> T:
@@ -71,7 +74,10 @@ def call_within(seconds: float, function: Callable[[], T]) -> T:
 
 
 def _guarded(function: Callable[[], T]) -> T:
-    """Call a function, leaving a stack frame that tells the signal handler it may interrupt."""
+    """Call `function` and return its result, adding a recognisable frame to the stack.
+
+    The signal handler that enforces time limits interrupts only code that runs under this frame.
+    """
     return function()
 
 
@@ -80,9 +86,10 @@ def _is_overdue() -> bool:
 
 
 def _stop_if_overdue(signal_number: int, frame: FrameType | None) -> None:
-    """Raise `Stopped` if the innermost watched call has exceeded its time limit.
+    """Handle SIGINT by raising `Stopped` if the innermost `call_within` has run out of time.
 
-    A signal can arrive after that call has returned, so the stack is inspected first.
+    The signal can arrive after the time-limited function has returned, so the stack is checked
+    first.
     """
     for caller, _ in traceback.walk_stack(frame):
         if caller.f_code is call_within.__code__:
@@ -93,7 +100,10 @@ def _stop_if_overdue(signal_number: int, frame: FrameType | None) -> None:
 
 @cache
 def start_watching() -> None:
-    """Start the thread that interrupts the main thread whenever a time limit has passed."""
+    """Start the background thread that enforces the time limits of `call_within`, once only.
+
+    The thread interrupts the main thread whenever a limit has passed.
+    """
 
     def tick() -> None:
         while not threading.Event().wait(TICK_SECONDS):

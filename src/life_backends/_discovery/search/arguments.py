@@ -86,7 +86,7 @@ VALUES_BY_NAME: dict[str, tuple[Value, ...]] = {
 
 
 class Hints(NamedTuple):
-    """What the submission's own code suggests as arguments for one function or constructor."""
+    """Clues from a user's own code about which arguments to pass to one function or constructor."""
 
     grid_objects: Mapping[str, list[New]] = {}
     """Instances of the submission's classes that hold a grid, by the name of the class."""
@@ -99,7 +99,10 @@ class Hints(NamedTuple):
 
 
 def bind(parameters: list[inspect.Parameter], values: Mapping[str, Value]) -> Arguments:
-    """Turn values into arguments, which go by position until a parameter is left out."""
+    """Return the arguments for a call, given a function's `parameters` and `values` by name.
+
+    Arguments are positional until a parameter has no value or is keyword-only, and then by keyword.
+    """
     arguments, by_keyword = [], False
     for parameter in parameters:
         by_keyword |= parameter.name not in values or parameter.kind is parameter.KEYWORD_ONLY
@@ -111,7 +114,11 @@ def bind(parameters: list[inspect.Parameter], values: Mapping[str, Value]) -> Ar
 def argument_lists(
     parameters: list[inspect.Parameter], hints: Hints, for_constructor: bool = False
 ) -> Iterator[Arguments]:
-    """Yield plausible arguments for a call, the likeliest first."""
+    """Yield guesses at the arguments for a user's function with these parameters, likeliest first.
+
+    The guesses come from the parameters' names and from `hints`, clues in the user's code. With
+    `for_constructor`, the function is a class's `__init__`.
+    """
     names = [parameter.name for parameter in parameters]
     takes_game = {"rule", "boundary"} <= set(names)
     choices = [_choices(parameter, hints, for_constructor, takes_game) for parameter in parameters]
@@ -130,9 +137,10 @@ def argument_lists(
 def _choices(
     parameter: inspect.Parameter, hints: Hints, for_constructor: bool, takes_game: bool
 ) -> list[Value]:
-    """Return the values to try for one parameter, the likeliest first.
+    """Return the values to try for one parameter of a user's function, the likeliest first.
 
-    `takes_game` says whether the function has parameters named `rule` and `boundary`.
+    `hints` has clues from the user's code. `for_constructor` says whether the function is a class's
+    `__init__`, and `takes_game` whether it has parameters named `rule` and `boundary`.
     """
     name, has_default = parameter.name.lower(), parameter.default is not parameter.empty
     authors = hints.rules.get(parameter.name)
@@ -161,7 +169,12 @@ def _choices(
 
 
 def _choices_with_default(name: str, values: list[Value], for_constructor: bool) -> list[Value]:
-    """Keep an optional parameter's default, unless it is for the grid, the size or the boundary."""
+    """Return the values to try for the optional parameter `name` of a user's function.
+
+    `values` has the guesses for a required parameter of that name. Only the default is tried,
+    unless the parameter is for the grid, the grid's size or the boundary. With `for_constructor`,
+    passing a size is tried before the default.
+    """
     if name == "boundary":
         return [DEFAULT, values[0]]
     if values[0] == GRID and re.search(GRID_NAME, name):
@@ -173,7 +186,11 @@ def _choices_with_default(name: str, values: list[Value], for_constructor: bool)
 
 
 def _is_sensible(names: list[str], values: list[Value]) -> bool:
-    """Return whether the values include at most one grid, one output buffer and one size."""
+    """Return whether guessed arguments pass at most one grid, one output buffer and one grid size.
+
+    `values` has the guess for each parameter in `names`. A buffer needs a grid, and a width a
+    height.
+    """
     arguments = itertools.starmap(Argument, zip(names, values, strict=True))
     grids = sum(argument.value in GRID_ROLES or is_grid_object(argument) for argument in arguments)
     buffers = sum(value in (Role.BLANK_GRID, Role.GRID_COPY) for value in values)
@@ -185,7 +202,10 @@ def _is_sensible(names: list[str], values: list[Value]) -> bool:
 
 
 def is_grid_object(argument: Argument) -> bool:
-    """Return whether an argument is an instance of a submitted class that holds the grid."""
+    """Return whether a guessed argument is a new instance of a user's class that holds the grid.
+
+    An instance for a parameter with a name like `rule` does not count.
+    """
     is_instance = isinstance(argument.value, New) and isinstance(argument.value.factory, Global)
     return is_instance and not PART_OF_RULE_NAME.search(argument.name)
 

@@ -36,16 +36,16 @@ IMPLICITLY_CALLED = ("__getitem__", "__setitem__", "__iter__", "__contains__")
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """A function or method of the submission, which may or may not be the step.
+    """A function or method in a user's code, which may be the one that computes a Life generation.
 
     Attributes:
-        definition: The function, or the class that has the method.
+        definition: The file and name of the function, or of the class that has the method.
         method: The method's name, or None for a function.
-        code: The compiled function or method.
-        reachable: `code`, and the code of everything in the submission that `code` may call.
+        code: The code object of the function or method.
+        reachable: `code`, and the code objects of all the user's functions that it may call.
         names: The globals and attributes that the reachable code mentions.
         constants: The literal values in the reachable code.
-        tree: The syntax tree of the function or method, or None for a lambda.
+        tree: The syntax tree of the function or method, or None if there is none, as for a lambda.
         reachable_trees: The syntax trees of the reachable code.
     """
 
@@ -60,7 +60,7 @@ class Candidate:
 
     @property
     def name(self) -> str:
-        """The qualified name, such as "step" or "Board.tick"."""
+        """The name of the function, or of the method with its class: "step" or "Board.tick"."""
         return f"{self.definition.name}.{self.method}" if self.method else self.definition.name
 
     @property
@@ -70,7 +70,10 @@ class Candidate:
 
     @property
     def is_loop_body(self) -> bool:
-        """Whether the loader generated this function from one iteration of a game loop."""
+        """Whether this function was generated from the body of a loop over generations or frames.
+
+        The user wrote the loop, and the function runs one iteration of it.
+        """
         return hasattr(self.tree, game_loops.GENERATED)
 
     @property
@@ -78,18 +81,27 @@ class Candidate:
         return self.tree is not None and any(map(game_loops.is_endless, ast.walk(self.tree)))
 
     def calls(self, other: "Candidate") -> bool:
-        """Return whether this candidate may run `other`, or contains the loop that `other` is."""
+        """Return whether this function may call `other`, directly or indirectly.
+
+        This is also true if `other` is this function, or was generated from a loop inside it.
+        """
         contains_other = other.is_loop_body and other.name == self.name + game_loops.SUFFIX
         return contains_other or other.code in self.reachable
 
     @cached_property
     def has_life_rule(self) -> bool:
-        """Whether the reachable code compares with the neighbour counts of Life's rule."""
+        """Whether this function, or code that it calls, compares with 3 and with 2 or 4.
+
+        Those are the neighbour counts that nearly every implementation of Life's rule tests.
+        """
         return has_life_rule(self.reachable_trees)
 
     @cached_property
     def dimensions_measured(self) -> int:
-        """How many dimensions of a grid the reachable code reads with `len` or `.shape`."""
+        """How many dimensions of a grid (0, 1 or 2) this function measures with `len` or `.shape`.
+
+        Code that the function calls is included.
+        """
         return dimensions_measured(self.reachable_trees)
 
     @property
@@ -104,7 +116,7 @@ class Candidate:
 
     @property
     def is_for_one_cell(self) -> bool:
-        """Whether the class name or the parameters suggest code for a single cell, not a grid."""
+        """Whether this function's parameters or class name suggest that it handles one cell."""
         is_cell_method = bool(self.method and CELL_CLASS_NAME.search(self.definition.name))
         takes_position = any(pair <= set(self.parameters) for pair in COORDINATE_PARAMETERS)
         takes_cell = any(map(SINGLE_CELL_PARAMETER.fullmatch, self.parameters))
@@ -112,7 +124,11 @@ class Candidate:
 
     @property
     def looks_like_whole_step(self) -> bool:
-        """Whether the candidate is named like a step, and is not for a cell, a loop or drawing."""
+        """Whether this function seems meant to advance a whole grid by one generation.
+
+        It must have a name like "step" or "update", and not draw, loop endlessly or handle one
+        cell.
+        """
         name = self.short_name.lower()
         does_other_work = re.search(OTHER_WORK_NAME, name) or "event" in self.parameters
         is_loop = self.has_endless_loop or self.is_loop_body
@@ -121,7 +137,10 @@ class Candidate:
 
     @property
     def likelihood(self) -> int:
-        """How much the source looks like a step, from 0 to 2."""
+        """How likely this function is to compute a Life generation, from 0 (least) to 2 (most).
+
+        The estimate comes from the function's name, its parameters and the numbers in its source.
+        """
         if self.is_for_one_cell:
             return int(self.has_life_rule)
         # Even a wrong rule nearly always has a 2 or a 3.
@@ -130,9 +149,10 @@ class Candidate:
 
 
 def definitions_in(script: Script) -> dict[Global, Any]:
-    """Return the functions and classes that the submission defines at the top level.
+    """Return the top-level functions and classes that a user's code defines, by file and name.
 
-    A function that the user named counts even if a library made it, as `functools.partial` does.
+    A function that the user asked to test counts even if a library made it, as `functools.partial`
+    does.
     """
 
     def is_included(name: str, value: Any, module_name: str) -> bool:
@@ -166,7 +186,10 @@ def is_ordinary_class(value: object) -> bool:
 
 @lru_cache(1)
 def candidates_in(script: Script) -> list[Candidate]:
-    """Return every function and method, the likeliest steps first and callees before callers."""
+    """Return the functions and methods in a user's code, those likeliest to compute Life first.
+
+    Among equally likely functions, a function comes before its callers.
+    """
     found: list[tuple[Global, str | None, Any]] = []
     for definition, value in definitions_in(script).items():
         if is_ordinary_class(value):
@@ -187,7 +210,10 @@ def candidates_in(script: Script) -> list[Candidate]:
 
 
 def _compiled_step(cells: object) -> None:
-    """Represent a compiled function, which has no code that the search could read."""
+    """Do nothing. This placeholder is inspected in place of a user's compiled function.
+
+    A compiled function, such as one from a C extension, has no Python bytecode of its own.
+    """
 
 
 def constants_in_class(cls: type, script: Script) -> list[Any]:
@@ -212,7 +238,10 @@ def _candidate(
 
 
 def _methods(cls: type, script: Script) -> Iterator[tuple[str, Any]]:
-    """Yield the name and function of each method and property that the submission gave a class."""
+    """Yield the name and function of each method and property of a class, including inherited ones.
+
+    Only those that the user's code defines count, and not those from a library's base class.
+    """
     members = {
         name: member
         for base in reversed(cls.__mro__)

@@ -38,23 +38,30 @@ CALLEE_SECONDS, RIVAL_SECONDS, OTHER_SECONDS = 3, 1.5, 0.1
 
 
 class ContractSearch:
-    """The search for the contract under which one candidate comes closest to Life.
+    """Tries many ways to call one of a user's functions, to find one that computes Life.
+
+    Each way (a `Contract`) is a choice of arguments, grid format and grid size. It is tested by one
+    call on a random grid (a `Trial`), which is scored against Life's true next generation.
 
     Attributes:
         best: The trial with the highest score so far.
         first: The first trial, or a later one that raised because a file or module is missing.
-        first_accepted: The first trial whose type of grid the candidate did not reject.
-        is_named_function: Whether the user named the candidate as the step, and it is no method.
-        best_changed: The best trial that produced a different grid, not counting sparse formats.
+        first_accepted: The first trial on lists or an array whose type the function accepted.
+        is_named_function: Whether the user asked for this function by name, and it is no method.
+        best_changed: The best trial that produced a different grid. Trials that pass the grid as
+            coordinates of live cells do not count.
         with_shared_rows: The first trial whose result had the same list for every row.
-        has_returned: Whether any call returned without an error, not counting sparse formats.
+        has_returned: Whether any call returned without an error, except calls on coordinates.
         timed_out: Whether a call had to be interrupted, which ends the search.
-        is_finished: Whether an exact contract was found, or there is nothing left to try.
+        is_finished: Whether a call gave exactly the right result, or nothing is left to try.
         seconds: The processor time used so far.
     """
 
     def __init__(self, candidate: Candidate, script: Script, size: Size | None) -> None:
-        """Prepare a search. `size` is the grid size that the user asked for, if any."""
+        """Prepare to try ways of calling `candidate`, a function in the user's loaded `script`.
+
+        `size` is the grid size that the user asked for, or None to try several sizes.
+        """
         self.candidate, self.script, self._requested_size = candidate, script, size
         self.best: Trial | None = None
         self.is_named_function = is_named_function(candidate, script)
@@ -69,21 +76,28 @@ class ContractSearch:
 
     @property
     def score(self) -> float:
-        """The highest score so far, which is 1 if a contract gives exactly Life."""
+        """How close the best test call of the user's function came to Life's next generation.
+
+        The score is 1 for an exact result, and about 0 or less for an unrelated result. It is 0 if
+        no call has produced a grid yet.
+        """
         return (self.best.score or 0) if self.best else 0
 
     @property
     def is_right_inside(self) -> bool:
-        """Whether the best trial so far is right everywhere except perhaps near the edges."""
+        """Whether the best test call so far got every cell right, except perhaps near the edges."""
         return bool(self.best and self.best.is_right_inside)
 
     @property
     def own_grids(self) -> dict[str, Any]:
-        """The submission's own grids, by name. A named function is judged without them."""
+        """The grids that the user's code builds, by the name of their global variable or function.
+
+        This is empty if the user asked to test one function by name, as that is judged by itself.
+        """
         return {} if self.is_named_function else own_grids(self.script)
 
     def try_next(self) -> None:
-        """Run the next trial, and record its outcome."""
+        """Try the next way of calling the user's function, and record the outcome."""
         began, trial = time.process_time(), None
         try:
             if trial := next(self._trials, None):
@@ -111,7 +125,11 @@ class ContractSearch:
                 self.best_changed = trial
 
     def _all_trials(self) -> Iterator[Trial]:
-        """Try the likeliest formats of every setup, and then the other formats in rotation."""
+        """Call the user's function in each plausible way, and yield the outcome of each call.
+
+        Every choice of arguments is first tried with its likeliest few grid formats. The choices
+        then take turns to try their other formats.
+        """
         for setup in setups_of(self.candidate, self.script):
             self._queue.append(trials := self._try_formats(setup))
             yield from itertools.islice(trials, TRIALS_PER_TURN)
@@ -123,7 +141,11 @@ class ContractSearch:
                 yield from itertools.islice(trials, TRIALS_PER_TURN)
 
     def _try_formats(self, setup: Setup) -> Iterator[Trial]:
-        """Try each plausible cell format for a setup, and queue trials at other sizes if needed."""
+        """Call the user's function with each plausible grid format, and yield each outcome.
+
+        `setup` fixes the arguments, and where the grid is put. If a failure may be due to the
+        grid's size, calls at other sizes are queued.
+        """
         works_on_lists, returned_on_numpy, rejected = False, False, set()
         has_global_size = self._has_global_size(setup)
         for cells in formats_to_try(setup.existing, setup.mentioned, self.candidate, self.script):
@@ -157,7 +179,11 @@ class ContractSearch:
                 rejected.add(cells.container)
 
     def _has_global_size(self, setup: Setup) -> bool:
-        """Return whether the grid and its size are both globals, so that no other size can work."""
+        """Return whether the user's function reads its grid and that grid's size from globals.
+
+        No other grid size can then work. `setup` says where the grid is, and which globals are
+        read.
+        """
         size = size_of_grid(setup.existing)
         if not (size and setup.contract.input.is_global and _is_quick_to_try(size)):
             return False
@@ -165,16 +191,18 @@ class ContractSearch:
         return set(size) <= numbers and not self.candidate.dimensions_measured
 
     def _uses_arrays(self) -> bool:
-        """Return whether the candidate's file imports NumPy and has no global grid of lists."""
+        """Return whether the file of the user's function uses NumPy and has no global list grid."""
         file = self.candidate.definition.file
         values = () if self.is_named_function else vars(self.script.module_at(file)).values()
         has_lists = any(isinstance(value, list) and size_of_grid(value) for value in values)
         return "numpy" in self.script.libraries(file) and not has_lists
 
     def _try_sizes(self, setup: Setup, contract: Contract, is_size_fixed: bool) -> Iterator[Trial]:
-        """Try a contract on an oblong grid, a square grid and the existing grid's size, as needed.
+        """Call the user's function as `contract` describes at several grid sizes; yield outcomes.
 
-        If the user asked for a size, only that size is tried.
+        A non-square grid is tried first and then, as needed, a square grid and the size of the
+        author's own grid, which is in `setup`. With `is_size_fixed`, the author's size is tried
+        whatever the earlier results. If the user asked for a size, only that size is tried.
         """
         if requested := self._requested_size:
             # The grid may be indexed [x][y], and the requested size may leave out a border.
@@ -203,13 +231,17 @@ class ContractSearch:
 
     @cached_property
     def _assumes_square(self) -> bool:
-        """Whether the code measures only one side of its grid, and builds no oblong board."""
+        """Whether the user's code measures only one side of its grid, and builds only squares."""
         sizes = filter(None, map(size_of_grid, self.own_grids.values()))
         are_square = all(size.width == size.height for size in sizes)
         return are_square and self.candidate.dimensions_measured == 1
 
     def _try_fixed_sizes(self, setup: Setup, failed: Trial) -> Iterator[Trial]:
-        """Try the cell format of a failed trial at each size that the code mentions."""
+        """Repeat a `failed` test call at each grid size that the user's code mentions.
+
+        Yield the outcome of each call. `setup` has the arguments, and the variables that the code
+        uses.
+        """
         contract = replace(setup.contract, cells=failed.contract.cells)
         existing = None if contract.cells.is_sparse else size_of_grid(setup.existing)
         variables = [*setup.mentioned, *self.own_grids.items()]
@@ -224,10 +256,11 @@ class ContractSearch:
     def _try_only(
         self, setup: Setup, contract: Contract, size: Size, is_declared: bool = True
     ) -> Trial:
-        """Try a contract that is limited to one size.
+        """Call the user's function as `contract` describes, assuming that it supports only `size`.
 
-        `is_declared` is False if the size comes from literal numbers, and not from a variable. Such
-        a size is suspect in code that also measures its grid or takes a size.
+        `is_declared` is False if that grid size was guessed from literal numbers, and not from a
+        variable. If the function also measures its grid or takes a size, the returned outcome then
+        says that the size seems hard-coded by accident. `setup` lists flags that may need flipping.
         """
         trial = self._try(setup, replace(contract, sizes=contract.sizes._replace(only=size)), size)
         is_flexible = contract.takes_size or self.candidate.dimensions_measured > 0
@@ -238,17 +271,18 @@ class ContractSearch:
 
     @cached_property
     def _class_takes_size(self) -> bool:
-        """Whether the candidate is a method of a class whose constructor can be given a size."""
+        """Whether the user's function is a method of a class whose constructor takes a size."""
         if not self.candidate.method:
             return False
         constructions = constructions_of(self.script, self.candidate.definition)
         return any(draft_contract(Call(new)).takes_size for new in constructions)
 
     def _try(self, setup: Setup, contract: Contract, size: Size) -> Trial:
-        """Run one trial. If the call has no effect, try again with boolean variables flipped.
+        """Call the user's function as `contract` describes on a grid of `size`; return the outcome.
 
-        A game often does nothing until a flag such as `paused` changes. Each flag is flipped alone,
-        and then all together. The flags that help become part of the contract.
+        A game often does nothing until a flag such as `paused` changes. So if the call has no
+        effect, it is repeated with each boolean variable listed in `setup` flipped, and then with
+        all flipped. The outcome records the flips that helped.
         """
         trial = run_trial(self.candidate, contract, size, self.script)
         flags = setup.flipped_flags[:MAX_FLAGS] if trial.had_no_effect else []
@@ -263,9 +297,11 @@ class ContractSearch:
 
 
 def run_searches(searches: list[ContractSearch], deadline: float) -> None:
-    """Advance the searches a trial at a time, until all end or `time.process_time()` is `deadline`.
+    """Try ways to call each of a user's functions, until all `searches` finish or time runs out.
 
-    Every search gets at least one trial, and likelier candidates get more of the time.
+    Each search covers one function, and those that look more like a Life step get more of the time.
+    `deadline` is a value of `time.process_time()`. Every search gets at least one call, even after
+    the deadline, unless another search has already made it unnecessary.
     """
     while remaining := _worth_continuing(searches):
         search = min(remaining, key=lambda s: s.seconds / TIME_SHARES[s.candidate.likelihood])
@@ -275,7 +311,11 @@ def run_searches(searches: list[ContractSearch], deadline: float) -> None:
 
 
 def _worth_continuing(searches: list[ContractSearch]) -> list[ContractSearch]:
-    """Return the unfinished searches that still have time, given how well the others are doing."""
+    """Return the unfinished searches that should get more time.
+
+    Each search tries ways to call one of the user's functions. Once some function computes Life, at
+    least away from the edges, every search has a short time limit.
+    """
     exact = [search.candidate for search in searches if search.score == EXACT]
     leaders = exact or [search.candidate for search in searches if search.is_right_inside]
 
@@ -294,7 +334,7 @@ def _worth_continuing(searches: list[ContractSearch]) -> list[ContractSearch]:
 
 
 def _swap_sides(step: Call) -> Call:
-    """Return a call with the width and height exchanged, in its constructor's arguments too."""
+    """Return a copy of a call with the grid's width and height swapped, in any constructor too."""
     target = step.target
     if isinstance(target, New) and target.arguments:
         target = replace(target, arguments=swap_width_and_height(target.arguments))
@@ -306,34 +346,46 @@ def _is_quick_to_try(size: Size) -> bool:
 
 
 def _rejects_container(error: BaseException | None) -> bool:
-    """Return whether an error shows that the container is wrong, whatever the cell values are."""
+    """Return whether an error from a user's function shows that its grid was of the wrong type.
+
+    An example is indexing a set. Trying other cell values in the same container is then pointless.
+    """
     return isinstance(error, AttributeError | KeyError) or "subscriptable" in str(error)
 
 
 def _reaches_beyond(trial: Trial, size: Size) -> bool:
-    """Return whether a step got so much of a trial's grid right that `size` cannot be its limit.
+    """Return whether a test call shows that the user's function is not limited to a grid of `size`.
 
-    A wrong step could otherwise pass by luck, as code written for one tiny size.
+    That is so if `trial` used a grid with at least twice as many cells, and got much of it right. A
+    buggy function could otherwise pass by luck, as if it were written for one tiny grid.
     """
     return 2 * math.prod(size) <= math.prod(trial.size) and (trial.score or 0) >= ANOTHER_RULE
 
 
 def _size_may_be_wrong(trial: Trial) -> bool:
-    """Return whether a trial might have been exact on a grid of another size."""
+    """Return whether a test call of a user's function may have failed due to the grid's size."""
     # A flat list of the wrong width gives nothing like Life, and raises no error.
     is_flat = trial.contract.cells.container == FLAT_LIST and trial.score is not None
     return trial.may_need_another_size or is_flat or abs(trial.score or 0) > UNLIKE_LIFE
 
 
 def _contradicts(cells: CellFormat, stated: CellFormat | None) -> bool:
-    """Return whether a format is another kind of lists or array than the kind that was stated."""
+    """Return whether the grid format `cells` conflicts with the type that the user `stated`.
+
+    Only lists, NumPy arrays, PyTorch tensors and JAX arrays conflict with each other. `stated`
+    comes from an annotation or an option, and is None if there is neither.
+    """
     if not stated or cells.container not in (LISTS, ARRAY):
         return False
     return (cells.container, cells.library) != (stated.container, stated.library)
 
 
 def _is_better(trial: Trial, best: Trial | None) -> bool:
-    """Return whether `trial` is closer to Life than `best`, the best trial so far."""
+    """Return whether the test call `trial` came closer to Life's next generation than `best` did.
+
+    `best` is None before the first call. An inexact call that limits the user's function to one
+    grid size must win by a margin.
+    """
     if best is None:
         return True
     if trial.score is None or best.score is None:

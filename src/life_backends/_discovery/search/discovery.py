@@ -47,21 +47,32 @@ UNAMBIGUOUS_ROLES = (
 
 
 def load_in_worker(project: UserCode) -> Script:
-    """Prepare a worker for calls that may hang or index out of bounds, and load the code."""
+    """Load a user's code in this child process, with time limits and Numba's bounds checks on.
+
+    The code is about to be called with guessed arguments, which may make it hang or misindex.
+    """
     os.environ["NUMBA_BOUNDSCHECK"] = "1"  # or a grid of the wrong size would crash the search
     start_watching()
     return load_script(project)
 
 
 def discover_in_worker(project: UserCode, size: Size | None, timeout: float) -> Discovery:
-    """Search in a worker process. A step that the user named gets `timeout` seconds for a call."""
+    """Load a user's code in this child process, and find the functions that compute a generation.
+
+    `size` is the only grid size to try, or None for any. If the user named the function to test,
+    each call of it is allowed at least `timeout` seconds.
+    """
     script = load_in_worker(project)
     script.call_seconds = timeout if project.chosen else 0
     return discover(project, script, size)
 
 
 def discover(project: UserCode, script: Script, size: Size | None = None) -> Discovery:
-    """Search for the step in code that is loaded. `size` is the user's `--size`, if given."""
+    """Find the functions in a user's code that compute a Life generation, and how to call them.
+
+    `script` holds the loaded modules of `project`. Each function is tried on small grids or, if the
+    user gave a grid `size`, at that size.
+    """
     chosen = project.chosen
     candidates = candidates_in(script)
     backends = [name for name, value in definitions_in(script).items() if is_backend_class(value)]
@@ -113,10 +124,11 @@ def discover(project: UserCode, script: Script, size: Size | None = None) -> Dis
 
 
 def propose_as_documented(project: UserCode, script: Script | None = None) -> list[PossibleStep]:
-    """Propose the documented way to call a named function, without calling the function.
+    """Assume that the user's chosen function is `f(cells)` or `f(cells, rule, boundary)`.
 
-    This is for a function that crashes or hangs the search. The list is empty if the user named no
-    function, or its signature does not fit.
+    This is the fallback for a function that crashes or hangs when it is tried, so it is not called.
+    Return a list of that one function, or [] if the user named no function or neither signature
+    fits. `script` holds the modules of `project`, if they are already loaded.
     """
     script = script or load_script(project)
     for candidate in candidates_in(script):
@@ -140,9 +152,11 @@ def is_backend_class(value: object) -> bool:
 def _search_named_files_first(
     searches: list[ContractSearch], project: UserCode, has_backend_class: bool
 ) -> list[ContractSearch]:
-    """Run the searches in the project's files, and in imported files only if those have no step.
+    """Try the functions in the submitted files and then, if needed, those in imported files.
 
-    An imported file may be someone else's work. Return the searches that were run.
+    Each of `searches` tries ways to call one function. An imported file may be someone else's work,
+    so it is skipped if a submitted function comes close to Life, or if the user's code defines a
+    `Backend` subclass (`has_backend_class`). Return the searches that were run.
     """
     deadline = time.process_time() + SEARCH_SECONDS
     named = [search for search in searches if search.candidate.definition.file in project.files]
@@ -154,10 +168,11 @@ def _search_named_files_first(
 
 
 def _attempts_at_life(searches: list[ContractSearch]) -> list[ContractSearch]:
-    """Return the searches whose best result is close to Life's.
+    """Return the searches whose function gave a result close to Life's next generation.
 
-    A helper that applies half of the rule can come close by accident, and so can code that uses a
-    mocked library. Such candidates count only if their result is exactly right.
+    Each search has tried ways to call one of the user's functions. A helper that applies half of
+    the rule can come close by accident, and so can code that uses a mock of an uninstalled module.
+    Such functions count only if their result is exactly right.
     """
 
     def min_score(search: ContractSearch) -> float:
@@ -175,7 +190,11 @@ def _looks_like_starter_code(search: ContractSearch) -> bool:
 
 
 def _represents(search: ContractSearch, other: ContractSearch) -> bool:
-    """Return whether `other` can be skipped, as it calls or is called by the better `search`."""
+    """Return whether testing the function of `search` makes testing that of `other` unnecessary.
+
+    That is so if one of these two user's functions calls the other, and the first came closer to
+    Life. In a tie, the function that is called is the one to test.
+    """
     first, second = search.candidate, other.candidate
     if first.calls(second) and second.calls(first):
         return (search.score, second.name) > (other.score, first.name)
@@ -190,15 +209,20 @@ def _represents(search: ContractSearch, other: ContractSearch) -> bool:
 
 
 def _is_as_close(search: ContractSearch, other: ContractSearch) -> bool:
-    """Return whether `search` is at least as close to Life as `other`.
+    """Return whether the function tried by `search` came at least as close to Life as the `other`.
 
-    The cost of a bug at the edges depends on the grid's size, so all such bugs rank equally.
+    Functions that are wrong only near the grid's edges rank equally, because their scores depend on
+    the size of the grid.
     """
     return search.score >= other.score or (search.is_right_inside and other.score < EXACT)
 
 
 def _propose_attempt(search: ContractSearch, searches: list[ContractSearch]) -> list[PossibleStep]:
-    """Return the contracts to check for a candidate that is close to Life, and for its callers."""
+    """Return the ways to test a user's function whose result was close to Life's next generation.
+
+    `search` holds the test calls of that function. `searches` holds those of all the user's
+    functions, so that callers that misuse the function are reported too.
+    """
     candidate, best = search.candidate, search.best
     assert best
     question = ""
@@ -237,9 +261,11 @@ def _propose_attempt(search: ContractSearch, searches: list[ContractSearch]) -> 
 def _propose_without_attempt(
     likely: list[ContractSearch], searches: list[ContractSearch], script: Script
 ) -> PossibleStep:
-    """Return the best contract to check when no candidate is close to Life.
+    """Choose what to test when none of a user's functions gave a result close to Life.
 
-    `likely` holds the candidates that the user named, or that look like a step.
+    The result has a function that is probably a buggy Life step, or a message that says why nothing
+    can be tested, or both. `searches` holds the test calls of every function, and `likely` those of
+    the functions that the user named or that look like a step.
     """
     with_counts = [
         search
@@ -267,9 +293,11 @@ def _propose_without_attempt(
 
 
 def _certain_failure(search: ContractSearch, peers: list[ContractSearch]) -> Trial | None:
-    """Return a failed trial that can only be the author's error, if the search has one.
+    """Return a failed test call of a user's function that is certainly the author's fault, or None.
 
-    Each of `peers`, the other likely steps, must be a caller or a callee of this candidate.
+    `search` holds the function's test calls. `peers` holds those of all the functions that look
+    like a Life step. If one of these neither calls this function nor is called by it, that one may
+    be the real step, so the failure is not certain.
     """
     if search.with_shared_rows:  # this is wrong however the code was called
         return search.with_shared_rows
@@ -285,7 +313,10 @@ def _certain_failure(search: ContractSearch, peers: list[ContractSearch]) -> Tri
 
 
 def _was_called_correctly(search: ContractSearch, trial: Trial) -> bool:
-    """Return whether a trial's error or wrong result cannot be due to a guess by the search."""
+    """Return whether a failed test call is the fault of the user's function, not of a bad guess.
+
+    `trial` is the call, whose arguments were guessed, and `search` holds all calls of the function.
+    """
     step, error = trial.contract.step, trial.error
     if search.timed_out or isinstance(error, TypeError | AttributeError | OSError):
         return False
@@ -300,7 +331,11 @@ def _was_called_correctly(search: ContractSearch, trial: Trial) -> bool:
 
 
 def _needs_no_guesses(search: ContractSearch, trial: Trial) -> bool:
-    """Return whether the code takes its grid as an argument, and depends on no invented value."""
+    """Return whether a test call passed the grid as an argument, and relied on no invented value.
+
+    Invented values include constants, constructor arguments and mocks. `trial` is the call, and
+    `search` identifies the user's function that was called.
+    """
     step = trial.contract.step
     takes_grid = any(argument.value is Role.GRID for argument in step.arguments)
     has_constructor_arguments = isinstance(step.target, New) and bool(step.target.arguments)
@@ -313,20 +348,29 @@ def _needs_no_guesses(search: ContractSearch, trial: Trial) -> bool:
 
 
 def _is_unambiguous(argument: Argument) -> bool:
-    """Return whether an argument follows from the grid, or is one of the submission's globals."""
+    """Return whether an argument for a user's function involves no invented value.
+
+    That holds for the grid, a blank grid, the height, the width, the rule, the boundary, the number
+    of generations, and any of the user's own globals.
+    """
     return argument.value in UNAMBIGUOUS_ROLES or isinstance(argument.value, Global)
 
 
 def _is_right_from_second_generation(search: ContractSearch, trial: Trial) -> bool:
-    """Return whether the step's second call is right, when the step gets its own first result."""
+    """Return whether a user's function computes a right generation when it is called a second time.
+
+    The test call `trial`, one of those in `search`, is repeated, and its result is fed back in. A
+    function that passes only then may keep extra state that the first call sets up.
+    """
     later = run_calls(trial, (1, 1), search.script)[1:]
     return any(call.after.any() and call.is_right for call in later)
 
 
 def _is_rival(search: ContractSearch, attempts: list[ContractSearch]) -> bool:
-    """Return whether a candidate could be the intended step, although it gave nothing like Life.
+    """Return whether a user's function may be meant as the Life step, judging by its name and code.
 
-    `attempts` holds the candidates that are close to Life.
+    `search` holds the function's test calls. `attempts` holds those of the functions whose results
+    were close to Life; these functions and their helpers give False.
     """
     candidate, tree = search.candidate, search.candidate.tree
     if not tree or not candidate.looks_like_whole_step:
@@ -348,7 +392,10 @@ def _is_rival(search: ContractSearch, attempts: list[ContractSearch]) -> bool:
 
 
 def _why_unusable(search: ContractSearch) -> str:
-    """Return a sentence on why a candidate that looks like a step could not be checked."""
+    """Return a sentence on why a user's function that looks like a Life step could not be tested.
+
+    `search` holds the function and its failed test calls.
+    """
     candidate, first = search.candidate, search.first
     if _is_stub(candidate):
         reason = "is not written yet"
@@ -366,7 +413,11 @@ def _why_unusable(search: ContractSearch) -> str:
 
 
 def _unknown_rule_parameter(search: ContractSearch) -> str | None:
-    """Return a parameter that is a part of the rule, if the author's value for it is unknown."""
+    """Return a parameter's name, such as "birth", if it kept a user's function from being tried.
+
+    Such a parameter sets a part of the rule, and the author's value for it exists only while the
+    program runs. `search` identifies the function. Return None if it has no such parameter.
+    """
     candidate, script = search.candidate, search.script
     if search.first or not candidate.tree or candidate.tree.decorator_list:
         return None
@@ -375,7 +426,10 @@ def _unknown_rule_parameter(search: ContractSearch) -> str | None:
 
 
 def _delegation_to_others(search: ContractSearch, project: UserCode) -> str:
-    """Explain that a candidate only calls someone else's step. Return "" if that is not so."""
+    """Return a message if a user's function leaves Life's rule to someone else's code, or else "".
+
+    `search` identifies the function, and `project` knows which files its author wrote.
+    """
     step = search.candidate
     foreign = [c for c in candidates_in(search.script) if not project.wrote(c.definition.file)]
     own_trees = set(step.reachable_trees) - {candidate.tree for candidate in foreign}
@@ -386,21 +440,22 @@ def _delegation_to_others(search: ContractSearch, project: UserCode) -> str:
 
 
 def _may_define_step(part: Unreadable) -> bool:
-    """Return whether a file or cell that cannot be parsed has a function named like a step."""
+    """Return whether an unparsable file or notebook cell defines a name like "step" or "update"."""
     return bool(re.search(rf"def [\w\[\]:,. ]*({STEP_NAME})", part.text, re.IGNORECASE))
 
 
 def _why_unreadable(part: Unreadable) -> str:
-    """Say that the step may be in a file or cell that cannot be parsed, and what to do about it."""
+    """Return a message that the user's step function may be in a file that cannot be parsed."""
     python = f"Python {sys.version_info.major}.{sys.version_info.minor}"
     advice = f" Convert that code to {python}, and check again." if part.is_another_dialect else ""
     return f"The step could be in code that {python} cannot read: {part.reason}.{advice}"
 
 
 def _why_unwritten(likely: list[ContractSearch], script: Script) -> str:
-    """Return the reason to fail a submission that has no rule because of a syntax error or stub.
+    """Return a failure message if a syntax error or a stub is why a user's code lacks Life's rule.
 
-    Return "" if neither applies. `likely` holds the candidates that look like a step.
+    Return "" otherwise. `likely` holds the test calls of the functions that look like a Life step,
+    and `script` holds the user's loaded modules.
     """
     candidates = candidates_in(script)
     if any(candidate.has_life_rule for candidate in candidates):
@@ -416,13 +471,13 @@ def _why_unwritten(likely: list[ContractSearch], script: Script) -> str:
 
 
 def _displays_output(search: ContractSearch) -> bool:
-    """Return whether a candidate prints, or draws with a mocked library."""
+    """Return whether the user's function that `search` tries prints, or uses a mocked library."""
     draws = any(isinstance(value, Mock) for value in _globals_used(search))
     return draws or "print" in search.candidate.names
 
 
 def _missing_module(search: ContractSearch) -> str | None:
-    """Return the name of an uninstalled module that a candidate uses, if there is one."""
+    """Return an uninstalled module that the user's function tried by `search` needs, or None."""
     mocks = (value for value in _globals_used(search) if isinstance(value, Mock))
     return next(filter(None, (mock.missing_module for mock in mocks)), None)
 
@@ -433,7 +488,7 @@ def _globals_used(search: ContractSearch) -> list[Any]:
 
 
 def _is_empty(candidate: Candidate) -> bool:
-    """Return whether a function is unwritten, and does not even return a placeholder."""
+    """Return whether a user's function is a stub that returns nothing, such as just `pass`."""
     return _is_stub(candidate) and not (candidate.tree and syntax.returns_a_value(candidate.tree))
 
 

@@ -52,7 +52,10 @@ ValuePair = tuple[Any, Any]
 
 
 def values_mentioned(candidate: Candidate, objects: list[Any], script: Script) -> NamedValues:
-    """Return the name and value of each global, and attribute of `objects`, that the code uses."""
+    """Return the name and value of each variable that the user's function `candidate` refers to.
+
+    The variables are sought among the attributes of `objects` and the globals of `script`.
+    """
     owners = [*objects, *script.modules.values()]
     found: NamedValues = []
     for owner in owners:  # the list grows during the loop
@@ -67,10 +70,10 @@ def values_mentioned(candidate: Candidate, objects: list[Any], script: Script) -
 
 
 def format_with(container: Container, dead: Any = 0, live: Any = 1, **fields: Any) -> CellFormat:
-    """Return a cell format in which, if the values are numbers, any other number is tolerated.
+    """Return the format of a grid in `container` whose cells have the values `dead` and `live`.
 
-    Some code stores a cell's age. If other numbers mean something else, the next generation
-    will be wrong.
+    If those are numbers, any other number is read as whichever of the two is not zero, because some
+    code stores a cell's age. `fields` sets other attributes of the `CellFormat`.
     """
     cells = CellFormat(container, dead, live, **fields)
     return replace(cells, others="live" if live else "dead") if cells.is_numeric else cells
@@ -79,9 +82,10 @@ def format_with(container: Container, dead: Any = 0, live: Any = 1, **fields: An
 def formats_to_try(
     existing: Any, mentioned: NamedValues, candidate: Candidate, script: Script
 ) -> Iterator[CellFormat]:
-    """Yield the cell formats that a candidate may use, the likeliest first.
+    """Yield the grid formats (container and cell values) that a user's function may expect.
 
-    `existing` is the value that the submission itself put where the cells are to go, if any.
+    The likeliest come first. `candidate` is the function, and `mentioned` has the variables that it
+    uses. `existing` is the value that the user's own code put where the grid goes, or None.
     """
     samples = _sample_cells(existing) if size_of_grid(existing) else []
     if samples and _is_cell_object(samples[0], script):
@@ -99,14 +103,21 @@ def formats_to_try(
 
 
 def _is_cell_object(cell: object, script: Script) -> bool:
-    """Return whether a cell is an object, list or dictionary that contains the cell's state."""
+    """Return whether a cell of a user's grid is a list, dictionary or object, not a plain value.
+
+    Only instances of the classes in `script` count as objects, and enumerations do not.
+    """
     return isinstance(cell, list | dict) or (script.owns(type(cell)) and not isinstance(cell, Enum))
 
 
 def _formats_for_cell_object(
     cell: object, mentioned: NamedValues, candidate: Candidate, script: Script
 ) -> Iterator[CellFormat]:
-    """Yield a format for each member of an existing cell object that could be its state."""
+    """Yield formats for a user's grid whose cells are objects, dictionaries or lists like `cell`.
+
+    Each format is a guess at which attribute or item holds the state, and at its dead and live
+    values. The guesses draw on the function `candidate` and on `mentioned`, the variables it uses.
+    """
     for key, value in _members_of(cell).items():
         is_position = ROW_NAME.fullmatch(str(key)) or COLUMN_NAME.fullmatch(str(key))
         if _is_cell_value(value) and not is_position:
@@ -128,7 +139,11 @@ def _members_of(cell: Any) -> dict[Any, Any]:
 def _formats_with_classes(
     pairs: list[ValuePair], candidate: Candidate, script: Script
 ) -> Iterator[CellFormat]:
-    """Yield formats whose cells or coordinates are instances of the submission's classes."""
+    """Yield grid formats in which each cell or coordinate pair is an instance of a user's class.
+
+    `pairs` has the possible (dead, live) values, and `candidate` is the function to be given the
+    grid.
+    """
     for definition, cls in definitions_in(script).items():
         if not isinstance(cls, type) or issubclass(cls, Enum):
             continue
@@ -146,7 +161,10 @@ def _formats_with_classes(
 
 
 def _cell_class(definition: Global, cls: type) -> CellClass:
-    """Guess which parameters of a class are a cell's row, column and state, and mock the others."""
+    """Guess which constructor parameters of a user's class take a cell's row, column and state.
+
+    Any other required parameter will be given a mock. `definition` is the file and name of `cls`.
+    """
     names = [
         p.name for p in parameters_of(cls) if p.default is p.empty or STATE_NAME.fullmatch(p.name)
     ]
@@ -156,7 +174,11 @@ def _cell_class(definition: Global, cls: type) -> CellClass:
 
 
 def _with_position_attributes(cell_class: CellClass, cls: type) -> CellClass:
-    """Find the attributes that hold a point's row and column, by creating one point."""
+    """Return `cell_class` completed with the names of the attributes that store the row and column.
+
+    `cell_class` describes `cls`, a user's class for coordinates. One instance is created to find
+    out.
+    """
     names = list(cell_class.parameters)
     with suppress(Exception):
         names = [*vars(cell_class._replace(definition=cls).create(0, 0, True)), *names]
@@ -169,7 +191,10 @@ def _first_match(pattern: re.Pattern[str], names: list[str]) -> str:
 
 
 def _plain_formats(existing: Any, pairs: list[ValuePair]) -> Iterator[CellFormat]:
-    """Yield each combination of a container that can replace `existing` and a pair of values."""
+    """Yield a grid format for each suitable container with each (dead, live) pair in `pairs`.
+
+    A container is suitable if it could replace `existing`, the user's own grid, which may be None.
+    """
     containers = [container for container in CONTAINERS if _can_replace(existing, container)]
     for index, (dead, live) in enumerate(pairs):
         are_characters = all(isinstance(value, str) and len(value) == 1 for value in (dead, live))
@@ -183,12 +208,15 @@ def _plain_formats(existing: Any, pairs: list[ValuePair]) -> Iterator[CellFormat
 
 
 def array_formats(cells: CellFormat) -> list[CellFormat]:
-    """Return an array format with each data type that its library's users choose, in order."""
+    """Return a copy of the array format `cells` for each usual data type, the likeliest first."""
     return [replace(cells, dtype=dtype) for dtype in DTYPES[cells.library]]
 
 
 def _can_replace(existing: Any, container: Container) -> bool:
-    """Return whether a grid in this container could take the place of an existing value."""
+    """Return whether a grid in `container` could replace `existing`, a value in a user's variable.
+
+    The types must agree, unless `existing` is an empty list or is not a container.
+    """
     # A constructor may start with an empty list where an array or a set is put later.
     is_empty_list = isinstance(existing, list) and not existing
     types = (set, frozenset) if container.type is set else container.type
@@ -212,9 +240,10 @@ def _sample_cells(grid: Any) -> list[Any]:
 def _value_pairs(
     seen: list[Any], mentioned: NamedValues, candidate: Candidate, script: Script
 ) -> list[ValuePair]:
-    """Return possible values for dead and live cells, the likeliest pair first.
+    """Guess the (dead, live) cell values that a user's function expects, the likeliest pair first.
 
-    `seen` has the cell values that were found in the submission's own grid.
+    The guesses come from common conventions, from the literals in the function `candidate`, from
+    `mentioned`, the variables that it uses, and from `seen`, the values in the user's own grid.
     """
     seen = [_picklable(value, script) for value in seen]
     literals = list(filter(_is_cell_value, candidate.constants))
@@ -252,16 +281,17 @@ def _is_symbol(value: object) -> bool:
 
 
 def _picklable(value: Any, script: Script) -> Any:
-    """Replace a member of a submitted enumeration by a reference that a `Contract` can hold."""
+    """Return a picklable reference if `value` is a member of a user's `Enum`, or else `value`."""
     if isinstance(value, Enum) and (enumeration := script.reference_to(type(value))):
         return Global(enumeration.file, f"{enumeration.name}.{value.name}")
     return value
 
 
 def declared_sizes(mentioned: NamedValues) -> list[Size]:
-    """Return the sizes of the grids among some variables, then the sizes that their numbers give.
+    """Guess the size of a user's grid from `mentioned`, the user's variables as (name, value).
 
-    A size may also be a quotient, such as the width of a window divided by the width of a cell.
+    The sizes of actual grids come first. Then come sizes made from the integers and their
+    quotients, such as the width of a window divided by the width of a cell.
     """
     sizes = filter(None, (size_of_grid(value) for _, value in mentioned))
     of_grids = [size for size in sizes if min(size) >= MIN_GUESSED_SIDE]
@@ -283,7 +313,10 @@ def _is_flat_square(value: object) -> bool:
 
 
 def sizes_from(numbers: Iterable[Any]) -> list[Size]:
-    """Return a size for each pair of the numbers, with and without a border, the smallest first."""
+    """Return the grid sizes whose width and height are both among `numbers`, the smallest first.
+
+    Each size also appears 2 larger each way, to allow for a border. Implausible sides are ignored.
+    """
     usable = (n for n in numbers if type(n) is int and MIN_GUESSED_SIDE <= n <= MAX_GUESSED_SIDE)
     sides = list(dict.fromkeys(usable))[:MAX_SIDES_TRIED]
     sizes = [

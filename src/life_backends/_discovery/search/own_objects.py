@@ -54,17 +54,27 @@ MIN_BOARD_SIDE = 5  # a smaller grid is a kernel, a list of offsets or a pattern
 
 
 def draft_contract(step: Call) -> Contract:
-    """Return a contract for a call whose cell format and input location are not known yet."""
+    """Wrap a call of a user's function in a `Contract`, the full description of how to call it.
+
+    The grid's format and location are not known yet, so they get placeholder values.
+    """
     return Contract(step, CellFormat(LISTS), Location("<unknown>"))
 
 
 def probe_size(contract: Contract) -> Size:
-    """Return the size of the first grid on which to try a contract."""
+    """Return the size of the first test grid for a user's function: 14x13, or else 13x13.
+
+    The square is used if `contract`, the description of the call, allows only square grids.
+    """
     return SQUARE if contract.needs_square else OBLONG
 
 
 def set_up(contract: Contract, script: Script) -> Stepper | None:
-    """Create the objects for a contract without calling the step. Return None if that raises."""
+    """Create the objects that a user's function needs, and return a `Stepper` that holds them.
+
+    `contract` describes how to call the function, but it is not called. Return None if the user's
+    constructor or other set-up code raises an exception.
+    """
     probe = probe_grid(probe_size(contract))
     with suppress(Exception, SystemExit):
         return call_within(SET_UP_SECONDS, lambda: Stepper(contract, script, probe, LIFE))
@@ -74,9 +84,10 @@ def set_up(contract: Contract, script: Script) -> Stepper | None:
 def variables_in(
     value: Any, location: Location, names: Collection[str], script: Script
 ) -> Iterator[tuple[Location, Any]]:
-    """Yield the location and value of each attribute in `names`, of an object and objects in it.
+    """Yield the location and value of each attribute of `value` that is named in `names`.
 
-    `value` is the object or module at `location`. Objects of library classes are not searched.
+    `value` is a user's object or module, found at `location`. The attributes' own attributes are
+    searched too, except in objects of library classes. A missing attribute has the value None.
     """
     is_module = isinstance(value, ModuleType) and value in script.modules.values()
     is_submitted = is_module or script.owns(type(value))
@@ -94,9 +105,10 @@ def variables_in(
 def grid_locations(
     stepper: Stepper, root: Location, names: Collection[str], script: Script
 ) -> Iterator[Location]:
-    """Yield the attributes under `root` that hold a container, or are unset and named like a grid.
+    """Yield the location of each variable in a user's object or module that could hold the grid.
 
-    Only attributes whose names are in `names` are considered.
+    Such a variable is named in `names`, and either holds a container, or is unset and has a name
+    like "board". `root` is the location of the object or module, whose value `stepper` holds.
     """
     for location, value in variables_in(stepper.get(root), root, names, script):
         name = str(location.keys[-1])
@@ -107,7 +119,10 @@ def grid_locations(
 
 @lru_cache(1)
 def own_grids(script: Script) -> dict[str, Any]:
-    """Return the grids that the submission builds, by the name of their global or function."""
+    """Return the grids that a user's code builds, by the name of their global variable or function.
+
+    Functions that might create a grid are called, to see what they return.
+    """
     factories = [
         candidate
         for candidate in candidates_in(script)
@@ -121,7 +136,10 @@ def own_grids(script: Script) -> dict[str, Any]:
 
 
 def _result_of(factory: Candidate, script: Script) -> object:
-    """Call a function that takes no grid and return its result, or return None if that fails."""
+    """Call a user's function that may create a grid, with guessed arguments, and return its result.
+
+    Return None if the function itself needs a grid as an argument, raises, or takes too long.
+    """
     parameters = parameters_of(script.resolve(factory.definition))
     arguments = next(argument_lists(parameters, Hints()), None)
     contract = draft_contract(Call(factory.definition, arguments or ()))
@@ -143,7 +161,10 @@ def _is_board(value: object) -> bool:
 
 
 def own_instance(script: Script, cls: Global) -> Global | None:
-    """Return a reference to an instance of `cls` that the script created on loading, if any."""
+    """Return the file and name of an instance of `cls` that the user's code created as it loaded.
+
+    Return None if there is no such instance.
+    """
     wanted = script.resolve(cls)
     found = [
         (Global(file, name), value)
@@ -161,7 +182,10 @@ def own_instance(script: Script, cls: Global) -> Global | None:
 
 @lru_cache(1)
 def grid_objects(script: Script) -> dict[str, list[New]]:
-    """Return ways to create objects that hold a grid, by class name, for use as arguments."""
+    """Return up to two ways to construct each of a user's classes so that the object holds a grid.
+
+    The keys are class names. The objects serve as arguments for functions that take such an object.
+    """
     return {
         definition.name: [new for new, fit in _construct(script, definition, {}) if fit][:2]
         for definition, value in definitions_in(script).items()
@@ -171,7 +195,7 @@ def grid_objects(script: Script) -> dict[str, list[New]]:
 
 @lru_cache(None)  # only a submission in a worker process has classes
 def constructions_of(script: Script, cls: Global) -> list[New]:
-    """Return ways to create an instance of a class, starting with those that give it a grid."""
+    """Return working constructor calls for a user's class, first those that give it a grid."""
     others = {name: news for name, news in grid_objects(script).items() if name != cls.name}
     return [new for new, _ in _construct(script, cls, others)][:MAX_CONSTRUCTIONS]
 
@@ -182,10 +206,11 @@ def constructor_parameters(script: Script, cls: object) -> list[inspect.Paramete
 
 
 def _construct(script: Script, cls: Global, objects: dict[str, list[New]]) -> list[tuple[New, int]]:
-    """Try arguments for a constructor, and return those that give different objects.
+    """Try guessed arguments for the constructor of a user's class, and return the calls that work.
 
-    Each comes with the `_grid_fit` of the object's best attribute, and the best fit is first.
-    `objects` holds instances of other classes that may be passed as arguments.
+    Calls that give equivalent objects are listed once. Each has a rank, and the highest is first: 2
+    if the object holds a grid of the test grid's size, 1 if it holds a larger grid, a set or a
+    dictionary, and otherwise 0. `objects` has instances of other classes to try as arguments.
     """
     parameters = constructor_parameters(script, cls)
     words = words_among(constants_in_class(script.resolve(cls), script))
@@ -207,7 +232,12 @@ def _construct(script: Script, cls: Global, objects: dict[str, list[New]]) -> li
 def _arguments_of_own_instance(
     script: Script, cls: Global, parameters: list[inspect.Parameter], hints: Hints
 ) -> Iterator[Arguments]:
-    """Yield constructor arguments that rebuild the script's own instance of `cls` at any size."""
+    """Yield constructor arguments that copy the user's own instance of `cls`, at any grid size.
+
+    Each of the constructor's `parameters` gets the value of the instance's attribute of that name,
+    but the grid's height and width become placeholders. `hints` has the author's values for the
+    rule. Nothing is yielded if there is no instance, or no parameter gave its grid's size.
+    """
     members = getattr(script.resolve(own_instance(script, cls)), "__dict__", {})
     sides = [side for member in members.values() for side in size_of_grid(member) or ()]
     stored = {p.name: members.get(p.name, p.default) for p in parameters}
@@ -224,7 +254,11 @@ def _arguments_of_own_instance(
 
 
 def _grid_fit(value: object, size: Size) -> int:
-    """Return 2 for a grid of about `size`, 1 for a larger grid, set or dictionary, and else 0."""
+    """Rank how likely `value` is to be the grid of an object that was constructed for `size`.
+
+    The rank is 2 for a grid of that size, perhaps with a border; 1 for a larger grid, or for any
+    set or dictionary; and otherwise 0.
+    """
     actual = size_of_grid(value)
     if actual and min(actual) >= min(size):
         return 2 if max(actual) <= max(size) + 2 else 1
@@ -232,7 +266,10 @@ def _grid_fit(value: object, size: Size) -> int:
 
 
 def _outline(value: object) -> object:
-    """Summarise an attribute's value, keeping only what could change how a step behaves."""
+    """Summarise an attribute of a user's object, so that equivalent objects can be recognised.
+
+    A string, or an integer above 1, is kept. Any other value is reduced to its type and grid size.
+    """
     if isinstance(value, str) or (type(value) is int and value > 1):
         return value
     return type(value), size_of_grid(value)

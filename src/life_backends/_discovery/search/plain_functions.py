@@ -18,9 +18,10 @@ FORMATS_BY_ANNOTATION = {
 
 
 def documented_arguments(function: Any) -> Arguments | None:
-    """Return the arguments for `step(cells)` or `step(cells, rule, boundary)`, if either fits.
+    """Return placeholder arguments to call a function as `f(cells)` or `f(cells, rule, boundary)`.
 
-    Optional parameters keep their defaults, unless they are named `rule` and `boundary`.
+    Return None if its signature fits neither form. If both fit, the longer is used only if the
+    second and third parameters are named `rule` and `boundary`.
     """
     try:
         signature = inspect.signature(function)
@@ -45,7 +46,10 @@ def _accepts(signature: inspect.Signature, count: int) -> bool:
 
 
 def annotated_format(function: Any, parameter: inspect.Parameter) -> CellFormat | None:
-    """Return the kind of lists or array that a parameter is annotated with, if any."""
+    """Return the grid format that the type annotation of a function's parameter names, or None.
+
+    Lists, NumPy arrays, PyTorch tensors and JAX arrays are recognised.
+    """
     annotation = parameter.annotation
     if isinstance(annotation, str):  # a postponed annotation, which may name an alias
         annotation = getattr(function, "__globals__", {}).get(annotation, annotation)
@@ -55,6 +59,6 @@ def annotated_format(function: Any, parameter: inspect.Parameter) -> CellFormat 
 
 
 def declared_boundary(function: Any) -> Boundary | None:
-    """Return the boundary in a function's attribute `boundaries`, if that names only one."""
+    """Return the boundary in `function.boundaries` if exactly one is listed, or else None."""
     declared = getattr(function, "boundaries", None)
     return declared[0] if isinstance(declared, tuple | list) and len(declared) == 1 else None

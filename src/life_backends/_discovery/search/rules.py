@@ -33,10 +33,11 @@ EXPRESSION_SECONDS = 0.5
 def authors_rules(
     script: Script, function_name: str, parameters: list[inspect.Parameter]
 ) -> dict[str, list[Value]]:
-    """Return the author's values for each parameter of a function that is a part of the rule.
+    """Return the values that a user's code passes to a function for parameters such as `birth`.
 
-    A parameter is left out if the author gives it no value. Its list is empty if the author's
-    value exists only while the program runs, so that the function cannot be checked.
+    The result maps the name of each parameter that sets a part of Life's rule to the values found
+    in `script`. A parameter is left out if the author gives it no value. Its list is empty if the
+    author's value exists only while the program runs, so that the function cannot be tested.
     """
     rules = {}
     for position, parameter in enumerate(parameters):
@@ -57,10 +58,13 @@ def authors_rules(
 
 
 class _ValueTracer:
-    """Follows an argument back through variables and parameters, by name, to where it is made.
+    """Finds the values that a user's code passes for an argument, by following it to its origin.
+
+    Variables and parameters are followed by name, through assignments and calls.
 
     Attributes:
-        values: Each way to get the argument in a contract, and the object that it gave.
+        values: Each value found, keyed by a description of how to obtain it again, such as a
+            literal or the name of a global.
         has_unknown_value: Whether the argument may come from code that cannot be run on its own.
     """
 
@@ -71,7 +75,10 @@ class _ValueTracer:
         self._names_traced: set[str] = set()
 
     def trace(self, file: Path, node: ast.expr) -> None:
-        """Record the values that an expression in `file` can have, unless the user types them."""
+        """Add to `self.values` the values that the expression `node` in a user's `file` can have.
+
+        An expression that depends on `input()` is ignored.
+        """
         script, source = self._script, ast.unparse(node)
         if names_in([node]) & script.names_from_input:
             return
@@ -94,7 +101,11 @@ class _ValueTracer:
                 self.trace(*origin)
 
     def add_globals_named_like(self, name: str) -> None:
-        """Record each global called `name` in any case, and an instance of each similar class."""
+        """Add to `self.values` the user's globals that could be meant for the parameter `name`.
+
+        For "rules", these are variables such as `RULES`, and a new instance of a class like
+        `LifeRule`.
+        """
         script = self._script
         for file, module in script.modules.items():
             for key, value in vars(module).items():
@@ -107,7 +118,10 @@ class _ValueTracer:
 
 
 def _expressions_bound_to(name: str, script: Script) -> Iterator[tuple[Path, ast.expr]]:
-    """Yield what is assigned to any variable or attribute, or passed to any parameter, `name`."""
+    """Yield the file and syntax tree of each expression that a user's code binds to `name`.
+
+    That covers assignments to a variable or attribute `name`, and arguments for a parameter `name`.
+    """
     yield from script.assignments.get(name, [])
     signatures = [(c.short_name, c.parameters) for c in candidates_in(script)]
     signatures += [
@@ -123,7 +137,10 @@ def _expressions_bound_to(name: str, script: Script) -> Iterator[tuple[Path, ast
 def _arguments_passed(
     script: Script, function_name: str, position: int, name: str
 ) -> Iterator[tuple[Path, ast.expr]]:
-    """Yield the file and expression that each call of a function passes for one parameter."""
+    """Yield the file and expression of one argument, in each call of a function in a user's code.
+
+    The argument is the keyword argument `name` or, failing that, the one at index `position`.
+    """
     for file, call in script.calls.get(function_name, []):
         by_keyword = [keyword.value for keyword in call.keywords if keyword.arg == name]
         for node in by_keyword or call.args[position : position + 1]:

@@ -27,7 +27,7 @@ DEAD_EDGES = Edges("dead")
 
 
 class Match(NamedTuple):
-    """How well a result matches Life, and under which edges."""
+    """How close a user's result is to Life's next generation, and which boundary fits it best."""
 
     score: float
     """1 for an exact match, and 0 for a result that is no closer than the unchanged grid."""
@@ -37,7 +37,10 @@ class Match(NamedTuple):
 
 
 def match_grid(probe: Cells, result: Cells) -> Match:
-    """Compare a result with the next generation of `probe`, under each kind of edges."""
+    """Score a user's `result` against the true next generation of the input grid `probe`.
+
+    Each edge behaviour, such as dead edges or a torus, is tried, and the best match is returned.
+    """
     if result.shape == probe.shape:
         best = max(_match_each_edge(probe, result), key=lambda match: match.score)
         is_right_inside = np.array_equal(result[MIDDLE], _next(probe)[MIDDLE])
@@ -49,7 +52,10 @@ def match_grid(probe: Cells, result: Cells) -> Match:
 
 
 def match_points(probe: Cells, points: set[Point]) -> Match:
-    """Compare a set of live cells with the next generation of `probe`, under each boundary."""
+    """Score a user's live cells, `points`, against the true next generation of the grid `probe`.
+
+    The infinite plane, dead edges and a torus are each tried, and the best match is returned.
+    """
     before = np.pad(probe, 1)
     result = cells_at({(y + 1, x + 1) for y, x in points}, Size.of(before))
     expected: dict[Boundary, Cells] = {
@@ -82,9 +88,11 @@ def _match_each_edge(probe: Cells, result: Cells) -> Iterator[Match]:
 
 
 def _score(before: Cells, result: Cells, right: Cells) -> float:
-    """Score how well `result` correlates with `right`, the correct generation after `before`.
+    """Return the correlation of `result` with `right`, the correct generation after `before`.
 
-    Cells that were live and cells that were dead count separately, so an unchanged grid scores 0.
+    The score runs from -1 to 1, and only an exact match gets 1. Cells that were live and cells that
+    were dead are correlated separately, so an unchanged grid scores 0. A result that follows some
+    other birth and survival rule gets at least `ANOTHER_RULE`.
     """
     if np.array_equal(result, right):
         return EXACT
@@ -98,10 +106,11 @@ def _score(before: Cells, result: Cells, right: Cells) -> float:
 
 
 def _follows_some_rule(before: Cells, result: Cells) -> bool:
-    """Return whether each cell's state and neighbour count decide its fate, under a sensible rule.
+    """Return whether some plausible Life-like rule turns the grid `before` into `result`.
 
-    A sensible rule gives birth on some counts above 0 but not on all, and is fatal more often
-    than not. The opposite suggests that the values for dead and live were swapped.
+    Each cell's state and neighbour count must decide its next state, away from the edges. Births
+    must happen at some counts above 0 but not at all of them. At least half of the combinations of
+    state and count must give a dead cell, or else dead and live were probably swapped.
     """
     if min(before.shape) < MIN_CONCLUSIVE_SIDE:
         return False

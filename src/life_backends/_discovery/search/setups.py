@@ -49,7 +49,11 @@ INITIALIZER_NAME = r"ini|set_?up|reset|clear|crea|make|build|new|random|seed|pop
 
 
 class Setup(NamedTuple):
-    """A contract that still lacks its cell format, with facts about the objects that it builds."""
+    """A partial guess at how to call a user's function: the arguments, and where the grid goes.
+
+    The grid's data structure is not chosen yet. The fields other than `contract` are clues for that
+    choice and for later calls, such as the grid that the user's own code put in that place.
+    """
 
     contract: Contract
     existing: Any
@@ -63,7 +67,7 @@ class Setup(NamedTuple):
 
 
 def parameters_of_step(candidate: Candidate, script: Script) -> list[inspect.Parameter]:
-    """Return the parameters that a caller passes to a function or method, so without `self`."""
+    """Return the parameters of the user's function or method `candidate`, without `self`."""
     definition = script.resolve(candidate.definition)
     if not candidate.method:
         return parameters_of(definition)
@@ -73,7 +77,11 @@ def parameters_of_step(candidate: Candidate, script: Script) -> list[inspect.Par
 
 
 def setups_of(candidate: Candidate, script: Script) -> Iterator[Setup]:
-    """Yield a setup for each choice of arguments, object and grid location, likeliest first."""
+    """Yield guesses at how to call a user's function or method, the likeliest first.
+
+    Each guess fixes the arguments, the object to call a method on, and where the grid is put. It
+    leaves the grid's data structure open.
+    """
     definition, method = candidate.definition, candidate.method
     if method and isinstance(inspect.getattr_static(script.resolve(definition), method), property):
         return
@@ -104,15 +112,21 @@ def setups_of(candidate: Candidate, script: Script) -> Iterator[Setup]:
 
 
 def is_named_function(candidate: Candidate, script: Script) -> bool:
-    """Return whether the user named this candidate as the step, and it is not a method.
+    """Return whether `candidate` is a function, not a method, that the user asked for by name.
 
-    Such a function is judged by itself, so that its verdict is the same with or without its file.
+    Such a function is judged without regard to the rest of its file, so that it gets the same
+    verdict as when it is passed as an object.
     """
     return candidate.name == script.chosen and not (candidate.method or candidate.is_loop_body)
 
 
 def _with_documented_arguments(guesses: list[Arguments], function: Any) -> list[Arguments]:
-    """Add the documented arguments to the guesses: first, unless the names suggest otherwise."""
+    """Add `(cells)` or `(cells, rule, boundary)` to the guessed argument lists for `function`.
+
+    The addition goes first, unless the best guess already passes the grid as the first argument and
+    the next parameters are not named `rule` and `boundary`; then it goes last. If neither form fits
+    the function's signature, `guesses` is returned unchanged.
+    """
     if not (documented := documented_arguments(function)):
         return guesses
     names = [argument.name for argument in documented]
@@ -122,7 +136,11 @@ def _with_documented_arguments(guesses: list[Arguments], function: Any) -> list[
 
 
 def _stated_format(candidate: Candidate, location: Location, script: Script) -> CellFormat | None:
-    """Return the kind of grid that the user or an annotation states for the cells at `location`."""
+    """Return the type of grid that a user's function is declared to take, or None if undeclared.
+
+    The declaration is the user's `--lists` option, or the annotation of the parameter that
+    `location` names.
+    """
     if script.takes_lists:
         return CellFormat(LISTS)
     function = script.resolve(candidate.definition)
@@ -132,7 +150,11 @@ def _stated_format(candidate: Candidate, location: Location, script: Script) -> 
 
 
 def _setups_with_initializer(candidate: Candidate, step: Call, script: Script) -> Iterator[Setup]:
-    """Yield setups that first call a function such as `reset`, if that is what creates the grid."""
+    """Yield ways to make the call `step` after a function such as `reset` has created the grid.
+
+    `candidate` is the user's function that `step` calls. The initializers that are tried are other
+    functions in `script`, or methods of the same class, with suitable names.
+    """
     contract = draft_contract(step)
     if Role.GRID in contract.roles:
         return
@@ -151,13 +173,20 @@ def _could_initialise(candidate: Candidate) -> bool:
 
 
 def _is_grid(value: Any, size: Size) -> bool:
-    """Return whether a value has rows and columns, or is a flat list with the cells of `size`."""
+    """Return whether a value has rows and columns, or is a flat list of width * height items.
+
+    `size` gives that width and height.
+    """
     is_flat = isinstance(value, list) and len(value) == math.prod(size)
     return is_flat or size_of_grid(value) is not None
 
 
 def _setups_for(candidate: Candidate, step: Call, script: Script) -> list[Setup]:
-    """Build the objects for a call, and return a setup for each location that could be the grid."""
+    """Return a way to make the call `step` for each argument or variable that could hold the grid.
+
+    `candidate` is the user's function that `step` calls. The objects that the call needs are
+    created in order to inspect them, and the list is empty if that fails.
+    """
     boundary = declared_boundary(script.resolve(candidate.definition))
     contract = replace(draft_contract(step), edges=Edges(boundary or "dead"))
     if not (stepper := set_up(contract, script)):
@@ -197,7 +226,11 @@ def _setups_for(candidate: Candidate, step: Call, script: Script) -> list[Setup]
 def _flipped_flags(
     candidate: Candidate, stepper: Stepper, roots: list[Location], script: Script
 ) -> list[tuple[Location, Constant]]:
-    """Return the booleans under `roots` that the candidate tests, each with its opposite value."""
+    """Return the location and opposite value of each boolean variable that a user's function tests.
+
+    An example is `paused`. `candidate` is the function. The variables are sought in `roots`, the
+    locations of modules and objects, whose current values `stepper` holds.
+    """
     tested = names_in_conditions(candidate.reachable_trees)
     return [
         (location, Constant(repr(not value)))
@@ -208,21 +241,25 @@ def _flipped_flags(
 
 
 def _is_probe(value: Any, size: Size) -> bool:
-    """Return whether a value is the search's own test grid of `size`, as a list of lists."""
+    """Return whether `value` is a list of lists equal to the fixed random test grid of `size`."""
     is_lists = type(value) is list and all(type(row) is list for row in value)
     return is_lists and value == probe_grid(size).tolist()
 
 
 def _snapshot(value: Any) -> Any:
-    """Return a shallow copy of a built-in container, which later trials cannot empty or refill."""
+    """Return a shallow copy of a list, dictionary or set, and any other value unchanged.
+
+    Later calls of the user's code may empty or refill the original.
+    """
     return value.copy() if type(value) in (list, dict, set) else value
 
 
 def _second_global_grid(candidate: Candidate, grid: Any, script: Script) -> Location | None:
-    """Find a global that should start as a copy of `grid`, such as a buffer for the next state.
+    """Return the location of a global variable that must start as a copy of `grid`, or None.
 
-    That is a global that the script made as such a copy, or that is named like a buffer and whose
-    assignment failed.
+    An example is a buffer for the next generation. The user's function `candidate` must use the
+    global. Either the global already equals `grid`, or it has a name like `next_grid` and its
+    assignment failed during loading.
     """
     file = candidate.definition.file
     for name in sorted(candidate.names):

@@ -34,20 +34,22 @@ POINT_FORMATS = [CellFormat(POINT_SET, x_first=x_first) for x_first in (False, T
 
 
 class Trial(NamedTuple):
-    """The outcome of calling a candidate once.
+    """The outcome of one test call of a user's function, to see whether it computes Life.
 
     Attributes:
-        contract: The contract that was tried, completed with the result's location and the edges.
-        size: The size of the grid that the candidate was given.
-        score: How close the result is to Life, up to 1, or None if no grid was found.
+        contract: How the function was called, where it left its result, and the edge behaviour that
+            fits the result best.
+        size: The size of the grid that the function was given.
+        score: How close the result is to the true next generation, where 1 is exact, or None if the
+            call gave no grid.
         error: The exception that the call raised.
-        other_size: The size of the result, if that differs from `size`.
-        is_right_inside: Whether any wrong cells are near the edges.
+        other_size: The size of the resulting grid, if that differs from `size`.
+        is_right_inside: Whether all cells are right, except perhaps near the edges.
         had_no_effect: Whether the call left its grid unchanged and produced no other grid.
         returned_grid: Whether the result is the call's return value.
         result_array: The kind of array that the result is, if it is an array.
         result_shares_rows: Whether all rows of the result are the same list.
-        size_is_suspect: Whether the contract's single size seems to be hard-coded by accident.
+        size_is_suspect: Whether the function works at one grid size only, seemingly by accident.
     """
 
     contract: Contract
@@ -68,16 +70,23 @@ class Trial(NamedTuple):
 
     @property
     def may_need_another_size(self) -> bool:
-        """Whether the error or the result's shape suggests code written for another size."""
+        """Whether this call's error or result suggests a function written for another grid size."""
         return isinstance(self.error, SIZE_ERRORS) or bool(self.other_size)
 
     def with_contract(self, **changes: Any) -> "Trial":
-        """Return this trial with some fields of its contract replaced."""
+        """Return a copy of this outcome, with `changes` made to its record of how to make the call.
+
+        Each keyword is a field of `Contract`. The user's function is not called again.
+        """
         return self._replace(contract=replace(self.contract, **changes))
 
 
 class Transition(NamedTuple):
-    """The cells before and after one call of a step, and the generations that were asked for."""
+    """The cells before and after one call of a user's step function.
+
+    `generations` is how many generations the call should have computed, and `game` has the rule and
+    the boundary that it should have used.
+    """
 
     before: Cells
     generations: int
@@ -94,7 +103,11 @@ class Transition(NamedTuple):
 
 
 def run_trial(candidate: Candidate, contract: Contract, size: Size, script: Script) -> Trial:
-    """Call a candidate on a random grid, and score the best result found in any likely location.
+    """Call a user's function once on a random grid of `size`, and score the result against Life.
+
+    `candidate` is the function, `contract` says how to call it, and `script` holds its modules. The
+    result is sought in the return value, the input grid and any output buffers, and the closest to
+    Life's next generation counts. An exception from the function is recorded in the outcome.
 
     Raises:
         Stopped: The call did not finish in time.
@@ -127,10 +140,11 @@ def run_trial(candidate: Candidate, contract: Contract, size: Size, script: Scri
 
 
 def run_calls(trial: Trial, calls: tuple[int, ...], script: Script) -> list[Transition]:
-    """Run a trial's contract for several calls, each of the given number of generations.
+    """Call a user's function repeatedly, and return the cells before and after each call.
 
-    The list ends early if a call raises or hangs, since that is more often drawing than stepping.
-    It is empty for a step on the plane.
+    The function is called as in the earlier test call `trial`. `calls` has the number of
+    generations for each call. The list ends early if a call raises or hangs, which is usually due
+    to drawing code. It is empty for a function that simulates the infinite plane.
     """
     contract, transitions = trial.contract, []
     inside = INSIDE if contract.edges.has_border else np.s_[:, :]
@@ -153,19 +167,28 @@ def run_calls(trial: Trial, calls: tuple[int, ...], script: Script) -> list[Tran
 
 
 def _game_for(contract: Contract) -> Game:
-    """Return the rule and boundary to pass to a step that takes them as arguments."""
+    """Return B3/S23 and a boundary, to pass to a user's function that takes them as arguments.
+
+    The boundary is a torus if `contract`, the description of the call, says so, and otherwise dead.
+    """
     return Game(boundary="torus") if contract.edges.boundary == "torus" else LIFE
 
 
 def _seconds_for(size: Size, script: Script) -> float:
-    """Return the time limit for one call on a grid of this size."""
+    """Return the time limit in seconds for one test call of a user's function on a grid of `size`.
+
+    The limit is longer if a JIT compiler is imported, or if `script.call_seconds` asks for more.
+    """
     may_compile = any(name in sys.modules for name in JIT_COMPILERS)
     base = max(COMPILATION_SECONDS if may_compile else BASE_SECONDS, script.call_seconds)
     return base + size.width * size.height * SECONDS_PER_CELL
 
 
 def _output_locations(stepper: Stepper, script: Script) -> Iterator[Location]:
-    """Yield the locations in the return value and in output arguments that may hold the result."""
+    """Yield the places where a user's function, just called by `stepper`, may have left its result.
+
+    These are the return value, parts of the return value, and arguments that are output buffers.
+    """
     contract, returned = stepper.contract, stepper.get(RETURNED)
     if returned is not stepper.grid:
         yield RETURNED
@@ -179,7 +202,11 @@ def _output_locations(stepper: Stepper, script: Script) -> Iterator[Location]:
 
 
 def _score_at(stepper: Stepper, location: Location, probe: Cells) -> Iterator[Trial]:
-    """Yield a trial for each format in which the value at `location` can be read as a grid."""
+    """Score the value that a user's function left at `location`, as the generation after `probe`.
+
+    `stepper` has just called the function on the grid `probe`. Yield an outcome for each format in
+    which the value can be read as a grid.
+    """
     value = stepper.get(location)
     if isinstance(value, Iterator):  # reading it would run the user's code, perhaps for ever
         return
@@ -204,9 +231,11 @@ def _score_at(stepper: Stepper, location: Location, probe: Cells) -> Iterator[Tr
 def _readings(
     stepper: Stepper, location: Location, probe: Cells
 ) -> Iterator[tuple[Match, Contract, Size | None]]:
-    """Read the value at `location` in each plausible format, and compare it with Life.
+    """Read a user's result in each plausible grid format, and compare it with Life.
 
-    Each item has the match, the contract with that format, and the result's size if it changed.
+    `stepper` has just called the user's function on the grid `probe`, and the result is at
+    `location`. Each item has the comparison with the true next generation, the description of the
+    call updated with that format, and the result's size if it differs from that of `probe`.
     """
     contract = replace(stepper.contract, result_cells=None)
     value, size, given = stepper.get(location), stepper.size, contract.cells
@@ -239,7 +268,10 @@ def _readings(
 
 
 def _array_format_of(value: Any, given: CellFormat) -> CellFormat | None:
-    """Return the format of a result that is an array, with the cell values of `given`, or None."""
+    """Return the grid format of `value` if it is a NumPy, PyTorch or JAX array, or else None.
+
+    The values for dead and live cells are taken from the format `given`.
+    """
     if not (library := library_of(value)) and not isinstance(value, np.ndarray):
         return None
     dtype, device = dtype_of(value), device_of(value)
@@ -247,14 +279,17 @@ def _array_format_of(value: Any, given: CellFormat) -> CellFormat | None:
 
 
 def _is_of_format(value: Any, cells: CellFormat) -> bool:
-    """Return whether a value is in the same kind of container as a format's grids."""
+    """Return whether `value` has the container type, such as list, of the grid format `cells`."""
     if cells.library:
         return library_of(value) == cells.library
     return isinstance(value, cells.container.type)
 
 
 def _has_one_dead_symbol(stepper: Stepper, grid: Any) -> bool:
-    """Return whether all cells of a grid that are not live have the same value."""
+    """Return whether all the cells in a user's grid that are not live have the same value.
+
+    `stepper` supplies the grid's format, including the value of a live cell.
+    """
     rows = stepper.format.rows_of(grid, stepper.size)
     others = [value for row in rows for value in row if value != stepper.format.live]
     return all(value == others[0] for value in others)

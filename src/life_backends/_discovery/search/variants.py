@@ -47,7 +47,10 @@ SHARED_ROWS = Container("lists (which share one row, as its own do)", list, _rep
 
 
 def proposal_from(search: ContractSearch, trial: Trial) -> Proposal:
-    """Return a proposal to check the contract of one of a search's trials."""
+    """Turn a test call of a user's function into a `Proposal`, a way to call it in the full tests.
+
+    `trial` is the call, and `search` identifies the function.
+    """
     return Proposal(
         trial.contract,
         search.candidate.definition.file,
@@ -60,7 +63,11 @@ def proposal_from(search: ContractSearch, trial: Trial) -> Proposal:
 
 
 def _own_square(search: ContractSearch, trial: Trial) -> Size | None:
-    """Return the size of the submission's grid, if its grids are square and the step needs that."""
+    """Return the size of the author's square grid, if the author's function works only on squares.
+
+    That is so if the test call `trial` was right on a square after a non-square grid had failed,
+    and the code in `search` builds only square grids. Otherwise return None.
+    """
     contract = trial.contract
     # Unless the contract limits the size, a square is tried only after an oblong has failed.
     is_limited = contract.needs_square or contract.sizes.only
@@ -71,9 +78,10 @@ def _own_square(search: ContractSearch, trial: Trial) -> Size | None:
 
 
 def on_own_grids(search: ContractSearch, trial: Trial) -> list[Trial]:
-    """Adapt a trial to the kinds of grid that the submission builds, since a bug may lie there.
+    """Adapt a test call to the types of grid that the user's own code builds, to expose any bug.
 
-    Two trials are returned if the step is right on one kind of grid and wrong on another.
+    For example, a sum may overflow only in the author's array type. `trial` is the best call in
+    `search`. Return one call or, if the function is right on one type and wrong on another, both.
     """
     trial = _on_returned_type(search, trial)
     contract = trial.contract
@@ -102,9 +110,11 @@ def on_own_grids(search: ContractSearch, trial: Trial) -> list[Trial]:
 
 
 def _on_returned_type(search: ContractSearch, trial: Trial) -> Trial:
-    """Return a trial on the type of array that the step returns, unless that spoils its result.
+    """Repeat a test call, passing the user's function the type of array that it returned.
 
-    Code for arrays often accepts lists as well, but would be timed converting them.
+    Code for arrays often accepts lists as well, but would be timed converting them. Return the new
+    outcome, or the original `trial` if there is no other type to try or the new call went wrong.
+    `search` identifies the function.
     """
     contract, returned = trial.contract, trial.result_array
     if not returned or contract.input.keys or search.script.takes_lists:
@@ -119,9 +129,10 @@ def _on_returned_type(search: ContractSearch, trial: Trial) -> Trial:
 
 
 def _as_documented(search: ContractSearch, trial: Trial) -> Trial:
-    """Apply what the docs promise to a function that the user named.
+    """Adjust a test call to follow the documented rules for a function that the user gave by name.
 
-    Every call gets the same type of array, and the function has the boundary that it declares.
+    The function gets the same type of array in every generation, whatever type it returns, and must
+    implement the boundary in its `boundaries` attribute. `search` identifies the function.
     """
     cells, returned = trial.contract.cells, trial.result_array
     if returned and cells.container == ARRAY and returned.dtype != (cells.dtype or "int64"):
@@ -138,9 +149,11 @@ def _dtype_fits_values(cells: CellFormat) -> bool:
 
 
 def _on_shared_rows(search: ContractSearch, trial: Trial) -> Trial | None:
-    """Switch an exact trial to shared rows if all the author's grids are like `[[0] * 9] * 9`.
+    """Reproduce the bug of an author whose grids are all like `[[0] * 9] * 9`, one list repeated.
 
-    Return None if any of the grids has separate rows, or could get them from another function.
+    `trial` is a test call of the function in `search`. If it was right on ordinary lists, return a
+    copy that uses such shared rows. Return None if it was not, or if any of the author's grids has
+    separate rows or could get them from another function.
     """
     contract, candidate, script = trial.contract, search.candidate, search.script
     if not trial.is_exact or contract.cells.container != LISTS or contract.cells.key is not None:
@@ -164,9 +177,10 @@ def _on_shared_rows(search: ContractSearch, trial: Trial) -> Trial | None:
 
 
 def with_each_boundary(search: ContractSearch, trial: Trial) -> tuple[Proposal, ...]:
-    """Return a proposal for each value of a parameter such as `wrap`, the trial's own edges first.
+    """Return a way to call a user's function for each value of a parameter such as `wrap`.
 
-    If the code has no such parameter, the only proposal is the trial's contract.
+    `trial` is a test call of the function in `search`, and the boundary that it showed comes first.
+    If no parameter selects a boundary, the only way returned is that of `trial`.
     """
     found, proposal = trial.contract, proposal_from(search, trial)
     own_dtypes = {g.dtype.name for g in search.own_grids.values() if isinstance(g, np.ndarray)}
@@ -198,7 +212,11 @@ def _wraps(contract: Contract) -> bool:
 def _boundary_settings(
     search: ContractSearch, contract: Contract
 ) -> Iterator[tuple[str, Call, Boundary]]:
-    """Yield each argument that selects a boundary: its text, the call with it, and the boundary."""
+    """Yield each way to select a boundary by an argument of a user's function or its constructor.
+
+    Each item has the argument as text, such as "wrap=True", the call from `contract` with that
+    argument set, and the boundary that it selects. `search` identifies the function.
+    """
     step, target = contract.step, contract.step.target
     compared = compared_values(search.candidate.reachable_trees)
 
@@ -220,9 +238,16 @@ def _boundary_settings(
 
 
 def _boundary_values(name: str, default: object, compared: set[object]) -> dict[object, Boundary]:
-    """Map each value of a parameter that clearly selects dead edges or a torus to that boundary.
+    """Guess which boundary each value of a parameter in a user's function selects.
 
-    `compared` holds the constants in the code's comparisons, which include the words it accepts.
+    For example, a parameter `wrap` gives {False: "dead", True: "torus"}, and `mode` may give
+    {"periodic": "torus"}. The result is empty if the parameter does not clearly select a boundary.
+
+    Args:
+        name: The parameter's name.
+        default: The parameter's default value.
+        compared: The constants that the function compares anything with. Strings among them, such
+            as "periodic", are possible values of the parameter.
     """
     name = name.lower()
     if not re.search(f"{WRAP_NAME}|{MODE_NAME}", name) or re.search(NEGATED_NAME, name):
@@ -238,9 +263,10 @@ def _boundary_values(name: str, default: object, compared: set[object]) -> dict[
 
 
 def misuse_by_caller(caller: ContractSearch, step: ContractSearch) -> Trial | None:
-    """Return a trial of a function that calls a right step, if the caller then goes wrong.
+    """Return a test call that shows a bug in the caller of a correct step function, or None.
 
-    A caller may miscount the generations, for example, or lose track of the current grid.
+    A caller may miscount the generations, for example, or lose track of the current grid. `caller`
+    and `step` hold the two functions, each with its earlier test calls.
     """
     trial = caller.best if caller.score == EXACT else _call_like_step(caller, step)
     if not trial:
@@ -257,7 +283,11 @@ def misuse_by_caller(caller: ContractSearch, step: ContractSearch) -> Trial | No
 
 
 def _call_like_step(caller: ContractSearch, step: ContractSearch) -> Trial | None:
-    """Try a caller with its step's cell format and size. Return None if it computes no grid."""
+    """Try the caller of a step function, with the grid format and size that worked for the step.
+
+    `caller` and `step` hold the two functions, each with its earlier test calls. Return the
+    outcome, or None if the caller does not seem to compute generations.
+    """
     if not (caller.first and step.best):
         return None
     found, own = step.best.contract, caller.first.contract
@@ -276,7 +306,12 @@ def _call_like_step(caller: ContractSearch, step: ContractSearch) -> Trial | Non
 
 
 def _retry(search: ContractSearch, trial: Trial, contract: Contract) -> Trial:
-    """Run another contract at the size of an earlier trial. A call that hangs gets no score."""
+    """Call a user's function again in a different way, and return the outcome.
+
+    `search` identifies the function, and `contract` describes the new way to call it. The grid has
+    the same size as in `trial`, an earlier test call. If the call hangs, the outcome's score is
+    None.
+    """
     with suppress(Stopped):
         retried = run_trial(search.candidate, contract, trial.size, search.script)
         return retried._replace(size_is_suspect=trial.size_is_suspect)
