@@ -16,7 +16,10 @@ from .python_code import check_code
 
 
 class NamedBackend(NamedTuple):
-    """A backend's name, such as "numpy" or "mine.py:step". Only a worker imports what it names."""
+    """A backend that is given by name, such as "numpy" or "mine.py:step".
+
+    The named code is imported only in a child process, where a crash does no harm.
+    """
 
     name: str
     lists: bool = False
@@ -26,7 +29,10 @@ class NamedBackend(NamedTuple):
 def check_named_backend(
     backend: NamedBackend, boundary: Boundary | None = None, options: CheckOptions = DEFAULT_OPTIONS
 ) -> Verdict:
-    """Run the whole conformance suite on a backend, in a new worker process."""
+    """Run all the correctness tests on a backend in a new child process, and return the verdict.
+
+    `boundary` is the boundary that the backend must have, or None to test each that it supports.
+    """
     name = backend.name
 
     def check(worker: Worker) -> Verdict:
@@ -45,7 +51,10 @@ def check_named_backend(
 def check_sent_function(
     function: NamedFunction, boundary: Boundary | None, options: CheckOptions
 ) -> Verdict:
-    """Run the whole conformance suite on a pickled function, in a new worker process."""
+    """Run all the correctness tests on a user's pickled step function, in a new child process.
+
+    `boundary` is the boundary that the function must have, or None to accept the function's own.
+    """
     check = partial(check_code, function, boundary, options)
     return check_in_worker(check, function.name, function.workspace, options)
 

@@ -40,7 +40,7 @@ ASK_FOR_NAME = "Name the step that is meant, as FILE:NAME, to check it alone."
 
 
 class _StepResult(NamedTuple):
-    """The verdict on one function, method or class that could be the step."""
+    """The outcome of testing one function, method or class that may be a user's Life step."""
 
     verdict: Verdict
     reference: str = ""
@@ -52,13 +52,15 @@ class _StepResult(NamedTuple):
 def check_project(
     project: Project, boundary: Boundary | None, options: CheckOptions, advice: str = ""
 ) -> Verdict:
-    """Find a project's step and check it in a worker process.
+    """Find the function that computes a generation in a user's files, and test it for correctness.
+
+    The user's code runs in a new child process.
 
     Args:
         project: The submitted Python files.
-        boundary: The boundary that the step must have, or None to accept the step's own.
-        options: The time limit, and the sizes to check.
-        advice: A note to add to the verdict if no step can be checked.
+        boundary: The boundary that the function must have, or None to accept the function's own.
+        options: The time limit, and the grid sizes to test.
+        advice: A note to add to the verdict if no function can be tested.
     """
     if options.size and math.prod(options.size) <= MAX_ANSWERED_CELLS:
         project = replace(project, size_to_answer=options.size)
@@ -74,14 +76,28 @@ def check_code(
     worker: Worker | None = None,
     advice: str = "",
 ) -> Verdict:
-    """Do what `check_project` does, in `worker`. A function may be checked without a worker."""
+    """Find out how to call a user's Life code, test it for correctness, and return the verdict.
+
+    Args:
+        code: The user's Python files, or a single function.
+        boundary: The boundary that the code must have, or None to accept the code's own.
+        options: The time limit, and the grid sizes to test.
+        worker: The child process in which to run the code. With None, which is allowed only for a
+            single function, the code runs in this process.
+        advice: A note to add to the verdict if no function can be tested.
+    """
     verdict = _ProjectChecker(code, boundary, options, worker).check(advice)
     verdict.was_discovered = True
     return verdict
 
 
 def list_steps(project: Project) -> list[str]:
-    """Return the name of every step in a project of one file, or [] if it cannot be loaded."""
+    """Return the names of the functions, methods and backend classes that implement Life in a file.
+
+    `project` is that one file, which is run in a child process. The implementations may be right or
+    wrong, and a file's only public function is listed without being tried. The list is empty if the
+    file cannot be loaded.
+    """
     seconds = IMPORT_SECONDS + discovery.SEARCH_SECONDS
     scores: dict[str, Score] = {}
     with suppress(LifeError), create_worker(project.workspace) as worker:
@@ -97,7 +113,10 @@ def list_steps(project: Project) -> list[str]:
 
 
 class _ProjectChecker:
-    """Checks one project or function, whose code runs in `worker` if that is given."""
+    """Finds the Life step functions in a user's code, and tests them for correctness.
+
+    The code runs in the child process `worker`, or in this process if `worker` is None.
+    """
 
     def __init__(
         self,
@@ -110,7 +129,11 @@ class _ProjectChecker:
         self._options, self._worker = options, worker
 
     def check(self, advice: str) -> Verdict:
-        """Search for steps, check each, and return one verdict with notes on how loading went."""
+        """Find the user's step functions, test each, and return one verdict for them all.
+
+        `advice` is a note to add to the verdict if no function can be tested. A verdict other than
+        a pass also gets notes on any errors in loading the user's files.
+        """
         try:
             found = self._discover()
         except BackendError as error:  # the cause may be a call that the program itself never makes
@@ -148,7 +171,11 @@ class _ProjectChecker:
         return self._worker.call(search, project, size, timeout, timeout=seconds)
 
     def _documented_steps(self) -> list[PossibleStep]:
-        """Return the documented way to call a named function that crashed the search, if any."""
+        """Assume that the user's chosen function is `f(cells)` or `f(cells, rule, boundary)`.
+
+        This is the fallback when trying out calls crashed or hung the child process. Return a list
+        of that one function, or [] if the user named no function or neither signature fits.
+        """
         if self._worker and self._project.chosen:
             with suppress(BackendError):
                 propose = discovery.propose_as_documented
@@ -156,7 +183,11 @@ class _ProjectChecker:
         return []
 
     def _check_all(self, found: Discovery) -> Verdict:
-        """Check everything that could be the step. If the results conflict, ask which is meant."""
+        """Test each possible step function and backend class in `found`, and return one verdict.
+
+        If some fail and others do not, the verdict is "unchecked", and asks the user to name the
+        function that is meant.
+        """
         if found.failure:
             return Verdict(self._project.name, "fail", found.failure)
         count = len(found.backend_classes) + sum(bool(step.proposals) for step in found.steps)
@@ -191,7 +222,10 @@ class _ProjectChecker:
         return _StepResult(self._run_suite(runner), backend.reference)
 
     def _check_step(self, step: PossibleStep) -> _StepResult:
-        """Check every contract of one step, or only the contract with the required boundary."""
+        """Test one possible step function with each boundary that it offers, and test its callers.
+
+        If the user required a boundary, only that boundary is tested. The worst verdict counts.
+        """
         proposals = step.proposals
         if step.question and not (proposals and self._makes_known_mistakes(proposals[0])):
             return _StepResult(self._unchecked(step.question), is_used=step.is_used)
@@ -212,7 +246,11 @@ class _ProjectChecker:
         return _StepResult(verdict, self._backend(proposals[0]).reference, step.is_used)
 
     def _check_proposal(self, proposal: Proposal) -> Verdict:
-        """Run the conformance suite on one contract, with the required boundary if there is one."""
+        """Run the correctness tests on a user's function, calling it as `proposal` describes.
+
+        The results must match the boundary that the user required or, if there is none, the
+        boundary that the function seems to implement.
+        """
         required, contract = self._required_boundary, proposal.contract
         if not (proposal.knows_edges or required):
             contract = replace(contract, edges=self._infer_edges(proposal))
@@ -250,21 +288,30 @@ class _ProjectChecker:
         return verdict
 
     def _may_be_meant_for_squares(self, proposal: Proposal, contract: Contract) -> bool:
-        """Return whether a step passes on square grids, and nothing requires any other shape."""
+        """Return whether a function that failed its tests may be intended for square grids only.
+
+        That is so if the author builds only square grids, the function passes on those, and the
+        options require no other shape. `proposal` names the function, and `contract` says how to
+        call it.
+        """
         if not proposal.own_square or self._options.strict or self._options.required_sizes:
             return False
         on_squares = replace(contract, sizes=contract.sizes._replace(square=True))
         return self._run_suite(self._contract_runner(proposal, on_squares)).passed
 
     def _makes_known_mistakes(self, proposal: Proposal) -> bool:
-        """Return whether the diagnosis can name a bug in the step, other than its kind of edges."""
+        """Return whether known bugs explain the wrong results of the function in `proposal`.
+
+        Wrapping round a torus, or leaving the outermost cells unsimulated, is not a bug here.
+        """
         mistakes = self._mistakes_with_dead_edges(proposal) or {}
         return bool(set(mistakes) - {"wraps", *FRAME_MISTAKES})
 
     def _infer_edges(self, proposal: Proposal) -> Edges:
-        """Return the edges of a wrong step, from the model that the diagnosis fits to its results.
+        """Work out how the buggy function in `proposal` is meant to treat the edges of its grid.
 
-        The search's own choice is less reliable, because the other bugs distort its scores.
+        The answer comes from the combination of known bugs and edges that reproduces the function's
+        results. If there is none, the proposal's own guess is kept, though bugs can distort it.
         """
         contract = proposal.contract
         if contract.edges.boundary == "plane" or contract.takes_game:
@@ -276,7 +323,11 @@ class _ProjectChecker:
         return Edges("torus" if "wraps" in mistakes else "dead")
 
     def _mistakes_with_dead_edges(self, proposal: Proposal) -> Mistakes | None:
-        """Diagnose a step as if it should have dead edges. Return None if no model fits."""
+        """Return the known ways in which a user's function differs from Life with dead edges.
+
+        `proposal` names the function and says how to call it. Return None if no combination of
+        known bugs explains the function's results on random grids.
+        """
         contract = replace(proposal.contract, edges=Edges("dead"))
         return mistakes_on_probes(self._contract_runner(proposal, contract), LIFE)
 
@@ -284,7 +335,7 @@ class _ProjectChecker:
         return DiscoveredBackend(self._project, proposal.file, proposal.name, proposal.contract)
 
     def _contract_runner(self, proposal: Proposal, contract: Contract) -> CaseRunner:
-        """Return a runner of test cases for a proposal's code, called as `contract` describes."""
+        """Return a test runner that calls the function in `proposal` as `contract` describes."""
         boundary = self._required_boundary if contract.takes_game else contract.edges.boundary
         backend = self._backend(proposal._replace(contract=contract))
         runner = self._runner(BackendSpec(backend, boundary), contract.only_size)
@@ -318,7 +369,11 @@ def _summary(verdict: Verdict) -> str:
 
 
 def _notes_on_loading(found: Discovery, reason: str) -> list[str]:
-    """Describe the missing modules, and the load errors that `reason` does not already quote."""
+    """Return notes for the user on missing modules, and on errors in loading the user's files.
+
+    `found` lists both. An error is left out if `reason`, the verdict's main text, already quotes
+    it.
+    """
     notes = []
     if errors := [error for error in found.load_errors if error not in reason]:
         shown = "; ".join(errors[:MAX_ERRORS_SHOWN])

@@ -52,7 +52,15 @@ def check_in_process(
     strict: bool,
     groups: Iterable[str] = GROUPS,
 ) -> Verdict:
-    """Check a backend in this process, on the named groups of cases. A function gets all groups."""
+    """Test that a backend computes Life correctly, in this process, and return the verdict.
+
+    Args:
+        backend: A backend's name, a subclass of `Backend`, or a step function.
+        boundary: The boundary that the code must have, or None to test each that it supports.
+        lists: Whether a function must be given a list of lists, even if it accepts an array.
+        strict: Whether the code must support every grid size, down to 1x1.
+        groups: The names of the groups of test cases to run. A function always gets all groups.
+    """
     spec = BackendSpec(backend, boundary)
     try:
         if (function := find_function(backend)) is None:
