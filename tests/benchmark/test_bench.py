@@ -276,6 +276,11 @@ def test_merged_rounds_exclude_the_idle_call_and_the_conversions(times):
     assert (entry["stats"]["data"], entry["stats"]["min"]) == (times, min(times))
 
 
+def test_only_the_home_folder_itself_is_hidden(monkeypatch):
+    monkeypatch.setenv("HOME", "/ann")
+    assert hide_home("exec:/ann/life /srv/ann/x /anna/y") == "exec:~/life /srv/ann/x /anna/y"
+
+
 @pytest.mark.parametrize("slash", "\\/")
 def test_a_windows_home_folder_is_hidden(monkeypatch, slash):
     monkeypatch.setattr(Path, "home", lambda: PureWindowsPath("C:/Users/Ann"))

@@ -76,6 +76,13 @@ def test_a_subject_that_failed_on_one_size_or_has_a_fixed_size_is_not_ranked():
     assert ranks(report) == {"a": "1", "wrong": "", "fixed": ""}
 
 
+def test_a_subject_that_was_wrong_on_any_workload_is_neither_ranked_nor_recommended():
+    others = {name: soups(n, n, n) | {"acorn 32x32": n} for name, n in {"a": 1, "b": 2}.items()}
+    report = report_of(others | {"quick": soups(0.1, 0.1, 0.1) | {"acorn 32x32": "wrong"}})
+    assert ranks(report) == {"a": "1", "b": "2", "quick": ""}
+    assert "quick" not in words_of(report).partition("Leaderboard")[0]
+
+
 def test_the_rank_is_at_the_highest_thread_count():
     def times(one, two):
         return {"soup 64x64, 1 thread": one, "soup 64x64, 2 threads": two}

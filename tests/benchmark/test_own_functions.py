@@ -121,7 +121,7 @@ def test_closures_and_lambdas_are_timed_and_their_libraries_are_listed():
     }  # fmt: skip
     assert "Ratios are relative to step-2." in report._repr_html_()
     assert ("scipy 1." in run.software, "jax" in run.software) == (True, False)
-    assert run.command.startswith("life.bench({'step': step, 'step-2': step, 'in <C>': <lambda>}, ")
+    assert run.command.startswith("life.bench({'step': step, 'step-2': step, 'in <C>': ...}, ")
 
 
 @takes_long

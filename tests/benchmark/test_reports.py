@@ -68,7 +68,9 @@ def test_the_terminal_report_starts_with_advice():
         "report", save_results(change=set_times(python=17, numpy=0.1, cython=0.099))
     ).stdout
     advice, _, table = " ".join(said.split()).partition("Time for each workload")
-    assert "Use cython or numpy for small grids: they tie, and 170× faster than the next" in advice
+    assert (
+        "Use cython or numpy for small grids: they tie, and are 170× faster than the next" in advice
+    )
     assert "geometric mean over 4 workloads, from soup 64x64 to soup 4096x4096." in advice
     assert advice.index("Use cython for large grids") < advice.index("Leaderboard")
     assert "soup 64x64 99 ms, a tie 100 ms 17 s, 170× slower" in table

@@ -50,10 +50,16 @@ def _command(paths: Sequence[str], options: Mapping[str, Any]) -> str:
 def _python_call(
     paths: Sequence[str], functions: Mapping[str, Callable[..., object]], options: Mapping[str, Any]
 ) -> str:
-    names = {label: getattr(function, "__name__", "...") for label, function in functions.items()}
+    names = {label: _identifier_of(function) for label, function in functions.items()}
     if all(label == name for label, name in names.items()):
         subjects = list(names)
     else:
         subjects = ["{" + ", ".join(f"{label!r}: {name}" for label, name in names.items()) + "}"]
     keywords = [f"{name}={value!r}" for name, value in options.items()]
     return f"life.bench({', '.join([*map(repr, paths), *subjects, *keywords])})"
+
+
+def _identifier_of(function: object) -> str:
+    """Return a function's name, or "..." for the reader to fill in if the function has none."""
+    name = str(getattr(function, "__name__", ""))
+    return name if name.isidentifier() else "..."

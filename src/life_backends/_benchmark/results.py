@@ -154,8 +154,17 @@ class Results:
         return self._by_fingerprint.get(workload.fingerprint, {}).get(backend)
 
     def timings(self, workload: WorkloadInfo) -> dict[str, Timing]:
-        """Map the name of each backend timed on a benchmark case to its timing, fastest first."""
-        return {result.backend: result.timing for result in self.on(workload) if result.timing}
+        """Return the timings on one benchmark case by backend name, fastest first.
+
+        A backend that gave wrong cells on any case is left out, so that it is never recommended.
+        """
+        correct = (result for result in self.on(workload) if result.backend not in self.wrong)
+        return {result.backend: result.timing for result in correct if result.timing}
+
+    @cached_property
+    def wrong(self) -> set[str]:
+        """Return the names of the backends that gave wrong cells, in a check or in a timed run."""
+        return {result.backend for result in self.results if result.status == "wrong"}
 
     @cached_property
     def _by_fingerprint(self) -> dict[str, dict[str, Result]]:

@@ -7,6 +7,7 @@ People edit and truncate these files, so msgspec checks the type and range of ev
 Keys are only ever added to the format. A new key needs a default, so that older files still open.
 """
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -203,4 +204,5 @@ def map_strings(function: Callable[[str], str], value: Any) -> Any:
 def hide_home(text: str) -> str:
     """Replace the home folder in `text` with ~, so that shared results do not name the user."""
     home = Path.home()
-    return text.replace(f"{home.as_posix()}/", "~/").replace(f"{home}\\", "~\\")
+    spellings = "|".join(map(re.escape, {home.as_posix(), str(home)}))
+    return re.sub(rf"(?<![\w.])(?:{spellings})(?=[/\\])", "~", text)

@@ -43,8 +43,7 @@ def separate_functions(subjects: Sequence[object]) -> tuple[list[str], Functions
         elif callable(subject):
             functions[_unused_label(subject, [*chosen_labels, *functions])] = subject
         else:
-            checked_path(subject)
-            paths.append(str(subject))
+            paths.append(subject if isinstance(subject, str) else str(checked_path(subject)))
     return paths, functions
 
 

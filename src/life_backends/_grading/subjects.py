@@ -57,7 +57,8 @@ def make_sources(
         for path in checked_list(ignore, "ignore")
         for file in with_partial_files(checked_path(path))
     ]
-    return Sources([*map(str, paths)], parsed_assignment, single, outputs)
+    names = [path if isinstance(path, str) else str(checked_path(path)) for path in paths]
+    return Sources(names, parsed_assignment, single, outputs)
 
 
 @contextmanager

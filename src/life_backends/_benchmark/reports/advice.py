@@ -23,9 +23,9 @@ def recommendations(run: Run) -> list[str]:
     backends were timed, a single sentence says so.
     """
     results = run.results
-    timed = {result.backend for result in results.timed}
+    timed = {result.backend for result in results.timed} - results.wrong
     if len(timed) < 2:
-        return [f"Only {timed.pop()} was timed." if timed else "Nothing was timed."]
+        return [f"Only {timed.pop()} was timed." if timed else "No correct backend was timed."]
     categories = _workloads_by_category(results)
     categories_won: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
     for category, workloads in categories.items():
@@ -124,16 +124,14 @@ def _describe_lead(results: Results, workloads: list[WorkloadInfo], best: tuple[
         if runner_up := next((name for name in timings if name not in best), None):
             leads.append(Ratio.of(timings[best[0]], timings[runner_up]))
     clear = [lead.format_factor() for lead in sorted(leads) if not lead.is_tie and lead.value > 1]
-    parts = ["they tie"] if len(best) > 1 else []
     if clear:
         extremes = " to ".join(dict.fromkeys([clear[0], clear[-1]]))
         factor = extremes if len(clear) == len(leads) else f"up to {clear[-1]}"
-        parts.append(f"{factor} faster than the next best")
-    elif leads:
-        parts.append("as fast as any other")
-    elif not parts:
-        parts.append("no other backend has a timing")
-    sentence = ", and ".join(parts)
+        sentence = f"{factor} faster than the next best"
+    else:
+        sentence = "as fast as any other" if leads else "no other backend has a timing"
+    if len(best) > 1:
+        sentence = f"they tie, and are {sentence}" if leads else "they tie"
     if len(won) < len(workloads):
         sentence += f", on {len(won)} of these {len(workloads)} workloads"
     return sentence

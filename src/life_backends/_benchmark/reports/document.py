@@ -24,8 +24,8 @@ PARTIAL_WARNING = (
 )
 DEFAULT_METHOD = (
     "Each backend ran in its own process, passed the conformance suite, and then ran the same "
-    "starting pattern for the same number of generations. The pattern was reloaded for every "
-    "round, and the backends took turns. pytest-benchmark timed only the stepping, and the time of "
+    "starting grids for the same number of generations. Every round had new grids, and the "
+    "backends took turns. pytest-benchmark timed only the stepping, and the time of "
     "a call for zero generations was subtracted. Every timed result was checked against an "
     "independent result. Times are medians; ± is the spread between rounds, and a difference "
     "within that spread is a tie. A rate counts every cell of the grid, including cells that a "

@@ -119,8 +119,8 @@ def _ranking_notes(run: Run) -> list[str]:
         )
     if any(name not in run.places for name in run.results.passed):
         notes.append(
-            f"A backend is {NOT_RANKED} if it failed on one of those workloads, or does not "
-            "support its size. To rank code that has limited sizes, choose sizes with --size."
+            f"A backend is {NOT_RANKED} if it gave wrong cells, or if it failed on or declined "
+            "one of those sizes. To rank code that has limited sizes, choose sizes with --size."
         )
     return notes
 

@@ -153,12 +153,13 @@ class Run:
     def _ranked_results(self) -> dict[str, list[Result]]:
         """Map each correct backend's name to its results on the leaderboard's benchmark cases.
 
-        A backend is left out if it lacks a result for any of those cases.
+        A backend is left out if it lacks a result for one of those, or ever gave wrong cells.
         """
         workloads = self.ranked_workloads
         found = {
             name: [result for each in workloads if (result := self.results.find(name, each))]
             for name in self.results.passed
+            if name not in self.results.wrong
         }
         return {name: results for name, results in found.items() if len(results) == len(workloads)}
 
