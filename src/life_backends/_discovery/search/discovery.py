@@ -135,7 +135,8 @@ def propose_as_documented(project: UserCode, script: Script | None = None) -> li
         if is_named_function(candidate, script):
             documented = documented_arguments(script.resolve(candidate.definition))
             for contract, *_, stated in setups_of(candidate, script):
-                if contract.step.arguments == documented:
+                takes_both_sides = {Role.GRID, Role.HEIGHT, Role.WIDTH} == contract.roles
+                if contract.step.arguments == documented or takes_both_sides:
                     file = candidate.definition.file
                     usual = ARRAY if "numpy" in script.libraries(file) else LISTS
                     cells = stated or CellFormat(usual)

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..._adapters.cell_format import ARRAY, LISTS, CellFormat
 from ..._adapters.contract import Argument, Arguments, Role
-from ..._core.game import Boundary
+from ..._core.game import BOUNDARIES, Boundary
 
 # The first pattern that matches an annotation gives the format of the cells.
 FORMATS_BY_ANNOTATION = {
@@ -61,4 +61,4 @@ def annotated_format(function: Any, parameter: inspect.Parameter) -> CellFormat 
 def declared_boundary(function: Any) -> Boundary | None:
     """Return the boundary in `function.boundaries` if exactly one is listed, or else None."""
     declared = getattr(function, "boundaries", None)
-    return declared[0] if isinstance(declared, tuple | list) and len(declared) == 1 else None
+    return next((each for each in BOUNDARIES if declared in ((each,), [each])), None)
