@@ -36,10 +36,11 @@ class Variation(Protocol):
     """Changes a grid slightly, so that code under benchmark cannot answer from a cache."""
 
     def __call__(self, cells: Cells, corner: tuple[int, int] = ...) -> Cells:
-        """Return a variant of `cells` with the same next generation, to defeat cached results.
+        """Return a grid that the timed code has not seen, with the same next generation.
 
-        The result is `cells` itself if no change is needed. `corner` is the row and column of the
-        grid's top left cell on the infinite plane.
+        Timed code that remembers its earlier answers then gains nothing. `cells` itself is returned
+        if it is new. On the plane, `corner` is the row and column of the top left cell, since the
+        same shape in another place counts as new.
         """
 
 

@@ -278,10 +278,11 @@ class Stepper:
 
 
 def _is_writable(grid: Any, has_cell_objects: bool) -> bool:
-    """Return whether a user's grid can be overwritten in place, one cell at a time.
+    """Return whether new cells should be written into a user's grid, one cell at a time.
 
-    It cannot if its rows are strings or tuples. Nor can it if all rows are the same list, unless
-    `has_cell_objects` says that each cell is an object that holds the cell's state.
+    The grid must be replaced instead if its rows are strings or tuples, or are all the same list. A
+    grid of cell objects (`has_cell_objects`) is kept even if it repeats one row, because only the
+    user's code can make those objects.
     """
     has_immutable_rows = isinstance(grid, list | tuple) and isinstance(grid[0], str | tuple)
     return not has_immutable_rows and (has_cell_objects or not shares_rows(grid))

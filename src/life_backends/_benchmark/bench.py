@@ -81,7 +81,7 @@ def bench(
         boundary: The boundary that the code must have, such as "dead" or "torus". It also applies
             to `sizes` and `pattern`.
         budget: The seconds that each implementation may spend stepping on each workload.
-        lists: Give each function nested lists, even if it accepts an array. Paths are unaffected.
+        lists: Give each function nested lists, even if it accepts an array. This excludes files.
         baseline: The implementation that the others are compared with. The default is "numpy" if
             that was timed, or else the first.
         fail_over: A percentage. Implementations that are slower than `baseline` by more than this,

@@ -127,10 +127,11 @@ class EndingSearch:
             self._end_by_repetition(period)
 
     def observe_cycle(self, exact: bool) -> None:
-        """Record a cycle in `self.cycle` if the cells are the same as at an earlier call.
+        """Set `self.cycle` if the simulation has repeated itself, without ending the run.
 
-        This does not end the run. With `exact`, the cells are also compared with the generations
-        that passed between the earlier calls.
+        The current cells are compared with those at each earlier call of this method, which misses
+        a repeat of any generation in between. With `exact`, a copy is also stepped ahead until it
+        would meet one of the earlier generations, so that no cycle is missed.
         """
         if self.cycle or self._cycles:
             return

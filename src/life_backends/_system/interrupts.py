@@ -45,7 +45,7 @@ def was_received() -> bool:
 
 
 def forward_signal(number: int) -> None:
-    """Send this process the signal `number`, which told another process of its MPI job to stop.
+    """Raise the signal `number` in this process, because another MPI rank has received it.
 
     Do nothing if this process has already been told to stop, or does not handle that signal.
     """

@@ -141,10 +141,12 @@ class ContractSearch:
                 yield from itertools.islice(trials, TRIALS_PER_TURN)
 
     def _try_formats(self, setup: Setup) -> Iterator[Trial]:
-        """Call the user's function with each plausible grid format, and yield each outcome.
+        """Call the user's function with each likely type of grid, and yield each outcome.
 
-        `setup` fixes the arguments, and where the grid is put. If a failure may be due to the
-        grid's size, calls at other sizes are queued.
+        The types are lists, arrays, sets of coordinates and so on. `setup` decides everything else
+        about the call: the other arguments, and the parameter or variable that receives the grid.
+        If a failure suggests code for one fixed size, calls at other sizes are added to
+        `self._queue` to be made later.
         """
         works_on_lists, returned_on_numpy, rejected = False, False, set()
         has_global_size = self._has_global_size(setup)

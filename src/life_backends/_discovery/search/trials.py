@@ -231,11 +231,12 @@ def _score_at(stepper: Stepper, location: Location, probe: Cells) -> Iterator[Tr
 def _readings(
     stepper: Stepper, location: Location, probe: Cells
 ) -> Iterator[tuple[Match, Contract, Size | None]]:
-    """Read a user's result in each plausible grid format, and compare it with Life.
+    """Try each plausible way to read a result of the user's code as a grid, and score it.
 
-    `stepper` has just called the user's function on the grid `probe`, and the result is at
-    `location`. Each item has the comparison with the true next generation, the description of the
-    call updated with that format, and the result's size if it differs from that of `probe`.
+    `probe` is the grid that the code was given, and `location` says where the result is. For each
+    way that works, yield three things: how well the grid matches the true next generation, a copy
+    of the stepper's contract that reads results in that way, and the grid's size if that differs
+    from the size of `probe`.
     """
     contract = replace(stepper.contract, result_cells=None)
     value, size, given = stepper.get(location), stepper.size, contract.cells
