@@ -239,7 +239,7 @@ def pytest_bench(*arguments):
 def test_pytest_bench_writes_the_same_kind_of_file():
     textbook = f"{ROOT}/bench/baselines.py:TextbookNumpy"
     output = pytest_bench("--backend numpy --backend", [textbook, "-k", "soup and 64x64"])
-    assert " 2 passed, 26 deselected in " in output
+    assert " 2 passed, 32 deselected in " in output
     assert statuses() == {("numpy", 64): "ok", ("TextbookNumpy", 64): "ok"}
     text = Path("out.json").read_text()
     assert [len(entry["stats"]["data"]) for entry in json.loads(text)["benchmarks"]] == [5, 5]
@@ -249,7 +249,7 @@ def test_pytest_bench_writes_the_same_kind_of_file():
 @takes_long
 def test_pytest_bench_fails_a_wrong_backend_once_and_says_why_it_skips():
     output = pytest_bench("--backend mine.py:wrong --backend python", ["-k", "64x64 or 4096"])
-    assert " 1 passed, 2 skipped, 24 deselected, 1 error in " in output
+    assert " 1 passed, 2 skipped, 30 deselected, 1 error in " in output
     assert "python, too-slow: A round would take" in output
     assert statuses() == {
         ("wrong", 64): "wrong", ("wrong", 4096): "wrong",

@@ -151,10 +151,11 @@ def test_backend_may_print_to_stdout_and_stderr():
 
 
 @takes_long
-@pytest.mark.parametrize("name", ["greater_than_zero", "carry_lost_at_64", "never_wraps"])
+@pytest.mark.parametrize("name", ["four_survive", "carry_lost_at_64"])
 def test_suggested_command_reproduces_the_failure(name):
-    shutil.copy(ROOT / "tests/wrong_backends.py", "my file.py")
-    (finding,) = as_json("verify -b", [f"my file.py:{name}"], status=1)[0]["findings"]
+    source = (ROOT / "tests/wrong_backends.py").read_text()
+    Path("my file.py").write_text(f"{source}\nMine = as_class({name})")
+    (finding,) = as_json("verify -b", ["my file.py:Mine"], status=1)[0]["findings"]
     environment = os.environ | {"PATH": f"{SCRIPTS}:{os.environ['PATH']}"}
     subprocess.run(finding["command"] + " -o seen.txt", shell=True, check=True, env=environment)
     assert Path("seen.txt").read_text().split() == finding["actual"]

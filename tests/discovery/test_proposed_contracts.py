@@ -11,7 +11,7 @@ from life_backends._conformance.case import Case, random_cells
 from life_backends._conformance.case_runner import CaseRunner
 from life_backends._core.game import Game
 from life_backends._discovery.proposals import DiscoveredBackend
-from life_backends._discovery.search.discovery import discover
+from life_backends._discovery.search.discovery import discover_in_worker
 from life_backends._grading.check import python_project
 from life_backends._grading.collecting import Sources, collect_submissions
 
@@ -24,7 +24,7 @@ def assert_found(path, call, edges="dead"):
     with collect_submissions(Sources([path])) as [submission]:
         project = python_project(submission)
     with create_worker(project.workspace) as worker:
-        [step] = worker.call(discover, project, None, timeout=120).steps
+        [step] = worker.call(discover_in_worker, project, None, 15, timeout=120).steps
         assert step.question == ""
         [proposal] = step.proposals
         contract, boundary = proposal.contract, proposal.contract.edges.boundary
@@ -158,7 +158,7 @@ def test_a_board_that_builds_its_own_cell_objects():
 
 
 def test_a_numpy_step_on_a_torus():
-    assert_found(save("mine.py", ROLLING), "evolve(X), on an array of 0 and 1", "torus")
+    assert_found(save("mine.py", ROLLING), "evolve(X), on an array of 0 and 1 as uint8", "torus")
 
 
 def test_a_set_of_coordinates_on_the_plane():

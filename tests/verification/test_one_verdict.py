@@ -81,6 +81,7 @@ def test_a_function_that_wraps_passes_on_a_torus_unless_dead_edges_are_demanded(
     assert failed_groups(step) == []
     demanded = life.verify(step, boundary="dead")
     assert list(demanded.to_dict()["findings"][0]["mistakes"]) == ["wraps"]
+    assert demanded.to_dict()["findings"][0]["command"].endswith("FILE.py:evolve --boundary dead")
     assert "edges" in failed_groups(step, boundary="dead")
 
 
@@ -99,6 +100,17 @@ def test_strict_demands_the_sizes_that_a_function_is_otherwise_excused():
 def test_a_bug_is_not_excused_by_a_small_number_that_could_be_a_size():
     step = function_from(ROLLING + "def step(X):\n    return np.hstack([evolve(X)[:, :6], X[:, 6:7], evolve(X)[:, 7:]])")  # fmt: skip
     assert life.verify(step).status == "fail"
+
+
+def test_a_function_that_declines_dead_edges_is_still_given_the_rule():
+    def step(cells, rule, boundary):
+        if boundary != "torus":
+            raise life.Unsupported("only a torus")
+        return life.step(cells, rule=rule, boundary=boundary)
+
+    soup, game = life.soup(9, 8, seed=1), {"rule": "B36/S23", "boundary": "torus"}
+    assert life.step(soup, 3, backend=step, **game) == life.step(soup, 3, **game)
+    assert life.verify(step).groups["rules"] == "pass"
 
 
 class CallableObject:

@@ -112,13 +112,15 @@ class SizeLimits:
     def _is_bug(self, refusal: Failure) -> bool:
         """Return whether `refusal`, a failure blamed on an unsupported grid size, is really a bug.
 
-        It is a bug if the code ran no grid at all. It is also a bug if both smaller and larger
-        grids worked, unless the grid is tiny or the code rejected it on purpose, with its own
-        `raise`, `assert` or exit status.
+        It is a bug if the code ran no grid at all, or ran another grid of the same size. It is also
+        a bug if both smaller and larger grids worked, unless the grid is tiny or the code rejected
+        it on purpose, with its own `raise`, `assert` or exit status.
         """
         if not self._coverage.compared:
             return True
         size, error = refusal.case.size, refusal.backend_error
-        if min(size) < MIN_CONCLUSIVE_SIDE or not error or error.is_deliberate:
+        if min(size) < MIN_CONCLUSIVE_SIDE or not error:
             return False
+        if error.is_deliberate:  # code that always exits still passes the grids that never change
+            return size in self._coverage.accepted_sizes[refusal.case.game]
         return self._coverage.is_between_accepted_sizes(size)

@@ -92,7 +92,7 @@ def _search(function: NamedFunction) -> tuple[FunctionScript, tuple[Proposal, ..
     script = FunctionScript(function)
     steps = discover(function, script).steps
     steps = [step for step in steps if step.proposals and _is_safe_to_run(step.proposals[0])]
-    if not (steps := steps or propose_as_documented(function, script)):
+    if not (steps := steps or propose_as_documented(function, script, knows_edges=False)):
         raise LifeError(
             f"cannot work out how to call {function.name}; "
             "it must be step(cells) or step(cells, rule, boundary)"

@@ -20,7 +20,7 @@ class LifeError(Exception):
     Example:
         >>> import life_backends as life
         >>> try:
-        ...     life.soup((0, 10))
+        ...     life.soup(0, 10)
         ... except life.LifeError:
         ...     print("a grid needs at least one cell")
         a grid needs at least one cell

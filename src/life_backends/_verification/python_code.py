@@ -19,6 +19,7 @@ from .._conformance.diagnosis.mistakes import mistakes_on_probes
 from .._conformance.verdict import Verdict
 from .._core.game import LIFE, Boundary
 from .._core.grid import Size
+from .._discovery.named_function import NamedFunction
 from .._discovery.project import Project
 from .._discovery.proposals import (
     DiscoveredBackend,
@@ -166,7 +167,8 @@ class _ProjectChecker:
         project, size, timeout = self._project, self._options.size, self._options.timeout
         if not self._worker:
             return discovery.discover(project, load_script(project), size)
-        seconds = max(timeout, IMPORT_SECONDS) + discovery.SEARCH_SECONDS + timeout
+        is_imported = isinstance(project, NamedFunction) and isinstance(project.source, str)
+        seconds = timeout + discovery.SEARCH_SECONDS + (0 if is_imported else IMPORT_SECONDS)
         search = discovery.discover_in_worker
         return self._worker.call(search, project, size, timeout, timeout=seconds)
 

@@ -123,12 +123,15 @@ def discover(project: UserCode, script: Script, size: Size | None = None) -> Dis
     return found
 
 
-def propose_as_documented(project: UserCode, script: Script | None = None) -> list[PossibleStep]:
+def propose_as_documented(
+    project: UserCode, script: Script | None = None, knows_edges: bool = True
+) -> list[PossibleStep]:
     """Assume that the user's chosen function is `f(cells)` or `f(cells, rule, boundary)`.
 
     This is the fallback for a function that crashes or hangs when it is tried, so it is not called.
     Return a list of that one function, or [] if the user named no function or neither signature
-    fits. `script` holds the modules of `project`, if they are already loaded.
+    fits. `script` holds the modules of `project`, if they are already loaded. With `knows_edges`,
+    the edges are taken to be dead, which spares a check the further calls to infer them.
     """
     script = script or load_script(project)
     for candidate in candidates_in(script):
@@ -142,7 +145,7 @@ def propose_as_documented(project: UserCode, script: Script | None = None) -> li
                     cells = stated or CellFormat(usual)
                     cells = replace(cells, dtype="uint8" if cells.container == ARRAY else None)
                     contract = replace(contract, cells=cells, result_cells=cells)
-                    return [PossibleStep((Proposal(contract, file, candidate.name),))]
+                    return [PossibleStep((Proposal(contract, file, candidate.name, knows_edges),))]
     return []
 
 

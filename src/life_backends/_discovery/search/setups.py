@@ -99,7 +99,8 @@ def setups_of(candidate: Candidate, script: Script) -> Iterator[Setup]:
         authors_rules(script, candidate.short_name, parameters),
     )
     guesses = list(argument_lists(parameters, hints))
-    if is_named_function(candidate, script):
+    has_own_rule = any(Role.RULE not in values for values in hints.rules.values())
+    if is_named_function(candidate, script) and not has_own_rule:
         guesses = _with_documented_arguments(guesses, script.resolve(definition))
     for arguments in guesses:
         for target in targets:
@@ -109,6 +110,9 @@ def setups_of(candidate: Candidate, script: Script) -> Iterator[Setup]:
             if not has_grid and target != uninitialised and script.is_isolated:
                 yield from _setups_with_initializer(candidate, step, script)
             yield from setups
+            for setup in setups:  # a step that is told the boundary may decline dead edges
+                if setup.contract.takes_game and setup.contract.edges == Edges("dead"):
+                    yield setup._replace(contract=replace(setup.contract, edges=Edges("torus")))
 
 
 def is_named_function(candidate: Candidate, script: Script) -> bool:
