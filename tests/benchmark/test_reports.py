@@ -229,7 +229,8 @@ def test_the_page_fits_a_phone_screen():
         """<iframe src="report.html" width="360" height="700" onload="
         const page = this.contentDocument, root = page.documentElement;
         document.title = [root.scrollWidth <= root.clientWidth, page.images.length,
-            page.querySelector('svg').clientHeight > 200, page.querySelectorAll('.matrix').length]
+            page.querySelector('svg').clientHeight > 200, page.querySelectorAll('.matrix').length,
+            [...page.querySelectorAll('.ranking')].every(t => t.scrollWidth <= root.clientWidth)]
         "></iframe>"""
     )
     flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
@@ -239,7 +240,7 @@ def test_the_page_fits_a_phone_screen():
         flags.append("--no-sandbox")
     page = Path("phone.html").resolve().as_uri()
     dom = subprocess.check_output([need_program("chromium"), *flags, page], text=True, timeout=120)
-    assert "<title>true,0,true,2</title>" in dom
+    assert "<title>true,0,true,2,true</title>" in dom
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,8 @@ def leaderboard(run: Run, brief: bool) -> Section:
     notes = [*_ranking_notes(run), *_problem_notes(run)]
     if shared:
         notes.append(f"Implementation, where none is shown: {shared}.")
-    headings = ["", "backend", "cells/s" if _has_rates(run) else "time", "speed", "implementation"]
+    remarks = "implementation" if any(remark for *_, remark in rows) else ""
+    headings = ["", "backend", "cells/s" if _has_rates(run) else "time", "speed", remarks]
     return Section("Leaderboard", [Table(headings, rows, (0, 2, 3), notes, layout="ranking")])
 
 
