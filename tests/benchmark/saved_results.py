@@ -24,7 +24,7 @@ def describe_workload(name):
     }  # fmt: skip
 
 
-def report_of(outcomes, cores=2, baseline=None, spread=0.01, **section_keys):
+def report_of(outcomes, cores=2, baseline=None, spread=0.01, rounds=5, **section_keys):
     """Save results.json, and return its report.
 
     `outcomes[backend][workload]` is a time, a status, or "too-slow" and an estimated time.
@@ -41,7 +41,7 @@ def report_of(outcomes, cores=2, baseline=None, spread=0.01, **section_keys):
         for workload, outcome in found.items():
             names = {"backend": backend, "workload": workload}
             if isinstance(outcome, int | float):
-                stats = {"median": outcome, "iqr": outcome * spread * 1.349, "rounds": 5}
+                stats = {"median": outcome, "iqr": outcome * spread * 1.349, "rounds": rounds}
                 entry = {"extra_info": names | {"verified": True}, "stats": stats}
                 document["benchmarks"].append(entry)
             else:

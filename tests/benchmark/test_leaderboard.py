@@ -1,6 +1,7 @@
 """The leaderboard is fair: each subject's place and ratio depend only on its own results."""
 
 import re
+from pathlib import Path
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -120,6 +121,15 @@ def test_the_report_names_the_sizes_at_which_the_winner_changes():
         "The fastest is lists from 32x32 to 64x64, then arrays at 128x128. "
         "The winner changes between 64x64 and 128x128."
     ) in said
+
+
+def test_a_single_round_of_an_interrupted_run_has_no_spread_and_decides_no_close_race():
+    outcomes = {"a": soups(1, 4, 16), "b": soups(2, 5, 9)}
+    report = report_of(outcomes, spread=0, rounds=1, complete=False)
+    report.save("out.html")
+    assert not re.search(r"± (0|inf)", Path("out.html").read_text())
+    assert {(row["spread"], row["rank"]) for row in csv_rows(report)} == {("", "1")}
+    assert "The winner does not change." in words_of(report)
 
 
 def test_a_tie_is_not_a_change_of_winner():

@@ -46,6 +46,9 @@ def next_by_wrapping(X):
 def far_off(X):
     return (_count(X) == 2) | (_count(X) == 3) & (X == 7)
 
+def step_with_a_typo(X):
+    return fast(Y)
+
 def run(grid, generations):
     for _ in range(generations):
         grid = fast(grid)
@@ -63,6 +66,10 @@ class Board:
     def tick(self):
         count = _count(self.cells)
         self.cells = ((count == 3) | (self.cells == 1) & (count == 2)).astype(int)
+
+if __name__ == "__main__":
+    for variant in [fast]:
+        variant(random_grid(5))
 """
 
 
@@ -72,7 +79,7 @@ def subjects_in(*paths):
 
 
 def test_each_step_in_a_file_is_a_subject_and_its_helpers_and_loops_are_not():
-    steps = ["fast", "crashes", "next_by_wrapping", "far_off", "Board.tick"]
+    steps = ["fast", "crashes", "next_by_wrapping", "far_off", "step_with_a_typo", "Board.tick"]
     assert subjects_in(save("mine.py", MANY_KINDS)) == [f"mine.py:{name}" for name in steps]
 
 
@@ -164,7 +171,9 @@ def test_steps_in_c_and_numba_are_found_in_a_file_with_no_hint_in_their_names():
 
 def test_a_function_that_cannot_be_sent_gets_advice_before_anything_runs():
     lock = threading.Lock()
-    with pytest.raises(life.LifeError, match=r"'locked' cannot be copied.*_thread.lock.*in a file"):
+    with pytest.raises(
+        life.LifeError, match=r"'locked' cannot be copied.*'lock'.*_thread.lock.*in a file"
+    ):
         life.bench({"locked": lambda cells: lock and cells})
 
 

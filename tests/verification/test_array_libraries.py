@@ -1,6 +1,8 @@
 """Steps on torch tensors and JAX arrays are checked and timed on their own type of array."""
 
+import functools
 import time
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -47,6 +49,40 @@ def test_a_step_on_tensors_gets_a_tensor_of_a_type_that_it_can_use(torch):
         ("pass", "dead", "step(cells), on a torch tensor of 0 and 1 as float32"),
         ("pass", "torus", "in_place(cells), on a torch tensor of 0 and 1 as uint8, in place"),
     ]
+
+
+@takes_long
+def test_a_step_may_take_a_tensor_with_batch_and_channel_axes(torch):
+    def step(cells):
+        _, _, _, _ = cells.shape
+        return convolving_with(torch)(cells[0, 0]).float()[None, None]
+
+    soup = life.soup(9, 8, seed=1)
+    assert life.step(soup, 3, backend=step) == life.step(soup, 3)
+
+
+@takes_long
+@pytest.mark.parametrize("container", ["tuples", "a frozenset"])
+def test_a_cached_step_gets_hashable_cells_and_not_a_tensor(torch, container):
+    @functools.lru_cache(8)
+    def on_tuples(rows):
+        return tuple(map(tuple, life.step(np.array(rows)).tolist()))
+
+    @functools.lru_cache(8)
+    def on_a_frozenset(live):
+        counts = Counter((y + dy, x + dx) for y, x in live for dy, dx in OFFSETS)
+        return frozenset(c for c, n in counts.items() if n == 3 or (n == 2 and c in live))
+
+    verdict = life.verify(on_tuples if container == "tuples" else on_a_frozenset)
+    assert (verdict.status, f"on {container} of" in verdict.call) == ("pass", True)
+
+
+@takes_long
+def test_a_step_that_accepts_no_grid_is_not_failed_on_a_tensor(torch):
+    def step(cells):
+        return cells.no_such_method() if not torch.is_tensor(cells) else 1 / 0
+
+    assert life.verify(step).status == "unchecked"
 
 
 @takes_long

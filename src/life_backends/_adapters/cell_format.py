@@ -75,6 +75,7 @@ TEXT = Container("a string", str, _text, needs_characters=True)
 FLAT_LIST = Container("a flat list", list, _flat_list)
 DICTIONARY = Container("a dictionary", dict, _dictionary)
 POINT_SET = Container("a set of coordinates", set, set, is_sparse=True)
+FROZEN_SET = Container("a frozenset of coordinates", frozenset, frozenset, is_sparse=True)
 POINT_LIST = Container("a list of coordinates", list, list, is_sparse=True)
 POINT_LISTS = Container("a list of coordinate lists", list, _point_lists, is_sparse=True)
 LIVE_DICTIONARY = Container("a dictionary of live cells", dict, dict, is_sparse=True)
@@ -120,6 +121,8 @@ class CellFormat:
     """The library of an array, if that is not NumPy."""
     device: str | None = None
     """The accelerator that holds a torch tensor, such as "cuda:0"."""
+    has_batch_axes: bool = False
+    """Whether a torch tensor has the shape (1, 1, height, width), as convolutions expect."""
     key: str | int | None = None
     """If each cell is an object, dictionary or list: the attribute, key or index of its value."""
     cell_class: CellClass | None = None
@@ -140,6 +143,7 @@ class CellFormat:
             return f"{container} of cells whose {member} is {self.dead!r} or {self.live!r}"
         text = f"{container} of {self.dead!r} and {self.live!r}"
         text += f" as {self.dtype}" if self.dtype else ""
+        text += ", of shape (1, 1, height, width)" if self.has_batch_axes else ""
         return f"{text} on {self.device}" if self.device else text
 
     @property
@@ -180,6 +184,7 @@ class CellFormat:
         container = self.container
         if self.library:
             array = np.where(cells, self.live, self.dead).astype(self.dtype)
+            array = array[None, None] if self.has_batch_axes else array
             return from_numpy(array, self.library, self.device)
         if self._is_plain:
             return (
@@ -220,6 +225,8 @@ class CellFormat:
                 the format allows only 0 and 1, a wrong shape may raise this too.
         """
         grid = grid if type(grid) is np.ndarray else to_numpy(grid)
+        if self.has_batch_axes and np.shape(grid)[:2] == (1, 1) and np.ndim(grid) == 4:
+            grid = grid[0, 0]
         if self._is_plain:
             # The usual result is recognised first, so that checking adds little to a timing.
             is_bytes = type(grid) is np.ndarray and grid.dtype in BYTE_TYPES and grid.ndim == 2

@@ -48,7 +48,10 @@ class Timing(NamedTuple):
     seconds: float
     """The median time of the rounds."""
     spread: float
-    """The standard deviation that the rounds' quartiles imply, as a fraction of the median."""
+    """The standard deviation that the rounds' quartiles imply, as a fraction of the median.
+
+    This is infinite if an interrupted benchmark timed only one round.
+    """
     rounds: int
     load_seconds: float | None
     peak_bytes: float | None
@@ -264,7 +267,7 @@ def _timed_result(benchmark: Benchmark, workload: WorkloadInfo) -> Result:
         raise ValueError("`data`, `reference_seconds` and `cores` differ in length")
     timing = Timing(
         seconds=stats.median,
-        spread=stats.iqr / IQR_PER_DEVIATION / stats.median,
+        spread=stats.iqr / IQR_PER_DEVIATION / stats.median if stats.rounds > 1 else math.inf,
         rounds=stats.rounds,
         load_seconds=extra.load_seconds,
         peak_bytes=extra.peak_bytes,

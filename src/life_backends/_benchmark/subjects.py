@@ -3,19 +3,23 @@
 import itertools
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from .._backends.registry import resolve_auto
+from .._backends.workers import create_worker
+from .._conformance.case_runner import IMPORT_SECONDS
 from .._discovery.named_function import name_of
-from .._discovery.project import is_python
+from .._discovery.project import Project, is_python
+from .._discovery.search.discovery import SEARCH_SECONDS
+from .._discovery.variants_file import Score, candidate_names, score_candidate, select_steps
 from .._grading.check import python_project
 from .._grading.collecting import Submission
 from .._grading.subjects import Subject
-from .._system.errors import LifeError, short_repr
+from .._system.errors import BackendError, LifeError, short_repr
 from .._system.files import checked_path
 from .._system.resources import usable_cores
-from .._verification.python_code import list_steps
 from .reports.ranking import find_name
 
 Functions = dict[str, Callable[..., object]]
@@ -88,9 +92,30 @@ def _steps_of(subject: Subject) -> Sequence[Subject]:
             origin=f"{subject.origin}:{step}",
             step_name=step,
         )
-        for step in list_steps(python_project(subject))
+        for step in _list_steps(python_project(subject))
     ]
     return steps if len(steps) > 1 else [subject]
+
+
+def _list_steps(project: Project) -> list[str]:
+    """Return the names of the functions, methods and backend classes that implement Life in a file.
+
+    `project` is that one file, which is run in a child process. The implementations may be right or
+    wrong, and a file's only public function is listed without being tried. The list is empty if the
+    file cannot be loaded.
+    """
+    seconds = IMPORT_SECONDS + SEARCH_SECONDS
+    scores: dict[str, Score] = {}
+    with suppress(LifeError), create_worker(project.workspace) as worker:
+        if len(names := worker.call(candidate_names, project, timeout=seconds)) < 2:
+            return names
+        for name in names:
+            try:
+                scores[name] = worker.call(score_candidate, project, name, timeout=seconds)
+            except BackendError:
+                scores[name] = None
+        return worker.call(select_steps, project, scores, timeout=seconds)
+    return []
 
 
 def find_baseline_name(subjects: Sequence[Subject], functions: Functions, baseline: object) -> str:

@@ -115,11 +115,25 @@ class NamedFunction:
         except Exception as error:
             raise LifeError(
                 f"{short_repr(self.name)} cannot be copied to the process that times it, because "
-                f"of an object that it uses ({describe_error(error)}). {CANNOT_SEND_ADVICE}"
-            ) from error
+                f"of {_unpicklable_part(self.function())} ({error}). {CANNOT_SEND_ADVICE}"
+            ) from None
         folders = tuple(str(Path(folder).absolute()) for folder in sys.path)
         libraries = self.available_libraries()
         return replace(self, source=source, libraries=libraries, import_path=folders)
+
+
+def _unpicklable_part(step: object) -> str:
+    """Return a phrase that names the variable that prevents a function from being pickled."""
+    import cloudpickle
+
+    if function := underlying_function(step):
+        used = inspect.getclosurevars(function)
+        for name, value in {**used.nonlocals, **used.globals}.items():
+            try:
+                cloudpickle.dumps(value)
+            except Exception:
+                return f"the variable {short_repr(name)} that it uses"
+    return "an object that it uses"
 
 
 def name_of(function: object) -> str:

@@ -7,7 +7,9 @@ candidate that crashes the worker does not hide the others.
 import time
 from collections.abc import Mapping
 
+from .._adapters.importing import Global
 from .loading.script import Script
+from .loading.syntax import returns_a_value
 from .project import Project
 from .search.candidates import Candidate, candidates_in, definitions_in
 from .search.contract_search import ContractSearch
@@ -68,7 +70,9 @@ def select_steps(project: Project, scores: Mapping[str, Score]) -> list[str]:
         if any(other.calls(candidate) for other in whole):
             return False
         if any(candidate.calls(other) for other in like_life if other is not candidate):
-            return False
+            returns_something = bool(candidate.tree and returns_a_value(candidate.tree))
+            is_wrapper = candidate.looks_like_whole_step and returns_something
+            return is_wrapper and _takes_only_a_grid(candidate, script)
         if candidate in like_life:
             return True
         is_part = any(other.calls(candidate) for other in like_life) or candidate.is_for_one_cell
@@ -96,12 +100,16 @@ def _candidates(project: Project, script: Script) -> dict[str, Candidate]:
 
     `script` holds the loaded modules of `project`. Methods of `Backend` subclasses are left out.
     """
-    order = list(definitions_in(script))
+    first_names: dict[int, Global] = {}  # a later name, such as a loop's variable, is only an alias
+    for definition, value in definitions_in(script).items():
+        first_names.setdefault(id(value), definition)
+    order = [name for name in first_names.values() if name.file in project.files]
     backends = _backend_classes(project, script)
     return {
         candidate.name: candidate
-        for candidate in sorted(candidates_in(script), key=lambda c: order.index(c.definition))
-        if candidate.definition.file in project.files and candidate.definition.name not in backends
+        for definition in order
+        for candidate in candidates_in(script)
+        if candidate.definition == definition and definition.name not in backends
         if not (candidate.is_loop_body or candidate.short_name.startswith("_"))
         if candidate.method or parameters_of_step(candidate, script)
     }

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from .._adapters.contract import FRAME, Contract, Edges
 from .._adapters.importing import Global
 from .._backends.spec import BackendSpec
-from .._backends.workers import create_worker
 from .._conformance.case_runner import IMPORT_SECONDS, CaseRunner
 from .._conformance.check import CheckOptions, check_in_worker
 from .._conformance.checker import Checker
@@ -30,8 +29,7 @@ from .._discovery.proposals import (
     load_script,
 )
 from .._discovery.search import discovery
-from .._discovery.variants_file import Score, candidate_names, score_candidate, select_steps
-from .._system.errors import BackendError, LifeError, pluralize
+from .._system.errors import BackendError, pluralize
 from .._system.worker import Worker
 
 STATUSES_WORST_FIRST = ("fail", "unchecked", "incomplete", "pass")
@@ -90,27 +88,6 @@ def check_code(
     verdict = _ProjectChecker(code, boundary, options, worker).check(advice)
     verdict.was_discovered = True
     return verdict
-
-
-def list_steps(project: Project) -> list[str]:
-    """Return the names of the functions, methods and backend classes that implement Life in a file.
-
-    `project` is that one file, which is run in a child process. The implementations may be right or
-    wrong, and a file's only public function is listed without being tried. The list is empty if the
-    file cannot be loaded.
-    """
-    seconds = IMPORT_SECONDS + discovery.SEARCH_SECONDS
-    scores: dict[str, Score] = {}
-    with suppress(LifeError), create_worker(project.workspace) as worker:
-        if len(names := worker.call(candidate_names, project, timeout=seconds)) < 2:
-            return names
-        for name in names:
-            try:
-                scores[name] = worker.call(score_candidate, project, name, timeout=seconds)
-            except BackendError:
-                scores[name] = None
-        return worker.call(select_steps, project, scores, timeout=seconds)
-    return []
 
 
 class _ProjectChecker:

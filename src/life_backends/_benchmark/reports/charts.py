@@ -213,7 +213,8 @@ def _log_error_bars(values: list[float], results: list[Result]) -> list[list[flo
 
     Each length comes from the variation in the timings of the matching item of `results`.
     """
-    factors = [1 + result.timing.spread for result in results if result.timing]
+    timings = [result.timing for result in results if result.timing]
+    factors = [1 + timing.spread if timing.rounds > 1 else 1 for timing in timings]
     pairs = list(zip(values, factors, strict=True))
     return [[v - v / factor for v, factor in pairs], [v * factor - v for v, factor in pairs]]
 

@@ -150,6 +150,7 @@ def _csv_row(run: Run, result: Result) -> dict[str, object]:
     if timing := result.timing:
         ratio = run.speed_up(result)
         row |= timing._asdict() | {
+            "spread": timing.spread if timing.rounds > 1 else None,
             "edges": result.boundary,
             "cells_per_second": round(result.rate) if result.rate else None,
             "seconds_per_generation": timing.seconds / result.workload.generations,

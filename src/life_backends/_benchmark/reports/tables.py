@@ -62,11 +62,14 @@ def finished_workloads(run: Run) -> list[WorkloadInfo]:
 def _time_cell(run: Run, result: Result | None) -> Cell:
     """Build a table cell with a result's time or status, shaded by its speed against the baseline.
 
-    The cell holds a dash if there is no result, or if the backend does not support the case.
+    The cell holds a dash if the backend does not support the case, and is empty if the benchmark
+    was interrupted before the backend's turn.
     """
-    if not result or result.status == "unsupported":
+    if not result:
+        return Cell("")
+    if result.status == "unsupported":
         return Cell(UNSUPPORTED_SYMBOL)
-    is_noisy = result.timing and result.timing.spread > NOISY_SPREAD
+    is_noisy = result.timing and NOISY_SPREAD < result.timing.spread < math.inf
     text = (NOISY_SYMBOL if is_noisy else "") + format_result(result)
     if result.backend == run.baseline or not (ratio := run.speed_up(result)):
         return Cell(text)
@@ -145,7 +148,7 @@ def _workload_row(run: Run, result: Result) -> list[str]:
     return [
         label,
         format_duration(result.timing.seconds),
-        f"± {result.timing.spread:.0%}",
+        f"± {result.timing.spread:.0%}" if result.timing.rounds > 1 else "",
         format_rate(result.rate) if result.rate else "",
         result.boundary,
         "baseline" if result.backend == run.baseline else comparison,

@@ -16,7 +16,13 @@ from ..loading.script import Script
 from ..loading.watchdog import Stopped
 from .arguments import swap_width_and_height
 from .candidates import Candidate
-from .guesses import MIN_GUESSED_SIDE, declared_sizes, formats_to_try, sizes_from
+from .guesses import (
+    HASHABLE_CONTAINERS,
+    MIN_GUESSED_SIDE,
+    declared_sizes,
+    formats_to_try,
+    sizes_from,
+)
 from .own_objects import OBLONG, SQUARE, constructions_of, draft_contract, own_grids, probe_size
 from .scoring import ANOTHER_RULE, EXACT, LIKE_LIFE, UNLIKE_LIFE
 from .setups import Setup, is_named_function, setups_of
@@ -112,8 +118,10 @@ class ContractSearch:
     def _record(self, trial: Trial) -> None:
         if not self.first or isinstance(trial.error, OSError | ImportError):
             self.first = trial
-        is_dense = trial.contract.cells.container in (LISTS, ARRAY)
-        if is_dense and not (self.first_accepted or isinstance(trial.error, TYPE_ERRORS)):
+        # An error on a tensor proves nothing, because tensors are tried whenever torch is in use.
+        cells = trial.contract.cells
+        is_rejected = isinstance(trial.error, BaseException if cells.library else TYPE_ERRORS)
+        if cells.container in (LISTS, ARRAY) and not (self.first_accepted or is_rejected):
             self.first_accepted = trial
         if trial.result_shares_rows and not self.with_shared_rows:
             self.with_shared_rows = trial
@@ -149,15 +157,18 @@ class ContractSearch:
         `self._queue` to be made later.
         """
         works_on_lists, returned_on_numpy, rejected = False, False, set()
-        has_global_size = self._has_global_size(setup)
+        needs_hashable, has_global_size = False, self._has_global_size(setup)
         for cells in formats_to_try(setup.existing, setup.mentioned, self.candidate, self.script):
             # An array could hide a classic bug: grid.copy() shares the rows of a list of lists.
             hides_bug = cells.container == ARRAY and works_on_lists and not self._uses_arrays()
             # Likewise, a JAX array cannot be changed in place by mistake.
-            is_needless = cells.library and returned_on_numpy
+            is_needless = cells.library and (returned_on_numpy or needs_hashable)
             if _contradicts(cells, setup.stated) or (
                 not setup.stated and (hides_bug or is_needless)
             ):
+                continue
+            is_own_tuple = isinstance(setup.existing, tuple)
+            if cells.container in HASHABLE_CONTAINERS and not (needs_hashable or is_own_tuple):
                 continue
             if cells.container in rejected and cells.cell_class is None:
                 continue
@@ -171,6 +182,7 @@ class ContractSearch:
                 works_on_lists = True
             if cells.container in (LISTS, ARRAY) and not cells.library and not trial.error:
                 returned_on_numpy = True
+            needs_hashable |= "unhashable" in str(trial.error)  # as with functools.lru_cache
             if _size_may_be_wrong(trial) and not (
                 self._requested_size or trial.contract.sizes.only
             ):

@@ -8,31 +8,37 @@ question, which makes the verdict `unchecked`.
 import inspect
 import os
 import re
-import sys
 import time
 import traceback
 from dataclasses import replace
-from typing import Any
 
 from ..._adapters.cell_format import ARRAY, LISTS, CellFormat, size_of_grid
 from ..._adapters.contract import Argument, Call, New, Role
 from ..._adapters.importing import Global
 from ..._core.backend import Backend
 from ..._core.grid import Size
-from ..._system.errors import Unsupported, describe_error, join_words, short_repr
+from ..._system.errors import join_words, short_repr
 from ..loading import game_loops, syntax
 from ..loading.mocks import Mock
 from ..loading.script import Script
-from ..loading.source import Unreadable
 from ..loading.watchdog import start_watching
 from ..proposals import Discovery, PossibleStep, Proposal, UserCode, load_script
-from .candidates import STEP_NAME, Candidate, candidates_in, definitions_in
+from .candidates import Candidate, candidates_in, definitions_in
 from .contract_search import ContractSearch, run_searches
+from .obstacles import (
+    delegation_to_others,
+    globals_used,
+    is_stub,
+    may_define_step,
+    missing_module,
+    why_unreadable,
+    why_unusable,
+    why_unwritten,
+)
 from .own_objects import draft_contract
 from .plain_functions import documented_arguments
-from .rules import authors_rules
 from .scoring import EXACT, LIKE_LIFE
-from .setups import is_named_function, parameters_of_step, setups_of
+from .setups import is_named_function, setups_of
 from .trials import Trial, run_calls
 from .variants import misuse_by_caller, on_own_grids, proposal_from, with_each_boundary
 
@@ -96,15 +102,15 @@ def discover(project: UserCode, script: Script, size: Size | None = None) -> Dis
 
     attempts = sorted(_attempts_at_life(searches), key=_looks_like_starter_code)
     for search in attempts:
-        if question := _delegation_to_others(search, project):
+        if question := delegation_to_others(search, project):
             found.steps.append(PossibleStep(question=question))
         elif not any(_represents(other, search) for other in attempts if other is not search):
             found.steps += _propose_attempt(search, searches)
     rivals = [search for search in searches if _is_rival(search, attempts)]
     if found.steps or found.backend_classes:
-        questions = [*map(_why_unusable, rivals)]
+        questions = [*map(why_unusable, rivals)]
         if not chosen:
-            questions += map(_why_unreadable, filter(_may_define_step, script.unreadable))
+            questions += map(why_unreadable, filter(may_define_step, script.unreadable))
         found.steps += [PossibleStep(question=question) for question in questions]
     elif chosen and candidates and not searches:
         names = [c.name for c in candidates if project.wrote(c.definition.file)] or ["nothing"]
@@ -117,7 +123,7 @@ def discover(project: UserCode, script: Script, size: Size | None = None) -> Dis
         likely = searches if chosen else rivals
         found.steps = [_propose_without_attempt(likely, searches, script)]
         if found.steps[0].question:
-            found.failure = _why_unwritten(likely, script)
+            found.failure = why_unwritten(likely, script)
             if likely and likely[0].is_named_function and likely[0].timed_out:
                 found.steps = propose_as_documented(project, script) or found.steps
     return found
@@ -183,7 +189,7 @@ def _attempts_at_life(searches: list[ContractSearch]) -> list[ContractSearch]:
         candidate = search.candidate
         is_called = any(s.candidate.calls(candidate) for s in searches if s is not search)
         is_helper = is_called and not (candidate.is_named_like_a_step or candidate.has_life_rule)
-        return EXACT if is_helper or _missing_module(search) else LIKE_LIFE
+        return EXACT if is_helper or missing_module(search) else LIKE_LIFE
 
     return [s for s in searches if s.score >= LIKE_LIFE and s.score >= min_score(s)]
 
@@ -282,8 +288,8 @@ def _propose_without_attempt(
             return PossibleStep((proposal_from(search, trial),))
 
     loops = [s for s in searches if s.candidate.is_loop_body and s.candidate.has_life_rule]
-    reasons = [*map(_why_unusable, (likely or loops)[:MAX_QUESTIONS_WITHOUT_STEP])]
-    reasons = reasons or [*map(_why_unreadable, script.unreadable[:MAX_QUESTIONS_WITHOUT_STEP])]
+    reasons = [*map(why_unusable, (likely or loops)[:MAX_QUESTIONS_WITHOUT_STEP])]
+    reasons = reasons or [*map(why_unreadable, script.unreadable[:MAX_QUESTIONS_WITHOUT_STEP])]
     question = " ".join(reasons) or NO_STEP
     # Several mistakes together may leave little of Life, and still be recognisable.
     changed = [
@@ -345,7 +351,7 @@ def _needs_no_guesses(search: ContractSearch, trial: Trial) -> bool:
     has_constructor_arguments = isinstance(step.target, New) and bool(step.target.arguments)
     uses_other_state = any(
         isinstance(value, Mock) or (size_of_grid(value) and not search.is_named_function)
-        for value in _globals_used(search)
+        for value in globals_used(search)
     )
     is_guessed = has_constructor_arguments or uses_other_state or bool(step.presets)
     return takes_grid and all(map(_is_unambiguous, step.arguments)) and not is_guessed
@@ -395,106 +401,12 @@ def _is_rival(search: ContractSearch, attempts: list[ContractSearch]) -> bool:
     return candidate.has_life_rule or maps_grid
 
 
-def _why_unusable(search: ContractSearch) -> str:
-    """Return a sentence on why a user's function that looks like a Life step could not be tested.
-
-    `search` holds the function and its failed test calls.
-    """
-    candidate, first = search.candidate, search.first
-    if _is_stub(candidate):
-        reason = "is not written yet"
-    elif missing := _missing_module(search):
-        reason = f"needs the module {missing}, which is not installed"
-    elif unknown := _unknown_rule_parameter(search):
-        reason = f"takes {unknown}, whose value exists only while the program runs"
-    elif search.timed_out:
-        reason = "did not finish on a small grid"
-    elif first and first.error and not isinstance(first.error, Unsupported):
-        reason = f"raised {describe_error(first.error)}"
-    else:
-        reason = "gave nothing like a generation, however it was called"
-    return f"{candidate.name} could be the step, but it {reason}."
-
-
-def _unknown_rule_parameter(search: ContractSearch) -> str | None:
-    """Return a parameter's name, such as "birth", if it kept a user's function from being tried.
-
-    Such a parameter sets a part of the rule, and the author's value for it exists only while the
-    program runs. `search` identifies the function. Return None if it has no such parameter.
-    """
-    candidate, script = search.candidate, search.script
-    if search.first or not candidate.tree or candidate.tree.decorator_list:
-        return None
-    rules = authors_rules(script, candidate.short_name, parameters_of_step(candidate, script))
-    return next((name for name, values in rules.items() if not values), None)
-
-
-def _delegation_to_others(search: ContractSearch, project: UserCode) -> str:
-    """Return a message if a user's function leaves Life's rule to someone else's code, or else "".
-
-    `search` identifies the function, and `project` knows which files its author wrote.
-    """
-    step = search.candidate
-    foreign = [c for c in candidates_in(search.script) if not project.wrote(c.definition.file)]
-    own_trees = set(step.reachable_trees) - {candidate.tree for candidate in foreign}
-    callees = [c for c in foreign if step.calls(c) and c.has_life_rule and not c.is_for_one_cell]
-    if not callees or syntax.has_life_rule(own_trees):
-        return ""
-    return f"{step.name} leaves the work to {callees[0].name}, in {callees[0].definition.file}."
-
-
-def _may_define_step(part: Unreadable) -> bool:
-    """Return whether an unparsable file or notebook cell defines a name like "step" or "update"."""
-    return bool(re.search(rf"def [\w\[\]:,. ]*({STEP_NAME})", part.text, re.IGNORECASE))
-
-
-def _why_unreadable(part: Unreadable) -> str:
-    """Return a message that the user's step function may be in a file that cannot be parsed."""
-    python = f"Python {sys.version_info.major}.{sys.version_info.minor}"
-    advice = f" Convert that code to {python}, and check again." if part.is_another_dialect else ""
-    return f"The step could be in code that {python} cannot read: {part.reason}.{advice}"
-
-
-def _why_unwritten(likely: list[ContractSearch], script: Script) -> str:
-    """Return a failure message if a syntax error or a stub is why a user's code lacks Life's rule.
-
-    Return "" otherwise. `likely` holds the test calls of the functions that look like a Life step,
-    and `script` holds the user's loaded modules.
-    """
-    candidates = candidates_in(script)
-    if any(candidate.has_life_rule for candidate in candidates):
-        return ""
-    for part in script.unreadable:
-        if part.is_another_dialect:
-            return ""
-        if "def " in part.text or (part.text and not candidates):
-            return f"The submission cannot be loaded: {part.reason}."
-    if likely and all(_is_stub(search.candidate) for search in likely):
-        return f"{likely[0].candidate.name} is not written yet."
-    return ""
-
-
 def _displays_output(search: ContractSearch) -> bool:
     """Return whether the user's function that `search` tries prints, or uses a mocked library."""
-    draws = any(isinstance(value, Mock) for value in _globals_used(search))
+    draws = any(isinstance(value, Mock) for value in globals_used(search))
     return draws or "print" in search.candidate.names
-
-
-def _missing_module(search: ContractSearch) -> str | None:
-    """Return an uninstalled module that the user's function tried by `search` needs, or None."""
-    mocks = (value for value in _globals_used(search) if isinstance(value, Mock))
-    return next(filter(None, (mock.missing_module for mock in mocks)), None)
-
-
-def _globals_used(search: ContractSearch) -> list[Any]:
-    names = sorted(syntax.names_in(search.candidate.reachable_trees))
-    return [vars(module).get(name) for module in search.script.modules.values() for name in names]
 
 
 def _is_empty(candidate: Candidate) -> bool:
     """Return whether a user's function is a stub that returns nothing, such as just `pass`."""
-    return _is_stub(candidate) and not (candidate.tree and syntax.returns_a_value(candidate.tree))
-
-
-def _is_stub(candidate: Candidate) -> bool:
-    return candidate.tree is not None and syntax.is_stub(candidate.tree)
+    return is_stub(candidate) and not (candidate.tree and syntax.returns_a_value(candidate.tree))

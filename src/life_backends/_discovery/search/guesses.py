@@ -24,8 +24,9 @@ from .candidates import CELL_CLASS_NAME, Candidate, definitions_in, parameters_o
 CONTAINERS = (
     *(formats.LISTS, formats.ARRAY, formats.POINT_SET, formats.STRINGS, formats.TEXT),
     *(formats.FLAT_LIST, formats.POINT_LIST, formats.POINT_LISTS, formats.DICTIONARY),
-    *(formats.LIVE_DICTIONARY, formats.DEFAULT_DICTIONARY, formats.TUPLES),
+    *(formats.LIVE_DICTIONARY, formats.DEFAULT_DICTIONARY, formats.TUPLES, formats.FROZEN_SET),
 )
+HASHABLE_CONTAINERS = (formats.TUPLES, formats.FROZEN_SET)
 CONTAINER_TYPES = (list, tuple, set, frozenset, dict, str, np.ndarray)
 USUAL_VALUE_PAIRS = [(0, 1), (False, True), (0, 255), (0.0, 1.0), (1, 0)]
 DTYPES: dict[str | None, tuple[str | None, ...]] = {
@@ -96,7 +97,9 @@ def formats_to_try(
     yield from itertools.islice(plain, FORMATS_BEFORE_CLASSES)
     if existing is None:
         for library in sorted(DESCRIPTIONS.keys() & script.libraries(candidate.definition.file)):
-            yield from array_formats(format_with(formats.ARRAY, library=library))
+            yield from array_formats(cells := format_with(formats.ARRAY, library=library))
+            if library == "torch":
+                yield replace(cells, dtype="float32", has_batch_axes=True)
     if not samples:
         yield from _formats_with_classes(pairs, candidate, script)
     yield from plain
@@ -224,7 +227,7 @@ def _can_replace(existing: Any, container: Container) -> bool:
         return False
     if isinstance(existing, list) and size_of_grid(existing) and not container.is_sparse:
         return container == (formats.STRINGS if isinstance(existing[0], str) else formats.LISTS)
-    return container != formats.TUPLES or isinstance(existing, tuple)
+    return True
 
 
 def _sample_cells(grid: Any) -> list[Any]:
