@@ -1,6 +1,5 @@
 """A progress bar for a terminal or a Jupyter notebook, which appears only during a long wait."""
 
-import html
 import sys
 import time
 from typing import Any, Self
@@ -83,6 +82,8 @@ class _NotebookBar:
         self._output.display({"text/plain": ""}, raw=True)
 
     def draw(self, text: str, done: int, total: int) -> None:
+        import html  # slow to import, and a terminal does not need it
+
         bar = f'<progress value="{done}" max="{total}"></progress> <code>{html.escape(text)}</code>'
         self._output.update({"text/html": bar, "text/plain": f"{done}/{total} {text}"}, raw=True)
 

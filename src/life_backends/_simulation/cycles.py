@@ -30,6 +30,7 @@ FIRST_LOOK_AHEAD = 1 << 14
 # On the plane, a run may be so long that even the square root of its length is too many samples.
 # Such a run takes a fixed number of samples each time its length doubles.
 MIN_SPARSE_SPAN, SPARSE_SAMPLES_PER_DOUBLING, FIRST_SPARSE_LOOK_AHEAD = 1 << 12, 8, 64
+MIN_SPARSE_STRIDE = 128  # a hash on the plane can cost as much as this many generations
 # A checkpoint's samples are taken again if their gaps are this many times wider than a run needs.
 MAX_SPARSENESS = 8
 
@@ -262,7 +263,8 @@ class CycleSearch:
         """Return how many generations to wait before hashing the cells again to detect a cycle."""
         done = state.generation - self._first_generation
         if self._is_sparse:
-            return 1 << (done // (2 * SPARSE_SAMPLES_PER_DOUBLING)).bit_length()
+            stride = 1 << (done // (2 * SPARSE_SAMPLES_PER_DOUBLING)).bit_length()
+            return max(stride, MIN_SPARSE_STRIDE)
         if self._band:
             return self._max_stride
         return min(self._max_stride, self._round_to_batch(isqrt(done)))

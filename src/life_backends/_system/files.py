@@ -3,7 +3,6 @@
 import itertools
 import os
 import re
-import shutil
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
@@ -118,6 +117,8 @@ class NewFile:
 
     def keep_a_copy(self) -> None:
         """Save what has been written so far to the final path, and keep this file open for more."""
+        import shutil  # slow to import, and few commands need it
+
         self.file.flush()
         with self._temporary.open("rb") as written, closing(NewFile(self._destination)) as copy:
             shutil.copyfileobj(written, copy.file)
