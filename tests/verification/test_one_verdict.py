@@ -197,6 +197,14 @@ def test_other_edges_from_the_user_or_the_file_are_an_error():
         life.step([[1]], rule="B3/S23:T1,1", backend=function_from(RIGHT))
 
 
+def test_a_run_gives_an_array_to_numpy_code_that_is_nothing_like_life():
+    def step(cells):
+        return np.roll(cells, 1, axis=1) * (cells != 1)  # a list is never equal to 1
+
+    cells = life.soup(9, 8, seed=1).to_array()
+    assert np.array_equal(life.step(cells, backend=step), step(cells))
+
+
 def test_a_run_gives_an_array_to_a_function_that_is_right_only_on_arrays():
     soup = life.soup(9, 8, seed=1)
     assert life.step(soup, 3, backend=function_from(COUNT + SHALLOW_COPY)) == life.step(soup, 3)

@@ -41,9 +41,8 @@ def check_named_backend(
             return check_code(NamedFunction.of(name, backend.lists), boundary, options, worker)
         runner = CaseRunner(BackendSpec(name, boundary), worker, options.timeout, options.size)
         # Built-in backends are known to finish, and some need a minute to compile for every size.
-        return Checker(
-            runner, options.strict, None if built_in(name) else options.total_seconds
-        ).check()
+        total_seconds = None if built_in(name) else options.total_seconds
+        return Checker(runner, options.strict, total_seconds).check()
 
     return check_in_worker(check, name, name, options)
 

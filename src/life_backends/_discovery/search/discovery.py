@@ -285,6 +285,8 @@ def _propose_without_attempt(
     ]
     for search in with_counts:
         if trial := _certain_failure(search, with_counts):
+            if search.is_named_function:  # code for arrays may compute something else on lists
+                trial, *_ = on_own_grids(search, trial)
             return PossibleStep((proposal_from(search, trial),))
 
     loops = [s for s in searches if s.candidate.is_loop_body and s.candidate.has_life_rule]
