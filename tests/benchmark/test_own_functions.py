@@ -169,6 +169,21 @@ def test_steps_in_c_and_numba_are_found_in_a_file_with_no_hint_in_their_names():
     assert (len(run.timed), "numba 0." in run.software) == (2, True)
 
 
+@takes_long
+def test_a_backend_class_can_be_passed_too():
+    class Mine(life.Backend):
+        def load(self, start):
+            self.grid = start.to_array()
+
+        def advance(self, generations):
+            self.grid = life.step(self.grid, generations, rule=self.rule, boundary=self.boundary)
+
+        def cells(self):
+            return self.grid
+
+    assert [result.backend for result in life.bench(Mine, **QUICKLY).runs[0].timed] == ["Mine"]
+
+
 def test_a_function_that_cannot_be_sent_gets_advice_before_anything_runs():
     lock = threading.Lock()
     with pytest.raises(

@@ -5,7 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from threading import Event
 
 from .._backends.registry import resolve_auto
 from .._backends.workers import create_worker
@@ -74,12 +76,17 @@ def split_into_steps(subjects: Sequence[Subject]) -> list[Subject]:
     A Python file stays one entry if it is among many students' submissions, or if an assignment
     file says how to call it.
     """
+    cancelled = Event()
     with ThreadPoolExecutor(usable_cores()) as threads:  # each thread only waits for a worker
-        split = [part for parts in threads.map(_steps_of, subjects) for part in parts]
+        try:
+            found = threads.map(partial(_steps_of, cancelled=cancelled), subjects)
+            split = [part for parts in found for part in parts]
+        finally:
+            cancelled.set()  # after Ctrl-C, the workers must not be waited for
     return list({subject.name: subject for subject in split}.values())
 
 
-def _steps_of(subject: Subject) -> Sequence[Subject]:
+def _steps_of(subject: Subject, cancelled: Event) -> Sequence[Subject]:
     if not isinstance(subject, Submission) or not (subject.path and subject.path.is_file()):
         return [subject]
     is_one_subject = subject.is_in_a_class or subject.assignment or subject.step_name
@@ -92,21 +99,22 @@ def _steps_of(subject: Subject) -> Sequence[Subject]:
             origin=f"{subject.origin}:{step}",
             step_name=step,
         )
-        for step in _list_steps(python_project(subject))
+        for step in _list_steps(python_project(subject), cancelled)
     ]
     return steps if len(steps) > 1 else [subject]
 
 
-def _list_steps(project: Project) -> list[str]:
+def _list_steps(project: Project, cancelled: Event) -> list[str]:
     """Return the names of the functions, methods and backend classes that implement Life in a file.
 
     `project` is that one file, which is run in a child process. The implementations may be right or
     wrong, and a file's only public function is listed without being tried. The list is empty if the
-    file cannot be loaded.
+    file cannot be loaded. Setting `cancelled` ends the child process.
     """
     seconds = IMPORT_SECONDS + SEARCH_SECONDS
     scores: dict[str, Score] = {}
     with suppress(LifeError), create_worker(project.workspace) as worker:
+        worker.cancelled = cancelled
         if len(names := worker.call(candidate_names, project, timeout=seconds)) < 2:
             return names
         for name in names:

@@ -89,8 +89,8 @@ class NamedFunction:
         """Return the user's function as a callable, importing or unpickling it if necessary."""
         if isinstance(self.source, bytes):
             return _unpickle(self.source, self.import_path)
-        function = find_function(self.source)
-        assert function
+        function = find_function(self.source) if isinstance(self.source, str) else self.source
+        assert function is not None
         return function
 
     def available_libraries(self) -> frozenset[str]:

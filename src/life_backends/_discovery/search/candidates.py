@@ -158,7 +158,7 @@ def definitions_in(script: Script) -> dict[Global, Any]:
     def is_included(name: str, value: Any, module_name: str) -> bool:
         is_defined_here = getattr(value, "__module__", None) == module_name
         if inspect.isclass(value):
-            return is_defined_here and script.is_isolated
+            return is_defined_here if script.is_isolated else name == script.chosen
         is_wrapper = name == script.chosen and not (script.owns(value) or isinstance(value, Mock))
         return callable(value) and (is_defined_here or is_wrapper)
 
