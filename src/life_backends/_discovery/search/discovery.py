@@ -81,14 +81,15 @@ def discover(project: UserCode, script: Script, size: Size | None = None) -> Dis
     """
     chosen = project.chosen
     candidates = candidates_in(script)
-    backends = [name for name, value in definitions_in(script).items() if is_backend_class(value)]
+    definitions = definitions_in(script)
+    backends = [name for name, value in definitions.items() if is_backend_class(value)]
     found = Discovery(
         backend_classes=[b for b in backends if chosen in (None, b.name) and project.wrote(b.file)],
         load_errors=[*(part.reason for part in script.unreadable), *script.errors],
         missing_modules=sorted(script.missing_modules),
         asks_for_size=script.input.was_asked_for_size,
         is_empty=not (
-            candidates or script.names_read or script.names_assigned or script.unreadable
+            definitions or script.names_read or script.names_assigned or script.unreadable
         ),
     )
     searches = [
