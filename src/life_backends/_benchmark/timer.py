@@ -224,10 +224,11 @@ class Timer:
             MAX_CELLS_PER_ROUND / cell_count,
             MAX_GRIDS_PER_ROUND,
         )
+        grid_count = max(1, int(grids_per_round))
         return Plan(
             boundary=boundary,
-            rounds=min(self._preset.rounds, int(budget / seconds)),
-            grids_per_round=max(1, int(grids_per_round)),
+            rounds=min(self._preset.rounds, max(MIN_ROUNDS, int(budget / (seconds * grid_count)))),
+            grids_per_round=grid_count,
             peak_bytes=warm_up.peak_bytes,
             share_timed=share_timed,
         )
