@@ -22,6 +22,9 @@ settings.load_profile("seeded")
 # A shell's background job ignores Ctrl-C, so the tests that send one would never end.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# NumPy starts a pool of threads that spin for a while, which doubles the cost of a short process.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 # Open MPI 4 and 5 refuse root, and more ranks than cores, unless they are told otherwise.
 os.environ |= {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",

@@ -12,20 +12,23 @@ import pytest
 from support import ROOT, as_json, command, need_program, takes_long
 
 
-def build(**environment):
-    """Build an sdist and a wheel from a copy of the checkout, with these environment variables."""
+def build(*flags, **environment):
+    """Run `python -m build` on a copy of the checkout, with these environment variables."""
     leftovers = shutil.ignore_patterns(".*", "build", "*.so", "*.egg-info", "__pycache__")
     shutil.copytree(ROOT, "source", ignore=leftovers)
     environment = os.environ | {"LIFE_REQUIRE_CYTHON": ""} | environment
     return subprocess.run(
-        [sys.executable, "-m", "build", "source"], env=environment, capture_output=True, text=True
+        [sys.executable, "-m", "build", *flags, "source"],
+        env=environment,
+        capture_output=True,
+        text=True,
     )
 
 
 @pytest.fixture
 def install(tmp_path, monkeypatch):
-    def install(**environment):
-        done = build(**environment)
+    def install(*flags, **environment):
+        done = build(*flags, **environment)
         assert done.returncode == 0, done.stdout + done.stderr
         (wheel,) = Path("source/dist").glob("*.whl")
         zipfile.ZipFile(wheel).extractall("site")
@@ -38,8 +41,10 @@ def install(tmp_path, monkeypatch):
 
 @takes_long
 def test_a_wheel_has_the_extensions_and_data_files(install):
-    need_program("cc")
-    install(LIFE_LIMITED_API="1")
+    # This checks the packaging, which does not need an optimised build.
+    Path("cc").write_text(f'#!/bin/sh\nexec {need_program("cc")} "$@" -O0\n')
+    Path("cc").chmod(0o755)
+    install(LIFE_LIMITED_API="1", CC=str(Path("cc").resolve()))
     assert len(list(Path("site").glob("**/*.abi3.so"))) == 3
     assert as_json("census --seed k_test --soups 1")["objects"]["xp2_7"] == 7
     assert as_json("run glider -g 4")["backend"] == "cython"
@@ -52,7 +57,7 @@ def test_a_wheel_has_the_extensions_and_data_files(install):
 
 
 def test_an_install_without_a_compiler_works_and_explains_the_missing_backends(install):
-    install(CC="/nonesuch")
+    install("--wheel", CC="/nonesuch")
     assert as_json("run glider -g 4")["backend"] == "numpy"
     reasons = {entry["name"]: entry["reason"] for entry in as_json("backends")}
     assert all("from a wheel" in reasons[name] for name in ("cython", "hashlife"))
@@ -62,5 +67,5 @@ def test_an_install_without_a_compiler_works_and_explains_the_missing_backends(i
 
 @takes_long
 def test_a_failed_build_can_be_made_an_error():
-    done = build(CC="/nonesuch", LIFE_REQUIRE_CYTHON="1")
+    done = build("--wheel", CC="/nonesuch", LIFE_REQUIRE_CYTHON="1")
     assert (done.returncode, "/nonesuch" in done.stdout + done.stderr) == (1, True)

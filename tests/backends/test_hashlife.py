@@ -109,7 +109,11 @@ def test_under_the_address_and_undefined_behaviour_sanitizers():
         "./source",
     ]
     # This -O1 must follow the build's own -O3, with which a sanitized build takes minutes.
-    Path("cc").write_text(f'#!/bin/sh\nexec {need_program("gcc")} "$@" {flags} -O1\n')
+    # The other extensions are built without optimisation, since test_engine.py sanitizes them.
+    Path("cc").write_text(
+        f'#!/bin/sh\ncase "$*" in *hashlife*) more="{flags} -O1";; *) more=-O0;; esac\n'
+        f'exec {need_program("gcc")} "$@" $more\n'
+    )
     Path("cc").chmod(0o755)
     subprocess.run(install, check=True, env=os.environ | {"CC": str(Path("cc").resolve())})
     (built,) = Path("site").rglob("_hashlife*.so")

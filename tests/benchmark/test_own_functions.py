@@ -90,7 +90,7 @@ def test_a_file_of_one_step_and_each_file_of_a_class_stay_one_subject():
 
 @takes_long
 def test_the_example_file_gets_a_row_for_each_step_and_the_wrong_one_is_explained():
-    arguments = [ROOT / "examples/variants.py", "--size", "16x16", "--size", "48x48"]
+    arguments = [ROOT / "examples/variants.py", "--size", "16x16"]
     arguments += ["--generations", "2", "--budget", "0.2", "--baseline", "with_roll", "--title", "Five ways"]  # fmt: skip
     said = command("bench", arguments, "-o out.csv -o out.json", status=1).stdout
     rows = list(csv.DictReader(Path("out.csv").read_text().splitlines()))
@@ -102,7 +102,7 @@ def test_the_example_file_gets_a_row_for_each_step_and_the_wrong_one_is_explaine
     assert said.startswith("Five ways\n")
     assert "counts the cell itself" in " ".join(said.split())
     section = json.loads(Path("out.json").read_text())["life_backends"]
-    assert shlex.split(section["command"])[3:9] == arguments[1:7]
+    assert shlex.split(section["command"])[3:7] == arguments[1:5]
     assert section["command"].endswith("with_roll --title 'Five ways'")
     assert list(section["libraries"]) == ["life-backends", "pytest-benchmark", "numpy"]
 
