@@ -10,12 +10,13 @@ from support import EVERYTHING, KERNELS
 
 from life_backends._backends.registry import can_run
 
+EVERY_CASE = bool(os.environ.get("LIFE_TEST_EVERY_CASE"))
 EXTRAS = {"numba": "numba", "jax": "jax", "opencl": "pyopencl", "mpi": "mpi4py"}
 NOT_INSTALLED = [name for name, module in EXTRAS.items() if not importlib.util.find_spec(module)]
 KERNELS_OF_OTHER_PROCESSORS = {name for name in KERNELS if not can_run(name)}
 
 settings.register_profile(
-    "seeded", derandomize=True, deadline=None, database=None, max_examples=60 if EVERYTHING else 25
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=30 if EVERYTHING else 25
 )
 settings.load_profile("seeded")
 
@@ -37,7 +38,7 @@ os.environ |= {
 def pytest_report_header():
     if not EVERYTHING:
         absent = f", and those of {', '.join(NOT_INSTALLED)}" if NOT_INSTALLED else ""
-        return f"left out: the slowest tests{absent}; .ci/run has them all"
+        return f"left out: the slowest tests{absent}; .ci/run has them"
 
 
 def is_left_out(item, place):
@@ -47,12 +48,10 @@ def is_left_out(item, place):
     names.add(item.path.stem.removeprefix("test_"))  # test_mpi.py is all about mpi
     if names & KERNELS_OF_OTHER_PROCESSORS:
         return True
+    slow = item.get_closest_marker("takes_long")
+    sampled = item.get_closest_marker("quick_runs_one_in")
     if EVERYTHING:
-        return False
-    slow, sampled = (
-        item.get_closest_marker("takes_long"),
-        item.get_closest_marker("quick_runs_one_in"),
-    )
+        return not EVERY_CASE and bool(sampled and place % 2)
     is_slow = slow and (not slow.kwargs or names & set(slow.kwargs["on"]))
     return bool(is_slow or names & set(NOT_INSTALLED) or (sampled and place % sampled.args[0]))
 

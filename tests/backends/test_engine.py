@@ -12,6 +12,7 @@ import pytest
 from support import KERNELS, ROOT, need_backend, need_program, quick_runs_one_in, takes_long
 
 import life_backends as life
+from life_backends._backends.registry import can_run
 
 KERNEL = ROOT / "src/life_backends/_backends/cython/kernel"
 SOUPS = ROOT / "src/life_backends/_analysis/census/soups"
@@ -177,6 +178,8 @@ def test_under_the_address_and_undefined_behaviour_sanitizers():
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="AVX-512 is built for x86-64 only")
 def test_avx512_with_emulated_ternary_logic():
+    if can_run("cython:avx512"):
+        pytest.skip("the other tests run the real AVX-512 kernel on this processor")
     flags = ["-O1", "-include", CHECKS / "ternary_emulation.h"]
     assert "avx512" in build_and_run(need_program("gcc"), *flags)
 

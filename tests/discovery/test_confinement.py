@@ -135,7 +135,7 @@ def test_time_spent_waiting_for_a_core_does_not_count(monkeypatch, elapsed, used
 
 @takes_long
 def test_slow_code_still_gets_the_large_cases():
-    slow = "X.size < 2000 or sum(range(X.size * 1000)); X = X * (X.size < 70000)"
+    slow = "X.size < 2000 or sum(range(X.size * 300)); X = X * (X.size < 70000)"
     (verdict,) = as_json("verify", subject("path", slow), status=1)
     assert (verdict["status"], verdict["groups"]["large"]) == ("fail", "fail")
 

@@ -173,8 +173,12 @@ RIGHT_CODE = {
     "one number for both sides": (SQUARES, "square"),
     "an exit once the grid is stable": (COUNT + f"def step(grid):\n    if (new := {NEXT_GRID}) == grid:\n        exit()\n    return new", "any"),
     "a thread started on import": (ROLLING + "import threading\nthreading.Thread(target=evolve).start()\nthreading.Event().wait()", "any"),
-    "a pool that spawns": (COUNT + POOL, "square"),
 }  # fmt: skip
+
+
+@takes_long
+def test_a_step_that_spawns_a_pool_passes():
+    assert checked(COUNT + POOL, size=(8, 8)).passed  # one size, as each call starts a pool
 
 
 @quick_runs_one_in(8)
