@@ -47,6 +47,16 @@ def next_generation(world):
     return {cell for cell, n in counts.items() if n == 3 or (n == 4 and cell in world)}
 """
 
+# Right on a NumPy array, but wrong on lists, where the copy shares its rows with the original.
+SHALLOW_COPY = """
+def step(grid):
+    new = grid.copy()
+    for y in range(len(grid)):
+        for x in range(len(grid[0])):
+            new[y][x] = int(lives(grid, y, x))
+    return new
+"""
+
 
 def save(name, *parts):
     """Write the dedented parts to the file `name`, and return `name`."""

@@ -1,7 +1,17 @@
 """Verdicts on code that states no contract: its edges, its sizes, and the mistakes that are named."""
 
 import pytest
-from student_code import COUNT, FOUR_SURVIVE, IN_PLACE, RIGHT, ROLLING, SETS, STEP, save
+from student_code import (
+    COUNT,
+    FOUR_SURVIVE,
+    IN_PLACE,
+    RIGHT,
+    ROLLING,
+    SETS,
+    SHALLOW_COPY,
+    STEP,
+    save,
+)
 from support import quick_runs_one_in, takes_long
 
 import life_backends as life
@@ -66,14 +76,6 @@ def test_a_hard_coded_size_needs_confirming_if_the_code_also_measures_its_grid()
     assert checked(mixed, size=(12, 8)).conventions == "with dead edges (sizes: only 12x8)"
 
 
-SHALLOW_COPY = """
-def step(grid):
-    new = grid.copy()
-    for y in range(len(grid)):
-        for x in range(len(grid[0])):
-            new[y][x] = int(lives(grid, y, x))
-    return new
-"""
 ONE_BUFFER = """
 class Life:
     def __init__(self, rows, cols):

@@ -8,20 +8,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from student_code import COUNT, RIGHT, ROLLING, SETS, save
+from student_code import COUNT, RIGHT, ROLLING, SETS, SHALLOW_COPY, save
 from support import as_json, command, quick_runs_one_in
 
 import life_backends as life
 from life_backends.testing import conformance_test
 
-SHALLOW_COPY = """
-def step(grid):
-    new = grid.copy()
-    for y in range(len(grid)):
-        for x in range(len(grid[0])):
-            new[y][x] = int(lives(grid, y, x))
-    return new
-"""
 WITH_SIZES = """
 def step(board, rows, cols):
     return ["".join(".#"[lives(board, y, x, "#")] for x in range(cols)) for y in range(rows)]
